@@ -1,0 +1,55 @@
+# make            build/exectime
+# make test       unit and command-line tests       make sanitize   the same under ASan and UBSan
+# make lint       formatting and static checks      make format     rewrite the C sources in place
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+PYTEST ?= pytest-3
+
+# Each entry is pkg-config's name, a colon, and Debian's package.
+LIBRARIES := libpcre2-8:libpcre2-dev jansson:libjansson-dev zlib:zlib1g-dev libzstd:libzstd-dev \
+	liblzma:liblzma-dev libelf:libelf-dev
+MODULES = $(foreach entry,$(LIBRARIES),$(firstword $(subst :, ,$(entry))))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef \
+	-Wwrite-strings -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(MODULES)))$(LIBRARY_CFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DEXECTIME_VERSION='"$(VERSION)"' -Iinclude \
+	$(LIBRARY_CFLAGS) $(CPPFLAGS)
+ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(SANITIZE)
+ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(MODULES)) -lm $(LDLIBS)
+
+SOURCES := $(filter-out src/cli/main.c,$(wildcard src/*/*.c))
+ARCHIVE := $(BUILD)/libexectime.a
+
+all: $(BUILD)/exectime
+
+# A part with build rules of its own keeps them beside its sources.
+include $(wildcard src/*/rules.mk tests/rules.mk tests/*/rules.mk scripts/*.mk)
+
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+
+$(BUILD)/exectime: $(BUILD)/src/cli/main.o $(ARCHIVE)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
+$(ARCHIVE): $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c | $(BUILD)/libraries-found
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/libraries-found:
+	@CC='$(CC) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/find-libraries $(LIBRARIES)
+	@mkdir -p $(@D) && touch $@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:

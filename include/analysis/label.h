@@ -1,0 +1,14 @@
+/*
+ * What a person would call an exec, the same from run to run: "cc1 parser.c", "python3 gen.py", "git status".
+ * Labels are raw bytes from the log: escape them like any other such text.
+ */
+#pragma once
+#include "base/buffer.h"
+#include "model/exec.h"
+
+/** Replaces the contents of `out` with the label, and returns them. */
+struct slice label_of(const struct exec *exec, struct buffer *out);
+/** Likewise for the program alone, which is how the label starts. Cheap enough to call on every exec. */
+struct slice label_program(const struct exec *exec, struct buffer *out);
+/** The index of the argument that tells this exec from others of its program, such as a source file; else 0. */
+size_t label_subject_index(const struct exec *exec);

@@ -1,0 +1,81 @@
+/* Borrowed bytes: not owned, not NUL-terminated, and not necessarily text. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+struct slice {
+	const char *data;
+	size_t length;
+};
+
+#define SLICE(literal) ((struct slice){"" literal, sizeof(literal) - 1})
+/** The two arguments of a "%.*s". */
+#define SLICE_ARGS(slice) (int)(slice).length, (slice).data
+
+static inline struct slice slice_from_string(const char *text)
+{
+	return (struct slice){text, strlen(text)};
+}
+
+static inline struct slice slice_between(const char *start, const char *end)
+{
+	return (struct slice){start, (size_t)(end - start)};
+}
+
+static inline const char *slice_end(struct slice slice)
+{
+	return slice.data + slice.length;
+}
+
+/** At most the first `count` bytes. */
+static inline struct slice slice_take(struct slice slice, size_t count)
+{
+	return (struct slice){slice.data, count < slice.length ? count : slice.length};
+}
+
+/** What follows the first `count` bytes. */
+static inline struct slice slice_drop(struct slice slice, size_t count)
+{
+	if (count > slice.length)
+		count = slice.length;
+	return count ? (struct slice){slice.data + count, slice.length - count} : slice;
+}
+
+static inline bool slice_equals(struct slice a, struct slice b)
+{
+	return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+static inline bool slice_is(struct slice slice, const char *text)
+{
+	return slice_equals(slice, slice_from_string(text));
+}
+
+static inline bool slice_starts_with(struct slice slice, const char *prefix)
+{
+	size_t length = strlen(prefix);
+	return slice.length >= length &&
+	       slice_equals((struct slice){slice.data, length}, (struct slice){prefix, length});
+}
+
+static inline bool slice_ends_with(struct slice slice, const char *suffix)
+{
+	size_t length = strlen(suffix);
+	return slice.length >= length && slice_is(slice_drop(slice, slice.length - length), suffix);
+}
+
+/** The first occurrence, or NULL. */
+const char *slice_find(struct slice slice, const char *needle);
+/** The last occurrence, or NULL. */
+const char *slice_find_last(struct slice slice, const char *needle);
+/** Byte order, for sorting. */
+int slice_compare(struct slice a, struct slice b);
+/** Without spaces, tabs, carriage returns and newlines at either end. */
+struct slice slice_trim(struct slice slice);
+/** What follows the last slash. */
+struct slice slice_basename(struct slice path);
+/** Removes the text up to the next `separator`, and the separator, from `rest`. False once `rest` is empty. */
+bool slice_split(struct slice *rest, char separator, struct slice *part);
+/** A NUL-terminated copy for the caller to free. */
+char *slice_dup(struct slice slice);

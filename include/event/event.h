@@ -1,0 +1,108 @@
+/*
+ * What happened in a trace, free of strace's syntax: the parser's output and the model's input. Plain data.
+ * Slices hold only during the call that delivers the event.
+ */
+#pragma once
+#include "base/duration.h"
+#include "event/stack.h"
+
+/** Stands for a task whose id the log has not shown. */
+#define TID_UNNAMED 0
+
+enum event_kind {
+	EVENT_EXEC, /* a successful exec, at the time when the call began */
+	EVENT_FAILED_EXEC,
+	EVENT_FORK_BEGIN, /* the task is inside a fork; its child may show up before the EVENT_FORK that always
+	                     follows */
+	EVENT_FORK,       /* at the time when the call began */
+	EVENT_EXIT_GROUP,
+	EVENT_DEATH,       /* the tracer saw this task die */
+	EVENT_CHILD_DEATH, /* the task learned from SIGCHLD or a wait that a child of its died */
+	EVENT_ALIVE,       /* something else that shows the task to be there, such as a signal that it received */
+	EVENT_NAMED,       /* the task known so far as TID_UNNAMED has this id */
+	EVENT_STACK,       /* the stack of the event just before, which was an exec, a fork or a wait */
+	EVENT_USAGE,       /* what the task's current exec has used, measured as it ends */
+	EVENT_CALL, /* any line of any system call; only on request, and before the other events of that line */
+};
+
+enum end_kind {
+	END_UNKNOWN,
+	END_EXEC,
+	END_EXIT,
+	END_SIGNAL,
+};
+
+struct fate {
+	uint8_t kind;      /* enum end_kind */
+	uint8_t signal;    /* for signal_name(); 0 if not told */
+	int16_t exit_code; /* -1 if not told */
+};
+
+struct event_exec {
+	struct slice path;      /* decoded; empty if the log does not show it */
+	struct slice arguments; /* decoded, each followed by a NUL */
+	uint32_t argument_count;
+	uint64_t cut_arguments; /* bit N: argument N is only a prefix; bit 63 stands for all the later ones too */
+	bool list_cut;          /* more arguments followed, or none are shown */
+	int32_t former_tid;     /* the thread that made the call, if it was not the leader; else TID_UNNAMED */
+};
+
+#define FORK_FAILED (-1)
+
+struct event_fork {
+	int32_t child; /* as the forking task sees it; FORK_FAILED; or TID_UNNAMED if the call never returned */
+	int32_t traced_child;           /* as the log numbers it, where that is stated; else TID_UNNAMED */
+	bool thread, untraced, sibling; /* CLONE_THREAD, CLONE_UNTRACED, CLONE_PARENT */
+	bool announced;                 /* by an EVENT_FORK_BEGIN */
+};
+
+struct event_child_death {
+	int32_t child; /* as the parent sees it */
+	struct fate fate;
+	bool by_wait, blocking;
+	bool time_is_start; /* the event bears the time at which the wait began, not that at which it returned */
+	int64_t own_cpu_ns, family_cpu_ns; /* without and with the children that it reaped; or UNKNOWN */
+};
+
+struct event_stack {
+	const struct stack *stack;
+	const struct stack
+	    *preceding; /* for a fork: that of the rt_sigprocmask before it in the same thread, or NULL */
+};
+
+struct event_usage {
+	int64_t cpu_ns, max_rss_bytes; /* or UNKNOWN */
+};
+
+enum call_part {
+	CALL_WHOLE, /* bears the time at which the call began */
+	CALL_START,
+	CALL_RESUMED, /* bears the time at which it returned */
+};
+
+struct event_call {
+	enum call_part part;
+	struct slice name;
+	struct slice text;  /* the line without its columns, as strace wrote it; long ones are cut */
+	int64_t elapsed_ns; /* from -T, or UNKNOWN */
+};
+
+struct event {
+	enum event_kind kind;
+	int32_t tid;
+	int64_t time_ns; /* since the log's first timestamp; 0 throughout a log that has none */
+	union {
+		struct event_exec exec;
+		struct event_fork fork;
+		struct fate fate; /* EVENT_EXIT_GROUP and EVENT_DEATH */
+		struct event_child_death child_death;
+		struct event_stack stack;
+		struct event_usage usage;
+		struct event_call call;
+	};
+};
+
+struct event_sink {
+	void (*accept)(void *context, const struct event *event);
+	void *context;
+};

@@ -1,0 +1,112 @@
+/*
+ * Processes and the programs that they ran: the model's output.
+ *
+ * Both are reference-counted. An exec holds its process, and a process holds its parent and the exec that
+ * forked it, so keeping one exec keeps its whole ancestry readable, and nothing else. Consumers only read.
+ * Times count from the log's first timestamp, and are all 0 in a log that has none.
+ */
+#pragma once
+#include "event/event.h"
+
+/** Where the forks of one launch were made, best evidence first. Any may be NULL. */
+struct launch_stacks {
+	const struct stack *fork;        /* the parent's, at the fork */
+	const struct stack *before_fork; /* the parent's, at the rt_sigprocmask before it */
+	const struct stack *exec;        /* the child's, at its first exec: still the parent's program */
+	const struct stack *wait;        /* the parent's, where it reaped the child */
+};
+
+struct process {
+	uint32_t serial;              /* unique, rising in order of first appearance; there may be gaps */
+	int32_t pid;                  /* TID_UNNAMED if the log never shows it */
+	struct process *parent;       /* NULL for a root */
+	int64_t start_ns;             /* its fork, or else its first event */
+	int64_t end_ns;               /* its death; with no evidence of one, as far as it is measured */
+	int64_t cpu_ns;               /* of all its execs and threads but not its children, or UNKNOWN */
+	struct launch_stacks *stacks; /* NULL in a log without stacks */
+	struct fate fate;
+	bool traced;  /* it has lines of its own */
+	bool awaited; /* a wait without WNOHANG returned it */
+
+	/* The rest is the model's own. */
+	uint32_t references, open_children;
+	struct exec *owner;   /* see process_owner() */
+	struct exec *current; /* held until the process is settled */
+	int64_t first_exec_ns, last_event_ns;
+	int64_t probing_since_ns; /* the first of the failed execs since the last good one */
+	int64_t inner_key;        /* its entry among the pids of other namespaces, or 0 */
+	uint32_t probe_count;
+	uint8_t evidence;
+	bool is_thread : 1, in_namespace : 1, has_children : 1, has_several_execs : 1, holds_owner : 1,
+	    covers_owner : 1, is_closed : 1, is_retired : 1, is_reaped : 1, has_exact_cpu : 1, is_original : 1,
+	    hides_child : 1, is_untraced : 1;
+};
+
+struct exec {
+	uint32_t id; /* from 1, the same in every command */
+	uint32_t argument_count;
+	struct process *process;
+	struct exec *script; /* for the interpreter of a `#!/usr/bin/env` script, the script's exec just before */
+	const struct stack *replaced_at; /* where the previous exec of this process called it, or NULL */
+	int64_t start_ns, duration_ns;
+	int64_t self_ns, cpu_ns, max_rss_bytes; /* or UNKNOWN */
+	int64_t probing_ns;                     /* from the first of the failed execs that led up to it */
+	uint32_t probe_count;                   /* how many those were */
+	uint32_t path_length, arguments_length;
+	struct fate fate;
+	uint64_t cut_arguments; /* see exec_argument_is_cut() */
+	bool list_cut;          /* more arguments followed than are shown */
+	bool is_first;          /* of its process */
+
+	/* The rest is the model's own. */
+	bool is_retired, hides_child;
+	uint32_t references, open_children;
+	struct cover *cover;
+	char text[]; /* the path and each argument, each followed by a NUL */
+};
+
+/** Empty when the log does not show it. A NUL follows it. */
+static inline struct slice exec_path(const struct exec *exec)
+{
+	return (struct slice){exec->text, exec->path_length};
+}
+
+/** The arguments from argv[0] on, each followed by a NUL: walk them with slice_split(&rest, '\0', &argument).
+ */
+static inline struct slice exec_arguments(const struct exec *exec)
+{
+	return (struct slice){exec->text + exec->path_length + 1, exec->arguments_length};
+}
+
+/** Whether strace showed only a prefix. From index 63 on, whether it did so for any of those. */
+static inline bool exec_argument_is_cut(const struct exec *exec, size_t index)
+{
+	return exec->cut_arguments >> (index < 63 ? index : 63) & 1;
+}
+
+static inline bool exec_is_truncated(const struct exec *exec)
+{
+	return exec->cut_arguments || exec->list_cut;
+}
+
+static inline int64_t exec_end_ns(const struct exec *exec)
+{
+	return exec->start_ns + exec->duration_ns;
+}
+
+/** The exec that was running where this process was forked, looking through forks that never exec; or NULL. */
+struct exec *process_owner(const struct process *process);
+
+static inline struct exec *exec_parent(const struct exec *exec)
+{
+	return process_owner(exec->process);
+}
+
+/** Order of start, then of id: the tie-break of every listing. */
+int exec_compare_start(const struct exec *a, const struct exec *b);
+
+/* Releasing NULL does nothing. No depth of ancestry makes these recurse. */
+struct exec *exec_retain(struct exec *exec);
+void exec_release(struct exec *exec);
+struct process *process_retain(struct process *process);
+void process_release(struct process *process);

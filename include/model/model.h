@@ -1,0 +1,43 @@
+/*
+ * Turns events into finished execs and processes, and forgets them: memory follows the live processes.
+ *
+ * The dead linger for a while, since their fork, SIGCHLD and wait lines may still come. So consumers get execs
+ * late and in no useful order. An exec's own numbers are final when it is handed over; those of its ancestors
+ * are final after model_finish(), though their paths and arguments can be read at any time.
+ */
+#pragma once
+#include "event/facts.h"
+#include "model/exec.h"
+
+/** Any callback may be NULL. To keep what it is given, a callback retains it. */
+struct model_consumer {
+	void (*on_exec)(void *context, struct exec *exec);
+	/** Every process, also one that never execs, but no thread. */
+	void (*on_process)(void *context, struct process *process);
+	/** An EVENT_CALL, with the exec that its process is running; not called before a process's first exec. */
+	void (*on_call)(void *context, struct exec *exec, const struct event *call);
+	void *context;
+	/** The consumer keeps everything anyway, so the dead may linger to the end and no late line is lost. */
+	bool keeps_everything;
+};
+
+struct summary {
+	struct log_facts log;
+	uint64_t exec_count, failed_exec_count, process_count;
+	uint64_t truncated_exec_count, pathless_exec_count, unfinished_exec_count;
+	bool has_forks, has_waits;
+	bool has_untraced_children;
+	bool hides_deaths;      /* -qq */
+	bool cut_off;           /* a root that the log saw start has no end */
+	bool root_failed;       /* such a root ended by a signal or with a status other than 0 */
+	struct fate root_fate;  /* that of the first root that failed */
+	bool guessed_namespace; /* forks in a pid namespace could be paired with their children in several ways */
+};
+
+struct model;
+
+struct model *model_create(struct model_consumer consumer);
+void model_destroy(struct model *model);
+struct event_sink model_sink(struct model *model);
+/** Ends what still runs and hands over all that is left. */
+void model_finish(struct model *model, const struct log_facts *facts, struct summary *summary);

@@ -1,0 +1,18 @@
+/* A run is one log, or the files of one `strace -ff`. */
+#pragma once
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "base/vector.h"
+
+struct run {
+	char *name;           /* for messages */
+	struct strings paths; /* "-" is standard input */
+	bool file_per_task;   /* each path ends in ".<tid>" */
+};
+
+struct runs VECTOR_OF(struct run);
+
+/** Groups files, folders and -ff prefixes into runs, in the order given. runs_deinit() is always due. */
+MUST_CHECK struct error *runs_find(const char *const *operands, size_t count, struct runs *runs);
+void runs_deinit(struct runs *runs);

@@ -1,0 +1,19 @@
+/* An exec's command line and its ending, as people read them. */
+#pragma once
+#include "base/buffer.h"
+#include "model/exec.h"
+#include "report/terminal.h"
+
+/** Appends the arguments as one would type them, quoted where needed, with "..." where strace cut. Raw bytes.
+ */
+void command_line_add(struct buffer *out, const struct exec *exec, bool redact);
+/** Likewise in at most `width` columns and escaped for a terminal, keeping what tells the exec apart. */
+void command_line_add_fitted(struct buffer *out, const struct exec *exec, size_t width, bool redact);
+
+struct fate_text {
+	char text[24];
+	enum style style;
+};
+
+/** "exit 2", "SIGKILL", "exec" or "no end"; empty for a plain success. */
+struct fate_text fate_describe(struct fate fate);

@@ -1,0 +1,9 @@
+/* The JSON document of `report` and `tree`. docs/formats.md describes it. */
+#pragma once
+#include "model/model.h"
+#include "report/json.h"
+
+/** Writes the totals and opens the list of execs. */
+struct json_stream exec_json_begin(FILE *out, const struct summary *summary, const struct strings *warnings);
+/** One exec, without `launch`. Every time is null unless the log is `timed`. */
+json_t *exec_json_create(const struct exec *exec, bool timed);

@@ -1,0 +1,39 @@
+/* JSON through Jansson, with long arrays written an element at a time. */
+#pragma once
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/slice.h"
+#include "base/vector.h"
+
+/** The version of every document that scripts read: reports, blame and verdicts. */
+#define JSON_FORMAT_VERSION 1
+
+/** A string, with U+FFFD for bytes that are not UTF-8. */
+json_t *json_from_slice(struct slice text);
+/** Likewise, but null if it is empty. */
+json_t *json_from_slice_or_null(struct slice text);
+/** An integer, or null for UNKNOWN. */
+json_t *json_from_measure(int64_t value);
+json_t *json_from_strings(const struct strings *strings);
+/** Sets a member, taking over `value`. `key` is ASCII. */
+void json_set(json_t *object, const char *key, json_t *value);
+/** Appends, taking over `value`. */
+void json_push(json_t *array, json_t *value);
+
+/** Writes on one line, in printable ASCII and with no raw '<', so it suits a terminal or a script element.
+ * Takes over `value`. */
+void json_write(FILE *out, json_t *value);
+
+/** An object whose last member is an array too long to build in memory. */
+struct json_stream {
+	FILE *out;
+	bool has_elements;
+};
+
+/** Writes the members of `head`, which it takes over, and opens the array `key`. */
+struct json_stream json_stream_begin(FILE *out, json_t *head, const char *key);
+/** Writes an element on a line of its own, taking it over. */
+void json_stream_add(struct json_stream *stream, json_t *element);
+void json_stream_end(struct json_stream *stream);

@@ -1,0 +1,68 @@
+#include "base/alloc.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void alloc_failed(void)
+{
+	fputs("exectime: out of memory; raise the limit, or use `exectime report`, which streams the log\n",
+	      stderr);
+	_exit(2);
+}
+
+static void *checked(void *memory)
+{
+	if (!memory)
+		alloc_failed();
+	return memory;
+}
+
+void *xmalloc(size_t size)
+{
+	return checked(malloc(MAX(size, 1)));
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return checked(calloc(MAX(count, 1), MAX(size, 1)));
+}
+
+void *xreallocarray(void *memory, size_t count, size_t size)
+{
+	return checked(reallocarray(memory, MAX(count, 1), MAX(size, 1)));
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = xvasprintf(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+char *xvasprintf(const char *format, va_list arguments)
+{
+	char *text;
+	if (vasprintf(&text, format, arguments) < 0)
+		alloc_failed();
+	return text;
+}
+
+void free_pointee(void *pointer_to_pointer)
+{
+	free(*(void **)pointer_to_pointer);
+}
+
+void close_pointee(const int *descriptor)
+{
+	if (*descriptor >= 0)
+		close(*descriptor);
+}

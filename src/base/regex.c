@@ -1,0 +1,98 @@
+#include "base/regex.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+/* Ample for a sane pattern on a long command line, and a few milliseconds for one that backtracks without end.
+ */
+#define MATCH_LIMIT 5000000
+#define JIT_STACK_LIMIT ((size_t)8 << 20)
+
+struct regex {
+	pcre2_code *code;
+	pcre2_match_data *match;
+	pcre2_match_context *context;
+	pcre2_jit_stack *stack; /* made when the default one proves too small */
+	bool compiled_to_machine_code;
+	const char *subject;
+	const PCRE2_SIZE *offsets;
+	int group_count; /* of the last match */
+};
+
+struct error *regex_create(const char *pattern, struct regex **out)
+{
+	int code;
+	PCRE2_SIZE offset;
+	pcre2_code *compiled =
+	    pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_NEVER_UTF, &code, &offset, NULL);
+	if (!compiled) {
+		PCRE2_UCHAR why[160];
+		pcre2_get_error_message(code, why, sizeof(why));
+		return error_format("bad pattern '%s': %s at offset %zu; it is a PCRE2 regular expression, so put \\ "
+		                    "before a literal ( [ + * or ?",
+		                    pattern, (const char *)why, (size_t)offset);
+	}
+
+	struct regex *regex = xcalloc(1, sizeof(*regex));
+	regex->code = compiled;
+	regex->compiled_to_machine_code = pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE) == 0;
+	size_t machine_code_size = 0; /* stays 0 for a pattern that opts out with (*NO_JIT) */
+	pcre2_pattern_info(compiled, PCRE2_INFO_JITSIZE, &machine_code_size);
+	regex->compiled_to_machine_code &= machine_code_size > 0;
+	regex->match = pcre2_match_data_create_from_pattern(compiled, NULL);
+	regex->context = pcre2_match_context_create(NULL);
+	if (!regex->match || !regex->context)
+		alloc_failed();
+	pcre2_set_match_limit(regex->context, MATCH_LIMIT);
+	pcre2_set_heap_limit(regex->context, JIT_STACK_LIMIT >> 10);
+	regex->offsets = pcre2_get_ovector_pointer(regex->match);
+	*out = regex;
+	return NULL;
+}
+
+struct regex *regex_create_builtin(const char *pattern)
+{
+	struct regex *regex = NULL;
+	if (regex_create(pattern, &regex) || !regex)
+		abort();
+	return regex;
+}
+
+void regex_destroy(struct regex *regex)
+{
+	if (!regex)
+		return;
+	pcre2_jit_stack_free(regex->stack);
+	pcre2_match_context_free(regex->context);
+	pcre2_match_data_free(regex->match);
+	pcre2_code_free(regex->code);
+	free(regex);
+}
+
+static int run(struct regex *regex, size_t length)
+{
+	return (regex->compiled_to_machine_code ? pcre2_jit_match : pcre2_match)(
+	    regex->code, (PCRE2_SPTR)regex->subject, length, 0, 0, regex->match, regex->context);
+}
+
+enum regex_result regex_search(struct regex *regex, struct slice text)
+{
+	regex->subject = text.data ? text.data : "";
+	regex->group_count = run(regex, text.length);
+	if (regex->group_count == PCRE2_ERROR_JIT_STACKLIMIT && !regex->stack) {
+		regex->stack = pcre2_jit_stack_create(JIT_STACK_LIMIT / 64, JIT_STACK_LIMIT, NULL);
+		pcre2_jit_stack_assign(regex->context, NULL, regex->stack);
+		regex->group_count = run(regex, text.length);
+	}
+	if (regex->group_count > 0)
+		return REGEX_MATCH;
+	return regex->group_count == PCRE2_ERROR_NOMATCH ? REGEX_NO_MATCH : REGEX_TOO_HARD;
+}
+
+struct slice regex_group(const struct regex *regex, unsigned group)
+{
+	if ((int)group >= regex->group_count || regex->offsets[2 * group] == PCRE2_UNSET)
+		return (struct slice){0};
+	return slice_between(regex->subject + regex->offsets[2 * group],
+	                     regex->subject + regex->offsets[2 * group + 1]);
+}

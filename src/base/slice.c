@@ -1,0 +1,65 @@
+#include "base/slice.h"
+
+#include "base/alloc.h"
+
+const char *slice_find(struct slice slice, const char *needle)
+{
+	return slice.length ? memmem(slice.data, slice.length, needle, strlen(needle)) : NULL;
+}
+
+const char *slice_find_last(struct slice slice, const char *needle)
+{
+	for (size_t limit = slice.length; limit > 0;) {
+		const char *candidate = memrchr(slice.data, needle[0], limit);
+		if (!candidate || slice_starts_with(slice_between(candidate, slice_end(slice)), needle))
+			return candidate;
+		limit = (size_t)(candidate - slice.data);
+	}
+	return NULL;
+}
+
+int slice_compare(struct slice a, struct slice b)
+{
+	size_t shared = MIN(a.length, b.length);
+	int order = shared ? memcmp(a.data, b.data, shared) : 0;
+	return order ? order : COMPARE(a.length, b.length);
+}
+
+static bool is_blank(char c)
+{
+	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+struct slice slice_trim(struct slice slice)
+{
+	while (slice.length && is_blank(slice.data[0]))
+		slice = slice_drop(slice, 1);
+	while (slice.length && is_blank(slice.data[slice.length - 1]))
+		slice.length--;
+	return slice;
+}
+
+struct slice slice_basename(struct slice path)
+{
+	const char *slash = path.length ? memrchr(path.data, '/', path.length) : NULL;
+	return slash ? slice_between(slash + 1, slice_end(path)) : path;
+}
+
+bool slice_split(struct slice *rest, char separator, struct slice *part)
+{
+	if (!rest->length)
+		return false;
+	const char *found = memchr(rest->data, separator, rest->length);
+	*part = found ? slice_between(rest->data, found) : *rest;
+	*rest = slice_drop(*rest, part->length + 1);
+	return true;
+}
+
+char *slice_dup(struct slice slice)
+{
+	char *copy = xmalloc(slice.length + 1);
+	if (slice.length)
+		memcpy(copy, slice.data, slice.length);
+	copy[slice.length] = '\0';
+	return copy;
+}

@@ -1,0 +1,28 @@
+#include "base/vector.h"
+
+void *vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+	*capacity = MAX(MAX(wanted, *capacity * 2), 4);
+	return xreallocarray(items, *capacity, item_size);
+}
+
+void vector_sort_items(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *))
+{
+	if (count > 1)
+		qsort(items, count, item_size, compare);
+}
+
+void strings_addf(struct strings *strings, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	VECTOR_PUSH(strings, xvasprintf(format, arguments));
+	va_end(arguments);
+}
+
+void strings_deinit(struct strings *strings)
+{
+	VECTOR_EACH(string, strings)
+		free(*string);
+	VECTOR_FREE(strings);
+}

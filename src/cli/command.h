@@ -1,0 +1,25 @@
+/* What main() needs to know about a command. Each has a file of its own. */
+#pragma once
+#include "options.h"
+
+enum exit_status {
+	STATUS_DONE = 0,
+	STATUS_GATE_FAILED = 1,
+	STATUS_UNUSABLE = 2,
+};
+
+struct command {
+	const char *name;
+	const char *usage;       /* what follows the name */
+	const char *summary;     /* one line, for the list of commands */
+	const char *description; /* wrapped paragraphs, each line ended, for its --help */
+	const struct option_group *options;
+	const void *defaults; /* the settings that the options start from */
+	size_t settings_size;
+	bool runs_a_program; /* options end at the first operand, and signals are left as they were inherited */
+	/** An error is printed and gives STATUS_UNUSABLE. Otherwise `status`, which starts as STATUS_DONE, is used.
+	 */
+	struct error *(*run)(const void *settings, const struct arguments *operands, int *status);
+};
+
+extern const struct command report_command;

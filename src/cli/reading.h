@@ -1,0 +1,28 @@
+/* Reads a run through the parser and the model, with a progress bar, and says what the log cannot tell. */
+#pragma once
+#include "model/model.h"
+#include "parse/run.h"
+#include "parse/stacks.h"
+#include "shared.h"
+
+struct reading_request {
+	const struct general_options *general;
+	struct model_consumer consumer; /* every system call is parsed if it has `on_call` */
+	bool allows_untimed;            /* otherwise a log without timestamps is an error */
+};
+
+struct reading {
+	struct summary summary;
+	struct strings warnings;    /* the command adds its own and prints them */
+	struct stack_table *stacks; /* what the execs' stacks point into */
+};
+
+/** The runs that the operands name; standard input if there are none. runs_deinit() is always due. */
+MUST_CHECK struct error *reading_find_runs(const struct arguments *operands, struct runs *runs);
+/** reading_deinit() is due whether or not this succeeds. */
+MUST_CHECK struct error *reading_read(const struct run *run, const struct reading_request *request,
+                                      struct reading *reading);
+/** The two steps above, for a command that takes exactly one run. */
+MUST_CHECK struct error *reading_read_one(const struct arguments *operands,
+                                          const struct reading_request *request, struct reading *reading);
+void reading_deinit(struct reading *reading);

@@ -1,0 +1,44 @@
+#include "shared.h"
+
+#include "report/escape.h"
+
+const struct option_spec general_option_specs[] = {
+    {"color", 0, OPTION_CHOICE, offsetof(struct general_options, color), "auto|always|never",
+     "when to use colour (default: on a terminal, unless NO_COLOR is set)"},
+    {"threads", 0, OPTION_NUMBER, offsetof(struct general_options, threads), "N",
+     "read the log with 1 or 2 threads (default: 2 where there are two cores)"},
+    {0},
+};
+
+const struct option_spec filter_option_specs[] = {
+    {"match", 0, OPTION_TEXTS, offsetof(struct filter_options, match), "RE",
+     "only execs whose path or command line matches this PCRE2 pattern; may be repeated"},
+    {"exclude", 0, OPTION_TEXTS, offsetof(struct filter_options, exclude), "RE",
+     "leave out execs that match; may be repeated"},
+    {"min", 0, OPTION_DURATION, offsetof(struct filter_options, min_ns), "DURATION",
+     "leave out execs shorter than this, such as " DURATION_EXAMPLES},
+    {0},
+};
+
+struct error *shared_make_filter(const struct filter_options *options, struct filter *filter)
+{
+	*filter = (struct filter){.min_ns = options->min_ns};
+	VECTOR_EACH(pattern, &options->match)
+		TRY(filter_add_pattern(filter, *pattern, true));
+	VECTOR_EACH(pattern, &options->exclude)
+		TRY(filter_add_pattern(filter, *pattern, false));
+	return NULL;
+}
+
+void shared_print_message(const char *prefix, const char *message)
+{
+	AUTO_BUFFER struct buffer line = {0};
+	escape_terminal(&line, slice_from_string(message));
+	fprintf(stderr, "exectime: %s%s\n", prefix, buffer_string(&line));
+}
+
+void shared_print_warnings(const struct strings *warnings)
+{
+	VECTOR_EACH(warning, warnings)
+		shared_print_message("warning: ", *warning);
+}

@@ -1,0 +1,27 @@
+/* The options and the habits that commands have in common. */
+#pragma once
+#include "analysis/filter.h"
+#include "options.h"
+#include "report/terminal.h"
+
+/** All zeroes is the default. */
+struct general_options {
+	int color;      /* enum color_choice */
+	size_t threads; /* 0 chooses by the machine */
+};
+
+struct filter_options {
+	struct arguments match, exclude;
+	int64_t min_ns;
+};
+
+extern const struct option_spec general_option_specs[];
+extern const struct option_spec filter_option_specs[];
+
+/** filter_deinit() is due whether or not this succeeds. */
+MUST_CHECK struct error *shared_make_filter(const struct filter_options *options, struct filter *filter);
+
+/** Writes "exectime: warning: ..." lines to standard error. */
+void shared_print_warnings(const struct strings *warnings);
+/** Writes "exectime: `prefix``message`" to standard error, with control characters escaped. */
+void shared_print_message(const char *prefix, const char *message);
