@@ -11,13 +11,19 @@ struct source_location {
 	bool inlined; /* into the next location at the same address */
 };
 
+/** What is known of one address: the inlined calls, innermost first, then the function that holds them. */
+struct source_locations {
+	const struct source_location *items;
+	size_t count;
+};
+
 enum frame_kind {
 	FRAME_OBJECT,    /* `address` lies in the file `object`, counted as the unwinder counts */
 	FRAME_ANONYMOUS, /* generated code or a failed walk: `address` is the one at run time */
 	FRAME_NOTE,      /* a message such as "too many stack frames", in `symbol` */
 };
 
-/** One " > " line. */
+/** One " > " line, with those that repeat it for inlined calls. */
 struct frame {
 	enum frame_kind kind;
 	struct slice object; /* without " (deleted)"; for generated code empty, or the recorder's "[jit-N]" */
@@ -26,9 +32,8 @@ struct frame {
 	uint64_t address;
 	struct slice symbol; /* the unwinder's guess, often wrong; may be empty */
 	uint64_t symbol_offset;
-	/* From `strace -kk` (file and line) or `exectime symbolize`, which repeats a frame for each inlined call.
-	 */
-	struct source_location given;
+	/* From `strace -kk` (file and line), `exectime symbolize` or the recorder's names; often none. */
+	struct source_locations given;
 };
 
 /** Equal stacks are one object, which lives as long as its stack table. */

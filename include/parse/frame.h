@@ -1,0 +1,19 @@
+/* One line of a stack, as strace -k, the recorder and `exectime symbolize` write it. See docs/formats.md. */
+#pragma once
+#include "event/stack.h"
+
+struct frame_line {
+	struct frame frame;              /* without `build_id` and `given` */
+	struct source_location location; /* what the line adds to its address, if anything */
+	struct slice unresolved;         /* the line as it was before any " => " was added */
+};
+
+/** `text` is what follows "> ", and the result points into it. What is no frame becomes a FRAME_NOTE. */
+struct frame_line frame_line_parse(struct slice text);
+/** Whether `next` repeats `line` to name the function that `line` was inlined into. */
+bool frame_line_continues(const struct frame_line *line, const struct frame_line *next);
+
+static inline bool frame_line_has_location(const struct frame_line *line)
+{
+	return line->location.function.length || line->location.file.length || line->location.inlined;
+}
