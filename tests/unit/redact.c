@@ -1,0 +1,152 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "report/redact.h"
+
+/* In these tables a tab separates arguments, and <<...>> marks what is to be masked. */
+static void check(const char *marked)
+{
+	AUTO_BUFFER struct buffer arguments = {0}, expected = {0}, actual = {0};
+	bool hidden = false;
+	for (const char *at = marked; *at; at++) {
+		if (!strncmp(at, hidden ? ">>" : "<<", 2)) {
+			hidden = !hidden;
+			buffer_add_string(&expected, hidden ? REDACT_MASK : "");
+			at++;
+			continue;
+		}
+		buffer_add_char(&arguments, *at == '\t' ? '\0' : *at);
+		if (!hidden)
+			buffer_add_char(&expected, *at);
+	}
+	buffer_add_char(&arguments, '\0');
+	buffer_add_char(&expected, '\t');
+
+	redact_arguments(&actual, buffer_slice(&arguments));
+	for (size_t i = 0; i < actual.length; i++)
+		actual.data[i] = actual.data[i] ? actual.data[i] : '\t';
+	assert_string_equal(buffer_string(&actual), buffer_string(&expected));
+}
+
+static void options_and_variables_are_masked(void **state)
+{
+	(void)state;
+	check("deploy\t--token=<<abc>>\t--verbose");
+	check("deploy\t--password\t<<two words>>\thost");
+	check("deploy\t--password\t<<-x9!>>");
+	check("deploy\t--client-secret=<<a b;c>>");
+	check("env\tAWS_SECRET_ACCESS_KEY=<<a/b+c>>\tPGPASSWORD=<<x>>\tDB_PASS=<<y>>\tHOME=/home/a\tmake");
+	check("java\t-Dsonar.token=<<abc>>\t-storepass\t<<changeit>>\t-PapiKey=<<k>>");
+	check("cmake\t-DAPI_TOKEN:STRING=<<abc>>");
+	check("docker\tbuild\t--build-arg=NPM_TOKEN=<<abc>>\t.");
+	check("npm\t--//host/:_authToken=<<abc>>");
+	check("npm\tconfig\tset\t//host/:_authToken\t<<abc>>");
+	check("tool\tTOKEN_PROD=<<0123456789abcdef01>>\t--key\t<<0123456789abcdef01>>");
+	check("tool\tServer=db;Password=<<abc>>;Port=1");
+}
+
+static void short_options_are_masked_only_for_their_program(void **state)
+{
+	(void)state;
+	check("/usr/bin/curl\t-u\tme:<<abc>>\t-ume:<<abc>>\t--user\tme:<<abc>>\t--user-agent\ta:b");
+	check("mysql\t-p<<abc>>\t-p\tshop");
+	check("docker\tlogin\t-u\tme\t-p\t<<abc>>");
+	check("sshpass\t-p\t<<abc>>\tssh\thost");
+	check("docker\trun\t-u\t1000:1000\t-p\t80:80");
+	check("sh\t-c\tsshpass -p <<abc>> true && mkdir -p out");
+}
+
+static void urls_lose_their_passwords(void **state)
+{
+	(void)state;
+	check("git\tclone\thttps://me:<<abc>>@example.org/a@b.git");
+	check("psql\tpostgres://me:<<a@b>>@db:5432/shop");
+	check("psql\tpostgres://me:<<a/b>>@db/shop");
+	check("tool\tredis://:<<1234>>@db");
+	check("git\thttps://<<0123456789abcdef0123456789>>@example.org/");
+	check("curl\thttps://example.org/?page=2&access_token=<<abc>>&x=1");
+	check("curl\thttp://localhost:8080/@scope/a\thttp://[::1]:80/\tssh://git@example.org:22/a\thttp://a:80");
+	check("skopeo\tdocker://alpine:latest");
+}
+
+static void headers_and_json_are_masked(void **state)
+{
+	(void)state;
+	check("curl\t-H\tAuthorization: Bearer <<abc>>\t-H\tAccept: text/html");
+	check("curl\t-H\tX-Api-Key:<<abc>>\t-H\tCookie: <<a=1; b=\"2\">>");
+	check("git\t-c\thttp.extraheader=AUTHORIZATION: basic <<YWJj>>\tfetch");
+	check("curl\t-d\t{\"user\": \"me\", \"password\": \"<<a \\\" b>>\", \"n\": 1}");
+	check("sh\t-c\tcurl -d \"{\\\"token\\\":\\\"<<abc>>\\\"}\" host");
+}
+
+static void known_tokens_are_masked_anywhere(void **state)
+{
+	(void)state;
+	check("echo\tghp_<<A1b2C3d4E5f6G7h8>>");
+	check("echo\tx=AKIA<<ABCDEFGH12345678>>,y");
+	check("echo\teyJ<<hbGciOiJIUzI1NiJ9.eyJhIjoxfQ.c2ln>>");
+	check("echo\t-----BEGIN RSA PRIVATE KEY-----<<\nabc\n-----END RSA PRIVATE KEY----->>");
+}
+
+static void scripts_keep_what_follows_the_secret(void **state)
+{
+	(void)state;
+	check("/bin/sh\t-c\tTOKEN=<<abc>> make all");
+	check("bash\t-ec\texport PASSWORD='<<a b>>'; tool --password \"<<c d>>\" --token <<e\\ f>>|cat");
+	check("sh\t-c\tcurl -H 'Authorization: Basic <<abc>>' -u me:<<abc>> https://me:<<abc>>@host/");
+	check("sh\t-c\ttool \"--token=<<a b>>\" next");
+	check("sh\t-c\ttool --token=$TOKEN --password \"${PASSWORD}\" --secret '<<$ABC>>'");
+	check("ssh\thost\tdeploy --token <<abc>> now");
+}
+
+static void cut_arguments_are_masked_up_to_the_cut(void **state)
+{
+	(void)state;
+	check("git\thttps://me:<<hunter2hun>>");
+	check("sh\t-c\ttool --password '<<two wo>>");
+	check("sh\t-c\tcurl -H \"Authorization: Bearer <<a>>");
+	check("curl\t-d\t{\"password\":\"<<ab>>");
+	check("tool\t--token=");
+	check("tool\t--password");
+}
+
+static void ordinary_arguments_are_left_alone(void **state)
+{
+	(void)state;
+	check("cc\t-DHAVE_TOKEN=1\t-DUSE_PASSWORD\tmain.c\t-lsecret\ta.o\t-Rpass=inline\t-o\ttoken\ttoken.c");
+	check("cc\t-DPASSWORD_MAX=64\t-Isrc/auth\t-frandom-seed=0123456789abcdef01\t-c\tghs_startup_code.c");
+	check("make\t--jobserver-auth=3,4\t--jobserver-auth=fifo:/tmp/GMfifo12345\tPWD=/src\tKEY=name");
+	check("psql\t--no-password\tshop\t--password-file=/run/p\t--password\t--host\tdb");
+	check("sort\t--key=2,3\t--key\t2\t\t/etc/passwd\tfile");
+	check("env\tnpm_config_user_agent_of_this_run_1=x\tSSH_AUTH_SOCK=/tmp/ssh-abc123/agent.1");
+	check("docker\trun\tvault-secret/app:1\ttoken:latest\tToken::parse");
+	check("./configure\t--enable-auth\tx\t--with-password=yes");
+}
+
+static void text_is_read_as_a_script(void **state)
+{
+	(void)state;
+	AUTO_BUFFER struct buffer out = {0};
+	redact_text(&out, SLICE("TOKEN=abc deploy --password x now"));
+	assert_string_equal(buffer_string(&out), "TOKEN=*** deploy --password *** now");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+	    cmocka_unit_test(options_and_variables_are_masked),
+	    cmocka_unit_test(short_options_are_masked_only_for_their_program),
+	    cmocka_unit_test(urls_lose_their_passwords),
+	    cmocka_unit_test(headers_and_json_are_masked),
+	    cmocka_unit_test(known_tokens_are_masked_anywhere),
+	    cmocka_unit_test(scripts_keep_what_follows_the_secret),
+	    cmocka_unit_test(cut_arguments_are_masked_up_to_the_cut),
+	    cmocka_unit_test(ordinary_arguments_are_left_alone),
+	    cmocka_unit_test(text_is_read_as_a_script),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
