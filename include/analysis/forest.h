@@ -1,0 +1,89 @@
+/*
+ * Every process and exec of a run, linked by index, for the analyses that need the whole picture.
+ *
+ * Start from all zeroes, read the run with forest_consumer(), then call forest_finish(). The links allow any
+ * walk without recursion. A child may outlive its parent, and in a damaged log it may even start before it.
+ */
+#pragma once
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "model/model.h"
+
+/** No such index. */
+#define FOREST_NONE UINT32_MAX
+
+/** The children of an exec are all those whose exec_parent() it is, in order of start. */
+struct forest_exec {
+	struct exec *exec;
+	uint32_t process;
+	uint32_t parent, first_child, next_sibling;
+	uint32_t successor; /* the next exec of the same process, which is also a later sibling */
+	uint32_t label;
+};
+
+struct forest_process {
+	struct process *process;
+	uint32_t parent, first_child, next_sibling; /* processes, in order of start */
+	uint32_t first_exec;
+};
+
+struct forest_label {
+	size_t offset;
+	uint32_t length, program_length;
+};
+
+struct forest {
+	VECTOR(struct forest_exec) execs;             /* in order of start */
+	VECTOR(struct forest_process) processes;      /* in order of start */
+	VECTOR(struct forest_label) labels;           /* each once, in byte order */
+	uint32_t first_root_exec, first_root_process; /* those without a parent are siblings too */
+	int64_t start_ns, end_ns; /* the root's lifetime; with several, from the first start to the last end */
+
+	struct buffer label_text;
+	uint32_t *index_by_id;
+	size_t id_limit;
+};
+
+struct model_consumer forest_consumer(struct forest *forest);
+void forest_finish(struct forest *forest);
+void forest_deinit(struct forest *forest);
+
+/** The index of an exec; FOREST_NONE for NULL. */
+uint32_t forest_index_of(const struct forest *forest, const struct exec *exec);
+
+/** Raw bytes, which last as long as the forest. */
+static inline struct slice forest_label(const struct forest *forest, uint32_t label)
+{
+	const struct forest_label *entry = &forest->labels.items[label];
+	return (struct slice){buffer_slice(&forest->label_text).data + entry->offset, entry->length};
+}
+
+/** The start of a label that names the program. */
+static inline struct slice forest_program(const struct forest *forest, uint32_t label)
+{
+	return slice_take(forest_label(forest, label), forest->labels.items[label].program_length);
+}
+
+/** Whatever the log says, 0 <= start_ns <= end_ns, so any two such times can be subtracted. */
+struct span {
+	int64_t start_ns, end_ns;
+};
+
+static inline int64_t span_length(struct span span)
+{
+	return span.end_ns - span.start_ns;
+}
+
+static inline struct span forest_exec_span(const struct forest *forest, uint32_t index)
+{
+	const struct exec *exec = forest->execs.items[index].exec;
+	int64_t start = MAX(exec->start_ns, 0), end = duration_add(exec->start_ns, MAX(exec->duration_ns, 0));
+	return (struct span){start, MAX(start, end)};
+}
+
+static inline struct span forest_process_span(const struct forest *forest, uint32_t index)
+{
+	const struct process *process = forest->processes.items[index].process;
+	int64_t start = MAX(process->start_ns, 0);
+	return (struct span){start, MAX(start, process->end_ns)};
+}
