@@ -137,7 +137,7 @@ static bool cluster_has(struct slice text, char letter)
 	if (text.length < 2 || text.length > 5 || text.data[0] != '-')
 		return false;
 	for (size_t i = 1; i < text.length; i++)
-		if (!strchr("abcdefhilnpsuvwxBEIOS0", text.data[i]) || (i == 1 && text.data[i] == 'I'))
+		if (!strchr("abcdefhilmnpsuvwxBEIOS0", text.data[i]) || (i == 1 && text.data[i] == 'I'))
 			return false;
 	return memchr(text.data, letter, text.length);
 }
