@@ -1,0 +1,38 @@
+/*
+ * Runs a command under ptrace, stopping it only at forks, execs and exits, and writes strace's `-f -ttt`
+ * syntax.
+ *
+ * Three processes take part. The caller stays the command's parent and stands in for it towards the shell
+ * (supervisor.c). A second child traces (tracer.c), so the caller can stop and go on with its job while the
+ * trace is still served.
+ */
+#pragma once
+#include <stdbool.h>
+
+#include "base/error.h"
+
+struct record_request {
+	const char *const *argv; /* ends with NULL; argv[0] is looked up in PATH */
+	const char *log_path;
+	size_t frame_limit; /* of the stack at each fork; 0 takes no stacks */
+	bool is_last; /* the caller gives up standard input and output, so that pipes close with the command */
+	void (*warn)(const char *message); /* called in the tracing process, after the command has ended */
+};
+
+struct record_outcome {
+	bool ran;         /* the command was executed and has ended */
+	int wait_status;  /* how, as wait() tells it */
+	int exec_errno;   /* why it could not be executed, or 0 */
+	bool interrupted; /* the caller got a signal that asks a program to end */
+	bool log_is_file; /* and not a pipe or a device, so it can be read back */
+};
+
+/**
+ * Returns when the command has ended; what it left running is let go. `outcome` is set even on failure, since a
+ * log that cannot be written does not stop the command. An earlier log is untouched unless the command started.
+ * The caller must have only one thread.
+ */
+MUST_CHECK struct error *record_run(const struct record_request *request, struct record_outcome *outcome);
+
+/** Ends the calling process by the signal that ended the command, without a core dump. */
+void record_die_by_signal(int signal_number);

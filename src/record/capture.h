@@ -1,0 +1,36 @@
+/* Launch stacks: turns a thread that is stopped in a fork into frame lines of raw addresses. */
+#pragma once
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+/** The exec that a process runs the code of: its own last one, or that of the ancestor it was forked from. */
+struct program_origin {
+	pid_t pid;
+	int64_t epoch_ns;
+};
+
+struct capture;
+/** What is remembered about one address space from fork to fork. */
+struct capture_space;
+
+/** The error says why this build or this machine cannot take stacks. */
+MUST_CHECK struct error *capture_create(size_t frame_limit, struct capture **out);
+/** NULL is allowed. Every space must be closed. */
+void capture_destroy(struct capture *capture);
+
+struct capture_space *capture_open_space(struct capture *capture, struct program_origin origin);
+void capture_close_space(struct capture *capture, struct capture_space *space);
+
+/**
+ * Returns the lines that follow the fork's line, valid until the next call; none if the stack cannot be read.
+ * Appends to `before` those that must precede it.
+ */
+struct slice capture_stack(struct capture *capture, struct capture_space *space, pid_t tid,
+                           struct buffer *before);
+/** Appends the names of the generated code in all the stacks. Every space must be closed. It may run addr2line.
+ */
+void capture_add_names(struct capture *capture, struct buffer *lines, struct strings *warnings);

@@ -1,0 +1,30 @@
+/* The ways in which runtimes tell tools about the code that they generate. Each has a back end. */
+#pragma once
+#include "capture.h"
+#include "regions.h"
+
+/** An address space whose thread `memory->tid` is stopped in a fork. */
+struct jit_process {
+	uint32_t number;     /* the N of "[jit-N]" */
+	uint64_t stop_count; /* rises with each stack: the process has run in between */
+	struct program_origin origin;
+	struct regions *regions;
+	struct memory *memory;
+};
+
+/** `state` is what create() returned, and serves one recording. */
+struct jit_backend {
+	void *(*create)(void);
+	void (*destroy)(void *state);
+	/** The unwind entries for an address. NULL if this source never has any: frame pointers are followed. */
+	struct unwind_section (*find_section)(void *state, const struct jit_process *process, uint64_t address);
+	/** Keeps what it will take to name a return address. False leaves it to the next back end. */
+	bool (*claim)(void *state, const struct jit_process *process, uint64_t return_address);
+	/** The address space is gone, or no longer traced. */
+	void (*leave)(void *state, uint32_t number);
+	/** After the last leave(): appends a name line for each claimed address that has a name. */
+	void (*add_names)(void *state, struct buffer *lines, struct strings *warnings);
+};
+
+extern const struct jit_backend jit_gdb_backend;
+extern const struct jit_backend jit_perf_map_backend;

@@ -1,0 +1,35 @@
+/* Follows the traced processes and puts what they do into lines of the log. It never resumes or waits for one.
+ */
+#pragma once
+#include "base/idmap.h"
+#include "base/vector.h"
+#include "capture.h"
+#include "invocation.h"
+#include "lines.h"
+
+/** Start from all zeroes, with `capture` set. */
+struct journal {
+	struct buffer lines;     /* for the caller to write out and empty */
+	struct capture *capture; /* borrowed; NULL takes no stacks */
+	bool has_begun;          /* the command has been executed; nothing is logged before that */
+
+	struct idmap processes; /* by the id of each of their threads */
+	struct invocation invocation;
+	struct buffer scratch;
+};
+
+/** Forgets the processes that are still there. */
+void journal_deinit(struct journal *journal);
+
+bool journal_knows(const struct journal *journal, pid_t tid);
+/** The process that a known thread belongs to. */
+pid_t journal_process_of(const struct journal *journal, pid_t tid);
+
+/** Takes on a task whose fork was not seen: the command, or a child whose parent was killed while forking. */
+void journal_adopt(struct journal *journal, struct stamp task);
+
+/* These take a known task. Unless it is dead, it is stopped at the event. */
+void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child, bool is_vfork);
+void journal_note_exec(struct journal *journal, struct stamp leader, pid_t caller);
+void journal_note_exit(struct journal *journal, struct stamp task);
+void journal_note_death(struct journal *journal, struct stamp task, int wait_status);

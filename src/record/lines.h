@@ -1,0 +1,38 @@
+/* The text of a recorded log: strace's `-f -ttt` syntax, and the extra lines of docs/formats.md. */
+#pragma once
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "event/stack.h"
+
+/** The columns that start a line. */
+struct stamp {
+	pid_t tid;
+	int64_t epoch_ns;
+};
+
+enum fork_kind {
+	FORK_PROCESS,
+	FORK_VFORK,
+	FORK_THREAD,
+};
+
+/** `caller` is the thread that made the call. Each of the `arguments` is followed by a NUL. */
+void lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller, struct slice path,
+                    struct slice arguments);
+void lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child);
+void lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number);
+void lines_add_death(struct buffer *out, struct stamp stamp, int wait_status);
+void lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status);
+
+void lines_add_format(struct buffer *out);
+/** Either amount may be UNKNOWN. */
+void lines_add_usage(struct buffer *out, pid_t pid, int64_t cpu_ns, int64_t max_rss_bytes);
+void lines_add_object(struct buffer *out, struct slice build_id, struct slice path);
+
+void lines_add_frame(struct buffer *out, struct slice object, uint64_t offset);
+void lines_add_generated_frame(struct buffer *out, uint32_t jit_number, uint64_t address);
+void lines_add_frames_cut(struct buffer *out);
+void lines_add_generated_name(struct buffer *out, uint32_t jit_number, uint64_t address,
+                              const struct source_location *location);

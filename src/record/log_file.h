@@ -1,0 +1,21 @@
+/* The file that a recording goes to. Unlike other outputs it is written as it goes, to outlive a killed
+ * recorder. */
+#pragma once
+#include "base/error.h"
+#include "base/slice.h"
+
+struct log_file {
+	const char *path; /* borrowed */
+	int descriptor;
+	bool is_regular, is_new, has_begun;
+	int write_errno; /* of the first failure; nothing is written after it */
+};
+
+/** Makes sure that the file can be written, and changes nothing in it yet. */
+MUST_CHECK struct error *log_file_open(struct log_file *file, const char *path);
+/** The first bytes replace what the file held. */
+void log_file_write(struct log_file *file, struct slice bytes);
+/** Whether all was written, and is still to be found at the path. */
+MUST_CHECK struct error *log_file_check(const struct log_file *file);
+/** Removes a file that log_file_open() created, unless it `was_used`. */
+void log_file_close(struct log_file *file, bool was_used);

@@ -1,0 +1,26 @@
+/* Reads the memory of a traced task. */
+#pragma once
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+
+/** No machine has smaller pages, so a block is readable whole or not at all. */
+#define MEMORY_BLOCK_SIZE 4096
+#define MEMORY_BLOCK_COUNT 64
+
+/** A cache for the many small reads of one stack walk. */
+struct memory {
+	pid_t tid;
+	uint64_t addresses[MEMORY_BLOCK_COUNT];
+	bool filled[MEMORY_BLOCK_COUNT];
+	char blocks[MEMORY_BLOCK_COUNT][MEMORY_BLOCK_SIZE];
+};
+
+/** Forgets what was cached. Due whenever the task has run. */
+void memory_reset(struct memory *memory, pid_t tid);
+bool memory_read(struct memory *memory, uint64_t address, void *out, size_t size);
+
+bool memory_read_uncached(pid_t tid, uint64_t address, void *out, size_t size);
+/** Replaces the buffer's contents with a string that is shorter than `limit`, without its NUL. */
+bool memory_read_string(pid_t tid, uint64_t address, size_t limit, struct buffer *out);

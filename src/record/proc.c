@@ -1,0 +1,61 @@
+#include "proc.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/cursor.h"
+#include "base/duration.h"
+
+#define READ_SIZE 8192
+
+bool proc_read(pid_t tid, const char *name, struct buffer *out)
+{
+	char path[64];
+	snprintf(path, sizeof(path), "/proc/%d/%s", (int)tid, name);
+	out->length = 0;
+	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	if (descriptor < 0)
+		return false;
+
+	ssize_t count;
+	while ((count = read(descriptor, buffer_reserve(out, READ_SIZE), READ_SIZE)) > 0)
+		out->length += (size_t)count;
+	if (count < 0)
+		out->length = 0;
+	return count == 0;
+}
+
+int64_t proc_status_number(struct slice status, const char *key)
+{
+	struct slice line;
+	while (slice_split(&status, '\n', &line)) {
+		struct cursor cur = cursor_from_slice(line);
+		if (!cursor_skip(&cur, key) || !cursor_skip_char(&cur, ':'))
+			continue;
+		int64_t value = UNKNOWN;
+		while (cursor_skip_blanks(&cur) && cursor_decimal(&cur, &value))
+			continue;
+		return value;
+	}
+	return UNKNOWN;
+}
+
+int64_t proc_cpu_ns(pid_t pid)
+{
+	clockid_t clock;
+	struct timespec used;
+	if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+		return UNKNOWN;
+	return used.tv_sec * NS_PER_SECOND + used.tv_nsec;
+}
+
+bool proc_is_usable(void)
+{
+	char target[16];
+	ssize_t length = readlink("/proc/self", target, sizeof(target));
+	struct cursor cur = cursor_from_slice((struct slice){target, (size_t)MAX(length, 0)});
+	int64_t pid;
+	return cursor_decimal(&cur, &pid) && pid == getpid();
+}

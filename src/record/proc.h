@@ -1,0 +1,16 @@
+/* What /proc and the process clocks tell about a task. Any of it can fail: tasks die, and some are private. */
+#pragma once
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/buffer.h"
+
+/** Replaces the buffer's contents with /proc/TID/NAME. Leaves it empty on failure. */
+bool proc_read(pid_t tid, const char *name, struct buffer *out);
+/** The number on the line of a status file that starts with `key`, or its last if it has several; or UNKNOWN.
+ */
+int64_t proc_status_number(struct slice status, const char *key);
+/** The CPU time so far of all the threads of a process, without its children; or UNKNOWN. */
+int64_t proc_cpu_ns(pid_t pid);
+/** Whether /proc is mounted and numbers tasks as this process does. */
+bool proc_is_usable(void);

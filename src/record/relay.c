@@ -1,0 +1,89 @@
+#include "relay.h"
+
+#include <stdbool.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Added to a request for a signal that the command sent: if that was meant for its parent, it must not come
+ * back. */
+#define FROM_COMMAND 0x100
+
+static sigset_t set_of(int signal_number)
+{
+	sigset_t set;
+	sigemptyset(&set);
+	sigaddset(&set, signal_number);
+	return set;
+}
+
+static bool take_pending(int signal_number)
+{
+	sigset_t set = set_of(signal_number);
+	return sigtimedwait(&set, NULL, &(struct timespec){0}) == signal_number;
+}
+
+void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command)
+{
+	pid_t sender = received->si_code <= SI_USER ? received->si_pid : 0;
+	if (tracer && sender == tracer)
+		return;
+	union sigval request = {.sival_int = received->si_signo | (sender == command ? FROM_COMMAND : 0)};
+	if (tracer && sigqueue(tracer, RELAY_SIGNAL, request) == 0)
+		return;
+	/* Without the witness: what the kernel sends comes from the terminal, and goes to the whole group. */
+	if (received->si_code != SI_KERNEL && sender != command)
+		kill(command, received->si_signo);
+}
+
+void relay_serve(const siginfo_t *request, pid_t supervisor, pid_t command)
+{
+	if (request->si_code != SI_QUEUE || request->si_pid != supervisor)
+		return;
+	int signal_number = request->si_value.sival_int & ~FROM_COMMAND;
+	bool went_to_group = take_pending(signal_number);
+	if (request->si_value.sival_int & FROM_COMMAND)
+		return;
+	if (!went_to_group)
+		kill(command, signal_number);
+	/* timeout(1) makes a group of its own. Run alone, it would have led this one, and stayed in it. */
+	else if (getpgrp() == supervisor && getpgid(command) == command)
+		kill(-command, signal_number);
+}
+
+/*
+ * Whoever continues or kills the command by its own pid leaves the supervisor stopped, so the tracer wakes it.
+ * That SIGCONT must not come before the stop that it undoes. It cancels a stop signal that is still pending, so
+ * the supervisor raises one, and checks on the command before unblocking it. SIGSTOP cannot be blocked, and is
+ * therefore sent by the tracer.
+ */
+void relay_mirror_stop(pid_t command, int signal_number)
+{
+	if (signal_number == SIGSTOP)
+		return;
+	struct sigaction inherited;
+	sigaction(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
+	raise(signal_number);
+
+	siginfo_t change = {0};
+	waitid(P_PID, (id_t)command, &change, WCONTINUED | WEXITED | WNOHANG | WNOWAIT);
+	if (change.si_pid) {
+		take_pending(signal_number);
+	} else {
+		sigset_t set = set_of(signal_number);
+		sigprocmask(SIG_UNBLOCK, &set, NULL);
+		sigprocmask(SIG_BLOCK, &set, NULL);
+	}
+	sigaction(signal_number, &inherited, NULL);
+}
+
+void relay_command_stopped(pid_t supervisor, int signal_number)
+{
+	if (signal_number == SIGSTOP && getppid() == supervisor)
+		kill(supervisor, SIGSTOP);
+}
+
+void relay_command_woke(pid_t supervisor)
+{
+	if (getppid() == supervisor)
+		kill(supervisor, SIGCONT);
+}

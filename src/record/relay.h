@@ -1,0 +1,24 @@
+/*
+ * Makes the supervisor, which is the process that the shell knows, behave as the command itself would.
+ *
+ * A signal sent to the supervisor alone must be passed on. One sent to the whole process group, such as Ctrl-C,
+ * has reached the command already and must not arrive twice. Nothing in a signal tells which it was, so the
+ * tracer acts as a witness: it is in the same group with every signal blocked, and passes on those that it
+ * lacks.
+ */
+#pragma once
+#include <signal.h>
+#include <sys/types.h>
+
+/** Carries the supervisor's requests to the tracer, and tells it that the supervisor has died. */
+#define RELAY_SIGNAL SIGRTMAX
+
+/* In the supervisor, with every signal blocked. `tracer` is 0 once that has ended. */
+void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command);
+/** Stops as the command has, and returns when either is continued. */
+void relay_mirror_stop(pid_t command, int signal_number);
+
+/* In the tracer, with every signal blocked. */
+void relay_serve(const siginfo_t *request, pid_t supervisor, pid_t command);
+void relay_command_stopped(pid_t supervisor, int signal_number);
+void relay_command_woke(pid_t supervisor);

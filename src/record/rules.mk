@@ -1,0 +1,34 @@
+# `record -k` needs a file for the processor and libunwind's headers. Without either, the rest is built as usual.
+# To leave one out on purpose: make RECORD_ARCH=none, or make LIBUNWIND=no.
+RECORD_ARCH := $(shell $(CC) $(CFLAGS) -dM -E - </dev/null 2>/dev/null | \
+	awk '/ __LP64__ / {wide = 1} / __(x86_64|aarch64)__ / {name = substr($$2, 3, length($$2) - 4)} \
+	     END {if (wide) print name}')
+LIBUNWIND := $(shell $(PKG_CONFIG) --exists libunwind-generic 2>/dev/null && echo yes)
+
+RECORD_ARCH_FILE := $(wildcard src/record/arch/$(RECORD_ARCH).c)
+RECORD_UNWINDER := $(addprefix src/record/unwind/,library.c tables.c walk.c)
+
+ifeq ($(and $(RECORD_ARCH_FILE),$(LIBUNWIND)),yes)
+SOURCES += $(RECORD_ARCH_FILE) $(RECORD_UNWINDER)
+$(RECORD_UNWINDER:%.c=$(BUILD)/%.o): ALL_CPPFLAGS += $(shell $(PKG_CONFIG) --cflags libunwind-generic)
+# The library itself is loaded at run time.
+ALL_LDLIBS += -ldl
+else
+SOURCES += src/record/unwind/none.c
+$(BUILD)/src/record/unwind/none.o: ALL_CPPFLAGS += $(if $(RECORD_ARCH_FILE),-DRECORD_HAS_ARCH)
+TIDY_FOREIGN += $(RECORD_UNWINDER)
+endif
+ifneq ($(RECORD_ARCH),x86_64)
+TIDY_FOREIGN += src/record/arch/x86_64.c
+endif
+
+# Compiles the aarch64 file, and each part of the recorder that needs only libc, for aarch64.
+# It takes gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
+CROSS_CC ?= aarch64-linux-gnu-gcc
+CROSS_SOURCES := src/record/arch/aarch64.c src/record/unwind/none.c \
+	$(filter-out src/record/elf_lookup.c,$(wildcard src/record/*.c))
+
+cross-record:
+	$(MAKE) BUILD=$(BUILD)/aarch64 CC=$(CROSS_CC) WERROR=1 $(CROSS_SOURCES:%.c=$(BUILD)/aarch64/%.o)
+
+.PHONY: cross-record

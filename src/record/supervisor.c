@@ -1,0 +1,256 @@
+/* Starts the command and its tracer, and stands in for the command until both have ended. */
+#include "record/record.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "proc.h"
+#include "relay.h"
+#include "tracer.h"
+
+/* What the two children leave for the supervisor, in shared memory. */
+struct mailbox {
+	bool command_was_released;
+	int exec_errno;
+	char tracer_error[PATH_MAX + 256];
+};
+
+struct supervisor {
+	const struct record_request *request;
+	struct log_file log;
+	struct capture *capture;
+	struct mailbox *mailbox;
+	sigset_t inherited_mask;
+	struct sigaction inherited_sigchld;
+	pid_t self, command, tracer; /* a child is 0 when there is none */
+	int tracer_status;
+};
+
+/* Keeps the log and the sockets off descriptors 0 to 2. The command still finds closed what was closed. */
+static void occupy_standard_descriptors(void)
+{
+	int descriptor;
+	while ((descriptor = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && descriptor <= STDERR_FILENO)
+		continue;
+	close_pointee(&descriptor);
+}
+
+static void give_up_input_and_output(void)
+{
+	AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+	if (nothing >= 0) {
+		dup2(nothing, STDIN_FILENO);
+		dup2(nothing, STDOUT_FILENO);
+	}
+}
+
+static void take_over_signals(struct supervisor *supervisor)
+{
+	sigset_t all;
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, &supervisor->inherited_mask);
+	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &supervisor->inherited_sigchld);
+}
+
+static void restore_signals(const struct supervisor *supervisor)
+{
+	sigaction(SIGCHLD, &supervisor->inherited_sigchld, NULL);
+	sigprocmask(SIG_SETMASK, &supervisor->inherited_mask, NULL);
+}
+
+static _Noreturn void become_command(const struct supervisor *supervisor, int starter)
+{
+	/* Yama lets only ancestors trace, unless the tracee names a process whose descendants may. */
+	prctl(PR_SET_PTRACER, (unsigned long)supervisor->self);
+	char byte = 0;
+	if (send(starter, &byte, 1, MSG_NOSIGNAL) != 1 || recv(starter, &byte, 1, 0) != 1)
+		_exit(EXIT_FAILURE);
+	prctl(PR_SET_PTRACER, 0UL);
+
+	supervisor->mailbox->command_was_released = true;
+	restore_signals(supervisor);
+	execvp(supervisor->request->argv[0], (char *const *)supervisor->request->argv);
+	supervisor->mailbox->exec_errno = errno;
+	_exit(EXIT_FAILURE);
+}
+
+static void write_generated_names(struct supervisor *supervisor)
+{
+	AUTO_BUFFER struct buffer lines = {0};
+	CLEANUP(strings_deinit) struct strings warnings = {0};
+	capture_add_names(supervisor->capture, &lines, &warnings);
+	log_file_write(&supervisor->log, buffer_slice(&lines));
+	VECTOR_EACH(warning, &warnings)
+		supervisor->request->warn(*warning);
+}
+
+static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
+{
+	/* Under its own name it would get what `killall exectime` sends, and take that for a signal to the group.
+	 */
+	prctl(PR_SET_NAME, "record-tracer");
+	prctl(PR_SET_PDEATHSIG, (unsigned long)RELAY_SIGNAL);
+	if (getppid() != supervisor->self)
+		_exit(EXIT_FAILURE);
+	give_up_input_and_output();
+
+	struct error *error = tracer_run(&(struct tracer_job){supervisor->self, supervisor->command, starter,
+	                                                      &supervisor->log, supervisor->capture});
+	if (!error && supervisor->capture)
+		write_generated_names(supervisor);
+	if (!error)
+		error = log_file_check(&supervisor->log);
+	if (error)
+		snprintf(supervisor->mailbox->tracer_error, sizeof(supervisor->mailbox->tracer_error), "%s",
+		         error->message);
+	error_destroy(error);
+	capture_destroy(supervisor->capture);
+	exit(EXIT_SUCCESS);
+}
+
+/* The command waits for a byte from the tracer. If that fails, the socket closes and the command leaves
+ * unstarted. */
+static struct error *start_children(struct supervisor *supervisor)
+{
+	int sockets[2];
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+		return error_errno("cannot start the command");
+	AUTO_CLOSE int starter = sockets[0];
+	fflush(NULL);
+
+	pid_t command = fork();
+	if (command == 0) {
+		close(starter);
+		become_command(supervisor, sockets[1]);
+	}
+	close(sockets[1]);
+	if (command < 0)
+		return error_errno("cannot start the command");
+	supervisor->command = command;
+
+	char ready;
+	pid_t tracer = recv(starter, &ready, 1, 0) == 1 ? fork() : -1;
+	if (tracer == 0)
+		become_tracer(supervisor, starter);
+	if (tracer < 0)
+		return error_errno("cannot start the tracer");
+	supervisor->tracer = tracer;
+	return NULL;
+}
+
+static void reap(struct supervisor *supervisor, struct record_outcome *outcome)
+{
+	int status;
+	while (supervisor->command && waitpid(supervisor->command, &status, WNOHANG | WUNTRACED) > 0) {
+		if (WIFSTOPPED(status)) {
+			relay_mirror_stop(supervisor->command, WSTOPSIG(status));
+		} else {
+			outcome->wait_status = status;
+			supervisor->command = 0;
+		}
+	}
+	if (supervisor->tracer && waitpid(supervisor->tracer, &supervisor->tracer_status, WNOHANG) > 0)
+		supervisor->tracer = 0;
+}
+
+static void supervise(struct supervisor *supervisor, struct record_outcome *outcome)
+{
+	sigset_t all;
+	sigfillset(&all);
+	while (supervisor->command || supervisor->tracer) {
+		siginfo_t received;
+		int number = sigwaitinfo(&all, &received);
+		outcome->interrupted |= number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+		if (number == SIGCHLD)
+			reap(supervisor, outcome);
+		else if (number > 0 && supervisor->command)
+			relay_forward(&received, supervisor->tracer, supervisor->command);
+	}
+}
+
+static struct error *explain_exec_failure(const char *program, int code)
+{
+	if (code == ENOENT && !strchr(program, '/'))
+		return error_format("cannot run '%s': command not found; check its spelling and PATH", program);
+	if (code == ENOENT && access(program, F_OK) == 0)
+		return error_format("cannot run '%s': its interpreter is missing; check its #! line or its loader",
+		                    program);
+	errno = code;
+	return error_errno("cannot run '%s'", program);
+}
+
+static struct error *conclude(const struct supervisor *supervisor, struct record_outcome *outcome)
+{
+	const struct mailbox *mailbox = supervisor->mailbox;
+	outcome->exec_errno = mailbox->exec_errno;
+	outcome->ran = mailbox->command_was_released && !mailbox->exec_errno;
+	if (mailbox->exec_errno)
+		return explain_exec_failure(supervisor->request->argv[0], mailbox->exec_errno);
+	if (mailbox->tracer_error[0])
+		return error_format("%s", mailbox->tracer_error);
+	if (supervisor->tracer_status != 0 || !outcome->ran)
+		return error_format("the tracing process ended early, so '%s' is incomplete; record again",
+		                    supervisor->log.path);
+	return NULL;
+}
+
+static struct error *run_with_log(struct supervisor *supervisor, struct record_outcome *outcome)
+{
+	supervisor->mailbox =
+	    mmap(NULL, sizeof(*supervisor->mailbox), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (supervisor->mailbox == MAP_FAILED)
+		alloc_failed();
+
+	take_over_signals(supervisor);
+	struct error *error = start_children(supervisor);
+	if (supervisor->request->is_last)
+		give_up_input_and_output();
+	supervise(supervisor, outcome);
+	restore_signals(supervisor);
+
+	error = error_first(error, conclude(supervisor, outcome));
+	munmap(supervisor->mailbox, sizeof(*supervisor->mailbox));
+	return error;
+}
+
+struct error *record_run(const struct record_request *request, struct record_outcome *outcome)
+{
+	*outcome = (struct record_outcome){0};
+	if (!proc_is_usable())
+		return error_format(
+		    "cannot record without the /proc of this PID namespace; run `mount -t proc proc /proc`");
+	occupy_standard_descriptors();
+
+	struct supervisor supervisor = {.request = request, .self = getpid()};
+	if (request->frame_limit)
+		TRY(capture_create(request->frame_limit, &supervisor.capture));
+	struct error *error = log_file_open(&supervisor.log, request->log_path);
+	if (!error) {
+		outcome->log_is_file = supervisor.log.is_regular;
+		error = run_with_log(&supervisor, outcome);
+		log_file_close(&supervisor.log, outcome->ran);
+	}
+	capture_destroy(supervisor.capture);
+	return error;
+}
+
+void record_die_by_signal(int signal_number)
+{
+	/* A limit of 0 alone does not stop a dump that goes to a pipe. */
+	prctl(PR_SET_DUMPABLE, 0UL);
+	setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+	signal(signal_number, SIG_DFL);
+	sigset_t set;
+	sigemptyset(&set);
+	sigaddset(&set, signal_number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	raise(signal_number);
+}

@@ -1,0 +1,270 @@
+#include "tracer.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/duration.h"
+#include "journal.h"
+#include "refusal.h"
+#include "relay.h"
+
+/* No PTRACE_O_EXITKILL: the command and its daemons outlive a tracer that leaves or is killed. */
+#define EVENTS                                                                                                 \
+	(PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT)
+/* How long a new task is kept stopped for the fork event that names its parent. A killed parent sends none. */
+#define HOLD_NS (500 * NS_PER_MS)
+/* How long other tasks are followed after the command: `daemon &` on a script's last line has yet to exec. */
+#define LINGER_NS (100 * NS_PER_MS)
+#define NEVER INT64_MAX
+
+struct stop {
+	struct stamp stamp;
+	int status;
+};
+
+struct tracer {
+	const struct tracer_job *job;
+	struct journal journal;
+	VECTOR(struct stop) batch, held;
+	int64_t
+	    epoch_offset_ns; /* added to the monotonic clock, so that a step of the wall clock bends no duration */
+	int64_t leave_at_ns;
+	bool command_is_stopped;
+	struct error *error;
+};
+
+static int64_t now(const struct tracer *tracer)
+{
+	return duration_now() + tracer->epoch_offset_ns;
+}
+
+/* A request fails only if the task has been killed meanwhile, and then its death is on its way. */
+static long request(int what, pid_t tid, unsigned long data)
+{
+	return syscall(SYS_ptrace, (long)what, (long)tid, 0L, data);
+}
+
+static pid_t event_tid(pid_t tid)
+{
+	unsigned long message = 0;
+	request(PTRACE_GETEVENTMSG, tid, (unsigned long)&message);
+	return (pid_t)message;
+}
+
+static bool is_traced(pid_t tid)
+{
+	siginfo_t unused;
+	return tid > 0 && waitid(P_PID, (id_t)tid, &unused, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
+static void note_command_running(struct tracer *tracer)
+{
+	if (tracer->command_is_stopped)
+		relay_command_woke(tracer->job->supervisor);
+	tracer->command_is_stopped = false;
+}
+
+/* A task's first stop and the end of a group stop carry SIGTRAP. A group stop carries the signal that caused
+ * it. */
+static void handle_event_stop(struct tracer *tracer, struct stop stop)
+{
+	int signal_number = WSTOPSIG(stop.status);
+	bool is_command = journal_process_of(&tracer->journal, stop.stamp.tid) == tracer->job->command;
+	if (signal_number == SIGTRAP) {
+		if (is_command)
+			note_command_running(tracer);
+		request(PTRACE_CONT, stop.stamp.tid, 0);
+		return;
+	}
+	if (tracer->journal.has_begun)
+		lines_add_stop(&tracer->journal.lines, stop.stamp, signal_number);
+	if (is_command && !tracer->command_is_stopped) {
+		tracer->command_is_stopped = true;
+		relay_command_stopped(tracer->job->supervisor, signal_number);
+	}
+	request(PTRACE_LISTEN, stop.stamp.tid, 0);
+}
+
+static bool take_held(struct tracer *tracer, pid_t tid, struct stop *stop)
+{
+	for (size_t i = 0; i < tracer->held.count; i++) {
+		if (tracer->held.items[i].stamp.tid == tid) {
+			*stop = tracer->held.items[i];
+			tracer->held.items[i] = tracer->held.items[--tracer->held.count];
+			return true;
+		}
+	}
+	return false;
+}
+
+static void release_held(struct tracer *tracer, pid_t tid, int64_t epoch_ns)
+{
+	struct stop stop;
+	if (take_held(tracer, tid, &stop))
+		handle_event_stop(tracer, (struct stop){{tid, epoch_ns}, stop.status});
+}
+
+static void handle_fork(struct tracer *tracer, struct stamp parent, bool is_vfork)
+{
+	pid_t child = event_tid(parent.tid);
+	/* The child may have been adopted by now, or be dead and gone. */
+	bool is_new = !journal_knows(&tracer->journal, child) && is_traced(child);
+	if (is_new)
+		journal_note_fork(&tracer->journal, parent, child, is_vfork);
+	request(PTRACE_CONT, parent.tid, 0);
+	if (is_new)
+		release_held(tracer, child, parent.epoch_ns);
+}
+
+static void handle_death(struct tracer *tracer, struct stop stop)
+{
+	journal_note_death(&tracer->journal, stop.stamp, stop.status);
+	if (stop.stamp.tid == tracer->job->command && tracer->leave_at_ns == NEVER) {
+		note_command_running(tracer);
+		tracer->leave_at_ns = stop.stamp.epoch_ns + LINGER_NS;
+	}
+}
+
+/* A new task can report before its parent does. It is held at its first stop, unless it is being killed. */
+static void handle_stranger(struct tracer *tracer, struct stop stop)
+{
+	struct stop earlier;
+	take_held(tracer, stop.stamp.tid, &earlier);
+	if (stop.status >> 16 == PTRACE_EVENT_STOP)
+		VECTOR_PUSH(&tracer->held, stop);
+	else if (WIFSTOPPED(stop.status))
+		request(PTRACE_CONT, stop.stamp.tid, 0);
+}
+
+static void handle(struct tracer *tracer, struct stop stop)
+{
+	pid_t tid = stop.stamp.tid;
+	int event = stop.status >> 16;
+	if (!journal_knows(&tracer->journal, tid)) {
+		handle_stranger(tracer, stop);
+	} else if (!WIFSTOPPED(stop.status)) {
+		handle_death(tracer, stop);
+	} else if (event == PTRACE_EVENT_STOP) {
+		handle_event_stop(tracer, stop);
+	} else if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK || event == PTRACE_EVENT_CLONE) {
+		handle_fork(tracer, stop.stamp, event == PTRACE_EVENT_VFORK);
+	} else if (event == PTRACE_EVENT_EXEC) {
+		journal_note_exec(&tracer->journal, stop.stamp, event_tid(tid));
+		request(PTRACE_CONT, tid, 0);
+	} else if (event == PTRACE_EVENT_EXIT) {
+		journal_note_exit(&tracer->journal, stop.stamp);
+		request(PTRACE_CONT, tid, 0);
+	} else {
+		request(PTRACE_CONT, tid, (unsigned long)WSTOPSIG(stop.status));
+	}
+}
+
+/*
+ * Takes every stop there is before handling any: the kernel offers the newest task first, which could starve
+ * the others, and a timestamp should not include the work on another task. False if there are no tasks left.
+ */
+static bool collect(struct tracer *tracer)
+{
+	tracer->batch.count = 0;
+	int status;
+	pid_t tid;
+	while ((tid = waitpid(-1, &status, WNOHANG | __WALL)) > 0)
+		VECTOR_PUSH(&tracer->batch, {{tid, now(tracer)}, status});
+	return tid == 0;
+}
+
+/* Returns when the next held task is due. */
+static int64_t adopt_overdue(struct tracer *tracer)
+{
+	int64_t next_ns = NEVER;
+	for (size_t i = tracer->held.count; i-- > 0;) {
+		struct stamp held = tracer->held.items[i].stamp, adopted = {held.tid, now(tracer)};
+		if (held.epoch_ns + HOLD_NS > adopted.epoch_ns) {
+			next_ns = MIN(next_ns, held.epoch_ns + HOLD_NS);
+			continue;
+		}
+		journal_adopt(&tracer->journal, adopted);
+		release_held(tracer, held.tid, adopted.epoch_ns);
+	}
+	return next_ns;
+}
+
+/* Sleeps until a task has news or the time comes. False if the supervisor is gone. */
+static bool await_news(struct tracer *tracer, int64_t until_ns)
+{
+	sigset_t awaited;
+	sigemptyset(&awaited);
+	sigaddset(&awaited, SIGCHLD);
+	sigaddset(&awaited, RELAY_SIGNAL);
+	int64_t left_ns = until_ns == NEVER ? 0 : until_ns - now(tracer);
+	struct timespec timeout = {MAX(left_ns, 0) / NS_PER_SECOND, MAX(left_ns, 0) % NS_PER_SECOND};
+	siginfo_t info;
+	if (sigtimedwait(&awaited, &info, until_ns == NEVER ? NULL : &timeout) != RELAY_SIGNAL)
+		return true;
+	if (tracer->leave_at_ns == NEVER)
+		relay_serve(&info, tracer->job->supervisor, tracer->job->command);
+	return getppid() == tracer->job->supervisor;
+}
+
+static void follow(struct tracer *tracer)
+{
+	bool has_tasks;
+	int64_t wake_at_ns;
+	do {
+		has_tasks = collect(tracer);
+		VECTOR_EACH(stop, &tracer->batch)
+			handle(tracer, *stop);
+		wake_at_ns = adopt_overdue(tracer);
+		log_file_write(tracer->job->log, buffer_slice(&tracer->journal.lines));
+		tracer->journal.lines.length = 0;
+	} while (has_tasks && now(tracer) < tracer->leave_at_ns &&
+	         await_news(tracer, MIN(wake_at_ns, tracer->leave_at_ns)));
+}
+
+static void *trace(void *argument)
+{
+	struct tracer *tracer = argument;
+	const struct tracer_job *job = tracer->job;
+	if (request(PTRACE_SEIZE, job->command, EVENTS) != 0) {
+		tracer->error = refusal_explain(job->command, errno);
+		return NULL;
+	}
+	journal_adopt(&tracer->journal, (struct stamp){job->command, now(tracer)});
+	send(job->starter, "", 1, MSG_NOSIGNAL);
+	follow(tracer);
+	return NULL;
+}
+
+struct error *tracer_run(const struct tracer_job *job)
+{
+	struct timespec wall;
+	clock_gettime(CLOCK_REALTIME, &wall);
+	struct tracer tracer = {
+	    .job = job,
+	    .journal = {.capture = job->capture},
+	    .epoch_offset_ns = wall.tv_sec * NS_PER_SECOND + wall.tv_nsec - duration_now(),
+	    .leave_at_ns = NEVER,
+	};
+
+	/*
+	 * The kernel lets go of a thread's tracees when it ends. PTRACE_DETACH would have to stop each daemon
+	 * first, which makes calls such as epoll_wait fail with EINTR.
+	 */
+	pthread_t thread;
+	errno = pthread_create(&thread, NULL, trace, &tracer);
+	if (errno)
+		return error_errno("cannot start the tracing thread");
+	pthread_join(thread, NULL);
+
+	journal_deinit(&tracer.journal);
+	VECTOR_FREE(&tracer.batch);
+	VECTOR_FREE(&tracer.held);
+	return tracer.error;
+}

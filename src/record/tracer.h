@@ -1,0 +1,18 @@
+/* The ptrace loop: collects stops, has the journal note them, and lets each task go on as it would have. */
+#pragma once
+#include "capture.h"
+#include "log_file.h"
+
+struct tracer_job {
+	pid_t supervisor; /* the parent of the command and of this process */
+	pid_t command;    /* not yet executed */
+	int starter;      /* a byte sent to this socket lets the command go */
+	struct log_file *log;
+	struct capture *capture; /* or NULL */
+};
+
+/**
+ * Returns once the command has ended or the supervisor is gone, with every other task let go. All signals must
+ * be blocked. The error says why the command could not be traced; it has then not been started.
+ */
+MUST_CHECK struct error *tracer_run(const struct tracer_job *job);

@@ -1,0 +1,42 @@
+/* For a build without an architecture file or without libunwind. No unwinder is made, so the rest is never
+ * called. */
+#include "../unwind.h"
+
+struct error *unwinder_create(struct unwinder **out)
+{
+	(void)out;
+#ifdef RECORD_HAS_ARCH
+	return error_format("-k needs libunwind, and this exectime was built without it; install libunwind-dev and "
+	                    "build again, or record without -k");
+#else
+	return error_format("-k is not supported on this processor; record without it, or use `strace -k`");
+#endif
+}
+
+void unwinder_destroy(struct unwinder *unwinder)
+{
+	(void)unwinder;
+}
+
+struct unwind_cache *unwind_cache_create(const struct unwinder *unwinder)
+{
+	(void)unwinder;
+	return NULL;
+}
+
+void unwind_cache_destroy(struct unwind_cache *cache)
+{
+	(void)cache;
+}
+
+void unwind_cache_flush(struct unwind_cache *cache)
+{
+	(void)cache;
+}
+
+void unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
+                 struct addresses *out)
+{
+	(void)cache, (void)target, (void)limit;
+	out->count = 0;
+}

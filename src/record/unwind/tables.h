@@ -1,0 +1,21 @@
+/* Finds the unwind entry (FDE) for an address in the traced process's memory, and has libunwind decode it. */
+#pragma once
+#include "base/idmap.h"
+#include "library.h"
+
+/** An address that no process has. Reading it gives the one row of a table that points at a chosen entry. */
+#define TABLES_ROW_ADDRESS (UINT64_MAX - 15)
+
+struct tables {
+	const struct unwinder *unwinder;
+	unw_addr_space_t space;
+	struct memory *memory; /* of the walk in progress */
+	void *argument;        /* for the accessors */
+	struct idmap indexes;  /* by the address of a bare .eh_frame */
+};
+
+/** Returns libunwind's status. */
+int tables_search(struct tables *tables, struct unwind_section section, uint64_t address, unw_proc_info_t *out,
+                  int wants_rules);
+unw_word_t tables_row(void);
+void tables_forget(struct tables *tables);

@@ -1,0 +1,177 @@
+/*
+ * The walk itself. libunwind's ptrace accessors read a word per system call and parse the memory map for each
+ * frame, which takes ten times as long as the ones here, and they stop at an object linked by lld.
+ */
+#include "../arch.h"
+#include "tables.h"
+
+struct unwind_cache {
+	struct tables tables;
+	/* Of the walk in progress. */
+	const struct unwind_target *target;
+	struct registers start; /* where the cursor was last started */
+};
+
+static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *out, int wants_rules,
+                          void *argument)
+{
+	(void)space;
+	struct unwind_cache *cache = argument;
+	struct unwind_section section = cache->target->find_section(cache->target->context, address);
+	/* Told that there is no entry, libunwind would guess, and go on with a wrong stack pointer. */
+	return tables_search(&cache->tables, section, address, out, wants_rules) < 0 ? -UNW_ESTOPUNWIND : 0;
+}
+
+static void release_procedure(unw_addr_space_t space, unw_proc_info_t *info, void *argument)
+{
+	(void)space, (void)info, (void)argument;
+}
+
+static int find_dynamic_list(unw_addr_space_t space, unw_word_t *list, void *argument)
+{
+	(void)space, (void)list, (void)argument;
+	return -UNW_ENOINFO;
+}
+
+static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int writes,
+                         void *argument)
+{
+	(void)space;
+	struct unwind_cache *cache = argument;
+	if (address == TABLES_ROW_ADDRESS) {
+		*value = tables_row();
+		return 0;
+	}
+	return !writes && memory_read(cache->target->memory, address, value, sizeof(*value)) ? 0 : -UNW_EINVAL;
+}
+
+static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int writes,
+                           void *argument)
+{
+	(void)space;
+	struct unwind_cache *cache = argument;
+	if (writes || number < 0 || number >= arch_layout.register_count)
+		return -UNW_EBADREG;
+	*value = cache->start.values[number];
+	return 0;
+}
+
+static int access_float_register(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value, int writes,
+                                 void *argument)
+{
+	(void)space, (void)number, (void)value, (void)writes, (void)argument;
+	return -UNW_EBADREG;
+}
+
+struct unwind_cache *unwind_cache_create(const struct unwinder *unwinder)
+{
+	unw_accessors_t accessors = {
+	    .find_proc_info = find_procedure,
+	    .put_unwind_info = release_procedure,
+	    .get_dyn_info_list_addr = find_dynamic_list,
+	    .access_mem = access_memory,
+	    .access_reg = access_register,
+	    .access_fpreg = access_float_register,
+	};
+	struct unwind_cache *cache = xcalloc(1, sizeof(*cache));
+	cache->tables = (struct tables){
+	    .unwinder = unwinder, .space = unwinder->create_space(&accessors, 0), .argument = cache};
+	if (!cache->tables.space)
+		alloc_failed();
+	unwinder->set_caching(cache->tables.space, UNW_CACHE_GLOBAL);
+	return cache;
+}
+
+void unwind_cache_destroy(struct unwind_cache *cache)
+{
+	tables_forget(&cache->tables);
+	cache->tables.unwinder->destroy_space(cache->tables.space);
+	free(cache);
+}
+
+void unwind_cache_flush(struct unwind_cache *cache)
+{
+	tables_forget(&cache->tables);
+	cache->tables.unwinder->flush_cache(cache->tables.space, 0, 0);
+}
+
+static uint64_t code_address(const struct registers *registers)
+{
+	return registers->values[arch_layout.instruction_pointer] & arch_layout.address_mask;
+}
+
+static bool is_return_address(const struct unwind_cache *cache, uint64_t address)
+{
+	return cache->target->is_code(cache->target->context, address - 1);
+}
+
+static struct registers registers_at(const struct unwind_cache *cache, unw_cursor_t *cursor)
+{
+	struct registers registers = {0};
+	for (int number = 0; number < arch_layout.register_count; number++) {
+		unw_word_t value;
+		if (cache->tables.unwinder->get_register(cursor, number, &value) == 0)
+			registers.values[number] = value;
+	}
+	return registers;
+}
+
+/* Returns the caller's return address, or 0. A new cursor takes its address as exact, so it starts in the call.
+ */
+static uint64_t restart_in_caller(struct unwind_cache *cache, unw_cursor_t *cursor, struct registers caller)
+{
+	uint64_t address = code_address(&caller);
+	cache->start = caller;
+	cache->start.values[arch_layout.instruction_pointer] = address - 1;
+	return cache->tables.unwinder->start(cursor, cache->tables.space, cache) == 0 ? address : 0;
+}
+
+/*
+ * Leaves code that has no unwind entry. Innermost, that is a system call's stub, such as glibc's clone3 under
+ * posix_spawn. Further out it is generated code or Go, which keep frame pointers.
+ */
+static uint64_t step_by_convention(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_innermost)
+{
+	struct registers callee = registers_at(cache, cursor), caller = callee;
+	struct memory *memory = cache->target->memory;
+	if (is_innermost && arch_leave_leaf(&caller, memory) && is_return_address(cache, code_address(&caller)))
+		return restart_in_caller(cache, cursor, caller);
+
+	caller = callee;
+	if (callee.values[arch_layout.frame_pointer] < callee.values[arch_layout.stack_pointer] ||
+	    !arch_leave_frame(&caller, memory))
+		return 0;
+	return restart_in_caller(cache, cursor, caller);
+}
+
+/* Returns the next return address, or 0 at the end. */
+static uint64_t step(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_innermost)
+{
+	const struct unwinder *unwinder = cache->tables.unwinder;
+	int status = unwinder->step(cursor);
+	if (status == -UNW_ESTOPUNWIND)
+		return step_by_convention(cache, cursor, is_innermost);
+	unw_word_t address;
+	if (status <= 0 || unwinder->get_register(cursor, UNW_REG_IP, &address) != 0)
+		return 0;
+	return address & ~arch_layout.address_mask ? restart_in_caller(cache, cursor, registers_at(cache, cursor))
+	                                           : address;
+}
+
+void unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
+                 struct addresses *out)
+{
+	out->count = 0;
+	cache->target = target;
+	cache->tables.memory = target->memory;
+	unw_cursor_t cursor;
+	if (!arch_read_registers(target->memory->tid, &cache->start) ||
+	    cache->tables.unwinder->start(&cursor, cache->tables.space, cache) != 0)
+		return;
+
+	uint64_t address = code_address(&cache->start);
+	while (out->count < limit && address && is_return_address(cache, address)) {
+		VECTOR_PUSH(out, address);
+		address = step(cache, &cursor, out->count == 1);
+	}
+}
