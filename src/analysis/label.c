@@ -90,7 +90,7 @@ static bool is_name(const struct argument *argument)
 		if (strchr("=$`\"'(){};<>|*?\n", name.data[i]))
 			return false;
 	return !argument->is_cut && name.length && !strchr("-@", name.data[0]) && !slice_is(name, ".") &&
-	       !slice_is(name, "..") && !slice_find(argument->text, "://");
+	       !slice_is(name, "..") && !slice_find(argument->text, "://") && !slice_find(argument->text, " -");
 }
 
 static bool is_word(const struct argument *argument)

@@ -110,7 +110,7 @@ static struct slice find_in_word(const struct name_scan *scan, struct slice word
 	size_t digits = 0;
 	while (digits < word.length && is_digit(word.data[word.length - 1 - digits]))
 		digits++;
-	bool is_hash = word.length >= 8 && span(word, is_hex) == word.length && has_any(word, is_digit);
+	bool is_hash = has_any(word, is_digit) && word.length >= (span(word, is_hex) == word.length ? 8 : 32);
 	bool is_pid = digits == word.length && digits >= 4 && word.data[0] != '0';
 	bool fills_template = word.length == 6 || word.length == 8 || word.length == 10;
 	if (is_hash || is_pid || (!is_first && fills_template && !reads_as_words(word)))

@@ -55,7 +55,7 @@ static void interpreters_show_their_script(void **state)
 	expect("python3 -Bm pip install x", "python3 -m pip");
 	expect("python3 -c print(1)", "python3 -c");
 	expect("python3 - a", "python3");
-	expect("node -r ts/register /p/node_modules/jest/cli.js", "node jest/cli.js");
+	expect("node -r ts/register /w/p/node_modules/jest/cli.js", "node jest/cli.js");
 	expect("perl -ne print file", "perl -e");
 	expect("perl -Ilib -w build.pl", "perl build.pl");
 	expect("ruby -I lib x.rb", "ruby x.rb");
@@ -169,6 +169,8 @@ static void secrets_are_never_the_subject(void **state)
 	expect("node --api-key hunter2 x.js", "node x.js");
 	expect("env TOKEN=a/hunter2 curl", "env curl");
 	expect("sh -c TOKEN='a~hunter2'~curl", "sh -c curl");
+	expect("env -S curl~-u~me:hunter2", "env");
+	expect("node --id ghp_0aB1cD2eF3gH4iJ5kL6mN7oP8qR9sT0uV1wX x.js", "node ghp_*");
 	expect("deno run https://me:hunter2@host", "deno run");
 }
 
