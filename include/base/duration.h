@@ -1,6 +1,7 @@
 /* Time is int64_t nanoseconds everywhere. This is how people type and read it. */
 #pragma once
 #include <stdint.h>
+#include <time.h>
 
 #include "base/slice.h"
 
@@ -33,5 +34,7 @@ static inline int64_t duration_add(int64_t a, int64_t b)
 	return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
 }
 
+/** Stops at the ends of the range, since a file may bear any time. */
+int64_t duration_from_timespec(struct timespec time);
 /** The monotonic clock. */
 int64_t duration_now(void);

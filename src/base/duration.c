@@ -101,6 +101,12 @@ struct duration_text duration_format_seconds(int64_t ns, int decimals)
 	return out;
 }
 
+int64_t duration_from_timespec(struct timespec time)
+{
+	int64_t limit = INT64_MAX / NS_PER_SECOND - 1;
+	return MAX(MIN(time.tv_sec, limit), -limit) * NS_PER_SECOND + time.tv_nsec;
+}
+
 int64_t duration_now(void)
 {
 	struct timespec now;

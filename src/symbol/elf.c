@@ -90,12 +90,6 @@ static void read_segments(struct elf_file *file)
 	}
 }
 
-static int64_t nanoseconds(struct timespec time)
-{
-	int64_t limit = INT64_MAX / NS_PER_SECOND - 1;
-	return MAX(MIN(time.tv_sec, limit), 0) * NS_PER_SECOND + time.tv_nsec;
-}
-
 static struct error *system_reason(void)
 {
 	int code = errno;
@@ -133,8 +127,8 @@ struct error *elf_file_open(const char *path, struct elf_file **out)
 	file->facts = (struct elf_facts){.bytes = bytes,
 	                                 .machine = header.e_machine,
 	                                 .is_relocated = header.e_type == ET_DYN,
-	                                 .modified_ns = nanoseconds(status.st_mtim),
-	                                 .changed_ns = nanoseconds(status.st_ctim)};
+	                                 .modified_ns = duration_from_timespec(status.st_mtim),
+	                                 .changed_ns = duration_from_timespec(status.st_ctim)};
 	read_sections(file, header.e_ident[EI_DATA] == ELFDATA2MSB);
 	read_segments(file);
 	*out = file;
