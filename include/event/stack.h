@@ -1,4 +1,4 @@
-/* Call stacks as a log gives them, before any address is resolved. Plain data. */
+/* Call stacks, as a log gives them and once their addresses are resolved. Plain data. */
 #pragma once
 #include <stdint.h>
 
@@ -26,6 +26,7 @@ enum frame_kind {
 /** One " > " line, with those that repeat it for inlined calls. */
 struct frame {
 	enum frame_kind kind;
+	struct slice text;   /* the whole line, without "> " and anything from " => " on */
 	struct slice object; /* without " (deleted)"; for generated code empty, or the recorder's "[jit-N]" */
 	bool deleted;
 	struct slice build_id; /* hexadecimal; only the recorder knows it */
@@ -41,4 +42,36 @@ struct stack {
 	uint32_t index; /* 0, 1, 2... in order of first appearance */
 	uint32_t count;
 	struct frame frames[]; /* innermost first */
+};
+
+/** libdw prints the run-time address of generated code under the name of some file; no file is that large. */
+static inline bool frame_has_run_time_address(const struct frame *frame)
+{
+	return frame->kind == FRAME_ANONYMOUS || (frame->kind == FRAME_OBJECT && frame->address >> 36);
+}
+
+static inline bool frame_is_generated(const struct frame *frame)
+{
+	return frame_has_run_time_address(frame) || slice_starts_with(frame->object, "/memfd:");
+}
+
+/** Whether the same text may mean other code in another process. */
+static inline bool stack_depends_on_process(const struct stack *stack)
+{
+	for (uint32_t i = 0; i < stack->count; i++)
+		if (frame_has_run_time_address(&stack->frames[i]))
+			return true;
+	return false;
+}
+
+struct resolved_frame {
+	const struct frame *frame;
+	struct source_locations locations; /* none: it can only be shown as an object and an address */
+	bool is_generated;                 /* code that no file holds */
+};
+
+/** A stack with what has been found out about each frame. */
+struct resolved_stack {
+	uint32_t count;
+	struct resolved_frame frames[]; /* innermost first */
 };

@@ -5,7 +5,6 @@
 struct frame_line {
 	struct frame frame;              /* without `build_id` and `given` */
 	struct source_location location; /* what the line adds to its address, if anything */
-	struct slice unresolved;         /* the line as it was before any " => " was added */
 };
 
 /** `text` is what follows "> ", and the result points into it. What is no frame becomes a FRAME_NOTE. */

@@ -8,3 +8,5 @@
  * known. Control characters become "?", so that it stays one line.
  */
 void location_add(struct buffer *out, const struct source_location *location);
+/** Appends "make+0x1a2b3" for a frame that has no name, with the number as the log has it. Raw bytes. */
+void location_add_address(struct buffer *out, const struct frame *frame);

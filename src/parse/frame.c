@@ -95,17 +95,17 @@ static void parse_resolved(struct slice text, struct source_location *location)
 struct frame_line frame_line_parse(struct slice text)
 {
 	drop_suffix(&text, "\r");
-	struct frame_line line = {.unresolved = text};
+	struct frame_line line = {.frame.text = text};
 	struct slice head, tail;
 	if (!split_at_address(text, &head, &line.frame.address, &tail)) {
-		line.frame = (struct frame){.kind = FRAME_NOTE, .symbol = text};
+		line.frame = (struct frame){.kind = FRAME_NOTE, .text = text, .symbol = text};
 		return line;
 	}
 	parse_head(head, &line.frame);
 
 	const char *arrow = slice_find(tail, " => ");
 	if (arrow) {
-		line.unresolved = slice_between(text.data, arrow);
+		line.frame.text = slice_between(text.data, arrow);
 		parse_resolved(slice_between(arrow + strlen(" => "), slice_end(tail)), &line.location);
 		tail = slice_between(tail.data, arrow);
 	}
@@ -116,5 +116,5 @@ struct frame_line frame_line_parse(struct slice text)
 
 bool frame_line_continues(const struct frame_line *line, const struct frame_line *next)
 {
-	return line->location.inlined && slice_equals(line->unresolved, next->unresolved);
+	return line->location.inlined && slice_equals(line->frame.text, next->frame.text);
 }

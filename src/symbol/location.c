@@ -25,3 +25,13 @@ void location_add(struct buffer *out, const struct source_location *location)
 	if (location->inlined)
 		buffer_add_string(out, " (inlined)");
 }
+
+void location_add_address(struct buffer *out, const struct frame *frame)
+{
+	if (frame_has_run_time_address(frame)) {
+		buffer_addf(out, "0x%" PRIx64 " (in no file)", frame->address);
+	} else {
+		buffer_add(out, slice_basename(frame->object));
+		buffer_addf(out, "+0x%" PRIx64, frame->address);
+	}
+}

@@ -1,0 +1,14 @@
+/* Finds the separate debug file of an object, by build id and then by debug link, in the places that gdb uses.
+ */
+#pragma once
+#include "symbol/elf.h"
+#include "symbol/resolver.h"
+
+struct debug_file {
+	struct elf_file *file; /* NULL if none belongs to this very build */
+	char *path;
+};
+
+/** `logged_path` is the object's as the log gives it. The caller owns the result. */
+struct debug_file debug_file_find(const struct elf_file *object, const char *logged_path,
+                                  const struct resolver_options *options);

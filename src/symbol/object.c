@@ -1,0 +1,158 @@
+#include "object.h"
+
+/* Hand-made frames, as in coroutines, follow no call. Such a share of misfits is another build. */
+#define MISFIT_SHARE 4
+#define MOST_NAMES_IN_A_WARNING 8
+
+static void refuse(struct object *object, const char *reason)
+{
+	elf_file_close(object->file);
+	object->file = NULL;
+	object->refusal = xstrdup(reason);
+}
+
+static void open_object(struct object *object, const struct frame *frame,
+                        const struct resolver_options *options)
+{
+	AUTO_FREE char *logged_path = slice_dup(frame->object);
+	object->path = xasprintf("%s%s", options->sysroot ? options->sysroot : "", logged_path);
+	object->first_seen_ns = INT64_MAX;
+	struct error *error = elf_file_open(object->path, &object->file);
+	if (error)
+		refuse(object, error->message);
+	else if (frame->build_id.length && !slice_equals(frame->build_id, elf_file_build_id(object->file)))
+		refuse(object, "its build id has changed since the trace");
+	else if (frame->deleted && !frame->build_id.length && !options->sysroot)
+		refuse(object, "deleted or changed while it ran");
+	else if (!elf_file_facts(object->file)->has_lines)
+		object->debug = debug_file_find(object->file, logged_path, options);
+	object->is_identified = object->file && frame->build_id.length;
+	error_destroy(error);
+}
+
+struct object *objects_find(struct objects *objects, const struct frame *frame)
+{
+	if (frame->kind != FRAME_OBJECT || !slice_starts_with(frame->object, "/") || frame_is_generated(frame))
+		return NULL;
+	objects->key.length = 0;
+	buffer_add(&objects->key, frame->build_id);
+	buffer_add_char(&objects->key, frame->deleted ? '-' : '+');
+	buffer_add(&objects->key, frame->object);
+	struct object *object = map_obtain(&objects->by_identity, buffer_slice(&objects->key), sizeof(*object));
+	if (!object->path)
+		open_object(object, frame, objects->options);
+	return object;
+}
+
+void objects_deinit(struct objects *objects)
+{
+	for (struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
+		idmap_deinit(&object->places, free);
+		VECTOR_FREE(&object->symbols);
+		elf_file_close(object->file);
+		elf_file_close(object->debug.file);
+		free(object->debug.path);
+		free(object->refusal);
+		free(object->path);
+	}
+	map_deinit(&objects->by_identity);
+	buffer_deinit(&objects->key);
+}
+
+const struct symbol_table *object_symbols(struct object *object)
+{
+	if (!object->has_symbols)
+		symbol_table_load(&object->symbols, object->file, object->debug.file);
+	object->has_symbols = true;
+	return &object->symbols;
+}
+
+bool object_has_lines(const struct object *object)
+{
+	return elf_file_facts(object->debug.file ? object->debug.file : object->file)->has_lines;
+}
+
+/* When the object was last known to be the one that ran; INT64_MAX if its times say nothing. */
+static int64_t known_good_ns(const struct objects *objects, const struct object *object)
+{
+	if (objects->options->sysroot || object->is_identified)
+		return INT64_MAX;
+	int64_t written_ns = objects->options->log_written_ns;
+	return object->first_seen_ns == INT64_MAX && written_ns ? written_ns : object->first_seen_ns;
+}
+
+static const char *reason_against(const struct objects *objects, const struct object *object)
+{
+	if (!object->file || object->is_identified)
+		return object->refusal;
+	if (object->has_moved_symbol ||
+	    (object->misfitting && object->misfitting * MISFIT_SHARE >= object->fitting + object->misfitting))
+		return "changed since the trace: its code does not fit the frames";
+	/* An edit to a comment moves lines and no code. But what is older than the log's file may have been copied
+	 * here along with it, which earns only a warning. */
+	if (elf_file_facts(object->file)->modified_ns >
+	    MAX(known_good_ns(objects, object), objects->options->log_written_ns))
+		return "changed since the trace, going by its time; if it is only a copy, pass --sysroot /";
+	return NULL;
+}
+
+bool object_is_usable(const struct objects *objects, const struct object *object)
+{
+	return !reason_against(objects, object);
+}
+
+struct name_list {
+	struct buffer text;
+	size_t count;
+};
+
+static void add_name(struct name_list *list, const char *name)
+{
+	if (list->count++ < MOST_NAMES_IN_A_WARNING)
+		buffer_addf(&list->text, "%s%s", list->count > 1 ? ", " : "", name);
+}
+
+static const char *finish_names(struct name_list *list)
+{
+	if (list->count > MOST_NAMES_IN_A_WARNING)
+		buffer_addf(&list->text, " and %zu more", list->count - MOST_NAMES_IN_A_WARNING);
+	return buffer_string(&list->text);
+}
+
+void objects_add_warnings(const struct objects *objects, struct strings *warnings)
+{
+	struct map refused = {0}; /* reason -> struct name_list */
+	struct name_list stripped = {0}, touched = {0};
+	for (const struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
+		if (!object->is_needed)
+			continue;
+		const char *reason = reason_against(objects, object);
+		if (reason)
+			add_name(map_obtain(&refused, slice_from_string(reason), sizeof(struct name_list)), object->path);
+		else if (!object_has_lines(object) && !object->gave_lines)
+			add_name(&stripped, object->path);
+		else if (elf_file_facts(object->file)->changed_ns > known_good_ns(objects, object))
+			add_name(&touched, object->path);
+	}
+
+	for (struct name_list *list = map_first(&refused); list; list = map_next(list)) {
+		struct slice reason = map_key(list);
+		strings_addf(warnings, "frames in %s stay unresolved: %s%s", finish_names(list), reason.data,
+		             slice_find(reason, ";") ? "" : "; point --sysroot at the files that were traced");
+		buffer_deinit(&list->text);
+	}
+	if (stripped.count)
+		strings_addf(warnings,
+		             "no debug information for %s (stripped, or built without -g); install the debug packages, "
+		             "or pass --debug-dir",
+		             finish_names(&stripped));
+	if (touched.count)
+		strings_addf(
+		    warnings,
+		    "%s may have changed since the trace: the code fits, but lines are right only for the same "
+		    "build; if it is that, pass --sysroot /",
+		    finish_names(&touched));
+	buffer_deinit(&stripped.text);
+	buffer_deinit(&touched.text);
+	map_deinit(&refused);
+}

@@ -1,0 +1,42 @@
+/* The files that a log's frames name, and whether each is still the one that ran. */
+#pragma once
+#include "base/buffer.h"
+#include "base/idmap.h"
+#include "base/map.h"
+#include "debug_file.h"
+#include "symbol_table.h"
+
+struct object {
+	char *path;            /* on this machine */
+	struct elf_file *file; /* NULL if it cannot be used at all */
+	char *refusal;         /* why that is */
+	struct debug_file debug;
+	struct symbol_table symbols; /* see object_symbols() */
+	struct idmap places;         /* the resolver's: struct place, by address and role */
+	bool has_symbols;
+	bool is_identified; /* by the build id that the recorder noted */
+	bool is_needed;     /* the log itself does not name all its frames */
+	bool gave_lines;
+
+	/* Evidence from the log. */
+	size_t fitting, misfitting; /* addresses that do and do not follow a call */
+	bool has_moved_symbol;
+	int64_t first_seen_ns; /* Unix time, or INT64_MAX */
+};
+
+/** Set `options`, and zero the rest. */
+struct objects {
+	const struct resolver_options *options;
+	struct map by_identity;
+	struct buffer key;
+};
+
+/** NULL for a frame that is in no file, such as one in the vDSO or in generated code. */
+struct object *objects_find(struct objects *objects, const struct frame *frame);
+void objects_deinit(struct objects *objects);
+void objects_add_warnings(const struct objects *objects, struct strings *warnings);
+
+const struct symbol_table *object_symbols(struct object *object);
+bool object_has_lines(const struct object *object);
+/** By the evidence so far. */
+bool object_is_usable(const struct objects *objects, const struct object *object);

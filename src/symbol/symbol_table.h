@@ -1,0 +1,22 @@
+/* The symbols of an object and of its debug file, by address. All zeroes is an empty table. */
+#pragma once
+#include "base/vector.h"
+#include "symbol/elf.h"
+
+struct symbol_table VECTOR_OF(struct elf_symbol);
+
+/** `debug_file` may be NULL. Names point into the files. */
+void symbol_table_load(struct symbol_table *table, const struct elf_file *file,
+                       const struct elf_file *debug_file);
+
+/** The plainest name of the function whose size reaches over `address`, without a version; else empty. */
+struct slice symbol_table_name_at(const struct symbol_table *table, uint64_t address);
+/** Whether a symbol that an unwinder would print as `name` starts at `address`. */
+bool symbol_table_starts(const struct symbol_table *table, uint64_t address, struct slice name);
+/** Looks at every symbol. */
+bool symbol_table_has(const struct symbol_table *table, struct slice name);
+
+bool symbol_is_mangled(struct slice name);
+bool symbol_is_demangled(struct slice name);
+/** Without "@GLIBC_2.34". */
+struct slice symbol_without_version(struct slice name);
