@@ -1,0 +1,43 @@
+/* Where an exec was started: the best stack that the log has for that, and which of its frames say the most. */
+#pragma once
+#include "base/vector.h"
+#include "model/exec.h"
+
+/** Which stack stands for a launch, best first. */
+enum launch_evidence {
+	LAUNCH_AT_FORK,
+	LAUNCH_BEFORE_FORK, /* the rt_sigprocmask inside posix_spawn */
+	LAUNCH_AT_EXEC,
+	LAUNCH_AT_WAIT,   /* only where the child was reaped, which may be far from where it was started */
+	LAUNCH_CUT_SHORT, /* no stack gets out of the C library */
+	LAUNCH_NO_STACK,
+};
+
+struct launch {
+	const struct stack *stack; /* NULL for LAUNCH_NO_STACK */
+	enum launch_evidence evidence;
+	const struct exec *parent; /* NULL for a root, and for a replacement */
+	struct slice path;         /* of the program that the stack is in; may be empty */
+	int32_t pid;               /* of that program */
+	int64_t time_ns;
+};
+
+/** How the exec's parent started its process. Through forks that never exec, this is the last fork. */
+struct launch launch_of(const struct exec *exec);
+/** For a later exec in a process: where the program before it made the call. */
+struct launch launch_replacement_of(const struct exec *exec);
+/** The first of those, or for an exec without a parent the second. */
+struct launch launch_origin_of(const struct exec *exec);
+
+/** One line of a stack as it is shown. */
+struct call {
+	const struct frame *frame;
+	const struct source_location *location; /* NULL if the frame is unresolved */
+};
+
+struct calls VECTOR_OF(struct call);
+
+/** Replaces `out` with every call, innermost first, an inlined one being a call of its own. */
+void launch_list_calls(const struct resolved_stack *stack, struct calls *out);
+/** Likewise with at most `limit` calls: the user's own code if any shows, and never the C library's. */
+void launch_list_telling_calls(const struct resolved_stack *stack, size_t limit, struct calls *out);

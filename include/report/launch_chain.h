@@ -1,0 +1,27 @@
+/* An exec's launch chain, through all its ancestors, as text, Markdown or JSON. */
+#pragma once
+#include "report/json.h"
+#include "report/launches.h"
+#include "report/terminal.h"
+
+enum stack_detail {
+	STACKS_SHORT, /* a few telling frames for each ancestor */
+	STACKS_FULL,
+	STACKS_NONE,
+};
+
+/** Appends "FUNCTION at FILE:LINE", or "OBJECT+0xOFFSET". Raw bytes. */
+void launch_call_add(struct buffer *out, const struct call *call);
+/** What to say of a launch's stack, such as "waited here"; NULL if it is what it seems. */
+const char *launch_caveat(enum launch_evidence evidence);
+
+/** Whole lines, each after `indent` spaces; nothing for a root. */
+void launch_chain_write_text(const struct launches *launches, const struct exec *exec, enum stack_detail detail,
+                             const struct terminal *terminal, size_t indent);
+/** The items of a list that is nested in another. */
+void launch_chain_write_markdown(const struct launches *launches, const struct exec *exec,
+                                 enum stack_detail detail, FILE *out);
+
+json_t *launch_call_json(const struct call *call);
+/** Adds `launch` to the exec's object. Does nothing if `launches` is NULL. */
+void launch_chain_set_json(const struct launches *launches, const struct exec *exec, json_t *object);

@@ -1,0 +1,250 @@
+#include "report/launch_chain.h"
+
+#include <inttypes.h>
+
+#include "report/escape.h"
+#include "symbol/location.h"
+
+#define SHORT_CALL_COUNT 5
+#define WIDEST_HEAD 32
+/* However narrow the window, a call keeps this many columns. */
+#define NARROWEST_CALL 48
+
+void launch_call_add(struct buffer *out, const struct call *call)
+{
+	if (call->location)
+		location_add(out, call->location);
+	else
+		location_add_address(out, call->frame);
+}
+
+const char *launch_caveat(enum launch_evidence evidence)
+{
+	switch (evidence) {
+	case LAUNCH_AT_WAIT:
+		return "where it waited; the launch has no stack";
+	case LAUNCH_CUT_SHORT:
+		return "stack cut short";
+	case LAUNCH_NO_STACK:
+		return "no stack";
+	default:
+		return NULL;
+	}
+}
+
+struct chain {
+	const struct resolved_launch *steps[2 * LAUNCH_CHAIN_LIMIT];
+	size_t count;
+	bool is_cut;
+};
+
+static void collect_chain(const struct launches *launches, const struct exec *exec, struct chain *chain)
+{
+	chain->count = 0;
+	for (size_t depth = 0; exec && depth < LAUNCH_CHAIN_LIMIT; depth++) {
+		const struct launch_link *link = launches_find(launches, exec);
+		if (link->replaced.stack)
+			chain->steps[chain->count++] = &link->replaced;
+		exec = link->started.launch.parent;
+		if (exec)
+			chain->steps[chain->count++] = &link->started;
+	}
+	chain->is_cut = exec && exec_parent(exec);
+}
+
+static void list_calls(const struct resolved_launch *step, enum stack_detail detail, struct calls *calls)
+{
+	calls->count = 0;
+	if (step->stack && detail == STACKS_FULL)
+		launch_list_calls(step->stack, calls);
+	else if (step->stack)
+		launch_list_telling_calls(step->stack, SHORT_CALL_COUNT, calls);
+}
+
+static const char *verb_of(const struct launch *launch)
+{
+	return launch->parent ? "from" : "after";
+}
+
+static struct slice program_of(const struct launch *launch)
+{
+	return launch->path.length ? slice_basename(launch->path) : SLICE("?");
+}
+
+static struct slice format_head(const struct launch *launch, struct buffer *out)
+{
+	AUTO_BUFFER struct buffer program = {0};
+	escape_terminal(&program, program_of(launch));
+	out->length = 0;
+	buffer_addf(out, "%s ", verb_of(launch));
+	terminal_add_fitted(out, buffer_slice(&program), WIDEST_HEAD);
+	return buffer_slice(out);
+}
+
+/* The end of a path says the most, and the start of a function's name. */
+static void add_fitted_call(struct buffer *out, const struct call *call, size_t width)
+{
+	AUTO_BUFFER struct buffer raw = {0};
+	launch_call_add(&raw, call);
+	escape_terminal(out, buffer_slice(&raw));
+	if (terminal_text_width(buffer_slice(out)) <= width || !call->location)
+		return;
+
+	size_t excess = terminal_text_width(buffer_slice(out)) - width;
+	AUTO_BUFFER struct buffer function = {0};
+	AUTO_BUFFER struct buffer file = {0};
+	struct source_location fitted = *call->location;
+	struct slice tail = fitted.file;
+	const char *slash;
+	while (fitted.file.length - tail.length < excess + 3 && tail.length > 1 &&
+	       (slash = memchr(tail.data + 1, '/', tail.length - 1)))
+		tail = slice_between(slash, slice_end(tail));
+	if (fitted.file.length - tail.length > 3) {
+		excess -= MIN(excess, fitted.file.length - tail.length - 3);
+		buffer_add_string(&file, terminal_ellipsis());
+		fitted.file = tail;
+	}
+	escape_terminal(&file, fitted.file);
+	fitted.file = buffer_slice(&file);
+
+	raw.length = 0;
+	escape_terminal(&raw, fitted.function);
+	size_t full_width = terminal_text_width(buffer_slice(&raw));
+	terminal_add_fitted(&function, buffer_slice(&raw),
+	                    MAX(full_width - MIN(excess, full_width), NARROWEST_CALL / 2));
+	fitted.function = buffer_slice(&function);
+	out->length = 0;
+	location_add(out, &fitted);
+}
+
+static void write_step(const struct resolved_launch *step, enum stack_detail detail,
+                       const struct terminal *terminal, size_t indent, size_t column)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	struct slice head = format_head(&step->launch, &text);
+	fprintf(terminal->file, "%*s", (int)indent, "");
+	terminal_write(terminal, STYLE_FAINT, head);
+	size_t padding = column - indent - terminal_text_width(head);
+
+	struct calls calls = {0};
+	list_calls(step, detail, &calls);
+	const char *caveat = launch_caveat(step->launch.evidence);
+	if (caveat || !calls.count) {
+		fprintf(terminal->file, "%*s", (int)padding, "");
+		terminal_printf(terminal, STYLE_CAUTION, "(%s)\n", caveat ? caveat : "in the C library");
+		padding = column;
+	}
+	size_t width = MAX(terminal->width - MIN(column, terminal->width), NARROWEST_CALL);
+	VECTOR_EACH(call, &calls) {
+		text.length = 0;
+		add_fitted_call(&text, call, detail == STACKS_FULL ? SIZE_MAX : width);
+		fprintf(terminal->file, "%*s", (int)padding, "");
+		terminal_write(terminal, call->location && call->location->line ? STYLE_ACCENT : STYLE_FAINT,
+		               buffer_slice(&text));
+		fputc('\n', terminal->file);
+		padding = column;
+	}
+	VECTOR_FREE(&calls);
+}
+
+void launch_chain_write_text(const struct launches *launches, const struct exec *exec, enum stack_detail detail,
+                             const struct terminal *terminal, size_t indent)
+{
+	struct chain chain;
+	collect_chain(launches, exec, &chain);
+	AUTO_BUFFER struct buffer head = {0};
+	size_t widest = 0;
+	for (size_t i = 0; i < chain.count; i++) {
+		size_t width = terminal_text_width(format_head(&chain.steps[i]->launch, &head));
+		widest = MAX(widest, width);
+	}
+	for (size_t i = 0; i < chain.count; i++)
+		write_step(chain.steps[i], detail, terminal, indent, indent + widest + 2);
+	if (chain.is_cut)
+		terminal_printf(terminal, STYLE_FAINT, "%*s(further ancestors left out)\n", (int)indent, "");
+}
+
+void launch_chain_write_markdown(const struct launches *launches, const struct exec *exec,
+                                 enum stack_detail detail, FILE *out)
+{
+	struct chain chain;
+	collect_chain(launches, exec, &chain);
+	AUTO_BUFFER struct buffer text = {0};
+	AUTO_BUFFER struct buffer raw = {0};
+	struct calls calls = {0};
+	for (size_t i = 0; i < chain.count; i++) {
+		const struct launch *launch = &chain.steps[i]->launch;
+		buffer_addf(&text, "  - %s ", verb_of(launch));
+		escape_markdown_code(&text, program_of(launch));
+		if (launch_caveat(launch->evidence))
+			buffer_addf(&text, " (%s)", launch_caveat(launch->evidence));
+		buffer_add_char(&text, '\n');
+		list_calls(chain.steps[i], detail, &calls);
+		VECTOR_EACH(call, &calls) {
+			raw.length = 0;
+			launch_call_add(&raw, call);
+			buffer_add_string(&text, "    - ");
+			escape_markdown_code(&text, buffer_slice(&raw));
+			buffer_add_char(&text, '\n');
+		}
+	}
+	if (chain.is_cut)
+		buffer_add_string(&text, "  - (further ancestors left out)\n");
+	fputs(buffer_string(&text), out);
+	VECTOR_FREE(&calls);
+}
+
+json_t *launch_call_json(const struct call *call)
+{
+	struct source_location location = call->location ? *call->location : (struct source_location){0};
+	char address[sizeof("0x") + 16];
+	snprintf(address, sizeof(address), "0x%" PRIx64, call->frame->address);
+	json_t *object = json_object();
+	json_set(object, "object",
+	         frame_has_run_time_address(call->frame) ? json_null() : json_from_slice(call->frame->object));
+	json_set(object, "address", json_string(address));
+	json_set(object, "function", json_from_slice_or_null(location.function));
+	json_set(object, "file", json_from_slice_or_null(location.file));
+	json_set(object, "line", location.line ? json_integer(location.line) : json_null());
+	json_set(object, "inlined", json_boolean(location.inlined));
+	return object;
+}
+
+static json_t *step_json(const struct resolved_launch *step)
+{
+	static const char *const evidence_names[] = {
+	    [LAUNCH_AT_FORK] = "fork", [LAUNCH_BEFORE_FORK] = "before_fork", [LAUNCH_AT_EXEC] = "exec",
+	    [LAUNCH_AT_WAIT] = "wait", [LAUNCH_CUT_SHORT] = "cut_short",     [LAUNCH_NO_STACK] = ""};
+	json_t *object = json_object(), *frames = json_array();
+	json_set(object, "path", json_from_slice_or_null(step->launch.path));
+	json_set(object, "pid", step->launch.pid == TID_UNNAMED ? json_null() : json_integer(step->launch.pid));
+	json_set(object, "evidence",
+	         json_from_slice_or_null(slice_from_string(evidence_names[step->launch.evidence])));
+	struct calls calls = {0};
+	list_calls(step, STACKS_FULL, &calls);
+	VECTOR_EACH(call, &calls)
+		json_push(frames, launch_call_json(call));
+	VECTOR_FREE(&calls);
+	json_set(object, "frames", frames);
+	return object;
+}
+
+void launch_chain_set_json(const struct launches *launches, const struct exec *exec, json_t *object)
+{
+	if (!launches)
+		return;
+	struct chain chain;
+	collect_chain(launches, exec, &chain);
+	/* A replacement belongs to the exec that came of it: this one, or the ancestor just listed. */
+	json_t *ancestors = json_array(), *owner = object;
+	json_set(object, "launch", ancestors);
+	for (size_t i = 0; i < chain.count; i++) {
+		json_t *step = step_json(chain.steps[i]);
+		if (chain.steps[i]->launch.parent)
+			json_push(ancestors, owner = step);
+		else
+			json_set(owner, "replaced", step);
+	}
+	if (chain.is_cut)
+		json_set(object, "launch_truncated", json_true());
+}
