@@ -34,7 +34,14 @@ static inline int64_t duration_add(int64_t a, int64_t b)
 	return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
 }
 
+/** Likewise, but UNKNOWN if either is. */
+static inline int64_t duration_add_known(int64_t a, int64_t b)
+{
+	return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : duration_add(a, b);
+}
+
 /** Stops at the ends of the range, since a file may bear any time. */
 int64_t duration_from_timespec(struct timespec time);
+
 /** The monotonic clock. */
 int64_t duration_now(void);

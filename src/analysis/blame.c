@@ -5,16 +5,11 @@
 /* A label with less than this part of the run shares a row with the others of its program. */
 #define OWN_ROW_DIVISOR 20
 
-static int64_t add_measures(int64_t a, int64_t b)
-{
-	return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : duration_add(a, b);
-}
-
 static void add_to_row(struct blame_row *row, const struct blame_row *more)
 {
 	row->path_ns += more->path_ns;
-	row->self_ns = add_measures(row->self_ns, more->self_ns);
-	row->cpu_ns = add_measures(row->cpu_ns, more->cpu_ns);
+	row->self_ns = duration_add_known(row->self_ns, more->self_ns);
+	row->cpu_ns = duration_add_known(row->cpu_ns, more->cpu_ns);
 	row->count += more->count;
 }
 
