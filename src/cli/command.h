@@ -23,3 +23,6 @@ struct command {
 };
 
 extern const struct command report_command;
+extern const struct command blame_command;
+extern const struct command tree_command;
+extern const struct command explain_command;

@@ -26,6 +26,9 @@
 /* The first is the default. */
 static const struct command *const commands[] = {
     &report_command,
+    &blame_command,
+    &tree_command,
+    &explain_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -1,0 +1,17 @@
+/* The output of `exectime tree`. */
+#pragma once
+#include "analysis/outline.h"
+#include "report/terminal.h"
+
+/** Lines deeper than this are indented no further, and state their depth. */
+#define TREE_DEEPEST_INDENT 16
+
+struct tree_report {
+	const struct forest *forest;
+	const bool *selected; /* by exec */
+	const struct summary *summary;
+};
+
+void tree_report_write_text(const struct tree_report *report, const struct outline_options *options,
+                            const struct critical_path *path, const struct terminal *terminal);
+void tree_report_write_json(const struct tree_report *report, const struct strings *warnings, FILE *out);

@@ -1,0 +1,100 @@
+/* exectime blame: where the elapsed time went. */
+#include "base/output.h"
+#include "command.h"
+#include "reading.h"
+#include "report/blame_report.h"
+
+enum blame_format {
+	BLAME_AS_TEXT,
+	BLAME_AS_JSON,
+	BLAME_AS_MARKDOWN,
+};
+
+struct blame_settings {
+	size_t limit;
+	int format; /* enum blame_format */
+	bool no_redact;
+	struct filter_options filter;
+	struct general_options general;
+};
+
+static const struct option_spec specs[] = {
+    {"limit", 'n', OPTION_LIMIT, offsetof(struct blame_settings, limit), "N|all",
+     "how many rows to show before one that sums the rest (default: 10)"},
+    {"format", 0, OPTION_CHOICE, offsetof(struct blame_settings, format), "text|json|markdown",
+     "how to write the result (default: text)"},
+    {"no-redact", 0, OPTION_FLAG, offsetof(struct blame_settings, no_redact), NULL,
+     "do not mask likely secrets in Markdown"},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {"Options", specs, 0},
+    {"Selecting execs", filter_option_specs, offsetof(struct blame_settings, filter)},
+    {"General", general_option_specs, offsetof(struct blame_settings, general)},
+    {0},
+};
+
+static struct error *write_report(const struct blame_settings *settings, const struct blame_report *report)
+{
+	struct output output;
+	TRY(output_open(&output, NULL));
+	struct terminal terminal = terminal_for(output.file, settings->general.color);
+	if (settings->format == BLAME_AS_JSON)
+		blame_report_write_json(report, output.file);
+	else if (settings->format == BLAME_AS_MARKDOWN)
+		blame_report_write_markdown(report, output.file, !settings->no_redact);
+	else
+		blame_report_write_text(report, &terminal);
+	return output_commit(&output);
+}
+
+static struct error *analyse(const struct blame_settings *settings, struct forest *forest,
+                             struct filter *filter, const struct reading *reading)
+{
+	forest_finish(forest);
+	if (!critical_path_is_founded(forest, &reading->summary))
+		return error_format(
+		    "the log has no fork lines, so it does not show who waited for whom; record it with "
+		    "`strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096 -o LOG COMMAND`");
+
+	CLEANUP(critical_path_deinit) struct critical_path path;
+	critical_path_init(&path, forest);
+	struct findings findings = findings_collect(forest, &path, &reading->summary);
+	CLEANUP(blame_deinit) struct blame blame;
+	blame_init(&blame, forest, &path, filter);
+	TRY(filter_check(filter));
+	if (settings->format != BLAME_AS_JSON || settings->limit != SIZE_MAX)
+		blame_condense(&blame, settings->limit);
+
+	struct error *error =
+	    write_report(settings, &(struct blame_report){forest, &blame, &findings, &reading->warnings});
+	shared_print_warnings(&reading->warnings);
+	return error;
+}
+
+static struct error *run_blame(const void *untyped, const struct arguments *operands, int *status)
+{
+	(void)status;
+	const struct blame_settings *settings = untyped;
+	CLEANUP(filter_deinit) struct filter filter;
+	TRY(shared_make_filter(&settings->filter, &filter));
+	CLEANUP(reading_deinit) struct reading reading = {0};
+	CLEANUP(forest_deinit) struct forest forest = {0};
+	TRY(reading_read_one(operands, &(struct reading_request){&settings->general, forest_consumer(&forest)},
+	                     &reading));
+	return analyse(settings, &forest, &filter, &reading);
+}
+
+const struct command blame_command = {
+    .name = "blame",
+    .usage = "[OPTIONS] [RUN]",
+    .summary = "where the elapsed time went; the rows add up to it",
+    .description = "Charges each moment of the run to the program that it was waiting for, as inferred from\n"
+                   "forks, waits and exits. Wrappers and background jobs that delayed nothing drop out.\n"
+                   "Execs that the selecting options leave out share one row, so the rows still add up.\n",
+    .options = groups,
+    .defaults = &(const struct blame_settings){.limit = 10},
+    .settings_size = sizeof(struct blame_settings),
+    .run = run_blame,
+};

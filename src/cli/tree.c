@@ -1,0 +1,90 @@
+/* exectime tree: who ran what. */
+#include "base/output.h"
+#include "command.h"
+#include "reading.h"
+#include "report/tree_report.h"
+
+enum tree_format {
+	TREE_AS_TEXT,
+	TREE_AS_JSON,
+};
+
+struct tree_settings {
+	size_t limit, depth;
+	int format; /* enum tree_format */
+	bool no_fold;
+	struct filter_options filter;
+	struct general_options general;
+};
+
+static const struct option_spec specs[] = {
+    {"limit", 'n', OPTION_LIMIT, offsetof(struct tree_settings, limit), "N|all",
+     "how many lines of text to show below one parent, longest first (default: 30)"},
+    {"depth", 0, OPTION_LIMIT, offsetof(struct tree_settings, depth), "N|all",
+     "how many levels to show below the roots (default: all)"},
+    {"no-fold", 0, OPTION_FLAG, offsetof(struct tree_settings, no_fold), NULL,
+     "give like siblings a line each; add -n all to see every exec"},
+    {"format", 0, OPTION_CHOICE, offsetof(struct tree_settings, format), "text|json",
+     "how to write the result (default: text)"},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {"Options", specs, 0},
+    {"Selecting execs", filter_option_specs, offsetof(struct tree_settings, filter)},
+    {"General", general_option_specs, offsetof(struct tree_settings, general)},
+    {0},
+};
+
+static void write_text(const struct tree_settings *settings, const struct tree_report *report, FILE *out)
+{
+	CLEANUP(critical_path_deinit) struct critical_path path = {0};
+	if (critical_path_is_founded(report->forest, report->summary))
+		critical_path_init(&path, report->forest);
+	struct terminal terminal = terminal_for(out, settings->general.color);
+	tree_report_write_text(report, &(struct outline_options){settings->limit, !settings->no_fold}, &path,
+	                       &terminal);
+}
+
+static struct error *run_tree(const void *untyped, const struct arguments *operands, int *status)
+{
+	(void)status;
+	const struct tree_settings *settings = untyped;
+	CLEANUP(filter_deinit) struct filter filter;
+	TRY(shared_make_filter(&settings->filter, &filter));
+	CLEANUP(reading_deinit) struct reading reading = {0};
+	CLEANUP(forest_deinit) struct forest forest = {0};
+	struct reading_request request = {&settings->general, forest_consumer(&forest), .allows_untimed = true};
+	TRY(reading_read_one(operands, &request, &reading));
+	if (filter.min_ns && !reading.summary.log.timed)
+		return error_format("--min needs timestamps, and the log has none; record it with strace -ttt");
+
+	forest_finish(&forest);
+	AUTO_FREE bool *selected = outline_select(&forest, &filter, settings->depth);
+	TRY(filter_check(&filter));
+
+	struct tree_report report = {&forest, selected, &reading.summary};
+	struct output output;
+	TRY(output_open(&output, NULL));
+	if (settings->format == TREE_AS_JSON)
+		tree_report_write_json(&report, &reading.warnings, output.file);
+	else
+		write_text(settings, &report, output.file);
+	TRY(output_commit(&output));
+	shared_print_warnings(&reading.warnings);
+	return NULL;
+}
+
+const struct command tree_command = {
+    .name = "tree",
+    .usage = "[OPTIONS] [RUN]",
+    .summary = "who ran what",
+    .description =
+        "Shows each exec below the one that started it. An arrow marks an exec that replaced the one\n"
+        "above it in the same process. Siblings that run the same program fold into one line, with\n"
+        "their times summed. Selected execs are shown with their ancestors. The log needs no timestamps.\n",
+    .options = groups,
+    .defaults = &(const struct tree_settings){.limit = 30, .depth = SIZE_MAX},
+    .settings_size = sizeof(struct tree_settings),
+    .run = run_tree,
+};

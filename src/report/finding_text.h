@@ -1,0 +1,19 @@
+/* Findings as sentences, for each of blame's formats. */
+#pragma once
+#include "analysis/findings.h"
+
+struct wording {
+	const struct forest *forest;
+	struct buffer *out;
+	/** Appends text from the log: buffer_add(), or one of escape.h. The other words are safe anywhere. */
+	void (*add_quoted)(struct buffer *out, struct slice text);
+	bool redact;
+};
+
+/** The name that JSON gives to a kind. */
+const char *finding_text_kind(enum finding_kind kind);
+/* These append. A sentence reads on from the finding's time, and an example from its own. */
+void finding_text_add_sentence(const struct wording *wording, const struct finding *finding);
+void finding_text_add_example(const struct wording *wording, const struct finding *finding, size_t example);
+/** "cmake > gmake x3 > cc > cc1 parser.c" */
+void finding_text_add_ancestry(const struct wording *wording, uint32_t exec);
