@@ -7,7 +7,7 @@
 static Elf *begin_file(int descriptor)
 {
 	elf_version(EV_CURRENT);
-	return descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ, NULL);
+	return descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
 }
 
 static void end_elf(Elf **elf)
@@ -38,6 +38,10 @@ struct elf_span elf_lookup_section(const char *path, const char *name)
 
 static uint64_t find_variable(Elf *elf, Elf_Data *symbols, size_t names, const char *name)
 {
+	/* A process is kept waiting meanwhile, and most files do not have the name at all. */
+	const Elf_Data *text = elf_getdata(elf_getscn(elf, names), NULL);
+	if (!text || !text->d_buf || !memmem(text->d_buf, text->d_size, name, strlen(name) + 1))
+		return 0;
 	GElf_Sym symbol;
 	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
 		if (GELF_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx == SHN_UNDEF)

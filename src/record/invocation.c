@@ -1,43 +1,85 @@
 #include "invocation.h"
 
 #include <elf.h>
-#include <limits.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "memory.h"
+#include "base/cursor.h"
 #include "proc.h"
 
 /* Interpreters nest five deep, and each puts its own path and at most one option in front. */
 #define MOST_INTERPRETER_WORDS 10
 /* A bit of AT_FLAGS: binfmt_misc kept the original argv[0], after the path. */
 #define KEPT_ARGV0 1
-/* The kernel puts "/dev/fd/N/" before a path that is relative to a descriptor. */
-#define LONGEST_PATH (PATH_MAX + 32)
 
-static uint64_t word_at(const char *bytes, size_t size)
+/* PTRACE_GET_SYSCALL_INFO and the start of its answer, which glibc declares only from 2.31 on. */
+#define GET_CALL_INFO 0x420eL
+struct call_info {
+	uint32_t kind, architecture;
+	uint64_t instruction_pointer, stack_pointer;
+};
+
+/* The stack holds argc, argv, a null, envp, a null and the auxiliary vector, in words of the program's size. */
+struct stack_reader {
+	struct memory *memory;
+	uint64_t at;
+	size_t word_size;
+	bool failed;
+};
+
+/* Returns 0 on failure. Kernels before 5.3 tell it only in /proc, as the last field but one. */
+static uint64_t find_stack_pointer(pid_t pid)
 {
-	uint32_t narrow;
-	uint64_t wide;
-	memcpy(size == sizeof(narrow) ? (void *)&narrow : (void *)&wide, bytes, size);
-	return size == sizeof(narrow) ? narrow : wide;
+	struct call_info info;
+	if (syscall(SYS_ptrace, GET_CALL_INFO, (long)pid, sizeof(info), &info) >= (long)sizeof(info))
+		return info.stack_pointer;
+
+	AUTO_BUFFER struct buffer call = {0};
+	proc_read(pid, "syscall", &call);
+	struct cursor cur = cursor_from_slice(buffer_slice(&call));
+	uint64_t last = 0, before_last = 0;
+	while (cursor_skip_past(&cur, 'x')) {
+		before_last = last;
+		cursor_hex(&cur, &last);
+	}
+	return before_last;
 }
 
-/* Types are small numbers. Read as 64 bits, a narrow entry has its value in the same word as its type. */
-static size_t word_size(struct slice vector)
+static uint64_t take_word(struct stack_reader *reader)
 {
-	for (size_t at = 0; at + 8 <= vector.length; at += 16)
-		if (word_at(vector.data + at, 8) > UINT16_MAX)
-			return 4;
-	return 8;
+	uint32_t narrow = 0;
+	uint64_t wide = 0;
+	void *word = reader->word_size == sizeof(narrow) ? (void *)&narrow : (void *)&wide;
+	reader->failed |= !memory_read(reader->memory, reader->at, word, reader->word_size);
+	reader->at += reader->word_size;
+	return narrow | wide;
 }
 
-unsigned long long invocation_auxiliary_value(struct slice vector, unsigned type)
+static bool read_stack(struct invocation *invocation, struct memory *memory, uint64_t *flags)
 {
-	size_t size = word_size(vector);
-	for (size_t at = 0; at + 2 * size <= vector.length; at += 2 * size)
-		if (word_at(vector.data + at, size) == type)
-			return word_at(vector.data + at + size, size);
-	return 0;
+	uint64_t start = find_stack_pointer(memory->tid);
+	struct stack_reader reader = {memory, start, sizeof(uint64_t), false};
+	/* In a 32-bit program, that word is argc together with argv[0]. */
+	if (take_word(&reader) > INT32_MAX)
+		reader = (struct stack_reader){memory, start + sizeof(uint32_t), sizeof(uint32_t), false};
+
+	for (uint64_t argument; (argument = take_word(&reader));) {
+		reader.failed |= !memory_add_string(memory, argument, &invocation->arguments);
+		buffer_add_char(&invocation->arguments, '\0');
+	}
+	uint64_t environment = reader.at, path = 0;
+	while (take_word(&reader))
+		invocation->environment_count++;
+	for (uint64_t type; (type = take_word(&reader)) != AT_NULL;) {
+		uint64_t value = take_word(&reader);
+		path = type == AT_EXECFN ? value : path;
+		*flags = type == AT_FLAGS ? value : *flags;
+	}
+	if (reader.failed || !memory_add_string(memory, path, &invocation->path))
+		return false;
+	invocation->environment_address = environment;
+	return true;
 }
 
 /* The arguments from where the path recurs among them, as it does after an interpreter; or nothing. */
@@ -74,16 +116,16 @@ static void drop_interpreter(struct invocation *invocation, pid_t pid, bool kept
 	invocation->arguments.length = original.length;
 }
 
-void invocation_read(struct invocation *invocation, pid_t pid)
+void invocation_read(struct invocation *invocation, struct memory *memory)
 {
-	proc_read(pid, "cmdline", &invocation->arguments);
-	proc_read(pid, "auxv", &invocation->scratch);
-	struct slice vector = buffer_slice(&invocation->scratch);
-	uint64_t path_address = invocation_auxiliary_value(vector, AT_EXECFN);
-	if (path_address && memory_read_string(pid, path_address, LONGEST_PATH, &invocation->path)) {
-		drop_interpreter(invocation, pid, invocation_auxiliary_value(vector, AT_FLAGS) & KEPT_ARGV0);
+	invocation->path.length = invocation->arguments.length = 0;
+	invocation->environment_address = invocation->environment_count = 0;
+	uint64_t flags = 0;
+	if (read_stack(invocation, memory, &flags)) {
+		drop_interpreter(invocation, memory->tid, flags & KEPT_ARGV0);
 		return;
 	}
+	proc_read(memory->tid, "cmdline", &invocation->arguments);
 	invocation->path.length = 0;
 	buffer_add_string(&invocation->path, buffer_string(&invocation->arguments));
 }
@@ -92,5 +134,4 @@ void invocation_deinit(struct invocation *invocation)
 {
 	buffer_deinit(&invocation->path);
 	buffer_deinit(&invocation->arguments);
-	buffer_deinit(&invocation->scratch);
 }

@@ -1,22 +1,19 @@
-/* Recovers what was passed to execve from a process that has just made the call. */
+/* Recovers what was passed to execve from the stack that the kernel has just built for the new program. */
 #pragma once
-#include <sys/types.h>
-
-#include "base/buffer.h"
+#include "memory.h"
 
 /** All zeroes is an empty one, and it can be used again. */
 struct invocation {
 	struct buffer path;
-	struct buffer arguments; /* each followed by a NUL */
-	struct buffer scratch;
+	struct buffer arguments;      /* each followed by a NUL */
+	uint64_t environment_address; /* 0 if it is not known */
+	size_t environment_count;
 };
 
 /**
- * A script appears as it was called, without the interpreter that the kernel put in front. Its argv[0] is gone
- * by then, and its path stands in. Where the process's memory is private, argv[0] stands in for the path.
+ * The process `memory->tid` is at its exec event. A script appears as it was called, without the interpreter
+ * that the kernel put in front; its argv[0] is gone by then, and its path stands in. Where the process's memory
+ * is private, as a setuid program's is, argv[0] stands in for the path.
  */
-void invocation_read(struct invocation *invocation, pid_t pid);
+void invocation_read(struct invocation *invocation, struct memory *memory);
 void invocation_deinit(struct invocation *invocation);
-
-/** An entry of an auxiliary vector with words of either 32 or 64 bits; 0 if it is absent. */
-unsigned long long invocation_auxiliary_value(struct slice vector, unsigned type);

@@ -155,9 +155,10 @@ void journal_note_exec(struct journal *journal, struct stamp leader, pid_t calle
 	if (process->has_exec)
 		lines_add_usage(&journal->lines, process->pid, cpu_since_exec(process, cpu_ns), UNKNOWN);
 
-	invocation_read(&journal->invocation, process->pid);
+	memory_reset(&journal->memory, process->pid);
+	invocation_read(&journal->invocation, &journal->memory);
 	lines_add_exec(&journal->lines, leader, find(journal, caller) == process ? caller : leader.tid,
-	               buffer_slice(&journal->invocation.path), buffer_slice(&journal->invocation.arguments));
+	               &journal->invocation);
 	if (!journal->has_begun)
 		lines_add_format(&journal->lines);
 	journal->has_begun = true;

@@ -16,6 +16,7 @@ struct journal {
 	struct idmap processes; /* by the id of each of their threads */
 	struct invocation invocation;
 	struct buffer scratch;
+	struct memory memory;
 };
 
 /** Forgets the processes that are still there. */

@@ -51,8 +51,9 @@ static bool take_descriptor(struct slice *path, int64_t *descriptor)
 }
 
 /* Stops short of the closing parenthesis, and returns the call's name. */
-static const char *add_exec_call(struct buffer *out, struct slice path, struct slice arguments)
+static const char *add_exec_call(struct buffer *out, const struct invocation *invocation)
 {
+	struct slice path = buffer_slice(&invocation->path), arguments = buffer_slice(&invocation->arguments);
 	int64_t descriptor;
 	bool by_descriptor = take_descriptor(&path, &descriptor);
 	if (by_descriptor)
@@ -68,17 +69,20 @@ static const char *add_exec_call(struct buffer *out, struct slice path, struct s
 		buffer_add_string(out, first ? "" : ", ");
 		add_quoted(out, argument);
 	}
-	buffer_add_string(out, "], [...]");
+	if (invocation->environment_address)
+		buffer_addf(out, "], 0x%" PRIx64 " /* %zu var%s */", invocation->environment_address,
+		            invocation->environment_count, invocation->environment_count == 1 ? "" : "s");
+	else
+		buffer_add_string(out, "], [...]");
 	if (by_descriptor)
 		buffer_add_string(out, path.length ? ", 0" : ", AT_EMPTY_PATH");
 	return by_descriptor ? "execveat" : "execve";
 }
 
-void lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller, struct slice path,
-                    struct slice arguments)
+void lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller, const struct invocation *invocation)
 {
 	add_stamp(out, (struct stamp){caller, stamp.epoch_ns});
-	const char *name = add_exec_call(out, path, arguments);
+	const char *name = add_exec_call(out, invocation);
 	if (caller != stamp.tid) {
 		buffer_add_string(out, " <unfinished ...>\n");
 		add_stamp(out, stamp);

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "event/stack.h"
+#include "invocation.h"
 
 /** The columns that start a line. */
 struct stamp {
@@ -18,9 +19,8 @@ enum fork_kind {
 	FORK_THREAD,
 };
 
-/** `caller` is the thread that made the call. Each of the `arguments` is followed by a NUL. */
-void lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller, struct slice path,
-                    struct slice arguments);
+/** `caller` is the thread that made the call. */
+void lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller, const struct invocation *invocation);
 void lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child);
 void lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number);
 void lines_add_death(struct buffer *out, struct stamp stamp, int wait_status);

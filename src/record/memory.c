@@ -9,22 +9,6 @@ bool memory_read_uncached(pid_t tid, uint64_t address, void *out, size_t size)
 	return process_vm_readv(tid, &local, 1, &remote, 1, 0) == (ssize_t)size;
 }
 
-bool memory_read_string(pid_t tid, uint64_t address, size_t limit, struct buffer *out)
-{
-	out->length = 0;
-	while (out->length < limit) {
-		size_t size = MEMORY_BLOCK_SIZE - (address + out->length) % MEMORY_BLOCK_SIZE;
-		char *part = buffer_reserve(out, size);
-		if (!memory_read_uncached(tid, address + out->length, part, size))
-			return false;
-		size_t length = strnlen(part, size);
-		out->length += length;
-		if (length < size)
-			return out->length < limit;
-	}
-	return false;
-}
-
 void memory_reset(struct memory *memory, pid_t tid)
 {
 	memory->tid = tid;
@@ -54,4 +38,19 @@ bool memory_read(struct memory *memory, uint64_t address, void *out, size_t size
 		done += part;
 	}
 	return true;
+}
+
+bool memory_add_string(struct memory *memory, uint64_t address, struct buffer *out)
+{
+	for (;;) {
+		size_t offset = address % MEMORY_BLOCK_SIZE, size = MEMORY_BLOCK_SIZE - offset;
+		const char *block = fetch_block(memory, address - offset);
+		if (!block)
+			return false;
+		size_t length = strnlen(block + offset, size);
+		buffer_add(out, (struct slice){block + offset, length});
+		if (length < size)
+			return true;
+		address += size;
+	}
 }

@@ -7,9 +7,9 @@
 
 /** No machine has smaller pages, so a block is readable whole or not at all. */
 #define MEMORY_BLOCK_SIZE 4096
-#define MEMORY_BLOCK_COUNT 64
+#define MEMORY_BLOCK_COUNT 32
 
-/** A cache for the many small reads of one stack walk. */
+/** A cache for the many small reads during one stop. */
 struct memory {
 	pid_t tid;
 	uint64_t addresses[MEMORY_BLOCK_COUNT];
@@ -20,7 +20,7 @@ struct memory {
 /** Forgets what was cached. Due whenever the task has run. */
 void memory_reset(struct memory *memory, pid_t tid);
 bool memory_read(struct memory *memory, uint64_t address, void *out, size_t size);
+/** Appends a string, without its NUL. */
+bool memory_add_string(struct memory *memory, uint64_t address, struct buffer *out);
 
 bool memory_read_uncached(pid_t tid, uint64_t address, void *out, size_t size);
-/** Replaces the buffer's contents with a string that is shorter than `limit`, without its NUL. */
-bool memory_read_string(pid_t tid, uint64_t address, size_t limit, struct buffer *out);

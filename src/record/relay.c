@@ -8,7 +8,7 @@
  * back. */
 #define FROM_COMMAND 0x100
 
-static sigset_t set_of(int signal_number)
+sigset_t relay_set_of(int signal_number)
 {
 	sigset_t set;
 	sigemptyset(&set);
@@ -18,7 +18,7 @@ static sigset_t set_of(int signal_number)
 
 static bool take_pending(int signal_number)
 {
-	sigset_t set = set_of(signal_number);
+	sigset_t set = relay_set_of(signal_number);
 	return sigtimedwait(&set, NULL, &(struct timespec){0}) == signal_number;
 }
 
@@ -35,13 +35,20 @@ void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command)
 		kill(command, received->si_signo);
 }
 
+static bool is_stop_signal(int signal_number)
+{
+	return signal_number == SIGTSTP || signal_number == SIGTTIN || signal_number == SIGTTOU;
+}
+
 void relay_serve(const siginfo_t *request, pid_t supervisor, pid_t command)
 {
 	if (request->si_code != SI_QUEUE || request->si_pid != supervisor)
 		return;
 	int signal_number = request->si_value.sival_int & ~FROM_COMMAND;
 	bool went_to_group = take_pending(signal_number);
-	if (request->si_value.sival_int & FROM_COMMAND)
+	/* A SIGCONT to the group has wiped out the evidence of a stop signal, and its point as well. */
+	bool is_overtaken = !went_to_group && is_stop_signal(signal_number) && take_pending(SIGCONT);
+	if (is_overtaken || request->si_value.sival_int & FROM_COMMAND)
 		return;
 	if (!went_to_group)
 		kill(command, signal_number);
@@ -69,7 +76,7 @@ void relay_mirror_stop(pid_t command, int signal_number)
 	if (change.si_pid) {
 		take_pending(signal_number);
 	} else {
-		sigset_t set = set_of(signal_number);
+		sigset_t set = relay_set_of(signal_number);
 		sigprocmask(SIG_UNBLOCK, &set, NULL);
 		sigprocmask(SIG_BLOCK, &set, NULL);
 	}

@@ -10,8 +10,10 @@
 #include <signal.h>
 #include <sys/types.h>
 
-/** Carries the supervisor's requests to the tracer, and tells it that the supervisor has died. */
+/** Carries the supervisor's requests to the tracer. */
 #define RELAY_SIGNAL SIGRTMAX
+
+sigset_t relay_set_of(int signal_number);
 
 /* In the supervisor, with every signal blocked. `tracer` is 0 once that has ended. */
 void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command);

@@ -97,9 +97,7 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 	/* Under its own name it would get what `killall exectime` sends, and take that for a signal to the group.
 	 */
 	prctl(PR_SET_NAME, "record-tracer");
-	prctl(PR_SET_PDEATHSIG, (unsigned long)RELAY_SIGNAL);
-	if (getppid() != supervisor->self)
-		_exit(EXIT_FAILURE);
+
 	give_up_input_and_output();
 
 	struct error *error = tracer_run(&(struct tracer_job){supervisor->self, supervisor->command, starter,
@@ -248,9 +246,7 @@ void record_die_by_signal(int signal_number)
 	prctl(PR_SET_DUMPABLE, 0UL);
 	setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 	signal(signal_number, SIG_DFL);
-	sigset_t set;
-	sigemptyset(&set);
-	sigaddset(&set, signal_number);
+	sigset_t set = relay_set_of(signal_number);
 	sigprocmask(SIG_UNBLOCK, &set, NULL);
 	raise(signal_number);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -23,6 +24,9 @@
 /* How long other tasks are followed after the command: `daemon &` on a script's last line has yet to exec. */
 #define LINGER_NS (100 * NS_PER_MS)
 #define NEVER INT64_MAX
+/* The tracing thread is woken this often, to write what is waiting and to look at the clock. */
+#define TICK_NS (10 * NS_PER_MS)
+#define TICK_SIGNAL (RELAY_SIGNAL - 1)
 
 struct stop {
 	struct stamp stamp;
@@ -38,6 +42,9 @@ struct tracer {
 	int64_t leave_at_ns;
 	bool command_is_stopped;
 	struct error *error;
+
+	pthread_t attendant;
+	atomic_bool is_abandoned, is_done;
 };
 
 static int64_t now(const struct tracer *tracer)
@@ -167,79 +174,93 @@ static void handle(struct tracer *tracer, struct stop stop)
 }
 
 /*
- * Takes every stop there is before handling any: the kernel offers the newest task first, which could starve
- * the others, and a timestamp should not include the work on another task. False if there are no tasks left.
+ * Sleeps until a stop or a tick, and takes every stop there is before handling any: the kernel offers the
+ * newest task first, which could starve the others, and a timestamp should not include the work on another
+ * task. False if there are no tasks left.
  */
 static bool collect(struct tracer *tracer)
 {
 	tracer->batch.count = 0;
 	int status;
 	pid_t tid;
-	while ((tid = waitpid(-1, &status, WNOHANG | __WALL)) > 0)
+	while ((tid = waitpid(-1, &status, __WALL | (tracer->batch.count ? WNOHANG : 0))) > 0)
 		VECTOR_PUSH(&tracer->batch, {{tid, now(tracer)}, status});
-	return tid == 0;
+	return tid == 0 || errno == EINTR;
 }
 
-/* Returns when the next held task is due. */
-static int64_t adopt_overdue(struct tracer *tracer)
+static void adopt_overdue(struct tracer *tracer, int64_t epoch_ns)
 {
-	int64_t next_ns = NEVER;
 	for (size_t i = tracer->held.count; i-- > 0;) {
-		struct stamp held = tracer->held.items[i].stamp, adopted = {held.tid, now(tracer)};
-		if (held.epoch_ns + HOLD_NS > adopted.epoch_ns) {
-			next_ns = MIN(next_ns, held.epoch_ns + HOLD_NS);
-			continue;
+		struct stamp held = tracer->held.items[i].stamp;
+		if (epoch_ns - held.epoch_ns >= HOLD_NS) {
+			journal_adopt(&tracer->journal, (struct stamp){held.tid, epoch_ns});
+			release_held(tracer, held.tid, epoch_ns);
 		}
-		journal_adopt(&tracer->journal, adopted);
-		release_held(tracer, held.tid, adopted.epoch_ns);
 	}
-	return next_ns;
 }
 
-/* Sleeps until a task has news or the time comes. False if the supervisor is gone. */
-static bool await_news(struct tracer *tracer, int64_t until_ns)
+static void write_lines(struct tracer *tracer)
 {
-	sigset_t awaited;
-	sigemptyset(&awaited);
-	sigaddset(&awaited, SIGCHLD);
-	sigaddset(&awaited, RELAY_SIGNAL);
-	int64_t left_ns = until_ns == NEVER ? 0 : until_ns - now(tracer);
-	struct timespec timeout = {MAX(left_ns, 0) / NS_PER_SECOND, MAX(left_ns, 0) % NS_PER_SECOND};
-	siginfo_t info;
-	if (sigtimedwait(&awaited, &info, until_ns == NEVER ? NULL : &timeout) != RELAY_SIGNAL)
-		return true;
-	if (tracer->leave_at_ns == NEVER)
-		relay_serve(&info, tracer->job->supervisor, tracer->job->command);
-	return getppid() == tracer->job->supervisor;
+	log_file_write(tracer->job->log, buffer_slice(&tracer->journal.lines));
+	tracer->journal.lines.length = 0;
 }
 
 static void follow(struct tracer *tracer)
 {
-	bool has_tasks;
-	int64_t wake_at_ns;
-	do {
-		has_tasks = collect(tracer);
+	int64_t written_at_ns = 0;
+	for (bool goes_on = true; goes_on;) {
+		bool has_tasks = collect(tracer);
 		VECTOR_EACH(stop, &tracer->batch)
 			handle(tracer, *stop);
-		wake_at_ns = adopt_overdue(tracer);
-		log_file_write(tracer->job->log, buffer_slice(&tracer->journal.lines));
-		tracer->journal.lines.length = 0;
-	} while (has_tasks && now(tracer) < tracer->leave_at_ns &&
-	         await_news(tracer, MIN(wake_at_ns, tracer->leave_at_ns)));
+
+		int64_t epoch_ns = now(tracer);
+		adopt_overdue(tracer, epoch_ns);
+		/* A write for each line would add 4% to a loop of short execs. */
+		if (tracer->journal.lines.length && epoch_ns - written_at_ns >= TICK_NS) {
+			write_lines(tracer);
+			written_at_ns = epoch_ns;
+		}
+		goes_on = has_tasks && epoch_ns < tracer->leave_at_ns && !tracer->is_abandoned;
+	}
+	write_lines(tracer);
 }
 
 static void *trace(void *argument)
 {
 	struct tracer *tracer = argument;
 	const struct tracer_job *job = tracer->job;
-	if (request(PTRACE_SEIZE, job->command, EVENTS) != 0) {
+	sigset_t tick = relay_set_of(TICK_SIGNAL);
+	pthread_sigmask(SIG_UNBLOCK, &tick, NULL);
+
+	if (request(PTRACE_SEIZE, job->command, EVENTS) == 0) {
+		journal_adopt(&tracer->journal, (struct stamp){job->command, now(tracer)});
+		send(job->starter, "", 1, MSG_NOSIGNAL);
+		follow(tracer);
+	} else {
 		tracer->error = refusal_explain(job->command, errno);
-		return NULL;
 	}
-	journal_adopt(&tracer->journal, (struct stamp){job->command, now(tracer)});
-	send(job->starter, "", 1, MSG_NOSIGNAL);
-	follow(tracer);
+	tracer->is_done = true;
+	pthread_kill(tracer->attendant, RELAY_SIGNAL);
 	return NULL;
+}
+
+static void interrupt_wait(int signal_number)
+{
+	(void)signal_number;
+}
+
+/* The first thread serves the supervisor and keeps time, so that the one that traces needs only waitpid(). */
+static void attend(struct tracer *tracer, pthread_t tracing)
+{
+	const struct tracer_job *job = tracer->job;
+	sigset_t requests = relay_set_of(RELAY_SIGNAL);
+	while (!tracer->is_done) {
+		siginfo_t received;
+		if (sigtimedwait(&requests, &received, &(struct timespec){.tv_nsec = TICK_NS}) == RELAY_SIGNAL)
+			relay_serve(&received, job->supervisor, job->command);
+		tracer->is_abandoned = getppid() != job->supervisor;
+		pthread_kill(tracing, TICK_SIGNAL);
+	}
 }
 
 struct error *tracer_run(const struct tracer_job *job)
@@ -251,7 +272,9 @@ struct error *tracer_run(const struct tracer_job *job)
 	    .journal = {.capture = job->capture},
 	    .epoch_offset_ns = wall.tv_sec * NS_PER_SECOND + wall.tv_nsec - duration_now(),
 	    .leave_at_ns = NEVER,
+	    .attendant = pthread_self(),
 	};
+	sigaction(TICK_SIGNAL, &(struct sigaction){.sa_handler = interrupt_wait}, NULL);
 
 	/*
 	 * The kernel lets go of a thread's tracees when it ends. PTRACE_DETACH would have to stop each daemon
@@ -261,6 +284,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	errno = pthread_create(&thread, NULL, trace, &tracer);
 	if (errno)
 		return error_errno("cannot start the tracing thread");
+	attend(&tracer, thread);
 	pthread_join(thread, NULL);
 
 	journal_deinit(&tracer.journal);
