@@ -51,16 +51,16 @@ struct event_exec {
 
 struct event_fork {
 	int32_t child; /* as the forking task sees it; FORK_FAILED; or TID_UNNAMED if the call never returned */
-	int32_t traced_child;           /* as the log numbers it, where that is stated; else TID_UNNAMED */
-	bool thread, untraced, sibling; /* CLONE_THREAD, CLONE_UNTRACED, CLONE_PARENT */
-	bool announced;                 /* by an EVENT_FORK_BEGIN */
+	int32_t traced_child;  /* as the log numbers it, where that is stated; else TID_UNNAMED */
+	bool thread, untraced; /* CLONE_THREAD, CLONE_UNTRACED */
+	bool announced;        /* by an EVENT_FORK_BEGIN */
 };
 
 struct event_child_death {
 	int32_t child; /* as the parent sees it */
 	struct fate fate;
 	bool by_wait, blocking;
-	bool time_is_start; /* the event bears the time at which the wait began, not that at which it returned */
+	int64_t returned_after_ns; /* a wait on one line bears the time at which it began; UNKNOWN without -T */
 	int64_t own_cpu_ns, family_cpu_ns; /* without and with the children that it reaped; or UNKNOWN */
 };
 

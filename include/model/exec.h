@@ -29,17 +29,22 @@ struct process {
 	bool awaited; /* a wait without WNOHANG returned it */
 
 	/* The rest is the model's own. */
+	uint8_t evidence; /* enum evidence */
 	uint32_t references, open_children;
-	struct exec *owner;   /* see process_owner() */
-	struct exec *current; /* held until the process is settled */
+	struct exec *owner;       /* what the parent was running at the fork, if it had made an exec by then */
+	struct process *shortcut; /* an ancestor with the same process_owner() */
+	struct exec *current;     /* held until the process retires */
 	int64_t first_exec_ns, last_event_ns;
 	int64_t probing_since_ns; /* the first of the failed execs since the last good one */
-	int64_t inner_key;        /* its entry among the pids of other namespaces, or 0 */
 	uint32_t probe_count;
-	uint8_t evidence;
-	bool is_thread : 1, in_namespace : 1, has_children : 1, has_several_execs : 1, holds_owner : 1,
-	    covers_owner : 1, is_closed : 1, is_retired : 1, is_reaped : 1, has_exact_cpu : 1, is_original : 1,
-	    hides_child : 1, is_untraced : 1;
+	int32_t inner_pid; /* as its parent sees it, if that may be from inside a pid namespace; else 0 */
+	bool is_thread : 1,
+	    is_void : 1;      /* neither is handed over: the first joined its process, the second was a guess */
+	bool is_original : 1; /* it appeared when no other process was alive */
+	bool saw_start : 1;   /* it made an exec before any fork */
+	bool in_namespace : 1, has_children : 1, has_several_execs : 1, has_exact_cpu : 1, is_reaped : 1;
+	bool forked_untraced : 1, hides_child : 1, linked_by_report : 1, covers_owner : 1;
+	bool is_closed : 1, is_retired : 1;
 };
 
 struct exec {

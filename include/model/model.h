@@ -17,7 +17,7 @@ struct model_consumer {
 	/** An EVENT_CALL, with the exec that its process is running; not called before a process's first exec. */
 	void (*on_call)(void *context, struct exec *exec, const struct event *call);
 	void *context;
-	/** The consumer keeps everything anyway, so the dead may linger to the end and no late line is lost. */
+	/** The consumer keeps every process anyway, so a wait still finds its child however late it comes. */
 	bool keeps_everything;
 };
 
@@ -25,6 +25,7 @@ struct summary {
 	struct log_facts log;
 	uint64_t exec_count, failed_exec_count, process_count;
 	uint64_t truncated_exec_count, pathless_exec_count, unfinished_exec_count;
+	uint64_t unparented_count; /* processes whose fork is missing from a log that has fork lines */
 	bool has_forks, has_waits;
 	bool has_untraced_children;
 	bool hides_deaths;      /* -qq */

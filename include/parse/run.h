@@ -1,6 +1,7 @@
 /* A run is one log, or the files of one `strace -ff`. */
 #pragma once
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/error.h"
 #include "base/vector.h"
@@ -16,3 +17,6 @@ struct runs VECTOR_OF(struct run);
 /** Groups files, folders and -ff prefixes into runs, in the order given. runs_deinit() is always due. */
 MUST_CHECK struct error *runs_find(const char *const *operands, size_t count, struct runs *runs);
 void runs_deinit(struct runs *runs);
+
+/** The number that ends a path of the form PREFIX.<digits>, or 0. */
+int32_t run_task_of(const char *path);

@@ -36,6 +36,8 @@ void table_deinit(struct table *table);
 void table_add(struct table *table, enum style style, struct slice text);
 void table_addf(struct table *table, enum style style, const char *format, ...) PRINTF_LIKE(3);
 void table_add_duration(struct table *table, enum style style, int64_t ns);
+/** The plain integer, or an empty cell for UNKNOWN. */
+void table_add_measure(struct table *table, int64_t value);
 
 /** Lets a caller draw the last column itself, now that its width is known, and add lines below a row. */
 struct table_hooks {

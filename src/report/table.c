@@ -32,6 +32,14 @@ void table_add_duration(struct table *table, enum style style, int64_t ns)
 	table_add(table, style, slice_from_string(duration_format(ns).text));
 }
 
+void table_add_measure(struct table *table, int64_t value)
+{
+	if (value == UNKNOWN)
+		table_add(table, STYLE_PLAIN, SLICE(""));
+	else
+		table_addf(table, STYLE_PLAIN, "%lld", (long long)value);
+}
+
 /* Line 0 is the titles, and line N is row N - 1. */
 static size_t line_count(const struct table *table)
 {

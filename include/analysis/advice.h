@@ -1,0 +1,6 @@
+/* What a log cannot tell, each thing said once, with the strace flags to use next time. */
+#pragma once
+#include "base/vector.h"
+#include "model/model.h"
+
+void advice_collect(const struct summary *summary, struct strings *warnings);

@@ -1,0 +1,30 @@
+/* Counts and times by program or by label, so that many short runs show as one large row. */
+#pragma once
+#include "base/buffer.h"
+#include "base/map.h"
+#include "base/vector.h"
+#include "model/exec.h"
+
+struct total {
+	struct slice name;
+	uint64_t count;
+	int64_t wall_ns, max_ns;
+	int64_t self_ns, cpu_ns; /* UNKNOWN unless it is known for every one of them */
+	int64_t median_ns;       /* of wall time; UNKNOWN unless asked for */
+	bool has_unfinished;
+	VECTOR(int64_t) durations;
+};
+
+/** Set the flags and zero the rest. */
+struct totals {
+	bool by_label;
+	bool wants_medians; /* which costs 8 bytes an exec */
+	struct map by_name;
+	struct buffer name;
+	VECTOR(const struct total *) rows; /* after totals_finish(): largest first */
+};
+
+void totals_deinit(struct totals *totals);
+void totals_add(struct totals *totals, const struct exec *exec);
+/** Sorts by wall time, or else by self time. A row whose self time is not known is placed by its wall time. */
+void totals_finish(struct totals *totals, bool by_wall);

@@ -1,0 +1,40 @@
+/* Finds any of a few four-byte words in a block, and counts its lines, with the best vector instructions at
+ * hand. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SCAN_WORD_LENGTH 4
+#define SCAN_WORD_LIMIT 16
+
+struct scanner;
+
+/** No engine reads outside [at, end). */
+struct scan_engine {
+	const char *name;
+	bool (*is_supported)(void);
+	/** The start of the first word, or `end`. */
+	const char *(*find)(const struct scanner *scanner, const char *at, const char *end);
+	size_t (*count_lines)(const char *at, const char *end);
+};
+
+/*
+ * Word N belongs to bucket N % 8. A table gives, for a byte or half of one at some place in a word, the buckets
+ * that allow it there; where one bucket passes every table, the word is compared.
+ */
+struct scanner {
+	uint8_t by_low_nibble[SCAN_WORD_LENGTH][16];
+	uint8_t by_high_nibble[SCAN_WORD_LENGTH][16];
+	uint32_t by_byte[256]; /* a byte of buckets for each place */
+	uint32_t words[SCAN_WORD_LIMIT];
+	size_t word_count;
+};
+
+/** The words are ASCII. */
+void scanner_init(struct scanner *scanner, const char *const *words, size_t count);
+
+/** Those that were compiled in, fastest first, then NULL. The last is portable. */
+extern const struct scan_engine *const scan_engines[];
+/** The fastest that this processor has. */
+const struct scan_engine *scan_best_engine(void);

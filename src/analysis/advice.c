@@ -1,0 +1,91 @@
+#include "analysis/advice.h"
+
+#include <inttypes.h>
+
+static const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void advise_on_reading(const struct log_facts *log, struct strings *warnings)
+{
+	if (log->interrupted)
+		strings_addf(warnings, "interrupted; this covers only what was read so far");
+	if (log->changed_size)
+		strings_addf(warnings, "the log changed size while it was read, so this covers only a part; read it "
+		                       "again once strace has finished");
+	if (log->unreadable_count) {
+		const char *file = log->first_unreadable_file;
+		strings_addf(warnings,
+		             "%" PRIu64 " event line%s could not be read, the first at line %" PRIu64
+		             "%s%s, so execs may be missing "
+		             "or mistimed; record with -o FILE and pass the file on unchanged",
+		             log->unreadable_count, plural(log->unreadable_count), log->first_unreadable_line,
+		             file ? " of " : "", file ? file : "");
+	}
+	if (log->guessed_root)
+		strings_addf(warnings, "this standard-error log does not say which pid the first process has, so that "
+		                       "is a guess; record with -o FILE");
+	if (log->timed && log->resolution_ns >= NS_PER_SECOND)
+		strings_addf(
+		    warnings,
+		    "the timestamps are whole seconds, so anything shorter reads as 0s or 1s; record with -ttt");
+	if (log->clock_stepped)
+		strings_addf(warnings, "time runs backwards in the log (the clock was set, or logs were joined), so "
+		                       "times across that point are wrong; record again with -ttt");
+}
+
+static void advise_on_ends(const struct summary *summary, struct strings *warnings)
+{
+	uint64_t unfinished = summary->unfinished_exec_count;
+	if (summary->hides_deaths)
+		strings_addf(warnings, "the log has no '+++ exited' lines, so ends are taken from exit_group, SIGCHLD "
+		                       "and waits, and may be late or missing; record without -qq");
+	else if (summary->cut_off && !summary->log.interrupted)
+		strings_addf(warnings, "the log is cut off: its first process has no end, and what still ran is "
+		                       "measured to the last line; let strace finish, and record without -qq");
+	else if (unfinished && !summary->log.interrupted)
+		strings_addf(warnings,
+		             "%" PRIu64 " exec%s still running when the log ended %s measured to its last line; if "
+		                        "killed, record without -e signal=",
+		             unfinished, plural(unfinished), unfinished == 1 ? "is" : "are");
+}
+
+static void advise_on_family(const struct summary *summary, struct strings *warnings)
+{
+	if (!summary->log.names_tasks && summary->has_untraced_children)
+		strings_addf(warnings, "child processes were not traced, so their execs are missing; record with -f");
+	else if (summary->has_untraced_children)
+		strings_addf(warnings, "some child processes were not traced, so their execs are missing and their "
+		                       "parents' self time is unknown; record with -f");
+	else if (!summary->has_forks && summary->process_count > 1)
+		strings_addf(warnings, "the log has no fork lines, so self times are unknown and parents are known "
+		                       "only from SIGCHLD; record with -e trace=%%process");
+	if (summary->unparented_count)
+		strings_addf(
+		    warnings,
+		    "%" PRIu64
+		    " process%s no fork line, so parents and self times may be off; record with -f -e trace=%%process",
+		    summary->unparented_count, summary->unparented_count == 1 ? " has" : "es have");
+	if (summary->guessed_namespace)
+		strings_addf(warnings, "forks inside a pid namespace were matched to their children by their order; "
+		                       "record with --pidns-translation");
+}
+
+void advice_collect(const struct summary *summary, struct strings *warnings)
+{
+	advise_on_reading(&summary->log, warnings);
+	if (!summary->exec_count)
+		strings_addf(warnings, "the log has no successful exec; trace a command from its start, with -f and "
+		                       "with execve among the calls");
+	advise_on_ends(summary, warnings);
+	advise_on_family(summary, warnings);
+	if (summary->pathless_exec_count)
+		strings_addf(warnings,
+		             "the log does not show the path of %" PRIu64 " exec%s; record without -e raw= and -z",
+		             summary->pathless_exec_count, plural(summary->pathless_exec_count));
+	if (summary->truncated_exec_count > summary->pathless_exec_count)
+		strings_addf(warnings,
+		             "strace cut the arguments of %" PRIu64 " exec%s; record with -s 4096 to see them whole",
+		             summary->truncated_exec_count, plural(summary->truncated_exec_count));
+}

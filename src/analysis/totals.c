@@ -1,0 +1,70 @@
+#include "analysis/totals.h"
+
+#include "analysis/label.h"
+
+void totals_deinit(struct totals *totals)
+{
+	for (struct total *total = map_first(&totals->by_name); total; total = map_next(total))
+		VECTOR_FREE(&total->durations);
+	map_deinit(&totals->by_name);
+	buffer_deinit(&totals->name);
+	VECTOR_FREE(&totals->rows);
+}
+
+static int64_t add_if_known(int64_t sum, int64_t part)
+{
+	return sum == UNKNOWN || part == UNKNOWN ? UNKNOWN : duration_add(sum, part);
+}
+
+void totals_add(struct totals *totals, const struct exec *exec)
+{
+	struct slice name = (totals->by_label ? label_of : label_program)(exec, &totals->name);
+	struct total *total = map_obtain(&totals->by_name, name, sizeof(*total));
+	total->count++;
+	total->wall_ns = duration_add(total->wall_ns, exec->duration_ns);
+	total->max_ns = MAX(total->max_ns, exec->duration_ns);
+	total->self_ns = add_if_known(total->self_ns, exec->self_ns);
+	total->cpu_ns = add_if_known(total->cpu_ns, exec->cpu_ns);
+	total->has_unfinished |= exec->fate.kind == END_UNKNOWN;
+	if (totals->wants_medians)
+		VECTOR_PUSH(&total->durations, exec->duration_ns);
+}
+
+static int compare_durations(const void *left, const void *right)
+{
+	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+static int64_t median_of(struct total *total)
+{
+	size_t count = total->durations.count;
+	if (!count)
+		return UNKNOWN;
+	VECTOR_SORT(&total->durations, compare_durations);
+	int64_t low = total->durations.items[(count - 1) / 2], high = total->durations.items[count / 2];
+	return low + (high - low) / 2;
+}
+
+static int compare_by_wall(const void *left, const void *right)
+{
+	const struct total *a = *(const struct total *const *)left, *b = *(const struct total *const *)right;
+	return a->wall_ns != b->wall_ns ? COMPARE(b->wall_ns, a->wall_ns) : slice_compare(a->name, b->name);
+}
+
+static int compare_by_self(const void *left, const void *right)
+{
+	const struct total *a = *(const struct total *const *)left, *b = *(const struct total *const *)right;
+	int order = COMPARE(b->self_ns == UNKNOWN ? b->wall_ns : b->self_ns,
+	                    a->self_ns == UNKNOWN ? a->wall_ns : a->self_ns);
+	return order ? order : compare_by_wall(left, right);
+}
+
+void totals_finish(struct totals *totals, bool by_wall)
+{
+	for (struct total *total = map_first(&totals->by_name); total; total = map_next(total)) {
+		total->name = map_key(total);
+		total->median_ns = median_of(total);
+		VECTOR_PUSH(&totals->rows, total);
+	}
+	VECTOR_SORT(&totals->rows, by_wall ? compare_by_wall : compare_by_self);
+}

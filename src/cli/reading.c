@@ -1,0 +1,77 @@
+#include "reading.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include "analysis/advice.h"
+#include "parse/parser.h"
+#include "progress.h"
+
+struct error *reading_find_runs(const struct arguments *operands, struct runs *runs)
+{
+	if (operands->count)
+		return runs_find(operands->items, operands->count, runs);
+	*runs = (struct runs){0};
+	if (isatty(STDIN_FILENO))
+		return error_format("no log was named; record one with `strace -f -ttt -o trace.log COMMAND`, then run "
+		                    "`exectime trace.log` (see --help)");
+	return runs_find((const char *const[]){"-"}, 1, runs);
+}
+
+static bool has_second_core(void)
+{
+	cpu_set_t allowed;
+	return sched_getaffinity(0, sizeof(allowed), &allowed) != 0 || CPU_COUNT(&allowed) > 1;
+}
+
+struct error *reading_read(const struct run *run, const struct reading_request *request,
+                           struct reading *reading)
+{
+	*reading = (struct reading){.stacks = stack_table_create()};
+	struct model *model = model_create(request->consumer);
+	struct progress progress = progress_begin();
+	struct parse_request parse = {
+	    .sink = model_sink(model),
+	    .stacks = reading->stacks,
+	    .wants_calls = request->consumer.on_call,
+	    .allows_untimed = request->allows_untimed,
+	    .uses_second_thread = request->general->threads ? request->general->threads > 1 : has_second_core(),
+	    .on_progress = progress_update,
+	    .progress_context = &progress,
+	};
+	struct log_facts facts;
+	struct error *error = parse_run(run, &parse, &facts);
+	if (!error) {
+		model_finish(model, &facts, &reading->summary);
+		advice_collect(&reading->summary, &reading->warnings);
+		reading->summary.log.first_unreadable_file = NULL; /* it is the run's, which may go first */
+	}
+	progress_end(&progress);
+	model_destroy(model);
+	return error;
+}
+
+struct error *reading_read_one(const struct arguments *operands, const struct reading_request *request,
+                               struct reading *reading)
+{
+	*reading = (struct reading){0};
+	CLEANUP(runs_deinit) struct runs runs;
+	TRY(reading_find_runs(operands, &runs));
+	if (runs.count == 1)
+		return reading_read(&runs.items[0], request, reading);
+	if (access(runs.items[0].name, F_OK) != 0 && !runs.items[0].file_per_task &&
+	    strcmp(runs.items[0].name, "-") != 0)
+		return error_format("'%s' is neither a command nor a log; --help lists the commands",
+		                    runs.items[0].name);
+	return error_format("that is %zu runs ('%s', '%s'%s), and this command reads one; name one log, or the "
+	                    "files of one `strace -ff`",
+	                    runs.count, runs.items[0].name, runs.items[1].name, runs.count > 2 ? ", ..." : "");
+}
+
+void reading_deinit(struct reading *reading)
+{
+	strings_deinit(&reading->warnings);
+	if (reading->stacks)
+		stack_table_destroy(reading->stacks);
+	reading->stacks = NULL;
+}

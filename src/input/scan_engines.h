@@ -1,0 +1,29 @@
+/* What the engines of scan.h share. */
+#pragma once
+#include <string.h>
+
+#include "input/scan.h"
+
+extern const struct scan_engine scan_portable, scan_avx2, scan_neon;
+
+static inline bool scanner_has_word_at(const struct scanner *scanner, const char *at)
+{
+	uint32_t word;
+	memcpy(&word, at, sizeof(word));
+	for (size_t i = 0; i < scanner->word_count; i++)
+		if (scanner->words[i] == word)
+			return true;
+	return false;
+}
+
+/** The first true word among `candidates`, which has one bit set in every `bits_per_byte` for each; or NULL. */
+static inline const char *scanner_confirm(const struct scanner *scanner, const char *at, uint64_t candidates,
+                                          int bits_per_byte)
+{
+	for (; candidates; candidates &= candidates - 1) {
+		const char *candidate = at + __builtin_ctzll(candidates) / bits_per_byte;
+		if (scanner_has_word_at(scanner, candidate))
+			return candidate;
+	}
+	return NULL;
+}

@@ -1,0 +1,70 @@
+#include "model/exec.h"
+
+#include "base/alloc.h"
+
+/* Later calls skip the forks that this one had to look through, so a deep chain of them costs its length once.
+ */
+struct exec *process_owner(const struct process *process)
+{
+	struct process *start = (struct process *)process, *top = start;
+	while (!top->owner && top->shortcut)
+		top = top->shortcut;
+	while (start != top) {
+		struct process *next = start->shortcut;
+		if (next != top)
+			start->shortcut = top;
+		start = next;
+	}
+	return top->owner;
+}
+
+int exec_compare_start(const struct exec *a, const struct exec *b)
+{
+	return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns) : COMPARE(a->id, b->id);
+}
+
+struct exec *exec_retain(struct exec *exec)
+{
+	if (exec)
+		exec->references++;
+	return exec;
+}
+
+struct process *process_retain(struct process *process)
+{
+	if (process)
+		process->references++;
+	return process;
+}
+
+/* The caller holds the exec's process, so that this never has to go on to the ancestors. */
+static void release_within_process(struct exec *exec)
+{
+	while (exec && --exec->references == 0) {
+		struct exec *script = exec->script;
+		exec->process->references--;
+		free(exec->cover);
+		free(exec);
+		exec = script;
+	}
+}
+
+void exec_release(struct exec *exec)
+{
+	if (!exec)
+		return;
+	struct process *process = process_retain(exec->process);
+	release_within_process(exec);
+	process_release(process);
+}
+
+void process_release(struct process *process)
+{
+	while (process && --process->references == 0) {
+		struct process *parent = process->parent;
+		release_within_process(process->owner);
+		free(process->stacks);
+		free(process);
+		process = parent;
+	}
+}

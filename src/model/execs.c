@@ -1,0 +1,100 @@
+/* Starts execs, and counts the ones that fail. */
+#include "state.h"
+
+/* `env -S python3 -u SCRIPT` and the like put a few options before the script. */
+#define SCRIPT_INDEX_LIMIT 8
+
+/* Whether `exec` is the interpreter to which env handed the script that `previous` named. */
+static bool runs_script(const struct exec *exec, const struct exec *previous)
+{
+	struct slice rest = exec_arguments(exec), script = exec_path(previous), argument;
+	if (previous->script || !script.length || !slice_split(&rest, '\0', &argument))
+		return false;
+	for (size_t index = 1; index <= SCRIPT_INDEX_LIMIT && slice_split(&rest, '\0', &argument); index++) {
+		if (slice_equals(argument, script))
+			return true;
+		/* Neighbours share the start of their paths, so a cut one must also bring the same arguments along. */
+		if (exec_argument_is_cut(exec, index) && argument.length &&
+		    slice_equals(argument, slice_take(script, argument.length)))
+			return exec->list_cut || exec->argument_count - index == previous->argument_count;
+		if (!slice_starts_with(argument, "-"))
+			return false;
+	}
+	return false;
+}
+
+static struct exec *exec_create(struct process *process, uint32_t id, const struct event *event)
+{
+	const struct event_exec *call = &event->exec;
+	struct exec *exec =
+	    xmalloc(offsetof(struct exec, text) + call->path.length + 1 + call->arguments.length + sizeof(void *));
+	*exec = (struct exec){
+	    .id = id,
+	    .argument_count = call->argument_count,
+	    .process = process_retain(process),
+	    .start_ns = event->time_ns,
+	    .duration_ns = UNKNOWN,
+	    .self_ns = UNKNOWN,
+	    .cpu_ns = UNKNOWN,
+	    .max_rss_bytes = UNKNOWN,
+	    .probing_ns = process->probe_count ? MAX(event->time_ns - process->probing_since_ns, 0) : 0,
+	    .probe_count = process->probe_count,
+	    .path_length = (uint32_t)call->path.length,
+	    .arguments_length = (uint32_t)call->arguments.length,
+	    .fate = {END_UNKNOWN, 0, -1},
+	    .cut_arguments = call->cut_arguments,
+	    .list_cut = call->list_cut,
+	    .is_first = !process->current,
+	    .references = 1,
+	};
+	if (call->path.length)
+		memcpy(exec->text, call->path.data, call->path.length);
+	exec->text[call->path.length] = '\0';
+	if (call->arguments.length)
+		memcpy(exec->text + call->path.length + 1, call->arguments.data, call->arguments.length);
+	return exec;
+}
+
+struct exec *execs_accept(struct model *model, struct process *process, const struct event *event)
+{
+	if (event->exec.former_tid != TID_UNNAMED)
+		family_absorb_thread(model, process, event->exec.former_tid);
+
+	struct summary *summary = &model->summary;
+	struct exec *previous = process->current,
+	            *exec = exec_create(process, (uint32_t)++summary->exec_count, event);
+	summary->truncated_exec_count += exec_is_truncated(exec);
+	summary->pathless_exec_count += !exec->path_length;
+	process->current = exec;
+	process->probe_count = 0;
+	if (previous) {
+		process->has_several_execs = true;
+		exec->script = runs_script(exec, previous) ? exec_retain(previous) : NULL;
+		exec_close(model, previous, exec->start_ns);
+	} else {
+		process->first_exec_ns = exec->start_ns;
+		process->start_ns = MIN(process->start_ns, exec->start_ns);
+		process->saw_start = !process->has_children;
+		process_cover_owner(model, process);
+	}
+	return exec;
+}
+
+void execs_accept_failure(struct model *model, struct process *process, const struct event *event)
+{
+	model->summary.failed_exec_count++;
+	if (!process->probe_count++)
+		process->probing_since_ns = event->time_ns;
+}
+
+void execs_accept_usage(struct process *process, struct event_usage usage)
+{
+	if (process->current) {
+		process->current->cpu_ns = usage.cpu_ns;
+		process->current->max_rss_bytes = usage.max_rss_bytes;
+	}
+	if (usage.cpu_ns == UNKNOWN)
+		return;
+	process->cpu_ns = duration_add(process->has_exact_cpu ? process->cpu_ns : 0, usage.cpu_ns);
+	process->has_exact_cpu = true;
+}

@@ -1,0 +1,205 @@
+/* Which process a pid stands for just now, and whose child it is. */
+#include "state.h"
+
+/* A child is seen before its fork by a few generations at most. Looking further would only cost time. */
+#define ANCESTRY_CHECK_LIMIT 4096
+
+/* Whether a line shows a new holder of the pid, given what is known of the last. */
+static bool is_new_holder(const struct model *model, const struct process *holder, const struct event *event)
+{
+	bool is_leader = holder->pid == event->tid;
+	if (holder->is_retired || (is_leader && holder->evidence == EVIDENCE_DEATH))
+		return true;
+	/* An exec always completes under the leader's id, so this thread is gone and -qq did not say. */
+	if (!is_leader)
+		return event->kind == EVENT_EXEC;
+	if (event->kind == EVENT_DEATH || holder->evidence == EVIDENCE_NONE)
+		return false;
+	/* The threads of a dying process still finish their calls, but start nothing. */
+	if (holder->evidence == EVIDENCE_EXIT_GROUP && !holder->is_reaped)
+		return event->kind == EVENT_EXEC && event->exec.former_tid == TID_UNNAMED &&
+		       event->time_ns >= holder->end_ns;
+	return holder->is_closed || !model->shows_exits || event->kind == EVENT_EXEC;
+}
+
+struct process *family_find_speaker(struct model *model, const struct event *event)
+{
+	struct process *process = idmap_get(&model->tasks, event->tid);
+	if (process && process->is_thread) {
+		/* It was awaited under any id, and has shown up under the one that its clone returned. */
+		family_merge_thread(model, process->parent, process);
+		process = idmap_get(&model->tasks, event->tid);
+	}
+	if (!process || is_new_holder(model, process, event)) {
+		if (process && process->pid == event->tid)
+			process_close(model, process);
+		process = process_create(model, event->tid, event->time_ns);
+		tasks_bind(model, event->tid, process);
+		namespaces_note_unclaimed(model, process);
+		process_release(process);
+	}
+	model->summary.process_count += !process->traced;
+	process->traced = true;
+	process->last_event_ns = MAX(process->last_event_ns, event->time_ns);
+	return process;
+}
+
+void family_link(struct model *model, struct process *child, struct process *parent, struct exec *owner)
+{
+	child->parent = process_retain(parent);
+	child->shortcut = parent;
+	child->owner = exec_retain(owner);
+	child->in_namespace |= parent->in_namespace;
+	if (owner)
+		owner->open_children++;
+	else
+		parent->open_children++;
+	parent->has_children |= !child->is_thread;
+	process_cover_owner(model, child);
+}
+
+bool family_is_ancestor(const struct process *candidate, const struct process *process)
+{
+	if (!candidate->has_children && !candidate->open_children)
+		return candidate == process;
+	for (int steps = 0; process && steps < ANCESTRY_CHECK_LIMIT; steps++, process = process->parent)
+		if (process == candidate)
+			return true;
+	return process; /* in doubt, make no link that could close a loop */
+}
+
+void family_merge_thread(struct model *model, struct process *process, struct process *thread)
+{
+	process_retain(thread);
+	model->summary.process_count -= thread->traced;
+	if (thread->evidence == EVIDENCE_EXIT_GROUP)
+		process_note_death(process, EVIDENCE_EXIT_GROUP, thread->end_ns, thread->fate);
+	/* What it forked before it was known to be a thread stays its own, and is seen through it. */
+	thread->is_thread = !thread->has_children;
+	if (thread->has_children && !thread->parent)
+		family_link(model, thread, process, process->current);
+
+	bool is_alive = thread->evidence != EVIDENCE_DEATH;
+	process_close(model, thread);
+	if (idmap_get(&model->tasks, thread->pid) == thread) {
+		process_release(idmap_remove(&model->tasks, thread->pid));
+		if (is_alive)
+			tasks_bind(model, thread->pid, process);
+	}
+	process_release(thread);
+}
+
+/* The process that was logged under `tid` before the fork that made it returned, if there is one. */
+static struct process *find_early_child(const struct model *model, const struct process *parent, int32_t tid,
+                                        int64_t fork_ns)
+{
+	struct process *early = idmap_get(&model->tasks, tid);
+	if (!early || early->pid != tid || early->parent || early->is_retired || family_is_ancestor(early, parent))
+		return NULL;
+	return early->evidence == EVIDENCE_NONE || early->start_ns >= fork_ns ? early : NULL;
+}
+
+void family_absorb_thread(struct model *model, struct process *process, int32_t tid)
+{
+	struct process *thread = idmap_get(&model->tasks, tid);
+	if (thread && thread != process && thread->pid == tid && !thread->current && !thread->is_closed &&
+	    !family_is_ancestor(thread, process))
+		family_merge_thread(model, process, thread);
+	/* The leader's id is the thread's from now on. */
+	if (tid != process->pid && idmap_get(&model->tasks, tid) == process)
+		process_release(idmap_remove(&model->tasks, tid));
+}
+
+void family_set_inner_pid(struct model *model, struct process *child, int32_t pid)
+{
+	child->inner_pid = pid;
+	process_release(idmap_put(&model->inner_pids, inner_key(child->parent, pid), process_retain(child)));
+}
+
+static struct process *create_child(struct model *model, struct process *parent, int32_t pid,
+                                    const struct event *event)
+{
+	struct process *child = process_create(model, pid, event->time_ns);
+	child->is_original = false;
+	child->is_thread = event->fork.thread;
+	child->forked_untraced = event->fork.untraced;
+	family_link(model, child, parent, parent->current);
+	return child;
+}
+
+/*
+ * Pids rise, so a child with a lower one than its parent means that they wrapped or that the parent sees those
+ * of another namespace. Only the next lines tell which: the child is expected under this pid, and under any
+ * other.
+ */
+static struct process *expect_child(struct model *model, struct process *parent, const struct event *event)
+{
+	int32_t pid = event->fork.child;
+	struct process *child = create_child(model, parent, pid, event);
+	const struct process *holder = idmap_get(&model->tasks, pid);
+	bool is_taken = holder && !holder->is_retired && holder->evidence == EVIDENCE_NONE &&
+	                (model->shows_exits || holder->is_original);
+	child->is_void = pid == TID_UNNAMED;
+	if (!child->is_void && !parent->in_namespace && !is_taken)
+		tasks_bind(model, pid, child);
+	if (!child->is_void && !child->is_thread)
+		family_set_inner_pid(model, child, pid);
+	namespaces_await(model, child);
+	return child->is_thread ? NULL : child;
+}
+
+struct process *family_accept_fork(struct model *model, struct process *parent, const struct event *event)
+{
+	const struct event_fork *fork = &event->fork;
+	if (fork->child == FORK_FAILED)
+		return NULL;
+	bool is_translated = fork->traced_child != TID_UNNAMED;
+	parent->in_namespace |= is_translated && fork->traced_child != fork->child;
+	int32_t tid = is_translated ? fork->traced_child : fork->child;
+	bool is_comparable = tid != TID_UNNAMED && (is_translated || !parent->in_namespace);
+	struct process *child = is_comparable ? find_early_child(model, parent, tid, event->time_ns) : NULL;
+	if (!child && (!is_comparable || (!is_translated && tid <= parent->pid)))
+		return expect_child(model, parent, event);
+
+	if (fork->thread && !(child && child->current)) {
+		if (child)
+			family_merge_thread(model, parent, child);
+		else if (tid != parent->pid)
+			tasks_bind(model, tid, parent);
+		return NULL;
+	}
+	if (child) {
+		child->start_ns = MIN(child->start_ns, event->time_ns);
+		child->is_original = false;
+		family_link(model, child, parent, parent->current);
+	} else {
+		child = create_child(model, parent, tid, event);
+		tasks_bind(model, tid, child);
+		process_release(child);
+	}
+	if (tid != fork->child && fork->child != TID_UNNAMED)
+		family_set_inner_pid(model, child, fork->child);
+	return child;
+}
+
+struct process *family_find_child(struct model *model, struct process *parent, int32_t pid, bool is_dead)
+{
+	struct process *child = idmap_get(&model->inner_pids, inner_key(parent, pid));
+	if (!child && !parent->in_namespace) {
+		child = idmap_get(&model->tasks, pid);
+		if (child && (child->pid != pid || child->is_thread || child == parent))
+			child = NULL;
+	}
+	return child && is_dead && !child->traced && !child->is_closed ? namespaces_identify(model, child) : child;
+}
+
+void family_adopt(struct model *model, struct process *parent, struct process *child)
+{
+	struct exec *owner;
+	if (child->parent || child->is_retired || (child->is_original && child->saw_start) ||
+	    family_is_ancestor(child, parent) || !process_find_exec_at(model, parent, child->start_ns, &owner))
+		return;
+	/* Only a child that made an exec and is missing its fork casts doubt on its parent's self time. */
+	child->linked_by_report = child->first_exec_ns != UNKNOWN || child->has_children;
+	family_link(model, child, parent, owner);
+}

@@ -1,0 +1,53 @@
+/* Takes the records of a run in order, and gives events: mends cut lines, finds each line's task, gathers
+ * frames. */
+#pragma once
+#include "calls.h"
+#include "event/facts.h"
+#include "parse/stacks.h"
+#include "patterns.h"
+#include "speakers.h"
+
+/** Where a batch came from, for messages. */
+struct batch_origin {
+	const char *file;    /* in a -ff set, else NULL */
+	uint64_t first_line; /* from 1 */
+};
+
+struct line_tally {
+	uint64_t count;
+	struct batch_origin first;
+};
+
+struct assembler {
+	struct log_facts *facts;
+	struct stack_table *stacks;
+	struct calls calls;
+	struct speakers speakers;
+	struct patterns patterns;
+	bool tracks_speakers;
+	bool has_origin;
+	int64_t origin_ns, latest_event_ns, latest_line_ns;
+
+	struct record cut; /* RECORD_CUT_CALL while one waits for its tail */
+	struct batch_origin cut_place;
+	struct buffer cut_text, mended_text;
+
+	enum stack_role stack_role;
+	int32_t stack_tid;
+	struct buffer frames;
+	struct idmap sigprocmask_stacks; /* by tid, since its last fork */
+
+	struct line_tally unreadable;
+	struct line_tally
+	    strays; /* these count only if they turn out to lie inside the log, not in prose around it */
+};
+
+/** Fills in `facts` as it goes. `has_bare_lines` is for a log whose lines may lack their pid. */
+void assembler_init(struct assembler *assembler, struct event_sink sink, struct stack_table *stacks,
+                    bool has_bare_lines, struct log_facts *facts);
+void assembler_deinit(struct assembler *assembler);
+/** Takes `count` records from index `first`, their times resolved by a clock. Fails on a format that is too
+ * new. */
+MUST_CHECK struct error *assembler_accept(struct assembler *assembler, const struct batch *batch, size_t first,
+                                          size_t count, struct batch_origin origin);
+void assembler_finish(struct assembler *assembler);

@@ -1,0 +1,316 @@
+#include "body.h"
+
+#include "base/signals.h"
+#include "exec_arguments.h"
+
+/* Linux's values, which are the same on every architecture. -X raw prints them in place of names. */
+enum {
+	FLAG_THREAD = 0x10000,
+	FLAG_UNTRACED = 0x800000
+};
+enum {
+	WAIT_FLAG_NOHANG = 1,
+	WAIT_FLAG_STOPPED = 2,
+	WAIT_FLAG_CONTINUED = 8
+};
+enum {
+	CODE_EXITED = 1,
+	CODE_KILLED,
+	CODE_DUMPED
+};
+#define NS_PER_TICK (10 * NS_PER_MS)
+/* Thirty years. A larger count is no measurement, and could overflow. */
+#define COUNT_LIMIT INT64_C(1000000000)
+
+static bool parse_marker(struct patterns *patterns, struct slice text, struct call_end *end)
+{
+	const char *start = memrchr(text.data, '<', text.length);
+	if (!start)
+		return false;
+	struct slice marker = slice_between(start, slice_end(text));
+	end->start = start;
+	if (slice_is(marker, "<unfinished ...>")) {
+		end->outcome = OUTCOME_UNFINISHED;
+		return true;
+	}
+	struct regex *match = patterns_match(patterns, PATTERN_PID_CHANGED, marker);
+	end->pid = match ? pattern_pid(match, 1, TID_UNNAMED) : TID_UNNAMED;
+	end->outcome = match ? OUTCOME_PID_CHANGED : OUTCOME_DETACHED;
+	return match || slice_is(marker, "<detached ...>");
+}
+
+static void read_result(const struct regex *match, struct call_end *end)
+{
+	if (regex_group(match, RESULT_ERROR).data)
+		end->outcome = OUTCOME_ERROR;
+	else if (regex_group(match, RESULT_RESTART).data ||
+	         slice_find(regex_group(match, RESULT_NOTES), "(INJECTED)"))
+		end->outcome = OUTCOME_NO_EFFECT;
+	else
+		end->outcome = regex_group(match, RESULT_VALUE).data ? OUTCOME_SUCCESS : OUTCOME_NO_RETURN;
+	if (end->outcome == OUTCOME_SUCCESS) {
+		end->pid = pattern_pid(match, RESULT_VALUE, TID_UNNAMED);
+		end->traced_pid = pattern_pid(match, RESULT_TRACED_PID, TID_UNNAMED);
+	}
+	struct cursor elapsed = cursor_from_slice(regex_group(match, RESULT_ELAPSED));
+	columns_take_seconds(&elapsed, &end->elapsed_ns);
+}
+
+bool body_parse_call_end(struct patterns *patterns, struct slice text, struct call_end *end)
+{
+	*end = (struct call_end){.elapsed_ns = UNKNOWN};
+	if (slice_ends_with(text, " ...>"))
+		return parse_marker(patterns, text, end);
+
+	/* A result is short, but a process name in it may hold an '=' of its own. */
+	struct slice before = slice_drop(text, text.length - MIN(text.length, 512));
+	for (const char *equals; before.length && (equals = memrchr(before.data, '=', before.length));) {
+		before = slice_between(before.data, equals);
+		const char *close = equals;
+		while (close > text.data && close[-1] == ' ')
+			close--;
+		if (close == equals || close == text.data || close[-1] != ')')
+			continue;
+		struct regex *match = patterns_match(patterns, PATTERN_RESULT, slice_between(equals, slice_end(text)));
+		if (match) {
+			end->start = close - 1;
+			read_result(match, end);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Whether flags such as "CLONE_VM|SIGCHLD" or "0x1200000|17" have one, by its name or its value. */
+static bool has_flag(struct slice flags, const char *name, uint64_t value)
+{
+	struct cursor cur = cursor_from_slice(flags);
+	uint64_t number;
+	if (!is_digit(cursor_peek(&cur)))
+		return slice_find(flags, name);
+	cursor_skip(&cur, "0x");
+	return cursor_hex(&cur, &number) && number & value;
+}
+
+static uint8_t signal_in(const struct regex *match, unsigned group)
+{
+	int64_t number = pattern_number(match, group, signal_from_name(regex_group(match, group)));
+	return number > 0 && number <= UINT8_MAX && signal_name((int)number) ? (uint8_t)number : 0;
+}
+
+static struct fate exit_fate(const struct regex *match, unsigned group)
+{
+	int64_t code = pattern_number(match, group, -1);
+	return (struct fate){END_EXIT, 0, (int16_t)(code == -1 ? -1 : code & 0xff)};
+}
+
+static struct fate signal_fate(const struct regex *match, unsigned group)
+{
+	return (struct fate){END_SIGNAL, signal_in(match, group), -1};
+}
+
+/* The sum of two groups, times `unit`. */
+static int64_t add_counts(const struct regex *match, unsigned first, unsigned second, int64_t unit)
+{
+	int64_t a = pattern_number(match, first, -1), b = pattern_number(match, second, -1);
+	return a < 0 || b < 0 || a > COUNT_LIMIT || b > COUNT_LIMIT ? UNKNOWN : (a + b) * unit;
+}
+
+static const struct event_child_death no_death = {
+    TID_UNNAMED, {END_UNKNOWN, 0, -1}, .own_cpu_ns = UNKNOWN, .family_cpu_ns = UNKNOWN};
+
+/* Returns what follows the siginfo's last field, or NULL if there is no siginfo about a child. */
+static const char *parse_child_info(struct patterns *patterns, struct slice text,
+                                    struct event_child_death *death)
+{
+	*death = no_death;
+	struct regex *match = patterns_match(patterns, PATTERN_CHILD_INFO, text);
+	if (!match)
+		return NULL;
+	struct slice name = regex_group(match, CHILD_CODE);
+	int64_t code = pattern_number(match, CHILD_CODE, 0);
+	if (code == CODE_EXITED || slice_is(name, "CLD_EXITED"))
+		death->fate = exit_fate(match, CHILD_STATUS);
+	else if (code == CODE_KILLED || code == CODE_DUMPED || slice_is(name, "CLD_KILLED") ||
+	         slice_is(name, "CLD_DUMPED"))
+		death->fate = signal_fate(match, CHILD_STATUS);
+	if (death->fate.kind != END_UNKNOWN)
+		death->child = pattern_pid(match, CHILD_PID, TID_UNNAMED);
+	death->own_cpu_ns = add_counts(match, CHILD_USER_TICKS, CHILD_SYSTEM_TICKS, NS_PER_TICK);
+	return slice_end(regex_group(match, 0));
+}
+
+/* Returns the options. */
+static struct slice parse_waitid(struct patterns *patterns, struct slice arguments,
+                                 struct event_child_death *death)
+{
+	const char *rest = parse_child_info(patterns, arguments, death);
+	death->own_cpu_ns = UNKNOWN; /* waitid leaves those fields 0 */
+	struct regex *match =
+	    rest ? patterns_match(patterns, PATTERN_WAIT_OPTIONS, slice_between(rest, slice_end(arguments))) : NULL;
+	return match ? regex_group(match, 1) : SLICE("");
+}
+
+/* Returns the options. */
+static struct slice parse_wait4(struct patterns *patterns, struct slice arguments, int32_t child,
+                                struct event_child_death *death)
+{
+	struct regex *match = patterns_match(patterns, PATTERN_WAIT_STATUS, arguments);
+	death->child = child;
+	if (!match)
+		return SLICE("");
+
+	struct slice options = regex_group(match, WAIT_OPTIONS);
+	if (regex_group(match, WAIT_EXIT_CODE).data)
+		death->fate = exit_fate(match, WAIT_EXIT_CODE);
+	else if (regex_group(match, WAIT_SIGNAL).data)
+		death->fate = signal_fate(match, WAIT_SIGNAL);
+	else if (regex_group(match, WAIT_NO_DEATH).data || has_flag(options, "WSTOPPED", WAIT_FLAG_STOPPED) ||
+	         slice_find(options, "WUNTRACED") || has_flag(options, "WCONTINUED", WAIT_FLAG_CONTINUED))
+		death->child = TID_UNNAMED; /* with no status to look at, it may have been a stop */
+
+	int64_t seconds = add_counts(match, WAIT_USER_SECONDS, WAIT_SYSTEM_SECONDS, NS_PER_SECOND);
+	int64_t fraction = add_counts(match, WAIT_USER_US, WAIT_SYSTEM_US, NS_PER_US);
+	if (seconds != UNKNOWN && fraction != UNKNOWN)
+		death->family_cpu_ns = seconds + fraction;
+	return options;
+}
+
+static void parse_wait(struct patterns *patterns, struct slice arguments, const struct call_end *end,
+                       struct record *record)
+{
+	struct event_child_death *death = &record->child_death;
+	*death = no_death;
+	if (end->outcome != OUTCOME_SUCCESS || (record->call == CALL_WAIT4 && end->pid == TID_UNNAMED))
+		return;
+
+	struct cursor after_pid = cursor_from_slice(arguments);
+	if (!record->resumed)
+		cursor_skip_past(&after_pid, ',');
+	struct slice options = record->call == CALL_WAITID
+	                           ? parse_waitid(patterns, arguments, death)
+	                           : parse_wait4(patterns, cursor_rest(&after_pid), end->pid, death);
+	death->by_wait = true;
+	death->blocking = !has_flag(options, "WNOHANG", WAIT_FLAG_NOHANG);
+	death->returned_after_ns = record->resumed                                  ? 0
+	                           : end->elapsed_ns == UNKNOWN && !death->blocking ? 0
+	                                                                            : end->elapsed_ns;
+}
+
+static void parse_fork(struct patterns *patterns, struct slice arguments, const struct call_end *end,
+                       struct record *record)
+{
+	bool has_flags = record->call == CALL_CLONE && !record->resumed;
+	struct regex *match = has_flags ? patterns_match(patterns, PATTERN_CLONE_FLAGS, arguments) : NULL;
+	struct slice flags = match ? regex_group(match, 1) : SLICE("");
+	bool failed = end->outcome == OUTCOME_ERROR || end->outcome == OUTCOME_NO_EFFECT;
+	record->fork = (struct event_fork){
+	    .child = failed ? FORK_FAILED : end->pid,
+	    .traced_child = end->traced_pid,
+	    .thread = has_flag(flags, "CLONE_THREAD", FLAG_THREAD),
+	    .untraced = has_flag(flags, "CLONE_UNTRACED", FLAG_UNTRACED),
+	};
+}
+
+static struct fate parse_exit_code(struct patterns *patterns, struct slice arguments)
+{
+	struct regex *match = patterns_match(patterns, PATTERN_EXIT_CODE, arguments);
+	if (!match)
+		return (struct fate){END_EXIT, 0, -1};
+	struct fate fate = exit_fate(match, 1);
+	const char *digits = regex_group(match, 1).data;
+	if (digits > arguments.data && digits[-1] == '-' && fate.exit_code > 0)
+		fate.exit_code = (int16_t)(256 - fate.exit_code);
+	return fate;
+}
+
+/* The end that was found counts only if it lies outside every string. */
+static bool parse_exec(struct slice arguments, const struct call_end *end, struct buffer *text,
+                       struct record *record)
+{
+	if (record->resumed || end->outcome == OUTCOME_ERROR)
+		return true;
+	struct cursor cur = {arguments.data, end->start};
+	if (!exec_arguments_parse(&cur, record->call == CALL_EXECVEAT, text, &record->exec))
+		return false;
+	record->text_length = (uint32_t)(text->length - record->text_offset);
+	return true;
+}
+
+static bool parse_call(struct patterns *patterns, struct slice text_after_name, struct buffer *text,
+                       struct record *record)
+{
+	struct call_end end;
+	if (!body_parse_call_end(patterns, text_after_name, &end))
+		return false;
+	struct slice arguments = slice_between(text_after_name.data, end.start);
+	record->outcome = (uint8_t)end.outcome;
+	record->other_tid = end.pid;
+	switch ((enum call_kind)record->call) {
+	case CALL_EXECVE:
+	case CALL_EXECVEAT:
+		return parse_exec(arguments, &end, text, record);
+	case CALL_FORK:
+	case CALL_CLONE:
+		parse_fork(patterns, arguments, &end, record);
+		break;
+	case CALL_WAIT4:
+	case CALL_WAITID:
+		parse_wait(patterns, arguments, &end, record);
+		break;
+	case CALL_EXIT_GROUP:
+		record->fate = parse_exit_code(patterns, arguments);
+		break;
+	default:
+		break;
+	}
+	return true;
+}
+
+static enum record_kind parse_signal(struct patterns *patterns, struct slice rest, struct record *record)
+{
+	if (!slice_starts_with(rest, "SIGCHLD {") && !slice_starts_with(rest, "{si_signo=SIGCHLD"))
+		return RECORD_SIGNAL;
+	if (!slice_ends_with(rest, " ---") ||
+	    (!parse_child_info(patterns, rest, &record->child_death) && slice_find(rest, "CLD_")))
+		return RECORD_UNREADABLE;
+	return record->child_death.child == TID_UNNAMED ? RECORD_SIGNAL : RECORD_CHILD_DEATH;
+}
+
+static enum record_kind parse_death(struct patterns *patterns, struct slice body, struct record *record)
+{
+	struct regex *match = patterns_match(patterns, PATTERN_DEATH, body);
+	if (!match)
+		return RECORD_UNREADABLE;
+	if (regex_group(match, DEATH_SUPERSEDED_BY).data) {
+		record->other_tid = pattern_pid(match, DEATH_SUPERSEDED_BY, TID_UNNAMED);
+		return RECORD_SUPERSEDED;
+	}
+	record->fate = regex_group(match, DEATH_SIGNAL).data ? signal_fate(match, DEATH_SIGNAL)
+	                                                     : exit_fate(match, DEATH_EXIT_CODE);
+	return RECORD_DEATH;
+}
+
+void body_parse(struct patterns *patterns, const struct columns *columns, enum call_kind call,
+                struct buffer *text, struct record *record)
+{
+	record->text_offset = text->length;
+	if (columns->kind == BODY_SIGNAL) {
+		record->kind = (uint8_t)parse_signal(patterns, columns->arguments, record);
+		return;
+	}
+	if (columns->kind == BODY_DEATH) {
+		record->kind = (uint8_t)parse_death(patterns, columns->body, record);
+		return;
+	}
+
+	record->kind = RECORD_CALL;
+	record->call = (uint8_t)call;
+	record->resumed = columns->kind == BODY_RESUMED;
+	if (parse_call(patterns, columns->arguments, text, record))
+		return;
+	record->kind = RECORD_CUT_CALL;
+	text->length = record->text_offset;
+	buffer_add(text, columns->body);
+	record->text_length = (uint32_t)columns->body.length;
+}

@@ -1,0 +1,21 @@
+/* Reads the body of one line that matters into a record. */
+#pragma once
+#include "patterns.h"
+#include "record.h"
+
+/**
+ * Fills in `record`, whose `tid` and `stamp` are set, and appends what text it needs to `text`. A call that
+ * lacks its end becomes a RECORD_CUT_CALL, and anything else that cannot be read a RECORD_UNREADABLE.
+ */
+void body_parse(struct patterns *patterns, const struct columns *columns, enum call_kind call,
+                struct buffer *text, struct record *record);
+
+struct call_end {
+	enum outcome outcome;
+	int32_t pid, traced_pid; /* the result, if it can be a pid; else TID_UNNAMED */
+	int64_t elapsed_ns;      /* or UNKNOWN */
+	const char *start;       /* where the arguments stop */
+};
+
+/** Finds the result, or the marker that stands in for it, at the end of `text`. */
+bool body_parse_call_end(struct patterns *patterns, struct slice text, struct call_end *end);

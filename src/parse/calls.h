@@ -1,0 +1,26 @@
+/* Joins the halves of split calls, and turns whole records into events. */
+#pragma once
+#include "base/idmap.h"
+#include "record.h"
+
+struct calls {
+	struct event_sink sink;
+	struct idmap open; /* by tid: the exec or fork that each task is inside */
+	VECTOR(struct open_call *) spare;
+};
+
+/** What the frames after a record would be the stack of. */
+enum stack_role {
+	STACK_UNWANTED,
+	STACK_OF_EVENT,
+	STACK_OF_FORK,
+	STACK_OF_SIGPROCMASK,
+};
+
+void calls_deinit(struct calls *calls);
+/** `record` has its task and its final time, and `text` is its text. */
+enum stack_role calls_accept(struct calls *calls, const struct record *record, struct slice text);
+/** Moves what TID_UNNAMED has open to `tid`, and tells the sink. */
+void calls_name_task(struct calls *calls, int32_t tid, int64_t time_ns);
+/** Ends the calls that are still open when the log ends. */
+void calls_finish(struct calls *calls);

@@ -1,0 +1,46 @@
+/* The columns before a line's body: pid, SELinux context, time, delta, call number and instruction pointer. */
+#pragma once
+#include "base/cursor.h"
+#include "layout.h"
+
+/** No timestamp is larger, so that the sum or difference of two cannot overflow. It is in the year 2116. */
+#define STAMP_LIMIT ((INT64_C(1) << 62) - 1)
+
+enum body_kind {
+	BODY_UNKNOWN, /* a timestamp and then something else, such as the start of a name in a log that was cut off
+	               */
+	BODY_CALL,    /* name( */
+	BODY_RESUMED, /* <... name resumed> */
+	BODY_SIGNAL,  /* --- */
+	BODY_DEATH,   /* +++ */
+	BODY_NOTICE,  /* [ Process PID=... ] */
+};
+
+enum call_kind {
+	CALL_OTHER,
+	CALL_EXECVE,
+	CALL_EXECVEAT,
+	CALL_FORK, /* and vfork */
+	CALL_CLONE,
+	CALL_EXIT,
+	CALL_EXIT_GROUP,
+	CALL_WAIT4, /* and waitpid */
+	CALL_WAITID,
+	CALL_SIGPROCMASK,
+};
+
+struct columns {
+	int32_t tid;   /* or TID_UNNAMED */
+	int64_t stamp; /* as printed: since the epoch, since midnight or since the last line */
+	enum body_kind kind;
+	struct slice body;
+	struct slice name, arguments; /* of a call: what follows the "(" or "resumed>" */
+};
+
+/** False if the line is none of strace's. */
+bool columns_parse(const struct layout *layout, struct slice line, struct columns *columns);
+/** The part of columns_parse() that follows the columns. */
+void columns_parse_body(struct slice body, struct columns *columns);
+/** "12" or "12.345", as nanoseconds. */
+bool columns_take_seconds(struct cursor *cur, int64_t *ns);
+enum call_kind call_kind_of(struct slice name);

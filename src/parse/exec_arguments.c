@@ -1,0 +1,154 @@
+#include "exec_arguments.h"
+
+/* `cur` is just past the backslash. */
+static char take_escape(struct cursor *cur)
+{
+	static const char letters[] = "tnrfv", meanings[] = "\t\n\r\f\v";
+	unsigned value = 0;
+	char first = *cur->at;
+	if (first >= '0' && first <= '7') {
+		for (int i = 0; i < 3 && cursor_peek(cur) >= '0' && cursor_peek(cur) <= '7'; i++)
+			value = value * 8 + (unsigned)(*cur->at++ - '0');
+		return (char)value;
+	}
+	cur->at++;
+	if (first == 'x') {
+		for (int i = 0; i < 2 && hex_digit_value(cursor_peek(cur)) >= 0; i++)
+			value = value * 16 + (unsigned)hex_digit_value(*cur->at++);
+		return (char)value;
+	}
+	const char *letter = memchr(letters, first, sizeof(letters) - 1);
+	return letter ? meanings[letter - letters] : first;
+}
+
+/* Decodes up to and past `closing`. The caller has reserved room for the whole line, which no decoding
+ * outgrows. */
+static bool take_escaped_text(struct cursor *cur, char closing, struct buffer *text)
+{
+	struct cursor in = *cur;
+	char *out = text->data + text->length;
+	for (;;) {
+		if (cursor_at_end(&in))
+			return false;
+		char byte = *in.at++;
+		if (byte == closing)
+			break;
+		if (byte == '\\' && !cursor_at_end(&in))
+			byte = take_escape(&in);
+		/* No real argument holds a NUL, and here it separates them. */
+		*out++ = byte ? byte : (char)0xff;
+	}
+	text->length = (size_t)(out - text->data);
+	*cur = in;
+	return true;
+}
+
+/* -N writes "pathname=" and the like. */
+static void skip_argument_name(struct cursor *cur)
+{
+	const char *at = cur->at;
+	while (at < cur->end && *at >= 'a' && *at <= 'z')
+		at++;
+	if (at > cur->at && at < cur->end && *at == '=')
+		cur->at = at + 1;
+}
+
+/* Passes an address, NULL, a comment or an SELinux context, and the separator after it. */
+static void skip_to_next_argument(struct cursor *cur)
+{
+	while (!cursor_at_end(cur) && *cur->at != ',' && *cur->at != ')')
+		cur->at++;
+	if (cursor_skip_char(cur, ','))
+		cursor_skip_blanks(cur);
+	skip_argument_name(cur);
+}
+
+/* Leaves the descriptor's path in `text`, if -y shows one. */
+static bool take_descriptor(struct cursor *cur, struct buffer *text)
+{
+	while (!cursor_at_end(cur) && !strchr(",<)", *cur->at))
+		cur->at++;
+	if (cursor_skip_char(cur, '<')) {
+		size_t start = text->length;
+		if (!take_escaped_text(cur, '>', text))
+			return false;
+		cursor_skip(cur, "(deleted)");
+		if (slice_ends_with(slice_drop(buffer_slice(text), start), " (deleted)"))
+			text->length -= strlen(" (deleted)");
+	}
+	skip_to_next_argument(cur);
+	return true;
+}
+
+/* Joins the path to the directory that `text` holds from `start` on. */
+static bool take_path(struct cursor *cur, size_t start, struct buffer *text)
+{
+	size_t directory_end = text->length;
+	if (cursor_skip_char(cur, '"')) {
+		if (directory_end > start && text->data[directory_end - 1] != '/')
+			text->data[text->length++] = '/';
+		size_t path_start = text->length;
+		if (!take_escaped_text(cur, '"', text))
+			return false;
+		size_t length = text->length - path_start;
+		if (length == 0) {
+			text->length = directory_end;
+		} else if (text->data[path_start] == '/') {
+			memmove(text->data + start, text->data + path_start, length);
+			text->length = start + length;
+		}
+	}
+	skip_to_next_argument(cur);
+	return true;
+}
+
+/* `cur` is just past the "[". */
+static bool take_list(struct cursor *cur, struct buffer *text, struct exec_arguments *out)
+{
+	while (!cursor_skip_char(cur, ']')) {
+		if (cursor_at_end(cur))
+			return false;
+		if (cursor_skip_char(cur, '"')) {
+			if (!take_escaped_text(cur, '"', text))
+				return false;
+			text->data[text->length++] = '\0';
+			out->cut |= (uint64_t)cursor_skip(cur, "...") << MIN(out->count, 63);
+			out->count++;
+		} else {
+			/* "...", or the address of a string that could not be read */
+			out->list_cut |= *cur->at != ',' && *cur->at != ' ';
+			cur->at++;
+		}
+	}
+	return true;
+}
+
+bool exec_arguments_parse(struct cursor *cur, bool has_descriptor, struct buffer *text,
+                          struct exec_arguments *out)
+{
+	*out = (struct exec_arguments){0};
+	size_t start = text->length;
+	buffer_reserve(text, cursor_rest(cur).length + 1);
+	skip_argument_name(cur);
+	if ((has_descriptor && !take_descriptor(cur, text)) || !take_path(cur, start, text))
+		return false;
+	out->path_length = (uint32_t)(text->length - start);
+
+	if (!cursor_skip_char(cur, '['))
+		out->list_cut = !cursor_skip(cur, "NULL");
+	else if (!take_list(cur, text, out))
+		return false;
+
+	/* With -v the environment is a list of strings too. It is passed over and never kept. */
+	size_t end = text->length;
+	struct exec_arguments environment = {0};
+	struct cursor next = *cur;
+	skip_to_next_argument(&next);
+	if (cursor_skip_char(&next, '[')) {
+		if (!take_list(&next, text, &environment))
+			return false;
+		*cur = next;
+	}
+	text->length = end;
+	return true;
+}

@@ -1,0 +1,133 @@
+#include "layout.h"
+
+#include "base/buffer.h"
+#include "base/duration.h"
+#include "base/vector.h"
+#include "columns.h"
+#include "patterns.h"
+#include "wrappers.h"
+
+#define SAMPLE_LIMIT 200
+/* Fewer untimed lines than this could be source code or prose that comes before the log. */
+#define CONVINCING_COUNT 5
+/* March 1973. No clock is set earlier on purpose, and no delta is that long. */
+#define EARLIEST_EPOCH (INT64_C(100000000) * NS_PER_SECOND)
+/* -r prints its seconds right-aligned in this many columns, and -f its pids left-aligned in that many. */
+#define DELTA_WIDTH 6
+#define PID_WIDTH 5
+
+struct samples VECTOR_OF(struct slice);
+
+struct votes {
+	size_t lines, numbered, bracketed, of_day, in_seconds, large;
+	size_t fraction_digits;
+	int64_t previous_ns;
+	bool has_zero_pid, looks_like_deltas, has_exec;
+};
+
+static void collect_samples(struct slice text, struct samples *samples)
+{
+	struct regex *body = pattern_compile(PATTERN_STRACE_BODY);
+	for (struct slice line; samples->count < SAMPLE_LIMIT && slice_split(&text, '\n', &line);)
+		if (regex_matches(body, line))
+			VECTOR_PUSH(samples, line);
+	regex_destroy(body);
+}
+
+static void vote_on_seconds(struct votes *votes, struct regex *match)
+{
+	struct slice pid = regex_group(match, SHAPE_PID), seconds = regex_group(match, SHAPE_SECONDS);
+	struct cursor cur = {seconds.data, slice_end(regex_group(match, 0))};
+	int64_t ns = 0;
+	columns_take_seconds(&cur, &ns);
+	votes->large += ns >= EARLIEST_EPOCH;
+
+	const char *column = pid.data ? pid.data + MAX(pid.length, PID_WIDTH) + 1 : regex_group(match, 0).data;
+	bool is_padded = seconds.data > column && slice_end(seconds) - column >= DELTA_WIDTH;
+	votes->looks_like_deltas |= is_padded || (votes->in_seconds && ns < votes->previous_ns / 2);
+	votes->previous_ns = ns;
+	votes->in_seconds++;
+}
+
+static void vote(struct votes *votes, struct regex *match, struct layout *layout)
+{
+	struct slice pid = regex_group(match, SHAPE_PID), name = regex_group(match, SHAPE_CALL);
+	votes->lines++;
+	votes->numbered += pid.length > 0;
+	votes->has_zero_pid |= slice_is(pid, "0");
+	votes->bracketed += regex_group(match, SHAPE_BRACKETS).length > 0;
+	votes->of_day += regex_group(match, SHAPE_TIME_OF_DAY).length > 0;
+	votes->fraction_digits = MAX(votes->fraction_digits, regex_group(match, SHAPE_FRACTION).length);
+	votes->has_exec |= call_kind_of(name) == CALL_EXECVE;
+	if (regex_group(match, SHAPE_SECONDS).length)
+		vote_on_seconds(votes, match);
+	/* The rest of %process, and what is added to it for the sake of stacks. */
+	layout->has_other_calls |= name.length && call_kind_of(name) == CALL_OTHER && !slice_find(name, "kill") &&
+	                           !slice_find(name, "sig") && !slice_is(name, "arch_prctl") &&
+	                           !slice_is(name, "unshare");
+}
+
+static void count_votes(const struct votes *votes, struct layout *layout)
+{
+	if (votes->of_day > votes->in_seconds)
+		layout->clock = CLOCK_OF_DAY;
+	else if (votes->in_seconds)
+		layout->clock = !votes->large && votes->looks_like_deltas ? CLOCK_RELATIVE : CLOCK_EPOCH;
+	else if (votes->has_zero_pid) /* no pid is 0, so the lone number is a delta in whole seconds */
+		layout->clock = CLOCK_RELATIVE;
+
+	bool numbers_are_deltas = layout->clock == CLOCK_RELATIVE && !votes->in_seconds;
+	layout->pid_brackets = votes->bracketed;
+	layout->pid_column =
+	    !numbers_are_deltas && votes->numbered > votes->bracketed && votes->numbered * 4 >= votes->lines;
+	layout->resolution_ns = NS_PER_SECOND;
+	for (size_t digit = 0; digit < votes->fraction_digits; digit++)
+		layout->resolution_ns /= 10;
+}
+
+static bool has_frames(struct slice text)
+{
+	struct regex *frame = pattern_compile(PATTERN_ANY_FRAME);
+	bool found = regex_matches(frame, text);
+	regex_destroy(frame);
+	return found;
+}
+
+bool layout_detect(struct slice text, bool is_last, struct layout *layout)
+{
+	*layout = (struct layout){.colored = slice_find(text, "\033[")};
+	AUTO_BUFFER struct buffer plain = {0};
+	if (layout->colored) {
+		buffer_add(&plain, text);
+		text = (struct slice){plain.data, wrappers_strip_color(plain.data, plain.length)};
+	}
+
+	struct samples samples = {0};
+	collect_samples(text, &samples);
+	struct regex *shape = pattern_compile(PATTERN_LINE_SHAPE);
+	layout->wrapper = samples.count ? wrappers_detect(samples.items, samples.count, shape) : NULL;
+	struct regex *wrapper = layout->wrapper ? regex_create_builtin(layout->wrapper) : NULL;
+	struct votes votes = {0};
+	VECTOR_EACH(line, &samples) {
+		size_t skipped = wrapper && regex_matches(wrapper, *line) ? regex_group(wrapper, 0).length : 0;
+		if (regex_matches(shape, slice_drop(*line, skipped)))
+			vote(&votes, shape, layout);
+	}
+	regex_destroy(wrapper);
+	regex_destroy(shape);
+	VECTOR_FREE(&samples);
+
+	count_votes(&votes, layout);
+	layout->has_stacks = votes.lines && has_frames(text);
+	if (votes.lines &&
+	    (is_last || layout->clock != CLOCK_ABSENT || votes.has_exec || votes.lines >= CONVINCING_COUNT))
+		return true;
+	layout_deinit(layout);
+	return false;
+}
+
+void layout_deinit(struct layout *layout)
+{
+	free(layout->wrapper);
+	layout->wrapper = NULL;
+}

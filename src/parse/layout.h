@@ -1,0 +1,26 @@
+/* How one log's lines are laid out. It is worked out once, from the first block that has strace lines. */
+#pragma once
+#include <stdint.h>
+
+#include "base/slice.h"
+
+enum clock_style {
+	CLOCK_ABSENT,
+	CLOCK_EPOCH,    /* -ttt */
+	CLOCK_OF_DAY,   /* -t, -tt */
+	CLOCK_RELATIVE, /* -r */
+};
+
+struct layout {
+	enum clock_style clock;
+	int64_t resolution_ns;
+	bool pid_column;   /* "1234 ", as -f -o writes it */
+	bool pid_brackets; /* "[pid 1234] " was seen, as on standard error */
+	bool has_stacks, has_other_calls;
+	bool colored;
+	char *wrapper; /* a pattern for what a CI system or the like put before every line, or NULL */
+};
+
+/** False if `text` has no strace lines. Unless it `is_last`, a few doubtful ones do not count. */
+bool layout_detect(struct slice text, bool is_last, struct layout *layout);
+void layout_deinit(struct layout *layout);

@@ -1,0 +1,296 @@
+/*
+ * Most lines are never looked at: a vector search jumps to the next that holds part of a name that matters.
+ * Lines without columns (frames, the rest of a cut call) belong to the line before, so after a line that
+ * matters, and at the start of a block, lines are visited one by one up to the next that does not.
+ */
+#include "lines.h"
+
+#include "body.h"
+#include "wrappers.h"
+
+#define CALL_TEXT_LIMIT 1024
+#define NS_PER_HOUR (3600 * NS_PER_SECOND)
+
+struct walk {
+	struct line_parser *parser;
+	struct batch *batch;
+	const char *start, *end;
+	bool ends_mid_line;
+	bool following;
+	bool owes_tick;            /* the next line with columns gets a record whatever it is */
+	bool may_be_cut;           /* the last line with columns lacked its end, or lies in the block before */
+	const char *last_recorded; /* the start of the last line with columns that got a record */
+	int64_t recorded_stamp;
+	const char *counted; /* the batch's line count holds up to here */
+};
+
+void line_parser_init(struct line_parser *parser, const struct layout *layout, bool wants_calls)
+{
+	const char *words[SCAN_WORD_LIMIT] = {"xecv", "lone", "fork", "exit", "wait", "+++ ", "--- "};
+	size_t count = 7;
+	if (!layout->pid_column)
+		words[count++] = "Proc"; /* Process 12 attached */
+	if (layout->has_stacks)
+		words[count++] = "cmas"; /* rt_sigprocmask */
+
+	*parser = (struct line_parser){layout, wants_calls, scan_best_engine()};
+	scanner_init(&parser->scanner, words, count);
+	if (layout->wrapper)
+		parser->wrapper = regex_create_builtin(layout->wrapper);
+}
+
+void line_parser_deinit(struct line_parser *parser)
+{
+	patterns_deinit(&parser->patterns);
+	regex_destroy(parser->wrapper);
+}
+
+bool long_line_matters(struct slice start)
+{
+	struct regex *event = pattern_compile(PATTERN_LONG_EVENT);
+	bool matters = regex_matches(event, start);
+	regex_destroy(event);
+	return matters;
+}
+
+static struct record *add_record(struct walk *walk, enum record_kind kind)
+{
+	struct record *record = VECTOR_ADD(&walk->batch->records);
+	*record = (struct record){.kind = (uint8_t)kind};
+	return record;
+}
+
+static struct record *add_text_record(struct walk *walk, enum record_kind kind, struct slice text)
+{
+	struct record *record = add_record(walk, kind);
+	record->text_offset = walk->batch->text.length;
+	record->text_length = (uint32_t)text.length;
+	buffer_add(&walk->batch->text, text);
+	return record;
+}
+
+static void count_lines_to(struct walk *walk, const char *at)
+{
+	walk->batch->line_count += walk->parser->engine->count_lines(walk->counted, at);
+	walk->counted = at;
+}
+
+static bool is_unended_last_line(const struct walk *walk, struct slice line)
+{
+	return walk->ends_mid_line && memchr(line.data, '\n', (size_t)(walk->end - line.data)) == walk->end - 1;
+}
+
+static void locate(struct walk *walk, struct slice line, struct record *record)
+{
+	count_lines_to(walk, line.data);
+	record->line = (uint32_t)walk->batch->line_count;
+	record->ends_log = is_unended_last_line(walk, line);
+}
+
+static void stamp(struct walk *walk, struct slice line, const struct columns *columns, struct record *record)
+{
+	record->tid = columns->tid;
+	record->stamp = walk->parser->layout->clock == CLOCK_RELATIVE ? walk->batch->delta_sum : columns->stamp;
+	walk->last_recorded = line.data;
+	walk->recorded_stamp = record->stamp;
+	walk->owes_tick = false;
+}
+
+static bool parse_columns(const struct walk *walk, struct slice line, struct columns *columns)
+{
+	return columns_parse(walk->parser->layout, line, columns) &&
+	       (columns->kind != BODY_UNKNOWN || is_unended_last_line(walk, line));
+}
+
+static size_t count_quotes(struct slice text)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < text.length; i++)
+		count += text.data[i] == '"';
+	return count;
+}
+
+/* On standard error, strace's line may follow program output that had no newline. */
+static bool parse_buried_columns(const struct walk *walk, struct slice line, struct columns *columns)
+{
+	struct slice first = slice_take(slice_trim(line), 2);
+	if (walk->parser->layout->pid_column || slice_is(first, "> ") || slice_is(first, "| "))
+		return false;
+	struct slice rest = line;
+	for (int tries = 0; tries < 8; tries++) {
+		struct regex *match = patterns_match(&walk->parser->patterns, PATTERN_BURIED_COLUMNS, rest);
+		if (!match)
+			return false;
+		struct slice found = regex_group(match, 0);
+		if (columns_parse(walk->parser->layout, slice_between(found.data, slice_end(line)), columns) &&
+		    columns->kind != BODY_UNKNOWN)
+			return count_quotes(slice_between(line.data, found.data)) % 2 == 0;
+		rest = slice_between(slice_end(found), slice_end(line));
+	}
+	return false;
+}
+
+static bool find_columns(const struct walk *walk, struct slice line, struct columns *columns)
+{
+	return parse_columns(walk, line, columns) || parse_buried_columns(walk, line, columns);
+}
+
+static void add_any_call(struct walk *walk, struct slice line, const struct columns *columns)
+{
+	struct record *record = add_text_record(walk, RECORD_ANY_CALL, slice_take(columns->body, CALL_TEXT_LIMIT));
+	stamp(walk, line, columns, record);
+	record->resumed = columns->kind == BODY_RESUMED;
+	record->outcome = slice_ends_with(columns->body, " ...>") ? OUTCOME_UNFINISHED : OUTCOME_SUCCESS;
+	record->elapsed_ns = UNKNOWN;
+
+	const char *opening = slice_find_last(columns->body, " <");
+	struct cursor cur = {opening ? opening + 2 : slice_end(columns->body), slice_end(columns->body)};
+	int64_t elapsed_ns;
+	if (columns_take_seconds(&cur, &elapsed_ns) && slice_is(cursor_rest(&cur), ">"))
+		record->elapsed_ns = elapsed_ns;
+}
+
+static void visit_strace_line(struct walk *walk, struct slice line, const struct columns *columns)
+{
+	const struct layout *layout = walk->parser->layout;
+	if (layout->clock == CLOCK_RELATIVE)
+		walk->batch->delta_sum = MIN(walk->batch->delta_sum + columns->stamp, STAMP_LIMIT);
+	bool is_call = columns->kind == BODY_CALL || columns->kind == BODY_RESUMED;
+	enum call_kind call = is_call ? call_kind_of(columns->name) : CALL_OTHER;
+	if (call == CALL_SIGPROCMASK && !layout->has_stacks)
+		call = CALL_OTHER;
+	if (is_call && walk->parser->wants_calls)
+		add_any_call(walk, line, columns);
+
+	walk->may_be_cut = false;
+	walk->following = call != CALL_OTHER || columns->kind == BODY_SIGNAL || columns->kind == BODY_DEATH;
+	if (!walk->following) {
+		/* Midnight can only be told by seeing the hours go by. */
+		if (walk->owes_tick || (layout->clock == CLOCK_OF_DAY &&
+		                        columns->stamp / NS_PER_HOUR != walk->recorded_stamp / NS_PER_HOUR))
+			stamp(walk, line, columns, add_record(walk, RECORD_TICK));
+		return;
+	}
+
+	struct record *record = add_record(walk, RECORD_TICK);
+	stamp(walk, line, columns, record);
+	body_parse(&walk->parser->patterns, columns, call, &walk->batch->text, record);
+	walk->may_be_cut = record->kind == RECORD_CUT_CALL;
+	if (walk->may_be_cut || record->kind == RECORD_UNREADABLE)
+		locate(walk, line, record);
+}
+
+static void visit_other_line(struct walk *walk, struct slice line)
+{
+	struct cursor cur = cursor_from_slice(line);
+	cursor_skip_blanks(&cur);
+	struct call_end end;
+	if (cursor_at_end(&cur) || cursor_skip(&cur, "| "))
+		return;
+	if (cursor_skip(&cur, "> ")) {
+		if (walk->following)
+			add_text_record(walk, RECORD_FRAME, cursor_rest(&cur));
+	} else if (cursor_skip(&cur, "* exectime ")) {
+		locate(walk, line, add_text_record(walk, RECORD_EXTRA, cursor_rest(&cur)));
+	} else if (patterns_match(&walk->parser->patterns, PATTERN_LOOKS_LIKE_EVENT, line)) {
+		locate(walk, line, add_record(walk, RECORD_STRAY_EVENT));
+	} else if (walk->may_be_cut && body_parse_call_end(&walk->parser->patterns, line, &end)) {
+		add_text_record(walk, RECORD_TAIL, line);
+	}
+}
+
+/* strace writes its message wherever the current line has got to. Returns the line without it. */
+static struct slice split_off_message(struct walk *walk, struct slice line, struct record *message)
+{
+	char last = line.length ? line.data[line.length - 1] : '\0';
+	if (last != 'd' && last != 's' && last != 't')
+		return line;
+	struct slice end = slice_drop(line, line.length - MIN(line.length, 64));
+	struct regex *match = patterns_match(&walk->parser->patterns, PATTERN_ATTACH_MESSAGE, end);
+	if (!match)
+		return line;
+	message->kind = regex_group(match, ATTACH_DETACHED).data ? RECORD_DETACHED : RECORD_ATTACHED;
+	message->other_tid = pattern_pid(match, ATTACH_PID, TID_UNNAMED);
+	return slice_between(line.data, regex_group(match, 0).data);
+}
+
+static struct slice without_line_end(const char *start, const char *end)
+{
+	while (end > start && (end[-1] == '\r' || end[-1] == ' ' || end[-1] == '\t'))
+		end--;
+	return slice_between(start, end);
+}
+
+static void visit(struct walk *walk, struct slice whole_line)
+{
+	struct record message;
+	message.other_tid = TID_UNNAMED;
+	struct slice line = split_off_message(walk, whole_line, &message);
+	struct columns columns;
+	if (find_columns(walk, line, &columns))
+		visit_strace_line(walk, line, &columns);
+	else
+		visit_other_line(walk, line);
+	if (message.other_tid != TID_UNNAMED)
+		add_record(walk, message.kind)->other_tid = message.other_tid;
+}
+
+static const char *start_of_line(const struct walk *walk, const char *within)
+{
+	const char *newline = memrchr(walk->start, '\n', (size_t)(within - walk->start));
+	return newline ? newline + 1 : walk->start;
+}
+
+/* The last line with columns may be the log's last, and tells the next block whose frames it starts with. */
+static void add_closing_tick(struct walk *walk)
+{
+	for (const char *end = walk->end; end > walk->start;) {
+		const char *start = start_of_line(walk, end - 1);
+		if (walk->last_recorded && start <= walk->last_recorded)
+			return;
+		struct slice line = slice_between(start, end - 1);
+		struct columns columns;
+		if (find_columns(walk, line, &columns)) {
+			stamp(walk, line, &columns, add_record(walk, RECORD_TICK));
+			return;
+		}
+		end = start;
+	}
+}
+
+void line_parser_parse(struct line_parser *parser, struct block *block, struct batch *batch)
+{
+	size_t length = block->length;
+	if (!length)
+		return;
+	if (parser->layout->colored)
+		length = wrappers_strip_color(block->text, length);
+	if (parser->wrapper)
+		length = wrappers_strip_prefix(parser->wrapper, block->text, length);
+
+	struct walk walk = {parser,
+	                    batch,
+	                    block->text,
+	                    block->text + length,
+	                    block->ends_mid_line,
+	                    .following = true,
+	                    .owes_tick = true,
+	                    .may_be_cut = true,
+	                    .counted = block->text};
+	enum clock_style clock = parser->layout->clock;
+	bool needs_every_line = parser->wants_calls || clock == CLOCK_RELATIVE || clock == CLOCK_OF_DAY;
+	for (const char *at = walk.start; at < walk.end;) {
+		const char *within = at;
+		if (!walk.following && !needs_every_line) {
+			within = parser->engine->find(&parser->scanner, at, walk.end);
+			if (within == walk.end)
+				break;
+			at = start_of_line(&walk, within);
+		}
+		const char *newline = memchr(within, '\n', (size_t)(walk.end - within));
+		visit(&walk, without_line_end(at, newline));
+		at = newline + 1;
+	}
+	add_closing_tick(&walk);
+	count_lines_to(&walk, walk.end);
+}

@@ -1,0 +1,55 @@
+#include "readers.h"
+
+#define HOW_TO_RECORD "`strace -f -ttt -o trace.log COMMAND`"
+
+struct error *reader_adopt_layout(const struct layout *layout, const char *name,
+                                  const struct parse_request *request, struct log_facts *facts)
+{
+	facts->timed = layout->clock != CLOCK_ABSENT;
+	facts->resolution_ns = layout->resolution_ns;
+	facts->has_other_calls = layout->has_other_calls;
+	if (facts->timed || request->allows_untimed)
+		return NULL;
+	return error_format("%s has no timestamps; record it with -ttt, as in " HOW_TO_RECORD
+	                    " (`exectime tree` shows who ran what without them)",
+	                    name);
+}
+
+struct error *reader_check_block(const struct block *block, const char *name, uint64_t next_line,
+                                 struct log_facts *facts)
+{
+	facts->ends_mid_line |= block->ends_mid_line;
+	facts->changed_size |= block->found_file_shorter;
+	if (!block->before_overlong_line)
+		return NULL;
+	return error_format(
+	    "line %llu of %s is longer than the limit of %zu MiB; record with a smaller -s, such as -s 4096",
+	    (unsigned long long)next_line, name, LINE_LIMIT >> 20);
+}
+
+void reader_finish(struct assembler *assembler, enum clock_style clock, struct log_facts *facts)
+{
+	assembler_finish(assembler);
+	if (clock == CLOCK_EPOCH)
+		facts->epoch_ns = assembler->origin_ns;
+}
+
+struct error *reader_reject(const char *name, struct slice start)
+{
+	if (!slice_trim(start).length)
+		return error_format("%s is empty; record a log with " HOW_TO_RECORD, name);
+	if (slice_find(start, "% time ") && slice_find(start, "usecs/call"))
+		return error_format("%s holds only the summary of `strace -c`; record a log with " HOW_TO_RECORD, name);
+	return error_format(
+	    "%s is not an strace log: no line of it is a system call; record one with " HOW_TO_RECORD, name);
+}
+
+struct error *parse_run(const struct run *run, const struct parse_request *request, struct log_facts *facts)
+{
+	*facts = (struct log_facts){.epoch_ns = UNKNOWN};
+	struct parse_request complete = *request;
+	if (!complete.block_size)
+		complete.block_size = BLOCK_SIZE;
+	return run->file_per_task ? read_task_files(run, &complete, facts)
+	                          : read_log(run->paths.items[0], &complete, facts);
+}

@@ -1,0 +1,25 @@
+/*
+ * Hands out a log's blocks, parsed and in order, with a second thread working ahead.
+ *
+ * A block goes round a ring of slots: claimed, filled, parsed, taken. Whichever thread is free does the next
+ * step, except that reading a pipe or unpacking is left to the second thread, which keeps the decompressor's
+ * state in one core's cache and never stops it to parse while there is room to read.
+ */
+#pragma once
+#include "lines.h"
+
+struct pipeline;
+
+struct parsed_block {
+	struct block block;
+	struct batch batch;
+};
+
+/** `first` is a block that was already read from `blocks`; it is taken over. The other two must outlive the
+ * pipeline. */
+struct pipeline *pipeline_create(struct blocks *blocks, struct block *first, const struct layout *layout,
+                                 bool wants_calls, bool uses_second_thread);
+/** Stops the second thread, wherever it is. */
+void pipeline_destroy(struct pipeline *pipeline);
+/** The next block, which holds until the next call. Not to be called after the last block or a failure. */
+MUST_CHECK struct error *pipeline_next(struct pipeline *pipeline, struct parsed_block **next);

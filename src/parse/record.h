@@ -1,0 +1,97 @@
+/*
+ * What one line says, read without looking at any other. That lets blocks be parsed on any thread; joining the
+ * halves of a call and everything else that needs order comes afterwards, in assembler.c.
+ */
+#pragma once
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "columns.h"
+#include "event/event.h"
+
+enum record_kind {
+	/* Lines with columns. */
+	RECORD_TICK, /* it does not matter, but its time or its mere presence does */
+	RECORD_CALL,
+	RECORD_CUT_CALL, /* foreign text or the end of the log came before its end; `text` is the body */
+	RECORD_ANY_CALL, /* for EVENT_CALL; `text` is the body */
+	RECORD_SIGNAL,
+	RECORD_CHILD_DEATH,
+	RECORD_DEATH,
+	RECORD_SUPERSEDED,
+	RECORD_UNREADABLE,
+	/* Lines without. */
+	RECORD_TAIL,  /* `text` could be the end of a cut call */
+	RECORD_FRAME, /* `text` follows the "> " */
+	RECORD_EXTRA, /* `text` follows the recorder's "* exectime " */
+	RECORD_ATTACHED,
+	RECORD_DETACHED,
+	RECORD_STRAY_EVENT, /* looks like an event, but its columns cannot be read */
+};
+
+enum outcome {
+	OUTCOME_UNFINISHED,
+	OUTCOME_SUCCESS,
+	OUTCOME_ERROR,     /* -1 */
+	OUTCOME_NO_EFFECT, /* to be restarted, or faked by -e inject */
+	OUTCOME_NO_RETURN, /* ? */
+	OUTCOME_DETACHED,
+	OUTCOME_PID_CHANGED,
+};
+
+/** An exec's decoded path and then its arguments lie in the batch's text. */
+struct exec_arguments {
+	uint32_t path_length, count;
+	uint64_t cut;
+	bool list_cut;
+};
+
+struct record {
+	uint8_t kind;    /* enum record_kind */
+	uint8_t call;    /* enum call_kind */
+	uint8_t outcome; /* enum outcome */
+	bool resumed : 1;
+	bool ends_log : 1; /* of a cut or unreadable line: no newline followed it */
+	int32_t tid;
+	int64_t stamp;     /* as printed, or for -r summed since the batch began; clock.h makes it absolute */
+	int32_t other_tid; /* a fork's result, the other side of a thread's exec, or the pid in a message */
+	uint32_t line;     /* within its batch, from 0; set only for lines that may prove unreadable */
+	size_t text_offset;
+	uint32_t text_length;
+	union {
+		struct exec_arguments exec;
+		struct event_fork fork;
+		struct fate fate;
+		struct event_child_death child_death; /* `child` is TID_UNNAMED for a wait that reports no death */
+		int64_t elapsed_ns;                   /* RECORD_ANY_CALL */
+	};
+};
+
+static inline bool record_has_columns(const struct record *record)
+{
+	return record->kind < RECORD_TAIL;
+}
+
+/** The records of one block. All zeroes is an empty one. */
+struct batch {
+	VECTOR(struct record) records;
+	struct buffer text;
+	uint64_t line_count;
+	int64_t delta_sum; /* -r */
+};
+
+static inline struct slice batch_text(const struct batch *batch, const struct record *record)
+{
+	return (struct slice){buffer_slice(&batch->text).data + record->text_offset, record->text_length};
+}
+
+static inline void batch_clear(struct batch *batch)
+{
+	batch->records.count = batch->text.length = batch->line_count = 0;
+	batch->delta_sum = 0;
+}
+
+static inline void batch_deinit(struct batch *batch)
+{
+	VECTOR_FREE(&batch->records);
+	buffer_deinit(&batch->text);
+}

@@ -1,0 +1,32 @@
+/*
+ * Whose line is it? On standard error strace writes a pid only while it knows two or more tasks, so a bare line
+ * belongs to the only task that it knows at that moment, and the first task's pid is never announced.
+ */
+#pragma once
+#include <sys/queue.h>
+
+#include "base/idmap.h"
+#include "record.h"
+
+struct speakers {
+	TAILQ_HEAD(, speaker) live; /* oldest first */
+	struct idmap by_tid;
+	size_t spoken_count;
+	int32_t lowest_tid;
+	bool saw_attach_message, saw_fork;
+	bool guessed; /* nothing but the order of pids told which one is the first task */
+};
+
+void speakers_init(struct speakers *speakers);
+void speakers_deinit(struct speakers *speakers);
+
+/**
+ * The task of a record with columns. Sets `*names_first_task` if this record shows that the task known so far
+ * as TID_UNNAMED has that id. The records from `record` up to `end` may be looked at.
+ */
+int32_t speakers_identify(struct speakers *speakers, const struct record *record, const struct record *end,
+                          bool *names_first_task);
+/** The task that a bare line would belong to, without learning anything from it. */
+int32_t speakers_peek(const struct speakers *speakers);
+/** Learns who came and went from a whole record, whose `tid` is what speakers_identify() gave. */
+void speakers_note(struct speakers *speakers, const struct record *record);

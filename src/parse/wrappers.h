@@ -1,0 +1,14 @@
+/* What gets wrapped around a log's lines when it is passed on: colour, and a prefix from a CI system or a
+ * journal. */
+#pragma once
+#include "base/regex.h"
+
+/** Removes terminal escape sequences in place, and returns the new length. */
+size_t wrappers_strip_color(char *text, size_t length);
+/** Removes what `prefix` matches from the start of each line, in place, and returns the new length. */
+size_t wrappers_strip_prefix(struct regex *prefix, char *text, size_t length);
+/**
+ * The pattern of the known prefixes whose removal lets `strace_line` match the most of `lines`, for the caller
+ * to free; or NULL if none helps.
+ */
+char *wrappers_detect(const struct slice *lines, size_t count, struct regex *strace_line);

@@ -1,0 +1,211 @@
+#include "report/command_line.h"
+
+#include "analysis/label.h"
+#include "base/signals.h"
+#include "base/vector.h"
+#include "report/escape.h"
+#include "report/redact.h"
+
+/* A word that is only partly shown gets at least this many columns. */
+#define LEAST_PART_WIDTH 12
+
+struct word {
+	size_t offset, length;
+	size_t width;
+	bool is_shown;
+};
+
+/* The words of a command, each as it would be typed. */
+struct words {
+	VECTOR(struct word) list;
+	struct buffer text;
+};
+
+static void words_deinit(struct words *words)
+{
+	VECTOR_FREE(&words->list);
+	buffer_deinit(&words->text);
+}
+
+static struct slice word_text(const struct words *words, const struct word *word)
+{
+	return (struct slice){words->text.data + word->offset, word->length};
+}
+
+static bool needs_quotes(struct slice argument)
+{
+	for (size_t i = 0; i < argument.length; i++) {
+		unsigned char byte = (unsigned char)argument.data[i];
+		if (byte <= ' ' || strchr("\"'\\$`!&|;<>()*?[]{}#~", byte))
+			return true;
+	}
+	return !argument.length;
+}
+
+static void add_quoted(struct buffer *out, struct slice argument)
+{
+	if (!needs_quotes(argument)) {
+		buffer_add(out, argument);
+		return;
+	}
+	buffer_add_char(out, '\'');
+	for (size_t i = 0; i < argument.length; i++) {
+		if (argument.data[i] == '\'')
+			buffer_add_string(out, "'\\''");
+		else
+			buffer_add_char(out, argument.data[i]);
+	}
+	buffer_add_char(out, '\'');
+}
+
+static void add_word(struct words *words, struct slice argument, const char *suffix, bool for_terminal)
+{
+	AUTO_BUFFER struct buffer typed = {0};
+	if (argument.data)
+		add_quoted(&typed, argument);
+	buffer_add_string(&typed, suffix);
+	struct word word = {words->text.length};
+	(for_terminal ? escape_terminal : buffer_add)(&words->text, buffer_slice(&typed));
+	word.length = words->text.length - word.offset;
+	word.width = for_terminal ? terminal_text_width(word_text(words, &word)) : 0;
+	VECTOR_PUSH(&words->list, word);
+}
+
+/* argv[0] is only a convention: where it is missing, cut or another name, the path says what really ran. */
+static bool names_program(const struct exec *exec, struct slice first)
+{
+	struct slice path = exec_path(exec);
+	return !path.length ||
+	       (!exec_argument_is_cut(exec, 0) && slice_equals(slice_basename(first), slice_basename(path)));
+}
+
+static void split_into_words(struct words *words, const struct exec *exec, bool redact, bool for_terminal)
+{
+	AUTO_BUFFER struct buffer masked = {0};
+	struct slice rest = exec_arguments(exec), argument = {0};
+	if (redact) {
+		redact_arguments(&masked, rest);
+		rest = buffer_slice(&masked);
+	}
+	slice_split(&rest, '\0', &argument);
+	if (argument.length && names_program(exec, argument))
+		add_word(words, argument, "", for_terminal);
+	else
+		add_word(words, exec->path_length ? exec_path(exec) : (struct slice){0}, exec->path_length ? "" : "?",
+		         for_terminal);
+	for (size_t index = 1; slice_split(&rest, '\0', &argument); index++)
+		add_word(words, argument, index < 63 && exec_argument_is_cut(exec, index) ? "..." : "", for_terminal);
+	if (exec->list_cut)
+		add_word(words, (struct slice){0}, "...", for_terminal);
+}
+
+void command_line_add(struct buffer *out, const struct exec *exec, bool redact)
+{
+	CLEANUP(words_deinit) struct words words = {0};
+	split_into_words(&words, exec, redact, false);
+	VECTOR_EACH(word, &words.list) {
+		if (word != words.list.items)
+			buffer_add_char(out, ' ');
+		buffer_add(out, word_text(&words, word));
+	}
+}
+
+/* Each run of hidden words becomes one ellipsis. */
+static size_t shown_width(const struct words *words)
+{
+	size_t width = 0, marker = terminal_text_width(slice_from_string(terminal_ellipsis()));
+	for (size_t i = 0; i < words->list.count; i++) {
+		const struct word *word = &words->list.items[i];
+		if (word->is_shown || word[-1].is_shown)
+			width += (i > 0) + (word->is_shown ? word->width : marker);
+	}
+	return width;
+}
+
+/* A path is told apart by its end, and anything else by its start. */
+static void add_part_of(struct buffer *out, struct slice text, size_t width)
+{
+	struct slice ellipsis = slice_from_string(terminal_ellipsis());
+	size_t marker = terminal_text_width(ellipsis);
+	if (terminal_text_width(text) <= width || width <= marker) {
+		buffer_add(out, terminal_text_head(text, width));
+	} else if (text.data[0] != '\'' && text.data[0] != '-' && slice_find(text, "/")) {
+		buffer_add(out, ellipsis);
+		buffer_add(out, terminal_text_tail(text, width - marker));
+	} else {
+		buffer_add(out, terminal_text_head(text, width - marker));
+		buffer_add(out, ellipsis);
+	}
+}
+
+/* Shows `word` if there is room, if need be only in part. Returns whether all of it fits. */
+static bool show(struct words *words, struct word *word, size_t width, size_t least)
+{
+	word->is_shown = true;
+	size_t needed = shown_width(words);
+	if (needed <= width)
+		return true;
+	size_t excess = needed - width;
+	if (word->width >= excess + least)
+		word->width -= excess;
+	else
+		word->is_shown = false;
+	return false;
+}
+
+/* The program's name comes first, then the subject, then as many of the rest, from the left, as there is room
+ * for. */
+static void choose_words(struct words *words, size_t subject, size_t width)
+{
+	struct word *list = words->list.items;
+	struct slice program = word_text(words, list), name = slice_basename(program);
+	if (program.data[0] != '\'' && name.length)
+		*list = (struct word){(size_t)(name.data - words->text.data), name.length, terminal_text_width(name)};
+	VECTOR_EACH(word, &words->list)
+		word->is_shown = word == list;
+	list->width = MIN(list->width, words->list.count > 1 ? width * 2 / 3 : width);
+
+	if (subject && subject < words->list.count && !show(words, &list[subject], width, 1))
+		return;
+	for (size_t i = 1; i < words->list.count; i++)
+		if (!list[i].is_shown && !show(words, &list[i], width, LEAST_PART_WIDTH))
+			return;
+}
+
+void command_line_add_fitted(struct buffer *out, const struct exec *exec, size_t width, bool redact)
+{
+	CLEANUP(words_deinit) struct words words = {0};
+	split_into_words(&words, exec, redact, true);
+	VECTOR_EACH(word, &words.list)
+		word->is_shown = true;
+	if (shown_width(&words) > width)
+		choose_words(&words, label_subject_index(exec), width);
+
+	AUTO_BUFFER struct buffer line = {0};
+	VECTOR_EACH(word, &words.list) {
+		if (!word->is_shown && !word[-1].is_shown)
+			continue;
+		if (word != words.list.items)
+			buffer_add_char(&line, ' ');
+		if (word->is_shown)
+			add_part_of(&line, word_text(&words, word), word->width);
+		else
+			buffer_add_string(&line, terminal_ellipsis());
+	}
+	buffer_add(out, terminal_text_head(buffer_slice(&line), width));
+}
+
+struct fate_text fate_describe(struct fate fate)
+{
+	struct fate_text out = {"", STYLE_BAD};
+	const char *signal = signal_name(fate.signal);
+	if (fate.kind == END_UNKNOWN)
+		return (struct fate_text){"no end", STYLE_CAUTION};
+	if (fate.kind == END_EXEC)
+		return (struct fate_text){"exec", STYLE_FAINT};
+	if (fate.kind == END_SIGNAL)
+		snprintf(out.text, sizeof(out.text), "%s", signal ? signal : "killed");
+	else if (fate.exit_code > 0)
+		snprintf(out.text, sizeof(out.text), "exit %d", fate.exit_code);
+	return out;
+}
