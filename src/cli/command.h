@@ -26,3 +26,4 @@ extern const struct command report_command;
 extern const struct command blame_command;
 extern const struct command tree_command;
 extern const struct command explain_command;
+extern const struct command export_command;

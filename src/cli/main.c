@@ -29,6 +29,7 @@ static const struct command *const commands[] = {
     &blame_command,
     &tree_command,
     &explain_command,
+    &export_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -1,0 +1,114 @@
+// The stretch of time on screen. A span is anything with a `start` and an `end`.
+/* global bisect */
+/* exported View */
+'use strict';
+
+const SHORTEST_VIEW = 1000;
+const TICK_SPACING = 100;
+const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600].map(seconds => seconds * 1e9);
+
+class View {
+  constructor(limit, onChange) {
+    this.limit = Math.max(limit, SHORTEST_VIEW);
+    this.onChange = onChange;
+    this.start = 0;
+    this.length = this.limit;
+    this.left = 0; // where `start` is drawn, in pixels
+    this.width = 1;
+  }
+
+  get end() {
+    return this.start + this.length;
+  }
+
+  get nsPerPixel() {
+    return this.length / this.width;
+  }
+
+  x(time) {
+    return this.left + (time - this.start) / this.nsPerPixel;
+  }
+
+  time(x) {
+    return this.start + (x - this.left) * this.nsPerPixel;
+  }
+
+  clampLength(length) {
+    // Far into a long run, a double no longer tells nanoseconds apart.
+    return Math.min(Math.max(length, SHORTEST_VIEW, this.limit * 1e-12), this.limit);
+  }
+
+  show(start, length) {
+    this.length = this.clampLength(length);
+    this.start = Math.min(Math.max(start + (length - this.length) / 2, 0), this.limit - this.length);
+    this.onChange();
+  }
+
+  fit() {
+    this.show(0, this.limit);
+  }
+
+  frame(span, margin = 0.05) {
+    const length = span.end - span.start;
+    this.show(span.start - length * margin, length * (1 + 2 * margin));
+  }
+
+  /** Moves as little as it takes for the span to be seen. */
+  reveal(span) {
+    if (span.end - span.start < 2 * this.nsPerPixel) {
+      this.frame(span, 10);
+    } else if (span.end <= this.start || span.start >= this.end) {
+      this.show(span.start - this.length / 4, this.length);
+    }
+  }
+
+  zoom(factor, around = this.start + this.length / 2) {
+    const length = this.clampLength(this.length / factor);
+    this.show(around - (around - this.start) * length / this.length, length);
+  }
+
+  pan(pixels) {
+    this.show(this.start + pixels * this.nsPerPixel, this.length);
+  }
+
+  ticks() {
+    const least = TICK_SPACING * this.nsPerPixel;
+    const unit = least > 3600e9 ? 3600e9 : 1;
+    const power = unit * 10 ** Math.floor(Math.log10(least / unit));
+    const steps = least > 1e9 && unit === 1 ? CLOCK_STEPS : [1, 2, 5, 10].map(digit => digit * power);
+    const step = steps.find(candidate => candidate >= least);
+    const times = [];
+    for (let i = Math.ceil(this.start / step); i * step <= this.end; i++) {
+      times.push(i * step);
+    }
+    return {step, times};
+  }
+
+  /**
+   * Calls visit(span, x, width) for the visible ones of `spans`, which are in order and do not overlap. Of
+   * those that share a pixel it takes one, so a frame costs what the screen holds, not what the run does.
+   */
+  eachVisible(spans, visit) {
+    const right = this.left + this.width;
+    let i = bisect(spans.length, k => spans[k].end >= this.start);
+    while (i < spans.length && spans[i].start <= this.end) {
+      const from = Math.min(Math.floor(Math.max(this.x(spans[i].start), this.left)), right - 1);
+      const to = Math.max(Math.floor(Math.min(this.x(spans[i].end), right)), from + 1);
+      visit(spans[i], from, to - from);
+      const covered = this.time(to);
+      i++;
+      if (i < spans.length && spans[i].end <= covered) {
+        i = bisect(spans.length, k => spans[k].end > covered, i);
+      }
+    }
+  }
+
+  /** The one of `spans` at `x`, or else one within a few pixels, or null. */
+  find(spans, x) {
+    const time = this.time(x);
+    const next = bisect(spans.length, k => spans[k].end >= time);
+    const distance = span => span ? Math.max(span.start - time, time - span.end, 0) : Infinity;
+    const nearest = distance(spans[next]) <= distance(spans[next - 1]) ? spans[next] : spans[next - 1];
+    return distance(nearest) <= 3 * this.nsPerPixel ? nearest : null;
+  }
+}

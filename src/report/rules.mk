@@ -1,0 +1,17 @@
+# The page of `export --format html` is compiled in.
+$(ARCHIVE): $(BUILD)/page.o
+
+$(BUILD)/page.c: $(wildcard src/report/assets/*) scripts/embed-page
+	@mkdir -p $(@D)
+	scripts/embed-page src/report/assets/page.html >$@
+
+$(BUILD)/page.o: $(BUILD)/page.c
+	$(CC) $(CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
+
+lint: lint-page
+
+# Debian's eslint keeps its modules where only Debian's build of Node.js looks by itself.
+lint-page:
+	NODE_PATH=/usr/share/nodejs eslint --max-warnings 0 src/report/assets
+
+.PHONY: lint-page
