@@ -27,3 +27,4 @@ extern const struct command blame_command;
 extern const struct command tree_command;
 extern const struct command explain_command;
 extern const struct command export_command;
+extern const struct command record_command;

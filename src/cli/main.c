@@ -30,6 +30,7 @@ static const struct command *const commands[] = {
     &tree_command,
     &explain_command,
     &export_command,
+    &record_command,
 };
 
 static const struct command *find_command(const char *name)

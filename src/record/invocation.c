@@ -89,7 +89,7 @@ static struct slice from_repeated_path(const struct invocation *invocation)
 	for (int i = 0; i <= MOST_INTERPRETER_WORDS && slice_split(&rest, '\0', &argument); i++)
 		if (i > 0 && slice_equals(argument, buffer_slice(&invocation->path)))
 			return slice_between(argument.data, slice_end(all));
-	return (struct slice){0};
+	return SLICE("");
 }
 
 /* Tells `/bin/echo /bin/echo` from a script, whose path does not lead to the program that now runs. */

@@ -9,15 +9,23 @@ RECORD_ARCH_FILE := $(wildcard src/record/arch/$(RECORD_ARCH).c)
 RECORD_UNWINDER := $(addprefix src/record/unwind/,library.c tables.c walk.c)
 
 ifeq ($(and $(RECORD_ARCH_FILE),$(LIBUNWIND)),yes)
-SOURCES += $(RECORD_ARCH_FILE) $(RECORD_UNWINDER)
+RECORD_CHOSEN := $(RECORD_ARCH_FILE) $(RECORD_UNWINDER)
 $(RECORD_UNWINDER:%.c=$(BUILD)/%.o): ALL_CPPFLAGS += $(shell $(PKG_CONFIG) --cflags libunwind-generic)
 # The library itself is loaded at run time.
 ALL_LDLIBS += -ldl
 else
-SOURCES += src/record/unwind/none.c
+RECORD_CHOSEN := src/record/unwind/none.c
 $(BUILD)/src/record/unwind/none.o: ALL_CPPFLAGS += $(if $(RECORD_ARCH_FILE),-DRECORD_HAS_ARCH)
 TIDY_FOREIGN += $(RECORD_UNWINDER)
 endif
+SOURCES += $(RECORD_CHOSEN)
+
+# This file changes with the choice, so that installing libunwind later needs no `make clean`.
+$(RECORD_CHOSEN:%.c=$(BUILD)/%.o): $(BUILD)/record-choice
+$(BUILD)/record-choice: record-choose
+	@mkdir -p $(@D)
+	@choice='$(RECORD_ARCH) $(LIBUNWIND)'; echo "$$choice" | cmp -s - $@ || echo "$$choice" >$@
+
 ifneq ($(RECORD_ARCH),x86_64)
 TIDY_FOREIGN += src/record/arch/x86_64.c
 endif
@@ -31,4 +39,4 @@ CROSS_SOURCES := src/record/arch/aarch64.c src/record/unwind/none.c \
 cross-record:
 	$(MAKE) BUILD=$(BUILD)/aarch64 CC=$(CROSS_CC) WERROR=1 $(CROSS_SOURCES:%.c=$(BUILD)/aarch64/%.o)
 
-.PHONY: cross-record
+.PHONY: cross-record record-choose
