@@ -35,6 +35,12 @@ struct summary {
 	bool guessed_namespace; /* forks in a pid namespace could be paired with their children in several ways */
 };
 
+/** UNKNOWN in the recorder's logs: it does not see an exec that fails. */
+static inline int64_t summary_failed_exec_count(const struct summary *summary)
+{
+	return summary->log.from_recorder ? UNKNOWN : (int64_t)summary->failed_exec_count;
+}
+
 struct model;
 
 struct model *model_create(struct model_consumer consumer);

@@ -9,7 +9,7 @@ json_t *exec_json_head(const struct summary *summary, const struct strings *warn
 	json_set(head, "format_version", json_integer(JSON_FORMAT_VERSION));
 	json_set(head, "total_ns", json_from_measure(summary->log.timed ? summary->log.last_ns : UNKNOWN));
 	json_set(head, "exec_count", json_integer((json_int_t)summary->exec_count));
-	json_set(head, "failed_exec_count", json_integer((json_int_t)summary->failed_exec_count));
+	json_set(head, "failed_exec_count", json_from_measure(summary_failed_exec_count(summary)));
 	json_set(head, "warnings", json_from_strings(warnings));
 	return head;
 }

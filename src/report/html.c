@@ -60,7 +60,7 @@ static json_t *describe_run(const struct timeline *timeline)
 	json_set(about, "start", json_integer(timeline->forest->start_ns));
 	json_set(about, "end", json_integer(timeline->forest->end_ns));
 	json_set(about, "execCount", json_integer((json_int_t)summary->exec_count));
-	json_set(about, "failedExecCount", json_integer((json_int_t)summary->failed_exec_count));
+	json_set(about, "failedExecCount", json_from_measure(summary_failed_exec_count(summary)));
 	json_set(about, "hasPath", json_boolean(timeline->path));
 	json_set(about, "opensStacks", json_boolean(timeline->stack_detail == STACKS_FULL));
 	json_set(about, "redacted", json_boolean(timeline->redact));

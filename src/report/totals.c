@@ -65,9 +65,12 @@ static void fill_full(const struct totals_report *report, struct table *table)
 static char *describe_counts(const struct summary *summary, uint64_t selected_count)
 {
 	AUTO_FREE char *selected = xasprintf(" (%" PRIu64 " selected)", selected_count);
-	return xasprintf("%" PRIu64 " exec%s%s, %" PRIu64 " failed exec%s", summary->exec_count,
-	                 summary->exec_count == 1 ? "" : "s", selected_count == summary->exec_count ? "" : selected,
-	                 summary->failed_exec_count, summary->failed_exec_count == 1 ? "" : "s");
+	int64_t failed_count = summary_failed_exec_count(summary);
+	AUTO_FREE char *failed =
+	    xasprintf(", %" PRId64 " failed exec%s", failed_count, failed_count == 1 ? "" : "s");
+	return xasprintf("%" PRIu64 " exec%s%s%s", summary->exec_count, summary->exec_count == 1 ? "" : "s",
+	                 selected_count == summary->exec_count ? "" : selected,
+	                 failed_count == UNKNOWN ? "" : failed);
 }
 
 void totals_write_footer(const struct summary *summary, uint64_t selected_count,

@@ -41,7 +41,7 @@ function showHeader({about, activity, execs, roots}) {
   byId('totals').append(...definitions([
     ['Elapsed', formatDuration(about.end - about.start)],
     ['Execs', shown + formatCount(about.execCount)],
-    ['Failed execs', formatCount(about.failedExecCount)],
+    ['Failed execs', about.failedExecCount === null ? null : formatCount(about.failedExecCount)],
     ['Mean active', about.hasPath ? activity.mean(about.start, about.end).toFixed(1) : null],
     ['Peak active', about.hasPath ? formatCount(activity.peak) : null],
   ]));
