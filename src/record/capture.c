@@ -52,6 +52,7 @@ void capture_destroy(struct capture *capture)
 	map_deinit(&capture->build_ids);
 	VECTOR_FREE(&capture->addresses);
 	buffer_deinit(&capture->frames);
+	memory_deinit(&capture->memory);
 	free(capture);
 }
 

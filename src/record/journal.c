@@ -89,6 +89,7 @@ void journal_deinit(struct journal *journal)
 
 	idmap_deinit(&journal->processes, NULL);
 	invocation_deinit(&journal->invocation);
+	memory_deinit(&journal->memory);
 	buffer_deinit(&journal->scratch);
 	buffer_deinit(&journal->lines);
 }

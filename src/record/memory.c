@@ -9,8 +9,15 @@ bool memory_read_uncached(pid_t tid, uint64_t address, void *out, size_t size)
 	return process_vm_readv(tid, &local, 1, &remote, 1, 0) == (ssize_t)size;
 }
 
+void memory_deinit(struct memory *memory)
+{
+	free(memory->blocks);
+}
+
 void memory_reset(struct memory *memory, pid_t tid)
 {
+	if (!memory->blocks)
+		memory->blocks = xreallocarray(NULL, MEMORY_BLOCK_COUNT, MEMORY_BLOCK_SIZE);
 	memory->tid = tid;
 	memset(memory->filled, 0, sizeof(memory->filled));
 }

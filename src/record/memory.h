@@ -9,13 +9,15 @@
 #define MEMORY_BLOCK_SIZE 4096
 #define MEMORY_BLOCK_COUNT 32
 
-/** A cache for the many small reads during one stop. */
+/** A cache for the many small reads during one stop. All zeroes is an empty one. */
 struct memory {
 	pid_t tid;
 	uint64_t addresses[MEMORY_BLOCK_COUNT];
 	bool filled[MEMORY_BLOCK_COUNT];
-	char blocks[MEMORY_BLOCK_COUNT][MEMORY_BLOCK_SIZE];
+	char (*blocks)[MEMORY_BLOCK_SIZE];
 };
+
+void memory_deinit(struct memory *memory);
 
 /** Forgets what was cached. Due whenever the task has run. */
 void memory_reset(struct memory *memory, pid_t tid);

@@ -144,19 +144,30 @@ static struct error *start_children(struct supervisor *supervisor)
 	return NULL;
 }
 
+/* As the first process of a container, the supervisor also inherits every orphan. */
 static void reap(struct supervisor *supervisor, struct record_outcome *outcome)
 {
 	int status;
-	while (supervisor->command && waitpid(supervisor->command, &status, WNOHANG | WUNTRACED) > 0) {
+	for (pid_t child; (child = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
 		if (WIFSTOPPED(status)) {
-			relay_mirror_stop(supervisor->command, WSTOPSIG(status));
-		} else {
+			if (child == supervisor->command)
+				relay_mirror_stop(child, WSTOPSIG(status));
+		} else if (child == supervisor->command) {
 			outcome->wait_status = status;
 			supervisor->command = 0;
+		} else if (child == supervisor->tracer) {
+			supervisor->tracer_status = status;
+			supervisor->tracer = 0;
 		}
 	}
-	if (supervisor->tracer && waitpid(supervisor->tracer, &supervisor->tracer_status, WNOHANG) > 0)
-		supervisor->tracer = 0;
+}
+
+/* A blocked signal arrives even if it is ignored, as SIGHUP is under nohup. */
+static bool asks_to_end(int number)
+{
+	struct sigaction inherited;
+	return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
+	       sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN;
 }
 
 static void supervise(struct supervisor *supervisor, struct record_outcome *outcome)
@@ -166,7 +177,7 @@ static void supervise(struct supervisor *supervisor, struct record_outcome *outc
 	while (supervisor->command || supervisor->tracer) {
 		siginfo_t received;
 		int number = sigwaitinfo(&all, &received);
-		outcome->interrupted |= number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
+		outcome->interrupted |= asks_to_end(number);
 		if (number == SIGCHLD)
 			reap(supervisor, outcome);
 		else if (number > 0 && supervisor->command)
