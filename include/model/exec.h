@@ -27,6 +27,8 @@ struct process {
 	struct fate fate;
 	bool traced;  /* it has lines of its own */
 	bool awaited; /* a wait without WNOHANG returned it */
+	uint16_t
+	    reap_delay_ms; /* from its death to the line of the wait that returned it; 0 with none, and capped */
 
 	/* The rest is the model's own. */
 	uint8_t evidence; /* enum evidence */

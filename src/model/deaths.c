@@ -71,6 +71,9 @@ struct process *deaths_accept_report(struct model *model, struct process *parent
 	family_adopt(model, parent, child);
 	note_cpu(model, child, death);
 	child->awaited |= death->by_wait && death->blocking;
+	if (death->by_wait && child->evidence != EVIDENCE_NONE && event->time_ns > child->end_ns)
+		child->reap_delay_ms =
+		    MIN(((uint64_t)event->time_ns - (uint64_t)child->end_ns) / NS_PER_MS, UINT16_MAX);
 	int64_t returned_ns =
 	    death->returned_after_ns == UNKNOWN ? UNKNOWN : duration_add(event->time_ns, death->returned_after_ns);
 	if (has_returned || child->evidence != EVIDENCE_NONE) {

@@ -33,7 +33,8 @@ struct process *family_find_speaker(struct model *model, const struct event *eve
 	if (!process || is_new_holder(model, process, event)) {
 		if (process && process->pid == event->tid)
 			process_close(model, process);
-		process = process_create(model, event->tid, event->time_ns);
+		/* The first process was there from the log's first line, which need not be an event. */
+		process = process_create(model, event->tid, model->serials ? event->time_ns : 0);
 		tasks_bind(model, event->tid, process);
 		namespaces_note_unclaimed(model, process);
 		process_release(process);
