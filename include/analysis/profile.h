@@ -50,7 +50,7 @@ struct profile {
 };
 
 /** Takes an EVENT_CALL. Memory follows the living threads and `limit`, not the number of calls. */
-void profile_add(struct profile *profile, const struct exec *exec, const struct event *call);
+void profile_add(struct profile *profile, const struct exec *exec, const struct event *event);
 /** Once the exec's end is known. */
 void profile_finish(struct profile *profile, const struct exec *exec);
 void profile_deinit(struct profile *profile);

@@ -8,6 +8,9 @@
 #include "indexes.h"
 #include "pipeline.h"
 
+/* Python's subprocess, given a timeout, looks this often for the end of a child. */
+#define LONGEST_POLL_NS (50 * NS_PER_MS)
+
 /* A process that the walk is inside. */
 struct visit {
 	int64_t floor_ns; /* where the walk leaves it */
@@ -148,10 +151,13 @@ static bool was_waited_for(const struct walk *walk, const struct visit *visit, u
 	if (life.end_ns > parent_end) /* as after Ctrl-C, where the order of the deaths is chance */
 		return waiting_was_stopped(walk->forest, visit->process) &&
 		       (waiting_was_stopped(walk->forest, child) || life.end_ns - parent_end <= PROMPTLY_NS);
-	if (walk->forest->processes.items[child].process->awaited || is_job(walk, child))
-		return true;
+	const struct process *process = walk->forest->processes.items[child].process;
 	/* An event loop shows no blocking wait, and can be slow to wind up after a long child. */
-	return next_action(walk, visit, life.end_ns) - life.end_ns <= MAX(PROMPTLY_NS, span_length(life) / 20);
+	int64_t slack = MAX(PROMPTLY_NS, span_length(life) / 20), reap_delay = process->reap_delay_ms * NS_PER_MS;
+	bool was_watched = reap_delay <= LONGEST_POLL_NS + slack;
+	if ((process->awaited && was_watched) || is_job(walk, child))
+		return true;
+	return next_action(walk, visit, life.end_ns) - life.end_ns <= slack + (was_watched ? reap_delay : 0);
 }
 
 /*

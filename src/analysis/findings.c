@@ -77,7 +77,11 @@ static struct finding find_serial(const struct forest *forest, const struct crit
 	for (uint32_t i = 0; i < forest->execs.count; i++)
 		tally_count(&tally, i);
 	parallelism_sweep(forest, path, add_if_alone, &tally);
-	return tally_end(&tally);
+	struct finding finding = tally_end(&tally);
+	/* Every run starts and ends with one process. */
+	if (finding.ns < (forest->end_ns - forest->start_ns) / 20)
+		finding.ns = 0;
+	return finding;
 }
 
 static bool is_sleep(const struct forest *forest, uint32_t exec)
