@@ -13,7 +13,7 @@ struct invocation {
 /**
  * The process `memory->tid` is at its exec event. A script appears as it was called, without the interpreter
  * that the kernel put in front; its argv[0] is gone by then, and its path stands in. Where the process's memory
- * is private, as a setuid program's is, argv[0] stands in for the path.
+ * is private, as that of an unreadable program is, argv[0] stands in for the path.
  */
 void invocation_read(struct invocation *invocation, struct memory *memory);
 void invocation_deinit(struct invocation *invocation);
