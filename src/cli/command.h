@@ -26,5 +26,6 @@ extern const struct command report_command;
 extern const struct command blame_command;
 extern const struct command tree_command;
 extern const struct command explain_command;
+extern const struct command symbolize_command;
 extern const struct command export_command;
 extern const struct command record_command;

@@ -1,0 +1,24 @@
+/* A stretch of a log, held until its stacks are resolved and then written with them. All zeroes is empty. */
+#pragma once
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "event/stack.h"
+
+struct stack_insertion {
+	size_t offset; /* in the text */
+	const struct resolved_stack *stack;
+};
+
+struct resolved_log {
+	struct buffer text;
+	VECTOR(struct stack_insertion) insertions;
+};
+
+void resolved_log_deinit(struct resolved_log *log);
+void resolved_log_add_text(struct resolved_log *log, struct slice text);
+/** The stack need not be filled in until the log is written. */
+void resolved_log_add_stack(struct resolved_log *log, const struct resolved_stack *stack);
+/** Writes it in the form of docs/formats.md, and empties it. For a terminal, control characters are escaped. */
+void resolved_log_write(struct resolved_log *log, FILE *out, bool is_terminal);

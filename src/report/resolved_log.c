@@ -1,0 +1,70 @@
+#include "report/resolved_log.h"
+
+#include "report/escape.h"
+#include "symbol/location.h"
+
+#define WRITE_SIZE ((size_t)64 << 10)
+
+void resolved_log_deinit(struct resolved_log *log)
+{
+	buffer_deinit(&log->text);
+	VECTOR_FREE(&log->insertions);
+}
+
+void resolved_log_add_text(struct resolved_log *log, struct slice text)
+{
+	buffer_add(&log->text, text);
+}
+
+void resolved_log_add_stack(struct resolved_log *log, const struct resolved_stack *stack)
+{
+	VECTOR_PUSH(&log->insertions, (struct stack_insertion){log->text.length, stack});
+}
+
+static void add_frame(struct buffer *out, const struct resolved_frame *frame)
+{
+	static const struct source_location unknown;
+	for (size_t i = 0; i < MAX(frame->locations.count, 1); i++) {
+		buffer_add(out, SLICE(" > "));
+		buffer_add(out, frame->frame->text);
+		if (frame->frame->kind != FRAME_NOTE) {
+			buffer_add(out, SLICE(" => "));
+			location_add(out, frame->locations.count ? &frame->locations.items[i] : &unknown);
+		}
+		buffer_add_char(out, '\n');
+	}
+}
+
+static void write_text(struct slice text, FILE *out, bool is_terminal)
+{
+	AUTO_BUFFER struct buffer escaped = {0};
+	if (is_terminal) {
+		for (struct slice rest = text, line; slice_split(&rest, '\n', &line);) {
+			escape_terminal(&escaped, line);
+			if (slice_end(line) < slice_end(text))
+				buffer_add_char(&escaped, '\n');
+		}
+		text = buffer_slice(&escaped);
+	}
+	fwrite(text.data, 1, text.length, out);
+}
+
+void resolved_log_write(struct resolved_log *log, FILE *out, bool is_terminal)
+{
+	AUTO_BUFFER struct buffer ready = {0};
+	struct slice text = buffer_slice(&log->text);
+	size_t done = 0;
+	VECTOR_EACH(insertion, &log->insertions) {
+		buffer_add(&ready, slice_drop(slice_take(text, insertion->offset), done));
+		done = insertion->offset;
+		for (uint32_t i = 0; i < insertion->stack->count; i++)
+			add_frame(&ready, &insertion->stack->frames[i]);
+		if (ready.length >= WRITE_SIZE) {
+			write_text(buffer_slice(&ready), out, is_terminal);
+			ready.length = 0;
+		}
+	}
+	write_text(buffer_slice(&ready), out, is_terminal);
+	write_text(slice_drop(text, done), out, is_terminal);
+	log->text.length = log->insertions.count = 0;
+}
