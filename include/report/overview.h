@@ -3,15 +3,17 @@
 #include "analysis/slowest.h"
 #include "analysis/totals.h"
 #include "model/model.h"
-#include "report/terminal.h"
+#include "report/launch_chain.h"
 
 struct overview {
 	const struct summary *summary;
 	const struct strings *warnings;
-	const struct slowest *slowest; /* finished */
-	const struct totals *programs; /* finished */
-	uint64_t selected_count;       /* execs that passed the filter */
-	bool redact;                   /* Markdown only */
+	const struct slowest *slowest;   /* finished */
+	const struct totals *programs;   /* finished */
+	uint64_t selected_count;         /* execs that passed the filter */
+	bool redact;                     /* Markdown only */
+	const struct launches *launches; /* those of the slowest, resolved; or NULL */
+	enum stack_detail stack_detail;
 };
 
 void overview_write_text(const struct overview *overview, const struct terminal *terminal);

@@ -1,7 +1,7 @@
 /* The output of `exectime tree`. */
 #pragma once
 #include "analysis/outline.h"
-#include "report/terminal.h"
+#include "report/launch_chain.h"
 
 /** Lines deeper than this are indented no further, and state their depth. */
 #define TREE_DEEPEST_INDENT 16
@@ -10,6 +10,7 @@ struct tree_report {
 	const struct forest *forest;
 	const bool *selected; /* by exec */
 	const struct summary *summary;
+	const struct launches *launches; /* for JSON: those of the selected execs, resolved; or NULL */
 };
 
 void tree_report_write_text(const struct tree_report *report, const struct outline_options *options,

@@ -5,7 +5,9 @@
 #include "command.h"
 #include "reading.h"
 #include "report/overview.h"
+#include "report/sites.h"
 #include "report/totals.h"
+#include "stack_options.h"
 
 #define DEFAULT_LIMIT 10
 /* Stands for -n until it is given: a table of totals is then shown in full. */
@@ -21,7 +23,8 @@ enum format {
 enum grouping {
 	BY_EXEC,
 	BY_PROGRAM,
-	BY_LABEL
+	BY_LABEL,
+	BY_SITE
 };
 enum {
 	SORT_NOT_GIVEN = -1
@@ -34,6 +37,7 @@ struct settings {
 	int by;     /* enum grouping */
 	bool no_redact;
 	struct filter_options filter;
+	struct stack_options stacks;
 	struct general_options general;
 };
 
@@ -44,8 +48,8 @@ static const struct option_spec report_specs[] = {
      "how many rows to show (default: 10 execs; with --by, all)"},
     {"sort", 0, OPTION_CHOICE, offsetof(struct settings, sort), "wall|self",
      "order by elapsed time, or by the part of it in which no child ran (default: wall; with --by, self)"},
-    {"by", 0, OPTION_CHOICE, offsetof(struct settings, by), "exec|program|label",
-     "what a row stands for (default: one exec)"},
+    {"by", 0, OPTION_CHOICE, offsetof(struct settings, by), "exec|program|label|site",
+     "what a row stands for; a site is the line that started the execs (default: one exec)"},
     {"format", 0, OPTION_CHOICE, offsetof(struct settings, format), "text|json|csv|markdown|snapd",
      "(default: text)"},
     {"no-redact", 0, OPTION_FLAG, offsetof(struct settings, no_redact), NULL,
@@ -56,6 +60,7 @@ static const struct option_spec report_specs[] = {
 static const struct option_group groups[] = {
     {"Report", report_specs, 0},
     {"Selection", filter_option_specs, offsetof(struct settings, filter)},
+    {"Stacks", stack_option_specs, offsetof(struct settings, stacks)},
     {"General", general_option_specs, offsetof(struct settings, general)},
     {0},
 };
@@ -64,12 +69,17 @@ struct collector {
 	struct filter filter;
 	struct slowest slowest;
 	struct totals totals;
+	bool by_site;
+	struct sites sites;
+	struct launches *launches; /* or NULL */
 	uint64_t selected_count;
 	struct reading reading;
 };
 
 static void collector_deinit(struct collector *collector)
 {
+	launches_destroy(collector->launches);
+	sites_deinit(&collector->sites);
 	filter_deinit(&collector->filter);
 	slowest_deinit(&collector->slowest);
 	totals_deinit(&collector->totals);
@@ -83,13 +93,18 @@ static void collect(void *context, struct exec *exec)
 		return;
 	collector->selected_count++;
 	slowest_offer(&collector->slowest, exec);
-	totals_add(&collector->totals, exec);
+	if (collector->by_site)
+		sites_add(&collector->sites, exec);
+	else
+		totals_add(&collector->totals, exec);
 }
 
 static struct error *collect_run(const struct settings *settings, const struct arguments *operands,
                                  struct collector *collector)
 {
+	TRY(stack_options_check(&settings->stacks));
 	TRY(shared_make_filter(&settings->filter, &collector->filter));
+	collector->by_site = settings->by == BY_SITE;
 	size_t limit = settings->limit == LIMIT_NOT_GIVEN ? DEFAULT_LIMIT : settings->limit;
 	slowest_init(&collector->slowest, settings->by == BY_EXEC ? limit : 0,
 	             settings->sort == SLOWEST_BY_SELF ? SLOWEST_BY_SELF : SLOWEST_BY_WALL);
@@ -106,12 +121,36 @@ static struct error *collect_run(const struct settings *settings, const struct a
 	return NULL;
 }
 
+static struct error *resolve_stacks(const struct settings *settings, const struct arguments *operands,
+                                    struct collector *collector)
+{
+	bool shows_chains =
+	    settings->by == BY_EXEC && settings->format != FORMAT_CSV && settings->format != FORMAT_SNAPD;
+	if (shows_chains || collector->by_site)
+		collector->launches =
+		    stack_options_create_launches(&settings->stacks, operands, &collector->reading.summary.log);
+	if (!collector->launches && collector->by_site)
+		return error_format("--by site needs stacks, and the log has none; trace with `exectime record -k` or "
+		                    "`strace -f -ttt -k -e trace=%%process,rt_sigprocmask`");
+	if (!collector->launches)
+		return NULL;
+
+	VECTOR_EACH(exec, &collector->slowest.execs)
+		launches_add(collector->launches, *exec);
+	sites_close(&collector->sites);
+	for (struct site *group = map_first(&collector->sites.groups); group; group = map_next(group))
+		group->resolved = launches_add_one(collector->launches, &group->launch);
+	launches_resolve(collector->launches, &collector->reading.warnings);
+	sites_finish(&collector->sites);
+	return NULL;
+}
+
 static void write_execs(const struct settings *settings, const struct collector *collector,
                         const struct terminal *terminal)
 {
-	struct overview overview = {&collector->reading.summary, &collector->reading.warnings,
-	                            &collector->slowest,         &collector->totals,
-	                            collector->selected_count,   !settings->no_redact};
+	struct overview overview = {&collector->reading.summary, &collector->reading.warnings, &collector->slowest,
+	                            &collector->totals,          collector->selected_count,    !settings->no_redact,
+	                            collector->launches,         settings->stacks.detail};
 	static void (*const writers[])(const struct overview *, FILE *) = {
 	    [FORMAT_JSON] = overview_write_json,
 	    [FORMAT_CSV] = overview_write_csv,
@@ -140,16 +179,40 @@ static void write_totals(const struct settings *settings, const struct collector
 		writers[settings->format](&report, terminal->file);
 }
 
+static void write_sites(const struct settings *settings, const struct collector *collector,
+                        const struct terminal *terminal)
+{
+	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings, &collector->sites,
+	                              settings->limit, collector->selected_count};
+	static void (*const writers[])(const struct sites_report *, FILE *) = {
+	    [FORMAT_JSON] = sites_write_json,
+	    [FORMAT_CSV] = sites_write_csv,
+	    [FORMAT_MARKDOWN] = sites_write_markdown,
+	};
+	if (settings->format == FORMAT_TEXT)
+		sites_write_text(&report, terminal);
+	else
+		writers[settings->format](&report, terminal->file);
+}
+
 static struct error *report(const struct settings *settings, const struct arguments *operands, FILE *out)
 {
 	if (settings->format == FORMAT_SNAPD && settings->by != BY_EXEC)
 		return error_format("--format snapd lists single execs; leave out --by, or choose another format");
+	if (settings->by == BY_SITE && settings->stacks.detail == STACKS_NONE)
+		return error_format("--by site needs the stacks; leave out --stacks=none");
+	if (settings->by == BY_SITE && settings->sort == SLOWEST_BY_SELF)
+		return error_format("sites are ordered by the wall time of what they started; leave out --sort");
 	CLEANUP(collector_deinit) struct collector collector = {0};
 	TRY(collect_run(settings, operands, &collector));
+	TRY(resolve_stacks(settings, operands, &collector));
 
 	shared_print_warnings(&collector.reading.warnings);
 	struct terminal terminal = terminal_for(out, settings->general.color);
-	(settings->by == BY_EXEC ? write_execs : write_totals)(settings, &collector, &terminal);
+	if (settings->by == BY_SITE)
+		write_sites(settings, &collector, &terminal);
+	else
+		(settings->by == BY_EXEC ? write_execs : write_totals)(settings, &collector, &terminal);
 	return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "command.h"
 #include "reading.h"
 #include "report/tree_report.h"
+#include "stack_options.h"
 
 enum tree_format {
 	TREE_AS_TEXT,
@@ -14,6 +15,7 @@ struct tree_settings {
 	int format; /* enum tree_format */
 	bool no_fold;
 	struct filter_options filter;
+	struct stack_options stacks;
 	struct general_options general;
 };
 
@@ -32,6 +34,7 @@ static const struct option_spec specs[] = {
 static const struct option_group groups[] = {
     {"Options", specs, 0},
     {"Selecting execs", filter_option_specs, offsetof(struct tree_settings, filter)},
+    {"Stacks, in JSON", stack_option_specs, offsetof(struct tree_settings, stacks)},
     {"General", general_option_specs, offsetof(struct tree_settings, general)},
     {0},
 };
@@ -46,10 +49,26 @@ static void write_text(const struct tree_settings *settings, const struct tree_r
 	                       &terminal);
 }
 
+static void write_json(const struct tree_settings *settings, const struct arguments *operands,
+                       struct tree_report report, struct strings *warnings, FILE *out)
+{
+	struct launches *launches =
+	    stack_options_create_launches(&settings->stacks, operands, &report.summary->log);
+	for (size_t i = 0; launches && i < report.forest->execs.count; i++)
+		if (report.selected[i])
+			launches_add(launches, report.forest->execs.items[i].exec);
+	if (launches)
+		launches_resolve(launches, warnings);
+	report.launches = launches;
+	tree_report_write_json(&report, warnings, out);
+	launches_destroy(launches);
+}
+
 static struct error *run_tree(const void *untyped, const struct arguments *operands, int *status)
 {
 	(void)status;
 	const struct tree_settings *settings = untyped;
+	TRY(stack_options_check(&settings->stacks));
 	CLEANUP(filter_deinit) struct filter filter;
 	TRY(shared_make_filter(&settings->filter, &filter));
 	CLEANUP(reading_deinit) struct reading reading = {0};
@@ -67,7 +86,7 @@ static struct error *run_tree(const void *untyped, const struct arguments *opera
 	struct output output;
 	TRY(output_open(&output, NULL));
 	if (settings->format == TREE_AS_JSON)
-		tree_report_write_json(&report, &reading.warnings, output.file);
+		write_json(settings, operands, report, &reading.warnings, output.file);
 	else
 		write_text(settings, &report, output.file);
 	TRY(output_commit(&output));

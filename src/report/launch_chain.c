@@ -9,6 +9,7 @@
 #define WIDEST_HEAD 32
 /* However narrow the window, a call keeps this many columns. */
 #define NARROWEST_CALL 48
+#define NARROWEST_FUNCTION 24
 
 void launch_call_add(struct buffer *out, const struct call *call)
 {
@@ -30,6 +31,19 @@ const char *launch_caveat(enum launch_evidence evidence)
 	default:
 		return NULL;
 	}
+}
+
+const char *launch_remark(enum launch_evidence evidence, bool has_calls)
+{
+	return launch_caveat(evidence) || has_calls ? launch_caveat(evidence) : "in the C library";
+}
+
+struct slice launch_evidence_name(enum launch_evidence evidence)
+{
+	static const char *const names[] = {
+	    [LAUNCH_AT_FORK] = "fork", [LAUNCH_BEFORE_FORK] = "before_fork", [LAUNCH_AT_EXEC] = "exec",
+	    [LAUNCH_AT_WAIT] = "wait", [LAUNCH_CUT_SHORT] = "cut_short",     [LAUNCH_NO_STACK] = ""};
+	return slice_from_string(names[evidence]);
 }
 
 struct chain {
@@ -111,10 +125,18 @@ static void add_fitted_call(struct buffer *out, const struct call *call, size_t 
 	escape_terminal(&raw, fitted.function);
 	size_t full_width = terminal_text_width(buffer_slice(&raw));
 	terminal_add_fitted(&function, buffer_slice(&raw),
-	                    MAX(full_width - MIN(excess, full_width), NARROWEST_CALL / 2));
+	                    MAX(full_width - MIN(excess, full_width), NARROWEST_FUNCTION));
 	fitted.function = buffer_slice(&function);
 	out->length = 0;
 	location_add(out, &fitted);
+}
+
+void launch_call_write(const struct call *call, const struct terminal *terminal, size_t width)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	add_fitted_call(&text, call, width);
+	terminal_write(terminal, call->location && call->location->line ? STYLE_ACCENT : STYLE_PLAIN,
+	               buffer_slice(&text));
 }
 
 static void write_step(const struct resolved_launch *step, enum stack_detail detail,
@@ -128,19 +150,16 @@ static void write_step(const struct resolved_launch *step, enum stack_detail det
 
 	struct calls calls = {0};
 	list_calls(step, detail, &calls);
-	const char *caveat = launch_caveat(step->launch.evidence);
-	if (caveat || !calls.count) {
+	const char *caveat = launch_remark(step->launch.evidence, calls.count);
+	if (caveat) {
 		fprintf(terminal->file, "%*s", (int)padding, "");
-		terminal_printf(terminal, STYLE_CAUTION, "(%s)\n", caveat ? caveat : "in the C library");
+		terminal_printf(terminal, STYLE_CAUTION, "(%s)\n", caveat);
 		padding = column;
 	}
 	size_t width = MAX(terminal->width - MIN(column, terminal->width), NARROWEST_CALL);
 	VECTOR_EACH(call, &calls) {
-		text.length = 0;
-		add_fitted_call(&text, call, detail == STACKS_FULL ? SIZE_MAX : width);
 		fprintf(terminal->file, "%*s", (int)padding, "");
-		terminal_write(terminal, call->location && call->location->line ? STYLE_ACCENT : STYLE_FAINT,
-		               buffer_slice(&text));
+		launch_call_write(call, terminal, detail == STACKS_FULL ? SIZE_MAX : width);
 		fputc('\n', terminal->file);
 		padding = column;
 	}
@@ -176,10 +195,11 @@ void launch_chain_write_markdown(const struct launches *launches, const struct e
 		const struct launch *launch = &chain.steps[i]->launch;
 		buffer_addf(&text, "  - %s ", verb_of(launch));
 		escape_markdown_code(&text, program_of(launch));
-		if (launch_caveat(launch->evidence))
-			buffer_addf(&text, " (%s)", launch_caveat(launch->evidence));
-		buffer_add_char(&text, '\n');
 		list_calls(chain.steps[i], detail, &calls);
+		const char *caveat = launch_remark(launch->evidence, calls.count);
+		if (caveat)
+			buffer_addf(&text, " (%s)", caveat);
+		buffer_add_char(&text, '\n');
 		VECTOR_EACH(call, &calls) {
 			raw.length = 0;
 			launch_call_add(&raw, call);
@@ -212,14 +232,10 @@ json_t *launch_call_json(const struct call *call)
 
 static json_t *step_json(const struct resolved_launch *step)
 {
-	static const char *const evidence_names[] = {
-	    [LAUNCH_AT_FORK] = "fork", [LAUNCH_BEFORE_FORK] = "before_fork", [LAUNCH_AT_EXEC] = "exec",
-	    [LAUNCH_AT_WAIT] = "wait", [LAUNCH_CUT_SHORT] = "cut_short",     [LAUNCH_NO_STACK] = ""};
 	json_t *object = json_object(), *frames = json_array();
 	json_set(object, "path", json_from_slice_or_null(step->launch.path));
 	json_set(object, "pid", step->launch.pid == TID_UNNAMED ? json_null() : json_integer(step->launch.pid));
-	json_set(object, "evidence",
-	         json_from_slice_or_null(slice_from_string(evidence_names[step->launch.evidence])));
+	json_set(object, "evidence", json_from_slice_or_null(launch_evidence_name(step->launch.evidence)));
 	struct calls calls = {0};
 	list_calls(step, STACKS_FULL, &calls);
 	VECTOR_EACH(call, &calls)

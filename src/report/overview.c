@@ -2,9 +2,11 @@
 #include "report/overview.h"
 
 #include "report/command_line.h"
+#include "report/escape.h"
 #include "report/totals.h"
 
 #define PROGRAM_ROWS 5
+#define CHAIN_INDENT 8
 #define MARKDOWN_COMMAND_WIDTH 120
 /* In a terminal narrower than this, the command is worth more than the start, the pid and the usage. */
 #define NARROW_WIDTH 64
@@ -71,6 +73,34 @@ static void write_command(void *context, const struct terminal *terminal, size_t
 	terminal_write(terminal, STYLE_PLAIN, buffer_slice(&text));
 }
 
+static void write_chain(void *context, const struct terminal *terminal, size_t row)
+{
+	const struct overview *overview = context;
+	if (overview->launches)
+		launch_chain_write_text(overview->launches, overview->slowest->execs.items[row], overview->stack_detail,
+		                        terminal, CHAIN_INDENT);
+}
+
+/* A table cell cannot hold a list, so the chains follow the table. */
+static void write_markdown_chains(const struct overview *overview, FILE *out)
+{
+	AUTO_BUFFER struct buffer command = {0};
+	AUTO_BUFFER struct buffer code = {0};
+	bool has_any = false;
+	VECTOR_EACH(exec, &overview->slowest->execs) {
+		if (!exec_parent(*exec) && !launches_find(overview->launches, *exec)->replaced.stack)
+			continue;
+		command.length = code.length = 0;
+		command_line_add_fitted(&command, *exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
+		escape_markdown_code(&code, buffer_slice(&command));
+		fprintf(out, "- %s %s\n", duration_format((*exec)->duration_ns).text, buffer_string(&code));
+		launch_chain_write_markdown(overview->launches, *exec, overview->stack_detail, out);
+		has_any = true;
+	}
+	if (has_any)
+		fputc('\n', out);
+}
+
 /* With a single exec, or none, the second table would only repeat the first. */
 static bool shows_programs(const struct overview *overview)
 {
@@ -85,7 +115,7 @@ void overview_write_text(const struct overview *overview, const struct terminal 
 			add_figures(&table, overview, *exec, terminal->width < NARROW_WIDTH);
 			skip_cells(&table, 1);
 		}
-		table_write_text(&table, terminal, &(struct table_hooks){write_command, NULL, (void *)overview});
+		table_write_text(&table, terminal, &(struct table_hooks){write_command, write_chain, (void *)overview});
 		fputc('\n', terminal->file);
 	}
 	if (shows_programs(overview)) {
@@ -110,6 +140,8 @@ void overview_write_markdown(const struct overview *overview, FILE *out)
 		table_write_markdown(&table, out);
 		fputc('\n', out);
 	}
+	if (overview->launches)
+		write_markdown_chains(overview, out);
 	if (shows_programs(overview)) {
 		CLEANUP(table_deinit) struct table table;
 		totals_fill_brief(overview->programs, PROGRAM_ROWS, &table);

@@ -11,8 +11,11 @@
 void overview_write_json(const struct overview *overview, FILE *out)
 {
 	struct json_stream stream = exec_json_begin(out, overview->summary, overview->warnings);
-	VECTOR_EACH(exec, &overview->slowest->execs)
-		json_stream_add(&stream, exec_json_create(*exec, true));
+	VECTOR_EACH(exec, &overview->slowest->execs) {
+		json_t *object = exec_json_create(*exec, true);
+		launch_chain_set_json(overview->launches, *exec, object);
+		json_stream_add(&stream, object);
+	}
 	json_stream_end(&stream);
 }
 

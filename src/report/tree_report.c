@@ -148,9 +148,13 @@ void tree_report_write_text(const struct tree_report *report, const struct outli
 void tree_report_write_json(const struct tree_report *report, const struct strings *warnings, FILE *out)
 {
 	struct json_stream stream = exec_json_begin(out, report->summary, warnings);
-	for (size_t i = 0; i < report->forest->execs.count && !ferror(out); i++)
-		if (report->selected[i])
-			json_stream_add(&stream,
-			                exec_json_create(report->forest->execs.items[i].exec, report->summary->log.timed));
+	for (size_t i = 0; i < report->forest->execs.count && !ferror(out); i++) {
+		if (!report->selected[i])
+			continue;
+		const struct exec *exec = report->forest->execs.items[i].exec;
+		json_t *object = exec_json_create(exec, report->summary->log.timed);
+		launch_chain_set_json(report->launches, exec, object);
+		json_stream_add(&stream, object);
+	}
 	json_stream_end(&stream);
 }

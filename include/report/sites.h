@@ -1,0 +1,18 @@
+/* The table of `--by site`. */
+#pragma once
+#include "analysis/sites.h"
+#include "model/model.h"
+#include "report/terminal.h"
+
+struct sites_report {
+	const struct summary *summary;
+	const struct strings *warnings;
+	const struct sites *sites; /* finished */
+	size_t limit;
+	uint64_t selected_count;
+};
+
+void sites_write_text(const struct sites_report *report, const struct terminal *terminal);
+void sites_write_markdown(const struct sites_report *report, FILE *out);
+void sites_write_json(const struct sites_report *report, FILE *out);
+void sites_write_csv(const struct sites_report *report, FILE *out);

@@ -1,0 +1,231 @@
+"""Frames from real strace come out as the right source lines, or as plainly unresolved."""
+import os
+import re
+import shutil
+import time
+
+import pytest
+
+from harness import DATA, all_execs, run
+from stack_tools import (FORK_CALLS, LINE, build, chain_of, fork_calls, own_calls, tool, trace, warnings_about)
+
+LLD = ['-fuse-ld=lld', '-Wl,-z,separate-code']
+LINKS = {
+    'pie': ['-pie', '-fPIE'],
+    'no-pie': ['-no-pie'],
+    'static': ['-static', '-Wl,--eh-frame-hdr'],
+    'static-pie': ['-static-pie'],
+    'lld-pie': LLD,
+    'lld-no-pie': [*LLD, '-no-pie'],
+    'compressed': ['-gz'],
+}
+
+
+@pytest.fixture
+def traced(tmp_path):
+    program = build(tmp_path / 'bin' / 'launcher')
+    return program, trace(tmp_path / 'trace.log', program, 'fork')
+
+
+def as_libdw(log):
+    """Renumbers libunwind's frames as strace's other build would, going by readelf."""
+    segments = {}
+
+    def renumber(line, is_caller):
+        path, offset = re.fullmatch(r' > (/.*)\([^()]*\) \[(0x\w+)\]', line).groups()
+        if path not in segments:
+            segments[path] = [[int(number, 16) for number in found] for found in re.findall(
+                r'LOAD +(\w+) (\w+) \w+ (\w+)', tool('readelf', '-lW', path))]
+        (address,) = [int(offset, 16) - start + base for start, base, size in segments[path]
+                      if start <= int(offset, 16) < start + size]
+        return f' > {path}() [{address - is_caller:#x}]'
+
+    lines = log.read_text().splitlines()
+    other = log.with_name('libdw.log')
+    other.write_text(''.join((renumber(line, before.startswith(' > ')) if line.startswith(' > /') else line) + '\n'
+                             for before, line in zip([''] + lines, lines)))
+    return other
+
+
+@pytest.mark.parametrize('link', LINKS)
+def test_each_kind_of_program_with_each_tool_and_unwinder(tmp_path, link):
+    program = build(tmp_path / 'launcher', *LINKS[link])
+    log = trace(tmp_path / 'trace.log', program, 'fork')
+    for each in log, as_libdw(log):
+        assert fork_calls(each) == FORK_CALLS
+        assert fork_calls(each, '--addr2line', 'llvm-addr2line') == FORK_CALLS
+    assert not warnings_about(all_execs(log), program)
+    shown = re.findall(r'(\w+) at \S*launcher\.c:', run(log, '--match', 'true').stdout)
+    assert shown == ['run', 'by_fork', 'main']
+
+
+def test_lld_code_whose_offset_is_not_its_address(tmp_path):
+    program = build(tmp_path / 'launcher', '-fuse-ld=lld')
+    log = trace(tmp_path / 'trace.log', program, 'fork')
+    # libunwind may stop at the first frame in such a file.
+    assert fork_calls(log)[:2] == FORK_CALLS[:2]
+
+
+@pytest.mark.parametrize('flags', [[], LLD, ['-Wl,-Ttext-segment=0x200000']])
+def test_shared_object(tmp_path, flags):
+    library = build(tmp_path / 'liblauncher.so', '-shared', '-fPIC', *flags)
+    tool('gcc', library, '-o', tmp_path / 'shell')
+    assert fork_calls(trace(tmp_path / 'trace.log', tmp_path / 'shell', 'fork')) == FORK_CALLS
+
+
+def test_odd_paths_reach_no_shell(tmp_path):
+    program = build(tmp_path / 'a:1 (v2) $(touch ran)' / '-x (y):3')
+    log = trace(tmp_path / 'trace.log', program, 'fork')
+    (step,) = chain_of(all_execs(log, cwd=tmp_path), 'fork')
+    assert own_calls(step) == FORK_CALLS
+    assert {(frame['object'], frame['file']) for frame in step['frames'] if frame['function'] == 'by_fork'} == {
+        (str(program), str(program.with_name('launcher.c')))}
+    assert not (tmp_path / 'ran').exists()
+
+
+def test_the_frame_that_a_signal_struck_is_not_stepped_back(tmp_path):
+    log = trace(tmp_path / 'trace.log', build(tmp_path / 'launcher'), 'signal')
+    calls = own_calls(chain_of(all_execs(log), 'signal')[0])
+    assert calls[2:4] == [('on_trap', LINE['handler'], False), ('by_signal', LINE['trap'], False)]
+
+
+def test_the_wrong_unwinder_gives_no_wrong_lines(traced):
+    assert fork_calls(traced[1], '--unwinder', 'libunwind') == FORK_CALLS
+    assert fork_calls(traced[1], '--unwinder', 'libdw') == []
+
+
+@pytest.mark.parametrize('flags', [['-g'], []])
+def test_cxx_names_are_demangled(tmp_path, flags):
+    (tmp_path / 'x.cc').write_text('#include <cstdlib>\nnamespace ns { struct T { int go(int); };\n'
+                                   'int T::go(int) { return std::system("exec /bin/true cxx"); } }\n'
+                                   'int main() { return ns::T().go(1); }\n')
+    tool('g++', *flags, 'x.cc', '-o', 'x', cwd=tmp_path)
+    frames = chain_of(all_execs(trace(tmp_path / 'trace.log', tmp_path / 'x')), 'cxx')[0]['frames']
+    assert ('ns::T::go(int)', 3 if flags else None) in [(frame['function'], frame['line']) for frame in frames]
+
+
+def split(program, debug_file, link=True):
+    debug_file.parent.mkdir(parents=True, exist_ok=True)
+    tool('objcopy', '--only-keep-debug', program, debug_file)
+    tool('objcopy', '--strip-all', *[f'--add-gnu-debuglink={debug_file}'] * link, program)
+
+
+@pytest.mark.parametrize('place', ['bin', 'bin/.debug', 'debug'])
+@pytest.mark.parametrize('build_id', ['sha1', 'none'])
+def test_debug_link(tmp_path, place, build_id):
+    program = build(tmp_path / 'bin' / 'launcher', f'-Wl,--build-id={build_id}')
+    debug_file = tmp_path / place / 'other.dbg'
+    split(program, debug_file)
+    log = trace(tmp_path / 'trace.log', program, 'fork')
+    options = ['--debug-dir', debug_file.parent] * (place == 'debug')
+    assert fork_calls(log, *options) == FORK_CALLS
+
+    another = build(tmp_path / 'new' / 'launcher', f'-Wl,--build-id={build_id}', edit=lambda text: '\n' + text)
+    tool('objcopy', '--only-keep-debug', another, debug_file)
+    assert fork_calls(log, *options) == []
+
+
+def test_build_id_in_a_debug_dir_or_a_sysroot(tmp_path):
+    program = build(tmp_path / 'bin' / 'launcher', '-Wl,--build-id=0xab12cd34')
+    root = tmp_path / 'root'
+    split(program, root / 'usr/lib/debug/.build-id/ab/12cd34.debug', link=False)
+    log = trace(tmp_path / 'trace.log', program, 'fork')
+    assert fork_calls(log) == []
+    assert fork_calls(log, '--debug-dir', root / 'usr/lib/debug') == FORK_CALLS
+
+    shutil.copytree(program.parent, f'{root}{program.parent}', copy_function=shutil.copy)
+    program.unlink()
+    assert fork_calls(log, '--sysroot', root) == FORK_CALLS
+    assert 'check the path' in run(log, '--sysroot', tmp_path / 'typo', status=2).stderr
+
+
+def test_the_nearest_export_is_not_a_name(tmp_path):
+    exported = 'void exported(void) {}\nstatic inline __attribute__((always_inline))'
+    program = build(tmp_path / 'launcher', '-s', '-rdynamic', '-fno-toplevel-reorder',
+                    edit=lambda text: text.replace('static inline __attribute__((always_inline))', exported))
+    log = trace(tmp_path / 'trace.log', program, 'fork')
+    assert '(exported+0x' in log.read_text()
+    document = all_execs(log)
+    frames = [frame for frame in chain_of(document, 'fork')[0]['frames'] if frame['object'] == str(program)]
+    assert [frame['function'] for frame in frames] == [None, 'main', '_start']
+    assert len(warnings_about(document, program)) == 1
+    text = run(log, '--stacks=full').stdout
+    assert f'launcher+{frames[0]["address"]}\n' in text and 'exported' not in text
+
+
+def more_code(text):
+    return text.replace('\tpid_t child = fork();', '\tdone += 3;\n\tdone *= 5;\n\tpid_t child = fork();')
+
+
+def rebuild_with_an_old_time(program, *flags):
+    build(program, *flags, edit=more_code)
+    os.utime(program, (1, 1))
+
+
+def rebuild_with_a_comment(program):
+    time.sleep(0.02)
+    build(program, edit=lambda text: '/* */\n' + text)
+
+
+DAMAGE = {
+    'missing': lambda program: None,
+    'folder': lambda program: program.mkdir(),
+    'fifo': os.mkfifo,
+    'script': lambda program: program.write_text('#!/bin/sh\n'),
+    'empty': lambda program: program.touch(),
+    'other code': rebuild_with_an_old_time,
+    'other code, stripped': lambda program: rebuild_with_an_old_time(program, '-s'),
+    'other lines': rebuild_with_a_comment,
+}
+
+
+@pytest.mark.parametrize('damage', DAMAGE)
+def test_an_unusable_object_gets_one_warning(traced, damage):
+    program, log = traced
+    before = all_execs(log)
+    program.unlink()
+    DAMAGE[damage](program)
+    after = all_execs(log)
+    assert [row['duration_ns'] for row in after['execs']] == [row['duration_ns'] for row in before['execs']]
+    assert {frame['function'] for frame in chain_of(after, 'fork')[0]['frames']
+            if frame['object'] == str(program)} == {None}
+    (warning,) = warnings_about(after, program)
+    assert 'unresolved' in warning
+
+
+def test_a_copy_is_doubted_until_vouched_for(traced):
+    program, log = traced
+    time.sleep(0.02)
+    os.replace(shutil.copy2(program, program.with_name('copy')), program)
+    assert fork_calls(log) == FORK_CALLS
+    assert 'may have changed' in warnings_about(all_execs(log), program)[0]
+    assert not warnings_about(all_execs(log, '--sysroot', '/'), program)
+
+
+def test_a_program_built_during_the_trace_is_not_doubted(tmp_path):
+    program, copy = build(tmp_path / 'launcher'), tmp_path / 'copy'
+    log = trace(tmp_path / 'trace.log', 'sh', '-c', 'cp "$0" "$1"; "$1" fork; :', program, copy)
+    assert fork_calls(log) == FORK_CALLS
+    assert not warnings_about(all_execs(log), copy)
+
+
+def test_the_recorded_build_id_decides(tmp_path):
+    program, log = build(tmp_path / 'launcher', '-Wl,--build-id'), tmp_path / 'record.log'
+    run('record', '-k', '-o', log, '--', program, 'fork')
+    os.utime(program, (2 ** 32, 2 ** 32))
+    assert fork_calls(log) == FORK_CALLS
+    assert not warnings_about(all_execs(log), program)
+
+    build(program, '-Wl,--build-id', edit=lambda text: '\n' + text)
+    assert fork_calls(log, '--sysroot', '/') == []
+    assert 'build id' in warnings_about(all_execs(log), program)[0]
+
+
+def test_only_libdw_is_trusted_for_names_when_the_files_are_gone(tmp_path):
+    def added(name):
+        output = run('symbolize', DATA / 'forms' / name, '--sysroot', tmp_path).stdout
+        return set(re.findall(r' => (.*)', output))
+
+    assert added('stack-libunwind.log') == {'??'}
+    assert {'rec at /tmp/demo/demo.c:28', '_start', '__libc_start_main at ../csu/libc-start.c:360'} <= added(
+        'stack-libdw-kk.log')
