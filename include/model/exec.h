@@ -25,21 +25,20 @@ struct process {
 	int64_t cpu_ns;               /* of all its execs and threads but not its children, or UNKNOWN */
 	struct launch_stacks *stacks; /* NULL in a log without stacks */
 	struct fate fate;
-	bool traced;  /* it has lines of its own */
-	bool awaited; /* a wait without WNOHANG returned it */
-	uint16_t
-	    reap_delay_ms; /* from its death to the line of the wait that returned it; 0 with none, and capped */
+	bool traced;            /* it has lines of its own */
+	bool awaited;           /* a wait without WNOHANG returned it */
+	uint16_t reap_delay_ms; /* from its death to the wait that returned it, capped; 0 with no wait */
 
-	/* The rest is the model's own. */
-	uint8_t evidence; /* enum evidence */
+	/* The rest is the model's own, and packed: past 120 bytes, malloc takes 16 more for each process. */
 	uint32_t references, open_children;
 	struct exec *owner;       /* what the parent was running at the fork, if it had made an exec by then */
 	struct process *shortcut; /* an ancestor with the same process_owner() */
 	struct exec *current;     /* held until the process retires */
 	int64_t first_exec_ns, last_event_ns;
 	int64_t probing_since_ns; /* the first of the failed execs since the last good one */
-	uint32_t probe_count;
-	int32_t inner_pid; /* as its parent sees it, if that may be from inside a pid namespace; else 0 */
+	int32_t inner_pid;        /* as its parent sees it, if that may be from inside a pid namespace; else 0 */
+	uint8_t probe_count;
+	uint8_t evidence; /* enum evidence */
 	bool is_thread : 1,
 	    is_void : 1;      /* neither is handed over: the first joined its process, the second was a guess */
 	bool is_original : 1; /* it appeared when no other process was alive */
@@ -58,7 +57,7 @@ struct exec {
 	int64_t start_ns, duration_ns;
 	int64_t self_ns, cpu_ns, max_rss_bytes; /* or UNKNOWN */
 	int64_t probing_ns;                     /* from the first of the failed execs that led up to it */
-	uint32_t probe_count;                   /* how many those were */
+	uint32_t probe_count;                   /* how many those were, up to 255 */
 	uint32_t path_length, arguments_length;
 	struct fate fate;
 	uint64_t cut_arguments; /* see exec_argument_is_cut() */
@@ -66,9 +65,12 @@ struct exec {
 	bool is_first;          /* of its process */
 
 	/* The rest is the model's own. */
-	bool is_retired, hides_child;
+	bool is_retired : 1, hides_child : 1, has_lone_start : 1;
 	uint32_t references, open_children;
-	struct cover *cover;
+	union {
+		struct cover *cover;
+		int64_t lone_start_ns; /* its only edge so far: in a deep tree, every exec waits in this state */
+	};
 	char text[]; /* the path and each argument, each followed by a NUL */
 };
 

@@ -61,23 +61,38 @@ static struct cover *resize(struct cover *cover, uint32_t capacity)
 	return cover;
 }
 
+/* Gives the exec a cover, with its lone edge if it has one. */
+static void create(struct exec *exec)
+{
+	struct cover *cover = resize(NULL, 4);
+	*cover = (struct cover){.folded_to_ns = exec->start_ns, .capacity = 4};
+	if (exec->has_lone_start)
+		cover->edges[cover->count++] = (struct timed_edge){exec->lone_start_ns, EDGE_START};
+	exec->has_lone_start = false;
+	exec->cover = cover;
+}
+
 void cover_add(struct exec *exec, enum edge edge, int64_t time_ns, int64_t horizon_ns)
 {
 	/* Children that go on after the exec has ended cover none of it. */
 	if (exec->duration_ns != UNKNOWN && time_ns >= exec_end_ns(exec))
 		return;
+	time_ns = MAX(time_ns, exec->start_ns);
+	if (!exec->has_lone_start && !exec->cover && edge == EDGE_START) {
+		exec->has_lone_start = true;
+		exec->lone_start_ns = time_ns;
+		return;
+	}
+	if (exec->has_lone_start || !exec->cover)
+		create(exec);
 	struct cover *cover = exec->cover;
-	if (!cover) {
-		cover = resize(NULL, 4);
-		*cover = (struct cover){.folded_to_ns = exec->start_ns, .capacity = 4};
-	} else if (cover->count == cover->capacity) {
+	if (cover->count == cover->capacity) {
 		if (cover->count >= FOLD_THRESHOLD)
 			fold(cover, cover->count / 2,
 			     exec->duration_ns == UNKNOWN ? horizon_ns : MIN(horizon_ns, exec_end_ns(exec)));
 		if (cover->count > cover->capacity / 4 * 3)
 			cover = resize(cover, cover->capacity * 2);
 	}
-	time_ns = MAX(time_ns, exec->start_ns);
 	cover->missed_an_edge |= time_ns < cover->folded_to_ns;
 	cover->edges[cover->count++] = (struct timed_edge){time_ns, edge};
 	exec->cover = cover;
@@ -85,6 +100,8 @@ void cover_add(struct exec *exec, enum edge edge, int64_t time_ns, int64_t horiz
 
 int64_t cover_finish(struct exec *exec)
 {
+	if (exec->has_lone_start)
+		create(exec);
 	AUTO_FREE struct cover *cover = exec->cover;
 	exec->cover = NULL;
 	if (!cover)

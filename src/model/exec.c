@@ -43,7 +43,8 @@ static void release_within_process(struct exec *exec)
 	while (exec && --exec->references == 0) {
 		struct exec *script = exec->script;
 		exec->process->references--;
-		free(exec->cover);
+		if (!exec->has_lone_start)
+			free(exec->cover);
 		free(exec);
 		exec = script;
 	}

@@ -83,8 +83,9 @@ struct exec *execs_accept(struct model *model, struct process *process, const st
 void execs_accept_failure(struct model *model, struct process *process, const struct event *event)
 {
 	model->summary.failed_exec_count++;
-	if (!process->probe_count++)
+	if (!process->probe_count)
 		process->probing_since_ns = event->time_ns;
+	process->probe_count += process->probe_count < UINT8_MAX;
 }
 
 void execs_accept_usage(struct process *process, struct event_usage usage)
