@@ -27,9 +27,9 @@ struct forest_process {
 	uint32_t first_exec;
 };
 
+/** Its text starts where that of the one before it ends. */
 struct forest_label {
-	size_t offset;
-	uint32_t length, program_length;
+	uint64_t end : 48, program_length : 16;
 };
 
 struct forest {
@@ -54,8 +54,9 @@ uint32_t forest_index_of(const struct forest *forest, const struct exec *exec);
 /** Raw bytes, which last as long as the forest. */
 static inline struct slice forest_label(const struct forest *forest, uint32_t label)
 {
-	const struct forest_label *entry = &forest->labels.items[label];
-	return (struct slice){buffer_slice(&forest->label_text).data + entry->offset, entry->length};
+	const char *text = buffer_slice(&forest->label_text).data;
+	const struct forest_label *labels = forest->labels.items;
+	return slice_between(text + (label ? labels[label - 1].end : 0), text + labels[label].end);
 }
 
 /** The start of a label that names the program. */

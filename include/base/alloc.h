@@ -16,6 +16,9 @@ NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL char *xasprintf(const char *format, ...) PRINTF_LIKE(1);
 NEVER_NULL char *xvasprintf(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
+/** From now on, large blocks go back to the system when freed: for work that makes many arrays in turn. */
+void alloc_return_large_blocks(void);
+
 void free_pointee(void *pointer_to_pointer);
 void close_pointee(const int *descriptor);
 

@@ -30,7 +30,7 @@ static void add_labels(struct blame *blame, const struct forest *forest, const s
 	VECTOR_RESERVE(&blame->rows, forest->labels.count);
 	for (uint32_t label = 0; label < forest->labels.count; label++)
 		VECTOR_PUSH(&blame->rows, {forest_label(forest, label), .kind = BLAME_LABEL,
-		                           .program_length = MIN(forest_program(forest, label).length, UINT16_MAX)});
+		                           .program_length = (uint16_t)forest_program(forest, label).length});
 	for (size_t i = 0; i < forest->execs.count; i++) {
 		const struct forest_exec *node = &forest->execs.items[i];
 		add_to_row(!filter || filter_accepts(filter, node->exec) ? &blame->rows.items[node->label] : rejected,

@@ -19,6 +19,7 @@ static void keep_process(void *context, struct process *process)
 
 struct model_consumer forest_consumer(struct forest *forest)
 {
+	alloc_return_large_blocks();
 	return (struct model_consumer){
 	    .on_exec = keep_exec, .on_process = keep_process, .context = forest, .keeps_everything = true};
 }
@@ -105,29 +106,28 @@ static int compare_labels(const void *a, const void *b, void *forest)
 	                     forest_label(forest, *(const uint32_t *)b));
 }
 
+static void add_label(struct forest *forest, struct slice label, size_t program_length)
+{
+	buffer_add(&forest->label_text, label);
+	VECTOR_PUSH(&forest->labels, {forest->label_text.length, MIN(program_length, UINT16_MAX)});
+}
+
 /* By sorting, because a hash map's entries would outweigh the rest of the forest where most labels differ. */
 static void assign_labels(struct forest *forest)
 {
-	size_t count = forest->execs.count;
+	CLEANUP(forest_deinit) struct forest each = {0}; /* only labels, one for each exec */
 	AUTO_BUFFER struct buffer scratch = {0};
-	VECTOR_RESERVE(&forest->labels, count);
 	VECTOR_EACH(node, &forest->execs) {
 		size_t program_length = label_program(node->exec, &scratch).length;
-		struct slice label = label_of(node->exec, &scratch);
-		VECTOR_PUSH(&forest->labels,
-		            {forest->label_text.length, (uint32_t)label.length, (uint32_t)program_length});
-		buffer_add(&forest->label_text, label);
+		add_label(&each, label_of(node->exec, &scratch), program_length);
 	}
 
-	AUTO_FREE uint32_t *order = indexes_create_sorted(count, compare_labels, forest);
-	__typeof__(forest->labels) distinct = {0};
-	for (size_t i = 0; i < count; i++) {
-		if (i == 0 || compare_labels(&order[i - 1], &order[i], forest))
-			VECTOR_PUSH(&distinct, forest->labels.items[order[i]]);
-		forest->execs.items[order[i]].label = (uint32_t)distinct.count - 1;
+	AUTO_FREE uint32_t *order = indexes_create_sorted(each.labels.count, compare_labels, &each);
+	for (size_t i = 0; i < each.labels.count; i++) {
+		if (i == 0 || compare_labels(&order[i - 1], &order[i], &each))
+			add_label(forest, forest_label(&each, order[i]), forest_program(&each, order[i]).length);
+		forest->execs.items[order[i]].label = (uint32_t)forest->labels.count - 1;
 	}
-	VECTOR_FREE(&forest->labels);
-	forest->labels = distinct;
 }
 
 static void measure_roots(struct forest *forest)

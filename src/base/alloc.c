@@ -1,5 +1,6 @@
 #include "base/alloc.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -54,6 +55,14 @@ char *xvasprintf(const char *format, va_list arguments)
 	if (vasprintf(&text, format, arguments) < 0)
 		alloc_failed();
 	return text;
+}
+
+/* Left alone, glibc raises this threshold at each free, and then grows arrays inside a heap full of holes. */
+void alloc_return_large_blocks(void)
+{
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+#endif
 }
 
 void free_pointee(void *pointer_to_pointer)
