@@ -4,9 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Added to a request for a signal that the command sent: if that was meant for its parent, it must not come
- * back. */
-#define FROM_COMMAND 0x100
+/* Added to a request that only settles the witness's account of a signal. */
+#define WITHHELD 0x100
 
 sigset_t relay_set_of(int signal_number)
 {
@@ -22,16 +21,31 @@ static bool take_pending(int signal_number)
 	return sigtimedwait(&set, NULL, &(struct timespec){0}) == signal_number;
 }
 
+static bool has_changed(pid_t command, int how)
+{
+	siginfo_t change = {0};
+	waitid(P_PID, (id_t)command, &change, how | WNOHANG);
+	return change.si_pid;
+}
+
 void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command)
 {
+	/*
+	 * A stop signal wipes out the witness's SIGCONT, and a second SIGCONT would then undo that stop. So the
+	 * command itself is asked whether it has been continued.
+	 */
+	bool has_arrived = received->si_signo == SIGCONT &&
+	                   (has_changed(command, WCONTINUED) || has_changed(command, WSTOPPED | WNOWAIT));
 	pid_t sender = received->si_code <= SI_USER ? received->si_pid : 0;
 	if (tracer && sender == tracer)
 		return;
-	union sigval request = {.sival_int = received->si_signo | (sender == command ? FROM_COMMAND : 0)};
+	/* What the command sends to its parent must not come back to it. */
+	bool is_withheld = has_arrived || sender == command;
+	union sigval request = {.sival_int = received->si_signo | (is_withheld ? WITHHELD : 0)};
 	if (tracer && sigqueue(tracer, RELAY_SIGNAL, request) == 0)
 		return;
 	/* Without the witness: what the kernel sends comes from the terminal, and goes to the whole group. */
-	if (received->si_code != SI_KERNEL && sender != command)
+	if (received->si_code != SI_KERNEL && !is_withheld)
 		kill(command, received->si_signo);
 }
 
@@ -44,11 +58,11 @@ void relay_serve(const siginfo_t *request, pid_t supervisor, pid_t command)
 {
 	if (request->si_code != SI_QUEUE || request->si_pid != supervisor)
 		return;
-	int signal_number = request->si_value.sival_int & ~FROM_COMMAND;
+	int signal_number = request->si_value.sival_int & ~WITHHELD;
 	bool went_to_group = take_pending(signal_number);
 	/* A SIGCONT to the group has wiped out the evidence of a stop signal, and its point as well. */
 	bool is_overtaken = !went_to_group && is_stop_signal(signal_number) && take_pending(SIGCONT);
-	if (is_overtaken || request->si_value.sival_int & FROM_COMMAND)
+	if (is_overtaken || request->si_value.sival_int & WITHHELD)
 		return;
 	if (!went_to_group)
 		kill(command, signal_number);
@@ -71,9 +85,7 @@ void relay_mirror_stop(pid_t command, int signal_number)
 	sigaction(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
 	raise(signal_number);
 
-	siginfo_t change = {0};
-	waitid(P_PID, (id_t)command, &change, WCONTINUED | WEXITED | WNOHANG | WNOWAIT);
-	if (change.si_pid) {
+	if (has_changed(command, WCONTINUED | WEXITED | WNOWAIT)) {
 		take_pending(signal_number);
 	} else {
 		sigset_t set = relay_set_of(signal_number);
