@@ -3,7 +3,7 @@ TIDY_FILES = $(filter-out $(TIDY_FOREIGN),$(filter %.c,$(C_FILES)))
 SHELL_SCRIPTS = $(shell grep -rlE '^\#!.*[/ ](ba)?sh$$' .ci scripts tests)
 PYTHON_SCRIPTS = $(sort $(shell grep -rlIE '^\#!.*python3$$' scripts; find scripts -name '*.py'))
 
-lint: lint-format lint-tidy lint-scripts
+lint: lint-format lint-tidy lint-scripts lint-includes
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
@@ -19,7 +19,10 @@ lint-scripts:
 	flake8 tests $(PYTHON_SCRIPTS)
 	$(if $(PYTHON_SCRIPTS),MYPYPATH=scripts mypy --scripts-are-modules $(PYTHON_SCRIPTS))
 
+lint-includes:
+	scripts/check-includes
+
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: lint lint-format lint-tidy lint-scripts format
+.PHONY: lint lint-format lint-tidy lint-scripts lint-includes format

@@ -19,3 +19,18 @@ sanitize:
 	$(MAKE) BUILD=$(BUILD)/asan SANITIZE='$(ADDRESS_SANITIZER)' CFLAGS='-O1 -g' test
 
 .PHONY: test test-unit test-cli sanitize
+
+# The tests in which both threads have work to do.
+sanitize-threads:
+	$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=-fsanitize=thread CFLAGS='-O1 -g' $(BUILD)/tsan/exectime
+	TSAN_OPTIONS='halt_on_error=1' EXECTIME=$(abspath $(BUILD)/tsan/exectime) EXECTIME_SANITIZED=1 $(PYTEST) -q \
+		-k 'many_blocks or ctrl_c_on_a_pipe or damaged_compression or cannot_be_read or long-preamble'
+
+# The NEON search, under an emulator.
+cross-scan:
+	@mkdir -p $(BUILD)
+	$(CROSS_CC) -std=gnu11 -O2 $(WARNINGS) -Werror -D_GNU_SOURCE -Iinclude -static -o $(BUILD)/scan-aarch64 \
+		tests/cross/scan.c $(wildcard src/input/scan*.c)
+	qemu-aarch64 $(BUILD)/scan-aarch64
+
+.PHONY: sanitize-threads cross-scan

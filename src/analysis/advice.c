@@ -46,9 +46,9 @@ static void advise_on_ends(const struct summary *summary, struct strings *warnin
 		                       "measured to the last line; let strace finish, and record without -qq");
 	else if (unfinished && !summary->log.interrupted)
 		strings_addf(warnings,
-		             "%" PRIu64 " exec%s still running when the log ended %s measured to its last line; if "
-		                        "killed, record without -e signal=",
-		             unfinished, plural(unfinished), unfinished == 1 ? "is" : "are");
+		             "%" PRIu64 " exec%s no end in the log, and %s measured to its last line; let strace "
+		             "finish, and record without -e signal=",
+		             unfinished, unfinished == 1 ? " has" : "s have", unfinished == 1 ? "is" : "are");
 }
 
 static void advise_on_family(const struct summary *summary, struct strings *warnings)

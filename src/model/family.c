@@ -95,7 +95,10 @@ static struct process *find_early_child(const struct model *model, const struct 
                                         int64_t fork_ns)
 {
 	struct process *early = idmap_get(&model->tasks, tid);
-	if (!early || early->pid != tid || early->parent || early->is_retired || family_is_ancestor(early, parent))
+	if (!early || early->pid != tid || early->is_retired || family_is_ancestor(early, parent))
+		return NULL;
+	/* Another thread may even have learned of its death before the fork returned. */
+	if (early->parent && !(early->linked_by_report && early->parent == parent))
 		return NULL;
 	return early->evidence == EVIDENCE_NONE || early->start_ns >= fork_ns ? early : NULL;
 }
@@ -162,7 +165,7 @@ struct process *family_accept_fork(struct model *model, struct process *parent, 
 	if (!child && (!is_comparable || (!is_translated && tid <= parent->pid)))
 		return expect_child(model, parent, event);
 
-	if (fork->thread && !(child && child->current)) {
+	if (fork->thread && !(child && (child->current || child->parent))) {
 		if (child)
 			family_merge_thread(model, parent, child);
 		else if (tid != parent->pid)
@@ -171,8 +174,9 @@ struct process *family_accept_fork(struct model *model, struct process *parent, 
 	}
 	if (child) {
 		child->start_ns = MIN(child->start_ns, event->time_ns);
-		child->is_original = false;
-		family_link(model, child, parent, parent->current);
+		child->is_original = child->linked_by_report = false;
+		if (!child->parent)
+			family_link(model, child, parent, parent->current);
 	} else {
 		child = create_child(model, parent, tid, event);
 		tasks_bind(model, tid, child);
@@ -200,7 +204,6 @@ void family_adopt(struct model *model, struct process *parent, struct process *c
 	if (child->parent || child->is_retired || (child->is_original && child->saw_start) ||
 	    family_is_ancestor(child, parent) || !process_find_exec_at(model, parent, child->start_ns, &owner))
 		return;
-	/* Only a child that made an exec and is missing its fork casts doubt on its parent's self time. */
-	child->linked_by_report = child->first_exec_ns != UNKNOWN || child->has_children;
+	child->linked_by_report = true;
 	family_link(model, child, parent, owner);
 }

@@ -163,6 +163,7 @@ static void note_in_summary(struct model *model, struct process *process)
 	              (model->shows_exits && process->fate.kind == END_EXIT);
 	bool is_untraced = !process->traced && !process->is_void && !process->is_thread && hidden;
 	summary->has_untraced_children |= is_untraced;
+	/* If this one's fork is missing, so may be those of siblings whose deaths were never reported. */
 	process->hides_child |= is_untraced || process->linked_by_report;
 
 	if (!process->saw_start)

@@ -116,9 +116,11 @@ static void pair_in_order(struct model *model, struct processes *unseen, struct 
 	VECTOR_SORT(unseen, compare_pids);
 	VECTOR_SORT(seen, compare_pids);
 	for (size_t i = 0; i < unseen->count; i++) {
-		/* Siblings' numbers show their order. Those of strangers may come from different namespaces. */
-		model->summary.guessed_namespace |=
-		    seen->count > unseen->count || unseen->items[i]->parent != unseen->items[0]->parent;
+		/* Numbers from different namespaces have no order. Siblings share one, and so do pids in step. */
+		bool in_step =
+		    seen->items[i]->pid - seen->items[0]->pid == unseen->items[i]->pid - unseen->items[0]->pid;
+		bool is_comparable = in_step || unseen->items[i]->parent == unseen->items[0]->parent;
+		model->summary.guessed_namespace |= seen->count > unseen->count || !is_comparable;
 		if (could_be(unseen->items[i], seen->items[i]))
 			pair(model, unseen->items[i], seen->items[i]);
 	}

@@ -109,7 +109,10 @@ static void end_cut(struct assembler *assembler, bool at_end_of_log)
 {
 	if (assembler->cut.kind != RECORD_CUT_CALL)
 		return;
-	if (!assembler->cut.ends_log && !at_end_of_log)
+	/* Under -qq a dead task's frames can take the place of "<unfinished ...>". */
+	struct slice text = buffer_slice(&assembler->cut_text);
+	bool ends_in_frame = slice_find(text, " > ") && slice_find(text, ") [0x");
+	if (!assembler->cut.ends_log && !at_end_of_log && !ends_in_frame)
 		tally(&assembler->unreadable, 1, assembler->cut_place);
 	if (!mend(assembler, SLICE(" <unfinished ...>")))
 		assembler->cut.kind = RECORD_TICK;

@@ -52,7 +52,7 @@ static const char *const sources[PATTERN_COUNT] = {
                                "(?:attached(?: with \\d++ threads| - interrupt to quit)?|(detached))$",
     [PATTERN_BURIED_COLUMNS] =
         "\\[pid +\\d++[\\]<]"
-        "|(?:\\d{10}(?:\\.\\d++)?|\\d\\d:\\d\\d:\\d\\d(?:\\.\\d++)?|(?<= )\\d++\\.\\d{3,9}) (?=[\\w<+(\\[-])"
+        "|(?:\\d{10}(?:\\.\\d++)?|\\d\\d:\\d\\d:\\d\\d(?:\\.\\d++)?|(?<= )\\d{1,6}\\.\\d{3,9}) (?=[\\w<+(\\[-])"
         "|\\b" EVENT_CALL "\\(|<\\.\\.\\. \\w++ resumed>|--- SIG|\\+\\+\\+ \\w",
     [PATTERN_LOOKS_LIKE_EVENT] =
         "execve\\(\"|execveat\\(\\w|<\\.\\.\\. " EVENT_CALL " resumed>|--- SIGCHLD \\{.*---$"

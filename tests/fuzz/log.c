@@ -1,0 +1,48 @@
+/* Any bytes as a log, through the parser, the model and the text of each exec. The first byte picks the
+ * settings. */
+#include <assert.h>
+
+#include "../support/memory_log.h"
+#include "analysis/label.h"
+#include "report/command_line.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void check_exec(void *context, struct exec *exec)
+{
+	++*(uint64_t *)context;
+	assert(exec_is_sane(exec));
+	AUTO_BUFFER struct buffer text = {0};
+	size_t width = 8 + exec->arguments_length % 64;
+	command_line_add_fitted(&text, exec, width, exec->id % 2);
+	assert(terminal_text_width(buffer_slice(&text)) <= width);
+	label_of(exec, &text);
+}
+
+static void check_process(void *context, struct process *process)
+{
+	(void)context;
+	assert(process->end_ns >= process->start_ns && !process->open_children);
+}
+
+static void check_call(void *context, struct exec *exec, const struct event *event)
+{
+	(void)context;
+	assert(exec->id && event->call.name.length <= event->call.text.length);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	unsigned settings = size ? data[0] : 0;
+	struct parse_request request = {
+	    .wants_calls = settings & 1, .allows_untimed = true, .block_size = settings & 2 ? 300 : 8192};
+	uint64_t exec_count = 0;
+	struct model_consumer consumer = {check_exec, check_process, check_call, &exec_count,
+	                                  .keeps_everything = settings & 4};
+	struct summary summary = {0};
+	struct error *error =
+	    memory_log_read((struct slice){(const char *)data, size}, request, consumer, &summary);
+	assert(error || exec_count == summary.exec_count);
+	error_destroy(error);
+	return 0;
+}
