@@ -4,6 +4,9 @@
 #include "report/launches.h"
 #include "report/terminal.h"
 
+/** The most calls that STACKS_SHORT shows of one stack. */
+#define SHORT_CALL_COUNT 5
+
 enum stack_detail {
 	STACKS_SHORT, /* a few telling frames for each ancestor */
 	STACKS_FULL,

@@ -5,8 +5,6 @@
 #include "report/escape.h"
 #include "report/redact.h"
 
-#define SHORT_STACK_CALLS 5
-
 void export_add_text(struct buffer *out, struct slice text, bool redact)
 {
 	AUTO_BUFFER struct buffer masked = {0};
@@ -62,7 +60,7 @@ json_t *export_calls(const struct resolved_stack *stack, enum stack_detail detai
 	if (detail == STACKS_FULL)
 		launch_list_calls(stack, &calls);
 	else
-		launch_list_telling_calls(stack, SHORT_STACK_CALLS, &calls);
+		launch_list_telling_calls(stack, SHORT_CALL_COUNT, &calls);
 	json_t *lines = json_array();
 	AUTO_BUFFER struct buffer line = {0};
 	VECTOR_EACH(call, &calls) {

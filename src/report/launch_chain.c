@@ -5,7 +5,6 @@
 #include "report/escape.h"
 #include "symbol/location.h"
 
-#define SHORT_CALL_COUNT 5
 #define WIDEST_HEAD 32
 /* However narrow the window, a call keeps this many columns. */
 #define NARROWEST_CALL 48

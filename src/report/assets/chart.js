@@ -10,6 +10,7 @@ const GRAPH_HEIGHT = 46;
 const ROW_HEIGHT = 22;
 const PATH_TOP = AXIS_HEIGHT + GRAPH_HEIGHT + 6;
 const BOTTOM_MARGIN = 6;
+const WIDEST_SLIVER = 3;
 const DIMMED = 0.25;
 
 function groupByRow(spans) {
@@ -62,6 +63,33 @@ function fitText(context, text, room) {
     width = context.measureText(shown).width;
   }
   return shown.length > 1 ? `${shown}…` : '';
+}
+
+/** Collects thin bars of one row, and fills neighbours of one colour as one. Few calls make a fast frame. */
+class Slivers {
+  constructor() {
+    this.edgesByColour = new Map();
+  }
+
+  add(colour, x, width) {
+    const edges = this.edgesByColour.get(colour);
+    if (!edges) {
+      this.edgesByColour.set(colour, [x, x + width]);
+    } else if (x <= edges[edges.length - 1]) {
+      edges[edges.length - 1] = x + width;
+    } else {
+      edges.push(x, x + width);
+    }
+  }
+
+  fill(context, y, height) {
+    for (const [colour, edges] of this.edgesByColour) {
+      context.fillStyle = colour;
+      for (let i = 0; i < edges.length; i += 2) {
+        context.fillRect(edges[i], y, edges[i + 1] - edges[i], height);
+      }
+    }
+  }
 }
 
 class Chart {
@@ -174,10 +202,9 @@ class Chart {
     if (run.about.hasPath) {
       this.drawActivity(context);
       write(context, theme.faint, 'Critical path', 10, PATH_TOP + ROW_HEIGHT / 2);
-      this.drawDimmed(context, run.path, this.highlightedPath, (span, x, length) => {
-        this.drawBar(context, span.exec, span.isPipeline ? 'a pipeline' : span.exec.label, x, PATH_TOP, length);
-        fill(context, theme.path, x, PATH_TOP + ROW_HEIGHT - 3, length, 3);
-      });
+      this.drawRow(context, run.path, this.highlightedPath, PATH_TOP,
+        ({exec, isPipeline}) => isPipeline ? 'a pipeline' : exec.label);
+      this.underline(context, run.path, PATH_TOP);
     }
     this.drawRange(context, height);
   }
@@ -188,9 +215,10 @@ class Chart {
       run.activity.mean(view.time(view.left + i), view.time(view.left + i + 1))));
     const top = Math.max(1, Math.ceil(Math.max(...means) - 0.01));
     const bottom = AXIS_HEIGHT + GRAPH_HEIGHT;
+    context.fillStyle = theme.active;
     means.forEach((mean, i) => {
       const height = mean / top * (GRAPH_HEIGHT - 4);
-      fill(context, theme.active, view.left + i, bottom - height, 1, height);
+      context.fillRect(view.left + i, bottom - height, 1, height);
     });
     write(context, theme.faint, 'Active', 10, bottom - 29);
     write(context, theme.faint, `0 to ${formatCount(top)}`, 10, bottom - 13);
@@ -206,34 +234,45 @@ class Chart {
   }
 
   /** Highlighted spans get a pass of their own, so that a dimmed neighbour never takes their pixel. */
-  drawDimmed(context, spans, highlighted, visit) {
+  drawRow(context, spans, highlighted, y, caption) {
     context.globalAlpha = highlighted ? DIMMED : 1;
-    this.view.eachVisible(spans, visit);
+    this.drawBars(context, spans, y, caption);
     context.globalAlpha = 1;
-    this.view.eachVisible(highlighted || [], visit);
+    this.drawBars(context, highlighted || [], y, caption);
   }
 
-  drawBar(context, exec, text, x, y, width) {
-    fill(context, this.colour(exec.colour), x, y + 1, width > 3 ? width - 1 : width, ROW_HEIGHT - 1);
-    if (width < 26) {
-      return;
-    }
-    const shown = fitText(context, text, width - 9);
-    write(context, this.theme.text, shown, x + 5, y + ROW_HEIGHT / 2);
+  drawBars(context, spans, y, caption) {
+    const slivers = new Slivers();
+    this.view.eachVisible(spans, (span, x, width) => {
+      if (width <= WIDEST_SLIVER) {
+        slivers.add(this.colour(span.colour), x, width);
+        return;
+      }
+      fill(context, this.colour(span.colour), x, y + 1, width - 1, ROW_HEIGHT - 1);
+      if (width > 30) {
+        const text = fitText(context, caption(span, width), width - 9);
+        write(context, this.theme.text, text, x + 5, y + ROW_HEIGHT / 2);
+      }
+      if (span.fate && span.fate !== 'exec' && span.end <= this.view.end) {
+        this.markCorner(context, span.fate, x + width - 1, y + 1, Math.min(width - 1, 8));
+      }
+    });
+    slivers.fill(context, y + 1, ROW_HEIGHT - 1);
   }
 
-  drawExec(context, exec, x, y, width) {
-    const {theme} = this;
-    this.drawBar(context, exec, width > 150 ? `${exec.label}  ${formatDuration(exec.duration)}` : exec.label,
-      x, y, width);
-    if (exec.fate && exec.fate !== 'exec' && width > 3 && exec.end <= this.view.end) {
-      context.fillStyle = exec.fate === 'no end' ? theme.faint : theme.bad;
-      context.beginPath();
-      context.moveTo(x + width - 1, y + 1);
-      context.lineTo(x + width - 1, y + 9);
-      context.lineTo(Math.max(x + width - 9, x), y + 1);
-      context.fill();
-    }
+  markCorner(context, fate, right, top, width) {
+    context.fillStyle = fate === 'no end' ? this.theme.faint : this.theme.bad;
+    context.beginPath();
+    context.moveTo(right, top);
+    context.lineTo(right, top + 8);
+    context.lineTo(right - width, top);
+    context.fill();
+  }
+
+  underline(context, spans, y) {
+    const slivers = new Slivers();
+    this.view.eachVisible(spans, (_, x, width) => slivers.add(this.theme.path, x, width));
+    slivers.fill(context, y + ROW_HEIGHT - 3, 3);
   }
 
   drawLanes(width, ticks) {
@@ -255,10 +294,9 @@ class Chart {
     }
     this.drawGrid(context, ticks, 0, height);
     for (let row = first; row <= last; row++) {
-      this.drawDimmed(context, this.rows.get(row), this.highlighted && (this.highlighted.get(row) || []),
-        (exec, x, length) => this.drawExec(context, exec, x, top(row), length));
-      view.eachVisible(this.pathRows.get(row) || [],
-        (_, x, length) => fill(context, theme.path, x, top(row + 1) - 3, length, 3));
+      this.drawRow(context, this.rows.get(row), this.highlighted && (this.highlighted.get(row) || []), top(row),
+        ({label, duration}, length) => length > 150 ? `${label}  ${formatDuration(duration)}` : label);
+      this.underline(context, this.pathRows.get(row) || [], top(row));
     }
     view.eachVisible(this.selected ? [this.selected] : [], (exec, x, length) => {
       context.strokeStyle = theme.text;

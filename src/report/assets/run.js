@@ -67,8 +67,10 @@ class Run {
 
     this.assignRows();
     this.assignColours();
-    this.path = data.path.map(([start, duration, index, isPipeline]) => (
-      {start, end: start + duration, exec: byIndex[index], row: byIndex[index].row, isPipeline}));
+    this.path = data.path.map(([start, duration, index, isPipeline]) => {
+      const exec = byIndex[index];
+      return {start, end: start + duration, exec, row: exec.row, colour: exec.colour, isPipeline};
+    });
   }
 
   siblings(exec) {

@@ -7,6 +7,16 @@ const SHORTEST_VIEW = 1000;
 const TICK_SPACING = 100;
 const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600].map(seconds => seconds * 1e9);
 
+/** The answer is mostly near `from`, so this looks there first. */
+function firstEndingAfter(spans, time, from) {
+  let reach = 0;
+  while (from + reach < spans.length && spans[from + reach].end <= time) {
+    reach = 2 * reach + 1;
+  }
+  const limit = Math.min(from + reach, spans.length);
+  return reach < 2 ? limit : bisect(limit, k => spans[k].end > time, from);
+}
+
 class View {
   constructor(limit, onChange) {
     this.limit = Math.max(limit, SHORTEST_VIEW);
@@ -89,17 +99,13 @@ class View {
    * those that share a pixel it takes one, so a frame costs what the screen holds, not what the run does.
    */
   eachVisible(spans, visit) {
-    const right = this.left + this.width;
-    let i = bisect(spans.length, k => spans[k].end >= this.start);
-    while (i < spans.length && spans[i].start <= this.end) {
-      const from = Math.min(Math.floor(Math.max(this.x(spans[i].start), this.left)), right - 1);
-      const to = Math.max(Math.floor(Math.min(this.x(spans[i].end), right)), from + 1);
-      visit(spans[i], from, to - from);
-      const covered = this.time(to);
-      i++;
-      if (i < spans.length && spans[i].end <= covered) {
-        i = bisect(spans.length, k => spans[k].end > covered, i);
-      }
+    const {start, end, left, width, nsPerPixel} = this;
+    let i = bisect(spans.length, k => spans[k].end >= start);
+    while (i < spans.length && spans[i].start <= end) {
+      const from = Math.min(Math.floor(Math.max(spans[i].start - start, 0) / nsPerPixel), width - 1);
+      const to = Math.max(Math.floor(Math.min((spans[i].end - start) / nsPerPixel, width)), from + 1);
+      visit(spans[i], left + from, to - from);
+      i = firstEndingAfter(spans, start + to * nsPerPixel, i + 1);
     }
   }
 
