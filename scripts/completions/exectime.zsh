@@ -1,0 +1,173 @@
+#compdef exectime
+# zsh completion for exectime. Written by `make manuals` from --help. Do not edit.
+
+local subcommand=report
+local -a summaries=(
+	'report:the slowest execs (the default command)'
+	'blame:where the elapsed time went; the rows add up to it'
+	'tree:who ran what'
+	'explain:what one exec spent its time on'
+	'export:the whole run as a timeline or a flame graph'\''s input'
+	'symbolize:the log again, with every -k frame resolved'
+	'record:run a command, log its execs at almost no cost, and report on them'
+)
+
+if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
+	_alternative 'commands:command:{_describe command summaries}' 'files:log:_files'
+	return
+fi
+if ((CURRENT > 2)) && [[ ' report blame tree explain export symbolize record ' == *" $words[2] "* ]]; then
+	subcommand=$words[2]
+	shift words
+	((CURRENT--))
+fi
+
+case $subcommand in
+report)
+	_arguments -s -S \
+		'(-n --limit)-n+[how many rows to show]:N|all:(all)' \
+		'(-n --limit)--limit=[how many rows to show]:N|all:(all)' \
+		'(--sort)--sort=[order by elapsed time, or by the part of it in which no child ran]:wall|self:(wall self)' \
+		'(--by)--by=[what a row stands for]:exec|program|label|site:(exec program label site)' \
+		'(--format)--format=[(default\: text)]:text|json|csv|markdown|snapd:(text json csv markdown snapd)' \
+		'(--no-redact)--no-redact[do not mask likely secrets in Markdown]' \
+		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
+		'*--exclude=[leave out execs that match]:RE: ' \
+		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
+		'(--stacks)--stacks=[how much of the -k stacks to show for each ancestor]:short|full|none:(short full none)' \
+		'(--sysroot)--sysroot=[find the traced programs and libraries under DIR]:DIR:_files -/' \
+		'*--debug-dir=[look for separate debug files here too]:DIR:_files -/' \
+		'(--debuginfod)--debuginfod[let addr2line fetch debug files from the servers in DEBUGINFOD_URLS]' \
+		'(--perf-map-dir)--perf-map-dir=[where the perf-PID.map files of JIT runtimes are]:DIR:_files -/' \
+		'(--unwinder)--unwinder=[which library strace was built with]:auto|libunwind|libdw:(auto libunwind libdw)' \
+		'(--addr2line)--addr2line=[use this one, such as llvm-addr2line or a cross build]:PROGRAM:_files' \
+		'(--jobs)--jobs=[keep up to N addr2line processes busy]:N: ' \
+		'(--symbol-timeout)--symbol-timeout=[replace an addr2line that is silent for this long]:DURATION: ' \
+		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
+		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(--threads)--threads=[read the log with 1 or 2 threads]:N: ' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'*:log:_files'
+	;;
+blame)
+	_arguments -s -S \
+		'(-n --limit)-n+[how many rows to show before one that sums the rest]:N|all:(all)' \
+		'(-n --limit)--limit=[how many rows to show before one that sums the rest]:N|all:(all)' \
+		'(--format)--format=[how to write the result]:text|json|markdown:(text json markdown)' \
+		'(--no-redact)--no-redact[do not mask likely secrets in Markdown]' \
+		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
+		'*--exclude=[leave out execs that match]:RE: ' \
+		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
+		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(--threads)--threads=[read the log with 1 or 2 threads]:N: ' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'*:log:_files'
+	;;
+tree)
+	_arguments -s -S \
+		'(-n --limit)-n+[how many lines of text to show below one parent, longest first]:N|all:(all)' \
+		'(-n --limit)--limit=[how many lines of text to show below one parent, longest first]:N|all:(all)' \
+		'(--depth)--depth=[how many levels to show below the roots]:N|all:(all)' \
+		'(--no-fold)--no-fold[give like siblings a line each]' \
+		'(--format)--format=[how to write the result]:text|json:(text json)' \
+		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
+		'*--exclude=[leave out execs that match]:RE: ' \
+		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
+		'(--stacks)--stacks=[how much of the -k stacks to show for each ancestor]:short|full|none:(short full none)' \
+		'(--sysroot)--sysroot=[find the traced programs and libraries under DIR]:DIR:_files -/' \
+		'*--debug-dir=[look for separate debug files here too]:DIR:_files -/' \
+		'(--debuginfod)--debuginfod[let addr2line fetch debug files from the servers in DEBUGINFOD_URLS]' \
+		'(--perf-map-dir)--perf-map-dir=[where the perf-PID.map files of JIT runtimes are]:DIR:_files -/' \
+		'(--unwinder)--unwinder=[which library strace was built with]:auto|libunwind|libdw:(auto libunwind libdw)' \
+		'(--addr2line)--addr2line=[use this one, such as llvm-addr2line or a cross build]:PROGRAM:_files' \
+		'(--jobs)--jobs=[keep up to N addr2line processes busy]:N: ' \
+		'(--symbol-timeout)--symbol-timeout=[replace an addr2line that is silent for this long]:DURATION: ' \
+		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
+		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(--threads)--threads=[read the log with 1 or 2 threads]:N: ' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'*:log:_files'
+	;;
+explain)
+	_arguments -s -S \
+		'(--id)--id=[the exec with this id, as `exectime tree` and the JSON show it]:ID: ' \
+		'(-n --limit)-n+[how many rows to show in each list]:N|all:(all)' \
+		'(-n --limit)--limit=[how many rows to show in each list]:N|all:(all)' \
+		'(--format)--format=[how to write the result]:text|json:(text json)' \
+		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
+		'*--exclude=[leave out execs that match]:RE: ' \
+		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
+		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(--threads)--threads=[read the log with 1 or 2 threads]:N: ' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'*:log:_files'
+	;;
+export)
+	_arguments -s -S \
+		'(--format)--format=[what to write]:perfetto|html|folded:(perfetto html folded)' \
+		'(-o --output)-o+[write to this file]:FILE:_files' \
+		'(-o --output)--output=[write to this file]:FILE:_files' \
+		'(--no-redact)--no-redact[do not mask likely secrets in arguments]' \
+		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
+		'*--exclude=[leave out execs that match]:RE: ' \
+		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
+		'(--stacks)--stacks=[how much of the -k stacks to show for each ancestor]:short|full|none:(short full none)' \
+		'(--sysroot)--sysroot=[find the traced programs and libraries under DIR]:DIR:_files -/' \
+		'*--debug-dir=[look for separate debug files here too]:DIR:_files -/' \
+		'(--debuginfod)--debuginfod[let addr2line fetch debug files from the servers in DEBUGINFOD_URLS]' \
+		'(--perf-map-dir)--perf-map-dir=[where the perf-PID.map files of JIT runtimes are]:DIR:_files -/' \
+		'(--unwinder)--unwinder=[which library strace was built with]:auto|libunwind|libdw:(auto libunwind libdw)' \
+		'(--addr2line)--addr2line=[use this one, such as llvm-addr2line or a cross build]:PROGRAM:_files' \
+		'(--jobs)--jobs=[keep up to N addr2line processes busy]:N: ' \
+		'(--symbol-timeout)--symbol-timeout=[replace an addr2line that is silent for this long]:DURATION: ' \
+		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
+		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(--threads)--threads=[read the log with 1 or 2 threads]:N: ' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'*:log:_files'
+	;;
+symbolize)
+	_arguments -s -S \
+		'(-o --output)-o+[where to write]:FILE:_files' \
+		'(-o --output)--output=[where to write]:FILE:_files' \
+		'(--sysroot)--sysroot=[find the traced programs and libraries under DIR]:DIR:_files -/' \
+		'*--debug-dir=[look for separate debug files here too]:DIR:_files -/' \
+		'(--debuginfod)--debuginfod[let addr2line fetch debug files from the servers in DEBUGINFOD_URLS]' \
+		'(--perf-map-dir)--perf-map-dir=[where the perf-PID.map files of JIT runtimes are]:DIR:_files -/' \
+		'(--unwinder)--unwinder=[which library strace was built with]:auto|libunwind|libdw:(auto libunwind libdw)' \
+		'(--addr2line)--addr2line=[use this one, such as llvm-addr2line or a cross build]:PROGRAM:_files' \
+		'(--jobs)--jobs=[keep up to N addr2line processes busy]:N: ' \
+		'(--symbol-timeout)--symbol-timeout=[replace an addr2line that is silent for this long]:DURATION: ' \
+		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'*:log:_files'
+	;;
+record)
+	_arguments -s -S \
+		'(-o --output)-o+[write the log here]:LOG:_files' \
+		'(-o --output)--output=[write the log here]:LOG:_files' \
+		'(-k --stacks)-k[take the stack at each fork, to show which function started each program]' \
+		'(-k --stacks)--stacks[take the stack at each fork, to show which function started each program]' \
+		'(--frames)--frames=[keep this many frames of a stack]:N: ' \
+		'(--repeat)--repeat=[record N runs, as NAME-1.log and so on for -o NAME.log]:N: ' \
+		'(-q --quiet)-q[write the log and print no report]' \
+		'(-q --quiet)--quiet[write the log and print no report]' \
+		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'(-)*::command:_normal'
+	;;
+esac

@@ -1,0 +1,60 @@
+# make install, make uninstall    under PREFIX, staged in DESTDIR
+# make dist, make deb             a source archive, a Debian package; both in build/
+# make manuals                    bring the man page and the completions in step with --help
+# make test-install               install from the package and from a clone, use each, and uninstall
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+DOCDIR ?= $(DATADIR)/doc/exectime
+BASH_COMPLETION_DIR ?= $(DATADIR)/bash-completion/completions
+ZSH_COMPLETION_DIR ?= $(DATADIR)/zsh/site-functions
+FISH_COMPLETION_DIR ?= $(DATADIR)/fish/vendor_completions.d
+INSTALL ?= install
+
+DOCUMENTS = $(wildcard README.md docs/*.md docs/*.png)
+SOURCE_ARCHIVE = $(BUILD)/exectime-$(VERSION).tar.gz
+
+# Calls $(1) with the mode, the source and the destination of each installed file.
+define each_installed
+$(call $(1),755,$(BUILD)/exectime,$(BINDIR)/exectime)
+$(call $(1),644,docs/exectime.1,$(MANDIR)/man1/exectime.1)
+$(call $(1),644,scripts/completions/exectime.bash,$(BASH_COMPLETION_DIR)/exectime)
+$(call $(1),644,scripts/completions/exectime.zsh,$(ZSH_COMPLETION_DIR)/_exectime)
+$(call $(1),644,scripts/completions/exectime.fish,$(FISH_COMPLETION_DIR)/exectime.fish)
+$(foreach file,$(DOCUMENTS),$(call $(1),644,$(file),$(DOCDIR)/$(file))
+)
+endef
+install_file = $(INSTALL) -D -m $(1) $(2) "$(DESTDIR)$(3)"
+remove_file = rm -f "$(DESTDIR)$(3)"
+
+install: $(BUILD)/exectime
+	$(call each_installed,install_file)
+
+uninstall:
+	$(call each_installed,remove_file)
+	for folder in "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)"; do \
+		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; done
+
+dist:
+	@mkdir -p $(BUILD)
+	scripts/make-archive exectime-$(VERSION) $(SOURCE_ARCHIVE)
+
+deb: dist
+	scripts/make-deb $(VERSION) $(SOURCE_ARCHIVE)
+
+test-install: deb
+	scripts/test-install $(BUILD)/exectime_$(VERSION)-1_$$(dpkg --print-architecture).deb
+
+manuals: $(BUILD)/exectime
+	scripts/sync-manuals $<
+
+lint: lint-manuals
+
+lint-manuals:
+	mandoc -T lint -W style docs/exectime.1
+	shellcheck --shell=bash scripts/completions/exectime.bash
+	zsh -n scripts/completions/exectime.zsh
+	fish --no-execute scripts/completions/exectime.fish
+
+.PHONY: install uninstall dist deb test-install manuals lint-manuals
