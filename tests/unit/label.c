@@ -91,6 +91,8 @@ static void toolchains_show_their_file(void **state)
 	expect("cc -o build/app a.o b.o", "cc app");
 	expect("ld.gold -o /p/out/libz.so a.o", "ld.gold libz.so");
 	expect("rustc --edition 2021 --crate-name serde src/lib.rs", "rustc serde");
+	expect("cc1 -MD obj/a.c.d -MF obj/a.c.o.d /w/proj/a.c", "cc1 a.c");
+	expect("cc -MD a.c", "cc a.c");
 	expect("gcc --version", "gcc");
 }
 

@@ -1,0 +1,79 @@
+#include "label_walk.h"
+
+#include <strings.h>
+
+bool label_walk_next(struct walk *walk, struct argument *argument)
+{
+	if (!slice_split(&walk->rest, '\0', &argument->text))
+		return false;
+	argument->index = walk->index++;
+	/* One flag stands for all the late arguments, but strace shows no fewer bytes of one than it shows items.
+	 */
+	argument->is_cut = exec_argument_is_cut(walk->exec, argument->index) &&
+	                   (argument->index < 63 || argument->text.length >= walk->exec->argument_count);
+	return true;
+}
+
+bool label_is_option(struct slice text)
+{
+	return text.length > 1 && (text.data[0] == '-' || text.data[0] == '+');
+}
+
+/* No table knows every option, and the value of one such as --token must never pass for an operand. */
+static bool announces_secret(struct slice option)
+{
+	static const char *const endings[] = {"token",  "password", "passwd", "pass",        "passphrase",
+	                                      "secret", "key",      "auth",   "credentials", "otp"};
+	for (size_t i = 0; i < COUNT_OF(endings); i++) {
+		size_t length = strlen(endings[i]);
+		if (option.length > length && strncasecmp(slice_end(option) - length, endings[i], length) == 0)
+			return true;
+	}
+	return false;
+}
+
+void label_skip_value(struct labelling *work, struct slice option)
+{
+	struct argument value;
+	if (label_list_has(work->rule->valued, option) || announces_secret(option))
+		label_walk_next(&work->walk, &value);
+}
+
+bool label_is_name(const struct argument *argument)
+{
+	struct slice name = slice_basename(argument->text);
+	for (size_t i = 0; i < name.length; i++)
+		if (strchr("=$`\"'(){};<>|*?\n", name.data[i]))
+			return false;
+	return !argument->is_cut && name.length && !strchr("-@", name.data[0]) && !slice_is(name, ".") &&
+	       !slice_is(name, "..") && !slice_find(argument->text, "://") && !slice_find(argument->text, " -");
+}
+
+void label_begin_subject(struct labelling *work, const struct argument *argument)
+{
+	buffer_add_char(work->out, ' ');
+	work->subject = argument->index;
+}
+
+void label_take_verbatim(struct labelling *work, const struct argument *argument)
+{
+	label_begin_subject(work, argument);
+	buffer_add(work->out, argument->text);
+}
+
+void label_take_name(struct labelling *work, const struct argument *argument)
+{
+	if (!label_is_name(argument))
+		return;
+	label_begin_subject(work, argument);
+	label_add_name(work->out, argument->text);
+}
+
+void label_take_script(struct labelling *work, struct walk walk)
+{
+	struct argument script;
+	if (!label_walk_next(&walk, &script) || !label_is_name(&script))
+		return;
+	label_begin_subject(work, &script);
+	label_add_script(work->out, script.text);
+}

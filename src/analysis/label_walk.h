@@ -1,0 +1,43 @@
+/* Reading an exec's arguments for its label: what the kinds of rule share. */
+#pragma once
+#include "label_paths.h"
+#include "label_rules.h"
+#include "model/exec.h"
+
+struct argument {
+	struct slice text;
+	size_t index;
+	bool is_cut;
+};
+
+/* A position in the arguments. A copy can look ahead. */
+struct walk {
+	const struct exec *exec;
+	struct slice rest;
+	size_t index;
+};
+
+struct labelling {
+	struct walk walk;
+	const struct label_rule *rule;
+	struct buffer *out;
+	size_t subject;
+};
+
+bool label_walk_next(struct walk *walk, struct argument *argument);
+bool label_is_option(struct slice text);
+/** Whether it can be the name of a file or a program, rather than a setting, a URL or some code. */
+bool label_is_name(const struct argument *argument);
+/** Passes over the next argument if it is the value of `option`. */
+void label_skip_value(struct labelling *work, struct slice option);
+
+/* These add to the label. The last two add nothing unless the argument is a name. */
+void label_begin_subject(struct labelling *work, const struct argument *argument);
+void label_take_verbatim(struct labelling *work, const struct argument *argument);
+void label_take_name(struct labelling *work, const struct argument *argument);
+void label_take_script(struct labelling *work, struct walk walk);
+
+/* The kinds that have a file of their own. */
+void label_shell(struct labelling *work);
+void label_compiler(struct labelling *work);
+void label_linker(struct labelling *work);
