@@ -1,6 +1,5 @@
 /*
- * Runs a command under ptrace, stopping it only at forks, execs and exits, and writes strace's `-f -ttt`
- * syntax.
+ * Runs a command under ptrace, stopping it only at forks, execs and exits, and writes strace's syntax.
  *
  * Three processes take part. The caller stays the command's parent and stands in for it towards the shell
  * (supervisor.c). A second child traces (tracer.c), so the caller can stop and go on with its job while the

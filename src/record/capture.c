@@ -7,8 +7,7 @@
 #include "regions.h"
 #include "unwind.h"
 
-/* The first to claim an address names it. A perf map may be written only at exit, so that one claims them all.
- */
+/* The first to claim an address names it. A perf map may appear only at exit, so it claims them all. */
 static const struct jit_backend *const backends[] = {&jit_gdb_backend, &jit_perf_map_backend};
 
 struct capture {

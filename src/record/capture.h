@@ -31,6 +31,5 @@ void capture_close_space(struct capture *capture, struct capture_space *space);
  */
 struct slice capture_stack(struct capture *capture, struct capture_space *space, pid_t tid,
                            struct buffer *before);
-/** Appends the names of the generated code in all the stacks. Every space must be closed. It may run addr2line.
- */
+/** Appends the names of the generated code. Every space must be closed. It may run addr2line. */
 void capture_add_names(struct capture *capture, struct buffer *lines, struct strings *warnings);

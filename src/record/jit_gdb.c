@@ -1,5 +1,4 @@
-/* Names from the GDB JIT interface. An object is copied when a stack runs through it, and resolved at the end.
- */
+/* Names from the GDB JIT interface. Objects that stacks run through are copied, and resolved at the end. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>

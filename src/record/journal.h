@@ -1,5 +1,4 @@
-/* Follows the traced processes and puts what they do into lines of the log. It never resumes or waits for one.
- */
+/* Follows the traced processes and puts what they do into lines of the log. It never resumes one. */
 #pragma once
 #include "base/idmap.h"
 #include "base/vector.h"

@@ -7,8 +7,7 @@
 
 /** Replaces the buffer's contents with /proc/TID/NAME. Leaves it empty on failure. */
 bool proc_read(pid_t tid, const char *name, struct buffer *out);
-/** The number on the line of a status file that starts with `key`, or its last if it has several; or UNKNOWN.
- */
+/** The last number on the line of a status file that starts with `key`; or UNKNOWN. */
 int64_t proc_status_number(struct slice status, const char *key);
 /** The CPU time so far of all the threads of a process, without its children; or UNKNOWN. */
 int64_t proc_cpu_ns(pid_t pid);

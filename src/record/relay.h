@@ -3,8 +3,7 @@
  *
  * A signal sent to the supervisor alone must be passed on. One sent to the whole process group, such as Ctrl-C,
  * has reached the command already and must not arrive twice. Nothing in a signal tells which it was, so the
- * tracer acts as a witness: it is in the same group with every signal blocked, and passes on those that it
- * lacks.
+ * tracer acts as a witness: it is in the same group with every signal blocked, and passes on what it lacks.
  */
 #pragma once
 #include <signal.h>

@@ -94,8 +94,7 @@ static void write_generated_names(struct supervisor *supervisor)
 
 static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 {
-	/* Under its own name it would get what `killall exectime` sends, and take that for a signal to the group.
-	 */
+	/* Otherwise it would get what `killall exectime` sends, and take that for a signal to the group. */
 	prctl(PR_SET_NAME, "record-tracer");
 
 	give_up_input_and_output();

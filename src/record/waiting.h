@@ -1,5 +1,4 @@
-/* The recorder does not stop at waits. This looks, as a child exits, whether a thread is blocked in one for it.
- */
+/* The recorder does not stop at waits. This tells whether a thread is blocked in one for an exiting child. */
 #pragma once
 #include <sys/types.h>
 

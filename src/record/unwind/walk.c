@@ -116,8 +116,7 @@ static struct registers registers_at(const struct unwind_cache *cache, unw_curso
 	return registers;
 }
 
-/* Returns the caller's return address, or 0. A new cursor takes its address as exact, so it starts in the call.
- */
+/* Gives the return address, or 0. A new cursor takes its address as exact, so it is put inside the call. */
 static uint64_t restart_in_caller(struct unwind_cache *cache, unw_cursor_t *cursor, struct registers caller)
 {
 	uint64_t address = code_address(&caller);

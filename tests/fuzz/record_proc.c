@@ -1,0 +1,27 @@
+/* What the recorder parses from /proc, and the ELF objects that it copies from a JIT's memory. */
+#include <stdint.h>
+
+#include "record/elf_lookup.h"
+#include "record/proc.h"
+#include "record/regions.h"
+#include "record/waiting.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct slice text = {(const char *)data, size};
+	proc_status_number(text, "NStgid");
+	waiting_call_awaits(text, 42);
+
+	struct region region;
+	bool is_executable;
+	if (region_parse(text, &region, &is_executable) && slice_end(region_file_path(&region)) > slice_end(text))
+		abort();
+
+	AUTO_BUFFER struct buffer image = {0};
+	buffer_add(&image, text);
+	struct elf_layout layout = elf_lookup_layout(&image);
+	VECTOR_FREE(&layout.code);
+	return 0;
+}

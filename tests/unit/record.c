@@ -1,0 +1,128 @@
+/* The parts of the recorder that real processes cannot be made to exercise at will. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <errno.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/duration.h"
+#include "record/journal.h"
+#include "record/proc.h"
+#include "record/refusal.h"
+#include "record/regions.h"
+#include "record/waiting.h"
+
+static void assert_refusal_says(struct refusal refusal, const char *words)
+{
+	struct error *error = refusal_describe(refusal);
+	assert_non_null(strstr(error->message, words));
+	error_destroy(error);
+}
+
+static void each_cause_of_a_refusal_has_its_remedy(void **state)
+{
+	(void)state;
+	assert_refusal_says((struct refusal){EPERM, 77, 2, 2}, "process 77 is tracing it");
+	assert_refusal_says((struct refusal){EPERM, 0, 3, 0}, "restart the machine");
+	assert_refusal_says((struct refusal){EPERM, 0, 2, 0}, "sysctl kernel.yama.ptrace_scope=1");
+	assert_refusal_says((struct refusal){EPERM, 0, 1, 2}, "seccomp filter; in a container");
+	assert_refusal_says((struct refusal){ENOSYS, UNKNOWN, UNKNOWN, UNKNOWN},
+	                    "not implemented); in a container");
+}
+
+static bool awaits_42(long number, const char *arguments)
+{
+	AUTO_FREE char *call = xasprintf("%ld %s 0x0 0x0 0x7ffc1000 0x7f001000\n", number, arguments);
+	return waiting_call_awaits(slice_from_string(call), 42);
+}
+
+static void only_a_blocking_wait_that_could_return_the_child_counts(void **state)
+{
+	(void)state;
+	assert_true(awaits_42(SYS_wait4, "0x2a 0x7ffc 0x0 0x0"));
+	assert_true(awaits_42(SYS_wait4, "0xffffffff 0x7ffc 0x2 0x0"));
+	assert_true(awaits_42(SYS_wait4, "0xffffffffffffffff 0x7ffc 0x0 0x0"));
+	assert_false(awaits_42(SYS_wait4, "0x2b 0x7ffc 0x0 0x0"));
+	assert_false(awaits_42(SYS_wait4, "0x2a 0x7ffc 0x1 0x0"));
+	assert_true(awaits_42(SYS_waitid, "0x1 0x2a 0x7ffc 0x1000004"));
+	assert_false(awaits_42(SYS_waitid, "0x1 0x2b 0x7ffc 0x4"));
+	assert_false(awaits_42(SYS_waitid, "0x0 0x0 0x7ffc 0x2"));
+	assert_false(awaits_42(SYS_read, "0x0 0x7ffc 0x0 0x4"));
+	assert_false(waiting_call_awaits(SLICE("running\n"), 42));
+	assert_false(waiting_call_awaits(SLICE("-1 0x7ffc1000 0x7f001000\n"), 42));
+}
+
+static void a_status_key_is_matched_whole_at_the_start_of_a_line(void **state)
+{
+	(void)state;
+	struct slice status =
+	    SLICE("Name:\tPPid: 9\nPPid:\t7\nNStgid:\t500\t3\nVmHWM:\t  1084 kB\nSeccomp_filters:\t1\n");
+	assert_int_equal(proc_status_number(status, "PPid"), 7);
+	assert_int_equal(proc_status_number(status, "NStgid"), 3);
+	assert_int_equal(proc_status_number(status, "VmHWM"), 1084);
+	assert_true(proc_status_number(status, "Seccomp") == UNKNOWN);
+}
+
+static void a_mapping_keeps_the_spaces_in_its_path(void **state)
+{
+	(void)state;
+	struct region region;
+	bool is_executable;
+	assert_true(
+	    region_parse(SLICE("7f00-8f00 r-xp 00001000 fe:01 123    /a b/c (deleted)"), &region, &is_executable));
+	assert_true(is_executable && region.start == 0x7f00 && region.end == 0x8f00 && region.offset == 0x1000);
+	assert_true(slice_is(region_file_path(&region), "/a b/c"));
+	assert_true(region_parse(SLICE("7f00-8f00 rw-p 00000000 00:00 0 "), &region, &is_executable));
+	assert_true(!is_executable && region.path.length == 0);
+	assert_false(region_parse(SLICE("7f00-8f00 r-"), &region, &is_executable));
+}
+
+static void a_child_whose_fork_was_not_seen_gets_its_parent_from_proc(void **state)
+{
+	(void)state;
+	pid_t child = fork();
+	if (child == 0)
+		_exit(0);
+	struct journal journal = {0};
+	journal_adopt(&journal, (struct stamp){getpid(), NS_PER_SECOND});
+	journal_adopt(&journal, (struct stamp){child, 2 * NS_PER_SECOND});
+	waitpid(child, NULL, 0);
+
+	AUTO_FREE char *expected =
+	    xasprintf("%-5d 2.000000 clone(child_stack=NULL, flags=SIGCHLD) = %d\n", (int)getpid(), (int)child);
+	assert_string_equal(buffer_string(&journal.lines), expected);
+	assert_int_equal(journal_process_of(&journal, child), child);
+	journal_deinit(&journal);
+}
+
+static void a_core_dump_is_spelled_as_strace_does(void **state)
+{
+	(void)state;
+	AUTO_BUFFER struct buffer lines = {0};
+	lines_add_death(&lines, (struct stamp){7, 1500 * NS_PER_MS}, SIGSEGV | WCOREFLAG);
+	lines_add_wait(&lines, (struct stamp){6, 1500 * NS_PER_MS}, 7, SIGSEGV | WCOREFLAG);
+	assert_string_equal(
+	    buffer_string(&lines),
+	    "7     1.500000 +++ killed by SIGSEGV (core dumped) +++\n"
+	    "6     1.500000 wait4(-1, [{WIFSIGNALED(s) && WTERMSIG(s) == SIGSEGV && WCOREDUMP(s)}], "
+	    "0, NULL) = 7\n");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+	    cmocka_unit_test(each_cause_of_a_refusal_has_its_remedy),
+	    cmocka_unit_test(only_a_blocking_wait_that_could_return_the_child_counts),
+	    cmocka_unit_test(a_status_key_is_matched_whole_at_the_start_of_a_line),
+	    cmocka_unit_test(a_mapping_keeps_the_spaces_in_its_path),
+	    cmocka_unit_test(a_child_whose_fork_was_not_seen_gets_its_parent_from_proc),
+	    cmocka_unit_test(a_core_dump_is_spelled_as_strace_does),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
