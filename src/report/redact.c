@@ -20,10 +20,11 @@ struct expectation {
 
 struct scan {
 	struct buffer *out;
-	const char *start, *end; /* of the argument */
-	const char *at;          /* what is before it has been looked at */
-	const char *copied;      /* what is before it has been written */
-	bool is_script;          /* so even a value that starts it ends at a space */
+	const char *start, *end;  /* of the argument */
+	const char *at;           /* what is before it has been looked at */
+	const char *copied;       /* what is before it has been written */
+	const char *option_value; /* in --build-arg=NAME=value, where NAME is */
+	bool is_script;           /* so even a value that starts it ends at a space */
 	/* These carry over to the next argument. */
 	struct expectation next_word;
 	const struct secret_option *program;
@@ -82,7 +83,7 @@ static struct slice word_at(const struct scan *scan, const char *from, char encl
 {
 	if (enclosing && from < scan->end && *from != enclosing)
 		return slice_between(from, find_closing_quote(scan, from, enclosing));
-	const char *at = from, *closed = NULL;
+	const char *at = from;
 	for (; at < scan->end && !is_one_of(*at, " \t\n;&|"); at++) {
 		if (*at == '\\' && at + 1 < scan->end) {
 			at++;
@@ -91,11 +92,12 @@ static struct slice word_at(const struct scan *scan, const char *from, char encl
 			if (closing == scan->end)
 				return slice_between(at == from ? from + 1 : from,
 				                     at + 1 == closing && at > from ? at : closing);
-			closed = at == from ? closing : closed;
+			if (at == from && (closing + 1 == scan->end || is_one_of(closing[1], " \t\n;&|,)]")))
+				return slice_between(from + 1, closing);
 			at = closing;
 		}
 	}
-	return closed && closed + 1 == at ? slice_between(from + 1, closed) : slice_between(from, at);
+	return slice_between(from, at);
 }
 
 /* $NAME and ${NAME} in a script say where the secret is, not what. */
@@ -128,7 +130,7 @@ static void mask_value(struct scan *scan, struct slice value, struct expectation
 /* The value that starts at `from`, for the name that starts at `name`. */
 static void mask_value_at(struct scan *scan, const char *name, const char *from, struct expectation expected)
 {
-	if (name == scan->start && !scan->is_script) {
+	if ((name == scan->start || name == scan->option_value) && !scan->is_script) {
 		mask_value(scan, rest_from(scan, from), expected);
 		return;
 	}
@@ -153,8 +155,13 @@ static void mask_next_word(struct scan *scan, struct expectation expected)
 		scan->next_word = expected;
 		return;
 	}
-	const char *next = skip_any(scan, scan->at, " \t");
-	if (next > scan->at && !looks_like_option(slice_trim(slice_take(rest_from(scan, next), 3))))
+	const char *next = skip_any(scan, scan->at, "\"',");
+	if (next == scan->end || !is_one_of(*next, " \t"))
+		return;
+	next = skip_any(scan, next, " \t");
+	while (slice_starts_with(rest_from(scan, next), "\\\n"))
+		next = skip_any(scan, next + 2, " \t");
+	if (!looks_like_option(slice_trim(slice_take(rest_from(scan, skip_any(scan, next, "\"'")), 3))))
 		mask_value_at(scan, scan->at, next, expected);
 }
 
@@ -185,29 +192,38 @@ static bool is_port(struct slice text)
 	return digits <= 5 && (digits == text.length || is_one_of(text.data[digits], digits ? "/?#,;)" : "/$"));
 }
 
-/* scheme://name:password@host, with `scan->at` after the slashes. */
-static void mask_url(struct scan *scan, struct slice scheme)
+/* What follows the colon in scheme://name:, if that is a password and not a port. */
+static struct slice url_password(const struct scan *scan, const char *from)
 {
-	const char *user = scan->at, *user_end = find_any(scan, user, ":@/?#[ \t\n\"'");
-	if (user_end == scan->end || !is_one_of(*user_end, ":@"))
-		return;
-	struct slice password = {user_end, 0};
-	if (*user_end == ':') {
-		/* People leave / and @ in passwords unescaped, so the host is after the last @ before a later slash. */
-		const char *at = user_end + 1, *sign = NULL;
-		for (; at < scan->end && !is_one_of(*at, " \t\n\"'") && !(sign && *at == '/') &&
-		       !slice_starts_with(rest_from(scan, at), "://");
-		     at++)
-			sign = *at == '@' ? at : sign;
-		password = slice_between(user_end + 1, sign ? sign : at);
-		bool may_be_cut = at == scan->end && !slice_find(password, "/");
-		if (slice_is(scheme, "docker") ||
-		    (sign ? is_port(password) && slice_find(password, "/") : !may_be_cut || is_port(password)))
-			return;
+	/* People leave / and @ in passwords unescaped, so the host is after the last @ before a later slash. */
+	const char *at = from, *sign = NULL;
+	for (; at < scan->end && !is_one_of(*at, " \t\n\"'") && !(sign && *at == '/'); at++) {
+		if (slice_starts_with(rest_from(scan, at), "://"))
+			break;
+		sign = *at == '@' ? at : sign;
 	}
-	bool is_token = user_end - user > LONGEST_USER_NAME && !slice_find(slice_between(user, user_end), ".");
-	if (is_token)
-		mask(scan, slice_between(user, user_end));
+	struct slice text = slice_between(from, sign ? sign : at);
+	bool has_slash = slice_find(text, "/");
+	bool is_password = sign ? !(is_port(text) && has_slash) : at == scan->end && !has_slash && !is_port(text);
+	return is_password ? text : (struct slice){0};
+}
+
+/* scheme://name:password@host, with `scan->at` after the slashes. The name may be a token or an email address.
+ */
+static void mask_url(struct scan *scan)
+{
+	struct slice user = slice_between(scan->at, find_any(scan, scan->at, ":/?#[ \t\n\"'"));
+	struct slice password = {0};
+	if (slice_starts_with(rest_from(scan, slice_end(user)), ":"))
+		password = url_password(scan, slice_end(user) + 1);
+	const char *sign = slice_find(user, "@");
+	if (sign) {
+		user = slice_between(user.data, sign);
+		if (password.length && slice_end(password) == scan->end) /* git@host:project */
+			password.length = 0;
+	}
+	if ((sign || password.length) && user.length > LONGEST_USER_NAME && !slice_find(user, "."))
+		mask(scan, user);
 	if (!is_reference(scan, password))
 		mask(scan, password);
 }
@@ -244,6 +260,15 @@ static void mask_field(struct scan *scan, struct slice name, enum secrecy secrec
 	mask_value(scan, slice_between(from, find_any(scan, from, stops)), expected);
 }
 
+static void mask_assignment(struct scan *scan, struct slice name, const char *value)
+{
+	enum secrecy secrecy = secret_judge_name(name);
+	if (secrecy)
+		mask_value_at(scan, name.data, value, (struct expectation){secrecy});
+	if (name.data == scan->start && name.data[0] == '-')
+		scan->option_value = value;
+}
+
 /* Looks at what follows a name, which ends at `scan->at`. */
 static void mask_after_name(struct scan *scan, struct slice name)
 {
@@ -251,11 +276,14 @@ static void mask_after_name(struct scan *scan, struct slice name)
 	const char *after_quote = skip_any(scan, scan->at, "\\\"'");
 	if (slice_starts_with(rest, "://")) {
 		scan->at += strlen("://");
-		mask_url(scan, name);
+		if (!slice_is(name, "docker")) /* docker://image:tag */
+			mask_url(scan);
 	} else if (slice_starts_with(rest, "=") || slice_starts_with(rest, ":STRING=")) { /* as CMake has it */
-		enum secrecy secrecy = secret_judge_name(name);
-		if (secrecy)
-			mask_value_at(scan, name.data, slice_find(rest, "=") + 1, (struct expectation){secrecy});
+		mask_assignment(scan, name, slice_find(rest, "=") + 1);
+	} else if (slice_starts_with(rest, " = ")) {
+		mask_assignment(scan, name, rest.data + strlen(" = "));
+	} else if (slice_is(name, "hooks.slack.com") && slice_starts_with(rest, "/")) {
+		mask(scan, slice_between(rest.data + 1, find_any(scan, rest.data, " \t\n\"'")));
 	} else if (after_quote < scan->end && *after_quote == ':') {
 		enum secrecy secrecy = secret_judge_name(name);
 		bool is_quoted = after_quote > scan->at;
@@ -297,7 +325,9 @@ static void scan_name(struct scan *scan, struct slice name)
 	}
 	if (scan->program && name.data[0] == '-' && mask_program_option(scan, name))
 		return;
-	if (scan->at < scan->end && !is_one_of(*scan->at, " \t")) {
+	bool is_quoted_option = name.data[0] == '-' && name.data > scan->start && scan->at < scan->end &&
+	                        is_one_of(*scan->at, "\"'") && name.data[-1] == *scan->at;
+	if (scan->at < scan->end && !is_one_of(*scan->at, " \t") && !is_quoted_option) {
 		mask_after_name(scan, name);
 		return;
 	}

@@ -42,7 +42,7 @@ static void options_and_variables_are_masked(void **state)
 	check("env\tAWS_SECRET_ACCESS_KEY=<<a/b+c>>\tPGPASSWORD=<<x>>\tDB_PASS=<<y>>\tHOME=/home/a\tmake");
 	check("java\t-Dsonar.token=<<abc>>\t-storepass\t<<changeit>>\t-PapiKey=<<k>>");
 	check("cmake\t-DAPI_TOKEN:STRING=<<abc>>");
-	check("docker\tbuild\t--build-arg=NPM_TOKEN=<<abc>>\t.");
+	check("docker\tbuild\t--build-arg=NPM_TOKEN=<<a b>>\t.");
 	check("npm\t--//host/:_authToken=<<abc>>");
 	check("npm\tconfig\tset\t//host/:_authToken\t<<abc>>");
 	check("tool\tTOKEN_PROD=<<0123456789abcdef01>>\t--key\t<<0123456789abcdef01>>");
@@ -66,6 +66,8 @@ static void urls_lose_their_passwords(void **state)
 	check("git\tclone\thttps://me:<<abc>>@example.org/a@b.git");
 	check("psql\tpostgres://me:<<a@b>>@db:5432/shop");
 	check("psql\tpostgres://me:<<a/b>>@db/shop");
+	check("git\thttps://me@example.org:<<abc>>@host/\tssh://git@host:project");
+	check("curl\thttps://hooks.slack.com/<<services/T0/B0/abc>>");
 	check("tool\tredis://:<<1234>>@db");
 	check("git\thttps://<<0123456789abcdef0123456789>>@example.org/");
 	check("curl\thttps://example.org/?page=2&access_token=<<abc>>&x=1");
@@ -100,6 +102,9 @@ static void scripts_keep_what_follows_the_secret(void **state)
 	check("sh\t-c\tcurl -H 'Authorization: Basic <<abc>>' -u me:<<abc>> https://me:<<abc>>@host/");
 	check("sh\t-c\ttool \"--token=<<a b>>\" next");
 	check("sh\t-c\ttool --token=$TOKEN --password \"${PASSWORD}\" --secret '<<$ABC>>'");
+	check("sh\t-c\ttool --password \\\n  <<abc>> next");
+	check("sh\t-c\t'tool' '--password' '<<a b>>' '--token' '--next'");
+	check("python3\t-c\tf(); password = \"<<abc>>\"; run(['tool', '--token', '<<abc>>'])");
 	check("ssh\thost\tdeploy --token <<abc>> now");
 }
 
