@@ -3,6 +3,10 @@
 #include "base/compiler.h"
 #include "base/cursor.h"
 
+#define COMPILER_VALUED                                                                                        \
+	"-o -I -L -D -U -x -MF -MT -MQ -include -imacros -isystem -iquote -idirafter -dumpbase -dumpbase-ext "     \
+	"-dumpdir -auxbase -auxbase-strip -main-file-name -dependency-file -Xlinker -T"
+
 static const struct label_rule rules[] = {
     {LABEL_SHELL, "sh bash dash ash zsh ksh mksh csh tcsh fish", "-o +o -O +O --rcfile --init-file"},
     {LABEL_SCRIPT, "python pypy", "-W -X --check-hash-based-pycs", .shown = "-m", .code = "-c"},
@@ -19,12 +23,12 @@ static const struct label_rule rules[] = {
     {LABEL_OPTION, "awk gawk mawk", .naming = "-f"},
 
     {LABEL_COMPILER,
-     "cc c++ gcc g++ xgcc xg++ cpp clang clang++ clang-cl clang-tidy cc1 cc1plus cc1obj cc1objplus f951 "
-     "gfortran "
-     "flang gdc d21 gnat1 icc icx icpx nvcc tcc emcc em++ as gas nasm yasm javac kotlinc scalac ghc ocamlc "
-     "ocamlopt swiftc valac cython protoc moc bison yacc flex lex",
-     "-o -I -L -D -U -x -MF -MT -MQ -include -imacros -isystem -iquote -idirafter -dumpbase -dumpbase-ext "
-     "-dumpdir -auxbase -auxbase-strip -main-file-name -dependency-file -Xlinker -T"},
+     "cc c++ gcc g++ xgcc xg++ cpp clang clang++ clang-cl clang-tidy gfortran flang gdc icc icx icpx nvcc tcc "
+     "emcc em++ as gas nasm yasm javac kotlinc scalac ghc ocamlc ocamlopt swiftc valac cython protoc moc bison "
+     "yacc flex lex",
+     COMPILER_VALUED},
+    /* Unlike their driver, these take a file after -MD, and its name ends like a D source's. */
+    {LABEL_COMPILER, "cc1 cc1plus cc1obj cc1objplus f951 d21 gnat1", COMPILER_VALUED " -MD -MMD"},
     {LABEL_OPTION, "rustc rustdoc clippy-driver", .naming = "--crate-name"},
     {LABEL_OPTION, "compile asm", .naming = "-p"}, /* Go's */
     {LABEL_LINKER, "ld ld.bfd ld.gold ld.lld ld.mold lld mold wasm-ld collect2"},

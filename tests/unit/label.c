@@ -84,6 +84,8 @@ static void toolchains_show_their_file(void **state)
 	    "cc1 -quiet -MT CMakeFiles/d.dir/src/big.c.o /home/dev/proj/src/big.c -dumpdir CMakeFiles/d.dir/src/ "
 	    "-dumpbase big.c.c -dumpbase-ext .c -o /var/tmp/ccxDm47h.s",
 	    "cc1 big.c");
+	expect("cc1 -quiet -MD big.c.d big.c", "cc1 big.c");
+	expect("cc -MD big.c", "cc big.c");
 	expect("aarch64-linux-gnu-gcc-12 -include config.h -c ed25519.c", "aarch64-linux-gnu-gcc-12 ed25519.c");
 	expect("clang++-15 -c X86ISelLowering.cpp -o /tmp/X-0a1b2c.o", "clang++-15 X86ISelLowering.cpp");
 	expect("as --64 -o src/m1.o /var/tmp/ccdfebwn.s", "as m1.o");
