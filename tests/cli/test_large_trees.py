@@ -1,0 +1,59 @@
+"""Trees 100,000 deep and 100,000 wide, in 1 GB of address space. scripts/benchmark-trees times them."""
+import json
+import resource
+import sys
+
+import pytest
+from harness import ROOT, SANITIZED, run
+
+sys.path.insert(0, str(ROOT / 'scripts'))
+import tree_shapes  # noqa: E402
+
+COUNT = 100_000
+
+
+@pytest.fixture(scope='module', params=['deep', 'wide'])
+def log(request, tmp_path_factory):
+    return tree_shapes.write(tmp_path_factory.mktemp('large') / f'{request.param}.log', request.param, COUNT)
+
+
+def limit_address_space():
+    """A sanitizer reserves terabytes."""
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+
+def run_limited(*arguments):
+    return run(*arguments, preexec_fn=limit_address_space).stdout
+
+
+def test_report(log):
+    assert json.loads(run_limited('report', '--format', 'json', log))['exec_count'] == COUNT
+
+
+def test_blame(log):
+    document = json.loads(run_limited('blame', '--format', 'json', log))
+    assert sum(row['path_ns'] for row in document['rows']) == document['total_ns'] > 0
+    assert sum(row['count'] for row in document['rows']) == COUNT
+
+
+def test_tree_as_text(log):
+    lines = run_limited('tree', log).splitlines()
+    assert max(map(len, lines)) <= 140
+    if log.stem == 'deep':
+        assert f'[depth {COUNT - 1}]' in lines[-1]
+    else:
+        assert len(lines) < 10
+
+
+def test_tree_as_json(log):
+    execs = json.loads(run_limited('tree', '--format', 'json', log))['execs']
+    assert len(execs) == COUNT
+    assert execs[-1]['parent'] == execs[-2 if log.stem == 'deep' else 0]['id']
+
+
+@pytest.mark.parametrize('form', ['perfetto', 'folded', 'html'])
+def test_export(log, form, tmp_path):
+    output = tmp_path / 'out'
+    run_limited('export', '--format', form, '-o', output, log)
+    assert COUNT < output.stat().st_size < 2000 * COUNT
