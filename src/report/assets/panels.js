@@ -3,7 +3,7 @@
 /* exported colourChips, showBlame, showDetails, showHeader */
 'use strict';
 
-const LONGEST_COMMAND = 100000;
+const LONGEST_COMMAND = 50000;
 const MOST_ANCESTORS = 40;
 const MOST_CHILDREN = 8;
 
@@ -135,13 +135,19 @@ function describeChildren({children}, go) {
     element('ol', '', ...longest.map(child => execItem(child, go)))];
 }
 
+/** A browser would break a line after the dash of an option. */
+function keepOptionsWhole(command) {
+  return command.split(/( )(-\S{1,40})(?= |$)/)
+    .map((part, i) => i % 3 === 2 ? element('span', '', part) : part);
+}
+
 function describeCommand({command, path, isCut}) {
   const notes = [
     isCut && 'strace cut these arguments; record with -s 4096 to see more.',
     command.length > LONGEST_COMMAND && `Only the first ${formatCount(LONGEST_COMMAND)} characters are shown.`,
   ];
   return [element('h3', '', path || 'The log does not show the path'),
-    element('pre', '', command.slice(0, LONGEST_COMMAND)),
+    element('pre', '', ...keepOptionsWhole(command.slice(0, LONGEST_COMMAND))),
     ...notes.filter(Boolean).map(note => element('p', 'hint', note))];
 }
 
