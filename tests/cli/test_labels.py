@@ -10,7 +10,7 @@ def labels(log):
 @pytest.mark.parametrize('name, expected', [
     ('cmake-build', {'cc1 parser_big.c', 'cc parser_big.c', 'python3 gen_tables.py', 'cmake -E cmake_echo_color'}),
     ('background-then-wait', {'wait.sh', 'sleep 0.5', 'sleep 0.2'}),
-    ('pyenv-shim', {'pyenv exec', 'pyenv-hooks', 'python3'}),
+    ('pyenv-shim', {'pyenv exec python3', 'pyenv-hooks', 'python3'}),
 ])
 def test_stored_workloads(name, expected):
     found = set(labels(DATA / 'workloads' / f'{name}.log'))
