@@ -28,4 +28,6 @@ extern const struct command tree_command;
 extern const struct command explain_command;
 extern const struct command symbolize_command;
 extern const struct command export_command;
+extern const struct command baseline_command;
+extern const struct command check_command;
 extern const struct command record_command;

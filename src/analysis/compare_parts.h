@@ -1,0 +1,70 @@
+/* What the parts of a comparison share: compare_pairs.c matches, compare_rules.c judges, compare.c reports. */
+#pragma once
+#include "analysis/compare.h"
+#include "statistics.h"
+
+/** What one label, or a group of them, cost on one side. */
+struct cost {
+	const struct sample *samples; /* one a run; NULL if it is in none */
+	size_t run_count;
+	bool is_always_there;
+	struct series of[SAMPLE_METRICS]; /* the count over every run, the others over those that have it */
+};
+
+/** What a rule saw. */
+struct outcome {
+	bool fired;
+	enum comparison_rule rule;
+	enum metric metric;
+	double before, after;
+};
+
+struct pair {
+	struct slice label;
+	size_t program_length;
+	const struct step *old_step, *new_step; /* either may be NULL; their labels differ after a rename */
+	struct cost old, new;
+	struct threshold thresholds[COMPARISON_RULES];
+	bool has_own_thresholds;
+
+	/* Set by compare.c. */
+	enum finding_level level; /* if the outcome fired */
+	struct outcome outcome;
+	struct slice under;
+	bool is_folded;         /* into a descendant's finding */
+	const struct pair *fed; /* an ancestor whose added time is the cost of starting this */
+};
+
+struct pairs VECTOR_OF(struct pair);
+
+/** What the rules know about everything else, for one direction of change. */
+struct backdrop {
+	double runner;                /* how many times slower most programs became; 1 if they did not */
+	double self_before;           /* sums over the labels */
+	double cpu_before, cpu_after; /* of those with the same count and known CPU on both sides */
+};
+
+struct cost cost_from(const struct sample *samples, size_t run_count, size_t other_run_count);
+/** A pair for each label that the budget does not ignore, or for a label and its former name. */
+void pairs_match(const struct side *old, const struct side *new, struct budget *budget, struct pairs *pairs);
+
+static inline struct slice pair_program(const struct pair *pair)
+{
+	return slice_take(pair->label, pair->program_length);
+}
+
+static inline double pair_growth(const struct pair *pair, enum metric metric)
+{
+	return pair->new.of[metric].typical - pair->old.of[metric].typical;
+}
+
+/** From old to new, or from new to old if `reversed`. */
+struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed);
+/** The first rule that finds `after` worse than `before`. With the sides swapped, it finds improvements. */
+struct outcome rules_judge(const struct cost *before, const struct cost *after,
+                           const struct threshold *thresholds, const struct backdrop *backdrop);
+/** A rise that no rule can vouch for, but that a person may want to see. */
+struct outcome rules_near_miss(const struct pair *pair, const struct backdrop *backdrop);
+/** How many times slower the step would have to be for a rule to fire; 0 if none ever would. */
+double rules_detectable_factor(const struct pair *pair, const struct threshold *thresholds,
+                               const struct backdrop *backdrop);

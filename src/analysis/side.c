@@ -1,0 +1,216 @@
+#include "analysis/side.h"
+
+#include "analysis/label.h"
+#include "base/utf8.h"
+
+#define REMEMBERED_LABELS 256
+#define ANCESTORS_SHOWN 5
+#define ANCESTORS_VISITED 32
+
+struct remembered_label {
+	uint32_t id;
+	size_t program_length;
+	struct buffer text;
+};
+
+struct sampler {
+	struct side *side;
+	struct recording recording;
+	/* Each exec asks for the labels of its ancestors, which are mostly those that the last one asked for. */
+	struct remembered_label labels[REMEMBERED_LABELS];
+	struct buffer raw, ancestry;
+};
+
+const char *metric_key(enum metric metric)
+{
+	static const char *const keys[] = {"count", "self_ns", "cpu_ns", "max_rss_bytes", "duration_ns"};
+	return keys[metric];
+}
+
+int64_t metric_of(const struct exec *exec, enum metric metric)
+{
+	const int64_t values[] = {1, exec->self_ns, exec->cpu_ns, exec->max_rss_bytes, exec->duration_ns};
+	return values[metric] == UNKNOWN ? UNKNOWN : MAX(values[metric], 0);
+}
+
+void sample_add(struct sample *sum, const struct sample *part)
+{
+	if (!sum->of[METRIC_COUNT]) {
+		*sum = *part;
+	} else if (part->of[METRIC_COUNT]) {
+		for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++) {
+			int64_t a = sum->of[metric], b = part->of[metric];
+			if (metric == METRIC_MEMORY)
+				sum->of[metric] = MAX(a, b);
+			else
+				sum->of[metric] = a == UNKNOWN || b == UNKNOWN ? UNKNOWN : duration_add(a, b);
+		}
+	}
+}
+
+void side_deinit(struct side *side)
+{
+	for (struct step *step = map_first(&side->steps); step; step = map_next(step)) {
+		VECTOR_FREE(&step->samples);
+		map_deinit(&step->places);
+	}
+	map_deinit(&side->steps);
+	VECTOR_EACH(run, &side->runs)
+		free(run->name);
+	VECTOR_FREE(&side->runs);
+}
+
+static void pad_step(struct step *step, size_t run_count)
+{
+	while (step->samples.count < run_count)
+		VECTOR_PUSH(&step->samples, {{0}});
+}
+
+struct step *side_step(struct side *side, struct slice label, size_t run_count)
+{
+	struct step *step = map_obtain(&side->steps, label, sizeof(*step));
+	pad_step(step, run_count);
+	return step;
+}
+
+void side_pad(struct side *side)
+{
+	for (struct step *step = map_first(&side->steps); step; step = map_next(step))
+		pad_step(step, side->runs.count);
+}
+
+/* What `a` was recorded with and `b` was not, or NULL. */
+static const char *find_difference(const struct recording *a, const struct recording *b)
+{
+	if (a->from_recorder != b->from_recorder)
+		return a->from_recorder ? "by exectime record" : NULL;
+	if (a->has_other_calls && !b->has_other_calls)
+		return "with calls beyond -e trace=%process";
+	if (a->has_stacks && !b->has_stacks)
+		return "with stacks (-k)";
+	if (a->cuts_arguments && b->longest_argument > a->longest_argument)
+		return "with arguments cut short (-s)";
+	return NULL;
+}
+
+static struct error *check_one_way(const struct side *one, const struct side *other)
+{
+	VECTOR_EACH(a, &one->runs) {
+		VECTOR_EACH(b, &other->runs) {
+			const char *difference = find_difference(a, b);
+			if (difference)
+				return error_format("'%s' was recorded %s and '%s' was not, so they cannot be compared; record "
+				                    "every run the same way",
+				                    a->name, difference, b->name);
+		}
+	}
+	return NULL;
+}
+
+struct error *side_check_comparable(const struct side *one, const struct side *other)
+{
+	TRY(check_one_way(one, other));
+	TRY(check_one_way(other, one));
+	TRY(check_one_way(one, one));
+	return check_one_way(other, other);
+}
+
+struct sampler *sampler_create(struct side *side)
+{
+	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
+	sampler->side = side;
+	return sampler;
+}
+
+void sampler_destroy(struct sampler *sampler)
+{
+	for (size_t i = 0; i < REMEMBERED_LABELS; i++)
+		buffer_deinit(&sampler->labels[i].text);
+	buffer_deinit(&sampler->raw);
+	buffer_deinit(&sampler->ancestry);
+	free(sampler);
+}
+
+struct slice sampler_label(struct sampler *sampler, const struct exec *exec, size_t *program_length)
+{
+	struct remembered_label *label = &sampler->labels[exec->id % REMEMBERED_LABELS];
+	if (label->id != exec->id) {
+		label->id = exec->id;
+		label->text.length = 0;
+		size_t raw_length = label_program(exec, &sampler->raw).length;
+		struct slice raw = label_of(exec, &sampler->raw);
+		utf8_repair(&label->text, slice_take(raw, raw_length));
+		label->program_length = label->text.length;
+		utf8_repair(&label->text, slice_drop(raw, raw_length));
+	}
+	if (program_length)
+		*program_length = label->program_length;
+	return buffer_slice(&label->text);
+}
+
+struct slice sampler_ancestry(struct sampler *sampler, const struct exec *exec)
+{
+	struct buffer *out = &sampler->ancestry;
+	const struct exec *shown[ANCESTORS_SHOWN], *above = exec_parent(exec);
+	size_t count = 0;
+	/* A recursion, as of make, shows once. */
+	for (size_t i = 0; above && i < ANCESTORS_VISITED && count < ANCESTORS_SHOWN; i++) {
+		struct slice label = sampler_label(sampler, above, NULL);
+		if (count == 0 || !slice_equals(label, buffer_slice(out))) {
+			shown[count++] = above;
+			out->length = 0;
+			buffer_add(out, label);
+		}
+		above = exec_parent(above);
+	}
+
+	out->length = 0;
+	buffer_add_string(out, above ? "..." : "");
+	while (count) {
+		buffer_add_string(out, out->length ? SIDE_ANCESTRY_SEPARATOR : "");
+		buffer_add(out, sampler_label(sampler, shown[--count], NULL));
+	}
+	return buffer_slice(out);
+}
+
+static void note_arguments(struct recording *recording, const struct exec *exec)
+{
+	struct slice rest = exec_arguments(exec), argument;
+	for (size_t i = 0; recording->longest_argument < SIDE_LONG_ARGUMENT && slice_split(&rest, '\0', &argument);
+	     i++) {
+		int64_t length = (int64_t)MIN(argument.length, SIDE_LONG_ARGUMENT);
+		recording->longest_argument = MAX(recording->longest_argument, length);
+		recording->cuts_arguments |= exec_argument_is_cut(exec, i);
+	}
+}
+
+void sampler_add(struct sampler *sampler, const struct exec *exec)
+{
+	size_t run = sampler->side->runs.count, program_length;
+	struct step *step = side_step(sampler->side, sampler_label(sampler, exec, &program_length), run + 1);
+	step->program_length = program_length;
+
+	struct sample sample;
+	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
+		sample.of[metric] = metric_of(exec, metric);
+	sample_add(&step->samples.items[run], &sample);
+
+	struct place *place = map_obtain(&step->places, sampler_ancestry(sampler, exec), sizeof(*place));
+	place->count = duration_add(place->count, 1);
+	place->self_ns = duration_add(place->self_ns, MAX(exec->self_ns, 0));
+	note_arguments(&sampler->recording, exec);
+}
+
+void sampler_finish(struct sampler *sampler, const char *name, const struct log_facts *facts)
+{
+	struct recording *run = VECTOR_ADD(&sampler->side->runs);
+	*run = sampler->recording;
+	run->name = xstrdup(name);
+	run->started_at = facts->epoch_ns < 0 ? UNKNOWN : facts->epoch_ns / NS_PER_SECOND;
+	run->total_ns = MAX(facts->last_ns, 0);
+	run->cuts_arguments &= run->longest_argument < SIDE_LONG_ARGUMENT;
+	run->from_recorder = facts->from_recorder;
+	run->has_other_calls = facts->has_other_calls;
+	run->has_stacks = facts->has_stacks;
+	side_pad(sampler->side);
+}

@@ -1,0 +1,31 @@
+/* Reads the runs and stored baselines of `baseline` and `check`, and refuses any that could pass by accident.
+ */
+#pragma once
+#include "analysis/budget.h"
+#include "shared.h"
+
+/** All zeroes is the default. */
+struct gate_options {
+	struct filter_options filter; /* without `min_ns`, which would make counts depend on timing */
+	bool allow_failure;
+	struct general_options general;
+};
+
+extern const struct option_spec gate_option_specs[];
+
+struct gate_input {
+	const struct gate_options *options;
+	struct budget *budget; /* its `ignore` lines apply to every run */
+	bool is_compared;      /* the runs must tell self times */
+	struct strings warnings;
+};
+
+/** Adds runs to `side`: standard input if there are no operands. `holds_limits` counts them in the budget. */
+MUST_CHECK struct error *gate_read_runs(struct gate_input *input, const struct arguments *operands,
+                                        bool holds_limits, struct side *side);
+/** Likewise for operands that are runs, stored baselines or wildcards for either. */
+MUST_CHECK struct error *gate_read_baselines(struct gate_input *input, const struct arguments *operands,
+                                             struct side *side);
+MUST_CHECK struct error *gate_read_budget(const char *path, struct budget *budget);
+/** Fails if writing `path`, which may be NULL, would destroy one of `inputs`. */
+MUST_CHECK struct error *gate_check_output(const char *path, const struct arguments *inputs);

@@ -1,0 +1,102 @@
+"""Stored baselines."""
+import json
+import shutil
+
+import pytest
+from gate_logs import EPOCH, Logs, Step, job
+from harness import DATA, MS, run, run_json
+
+FIRST_RELEASE = DATA / 'gate' / 'version-1.json'
+
+
+@pytest.fixture
+def logs(tmp_path):
+    return Logs(tmp_path)
+
+
+@pytest.fixture(scope='module')
+def runs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp('runs')
+    shutil.unpack_archive(DATA / 'gate-runs.tar.xz', folder)
+    return folder / 'gate-runs'
+
+
+def test_it_holds_each_label_of_each_run_sorted_and_a_line_each(logs):
+    first = logs.write(job(Step('sed', 3), Step('sed', 4), Step('cc1 a.c', 50, cpu_ms=40)))
+    text = run('baseline', first, logs.write(job(Step('sed', 5)))).stdout
+    document = json.loads(text)
+    assert [row['started_at'] for row in document['runs']] == [EPOCH, EPOCH]
+    assert document['steps'] == [
+        {'label': 'cc1 a.c', 'count': [1, 0], 'self_ns': [50 * MS, 0], 'cpu_ns': [40 * MS, 0], 'under': {'ci.sh': 1}},
+        {'label': 'ci.sh', 'count': [1, 1], 'self_ns': [5 * MS, 5 * MS], 'under': {'': 2}},
+        {'label': 'sed', 'count': [2, 1], 'self_ns': [7 * MS, 5 * MS], 'under': {'ci.sh': 3}}]
+    assert len(text.splitlines()) == 2 + 3 + 3
+
+
+def test_real_runs_in_fresh_checkouts_have_the_same_labels(runs):
+    text = run('baseline', *sorted(runs.glob('unchanged/*.log'))).stdout
+    assert all(len(set(step['count'])) == 1 for step in json.loads(text)['steps'])
+    assert 'checkout' not in text and 'tmp' not in text
+
+
+def test_it_holds_no_argument(logs):
+    commands = ['curl -u me:hunter2 https://host', 'git -c token=hunter2 push', 'env KEY=hunter2 deploy hunter2']
+    assert 'hunter2' not in run('baseline', logs.write(job(*map(Step, commands)))).stdout
+
+
+@pytest.mark.parametrize('change', ['wait-30pct', '200-more-execs'])
+def test_it_gives_the_verdict_of_its_runs(runs, tmp_path, change):
+    old, new = sorted(runs.glob('unchanged/*.log'))[:5], sorted(runs.glob(f'{change}/*.log'))[:5]
+    run('baseline', '-o', tmp_path / 'a.json', *old[:2])
+    run('baseline', '-o', tmp_path / 'b.json', *old[2:4])
+    mixed = run_json('check', '--baseline', tmp_path / '*.json', '--baseline', old[4], *new, status=1)
+    assert mixed == run_json('check', *(f'--baseline={log}' for log in old), *new, status=1)
+
+
+def test_a_label_that_is_not_utf8_still_matches(logs):
+    log = logs.write(job(Step(r'caf\351 x', 400)))
+    verdict = run_json('check', '--baseline', logs.file(run('baseline', log).stdout, 'json'), log)
+    assert {note['kind'] for note in verdict['notes']} == {'detectable'}
+
+
+def test_a_baseline_from_the_first_release_opens(runs):
+    run('check', '--baseline', FIRST_RELEASE, runs / 'unchanged' / '10.log')
+    [finding] = run_json('check', '--baseline', FIRST_RELEASE, runs / 'new-step' / '05.log', status=1)['findings']
+    assert finding['label'] == 'python3 lint.py'
+
+
+def test_either_kind_of_baseline_may_come_through_a_pipe(runs):
+    for path in FIRST_RELEASE, runs / 'unchanged' / '01.log':
+        run('check', '--baseline', '-', runs / 'new-step' / '05.log', stdin=path.read_bytes(), status=1)
+
+
+@pytest.mark.parametrize('encoding', ['utf-8-sig', 'utf-16'])
+def test_it_survives_other_tools(runs, logs, encoding):
+    document = {**json.loads(FIRST_RELEASE.read_text(), parse_int=float), 'note': 'from main'}
+    path = logs.file(('\n' + json.dumps(document, indent=2, sort_keys=True)).replace('\n', '\r\n').encode(encoding))
+    new = runs / 'unchanged' / '10.log'
+    assert run_json('check', '--baseline', path, new) == run_json('check', '--baseline', FIRST_RELEASE, new)
+
+
+@pytest.mark.parametrize('old, new, cause', [
+    ('"format_version": 1', '"format_version": 2', 'version 2, newer'),
+    ('"kind": "exectime baseline", ', '', 'not a baseline'),
+    ('], "steps"', '<<<<<<< HEAD\n], "steps"', '.json:5: '),
+    ('"count": [1, 1, 1]', '"count": [1, 1]', 'for each of the 3 runs'),
+    ('"count": [1, 1, 1]', '"count": [1, -1, 1]', '"count" of'),
+    ('"self_ns"', '"self"', '"self_ns" of'),
+    ('"label": "sed"', '"label": "grep"', "'grep' is there twice"),
+    ('"stacks": false, ', '', 'run 1: '),
+])
+def test_a_damaged_baseline_is_refused(runs, logs, old, new, cause):
+    path = logs.file(FIRST_RELEASE.read_text().replace(old, new, 1), 'json')
+    assert cause in run('check', '--baseline', path, runs / 'unchanged' / '10.log', status=2).stderr
+
+
+def test_an_unusable_run_leaves_the_old_file_alone(logs):
+    saved, good = logs.file('earlier', 'json'), logs.write(job())
+    run('baseline', '-o', saved, good, logs.write(job(status=1)), status=2)
+    run('baseline', '-o', saved, good, logs.write(job(), recorder=True), status=2)
+    assert saved.read_text() == 'earlier'
+    assert 'read and written' in run('baseline', '-o', good, good, status=2).stderr
+    assert '--baseline' in run('check', '--max-execs', 1, FIRST_RELEASE, status=2).stderr

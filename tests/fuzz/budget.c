@@ -1,0 +1,42 @@
+/* Parses a budget, and holds one exec against whatever rules it has. */
+#include "analysis/budget.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void apply(struct budget *budget)
+{
+	static const char text[] = "/usr/bin/cc\0cc\0-c\0a.c";
+	struct process process = {0};
+	AUTO_FREE struct exec *exec = xmalloc(sizeof(*exec) + sizeof(text));
+	*exec = (struct exec){1,
+	                      3,
+	                      &process,
+	                      .duration_ns = NS_PER_SECOND,
+	                      .path_length = strlen(text),
+	                      .arguments_length = sizeof(text) - strlen(text) - 1};
+	memcpy(exec->text, text, sizeof(text));
+
+	CLEANUP(side_deinit) struct side side = {0};
+	struct sampler *sampler = sampler_create(&side);
+	struct budget_subject subject = {SLICE("cc a.c"), 2, exec};
+	struct threshold thresholds[COMPARISON_RULES];
+	budget_thresholds(budget, &subject, thresholds);
+	if (!budget_ignores(budget, &subject))
+		budget_add_exec(budget, sampler, exec);
+	sampler_destroy(sampler);
+
+	CLEANUP(verdict_deinit) struct verdict verdict = {0};
+	CLEANUP(strings_deinit) struct strings warnings = {0};
+	struct error *error = budget_end_run(budget, "run", NS_PER_SECOND);
+	error_destroy(error ? error : budget_judge(budget, &verdict, &warnings));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	CLEANUP(budget_deinit) struct budget budget = {0};
+	struct error *error = budget_parse(&budget, "budget", (struct slice){(const char *)data, size});
+	if (!error)
+		apply(&budget);
+	error_destroy(error);
+	return 0;
+}
