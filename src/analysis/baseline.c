@@ -9,7 +9,9 @@
 bool baseline_is_likely(struct slice start)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	return slice_starts_with(slice_trim(typed_text_decode(start, &text)), "{");
+	start = slice_trim(typed_text_decode(start, &text));
+	/* One with a comment or a conflict marker on top should be refused as a baseline, not as a log. */
+	return slice_starts_with(start, "{") || slice_find(start, "\"kind\": \"" BASELINE_KIND "\"");
 }
 
 /* A tool that rewrites JSON may turn 1 into 1.0. */

@@ -82,6 +82,7 @@ def test_it_survives_other_tools(runs, logs, encoding):
     ('"format_version": 1', '"format_version": 2', 'version 2, newer'),
     ('"kind": "exectime baseline", ', '', 'not a baseline'),
     ('], "steps"', '<<<<<<< HEAD\n], "steps"', '.json:5: '),
+    ('{"kind"', '// from main\n{"kind"', '.json:1: '),
     ('"count": [1, 1, 1]', '"count": [1, 1]', 'for each of the 3 runs'),
     ('"count": [1, 1, 1]', '"count": [1, -1, 1]', '"count" of'),
     ('"self_ns"', '"self"', '"self_ns" of'),
