@@ -78,6 +78,30 @@ _exectime_value() {
 	symbolize:--jobs) kind='word' ;;
 	symbolize:--symbol-timeout) kind='word' ;;
 	symbolize:--symbol-memory) kind='word' ;;
+	baseline:-o | baseline:--output) kind='file' ;;
+	baseline:--match) kind='word' ;;
+	baseline:--exclude) kind='word' ;;
+	baseline:--color) kind='word' words='auto always never' ;;
+	baseline:--threads) kind='word' ;;
+	check:--baseline) kind='file' ;;
+	check:--threshold) kind='word' ;;
+	check:--slower) kind='word' words='auto fail warn' ;;
+	check:--max-total) kind='word' ;;
+	check:--max-exec) kind='word' ;;
+	check:--max-execs) kind='word' ;;
+	check:--budget) kind='file' ;;
+	check:--rule) kind='word' ;;
+	check:--format) kind='word' words='text json markdown junit github' ;;
+	check:-o | check:--output) kind='file' ;;
+	check:--json) kind='file' ;;
+	check:--markdown) kind='file' ;;
+	check:--junit) kind='file' ;;
+	check:--github) kind='file' ;;
+	check:-n | check:--limit) kind='word' words='all' ;;
+	check:--match) kind='word' ;;
+	check:--exclude) kind='word' ;;
+	check:--color) kind='word' words='auto always never' ;;
+	check:--threads) kind='word' ;;
 	record:-o | record:--output) kind='file' ;;
 	record:--frames) kind='word' ;;
 	record:--repeat) kind='word' ;;
@@ -101,7 +125,7 @@ _exectime_find_operand() {
 }
 
 _exectime() {
-	local commands='report blame tree explain export symbolize record'
+	local commands='report blame tree explain export symbolize baseline check record'
 	local command=report current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
 	local kind='file' words='' options='' first_operand
 	((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=${COMP_WORDS[1]}
@@ -112,6 +136,8 @@ _exectime() {
 	explain) options='--id --limit --format --match --exclude --min --color --threads --help --version' ;;
 	export) options='--format --output --no-redact --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
 	symbolize) options='--output --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --help --version' ;;
+	baseline) options='--output --match --exclude --allow-failure --color --threads --help --version' ;;
+	check) options='--baseline --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --no-redact --match --exclude --allow-failure --color --threads --help --version' ;;
 	record) options='--output --stacks --frames --repeat --quiet --color --help --version' ;;
 	esac
 

@@ -7,7 +7,7 @@ end
 function __exectime_runs -a wanted
     set -l words (commandline -opc)
     contains -- -- $words; and return 1
-    contains -- "$words[2]" report blame tree explain export symbolize record; or set words[2] report
+    contains -- "$words[2]" report blame tree explain export symbolize baseline check record; or set words[2] report
     test $words[2] = $wanted
 end
 
@@ -27,6 +27,8 @@ complete -c exectime -n __exectime_is_first -a tree -d 'who ran what'
 complete -c exectime -n __exectime_is_first -a explain -d 'what one exec spent its time on'
 complete -c exectime -n __exectime_is_first -a export -d 'the whole run as a timeline or a flame graph\'s input'
 complete -c exectime -n __exectime_is_first -a symbolize -d 'the log again, with every -k frame resolved'
+complete -c exectime -n __exectime_is_first -a baseline -d 'save runs as a small file for the gate to compare with'
+complete -c exectime -n __exectime_is_first -a check -d 'fail if runs are slower than a baseline or over a budget'
 complete -c exectime -n __exectime_is_first -a record -d 'run a command, log its execs at almost no cost, and report on them'
 
 complete -c exectime -n '__exectime_runs report' -s n -l limit -x -a 'all' -d 'how many rows to show'
@@ -129,6 +131,40 @@ complete -c exectime -n '__exectime_runs symbolize' -l symbol-timeout -x -d 'rep
 complete -c exectime -n '__exectime_runs symbolize' -l symbol-memory -x -d 'replace one that grows past this'
 complete -c exectime -n '__exectime_runs symbolize' -s h -l help -d 'show this help'
 complete -c exectime -n '__exectime_runs symbolize' -l version -d 'show the version'
+
+complete -c exectime -n '__exectime_runs baseline' -s o -l output -r -F -d 'where to save it'
+complete -c exectime -n '__exectime_runs baseline' -l match -x -d 'only execs whose path or command line matches this PCRE2 pattern'
+complete -c exectime -n '__exectime_runs baseline' -l exclude -x -d 'leave out execs that match'
+complete -c exectime -n '__exectime_runs baseline' -l allow-failure -d 'accept a run whose command failed'
+complete -c exectime -n '__exectime_runs baseline' -l color -x -a 'auto always never' -d 'when to use colour'
+complete -c exectime -n '__exectime_runs baseline' -l threads -x -d 'read the log with 1 or 2 threads'
+complete -c exectime -n '__exectime_runs baseline' -s h -l help -d 'show this help'
+complete -c exectime -n '__exectime_runs baseline' -l version -d 'show the version'
+
+complete -c exectime -n '__exectime_runs check' -l baseline -r -F -d 'the old side: a file from `exectime baseline`, a run, or a quoted wildcard such as \'old/*.log\''
+complete -c exectime -n '__exectime_runs check' -l threshold -x -d 'change the rule count, new, gross, slower or memory, as in \'slower 30% 100ms\' or \'gross off ld *\''
+complete -c exectime -n '__exectime_runs check' -l slower -x -a 'auto fail warn' -d 'what a small slowdown does'
+complete -c exectime -n '__exectime_runs check' -l same-runner -d 'blame steps even when everything is slower across the board'
+complete -c exectime -n '__exectime_runs check' -l max-total -x -d 'fail if the run takes longer, such as 250ms, 1.5s or 2min'
+complete -c exectime -n '__exectime_runs check' -l max-exec -x -d 'fail if any exec takes longer, its children\'s time included'
+complete -c exectime -n '__exectime_runs check' -l max-execs -x -d 'fail if there are more execs'
+complete -c exectime -n '__exectime_runs check' -l budget -r -F -d 'read rules from a file'
+complete -c exectime -n '__exectime_runs check' -l rule -x -d 'one line of a budget, such as \'max-self 5s cc1\', \'max-count 40 sed\', \'forbid curl\' or \'ignore sleep\''
+complete -c exectime -n '__exectime_runs check' -l format -x -a 'text json markdown junit github' -d 'default: text'
+complete -c exectime -n '__exectime_runs check' -s o -l output -r -F -d 'write that to a file instead of standard output'
+complete -c exectime -n '__exectime_runs check' -l json -r -F -d 'also write JSON'
+complete -c exectime -n '__exectime_runs check' -l markdown -r -F -d 'also write Markdown'
+complete -c exectime -n '__exectime_runs check' -l junit -r -F -d 'also write JUnit XML'
+complete -c exectime -n '__exectime_runs check' -l github -r -F -d 'also write GitHub annotations'
+complete -c exectime -n '__exectime_runs check' -s n -l limit -x -a 'all' -d 'findings in each section of text and Markdown'
+complete -c exectime -n '__exectime_runs check' -l no-redact -d 'do not mask likely secrets in Markdown, JUnit and annotations'
+complete -c exectime -n '__exectime_runs check' -l match -x -d 'only execs whose path or command line matches this PCRE2 pattern'
+complete -c exectime -n '__exectime_runs check' -l exclude -x -d 'leave out execs that match'
+complete -c exectime -n '__exectime_runs check' -l allow-failure -d 'accept a run whose command failed'
+complete -c exectime -n '__exectime_runs check' -l color -x -a 'auto always never' -d 'when to use colour'
+complete -c exectime -n '__exectime_runs check' -l threads -x -d 'read the log with 1 or 2 threads'
+complete -c exectime -n '__exectime_runs check' -s h -l help -d 'show this help'
+complete -c exectime -n '__exectime_runs check' -l version -d 'show the version'
 
 complete -c exectime -n '__exectime_runs record' -s o -l output -r -F -d 'write the log here'
 complete -c exectime -n '__exectime_runs record' -s k -l stacks -d 'take the stack at each fork, to show which function started each program'

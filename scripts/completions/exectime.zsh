@@ -9,6 +9,8 @@ local -a summaries=(
 	'explain:what one exec spent its time on'
 	'export:the whole run as a timeline or a flame graph'\''s input'
 	'symbolize:the log again, with every -k frame resolved'
+	'baseline:save runs as a small file for the gate to compare with'
+	'check:fail if runs are slower than a baseline or over a budget'
 	'record:run a command, log its execs at almost no cost, and report on them'
 )
 
@@ -16,7 +18,7 @@ if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
 	_alternative 'commands:command:{_describe command summaries}' 'files:log:_files'
 	return
 fi
-if ((CURRENT > 2)) && [[ ' report blame tree explain export symbolize record ' == *" $words[2] "* ]]; then
+if ((CURRENT > 2)) && [[ ' report blame tree explain export symbolize baseline check record ' == *" $words[2] "* ]]; then
 	subcommand=$words[2]
 	shift words
 	((CURRENT--))
@@ -149,6 +151,51 @@ symbolize)
 		'(--jobs)--jobs=[keep up to N addr2line processes busy]:N: ' \
 		'(--symbol-timeout)--symbol-timeout=[replace an addr2line that is silent for this long]:DURATION: ' \
 		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'*:log:_files'
+	;;
+baseline)
+	_arguments -s -S \
+		'(-o --output)-o+[where to save it]:FILE:_files' \
+		'(-o --output)--output=[where to save it]:FILE:_files' \
+		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
+		'*--exclude=[leave out execs that match]:RE: ' \
+		'(--allow-failure)--allow-failure[accept a run whose command failed]' \
+		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(--threads)--threads=[read the log with 1 or 2 threads]:N: ' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'*:log:_files'
+	;;
+check)
+	_arguments -s -S \
+		'*--baseline=[the old side\: a file from `exectime baseline`, a run, or a quoted wildcard such as '\''old/*.log'\'']:FILE_OR_RUN:_files' \
+		'*--threshold=[change the rule count, new, gross, slower or memory, as in '\''slower 30% 100ms'\'' or '\''gross off ld *'\'']:TEXT: ' \
+		'(--slower)--slower=[what a small slowdown does]:auto|fail|warn:(auto fail warn)' \
+		'(--same-runner)--same-runner[blame steps even when everything is slower across the board]' \
+		'(--max-total)--max-total=[fail if the run takes longer, such as 250ms, 1.5s or 2min]:DURATION: ' \
+		'(--max-exec)--max-exec=[fail if any exec takes longer, its children'\''s time included]:DURATION: ' \
+		'(--max-execs)--max-execs=[fail if there are more execs]:N: ' \
+		'*--budget=[read rules from a file]:FILE:_files' \
+		'*--rule=[one line of a budget, such as '\''max-self 5s cc1'\'', '\''max-count 40 sed'\'', '\''forbid curl'\'' or '\''ignore sleep'\'']:LINE: ' \
+		'(--format)--format=[default\: text]:text|json|markdown|junit|github:(text json markdown junit github)' \
+		'(-o --output)-o+[write that to a file instead of standard output]:FILE:_files' \
+		'(-o --output)--output=[write that to a file instead of standard output]:FILE:_files' \
+		'(--json)--json=[also write JSON]:FILE:_files' \
+		'(--markdown)--markdown=[also write Markdown]:FILE:_files' \
+		'(--junit)--junit=[also write JUnit XML]:FILE:_files' \
+		'(--github)--github=[also write GitHub annotations]:FILE:_files' \
+		'(-n --limit)-n+[findings in each section of text and Markdown]:N|all:(all)' \
+		'(-n --limit)--limit=[findings in each section of text and Markdown]:N|all:(all)' \
+		'(--no-redact)--no-redact[do not mask likely secrets in Markdown, JUnit and annotations]' \
+		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
+		'*--exclude=[leave out execs that match]:RE: ' \
+		'(--allow-failure)--allow-failure[accept a run whose command failed]' \
+		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(--threads)--threads=[read the log with 1 or 2 threads]:N: ' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
