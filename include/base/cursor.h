@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "base/slice.h"
+#include "base/word.h"
 
 struct cursor {
 	const char *at, *end;
@@ -82,6 +83,11 @@ static inline bool cursor_decimal(struct cursor *cur, int64_t *value)
 {
 	const char *at = cur->at;
 	uint64_t sum = 0;
+	if (cur->end - at >= WORD_SIZE) {
+		unsigned count = word_unmarked_count(word_mark_non_digit(word_load(at)));
+		sum = count ? word_decimal(word_load(at), count) : 0;
+		at += count;
+	}
 	for (; at < cur->end && is_digit(*at); at++)
 		sum = sum * 10 + (uint64_t)(*at - '0');
 	if (at == cur->at || at - cur->at > 18)

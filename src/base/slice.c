@@ -2,9 +2,19 @@
 
 #include "base/alloc.h"
 
+/* memmem fills a table before it looks, which costs more than searching this much without one. */
+#define SHORT_TEXT 128
+
 const char *slice_find(struct slice slice, const char *needle)
 {
-	return slice.length ? memmem(slice.data, slice.length, needle, strlen(needle)) : NULL;
+	if (slice.length > SHORT_TEXT || !*needle)
+		return slice.length ? memmem(slice.data, slice.length, needle, strlen(needle)) : NULL;
+	for (const char *at; slice.length && (at = memchr(slice.data, *needle, slice.length));) {
+		slice = slice_between(at + 1, slice_end(slice));
+		if (slice_starts_with(slice, needle + 1))
+			return at;
+	}
+	return NULL;
 }
 
 const char *slice_find_last(struct slice slice, const char *needle)

@@ -18,6 +18,7 @@ enum {
 	CODE_KILLED,
 	CODE_DUMPED
 };
+#define UNFINISHED "<unfinished ...>"
 #define NS_PER_TICK (10 * NS_PER_MS)
 /* Thirty years. A larger count is no measurement, and could overflow. */
 #define COUNT_LIMIT INT64_C(1000000000)
@@ -29,18 +30,27 @@ static bool parse_marker(struct patterns *patterns, struct slice text, struct ca
 		return false;
 	struct slice marker = slice_between(start, slice_end(text));
 	end->start = start;
-	if (slice_is(marker, "<unfinished ...>")) {
-		end->outcome = OUTCOME_UNFINISHED;
-		return true;
-	}
 	struct regex *match = patterns_match(patterns, PATTERN_PID_CHANGED, marker);
 	end->pid = match ? pattern_pid(match, 1, TID_UNNAMED) : TID_UNNAMED;
 	end->outcome = match ? OUTCOME_PID_CHANGED : OUTCOME_DETACHED;
 	return match || slice_is(marker, "<detached ...>");
 }
 
-static void read_result(const struct regex *match, struct call_end *end)
+static bool parse_result(struct patterns *patterns, struct slice result, struct call_end *end)
 {
+	/* Most calls end in one of these three, which hold nothing more to read. */
+	if (slice_is(result, "= 0") || slice_is(result, "= ?")) {
+		end->outcome = result.data[2] == '0' ? OUTCOME_SUCCESS : OUTCOME_NO_RETURN;
+		return true;
+	}
+	if (slice_starts_with(result, "= -1 ") && slice_ends_with(result, ")")) {
+		end->outcome = OUTCOME_ERROR;
+		return true;
+	}
+
+	struct regex *match = patterns_match(patterns, PATTERN_RESULT, result);
+	if (!match)
+		return false;
 	if (regex_group(match, RESULT_ERROR).data)
 		end->outcome = OUTCOME_ERROR;
 	else if (regex_group(match, RESULT_RESTART).data ||
@@ -54,11 +64,16 @@ static void read_result(const struct regex *match, struct call_end *end)
 	}
 	struct cursor elapsed = cursor_from_slice(regex_group(match, RESULT_ELAPSED));
 	columns_take_seconds(&elapsed, &end->elapsed_ns);
+	return true;
 }
 
 bool body_parse_call_end(struct patterns *patterns, struct slice text, struct call_end *end)
 {
-	*end = (struct call_end){.elapsed_ns = UNKNOWN};
+	*end = (struct call_end){OUTCOME_UNFINISHED, .elapsed_ns = UNKNOWN};
+	if (slice_ends_with(text, UNFINISHED)) {
+		end->start = slice_end(text) - strlen(UNFINISHED);
+		return true;
+	}
 	if (slice_ends_with(text, " ...>"))
 		return parse_marker(patterns, text, end);
 
@@ -71,12 +86,9 @@ bool body_parse_call_end(struct patterns *patterns, struct slice text, struct ca
 			close--;
 		if (close == equals || close == text.data || close[-1] != ')')
 			continue;
-		struct regex *match = patterns_match(patterns, PATTERN_RESULT, slice_between(equals, slice_end(text)));
-		if (match) {
-			end->start = close - 1;
-			read_result(match, end);
+		end->start = close - 1;
+		if (parse_result(patterns, slice_between(equals, slice_end(text)), end))
 			return true;
-		}
 	}
 	return false;
 }

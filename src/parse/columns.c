@@ -4,7 +4,7 @@
 
 #define PID_DIGIT_LIMIT 7
 
-static int64_t take_fraction(struct cursor *cur)
+static inline int64_t take_fraction(struct cursor *cur)
 {
 	static const int32_t scale[] = {0, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
 	struct cursor after = *cur;
@@ -39,7 +39,7 @@ static bool take_time_of_day(struct cursor *cur, int64_t *ns)
 }
 
 /* A name from -Y has its own '>' escaped, so the first one ends it. */
-static int32_t take_pid(struct cursor *cur, char terminator)
+static inline int32_t take_pid(struct cursor *cur, char terminator)
 {
 	struct cursor after = *cur;
 	int64_t pid;
@@ -74,13 +74,16 @@ static void skip_bracketed(struct cursor *cur)
 		cursor_skip_blanks(cur);
 }
 
-static struct slice take_name(struct cursor *cur)
+/* A name does not start with a digit. strace writes "???" for one that it could not read. */
+static inline struct slice take_name(struct cursor *cur)
 {
-	const char *start = cur->at;
-	for (char c; (c = cursor_peek(cur),
-	             (c >= 'a' && c <= 'z') || c == '_' || c == '?' || (is_digit(c) && cur->at > start));)
-		cur->at++;
-	return slice_between(start, cur->at);
+	static const bool in_name[256] = {['0' ... '9'] = true, ['a' ... 'z'] = true, ['_'] = true, ['?'] = true};
+	const char *start = cur->at, *at = start;
+	if (!is_digit(cursor_peek(cur)))
+		while (at < cur->end && in_name[(unsigned char)*at])
+			at++;
+	cur->at = at;
+	return slice_between(start, at);
 }
 
 void columns_parse_body(struct slice body, struct columns *columns)

@@ -28,6 +28,13 @@ static bool take_escaped_text(struct cursor *cur, char closing, struct buffer *t
 	struct cursor in = *cur;
 	char *out = text->data + text->length;
 	for (;;) {
+		for (unsigned plain = WORD_SIZE; plain == WORD_SIZE && in.end - in.at >= WORD_SIZE;
+		     in.at += plain, out += plain) {
+			uint64_t word = word_load(in.at);
+			plain = word_unmarked_count(word_mark_byte(word, closing) | word_mark_byte(word, '\\') |
+			                            word_mark_byte(word, 0));
+			memcpy(out, in.at, WORD_SIZE);
+		}
 		if (cursor_at_end(&in))
 			return false;
 		char byte = *in.at++;
@@ -112,8 +119,10 @@ static bool take_list(struct cursor *cur, struct buffer *text, struct exec_argum
 			if (!take_escaped_text(cur, '"', text))
 				return false;
 			text->data[text->length++] = '\0';
-			out->cut |= (uint64_t)cursor_skip(cur, "...") << MIN(out->count, 63);
+			if (cursor_skip(cur, "..."))
+				out->cut |= UINT64_C(1) << MIN(out->count, 63);
 			out->count++;
+			cursor_skip(cur, ", ");
 		} else {
 			/* "...", or the address of a string that could not be read */
 			out->list_cut |= *cur->at != ',' && *cur->at != ' ';

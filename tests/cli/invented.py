@@ -3,8 +3,20 @@ import random
 from dataclasses import dataclass, field
 
 EPOCH_US = 1_800_000_000 * 10**6
-AWKWARD = [b'plain', b'two words', b'") = 0', b'<unfinished ...>', b'caf\xc3\xa9', b'\x1b[31m',
-           b'', b'a\\b\n', b'\xff1', b'+++ exited with 1 +++', b'], [', b'strace: Process 7 attached']
+AWKWARD = [
+    b'plain',
+    b'two words',
+    b'") = 0',
+    b'<unfinished ...>',
+    b'caf\xc3\xa9',
+    b'\x1b[31m',
+    b'',
+    b'a\\b\n',
+    b'\xff1',
+    b'+++ exited with 1 +++',
+    b'], [',
+    b'strace: Process 7 attached',
+]
 
 
 @dataclass(eq=False)
@@ -26,6 +38,7 @@ class Task:
 @dataclass
 class Step:
     """Something that strace prints: half of a call, or a whole line."""
+
     us: int
     task: Task
     kind: str  # 'enter', 'leave' or 'line'
@@ -82,20 +95,31 @@ class World:
                 return '', '-1 ENOENT (No such file or directory)'
             if task.current:
                 task.current.update(end='exec', end_us=entry.us)
-            task.current = dict(pid=task.tid, path=path.decode(), argv=[a.decode(errors='replace') for a in argv],
-                                start_us=entry.us, owner=task.owner, exit_code=None, signal=None, task=task)
+            task.current = dict(
+                pid=task.tid,
+                path=path.decode(),
+                argv=[a.decode(errors='replace') for a in argv],
+                start_us=entry.us,
+                owner=task.owner,
+                exit_code=None,
+                signal=None,
+                task=task,
+            )
             self.execs.append(task.current)
             return '', '0'
+
         self.enter(
             task,
             'execve',
             lambda form: f'{form.quote(path)}, [{", ".join(map(form.quote, argv))}], 0x7ffc /* 2 vars */',
-            finish)
+            finish,
+        )
 
     def enter_fork(self, task, thread):
         leader = task.leader or task
-        child = self.new_task(leader=leader if thread else None, parent=leader,
-                              owner=leader.current or leader.owner, born=False)
+        child = self.new_task(
+            leader=leader if thread else None, parent=leader, owner=leader.current or leader.owner, born=False
+        )
         leader.children += not thread
         leader.threads += [child] * thread
         self.live.append(child)
@@ -104,13 +128,15 @@ class World:
         def finish(entry):
             child.born = True
             return ', child_tidptr=0x7f10' if entry.name == 'clone' else '', child
+
         if thread:
             self.enter(
                 task,
                 'clone3',
                 '{flags=CLONE_VM|CLONE_THREAD|CLONE_PARENT_SETTID, exit_signal=0}, 88',
                 finish,
-                child=child)
+                child=child,
+            )
         elif self.random.random() < 0.5:
             self.enter(task, 'vfork', '', finish, child=child)
         else:
@@ -122,29 +148,42 @@ class World:
             task.children -= 1
             self.used.discard(child.tid)
             killed = child.status.startswith('SIG')
-            status = f'WIFSIGNALED(s) && WTERMSIG(s) == {child.status}' if killed else f'WIFEXITED(s) && WEXITSTATUS(s) == {child.status}'
+            status = (
+                f'WIFSIGNALED(s) && WTERMSIG(s) == {child.status}'
+                if killed
+                else f'WIFEXITED(s) && WEXITSTATUS(s) == {child.status}'
+            )
             return f'[{{{status}}}], 0, NULL', child
+
         self.enter(task, 'wait4', '-1, ', finish)
 
     def die(self, task):
         killed = task.status.startswith('SIG')
-        self.step(task, 'line', text=f'+++ killed by {task.status} +++'
-                  if killed else f'+++ exited with {task.status} +++')
+        self.step(
+            task, 'line', text=f'+++ killed by {task.status} +++' if killed else f'+++ exited with {task.status} +++'
+        )
         self.live.remove(task)
         if task.leader:
             task.leader.threads.remove(task)
             return
         if task.current:
-            task.current.update(end_us=self.us, **(dict(end='signal', signal=task.status)
-                                if killed else dict(end='exit', exit_code=int(task.status))))
+            task.current.update(
+                end_us=self.us,
+                **(dict(end='signal', signal=task.status) if killed else dict(end='exit', exit_code=int(task.status))),
+            )
         if task.parent in self.live:
             task.parent.zombies.append(task)
             if self.random.random() < 0.6 and not task.parent.call and not task.parent.status:
                 code = 'CLD_KILLED' if killed else 'CLD_EXITED'
                 self.step(
-                    task.parent, 'line', text=lambda form: (
-                        f'--- SIGCHLD {{si_signo=SIGCHLD, si_code={code}, si_pid={form.seen_by(task.parent, task)}, si_uid=0, '
-                        f'si_status={task.status}, si_utime=0, si_stime=0}} ---'))
+                    task.parent,
+                    'line',
+                    text=lambda form: (
+                        f'--- SIGCHLD {{si_signo=SIGCHLD, si_code={code}, '
+                        f'si_pid={form.seen_by(task.parent, task)}, si_uid=0, '
+                        f'si_status={task.status}, si_utime=0, si_stime=0}} ---'
+                    ),
+                )
 
     def act(self, task):
         choice = self.random.random()
@@ -157,7 +196,12 @@ class World:
             self.enter(task, 'read', '3, ', lambda entry: (r'"execve(\"/x\") = 0 wait4 fork"', '9'))
         elif choice < 0.45 and self.budget > 0:
             self.enter_fork(task, thread=choice < 0.24 and task.born)
-        elif choice < 0.7 and not task.leader and not task.threads and self.random.random() < (0.2 if task.current else 1):
+        elif (
+            choice < 0.7
+            and not task.leader
+            and not task.threads
+            and self.random.random() < (0.2 if task.current else 1)
+        ):
             self.enter_exec(task, self.random.random() < 0.7)
         elif choice < 0.9 and task.children:
             self.enter_wait(task)
@@ -167,24 +211,30 @@ class World:
                 self.enter(task, 'exit' if task.leader else 'exit_group', task.status, lambda entry: ('', '?'))
 
     def expected(self):
-        """By path. Self time is worked out the slow way, from every span between two moments at which something changes."""
+        """By path. Self time is worked out the slow way, from each span in which nothing changes."""
         rows = {}
         for row in self.execs:
             spans = [(child['start_us'], child['end_us']) for child in self.execs if child['owner'] is row]
-            moments = sorted({min(max(us, row['start_us']), row['end_us'])
-                             for span in [*spans, (0, self.us)] for us in span})
-            own = sum(b -a for a, b in zip(moments, moments[1:])
-                      if not any(start <=a and b <=end for start, end in spans))
+            moments = sorted(
+                {min(max(us, row['start_us']), row['end_us']) for span in [*spans, (0, self.us)] for us in span}
+            )
+            own = sum(
+                b - a for a, b in zip(moments, moments[1:]) if not any(start <= a and b <= end for start, end in spans)
+            )
             rows[row['path']] = dict(
-                {key: row[key] for key in ('pid', 'argv', 'end', 'exit_code', 'signal')}, self_ns=own * 1000,
-                start_ns=row['start_us'] * 1000, duration_ns=(row['end_us'] - row['start_us']) * 1000,
-                parent=row['owner'] and row['owner']['path'])
+                {key: row[key] for key in ('pid', 'argv', 'end', 'exit_code', 'signal')},
+                self_ns=own * 1000,
+                start_ns=row['start_us'] * 1000,
+                duration_ns=(row['end_us'] - row['start_us']) * 1000,
+                parent=row['owner'] and row['owner']['path'],
+            )
         return rows
 
 
 @dataclass
 class Form:
     """A set of strace options."""
+
     clock: str = 'ttt'
     stderr: bool = False
     quiet: bool = False
@@ -198,9 +248,14 @@ class Form:
 
     def quote(self, text):
         plain = {ord('"'): '\\"', ord('\\'): '\\\\', ord('\n'): '\\n'}
-        return '"' +''.join(f'\\x{byte:02x}'
-                            if self.hex else plain.get(byte, chr(byte) if 32 <=byte <127 else f'\\{byte:03o}')
-                            for byte in text) +'"'
+        return (
+            '"'
+            + ''.join(
+                f'\\x{byte:02x}' if self.hex else plain.get(byte, chr(byte) if 32 <= byte < 127 else f'\\{byte:03o}')
+                for byte in text
+            )
+            + '"'
+        )
 
     def name(self, tid):
         return f'{tid}<a b] c>' if self.comm else str(tid)
@@ -233,17 +288,20 @@ class Form:
 
     def whole_lines(self, world):
         """(time, task, body), for the forms in which no call is split."""
-        lines = [(step.us, step.task, self.text(step) + '\n') if step.kind == 'line' else
-                 (step.entry.us, step.task, f'{step.name}({self.text(step.entry)}{self.ending(step)}')
-                 for step in world.steps if step.kind != 'enter']
+        lines = [
+            (step.us, step.task, self.text(step) + '\n')
+            if step.kind == 'line'
+            else (step.entry.us, step.task, f'{step.name}({self.text(step.entry)}{self.ending(step)}')
+            for step in world.steps
+            if step.kind != 'enter'
+        ]
         return lines if self.whole_calls == 'at end' else sorted(lines, key=lambda line: line[0])
 
     def write(self, world):
         if self.whole_calls:
             return ''.join(
-                f'{self.name(task.tid):5} {self.stamp(us, 0)}{body}' for us,
-                task,
-                body in self.whole_lines(world))
+                f'{self.name(task.tid):5} {self.stamp(us, 0)}{body}' for us, task, body in self.whole_lines(world)
+            )
         out, open_step, previous_us, known = [], None, 0, {world.root}
         for step in world.steps:
             if step.kind == 'leave' and open_step is step.entry:
@@ -258,8 +316,13 @@ class Form:
                 out.append(f'[pid {self.name(step.task.tid):>5}] ')
             out.append(self.stamp(step.us, previous_us) + '[  59] [00007f72ff31e217] ' * self.columns)
             previous_us, open_step = step.us, step if step.kind == 'enter' else None
-            out.append({'line': lambda: self.text(step) + '\n', 'enter': lambda: f'{step.name}({self.text(step)}',
-                        'leave': lambda: f'<... {step.name} resumed>{self.ending(step)}'}[step.kind]())
+            out.append(
+                {
+                    'line': lambda: self.text(step) + '\n',
+                    'enter': lambda: f'{step.name}({self.text(step)}',
+                    'leave': lambda: f'<... {step.name} resumed>{self.ending(step)}',
+                }[step.kind]()
+            )
             if step.child:
                 known.add(step.child)
                 out.append(f'/usr/bin/strace: Process {step.child.tid} attached\n' * (self.stderr and not self.quiet))

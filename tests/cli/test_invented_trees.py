@@ -24,8 +24,10 @@ FORMS = {
 
 def comparable(document, like):
     paths = {row['id']: row['path'] for row in document['execs']}
-    return {row['path']: {**{key: row[key] for key in like},
-                          'parent': paths.get(row['parent'])} for row in document['execs']}
+    return {
+        row['path']: {**{key: row[key] for key in like}, 'parent': paths.get(row['parent'])}
+        for row in document['execs']
+    }
 
 
 def assert_same_tree(world, document, has_bare_lines=False):
@@ -44,14 +46,8 @@ def test_one_log(name):
     for seed in SEEDS:
         world = World(seed)
         assert_same_tree(
-            world,
-            run_json(
-                '-n',
-                'all',
-                '--stacks',
-                'none',
-                stdin=FORMS[name].write(world)),
-            FORMS[name].stderr)
+            world, run_json('-n', 'all', '--stacks', 'none', stdin=FORMS[name].write(world)), FORMS[name].stderr
+        )
 
 
 @pytest.mark.parametrize('clock', ['ttt', 'tt'])

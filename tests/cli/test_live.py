@@ -5,7 +5,11 @@ import pytest
 
 from harness import MS, all_execs, environment, strace
 
-SCRIPT = 'sleep 0.2 & (sleep 0.1; echo noise >&2; printf 12 >&2; true); wait; sleep 30 & sleep 0.05; kill -9 $!; wait; exit 3'
+SCRIPT = '''
+sleep 0.2 & (sleep 0.1; echo noise >&2; printf 12 >&2; true); wait
+sleep 30 & sleep 0.05; kill -9 $!; wait
+exit 3
+'''
 COMMAND = ['sh', '-c', SCRIPT]
 OPTIONS = [
     '-ttt',
@@ -24,7 +28,8 @@ OPTIONS = [
     '-ttt -C',
     '-ttt -e write=2',
     '-ttt -k -e trace=%process',
-     '-ttt --seccomp-bpf -e trace=%process']
+    '-ttt --seccomp-bpf -e trace=%process',
+]
 
 
 def assert_is_the_script(document):
@@ -47,8 +52,9 @@ def test_to_a_file(options, tmp_path):
     assert_is_the_script(all_execs(strace(tmp_path / 'log', *COMMAND, flags=['-f', *options.split()])))
 
 
-@pytest.mark.parametrize('options', ['-ttt', '-ttt -q', '-ttt -qq', '-r',
-                         '-tt -e trace=%process', '-ttt -q -e trace=%process'])
+@pytest.mark.parametrize(
+    'options', ['-ttt', '-ttt -q', '-ttt -qq', '-r', '-tt -e trace=%process', '-ttt -q -e trace=%process']
+)
 def test_on_standard_error_among_the_programs_own_output(options):
     traced = subprocess.run(['strace', '-f', *options.split(), *COMMAND], capture_output=True, env=environment())
     assert_is_the_script(all_execs(stdin=traced.stderr))

@@ -9,12 +9,14 @@ EXITED = '+++ exited with 0 +++'
 
 
 def execve(name, *arguments):
-    return 'execve("/bin/{}", [{}], 0x7f /* 1 var */) = 0'.format(name,
-                                                                  ', '.join(f'"{word}"' for word in (name, *arguments)))
+    return 'execve("/bin/{}", [{}], 0x7f /* 1 var */) = 0'.format(
+        name, ', '.join(f'"{word}"' for word in (name, *arguments))
+    )
 
 
 def sigchld(pid, code='CLD_EXITED', status='0', ticks=0):
-    return f'--- SIGCHLD {{si_signo=SIGCHLD, si_code={code}, si_pid={pid}, si_uid=0, si_status={status}, si_utime={ticks}, si_stime=1}} ---'
+    usage = f'si_utime={ticks}, si_stime=1'
+    return f'--- SIGCHLD {{si_signo=SIGCHLD, si_code={code}, si_pid={pid}, si_uid=0, si_status={status}, {usage}}} ---'
 
 
 def log(*lines):
@@ -27,24 +29,34 @@ def by_name(*lines):
 
 def test_a_late_sigchld_does_not_stretch_an_exec():
     rows = by_name(
-        (10, 0, execve('sh')),
-        (11, 1, execve('sed')),
-        (11, 2, EXITED),
-        (10, 121, sigchld(11)),
-        (10, 122, EXITED))
+        (10, 0, execve('sh')), (11, 1, execve('sed')), (11, 2, EXITED), (10, 121, sigchld(11)), (10, 122, EXITED)
+    )
     assert rows['sed']['duration_ns'] == S
 
 
 def test_a_late_sigchld_does_not_end_the_next_holder_of_its_pid():
-    rows = by_name((10, 0, execve('sh')), (10, 1, FORK(11)), (11, 1, execve('old')), (11, 2, EXITED),
-                   (10, 3, FORK(11)), (11, 3, execve('new')), (10, 4, sigchld(11)), (10, 9, 'getpid() = 10'))
+    rows = by_name(
+        (10, 0, execve('sh')),
+        (10, 1, FORK(11)),
+        (11, 1, execve('old')),
+        (11, 2, EXITED),
+        (10, 3, FORK(11)),
+        (11, 3, execve('new')),
+        (10, 4, sigchld(11)),
+        (10, 9, 'getpid() = 10'),
+    )
     assert (rows['new']['end'], rows['new']['duration_ns']) == ('unknown', 6 * S)
 
 
 def test_neither_a_stop_nor_a_sigterms_sender_ends_anything():
-    rows = by_name((10, 0, execve('sh')), (11, 1, execve('job')), (10, 2, sigchld(11, 'CLD_STOPPED', 'SIGSTOP')),
-                   (10, 3, 'wait4(-1, 0x7ffc, WSTOPPED, NULL) = 11'),
-                   (10, 4, '--- SIGTERM {si_signo=SIGTERM, si_code=SI_USER, si_pid=11, si_uid=0} ---'), (10, 9, EXITED))
+    rows = by_name(
+        (10, 0, execve('sh')),
+        (11, 1, execve('job')),
+        (10, 2, sigchld(11, 'CLD_STOPPED', 'SIGSTOP')),
+        (10, 3, 'wait4(-1, 0x7ffc, WSTOPPED, NULL) = 11'),
+        (10, 4, '--- SIGTERM {si_signo=SIGTERM, si_code=SI_USER, si_pid=11, si_uid=0} ---'),
+        (10, 9, EXITED),
+    )
     assert (rows['job']['end'], rows['job']['duration_ns']) == ('unknown', 8 * S)
 
 
@@ -55,26 +67,48 @@ def test_under_qq_a_child_is_measured_to_the_sigterm_that_it_got():
         (12, 1, execve('other')),
         (10, 2, sigchld(12)),
         (11, 3, '--- SIGTERM {si_signo=SIGTERM, si_code=SI_USER, si_pid=10, si_uid=0} ---'),
-        (10, 9, 'getpid() = 10'))
-    assert [(rows[name]['end'], rows[name]['duration_ns'])
-            for name in ('sh', 'job')] == [('unknown', 9 * S), ('unknown', 2 * S)]
+        (10, 9, 'getpid() = 10'),
+    )
+    assert [(rows[name]['end'], rows[name]['duration_ns']) for name in ('sh', 'job')] == [
+        ('unknown', 9 * S),
+        ('unknown', 2 * S),
+    ]
 
 
-@pytest.mark.parametrize('wait, seconds', [
-    ([(10, 2, 'wait4(-1,  <unfinished ...>'), (10, 5, '<... wait4 resumed>NULL, 0, NULL) = 11')], 4),
-    ([(10, 2, 'wait4(-1, NULL, 0, NULL) = 11 <3.000000>')], 4),
-    ([(10, 2, 'wait4(-1, NULL, 0, NULL) = 11'), (10, 6, sigchld(11))], 5),
-    ([(10, 2, 'wait4(-1, NULL, WNOHANG, NULL) = 11')], 1),
-    ([(10, 2, 'waitid(P_ALL, 0, {si_signo=SIGCHLD, si_code=CLD_EXITED, si_pid=11, si_uid=0, si_status=0}, WEXITED, NULL) = 0 <1.0>')], 2),
-])
+@pytest.mark.parametrize(
+    'wait, seconds',
+    [
+        ([(10, 2, 'wait4(-1,  <unfinished ...>'), (10, 5, '<... wait4 resumed>NULL, 0, NULL) = 11')], 4),
+        ([(10, 2, 'wait4(-1, NULL, 0, NULL) = 11 <3.000000>')], 4),
+        ([(10, 2, 'wait4(-1, NULL, 0, NULL) = 11'), (10, 6, sigchld(11))], 5),
+        ([(10, 2, 'wait4(-1, NULL, WNOHANG, NULL) = 11')], 1),
+        (
+            [
+                (
+                    10,
+                    2,
+                    'waitid(P_ALL, 0, {si_signo=SIGCHLD, si_code=CLD_EXITED, si_pid=11, si_uid=0, si_status=0}, '
+                    'WEXITED, NULL) = 0 <1.0>',
+                )
+            ],
+            2,
+        ),
+    ],
+)
 def test_a_wait_counts_when_it_returns(wait, seconds):
     rows = by_name((10, 0, execve('sh')), (11, 1, execve('job')), *wait, (10, 9, 'exit_group(0) = ?'))
     assert (rows['job']['end'], rows['job']['duration_ns']) == ('exit', seconds * S)
 
 
 def test_under_qq_a_pid_is_used_again_after_exit_group():
-    rows = by_name((10, 0, execve('sh')), (11, 1, execve('old')), (11, 2, 'exit_group(-1) = ?'), (11, 5, execve('new')),
-                   (11, 6, 'exit_group(258) = ?'), (10, 7, 'exit_group(0) = ?'))
+    rows = by_name(
+        (10, 0, execve('sh')),
+        (11, 1, execve('old')),
+        (11, 2, 'exit_group(-1) = ?'),
+        (11, 5, execve('new')),
+        (11, 6, 'exit_group(258) = ?'),
+        (10, 7, 'exit_group(0) = ?'),
+    )
     assert [(rows[name]['duration_ns'], rows[name]['exit_code']) for name in ('old', 'new')] == [(S, 255), (S, 2)]
 
 
@@ -85,11 +119,8 @@ def test_a_child_belongs_to_the_fork_that_was_open_when_the_log_ended():
 
 def test_a_daemon_does_not_make_a_log_cut_off():
     document = all_execs(
-        stdin=log(
-            (10, 0, execve('sh')),
-                             (10, 1, FORK(11)),
-                             (11, 1, execve('daemon')),
-                             (10, 2, EXITED)))
+        stdin=log((10, 0, execve('sh')), (10, 1, FORK(11)), (11, 1, execve('daemon')), (10, 2, EXITED))
+    )
     assert len(document['warnings']) == 1 and 'cut off' not in document['warnings'][0]
 
 
@@ -102,7 +133,9 @@ def test_a_missing_fork_line_makes_self_time_null_and_is_said():
             (12, 2, execve('job')),
             (12, 3, EXITED),
             (10, 3, sigchld(12)),
-            (10, 4, EXITED)))
+            (10, 4, EXITED),
+        )
+    )
     assert document['execs'][0]['self_ns'] is None and 'no fork line' in document['warnings'][0]
 
 
@@ -130,9 +163,11 @@ def test_cpu_time_is_given_only_for_that_exec_alone():
         (15, 7, EXITED),
         (14, 8, EXITED),
         (10, 8, f'wait4(-1, NULL, 0, {usage}) = 14'),
-        (10, 9, EXITED))
+        (10, 9, EXITED),
+    )
     assert {name: row['cpu_ns'] for name, row in rows.items()} == dict(
-        sh=None, ticks=310_000_000, exact=1_000_012_000, first=None, second=None, family=None)
+        sh=None, ticks=310_000_000, exact=1_000_012_000, first=None, second=None, family=None
+    )
 
 
 def test_self_time_stays_exact_under_more_children_than_are_kept():
@@ -152,24 +187,32 @@ def test_an_old_log_is_read():
         (10, 1, 'clone(child_stack=0, flags=SIGCHLD) = 11'),
         (11, 1, 'execve("/bin/job", ["job"], [/* 2 vars */] <unfinished ...>'),
         (11, 1, '<... execve resumed> ) = 0'),
-        (10, 3,
-         '--- {si_signo=SIGCHLD, si_code=CLD_EXITED, si_pid=11, si_status=4, si_utime=0, si_stime=0} (Child exited) ---'),
+        (
+            10,
+            3,
+            '--- {si_signo=SIGCHLD, si_code=CLD_EXITED, si_pid=11, si_status=4, ...} (Child exited) ---',
+        ),
         (10, 4, '--- SIGCHLD (Child exited) @ 0 (0) ---'),
-        (10, 5, 'exit_group(0) = ?'))
+        (10, 5, 'exit_group(0) = ?'),
+    )
     assert (rows['job']['duration_ns'], rows['job']['exit_code'], rows['sh']['self_ns']) == (2 * S, 4, 3 * S)
 
 
 def test_selinux_contexts_are_passed_over():
     context = '[unconfined_u:unconfined_r:unconfined_t:s0]'
-    document = all_execs(stdin=f'10 {context} 1800000000.0 execve("/bin/a" [bin_t], ["a", "b"], 0x7f /* 1 var */) = 0\n'
-                               f'10 {context} 1800000001.5 {EXITED}\n')
+    document = all_execs(
+        stdin=f'10 {context} 1800000000.0 execve("/bin/a" [bin_t], ["a", "b"], 0x7f /* 1 var */) = 0\n'
+        f'10 {context} 1800000001.5 {EXITED}\n'
+    )
     assert [(row['argv'], row['duration_ns']) for row in document['execs']] == [(['a', 'b'], 1_500_000_000)]
 
 
 def test_days_pass_in_a_log_whose_only_events_are_its_first_and_last_lines():
     idle = ''.join(f'10 {hour % 24:02}:30:00.000000 read(0, "", 1) = 0\n' for hour in range(10, 60))
-    assert run_json(stdin=f'10 10:00:00.000000 {execve("a")}\n{idle}10 12:00:00.000000 {EXITED}\n')[
-        'total_ns'] == 50 * 3600 * S
+    assert (
+        run_json(stdin=f'10 10:00:00.000000 {execve("a")}\n{idle}10 12:00:00.000000 {EXITED}\n')['total_ns']
+        == 50 * 3600 * S
+    )
 
 
 def test_a_clock_that_is_set_back_is_said_and_gives_no_negative_time():
@@ -178,5 +221,6 @@ def test_a_clock_that_is_set_back_is_said_and_gives_no_negative_time():
 
 
 def test_a_cut_line_is_not_fooled_by_a_result_inside_a_string():
-    assert run_json(stdin=log((10, 0, execve('sh'))) +
-                    '10 1800000001.0 execve("/bin/x", ["x", ") = 0')['exec_count'] == 1
+    assert (
+        run_json(stdin=log((10, 0, execve('sh'))) + '10 1800000001.0 execve("/bin/x", ["x", ") = 0')['exec_count'] == 1
+    )

@@ -20,7 +20,8 @@ SHELL = DATA / 'forms' / 'snapd-trace-exec-style.log'
 HOSTILE = (
     r'10 1800000000.0 execve("=cmd|\33]0;x\7", ["=cmd", "\33[2J\302\233\342\200\256", "a|b`c<img>", "\377\n\177", '
     r'"--token=hunter2hunter2"], NULL) = 0'
-    '\n10 1800000001.0 +++ killed by SIGSEGV (core dumped) +++\n')
+    '\n10 1800000001.0 +++ killed by SIGSEGV (core dumped) +++\n'
+)
 
 
 def labels(*arguments):
@@ -28,7 +29,9 @@ def labels(*arguments):
 
 
 def test_text():
-    assert run(DATA / 'forms' / 'prefix-file.log', '-n', '2', '--sort', 'self', '--exclude', 'sleep|cat').stdout == '''\
+    assert (
+        run(DATA / 'forms' / 'prefix-file.log', '-n', '2', '--sort', 'self', '--exclude', 'sleep|cat').stdout
+        == '''\
   WALL    SELF   START    PID  END     COMMAND
 18.5ms  18.5ms  41.9ms  15070  exit 1  /bin/false
  2.2ms   2.2ms   8.0ms  15074          /bin/true
@@ -39,6 +42,7 @@ def test_text():
 
 Total time 60.4ms, 5 execs (2 selected), 0 failed execs
 '''
+    )
 
 
 def test_an_exec_with_no_end_is_marked():
@@ -51,14 +55,8 @@ def test_an_exec_with_no_end_is_marked():
 @pytest.mark.parametrize('locale', ['C', 'C.UTF-8'])
 def test_a_command_is_shortened_around_what_tells_it_apart(width, locale):
     lines = run(
-        BUILD,
-        '--match',
-        '/cc1$',
-        '-n',
-        'all',
-        env={
-            'COLUMNS': str(width),
-            'LC_ALL': locale}).stdout.splitlines()
+        BUILD, '--match', '/cc1$', '-n', 'all', env={'COLUMNS': str(width), 'LC_ALL': locale}
+    ).stdout.splitlines()
     assert max(map(len, lines)) <= width
     assert re.search(r' cc1 .*parser_big\.c( |$)', lines[1])
     assert locale != 'C' or all(line.isascii() for line in lines)
@@ -100,7 +98,8 @@ def test_totals_agree_with_the_execs(by):
 def test_snapd():
     assert run(SHELL, '--format', 'snapd', '-n', '3').stdout == (
         'Slowest 3 exec calls during snap run:\n  0.025s /usr/bin/cat\n  0.026s /usr/bin/sleep\n  0.036s /usr/bin/sh\n'
-        'Total time: 0.047s\n')
+        'Total time: 0.047s\n'
+    )
     assert run(DATA / 'forms' / 'first-exec-fails.log', '--format', 'snapd').stdout == ''
 
 
@@ -142,9 +141,13 @@ def on_terminal(*arguments, columns=90, feed=None, **env):
     """Everything that reaches the screen. `feed` writes to standard input."""
     screen, device = pty.openpty()
     fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack('4H', 24, columns, 0, 0))
-    process = subprocess.Popen([EXECTIME, *map(str, arguments)],
-                               stdin=subprocess.PIPE if feed else device, stdout=device, stderr=device,
-                               env=environment(**env))
+    process = subprocess.Popen(
+        [EXECTIME, *map(str, arguments)],
+        stdin=subprocess.PIPE if feed else device,
+        stdout=device,
+        stderr=device,
+        env=environment(**env),
+    )
     os.close(device)
     if feed:
         with process.stdin:
@@ -176,13 +179,20 @@ def test_progress_shows_on_a_terminal_once_reading_is_slow():
         pipe.write(BUILD.read_bytes() + b'\n' * 2_000_000)  # more than a pipe holds, so reading has begun
         pipe.flush()
         time.sleep(0.6)
+
     assert re.search(r'reading: \d+ MB\r\x1b\[K.*WALL', on_terminal('-', feed=slowly))
 
 
 @pytest.mark.parametrize('threads', ['1', '2'])
 def test_ctrl_c_on_a_pipe_prints_the_report_so_far(threads):
-    with subprocess.Popen([EXECTIME, '--threads', threads], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                          env=environment(), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+    with subprocess.Popen(
+        [EXECTIME, '--threads', threads],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment(),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         process.stdin.write((DATA / 'forms' / 'truncated-strace-killed.log').read_bytes() + b'\n' * 2_000_000)
         process.stdin.flush()
         process.send_signal(signal.SIGINT)

@@ -60,21 +60,26 @@ def test_under_qq_a_child_with_no_end_is_measured_to_its_own_last_event():
     assert ends('sigchld-coalesced-qq.log')[2:] == [('/bin/true', 'unknown', 0)] * 2
 
 
-@pytest.mark.parametrize('name, flag',
-                         [('prefix-file-no-follow.log', 'with -f'),
-                          ('snapd-trace-exec-style.log', '-e trace=%process'),
-                          ('prefix-file.log', '-s 4096'),
-                          ('time-t.log', '-ttt'),
-                          ('truncated-strace-killed.log', 'cut off'),
-                          ('quiet-qq.log', '-qq'),
-                          ('quiet-q-stderr.log', '-o FILE'),
-                          ('signal-none-hides-killed.log', '-e signal='),
-                          ('attach-p-detached.log', 'no successful exec'),])
+@pytest.mark.parametrize(
+    'name, flag',
+    [
+        ('prefix-file-no-follow.log', 'with -f'),
+        ('snapd-trace-exec-style.log', '-e trace=%process'),
+        ('prefix-file.log', '-s 4096'),
+        ('time-t.log', '-ttt'),
+        ('truncated-strace-killed.log', 'cut off'),
+        ('quiet-qq.log', '-qq'),
+        ('quiet-q-stderr.log', '-o FILE'),
+        ('signal-none-hides-killed.log', '-e signal='),
+        ('attach-p-detached.log', 'no successful exec'),
+    ],
+)
 def test_what_a_log_cannot_tell_is_said_once(name, flag):
     result = run('--format', 'json', DATA / 'forms' / name)
     assert result.stderr.count(flag) == 1
-    assert [f'exectime: warning: {warning}' for warning in json.loads(
-        result.stdout)['warnings']] == result.stderr.splitlines()
+    assert [
+        f'exectime: warning: {warning}' for warning in json.loads(result.stdout)['warnings']
+    ] == result.stderr.splitlines()
 
 
 @pytest.mark.parametrize('name', ['prefix-file-no-follow.log', 'snapd-trace-exec-style.log', 'fork-family.log'])

@@ -24,14 +24,8 @@ def in_two_members(compress):
 
 def each_line(prefix):
     return lambda data: b''.join(
-        prefix.replace(
-            b'#N',
-            b'%d' %
-            n) +
-        line for n,
-        line in enumerate(
-            data.splitlines(True),
-             1))
+        prefix.replace(b'#N', b'%d' % n) + line for n, line in enumerate(data.splitlines(True), 1)
+    )
 
 
 def crlf(data):
@@ -39,8 +33,12 @@ def crlf(data):
 
 
 FORMS = {
-    'gzip': gzip.compress, 'zstd': zstd, 'xz': lzma.compress,
-    'gzip-members': in_two_members(gzip.compress), 'zstd-members': in_two_members(zstd), 'xz-members': in_two_members(lzma.compress),
+    'gzip': gzip.compress,
+    'zstd': zstd,
+    'xz': lzma.compress,
+    'gzip-members': in_two_members(gzip.compress),
+    'zstd-members': in_two_members(zstd),
+    'xz-members': in_two_members(lzma.compress),
     'gzip-padded': lambda data: gzip.compress(data) + bytes(512),
     'crlf': crlf,
     'cr': lambda data: data.replace(b'\n', b'\r'),
@@ -51,7 +49,9 @@ FORMS = {
     'trailing-spaces': lambda data: data.replace(b'\n', b'  \n'),
     'no-final-newline': lambda data: data.rstrip(b'\n'),
     'prompt': lambda data: b'me@box:~$ strace -f -ttt sh -c "exit 1"\n' + data + b'me@box:~$ ',
-    'prose': lambda data: b'It is slow, and execve("/bin/sh") may be why:\n\n```console\n' + data + b'```\n\nexit(1) = 3? Thanks\n',
+    'prose': lambda data: b'It is slow, and execve("/bin/sh") may be why:\n\n```console\n'
+    + data
+    + b'```\n\nexit(1) = 3? Thanks\n',
     'long-preamble': lambda data: b'compiling something at length\n' * 30_000 + data,
     'indented': each_line(b'    '),
     'tabbed': each_line(b'\t'),
@@ -101,8 +101,9 @@ def test_a_fifo_that_dribbles(clean, tmp_path):
 
     def write():
         with open(tmp_path / 'fifo', 'wb', buffering=0) as fifo:
-            for index in range(len(data)):
-                fifo.write(data[index:index + 1])
+            for byte in data:
+                fifo.write(bytes([byte]))
+
     writer = threading.Timer(0.2, write)
     writer.start()
     assert run_json('-n', 'all', tmp_path / 'fifo') == clean['prefix-file.log']
@@ -113,15 +114,12 @@ def test_a_set_is_named_by_folder_prefix_or_files():
     folder = DATA / 'forms' / 'per-pid-files.ff'
     expected = run_json(folder)
     assert expected['exec_count'] == 5
-    assert run_json(
-        folder /
-        'trace') == run_json(
-        'trace',
-        cwd=folder) == run_json(
-            *
-            sorted(
-                folder.iterdir(),
-                 reverse=True)) == expected
+    assert (
+        run_json(folder / 'trace')
+        == run_json('trace', cwd=folder)
+        == run_json(*sorted(folder.iterdir(), reverse=True))
+        == expected
+    )
 
 
 def test_a_set_may_hold_empty_and_compressed_files(tmp_path):
@@ -143,6 +141,7 @@ def test_a_set_whose_times_tie_keeps_its_tree(time, tmp_path):
         rows = run_json('tree', run)['execs']
         paths = {row['id']: row['path'] for row in rows}
         return sorted((row['path'], row['pid'], row['end'], paths.get(row['parent'], '')) for row in rows)
+
     assert shape(tmp_path) == shape(folder)
 
 

@@ -59,6 +59,23 @@ static void a_number_too_long_consumes_nothing(void **state)
 	assert_int_equal(cursor_rest(&cur).length, 20);
 }
 
+static void numbers_of_every_length_stop_at_any_other_byte(void **state)
+{
+	(void)state;
+	for (int digits = 0; digits <= 18; digits++) {
+		for (int byte = 0; byte <= UINT8_MAX; byte++) {
+			char text[] = "907856341290785634999999999";
+			text[digits] = is_digit((char)byte) ? ' ' : (char)byte;
+			struct cursor cur = cursor_from_slice((struct slice){text, sizeof(text) - 1});
+			int64_t value = 0;
+			assert_int_equal(cursor_decimal(&cur, &value), digits > 0);
+			assert_ptr_equal(cur.at, text + digits);
+			text[digits] = '\0';
+			assert_int_equal(value, strtoll(text, NULL, 10));
+		}
+	}
+}
+
 static void ill_formed_utf8_is_replaced_run_by_run(void **state)
 {
 	(void)state;
@@ -125,6 +142,7 @@ int main(void)
 	    cmocka_unit_test(durations_round_into_the_next_unit),
 	    cmocka_unit_test(a_number_too_long_consumes_nothing),
 	    cmocka_unit_test(ill_formed_utf8_is_replaced_run_by_run),
+	    cmocka_unit_test(numbers_of_every_length_stop_at_any_other_byte),
 	    cmocka_unit_test(signals_go_by_linux_numbers),
 	    cmocka_unit_test(idmap_behaves_like_an_array),
 	    cmocka_unit_test(heap_gives_the_least_first),
