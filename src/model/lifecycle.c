@@ -5,6 +5,8 @@
 /* A process's CPU time is also its only exec's, unless it ran this long as a copy of its parent first. */
 #define LONG_PRELUDE_NS (50 * NS_PER_MS)
 #define LEAST_SWEEP_COUNT 4096
+/* At most: the last holders of the two pids that it names, a thread, an exec, and its own process. */
+#define CLOSED_BY_ONE_EVENT 8
 
 struct process *process_create(struct model *model, int32_t pid, int64_t start_ns)
 {
@@ -201,7 +203,9 @@ static void retire_process(struct model *model, struct process *process)
 {
 	struct exec *last = process->current;
 	process->current = NULL;
-	process->end_ns = MAX(process->end_ns, last ? last->start_ns : process->start_ns);
+	process->end_ns = MAX(process->end_ns, process->start_ns);
+	if (last)
+		process->end_ns = MAX(process->end_ns, last->start_ns);
 	process->is_retired = true;
 	note_in_summary(model, process);
 
@@ -229,6 +233,12 @@ static void retire_oldest(struct model *model)
 		retire_process(model, oldest.process);
 	else
 		retire_exec(model, oldest.exec);
+}
+
+void lifecycle_make_room(struct model *model)
+{
+	while (model->closed_count > CLOSED_QUEUE_SIZE - CLOSED_BY_ONE_EVENT)
+		retire_oldest(model);
 }
 
 static void enqueue(struct model *model, struct closed closed)

@@ -134,6 +134,7 @@ static void accept(void *context, const struct event *event)
 	if (model->returning_waits.count)
 		deaths_end_wait(model, event->tid, event->time_ns);
 
+	lifecycle_make_room(model);
 	struct process *process = process_retain(family_find_speaker(model, event));
 	aim_stack(model, accept_action(model, process, event));
 	process_release(process);

@@ -86,6 +86,8 @@ void process_cover_owner(struct model *model, struct process *process);
 bool process_find_exec_at(const struct model *model, const struct process *process, int64_t time_ns,
                           struct exec **exec);
 bool model_hides_deaths(const struct model *model);
+/** Retires the oldest of the closed, so that nothing retires under the feet of the event that comes next. */
+void lifecycle_make_room(struct model *model);
 /** Closes and retires everything. */
 void lifecycle_finish(struct model *model);
 

@@ -46,8 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		struct event event = event_from(data, now_ns);
 		if (event.kind != EVENT_NAMED || event.tid != TID_UNNAMED)
 			sink.accept(sink.context, &event);
-		/* Enough other deaths to make everything that is closed retire. */
-		for (int i = 0; data[3] == UINT8_MAX && i < 1100; i++)
+		/* Enough other deaths to make some or all of the closed retire. */
+		for (int i = 0; data[3] == UINT8_MAX && i < 1000 + data[2] % 32; i++)
 			sink.accept(sink.context, &(struct event){EVENT_DEATH, 7, now_ns, .fate = {END_SIGNAL, 9, -1}});
 	}
 	struct summary summary;
