@@ -80,6 +80,9 @@ static void accept_whole(struct assembler *assembler, const struct record *recor
 		speakers_note(&assembler->speakers, record);
 	assembler->stack_role = calls_accept(&assembler->calls, record, text);
 	assembler->stack_tid = record->tid;
+	if (record_is_first_half(record))
+		assembler->first_half =
+		    (struct record){RECORD_CALL, record->call, .tid = record->tid, .stamp = record->stamp};
 	if (record->kind == RECORD_DEATH || record->call == CALL_EXECVE)
 		idmap_remove(&assembler->sigprocmask_stacks, record->tid);
 }
@@ -116,6 +119,32 @@ static void end_cut(struct assembler *assembler, bool at_end_of_log)
 		tally(&assembler->unreadable, 1, assembler->cut_place);
 	if (!mend(assembler, SLICE(" <unfinished ...>")))
 		assembler->cut.kind = RECORD_TICK;
+}
+
+/* With -z, strace 6.1 may put the second half of a call right under the first, with no columns and no
+ * "resumed". */
+static void accept_bare_second_half(struct assembler *assembler, struct slice tail)
+{
+	bool continues_a_call = strchr("),[{", tail.data[0]) || slice_starts_with(tail, " => ") ||
+	                        slice_starts_with(tail, "NULL, ") || slice_starts_with(tail, "0x");
+	if (!continues_a_call)
+		return;
+	struct record record = {.tid = assembler->first_half.tid, .stamp = assembler->first_half.stamp};
+	assembler->mended_text.length = 0;
+	body_parse(&assembler->patterns, &(struct columns){.kind = BODY_RESUMED, .body = tail, .arguments = tail},
+	           assembler->first_half.call, &assembler->mended_text, &record);
+	assembler->first_half.kind = RECORD_TICK;
+	if (record_is_wait(&record) && record.child_death.blocking)
+		record.child_death.returned_after_ns = UNKNOWN;
+	accept_whole(assembler, &record, SLICE(""));
+}
+
+static void accept_tail(struct assembler *assembler, struct slice tail)
+{
+	if (assembler->cut.kind == RECORD_CUT_CALL)
+		mend(assembler, tail);
+	else if (assembler->first_half.kind == RECORD_CALL)
+		accept_bare_second_half(assembler, tail);
 }
 
 static void emit_any_call(struct assembler *assembler, const struct record *record, struct slice text)
@@ -157,6 +186,7 @@ static void accept_line(struct assembler *assembler, const struct batch *batch, 
                         struct batch_origin origin)
 {
 	end_cut(assembler, false);
+	assembler->first_half.kind = RECORD_TICK;
 	if (assembler->stack_role != STACK_UNWANTED)
 		end_stack(assembler);
 	struct record record = *original;
@@ -238,8 +268,8 @@ struct error *assembler_accept(struct assembler *assembler, const struct batch *
 		const struct record *record = &batch->records.items[i];
 		if (record_has_columns(record))
 			accept_line(assembler, batch, record, origin);
-		else if (record->kind == RECORD_TAIL && assembler->cut.kind == RECORD_CUT_CALL)
-			mend(assembler, batch_text(batch, record));
+		else if (record->kind == RECORD_TAIL)
+			accept_tail(assembler, batch_text(batch, record));
 		else if (record->kind == RECORD_FRAME)
 			accept_frame(assembler, batch_text(batch, record));
 		else if (record->kind == RECORD_EXTRA)

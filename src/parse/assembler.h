@@ -30,6 +30,7 @@ struct assembler {
 
 	struct record cut; /* RECORD_CUT_CALL while one waits for its tail */
 	struct batch_origin cut_place;
+	struct record first_half; /* the last line with columns, if it was one; else a RECORD_TICK */
 	struct buffer cut_text, mended_text;
 
 	enum stack_role stack_role;

@@ -31,11 +31,6 @@ static void emit_plain(struct calls *calls, enum event_kind kind, const struct r
 	emit(calls, &(struct event){kind, record->tid, record->stamp});
 }
 
-static bool is_fork(const struct record *record)
-{
-	return record->call == CALL_FORK || record->call == CALL_CLONE;
-}
-
 /* `start` tells when and how the fork began, and `result`, unless it is NULL, what it returned. */
 static void emit_fork(struct calls *calls, const struct record *start, const struct record *result)
 {
@@ -79,7 +74,7 @@ static struct open_call *take(struct calls *calls, int32_t tid)
 static void abandon(struct calls *calls, int32_t tid)
 {
 	const struct open_call *call = take(calls, tid);
-	if (call && is_fork(&call->first_half))
+	if (call && record_is_fork(&call->first_half))
 		emit_fork(calls, &call->first_half, NULL);
 }
 
@@ -110,7 +105,7 @@ static void accept_superseded(struct calls *calls, const struct record *record)
 		return;
 	abandon(calls, record->tid);
 	const struct open_call *call = idmap_get(&calls->open, record->other_tid);
-	if (call && !is_fork(&call->first_half) && !call->is_reported) {
+	if (call && !record_is_fork(&call->first_half) && !call->is_reported) {
 		emit_exec(calls, record->tid, &call->first_half, buffer_slice(&call->text));
 	} else {
 		struct record lost = *record;
@@ -127,7 +122,7 @@ static const struct open_call *take_only_open_exec(struct calls *calls)
 	const struct open_call *only = NULL;
 	for (size_t i = 0; i < calls->open.capacity; i++) {
 		const struct open_call *call = calls->open.slots[i].value;
-		if (!call || is_fork(&call->first_half) || call->is_reported)
+		if (!call || record_is_fork(&call->first_half) || call->is_reported)
 			continue;
 		if (only)
 			return NULL;
@@ -140,7 +135,7 @@ static const struct open_call *take_only_open_exec(struct calls *calls)
 static const struct open_call *take_first_half(struct calls *calls, const struct record *record)
 {
 	const struct open_call *call = idmap_get(&calls->open, record->tid);
-	if (call && record->resumed && is_fork(&call->first_half) == is_fork(record))
+	if (call && record->resumed && record_is_fork(&call->first_half) == record_is_fork(record))
 		return take(calls, record->tid);
 	if (call)
 		abandon(calls, record->tid);
@@ -265,7 +260,7 @@ void calls_finish(struct calls *calls)
 {
 	for (size_t i = 0; i < calls->open.capacity; i++) {
 		const struct open_call *call = calls->open.slots[i].value;
-		if (call && is_fork(&call->first_half))
+		if (call && record_is_fork(&call->first_half))
 			emit_fork(calls, &call->first_half, NULL);
 	}
 }

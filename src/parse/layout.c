@@ -95,11 +95,11 @@ static bool has_frames(struct slice text)
 
 bool layout_detect(struct slice text, bool is_last, struct layout *layout)
 {
-	*layout = (struct layout){.colored = slice_find(text, "\033[")};
+	*layout = (struct layout){.decorated = wrappers_has_decoration(text)};
 	AUTO_BUFFER struct buffer plain = {0};
-	if (layout->colored) {
+	if (layout->decorated) {
 		buffer_add(&plain, text);
-		text = (struct slice){plain.data, wrappers_strip_color(plain.data, plain.length)};
+		text = (struct slice){plain.data, wrappers_strip_decoration(plain.data, plain.length)};
 	}
 
 	struct samples samples = {0};

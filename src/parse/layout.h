@@ -17,8 +17,8 @@ struct layout {
 	bool pid_column;   /* "1234 ", as -f -o writes it */
 	bool pid_brackets; /* "[pid 1234] " was seen, as on standard error */
 	bool has_stacks, has_other_calls;
-	bool colored;
-	char *wrapper; /* a pattern for what a CI system or the like put before every line, or NULL */
+	bool decorated; /* see wrappers_has_decoration() */
+	char *wrapper;  /* a pattern for what a CI system or the like put before every line, or NULL */
 };
 
 /** False if `text` has no strace lines. Unless it `is_last`, a few doubtful ones do not count. */

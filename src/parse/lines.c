@@ -175,8 +175,8 @@ static void visit_strace_line(struct walk *walk, struct slice line, const struct
 	struct record *record = add_record(walk, RECORD_TICK);
 	stamp(walk, line, columns, record);
 	body_parse(&walk->parser->patterns, columns, call, &walk->batch->text, record);
-	walk->may_be_cut = record->kind == RECORD_CUT_CALL;
-	if (walk->may_be_cut || record->kind == RECORD_UNREADABLE)
+	walk->may_be_cut = record->kind == RECORD_CUT_CALL || record_is_first_half(record);
+	if (record->kind == RECORD_CUT_CALL || record->kind == RECORD_UNREADABLE)
 		locate(walk, line, record);
 }
 
@@ -263,8 +263,8 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	size_t length = block->length;
 	if (!length)
 		return;
-	if (parser->layout->colored)
-		length = wrappers_strip_color(block->text, length);
+	if (parser->layout->decorated)
+		length = wrappers_strip_decoration(block->text, length);
 	if (parser->wrapper)
 		length = wrappers_strip_prefix(parser->wrapper, block->text, length);
 

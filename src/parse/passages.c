@@ -156,8 +156,8 @@ static void look_for_layout(struct passages *passages, struct slice text, bool i
 
 static void visit_text(struct passages *passages, char *text, size_t length)
 {
-	if (passages->layout.colored)
-		length = wrappers_strip_color(text, length);
+	if (passages->layout.decorated)
+		length = wrappers_strip_decoration(text, length);
 	if (passages->wrapper)
 		length = wrappers_strip_prefix(passages->wrapper, text, length);
 	for (struct cursor cur = {text, text + length}; !cursor_at_end(&cur);) {

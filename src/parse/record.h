@@ -71,6 +71,41 @@ static inline bool record_has_columns(const struct record *record)
 	return record->kind < RECORD_TAIL;
 }
 
+static inline bool record_is_first_half(const struct record *record)
+{
+	return record->kind == RECORD_CALL && record->outcome == OUTCOME_UNFINISHED && !record->resumed;
+}
+
+static inline bool record_is_exec(const struct record *record)
+{
+	return record->kind == RECORD_CALL && (record->call == CALL_EXECVE || record->call == CALL_EXECVEAT);
+}
+
+static inline bool record_is_fork(const struct record *record)
+{
+	return record->kind == RECORD_CALL && (record->call == CALL_FORK || record->call == CALL_CLONE);
+}
+
+static inline bool record_is_wait(const struct record *record)
+{
+	return record->kind == RECORD_CALL && (record->call == CALL_WAIT4 || record->call == CALL_WAITID);
+}
+
+/** The child whose death a SIGCHLD or a wait reports; else TID_UNNAMED. */
+static inline int32_t record_reported_dead(const struct record *record)
+{
+	return record->kind == RECORD_CHILD_DEATH || record_is_wait(record) ? record->child_death.child
+	                                                                    : TID_UNNAMED;
+}
+
+/** The task that a fork made, by the log's own numbers where it states them; else not above 0. */
+static inline int32_t record_forked_task(const struct record *record)
+{
+	if (!record_is_fork(record))
+		return TID_UNNAMED;
+	return record->fork.traced_child ? record->fork.traced_child : record->fork.child;
+}
+
 /** The records of one block. All zeroes is an empty one. */
 struct batch {
 	VECTOR(struct record) records;

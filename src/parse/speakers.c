@@ -74,26 +74,11 @@ int32_t speakers_peek(const struct speakers *speakers)
 	return speaker ? speaker->tid : TID_UNNAMED;
 }
 
-static bool is_wait(const struct record *record)
-{
-	return record->kind == RECORD_CALL && (record->call == CALL_WAIT4 || record->call == CALL_WAITID);
-}
-
-static bool is_fork(const struct record *record)
-{
-	return record->kind == RECORD_CALL && (record->call == CALL_FORK || record->call == CALL_CLONE);
-}
-
-static int32_t reported_dead(const struct record *record)
-{
-	return record->kind == RECORD_CHILD_DEATH || is_wait(record) ? record->child_death.child : TID_UNNAMED;
-}
-
 static struct speaker *identify_bare(struct speakers *speakers, const struct record *record)
 {
 	bool ends_an_exit = record->kind == RECORD_DEATH ||
 	                    (record->resumed && (record->call == CALL_EXIT_GROUP || record->call == CALL_EXIT));
-	struct speaker *only = only_task(speakers, ends_an_exit, reported_dead(record));
+	struct speaker *only = only_task(speakers, ends_an_exit, record_reported_dead(record));
 	if (!only) {
 		forget(speakers, TID_UNNAMED);
 		only = obtain(speakers, TID_UNNAMED);
@@ -122,13 +107,12 @@ static bool is_first_task(struct speakers *speakers, const struct speaker *first
 	speakers->guessed |= !speakers->saw_fork;
 	bool is_lowest = record->tid < speakers->lowest_tid;
 	for (const struct record *later = record; later < end; later++) {
-		if (reported_dead(later) == record->tid || (is_fork(later) && later->fork.child == record->tid))
+		if (record_reported_dead(later) == record->tid || record_forked_task(later) == record->tid)
 			return false;
 		is_lowest &= later->tid == TID_UNNAMED || later->tid >= record->tid;
 	}
 	/* With nothing to compare its pid with, a task that starts by an exec is most likely a new one. */
-	bool starts_by_exec = record->call == CALL_EXECVE || record->call == CALL_EXECVEAT;
-	return speakers->saw_fork || (is_lowest && !(starts_by_exec && speakers->lowest_tid == INT32_MAX));
+	return speakers->saw_fork || (is_lowest && !(record_is_exec(record) && speakers->lowest_tid == INT32_MAX));
 }
 
 static void name_first_task(struct speakers *speakers, int32_t tid)
@@ -166,15 +150,14 @@ static void note_call(struct speakers *speakers, const struct record *record)
 {
 	struct speaker *speaker = obtain(speakers, record->tid);
 	if (!record->resumed)
-		speaker->opens_thread = is_fork(record) && record->fork.thread;
+		speaker->opens_thread = record_is_fork(record) && record->fork.thread;
 	/* A leader that calls exit leaves its threads running, which is_exiting() tells by the open call. */
 	speaker->open_call =
 	    record->outcome == OUTCOME_UNFINISHED || record->call == CALL_EXIT ? record->call : CALL_OTHER;
-	speakers->saw_fork |= is_fork(record);
+	speakers->saw_fork |= record_is_fork(record);
 
-	if (is_fork(record) && record->fork.child > 0) {
-		struct speaker *child =
-		    obtain(speakers, record->fork.traced_child ? record->fork.traced_child : record->fork.child);
+	if (record_forked_task(record) > 0) {
+		struct speaker *child = obtain(speakers, record_forked_task(record));
 		if (speaker->opens_thread)
 			child->leader = speaker->leader;
 	} else if (record->call == CALL_EXIT || record->call == CALL_EXIT_GROUP) {
@@ -197,7 +180,7 @@ void speakers_note(struct speakers *speakers, const struct record *record)
 		forget(speakers, record->tid);
 	} else if (record->kind == RECORD_DETACHED || record->kind == RECORD_SUPERSEDED) {
 		forget(speakers, record->other_tid);
-	} else if (reported_dead(record) != TID_UNNAMED && reported_dead(record) != record->tid) {
-		forget(speakers, reported_dead(record));
+	} else if (record_reported_dead(record) != TID_UNNAMED && record_reported_dead(record) != record->tid) {
+		forget(speakers, record_reported_dead(record));
 	}
 }

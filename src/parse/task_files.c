@@ -195,19 +195,11 @@ static struct error *activate(struct merge *merge, struct task_file *file)
 	return enqueue(merge, file);
 }
 
-/* The task whose file must be in the merge once this record is out, if its first line is no later. */
-static int32_t task_named_by(const struct record *record)
-{
-	if (record->kind == RECORD_CALL && (record->call == CALL_FORK || record->call == CALL_CLONE))
-		return record->fork.traced_child ? record->fork.traced_child : record->fork.child;
-	return TID_UNNAMED;
-}
-
 /* Delivers one line, with the frames and other lines that belong to it. */
 static struct error *deliver(struct merge *merge, struct task_file *file, struct assembler *assembler)
 {
 	const struct record *record = next_record(file);
-	struct task_file *child = idmap_get(&merge->by_tid, task_named_by(record));
+	struct task_file *child = idmap_get(&merge->by_tid, record_forked_task(record));
 	if (child && child->first_ns > record->stamp)
 		child = NULL;
 	do {
@@ -224,11 +216,7 @@ static struct error *deliver(struct merge *merge, struct task_file *file, struct
  */
 static struct task_file *overdue_file(struct merge *merge, const struct record *due)
 {
-	bool reports = due->kind == RECORD_CHILD_DEATH ||
-	               (due->kind == RECORD_CALL && (due->call == CALL_WAIT4 || due->call == CALL_WAITID));
-	int32_t tid = reports                          ? due->child_death.child
-	              : due->kind == RECORD_SUPERSEDED ? due->other_tid
-	                                               : TID_UNNAMED;
+	int32_t tid = due->kind == RECORD_SUPERSEDED ? due->other_tid : record_reported_dead(due);
 	struct task_file *file = idmap_get(&merge->by_tid, tid);
 	return file && !file->turn && file->first_ns <= due->stamp ? file : NULL;
 }

@@ -6,6 +6,8 @@
 /* A line may have passed through several systems, such as docker compose inside a CI job. */
 #define DEPTH_LIMIT 4
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 #define CLOCK "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?"
 
 static const char *const known_prefixes[] = {
@@ -24,7 +26,7 @@ static const char *const known_prefixes[] = {
     "> ?",                                /* a quotation in mail or Markdown */
 };
 
-size_t wrappers_strip_color(char *text, size_t length)
+static size_t strip_escape_sequences(char *text, size_t length)
 {
 	char *out = text;
 	const char *at = text, *end = text + length;
@@ -41,6 +43,31 @@ size_t wrappers_strip_color(char *text, size_t length)
 		at += at < end && *at >= 0x40;
 	}
 	return (size_t)(out - text);
+}
+
+static size_t replace_no_break_spaces(char *text, size_t length)
+{
+	char *out = text;
+	struct slice rest = {text, length};
+	for (const char *found; (found = slice_find(rest, NO_BREAK_SPACE));) {
+		size_t plain = (size_t)(found - rest.data);
+		memmove(out, rest.data, plain);
+		out[plain] = ' ';
+		out += plain + 1;
+		rest = slice_drop(rest, plain + strlen(NO_BREAK_SPACE));
+	}
+	memmove(out, rest.data, rest.length);
+	return (size_t)(out - text) + rest.length;
+}
+
+bool wrappers_has_decoration(struct slice text)
+{
+	return slice_find(text, "\033[") || slice_find(text, NO_BREAK_SPACE);
+}
+
+size_t wrappers_strip_decoration(char *text, size_t length)
+{
+	return replace_no_break_spaces(text, strip_escape_sequences(text, length));
 }
 
 static struct slice without_prefix(struct regex *prefix, struct slice line)

@@ -3,8 +3,11 @@
 #pragma once
 #include "base/regex.h"
 
-/** Removes terminal escape sequences in place, and returns the new length. */
-size_t wrappers_strip_color(char *text, size_t length);
+/** Whether there are terminal escape sequences, or the no-break spaces of a web page. strace escapes both in
+ * strings. */
+bool wrappers_has_decoration(struct slice text);
+/** Removes the first and makes the second plain, in place, and returns the new length. */
+size_t wrappers_strip_decoration(char *text, size_t length);
 /** Removes what `prefix` matches from the start of each line, in place, and returns the new length. */
 size_t wrappers_strip_prefix(struct regex *prefix, char *text, size_t length);
 /**

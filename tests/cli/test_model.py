@@ -181,6 +181,18 @@ def test_self_time_stays_exact_under_more_children_than_are_kept():
     assert run_json('-n', '1', stdin=log(*lines, (10, 20_000, EXITED)))['execs'][0]['self_ns'] == 5_000 * S
 
 
+def test_a_second_half_right_under_the_first_as_z_prints_it():
+    rows = by_name(
+        (10, 0, execve('sh')),
+        (11, 2, 'execve("/bin/job", ["job"], 0x7f /* 1 var */ <unfinished ...>\n)          = 0'),
+        (10, 1, 'clone(child_stack=NULL, flags=SIGCHLD <unfinished ...>\n, child_tidptr=0x7f) = 11'),
+        (10, 3, 'wait4(-1,  <unfinished ...>\n[{WIFEXITED(s) && WEXITSTATUS(s) == 4}], 0, NULL) = 11'),
+        (10, 6, 'exit_group(0) = ?'),
+    )
+    job = rows['job']
+    assert (job['parent'], job['duration_ns'], job['exit_code']) == (rows['sh']['id'], 4 * S, 4)
+
+
 def test_an_old_log_is_read():
     rows = by_name(
         (10, 0, 'execve("/bin/sh", ["sh"], [/* 2 vars */]) = 0'),

@@ -47,6 +47,7 @@ FORMS = {
     'utf-16-be-gzip': lambda data: gzip.compress(data.decode().encode('utf-16-be')),
     'blank-lines': lambda data: b'\n\n' + data.replace(b'\n', b'\n\n'),
     'trailing-spaces': lambda data: data.replace(b'\n', b'  \n'),
+    'web-page': lambda data: data.replace(b'  ', b'\xc2\xa0 '),
     'no-final-newline': lambda data: data.rstrip(b'\n'),
     'prompt': lambda data: b'me@box:~$ strace -f -ttt sh -c "exit 1"\n' + data + b'me@box:~$ ',
     'prose': lambda data: b'It is slow, and execve("/bin/sh") may be why:\n\n```console\n'

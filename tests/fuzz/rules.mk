@@ -16,7 +16,7 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzers
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*
-	$(FUZZ_BUILD)/tests/fuzz/$* -verbosity=0 -print_funcs=0 -max_len=4096 -timeout=20 -artifact_prefix=$(FUZZ_BUILD)/$*- \
+	$(FUZZ_BUILD)/tests/fuzz/$* -verbosity=0 -print_funcs=0 -entropic=0 -max_len=4096 -timeout=20 -artifact_prefix=$(FUZZ_BUILD)/$*- \
 		$(FUZZ_FLAGS) $(FUZZ_BUILD)/corpus/$* $(wildcard tests/fuzz/seeds/$*) $(FUZZ_SEEDS_$*)
 
 .PHONY: fuzzers fuzz $(FUZZ_TARGETS:%=fuzz-%)
