@@ -346,7 +346,7 @@ struct error *compare_sides(const struct side *old, const struct side *new, stru
 	comparison.improving = backdrop_measure(&comparison.pairs, true);
 	report_runner(&comparison, !options->same_runner);
 	if (options->same_runner)
-		comparison.worsening.runner = comparison.improving.runner = 1;
+		comparison.worsening = (struct backdrop){.runner = 1, .self_before = comparison.worsening.self_before};
 	judge_all(&comparison);
 
 	bool is_meaningful = verdict_fails(verdict) || have_common_ground(&comparison);

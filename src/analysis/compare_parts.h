@@ -39,9 +39,10 @@ struct pairs VECTOR_OF(struct pair);
 
 /** What the rules know about everything else, for one direction of change. */
 struct backdrop {
-	double runner;                /* how many times slower most programs became; 1 if they did not */
-	double self_before;           /* sums over the labels */
-	double cpu_before, cpu_after; /* of those with the same count and known CPU on both sides */
+	double runner;      /* how many times slower most programs became; 1 if they did not */
+	double self_before; /* the sum over all labels */
+	/* Self and CPU time, summed over the labels that tell it and have the same count on both sides. */
+	double same_before[SAMPLE_METRICS], same_after[SAMPLE_METRICS];
 };
 
 struct cost cost_from(const struct sample *samples, size_t run_count, size_t other_run_count);

@@ -5,8 +5,8 @@
 /* The chance of a false alarm that the finest rule may take in one comparison. Steps share it by their time. */
 #define FALSE_ALARM_CHANCE 0.005
 #define LEAST_RUNS_FOR_SLOWER 3
-/* strace tells CPU time in ticks of 10ms. */
-#define LEAST_TELLING_CPU_NS (100.0 * NS_PER_MS)
+/* Shorter times say little: strace tells CPU time in ticks of 10ms. */
+#define LEAST_TELLING_NS (100.0 * NS_PER_MS)
 
 /* A runner is slower when this share of the programs are, each by this factor and in every run. */
 #define RUNNER_SHARE 0.75
@@ -15,6 +15,11 @@
 #define RUNNER_LEAST_PROGRAMS 2
 /* A slower runner does not slow all steps alike: it excuses up to this many times its own factor. */
 #define RUNNER_LEEWAY 1.5
+/* The most that `gross` discounts because the other steps rose too. Two regressions must not excuse each other.
+ */
+#define MOST_GROSS_DISCOUNT 1.25
+/* A step whose time varies by more than 10% is at the mercy of the runner's load. */
+#define UNSTEADY_LOG_VARIANCE (0.1 * 0.1)
 
 /* Short steps jitter in every run. A rise is worth a mention from this share of all the time, or if it is
  * steep. */
@@ -70,9 +75,10 @@ struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed)
 		backdrop.self_before += was->typical;
 		if (!does_the_same_work(before, after) || was->typical == 0 || is->typical == 0)
 			continue;
-		if (has_cpu(before, after)) {
-			backdrop.cpu_before += before->of[METRIC_CPU].typical;
-			backdrop.cpu_after += after->of[METRIC_CPU].typical;
+		for (enum metric metric = METRIC_SELF; metric <= (has_cpu(before, after) ? METRIC_CPU : METRIC_SELF);
+		     metric++) {
+			backdrop.same_before[metric] += before->of[metric].typical;
+			backdrop.same_after[metric] += after->of[metric].typical;
 		}
 		struct program_times *times = map_obtain(&programs, pair_program(pair), sizeof(*times));
 		times->before += was->typical;
@@ -86,24 +92,31 @@ struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed)
 	return backdrop;
 }
 
+/* How many times slower all the other steps together became; `otherwise` if they are too short to tell. */
+static double drift_of_others(const struct trial *trial, enum metric metric, double otherwise)
+{
+	double before = trial->backdrop->same_before[metric], after = trial->backdrop->same_after[metric];
+	if (does_the_same_work(trial->before, trial->after)) {
+		before -= trial->before->of[metric].typical;
+		after -= trial->after->of[metric].typical;
+	}
+	return before < LEAST_TELLING_NS ? otherwise : fmax(after / before, 1);
+}
+
 /* A busy runner stretches wall time far more than CPU time, which the other steps' CPU shows. */
 static double runner_factor_for(const struct trial *trial, enum metric metric)
 {
-	const struct backdrop *backdrop = trial->backdrop;
-	double others_before = backdrop->cpu_before, others_after = backdrop->cpu_after;
-	if (does_the_same_work(trial->before, trial->after)) {
-		others_before -= trial->before->of[METRIC_CPU].typical;
-		others_after -= trial->after->of[METRIC_CPU].typical;
-	}
-	if (metric != METRIC_CPU || others_before < LEAST_TELLING_CPU_NS)
-		return backdrop->runner;
-	return fmin(backdrop->runner, others_after / others_before);
+	double factor = trial->backdrop->runner;
+	return metric == METRIC_CPU ? fmin(factor, drift_of_others(trial, metric, factor)) : factor;
 }
 
-static bool runner_explains(const struct trial *trial, struct outcome outcome)
+/* The least rise stretches with the runner too: on a busy one, a short step that forks can take twenty times as
+ * long. */
+static bool runner_explains(const struct trial *trial, struct outcome outcome, double least_rise)
 {
-	return trial->backdrop->runner > 1 &&
-	       outcome.after <= outcome.before * runner_factor_for(trial, outcome.metric) * RUNNER_LEEWAY;
+	double factor = runner_factor_for(trial, outcome.metric);
+	return trial->backdrop->runner > 1 && (outcome.after <= outcome.before * factor * RUNNER_LEEWAY ||
+	                                       outcome.after - outcome.before < least_rise * factor);
 }
 
 /* `scale` shrinks the threshold. */
@@ -111,12 +124,12 @@ static struct outcome hold(const struct trial *trial, enum comparison_rule rule,
                            double before, double after, double scale)
 {
 	const struct threshold *threshold = &trial->thresholds[rule];
-	double rise = after - before;
+	double rise = after - before, least_rise = (double)threshold->amount * scale;
 	struct outcome outcome = {false, rule, metric, before, after};
 	bool is_timing = rule == RULE_GROSS || rule == RULE_SLOWER;
 	outcome.fired = !threshold->is_off && trial->after->of[metric].count &&
-	                rise > before * threshold->fraction * scale && rise >= (double)threshold->amount * scale &&
-	                !(is_timing && runner_explains(trial, outcome));
+	                rise > before * threshold->fraction * scale && rise >= least_rise &&
+	                !(is_timing && runner_explains(trial, outcome, least_rise));
 	return outcome;
 }
 
@@ -134,15 +147,18 @@ static struct outcome judge_gross(const struct trial *trial, enum metric metric)
 	const struct series *before = &trial->before->of[metric], *after = &trial->after->of[metric];
 	if (!before->count)
 		return (struct outcome){0};
-	return hold(trial, RULE_GROSS, metric, before->floor, after->least, metric == METRIC_CPU ? 0.5 : 1);
+	double discount = fmin(drift_of_others(trial, metric, 1), MOST_GROSS_DISCOUNT);
+	struct outcome outcome =
+	    hold(trial, RULE_GROSS, metric, before->floor, after->least / discount, metric == METRIC_CPU ? 0.5 : 1);
+	outcome.after = after->least;
+	return outcome;
 }
 
 /* CPU time for a step that mostly computes, since a busy runner disturbs it less. */
 static enum metric steadiest_metric(const struct trial *trial)
 {
 	const struct series *cpu = &trial->before->of[METRIC_CPU];
-	bool computes =
-	    cpu->typical >= LEAST_TELLING_CPU_NS && 3 * cpu->least >= trial->before->of[METRIC_SELF].least;
+	bool computes = cpu->typical >= LEAST_TELLING_NS && 3 * cpu->least >= trial->before->of[METRIC_SELF].least;
 	return has_cpu(trial->before, trial->after) && computes ? METRIC_CPU : METRIC_SELF;
 }
 
@@ -159,11 +175,14 @@ static struct outcome hold_typical(const struct trial *trial)
 static struct outcome judge_slower(const struct trial *trial)
 {
 	struct outcome outcome = hold_typical(trial);
-	const struct series *before = &trial->before->of[outcome.metric],
-	                    *after = &trial->after->of[outcome.metric];
+	const struct series *before = &trial->before->of[outcome.metric];
+	struct series after = trial->after->of[outcome.metric];
+	/* Load that came between the two sides' runs would fool a t-test, so the others' rise is taken out. */
+	if (outcome.metric == METRIC_SELF && fmax(before->log_variance, after.log_variance) > UNSTEADY_LOG_VARIANCE)
+		after = series_scaled(after, 1 / drift_of_others(trial, METRIC_SELF, 1));
 	double share = trial->before->of[METRIC_SELF].typical / fmax(trial->backdrop->self_before, 1);
-	outcome.fired = outcome.fired && MIN(before->count, after->count) >= LEAST_RUNS_FOR_SLOWER &&
-	                series_chance(before, after) < FALSE_ALARM_CHANCE * share;
+	outcome.fired = outcome.fired && MIN(before->count, after.count) >= LEAST_RUNS_FOR_SLOWER &&
+	                series_chance(before, &after) < FALSE_ALARM_CHANCE * share;
 	return outcome;
 }
 
@@ -213,9 +232,9 @@ static bool would_fire(const struct trial *actual, double factor)
 	for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++) {
 		double wanted = factor * actual->before->of[metric].typical;
 		after.of[metric] = series_scaled(after.of[metric], wanted / fmax(after.of[metric].typical, 1));
+		if (does_the_same_work(actual->before, &after))
+			backdrop.same_after[metric] += after.of[metric].typical - actual->after->of[metric].typical;
 	}
-	if (does_the_same_work(actual->before, &after))
-		backdrop.cpu_after += after.of[METRIC_CPU].typical - actual->after->of[METRIC_CPU].typical;
 	return judge_time(&(struct trial){actual->before, &after, actual->thresholds, &backdrop}).fired;
 }
 

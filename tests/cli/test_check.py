@@ -148,6 +148,25 @@ def test_a_slower_runner_is_reported_as_that(logs):
     assert found(compare(old, logs.write(steps(1600), scale=4))) == [('gross', 'cc1 a.c')]
 
 
+def test_a_busy_runner_stretches_the_least_rise_too(logs):
+    old = logs.write(job(Step('loop.sh', 25), *TOOLS))
+    assert not found(compare(old, logs.write(job(Step('loop.sh', 200), *TOOLS), scale=4)))
+    assert found(compare(old, logs.write(job(Step('loop.sh', 800), *TOOLS))))
+
+
+def test_two_gross_slowdowns_do_not_excuse_each_other(logs):
+    old, new = (logs.write(job(Step('xz', 400 * n), Step('ld', 300 * n), *TOOLS)) for n in (1, 4))
+    assert found(compare(old, new)) == [('gross', 'xz'), ('gross', 'ld')]
+
+
+def test_load_between_the_sides_does_not_blame_an_unsteady_step(logs):
+    def side(own, others):
+        return [logs.write(job(Step('tr', 400 * own * factor), Step('xz', 900 * others * factor * factor), *TOOLS))
+                for factor in (1, 1.15, 0.85, 1.12, 0.88)]
+    assert ('slower', 'tr') in found(compare(side(1, 1), side(2, 1)))
+    assert not found(compare(side(1, 1), side(2, 1.7)))
+
+
 def sources(count, ms):
     return job(Step('make', 9, [Step(f'cc1 f{n}.c', ms) for n in range(count)]), *TOOLS)
 
