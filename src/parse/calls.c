@@ -189,6 +189,12 @@ static enum stack_role accept_child_report(struct calls *calls, const struct rec
 		emit_plain(calls, EVENT_ALIVE, record);
 		return STACK_UNWANTED;
 	}
+	/* strace ends every call of a task that dies. So it let go of this one, which -b execve does on success. */
+	int32_t child = record->child_death.child;
+	const struct open_call *call = idmap_get(&calls->open, child);
+	if (call && record_is_exec(&call->first_half) && child != record->tid &&
+	    record->child_death.fate.kind == END_EXIT)
+		emit_exec(calls, child, &take(calls, child)->first_half, buffer_slice(&call->text));
 	emit(calls,
 	     &(struct event){EVENT_CHILD_DEATH, record->tid, record->stamp, .child_death = record->child_death});
 	return record->child_death.by_wait ? STACK_OF_EVENT : STACK_UNWANTED;

@@ -193,6 +193,12 @@ def test_a_second_half_right_under_the_first_as_z_prints_it():
     assert (job['parent'], job['duration_ns'], job['exit_code']) == (rows['sh']['id'], 4 * S, 4)
 
 
+def test_a_split_exec_at_which_strace_let_go_still_counts():
+    unfinished = 'execve("/bin/job", ["job"], 0x7f /* 1 var */ <unfinished ...>'
+    rows = by_name((10, 0, execve('sh')), (11, 1, unfinished), (10, 4, sigchld(11)), (10, 5, EXITED))
+    assert (rows['job']['duration_ns'], rows['job']['end']) == (3 * S, 'exit')
+
+
 def test_an_old_log_is_read():
     rows = by_name(
         (10, 0, 'execve("/bin/sh", ["sh"], [/* 2 vars */]) = 0'),
