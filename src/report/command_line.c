@@ -165,10 +165,15 @@ static void choose_words(struct words *words, size_t subject, size_t width)
 		word->is_shown = word == list;
 	list->width = MIN(list->width, words->list.count > 1 ? width * 2 / 3 : width);
 
-	if (subject && subject < words->list.count && !show(words, &list[subject], width, 1))
+	bool has_subject = subject && subject < words->list.count;
+	/* The -c of a shell is no wider than the mark that would stand for it. */
+	if (has_subject && subject == 2 && list[1].width <= 2)
+		list[1].is_shown = true;
+	if (has_subject && !show(words, &list[subject], width, 1))
 		return;
+	/* Beside a subject, a part of some flag is only clutter. */
 	for (size_t i = 1; i < words->list.count; i++)
-		if (!list[i].is_shown && !show(words, &list[i], width, LEAST_PART_WIDTH))
+		if (!list[i].is_shown && !show(words, &list[i], width, has_subject ? width : LEAST_PART_WIDTH))
 			return;
 }
 
