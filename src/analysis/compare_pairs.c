@@ -124,24 +124,52 @@ static struct pair *take_former(struct pair_list *gone, const struct pair *fresh
 	return former;
 }
 
+static void take_over(struct pair *fresh, struct pair *former)
+{
+	fresh->old_step = former->old_step;
+	fresh->old = former->old;
+	former->old_step = NULL;
+}
+
+static struct slice program_and_file(const struct pair *pair, struct buffer *out)
+{
+	out->length = 0;
+	buffer_addf(out, "%.*s %.*s", SLICE_ARGS(pair_program(pair)), SLICE_ARGS(file_of(pair)));
+	return buffer_slice(out);
+}
+
+/* When a folder moves, many steps of about one length change their labels at once: each finds its own file
+ * first. */
+static void join_moved_files(struct pairs *pairs)
+{
+	CLEANUP(map_deinit) struct map gone = {0};
+	AUTO_BUFFER struct buffer key = {0};
+	VECTOR_EACH(pair, pairs)
+		if (!pair->new_step)
+			*(struct pair **)map_obtain(&gone, program_and_file(pair, &key), sizeof(pair)) = pair;
+	VECTOR_EACH(pair, pairs) {
+		struct pair **former =
+		    pair->new_step && !pair->old_step ? map_find(&gone, program_and_file(pair, &key)) : NULL;
+		if (former && (*former)->old_step && kinship(*former, pair))
+			take_over(pair, *former);
+	}
+}
+
 static void join_renames(struct pairs *pairs)
 {
 	struct pair_list gone = {0}, fresh = {0};
 	VECTOR_EACH(pair, pairs) {
-		if (!pair->new_step)
+		if (pair->old_step && !pair->new_step)
 			VECTOR_PUSH(&gone, pair);
-		else if (!pair->old_step)
+		else if (pair->new_step && !pair->old_step)
 			VECTOR_PUSH(&fresh, pair);
 	}
 	VECTOR_SORT(&gone, compare_lone_times);
 	VECTOR_SORT(&fresh, compare_lone_times);
 	while (fresh.count) {
 		struct pair *pair = fresh.items[--fresh.count], *former = take_former(&gone, pair);
-		if (former) {
-			pair->old_step = former->old_step;
-			pair->old = former->old;
-			former->old_step = NULL;
-		}
+		if (former)
+			take_over(pair, former);
 	}
 	VECTOR_FREE(&gone);
 	VECTOR_FREE(&fresh);
@@ -160,5 +188,6 @@ void pairs_match(const struct side *old, const struct side *new, struct budget *
 	for (const struct step *step = map_first(&old->steps); step; step = map_next(step))
 		if (!map_find(&new->steps, map_key(step)))
 			add_pair(step, NULL, old->runs.count, new->runs.count, budget, pairs);
+	join_moved_files(pairs);
 	join_renames(pairs);
 }

@@ -131,6 +131,14 @@ def test_a_renamed_step_is_not_new(logs, name):
     assert (found(verdict), noted(verdict, 'rename')) == ([], [('renamed', name)])
 
 
+def test_each_file_of_a_moved_folder_finds_its_old_self(logs):
+    old, new = (logs.write(job(*(Step(f'cc1 {folder}/f{n}.c', 200 + n * way) for n in range(300))))
+                for folder, way in (('a', 0.1), ('b', -0.1)))
+    renames = [note for note in compare(old, new)['notes'] if note['kind'] == 'rename']
+    assert len(renames) == 300
+    assert all(f'was probably {note["label"].replace("b/", "a/")},' in note['message'] for note in renames)
+
+
 def test_a_vanished_step_excuses_one_new_step_of_its_size(logs):
     old = logs.write(job(Step('python3 a.py', 400), Step('python3 tiny.py', 10)))
     new = logs.write(job(Step('python3 b.py', 400), Step('python3 c.py', 380)))
