@@ -39,5 +39,5 @@ struct calls VECTOR_OF(struct call);
 
 /** Replaces `out` with every call, innermost first, an inlined one being a call of its own. */
 void launch_list_calls(const struct resolved_stack *stack, struct calls *out);
-/** Likewise with at most `limit` calls: the user's own code if any shows, and never the C library's. */
+/** Likewise with at most `limit` (not 0) calls: the user's own code if any shows, and never the C library's. */
 void launch_list_telling_calls(const struct resolved_stack *stack, size_t limit, struct calls *out);

@@ -106,7 +106,8 @@ enum interest {
 	INTEREST_ADDRESS,
 	INTEREST_NAME, /* also code that comes with a compiler or a runtime */
 	INTEREST_LINE,
-	INTEREST_SCRIPT, /* generated code, which the native frames around it only serve */
+	INTEREST_RUNTIME_SCRIPT, /* where strace stops, this may be the only sign of a script */
+	INTEREST_SCRIPT,         /* generated code, which the native frames around it only serve */
 };
 
 /* For static programs, where the object does not tell. */
@@ -140,11 +141,10 @@ static enum interest interest_of(const struct call *call, const struct frame *in
 	if (slice_is(location->function, "_start") ||
 	    (is_static && !location->line && is_c_library_function(location->function)))
 		return INTEREST_NONE;
-	if (starts_with_any(location->file, foreign_sources))
-		return INTEREST_NAME;
+	bool is_foreign = starts_with_any(location->file, foreign_sources);
 	if (frame_is_generated(call->frame))
-		return INTEREST_SCRIPT;
-	return location->line ? INTEREST_LINE : INTEREST_NAME;
+		return is_foreign ? INTEREST_RUNTIME_SCRIPT : INTEREST_SCRIPT;
+	return location->line && !is_foreign ? INTEREST_LINE : INTEREST_NAME;
 }
 
 void launch_list_telling_calls(const struct resolved_stack *stack, size_t limit, struct calls *out)
@@ -162,7 +162,8 @@ void launch_list_telling_calls(const struct resolved_stack *stack, size_t limit,
 	}
 	/* Only the best kind is shown, except that source lines may join scripts. One bare address is plenty. */
 	room[INTEREST_SCRIPT] = MIN(room[INTEREST_SCRIPT], limit);
-	room[INTEREST_LINE] = limit - room[INTEREST_SCRIPT];
+	room[INTEREST_RUNTIME_SCRIPT] = best == INTEREST_RUNTIME_SCRIPT;
+	room[INTEREST_LINE] = limit - room[INTEREST_SCRIPT] - room[INTEREST_RUNTIME_SCRIPT];
 	room[INTEREST_NAME] = best == INTEREST_NAME ? limit : 0;
 	room[INTEREST_ADDRESS] = best == INTEREST_ADDRESS;
 	room[INTEREST_NONE] = 0;

@@ -2,25 +2,50 @@
 
 #include <inttypes.h>
 
+static bool is_control(char byte)
+{
+	return (unsigned char)byte < ' ' || byte == 0x7f;
+}
+
+/* `exectime symbolize` spends much of its own time here, so this looks at eight bytes at once. */
+static size_t count_surely_printable(struct slice text)
+{
+	const uint64_t ones = UINT64_MAX / 0xff, high_bits = ones * 0x80;
+	size_t count = 0;
+	for (uint64_t word; count + sizeof(word) <= text.length; count += sizeof(word)) {
+		memcpy(&word, text.data + count, sizeof(word));
+		if (((word - ones * ' ') | (word + ones) | word) & high_bits)
+			break;
+	}
+	return count;
+}
+
 static void add_printable(struct buffer *out, struct slice text)
 {
-	size_t start = out->length;
 	buffer_add(out, text);
-	for (size_t i = start; i < out->length; i++)
-		if ((unsigned char)out->data[i] < ' ' || out->data[i] == 0x7f)
-			out->data[i] = '?';
+	for (size_t i = count_surely_printable(text); i < text.length; i++)
+		if (is_control(text.data[i]))
+			out->data[out->length - text.length + i] = '?';
+}
+
+static void add_line_number(struct buffer *out, uint32_t line)
+{
+	char text[sizeof(":4294967295")], *end = text + sizeof(text), *start = end;
+	for (; line; line /= 10)
+		*--start = (char)('0' + line % 10);
+	if (start == end)
+		*--start = '?';
+	*--start = ':';
+	buffer_add(out, slice_between(start, end));
 }
 
 void location_add(struct buffer *out, const struct source_location *location)
 {
 	add_printable(out, location->function.length ? location->function : SLICE("??"));
 	if (location->file.length) {
-		buffer_add_string(out, " at ");
+		buffer_add(out, SLICE(" at "));
 		add_printable(out, location->file);
-		if (location->line)
-			buffer_addf(out, ":%" PRIu32, location->line);
-		else
-			buffer_add_string(out, ":?");
+		add_line_number(out, location->line);
 	}
 	if (location->inlined)
 		buffer_add_string(out, " (inlined)");

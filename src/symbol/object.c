@@ -30,24 +30,39 @@ static void open_object(struct object *object, const struct frame *frame,
 	error_destroy(error);
 }
 
+static char mark_of(const struct frame *frame)
+{
+	return frame->deleted ? '-' : '+';
+}
+
+static bool is_identity(struct slice key, const struct frame *frame)
+{
+	size_t split = frame->build_id.length;
+	return slice_equals(slice_drop(key, split + 1), frame->object) && key.data[split] == mark_of(frame) &&
+	       slice_equals(slice_take(key, split), frame->build_id);
+}
+
 struct object *objects_find(struct objects *objects, const struct frame *frame)
 {
 	if (frame->kind != FRAME_OBJECT || !slice_starts_with(frame->object, "/") || frame_is_generated(frame))
 		return NULL;
+	/* Neighbouring frames mostly share their object, and comparing is cheaper than hashing. */
+	if (objects->latest && is_identity(buffer_slice(&objects->key), frame))
+		return objects->latest;
 	objects->key.length = 0;
 	buffer_add(&objects->key, frame->build_id);
-	buffer_add_char(&objects->key, frame->deleted ? '-' : '+');
+	buffer_add_char(&objects->key, mark_of(frame));
 	buffer_add(&objects->key, frame->object);
 	struct object *object = map_obtain(&objects->by_identity, buffer_slice(&objects->key), sizeof(*object));
 	if (!object->path)
 		open_object(object, frame, objects->options);
-	return object;
+	return objects->latest = object;
 }
 
 void objects_deinit(struct objects *objects)
 {
 	for (struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
-		idmap_deinit(&object->places, free);
+
 		VECTOR_FREE(&object->symbols);
 		elf_file_close(object->file);
 		elf_file_close(object->debug.file);

@@ -28,7 +28,8 @@ struct object {
 struct objects {
 	const struct resolver_options *options;
 	struct map by_identity;
-	struct buffer key;
+	struct object *latest;
+	struct buffer key; /* of the latest: build id, a mark for whether it was deleted, path */
 };
 
 /** NULL for a frame that is in no file, such as one in the vDSO or in generated code. */

@@ -7,7 +7,7 @@
 
 /* A cost that rests on fewer answers is mostly warm-up. */
 #define ANSWERS_FOR_A_COST 32
-#define LEAST_GAIN_NS (20 * NS_PER_MS)
+#define LEAST_GAIN_NS (200 * NS_PER_MS)
 
 void pool_enlist(struct pool *pool, struct pool_object *object)
 {
@@ -113,7 +113,7 @@ static bool repays_another_worker(const struct pool *pool, const struct pool_obj
 	VECTOR_EACH(worker, &pool->workers) {
 		if ((*worker)->object != object)
 			continue;
-		if ((*worker)->answered < ANSWERS_FOR_A_COST || !(*worker)->cost_ns)
+		if ((*worker)->answered < ANSWERS_FOR_A_COST || !(*worker)->cost_ns || worker_is_speeding_up(*worker))
 			return false;
 		cost = MIN(cost, (*worker)->cost_ns);
 		warm_up = MAX(warm_up, worker_warm_up_ns(*worker));

@@ -4,23 +4,16 @@
  */
 #include "base/duration.h"
 #include "generated.h"
-#include "unwinder.h"
+#include "place.h"
 
 /* The lead in votes at which the question of the unwinder is closed. */
 #define DECISIVE_VOTES 16
-
-/* One distinct address of an object. */
-struct place {
-	struct frame_reading reading;
-	struct source_locations answer;
-	struct source_location by_symbol; /* what `answer` points to when the tool's own will not do */
-	bool is_asked, is_compared, is_vetted;
-};
+#define STACKS_PER_POLL 32
 
 struct slot {
-	struct object *object; /* or NULL */
-	struct place *place;   /* NULL unless the object is open */
-	struct source_location from_log;
+	struct object *object;            /* or NULL */
+	struct place *place;              /* NULL unless the object is open */
+	struct source_location *from_log; /* what the result points to when only the log has anything to say */
 };
 
 struct job {
@@ -38,6 +31,7 @@ struct resolver {
 	struct idmap by_stack; /* struct job */
 	VECTOR(struct job *) jobs;
 	size_t placed, finished; /* how many of the jobs */
+	size_t added;
 };
 
 struct resolver *resolver_create(const struct resolver_options *options)
@@ -55,8 +49,10 @@ void resolver_destroy(struct resolver *resolver)
 {
 	if (!resolver)
 		return;
-	pool_destroy(resolver->pool);
+	pool_destroy(resolver->pool); /* first, since its callbacks reach into the objects */
 	resolver_forget_stacks(resolver);
+	for (struct object *object = map_first(&resolver->objects.by_identity); object; object = map_next(object))
+		idmap_deinit(&object->places, place_destroy);
 	objects_deinit(&resolver->objects);
 	generated_code_deinit(&resolver->generated);
 	free(resolver);
@@ -65,6 +61,8 @@ void resolver_destroy(struct resolver *resolver)
 void resolver_forget_stacks(struct resolver *resolver)
 {
 	VECTOR_EACH(job, &resolver->jobs) {
+		for (uint32_t i = 0; i < (*job)->result->count; i++)
+			free((*job)->slots[i].from_log);
 		free((*job)->result);
 		free(*job);
 	}
@@ -88,22 +86,6 @@ static bool is_named_by_log(const struct frame *frame)
 	return frame->given.count > 1 || (frame->given.count && frame->given.items->function.length);
 }
 
-static void keep_answer(void *context, struct source_locations answer)
-{
-	((struct place *)context)->answer = answer;
-}
-
-static void ask(struct resolver *resolver, struct object *object, struct place *place)
-{
-	place->is_asked = true;
-	/* Without debug information the tool could only demangle. */
-	if (!object_has_lines(object) && !resolver->options.pool.allow_network &&
-	    !symbol_is_mangled(symbol_table_name_at(object_symbols(object), place->reading.address)))
-		return;
-	pool_submit(resolver->pool, object->debug.file ? object->debug.path : object->path, place->reading.address,
-	            keep_answer, place);
-}
-
 /* `is_telling`: if the address fits no instruction, the file is at fault and not the walk. */
 static struct place *obtain_place(struct resolver *resolver, struct object *object, const struct frame *frame,
                                   bool is_exact, bool is_telling)
@@ -114,7 +96,7 @@ static struct place *obtain_place(struct resolver *resolver, struct object *obje
 	if (place)
 		return place;
 	place = xmalloc(sizeof(*place));
-	*place = (struct place){.reading = unwinder_read(unwinder, frame, object->file, is_exact)};
+	*place = (struct place){object, unwinder_read(unwinder, frame, object->file, is_exact)};
 	idmap_put(&object->places, key, place);
 
 	object->fitting += place->reading.fit == FIT_CALL;
@@ -133,7 +115,7 @@ static void place_frames(struct resolver *resolver, struct job *job)
 			bool is_telling = follows_known_code && (i == 0 || i + 1 < job->result->count);
 			slot->place = obtain_place(resolver, slot->object, frame, is_exact, is_telling);
 			if (!slot->place->is_asked && slot->place->reading.fit != FIT_NONE && !is_named_by_log(frame))
-				ask(resolver, slot->object, slot->place);
+				place_ask(slot->place, resolver->pool, resolver->options.pool.allow_network);
 		}
 		follows_known_code = slot->place;
 		/* The vDSO calls nothing, so as a caller it holds the return from a signal handler. */
@@ -192,22 +174,10 @@ const struct resolved_stack *resolver_add(struct resolver *resolver, const struc
 	}
 	if (is_decided(resolver))
 		place_waiting_jobs(resolver);
+	/* New addresses may be rare by now, and the processes still have a backlog to be fed. */
+	if (++resolver->added % STACKS_PER_POLL == 0)
+		pool_poll(resolver->pool);
 	return job->result;
-}
-
-/* Without a line, addr2line offers the nearest symbol however far away, and the file of some other one. */
-static void vet_answer(struct object *object, struct place *place)
-{
-	place->is_vetted = true;
-	struct source_location told = place->answer.count ? place->answer.items[0] : (struct source_location){0};
-	object->gave_lines |= told.line > 0;
-	if (place->answer.count > 1 || (told.line && told.function.length))
-		return;
-	struct slice name = symbol_table_name_at(object_symbols(object), place->reading.address);
-	if (symbol_is_mangled(name) && symbol_is_demangled(told.function))
-		name = told.function;
-	place->by_symbol = (struct source_location){name, told.line ? told.file : (struct slice){0}, told.line};
-	place->answer = (struct source_locations){&place->by_symbol, name.length || told.line ? 1 : 0};
 }
 
 static struct source_locations locate(struct resolver *resolver, const struct job *job, struct slot *slot,
@@ -219,22 +189,21 @@ static struct source_locations locate(struct resolver *resolver, const struct jo
 		return generated_code_name(&resolver->generated, job->sighting.pid, frame->address);
 
 	struct source_locations found = {0};
-	if (slot->place && slot->place->is_asked && object_is_usable(&resolver->objects, slot->object)) {
-		if (!slot->place->is_vetted)
-			vet_answer(slot->object, slot->place);
+	if (slot->place && object_is_usable(&resolver->objects, slot->object))
 		found = slot->place->answer;
-	}
 	if (found.count && (found.items->line || !frame->given.count))
 		return found;
 
 	/* What is left is the log's own word: a line from -kk, and a name if it is libdw's, which checks sizes. */
-	slot->from_log = frame->given.count ? frame->given.items[0] : (struct source_location){0};
+	struct source_location told = frame->given.count ? frame->given.items[0] : (struct source_location){0};
 	if (found.count)
-		slot->from_log.function = found.items[found.count - 1].function;
+		told.function = found.items[found.count - 1].function;
 	else if (frame->kind == FRAME_OBJECT && likeliest_unwinder(resolver) == UNWINDER_LIBDW)
-		slot->from_log.function = symbol_without_version(frame->symbol);
-	return (struct source_locations){&slot->from_log,
-	                                 slot->from_log.function.length || frame->given.count ? 1 : 0};
+		told.function = symbol_without_version(frame->symbol);
+	if (!told.function.length && !told.file.length)
+		return (struct source_locations){0};
+	slot->from_log = memcpy(xmalloc(sizeof(told)), &told, sizeof(told));
+	return (struct source_locations){slot->from_log, 1};
 }
 
 /* Sorting a large symbol table takes a while, so this runs when the tools already have work. */
@@ -243,7 +212,8 @@ static void compare_symbols(struct resolver *resolver, struct job *job)
 	for (uint32_t i = 0; i < job->result->count; i++) {
 		struct object *object = job->slots[i].object;
 		struct place *place = job->slots[i].place;
-		if (!place || place->is_compared || object->is_identified || object->has_moved_symbol)
+		if (!place || !job->result->frames[i].frame->symbol.length || place->is_compared ||
+		    object->is_identified || object->has_moved_symbol)
 			continue;
 		place->is_compared = true;
 		object->has_moved_symbol =
@@ -254,9 +224,11 @@ static void compare_symbols(struct resolver *resolver, struct job *job)
 void resolver_finish(struct resolver *resolver)
 {
 	place_waiting_jobs(resolver);
-	pool_poll(resolver->pool);
-	for (size_t i = resolver->finished; i < resolver->jobs.count; i++)
+	for (size_t i = resolver->finished; i < resolver->jobs.count; i++) {
+		if ((i - resolver->finished) % STACKS_PER_POLL == 0)
+			pool_poll(resolver->pool);
 		compare_symbols(resolver, resolver->jobs.items[i]);
+	}
 	pool_join(resolver->pool);
 	while (resolver->finished < resolver->jobs.count) {
 		struct job *job = resolver->jobs.items[resolver->finished++];

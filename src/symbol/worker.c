@@ -8,6 +8,7 @@
 #define SENTINEL "0x0\n"
 #define QUEUED_WORK_NS (20 * NS_PER_MS)
 #define SHORTEST_QUEUE 32
+#define FIRST_QUEUE 128
 #define LONGEST_QUEUE 1024
 /* The number of answers after which older ones count for half in the cost. */
 #define COST_MEMORY 32
@@ -57,7 +58,7 @@ int worker_stop(struct worker *worker)
 
 size_t worker_capacity(const struct worker *worker)
 {
-	size_t wanted = worker->cost_ns ? (size_t)(QUEUED_WORK_NS / worker->cost_ns) : 0;
+	size_t wanted = worker->cost_ns ? (size_t)(QUEUED_WORK_NS / worker->cost_ns) : FIRST_QUEUE;
 	return MIN(MAX(wanted, SHORTEST_QUEUE), LONGEST_QUEUE);
 }
 
@@ -65,6 +66,12 @@ int64_t worker_warm_up_ns(const struct worker *worker)
 {
 	/* Debug information is parsed on demand, so the warm-up goes on well past the first answer. */
 	return MAX(worker->first_answer_ns, worker->busy_ns - (int64_t)worker->answered * worker->cost_ns);
+}
+
+bool worker_is_speeding_up(const struct worker *worker)
+{
+	int64_t average_ns = (worker->busy_ns - worker->first_answer_ns) / (int64_t)MAX(worker->answered, 1);
+	return worker->cost_ns < average_ns * 3 / 4;
 }
 
 void worker_add(struct worker *worker, struct request *request)

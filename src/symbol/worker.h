@@ -55,6 +55,9 @@ size_t worker_capacity(const struct worker *worker);
 /** What its start has cost, beyond the answers themselves. */
 int64_t worker_warm_up_ns(const struct worker *worker);
 
+/** Whether its answers still come ever faster, as they do while debug information is being parsed. */
+bool worker_is_speeding_up(const struct worker *worker);
+
 void worker_add(struct worker *worker, struct request *request);
 void worker_send(struct worker *worker);
 

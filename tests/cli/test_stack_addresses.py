@@ -104,6 +104,20 @@ def test_cxx_names_are_demangled(tmp_path, flags):
     assert ('ns::T::go(int)', 3 if flags else None) in [(frame['function'], frame['line']) for frame in frames]
 
 
+@pytest.mark.parametrize('outer', ['main', 'local'])
+def test_an_inlined_cxx_function_never_gets_its_callers_name(tmp_path, outer):
+    (tmp_path / 'x.cc').write_text(
+        '#include <cstdlib>\nstatic inline int inner() { return std::system("exec /bin/true cxx") + 1; }\n' +
+        ('int main() { return inner() * 2; }' if outer == 'main' else
+         'static __attribute__((noinline)) int local(int n) { return inner() * n; }\nint main() { return local(2); }'))
+    tool('g++', '-g', '-O2', 'x.cc', '-o', 'x', cwd=tmp_path)
+    log = trace(tmp_path / 'trace.log', tmp_path / 'x')
+    for program, names in ('addr2line', ['inner', None]), ('llvm-addr2line', ['inner']):
+        (frame,) = [frame for frame in chain_of(all_execs(log, '--addr2line', program), 'cxx')[0]['frames']
+                    if frame['inlined'] and frame['object'] == str(tmp_path / 'x')]
+        assert frame['function'] in names and frame['line'] == 2
+
+
 def split(program, debug_file, link=True):
     debug_file.parent.mkdir(parents=True, exist_ok=True)
     tool('objcopy', '--only-keep-debug', program, debug_file)

@@ -1,0 +1,72 @@
+#include "place.h"
+
+void place_destroy(void *place)
+{
+	free(((struct place *)place)->corrected);
+	free(place);
+}
+
+static struct source_location *correct(struct place *place, struct source_locations answer)
+{
+	size_t size = answer.count * sizeof(*answer.items);
+	place->corrected = memcpy(xmalloc(size), answer.items, size);
+	place->answer = (struct source_locations){place->corrected, answer.count};
+	return place->corrected;
+}
+
+/* Whether `name` is the demangled symbol of the function that the debug information calls `function`. */
+static bool is_symbol_of(struct slice name, struct slice function)
+{
+	if (slice_equals(name, function))
+		return true;
+	const char *arguments = slice_find(function, "<");
+	AUTO_FREE char *stem = slice_dup(arguments ? slice_between(function.data, arguments) : function);
+	const char *found = *stem ? slice_find_last(name, stem) : NULL;
+	if (!found)
+		return false;
+	const char *after = found + strlen(stem);
+	return (found == name.data || found[-1] == ':' || found[-1] == ' ') && after < slice_end(name) &&
+	       strchr("(<[ .", *after);
+}
+
+/* For an inlined C++ function without external linkage, GNU's gives the name of the symbol around it. */
+static bool has_borrowed_name(struct source_locations answer)
+{
+	return answer.count > 1 && !slice_ends_with(answer.items->file, ".c") &&
+	       is_symbol_of(answer.items->function, answer.items[answer.count - 1].function);
+}
+
+static void take_answer(void *context, struct source_locations answer)
+{
+	struct place *place = context;
+	struct source_location told = answer.count ? answer.items[0] : (struct source_location){0};
+	place->object->gave_lines |= told.line > 0;
+	place->answer = answer;
+	if (has_borrowed_name(answer))
+		correct(place, answer)->function = (struct slice){0};
+	if (answer.count > 1 || (told.line && told.function.length))
+		return;
+
+	/* Without a line, addr2line offers the nearest symbol however far away, and the file of some other one. */
+	struct slice name = symbol_table_name_at(object_symbols(place->object), place->reading.address);
+	if (symbol_is_mangled(name) && symbol_is_demangled(told.function))
+		name = told.function;
+	struct source_location checked = {name, told.line ? told.file : (struct slice){0}, told.line};
+	if (name.length || told.line)
+		correct(place, (struct source_locations){&checked, 1});
+	else
+		place->answer = (struct source_locations){0};
+}
+
+void place_ask(struct place *place, struct pool *pool, bool allow_network)
+{
+	struct object *object = place->object;
+	place->is_asked = true;
+	/* Without debug information the tool could only demangle. */
+	if (object_has_lines(object) || allow_network ||
+	    symbol_is_mangled(symbol_table_name_at(object_symbols(object), place->reading.address)))
+		pool_submit(pool, object->debug.file ? object->debug.path : object->path, place->reading.address,
+		            take_answer, place);
+	else
+		take_answer(place, (struct source_locations){0});
+}
