@@ -12,8 +12,9 @@
 #include "report/resolved_log.h"
 #include "stack_options.h"
 
-/* How much of the log is held while its addresses are with the pool. */
-#define STRETCH_SIZE ((size_t)8 << 20)
+/* How much of the log is held while its addresses are with the pool. A stack that repeats is held once. */
+#define STRETCH_TEXT_SIZE ((size_t)8 << 20)
+#define STRETCH_FRAME_SIZE ((size_t)32 << 20)
 /* A pipe that is silent for this long is a live trace, whose reader wants what there is. */
 #define LULL_MS 100
 
@@ -38,7 +39,8 @@ struct symbolizer {
 	struct passages *passages;
 	struct resolver *resolver;
 	struct resolved_log stretch;
-	int32_t file_tid; /* in a -ff set */
+	size_t distinct_stacks, frame_bytes; /* of the stretch */
+	int32_t file_tid;                    /* in a -ff set */
 	bool has_stacks;
 };
 
@@ -60,6 +62,12 @@ static void take_stack(void *context, const struct stack *stack, int32_t tid, in
 	struct sighting sighting = {tid ? tid : symbolizer->file_tid, time_ns};
 	resolved_log_add_stack(&symbolizer->stretch, resolver_add(symbolizer->resolver, stack, sighting));
 	symbolizer->has_stacks = true;
+	if (stack->index < symbolizer->distinct_stacks)
+		return;
+	symbolizer->distinct_stacks++;
+	/* The resolver's share is smaller than a frame's. */
+	for (uint32_t i = 0; i < stack->count; i++)
+		symbolizer->frame_bytes += 2 * sizeof(struct frame) + stack->frames[i].text.length;
 }
 
 static void write_stretch(struct symbolizer *symbolizer, FILE *out)
@@ -70,6 +78,15 @@ static void write_stretch(struct symbolizer *symbolizer, FILE *out)
 	fflush(out);
 	resolver_forget_stacks(symbolizer->resolver);
 	passages_forget_stacks(symbolizer->passages);
+	symbolizer->distinct_stacks = symbolizer->frame_bytes = 0;
+}
+
+static bool is_full(const struct symbolizer *symbolizer)
+{
+	const struct resolved_log *stretch = &symbolizer->stretch;
+	return stretch->text.length + stretch->insertions.count * sizeof(*stretch->insertions.items) >=
+	           STRETCH_TEXT_SIZE ||
+	       symbolizer->frame_bytes >= STRETCH_FRAME_SIZE;
 }
 
 static bool is_in_a_lull(const struct source *source)
@@ -79,15 +96,13 @@ static bool is_in_a_lull(const struct source *source)
 
 static struct error *copy_log(struct symbolizer *symbolizer, struct source *source, FILE *out)
 {
-	for (size_t held = 0, count = 1; !ferror(out) && !interrupt_requested();) {
+	while (!ferror(out) && !interrupt_requested()) {
+		size_t count;
 		TRY(passages_read(symbolizer->passages, source, &count));
 		if (!count)
 			break;
-		held += count;
-		if (held >= STRETCH_SIZE || (passages_are_a_log(symbolizer->passages) && is_in_a_lull(source))) {
+		if (is_full(symbolizer) || (passages_are_a_log(symbolizer->passages) && is_in_a_lull(source)))
 			write_stretch(symbolizer, out);
-			held = 0;
-		}
 	}
 	/* One file of a set may well be empty. */
 	if (!symbolizer->file_tid && !interrupt_requested() && !ferror(out))

@@ -1,5 +1,6 @@
 #include "report/resolved_log.h"
 
+#include "base/idmap.h"
 #include "report/escape.h"
 #include "symbol/location.h"
 
@@ -35,6 +36,32 @@ static void add_frame(struct buffer *out, const struct resolved_frame *frame)
 	}
 }
 
+static void add_frames(struct buffer *out, const struct resolved_stack *stack)
+{
+	for (uint32_t i = 0; i < stack->count; i++)
+		add_frame(out, &stack->frames[i]);
+}
+
+/* Most stacks of a real log come many times over, so the text of one that comes twice is kept. */
+static void add_stack(struct buffer *out, const struct resolved_stack *stack, struct idmap *texts)
+{
+	struct buffer *text = idmap_get(texts, (intptr_t)stack);
+	if (!text) {
+		idmap_put(texts, (intptr_t)stack, xcalloc(1, sizeof(*text)));
+		add_frames(out, stack);
+		return;
+	}
+	if (!text->length)
+		add_frames(text, stack);
+	buffer_add(out, buffer_slice(text));
+}
+
+static void free_text(void *text)
+{
+	buffer_deinit(text);
+	free(text);
+}
+
 static void write_text(struct slice text, FILE *out, bool is_terminal)
 {
 	AUTO_BUFFER struct buffer escaped = {0};
@@ -54,11 +81,11 @@ void resolved_log_write(struct resolved_log *log, FILE *out, bool is_terminal)
 	AUTO_BUFFER struct buffer ready = {0};
 	struct slice text = buffer_slice(&log->text);
 	size_t done = 0;
+	struct idmap texts = {0};
 	VECTOR_EACH(insertion, &log->insertions) {
 		buffer_add(&ready, slice_drop(slice_take(text, insertion->offset), done));
 		done = insertion->offset;
-		for (uint32_t i = 0; i < insertion->stack->count; i++)
-			add_frame(&ready, &insertion->stack->frames[i]);
+		add_stack(&ready, insertion->stack, &texts);
 		if (ready.length >= WRITE_SIZE) {
 			write_text(buffer_slice(&ready), out, is_terminal);
 			ready.length = 0;
@@ -66,5 +93,6 @@ void resolved_log_write(struct resolved_log *log, FILE *out, bool is_terminal)
 	}
 	write_text(buffer_slice(&ready), out, is_terminal);
 	write_text(slice_drop(text, done), out, is_terminal);
+	idmap_deinit(&texts, free_text);
 	log->text.length = log->insertions.count = 0;
 }

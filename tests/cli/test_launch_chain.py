@@ -192,7 +192,8 @@ def test_a_broken_tool_costs_one_warning(log, tmp_path, fault):
                          env={'FAULT': fault, 'FAULT_NOTES': str(tmp_path)})
     assert len(warnings_about(document, tool)) == 1
     assert [row['duration_ns'] for row in document['execs']] == [row['duration_ns'] for row in all_execs(log)['execs']]
-    assert ('by_fork', None) in [(frame['function'], frame['line']) for frame in chain_of(document, 'fork')[0]['frames']]
+    frames = chain_of(document, 'fork')[0]['frames']
+    assert ('by_fork', None) in [(frame['function'], frame['line']) for frame in frames]
 
 
 @pytest.mark.parametrize('command, number', [('report', signal.SIGINT), ('symbolize', signal.SIGINT),

@@ -68,9 +68,8 @@ def test_stacks_that_qq_runs_together(log):
 
 def test_a_log_longer_than_one_stretch(log, tmp_path):
     long_line = f'7 1.000000 write(1, "{"x" * 3_000_000}", 3000000) = 3000000\n'
-    copies = 12_000_000 // log.stat().st_size
-    (tmp_path / 'long.log').write_text(log.read_text() * copies + long_line + ' > cut off')
-    expected = run('symbolize', log).stdout * copies + long_line + ' > cut off'
+    (tmp_path / 'long.log').write_text((log.read_text() + long_line) * 7 + ' > cut off')
+    expected = (run('symbolize', log).stdout + long_line) * 7 + ' > cut off'
     is_same = run('symbolize', tmp_path / 'long.log').stdout == expected
     assert is_same
 
