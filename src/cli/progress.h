@@ -9,7 +9,7 @@ struct progress {
 };
 
 struct progress progress_begin(void);
-/** `total` is 0 if it is not known, and then `done` counts bytes. */
-void progress_update(void *progress, uint64_t done, uint64_t total);
+/** `context` is the progress. `total` is 0 if it is not known, and then `done` counts bytes. */
+void progress_update(void *context, uint64_t done, uint64_t total);
 /** Wipes the bar. */
 void progress_end(struct progress *progress);

@@ -1,5 +1,6 @@
 #include "reading.h"
 
+#include <assert.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -57,6 +58,7 @@ struct error *reading_read_one(const struct arguments *operands, const struct re
 	*reading = (struct reading){0};
 	CLEANUP(runs_deinit) struct runs runs;
 	TRY(reading_find_runs(operands, &runs));
+	assert(runs.count > 0);
 	if (runs.count == 1)
 		return reading_read(&runs.items[0], request, reading);
 	if (access(runs.items[0].name, F_OK) != 0 && !runs.items[0].file_per_task &&

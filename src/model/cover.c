@@ -2,7 +2,9 @@
 
 #include "base/vector.h"
 
+#ifndef FOLD_THRESHOLD
 #define FOLD_THRESHOLD 8192
+#endif
 
 struct timed_edge {
 	int64_t time_ns;

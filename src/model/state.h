@@ -21,7 +21,9 @@ enum evidence {
 };
 
 /** How many of the dead wait. Their lines come within a few others; the rest is margin for a busy machine. */
+#ifndef CLOSED_QUEUE_SIZE
 #define CLOSED_QUEUE_SIZE 1024
+#endif
 
 /** Holds one of the two. */
 struct closed {

@@ -41,16 +41,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct model *model = model_create(forest_consumer(&forest));
 	struct event_sink sink = model_sink(model);
 	int64_t now_ns = 0;
-	int floods_left = 2;
 	for (; size >= BYTES_PER_EVENT; data += BYTES_PER_EVENT, size -= BYTES_PER_EVENT) {
 		now_ns += ((int)(data[3] % 128) - 8) * NS_PER_MS;
 		struct event event = event_from(data, now_ns);
 		if (event.kind != EVENT_NAMED || event.tid != TID_UNNAMED)
 			sink.accept(sink.context, &event);
-		/* Enough other deaths to make some or all of the closed retire. */
-		bool floods = data[3] == UINT8_MAX && floods_left-- > 0;
-		for (int i = 0; floods && i < 1000 + data[2] % 32; i++)
-			sink.accept(sink.context, &(struct event){EVENT_DEATH, 7, now_ns, .fate = {END_SIGNAL, 9, -1}});
 	}
 	struct summary summary;
 	model_finish(model, &(struct log_facts){.timed = true, .last_ns = now_ns}, &summary);

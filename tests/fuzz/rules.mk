@@ -8,9 +8,10 @@ FUZZ_SEEDS_log := tests/data/forms
 $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%): %: %.o $(ARCHIVE)
 	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 
+# With these sizes, a short input reaches what takes thousands of processes in a real log.
 fuzzers:
 	$(MAKE) BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='-O1 -g' SANITIZE='$(ADDRESS_SANITIZER) -fsanitize=fuzzer-no-link' \
-		$(FUZZ_TARGETS:%=$(FUZZ_BUILD)/tests/fuzz/%)
+		CPPFLAGS='-DCLOSED_QUEUE_SIZE=12 -DFOLD_THRESHOLD=4' $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/tests/fuzz/%)
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
