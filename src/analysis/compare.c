@@ -21,7 +21,8 @@ struct group {
 	struct sample *old, *new;
 	size_t size;
 	double largest_growth; /* of one member's self time */
-	struct slice under;    /* what the ancestries of those that grew have in common */
+	double launch_noise;
+	struct slice under; /* what the ancestries of those that grew have in common */
 };
 
 static bool span_of(const struct side *side, int64_t *first, int64_t *last)
@@ -218,6 +219,7 @@ static void group_add(const struct comparison *comparison, struct group *group, 
 	}
 	add_samples(group->old, &pair->old);
 	add_samples(group->new, &pair->new);
+	group->launch_noise += pair->new.launch_noise;
 	group->largest_growth = fmax(group->largest_growth, pair_growth(pair, METRIC_SELF));
 	if (pair_growth(pair, METRIC_SELF) > 0) {
 		struct slice under = find_under(comparison, pair, METRIC_SELF);
@@ -231,6 +233,7 @@ static void judge_group(const struct comparison *comparison, const struct group 
 	struct pair pair = {label, .old = cost_from(group->old, comparison->old_runs, comparison->new_runs),
 	                    .new = cost_from(group->new, comparison->new_runs, comparison->old_runs),
 	                    .under = group->under.data ? group->under : SLICE("")};
+	pair.new.launch_noise = group->launch_noise;
 	pair.outcome = rules_judge(&pair.old, &pair.new, comparison->thresholds, &comparison->worsening);
 	pair.level = level_of(comparison, pair.outcome);
 	/* What is mostly one label's doing has been judged under that label. */

@@ -8,6 +8,9 @@
 /* How many vanished labels of about the same time are considered for each new one. */
 #define RENAME_CANDIDATES 128
 
+/* The most that one launch is taken to lose to a busy scheduler. */
+#define MOST_LAUNCH_NOISE_NS (40.0 * NS_PER_MS)
+
 struct pair_list VECTOR_OF(struct pair *);
 
 struct cost cost_from(const struct sample *samples, size_t run_count, size_t other_run_count)
@@ -181,6 +184,27 @@ static void join_renames(struct pairs *pairs)
 	pairs->count = kept;
 }
 
+/* A fork waits for the scheduler about as long as a short child does, so the children's self times measure it.
+ */
+static void estimate_launch_noise(const struct side *new, struct pairs *pairs)
+{
+	CLEANUP(map_deinit) struct map by_parent = {0};
+	for (const struct step *step = map_first(&new->steps); step; step = map_next(step)) {
+		for (const struct place *place = map_first(&step->places); place; place = map_next(place)) {
+			struct slice under = map_key(place);
+			const char *last = slice_find_last(under, SIDE_ANCESTRY_SEPARATOR);
+			struct slice parent =
+			    last ? slice_between(last + strlen(SIDE_ANCESTRY_SEPARATOR), slice_end(under)) : under;
+			double *sum = map_obtain(&by_parent, parent, sizeof(*sum));
+			*sum += fmin((double)place->self_ns, (double)place->count * MOST_LAUNCH_NOISE_NS);
+		}
+	}
+	VECTOR_EACH(pair, pairs) {
+		const double *sum = map_find(&by_parent, pair->label);
+		pair->new.launch_noise = sum ? *sum / (double)new->runs.count : 0;
+	}
+}
+
 void pairs_match(const struct side *old, const struct side *new, struct budget *budget, struct pairs *pairs)
 {
 	for (const struct step *step = map_first(&new->steps); step; step = map_next(step))
@@ -190,4 +214,5 @@ void pairs_match(const struct side *old, const struct side *new, struct budget *
 			add_pair(step, NULL, old->runs.count, new->runs.count, budget, pairs);
 	join_moved_files(pairs);
 	join_renames(pairs);
+	estimate_launch_noise(new, pairs);
 }

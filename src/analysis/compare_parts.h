@@ -8,6 +8,7 @@ struct cost {
 	const struct sample *samples; /* one a run; NULL if it is in none */
 	size_t run_count;
 	bool is_always_there;
+	double launch_noise; /* how much of its self time may be waiting for a busy scheduler around its forks */
 	struct series of[SAMPLE_METRICS]; /* the count over every run, the others over those that have it */
 };
 

@@ -150,6 +150,9 @@ static struct outcome judge_gross(const struct trial *trial, enum metric metric)
 	double discount = fmin(drift_of_others(trial, metric, 1), MOST_GROSS_DISCOUNT);
 	struct outcome outcome =
 	    hold(trial, RULE_GROSS, metric, before->floor, after->least / discount, metric == METRIC_CPU ? 0.5 : 1);
+	if (metric == METRIC_SELF)
+		outcome.fired &= outcome.after - outcome.before >=
+		                 (double)trial->thresholds[RULE_GROSS].amount + trial->after->launch_noise;
 	outcome.after = after->least;
 	return outcome;
 }

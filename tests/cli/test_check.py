@@ -162,6 +162,12 @@ def test_a_busy_runner_stretches_the_least_rise_too(logs):
     assert found(compare(old, logs.write(job(Step('loop.sh', 800), *TOOLS))))
 
 
+@pytest.mark.parametrize('child_ms, expected', [(30, []), (2, [('gross', 'loop.sh')])])
+def test_a_script_that_forks_is_excused_only_where_launches_are_slow(logs, child_ms, expected):
+    old, new = (logs.write(job(Step('loop.sh', ms, [Step('cut', child_ms)] * 30), *TOOLS)) for ms in (200, 1400))
+    assert found(compare(old, new)) == expected
+
+
 def test_two_gross_slowdowns_do_not_excuse_each_other(logs):
     old, new = (logs.write(job(Step('xz', 400 * n), Step('ld', 300 * n), *TOOLS)) for n in (1, 4))
     assert found(compare(old, new)) == [('gross', 'xz'), ('gross', 'ld')]
