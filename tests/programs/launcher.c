@@ -9,7 +9,10 @@
 
 #define SEPARATE __attribute__((noinline))
 
+#ifndef _GNU_SOURCE
 extern char **environ;
+#endif
+
 /* Work after each call keeps it from becoming a jump, and gives its return address another line. */
 static volatile int done;
 
