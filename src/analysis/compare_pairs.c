@@ -184,6 +184,18 @@ static void join_renames(struct pairs *pairs)
 	pairs->count = kept;
 }
 
+/* Most labels are short, so the median one's time for an exec is about what a launch costs in these runs. */
+static double typical_launch_ns(const struct pairs *pairs)
+{
+	AUTO_FREE int64_t *times = xcalloc(pairs->count + 1, sizeof(*times));
+	size_t count = 0;
+	VECTOR_EACH(pair, pairs)
+		if (pair->new.samples)
+			times[count++] =
+			    statistics_round(pair->new.of[METRIC_SELF].typical / pair->new.of[METRIC_COUNT].most);
+	return fmin((double)statistics_median(times, count), MOST_LAUNCH_NOISE_NS);
+}
+
 /* A fork waits for the scheduler about as long as a short child does, so the children's self times measure it.
  */
 static void estimate_launch_noise(const struct side *new, struct pairs *pairs)
@@ -199,9 +211,11 @@ static void estimate_launch_noise(const struct side *new, struct pairs *pairs)
 			*sum += fmin((double)place->self_ns, (double)place->count * MOST_LAUNCH_NOISE_NS);
 		}
 	}
+	double launch_ns = typical_launch_ns(pairs);
 	VECTOR_EACH(pair, pairs) {
 		const double *sum = map_find(&by_parent, pair->label);
 		pair->new.launch_noise = sum ? *sum / (double)new->runs.count : 0;
+		pair->new.launch_noise += fmax(pair->new.of[METRIC_COUNT].least - 1, 0) * launch_ns;
 	}
 }
 

@@ -168,6 +168,13 @@ def test_a_script_that_forks_is_excused_only_where_launches_are_slow(logs, child
     assert found(compare(old, new)) == expected
 
 
+@pytest.mark.parametrize('others_ms, expected', [(30, []), (2, [('gross', 'tr')])])
+def test_many_short_execs_are_excused_only_where_launches_are_slow(logs, others_ms, expected):
+    others = [Step(tool.command, others_ms) for tool in TOOLS]
+    old, new = (logs.write(job(*[Step('tr', ms)] * 15, *others)) for ms in (18, 70))
+    assert found(compare(old, new)) == expected
+
+
 def test_two_gross_slowdowns_do_not_excuse_each_other(logs):
     old, new = (logs.write(job(Step('xz', 400 * n), Step('ld', 300 * n), *TOOLS)) for n in (1, 4))
     assert found(compare(old, new)) == [('gross', 'xz'), ('gross', 'ld')]
