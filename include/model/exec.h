@@ -38,11 +38,13 @@ struct process {
 	int64_t probing_since_ns; /* the first of the failed execs since the last good one */
 	int32_t inner_pid;        /* as its parent sees it, if that may be from inside a pid namespace; else 0 */
 	uint8_t probe_count;
-	uint8_t evidence; /* enum evidence */
-	bool is_thread : 1,
-	    is_void : 1;      /* neither is handed over: the first joined its process, the second was a guess */
-	bool is_original : 1; /* it appeared when no other process was alive */
-	bool saw_start : 1;   /* it made an exec before any fork */
+	uint8_t evidence : 2;  /* enum evidence */
+	bool is_thread : 1;    /* never handed over */
+	bool is_void : 1;      /* nor this: it stood for a child that turned out to be another */
+	bool is_absorbed : 1;  /* it proved to be a thread of its parent, to which its ids now lead */
+	bool is_linked_to : 1; /* it is the parent of something, if only of a thread */
+	bool is_original : 1;  /* it appeared when no other process was alive */
+	bool saw_start : 1;    /* it made an exec before any fork */
 	bool in_namespace : 1, has_children : 1, has_several_execs : 1, has_exact_cpu : 1, is_reaped : 1;
 	bool forked_untraced : 1, hides_child : 1, linked_by_report : 1, covers_owner : 1;
 	bool is_closed : 1, is_retired : 1;

@@ -25,10 +25,15 @@ static bool is_new_holder(const struct model *model, const struct process *holde
 struct process *family_find_speaker(struct model *model, const struct event *event)
 {
 	struct process *process = idmap_get(&model->tasks, event->tid);
-	if (process && process->is_thread) {
+	if (process && process->is_thread && !process->is_absorbed) {
 		/* It was awaited under any id, and has shown up under the one that its clone returned. */
 		family_merge_thread(model, process->parent, process);
 		process = idmap_get(&model->tasks, event->tid);
+	}
+	if (process && process->is_absorbed) {
+		/* A thread that was started by one that was not yet known to be a thread itself. */
+		process = family_thread_group(process);
+		process_release(idmap_put(&model->tasks, event->tid, process_retain(process)));
 	}
 	if (!process || is_new_holder(model, process, event)) {
 		if (process && process->pid == event->tid)
@@ -56,12 +61,13 @@ void family_link(struct model *model, struct process *child, struct process *par
 	else
 		parent->open_children++;
 	parent->has_children |= !child->is_thread;
+	parent->is_linked_to = true;
 	process_cover_owner(model, child);
 }
 
 bool family_is_ancestor(const struct process *candidate, const struct process *process)
 {
-	if (!candidate->has_children && !candidate->open_children)
+	if (!candidate->is_linked_to)
 		return candidate == process;
 	for (int steps = 0; process && steps < ANCESTRY_CHECK_LIMIT; steps++, process = process->parent)
 		if (process == candidate)
@@ -77,7 +83,8 @@ void family_merge_thread(struct model *model, struct process *process, struct pr
 		process_note_death(process, EVIDENCE_EXIT_GROUP, thread->end_ns, thread->fate);
 	/* What it forked before it was known to be a thread stays its own, and is seen through it. */
 	thread->is_thread = !thread->has_children;
-	if (thread->has_children && !thread->parent)
+	thread->is_absorbed = true;
+	if (!thread->parent)
 		family_link(model, thread, process, process->current);
 
 	bool is_alive = thread->evidence != EVIDENCE_DEATH;

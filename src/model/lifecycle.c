@@ -32,8 +32,8 @@ static void sweep_threads(struct model *model)
 {
 	VECTOR(int64_t) stale = {0};
 	for (size_t i = 0; i < model->tasks.capacity; i++) {
-		const struct process *process = model->tasks.slots[i].value;
-		if (process && process->is_retired && process->pid != model->tasks.slots[i].key)
+		struct process *process = model->tasks.slots[i].value;
+		if (process && family_thread_group(process)->is_retired && process->pid != model->tasks.slots[i].key)
 			VECTOR_PUSH(&stale, model->tasks.slots[i].key);
 	}
 	VECTOR_EACH(tid, &stale)

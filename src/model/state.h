@@ -111,6 +111,13 @@ bool family_is_ancestor(const struct process *candidate, const struct process *p
 void family_merge_thread(struct model *model, struct process *process, struct process *thread);
 void family_set_inner_pid(struct model *model, struct process *child, int32_t pid);
 
+static inline struct process *family_thread_group(struct process *process)
+{
+	while (process->is_absorbed)
+		process = process->parent;
+	return process;
+}
+
 static inline int64_t inner_key(const struct process *parent, int32_t pid)
 {
 	return (int64_t)((uint64_t)parent->serial << 32 | (uint32_t)pid);

@@ -195,7 +195,7 @@ class World:
         elif choice < 0.2:
             self.enter(task, 'read', '3, ', lambda entry: (r'"execve(\"/x\") = 0 wait4 fork"', '9'))
         elif choice < 0.45 and self.budget > 0:
-            self.enter_fork(task, thread=choice < 0.24 and task.born)
+            self.enter_fork(task, thread=choice < (0.24 if task.born else 0.4))
         elif (
             choice < 0.7
             and not task.leader

@@ -199,6 +199,21 @@ def test_a_split_exec_at_which_strace_let_go_still_counts():
     assert (rows['job']['duration_ns'], rows['job']['end']) == (3 * S, 'exit')
 
 
+def test_a_thread_may_start_another_before_its_own_clone_has_returned():
+    thread = 'clone(child_stack=0x7f, flags=CLONE_VM|CLONE_THREAD'
+    rows = by_name(
+        (10, 0, execve('go')),
+        (10, 1, f'{thread} <unfinished ...>'),
+        (11, 1, f'{thread}) = 12'),
+        (10, 1, '<... clone resumed>) = 11'),
+        (12, 2, FORK(13)),
+        (13, 2, execve('job')),
+        (13, 3, 'exit_group(0) = ?'),
+        (12, 5, 'exit_group(7) = ?'),
+    )
+    assert (rows['job']['parent'], rows['go']['exit_code'], rows['go']['self_ns']) == (rows['go']['id'], 7, 4 * S)
+
+
 def test_an_old_log_is_read():
     rows = by_name(
         (10, 0, 'execve("/bin/sh", ["sh"], [/* 2 vars */]) = 0'),
