@@ -13,7 +13,7 @@ test-unit: $(UNIT_TESTS)
 	@set -e; for program in $^; do $$program; done
 
 test-cli: $(BUILD)/exectime
-	EXECTIME=$(abspath $<) EXECTIME_SANITIZED=$(if $(SANITIZE),1) $(PYTEST) -q $(PYTEST_FLAGS)
+	EXECTIME=$(abspath $<) EXECTIME_SANITIZED=$(if $(SANITIZE),1) $(PYTEST) -q tests/cli $(PYTEST_FLAGS)
 
 sanitize:
 	$(MAKE) BUILD=$(BUILD)/asan SANITIZE='$(ADDRESS_SANITIZER)' CFLAGS='-O1 -g' test
@@ -23,7 +23,7 @@ sanitize:
 # The tests in which both threads have work to do.
 sanitize-threads:
 	$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=-fsanitize=thread CFLAGS='-O1 -g' $(BUILD)/tsan/exectime
-	TSAN_OPTIONS='halt_on_error=1' EXECTIME=$(abspath $(BUILD)/tsan/exectime) EXECTIME_SANITIZED=1 $(PYTEST) -q \
+	TSAN_OPTIONS='halt_on_error=1' EXECTIME=$(abspath $(BUILD)/tsan/exectime) EXECTIME_SANITIZED=1 $(PYTEST) -q tests/cli \
 		-k 'many_blocks or ctrl_c_on_a_pipe or damaged_compression or cannot_be_read or long-preamble'
 
 # The NEON search, under an emulator.

@@ -1,4 +1,4 @@
-"""Trees 100,000 deep and 100,000 wide, in 1 GB of address space. scripts/benchmark-trees times them."""
+"""Trees 100,000 deep and 100,000 wide, in 1 GB of address space. scripts/bench-trees times them."""
 import json
 import resource
 import sys

@@ -1,10 +1,6 @@
 /* The parts of the recorder that real processes cannot be made to exercise at will. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#include <cmocka.h>
+#include "../support/unit.h"
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>

@@ -1,10 +1,6 @@
 /* What addr2line and JIT runtimes write. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 
-#include <cmocka.h>
+#include "../support/unit.h"
 
 #include "symbol/answer.h"
 #include "symbol/location.h"
