@@ -34,7 +34,7 @@ complete -c exectime -n __exectime_is_first -a record -d 'run a command, log its
 complete -c exectime -n '__exectime_runs report' -s n -l limit -x -a 'all' -d 'how many rows to show'
 complete -c exectime -n '__exectime_runs report' -l sort -x -a 'wall self' -d 'order by elapsed time, or by the part of it in which no child ran'
 complete -c exectime -n '__exectime_runs report' -l by -x -a 'exec program label site' -d 'what a row stands for'
-complete -c exectime -n '__exectime_runs report' -l format -x -a 'text json csv markdown snapd' -d '(default: text)'
+complete -c exectime -n '__exectime_runs report' -l format -x -a 'text json csv markdown snapd' -d 'the form of the output'
 complete -c exectime -n '__exectime_runs report' -l no-redact -d 'do not mask likely secrets in Markdown'
 complete -c exectime -n '__exectime_runs report' -l match -x -d 'only execs whose path or command line matches this PCRE2 pattern'
 complete -c exectime -n '__exectime_runs report' -l exclude -x -d 'leave out execs that match'

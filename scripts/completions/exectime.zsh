@@ -31,7 +31,7 @@ report)
 		'(-n --limit)--limit=[how many rows to show]:N|all:(all)' \
 		'(--sort)--sort=[order by elapsed time, or by the part of it in which no child ran]:wall|self:(wall self)' \
 		'(--by)--by=[what a row stands for]:exec|program|label|site:(exec program label site)' \
-		'(--format)--format=[(default\: text)]:text|json|csv|markdown|snapd:(text json csv markdown snapd)' \
+		'(--format)--format=[the form of the output]:text|json|csv|markdown|snapd:(text json csv markdown snapd)' \
 		'(--no-redact)--no-redact[do not mask likely secrets in Markdown]' \
 		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
 		'*--exclude=[leave out execs that match]:RE: ' \

@@ -51,7 +51,7 @@ static const struct option_spec report_specs[] = {
     {"by", 0, OPTION_CHOICE, offsetof(struct settings, by), "exec|program|label|site",
      "what a row stands for; a site is the line that started the execs (default: one exec)"},
     {"format", 0, OPTION_CHOICE, offsetof(struct settings, format), "text|json|csv|markdown|snapd",
-     "(default: text)"},
+     "the form of the output; snapd is that of `snap run --trace-exec` (default: text)"},
     {"no-redact", 0, OPTION_FLAG, offsetof(struct settings, no_redact), NULL,
      "do not mask likely secrets in Markdown"},
     {0},
