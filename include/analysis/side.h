@@ -42,6 +42,12 @@ struct step {
 	size_t program_length;         /* the label starts with the program */
 	VECTOR(struct sample) samples; /* one a run */
 	struct map places;             /* from an ancestry, such as "ci.sh > make", to a struct place */
+	/*
+	 * The stages of a pipeline start and end together, so all of them last as long as the slowest. The first to
+	 * end is the others' pacer. A stored baseline does not keep this.
+	 */
+	const struct step *pacer; /* or NULL */
+	int64_t paced_ns;         /* the self time of its execs that had one, over all the runs */
 };
 
 struct recording {

@@ -6,6 +6,9 @@
 /* What starting one more program can cost its parent, when both are traced on a busy machine. */
 #define LAUNCH_COST_NS (20.0 * NS_PER_MS)
 #define STEPS_WITH_SENSITIVITY 5
+/* A stage that gained more than this many times what its pipeline's culprit did is slower in its own right. */
+#define MOST_COMPANION_GROWTH 1.25
+#define COMPANIONS_NAMED 5
 
 struct comparison {
 	struct pairs pairs;
@@ -132,6 +135,57 @@ static void fold_ancestors(struct pairs *pairs)
 	}
 }
 
+static bool fails_on_time(const struct pair *pair)
+{
+	return has_level(pair, FINDING_FAILURE) && !pair->is_folded &&
+	       (pair->outcome.metric == METRIC_SELF || pair->outcome.metric == METRIC_CPU);
+}
+
+static struct pair **culprit_of_pipeline(struct map *culprits, const struct pair *pair)
+{
+	const struct step *pacer = pair_pacer(pair);
+	return map_obtain(culprits, pacer ? map_key(pacer) : pair->label, sizeof(pair));
+}
+
+/* CPU time tells the stage that worked from those that waited. Failing that, a new stage or the first to end.
+ */
+static int suspicion(const struct pair *pair)
+{
+	double worked = pair->new.of[METRIC_CPU].count ? pair_growth(pair, METRIC_CPU) : 0;
+	return 4 * (3 * worked > pair_growth(pair, METRIC_SELF)) + 2 * (pair->outcome.rule == RULE_NEW) +
+	       !pair_pacer(pair);
+}
+
+/* The other stages of a pipeline wait for the slow one: that is one finding. */
+static void fold_pipelines(struct pairs *pairs)
+{
+	CLEANUP(map_deinit) struct map culprits = {0};
+	VECTOR_EACH(pair, pairs) {
+		struct pair **culprit = fails_on_time(pair) ? culprit_of_pipeline(&culprits, pair) : NULL;
+		if (culprit && (!*culprit || suspicion(pair) > suspicion(*culprit)))
+			*culprit = pair;
+	}
+	VECTOR_EACH(pair, pairs) {
+		struct pair *culprit = fails_on_time(pair) ? *culprit_of_pipeline(&culprits, pair) : pair;
+		if (culprit == pair || pair->outcome.metric == METRIC_CPU || pair->outcome.rule == RULE_NEW ||
+		    pair_growth(pair, METRIC_SELF) > MOST_COMPANION_GROWTH * pair_growth(culprit, METRIC_SELF))
+			continue;
+		pair->is_folded = true;
+		pair->next_companion = culprit->companions;
+		culprit->companions = pair;
+	}
+}
+
+static void describe_companions(const struct pair *pair, struct buffer *out)
+{
+	size_t count = 0;
+	for (const struct pair *other = pair->companions; other; other = other->next_companion)
+		if (++count <= COMPANIONS_NAMED)
+			buffer_addf(out, "%s%s", count == 1 ? "; in step with it: " : ", ", other->label.data);
+	if (count > COMPANIONS_NAMED)
+		buffer_addf(out, " and %zu more", count - COMPANIONS_NAMED);
+}
+
 static void describe_outcome(const struct pair *pair, struct buffer *out)
 {
 	const struct outcome *outcome = &pair->outcome;
@@ -170,6 +224,7 @@ static void report_pair(const struct comparison *comparison, const struct pair *
 		buffer_addf(
 		    &change, "; %s itself +%s", pair->fed->label.data,
 		    duration_format(statistics_round(pair->fed->outcome.after - pair->fed->outcome.before)).text);
+	describe_companions(pair, &change);
 	if (pair->level == FINDING_WARNING)
 		buffer_addf(&change, "; only a warning, since %s", comparison->why_slower_warns);
 
@@ -307,6 +362,7 @@ static void judge_all(struct comparison *comparison)
 	VECTOR_EACH(pair, &comparison->pairs)
 		judge_pair(comparison, pair);
 	fold_ancestors(&comparison->pairs);
+	fold_pipelines(&comparison->pairs);
 	VECTOR_EACH(pair, &comparison->pairs) {
 		if (pair->outcome.fired && !pair->is_folded)
 			report_pair(comparison, pair, 1);

@@ -184,39 +184,88 @@ static void join_renames(struct pairs *pairs)
 	pairs->count = kept;
 }
 
-/* Most labels are short, so the median one's time for an exec is about what a launch costs in these runs. */
-static double typical_launch_ns(const struct pairs *pairs)
+static double time_of_one(const struct cost *cost)
 {
-	AUTO_FREE int64_t *times = xcalloc(pairs->count + 1, sizeof(*times));
-	size_t count = 0;
-	VECTOR_EACH(pair, pairs)
-		if (pair->new.samples)
-			times[count++] =
-			    statistics_round(pair->new.of[METRIC_SELF].typical / pair->new.of[METRIC_COUNT].most);
-	return fmin((double)statistics_median(times, count), MOST_LAUNCH_NOISE_NS);
+	return cost->of[METRIC_SELF].typical / fmax(cost->of[METRIC_COUNT].most, 1);
+}
+
+/* The time of a program that is short on either side is mostly that of its launch. A longer one's tells
+ * nothing. */
+static bool is_short(const struct pair *pair)
+{
+	return pair->new.samples && (time_of_one(&pair->new) < MOST_LAUNCH_NOISE_NS ||
+	                             (pair->old.samples && time_of_one(&pair->old) < MOST_LAUNCH_NOISE_NS));
+}
+
+struct launch_times VECTOR_OF(double);
+
+static int compare_times(const void *a, const void *b)
+{
+	return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* The median of the sorted times. A step cannot excuse itself, so that of `own`, if it is there, is left out.
+ */
+static double typical_launch_ns(const struct launch_times *times, const struct pair *own)
+{
+	size_t count = times->count - (own != NULL), middle = count / 2;
+	if (count == 0)
+		return 0;
+	middle += own && time_of_one(&own->new) <= times->items[middle];
+	return fmin(times->items[middle], MOST_LAUNCH_NOISE_NS);
+}
+
+static struct slice parent_in(const struct place *place)
+{
+	struct slice under = map_key(place);
+	const char *last = slice_find_last(under, SIDE_ANCESTRY_SEPARATOR);
+	return last ? slice_between(last + strlen(SIDE_ANCESTRY_SEPARATOR), slice_end(under)) : under;
+}
+
+/* What a label started, over all the new runs. */
+struct offspring {
+	double short_ns, long_count;
+};
+
+static void add_offspring(const struct pair *pair, struct map *by_parent)
+{
+	for (const struct place *place = map_first(&pair->new_step->places); place; place = map_next(place)) {
+		struct offspring *sum = map_obtain(by_parent, parent_in(place), sizeof(*sum));
+		if (is_short(pair))
+			sum->short_ns += fmin((double)place->self_ns, (double)place->count * MOST_LAUNCH_NOISE_NS);
+		else
+			sum->long_count += (double)place->count;
+	}
+}
+
+static bool shows_launch_cost(const struct pair *pair, const struct map *by_parent)
+{
+	return is_short(pair) && !map_find(by_parent, pair->label);
 }
 
 /* A fork waits for the scheduler about as long as a short child does, so the children's self times measure it.
  */
-static void estimate_launch_noise(const struct side *new, struct pairs *pairs)
+static void estimate_launch_noise(struct pairs *pairs)
 {
 	CLEANUP(map_deinit) struct map by_parent = {0};
-	for (const struct step *step = map_first(&new->steps); step; step = map_next(step)) {
-		for (const struct place *place = map_first(&step->places); place; place = map_next(place)) {
-			struct slice under = map_key(place);
-			const char *last = slice_find_last(under, SIDE_ANCESTRY_SEPARATOR);
-			struct slice parent =
-			    last ? slice_between(last + strlen(SIDE_ANCESTRY_SEPARATOR), slice_end(under)) : under;
-			double *sum = map_obtain(&by_parent, parent, sizeof(*sum));
-			*sum += fmin((double)place->self_ns, (double)place->count * MOST_LAUNCH_NOISE_NS);
-		}
-	}
-	double launch_ns = typical_launch_ns(pairs);
+	struct launch_times times = {0};
+	VECTOR_EACH(pair, pairs)
+		if (pair->new_step)
+			add_offspring(pair, &by_parent);
+	VECTOR_EACH(pair, pairs)
+		if (shows_launch_cost(pair, &by_parent))
+			VECTOR_PUSH(&times, time_of_one(&pair->new));
+	VECTOR_SORT(&times, compare_times);
+
 	VECTOR_EACH(pair, pairs) {
-		const double *sum = map_find(&by_parent, pair->label);
-		pair->new.launch_noise = sum ? *sum / (double)new->runs.count : 0;
-		pair->new.launch_noise += fmax(pair->new.of[METRIC_COUNT].least - 1, 0) * launch_ns;
+		double launch_ns = typical_launch_ns(&times, shows_launch_cost(pair, &by_parent) ? pair : NULL);
+		const struct offspring *sum = map_find(&by_parent, pair->label);
+		pair->new.launch_noise = fmax(pair->new.of[METRIC_COUNT].least - 1, 0) * launch_ns;
+		if (sum)
+			pair->new.launch_noise +=
+			    (sum->short_ns + sum->long_count * launch_ns) / (double)pair->new.run_count;
 	}
+	VECTOR_FREE(&times);
 }
 
 void pairs_match(const struct side *old, const struct side *new, struct budget *budget, struct pairs *pairs)
@@ -228,5 +277,5 @@ void pairs_match(const struct side *old, const struct side *new, struct budget *
 			add_pair(step, NULL, old->runs.count, new->runs.count, budget, pairs);
 	join_moved_files(pairs);
 	join_renames(pairs);
-	estimate_launch_noise(new, pairs);
+	estimate_launch_noise(pairs);
 }

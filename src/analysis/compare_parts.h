@@ -32,8 +32,9 @@ struct pair {
 	enum finding_level level; /* if the outcome fired */
 	struct outcome outcome;
 	struct slice under;
-	bool is_folded;         /* into a descendant's finding */
+	bool is_folded;         /* into the finding of a descendant, or of a step that it kept pace with */
 	const struct pair *fed; /* an ancestor whose added time is the cost of starting this */
+	struct pair *companions, *next_companion; /* a list of those that kept pace with this */
 };
 
 struct pairs VECTOR_OF(struct pair);
@@ -58,6 +59,13 @@ static inline struct slice pair_program(const struct pair *pair)
 static inline double pair_growth(const struct pair *pair, enum metric metric)
 {
 	return pair->new.of[metric].typical - pair->old.of[metric].typical;
+}
+
+/** The step that this one spent most of its new time in step with, as in a pipeline; or NULL. */
+static inline const struct step *pair_pacer(const struct pair *pair)
+{
+	double all = pair->new.of[METRIC_SELF].typical *(double)pair->new.run_count;
+	return pair->new_step && 2 * (double)pair->new_step->paced_ns > all ? pair->new_step->pacer : NULL;
 }
 
 /** From old to new, or from new to old if `reversed`. */

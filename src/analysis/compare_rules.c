@@ -80,6 +80,9 @@ struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed)
 			backdrop.same_before[metric] += before->of[metric].typical;
 			backdrop.same_after[metric] += after->of[metric].typical;
 		}
+		/* One slow stage holds up a whole pipeline, which therefore has one vote. */
+		if (pair_pacer(pair))
+			continue;
 		struct program_times *times = map_obtain(&programs, pair_program(pair), sizeof(*times));
 		times->before += was->typical;
 		times->after += is->typical;

@@ -1,11 +1,24 @@
 #include "analysis/side.h"
 
+#include <math.h>
+
 #include "analysis/label.h"
+#include "base/duration.h"
 #include "base/utf8.h"
 
 #define REMEMBERED_LABELS 256
 #define ANCESTORS_SHOWN 5
 #define ANCESTORS_VISITED 32
+#define REMEMBERED_SPANS 16
+/* Siblings are in step if they last this long, and their starts and ends differ by a tenth of that at most. */
+#define LEAST_PACED_NS (100 * NS_PER_MS)
+#define PACE_PARTS 10
+
+struct span {
+	uint32_t parent_id;
+	int64_t start_ns, end_ns;
+	const struct step *pacer;
+};
 
 struct remembered_label {
 	uint32_t id;
@@ -19,6 +32,8 @@ struct sampler {
 	/* Each exec asks for the labels of its ancestors, which are mostly those that the last one asked for. */
 	struct remembered_label labels[REMEMBERED_LABELS];
 	struct buffer raw, ancestry;
+	struct span spans[REMEMBERED_SPANS]; /* a ring of the long execs that ended last */
+	size_t span_count;
 };
 
 const char *metric_key(enum metric metric)
@@ -184,6 +199,24 @@ static void note_arguments(struct recording *recording, const struct exec *exec)
 	}
 }
 
+static void note_pace(struct sampler *sampler, const struct exec *exec, struct step *step, int64_t self_ns)
+{
+	const struct exec *parent = exec_parent(exec);
+	if (!parent || exec->duration_ns < LEAST_PACED_NS)
+		return;
+	struct span own = {parent->id, exec->start_ns, duration_add(exec->start_ns, exec->duration_ns), step};
+	double slack = (double)exec->duration_ns / PACE_PARTS;
+	for (const struct span *span = sampler->spans; span < sampler->spans + REMEMBERED_SPANS; span++)
+		if (span->parent_id == own.parent_id && fabs((double)span->start_ns - (double)own.start_ns) <= slack &&
+		    fabs((double)span->end_ns - (double)own.end_ns) <= slack)
+			own.pacer = span->pacer;
+	if (own.pacer != step) {
+		step->pacer = own.pacer;
+		step->paced_ns = duration_add(step->paced_ns, self_ns);
+	}
+	sampler->spans[sampler->span_count++ % REMEMBERED_SPANS] = own;
+}
+
 void sampler_add(struct sampler *sampler, const struct exec *exec)
 {
 	size_t run = sampler->side->runs.count, program_length;
@@ -193,11 +226,16 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 	struct sample sample;
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
 		sample.of[metric] = metric_of(exec, metric);
+	/* A daemon lasts for the rest of the run, so its time would stand for the total. */
+	if (exec->fate.kind == END_UNKNOWN && exec->self_ns != UNKNOWN)
+		sample.of[METRIC_SELF] = 0;
 	sample_add(&step->samples.items[run], &sample);
+	int64_t self_ns = MAX(sample.of[METRIC_SELF], 0);
 
 	struct place *place = map_obtain(&step->places, sampler_ancestry(sampler, exec), sizeof(*place));
 	place->count = duration_add(place->count, 1);
-	place->self_ns = duration_add(place->self_ns, MAX(exec->self_ns, 0));
+	place->self_ns = duration_add(place->self_ns, self_ns);
+	note_pace(sampler, exec, step, self_ns);
 	note_arguments(&sampler->recording, exec);
 }
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from gate_logs import EPOCH, Logs, Step, job, log_text
+from gate_logs import EPOCH, Logs, Step, job, log_text, pipeline
 from harness import DATA, EXECTIME, MS, ROOT, environment, run
 
 JITTER = (1.0, 1.02, 0.98, 1.01, 0.99)
@@ -173,6 +173,38 @@ def test_many_short_execs_are_excused_only_where_launches_are_slow(logs, others_
     others = [Step(tool.command, others_ms) for tool in TOOLS]
     old, new = (logs.write(job(*[Step('tr', ms)] * 15, *others)) for ms in (18, 70))
     assert found(compare(old, new)) == expected
+
+
+def test_a_step_of_many_execs_does_not_excuse_itself(logs):
+    old, new = (logs.write(job(*[Step('perl w.pl', ms)] * 60)) for ms in (8, 45))
+    assert found(compare(old, new)) == [('gross', 'perl w.pl')]
+
+
+def test_long_steps_are_not_taken_for_slow_launches(logs):
+    compiles = [Step(f'cc1 f{n}.c', 200) for n in range(50)]
+    old, new = (logs.write(job(Step('make', 100 * n, compiles), *[Step('probe', 3 * n)] * 50, Step('date'),
+                               Step('cp')))
+                for n in (1, 10))
+    assert sorted(found(compare(old, new))) == [('gross', 'make'), ('gross', 'probe')]
+
+
+def test_a_slow_stage_is_one_finding_and_not_a_slower_runner(logs):
+    old, new = (logs.write(job(pipeline(Step('fetch', ms), *TOOLS))) for ms in (100, 2000))
+    verdict = compare(old, new)
+    assert (found(verdict), noted(verdict, 'warning')) == ([('gross', 'fetch')], [])
+    assert verdict['findings'][0]['message'].endswith('; in step with it: tar, gzip, cp, date')
+
+
+def test_the_stage_that_computes_is_blamed_for_its_pipeline(logs):
+    old, new = (logs.write(job(pipeline(Step('tar', ms), Step('xz', cpu_ms=ms), Step('tee'))), recorder=True)
+                for ms in (200, 2000))
+    assert found(compare(old, new)) == [('gross', 'xz')]
+
+
+def test_a_daemon_is_not_blamed_for_the_steps_after_it(logs):
+    old, new = (logs.write(job(Step('server', status=None), Step('ld', 900), Step('xz', ms)), recorder=True)
+                for ms in (100, 9000))
+    assert found(compare(old, new)) == [('gross', 'xz')]
 
 
 def test_two_gross_slowdowns_do_not_excuse_each_other(logs):
