@@ -193,14 +193,21 @@ static void note_offence(struct budget_tally *tally, struct offender *offender, 
 		above = exec_parent(above);
 }
 
+/* No recording tells what a daemon used, or the memory of an exec that another replaced. */
+static bool can_be_measured(const struct exec *exec, enum metric metric)
+{
+	if (exec->fate.kind == END_UNKNOWN)
+		return metric != METRIC_CPU && metric != METRIC_MEMORY;
+	return metric != METRIC_MEMORY || exec->fate.kind != END_EXEC;
+}
+
 static void tally_exec(struct budget *budget, struct budget_rule *rule, struct sampler *sampler,
                        const struct exec *exec)
 {
 	struct budget_tally *tally = tally_of(rule);
 	int64_t value = metric_of(exec, rule->metric);
 	if (value == UNKNOWN) {
-		/* No recording tells the memory of an exec that another replaced. */
-		if (!tally->unmeasured && !(rule->metric == METRIC_MEMORY && exec->fate.kind == END_EXEC))
+		if (!tally->unmeasured && can_be_measured(exec, rule->metric))
 			tally->unmeasured = slice_dup(sampler_label(sampler, exec, NULL));
 		return;
 	}

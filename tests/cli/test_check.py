@@ -207,6 +207,13 @@ def test_a_daemon_is_not_blamed_for_the_steps_after_it(logs):
     assert found(compare(old, new)) == [('gross', 'xz')]
 
 
+def test_a_recorded_daemon_gets_no_advice_that_cannot_help(logs):
+    log = logs.write(job(Step('server', status=None), Step('xz', 900, cpu_ms=900)), recorder=True)
+    result = run('check', '--rule', 'max-cpu 500ms', '--rule', 'max-memory 1G', log, status=1)
+    assert 'xz CPU 900ms' in result.stdout
+    assert '1 exec outlived the command' in result.stderr and 'strace' not in result.stderr
+
+
 def test_two_gross_slowdowns_do_not_excuse_each_other(logs):
     old, new = (logs.write(job(Step('xz', 400 * n), Step('ld', 300 * n), *TOOLS)) for n in (1, 4))
     assert found(compare(old, new)) == [('gross', 'xz'), ('gross', 'ld')]
