@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,6 +51,12 @@ static struct error *check_usage(const struct record_settings *settings, const s
 		return error_format("--frames cannot be 0; leave out -k and --frames to take no stacks");
 	if (settings->repeat == 0)
 		return error_format("--repeat cannot be 0; give 1 or more");
+	struct stat status;
+	if (settings->repeat != NOT_GIVEN && stat(settings->log_path, &status) == 0 && !S_ISREG(status.st_mode) &&
+	    (!S_ISDIR(status.st_mode) || slice_ends_with(slice_from_string(settings->log_path), "/")))
+		return error_format(
+		    "--repeat cannot number its logs after '%s'; give -o a file's name, such as run.log",
+		    settings->log_path);
 	return NULL;
 }
 

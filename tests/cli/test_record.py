@@ -167,6 +167,11 @@ def test_repeat_numbers_the_logs(tmp_path):
     assert "'ci-3.log' is left from" in run('record', '--repeat', 2, '-o', 'ci', 'true', cwd=tmp_path).stderr
 
 
+def test_repeat_makes_no_files_beside_a_device(tmp_path):
+    (tmp_path / 'null').symlink_to('/dev/null')
+    assert 'cannot number' in run('record', '--repeat', 2, '-o', 'null', 'true', cwd=tmp_path, status=2).stderr
+
+
 def test_repeat_stops_at_a_run_that_fails(tmp_path):
     run('record', '--repeat', 5, 'sh', '-c', 'mkdir once || exit 7', cwd=tmp_path, status=7)
     assert sorted(log.name for log in tmp_path.glob('*.log')) == ['exectime-1.log', 'exectime-2.log']
@@ -197,6 +202,7 @@ def test_a_command_that_cannot_start_leaves_the_logs_alone(tmp_path, command, st
     (['-o', '-', 'mkdir', 'ran'], 'standard output'),
     (['-o', 'missing/x.log', 'mkdir', 'ran'], "cannot write 'missing/x.log'"),
     (['--repeat', '0', 'mkdir', 'ran'], '--repeat cannot be 0'),
+    (['--repeat', '2', '-o', './', 'mkdir', 'ran'], 'cannot number its logs'),
     (['--frames', '0', 'mkdir', 'ran'], '--frames cannot be 0'),
 ])
 def test_wrong_usage_runs_nothing(tmp_path, arguments, message):
