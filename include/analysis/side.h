@@ -73,6 +73,9 @@ void side_pad(struct side *side);
 /** Fails if two of the runs, in one side or across both, were recorded in ways that distort differently. */
 MUST_CHECK struct error *side_check_comparable(const struct side *one, const struct side *other);
 
+/** Warns of each new run that is also an old one: a wildcard took in too much, or the log is a stale one. */
+void side_warn_of_shared_runs(const struct side *old, const struct side *new, struct strings *warnings);
+
 /** Adds a run to a side, exec by exec. */
 struct sampler;
 

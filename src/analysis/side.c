@@ -130,6 +130,20 @@ struct error *side_check_comparable(const struct side *one, const struct side *o
 	return check_one_way(other, other);
 }
 
+void side_warn_of_shared_runs(const struct side *old, const struct side *new, struct strings *warnings)
+{
+	VECTOR_EACH(run, &new->runs) {
+		bool is_shared = false;
+		VECTOR_EACH(other, &old->runs)
+			is_shared |= run->started_at == other->started_at && run->total_ns == other->total_ns;
+		if (is_shared)
+			strings_addf(warnings,
+			             "%s: this run is in the baseline too, which hides a regression; record a new one, or "
+			             "narrow --baseline",
+			             run->name);
+	}
+}
+
 struct sampler *sampler_create(struct side *side)
 {
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));

@@ -147,6 +147,7 @@ static struct error *judge(const struct settings *settings, const struct argumen
 	TRY(make_budget(settings, input->budget));
 	TRY(gate_read_baselines(input, &settings->baselines, &old));
 	TRY(gate_read_runs(input, operands, true, &new));
+	side_warn_of_shared_runs(&old, &new, &input->warnings);
 	if (input->is_compared)
 		TRY(compare_sides(&old, &new, input->budget, &settings->compare, verdict));
 	TRY(budget_judge(input->budget, verdict, &input->warnings));

@@ -308,6 +308,14 @@ def test_a_wildcard_is_expanded_if_quoted_and_noticed_if_not(tmp_path):
     assert 'quote' in run('check', '--baseline', 'old-1.log', 'old-2.log', 'new-1.log', status=2, cwd=tmp_path).stderr
 
 
+def test_a_run_on_both_sides_is_pointed_out(logs, tmp_path):
+    old, new = series(logs, 300, 2)
+    run('baseline', '-o', tmp_path / 'saved.json', old)
+    assert compare(old, new)['warnings'] == []
+    for verdict in compare([old, new], new), compare(tmp_path / 'saved.json', old):
+        assert ['in the baseline too' in warning for warning in verdict['warnings']] == [True]
+
+
 def test_resampled_real_runs():
     """A small seeded draw, which can show a broken rule but not a rate of 1%: the script's default draw does that."""
     result = subprocess.run([sys.executable, ROOT / 'scripts' / 'gate-resample', '--exectime', EXECTIME, '--trials=5'],
