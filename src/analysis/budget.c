@@ -105,6 +105,14 @@ bool budget_limits_execs(const struct budget *budget)
 	return false;
 }
 
+static bool glob_matches(struct budget *budget, const char *pattern, struct slice text)
+{
+	budget->label.length = 0;
+	buffer_add(&budget->label, text);
+	/* The program "[" is no valid glob. */
+	return slice_is(text, pattern) || fnmatch(pattern, buffer_string(&budget->label), 0) == 0;
+}
+
 static bool text_matches(struct budget *budget, struct budget_rule *rule, struct slice text)
 {
 	if (rule->regex) {
@@ -112,18 +120,29 @@ static bool text_matches(struct budget *budget, struct budget_rule *rule, struct
 		rule->is_undecided |= result == REGEX_TOO_HARD;
 		return result == REGEX_MATCH;
 	}
-	budget->label.length = 0;
-	buffer_add(&budget->label, text);
-	/* The program "[" is no valid glob. */
-	return slice_is(text, rule->pattern) || fnmatch(rule->pattern, buffer_string(&budget->label), 0) == 0;
+	return glob_matches(budget, rule->pattern, text);
+}
+
+/* A relative pattern matches the end of a path, from any folder on: "bin/cc", or just "cc". */
+static bool path_matches(struct budget *budget, struct budget_rule *rule, struct slice path)
+{
+	if (!strchr(rule->pattern, '/'))
+		return text_matches(budget, rule, slice_basename(path));
+	const char *pattern = rule->pattern + (strncmp(rule->pattern, "./", 2) == 0 ? 2 : 0);
+	for (struct slice folder; path.length; slice_split(&path, '/', &folder)) {
+		if (glob_matches(budget, pattern, path))
+			return true;
+		if (pattern[0] == '/')
+			break;
+	}
+	return false;
 }
 
 static bool exec_matches(struct budget *budget, struct budget_rule *rule, const struct exec *exec)
 {
 	/* The path's own name counts too: the label of a script's interpreter does not show it. */
 	if (!rule->regex)
-		return text_matches(budget, rule,
-		                    rule->pattern[0] == '/' ? exec_path(exec) : slice_basename(exec_path(exec)));
+		return path_matches(budget, rule, exec_path(exec));
 	struct buffer *line = &budget->command_line;
 	struct slice rest = exec_arguments(exec), argument;
 	for (line->length = 0; slice_split(&rest, '\0', &argument);) {
@@ -320,12 +339,30 @@ static void judge_limit(const struct budget *budget, const struct budget_rule *r
 	report(rule, value, slice_from_string(rule->pattern ? rule->pattern : VERDICT_WHOLE_RUN), "", verdict);
 }
 
-struct error *budget_judge(struct budget *budget, struct verdict *verdict, struct strings *warnings)
+/* "forbid curl wget" is one pattern, and would let both through without a word. */
+static void warn_of_list(const struct budget_rule *rule, const struct side *side, struct strings *warnings)
+{
+	struct slice rest = slice_from_string(rule->pattern), word;
+	while (slice_split(&rest, ' ', &word)) {
+		if (map_find(&side->steps, word)) {
+			strings_addf(warnings,
+			             "%s: '%s' is one pattern and matches nothing, but '%.*s' ran; to forbid several "
+			             "programs, give one a line",
+			             rule->origin, rule->pattern, SLICE_ARGS(word));
+			return;
+		}
+	}
+}
+
+struct error *budget_judge(struct budget *budget, const struct side *side, struct verdict *verdict,
+                           struct strings *warnings)
 {
 	VECTOR_EACH(rule, &budget->rules) {
 		if (rule->is_undecided)
 			return error_format("%s: %s backtracks too much to be decided; simplify it", rule->origin,
 			                    rule->pattern);
+		if (rule->kind == BUDGET_FORBID && !rule->has_matched && !rule->regex)
+			warn_of_list(rule, side, warnings);
 		if (rule->pattern && !rule->has_matched && rule->kind != BUDGET_FORBID)
 			strings_addf(warnings, "%s: '%s' matches nothing%s", rule->origin, rule->pattern,
 			             rule->kind == BUDGET_THRESHOLD ? " that was compared with a baseline"

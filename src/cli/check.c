@@ -150,7 +150,7 @@ static struct error *judge(const struct settings *settings, const struct argumen
 	side_warn_of_shared_runs(&old, &new, &input->warnings);
 	if (input->is_compared)
 		TRY(compare_sides(&old, &new, input->budget, &settings->compare, verdict));
-	TRY(budget_judge(input->budget, verdict, &input->warnings));
+	TRY(budget_judge(input->budget, &new, verdict, &input->warnings));
 	verdict_finish(verdict, &old, &new);
 	return NULL;
 }

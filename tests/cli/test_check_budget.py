@@ -102,3 +102,15 @@ def test_a_budget_from_the_first_release_means_the_same():
     findings = broken('--budget', DATA / 'gate' / 'version-1.budget', DATA / 'workloads' / 'cmake-build.log')
     assert sorted((label, limit) for label, limit, _ in findings) == [
         ('cc1 parser_big.c', 1000 * MS), ('cmake -E cmake_echo_color', 20), ('python3 gen_tables.py', 0)]
+
+
+@pytest.mark.parametrize('pattern, status', [
+    ('bin/gzip', 1), ('./gzip', 1), ('./usr/*/gzip', 1), ('/usr/bin/gzip', 1), ('in/gzip', 0), ('/bin/gzip', 0)])
+def test_a_relative_pattern_matches_the_end_of_a_path(tmp_path, pattern, status):
+    run('check', '--rule', f'forbid {pattern}', Logs(tmp_path).write(job(Step('gzip'))), status=status)
+
+
+def test_a_list_after_forbid_does_not_pass_in_silence(tmp_path):
+    log = Logs(tmp_path).write(job(Step('wget'), Step('git status')))
+    assert "but 'wget' ran" in run('check', '--rule', 'forbid curl wget', log).stderr
+    assert run('check', '--rule', 'forbid git clone', log).stderr == ''
