@@ -149,13 +149,24 @@ static int open_operand(const char *path)
 	return strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 }
 
-static bool is_stored_baseline(const char *path)
+/* Whether it is a regular file whose first bytes pass the test. */
+static bool starts_like(const char *path, bool (*test)(struct slice start))
 {
 	struct stat status;
 	AUTO_CLOSE int file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open_operand(path) : -1;
 	char start[SNIFFED_SIZE];
 	ssize_t length = file < 0 ? -1 : read(file, start, sizeof(start));
-	return length > 0 && baseline_is_likely((struct slice){start, (size_t)length});
+	return length > 0 && test((struct slice){start, (size_t)length});
+}
+
+static bool is_stored_baseline(const char *path)
+{
+	return starts_like(path, baseline_is_likely);
+}
+
+static bool shows_an_exec(struct slice start)
+{
+	return slice_find(start, "execve(\"");
 }
 
 struct error *gate_read_runs(struct gate_input *input, const struct arguments *operands, bool holds_limits,
@@ -263,5 +274,8 @@ struct error *gate_check_output(const char *path, const struct arguments *inputs
 	VECTOR_EACH(operand, inputs)
 		if (stat(*operand, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
 			return error_format("'%s' is both read and written; give the output another name", path);
+	/* With the output's name forgotten, "-o run-*.log" makes it the first run. */
+	if (starts_like(path, shows_an_exec))
+		return error_format("'%s' is a log, and would be overwritten; give the output another name", path);
 	return NULL;
 }

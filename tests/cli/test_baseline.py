@@ -101,3 +101,11 @@ def test_an_unusable_run_leaves_the_old_file_alone(logs):
     assert saved.read_text() == 'earlier'
     assert 'read and written' in run('baseline', '-o', good, good, status=2).stderr
     assert '--baseline' in run('check', '--max-execs', 1, FIRST_RELEASE, status=2).stderr
+
+
+@pytest.mark.parametrize('words', [['baseline', '-o'], ['check', '--max-execs', '9', '--junit']])
+def test_a_forgotten_output_name_does_not_cost_a_log(tmp_path, words):
+    logs = Logs(tmp_path)
+    first, second = logs.write(job()), logs.write(job())
+    assert 'would be overwritten' in run(*words, first, second, status=2).stderr
+    assert first.read_text() == second.read_text()
