@@ -28,7 +28,7 @@ static void apply(struct budget *budget)
 	CLEANUP(verdict_deinit) struct verdict verdict = {0};
 	CLEANUP(strings_deinit) struct strings warnings = {0};
 	struct error *error = budget_end_run(budget, "run", NS_PER_SECOND);
-	error_destroy(error ? error : budget_judge(budget, &verdict, &warnings));
+	error_destroy(error ? error : budget_judge(budget, &side, &verdict, &warnings));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
