@@ -47,6 +47,7 @@ struct process {
 	bool saw_start : 1;    /* it made an exec before any fork */
 	bool in_namespace : 1, has_children : 1, has_several_execs : 1, has_exact_cpu : 1, is_reaped : 1;
 	bool forked_untraced : 1, hides_child : 1, linked_by_report : 1, covers_owner : 1;
+	bool reuses_pid : 1; /* news of the last holder may still be on its way */
 	bool is_closed : 1, is_retired : 1;
 };
 

@@ -64,8 +64,8 @@ struct process *deaths_accept_report(struct model *model, struct process *parent
 		return NULL;
 	}
 	/* The pid is in use again, and this is late news of its last holder. */
-	if (!death->by_wait && child->evidence == EVIDENCE_NONE && child->traced && model->shows_exits &&
-	    death->fate.kind == END_EXIT && child->parent)
+	if (!death->by_wait && child->reuses_pid && child->evidence == EVIDENCE_NONE && child->traced &&
+	    model->shows_exits && death->fate.kind == END_EXIT && child->parent)
 		return NULL;
 
 	family_adopt(model, parent, child);

@@ -124,7 +124,10 @@ void family_absorb_thread(struct model *model, struct process *process, int32_t 
 void family_set_inner_pid(struct model *model, struct process *child, int32_t pid)
 {
 	child->inner_pid = pid;
-	process_release(idmap_put(&model->inner_pids, inner_key(child->parent, pid), process_retain(child)));
+	struct process *before =
+	    idmap_put(&model->inner_pids, inner_key(child->parent, pid), process_retain(child));
+	child->reuses_pid |= before && before != child && (before->traced || before->reuses_pid);
+	process_release(before);
 }
 
 static struct process *create_child(struct model *model, struct process *parent, int32_t pid,

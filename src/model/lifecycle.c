@@ -45,8 +45,10 @@ static void sweep_threads(struct model *model)
 void tasks_bind(struct model *model, int32_t tid, struct process *process)
 {
 	struct process *before = idmap_put(&model->tasks, tid, process_retain(process));
-	if (before && before != process && before->pid == tid)
+	if (before && before != process && before->pid == tid) {
+		process->reuses_pid |= process->pid == tid;
 		process_close(model, before);
+	}
 	process_release(before);
 	if (model->tasks.count > model->tasks_sweep_count)
 		sweep_threads(model);
