@@ -13,7 +13,8 @@ struct speaker {
 void speakers_init(struct speakers *speakers)
 {
 	*speakers = (struct speakers){.lowest_tid = INT32_MAX};
-	TAILQ_INIT(&speakers->live);
+	TAILQ_INIT(&speakers->spoken);
+	TAILQ_INIT(&speakers->silent);
 }
 
 void speakers_deinit(struct speakers *speakers)
@@ -28,7 +29,7 @@ static struct speaker *obtain(struct speakers *speakers, int32_t tid)
 		return speaker;
 	speaker = xcalloc(1, sizeof(*speaker));
 	speaker->tid = speaker->leader = tid;
-	TAILQ_INSERT_TAIL(&speakers->live, speaker, link);
+	TAILQ_INSERT_TAIL(&speakers->silent, speaker, link);
 	idmap_put(&speakers->by_tid, tid, speaker);
 	return speaker;
 }
@@ -38,8 +39,8 @@ static void forget(struct speakers *speakers, int32_t tid)
 	struct speaker *speaker = idmap_remove(&speakers->by_tid, tid);
 	if (!speaker)
 		return;
-	speakers->spoken_count -= speaker->has_spoken;
-	TAILQ_REMOVE(&speakers->live, speaker, link);
+	struct speaker_list *list = speaker->has_spoken ? &speakers->spoken : &speakers->silent;
+	TAILQ_REMOVE(list, speaker, link);
 	free(speaker);
 }
 
@@ -53,19 +54,13 @@ static bool is_exiting(const struct speakers *speakers, const struct speaker *sp
  * all. */
 static struct speaker *only_task(const struct speakers *speakers, bool may_be_exiting, int32_t known_dead)
 {
-	struct speaker *speaker, *silent = NULL;
-	TAILQ_FOREACH(speaker, &speakers->live, link)
-	{
-		if ((known_dead && speaker->tid == known_dead) || (!may_be_exiting && is_exiting(speakers, speaker)))
-			continue;
-		if (speaker->has_spoken)
-			return speaker;
-		if (!silent)
-			silent = speaker;
-		if (!speakers->spoken_count)
-			break;
-	}
-	return silent;
+	const struct speaker_list *lists[] = {&speakers->spoken, &speakers->silent};
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		for (struct speaker *speaker = TAILQ_FIRST(lists[i]); speaker; speaker = TAILQ_NEXT(speaker, link))
+			if (!(known_dead && speaker->tid == known_dead) &&
+			    (may_be_exiting || !is_exiting(speakers, speaker)))
+				return speaker;
+	return NULL;
 }
 
 int32_t speakers_peek(const struct speakers *speakers)
@@ -85,10 +80,10 @@ static struct speaker *identify_bare(struct speakers *speakers, const struct rec
 	}
 
 	/* Any other that strace once knew has gone without a word. */
-	struct speaker *other = TAILQ_FIRST(&speakers->live);
-	while (other && speakers->spoken_count > only->has_spoken) {
+	struct speaker *other = TAILQ_FIRST(&speakers->spoken);
+	while (other) {
 		struct speaker *next = TAILQ_NEXT(other, link);
-		if (other != only && other->has_spoken)
+		if (other != only)
 			forget(speakers, other->tid);
 		other = next;
 	}
@@ -117,11 +112,12 @@ static bool is_first_task(struct speakers *speakers, const struct speaker *first
 
 static void name_first_task(struct speakers *speakers, int32_t tid)
 {
-	struct speaker *speaker;
-	TAILQ_FOREACH(speaker, &speakers->live, link)
-	if (speaker->leader == TID_UNNAMED)
-		speaker->leader = tid;
-	speaker = idmap_remove(&speakers->by_tid, TID_UNNAMED);
+	for (size_t i = 0; i < speakers->by_tid.capacity; i++) {
+		struct speaker *member = speakers->by_tid.slots[i].value;
+		if (member && member->leader == TID_UNNAMED)
+			member->leader = tid;
+	}
+	struct speaker *speaker = idmap_remove(&speakers->by_tid, TID_UNNAMED);
 	speaker->tid = tid;
 	idmap_put(&speakers->by_tid, tid, speaker);
 }
@@ -141,8 +137,11 @@ int32_t speakers_identify(struct speakers *speakers, const struct record *record
 		speaker = obtain(speakers, record->tid);
 		speakers->lowest_tid = MIN(speakers->lowest_tid, record->tid);
 	}
-	speakers->spoken_count += !speaker->has_spoken;
-	speaker->has_spoken = true;
+	if (!speaker->has_spoken) {
+		TAILQ_REMOVE(&speakers->silent, speaker, link);
+		TAILQ_INSERT_TAIL(&speakers->spoken, speaker, link);
+		speaker->has_spoken = true;
+	}
 	return speaker->tid;
 }
 

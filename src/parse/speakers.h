@@ -9,9 +9,9 @@
 #include "record.h"
 
 struct speakers {
-	TAILQ_HEAD(, speaker) live; /* oldest first */
+	/* Oldest first. The silent are kept apart, since pids from inside a namespace pile up there. */
+	TAILQ_HEAD(speaker_list, speaker) spoken, silent;
 	struct idmap by_tid;
-	size_t spoken_count;
 	int32_t lowest_tid;
 	bool saw_attach_message, saw_fork;
 	bool guessed; /* nothing but the order of pids told which one is the first task */
