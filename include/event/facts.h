@@ -15,9 +15,10 @@ struct log_facts {
 	bool interrupted;     /* Ctrl-C stopped the reading */
 	bool changed_size;    /* the file shrank or grew meanwhile */
 	bool ends_mid_line;
-	bool guessed_root;         /* a stderr log that does not show which pid the bare lines belong to */
-	bool clock_stepped;        /* time ran backwards by more than any strace option explains */
-	uint64_t unreadable_count; /* lines that should be events and could not be read */
+	bool guessed_root;          /* a stderr log that does not show which pid the bare lines belong to */
+	bool clock_stepped;         /* time ran backwards by more than any strace option explains */
+	uint64_t lost_result_count; /* execs whose task went on without the line that tells their result */
+	uint64_t unreadable_count;  /* lines that should be events and could not be read */
 	uint64_t first_unreadable_line;
 	const char *first_unreadable_file; /* in a -ff set, else NULL; borrowed from the run */
 };

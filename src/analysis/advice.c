@@ -23,6 +23,11 @@ static void advise_on_reading(const struct log_facts *log, struct strings *warni
 		             log->unreadable_count, plural(log->unreadable_count), log->first_unreadable_line,
 		             file ? " of " : "", file ? file : "");
 	}
+	if (log->lost_result_count)
+		strings_addf(warnings,
+		             "the log lacks the result of %" PRIu64 " exec call%s, so execs may be missing; pass the "
+		             "log on unfiltered, with its 'resumed' lines",
+		             log->lost_result_count, plural(log->lost_result_count));
 	if (log->guessed_root)
 		strings_addf(warnings, "this standard-error log does not say which pid the first process has, so that "
 		                       "is a guess; record with -o FILE");

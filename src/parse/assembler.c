@@ -6,6 +6,8 @@
 #define RECORDER_FORMAT 1
 /* strace stops at 256 frames unless it is told otherwise. This only bounds what a damaged log can cost. */
 #define STACK_TEXT_LIMIT ((size_t)4 << 20)
+/* NTP slews the clock for less than 128 ms, and sets it for more. */
+#define CLOCK_STEP_NS (100 * NS_PER_MS)
 
 void assembler_init(struct assembler *assembler, struct event_sink sink, struct stack_table *stacks,
                     bool has_bare_lines, struct log_facts *facts)
@@ -41,6 +43,12 @@ static void tally(struct line_tally *tally, uint64_t count, struct batch_origin 
 	if (!tally->count)
 		tally->first = place;
 	tally->count += count;
+}
+
+/* Prose around a log may quote an event, so one with no time counts only once it proves to lie inside. */
+static void accept_stray(struct assembler *assembler, const struct record *record, struct batch_origin place)
+{
+	tally(record->is_stamped ? &assembler->unreadable : &assembler->strays, 1, place);
 }
 
 static void end_stack(struct assembler *assembler)
@@ -176,9 +184,10 @@ static void note_time(struct assembler *assembler, struct record *record)
 	if (record->kind == RECORD_TICK || record->kind == RECORD_ANY_CALL)
 		return;
 	/* -z prints a call late with the time at which it began, but signals and deaths always come in order. */
-	if (record->kind != RECORD_CALL && record->kind != RECORD_CUT_CALL &&
-	    record->stamp < assembler->latest_event_ns - NS_PER_SECOND)
-		assembler->facts->clock_stepped = true;
+	if (record->kind != RECORD_CALL && record->kind != RECORD_CUT_CALL)
+		assembler->facts->clock_stepped |= record->stamp < assembler->latest_event_ns - CLOCK_STEP_NS;
+	else if (record->call == CALL_EXIT_GROUP) /* late only by as long as the process takes to die */
+		assembler->facts->clock_stepped |= record->stamp < assembler->latest_event_ns - NS_PER_SECOND;
 	assembler->latest_event_ns = MAX(assembler->latest_event_ns, record->stamp);
 }
 
@@ -275,7 +284,7 @@ struct error *assembler_accept(struct assembler *assembler, const struct batch *
 		else if (record->kind == RECORD_EXTRA)
 			TRY(accept_extra(assembler, record, batch_text(batch, record), origin));
 		else if (record->kind == RECORD_STRAY_EVENT)
-			tally(&assembler->strays, 1, place_of(record, origin));
+			accept_stray(assembler, record, place_of(record, origin));
 		else if (assembler->tracks_speakers)
 			speakers_note(&assembler->speakers, record);
 	}
@@ -292,6 +301,7 @@ void assembler_finish(struct assembler *assembler)
 	struct log_facts *facts = assembler->facts;
 	facts->last_ns = MAX(assembler->latest_event_ns, assembler->latest_line_ns);
 	facts->guessed_root = assembler->speakers.guessed;
+	facts->lost_result_count = assembler->calls.lost_result_count;
 	facts->unreadable_count = assembler->unreadable.count;
 	facts->first_unreadable_line = assembler->unreadable.first.first_line;
 	facts->first_unreadable_file = assembler->unreadable.first.file;

@@ -62,9 +62,40 @@ static void emit_exec(struct calls *calls, int32_t tid, const struct record *sta
 	emit(calls, &event);
 }
 
-static struct open_call *take(struct calls *calls, int32_t tid)
+static bool is_pending_exec(const struct open_call *call)
+{
+	return call && record_is_exec(&call->first_half);
+}
+
+static void put_open(struct calls *calls, int32_t tid, struct open_call *call)
+{
+	idmap_put(&calls->open, tid, call);
+	if (is_pending_exec(call)) {
+		calls->pending_exec_count++;
+		calls->pending_exec_tids ^= tid;
+	}
+}
+
+static struct open_call *remove_open(struct calls *calls, int32_t tid)
 {
 	struct open_call *call = idmap_remove(&calls->open, tid);
+	if (is_pending_exec(call)) {
+		calls->pending_exec_count--;
+		calls->pending_exec_tids ^= tid;
+	}
+	return call;
+}
+
+/* The task went on, so its exec has returned. strace prints that, but a filter such as grep may drop it. */
+static void note_going_on(struct calls *calls, int32_t tid)
+{
+	if (calls->pending_exec_count)
+		calls->lost_result_count += is_pending_exec(idmap_get(&calls->open, tid));
+}
+
+static struct open_call *take(struct calls *calls, int32_t tid)
+{
+	struct open_call *call = remove_open(calls, tid);
 	if (call)
 		VECTOR_PUSH(&calls->spare, call); /* it stays readable until the next call is opened */
 	return call;
@@ -88,7 +119,7 @@ static struct open_call *open_call(struct calls *calls, int32_t tid, const struc
 	call->is_reported = false;
 	call->text.length = 0;
 	buffer_add(&call->text, text);
-	idmap_put(&calls->open, tid, call);
+	put_open(calls, tid, call);
 	return call;
 }
 
@@ -119,16 +150,7 @@ static void accept_superseded(struct calls *calls, const struct record *record)
 /* -qqq hides the line that links a thread's exec to the leader. If only one exec is open, that is it. */
 static const struct open_call *take_only_open_exec(struct calls *calls)
 {
-	const struct open_call *only = NULL;
-	for (size_t i = 0; i < calls->open.capacity; i++) {
-		const struct open_call *call = calls->open.slots[i].value;
-		if (!call || record_is_fork(&call->first_half) || call->is_reported)
-			continue;
-		if (only)
-			return NULL;
-		only = call;
-	}
-	return only ? take(calls, only->first_half.tid) : NULL;
+	return calls->pending_exec_count == 1 ? take(calls, calls->pending_exec_tids) : NULL;
 }
 
 /* The first half that `record` completes, if it is a resumed half and the log has it. */
@@ -202,6 +224,8 @@ static enum stack_role accept_child_report(struct calls *calls, const struct rec
 
 static enum stack_role accept_call(struct calls *calls, const struct record *record, struct slice text)
 {
+	if (!record->resumed && (record_is_exec(record) || record_is_fork(record)))
+		note_going_on(calls, record->tid);
 	switch ((enum call_kind)record->call) {
 	case CALL_EXECVE:
 	case CALL_EXECVEAT:
@@ -239,6 +263,8 @@ enum stack_role calls_accept(struct calls *calls, const struct record *record, s
 		emit_plain(calls, EVENT_ALIVE, record);
 		break;
 	case RECORD_DEATH:
+		if (record->fate.kind == END_EXIT)
+			note_going_on(calls, record->tid);
 		abandon(calls, record->tid);
 		emit(calls, &(struct event){EVENT_DEATH, record->tid, record->stamp, .fate = record->fate});
 		break;
@@ -254,10 +280,10 @@ enum stack_role calls_accept(struct calls *calls, const struct record *record, s
 void calls_name_task(struct calls *calls, int32_t tid, int64_t time_ns)
 {
 	abandon(calls, tid);
-	struct open_call *call = idmap_remove(&calls->open, TID_UNNAMED);
+	struct open_call *call = remove_open(calls, TID_UNNAMED);
 	if (call) {
 		call->first_half.tid = tid;
-		idmap_put(&calls->open, tid, call);
+		put_open(calls, tid, call);
 	}
 	emit(calls, &(struct event){EVENT_NAMED, tid, time_ns});
 }

@@ -7,6 +7,10 @@ struct calls {
 	struct event_sink sink;
 	struct idmap open; /* by tid: the exec or fork that each task is inside */
 	VECTOR(struct open_call *) spare;
+	/* The open execs that are not reported yet. With only one, the xor of their tids is its tid. */
+	size_t pending_exec_count;
+	int32_t pending_exec_tids;
+	uint64_t lost_result_count;
 };
 
 /** What the frames after a record would be the stack of. */

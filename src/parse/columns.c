@@ -54,13 +54,24 @@ static inline int32_t take_pid(struct cursor *cur, char terminator)
 	return (int32_t)pid;
 }
 
-static bool take_stamp(enum clock_style clock, struct cursor *cur, int64_t *stamp)
+static size_t count_decimals(struct slice time)
 {
+	const char *point = memchr(time.data, '.', time.length);
+	return point ? (size_t)(slice_end(time) - point - 1) : 0;
+}
+
+static bool take_stamp(const struct layout *layout, struct cursor *cur, int64_t *stamp)
+{
+	enum clock_style clock = layout->clock;
+	const char *start = cur->at;
 	*stamp = 0;
 	if (clock == CLOCK_ABSENT)
 		return true;
-	if (!(clock == CLOCK_OF_DAY ? take_time_of_day(cur, stamp) : columns_take_seconds(cur, stamp)) ||
-	    !cursor_skip_blanks(cur))
+	if (!(clock == CLOCK_OF_DAY ? take_time_of_day(cur, stamp) : columns_take_seconds(cur, stamp)))
+		return false;
+	if (*stamp < EARLIEST_EPOCH && count_decimals(slice_between(start, cur->at)) < layout->least_decimals)
+		return false;
+	if (!cursor_skip_blanks(cur))
 		return false;
 	if (cursor_skip(cur, "(+") && cursor_skip_past(cur, ')'))
 		cursor_skip_blanks(cur);
@@ -123,7 +134,7 @@ bool columns_parse(const struct layout *layout, struct slice line, struct column
 	/* Only an SELinux context comes before the time. */
 	if (cursor_peek(&cur) == '[' && cur.end - cur.at > 1 && cur.at[1] >= 'a' && cursor_skip_past(&cur, ']'))
 		cursor_skip_blanks(&cur);
-	if (!take_stamp(layout->clock, &cur, &columns->stamp))
+	if (!take_stamp(layout, &cur, &columns->stamp))
 		return false;
 	skip_bracketed(&cur);
 	columns_parse_body(cursor_rest(&cur), columns);

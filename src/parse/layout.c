@@ -10,19 +10,17 @@
 #define SAMPLE_LIMIT 200
 /* Fewer untimed lines than this could be source code or prose that comes before the log. */
 #define CONVINCING_COUNT 5
-/* March 1973. No clock is set earlier on purpose, and no delta is that long. */
-#define EARLIEST_EPOCH (INT64_C(100000000) * NS_PER_SECOND)
-/* -r prints its seconds right-aligned in this many columns, and -f its pids left-aligned in that many. */
+/* -r prints its seconds right-aligned in this many columns. */
 #define DELTA_WIDTH 6
-#define PID_WIDTH 5
+#define USUAL_DECIMALS 6
 
 struct samples VECTOR_OF(struct slice);
 
 struct votes {
 	size_t lines, numbered, bracketed, of_day, in_seconds, large;
 	size_t fraction_digits;
-	int64_t previous_ns;
-	bool has_zero_pid, looks_like_deltas, has_exec;
+	int64_t first_ns, previous_ns;
+	bool has_zero_pid, is_padded, drops, has_exec;
 };
 
 static void collect_samples(struct slice text, struct samples *samples)
@@ -42,11 +40,30 @@ static void vote_on_seconds(struct votes *votes, struct regex *match)
 	columns_take_seconds(&cur, &ns);
 	votes->large += ns >= EARLIEST_EPOCH;
 
-	const char *column = pid.data ? pid.data + MAX(pid.length, PID_WIDTH) + 1 : regex_group(match, 0).data;
-	bool is_padded = seconds.data > column && slice_end(seconds) - column >= DELTA_WIDTH;
-	votes->looks_like_deltas |= is_padded || (votes->in_seconds && ns < votes->previous_ns / 2);
+	struct slice brackets = regex_group(match, SHAPE_BRACKETS);
+	const char *column = pid.data        ? pid.data + MAX(pid.length, PID_WIDTH) + 1
+	                     : brackets.data ? slice_end(brackets) + 1
+	                                     : regex_group(match, 0).data;
+	votes->is_padded |= seconds.data > column && slice_end(seconds) - column >= DELTA_WIDTH;
+	votes->drops |= votes->in_seconds && ns < votes->previous_ns / 2;
+	if (!votes->in_seconds++)
+		votes->first_ns = ns;
 	votes->previous_ns = ns;
-	votes->in_seconds++;
+}
+
+/* A board without a clock counts from 1970, and an indented log of it is padded too. But its times only rise.
+ */
+static bool looks_like_deltas(const struct votes *votes)
+{
+	return !votes->large && (votes->drops || (votes->is_padded && votes->first_ns < NS_PER_SECOND));
+}
+
+static uint8_t least_decimals(const struct votes *votes, enum clock_style clock)
+{
+	size_t decimals = MIN(votes->fraction_digits, USUAL_DECIMALS);
+	if (clock == CLOCK_EPOCH)
+		return votes->large ? (uint8_t)MAX(decimals, 1) : 0;
+	return decimals % 3 ? 0 : (uint8_t)decimals;
 }
 
 static void vote(struct votes *votes, struct regex *match, struct layout *layout)
@@ -72,7 +89,7 @@ static void count_votes(const struct votes *votes, struct layout *layout)
 	if (votes->of_day > votes->in_seconds)
 		layout->clock = CLOCK_OF_DAY;
 	else if (votes->in_seconds)
-		layout->clock = !votes->large && votes->looks_like_deltas ? CLOCK_RELATIVE : CLOCK_EPOCH;
+		layout->clock = looks_like_deltas(votes) ? CLOCK_RELATIVE : CLOCK_EPOCH;
 	else if (votes->has_zero_pid) /* no pid is 0, so the lone number is a delta in whole seconds */
 		layout->clock = CLOCK_RELATIVE;
 
@@ -80,6 +97,7 @@ static void count_votes(const struct votes *votes, struct layout *layout)
 	layout->pid_brackets = votes->bracketed;
 	layout->pid_column =
 	    !numbers_are_deltas && votes->numbered > votes->bracketed && votes->numbered * 4 >= votes->lines;
+	layout->least_decimals = least_decimals(votes, layout->clock);
 	layout->resolution_ns = NS_PER_SECOND;
 	for (size_t digit = 0; digit < votes->fraction_digits; digit++)
 		layout->resolution_ns /= 10;

@@ -4,6 +4,11 @@
 
 #include "base/slice.h"
 
+/** March 1973. No clock is set earlier on purpose, and no delta is that long. */
+#define EARLIEST_EPOCH (INT64_C(100000000) * 1000000000)
+/** -f prints its pids left-aligned in this many columns. */
+#define PID_WIDTH 5
+
 enum clock_style {
 	CLOCK_ABSENT,
 	CLOCK_EPOCH,    /* -ttt */
@@ -14,6 +19,8 @@ enum clock_style {
 struct layout {
 	enum clock_style clock;
 	int64_t resolution_ns;
+	/* A time below EARLIEST_EPOCH with fewer decimals is a number in foreign text, as in "2 error(s)". */
+	uint8_t least_decimals;
 	bool pid_column;   /* "1234 ", as -f -o writes it */
 	bool pid_brackets; /* "[pid 1234] " was seen, as on standard error */
 	bool has_stacks, has_other_calls;

@@ -110,6 +110,14 @@ static size_t count_quotes(struct slice text)
 	return count;
 }
 
+static bool is_pid_column(struct slice text)
+{
+	struct cursor cur = cursor_from_slice(text);
+	int64_t pid;
+	return text.length > PID_WIDTH && cursor_decimal(&cur, &pid) && cursor_skip_blanks(&cur) &&
+	       cursor_at_end(&cur);
+}
+
 /* On standard error, strace's line may follow program output that had no newline. */
 static bool parse_buried_columns(const struct walk *walk, struct slice line, struct columns *columns)
 {
@@ -122,6 +130,9 @@ static bool parse_buried_columns(const struct walk *walk, struct slice line, str
 		if (!match)
 			return false;
 		struct slice found = regex_group(match, 0);
+		/* A run with -f was added to one without. Its tasks must not be taken for one. */
+		if (is_pid_column(slice_between(line.data, found.data)))
+			return false;
 		if (columns_parse(walk->parser->layout, slice_between(found.data, slice_end(line)), columns) &&
 		    columns->kind != BODY_UNKNOWN)
 			return count_quotes(slice_between(line.data, found.data)) % 2 == 0;
@@ -193,7 +204,9 @@ static void visit_other_line(struct walk *walk, struct slice line)
 	} else if (cursor_skip(&cur, "* exectime ")) {
 		locate(walk, line, add_text_record(walk, RECORD_EXTRA, cursor_rest(&cur)));
 	} else if (patterns_match(&walk->parser->patterns, PATTERN_LOOKS_LIKE_EVENT, line)) {
-		locate(walk, line, add_record(walk, RECORD_STRAY_EVENT));
+		struct record *stray = add_record(walk, RECORD_STRAY_EVENT);
+		stray->is_stamped = patterns_match(&walk->parser->patterns, PATTERN_STAMPED_EVENT, line);
+		locate(walk, line, stray);
 	} else if (walk->may_be_cut && body_parse_call_end(&walk->parser->patterns, line, &end)) {
 		add_text_record(walk, RECORD_TAIL, line);
 	}

@@ -58,6 +58,9 @@ static const char *const sources[PATTERN_COUNT] = {
         "execve\\(\"|execveat\\(\\w|<\\.\\.\\. " EVENT_CALL " resumed>|--- SIGCHLD \\{.*---$"
         "|\\+\\+\\+ (?:exited|killed) .*\\+\\+\\+$|(?:v?fork|clone3?)\\(.*\\) += \\d++$",
 
+    [PATTERN_STAMPED_EVENT] =
+        "(?:\\d\\.\\d{3,9}|\\d:\\d\\d:\\d\\d|\\d{10}) (?:" EVENT_CALL "\\(|<\\.\\.\\. |--- SIG|\\+\\+\\+ )",
+
     /* The recorder's line, after "usage". */
     [PATTERN_USAGE] = "^(?=.* pid=(\\d++))(?=.* cpu_ns=(\\d++))?(?=.* max_rss_bytes=(\\d++))?",
 

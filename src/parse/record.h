@@ -50,7 +50,8 @@ struct record {
 	uint8_t call;    /* enum call_kind */
 	uint8_t outcome; /* enum outcome */
 	bool resumed : 1;
-	bool ends_log : 1; /* of a cut or unreadable line: no newline followed it */
+	bool ends_log : 1;   /* of a cut or unreadable line: no newline followed it */
+	bool is_stamped : 1; /* of a stray event: it has a time of some kind, so it is no prose */
 	int32_t tid;
 	int64_t stamp;     /* as printed, or for -r summed since the batch began; clock.h makes it absolute */
 	int32_t other_tid; /* a fork's result, the other side of a thread's exec, or the pid in a message */

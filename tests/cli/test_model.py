@@ -257,3 +257,29 @@ def test_a_cut_line_is_not_fooled_by_a_result_inside_a_string():
     assert (
         run_json(stdin=log((10, 0, execve('sh'))) + '10 1800000001.0 execve("/bin/x", ["x", ") = 0')['exec_count'] == 1
     )
+
+
+def test_a_sigchld_ends_a_child_whose_exit_is_not_shown_though_others_are():
+    rows = by_name(
+        (10, 0, execve('sh')),
+        (10, 1, FORK(11)),
+        (11, 1, EXITED),
+        (10, 2, FORK(12)),
+        (12, 2, execve('detached').replace(') = 0', ' <detached ...>')),
+        (10, 3, sigchld(12)),
+        (10, 9, EXITED),
+    )
+    assert (rows['detached']['end'], rows['detached']['duration_ns']) == ('exit', S)
+
+
+@pytest.mark.parametrize('next_line', [EXITED, FORK(12), execve('next')])
+def test_an_exec_whose_resumed_line_was_filtered_out_gives_a_warning(next_line):
+    first_half = execve('lost').replace(') = 0', ' <unfinished ...>')
+    text = log((10, 0, execve('sh')), (10, 1, FORK(11)), (11, 1, first_half), (11, 2, next_line), (10, 3, EXITED))
+    assert 'lacks the result of 1 exec call,' in run_json(stdin=text)['warnings'][0]
+
+
+@pytest.mark.parametrize('seconds, end', [(4.5, EXITED), (2, 'exit_group(0) = ?')])
+def test_a_clock_that_is_set_back_gives_a_warning(seconds, end):
+    text = log((10, 0, execve('sh')), (10, 5, execve('a')), (10, seconds, end))
+    assert 'time runs backwards' in run_json(stdin=text)['warnings'][0]
