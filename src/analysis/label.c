@@ -46,9 +46,24 @@ static struct argument find_option(const char *list, struct argument option, cha
 	return option;
 }
 
+/* As in "python3 -mvenv". Interpreters that take inline code follow getopt, while java has its "-mx1g". */
+static bool take_attached_value(struct labelling *work, const struct argument *option)
+{
+	struct argument letter = *option;
+	letter.text = slice_take(option->text, 2);
+	if (!work->rule->code || option->text.length <= 2 || !label_list_has(work->rule->shown, letter.text))
+		return false;
+	label_take_verbatim(work, &letter);
+	struct slice rest = slice_between(slice_end(letter.text), slice_end(exec_arguments(work->walk.exec)));
+	label_take_script(work, (struct walk){work->walk.exec, rest, option->index});
+	return true;
+}
+
 /* Returns whether the option settles the label. */
 static bool apply_option(struct labelling *work, const struct argument *option)
 {
+	if (take_attached_value(work, option))
+		return true;
 	char spelling[2];
 	struct argument found = find_option(work->rule->code, *option, spelling);
 	if (found.text.length) {

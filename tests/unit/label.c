@@ -47,6 +47,8 @@ static void interpreters_show_their_script(void **state)
 	expect("/usr/bin/python3 /home/dev/projects/proj/gen_tables.py tables.h", "python3 gen_tables.py");
 	expect("python3.11 -u -W ignore tools/gen.py -c x", "python3.11 gen.py");
 	expect("python3 -m pytest -q tests", "python3 -m pytest");
+	expect("python3 -mvenv env", "python3 -m venv");
+	expect("python3 -mdoc x", "python3 -m doc");
 	expect("python3 -Bm pip install x", "python3 -m pip");
 	expect("python3 -c print(1)", "python3 -c");
 	expect("python3 - a", "python3");
