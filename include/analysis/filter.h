@@ -8,6 +8,7 @@
 struct filter {
 	VECTOR(struct regex *) wanted, unwanted;
 	int64_t min_ns;
+	const struct exec *last; /* borrowed; if set, those that rank after it by wall time do not pass */
 	struct buffer command_line;
 	bool too_hard;
 };

@@ -55,6 +55,7 @@ _exectime_value() {
 	explain:--threads) kind='word' ;;
 	export:--format) kind='word' words='perfetto html folded' ;;
 	export:-o | export:--output) kind='file' ;;
+	export:-n | export:--limit) kind='word' words='all' ;;
 	export:--match) kind='word' ;;
 	export:--exclude) kind='word' ;;
 	export:--min) kind='word' ;;
@@ -134,7 +135,7 @@ _exectime() {
 	blame) options='--limit --format --no-redact --match --exclude --min --color --threads --help --version' ;;
 	tree) options='--limit --depth --no-fold --format --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
 	explain) options='--id --limit --format --match --exclude --min --color --threads --help --version' ;;
-	export) options='--format --output --no-redact --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
+	export) options='--format --output --limit --no-redact --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
 	symbolize) options='--output --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --help --version' ;;
 	baseline) options='--output --match --exclude --allow-failure --color --threads --help --version' ;;
 	check) options='--baseline --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --no-redact --match --exclude --allow-failure --color --threads --help --version' ;;

@@ -100,6 +100,7 @@ complete -c exectime -n '__exectime_runs explain' -l version -d 'show the versio
 
 complete -c exectime -n '__exectime_runs export' -l format -x -a 'perfetto html folded' -d 'what to write'
 complete -c exectime -n '__exectime_runs export' -s o -l output -r -F -d 'write to this file'
+complete -c exectime -n '__exectime_runs export' -s n -l limit -x -a 'all' -d 'only this many of the slowest execs'
 complete -c exectime -n '__exectime_runs export' -l no-redact -d 'do not mask likely secrets in arguments'
 complete -c exectime -n '__exectime_runs export' -l match -x -d 'only execs whose path or command line matches this PCRE2 pattern'
 complete -c exectime -n '__exectime_runs export' -l exclude -x -d 'leave out execs that match'

@@ -117,6 +117,8 @@ export)
 		'(--format)--format=[what to write]:perfetto|html|folded:(perfetto html folded)' \
 		'(-o --output)-o+[write to this file]:FILE:_files' \
 		'(-o --output)--output=[write to this file]:FILE:_files' \
+		'(-n --limit)-n+[only this many of the slowest execs]:N|all:(all)' \
+		'(-n --limit)--limit=[only this many of the slowest execs]:N|all:(all)' \
 		'(--no-redact)--no-redact[do not mask likely secrets in arguments]' \
 		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
 		'*--exclude=[leave out execs that match]:RE: ' \

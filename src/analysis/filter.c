@@ -29,6 +29,10 @@ bool filter_accepts(struct filter *filter, const struct exec *exec)
 {
 	if (exec->duration_ns < filter->min_ns)
 		return false;
+	const struct exec *last = filter->last;
+	if (last && (exec->duration_ns < last->duration_ns ||
+	             (exec->duration_ns == last->duration_ns && exec_compare_start(exec, last) > 0)))
+		return false;
 	if (!filter->wanted.count && !filter->unwanted.count)
 		return true;
 

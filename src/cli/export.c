@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/slowest.h"
 #include "base/output.h"
 #include "command.h"
 #include "reading.h"
@@ -20,6 +21,7 @@ enum export_format {
 struct export_settings {
 	int format; /* enum export_format */
 	const char *output;
+	size_t limit;
 	bool no_redact;
 	struct filter_options filter;
 	struct stack_options stacks;
@@ -31,6 +33,8 @@ static const struct option_spec specs[] = {
      "what to write (default: by the ending of FILE, which is .json, .html or .folded)"},
     {"output", 'o', OPTION_TEXT, offsetof(struct export_settings, output), "FILE",
      "write to this file (default: standard output)"},
+    {"limit", 'n', OPTION_LIMIT, offsetof(struct export_settings, limit), "N|all",
+     "only this many of the slowest execs (default: all)"},
     {"no-redact", 0, OPTION_FLAG, offsetof(struct export_settings, no_redact), NULL,
      "do not mask likely secrets in arguments"},
     {0},
@@ -87,6 +91,22 @@ static struct error *protect_log(const char *output, const struct arguments *ope
 		if (stat(*operand, &log) == 0 && log.st_dev == target.st_dev && log.st_ino == target.st_ino)
 			return error_format("'%s' is the log itself; give -o another file", output);
 	return NULL;
+}
+
+static void select_slowest(struct export_job *job, size_t limit)
+{
+	if (limit >= job->forest.execs.count)
+		return;
+	CLEANUP(slowest_deinit) struct slowest slowest;
+	slowest_init(&slowest, limit, SLOWEST_BY_WALL);
+	VECTOR_EACH(node, &job->forest.execs)
+		if (filter_accepts(&job->filter, node->exec))
+			slowest_offer(&slowest, node->exec);
+	slowest_finish(&slowest);
+	if (slowest.execs.count)
+		job->filter.last = slowest.execs.items[slowest.execs.count - 1];
+	else
+		job->filter.min_ns = INT64_MAX;
 }
 
 static struct error *write_folded(struct export_job *job)
@@ -153,6 +173,7 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	struct reading_request request = {&settings->general, forest_consumer(&job.forest)};
 	TRY(reading_read_one(operands, &request, &job.reading));
 	forest_finish(&job.forest);
+	select_slowest(&job, settings->limit);
 	TRY(job.format == EXPORT_FOLDED ? write_folded(&job) : write_timeline(&job, &settings->stacks, operands));
 	TRY(output_commit(&job.output));
 	shared_print_warnings(&job.reading.warnings);
@@ -167,7 +188,7 @@ const struct command export_command = {
                    "Chrome trace JSON for ui.perfetto.dev, and folded is the input of flame graph tools.\n"
                    "Likely secrets in arguments are masked. Selected execs are shown with their ancestors.\n",
     .options = groups,
-    .defaults = &(const struct export_settings){.format = EXPORT_BY_NAME},
+    .defaults = &(const struct export_settings){.format = EXPORT_BY_NAME, .limit = SIZE_MAX},
     .settings_size = sizeof(struct export_settings),
     .run = run_export,
 };

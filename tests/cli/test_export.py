@@ -180,3 +180,9 @@ def test_a_page_is_not_written_to_a_terminal():
     os.close(ours)
     os.close(its)
     assert result.returncode == 2 and b'-o FILE.html' in result.stderr
+
+
+@pytest.mark.parametrize('limit, labels', [(0, set()), (1, {'cc1 parser_big.c'})])
+def test_a_limit_keeps_the_slowest_of_the_selected_execs(limit, labels):
+    text = run('export', '--format', 'folded', '--match', '/cc1$', '-n', limit, BUILD_LOG).stdout
+    assert {line.rsplit(' ', 1)[0].split(';')[-1] for line in text.splitlines()} == labels
