@@ -71,6 +71,35 @@ static bool could_be(const struct process *unseen, const struct process *seen)
 	       !(unseen->is_thread && seen->current) && !family_is_ancestor(seen, unseen->parent);
 }
 
+/* It was guessed to be a task of its own, and no line will come from it. */
+static void make_void(struct model *model, struct process *unseen)
+{
+	unseen->is_void = true;
+	if (idmap_get(&model->tasks, unseen->pid) == unseen)
+		process_release(idmap_remove(&model->tasks, unseen->pid));
+	process_close(model, unseen);
+}
+
+/* A thread that execs has no event under its own id, and under -qq a quiet one has none either. */
+static bool is_gone_unseen(const struct model *model, const struct process *thread)
+{
+	const struct process *process = thread->parent;
+	if (!process->is_closed && !(process->current && process->current != thread->owner))
+		return false;
+	for (size_t i = model->unclaimed.count, looked = 0; i-- > 0 && looked < 2 * UNSEEN_LIMIT; looked++)
+		if (could_be(thread, model->unclaimed.items[i]))
+			return false;
+	return true;
+}
+
+/* Each would leave the forks one more than the new tasks, so that no later one could be paired. */
+static void drop_gone_threads(struct model *model)
+{
+	VECTOR_EACH(process, &model->unseen)
+		if ((*process)->is_thread && is_still_unseen(*process) && is_gone_unseen(model, *process))
+			make_void(model, *process);
+}
+
 /* `seen` takes over all that the fork told. */
 static void pair(struct model *model, struct process *unseen, struct process *seen)
 {
@@ -93,10 +122,7 @@ static void pair(struct model *model, struct process *unseen, struct process *se
 		if (unseen->inner_pid)
 			family_set_inner_pid(model, seen, unseen->inner_pid);
 	}
-	unseen->is_void = true;
-	if (idmap_get(&model->tasks, unseen->pid) == unseen)
-		process_release(idmap_remove(&model->tasks, unseen->pid));
-	process_close(model, unseen);
+	make_void(model, unseen);
 }
 
 static bool is_surely_inner(const struct process *unseen)
@@ -132,6 +158,7 @@ void namespaces_pair(struct model *model)
 	if (model->open_forks)
 		return;
 	model->pairing_is_due = false;
+	drop_gone_threads(model);
 	keep_only(&model->unseen, is_still_unseen);
 	if (!model->unseen.count)
 		return;
