@@ -44,6 +44,7 @@ struct event_exec {
 	uint32_t argument_count;
 	uint64_t cut_arguments; /* bit N: argument N is only a prefix; bit 63 stands for all the later ones too */
 	bool list_cut;          /* more arguments followed, or none are shown */
+	bool detached;          /* the tracer let go of the task here, so nothing that it starts is shown */
 	int32_t former_tid;     /* the thread that made the call, if it was not the leader; else TID_UNNAMED */
 };
 

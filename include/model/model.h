@@ -25,7 +25,8 @@ struct summary {
 	struct log_facts log;
 	uint64_t exec_count, failed_exec_count, process_count;
 	uint64_t truncated_exec_count, pathless_exec_count, unfinished_exec_count;
-	uint64_t unparented_count; /* processes whose fork is missing from a log that has fork lines */
+	uint64_t detached_exec_count; /* the tracer let go of them as they began */
+	uint64_t unparented_count;    /* processes whose fork is missing from a log that has fork lines */
 	bool has_forks, has_waits;
 	bool has_untraced_children;
 	bool hides_deaths;      /* -qq */

@@ -82,6 +82,12 @@ static void advise_on_family(const struct summary *summary, struct strings *warn
 	else if (!summary->has_forks && summary->process_count > 1)
 		strings_addf(warnings, "the log has no fork lines, so self times are unknown and parents are known "
 		                       "only from SIGCHLD; record with -e trace=%%process");
+	if (summary->detached_exec_count)
+		strings_addf(warnings,
+		             "strace let go of %" PRIu64
+		             " exec%s at the start, so their children are missing and their self "
+		             "time is unknown; record without -b execve",
+		             summary->detached_exec_count, plural(summary->detached_exec_count));
 	if (summary->unparented_count)
 		strings_addf(
 		    warnings,

@@ -45,6 +45,7 @@ static struct exec *exec_create(struct process *process, uint32_t id, const stru
 	    .cut_arguments = call->cut_arguments,
 	    .list_cut = call->list_cut,
 	    .is_first = !process->current,
+	    .hides_child = call->detached,
 	    .references = 1,
 	};
 	if (call->path.length)
@@ -65,6 +66,7 @@ struct exec *execs_accept(struct model *model, struct process *process, const st
 	            *exec = exec_create(process, (uint32_t)++summary->exec_count, event);
 	summary->truncated_exec_count += exec_is_truncated(exec);
 	summary->pathless_exec_count += !exec->path_length;
+	summary->detached_exec_count += event->exec.detached;
 	process->current = exec;
 	process->probe_count = 0;
 	if (previous) {

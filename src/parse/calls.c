@@ -58,6 +58,7 @@ static void emit_exec(struct calls *calls, int32_t tid, const struct record *sta
 		if (!event.exec.path.length)
 			slice_split(&arguments, '\0', &event.exec.path);
 	}
+	event.exec.detached = start->outcome == OUTCOME_DETACHED;
 	event.exec.former_tid = start->tid == tid ? TID_UNNAMED : start->tid;
 	emit(calls, &event);
 }
@@ -185,7 +186,9 @@ static enum stack_role accept_exec(struct calls *calls, const struct record *rec
 		call = take_only_open_exec(calls);
 	bool changes_pid = record->outcome == OUTCOME_PID_CHANGED;
 	int32_t tid = changes_pid ? record->other_tid : record->tid;
-	emit_exec(calls, tid, call ? &call->first_half : record, call ? buffer_slice(&call->text) : text);
+	struct record start = call ? call->first_half : *record;
+	start.outcome = record->outcome;
+	emit_exec(calls, tid, &start, call ? buffer_slice(&call->text) : text);
 	if (changes_pid)
 		expect_stale_result(calls, tid);
 	return STACK_OF_EVENT;
@@ -215,8 +218,11 @@ static enum stack_role accept_child_report(struct calls *calls, const struct rec
 	int32_t child = record->child_death.child;
 	const struct open_call *call = idmap_get(&calls->open, child);
 	if (call && record_is_exec(&call->first_half) && child != record->tid &&
-	    record->child_death.fate.kind == END_EXIT)
-		emit_exec(calls, child, &take(calls, child)->first_half, buffer_slice(&call->text));
+	    record->child_death.fate.kind == END_EXIT) {
+		struct record start = take(calls, child)->first_half;
+		start.outcome = OUTCOME_DETACHED;
+		emit_exec(calls, child, &start, buffer_slice(&call->text));
+	}
 	emit(calls,
 	     &(struct event){EVENT_CHILD_DEATH, record->tid, record->stamp, .child_death = record->child_death});
 	return record->child_death.by_wait ? STACK_OF_EVENT : STACK_UNWANTED;

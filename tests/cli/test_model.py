@@ -283,3 +283,29 @@ def test_an_exec_whose_resumed_line_was_filtered_out_gives_a_warning(next_line):
 def test_a_clock_that_is_set_back_gives_a_warning(seconds, end):
     text = log((10, 0, execve('sh')), (10, 5, execve('a')), (10, seconds, end))
     assert 'time runs backwards' in run_json(stdin=text)['warnings'][0]
+
+
+@pytest.mark.parametrize('marker', ['<detached ...>', '<unfinished ...>'])
+def test_an_exec_that_strace_let_go_of_has_no_self_time(marker):
+    first_half = execve('make').replace(') = 0', ' ' + marker)
+    text = log((10, 0, execve('sh')), (10, 1, FORK(11)), (11, 1, first_half), (10, 3, sigchld(11)), (10, 4, EXITED))
+    document = all_execs(stdin=text)
+    assert [row['self_ns'] for row in document['execs']] == [2 * S, None]
+    assert any('-b execve' in warning for warning in document['warnings'])
+
+
+def test_a_thread_that_execs_in_a_pid_namespace_does_not_stop_the_pairing():
+    rows = by_name(
+        (500, 0, execve('sh')),
+        (500, 1, FORK(2)),
+        (501, 1, execve('threaded')),
+        (501, 2, 'clone(child_stack=0x1, flags=CLONE_VM|CLONE_THREAD) = 3'),
+        (502, 3, execve('next').replace(') = 0', ' <pid changed to 501 ...>')),
+        (501, 3, '<... execve resumed>) = 0'),
+        (501, 4, FORK(4)),
+        (501, 5, EXITED),
+        (503, 6, execve('daemon')),
+        (503, 7, EXITED),
+        (500, 8, EXITED),
+    )
+    assert rows['daemon']['parent'] == rows['next']['id']
