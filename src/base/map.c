@@ -2,6 +2,26 @@
 
 #include <stdalign.h>
 
+#include "base/word.h"
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 32;
+}
+
+/* A key may be a whole stack, and uthash's own functions take a byte at a time. */
+static unsigned hash_of(struct slice key)
+{
+	uint64_t hash = key.length, tail = 0;
+	size_t done = 0;
+	for (; done + WORD_SIZE <= key.length; done += WORD_SIZE)
+		hash = mix(hash, word_load(key.data + done));
+	for (; done < key.length; done++)
+		tail = tail << 8 | (unsigned char)key.data[done];
+	return (unsigned)mix(mix(hash, tail), 0);
+}
+
 #define uthash_fatal(message) alloc_failed()
 #include <uthash.h>
 
@@ -16,16 +36,22 @@ static struct map_entry *entry_of(const void *value)
 	return (struct map_entry *)((const char *)value - offsetof(struct map_entry, value));
 }
 
-void *map_find(const struct map *map, struct slice key)
+static void *find_hashed(const struct map *map, struct slice key, unsigned hash)
 {
 	struct map_entry *entry;
-	HASH_FIND(hh, map->entries, key.data ? key.data : "", key.length, entry);
+	HASH_FIND_BYHASHVALUE(hh, map->entries, key.data ? key.data : "", key.length, hash, entry);
 	return entry ? entry->value : NULL;
+}
+
+void *map_find(const struct map *map, struct slice key)
+{
+	return map->entries ? find_hashed(map, key, hash_of(key)) : NULL;
 }
 
 void *map_obtain(struct map *map, struct slice key, size_t value_size)
 {
-	void *value = map_find(map, key);
+	unsigned hash = hash_of(key);
+	void *value = find_hashed(map, key, hash);
 	if (value)
 		return value;
 
@@ -33,7 +59,11 @@ void *map_obtain(struct map *map, struct slice key, size_t value_size)
 	char *own_key = entry->value + value_size;
 	if (key.length)
 		memcpy(own_key, key.data, key.length);
-	HASH_ADD_KEYPTR(hh, map->entries, own_key, key.length, entry);
+	HASH_ADD_KEYPTR_BYHASHVALUE(hh, map->entries, own_key, key.length, hash, entry);
+	/* Left alone, uthash lets chains grow to ten, and each link is a cache miss. */
+	UT_hash_table *table = entry->hh.tbl;
+	if (table->num_items > table->num_buckets)
+		HASH_EXPAND_BUCKETS(hh, table, unused);
 	return entry->value;
 }
 
