@@ -16,6 +16,8 @@
 #define REQUESTS_PER_POLL 64
 /* How often timeouts, memory and Ctrl-C are looked at. */
 #define TICK_MS 50
+/* The fastest answers fill a pipe in not much more. */
+#define LONGEST_GATHERING_MS 4
 
 static size_t count_cores(void)
 {
@@ -114,7 +116,7 @@ static void let_answers_gather(const struct pool *pool)
 		if ((*worker)->pending.count && (*worker)->cost_ns)
 			least_work_ns = MIN(least_work_ns, (int64_t)(*worker)->pending.count * (*worker)->cost_ns);
 	if (least_work_ns != INT64_MAX && least_work_ns > 4 * NS_PER_MS)
-		poll(NULL, 0, 1);
+		poll(NULL, 0, (int)MIN(least_work_ns / 4 / NS_PER_MS, LONGEST_GATHERING_MS));
 }
 
 static void step(struct pool *pool, bool may_wait)
@@ -173,6 +175,7 @@ static struct request *obtain_request(struct pool *pool, const char *path, uint6
 	if (request->is_answered)
 		return request;
 	request_queue_push(&object->backlog, request);
+	object->unsorted++;
 	pool->open_count++;
 	pool_enlist(pool, object);
 	/* An object's first request starts the warm-up at once. */

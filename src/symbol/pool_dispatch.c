@@ -5,8 +5,7 @@
 #include "base/duration.h"
 #include "pool_state.h"
 
-/* A cost that rests on fewer answers is mostly warm-up. */
-#define ANSWERS_FOR_A_COST 32
+#define LEAST_TO_SORT 256
 #define LEAST_GAIN_NS (200 * NS_PER_MS)
 
 void pool_enlist(struct pool *pool, struct pool_object *object)
@@ -62,10 +61,21 @@ static struct worker *shortest_queue(const struct pool *pool, const struct pool_
 	return best;
 }
 
+/* addr2line is faster in order of address. After a fault, though, the suspects must stay in front. */
+static void sort_backlog(struct pool_object *object)
+{
+	if (object->faults || object->unsorted < MAX(LEAST_TO_SORT, object->backlog.count / 4))
+		return;
+	request_queue_sort(&object->backlog);
+	object->unsorted = 0;
+}
+
 static void feed(struct pool *pool, struct pool_object *object)
 {
-	for (struct worker *worker; object->backlog.count && (worker = shortest_queue(pool, object));)
+	for (struct worker *worker; object->backlog.count && (worker = shortest_queue(pool, object));) {
+		sort_backlog(object);
 		worker_add(worker, request_queue_pop(&object->backlog));
+	}
 }
 
 /* Short of descriptors or memory, go on with the processes that there are. */
@@ -113,7 +123,7 @@ static bool repays_another_worker(const struct pool *pool, const struct pool_obj
 	VECTOR_EACH(worker, &pool->workers) {
 		if ((*worker)->object != object)
 			continue;
-		if ((*worker)->answered < ANSWERS_FOR_A_COST || !(*worker)->cost_ns || worker_is_speeding_up(*worker))
+		if (!worker_has_steady_cost(*worker))
 			return false;
 		cost = MIN(cost, (*worker)->cost_ns);
 		warm_up = MAX(warm_up, worker_warm_up_ns(*worker));
@@ -137,7 +147,7 @@ void pool_dispatch(struct pool *pool)
 		}
 	}
 	VECTOR_EACH(worker, &pool->workers)
-		worker_send(*worker);
+		worker_send(*worker, (*worker)->object->backlog.count > 0);
 
 	size_t kept = 0;
 	VECTOR_EACH(object, &pool->waiting) {

@@ -8,6 +8,7 @@
 struct pool_object {
 	struct idmap requests;        /* by address */
 	struct request_queue backlog; /* not yet given to a process */
+	size_t unsorted;              /* requests since the backlog was last sorted */
 	size_t worker_count;
 	bool is_waiting;   /* it is in the pool's list */
 	bool is_abandoned; /* every request is answered as unknown */

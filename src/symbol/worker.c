@@ -12,6 +12,8 @@
 #define LONGEST_QUEUE 1024
 /* The number of answers after which older ones count for half in the cost. */
 #define COST_MEMORY 32
+/* A cost that rests on fewer answers is mostly warm-up. */
+#define ANSWERS_FOR_A_COST 32
 
 void request_queue_push(struct request_queue *queue, struct request *request)
 {
@@ -41,6 +43,27 @@ void request_queue_prepend(struct request_queue *queue, struct request_queue *fr
 	*front = (struct request_queue){0};
 }
 
+struct sort_item {
+	uint64_t address;
+	struct request *request;
+};
+
+static int compare_addresses(const void *a, const void *b)
+{
+	return COMPARE(((const struct sort_item *)a)->address, ((const struct sort_item *)b)->address);
+}
+
+void request_queue_sort(struct request_queue *queue)
+{
+	VECTOR(struct sort_item) sorted = {0};
+	for (struct request *request; (request = request_queue_pop(queue));)
+		VECTOR_PUSH(&sorted, (struct sort_item){request->address, request});
+	VECTOR_SORT(&sorted, compare_addresses);
+	VECTOR_EACH(item, &sorted)
+		request_queue_push(queue, item->request);
+	VECTOR_FREE(&sorted);
+}
+
 int worker_start(struct worker *worker, const struct pool_options *options, const char *path)
 {
 	/* These tools read their arguments from a file whose name follows an "@". */
@@ -68,10 +91,13 @@ int64_t worker_warm_up_ns(const struct worker *worker)
 	return MAX(worker->first_answer_ns, worker->busy_ns - (int64_t)worker->answered * worker->cost_ns);
 }
 
-bool worker_is_speeding_up(const struct worker *worker)
+bool worker_has_steady_cost(const struct worker *worker)
 {
-	int64_t average_ns = (worker->busy_ns - worker->first_answer_ns) / (int64_t)MAX(worker->answered, 1);
-	return worker->cost_ns < average_ns * 3 / 4;
+	/* The longer a file took to load, the more of it is left to parse. */
+	int64_t answering_ns = worker->busy_ns - worker->first_answer_ns;
+	if (worker->answered < ANSWERS_FOR_A_COST || !worker->cost_ns || answering_ns < 2 * worker->first_answer_ns)
+		return false;
+	return worker->cost_ns >= answering_ns / (int64_t)worker->answered * 3 / 4;
 }
 
 void worker_add(struct worker *worker, struct request *request)
@@ -84,11 +110,12 @@ void worker_add(struct worker *worker, struct request *request)
 	worker->needs_sentinel = !worker->is_careful;
 }
 
-void worker_send(struct worker *worker)
+void worker_send(struct worker *worker, bool has_backlog)
 {
-	if (worker->needs_sentinel)
+	if (worker->needs_sentinel && (!has_backlog || worker->pending.count == 1)) {
 		buffer_add_string(&worker->process.unsent, SENTINEL);
-	worker->needs_sentinel = false;
+		worker->needs_sentinel = false;
+	}
 	coprocess_flush(&worker->process);
 }
 

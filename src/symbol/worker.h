@@ -30,6 +30,8 @@ void request_queue_push(struct request_queue *queue, struct request *request);
 struct request *request_queue_pop(struct request_queue *queue);
 /** Moves all of `front` ahead of what `queue` holds. */
 void request_queue_prepend(struct request_queue *queue, struct request_queue *front);
+/** By address. */
+void request_queue_sort(struct request_queue *queue);
 
 struct worker {
 	struct coprocess process;
@@ -55,11 +57,12 @@ size_t worker_capacity(const struct worker *worker);
 /** What its start has cost, beyond the answers themselves. */
 int64_t worker_warm_up_ns(const struct worker *worker);
 
-/** Whether its answers still come ever faster, as they do while debug information is being parsed. */
-bool worker_is_speeding_up(const struct worker *worker);
+/** Whether `cost_ns` predicts much. Answers come ever faster while debug information is being parsed. */
+bool worker_has_steady_cost(const struct worker *worker);
 
 void worker_add(struct worker *worker, struct request *request);
-void worker_send(struct worker *worker);
+/** With a backlog, the next address will end the last answer, and no sentinel is needed. */
+void worker_send(struct worker *worker, bool has_backlog);
 
 enum worker_health {
 	WORKER_WELL,
