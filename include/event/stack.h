@@ -23,9 +23,10 @@ enum frame_kind {
 	FRAME_NOTE,      /* a message such as "too many stack frames", in `symbol` */
 };
 
-/** One " > " line, with those that repeat it for inlined calls. */
+/** One " > " line, with those that repeat it for inlined calls. The stacks of a table share equal frames. */
 struct frame {
 	enum frame_kind kind;
+	uint32_t index;      /* 0, 1, 2... in order of first appearance */
 	struct slice text;   /* the whole line, without "> " and anything from " => " on */
 	struct slice object; /* without " (deleted)"; for generated code empty, or the recorder's "[jit-N]" */
 	bool deleted;
@@ -41,7 +42,7 @@ struct frame {
 struct stack {
 	uint32_t index; /* 0, 1, 2... in order of first appearance */
 	uint32_t count;
-	struct frame frames[]; /* innermost first */
+	const struct frame *frames[]; /* innermost first */
 };
 
 /** libdw prints the run-time address of generated code under the name of some file; no file is that large. */
@@ -59,7 +60,7 @@ static inline bool frame_is_generated(const struct frame *frame)
 static inline bool stack_depends_on_process(const struct stack *stack)
 {
 	for (uint32_t i = 0; i < stack->count; i++)
-		if (frame_has_run_time_address(&stack->frames[i]))
+		if (frame_has_run_time_address(stack->frames[i]))
 			return true;
 	return false;
 }

@@ -3,7 +3,7 @@
 #include "event/stack.h"
 
 struct frame_line {
-	struct frame frame;              /* without `build_id` and `given` */
+	struct frame frame;              /* without `index`, `build_id` and `given` */
 	struct source_location location; /* what the line adds to its address, if anything */
 };
 
@@ -11,6 +11,8 @@ struct frame_line {
 struct frame_line frame_line_parse(struct slice text);
 /** Whether `next` repeats `line` to name the function that `line` was inlined into. */
 bool frame_line_continues(const struct frame_line *line, const struct frame_line *next);
+/** Rules that out for most lines, without parsing them. */
+bool frame_line_may_continue(struct slice text);
 
 static inline bool frame_line_has_location(const struct frame_line *line)
 {

@@ -22,7 +22,7 @@ static bool is_in_c_library(const struct frame *frame)
 static bool reaches_program(const struct stack *stack)
 {
 	for (uint32_t i = 1; stack && i < stack->count; i++)
-		if (stack->frames[i].object.length && !is_in_c_library(&stack->frames[i]))
+		if (stack->frames[i]->object.length && !is_in_c_library(stack->frames[i]))
 			return true;
 	return false;
 }
@@ -32,9 +32,9 @@ static bool starts_in_clone(const struct stack *stack, const struct stack *fork)
 {
 	if (!fork || !fork->count || !stack->count)
 		return false;
-	const struct frame *last = &stack->frames[stack->count - 1];
-	return slice_equals(last->object, fork->frames->object) &&
-	       last->address - fork->frames->address < CLONE_STUB_SIZE;
+	const struct frame *last = stack->frames[stack->count - 1];
+	return slice_equals(last->object, fork->frames[0]->object) &&
+	       last->address - fork->frames[0]->address < CLONE_STUB_SIZE;
 }
 
 static void choose_stack(const struct launch_stacks *stacks, struct launch *launch)
@@ -79,9 +79,9 @@ struct launch launch_replacement_of(const struct exec *exec)
 	launch.evidence = LAUNCH_AT_EXEC;
 	/* The earlier exec is forgotten by now, but the outermost frames are its program's. */
 	for (uint32_t i = 0; i < stack->count; i++)
-		if (!frame_is_generated(&stack->frames[i]) && stack->frames[i].object.length &&
-		    !is_in_c_library(&stack->frames[i]))
-			launch.path = stack->frames[i].object;
+		if (!frame_is_generated(stack->frames[i]) && stack->frames[i]->object.length &&
+		    !is_in_c_library(stack->frames[i]))
+			launch.path = stack->frames[i]->object;
 	return launch;
 }
 

@@ -15,6 +15,9 @@
 /* How much of the log is held while its addresses are with the pool. A stack that repeats is held once. */
 #define STRETCH_TEXT_SIZE ((size_t)8 << 20)
 #define STRETCH_FRAME_SIZE ((size_t)32 << 20)
+/* Roughly what is kept, besides its text, for each distinct frame and for each stack that it is in. */
+#define BYTES_PER_FRAME 512
+#define BYTES_PER_USE 64
 /* A pipe that is silent for this long is a live trace, whose reader wants what there is. */
 #define LULL_MS 100
 
@@ -39,8 +42,8 @@ struct symbolizer {
 	struct passages *passages;
 	struct resolver *resolver;
 	struct resolved_log stretch;
-	size_t distinct_stacks, frame_bytes; /* of the stretch */
-	int32_t file_tid;                    /* in a -ff set */
+	size_t distinct_stacks, distinct_frames, frame_bytes; /* of the stretch */
+	int32_t file_tid;                                     /* in a -ff set */
 	bool has_stacks;
 };
 
@@ -65,9 +68,14 @@ static void take_stack(void *context, const struct stack *stack, int32_t tid, in
 	if (stack->index < symbolizer->distinct_stacks)
 		return;
 	symbolizer->distinct_stacks++;
-	/* The resolver's share is smaller than a frame's. */
-	for (uint32_t i = 0; i < stack->count; i++)
-		symbolizer->frame_bytes += 2 * sizeof(struct frame) + stack->frames[i].text.length;
+	for (uint32_t i = 0; i < stack->count; i++) {
+		const struct frame *frame = stack->frames[i];
+		symbolizer->frame_bytes += BYTES_PER_USE + frame->text.length;
+		if (frame->index >= symbolizer->distinct_frames) {
+			symbolizer->distinct_frames++;
+			symbolizer->frame_bytes += BYTES_PER_FRAME + 2 * frame->text.length;
+		}
+	}
 }
 
 static void write_stretch(struct symbolizer *symbolizer, FILE *out)
@@ -78,7 +86,7 @@ static void write_stretch(struct symbolizer *symbolizer, FILE *out)
 	fflush(out);
 	resolver_forget_stacks(symbolizer->resolver);
 	passages_forget_stacks(symbolizer->passages);
-	symbolizer->distinct_stacks = symbolizer->frame_bytes = 0;
+	symbolizer->distinct_stacks = symbolizer->distinct_frames = symbolizer->frame_bytes = 0;
 }
 
 static bool is_full(const struct symbolizer *symbolizer)

@@ -114,6 +114,12 @@ struct frame_line frame_line_parse(struct slice text)
 	return line;
 }
 
+bool frame_line_may_continue(struct slice text)
+{
+	drop_suffix(&text, "\r");
+	return slice_ends_with(text, " (inlined)");
+}
+
 bool frame_line_continues(const struct frame_line *line, const struct frame_line *next)
 {
 	return line->location.inlined && slice_equals(line->frame.text, next->frame.text);

@@ -8,7 +8,7 @@
 
 struct location_list VECTOR_OF(struct source_location);
 
-/* The latest stack made from one text, which its slices point into. */
+/* The latest stack made from one text. */
 struct interned {
 	struct stack *stack;
 	uint64_t checked_at; /* the table's `object_notes` when its build ids were last known to hold */
@@ -17,6 +17,8 @@ struct interned {
 struct stack_table {
 	struct map by_text; /* struct interned */
 	VECTOR(struct stack *) stacks;
+	struct map frames_by_text; /* the latest struct frame * made from the text */
+	VECTOR(struct frame *) frames;
 	struct map build_ids; /* path -> struct slice */
 	uint64_t object_notes;
 	struct map names; /* see name_key() -> struct location_list */
@@ -36,6 +38,10 @@ void stack_table_destroy(struct stack_table *table)
 	VECTOR_EACH(stack, &table->stacks)
 		free(*stack);
 	VECTOR_FREE(&table->stacks);
+	VECTOR_EACH(frame, &table->frames)
+		free(*frame);
+	VECTOR_FREE(&table->frames);
+	map_deinit(&table->frames_by_text);
 	for (struct location_list *name = map_first(&table->names); name; name = map_next(name))
 		VECTOR_FREE(name);
 	map_deinit(&table->by_text);
@@ -55,36 +61,72 @@ static struct slice build_id_of(const struct stack_table *table, const struct fr
 static bool has_current_build_ids(const struct stack_table *table, const struct stack *stack)
 {
 	for (uint32_t i = 0; i < stack->count; i++)
-		if (!slice_equals(stack->frames[i].build_id, build_id_of(table, &stack->frames[i])))
+		if (!slice_equals(stack->frames[i]->build_id, build_id_of(table, stack->frames[i])))
 			return false;
 	return true;
 }
 
-/* One allocation holds the frames and then their locations. */
-static struct stack *parse_stack(const struct stack_table *table, struct slice lines)
+static size_t count_lines(struct slice lines)
 {
-	size_t line_count = 0, location_count = 0;
-	struct slice text;
-	for (struct slice rest = lines; slice_split(&rest, '\n', &text); line_count++)
-		location_count += slice_find(text, "] ") != NULL; /* no location without text after the address */
+	size_t count = 0;
+	for (struct slice line; slice_split(&lines, '\n', &line);)
+		count++;
+	return count;
+}
 
-	struct stack *stack = xcalloc(1, sizeof(*stack) + line_count * sizeof(struct frame) +
-	                                     location_count * sizeof(struct source_location));
-	struct source_location *next_location = (struct source_location *)&stack->frames[line_count];
-	struct frame_line previous = {0};
-	while (slice_split(&lines, '\n', &text)) {
-		struct frame_line line = frame_line_parse(text);
-		if (!frame_line_continues(&previous, &line)) {
-			line.frame.build_id = build_id_of(table, &line.frame);
-			line.frame.given.items = next_location;
-			stack->frames[stack->count++] = line.frame;
-		}
-		if (frame_line_has_location(&line)) {
-			*next_location++ = line.location;
-			stack->frames[stack->count - 1].given.count++;
-		}
-		previous = line;
+/* Takes one line, and those that repeat it for inlined calls. */
+static bool take_frame_text(struct slice *lines, struct slice *text)
+{
+	if (!slice_split(lines, '\n', text))
+		return false;
+	for (struct slice last = *text, next; frame_line_may_continue(last); last = next) {
+		struct slice rest = *lines;
+		if (!slice_split(&rest, '\n', &next))
+			break;
+		struct frame_line line = frame_line_parse(last), next_line = frame_line_parse(next);
+		if (!frame_line_continues(&line, &next_line))
+			break;
+		*text = slice_between(text->data, slice_end(next));
+		*lines = rest;
 	}
+	return true;
+}
+
+/* One allocation holds the frame and then its locations. */
+static struct frame *parse_frame(struct slice text)
+{
+	struct frame *frame = xmalloc(sizeof(*frame) + count_lines(text) * sizeof(struct source_location));
+	struct source_location *locations = (struct source_location *)(frame + 1);
+	struct slice line_text = text;
+	slice_split(&text, '\n', &line_text);
+	struct frame_line line = frame_line_parse(line_text);
+	*frame = line.frame;
+	frame->given.items = locations;
+	for (;; line = frame_line_parse(line_text)) {
+		if (frame_line_has_location(&line))
+			locations[frame->given.count++] = line.location;
+		if (!slice_split(&text, '\n', &line_text))
+			return frame;
+	}
+}
+
+static const struct frame *intern_frame(struct stack_table *table, struct slice text)
+{
+	struct frame **latest = map_obtain(&table->frames_by_text, text, sizeof(struct frame *));
+	if (*latest && (!table->object_notes || slice_equals((*latest)->build_id, build_id_of(table, *latest))))
+		return *latest;
+	struct frame *frame = parse_frame(map_key(latest));
+	frame->build_id = build_id_of(table, frame);
+	frame->index = (uint32_t)table->frames.count;
+	VECTOR_PUSH(&table->frames, frame);
+	return *latest = frame;
+}
+
+static struct stack *parse_stack(struct stack_table *table, struct slice lines)
+{
+	struct stack *stack = xcalloc(1, sizeof(*stack) + count_lines(lines) * sizeof(struct frame *));
+	for (struct slice text; take_frame_text(&lines, &text);)
+		stack->frames[stack->count++] = intern_frame(table, text);
 	return stack;
 }
 
@@ -93,7 +135,7 @@ const struct stack *stack_table_intern(struct stack_table *table, struct slice l
 	struct interned *entry = map_obtain(&table->by_text, lines, sizeof(*entry));
 	if (!entry->stack ||
 	    (entry->checked_at != table->object_notes && !has_current_build_ids(table, entry->stack))) {
-		entry->stack = parse_stack(table, map_key(entry));
+		entry->stack = parse_stack(table, lines);
 		entry->stack->index = (uint32_t)table->stacks.count;
 		VECTOR_PUSH(&table->stacks, entry->stack);
 	}
@@ -140,11 +182,9 @@ void stack_table_finish(struct stack_table *table)
 {
 	if (!map_count(&table->names))
 		return;
-	VECTOR_EACH(stack, &table->stacks) {
-		for (struct frame *frame = (*stack)->frames; frame < (*stack)->frames + (*stack)->count; frame++) {
-			const struct location_list *name = map_find(&table->names, name_key(table, frame));
-			if (name)
-				frame->given = (struct source_locations){name->items, name->count};
-		}
+	VECTOR_EACH(frame, &table->frames) {
+		const struct location_list *name = map_find(&table->names, name_key(table, *frame));
+		if (name)
+			(*frame)->given = (struct source_locations){name->items, name->count};
 	}
 }

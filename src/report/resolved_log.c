@@ -36,30 +36,29 @@ static void add_frame(struct buffer *out, const struct resolved_frame *frame)
 	}
 }
 
-static void add_frames(struct buffer *out, const struct resolved_stack *stack)
-{
-	for (uint32_t i = 0; i < stack->count; i++)
-		add_frame(out, &stack->frames[i]);
-}
+/* The lines of a frame. Few frames make up all the stacks of a log, so each is written out only once. */
+struct frame_text {
+	struct source_locations locations;
+	size_t length;
+	char lines[];
+};
 
-/* Most stacks of a real log come many times over, so the text of one that comes twice is kept. */
 static void add_stack(struct buffer *out, const struct resolved_stack *stack, struct idmap *texts)
 {
-	struct buffer *text = idmap_get(texts, (intptr_t)stack);
-	if (!text) {
-		idmap_put(texts, (intptr_t)stack, xcalloc(1, sizeof(*text)));
-		add_frames(out, stack);
-		return;
+	for (const struct resolved_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
+		struct frame_text *text = idmap_get(texts, (intptr_t)frame->frame);
+		if (text && text->locations.items == frame->locations.items &&
+		    text->locations.count == frame->locations.count) {
+			buffer_add(out, (struct slice){text->lines, text->length});
+			continue;
+		}
+		size_t start = out->length;
+		add_frame(out, frame);
+		text = xmalloc(sizeof(*text) + out->length - start);
+		*text = (struct frame_text){frame->locations, out->length - start};
+		memcpy(text->lines, out->data + start, text->length);
+		free(idmap_put(texts, (intptr_t)frame->frame, text));
 	}
-	if (!text->length)
-		add_frames(text, stack);
-	buffer_add(out, buffer_slice(text));
-}
-
-static void free_text(void *text)
-{
-	buffer_deinit(text);
-	free(text);
 }
 
 static void write_text(struct slice text, FILE *out, bool is_terminal)
@@ -93,6 +92,6 @@ void resolved_log_write(struct resolved_log *log, FILE *out, bool is_terminal)
 	}
 	write_text(buffer_slice(&ready), out, is_terminal);
 	write_text(slice_drop(text, done), out, is_terminal);
-	idmap_deinit(&texts, free_text);
+	idmap_deinit(&texts, free);
 	log->text.length = log->insertions.count = 0;
 }

@@ -10,16 +10,19 @@
 #define DECISIVE_VOTES 16
 #define STACKS_PER_POLL 32
 
+/* What all stacks that have one frame in one role share, so that the work on it is done once. */
 struct slot {
-	struct object *object;            /* or NULL */
-	struct place *place;              /* NULL unless the object is open */
-	struct source_location *from_log; /* what the result points to when only the log has anything to say */
+	struct object *object;             /* or NULL */
+	struct place *place;               /* NULL unless the object is open */
+	struct source_locations locations; /* once `is_located` */
+	bool is_placed, is_compared, is_located;
+	bool precedes_exact; /* the next frame was interrupted, and made no call */
 };
 
 struct job {
 	struct resolved_stack *result;
 	struct sighting sighting;
-	struct slot slots[]; /* one for each frame */
+	size_t slots[]; /* for each frame, an index into the resolver's */
 };
 
 struct resolver {
@@ -30,7 +33,9 @@ struct resolver {
 	int64_t votes;
 	struct idmap by_stack; /* struct job */
 	VECTOR(struct job *) jobs;
-	size_t placed, finished; /* how many of the jobs */
+	VECTOR(struct slot) slots; /* two for each frame's index: as a caller, and as an exact address */
+	VECTOR(struct source_location *) from_log; /* what results point to when only the log has anything to say */
+	size_t placed, finished;                   /* how many of the jobs */
 	size_t added;
 };
 
@@ -61,12 +66,14 @@ void resolver_destroy(struct resolver *resolver)
 void resolver_forget_stacks(struct resolver *resolver)
 {
 	VECTOR_EACH(job, &resolver->jobs) {
-		for (uint32_t i = 0; i < (*job)->result->count; i++)
-			free((*job)->slots[i].from_log);
 		free((*job)->result);
 		free(*job);
 	}
 	VECTOR_FREE(&resolver->jobs);
+	VECTOR_FREE(&resolver->slots);
+	VECTOR_EACH(location, &resolver->from_log)
+		free(*location);
+	VECTOR_FREE(&resolver->from_log);
 	idmap_deinit(&resolver->by_stack, NULL);
 	resolver->placed = resolver->finished = 0;
 }
@@ -104,23 +111,32 @@ static struct place *obtain_place(struct resolver *resolver, struct object *obje
 	return place;
 }
 
+static void place_frame(struct resolver *resolver, struct slot *slot, const struct frame *frame, bool is_exact,
+                        bool is_telling)
+{
+	slot->is_placed = true;
+	if (!slot->object || !slot->object->file)
+		return;
+	slot->place = obtain_place(resolver, slot->object, frame, is_exact, is_telling);
+	slot->precedes_exact = slot->place->reading.fit == FIT_SIGNAL_RETURN;
+	if (!slot->place->is_asked && slot->place->reading.fit != FIT_NONE && !is_named_by_log(frame))
+		place_ask(slot->place, resolver->pool, resolver->options.pool.allow_network);
+}
+
 static void place_frames(struct resolver *resolver, struct job *job)
 {
 	bool is_exact = true, follows_known_code = true;
 	for (uint32_t i = 0; i < job->result->count; i++) {
 		const struct frame *frame = job->result->frames[i].frame;
-		struct slot *slot = &job->slots[i];
-		if (slot->object && slot->object->file) {
-			/* An unknown frame may be a signal's, and the outermost is often made by hand. */
-			bool is_telling = follows_known_code && (i == 0 || i + 1 < job->result->count);
-			slot->place = obtain_place(resolver, slot->object, frame, is_exact, is_telling);
-			if (!slot->place->is_asked && slot->place->reading.fit != FIT_NONE && !is_named_by_log(frame))
-				place_ask(slot->place, resolver->pool, resolver->options.pool.allow_network);
-		}
+		job->slots[i] += is_exact;
+		struct slot *slot = &resolver->slots.items[job->slots[i]];
+		/* An unknown frame may be a signal's, and the outermost is often made by hand. */
+		if (!slot->is_placed)
+			place_frame(resolver, slot, frame, is_exact,
+			            follows_known_code && (i == 0 || i + 1 < job->result->count));
 		follows_known_code = slot->place;
 		/* The vDSO calls nothing, so as a caller it holds the return from a signal handler. */
-		is_exact = slot->place ? slot->place->reading.fit == FIT_SIGNAL_RETURN
-		                       : i > 0 && slice_starts_with(frame->object, "[vdso");
+		is_exact = slot->place ? slot->precedes_exact : i > 0 && slice_starts_with(frame->object, "[vdso");
 	}
 }
 
@@ -130,6 +146,21 @@ static void place_waiting_jobs(struct resolver *resolver)
 		place_frames(resolver, resolver->jobs.items[resolver->placed++]);
 }
 
+/* Returns the index of the first of the frame's two slots. */
+static size_t obtain_slots(struct resolver *resolver, const struct frame *frame)
+{
+	size_t first = 2 * (size_t)frame->index;
+	while (resolver->slots.count < first + 2)
+		VECTOR_PUSH(&resolver->slots, (struct slot){0});
+	struct slot *pair = &resolver->slots.items[first];
+	if (!pair->object) {
+		pair[0].object = pair[1].object = objects_find(&resolver->objects, frame);
+		if (pair->object && !is_named_by_log(frame))
+			pair->object->is_needed = true;
+	}
+	return first;
+}
+
 static struct job *create_job(struct resolver *resolver, const struct stack *stack, int32_t pid)
 {
 	struct job *job = xcalloc(1, sizeof(*job) + stack->count * sizeof(*job->slots));
@@ -137,13 +168,11 @@ static struct job *create_job(struct resolver *resolver, const struct stack *sta
 	job->result = xmalloc(sizeof(*job->result) + stack->count * sizeof(*job->result->frames));
 	job->result->count = stack->count;
 	for (uint32_t i = 0; i < stack->count; i++) {
-		const struct frame *frame = &stack->frames[i];
+		const struct frame *frame = stack->frames[i];
 		job->result->frames[i] = (struct resolved_frame){frame, frame->given, frame_is_generated(frame)};
-		struct object *object = job->slots[i].object = objects_find(&resolver->objects, frame);
-		if (object && !is_named_by_log(frame))
-			object->is_needed = true;
+		job->slots[i] = obtain_slots(resolver, frame);
 		if (!is_decided(resolver))
-			resolver->votes += unwinder_vote(frame, object, i == 0);
+			resolver->votes += unwinder_vote(frame, resolver->slots.items[job->slots[i]].object, i == 0);
 	}
 	VECTOR_PUSH(&resolver->jobs, job);
 	return job;
@@ -168,9 +197,11 @@ const struct resolved_stack *resolver_add(struct resolver *resolver, const struc
 	}
 	if (sighting.time_ns != UNKNOWN && sighting.time_ns < job->sighting.time_ns) {
 		job->sighting.time_ns = sighting.time_ns;
-		for (struct slot *slot = job->slots; slot < job->slots + stack->count; slot++)
-			if (slot->object)
-				slot->object->first_seen_ns = MIN(slot->object->first_seen_ns, sighting.time_ns);
+		for (uint32_t i = 0; i < stack->count; i++) {
+			struct object *object = resolver->slots.items[job->slots[i]].object;
+			if (object)
+				object->first_seen_ns = MIN(object->first_seen_ns, sighting.time_ns);
+		}
 	}
 	if (is_decided(resolver))
 		place_waiting_jobs(resolver);
@@ -180,14 +211,9 @@ const struct resolved_stack *resolver_add(struct resolver *resolver, const struc
 	return job->result;
 }
 
-static struct source_locations locate(struct resolver *resolver, const struct job *job, struct slot *slot,
-                                      const struct frame *frame)
+static struct source_locations locate_in_file(struct resolver *resolver, const struct slot *slot,
+                                              const struct frame *frame)
 {
-	if (is_named_by_log(frame))
-		return frame->given;
-	if (needs_perf_map(frame) && job->sighting.pid)
-		return generated_code_name(&resolver->generated, job->sighting.pid, frame->address);
-
 	struct source_locations found = {0};
 	if (slot->place && object_is_usable(&resolver->objects, slot->object))
 		found = slot->place->answer;
@@ -202,16 +228,33 @@ static struct source_locations locate(struct resolver *resolver, const struct jo
 		told.function = symbol_without_version(frame->symbol);
 	if (!told.function.length && !told.file.length)
 		return (struct source_locations){0};
-	slot->from_log = memcpy(xmalloc(sizeof(told)), &told, sizeof(told));
-	return (struct source_locations){slot->from_log, 1};
+	struct source_location *kept = memcpy(xmalloc(sizeof(told)), &told, sizeof(told));
+	VECTOR_PUSH(&resolver->from_log, kept);
+	return (struct source_locations){kept, 1};
+}
+
+static struct source_locations locate(struct resolver *resolver, const struct job *job, uint32_t index)
+{
+	struct slot *slot = &resolver->slots.items[job->slots[index]];
+	const struct frame *frame = job->result->frames[index].frame;
+	if (job->sighting.pid && needs_perf_map(frame))
+		return generated_code_name(&resolver->generated, job->sighting.pid, frame->address);
+	if (!slot->is_located)
+		slot->locations = is_named_by_log(frame) ? frame->given : locate_in_file(resolver, slot, frame);
+	slot->is_located = true;
+	return slot->locations;
 }
 
 /* Sorting a large symbol table takes a while, so this runs when the tools already have work. */
 static void compare_symbols(struct resolver *resolver, struct job *job)
 {
 	for (uint32_t i = 0; i < job->result->count; i++) {
-		struct object *object = job->slots[i].object;
-		struct place *place = job->slots[i].place;
+		struct slot *slot = &resolver->slots.items[job->slots[i]];
+		if (slot->is_compared)
+			continue;
+		slot->is_compared = true;
+		struct object *object = slot->object;
+		struct place *place = slot->place;
 		if (!place || !job->result->frames[i].frame->symbol.length || place->is_compared ||
 		    object->is_identified || object->has_moved_symbol)
 			continue;
@@ -232,12 +275,13 @@ void resolver_finish(struct resolver *resolver)
 	pool_join(resolver->pool);
 	while (resolver->finished < resolver->jobs.count) {
 		struct job *job = resolver->jobs.items[resolver->finished++];
-		for (uint32_t i = 0; i < job->result->count; i++) {
-			struct resolved_frame *frame = &job->result->frames[i];
-			frame->locations = locate(resolver, job, &job->slots[i], frame->frame);
-		}
+		for (uint32_t i = 0; i < job->result->count; i++)
+			job->result->frames[i].locations = locate(resolver, job, i);
 		generated_code_review(&resolver->generated, job->result);
 	}
+	/* Later stacks may bring evidence against an object, or for the other unwinder. */
+	VECTOR_EACH(slot, &resolver->slots)
+		*slot = (struct slot){slot->object};
 }
 
 void resolver_take_warnings(struct resolver *resolver, struct strings *warnings)

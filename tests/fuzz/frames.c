@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	    xmalloc(sizeof(*resolved) + stack->count * sizeof(*resolved->frames));
 	resolved->count = stack->count;
 	for (uint32_t i = 0; i < stack->count; i++)
-		resolved->frames[i] = (struct resolved_frame){&stack->frames[i], stack->frames[i].given};
+		resolved->frames[i] = (struct resolved_frame){stack->frames[i], stack->frames[i]->given};
 	struct calls calls = {0};
 	launch_list_telling_calls(resolved, 3, &calls);
 	assert(calls.count <= 3);

@@ -83,9 +83,24 @@ static void inlined_calls_share_a_frame_but_recursion_does_not(void **state)
 	                                                            "/x() [0x2] => g at x.c:5\n"
 	                                                            "/x() [0x2] => g at x.c:5\n"));
 	assert_int_equal(stack->count, 2);
-	assert_int_equal(stack->frames[0].given.count, 2);
-	assert_slice(stack->frames[0].given.items[1].function, "g");
-	assert_int_equal(stack->frames[1].given.count, 1);
+	assert_int_equal(stack->frames[0]->given.count, 2);
+	assert_slice(stack->frames[0]->given.items[1].function, "g");
+	assert_int_equal(stack->frames[1]->given.count, 1);
+	stack_table_destroy(table);
+}
+
+static void different_stacks_share_their_equal_frames(void **state)
+{
+	(void)state;
+	struct stack_table *table = stack_table_create();
+	const struct stack *first = stack_table_intern(table, SLICE("/x() [0x1]\n/x() [0x2] => f (inlined)\n"));
+	const struct stack *second = stack_table_intern(
+	    table, SLICE("/x() [0x2] => f (inlined)\n/x() [0x2] => g\n/x() [0x2] => f (inlined)\n/x() [0x1]\n"));
+	assert_int_equal(second->count, 3);
+	assert_int_equal(second->frames[0]->index, 2);
+	assert_int_equal(second->frames[0]->given.count, 2);
+	assert_ptr_equal(second->frames[1], first->frames[1]);
+	assert_ptr_equal(second->frames[2], first->frames[0]);
 	stack_table_destroy(table);
 }
 
@@ -100,8 +115,8 @@ static void stacks_are_equal_until_their_object_is_rebuilt(void **state)
 	assert_ptr_equal(stack_table_intern(table, SLICE("/a b() [0x2]\n")), first);
 	assert_true(stack_table_note_object(table, SLICE("ef56 /a b")));
 	const struct stack *second = stack_table_intern(table, SLICE("/a b() [0x2]\n"));
-	assert_slice(first->frames[0].build_id, "ab12");
-	assert_slice(second->frames[0].build_id, "ef56");
+	assert_slice(first->frames[0]->build_id, "ab12");
+	assert_slice(second->frames[0]->build_id, "ef56");
 	assert_int_equal(second->index, 1);
 	stack_table_destroy(table);
 }
@@ -115,9 +130,9 @@ static void names_reach_earlier_stacks_of_the_same_exec(void **state)
 	assert_true(stack_table_note_name(table, SLICE("[jit-1]() [0x70] => outer at j.c:9")));
 	assert_false(stack_table_note_name(table, SLICE("nonsense")));
 	stack_table_finish(table);
-	assert_int_equal(stack->frames[0].given.count, 2);
-	assert_int_equal(stack->frames[0].given.items[1].line, 9);
-	assert_int_equal(stack->frames[1].given.count, 0);
+	assert_int_equal(stack->frames[0]->given.count, 2);
+	assert_int_equal(stack->frames[0]->given.items[1].line, 9);
+	assert_int_equal(stack->frames[1]->given.count, 0);
 	stack_table_destroy(table);
 }
 
@@ -128,6 +143,7 @@ int main(void)
 	    cmocka_unit_test(generated_code_and_messages_are_no_objects),
 	    cmocka_unit_test(locations_are_read_in_every_form),
 	    cmocka_unit_test(inlined_calls_share_a_frame_but_recursion_does_not),
+	    cmocka_unit_test(different_stacks_share_their_equal_frames),
 	    cmocka_unit_test(stacks_are_equal_until_their_object_is_rebuilt),
 	    cmocka_unit_test(names_reach_earlier_stacks_of_the_same_exec),
 	};
