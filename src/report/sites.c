@@ -80,13 +80,8 @@ void sites_write_text(const struct sites_report *report, const struct terminal *
 {
 	CLEANUP(table_deinit) struct table table;
 	fill(report, &table, WIDEST_LABEL);
-	if (row_count(report)) {
-		table_write_text(&table, terminal, &(struct table_hooks){write_site, NULL, (void *)report});
-		if (row_count(report) < report->sites->rows.count)
-			terminal_printf(terminal, STYLE_FAINT, "and %zu more (-n all)\n",
-			                report->sites->rows.count - row_count(report));
-		fputc('\n', terminal->file);
-	}
+	totals_write_table(&table, &(struct table_hooks){write_site, NULL, (void *)report}, row_count(report),
+	                   report->sites->rows.count, terminal);
 	totals_write_footer(report->summary, report->selected_count, terminal);
 }
 
@@ -94,10 +89,7 @@ void sites_write_markdown(const struct sites_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill(report, &table, SIZE_MAX);
-	if (row_count(report)) {
-		table_write_markdown(&table, out);
-		fputc('\n', out);
-	}
+	totals_write_markdown_table(&table, out);
 	totals_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
 }
 

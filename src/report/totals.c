@@ -95,17 +95,30 @@ void totals_write_markdown_footer(const struct summary *summary, uint64_t select
 	}
 }
 
+void totals_write_table(const struct table *table, const struct table_hooks *hooks, size_t shown_count,
+                        size_t group_count, const struct terminal *terminal)
+{
+	if (!shown_count)
+		return;
+	table_write_text(table, terminal, hooks);
+	if (shown_count < group_count)
+		terminal_printf(terminal, STYLE_FAINT, "and %zu more (-n all)\n", group_count - shown_count);
+	fputc('\n', terminal->file);
+}
+
+void totals_write_markdown_table(const struct table *table, FILE *out)
+{
+	if (!table->cells.count)
+		return;
+	table_write_markdown(table, out);
+	fputc('\n', out);
+}
+
 void totals_write_text(const struct totals_report *report, const struct terminal *terminal)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill_full(report, &table);
-	if (row_count(report)) {
-		table_write_text(&table, terminal, NULL);
-		if (row_count(report) < report->totals->rows.count)
-			terminal_printf(terminal, STYLE_FAINT, "and %zu more (-n all)\n",
-			                report->totals->rows.count - row_count(report));
-		fputc('\n', terminal->file);
-	}
+	totals_write_table(&table, NULL, row_count(report), report->totals->rows.count, terminal);
 	totals_write_footer(report->summary, report->selected_count, terminal);
 }
 
@@ -113,10 +126,7 @@ void totals_write_markdown(const struct totals_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill_full(report, &table);
-	if (row_count(report)) {
-		table_write_markdown(&table, out);
-		fputc('\n', out);
-	}
+	totals_write_markdown_table(&table, out);
 	totals_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
 }
 
