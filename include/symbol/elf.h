@@ -17,8 +17,9 @@ struct slice elf_file_build_id(const struct elf_file *file);
 
 /** Slices last as long as the file is open. */
 struct elf_facts {
-	struct slice bytes;              /* the whole file */
-	uint16_t machine;                /* EM_X86_64 and so on */
+	struct slice bytes; /* the whole file */
+	uint16_t machine;   /* EM_X86_64 and so on */
+	bool is_big_endian;
 	bool is_relocated;               /* a shared object or a PIE */
 	uint64_t first_address;          /* of the first page that is loaded */
 	bool has_lines, has_all_symbols; /* DWARF line tables; .symtab */
@@ -33,6 +34,9 @@ const struct elf_facts *elf_file_facts(const struct elf_file *file);
 bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address);
 /** The code on either side of an address, as far as its segment goes. False as above. */
 bool elf_file_code_at(const struct elf_file *file, uint64_t address, struct slice *before, struct slice *after);
+
+/** Uncompressed, and for as long as the file is open. Empty if it is absent or cannot be unpacked. */
+struct slice elf_file_section(struct elf_file *file, const char *name);
 
 struct elf_symbol {
 	uint64_t address, size;

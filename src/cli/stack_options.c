@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "reading.h"
+
 #define FIELD(name) offsetof(struct stack_options, name)
 
 const struct option_spec stack_option_specs[] = {
@@ -46,15 +48,29 @@ struct error *stack_options_check(const struct stack_options *options)
 	return check_folder("--sysroot", options->sysroot);
 }
 
-/* 0 for a pipe, and for the folder or prefix of a -ff set. */
-static int64_t time_of_log(const struct arguments *operands)
+/* 0 for a pipe. */
+static int64_t time_of_file(const char *path)
 {
-	const char *path = operands->count ? operands->items[0] : "-";
 	struct stat status;
 	if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0 ||
 	    !S_ISREG(status.st_mode))
 		return 0;
 	return duration_from_timespec(status.st_mtim);
+}
+
+/* That of its newest file. */
+static int64_t time_of_log(const struct arguments *operands)
+{
+	CLEANUP(runs_deinit) struct runs runs = {0};
+	error_destroy(reading_find_runs(operands, &runs));
+	int64_t newest_ns = 0;
+	VECTOR_EACH(run, &runs) {
+		VECTOR_EACH(path, &run->paths) {
+			int64_t time_ns = time_of_file(*path);
+			newest_ns = MAX(newest_ns, time_ns);
+		}
+	}
+	return newest_ns;
 }
 
 struct resolver_options stack_options_for_resolver(const struct stack_options *options,

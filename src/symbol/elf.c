@@ -36,17 +36,18 @@ static void read_build_id(struct elf_file *file, Elf_Data *notes)
 }
 
 /* A name, padding to four bytes, and a checksum in the file's byte order. */
-static void read_debug_link(struct elf_file *file, const Elf_Data *data, bool big_endian)
+static void read_debug_link(struct elf_file *file, const Elf_Data *data)
 {
 	if (!data || !data->d_buf || data->d_size < 8)
 		return;
 	const unsigned char *crc = (const unsigned char *)data->d_buf + data->d_size - 4;
 	file->facts.debug_link = (struct slice){data->d_buf, strnlen(data->d_buf, data->d_size - 4)};
 	for (int i = 0; i < 4; i++)
-		file->facts.debug_link_crc = file->facts.debug_link_crc << 8 | crc[big_endian ? i : 3 - i];
+		file->facts.debug_link_crc =
+		    file->facts.debug_link_crc << 8 | crc[file->facts.is_big_endian ? i : 3 - i];
 }
 
-static void read_sections(struct elf_file *file, bool big_endian)
+static void read_sections(struct elf_file *file)
 {
 	size_t names;
 	if (elf_getshdrstrndx(file->elf, &names) != 0)
@@ -63,7 +64,7 @@ static void read_sections(struct elf_file *file, bool big_endian)
 		else if (strcmp(name, ".debug_line") == 0 || strcmp(name, ".zdebug_line") == 0)
 			file->facts.has_lines = true;
 		else if (strcmp(name, ".gnu_debuglink") == 0)
-			read_debug_link(file, elf_getdata(section, NULL), big_endian);
+			read_debug_link(file, elf_getdata(section, NULL));
 	}
 }
 
@@ -126,10 +127,11 @@ struct error *elf_file_open(const char *path, struct elf_file **out)
 	file->elf = elf;
 	file->facts = (struct elf_facts){.bytes = bytes,
 	                                 .machine = header.e_machine,
+	                                 .is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB,
 	                                 .is_relocated = header.e_type == ET_DYN,
 	                                 .modified_ns = duration_from_timespec(status.st_mtim),
 	                                 .changed_ns = duration_from_timespec(status.st_ctim)};
-	read_sections(file, header.e_ident[EI_DATA] == ELFDATA2MSB);
+	read_sections(file);
 	read_segments(file);
 	*out = file;
 	return NULL;
@@ -177,6 +179,24 @@ bool elf_file_code_at(const struct elf_file *file, uint64_t address, struct slic
 		}
 	}
 	return false;
+}
+
+struct slice elf_file_section(struct elf_file *file, const char *name)
+{
+	size_t names;
+	if (elf_getshdrstrndx(file->elf, &names) != 0)
+		return (struct slice){0};
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		GElf_Shdr header;
+		const char *own = gelf_getshdr(section, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
+		if (!own || strcmp(own, name) != 0)
+			continue;
+		bool is_packed = header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0;
+		const Elf_Data *data = is_packed ? NULL : elf_getdata(section, NULL);
+		if (data && data->d_buf)
+			return (struct slice){data->d_buf, data->d_size};
+	}
+	return (struct slice){0};
 }
 
 void elf_file_each_symbol(const struct elf_file *file, void (*visit)(void *context, struct elf_symbol symbol),

@@ -62,7 +62,7 @@ struct object *objects_find(struct objects *objects, const struct frame *frame)
 void objects_deinit(struct objects *objects)
 {
 	for (struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
-
+		line_table_deinit(&object->line_table);
 		VECTOR_FREE(&object->symbols);
 		elf_file_close(object->file);
 		elf_file_close(object->debug.file);
@@ -80,6 +80,17 @@ const struct symbol_table *object_symbols(struct object *object)
 		symbol_table_load(&object->symbols, object->file, object->debug.file);
 	object->has_symbols = true;
 	return &object->symbols;
+}
+
+struct line_table *object_line_table(struct object *object)
+{
+	struct elf_file *file = object->debug.file ? object->debug.file : object->file;
+	if (!object->has_line_table)
+		object->line_table.sections = (struct line_sections){elf_file_section(file, ".debug_line"),
+		                                                     elf_file_section(file, ".debug_line_str"),
+		                                                     elf_file_facts(file)->is_big_endian};
+	object->has_line_table = true;
+	return &object->line_table;
 }
 
 bool object_has_lines(const struct object *object)
@@ -137,7 +148,7 @@ static const char *finish_names(struct name_list *list)
 void objects_add_warnings(const struct objects *objects, struct strings *warnings)
 {
 	struct map refused = {0}; /* reason -> struct name_list */
-	struct name_list stripped = {0}, touched = {0};
+	struct name_list stripped = {0}, touched = {0}, ambiguous = {0};
 	for (const struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
 		if (!object->is_needed)
 			continue;
@@ -148,6 +159,8 @@ void objects_add_warnings(const struct objects *objects, struct strings *warning
 			add_name(&stripped, object->path);
 		else if (elf_file_facts(object->file)->changed_ns > known_good_ns(objects, object))
 			add_name(&touched, object->path);
+		else if (object->has_ambiguous_lines)
+			add_name(&ambiguous, object->path);
 	}
 
 	for (struct name_list *list = map_first(&refused); list; list = map_next(list)) {
@@ -167,6 +180,12 @@ void objects_add_warnings(const struct objects *objects, struct strings *warning
 		    "%s may have changed since the trace: the code fits, but lines are right only for the same "
 		    "build; if it is that, pass --sysroot /",
 		    finish_names(&touched));
+	if (ambiguous.count)
+		strings_addf(warnings,
+		             "some frames in %s have no lines, since those of code that the linker discarded overlap "
+		             "them; link without --gc-sections, or with -no-pie",
+		             finish_names(&ambiguous));
+	buffer_deinit(&ambiguous.text);
 	buffer_deinit(&stripped.text);
 	buffer_deinit(&touched.text);
 	map_deinit(&refused);

@@ -4,6 +4,7 @@
 #include "base/idmap.h"
 #include "base/map.h"
 #include "debug_file.h"
+#include "line_table.h"
 #include "symbol_table.h"
 
 struct object {
@@ -11,12 +12,13 @@ struct object {
 	struct elf_file *file; /* NULL if it cannot be used at all */
 	char *refusal;         /* why that is */
 	struct debug_file debug;
-	struct symbol_table symbols; /* see object_symbols() */
-	struct idmap places;         /* the resolver's: struct place, by address and role */
-	bool has_symbols;
+	struct symbol_table symbols;  /* see object_symbols() */
+	struct line_table line_table; /* see object_line_table() */
+	struct idmap places;          /* the resolver's: struct place, by address and role */
+	bool has_symbols, has_line_table;
 	bool is_identified; /* by the build id that the recorder noted */
 	bool is_needed;     /* the log itself does not name all its frames */
-	bool gave_lines;
+	bool gave_lines, has_ambiguous_lines;
 
 	/* Evidence from the log. */
 	size_t fitting, misfitting; /* addresses that do and do not follow a call */
@@ -38,6 +40,7 @@ void objects_deinit(struct objects *objects);
 void objects_add_warnings(const struct objects *objects, struct strings *warnings);
 
 const struct symbol_table *object_symbols(struct object *object);
+struct line_table *object_line_table(struct object *object);
 bool object_has_lines(const struct object *object);
 /** By the evidence so far. */
 bool object_is_usable(const struct objects *objects, const struct object *object);

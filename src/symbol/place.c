@@ -8,7 +8,10 @@ void place_destroy(void *place)
 
 static struct source_location *correct(struct place *place, struct source_locations answer)
 {
+	if (answer.items == place->corrected)
+		return place->corrected;
 	size_t size = answer.count * sizeof(*answer.items);
+	free(place->corrected);
 	place->corrected = memcpy(xmalloc(size), answer.items, size);
 	place->answer = (struct source_locations){place->corrected, answer.count};
 	return place->corrected;
@@ -36,19 +39,38 @@ static bool has_borrowed_name(struct source_locations answer)
 	       is_symbol_of(answer.items->function, answer.items[answer.count - 1].function);
 }
 
+static void check_file(struct place *place)
+{
+	struct slice told = place->answer.items->file;
+	struct slice file = line_table_correct_file(object_line_table(place->object), place->reading.address, told);
+	if (file.data != told.data)
+		correct(place, place->answer)->file = file;
+}
+
 static void take_answer(void *context, struct source_locations answer)
 {
 	struct place *place = context;
-	struct source_location told = answer.count ? answer.items[0] : (struct source_location){0};
-	place->object->gave_lines |= told.line > 0;
+	struct object *object = place->object;
+	uint64_t address = place->reading.address;
+	if (answer.count && line_table_is_ambiguous(object_line_table(object), address)) {
+		object->has_ambiguous_lines = true;
+		answer = (struct source_locations){0};
+	}
 	place->answer = answer;
+	if (answer.count && answer.items->line) {
+		object->gave_lines = true;
+		check_file(place);
+	}
 	if (has_borrowed_name(answer))
-		correct(place, answer)->function = (struct slice){0};
-	if (answer.count > 1 || (told.line && told.function.length))
+		correct(place, place->answer)->function = (struct slice){0};
+	struct source_location told = answer.count ? place->answer.items[0] : (struct source_location){0};
+	/* Lines may be known where functions are not, as under -gsplit-dwarf. */
+	if (answer.count > 1 || (told.line && told.function.length &&
+	                         !symbol_table_is_only_near(object_symbols(object), address, told.function)))
 		return;
 
-	/* Without a line, addr2line offers the nearest symbol however far away, and the file of some other one. */
-	struct slice name = symbol_table_name_at(object_symbols(place->object), place->reading.address);
+	/* Otherwise addr2line offers the nearest symbol however far away, and the file of some other one. */
+	struct slice name = symbol_table_name_at(object_symbols(object), address);
 	if (symbol_is_mangled(name) && symbol_is_demangled(told.function))
 		name = told.function;
 	struct source_location checked = {name, told.line ? told.file : (struct slice){0}, told.line};
@@ -69,4 +91,6 @@ void place_ask(struct place *place, struct pool *pool, bool allow_network)
 		            take_answer, place);
 	else
 		take_answer(place, (struct source_locations){0});
+	/* The answer will be checked against this, which is best unpacked while the tool warms up. */
+	object_line_table(object);
 }

@@ -77,6 +77,34 @@ struct slice symbol_table_name_at(const struct symbol_table *table, uint64_t add
 	return best ? name_of(best) : (struct slice){0};
 }
 
+/* "f" of "void n::f<int>(int)", as a mangled name spells it. For the caller to free. */
+static char *mangle_identifier(struct slice name)
+{
+	size_t end = 0;
+	while (end < name.length && !strchr("(<[", name.data[end]))
+		end++;
+	size_t start = end;
+	while (start && !strchr(": ~", name.data[start - 1]))
+		start--;
+	return xasprintf("%zu%.*s", end - start, (int)(end - start), name.data + start);
+}
+
+bool symbol_table_is_only_near(const struct symbol_table *table, uint64_t address, struct slice name)
+{
+	size_t end = count_up_to(table, address);
+	if (!end || !table->items[end - 1].size ||
+	    address - table->items[end - 1].address < table->items[end - 1].size ||
+	    symbol_table_name_at(table, address).length)
+		return false;
+	AUTO_FREE char *identifier = mangle_identifier(name);
+	for (size_t i = end; i-- > 0 && table->items[i].address == table->items[end - 1].address;) {
+		struct slice own = name_of(&table->items[i]);
+		if (slice_equals(own, name) || (symbol_is_mangled(own) && slice_find(own, identifier)))
+			return true;
+	}
+	return false;
+}
+
 bool symbol_table_starts(const struct symbol_table *table, uint64_t address, struct slice name)
 {
 	for (size_t i = count_up_to(table, address); i-- > 0 && table->items[i].address == address;) {

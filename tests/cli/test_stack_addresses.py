@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from harness import DATA, all_execs, run
-from stack_tools import (FORK_CALLS, LINE, build, chain_of, fork_calls, own_calls, tool, trace, warnings_about)
+from harness import DATA, all_execs, run, strace
+from stack_tools import (FORK_CALLS, LINE, SOURCE, build, chain_of, fork_calls, own_calls, tool, trace, warnings_about)
 
 LLD = ['-fuse-ld=lld', '-Wl,-z,separate-code']
 LINKS = {
@@ -167,6 +167,47 @@ def test_the_nearest_export_is_not_a_name(tmp_path):
     assert f'launcher+{frames[0]["address"]}\n' in text and 'exported' not in text
 
 
+@pytest.mark.parametrize('language', ['c', 'c++'])
+def test_the_nearest_symbol_is_not_a_name_even_with_a_line(tmp_path, language):
+    def edit(text):
+        text = text.replace('(char *[]){mark, mark, NULL}', '&mark')
+        return text.replace('int done;', 'int done; void exported(void) {}')
+
+    program = build(tmp_path / 'launcher', '-x', language, '-gsplit-dwarf', '-Wl,-x', '-fno-toplevel-reorder',
+                    edit=edit)
+    calls = fork_calls(trace(tmp_path / 'trace.log', program, 'fork'))
+    assert calls[0][:2] in [(None, LINE['fork']), ('run', LINE['fork'])]
+    assert calls[-1] == FORK_CALLS[-1]
+
+
+@pytest.mark.parametrize('flags', [[], ['-gz'], ['-gdwarf-4'], LLD], ids=str)
+def test_lines_of_discarded_code_are_never_shown(tmp_path, flags):
+    unused = 'void unused(void) {\n' + 'done += 3;\n' * 1500 + '}\n'
+    program = build(tmp_path / 'launcher', '-pie', '-fPIE', '-ffunction-sections', '-Wl,--gc-sections', *flags,
+                    edit=lambda text: text + unused)
+    document = all_execs(trace(tmp_path / 'trace.log', program, 'fork'))
+    assert [(frame['function'], frame['line']) for frame in chain_of(document, 'fork')[0]['frames']
+            if frame['object'] == str(program)] == [('by_fork', None), ('main', None), ('_start', None)]
+    (warning,) = warnings_about(document, program)
+    assert 'discarded' in warning
+
+
+def test_a_little_discarded_code_costs_no_lines(tmp_path):
+    program = build(tmp_path / 'launcher', '-ffunction-sections', '-Wl,--gc-sections',
+                    edit=lambda text: text + 'void unused(void) { done++; }\n')
+    assert fork_calls(trace(tmp_path / 'trace.log', program, 'fork')) == FORK_CALLS
+
+
+@pytest.mark.parametrize('flags', [[], ['-flto'], ['-gz', '-ffunction-sections']], ids=str)
+def test_code_from_an_included_file_is_placed_there(tmp_path, flags):
+    (tmp_path / 'parts').mkdir()
+    included = shutil.copy(SOURCE, tmp_path / 'parts' / 'included.h')
+    program = build(tmp_path / 'launcher', *flags, edit=lambda text: '#include "parts/included.h"\n')
+    frames = chain_of(all_execs(trace(tmp_path / 'trace.log', program, 'fork')), 'fork')[0]['frames']
+    assert [(frame['file'], frame['line']) for frame in frames if frame['object'] == str(program)
+            and frame['line']] == [(str(included), line) for _, line, _ in FORK_CALLS]
+
+
 def more_code(text):
     return text.replace('\tpid_t child = fork();', '\tdone += 3;\n\tdone *= 5;\n\tpid_t child = fork();')
 
@@ -205,6 +246,16 @@ def test_an_unusable_object_gets_one_warning(traced, damage):
             if frame['object'] == str(program)} == {None}
     (warning,) = warnings_about(after, program)
     assert 'unresolved' in warning
+
+
+@pytest.mark.parametrize('operand', ['logs', 'logs/trace'])
+def test_the_files_of_ff_date_a_trace_without_dates(tmp_path, operand):
+    program = build(tmp_path / 'launcher')
+    (tmp_path / 'logs').mkdir()
+    strace(tmp_path / 'logs' / 'trace', program, 'fork', flags=('-ff', '-tt', '-k', '-e', 'trace=%process'))
+    assert fork_calls(tmp_path / operand) == FORK_CALLS
+    rebuild_with_a_comment(program)
+    assert fork_calls(tmp_path / operand) == []
 
 
 def test_a_copy_is_doubted_until_vouched_for(traced):
