@@ -5,19 +5,26 @@
 #include "analysis/label.h"
 #include "base/duration.h"
 #include "base/utf8.h"
+#include "waiting.h"
 
 #define REMEMBERED_LABELS 256
 #define ANCESTORS_SHOWN 5
 #define ANCESTORS_VISITED 32
 #define REMEMBERED_SPANS 16
+#define REMEMBERED_PARENTS 256
 /* Siblings are in step if they last this long, and their starts and ends differ by a tenth of that at most. */
 #define LEAST_PACED_NS (100 * NS_PER_MS)
 #define PACE_PARTS 10
 
-struct span {
+struct long_exec {
 	uint32_t parent_id;
 	int64_t start_ns, end_ns;
 	const struct step *pacer;
+};
+
+/* The last to be forked among the children of one exec that have ended. */
+struct youngest {
+	uint32_t parent_id, serial;
 };
 
 struct remembered_label {
@@ -32,8 +39,9 @@ struct sampler {
 	/* Each exec asks for the labels of its ancestors, which are mostly those that the last one asked for. */
 	struct remembered_label labels[REMEMBERED_LABELS];
 	struct buffer raw, ancestry;
-	struct span spans[REMEMBERED_SPANS]; /* a ring of the long execs that ended last */
+	struct long_exec spans[REMEMBERED_SPANS]; /* a ring of the long execs that ended last */
 	size_t span_count;
+	struct youngest youngest[REMEMBERED_PARENTS];
 };
 
 const char *metric_key(enum metric metric)
@@ -218,9 +226,9 @@ static void note_pace(struct sampler *sampler, const struct exec *exec, struct s
 	const struct exec *parent = exec_parent(exec);
 	if (!parent || exec->duration_ns < LEAST_PACED_NS)
 		return;
-	struct span own = {parent->id, exec->start_ns, duration_add(exec->start_ns, exec->duration_ns), step};
+	struct long_exec own = {parent->id, exec->start_ns, duration_add(exec->start_ns, exec->duration_ns), step};
 	double slack = (double)exec->duration_ns / PACE_PARTS;
-	for (const struct span *span = sampler->spans; span < sampler->spans + REMEMBERED_SPANS; span++)
+	for (const struct long_exec *span = sampler->spans; span < sampler->spans + REMEMBERED_SPANS; span++)
 		if (span->parent_id == own.parent_id && fabs((double)span->start_ns - (double)own.start_ns) <= slack &&
 		    fabs((double)span->end_ns - (double)own.end_ns) <= slack)
 			own.pacer = span->pacer;
@@ -229,6 +237,19 @@ static void note_pace(struct sampler *sampler, const struct exec *exec, struct s
 		step->paced_ns = duration_add(step->paced_ns, self_ns);
 	}
 	sampler->spans[sampler->span_count++ % REMEMBERED_SPANS] = own;
+}
+
+/* Notes an exec's end, and tells whether a sibling that was forked after it has ended already. */
+static bool outlived_a_sibling(struct sampler *sampler, const struct exec *exec)
+{
+	const struct exec *parent = exec_parent(exec);
+	if (!parent || exec->fate.kind == END_EXEC)
+		return false;
+	struct youngest *youngest = &sampler->youngest[parent->id % REMEMBERED_PARENTS];
+	if (youngest->parent_id == parent->id && youngest->serial > exec->process->serial)
+		return true;
+	*youngest = (struct youngest){parent->id, exec->process->serial};
+	return false;
 }
 
 void sampler_add(struct sampler *sampler, const struct exec *exec)
@@ -240,8 +261,10 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 	struct sample sample;
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
 		sample.of[metric] = metric_of(exec, metric);
-	/* A daemon lasts for the rest of the run, so its time would stand for the total. */
-	if (exec->fate.kind == END_UNKNOWN && exec->self_ns != UNKNOWN)
+	/* A server lasts until the run ends or kills it, so its time would stand for that of the steps beside it.
+	 */
+	bool was_killed_in_background = outlived_a_sibling(sampler, exec) && waiting_fate_is_stop(exec->fate);
+	if ((was_killed_in_background || exec->fate.kind == END_UNKNOWN) && exec->self_ns != UNKNOWN)
 		sample.of[METRIC_SELF] = 0;
 	sample_add(&step->samples.items[run], &sample);
 	int64_t self_ns = MAX(sample.of[METRIC_SELF], 0);

@@ -30,10 +30,14 @@ bool waiting_runs_jobs(const struct forest *forest, uint32_t exec)
 	return waiting_program_is_among(forest, exec, runners);
 }
 
-bool waiting_was_stopped(const struct forest *forest, uint32_t process)
+bool waiting_fate_is_stop(struct fate fate)
 {
 	static const char *const requests[] = {"SIGTERM", "SIGKILL", "SIGINT", "SIGHUP", "SIGQUIT", NULL};
-	struct fate fate = forest->processes.items[process].process->fate;
 	const char *name = fate.kind == END_SIGNAL ? signal_name(fate.signal) : NULL;
 	return name && is_among(slice_from_string(name), requests);
+}
+
+bool waiting_was_stopped(const struct forest *forest, uint32_t process)
+{
+	return waiting_fate_is_stop(forest->processes.items[process].process->fate);
 }

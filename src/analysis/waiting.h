@@ -18,4 +18,5 @@ bool waiting_program_is_among(const struct forest *forest, uint32_t exec, const 
 /** Whether an exec is a program such as make, which waits for every child and joins none by pipes. */
 bool waiting_runs_jobs(const struct forest *forest, uint32_t exec);
 /** Whether a process was told to stop, rather than ending by itself. */
+bool waiting_fate_is_stop(struct fate fate);
 bool waiting_was_stopped(const struct forest *forest, uint32_t process);

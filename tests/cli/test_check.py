@@ -207,6 +207,15 @@ def test_a_daemon_is_not_blamed_for_the_steps_after_it(logs):
     assert found(compare(old, new)) == [('gross', 'xz')]
 
 
+@pytest.mark.parametrize('steps, blamed', [([Step('ld', 900)], []), ([], [('gross', 'server')])])
+def test_a_killed_step_is_excused_only_if_it_ran_beside_later_ones(logs, steps, blamed):
+    def build(ms):
+        text = log_text(job(Step('server', status=None), *steps, Step('xz', ms, status=0 if steps else None)))
+        last = text.splitlines(True)[-1]
+        return logs.file(text.removesuffix(last) + f'101 {last.split()[1]} +++ killed by SIGTERM +++\n' + last)
+    assert found(compare(build(100), build(9000), '--exclude', 'xz')) == blamed
+
+
 def test_a_recorded_daemon_gets_no_advice_that_cannot_help(logs):
     log = logs.write(job(Step('server', status=None), Step('xz', 900, cpu_ms=900)), recorder=True)
     result = run('check', '--rule', 'max-cpu 500ms', '--rule', 'max-memory 1G', log, status=1)
