@@ -208,9 +208,10 @@ static int compare_times(const void *a, const void *b)
  */
 static double typical_launch_ns(const struct launch_times *times, const struct pair *own)
 {
-	size_t count = times->count - (own != NULL), middle = count / 2;
-	if (count == 0)
+	size_t left_out = own ? 1 : 0;
+	if (times->count <= left_out)
 		return 0;
+	size_t middle = (times->count - left_out) / 2;
 	middle += own && time_of_one(&own->new) <= times->items[middle];
 	return fmin(times->items[middle], MOST_LAUNCH_NOISE_NS);
 }
