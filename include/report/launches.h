@@ -20,7 +20,7 @@ void launches_destroy(struct launches *launches);
 void launches_add(struct launches *launches, const struct exec *exec);
 /** Adds one launch alone. The result, NULL without a stack, is filled in by launches_resolve(). */
 const struct resolved_stack *launches_add_one(struct launches *launches, const struct launch *launch);
-/** Waits for addr2line. Ctrl-C ends the wait and leaves the rest unresolved. */
+/** Due once anything is added. Waits for addr2line; Ctrl-C since the first addition ends the wait. */
 void launches_resolve(struct launches *launches, struct strings *warnings);
 
 struct resolved_launch {

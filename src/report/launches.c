@@ -7,7 +7,7 @@ struct launches {
 	struct resolver *resolver;
 	struct idmap links; /* by exec id */
 	int64_t epoch_ns;
-	bool lacks_good_stacks;
+	bool has_begun, lacks_good_stacks;
 };
 
 struct launches *launches_create(const struct resolver_options *options, const struct log_facts *facts)
@@ -33,6 +33,10 @@ const struct resolved_stack *launches_add_one(struct launches *launches, const s
 {
 	if (!launch->stack)
 		return NULL;
+	/* The first stack may start a tool, which Ctrl-C must end from then on. */
+	if (!launches->has_begun)
+		interrupt_catch();
+	launches->has_begun = true;
 	launches->lacks_good_stacks |= launch->evidence >= LAUNCH_AT_WAIT;
 	int64_t time_ns =
 	    launches->epoch_ns == UNKNOWN ? UNKNOWN : duration_add(launches->epoch_ns, launch->time_ns);
@@ -53,7 +57,6 @@ void launches_add(struct launches *launches, const struct exec *exec)
 
 void launches_resolve(struct launches *launches, struct strings *warnings)
 {
-	interrupt_catch();
 	resolver_finish(launches->resolver);
 	if (interrupt_release())
 		strings_addf(warnings, "interrupted while resolving stacks, so some frames have no source lines");
