@@ -71,6 +71,7 @@ _exectime_value() {
 	export:--color) kind='word' words='auto always never' ;;
 	export:--threads) kind='word' ;;
 	symbolize:-o | symbolize:--output) kind='file' ;;
+	symbolize:--color) kind='word' words='auto always never' ;;
 	symbolize:--sysroot) kind='folder' ;;
 	symbolize:--debug-dir) kind='folder' ;;
 	symbolize:--perf-map-dir) kind='folder' ;;
@@ -136,7 +137,7 @@ _exectime() {
 	tree) options='--limit --depth --no-fold --format --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
 	explain) options='--id --limit --format --match --exclude --min --color --threads --help --version' ;;
 	export) options='--format --output --limit --no-redact --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
-	symbolize) options='--output --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --help --version' ;;
+	symbolize) options='--output --color --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --help --version' ;;
 	baseline) options='--output --match --exclude --allow-failure --color --threads --help --version' ;;
 	check) options='--baseline --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --no-redact --match --exclude --allow-failure --color --threads --help --version' ;;
 	record) options='--output --stacks --frames --repeat --quiet --color --help --version' ;;

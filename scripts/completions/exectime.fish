@@ -121,6 +121,7 @@ complete -c exectime -n '__exectime_runs export' -s h -l help -d 'show this help
 complete -c exectime -n '__exectime_runs export' -l version -d 'show the version'
 
 complete -c exectime -n '__exectime_runs symbolize' -s o -l output -r -F -d 'where to write'
+complete -c exectime -n '__exectime_runs symbolize' -l color -x -a 'auto always never' -d 'has no effect: a log is written without colour'
 complete -c exectime -n '__exectime_runs symbolize' -l sysroot -x -a '(__fish_complete_directories)' -d 'find the traced programs and libraries under DIR'
 complete -c exectime -n '__exectime_runs symbolize' -l debug-dir -x -a '(__fish_complete_directories)' -d 'look for separate debug files here too'
 complete -c exectime -n '__exectime_runs symbolize' -l debuginfod -d 'let addr2line fetch debug files from the servers in DEBUGINFOD_URLS'

@@ -144,6 +144,7 @@ symbolize)
 	_arguments -s -S \
 		'(-o --output)-o+[where to write]:FILE:_files' \
 		'(-o --output)--output=[where to write]:FILE:_files' \
+		'(--color)--color=[has no effect\: a log is written without colour]:auto|always|never:(auto always never)' \
 		'(--sysroot)--sysroot=[find the traced programs and libraries under DIR]:DIR:_files -/' \
 		'*--debug-dir=[look for separate debug files here too]:DIR:_files -/' \
 		'(--debuginfod)--debuginfod[let addr2line fetch debug files from the servers in DEBUGINFOD_URLS]' \

@@ -23,12 +23,15 @@
 
 struct symbolize_settings {
 	const char *output;
+	int color; /* every command takes it, so that a script may pass it to any */
 	struct stack_options stacks;
 };
 
 static const struct option_spec specs[] = {
     {"output", 'o', OPTION_TEXT, offsetof(struct symbolize_settings, output), "FILE",
      "where to write (default: standard output); for the files of `strace -ff`, a folder"},
+    {"color", 0, OPTION_CHOICE, offsetof(struct symbolize_settings, color), "auto|always|never",
+     "has no effect: a log is written without colour"},
     {0},
 };
 
