@@ -1,5 +1,7 @@
 #include "base/buffer.h"
 
+#include <stdio.h>
+
 #include "base/vector.h"
 
 void buffer_deinit(struct buffer *buffer)
@@ -35,7 +37,16 @@ void buffer_add_char(struct buffer *buffer, char byte)
 
 void buffer_addf(struct buffer *buffer, const char *format, ...)
 {
+	/* Most results are short, and the recorder makes several while a traced program waits. */
+	char short_text[256];
 	va_list arguments;
+	va_start(arguments, format);
+	int length = vsnprintf(short_text, sizeof(short_text), format, arguments);
+	va_end(arguments);
+	if (length >= 0 && (size_t)length < sizeof(short_text)) {
+		buffer_add_string(buffer, short_text);
+		return;
+	}
 	va_start(arguments, format);
 	AUTO_FREE char *text = xvasprintf(format, arguments);
 	va_end(arguments);

@@ -183,8 +183,9 @@ static bool is_waiting(struct journal *journal, pid_t tid, pid_t child)
 static pid_t find_waiter(struct journal *journal, const struct traced_process *process, struct slice status,
                          int64_t looks)
 {
-	const struct traced_process *parent = find(journal, (pid_t)proc_status_number(status, "PPid"));
-	if (looks < 1 || !parent)
+	const struct traced_process *parent =
+	    looks < 1 ? NULL : find(journal, (pid_t)proc_status_number(status, "PPid"));
+	if (!parent)
 		return 0;
 	int64_t inner_pid = proc_status_number(status, "NStgid");
 	/* The first process of a PID namespace has a parent outside it. */

@@ -86,6 +86,17 @@ static void ill_formed_utf8_is_replaced_run_by_run(void **state)
 	                    "\xc3\xa9|" BAD "|" BAD BAD "|" BAD BAD BAD "|\xf0\x9f\x98\x80|" BAD BAD);
 }
 
+static void formatted_text_of_any_length_is_appended_whole(void **state)
+{
+	(void)state;
+	for (int width = 250; width < 260; width++) {
+		AUTO_BUFFER struct buffer out = {0};
+		buffer_addf(&out, "%*d", width, 7);
+		assert_int_equal(out.length, width);
+		assert_int_equal(out.data[width - 1], '7');
+	}
+}
+
 static void signals_go_by_linux_numbers(void **state)
 {
 	(void)state;
@@ -143,6 +154,7 @@ int main(void)
 	    cmocka_unit_test(a_number_too_long_consumes_nothing),
 	    cmocka_unit_test(ill_formed_utf8_is_replaced_run_by_run),
 	    cmocka_unit_test(numbers_of_every_length_stop_at_any_other_byte),
+	    cmocka_unit_test(formatted_text_of_any_length_is_appended_whole),
 	    cmocka_unit_test(signals_go_by_linux_numbers),
 	    cmocka_unit_test(idmap_behaves_like_an_array),
 	    cmocka_unit_test(heap_gives_the_least_first),
