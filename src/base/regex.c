@@ -7,6 +7,9 @@
  */
 #define MATCH_LIMIT 5000000
 #define JIT_STACK_LIMIT ((size_t)8 << 20)
+/* Interpreting this much text costs about what compiling to machine code does, which a tiny log never repays.
+ */
+#define JIT_BREAK_EVEN 1024
 
 struct regex {
 	pcre2_code *code;
@@ -14,12 +17,22 @@ struct regex {
 	pcre2_match_context *context;
 	pcre2_jit_stack *stack; /* made when the default one proves too small */
 	bool compiled_to_machine_code;
+	size_t bytes_until_jit; /* SIZE_MAX once that has been tried */
 	const char *subject;
 	const PCRE2_SIZE *offsets;
 	int group_count; /* of the last match */
 };
 
-struct error *regex_create(const char *pattern, struct regex **out)
+static void compile_to_machine_code(struct regex *regex)
+{
+	size_t size = 0; /* stays 0 for a pattern that opts out with (*NO_JIT) */
+	if (pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE) == 0)
+		pcre2_pattern_info(regex->code, PCRE2_INFO_JITSIZE, &size);
+	regex->compiled_to_machine_code = size > 0;
+	regex->bytes_until_jit = SIZE_MAX;
+}
+
+static struct error *create(const char *pattern, struct regex **out)
 {
 	int code;
 	PCRE2_SIZE offset;
@@ -35,10 +48,7 @@ struct error *regex_create(const char *pattern, struct regex **out)
 
 	struct regex *regex = xcalloc(1, sizeof(*regex));
 	regex->code = compiled;
-	regex->compiled_to_machine_code = pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE) == 0;
-	size_t machine_code_size = 0; /* stays 0 for a pattern that opts out with (*NO_JIT) */
-	pcre2_pattern_info(compiled, PCRE2_INFO_JITSIZE, &machine_code_size);
-	regex->compiled_to_machine_code &= machine_code_size > 0;
+	regex->bytes_until_jit = JIT_BREAK_EVEN;
 	regex->match = pcre2_match_data_create_from_pattern(compiled, NULL);
 	regex->context = pcre2_match_context_create(NULL);
 	if (!regex->match || !regex->context)
@@ -50,10 +60,19 @@ struct error *regex_create(const char *pattern, struct regex **out)
 	return NULL;
 }
 
+/* The JIT counts backtracking differently, so a user's pattern gets it at once and always meets the same limit.
+ */
+struct error *regex_create(const char *pattern, struct regex **out)
+{
+	TRY(create(pattern, out));
+	compile_to_machine_code(*out);
+	return NULL;
+}
+
 struct regex *regex_create_builtin(const char *pattern)
 {
 	struct regex *regex = NULL;
-	if (regex_create(pattern, &regex) || !regex)
+	if (create(pattern, &regex) || !regex)
 		abort();
 	return regex;
 }
@@ -77,6 +96,10 @@ static int run(struct regex *regex, size_t length)
 
 enum regex_result regex_search(struct regex *regex, struct slice text)
 {
+	if (regex->bytes_until_jit < text.length)
+		compile_to_machine_code(regex);
+	else if (regex->bytes_until_jit != SIZE_MAX)
+		regex->bytes_until_jit -= text.length;
 	regex->subject = text.data ? text.data : "";
 	regex->group_count = run(regex, text.length);
 	if (regex->group_count == PCRE2_ERROR_JIT_STACKLIMIT && !regex->stack) {
