@@ -52,4 +52,3 @@ clean:
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
-.SECONDARY:

@@ -112,7 +112,7 @@ static void the_checkout_never_shows(void **state)
 {
 	(void)state;
 	static const char *const checkouts[] = {
-	    "/var/tmp/checkout-UQn50D", "/work/proj-a",      "/home/dev/src/proj-b",       "/usr/src/proj-1.2",
+	    "/var/tmp/checkout-UQn50D", "/build/proj-a",     "/home/dev/src/proj-b",       "/usr/src/proj-1.2",
 	    "/var/lib/ci/job/proj",     "/src/proj",         "/home/a/go/src/host/a/proj", "../proj-a",
 	    "/w/src/checkout-UQn50D",   "/tmp/tests/proj-a",
 	};
