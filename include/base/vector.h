@@ -1,6 +1,7 @@
 /* A growable array of any type. All zeroes is an empty one. The macros evaluate `vector` several times. */
 #pragma once
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/alloc.h"
 
@@ -32,6 +33,15 @@ void vector_sort_items(void *items, size_t count, size_t item_size, int (*compar
 
 #define VECTOR_SORT(vector, compare)                                                                           \
 	vector_sort_items((vector)->items, (vector)->count, sizeof(*(vector)->items), compare)
+
+size_t vector_count_up_to(const void *items, size_t count, size_t item_size, size_t key_offset, uint64_t key);
+
+/** In a vector sorted by a uint64_t `member`, how many items have it at or below `key`. */
+#define VECTOR_COUNT_UP_TO(vector, member, key)                                                                \
+	vector_count_up_to((vector)->items, (vector)->count, sizeof(*(vector)->items),                             \
+	                   _Generic((vector)->items->member, uint64_t                                              \
+	                            : offsetof(__typeof__(*(vector)->items), member)),                             \
+	                   key)
 
 #define VECTOR_FREE(vector)                                                                                    \
 	(free((vector)->items), (vector)->items = NULL, (void)((vector)->count = (vector)->capacity = 0))

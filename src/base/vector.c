@@ -12,6 +12,19 @@ void vector_sort_items(void *items, size_t count, size_t item_size, int (*compar
 		qsort(items, count, item_size, compare);
 }
 
+size_t vector_count_up_to(const void *items, size_t count, size_t item_size, size_t key_offset, uint64_t key)
+{
+	size_t low = 0, high = count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (*(const uint64_t *)((const char *)items + middle * item_size + key_offset) <= key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 void strings_addf(struct strings *strings, const char *format, ...)
 {
 	va_list arguments;

@@ -140,15 +140,8 @@ bool perf_map_find(const struct perf_map *map, uint64_t address, size_t byte_lim
                    struct source_location *location)
 {
 	const struct entry *entries = map->entries.items, *best = NULL;
-	size_t low = 0, high = map->entries.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (entries[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t i = low; i-- > 0 && entries[i].reach > address;) {
+	size_t below = VECTOR_COUNT_UP_TO(&map->entries, start, address);
+	for (size_t i = below; i-- > 0 && entries[i].reach > address;) {
 		if (entries[i].end > address && entries[i].line_offset < byte_limit &&
 		    (!best || entries[i].line_offset > best->line_offset))
 			best = &entries[i];

@@ -43,19 +43,6 @@ static struct slice name_of(const struct elf_symbol *symbol)
 	return slice_between(symbol->name, strchrnul(symbol->name, '@'));
 }
 
-static size_t count_up_to(const struct symbol_table *table, uint64_t address)
-{
-	size_t low = 0, high = table->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (table->items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 /* Of the aliases "fork", "__fork" and "__libc_fork", people know the shortest. */
 static bool is_plainer(const struct elf_symbol *a, const struct elf_symbol *b)
 {
@@ -66,7 +53,7 @@ static bool is_plainer(const struct elf_symbol *a, const struct elf_symbol *b)
 struct slice symbol_table_name_at(const struct symbol_table *table, uint64_t address)
 {
 	const struct elf_symbol *best = NULL;
-	size_t end = count_up_to(table, address);
+	size_t end = VECTOR_COUNT_UP_TO(table, address, address);
 	for (size_t i = end; i-- > 0 && end - i <= MOST_LABELS;) {
 		const struct elf_symbol *symbol = &table->items[i];
 		if (best && symbol->address != best->address)
@@ -91,7 +78,7 @@ static char *mangle_identifier(struct slice name)
 
 bool symbol_table_is_only_near(const struct symbol_table *table, uint64_t address, struct slice name)
 {
-	size_t end = count_up_to(table, address);
+	size_t end = VECTOR_COUNT_UP_TO(table, address, address);
 	if (!end || !table->items[end - 1].size ||
 	    address - table->items[end - 1].address < table->items[end - 1].size ||
 	    symbol_table_name_at(table, address).length)
@@ -107,7 +94,8 @@ bool symbol_table_is_only_near(const struct symbol_table *table, uint64_t addres
 
 bool symbol_table_starts(const struct symbol_table *table, uint64_t address, struct slice name)
 {
-	for (size_t i = count_up_to(table, address); i-- > 0 && table->items[i].address == address;) {
+	for (size_t i = VECTOR_COUNT_UP_TO(table, address, address);
+	     i-- > 0 && table->items[i].address == address;) {
 		struct slice own = name_of(&table->items[i]);
 		if (slice_equals(own, name) || (symbol_is_mangled(own) && !symbol_is_mangled(name)))
 			return true;

@@ -80,15 +80,9 @@ static int search_bare(struct tables *tables, struct unwind_section section, uin
 	if (!index)
 		idmap_put(&tables->indexes, (int64_t)section.address, index = make_index(tables, section));
 
-	size_t low = 0, high = index->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (index->items[middle].code_start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? decode_entry(tables, index->items[low - 1].address, address, out, wants_rules) : -UNW_ENOINFO;
+	size_t below = VECTOR_COUNT_UP_TO(index, code_start, address);
+	return below ? decode_entry(tables, index->items[below - 1].address, address, out, wants_rules)
+	             : -UNW_ENOINFO;
 }
 
 int tables_search(struct tables *tables, struct unwind_section section, uint64_t address, unw_proc_info_t *out,
