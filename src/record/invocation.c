@@ -5,7 +5,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/cursor.h"
 #include "proc.h"
 
 /* Interpreters nest five deep, and each puts its own path and at most one option in front. */
@@ -28,22 +27,16 @@ struct stack_reader {
 	bool failed;
 };
 
-/* Returns 0 on failure. Kernels before 5.3 tell it only in /proc, as the last field but one. */
+/* Returns 0 on failure. /proc is slower, but answers before Linux 5.3 and for a task that is being killed. */
 static uint64_t find_stack_pointer(pid_t pid)
 {
 	struct call_info info;
 	if (syscall(SYS_ptrace, GET_CALL_INFO, (long)pid, sizeof(info), &info) >= (long)sizeof(info))
 		return info.stack_pointer;
 
-	AUTO_BUFFER struct buffer call = {0};
-	proc_read(pid, "syscall", &call);
-	struct cursor cur = cursor_from_slice(buffer_slice(&call));
-	uint64_t last = 0, before_last = 0;
-	while (cursor_skip_past(&cur, 'x')) {
-		before_last = last;
-		cursor_hex(&cur, &last);
-	}
-	return before_last;
+	AUTO_BUFFER struct buffer stat = {0};
+	proc_read(pid, "stat", &stat);
+	return proc_stat_stack_start(buffer_slice(&stat));
 }
 
 static uint64_t take_word(struct stack_reader *reader)

@@ -9,6 +9,7 @@
 #include "base/duration.h"
 
 #define READ_SIZE 8192
+#define STACK_START_FIELD 28
 
 bool proc_read(pid_t tid, const char *name, struct buffer *out)
 {
@@ -40,6 +41,20 @@ int64_t proc_status_number(struct slice status, const char *key)
 		return value;
 	}
 	return UNKNOWN;
+}
+
+uint64_t proc_stat_stack_start(struct slice stat)
+{
+	/* The second field is the program's name, which can hold spaces and parentheses. */
+	const char *name_end = slice_find_last(stat, ")");
+	if (!name_end)
+		return 0;
+	struct cursor cur = {name_end, slice_end(stat)};
+	for (int field = 2; field < STACK_START_FIELD; field++)
+		if (!cursor_skip_past(&cur, ' '))
+			return 0;
+	int64_t address;
+	return cursor_decimal(&cur, &address) ? (uint64_t)address : 0;
 }
 
 int64_t proc_cpu_ns(pid_t pid)

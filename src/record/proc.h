@@ -9,6 +9,8 @@
 bool proc_read(pid_t tid, const char *name, struct buffer *out);
 /** The last number on the line of a status file that starts with `key`; or UNKNOWN. */
 int64_t proc_status_number(struct slice status, const char *key);
+/** Where a stat file says that the stack began, which is at argc; or 0. */
+uint64_t proc_stat_stack_start(struct slice stat);
 /** The CPU time so far of all the threads of a process, without its children; or UNKNOWN. */
 int64_t proc_cpu_ns(pid_t pid);
 /** Whether /proc is mounted and numbers tasks as this process does. */

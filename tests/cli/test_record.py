@@ -122,9 +122,22 @@ def test_processes_killed_while_they_fork_do_not_hang_the_recording(tmp_path):
     document = all_execs(record(tmp_path, *python(
         'import os, subprocess, time\n'
         'for n in range(40):\n'
-        '  shell = subprocess.Popen(["sh", "-c", "while :; do (:); done"], stdout=subprocess.PIPE)\n'
-        '  time.sleep(n / 10000)\n  shell.kill()\n  shell.communicate()')))
+        '  shell = subprocess.Popen(["sh", "-c", "echo; while :; do (:); done"], stdout=subprocess.PIPE)\n'
+        '  shell.stdout.readline()\n  time.sleep(n / 10000)\n  shell.kill()\n  shell.communicate()')))
     assert [row['signal'] for row in document['execs']] == [None] + ['SIGKILL'] * 40
+
+
+def test_a_process_killed_around_its_exec_is_listed_rightly_or_not_at_all(tmp_path):
+    """Popen returns while execve is still at work, so the kill lands before, in or after the stop for the exec."""
+    log = record(tmp_path, *python(
+        'import subprocess, time\n'
+        'for n in range(400):\n'
+        '  child = subprocess.Popen(["other-name", "60"], executable="/bin/sleep")\n'
+        '  if n % 40: time.sleep(n % 40 / 1000000)\n'
+        '  child.kill()\n  child.wait()'))
+    assert log.read_text().count('+++ killed by SIGKILL +++') == 400
+    assert {(row['path'], *row['argv'], row['signal']) for row in all_execs(log)['execs'][1:]} \
+        <= {('/bin/sleep', 'other-name', '60', 'SIGKILL')}
 
 
 @pytest.mark.parametrize('wait, is_logged', [

@@ -12,6 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct slice text = {(const char *)data, size};
 	proc_status_number(text, "NStgid");
+	proc_stat_stack_start(text);
 	waiting_call_awaits(text, 42);
 
 	struct region region;

@@ -65,6 +65,15 @@ static void a_status_key_is_matched_whole_at_the_start_of_a_line(void **state)
 	assert_true(proc_status_number(status, "Seccomp") == UNKNOWN);
 }
 
+static void a_name_does_not_shift_the_fields_of_a_stat_file(void **state)
+{
+	(void)state;
+	struct slice stat = SLICE("7 (a) R 1 (b) t 6 7 6 0 -1 4194304 80 0 0 0 0 0 0 0 20 0 1 0 5150 2990080 234 "
+	                          "18446744073709551615 94000000000000 94000000020000 140720000000000 0 0\n");
+	assert_int_equal(proc_stat_stack_start(stat), 140720000000000);
+	assert_int_equal(proc_stat_stack_start(slice_take(stat, 60)), 0);
+}
+
 static void a_mapping_keeps_the_spaces_in_its_path(void **state)
 {
 	(void)state;
@@ -116,6 +125,7 @@ int main(void)
 	    cmocka_unit_test(each_cause_of_a_refusal_has_its_remedy),
 	    cmocka_unit_test(only_a_blocking_wait_that_could_return_the_child_counts),
 	    cmocka_unit_test(a_status_key_is_matched_whole_at_the_start_of_a_line),
+	    cmocka_unit_test(a_name_does_not_shift_the_fields_of_a_stat_file),
 	    cmocka_unit_test(a_mapping_keeps_the_spaces_in_its_path),
 	    cmocka_unit_test(a_child_whose_fork_was_not_seen_gets_its_parent_from_proc),
 	    cmocka_unit_test(a_core_dump_is_spelled_as_strace_does),
