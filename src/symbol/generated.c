@@ -7,13 +7,17 @@ struct process_names {
 	struct idmap found;   /* struct source_location, by address */
 };
 
+enum {
+	NODE
+};
+
 static const struct runtime {
 	const char *objects[3]; /* how the base names of its files start */
 	const char *hint;
 } runtimes[] = {
-    {{"node", "libnode.so"},
-     "JavaScript functions have no names; set NODE_OPTIONS='--perf-basic-prof-only-functions "
-     "--interpreted-frames-native-stack' and trace with `exectime record -k`"},
+    [NODE] = {{"node", "libnode.so"},
+              "JavaScript functions have no names; set NODE_OPTIONS='--perf-basic-prof-only-functions "
+              "--interpreted-frames-native-stack' and trace with `exectime record -k`"},
     {{"libjvm.so", "libjava.so"},
      "Java methods have no names; run java with -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
      "-XX:+DumpPerfMapAtExit"},
@@ -62,15 +66,34 @@ struct source_locations generated_code_name(struct generated_code *code, int32_t
 	return (struct source_locations){kept, kept ? 1 : 0};
 }
 
+static bool is_part_of(const struct runtime *runtime, const struct resolved_frame *frame)
+{
+	for (const char *const *name = runtime->objects; *name; name++)
+		if (slice_starts_with(slice_basename(frame->frame->object), *name))
+			return true;
+	return false;
+}
+
 static size_t runtime_of(const struct resolved_stack *stack)
 {
 	size_t index = 0;
 	for (; runtimes[index].objects[0]; index++)
-		for (const char *const *name = runtimes[index].objects; *name; name++)
-			for (uint32_t i = 0; i < stack->count; i++)
-				if (slice_starts_with(slice_basename(stack->frames[i].frame->object), *name))
-					return index;
+		for (uint32_t i = 0; i < stack->count; i++)
+			if (is_part_of(&runtimes[index], &stack->frames[i]))
+				return index;
 	return index;
+}
+
+/*
+ * Unless V8 is told otherwise, all interpreted functions share one native frame. Debian's node is stripped, and
+ * there that frame shows only by repeating.
+ */
+static bool is_v8_interpreter(const struct resolved_stack *stack, uint32_t index)
+{
+	const struct resolved_frame *frame = &stack->frames[index];
+	if (frame->locations.count)
+		return slice_is(frame->locations.items->function, "Builtins_InterpreterEntryTrampoline");
+	return index > 0 && frame->frame->address == frame[-1].frame->address && is_part_of(&runtimes[NODE], frame);
 }
 
 void generated_code_review(struct generated_code *code, const struct resolved_stack *stack)
@@ -80,11 +103,8 @@ void generated_code_review(struct generated_code *code, const struct resolved_st
 		const struct resolved_frame *frame = &stack->frames[i];
 		if (frame->is_generated && frame->locations.count)
 			return;
-		/* An address in no file right after the innermost frame is a failed walk. And unless V8 is told
-		 * otherwise, all interpreted functions share one native frame. */
-		is_nameless |= (frame->is_generated && i > 1) ||
-		               (frame->locations.count &&
-		                slice_is(frame->locations.items->function, "Builtins_InterpreterEntryTrampoline"));
+		/* An address in no file right after the innermost frame is a failed walk. */
+		is_nameless |= (frame->is_generated && i > 1) || is_v8_interpreter(stack, i);
 	}
 	if (is_nameless)
 		code->hints |= 1U << runtime_of(stack);

@@ -112,7 +112,7 @@ static const char *find_script(struct slice text)
 	return slice_find_last(text, " ");
 }
 
-/* V8 writes "KIND:", a mark for the compiler's tier, then "FUNCTION SCRIPT:LINE:COLUMN". */
+/* V8 writes "KIND:", a mark for the compiler's tier, then "FUNCTION SCRIPT:LINE"; newer ones add ":COLUMN". */
 static struct source_location split_name(struct slice name)
 {
 	static const char *const kinds[] = {
@@ -125,10 +125,12 @@ static struct source_location split_name(struct slice name)
 		cur.at++;
 
 	struct slice rest = cursor_rest(&cur);
-	int64_t line, column;
-	const char *space;
-	if (kind == COUNT_OF(kinds) || !drop_number(&rest, &column) || !drop_number(&rest, &line) ||
-	    !(space = find_script(rest)))
+	int64_t line, earlier;
+	bool has_line = kind < COUNT_OF(kinds) && drop_number(&rest, &line);
+	if (has_line && drop_number(&rest, &earlier))
+		line = earlier;
+	const char *space = has_line ? find_script(rest) : NULL;
+	if (!space)
 		return (struct source_location){.function = name};
 	struct cursor script = {space + 1, slice_end(rest)};
 	cursor_skip(&script, "file://");

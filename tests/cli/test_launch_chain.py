@@ -160,6 +160,13 @@ def test_a_perf_map_names_the_address_where_strace_stopped(tmp_path):
     assert '] => build at /src/n.js:4\n' in run('symbolize', log, '--perf-map-dir', tmp_path).stdout
 
 
+@pytest.mark.parametrize('program, second, gets_hint', [
+    ('libnode.so.108', '0x20', True), ('libnode.so.108', '0x30', False), ('make', '0x20', False)])
+def test_a_stripped_node_is_told_by_its_repeated_frame(tmp_path, program, second, gets_hint):
+    frames = ['/none/libc.so.6() [0x10]', f'/none/{program}() [0x20]', f'/none/{program}() [{second}]']
+    assert bool(warnings_about(all_execs(handmade(tmp_path, fork=frames)), 'have no names')) == gets_hint
+
+
 def test_the_users_script_outranks_its_runtime(tmp_path):
     native = [f'/none/node() [0x2{index}] => uv_{index} at uv.c:1' for index in range(8)]
     log = handmade(tmp_path, fork=['/none/libc.so.6() [0x10]', *native, '[jit-1]() [0x70]', '[jit-1]() [0x80]'])

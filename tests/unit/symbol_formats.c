@@ -81,11 +81,13 @@ static void javascript_names_are_split(void **state)
 	struct perf_map *map = perf_map_create(SLICE("1 1 JS:~get size /my dir/n.js:2:21\n"
 	                                             "2 1 LazyCompile:* node:internal/main:1:1\n"
 	                                             "3 1 JS:^f file:///a.mjs:3:4\n"
-	                                             "4 1 void Main.run(int)\n"));
+	                                             "4 1 void Main.run(int)\n"
+	                                             "5 1 LazyCompile:~spawnSync node:child_process:831\n"));
 	assert_named(map, 1, SIZE_MAX, "get size at /my dir/n.js:2;");
 	assert_named(map, 2, SIZE_MAX, "(anonymous) at node:internal/main:1;");
 	assert_named(map, 3, SIZE_MAX, "f at /a.mjs:3;");
 	assert_named(map, 4, SIZE_MAX, "void Main.run(int);");
+	assert_named(map, 5, SIZE_MAX, "spawnSync at node:child_process:831;");
 	perf_map_destroy(map);
 }
 
