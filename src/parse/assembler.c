@@ -10,10 +10,13 @@
 #define CLOCK_STEP_NS (100 * NS_PER_MS)
 
 void assembler_init(struct assembler *assembler, struct event_sink sink, struct stack_table *stacks,
-                    bool has_bare_lines, struct log_facts *facts)
+                    const struct layout *layout, struct log_facts *facts)
 {
-	*assembler = (struct assembler){
-	    .facts = facts, .stacks = stacks, .calls = {sink}, .tracks_speakers = has_bare_lines};
+	*assembler = (struct assembler){.facts = facts,
+	                                .stacks = stacks,
+	                                .calls = {sink},
+	                                .tracks_speakers = layout && layout_is_shared(layout),
+	                                .unglues_pids = layout && layout->has_glued_pids};
 	speakers_init(&assembler->speakers);
 }
 
@@ -23,6 +26,7 @@ void assembler_deinit(struct assembler *assembler)
 	speakers_deinit(&assembler->speakers);
 	patterns_deinit(&assembler->patterns);
 	buffer_deinit(&assembler->cut_text);
+	buffer_deinit(&assembler->doubtful_tail);
 	buffer_deinit(&assembler->mended_text);
 	buffer_deinit(&assembler->frames);
 	idmap_deinit(&assembler->sigprocmask_stacks, NULL);
@@ -70,18 +74,6 @@ static void end_stack(struct assembler *assembler)
 		emit(assembler, &event);
 }
 
-static void accept_frame(struct assembler *assembler, struct slice frame)
-{
-	assembler->facts->has_stacks |= assembler->has_origin && slice_find(frame, " [0x");
-	/* Under -qq, a dead task's last stack comes with no line of its own, after whatever was printed last. */
-	if (slice_find(frame, "(_exit+0x") || slice_find(frame, "(_Exit+0x"))
-		end_stack(assembler);
-	if (assembler->stack_role == STACK_UNWANTED || assembler->frames.length > STACK_TEXT_LIMIT)
-		return;
-	buffer_add(&assembler->frames, frame);
-	buffer_add_char(&assembler->frames, '\n');
-}
-
 static void accept_whole(struct assembler *assembler, const struct record *record, struct slice text)
 {
 	if (assembler->tracks_speakers)
@@ -101,23 +93,31 @@ static bool mend(struct assembler *assembler, struct slice tail)
 {
 	size_t cut_length = assembler->cut_text.length;
 	buffer_add(&assembler->cut_text, tail);
-	struct columns columns;
-	columns_parse_body(buffer_slice(&assembler->cut_text), &columns);
 	struct record record = {.tid = assembler->cut.tid, .stamp = assembler->cut.stamp};
 	assembler->mended_text.length = 0;
-	body_parse(&assembler->patterns, &columns, assembler->cut.call, &assembler->mended_text, &record);
+	bool is_whole = body_parse_mended(&assembler->patterns, buffer_slice(&assembler->cut_text),
+	                                  assembler->cut.call, &assembler->mended_text, &record);
 	assembler->cut_text.length = cut_length;
-	if (record.kind != RECORD_CALL)
+	if (!is_whole)
 		return false;
 	assembler->cut.kind = RECORD_TICK;
 	accept_whole(assembler, &record, slice_take(buffer_slice(&assembler->mended_text), record.text_length));
 	return true;
 }
 
+/* No better end has come, so the doubtful one was strace's, after program output with an open parenthesis. */
+static void trust_doubtful_end(struct assembler *assembler)
+{
+	if (assembler->cut.kind == RECORD_CUT_CALL && assembler->doubtful_end_count &&
+	    mend(assembler, buffer_slice(&assembler->doubtful_tail)) && assembler->doubtful_end_count > 1)
+		tally(&assembler->unreadable, 1, assembler->cut_place);
+}
+
 /* No tail came. What there is may still be a whole first half. A log that stops in mid-call has lost nothing
  * else. */
 static void end_cut(struct assembler *assembler, bool at_end_of_log)
 {
+	trust_doubtful_end(assembler);
 	if (assembler->cut.kind != RECORD_CUT_CALL)
 		return;
 	/* Under -qq a dead task's frames can take the place of "<unfinished ...>". */
@@ -147,12 +147,33 @@ static void accept_bare_second_half(struct assembler *assembler, struct slice ta
 	accept_whole(assembler, &record, SLICE(""));
 }
 
-static void accept_tail(struct assembler *assembler, struct slice tail)
+static void accept_tail(struct assembler *assembler, const struct record *record, struct slice tail)
 {
-	if (assembler->cut.kind == RECORD_CUT_CALL)
+	if (assembler->cut.kind != RECORD_CUT_CALL) {
+		if (assembler->first_half.kind == RECORD_CALL)
+			accept_bare_second_half(assembler, tail);
+	} else if (record->has_doubtful_end) {
+		assembler->doubtful_end_count++;
+		assembler->doubtful_tail.length = 0;
+		buffer_add(&assembler->doubtful_tail, tail);
+	} else {
 		mend(assembler, tail);
-	else if (assembler->first_half.kind == RECORD_CALL)
-		accept_bare_second_half(assembler, tail);
+	}
+}
+
+static void accept_frame(struct assembler *assembler, struct slice frame)
+{
+	if (assembler->has_origin && slice_find(frame, " [0x")) {
+		assembler->facts->has_stacks = true;
+		trust_doubtful_end(assembler);
+	}
+	/* Under -qq, a dead task's last stack comes with no line of its own, after whatever was printed last. */
+	if (slice_find(frame, "(_exit+0x") || slice_find(frame, "(_Exit+0x"))
+		end_stack(assembler);
+	if (assembler->stack_role == STACK_UNWANTED || assembler->frames.length > STACK_TEXT_LIMIT)
+		return;
+	buffer_add(&assembler->frames, frame);
+	buffer_add_char(&assembler->frames, '\n');
 }
 
 static void emit_any_call(struct assembler *assembler, const struct record *record, struct slice text)
@@ -204,6 +225,8 @@ static void accept_line(struct assembler *assembler, const struct batch *batch, 
 		tally(&assembler->unreadable, assembler->strays.count, assembler->strays.first);
 		assembler->strays.count = 0;
 	}
+	if (assembler->unglues_pids)
+		record.tid = speakers_unglue(&assembler->speakers, record.tid);
 	assembler->facts->names_tasks |= record.tid != TID_UNNAMED;
 
 	if (record.kind == RECORD_ANY_CALL)
@@ -215,8 +238,8 @@ static void accept_line(struct assembler *assembler, const struct batch *batch, 
 
 	if (assembler->tracks_speakers) {
 		bool names_first_task = false;
-		record.tid = speakers_identify(&assembler->speakers, original,
-		                               batch->records.items + batch->records.count, &names_first_task);
+		struct records_ahead ahead = {original, batch->records.items + batch->records.count};
+		record.tid = speakers_identify(&assembler->speakers, &record, ahead, &names_first_task);
 		if (names_first_task)
 			calls_name_task(&assembler->calls, record.tid, record.stamp);
 	}
@@ -225,8 +248,9 @@ static void accept_line(struct assembler *assembler, const struct batch *batch, 
 		return;
 	}
 	assembler->cut = record;
+	assembler->doubtful_end_count = record.has_doubtful_end;
 	assembler->cut_place = place_of(&record, origin);
-	assembler->cut_text.length = 0;
+	assembler->cut_text.length = assembler->doubtful_tail.length = 0;
 	buffer_add(&assembler->cut_text, batch_text(batch, &record));
 }
 
@@ -278,7 +302,7 @@ struct error *assembler_accept(struct assembler *assembler, const struct batch *
 		if (record_has_columns(record))
 			accept_line(assembler, batch, record, origin);
 		else if (record->kind == RECORD_TAIL)
-			accept_tail(assembler, batch_text(batch, record));
+			accept_tail(assembler, record, batch_text(batch, record));
 		else if (record->kind == RECORD_FRAME)
 			accept_frame(assembler, batch_text(batch, record));
 		else if (record->kind == RECORD_EXTRA)

@@ -24,7 +24,7 @@ struct assembler {
 	struct calls calls;
 	struct speakers speakers;
 	struct patterns patterns;
-	bool tracks_speakers;
+	bool tracks_speakers, unglues_pids;
 	bool has_origin;
 	int64_t origin_ns, latest_event_ns, latest_line_ns;
 
@@ -32,6 +32,8 @@ struct assembler {
 	struct batch_origin cut_place;
 	struct record first_half; /* the last line with columns, if it was one; else a RECORD_TICK */
 	struct buffer cut_text, mended_text;
+	struct buffer doubtful_tail; /* the last of the cut call's; empty if that ends the cut text itself */
+	size_t doubtful_end_count;
 
 	enum stack_role stack_role;
 	int32_t stack_tid;
@@ -43,9 +45,9 @@ struct assembler {
 	    strays; /* these count only if they turn out to lie inside the log, not in prose around it */
 };
 
-/** Fills in `facts` as it goes. `has_bare_lines` is for a log whose lines may lack their pid. */
+/** Fills in `facts` as it goes. `layout` is NULL for a -ff set, where a file's name tells the task. */
 void assembler_init(struct assembler *assembler, struct event_sink sink, struct stack_table *stacks,
-                    bool has_bare_lines, struct log_facts *facts);
+                    const struct layout *layout, struct log_facts *facts);
 void assembler_deinit(struct assembler *assembler);
 /** Takes `count` records from index `first`, their times resolved by a clock. Fails on a format that is too
  * new. */

@@ -93,6 +93,15 @@ bool body_parse_call_end(struct patterns *patterns, struct slice text, struct ca
 	return false;
 }
 
+bool body_end_is_doubtful(const struct call_end *end, const char *from)
+{
+	const char *opening = *end->start == ')' ? memchr(from, '(', (size_t)(end->start - from)) : NULL;
+	size_t depth = 0;
+	for (const char *at = opening; at && at < end->start; at++)
+		depth = depth + (*at == '(') - (*at == ')' && depth);
+	return depth > 0;
+}
+
 /* Whether flags such as "CLONE_VM|SIGCHLD" or "0x1200000|17" have one, by its name or its value. */
 static bool has_flag(struct slice flags, const char *name, uint64_t value)
 {
@@ -246,6 +255,7 @@ static bool parse_exec(struct slice arguments, const struct call_end *end, struc
 	if (!exec_arguments_parse(&cur, record->call == CALL_EXECVEAT, text, &record->exec))
 		return false;
 	record->text_length = (uint32_t)(text->length - record->text_offset);
+	record->has_doubtful_end = body_end_is_doubtful(end, cur.at);
 	return true;
 }
 
@@ -276,6 +286,7 @@ static bool parse_call(struct patterns *patterns, struct slice text_after_name, 
 	default:
 		break;
 	}
+	record->has_doubtful_end = !record->resumed && body_end_is_doubtful(&end, arguments.data);
 	return true;
 }
 
@@ -303,10 +314,27 @@ static enum record_kind parse_death(struct patterns *patterns, struct slice body
 	return RECORD_DEATH;
 }
 
+static bool parse_call_body(struct patterns *patterns, const struct columns *columns, enum call_kind call,
+                            struct buffer *text, struct record *record)
+{
+	record->kind = RECORD_CALL;
+	record->call = (uint8_t)call;
+	record->resumed = columns->kind == BODY_RESUMED;
+	record->text_offset = text->length;
+	return parse_call(patterns, columns->arguments, text, record);
+}
+
+bool body_parse_mended(struct patterns *patterns, struct slice body, enum call_kind call, struct buffer *text,
+                       struct record *record)
+{
+	struct columns columns;
+	columns_parse_body(body, &columns);
+	return parse_call_body(patterns, &columns, call, text, record);
+}
+
 void body_parse(struct patterns *patterns, const struct columns *columns, enum call_kind call,
                 struct buffer *text, struct record *record)
 {
-	record->text_offset = text->length;
 	if (columns->kind == BODY_SIGNAL) {
 		record->kind = (uint8_t)parse_signal(patterns, columns->arguments, record);
 		return;
@@ -315,11 +343,7 @@ void body_parse(struct patterns *patterns, const struct columns *columns, enum c
 		record->kind = (uint8_t)parse_death(patterns, columns->body, record);
 		return;
 	}
-
-	record->kind = RECORD_CALL;
-	record->call = (uint8_t)call;
-	record->resumed = columns->kind == BODY_RESUMED;
-	if (parse_call(patterns, columns->arguments, text, record))
+	if (parse_call_body(patterns, columns, call, text, record) && !record->has_doubtful_end)
 		return;
 	record->kind = RECORD_CUT_CALL;
 	text->length = record->text_offset;

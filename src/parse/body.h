@@ -5,10 +5,15 @@
 
 /**
  * Fills in `record`, whose `tid` and `stamp` are set, and appends what text it needs to `text`. A call that
- * lacks its end becomes a RECORD_CUT_CALL, and anything else that cannot be read a RECORD_UNREADABLE.
+ * lacks its end, or has a doubtful one, becomes a RECORD_CUT_CALL, and anything else that cannot be read a
+ * RECORD_UNREADABLE.
  */
 void body_parse(struct patterns *patterns, const struct columns *columns, enum call_kind call,
                 struct buffer *text, struct record *record);
+
+/** The same for the joined pieces of a cut call, whose end is not doubted. False if it still has none. */
+bool body_parse_mended(struct patterns *patterns, struct slice body, enum call_kind call, struct buffer *text,
+                       struct record *record);
 
 struct call_end {
 	enum outcome outcome;
@@ -19,3 +24,5 @@ struct call_end {
 
 /** Finds the result, or the marker that stands in for it, at the end of `text`. */
 bool body_parse_call_end(struct patterns *patterns, struct slice text, struct call_end *end);
+/** Whether the parenthesis before the result closes one that lies after `from`, and so not the call's own. */
+bool body_end_is_doubtful(const struct call_end *end, const char *from);

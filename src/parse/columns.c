@@ -2,8 +2,6 @@
 
 #include "event/event.h"
 
-#define PID_DIGIT_LIMIT 7
-
 static inline int64_t take_fraction(struct cursor *cur)
 {
 	static const int32_t scale[] = {0, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};

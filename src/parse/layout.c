@@ -111,6 +111,19 @@ static bool has_frames(struct slice text)
 	return found;
 }
 
+/* These never go into a file that -o names. */
+static bool has_attach_message(struct slice text)
+{
+	if (!slice_find(text, "strace: Process "))
+		return false;
+	struct regex *message = pattern_compile(PATTERN_ATTACH_MESSAGE);
+	bool found = false;
+	for (struct slice line; !found && slice_split(&text, '\n', &line);)
+		found = regex_matches(message, slice_trim(line));
+	regex_destroy(message);
+	return found;
+}
+
 bool layout_detect(struct slice text, bool is_last, struct layout *layout)
 {
 	*layout = (struct layout){.decorated = wrappers_has_decoration(text)};
@@ -136,6 +149,7 @@ bool layout_detect(struct slice text, bool is_last, struct layout *layout)
 	VECTOR_FREE(&samples);
 
 	count_votes(&votes, layout);
+	layout->has_glued_pids = layout->pid_column && has_attach_message(text);
 	layout->has_stacks = votes.lines && has_frames(text);
 	if (votes.lines &&
 	    (is_last || layout->clock != CLOCK_ABSENT || votes.has_exec || votes.lines >= CONVINCING_COUNT))

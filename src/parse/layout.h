@@ -6,6 +6,7 @@
 
 /** March 1973. No clock is set earlier on purpose, and no delta is that long. */
 #define EARLIEST_EPOCH (INT64_C(100000000) * 1000000000)
+#define PID_DIGIT_LIMIT 7
 /** -f prints its pids left-aligned in this many columns. */
 #define PID_WIDTH 5
 
@@ -23,10 +24,19 @@ struct layout {
 	uint8_t least_decimals;
 	bool pid_column;   /* "1234 ", as -f -o writes it */
 	bool pid_brackets; /* "[pid 1234] " was seen, as on standard error */
+	/* --always-show-pid on standard error: a program's output can run into the pid column. */
+	bool has_glued_pids;
 	bool has_stacks, has_other_calls;
 	bool decorated; /* see wrappers_has_decoration() */
 	char *wrapper;  /* a pattern for what a CI system or the like put before every line, or NULL */
 };
+
+/** Whether a program's output may come before a line's columns, which then do not tell its task by themselves.
+ */
+static inline bool layout_is_shared(const struct layout *layout)
+{
+	return !layout->pid_column || layout->has_glued_pids;
+}
 
 /** False if `text` has no strace lines. Unless it `is_last`, a few doubtful ones do not count. */
 bool layout_detect(struct slice text, bool is_last, struct layout *layout);

@@ -28,7 +28,7 @@ void line_parser_init(struct line_parser *parser, const struct layout *layout, b
 {
 	const char *words[SCAN_WORD_LIMIT] = {"xecv", "lone", "fork", "exit", "wait", "+++ ", "--- "};
 	size_t count = 7;
-	if (!layout->pid_column)
+	if (layout_is_shared(layout))
 		words[count++] = "Proc"; /* Process 12 attached */
 	if (layout->has_stacks)
 		words[count++] = "cmas"; /* rt_sigprocmask */
@@ -118,11 +118,24 @@ static bool is_pid_column(struct slice text)
 	       cursor_at_end(&cur);
 }
 
+/* Where a pid column that ends at `end` may begin. Which of the digits are the pid is settled in speakers.c. */
+static const char *start_of_glued_pid(const char *line, const char *end)
+{
+	while (end > line && end[-1] == ' ')
+		end--;
+	const char *name = end > line && end[-1] == '>' ? memrchr(line, '<', (size_t)(end - line)) : NULL;
+	const char *start = end = name ? name : end;
+	while (start > line && is_digit(start[-1]) && end - start < PID_DIGIT_LIMIT)
+		start--;
+	return start;
+}
+
 /* On standard error, strace's line may follow program output that had no newline. */
 static bool parse_buried_columns(const struct walk *walk, struct slice line, struct columns *columns)
 {
+	const struct layout *layout = walk->parser->layout;
 	struct slice first = slice_take(slice_trim(line), 2);
-	if (walk->parser->layout->pid_column || slice_is(first, "> ") || slice_is(first, "| "))
+	if (!layout_is_shared(layout) || slice_is(first, "> ") || slice_is(first, "| "))
 		return false;
 	struct slice rest = line;
 	for (int tries = 0; tries < 8; tries++) {
@@ -131,11 +144,12 @@ static bool parse_buried_columns(const struct walk *walk, struct slice line, str
 			return false;
 		struct slice found = regex_group(match, 0);
 		/* A run with -f was added to one without. Its tasks must not be taken for one. */
-		if (is_pid_column(slice_between(line.data, found.data)))
+		if (!layout->pid_column && is_pid_column(slice_between(line.data, found.data)))
 			return false;
-		if (columns_parse(walk->parser->layout, slice_between(found.data, slice_end(line)), columns) &&
-		    columns->kind != BODY_UNKNOWN)
-			return count_quotes(slice_between(line.data, found.data)) % 2 == 0;
+		const char *start = layout->pid_column ? start_of_glued_pid(line.data, found.data) : found.data;
+		if (columns_parse(layout, slice_between(start, slice_end(line)), columns) &&
+		    columns->kind != BODY_UNKNOWN && (!layout->pid_column || columns->tid != TID_UNNAMED))
+			return count_quotes(slice_between(line.data, start)) % 2 == 0;
 		rest = slice_between(slice_end(found), slice_end(line));
 	}
 	return false;
@@ -208,7 +222,7 @@ static void visit_other_line(struct walk *walk, struct slice line)
 		stray->is_stamped = patterns_match(&walk->parser->patterns, PATTERN_STAMPED_EVENT, line);
 		locate(walk, line, stray);
 	} else if (walk->may_be_cut && body_parse_call_end(&walk->parser->patterns, line, &end)) {
-		add_text_record(walk, RECORD_TAIL, line);
+		add_text_record(walk, RECORD_TAIL, line)->has_doubtful_end = body_end_is_doubtful(&end, line.data);
 	}
 }
 

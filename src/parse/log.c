@@ -69,7 +69,7 @@ static struct error *read_opened_log(struct log *log)
 	TRY(find_layout(log));
 
 	CLEANUP(assembler_deinit) struct assembler assembler;
-	assembler_init(&assembler, request->sink, request->stacks, !log->layout.pid_column, log->facts);
+	assembler_init(&assembler, request->sink, request->stacks, &log->layout, log->facts);
 	struct pipeline *pipeline = pipeline_create(&log->blocks, &log->first, &log->layout, request->wants_calls,
 	                                            request->uses_second_thread);
 	struct error *error = assemble(log, pipeline, &assembler);

@@ -28,9 +28,9 @@ static const char *const sources[PATTERN_COUNT] = {
         "^(?:\\{?(?:child_stack=[^,]*+, )?(?:.*?flags=)|(?=0x[0-9a-f]++(?:, \\w++){3}))([^,}]*+)",
 
     /* The arguments of wait4 or waitpid from the status on, perhaps after a program's stray output. */
-    [PATTERN_WAIT_STATUS] = "^.*?(?:\\[\\{WIFEXITED\\(s\\) && WEXITSTATUS\\(s\\) == (\\d++)[^,]*+"
-                            "|\\[\\{WIFSIGNALED\\(s\\) && WTERMSIG\\(s\\) == (\\w++)[^,]*+"
-                            "|(\\[\\{WIF)[^,]*+|NULL|0x[0-9a-f]++)"
+    [PATTERN_WAIT_STATUS] = "^.*?(?:\\[\\{?WIFEXITED\\(s\\) && WEXITSTATUS\\(s\\) == (\\d++)[^,]*+"
+                            "|\\[\\{?WIFSIGNALED\\(s\\) && WTERMSIG\\(s\\) == (\\w++)[^,]*+"
+                            "|(\\[\\{?WIF)[^,]*+|NULL|0x[0-9a-f]++)"
                             ", " NAMED "([^,]*+)"
                             "(?:, " NAMED "\\{ru_utime=" TIMEVAL ", ru_stime=" TIMEVAL ")?",
 

@@ -50,7 +50,9 @@ struct record {
 	uint8_t call;    /* enum call_kind */
 	uint8_t outcome; /* enum outcome */
 	bool resumed : 1;
-	bool ends_log : 1;   /* of a cut or unreadable line: no newline followed it */
+	bool ends_log : 1; /* of a cut or unreadable line: no newline followed it */
+	/* Of a cut call or a tail: it ends like a call, but as a program's own "f(x) = 0" would. */
+	bool has_doubtful_end : 1;
 	bool is_stamped : 1; /* of a stray event: it has a time of some kind, so it is no prose */
 	int32_t tid;
 	int64_t stamp;     /* as printed, or for -r summed since the batch began; clock.h makes it absolute */

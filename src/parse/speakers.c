@@ -69,6 +69,14 @@ int32_t speakers_peek(const struct speakers *speakers)
 	return speaker ? speaker->tid : TID_UNNAMED;
 }
 
+int32_t speakers_unglue(const struct speakers *speakers, int32_t number)
+{
+	for (int32_t modulus = 10000000; modulus > 1; modulus /= 10)
+		if (number % modulus && idmap_get(&speakers->by_tid, number % modulus))
+			return number % modulus;
+	return number;
+}
+
 static struct speaker *identify_bare(struct speakers *speakers, const struct record *record)
 {
 	bool ends_an_exit = record->kind == RECORD_DEATH ||
@@ -92,7 +100,7 @@ static struct speaker *identify_bare(struct speakers *speakers, const struct rec
 
 /* Whether a record with a pid that nothing introduced comes from the task that has been speaking bare. */
 static bool is_first_task(struct speakers *speakers, const struct speaker *first, const struct record *record,
-                          const struct record *end)
+                          struct records_ahead ahead)
 {
 	if (first->open_call != CALL_OTHER)
 		return record->resumed && record->call == first->open_call;
@@ -101,7 +109,7 @@ static bool is_first_task(struct speakers *speakers, const struct speaker *first
 
 	speakers->guessed |= !speakers->saw_fork;
 	bool is_lowest = record->tid < speakers->lowest_tid;
-	for (const struct record *later = record; later < end; later++) {
+	for (const struct record *later = ahead.start; later < ahead.end; later++) {
 		if (record_reported_dead(later) == record->tid || record_forked_task(later) == record->tid)
 			return false;
 		is_lowest &= later->tid == TID_UNNAMED || later->tid >= record->tid;
@@ -122,7 +130,7 @@ static void name_first_task(struct speakers *speakers, int32_t tid)
 	idmap_put(&speakers->by_tid, tid, speaker);
 }
 
-int32_t speakers_identify(struct speakers *speakers, const struct record *record, const struct record *end,
+int32_t speakers_identify(struct speakers *speakers, const struct record *record, struct records_ahead ahead,
                           bool *names_first_task)
 {
 	struct speaker *speaker;
@@ -130,8 +138,8 @@ int32_t speakers_identify(struct speakers *speakers, const struct record *record
 		speaker = identify_bare(speakers, record);
 	} else {
 		const struct speaker *first = idmap_get(&speakers->by_tid, TID_UNNAMED);
-		*names_first_task =
-		    first && !idmap_get(&speakers->by_tid, record->tid) && is_first_task(speakers, first, record, end);
+		*names_first_task = first && !idmap_get(&speakers->by_tid, record->tid) &&
+		                    is_first_task(speakers, first, record, ahead);
 		if (*names_first_task)
 			name_first_task(speakers, record->tid);
 		speaker = obtain(speakers, record->tid);

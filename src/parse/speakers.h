@@ -17,15 +17,22 @@ struct speakers {
 	bool guessed; /* nothing but the order of pids told which one is the first task */
 };
 
+/** A record and those that follow it in its batch. */
+struct records_ahead {
+	const struct record *start, *end;
+};
+
 void speakers_init(struct speakers *speakers);
 void speakers_deinit(struct speakers *speakers);
 
 /**
  * The task of a record with columns. Sets `*names_first_task` if this record shows that the task known so far
- * as TID_UNNAMED has that id. The records from `record` up to `end` may be looked at.
+ * as TID_UNNAMED has that id.
  */
-int32_t speakers_identify(struct speakers *speakers, const struct record *record, const struct record *end,
+int32_t speakers_identify(struct speakers *speakers, const struct record *record, struct records_ahead ahead,
                           bool *names_first_task);
+/** The live task whose id is the last digits of `number`, the more the better; else `number`. */
+int32_t speakers_unglue(const struct speakers *speakers, int32_t number);
 /** The task that a bare line would belong to, without learning anything from it. */
 int32_t speakers_peek(const struct speakers *speakers);
 /** Learns who came and went from a whole record, whose `tid` is what speakers_identify() gave. */

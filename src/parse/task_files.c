@@ -251,7 +251,7 @@ struct error *read_task_files(const struct run *run, const struct parse_request 
 		idmap_put(&merge.by_tid, file->tid, file);
 
 	CLEANUP(assembler_deinit) struct assembler assembler;
-	assembler_init(&assembler, request->sink, request->stacks, false, facts);
+	assembler_init(&assembler, request->sink, request->stacks, NULL, facts);
 	TRY(merge_files(&merge, &assembler));
 	reader_finish(&assembler, merge.clock, facts);
 	return NULL;

@@ -231,6 +231,12 @@ def test_an_old_log_is_read():
     assert (rows['job']['duration_ns'], rows['job']['exit_code'], rows['sh']['self_ns']) == (2 * S, 4, 3 * S)
 
 
+def test_an_old_wait_status_has_no_braces():
+    wait = 'wait4(-1, [WIFEXITED(s) && WEXITSTATUS(s) == 4], 0, NULL) = 11'
+    rows = by_name((10, 0, execve('sh')), (10, 1, FORK(11)), (11, 1, execve('job')), (10, 3, wait))
+    assert rows['job']['exit_code'] == 4
+
+
 def test_selinux_contexts_are_passed_over():
     context = '[unconfined_u:unconfined_r:unconfined_t:s0]'
     document = all_execs(
