@@ -3,12 +3,7 @@
 #include "compare_parts.h"
 
 #define SECONDS_PER_HOUR 3600
-/* What starting one more program can cost its parent, when both are traced on a busy machine. */
-#define LAUNCH_COST_NS (20.0 * NS_PER_MS)
 #define STEPS_WITH_SENSITIVITY 5
-/* A stage that gained more than this many times what its pipeline's culprit did is slower in its own right. */
-#define MOST_COMPANION_GROWTH 1.25
-#define COMPANIONS_NAMED 5
 
 struct comparison {
 	struct pairs pairs;
@@ -96,151 +91,6 @@ static void judge_pair(const struct comparison *comparison, struct pair *pair)
 		pair->under = find_under(comparison, pair, pair->outcome.metric);
 }
 
-static bool has_level(const struct pair *pair, enum finding_level level)
-{
-	return pair->outcome.fired && pair->level == level;
-}
-
-static void fold_ancestor(struct pair *ancestor, struct pair *pair)
-{
-	double added = pair->outcome.after - pair->outcome.before;
-	double own = ancestor->outcome.after - ancestor->outcome.before;
-	if (ancestor == pair || ancestor->outcome.rule == RULE_MEMORY)
-		return;
-	if (ancestor->outcome.rule == RULE_COUNT) {
-		ancestor->is_folded |= own <= added;
-	} else if (own <= added * LAUNCH_COST_NS && !ancestor->is_folded) {
-		ancestor->is_folded = true;
-		pair->fed = ancestor;
-	}
-}
-
-/* More execs of one program mean more of its wrappers, and more time in whatever forks them: that is one
- * finding. */
-static void fold_ancestors(struct pairs *pairs)
-{
-	CLEANUP(map_deinit) struct map risen = {0};
-	VECTOR_EACH(pair, pairs)
-		if (pair->outcome.fired && pair->level != FINDING_IMPROVEMENT)
-			*(struct pair **)map_obtain(&risen, pair->label, sizeof(pair)) = pair;
-	VECTOR_EACH(pair, pairs) {
-		if (!has_level(pair, FINDING_FAILURE) || pair->outcome.rule != RULE_COUNT || pair->is_folded)
-			continue;
-		struct slice rest = pair->under, label;
-		while (slice_split(&rest, '>', &label)) {
-			struct pair **ancestor = map_find(&risen, slice_trim(label));
-			if (ancestor)
-				fold_ancestor(*ancestor, pair);
-		}
-	}
-}
-
-static bool fails_on_time(const struct pair *pair)
-{
-	return has_level(pair, FINDING_FAILURE) && !pair->is_folded &&
-	       (pair->outcome.metric == METRIC_SELF || pair->outcome.metric == METRIC_CPU);
-}
-
-static struct pair **culprit_of_pipeline(struct map *culprits, const struct pair *pair)
-{
-	const struct step *pacer = pair_pacer(pair);
-	return map_obtain(culprits, pacer ? map_key(pacer) : pair->label, sizeof(pair));
-}
-
-/* CPU time tells the stage that worked from those that waited. Failing that, a new stage or the first to end.
- */
-static int suspicion(const struct pair *pair)
-{
-	double worked = pair->new.of[METRIC_CPU].count ? pair_growth(pair, METRIC_CPU) : 0;
-	return 4 * (3 * worked > pair_growth(pair, METRIC_SELF)) + 2 * (pair->outcome.rule == RULE_NEW) +
-	       !pair_pacer(pair);
-}
-
-/* The other stages of a pipeline wait for the slow one: that is one finding. */
-static void fold_pipelines(struct pairs *pairs)
-{
-	CLEANUP(map_deinit) struct map culprits = {0};
-	VECTOR_EACH(pair, pairs) {
-		struct pair **culprit = fails_on_time(pair) ? culprit_of_pipeline(&culprits, pair) : NULL;
-		if (culprit && (!*culprit || suspicion(pair) > suspicion(*culprit)))
-			*culprit = pair;
-	}
-	VECTOR_EACH(pair, pairs) {
-		struct pair *culprit = fails_on_time(pair) ? *culprit_of_pipeline(&culprits, pair) : pair;
-		if (culprit == pair || pair->outcome.metric == METRIC_CPU || pair->outcome.rule == RULE_NEW ||
-		    pair_growth(pair, METRIC_SELF) > MOST_COMPANION_GROWTH * pair_growth(culprit, METRIC_SELF))
-			continue;
-		pair->is_folded = true;
-		pair->next_companion = culprit->companions;
-		culprit->companions = pair;
-	}
-}
-
-static void describe_companions(const struct pair *pair, struct buffer *out)
-{
-	size_t count = 0;
-	for (const struct pair *other = pair->companions; other; other = other->next_companion)
-		if (++count <= COMPANIONS_NAMED)
-			buffer_addf(out, "%s%s", count == 1 ? "; in step with it: " : ", ", other->label.data);
-	if (count > COMPANIONS_NAMED)
-		buffer_addf(out, " and %zu more", count - COMPANIONS_NAMED);
-}
-
-static void describe_outcome(const struct pair *pair, struct buffer *out)
-{
-	const struct outcome *outcome = &pair->outcome;
-	struct duration_text before = metric_format(outcome->metric, statistics_round(outcome->before));
-	struct duration_text after = metric_format(outcome->metric, statistics_round(outcome->after));
-	if (outcome->rule == RULE_COUNT) {
-		double growth = pair_growth(pair, METRIC_SELF);
-		buffer_addf(out, "%s -> %s execs (%s%s)", before.text, after.text, growth < 0 ? "" : "+",
-		            duration_format(statistics_round(growth)).text);
-	} else if (outcome->rule == RULE_NEW) {
-		buffer_addf(out, pair->new.samples ? "is new, self time %s" : "is gone, self time was %s",
-		            pair->new.samples ? after.text : before.text);
-	} else {
-		buffer_addf(out, "%s %s -> %s", metric_name(outcome->metric), before.text, after.text);
-		if (outcome->before > 0)
-			buffer_addf(out, " (%+.0f%%)", 100 * (outcome->after / outcome->before - 1));
-	}
-}
-
-static bool is_renamed(const struct pair *pair)
-{
-	return pair->old_step && !slice_equals(map_key(pair->old_step), pair->label);
-}
-
-/* `size` is the number of labels that the pair stands for. */
-static void report_pair(const struct comparison *comparison, const struct pair *pair, size_t size)
-{
-	const struct outcome *outcome = &pair->outcome;
-	AUTO_BUFFER struct buffer change = {0};
-	describe_outcome(pair, &change);
-	if (size > 1)
-		buffer_addf(&change, ", over %zu labels", size);
-	if (is_renamed(pair))
-		buffer_addf(&change, "; it was %s", map_key(pair->old_step).data);
-	if (pair->fed)
-		buffer_addf(
-		    &change, "; %s itself +%s", pair->fed->label.data,
-		    duration_format(statistics_round(pair->fed->outcome.after - pair->fed->outcome.before)).text);
-	describe_companions(pair, &change);
-	if (pair->level == FINDING_WARNING)
-		buffer_addf(&change, "; only a warning, since %s", comparison->why_slower_warns);
-
-	bool is_gone = outcome->rule == RULE_NEW && !pair->new.samples,
-	     is_new = outcome->rule == RULE_NEW && !is_gone;
-	struct finding finding = {pair->level,
-	                          is_gone ? "gone" : comparison_rule_name(outcome->rule),
-	                          outcome->metric,
-	                          is_new ? UNKNOWN : statistics_round(outcome->before),
-	                          is_gone ? UNKNOWN : statistics_round(outcome->after),
-	                          fabs(pair_growth(pair, METRIC_SELF))};
-	if (pair->level == FINDING_IMPROVEMENT && (outcome->rule == RULE_GROSS || outcome->rule == RULE_SLOWER))
-		finding.rule = "faster";
-	verdict_add(comparison->verdict, finding, pair->label, pair->under, "%s", buffer_string(&change));
-}
-
 static void report_rename(const struct comparison *comparison, const struct pair *pair)
 {
 	double before = pair->old.of[METRIC_SELF].typical, after = pair->new.of[METRIC_SELF].typical;
@@ -295,7 +145,7 @@ static void judge_group(const struct comparison *comparison, const struct group 
 	bool is_spread = 2 * group->largest_growth <= pair_growth(&pair, METRIC_SELF);
 	if (pair.outcome.fired && group->size > 1 &&
 	    (pair.outcome.rule == RULE_COUNT || (is_spread && !counts_only && pair.outcome.rule != RULE_MEMORY)))
-		report_pair(comparison, &pair, group->size);
+		pair_add_finding(&pair, group->size, comparison->why_slower_warns, comparison->verdict);
 }
 
 /* Finds what is spread too thinly for any label to show: 200 more source files, or all of them a little slower.
@@ -304,7 +154,8 @@ static void judge_groups(const struct comparison *comparison, bool whole_run)
 {
 	CLEANUP(map_deinit) struct map groups = {0};
 	VECTOR_EACH(pair, &comparison->pairs) {
-		if (pair->has_own_thresholds || has_level(pair, FINDING_FAILURE) || has_level(pair, FINDING_WARNING))
+		if (pair->has_own_thresholds || pair_has_level(pair, FINDING_FAILURE) ||
+		    pair_has_level(pair, FINDING_WARNING))
 			continue;
 		struct slice name = whole_run ? SLICE(VERDICT_WHOLE_RUN) : pair_program(pair);
 		group_add(comparison, map_obtain(&groups, name, sizeof(struct group)), pair);
@@ -361,15 +212,14 @@ static void judge_all(struct comparison *comparison)
 {
 	VECTOR_EACH(pair, &comparison->pairs)
 		judge_pair(comparison, pair);
-	fold_ancestors(&comparison->pairs);
-	fold_pipelines(&comparison->pairs);
+	pairs_fold(&comparison->pairs);
 	VECTOR_EACH(pair, &comparison->pairs) {
 		if (pair->outcome.fired && !pair->is_folded)
-			report_pair(comparison, pair, 1);
-		else if (is_renamed(pair))
+			pair_add_finding(pair, 1, comparison->why_slower_warns, comparison->verdict);
+		else if (pair_is_renamed(pair))
 			report_rename(comparison, pair);
 		if (comparison->verdict->counts[FINDING_DETECTABLE] < STEPS_WITH_SENSITIVITY &&
-		    !has_level(pair, FINDING_FAILURE))
+		    !pair_has_level(pair, FINDING_FAILURE))
 			report_sensitivity(comparison, pair);
 	}
 	judge_groups(comparison, false);
@@ -382,7 +232,7 @@ static bool have_common_ground(const struct comparison *comparison)
 {
 	double renamed = 0;
 	VECTOR_EACH(pair, &comparison->pairs) {
-		if (is_renamed(pair))
+		if (pair_is_renamed(pair))
 			renamed += fmin(pair->old.of[METRIC_SELF].typical, pair->new.of[METRIC_SELF].typical);
 		else if (pair->old_step && pair->new_step)
 			return true;

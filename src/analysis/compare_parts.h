@@ -1,4 +1,4 @@
-/* What the parts of a comparison share: compare_pairs.c matches, compare_rules.c judges, compare.c reports. */
+/* What the parts of a comparison share. compare.c has them match, judge, fold and word, in that order. */
 #pragma once
 #include "analysis/compare.h"
 #include "statistics.h"
@@ -28,7 +28,7 @@ struct pair {
 	struct threshold thresholds[COMPARISON_RULES];
 	bool has_own_thresholds;
 
-	/* Set by compare.c. */
+	/* Set by judging and folding. */
 	enum finding_level level; /* if the outcome fired */
 	struct outcome outcome;
 	struct slice under;
@@ -61,6 +61,16 @@ static inline double pair_growth(const struct pair *pair, enum metric metric)
 	return pair->new.of[metric].typical - pair->old.of[metric].typical;
 }
 
+static inline bool pair_has_level(const struct pair *pair, enum finding_level level)
+{
+	return pair->outcome.fired && pair->level == level;
+}
+
+static inline bool pair_is_renamed(const struct pair *pair)
+{
+	return pair->old_step && !slice_equals(map_key(pair->old_step), pair->label);
+}
+
 /** The step that this one spent most of its new time in step with, as in a pipeline; or NULL. */
 static inline const struct step *pair_pacer(const struct pair *pair)
 {
@@ -78,3 +88,9 @@ struct outcome rules_near_miss(const struct pair *pair, const struct backdrop *b
 /** How many times slower the step would have to be for a rule to fire; 0 if none ever would. */
 double rules_detectable_factor(const struct pair *pair, const struct threshold *thresholds,
                                const struct backdrop *backdrop);
+
+/** Marks the findings that only follow from another: those of ancestors, and of a pipeline's other stages. */
+void pairs_fold(struct pairs *pairs);
+/** For a pair whose outcome fired. `size` is the number of labels that it stands for. */
+void pair_add_finding(const struct pair *pair, size_t size, const char *why_slower_warns,
+                      struct verdict *verdict);
