@@ -47,6 +47,12 @@ static struct error *check_usage(const struct record_settings *settings, const s
 		return error_format("no command to record; try `exectime record -- make`");
 	if (strcmp(settings->log_path, "-") == 0)
 		return error_format("the log cannot go to standard output, which is the command's; give -o a file");
+	static const char *const packed[] = {".gz", ".xz", ".zst"};
+	for (size_t i = 0; i < COUNT_OF(packed); i++)
+		if (slice_ends_with(slice_from_string(settings->log_path), packed[i]))
+			return error_format("the log is plain text, so it cannot be named '%s'; leave off the suffix, and "
+			                    "compress it afterwards",
+			                    settings->log_path);
 	if (settings->frames == 0)
 		return error_format("--frames cannot be 0; leave out -k and --frames to take no stacks");
 	if (settings->repeat == 0)

@@ -214,6 +214,7 @@ def test_a_command_that_cannot_start_leaves_the_logs_alone(tmp_path, command, st
     ([], 'no command to record'),
     (['-o', '-', 'mkdir', 'ran'], 'standard output'),
     (['-o', 'missing/x.log', 'mkdir', 'ran'], "cannot write 'missing/x.log'"),
+    (['-o', 'x.log.gz', 'mkdir', 'ran'], 'compress it afterwards'),
     (['--repeat', '0', 'mkdir', 'ran'], '--repeat cannot be 0'),
     (['--repeat', '2', '-o', './', 'mkdir', 'ran'], 'cannot number its logs'),
     (['--frames', '0', 'mkdir', 'ran'], '--frames cannot be 0'),
