@@ -82,9 +82,14 @@ const struct symbol_table *object_symbols(struct object *object)
 	return &object->symbols;
 }
 
+static struct elf_file *file_with_lines(const struct object *object)
+{
+	return object->debug.file ? object->debug.file : object->file;
+}
+
 struct line_table *object_line_table(struct object *object)
 {
-	struct elf_file *file = object->debug.file ? object->debug.file : object->file;
+	struct elf_file *file = file_with_lines(object);
 	if (!object->has_line_table)
 		object->line_table.sections = (struct line_sections){elf_file_section(file, ".debug_line"),
 		                                                     elf_file_section(file, ".debug_line_str"),
@@ -95,7 +100,14 @@ struct line_table *object_line_table(struct object *object)
 
 bool object_has_lines(const struct object *object)
 {
-	return elf_file_facts(object->debug.file ? object->debug.file : object->file)->has_lines;
+	return elf_file_facts(file_with_lines(object))->has_lines;
+}
+
+/* GNU addr2line 2.40 cannot read gcc's 64-bit DWARF 5, and answers as if there were only symbols. */
+static bool lost_lines_to_dwarf64(const struct object *object)
+{
+	return object->gave_names && !object->gave_lines &&
+	       slice_starts_with(elf_file_section(file_with_lines(object), ".debug_info"), "\xff\xff\xff\xff");
 }
 
 /* When the object was last known to be the one that ran; INT64_MAX if its times say nothing. */
@@ -148,7 +160,7 @@ static const char *finish_names(struct name_list *list)
 void objects_add_warnings(const struct objects *objects, struct strings *warnings)
 {
 	struct map refused = {0}; /* reason -> struct name_list */
-	struct name_list stripped = {0}, touched = {0}, ambiguous = {0};
+	struct name_list stripped = {0}, touched = {0}, ambiguous = {0}, wide = {0};
 	for (const struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
 		if (!object->is_needed)
 			continue;
@@ -161,6 +173,8 @@ void objects_add_warnings(const struct objects *objects, struct strings *warning
 			add_name(&touched, object->path);
 		else if (object->has_ambiguous_lines)
 			add_name(&ambiguous, object->path);
+		else if (lost_lines_to_dwarf64(object))
+			add_name(&wide, object->path);
 	}
 
 	for (struct name_list *list = map_first(&refused); list; list = map_next(list)) {
@@ -185,6 +199,12 @@ void objects_add_warnings(const struct objects *objects, struct strings *warning
 		             "some frames in %s have no lines, since those of code that the linker discarded overlap "
 		             "them; link without --gc-sections, or with -no-pie",
 		             finish_names(&ambiguous));
+	if (wide.count)
+		strings_addf(warnings,
+		             "frames in %s have no lines, since addr2line cannot read its 64-bit DWARF; pass "
+		             "--addr2line llvm-addr2line, or build without -gdwarf64",
+		             finish_names(&wide));
+	buffer_deinit(&wide.text);
 	buffer_deinit(&ambiguous.text);
 	buffer_deinit(&stripped.text);
 	buffer_deinit(&touched.text);

@@ -18,7 +18,7 @@ struct object {
 	bool has_symbols, has_line_table;
 	bool is_identified; /* by the build id that the recorder noted */
 	bool is_needed;     /* the log itself does not name all its frames */
-	bool gave_lines, has_ambiguous_lines;
+	bool gave_names, gave_lines, has_ambiguous_lines;
 
 	/* Evidence from the log. */
 	size_t fitting, misfitting; /* addresses that do and do not follow a call */

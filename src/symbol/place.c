@@ -57,6 +57,7 @@ static void take_answer(void *context, struct source_locations answer)
 		answer = (struct source_locations){0};
 	}
 	place->answer = answer;
+	object->gave_names |= answer.count > 0;
 	if (answer.count && answer.items->line) {
 		object->gave_lines = true;
 		check_file(place);

@@ -208,6 +208,14 @@ def test_code_from_an_included_file_is_placed_there(tmp_path, flags):
             and frame['line']] == [(str(included), line) for _, line, _ in FORK_CALLS]
 
 
+def test_64_bit_dwarf_gives_lines_or_says_why_not(tmp_path):
+    program = build(tmp_path / 'launcher', '-gdwarf64')
+    log = trace(tmp_path / 'trace.log', program, 'fork')
+    assert (fork_calls(log) == FORK_CALLS) != bool(warnings_about(all_execs(log), '64-bit DWARF'))
+    assert fork_calls(log, '--addr2line', 'llvm-addr2line') == FORK_CALLS
+    assert not warnings_about(all_execs(log, '--addr2line', 'llvm-addr2line'), program)
+
+
 def more_code(text):
     return text.replace('\tpid_t child = fork();', '\tdone += 3;\n\tdone *= 5;\n\tpid_t child = fork();')
 
