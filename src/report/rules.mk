@@ -10,8 +10,9 @@ $(BUILD)/page.o: $(BUILD)/page.c
 
 lint: lint-page
 
-# Debian's eslint keeps its modules where only Debian's build of Node.js looks by itself.
+# Debian's eslint keeps its modules where only Debian's build of Node.js looks by itself. Its default
+# format needs packages that it only recommends.
 lint-page:
-	NODE_PATH=/usr/share/nodejs eslint --max-warnings 0 src/report/assets
+	NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 src/report/assets
 
 .PHONY: lint-page
