@@ -36,3 +36,5 @@ void blame_deinit(struct blame *blame);
 void blame_condense(struct blame *blame, size_t limit);
 /** Replaces the contents of `out` with what to call the row, and returns them. */
 struct slice blame_row_name(const struct blame_row *row, struct buffer *out);
+/** What JSON calls the kind of the row. */
+const char *blame_row_kind(const struct blame_row *row);

@@ -25,3 +25,9 @@ static inline struct slice buffer_slice(const struct buffer *buffer)
 {
 	return (struct slice){buffer->data ? buffer->data : "", buffer->length};
 }
+
+/** The ending of a regular noun after `count`. */
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}

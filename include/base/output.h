@@ -18,3 +18,5 @@ MUST_CHECK struct error *output_open(struct output *output, const char *path);
 MUST_CHECK struct error *output_commit(struct output *output);
 /** Drops what was not committed. Safe on a zeroed or committed output. */
 void output_deinit(struct output *output);
+/** /dev/stdout and its like may lead to a regular file, but mean the stream that the shell opened. */
+bool output_names_a_descriptor(const char *path);

@@ -2,6 +2,7 @@
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 struct slice {
@@ -65,6 +66,8 @@ static inline bool slice_ends_with(struct slice slice, const char *suffix)
 	return slice.length >= length && slice_is(slice_drop(slice, slice.length - length), suffix);
 }
 
+/** Ignoring the case of ASCII letters. */
+bool slice_is_any_case(struct slice slice, const char *text);
 /** The first occurrence, or NULL. */
 const char *slice_find(struct slice slice, const char *needle);
 /** The last occurrence, or NULL. */
@@ -75,6 +78,8 @@ int slice_compare(struct slice a, struct slice b);
 struct slice slice_trim(struct slice slice);
 /** What follows the last slash. */
 struct slice slice_basename(struct slice path);
+/** Removes a final ":NUMBER" or ":?". The line is 0 if it is unknown or absurd. */
+bool slice_drop_line_number(struct slice *text, uint32_t *line);
 /** Removes the text up to the next `separator`, and the separator, from `rest`. False once `rest` is empty. */
 bool slice_split(struct slice *rest, char separator, struct slice *part);
 /** A NUL-terminated copy for the caller to free. */

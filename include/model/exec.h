@@ -8,6 +8,8 @@
 #pragma once
 #include "event/event.h"
 
+#include "base/buffer.h"
+
 /** Where the forks of one launch were made, best evidence first. Any may be NULL. */
 struct launch_stacks {
 	const struct stack *fork;        /* the parent's, at the fork */
@@ -89,6 +91,10 @@ static inline struct slice exec_arguments(const struct exec *exec)
 {
 	return (struct slice){exec->text + exec->path_length + 1, exec->arguments_length};
 }
+
+/** Replaces the contents of `out` with the arguments joined by spaces, as patterns see them, and returns them.
+ */
+struct slice exec_join_arguments(const struct exec *exec, struct buffer *out);
 
 /** Whether strace showed only a prefix. From index 63 on, whether it did so for any of those. */
 static inline bool exec_argument_is_cut(const struct exec *exec, size_t index)

@@ -10,6 +10,7 @@ struct sites_report {
 	const struct sites *sites; /* finished */
 	size_t limit;
 	uint64_t selected_count;
+	bool redact; /* in Markdown */
 };
 
 void sites_write_text(const struct sites_report *report, const struct terminal *terminal);

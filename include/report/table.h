@@ -52,3 +52,5 @@ void table_write_text(const struct table *table, const struct terminal *terminal
                       const struct table_hooks *hooks);
 void table_write_markdown(const struct table *table, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
+/** Masks likely secrets in the columns of code. */
+void table_redact(struct table *table);

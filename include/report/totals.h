@@ -10,6 +10,7 @@ struct totals_report {
 	const struct totals *totals; /* finished */
 	size_t limit;
 	uint64_t selected_count;
+	bool redact; /* in Markdown */
 };
 
 void totals_write_text(const struct totals_report *report, const struct terminal *terminal);
@@ -22,7 +23,7 @@ void totals_fill_brief(const struct totals *totals, size_t limit, struct table *
 /** A table of groups that shows `shown_count` of `group_count`, and a blank line. Nothing if it has no rows. */
 void totals_write_table(const struct table *table, const struct table_hooks *hooks, size_t shown_count,
                         size_t group_count, const struct terminal *terminal);
-void totals_write_markdown_table(const struct table *table, FILE *out);
+void totals_write_markdown_table(struct table *table, bool redact, FILE *out);
 /** "Total 2.85s, 121 execs, 180 failed execs", and how many of them the filter selected if not all. */
 void totals_write_footer(const struct summary *summary, uint64_t selected_count,
                          const struct terminal *terminal);

@@ -2,10 +2,7 @@
 
 #include <inttypes.h>
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
+#include "base/buffer.h"
 
 static void advise_on_reading(const struct log_facts *log, struct strings *warnings)
 {

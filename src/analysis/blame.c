@@ -187,3 +187,12 @@ struct slice blame_row_name(const struct blame_row *row, struct buffer *out)
 		buffer_add_string(out, " (various)");
 	return buffer_slice(out);
 }
+
+const char *blame_row_kind(const struct blame_row *row)
+{
+	static const char *const kinds[] = {[BLAME_LABEL] = "label",
+	                                    [BLAME_PIPELINE] = "pipeline",
+	                                    [BLAME_PROGRAM] = "program",
+	                                    [BLAME_OTHER] = "other"};
+	return kinds[row->kind];
+}

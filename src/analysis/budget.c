@@ -143,13 +143,8 @@ static bool exec_matches(struct budget *budget, struct budget_rule *rule, const 
 	/* The path's own name counts too: the label of a script's interpreter does not show it. */
 	if (!rule->regex)
 		return path_matches(budget, rule, exec_path(exec));
-	struct buffer *line = &budget->command_line;
-	struct slice rest = exec_arguments(exec), argument;
-	for (line->length = 0; slice_split(&rest, '\0', &argument);) {
-		buffer_add(line, argument);
-		buffer_add_string(line, rest.length ? " " : "");
-	}
-	return text_matches(budget, rule, exec_path(exec)) || text_matches(budget, rule, buffer_slice(line));
+	return text_matches(budget, rule, exec_path(exec)) ||
+	       text_matches(budget, rule, exec_join_arguments(exec, &budget->command_line));
 }
 
 static bool matches(struct budget *budget, struct budget_rule *rule, const struct budget_subject *subject)
@@ -301,7 +296,7 @@ static void report(const struct budget_rule *rule, int64_t value, struct slice l
 	AUTO_BUFFER struct buffer change = {0};
 	struct duration_text amount = metric_format(rule->metric, value);
 	if (rule->metric == METRIC_COUNT)
-		buffer_addf(&change, "%s exec%s", amount.text, value == 1 ? "" : "s");
+		buffer_addf(&change, "%s exec%s", amount.text, plural((uint64_t)value));
 	else
 		buffer_addf(&change, "%s %s", metric_name(rule->metric), amount.text);
 	if (rule->kind == BUDGET_FORBID)

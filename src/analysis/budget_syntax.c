@@ -24,15 +24,10 @@ static const struct keyword keywords[] = {
     {"ignore", BUDGET_IGNORE, METRIC_COUNT},   {"threshold", BUDGET_THRESHOLD, METRIC_COUNT},
 };
 
-static bool is_spelled(struct slice word, const char *name)
-{
-	return word.length == strlen(name) && strncasecmp(word.data, name, word.length) == 0;
-}
-
 static const struct keyword *find_keyword(struct slice word)
 {
 	for (size_t i = 0; i < COUNT_OF(keywords); i++)
-		if (is_spelled(word, keywords[i].name))
+		if (slice_is_any_case(word, keywords[i].name))
 			return &keywords[i];
 	return NULL;
 }
@@ -84,7 +79,7 @@ static bool parse_size(struct slice text, int64_t *bytes)
 	if (!take_number(&cur, &number))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(units); i++) {
-		if (is_spelled(slice_trim(cursor_rest(&cur)), units[i].name)) {
+		if (slice_is_any_case(slice_trim(cursor_rest(&cur)), units[i].name)) {
 			*bytes = statistics_round(number * units[i].bytes);
 			return true;
 		}
@@ -145,7 +140,7 @@ static const char *amount_examples(enum metric metric)
 static struct error *parse_threshold(struct cursor *cur, struct budget_rule *rule)
 {
 	struct slice name = take_name(cur);
-	while (rule->adjusts < COMPARISON_RULES && !is_spelled(name, comparison_rule_name(rule->adjusts)))
+	while (rule->adjusts < COMPARISON_RULES && !slice_is_any_case(name, comparison_rule_name(rule->adjusts)))
 		rule->adjusts++;
 	if (rule->adjusts == COMPARISON_RULES)
 		return error_format("%s: '%.*s' has no threshold; give " RULE_NAMES, rule->origin, SLICE_ARGS(name));
@@ -156,7 +151,7 @@ static struct error *parse_threshold(struct cursor *cur, struct budget_rule *rul
 	struct threshold *threshold = &rule->threshold;
 	*threshold = (struct threshold){-1, -1};
 	struct cursor start = *cur;
-	threshold->is_off = is_spelled(take_word(cur, ""), "off");
+	threshold->is_off = slice_is_any_case(take_word(cur, ""), "off");
 	if (threshold->is_off)
 		return NULL;
 	*cur = start;

@@ -36,12 +36,7 @@ bool filter_accepts(struct filter *filter, const struct exec *exec)
 	if (!filter->wanted.count && !filter->unwanted.count)
 		return true;
 
-	struct buffer *line = &filter->command_line;
-	line->length = 0;
-	buffer_add(line, slice_take(exec_arguments(exec), exec->arguments_length - 1));
-	for (size_t i = 0; i < line->length; i++)
-		if (!line->data[i])
-			line->data[i] = ' ';
+	exec_join_arguments(exec, &filter->command_line);
 	return (!filter->wanted.count ||
 	        matches_any(filter, filter->wanted.items, filter->wanted.count, exec_path(exec))) &&
 	       !matches_any(filter, filter->unwanted.items, filter->unwanted.count, exec_path(exec));

@@ -2,8 +2,7 @@
 
 #define SOURCE_SUFFIXES                                                                                        \
 	"c cc cp cpp cxx c++ C cppm ixx h hh hpp hxx i ii m mm s S sx asm cu f for f77 f90 f95 f03 f08 F F90 d "   \
-	"adb "                                                                                                     \
-	"ads ll java kt scala hs ml mli swift vala pyx proto y yy l"
+	"adb ads ll java kt scala hs ml mli swift vala pyx proto y yy l"
 
 static bool is_source(struct slice path)
 {

@@ -66,7 +66,7 @@ void sample_add(struct sample *sum, const struct sample *part)
 			if (metric == METRIC_MEMORY)
 				sum->of[metric] = MAX(a, b);
 			else
-				sum->of[metric] = a == UNKNOWN || b == UNKNOWN ? UNKNOWN : duration_add(a, b);
+				sum->of[metric] = duration_add_known(a, b);
 		}
 	}
 }

@@ -11,11 +11,6 @@ void totals_deinit(struct totals *totals)
 	VECTOR_FREE(&totals->rows);
 }
 
-static int64_t add_if_known(int64_t sum, int64_t part)
-{
-	return sum == UNKNOWN || part == UNKNOWN ? UNKNOWN : duration_add(sum, part);
-}
-
 void totals_add(struct totals *totals, const struct exec *exec)
 {
 	struct slice name = (totals->by_label ? label_of : label_program)(exec, &totals->name);
@@ -23,8 +18,8 @@ void totals_add(struct totals *totals, const struct exec *exec)
 	total->count++;
 	total->wall_ns = duration_add(total->wall_ns, exec->duration_ns);
 	total->max_ns = MAX(total->max_ns, exec->duration_ns);
-	total->self_ns = add_if_known(total->self_ns, exec->self_ns);
-	total->cpu_ns = add_if_known(total->cpu_ns, exec->cpu_ns);
+	total->self_ns = duration_add_known(total->self_ns, exec->self_ns);
+	total->cpu_ns = duration_add_known(total->cpu_ns, exec->cpu_ns);
 	total->has_unfinished |= exec->fate.kind == END_UNKNOWN;
 	if (totals->wants_medians)
 		VECTOR_PUSH(&total->durations, exec->duration_ns);

@@ -21,7 +21,7 @@ static int64_t unit_ns(struct slice name)
 	    {"min", 60 * NS_PER_SECOND}, {"h", 3600 * NS_PER_SECOND},
 	};
 	for (size_t i = 0; i < COUNT_OF(units); i++)
-		if (name.length == strlen(units[i].name) && strncasecmp(name.data, units[i].name, name.length) == 0)
+		if (slice_is_any_case(name, units[i].name))
 			return units[i].ns;
 	return 0;
 }
@@ -111,5 +111,5 @@ int64_t duration_now(void)
 {
 	struct timespec now;
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	return duration_from_timespec(now);
 }

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/slice.h"
+
 static char *draft_name(const char *path, unsigned attempt)
 {
 	AUTO_FREE char *copy = xstrdup(path);
@@ -42,6 +44,13 @@ static int open_draft(struct output *output)
 	return descriptor >= 0 ? descriptor : name_draft(output, -1);
 }
 
+bool output_names_a_descriptor(const char *path)
+{
+	struct slice name = slice_from_string(path);
+	return slice_starts_with(name, "/dev/std") || slice_starts_with(name, "/dev/fd/") ||
+	       (slice_starts_with(name, "/proc/") && slice_find(name, "/fd/"));
+}
+
 struct error *output_open(struct output *output, const char *path)
 {
 	*output = (struct output){0};
@@ -52,9 +61,7 @@ struct error *output_open(struct output *output, const char *path)
 
 	struct stat old;
 	bool exists = stat(path, &old) == 0;
-	/* /dev/stdout may lead to a regular file, but it means the descriptor that the shell opened. */
-	bool is_descriptor = strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0;
-	output->replaces = !is_descriptor && (!exists || S_ISREG(old.st_mode));
+	output->replaces = !output_names_a_descriptor(path) && (!exists || S_ISREG(old.st_mode));
 	output->path = exists && output->replaces ? realpath(path, NULL) : NULL;
 	if (!output->path)
 		output->path = xstrdup(path);

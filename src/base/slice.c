@@ -1,9 +1,15 @@
 #include "base/slice.h"
 
 #include "base/alloc.h"
+#include "base/cursor.h"
 
 /* memmem fills a table before it looks, which costs more than searching this much without one. */
 #define SHORT_TEXT 128
+
+bool slice_is_any_case(struct slice slice, const char *text)
+{
+	return slice.length == strlen(text) && (!slice.length || strncasecmp(slice.data, text, slice.length) == 0);
+}
 
 const char *slice_find(struct slice slice, const char *needle)
 {
@@ -53,6 +59,20 @@ struct slice slice_basename(struct slice path)
 {
 	const char *slash = path.length ? memrchr(path.data, '/', path.length) : NULL;
 	return slash ? slice_between(slash + 1, slice_end(path)) : path;
+}
+
+bool slice_drop_line_number(struct slice *text, uint32_t *line)
+{
+	const char *colon = slice_find_last(*text, ":");
+	if (!colon)
+		return false;
+	struct cursor cur = {colon + 1, slice_end(*text)};
+	int64_t value = 0;
+	if (!(cursor_skip_char(&cur, '?') || cursor_decimal(&cur, &value)) || !cursor_at_end(&cur))
+		return false;
+	*line = value <= UINT32_MAX ? (uint32_t)value : 0;
+	*text = slice_between(text->data, colon);
+	return true;
 }
 
 bool slice_split(struct slice *rest, char separator, struct slice *part)

@@ -3,6 +3,7 @@
 
 #include "base/output.h"
 #include "command.h"
+#include "files.h"
 #include "gate_input.h"
 
 struct settings {
@@ -39,7 +40,7 @@ static struct error *run(const void *untyped_settings, const struct arguments *o
 {
 	(void)status;
 	const struct settings *settings = untyped_settings;
-	TRY(gate_check_output(settings->output, operands));
+	TRY(files_check_output(settings->output, operands));
 	CLEANUP(budget_deinit) struct budget no_budget = {0};
 	struct gate_input input = {&settings->gate, &no_budget, .is_compared = true};
 	struct error *error = save(settings, operands, &input);

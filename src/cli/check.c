@@ -2,6 +2,7 @@
 #include "analysis/compare.h"
 #include "base/output.h"
 #include "command.h"
+#include "files.h"
 #include "gate_input.h"
 #include "report/verdict.h"
 
@@ -31,12 +32,11 @@ struct settings {
 
 static const struct option_spec comparison_specs[] = {
     {"baseline", 0, OPTION_TEXTS, FIELD(baselines), "FILE_OR_RUN",
-     "the old side: a file from `exectime baseline`, a run, or a quoted wildcard such as 'old/*.log'; may be "
-     "repeated"},
+     "the old side: a file from `exectime baseline`, a run, or a quoted wildcard such as 'old/*.log'; "
+     "may be repeated"},
     {"threshold", 0, OPTION_TEXTS, FIELD(thresholds), "TEXT",
-     "change the rule count, new, gross, slower or memory, as in 'slower 30% 100ms' or 'gross off ld *'; may "
-     "be "
-     "repeated"},
+     "change the rule count, new, gross, slower or memory, as in 'slower 30% 100ms' or 'gross off ld *'; "
+     "may be repeated"},
     {"slower", 0, OPTION_CHOICE, FIELD(compare.slower), "auto|fail|warn",
      "what a small slowdown does (default: fail if the sides were recorded in the same hour, else warn)"},
     {"same-runner", 0, OPTION_FLAG, FIELD(compare.same_runner), NULL,
@@ -53,8 +53,7 @@ static const struct option_spec budget_specs[] = {
     {"budget", 0, OPTION_TEXTS, FIELD(budgets), "FILE", "read rules from a file; may be repeated"},
     {"rule", 0, OPTION_TEXTS, FIELD(rules), "LINE",
      "one line of a budget, such as 'max-self 5s cc1', 'max-count 40 sed', 'forbid curl' or 'ignore sleep'; "
-     "may be "
-     "repeated"},
+     "may be repeated"},
     {0},
 };
 
@@ -170,9 +169,9 @@ static struct error *check_outputs(const struct settings *settings, const struct
 {
 	const struct arguments *inputs[] = {operands, &settings->baselines, &settings->budgets};
 	for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-		TRY(gate_check_output(settings->output, inputs[i]));
+		TRY(files_check_output(settings->output, inputs[i]));
 		for (enum format format = 0; format < FORMATS; format++)
-			TRY(gate_check_output(settings->copies[format], inputs[i]));
+			TRY(files_check_output(settings->copies[format], inputs[i]));
 	}
 	return NULL;
 }

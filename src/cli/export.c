@@ -1,10 +1,10 @@
 /* exectime export: the whole run, for a browser, Perfetto or a flame graph. */
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/slowest.h"
 #include "base/output.h"
 #include "command.h"
+#include "files.h"
 #include "reading.h"
 #include "report/export.h"
 #include "stack_options.h"
@@ -82,17 +82,6 @@ static struct error *choose_format(const struct export_settings *settings, enum 
 	return NULL;
 }
 
-static struct error *protect_log(const char *output, const struct arguments *operands)
-{
-	struct stat target, log;
-	if (!output || stat(output, &target) != 0 || !S_ISREG(target.st_mode))
-		return NULL;
-	VECTOR_EACH(operand, operands)
-		if (stat(*operand, &log) == 0 && log.st_dev == target.st_dev && log.st_ino == target.st_ino)
-			return error_format("'%s' is the log itself; give -o another file", output);
-	return NULL;
-}
-
 static void select_slowest(struct export_job *job, size_t limit)
 {
 	if (limit >= job->forest.execs.count)
@@ -167,7 +156,7 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	TRY(choose_format(settings, &job.format));
 	TRY(shared_make_filter(&settings->filter, &job.filter));
 	TRY(stack_options_check(&settings->stacks));
-	TRY(protect_log(settings->output, operands));
+	TRY(files_check_output(settings->output, operands));
 	TRY(output_open(&job.output, settings->output));
 
 	struct reading_request request = {&settings->general, forest_consumer(&job.forest)};

@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include "analysis/baseline.h"
+#include "files.h"
 #include "reading.h"
 #include "report/command_line.h"
 
 #define RECORDING_FLAGS "strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096, or exectime record"
 #define CHUNK_SIZE 65536
-#define SNIFFED_SIZE 256
 #define LARGEST_BUDGET ((size_t)16 << 20)
 
 const struct option_spec gate_option_specs[] = {
@@ -149,24 +149,9 @@ static int open_operand(const char *path)
 	return strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 }
 
-/* Whether it is a regular file whose first bytes pass the test. */
-static bool starts_like(const char *path, bool (*test)(struct slice start))
-{
-	struct stat status;
-	AUTO_CLOSE int file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open_operand(path) : -1;
-	char start[SNIFFED_SIZE];
-	ssize_t length = file < 0 ? -1 : read(file, start, sizeof(start));
-	return length > 0 && test((struct slice){start, (size_t)length});
-}
-
 static bool is_stored_baseline(const char *path)
 {
-	return starts_like(path, baseline_is_likely);
-}
-
-static bool shows_an_exec(struct slice start)
-{
-	return slice_find(start, "execve(\"");
+	return files_begin_like(path, baseline_is_likely);
 }
 
 struct error *gate_read_runs(struct gate_input *input, const struct arguments *operands, bool holds_limits,
@@ -264,18 +249,4 @@ struct error *gate_read_budget(const char *path, struct budget *budget)
 	if (text.length == LARGEST_BUDGET)
 		return error_format("'%s' is too large to be a budget; --budget takes a file of rules", path);
 	return budget_parse(budget, path, buffer_slice(&text));
-}
-
-struct error *gate_check_output(const char *path, const struct arguments *inputs)
-{
-	struct stat output, input;
-	if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-		return NULL;
-	VECTOR_EACH(operand, inputs)
-		if (stat(*operand, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-			return error_format("'%s' is both read and written; give the output another name", path);
-	/* With the output's name forgotten, "-o run-*.log" makes it the first run. */
-	if (starts_like(path, shows_an_exec))
-		return error_format("'%s' is a log, and would be overwritten; give the output another name", path);
-	return NULL;
 }

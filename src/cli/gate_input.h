@@ -27,5 +27,3 @@ MUST_CHECK struct error *gate_read_runs(struct gate_input *input, const struct a
 MUST_CHECK struct error *gate_read_baselines(struct gate_input *input, const struct arguments *operands,
                                              struct side *side);
 MUST_CHECK struct error *gate_read_budget(const char *path, struct budget *budget);
-/** Fails if writing `path`, which may be NULL, would destroy one of `inputs`. */
-MUST_CHECK struct error *gate_check_output(const char *path, const struct arguments *inputs);

@@ -1,10 +1,10 @@
 #include "reading.h"
 
 #include <assert.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include "analysis/advice.h"
+#include "base/cores.h"
 #include "parse/parser.h"
 #include "progress.h"
 
@@ -19,12 +19,6 @@ struct error *reading_find_runs(const struct arguments *operands, struct runs *r
 	return runs_find((const char *const[]){"-"}, 1, runs);
 }
 
-static bool has_second_core(void)
-{
-	cpu_set_t allowed;
-	return sched_getaffinity(0, sizeof(allowed), &allowed) != 0 || CPU_COUNT(&allowed) > 1;
-}
-
 struct error *reading_read(const struct run *run, const struct reading_request *request,
                            struct reading *reading)
 {
@@ -36,7 +30,7 @@ struct error *reading_read(const struct run *run, const struct reading_request *
 	    .stacks = reading->stacks,
 	    .wants_calls = request->consumer.on_call,
 	    .allows_untimed = request->allows_untimed,
-	    .uses_second_thread = request->general->threads ? request->general->threads > 1 : has_second_core(),
+	    .uses_second_thread = (request->general->threads ? request->general->threads : cores_count()) > 1,
 	    .on_progress = progress_update,
 	    .progress_context = &progress,
 	};

@@ -167,7 +167,8 @@ static void write_totals(const struct settings *settings, const struct collector
                          const struct terminal *terminal)
 {
 	struct totals_report report = {&collector->reading.summary, &collector->reading.warnings,
-	                               &collector->totals, settings->limit, collector->selected_count};
+	                               &collector->totals,          settings->limit,
+	                               collector->selected_count,   !settings->no_redact};
 	static void (*const writers[])(const struct totals_report *, FILE *) = {
 	    [FORMAT_JSON] = totals_write_json,
 	    [FORMAT_CSV] = totals_write_csv,
@@ -182,8 +183,9 @@ static void write_totals(const struct settings *settings, const struct collector
 static void write_sites(const struct settings *settings, const struct collector *collector,
                         const struct terminal *terminal)
 {
-	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings, &collector->sites,
-	                              settings->limit, collector->selected_count};
+	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings,
+	                              &collector->sites,           settings->limit,
+	                              collector->selected_count,   !settings->no_redact};
 	static void (*const writers[])(const struct sites_report *, FILE *) = {
 	    [FORMAT_JSON] = sites_write_json,
 	    [FORMAT_CSV] = sites_write_csv,

@@ -18,6 +18,16 @@ struct exec *process_owner(const struct process *process)
 	return top->owner;
 }
 
+struct slice exec_join_arguments(const struct exec *exec, struct buffer *out)
+{
+	out->length = 0;
+	buffer_add(out, slice_take(exec_arguments(exec), exec->arguments_length - 1));
+	for (size_t i = 0; i < out->length; i++)
+		if (!out->data[i])
+			out->data[i] = ' ';
+	return buffer_slice(out);
+}
+
 int exec_compare_start(const struct exec *a, const struct exec *b)
 {
 	return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns) : COMPARE(a->id, b->id);

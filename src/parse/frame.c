@@ -68,16 +68,11 @@ static void parse_head(struct slice head, struct frame *frame)
 /* "FILE:LINE", or "FILE:?" */
 static bool parse_place(struct slice text, struct source_location *location)
 {
-	const char *colon = slice_find_last(text, ":");
-	if (!colon || colon == text.data)
+	uint32_t line;
+	if (!slice_drop_line_number(&text, &line) || !text.length)
 		return false;
-	struct cursor cur = {colon + 1, slice_end(text)};
-	int64_t line = 0;
-	if (!(cursor_skip_char(&cur, '?') || cursor_decimal(&cur, &line)) || !cursor_at_end(&cur) ||
-	    line > UINT32_MAX)
-		return false;
-	location->file = slice_between(text.data, colon);
-	location->line = (uint32_t)line;
+	location->file = text;
+	location->line = line;
 	return true;
 }
 

@@ -71,7 +71,7 @@ static const char *add_exec_call(struct buffer *out, const struct invocation *in
 	}
 	if (invocation->environment_address)
 		buffer_addf(out, "], 0x%" PRIx64 " /* %zu var%s */", invocation->environment_address,
-		            invocation->environment_count, invocation->environment_count == 1 ? "" : "s");
+		            invocation->environment_count, plural(invocation->environment_count));
 	else
 		buffer_add_string(out, "], [...]");
 	if (by_descriptor)

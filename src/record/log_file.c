@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/output.h"
+
 struct error *log_file_open(struct log_file *file, const char *path)
 {
 	*file = (struct log_file){.path = path};
@@ -16,10 +18,9 @@ struct error *log_file_open(struct log_file *file, const char *path)
 	if (file->descriptor < 0)
 		return error_errno("cannot write '%s'", path);
 
-	/* /dev/stderr may lead to a regular file, but it means the stream that the shell opened. */
 	struct stat status;
-	file->is_regular = fstat(file->descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
-	                   strncmp(path, "/dev/std", 8) != 0 && strncmp(path, "/dev/fd/", 8) != 0;
+	file->is_regular =
+	    fstat(file->descriptor, &status) == 0 && S_ISREG(status.st_mode) && !output_names_a_descriptor(path);
 	if (file->is_regular && flock(file->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
 		close(file->descriptor);
 		return error_format("another recording is writing '%s'; name a different log with -o", path);

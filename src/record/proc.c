@@ -63,7 +63,7 @@ int64_t proc_cpu_ns(pid_t pid)
 	struct timespec used;
 	if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
 		return UNKNOWN;
-	return used.tv_sec * NS_PER_SECOND + used.tv_nsec;
+	return duration_from_timespec(used);
 }
 
 bool proc_is_usable(void)

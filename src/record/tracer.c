@@ -270,7 +270,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	struct tracer tracer = {
 	    .job = job,
 	    .journal = {.capture = job->capture},
-	    .epoch_offset_ns = wall.tv_sec * NS_PER_SECOND + wall.tv_nsec - duration_now(),
+	    .epoch_offset_ns = duration_from_timespec(wall) - duration_now(),
 	    .leave_at_ns = NEVER,
 	    .attendant = pthread_self(),
 	};

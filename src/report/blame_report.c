@@ -5,7 +5,6 @@
 #include "finding_text.h"
 #include "report/escape.h"
 #include "report/json.h"
-#include "report/redact.h"
 #include "report/table.h"
 
 static const struct column columns[] = {
@@ -27,7 +26,7 @@ static void add_measure(struct table *table, bool applies, int64_t ns)
 }
 
 /* For the caller to deinit. */
-static struct table make_table(const struct blame *blame, bool redact)
+static struct table make_table(const struct blame *blame)
 {
 	bool knows_cpu = false;
 	VECTOR_EACH(row, &blame->rows)
@@ -35,7 +34,6 @@ static struct table make_table(const struct blame *blame, bool redact)
 
 	struct table table = {columns, COUNT_OF(columns)};
 	AUTO_BUFFER struct buffer name = {0};
-	AUTO_BUFFER struct buffer shown = {0};
 	VECTOR_EACH(row, &blame->rows) {
 		table_add_duration(&table, STYLE_STRONG, row->path_ns);
 		table_addf(&table, STYLE_PLAIN, "%.0f%%",
@@ -43,9 +41,7 @@ static struct table make_table(const struct blame *blame, bool redact)
 		add_measure(&table, has_execs(row), row->self_ns);
 		add_measure(&table, has_execs(row) && knows_cpu, row->cpu_ns);
 		table_addf(&table, STYLE_PLAIN, "%.0" PRIu32, row->count);
-		shown.length = 0;
-		(redact ? redact_text : buffer_add)(&shown, blame_row_name(row, &name));
-		table_add(&table, row->kind == BLAME_OTHER ? STYLE_FAINT : STYLE_PLAIN, buffer_slice(&shown));
+		table_add(&table, row->kind == BLAME_OTHER ? STYLE_FAINT : STYLE_PLAIN, blame_row_name(row, &name));
 	}
 	return table;
 }
@@ -54,7 +50,7 @@ static const char *headline(const struct blame_report *report, struct buffer *ou
 {
 	size_t execs = report->forest->execs.count;
 	buffer_addf(out, "%s elapsed, %zu exec%s. PATH is the time that the run waited for each row.",
-	            duration_format(report->blame->total_ns).text, execs, execs == 1 ? "" : "s");
+	            duration_format(report->blame->total_ns).text, execs, plural(execs));
 	return buffer_string(out);
 }
 
@@ -77,7 +73,7 @@ void blame_report_write_text(const struct blame_report *report, const struct ter
 {
 	AUTO_BUFFER struct buffer text = {0};
 	fprintf(terminal->file, "%s\n\n", headline(report, &text));
-	struct table table = make_table(report->blame, false);
+	struct table table = make_table(report->blame);
 	table_write_text(&table, terminal, NULL);
 	table_deinit(&table);
 
@@ -106,7 +102,9 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 {
 	AUTO_BUFFER struct buffer text = {0};
 	fprintf(out, "%s\n\n", headline(report, &text));
-	struct table table = make_table(report->blame, redact);
+	struct table table = make_table(report->blame);
+	if (redact)
+		table_redact(&table);
 	table_write_markdown(&table, out);
 	table_deinit(&table);
 
@@ -164,10 +162,6 @@ static json_t *finding_to_json(const struct forest *forest, const struct finding
 
 void blame_report_write_json(const struct blame_report *report, FILE *out)
 {
-	static const char *const kinds[] = {[BLAME_LABEL] = "label",
-	                                    [BLAME_PIPELINE] = "pipeline",
-	                                    [BLAME_PROGRAM] = "program",
-	                                    [BLAME_OTHER] = "other"};
 	json_t *findings = json_array();
 	for (size_t i = 0; i < report->findings->count; i++)
 		json_push(findings, finding_to_json(report->forest, &report->findings->items[i]));
@@ -186,7 +180,7 @@ void blame_report_write_json(const struct blame_report *report, FILE *out)
 		json_set(object, "path_ns", json_integer(row->path_ns));
 		json_set(object, "self_ns", json_from_measure(row->self_ns));
 		json_set(object, "cpu_ns", json_from_measure(row->cpu_ns));
-		json_set(object, "kind", json_string(kinds[row->kind]));
+		json_set(object, "kind", json_string(blame_row_kind(row)));
 		json_stream_add(&stream, object);
 	}
 	json_stream_end(&stream);

@@ -79,6 +79,14 @@ static bool names_program(const struct exec *exec, struct slice first)
 	       (!exec_argument_is_cut(exec, 0) && slice_equals(slice_basename(first), slice_basename(path)));
 }
 
+static void add_path(struct words *words, const struct exec *exec, bool redact, bool for_terminal)
+{
+	AUTO_BUFFER struct buffer path = {0};
+	(redact ? redact_text : buffer_add)(&path, exec_path(exec));
+	add_word(words, path.length ? buffer_slice(&path) : (struct slice){0}, path.length ? "" : "?",
+	         for_terminal);
+}
+
 static void split_into_words(struct words *words, const struct exec *exec, bool redact, bool for_terminal)
 {
 	AUTO_BUFFER struct buffer masked = {0};
@@ -91,8 +99,7 @@ static void split_into_words(struct words *words, const struct exec *exec, bool 
 	if (argument.length && names_program(exec, argument))
 		add_word(words, argument, "", for_terminal);
 	else
-		add_word(words, exec->path_length ? exec_path(exec) : (struct slice){0}, exec->path_length ? "" : "?",
-		         for_terminal);
+		add_path(words, exec, redact, for_terminal);
 	for (size_t index = 1; slice_split(&rest, '\0', &argument); index++)
 		add_word(words, argument, index < 63 && exec_argument_is_cut(exec, index) ? "..." : "", for_terminal);
 	if (exec->list_cut)

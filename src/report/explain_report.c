@@ -21,7 +21,7 @@ static void write_heading(const struct exec *exec, const struct profile *profile
 	if (ending.text[0])
 		terminal_printf(terminal, ending.style, " [%s]", ending.text);
 
-	fprintf(terminal->file, "\n%" PRIu64 " call%s", profile->call_count, profile->call_count == 1 ? "" : "s");
+	fprintf(terminal->file, "\n%" PRIu64 " call%s", profile->call_count, plural(profile->call_count));
 	if (profile->thread_count > 1)
 		fprintf(terminal->file, ", summed over %" PRIu64 " threads", profile->thread_count);
 	fprintf(terminal->file, ": %s in calls, %s between them, %s that could be either\n",

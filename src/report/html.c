@@ -160,15 +160,11 @@ static void write_activity(void *list, int64_t from_ns, uint32_t active)
 
 static void write_blame(FILE *out, const struct blame *blame, bool redact)
 {
-	static const char *const kinds[] = {[BLAME_LABEL] = "label",
-	                                    [BLAME_PIPELINE] = "pipeline",
-	                                    [BLAME_PROGRAM] = "program",
-	                                    [BLAME_OTHER] = "other"};
 	AUTO_BUFFER struct buffer name = {0};
 	struct list list = list_begin(out, "blame");
 	VECTOR_EACH(row, &blame->rows) {
 		json_t *entry = json_object();
-		json_set(entry, "kind", json_string(kinds[row->kind]));
+		json_set(entry, "kind", json_string(blame_row_kind(row)));
 		json_set(entry, "key", export_text(row->label, redact));
 		json_set(entry, "name", export_text(blame_row_name(row, &name), redact));
 		json_set(entry, "count", json_integer(row->count));

@@ -145,8 +145,7 @@ void overview_write_markdown(const struct overview *overview, FILE *out)
 	if (shows_programs(overview)) {
 		CLEANUP(table_deinit) struct table table;
 		totals_fill_brief(overview->programs, PROGRAM_ROWS, &table);
-		table_write_markdown(&table, out);
-		fputc('\n', out);
+		totals_write_markdown_table(&table, overview->redact, out);
 	}
 	totals_write_markdown_footer(overview->summary, overview->selected_count, overview->warnings, out);
 }

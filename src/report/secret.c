@@ -98,15 +98,10 @@ static bool any_of(bool (*test)(struct slice, const char *), struct slice text, 
 	return false;
 }
 
-static bool is_in_any_case(struct slice text, const char *word)
-{
-	return text.length == strlen(word) && strncasecmp(text.data, word, text.length) == 0;
-}
-
 static bool ends_in_any_case(struct slice text, const char *ending)
 {
 	return text.length >= strlen(ending) &&
-	       is_in_any_case(slice_drop(text, text.length - strlen(ending)), ending);
+	       slice_is_any_case(slice_drop(text, text.length - strlen(ending)), ending);
 }
 
 static bool contains(struct slice text, const char *part)
@@ -126,7 +121,8 @@ enum secrecy secret_judge_name(struct slice name)
 	}
 
 	if (ANY_OF(slice_ends_with, plain, certain_endings) ||
-	    ANY_OF(ends_in_any_case, name, certain_after_underscore) || ANY_OF(is_in_any_case, name, certain_names))
+	    ANY_OF(ends_in_any_case, name, certain_after_underscore) ||
+	    ANY_OF(slice_is_any_case, name, certain_names))
 		return SECRECY_CERTAIN;
 	if (ANY_OF(contains, plain, possible_parts) || ANY_OF(slice_ends_with, plain, possible_endings))
 		return SECRECY_POSSIBLE;
@@ -150,7 +146,7 @@ static bool looks_generated(struct slice value)
 bool secret_judge_value(enum secrecy secrecy, struct slice value)
 {
 	if (secrecy == SECRECY_CERTAIN)
-		return value.length && !ANY_OF(is_in_any_case, value, switch_values);
+		return value.length && !ANY_OF(slice_is_any_case, value, switch_values);
 	return secrecy == SECRECY_POSSIBLE && looks_generated(value);
 }
 

@@ -89,7 +89,7 @@ void sites_write_markdown(const struct sites_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill(report, &table, SIZE_MAX);
-	totals_write_markdown_table(&table, out);
+	totals_write_markdown_table(&table, report->redact, out);
 	totals_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
 }
 

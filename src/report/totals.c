@@ -67,8 +67,8 @@ static char *describe_counts(const struct summary *summary, uint64_t selected_co
 	AUTO_FREE char *selected = xasprintf(" (%" PRIu64 " selected)", selected_count);
 	int64_t failed_count = summary_failed_exec_count(summary);
 	AUTO_FREE char *failed =
-	    xasprintf(", %" PRId64 " failed exec%s", failed_count, failed_count == 1 ? "" : "s");
-	return xasprintf("%" PRIu64 " exec%s%s%s", summary->exec_count, summary->exec_count == 1 ? "" : "s",
+	    xasprintf(", %" PRId64 " failed exec%s", failed_count, plural((uint64_t)failed_count));
+	return xasprintf("%" PRIu64 " exec%s%s%s", summary->exec_count, plural(summary->exec_count),
 	                 selected_count == summary->exec_count ? "" : selected,
 	                 failed_count == UNKNOWN ? "" : failed);
 }
@@ -106,10 +106,12 @@ void totals_write_table(const struct table *table, const struct table_hooks *hoo
 	fputc('\n', terminal->file);
 }
 
-void totals_write_markdown_table(const struct table *table, FILE *out)
+void totals_write_markdown_table(struct table *table, bool redact, FILE *out)
 {
 	if (!table->cells.count)
 		return;
+	if (redact)
+		table_redact(table);
 	table_write_markdown(table, out);
 	fputc('\n', out);
 }
@@ -126,7 +128,7 @@ void totals_write_markdown(const struct totals_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill_full(report, &table);
-	totals_write_markdown_table(&table, out);
+	totals_write_markdown_table(&table, report->redact, out);
 	totals_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
 }
 

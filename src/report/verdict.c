@@ -39,11 +39,6 @@ struct slice verdict_message(const struct finding *finding, bool redact, struct 
 	return buffer_slice(out);
 }
 
-static const char *plural(size_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 struct slice verdict_headline(const struct verdict *verdict, struct buffer *out)
 {
 	size_t failures = verdict->counts[FINDING_FAILURE], warnings = verdict->counts[FINDING_WARNING];

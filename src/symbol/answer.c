@@ -46,21 +46,6 @@ enum answer_status answer_next(struct answer_reader *reader, uint64_t *address, 
 	return reader->text.length > LONGEST_RECORD ? ANSWER_GARBLED : ANSWER_INCOMPLETE;
 }
 
-/* Removes a final ":NUMBER" or ":?". */
-static bool drop_number(struct slice *text, uint32_t *number)
-{
-	const char *colon = text->length ? memrchr(text->data, ':', text->length) : NULL;
-	if (!colon)
-		return false;
-	struct cursor cur = {colon + 1, slice_end(*text)};
-	int64_t value = 0;
-	if (!(cursor_skip_char(&cur, '?') || cursor_decimal(&cur, &value)) || !cursor_at_end(&cur))
-		return false;
-	*number = value <= UINT32_MAX ? (uint32_t)value : 0;
-	*text = slice_between(text->data, colon);
-	return true;
-}
-
 /* Paths come verbatim, so a place runs on to the first line that ends like one. */
 static bool take_place(struct slice *rest, struct source_location *location)
 {
@@ -69,10 +54,10 @@ static bool take_place(struct slice *rest, struct source_location *location)
 		const char *remark = slice_ends_with(line, ")") ? slice_find_last(line, " (discriminator ") : NULL;
 		if (remark)
 			line = slice_between(line.data, remark);
-		if (!drop_number(&line, &location->line))
+		if (!slice_drop_line_number(&line, &location->line))
 			continue;
 		/* If there is another number, the first was the column that elfutils adds. */
-		drop_number(&line, &location->line);
+		slice_drop_line_number(&line, &location->line);
 		location->file = slice_between(start, slice_end(line));
 		return true;
 	}

@@ -88,18 +88,6 @@ void perf_map_destroy(struct perf_map *map)
 	free(map);
 }
 
-static bool drop_number(struct slice *text, int64_t *number)
-{
-	const char *colon = slice_find_last(*text, ":");
-	if (!colon)
-		return false;
-	struct cursor cur = {colon + 1, slice_end(*text)};
-	if (!cursor_decimal(&cur, number) || !cursor_at_end(&cur) || *number > UINT32_MAX)
-		return false;
-	*text = slice_between(text->data, colon);
-	return true;
-}
-
 /* Both a function ("get size") and a path may hold spaces, so look for the way that a script's name starts. */
 static const char *find_script(struct slice text)
 {
@@ -125,17 +113,17 @@ static struct source_location split_name(struct slice name)
 		cur.at++;
 
 	struct slice rest = cursor_rest(&cur);
-	int64_t line, earlier;
-	bool has_line = kind < COUNT_OF(kinds) && drop_number(&rest, &line);
-	if (has_line && drop_number(&rest, &earlier))
-		line = earlier;
-	const char *space = has_line ? find_script(rest) : NULL;
+	uint32_t line;
+	if (kind == COUNT_OF(kinds) || !slice_drop_line_number(&rest, &line))
+		return (struct source_location){.function = name};
+	slice_drop_line_number(&rest, &line); /* if there is another, the first was the column */
+	const char *space = find_script(rest);
 	if (!space)
 		return (struct source_location){.function = name};
 	struct cursor script = {space + 1, slice_end(rest)};
 	cursor_skip(&script, "file://");
 	return (struct source_location){space > rest.data ? slice_between(rest.data, space) : SLICE("(anonymous)"),
-	                                cursor_rest(&script), (uint32_t)line};
+	                                cursor_rest(&script), line};
 }
 
 bool perf_map_find(const struct perf_map *map, uint64_t address, size_t byte_limit,

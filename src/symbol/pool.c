@@ -1,8 +1,8 @@
 /* Requests, the cache, and the poll loop. */
 #include <poll.h>
-#include <sched.h>
 #include <unistd.h>
 
+#include "base/cores.h"
 #include "base/duration.h"
 #include "base/interrupt.h"
 #include "pool_state.h"
@@ -19,18 +19,12 @@
 /* The fastest answers fill a pipe in not much more. */
 #define LONGEST_GATHERING_MS 4
 
-static size_t count_cores(void)
-{
-	cpu_set_t cores;
-	return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
-
 struct pool *pool_create(struct pool_options options)
 {
 	if (!options.program)
 		options.program = "addr2line";
 	if (!options.jobs)
-		options.jobs = MIN(count_cores(), MOST_DEFAULT_JOBS);
+		options.jobs = MIN(cores_count(), MOST_DEFAULT_JOBS);
 	options.jobs = MIN(options.jobs, MOST_WORKERS);
 	if (options.timeout_ns <= 0)
 		options.timeout_ns = DEFAULT_TIMEOUT_NS;

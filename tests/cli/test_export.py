@@ -143,6 +143,13 @@ def test_secrets_do_not_come_back_as_labels(format_):
     assert 'hunter' not in export(format_, stdin=log)
 
 
+@pytest.mark.parametrize('command', [['report'], ['--by=label'], ['--by=program'], ['blame']], ids=' '.join)
+def test_a_secret_in_a_label_is_masked_in_markdown(command):
+    log = one_after_another([['sh', 'xoxb-Hunter-two-abc'], ['xoxb-Hunter-two-abc']])
+    assert 'Hunter' in run(*command, '--format', 'markdown', '--no-redact', stdin=log).stdout
+    assert 'Hunter' not in run(*command, '--format', 'markdown', stdin=log).stdout
+
+
 def test_every_form_of_log_exports_or_is_refused():
     for index, log in enumerate(sorted((DATA / 'forms').glob('*.log'))):
         result = run('export', '--format', FORMATS[index % 3], '--stacks', 'none', log, status=None)
@@ -168,9 +175,18 @@ def test_a_failure_leaves_files_as_they_were(tmp_path):
     log, page = tmp_path / 'log', tmp_path / 'a.html'
     log.write_text(chain(2))
     page.write_text('before')
-    assert 'the log itself' in run('export', '--format', 'html', '-o', log, log, status=2).stderr
+    assert 'both read and written' in run('export', '--format', 'html', '-o', log, log, status=2).stderr
+    assert 'is a log' in run('export', '--format', 'html', '-o', log, stdin=chain(2), status=2).stderr
     run('export', '-o', page, stdin='not a log\n', status=2)
     assert (log.read_text(), page.read_text(), len(os.listdir(tmp_path))) == (chain(2), 'before', 2)
+
+
+@pytest.mark.parametrize('name', ['/dev/stdout', '/dev/fd/1', '/proc/self/fd/1'])
+def test_a_descriptors_name_adds_to_the_file_behind_it(name, tmp_path):
+    (tmp_path / 'out').write_text('before\n')
+    with (tmp_path / 'out').open('a') as out:
+        subprocess.run([EXECTIME, 'export', '--format', 'folded', '-o', name, BUILD_LOG], stdout=out, check=True)
+    assert (tmp_path / 'out').read_text() == 'before\n' + export('folded', BUILD_LOG)
 
 
 def test_a_page_is_not_written_to_a_terminal():
