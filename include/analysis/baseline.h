@@ -1,4 +1,6 @@
-/* Reads a stored baseline. docs/formats.md describes the file; every version that was ever written must load.
+/*
+ * Reads a stored baseline. docs/formats.md describes the file;
+ * every version that was ever written must load.
  */
 #pragma once
 #include "analysis/side.h"

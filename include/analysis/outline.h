@@ -1,5 +1,7 @@
-/* The forest of execs as lines that a person can read: like siblings fold into one line, and so do their
- * children. */
+/*
+ * The forest of execs as lines that a person can read:
+ * like siblings fold into one line, and so do their children.
+ */
 #pragma once
 #include "analysis/critical_path.h"
 #include "analysis/filter.h"
@@ -21,12 +23,16 @@ struct outline_line {
 	int64_t longest_ns;
 };
 
-/** By exec, for the caller to free: whether the filter accepts it and it lies at most `max_depth` below a root.
+/**
+ * By exec, for the caller to free:
+ * whether the filter accepts it and it lies at most `max_depth` below a root.
  */
 NEVER_NULL bool *outline_select(const struct forest *forest, struct filter *filter, size_t max_depth);
 
-/** Visits the lines from top to bottom: the selected execs, and those that lead to them. `path` may be all
- * zeroes. */
+/**
+ * Visits the lines from top to bottom: the selected execs,
+ * and those that lead to them. `path` may be all zeroes.
+ */
 void outline_walk(const struct forest *forest, const struct critical_path *path, const bool *selected,
                   const struct outline_options *options,
                   void (*visit)(void *context, const struct outline_line *line), void *context);

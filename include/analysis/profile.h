@@ -41,7 +41,9 @@ struct profile {
 	VECTOR(struct call_total) totals;
 	struct stretches calls, gaps;
 	uint64_t call_count, thread_count;
-	/* Summed over threads. `unsplit_ns` lies in calls or in the gaps after them: the log does not tell which.
+	/*
+	 * Summed over threads.
+	 * `unsplit_ns` lies in calls or in the gaps after them: the log does not tell which.
 	 */
 	int64_t in_calls_ns, in_gaps_ns, unsplit_ns;
 

@@ -2,7 +2,9 @@
 #pragma once
 #include <stdbool.h>
 
-/** From now on the first SIGINT only sets the flag; a second one ends the program. An ignored SIGINT stays so.
+/**
+ * From now on the first SIGINT only sets the flag;
+ * a second one ends the program. An ignored SIGINT stays so.
  */
 void interrupt_catch(void);
 /** Undoes interrupt_catch(), clears the flag and returns whether it was set. */

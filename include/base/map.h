@@ -9,7 +9,9 @@ struct map {
 
 /** The value stored under `key`, or NULL. */
 void *map_find(const struct map *map, struct slice key);
-/** The value under `key`, added as `value_size` zero bytes if it is new. Values never move; the key is copied.
+/**
+ * The value under `key`, added as `value_size` zero bytes if it is new.
+ * Values never move; the key is copied.
  */
 NEVER_NULL void *map_obtain(struct map *map, struct slice key, size_t value_size);
 /** The map's own copy of a value's key. A NUL follows it. */

@@ -38,8 +38,10 @@ static inline unsigned word_unmarked_count(uint64_t marks)
 /** The value of the word's first `count` bytes, which are 1 to 8 decimal digits. */
 static inline uint64_t word_decimal(uint64_t word, unsigned count)
 {
-	/* Shifting in leading zeroes makes it eight digits. Neighbours are then joined into twos, fours and the
-	 * eight. */
+	/*
+	 * Shifting in leading zeroes makes it eight digits.
+	 * Neighbours are then joined into twos, fours and the eight.
+	 */
 	word = (word & EACH_BYTE(0x0f)) << 8 * (WORD_SIZE - count);
 	word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
 	word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);

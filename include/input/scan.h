@@ -1,5 +1,7 @@
-/* Finds any of a few four-byte words in a block, and counts its lines, with the best vector instructions at
- * hand. */
+/*
+ * Finds any of a few four-byte words in a block,
+ * and counts its lines, with the best vector instructions at hand.
+ */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,7 @@
-/* The text of one log as a stream of bytes: decompressed, and turned from UTF-16 into UTF-8, as its first bytes
- * ask. */
+/*
+ * The text of one log as a stream of bytes: decompressed,
+ * and turned from UTF-16 into UTF-8, as its first bytes ask.
+ */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,7 +15,9 @@ MUST_CHECK struct error *source_open(const char *path, struct source **out);
 /** False for a pipe or a terminal, and for what cannot be opened at all. */
 bool source_is_regular_file(const char *path);
 void source_close(struct source *source);
-/** Reads at least one byte, or none at the end. Ctrl-C (see interrupt.h) and source_cancel() look like the end.
+/**
+ * Reads at least one byte, or none at the end.
+ * Ctrl-C (see interrupt.h) and source_cancel() look like the end.
  */
 MUST_CHECK struct error *source_read(struct source *source, char *into, size_t capacity, size_t *count);
 /** Ends a read that another thread is waiting in. */

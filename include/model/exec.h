@@ -85,14 +85,18 @@ static inline struct slice exec_path(const struct exec *exec)
 	return (struct slice){exec->text, exec->path_length};
 }
 
-/** The arguments from argv[0] on, each followed by a NUL: walk them with slice_split(&rest, '\0', &argument).
+/**
+ * The arguments from argv[0] on, each followed by a NUL:
+ * walk them with slice_split(&rest, '\0', &argument).
  */
 static inline struct slice exec_arguments(const struct exec *exec)
 {
 	return (struct slice){exec->text + exec->path_length + 1, exec->arguments_length};
 }
 
-/** Replaces the contents of `out` with the arguments joined by spaces, as patterns see them, and returns them.
+/**
+ * Replaces the contents of `out` with the arguments joined by spaces,
+ * as patterns see them, and returns them.
  */
 struct slice exec_join_arguments(const struct exec *exec, struct buffer *out);
 

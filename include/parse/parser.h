@@ -1,4 +1,6 @@
-/* Reads a run and delivers its events in order. The parser knows strace's syntax and nothing about processes.
+/*
+ * Reads a run and delivers its events in order.
+ * The parser knows strace's syntax and nothing about processes.
  */
 #pragma once
 #include "event/event.h"

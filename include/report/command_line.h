@@ -4,7 +4,9 @@
 #include "model/exec.h"
 #include "report/terminal.h"
 
-/** Appends the arguments as one would type them, quoted where needed, with "..." where strace cut. Raw bytes.
+/**
+ * Appends the arguments as one would type them,
+ * quoted where needed, with "..." where strace cut. Raw bytes.
  */
 void command_line_add(struct buffer *out, const struct exec *exec, bool redact);
 /** Likewise in at most `width` columns and escaped for a terminal, keeping what tells the exec apart. */

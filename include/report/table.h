@@ -1,4 +1,6 @@
-/* A table that is filled once, cell by cell, and written as aligned text, Markdown or CSV. Cells are raw bytes.
+/*
+ * A table that is filled once, cell by cell,
+ * and written as aligned text, Markdown or CSV. Cells are raw bytes.
  */
 #pragma once
 #include <stdint.h>

@@ -148,7 +148,9 @@ static void judge_group(const struct comparison *comparison, const struct group 
 		pair_add_finding(&pair, group->size, comparison->why_slower_warns, comparison->verdict);
 }
 
-/* Finds what is spread too thinly for any label to show: 200 more source files, or all of them a little slower.
+/*
+ * Finds what is spread too thinly for any label to show:
+ * 200 more source files, or all of them a little slower.
  */
 static void judge_groups(const struct comparison *comparison, bool whole_run)
 {

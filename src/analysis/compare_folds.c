@@ -20,8 +20,10 @@ static void fold_ancestor(struct pair *ancestor, struct pair *pair)
 	}
 }
 
-/* More execs of one program mean more of its wrappers, and more time in whatever forks them: that is one
- * finding. */
+/*
+ * More execs of one program mean more of its wrappers,
+ * and more time in whatever forks them: that is one finding.
+ */
 static void fold_ancestors(struct pairs *pairs)
 {
 	CLEANUP(map_deinit) struct map risen = {0};
@@ -52,7 +54,9 @@ static struct pair **culprit_of_pipeline(struct map *culprits, const struct pair
 	return map_obtain(culprits, pacer ? map_key(pacer) : pair->label, sizeof(pair));
 }
 
-/* CPU time tells the stage that worked from those that waited. Failing that, a new stage or the first to end.
+/*
+ * CPU time tells the stage that worked from those that waited.
+ * Failing that, a new stage or the first to end.
  */
 static int suspicion(const struct pair *pair)
 {

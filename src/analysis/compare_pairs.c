@@ -141,8 +141,10 @@ static struct slice program_and_file(const struct pair *pair, struct buffer *out
 	return buffer_slice(out);
 }
 
-/* When a folder moves, many steps of about one length change their labels at once: each finds its own file
- * first. */
+/*
+ * When a folder moves, many steps of about one length change their labels at once:
+ * each finds its own file first.
+ */
 static void join_moved_files(struct pairs *pairs)
 {
 	CLEANUP(map_deinit) struct map gone = {0};
@@ -189,8 +191,10 @@ static double time_of_one(const struct cost *cost)
 	return cost->of[METRIC_SELF].typical / fmax(cost->of[METRIC_COUNT].most, 1);
 }
 
-/* The time of a program that is short on either side is mostly that of its launch. A longer one's tells
- * nothing. */
+/*
+ * The time of a program that is short on either side is mostly that of its launch.
+ * A longer one's tells nothing.
+ */
 static bool is_short(const struct pair *pair)
 {
 	return pair->new.samples && (time_of_one(&pair->new) < MOST_LAUNCH_NOISE_NS ||
@@ -204,7 +208,9 @@ static int compare_times(const void *a, const void *b)
 	return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-/* The median of the sorted times. A step cannot excuse itself, so that of `own`, if it is there, is left out.
+/*
+ * The median of the sorted times.
+ * A step cannot excuse itself, so that of `own`, if it is there, is left out.
  */
 static double typical_launch_ns(const struct launch_times *times, const struct pair *own)
 {
@@ -244,7 +250,9 @@ static bool shows_launch_cost(const struct pair *pair, const struct map *by_pare
 	return is_short(pair) && !map_find(by_parent, pair->label);
 }
 
-/* A fork waits for the scheduler about as long as a short child does, so the children's self times measure it.
+/*
+ * A fork waits for the scheduler about as long as a short child does,
+ * so the children's self times measure it.
  */
 static void estimate_launch_noise(struct pairs *pairs)
 {

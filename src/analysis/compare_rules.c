@@ -15,14 +15,18 @@
 #define RUNNER_LEAST_PROGRAMS 2
 /* A slower runner does not slow all steps alike: it excuses up to this many times its own factor. */
 #define RUNNER_LEEWAY 1.5
-/* The most that `gross` discounts because the other steps rose too. Two regressions must not excuse each other.
+/*
+ * The most that `gross` discounts because the other steps rose too.
+ * Two regressions must not excuse each other.
  */
 #define MOST_GROSS_DISCOUNT 1.25
 /* A step whose time varies by more than 10% is at the mercy of the runner's load. */
 #define UNSTEADY_LOG_VARIANCE (0.1 * 0.1)
 
-/* Short steps jitter in every run. A rise is worth a mention from this share of all the time, or if it is
- * steep. */
+/*
+ * Short steps jitter in every run.
+ * A rise is worth a mention from this share of all the time, or if it is steep.
+ */
 #define NEAR_MISS_SHARE 0.05
 #define LARGEST_FACTOR 1e6
 
@@ -113,8 +117,10 @@ static double runner_factor_for(const struct trial *trial, enum metric metric)
 	return metric == METRIC_CPU ? fmin(factor, drift_of_others(trial, metric, factor)) : factor;
 }
 
-/* The least rise stretches with the runner too: on a busy one, a short step that forks can take twenty times as
- * long. */
+/*
+ * The least rise stretches with the runner too: on a busy one,
+ * a short step that forks can take twenty times as long.
+ */
 static bool runner_explains(const struct trial *trial, struct outcome outcome, double least_rise)
 {
 	double factor = runner_factor_for(trial, outcome.metric);
@@ -229,7 +235,9 @@ struct outcome rules_near_miss(const struct pair *pair, const struct backdrop *b
 	return outcome.fired ? outcome : hold_ranges(&trial, RULE_MEMORY, METRIC_MEMORY, 0.5);
 }
 
-/* Whether a rule would fire if the new runs, as noisy as they are, had taken `factor` times the old ones' time.
+/*
+ * Whether a rule would fire if the new runs, as noisy as they are,
+ * had taken `factor` times the old ones' time.
  */
 static bool would_fire(const struct trial *actual, double factor)
 {

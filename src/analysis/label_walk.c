@@ -7,7 +7,9 @@ bool label_walk_next(struct walk *walk, struct argument *argument)
 	if (!slice_split(&walk->rest, '\0', &argument->text))
 		return false;
 	argument->index = walk->index++;
-	/* One flag stands for all the late arguments, but strace shows no fewer bytes of one than it shows items.
+	/*
+	 * One flag stands for all the late arguments,
+	 * but strace shows no fewer bytes of one than it shows items.
 	 */
 	argument->is_cut = exec_argument_is_cut(walk->exec, argument->index) &&
 	                   (argument->index < 63 || argument->text.length >= walk->exec->argument_count);

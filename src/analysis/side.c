@@ -261,7 +261,9 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 	struct sample sample;
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
 		sample.of[metric] = metric_of(exec, metric);
-	/* A server lasts until the run ends or kills it, so its time would stand for that of the steps beside it.
+	/*
+	 * A server lasts until the run ends or kills it,
+	 * so its time would stand for that of the steps beside it.
 	 */
 	bool was_killed_in_background = outlived_a_sibling(sampler, exec) && waiting_fate_is_stop(exec->fate);
 	if ((was_killed_in_background || exec->fate.kind == END_UNKNOWN) && exec->self_ns != UNKNOWN)

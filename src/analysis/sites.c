@@ -63,7 +63,9 @@ void sites_close(struct sites *sites)
 	sites->unsettled.count = 0;
 }
 
-/* A source line is one site wherever it was inlined. Scripts share an interpreter, so the program counts too.
+/*
+ * A source line is one site wherever it was inlined.
+ * Scripts share an interpreter, so the program counts too.
  */
 static struct slice key_of_site(const struct site *site, struct buffer *key)
 {

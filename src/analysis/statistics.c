@@ -4,7 +4,9 @@
 
 #include "base/vector.h"
 
-/* A few runs can agree by luck, or because CPU time comes in ticks. No step is trusted to be steadier than 3%.
+/*
+ * A few runs can agree by luck, or because CPU time comes in ticks.
+ * No step is trusted to be steadier than 3%.
  */
 #define LEAST_LOG_VARIANCE (0.03 * 0.03)
 

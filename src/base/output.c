@@ -33,7 +33,9 @@ static int name_draft(struct output *output, int descriptor)
 	}
 }
 
-/* A nameless draft vanishes however the program ends. Not every file system has them, and linking needs /proc.
+/*
+ * A nameless draft vanishes however the program ends.
+ * Not every file system has them, and linking needs /proc.
  */
 static int open_draft(struct output *output)
 {
@@ -91,7 +93,9 @@ static bool put_in_place(struct output *output)
 	return true;
 }
 
-/* stdio drops what it failed to write, and errno may have changed since. One more byte brings the cause back.
+/*
+ * stdio drops what it failed to write, and errno may have changed since.
+ * One more byte brings the cause back.
  */
 static bool flush(FILE *file)
 {

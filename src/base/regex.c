@@ -3,11 +3,15 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-/* Ample for a sane pattern on a long command line, and a few milliseconds for one that backtracks without end.
+/*
+ * Ample for a sane pattern on a long command line,
+ * and a few milliseconds for one that backtracks without end.
  */
 #define MATCH_LIMIT 5000000
 #define JIT_STACK_LIMIT ((size_t)8 << 20)
-/* Interpreting this much text costs about what compiling to machine code does, which a tiny log never repays.
+/*
+ * Interpreting this much text costs about what compiling to machine code does,
+ * which a tiny log never repays.
  */
 #define JIT_BREAK_EVEN 1024
 
@@ -60,7 +64,9 @@ static struct error *create(const char *pattern, struct regex **out)
 	return NULL;
 }
 
-/* The JIT counts backtracking differently, so a user's pattern gets it at once and always meets the same limit.
+/*
+ * The JIT counts backtracking differently,
+ * so a user's pattern gets it at once and always meets the same limit.
  */
 struct error *regex_create(const char *pattern, struct regex **out)
 {

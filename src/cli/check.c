@@ -121,8 +121,10 @@ static bool in_same_series(const char *a, const char *b)
 	}
 }
 
-/* The shell turns an unquoted wildcard after --baseline into one old run and several new ones, which would
- * pass. */
+/*
+ * The shell turns an unquoted wildcard after --baseline
+ * into one old run and several new ones, which would pass.
+ */
 static struct error *check_sides(const struct settings *settings, const struct arguments *operands)
 {
 	if (settings->baselines.count != 1 || operands->count < 2)

@@ -17,7 +17,9 @@ struct command {
 	const void *defaults; /* the settings that the options start from */
 	size_t settings_size;
 	bool runs_a_program; /* options end at the first operand, and signals are left as they were inherited */
-	/** An error is printed and gives STATUS_UNUSABLE. Otherwise `status`, which starts as STATUS_DONE, is used.
+	/**
+	 * An error is printed and gives STATUS_UNUSABLE.
+	 * Otherwise `status`, which starts as STATUS_DONE, is used.
 	 */
 	struct error *(*run)(const void *settings, const struct arguments *operands, int *status);
 };

@@ -1,4 +1,6 @@
-/* Reads the runs and stored baselines of `baseline` and `check`, and refuses any that could pass by accident.
+/*
+ * Reads the runs and stored baselines of `baseline` and `check`,
+ * and refuses any that could pass by accident.
  */
 #pragma once
 #include "analysis/budget.h"

@@ -98,8 +98,10 @@ static struct error *print_report(const struct record_settings *settings, const 
 	    runs > 1 ? xasprintf("%zu runs in %s to %s; this is the last", runs, first_path, log_path)
 	             : xasprintf("in %s", log_path);
 	shared_print_message("recorded ", where);
-	/* Standard error is unbuffered, which would take a write for each cell, and let a daemon's output in
-	 * between. */
+	/*
+	 * Standard error is unbuffered, which would take a write for each cell,
+	 * and let a daemon's output in between.
+	 */
 	FILE *out = fdopen(dup(STDERR_FILENO), "w");
 	struct error *error =
 	    report_print_default(log_path, out ? out : stderr, (enum color_choice)settings->color);

@@ -27,8 +27,10 @@ void block_deinit(struct block *block)
 	buffer_deinit(&block->storage);
 }
 
-/* Appends `wanted` bytes to the block's storage, or fewer at the end. `origin` is the storage's offset in a
- * plain file. */
+/*
+ * Appends `wanted` bytes to the block's storage, or fewer at the end.
+ * `origin` is the storage's offset in a plain file.
+ */
 static struct error *read_more(const struct blocks *blocks, struct block *block, uint64_t origin, size_t wanted,
                                size_t *total)
 {
@@ -84,8 +86,10 @@ static struct error *complete_line(const struct blocks *blocks, struct block *bl
 		if (is_cut)
 			storage->length = line + LONG_LINE_SIZE;
 
-		/* The rest of a cut line must be drained from a stream. In a file, the blocks that it covers find no
-		 * line. */
+		/*
+		 * The rest of a cut line must be drained from a stream.
+		 * In a file, the blocks that it covers find no line.
+		 */
 		size_t searched = storage->length;
 		if (!is_cut || !blocks_are_independent(blocks)) {
 			size_t wanted = MIN(MAX(searched - line, OVERRUN), LINE_LIMIT + 1 - (searched - line));
@@ -142,8 +146,10 @@ struct error *blocks_claim(struct blocks *blocks, struct block *block)
 	return NULL;
 }
 
-/* A block of a plain file has the lines that start within its claim. The byte before tells whether one starts
- * at once. */
+/*
+ * A block of a plain file has the lines that start within its claim.
+ * The byte before tells whether one starts at once.
+ */
 struct error *blocks_fill(const struct blocks *blocks, struct block *block)
 {
 	if (!blocks_are_independent(blocks))

@@ -29,7 +29,9 @@ void deaths_accept_death(struct model *model, struct process *process, const str
 	process_close(model, process);
 }
 
-/* Where exits are shown, a traced child's own line is the better evidence, and a report does not rule it out.
+/*
+ * Where exits are shown, a traced child's own line is the better evidence,
+ * and a report does not rule it out.
  */
 static void apply_report(struct model *model, struct process *child, int64_t time_ns, struct fate fate)
 {

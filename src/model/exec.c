@@ -2,7 +2,9 @@
 
 #include "base/alloc.h"
 
-/* Later calls skip the forks that this one had to look through, so a deep chain of them costs its length once.
+/*
+ * Later calls skip the forks that this one had to look through,
+ * so a deep chain of them costs its length once.
  */
 struct exec *process_owner(const struct process *process)
 {

@@ -123,7 +123,9 @@ static void accept(void *context, const struct event *event)
 	}
 	model->now_ns = MAX(model->now_ns, event->time_ns);
 	model->names_tasks |= event->tid != TID_UNNAMED;
-	/* Not at once after a fork or a first line, whose stack must first reach the process that it was meant for.
+	/*
+	 * Not at once after a fork or a first line,
+	 * whose stack must first reach the process that it was meant for.
 	 */
 	if (model->pairing_is_due)
 		namespaces_pair(model);

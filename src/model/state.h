@@ -130,7 +130,9 @@ void namespaces_await(struct model *model, struct process *unseen);
 void namespaces_note_unclaimed(struct model *model, struct process *process);
 /** Pairs the forks that are awaited with the processes that have no fork, if that is safe by now. */
 void namespaces_pair(struct model *model);
-/** `unseen` is reported dead without ever having had a line. Returns the process that it really was, or itself.
+/**
+ * `unseen` is reported dead without ever having had a line.
+ * Returns the process that it really was, or itself.
  */
 struct process *namespaces_identify(struct model *model, struct process *unseen);
 void namespaces_finish(struct model *model);

@@ -87,7 +87,9 @@ static void accept_whole(struct assembler *assembler, const struct record *recor
 		idmap_remove(&assembler->sigprocmask_stacks, record->tid);
 }
 
-/* Parses the cut call with `tail` after it. Stray text may remain between them, which the patterns allow for.
+/*
+ * Parses the cut call with `tail` after it.
+ * Stray text may remain between them, which the patterns allow for.
  */
 static bool mend(struct assembler *assembler, struct slice tail)
 {
@@ -113,8 +115,10 @@ static void trust_doubtful_end(struct assembler *assembler)
 		tally(&assembler->unreadable, 1, assembler->cut_place);
 }
 
-/* No tail came. What there is may still be a whole first half. A log that stops in mid-call has lost nothing
- * else. */
+/*
+ * No tail came. What there is may still be a whole first half.
+ * A log that stops in mid-call has lost nothing else.
+ */
 static void end_cut(struct assembler *assembler, bool at_end_of_log)
 {
 	trust_doubtful_end(assembler);
@@ -129,8 +133,10 @@ static void end_cut(struct assembler *assembler, bool at_end_of_log)
 		assembler->cut.kind = RECORD_TICK;
 }
 
-/* With -z, strace 6.1 may put the second half of a call right under the first, with no columns and no
- * "resumed". */
+/*
+ * With -z, strace 6.1 may put the second half of a call right under the first,
+ * with no columns and no "resumed".
+ */
 static void accept_bare_second_half(struct assembler *assembler, struct slice tail)
 {
 	bool continues_a_call = strchr("),[{", tail.data[0]) || slice_starts_with(tail, " => ") ||

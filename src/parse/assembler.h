@@ -1,5 +1,7 @@
-/* Takes the records of a run in order, and gives events: mends cut lines, finds each line's task, gathers
- * frames. */
+/*
+ * Takes the records of a run in order, and gives events:
+ * mends cut lines, finds each line's task, gathers frames.
+ */
 #pragma once
 #include "calls.h"
 #include "event/facts.h"
@@ -49,8 +51,10 @@ struct assembler {
 void assembler_init(struct assembler *assembler, struct event_sink sink, struct stack_table *stacks,
                     const struct layout *layout, struct log_facts *facts);
 void assembler_deinit(struct assembler *assembler);
-/** Takes `count` records from index `first`, their times resolved by a clock. Fails on a format that is too
- * new. */
+/**
+ * Takes `count` records from index `first`, their times resolved by a clock.
+ * Fails on a format that is too new.
+ */
 MUST_CHECK struct error *assembler_accept(struct assembler *assembler, const struct batch *batch, size_t first,
                                           size_t count, struct batch_origin origin);
 void assembler_finish(struct assembler *assembler);

@@ -1,6 +1,8 @@
 #include "clock.h"
 
-/* More than daylight saving explains, or any likely call that -z prints late with the time at which it began.
+/*
+ * More than daylight saving explains,
+ * or any likely call that -z prints late with the time at which it began.
  */
 #define MIDNIGHT_DROP (NS_PER_DAY / 8)
 

@@ -1,5 +1,7 @@
-/* Turns the stamps of one file, as printed, into a time that keeps rising. All zeroes is the state before any
- * line. */
+/*
+ * Turns the stamps of one file, as printed, into a time that keeps rising.
+ * All zeroes is the state before any line.
+ */
 #pragma once
 #include "record.h"
 

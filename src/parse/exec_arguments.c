@@ -21,8 +21,10 @@ static char take_escape(struct cursor *cur)
 	return letter ? meanings[letter - letters] : first;
 }
 
-/* Decodes up to and past `closing`. The caller has reserved room for the whole line, which no decoding
- * outgrows. */
+/*
+ * Decodes up to and past `closing`.
+ * The caller has reserved room for the whole line, which no decoding outgrows.
+ */
 static bool take_escaped_text(struct cursor *cur, char closing, struct buffer *text)
 {
 	struct cursor in = *cur;

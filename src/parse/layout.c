@@ -51,7 +51,9 @@ static void vote_on_seconds(struct votes *votes, struct regex *match)
 	votes->previous_ns = ns;
 }
 
-/* A board without a clock counts from 1970, and an indented log of it is padded too. But its times only rise.
+/*
+ * A board without a clock counts from 1970, and an indented log of it is padded too.
+ * But its times only rise.
  */
 static bool looks_like_deltas(const struct votes *votes)
 {

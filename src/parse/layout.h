@@ -31,7 +31,9 @@ struct layout {
 	char *wrapper;  /* a pattern for what a CI system or the like put before every line, or NULL */
 };
 
-/** Whether a program's output may come before a line's columns, which then do not tell its task by themselves.
+/**
+ * Whether a program's output may come before a line's columns,
+ * which then do not tell its task by themselves.
  */
 static inline bool layout_is_shared(const struct layout *layout)
 {

@@ -41,7 +41,9 @@ static size_t free_slots(const struct pipeline *pipeline)
 	return pipeline->is_exhausted ? 0 : SLOT_COUNT - (size_t)(pipeline->claimed - pipeline->released);
 }
 
-/* These steps start and end with the lock held, and work without it. Only one thread ever claims from a stream.
+/*
+ * These steps start and end with the lock held, and work without it.
+ * Only one thread ever claims from a stream.
  */
 static void claim(struct pipeline *pipeline)
 {

@@ -15,8 +15,10 @@ struct parsed_block {
 	struct batch batch;
 };
 
-/** `first` is a block that was already read from `blocks`; it is taken over. The other two must outlive the
- * pipeline. */
+/**
+ * `first` is a block that was already read from `blocks`; it is taken over.
+ * The other two must outlive the pipeline.
+ */
 struct pipeline *pipeline_create(struct blocks *blocks, struct block *first, const struct layout *layout,
                                  bool wants_calls, bool uses_second_thread);
 /** Stops the second thread, wherever it is. */

@@ -85,8 +85,10 @@ static void add_numbered_files(struct runs *runs, struct strings *paths, size_t 
 	strings_deinit(paths);
 }
 
-/* Adds the folder's files named PREFIX.<digits>, for one prefix or, if that is NULL, for each. `folder` ends in
- * '/' or is empty. */
+/*
+ * Adds the folder's files named PREFIX.<digits>, for one prefix or,
+ * if that is NULL, for each. `folder` ends in '/' or is empty.
+ */
 static struct error *add_folder(struct runs *runs, const char *folder, const char *prefix)
 {
 	DIR *directory = opendir(*folder ? folder : ".");

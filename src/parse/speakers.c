@@ -50,8 +50,10 @@ static bool is_exiting(const struct speakers *speakers, const struct speaker *sp
 	return speaker->is_exiting || (leader && leader->is_exiting && leader->open_call != CALL_EXIT);
 }
 
-/* While the oldest task lives strace knows it, so it is the one. A task that never spoke may not be traced at
- * all. */
+/*
+ * While the oldest task lives strace knows it, so it is the one.
+ * A task that never spoke may not be traced at all.
+ */
 static struct speaker *only_task(const struct speakers *speakers, bool may_be_exiting, int32_t known_dead)
 {
 	const struct speaker_list *lists[] = {&speakers->spoken, &speakers->silent};

@@ -111,8 +111,10 @@ static int compare_starts(const void *left, const void *right)
 	return a->first_ns != b->first_ns ? COMPARE(a->first_ns, b->first_ns) : COMPARE(a->tid, b->tid);
 }
 
-/* The run began after the longest part of the day in which no file did. Files that began before then are a day
- * later. */
+/*
+ * The run began after the longest part of the day in which no file did.
+ * Files that began before then are a day later.
+ */
 static void place_midnight(struct merge *merge)
 {
 	struct task_file *files = merge->files.items;
@@ -131,8 +133,10 @@ static void place_midnight(struct merge *merge)
 	VECTOR_SORT(&merge->files, compare_starts);
 }
 
-/* Reads on until the file has a record left or has ended. A compressed one cannot be resumed, so it is read
- * whole. */
+/*
+ * Reads on until the file has a record left or has ended.
+ * A compressed one cannot be resumed, so it is read whole.
+ */
 static struct error *refill(struct merge *merge, struct task_file *file)
 {
 	if (file->next_record < file->batch.records.count || file->is_exhausted)
@@ -212,7 +216,9 @@ static struct error *deliver(struct merge *merge, struct task_file *file, struct
 	return activate(merge, child);
 }
 
-/* With no fork line to go by, a file whose first line ties with a report of that task's death comes before it.
+/*
+ * With no fork line to go by,
+ * a file whose first line ties with a report of that task's death comes before it.
  */
 static struct task_file *overdue_file(struct merge *merge, const struct record *due)
 {

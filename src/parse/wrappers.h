@@ -1,10 +1,14 @@
-/* What gets wrapped around a log's lines when it is passed on: colour, and a prefix from a CI system or a
- * journal. */
+/*
+ * What gets wrapped around a log's lines when it is passed on:
+ * colour, and a prefix from a CI system or a journal.
+ */
 #pragma once
 #include "base/regex.h"
 
-/** Whether there are terminal escape sequences, or the no-break spaces of a web page. strace escapes both in
- * strings. */
+/**
+ * Whether there are terminal escape sequences, or the no-break spaces of a web page.
+ * strace escapes both in strings.
+ */
 bool wrappers_has_decoration(struct slice text);
 /** Removes the first and makes the second plain, in place, and returns the new length. */
 size_t wrappers_strip_decoration(char *text, size_t length);

@@ -1,5 +1,7 @@
-/* The file that a recording goes to. Unlike other outputs it is written as it goes, to outlive a killed
- * recorder. */
+/*
+ * The file that a recording goes to.
+ * Unlike other outputs it is written as it goes, to outlive a killed recorder.
+ */
 #pragma once
 #include "base/error.h"
 #include "base/slice.h"

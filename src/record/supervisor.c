@@ -113,8 +113,10 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 	exit(EXIT_SUCCESS);
 }
 
-/* The command waits for a byte from the tracer. If that fails, the socket closes and the command leaves
- * unstarted. */
+/*
+ * The command waits for a byte from the tracer.
+ * If that fails, the socket closes and the command leaves unstarted.
+ */
 static struct error *start_children(struct supervisor *supervisor)
 {
 	int sockets[2];

@@ -78,8 +78,10 @@ static void note_command_running(struct tracer *tracer)
 	tracer->command_is_stopped = false;
 }
 
-/* A task's first stop and the end of a group stop carry SIGTRAP. A group stop carries the signal that caused
- * it. */
+/*
+ * A task's first stop and the end of a group stop carry SIGTRAP.
+ * A group stop carries the signal that caused it.
+ */
 static void handle_event_stop(struct tracer *tracer, struct stop stop)
 {
 	int signal_number = WSTOPSIG(stop.status);

@@ -160,8 +160,10 @@ static bool show(struct words *words, struct word *word, size_t width, size_t le
 	return false;
 }
 
-/* The program's name comes first, then the subject, then as many of the rest, from the left, as there is room
- * for. */
+/*
+ * The program's name comes first, then the subject,
+ * then as many of the rest, from the left, as there is room for.
+ */
 static void choose_words(struct words *words, size_t subject, size_t width)
 {
 	struct word *list = words->list.items;

@@ -208,7 +208,9 @@ static struct slice url_password(const struct scan *scan, const char *from)
 	return is_password ? text : (struct slice){0};
 }
 
-/* scheme://name:password@host, with `scan->at` after the slashes. The name may be a token or an email address.
+/*
+ * scheme://name:password@host, with `scan->at` after the slashes.
+ * The name may be a token or an email address.
  */
 static void mask_url(struct scan *scan)
 {

@@ -1,4 +1,6 @@
-/* The wording that the verdict's formats share. Each function replaces the contents of `out` and returns them.
+/*
+ * The wording that the verdict's formats share.
+ * Each function replaces the contents of `out` and returns them.
  */
 #pragma once
 #include "report/verdict.h"

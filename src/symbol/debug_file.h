@@ -1,4 +1,6 @@
-/* Finds the separate debug file of an object, by build id and then by debug link, in the places that gdb uses.
+/*
+ * Finds the separate debug file of an object,
+ * by build id and then by debug link, in the places that gdb uses.
  */
 #pragma once
 #include "symbol/elf.h"

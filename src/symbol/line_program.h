@@ -22,7 +22,9 @@ struct line_program {
 	struct line_file files[2];
 };
 
-/** Removes the next unit from `sections->lines`. False at the end; a unit that is not understood has no code.
+/**
+ * Removes the next unit from `sections->lines`.
+ * False at the end; a unit that is not understood has no code.
  */
 bool line_program_next(struct line_sections *sections, struct line_program *program);
 

@@ -26,7 +26,9 @@ void line_table_deinit(struct line_table *table)
 	map_deinit(&table->units);
 }
 
-/* Looks for the instruction that sets an address of 8 or 4 bytes to 0, which is faster than running them all.
+/*
+ * Looks for the instruction that sets an address of 8 or 4 bytes to 0,
+ * which is faster than running them all.
  */
 static bool may_have_discarded_code(struct slice code)
 {

@@ -1,5 +1,7 @@
-/* Any sequence of events among a few pids, straight into the model. No text is parsed, so it explores far more
- * orders. */
+/*
+ * Any sequence of events among a few pids, straight into the model.
+ * No text is parsed, so it explores far more orders.
+ */
 #include <assert.h>
 
 #include "../support/memory_log.h"

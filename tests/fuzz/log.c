@@ -1,5 +1,7 @@
-/* Any bytes as a log, through the parser, the model and the text of each exec. The first byte picks the
- * settings. */
+/*
+ * Any bytes as a log, through the parser, the model and the text of each exec.
+ * The first byte picks the settings.
+ */
 #include <assert.h>
 
 #include "../support/memory_log.h"

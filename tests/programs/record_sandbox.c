@@ -1,5 +1,7 @@
-/* usage: record_sandbox REQUEST COMMAND... Runs a command with one ptrace request refused, as a container
- * might. */
+/*
+ * usage: record_sandbox REQUEST COMMAND...
+ * Runs a command with one ptrace request refused, as a container might.
+ */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>

@@ -1,5 +1,7 @@
-/* Compares a scan engine with the plainest possible search. It needs no library, so it also runs
- * cross-compiled. */
+/*
+ * Compares a scan engine with the plainest possible search.
+ * It needs no library, so it also runs cross-compiled.
+ */
 #pragma once
 #include <stdlib.h>
 #include <string.h>

@@ -17,8 +17,10 @@ static void open_descriptor(struct blocks *blocks, int descriptor, size_t block_
 	assert_ok(blocks_open(blocks, path, block_size, starts_with_k));
 }
 
-/* A compressed file is read as a stream, and a plain one at offsets. Returns whether the last line had no
- * newline. */
+/*
+ * A compressed file is read as a stream, and a plain one at offsets.
+ * Returns whether the last line had no newline.
+ */
 static bool read_all(struct slice text, bool as_stream, size_t block_size, struct buffer *out)
 {
 	AUTO_BUFFER struct buffer packed = {0};

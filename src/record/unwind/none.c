@@ -1,5 +1,7 @@
-/* For a build without an architecture file or without libunwind. No unwinder is made, so the rest is never
- * called. */
+/*
+ * For a build without an architecture file or without libunwind.
+ * No unwinder is made, so the rest is never called.
+ */
 #include "../unwind.h"
 
 struct error *unwinder_create(struct unwinder **out)
