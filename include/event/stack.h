@@ -65,6 +65,17 @@ static inline bool stack_depends_on_process(const struct stack *stack)
 	return false;
 }
 
+/**
+ * Where a system call's stub has no unwind entry, as clone3's has none, libdw follows a frame pointer that is
+ * none. It prints the result as the caller, under whichever file and symbol it lands in, and only then
+ * complains.
+ */
+static inline bool stack_has_false_caller(const struct stack *stack)
+{
+	return stack->count == 3 && stack->frames[2]->kind == FRAME_NOTE &&
+	       !slice_is(stack->frames[2]->symbol, "too many stack frames");
+}
+
 struct resolved_frame {
 	const struct frame *frame;
 	struct source_locations locations; /* none: it can only be shown as an object and an address */

@@ -21,7 +21,9 @@ static bool is_in_c_library(const struct frame *frame)
 /* The innermost frame is only the system call, and a bare address after it is a failed walk. */
 static bool reaches_program(const struct stack *stack)
 {
-	for (uint32_t i = 1; stack && i < stack->count; i++)
+	if (!stack || stack_has_false_caller(stack))
+		return false;
+	for (uint32_t i = 1; i < stack->count; i++)
 		if (stack->frames[i]->object.length && !is_in_c_library(stack->frames[i]))
 			return true;
 	return false;

@@ -22,7 +22,8 @@ struct slot {
 struct job {
 	struct resolved_stack *result;
 	struct sighting sighting;
-	size_t slots[]; /* for each frame, an index into the resolver's */
+	uint32_t trusted_count; /* of frames, from the innermost; the others stay bare addresses */
+	size_t slots[];         /* for each frame, an index into the resolver's */
 };
 
 struct resolver {
@@ -126,7 +127,7 @@ static void place_frame(struct resolver *resolver, struct slot *slot, const stru
 static void place_frames(struct resolver *resolver, struct job *job)
 {
 	bool is_exact = true, follows_known_code = true;
-	for (uint32_t i = 0; i < job->result->count; i++) {
+	for (uint32_t i = 0; i < job->trusted_count; i++) {
 		const struct frame *frame = job->result->frames[i].frame;
 		job->slots[i] += is_exact;
 		struct slot *slot = &resolver->slots.items[job->slots[i]];
@@ -167,11 +168,12 @@ static struct job *create_job(struct resolver *resolver, const struct stack *sta
 	job->sighting = (struct sighting){pid, INT64_MAX};
 	job->result = xmalloc(sizeof(*job->result) + stack->count * sizeof(*job->result->frames));
 	job->result->count = stack->count;
+	job->trusted_count = stack_has_false_caller(stack) ? 1 : stack->count;
 	for (uint32_t i = 0; i < stack->count; i++) {
 		const struct frame *frame = stack->frames[i];
 		job->result->frames[i] = (struct resolved_frame){frame, frame->given, frame_is_generated(frame)};
 		job->slots[i] = obtain_slots(resolver, frame);
-		if (!is_decided(resolver))
+		if (!is_decided(resolver) && (i < job->trusted_count || frame->kind == FRAME_NOTE))
 			resolver->votes += unwinder_vote(frame, resolver->slots.items[job->slots[i]].object, i == 0);
 	}
 	VECTOR_PUSH(&resolver->jobs, job);
@@ -237,6 +239,8 @@ static struct source_locations locate(struct resolver *resolver, const struct jo
 {
 	struct slot *slot = &resolver->slots.items[job->slots[index]];
 	const struct frame *frame = job->result->frames[index].frame;
+	if (index >= job->trusted_count)
+		return (struct source_locations){0};
 	if (job->sighting.pid && needs_perf_map(frame))
 		return generated_code_name(&resolver->generated, job->sighting.pid, frame->address);
 	if (!slot->is_located)
@@ -248,7 +252,7 @@ static struct source_locations locate(struct resolver *resolver, const struct jo
 /* Sorting a large symbol table takes a while, so this runs when the tools already have work. */
 static void compare_symbols(struct resolver *resolver, struct job *job)
 {
-	for (uint32_t i = 0; i < job->result->count; i++) {
+	for (uint32_t i = 0; i < job->trusted_count; i++) {
 		struct slot *slot = &resolver->slots.items[job->slots[i]];
 		if (slot->is_compared)
 			continue;

@@ -89,6 +89,22 @@ def test_the_frame_that_a_signal_struck_is_not_stepped_back(tmp_path):
     assert calls[2:4] == [('on_trap', LINE['handler'], False), ('by_signal', LINE['trap'], False)]
 
 
+def test_the_false_caller_that_libdw_gives_clone3_is_neither_shown_nor_held_against_the_program(tmp_path):
+    program, resolved = build(tmp_path / 'launcher'), tmp_path / 'resolved.log'
+    log = as_libdw(trace(tmp_path / 'trace.log', program, 'fork', 'spawn'))
+    data = int(re.search(r'(\w+) R _IO_stdin_used', tool('nm', program))[1], 16)
+    false_caller = f' > {program}(_IO_stdin_used+0x3) [{data + 3:#x}]\n > no matching address range\n'
+    text, count = re.subn(r'(clone3.* = \d+\n > .*\n)( > .*\n)*', lambda match: match[1] + false_caller,
+                          log.read_text())
+    assert count == 1
+    log.write_text(text)
+    run('symbolize', log, '-o', resolved)
+    assert '=> _IO_stdin_used' not in resolved.read_text()
+    for each in log, resolved:
+        assert own_calls(chain_of(all_execs(each), 'spawn')[0])[0] == ('by_spawn', LINE['posix_spawn'], False)
+        assert fork_calls(each) == FORK_CALLS
+
+
 def test_the_wrong_unwinder_gives_no_wrong_lines(traced):
     assert fork_calls(traced[1], '--unwinder', 'libunwind') == FORK_CALLS
     assert fork_calls(traced[1], '--unwinder', 'libdw') == []
