@@ -174,6 +174,10 @@ def test_the_nearest_export_is_not_a_name(tmp_path):
     program = build(tmp_path / 'launcher', '-s', '-rdynamic', '-fno-toplevel-reorder',
                     edit=lambda text: text.replace('static inline __attribute__((always_inline))', exported))
     log = trace(tmp_path / 'trace.log', program, 'fork')
+    # libunwind 1.6 prints that name by itself, and 1.8 does not.
+    start = int(re.search(r'(\w+) T exported', tool('nm', '-D', program))[1], 16)
+    log.write_text(re.sub(r'/launcher\(\) \[(0x\w+)\]', lambda match: (
+        f'/launcher(exported+{int(match[1], 16) - start:#x}) [{match[1]}]'), log.read_text()))
     assert '(exported+0x' in log.read_text()
     document = all_execs(log)
     frames = [frame for frame in chain_of(document, 'fork')[0]['frames'] if frame['object'] == str(program)]
