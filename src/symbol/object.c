@@ -157,24 +157,53 @@ static const char *finish_names(struct name_list *list)
 	return buffer_string(&list->text);
 }
 
+/* What can be amiss with an object that is usable all the same. */
+enum caveat {
+	CAVEAT_STRIPPED,
+	CAVEAT_TOUCHED,
+	CAVEAT_AMBIGUOUS,
+	CAVEAT_DWARF64,
+	CAVEAT_NONE,
+};
+
+static const struct {
+	const char *before_names, *after_names;
+} caveat_warnings[CAVEAT_NONE] = {
+    [CAVEAT_STRIPPED] = {"no debug information for ",
+                         " (stripped, or built without -g); install the debug packages, or pass --debug-dir"},
+    [CAVEAT_TOUCHED] = {"", " may have changed since the trace: the code fits, but lines are right only for "
+                            "the same build; if it is that, pass --sysroot /"},
+    [CAVEAT_AMBIGUOUS] = {"some frames in ",
+                          " have no lines, since those of code that the linker discarded overlap them; "
+                          "link without --gc-sections, or with -no-pie"},
+    [CAVEAT_DWARF64] = {"frames in ", " have no lines, since addr2line cannot read its 64-bit DWARF; "
+                                      "pass --addr2line llvm-addr2line, or build without -gdwarf64"},
+};
+
+static enum caveat caveat_of(const struct objects *objects, const struct object *object)
+{
+	if (!object_has_lines(object) && !object->gave_lines)
+		return CAVEAT_STRIPPED;
+	if (elf_file_facts(object->file)->changed_ns > known_good_ns(objects, object))
+		return CAVEAT_TOUCHED;
+	if (object->has_ambiguous_lines)
+		return CAVEAT_AMBIGUOUS;
+	return lost_lines_to_dwarf64(object) ? CAVEAT_DWARF64 : CAVEAT_NONE;
+}
+
 void objects_add_warnings(const struct objects *objects, struct strings *warnings)
 {
 	struct map refused = {0}; /* reason -> struct name_list */
-	struct name_list stripped = {0}, touched = {0}, ambiguous = {0}, wide = {0};
+	struct name_list by_caveat[CAVEAT_NONE] = {0};
 	for (const struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
 		if (!object->is_needed)
 			continue;
 		const char *reason = reason_against(objects, object);
+		enum caveat caveat = reason ? CAVEAT_NONE : caveat_of(objects, object);
 		if (reason)
 			add_name(map_obtain(&refused, slice_from_string(reason), sizeof(struct name_list)), object->path);
-		else if (!object_has_lines(object) && !object->gave_lines)
-			add_name(&stripped, object->path);
-		else if (elf_file_facts(object->file)->changed_ns > known_good_ns(objects, object))
-			add_name(&touched, object->path);
-		else if (object->has_ambiguous_lines)
-			add_name(&ambiguous, object->path);
-		else if (lost_lines_to_dwarf64(object))
-			add_name(&wide, object->path);
+		else if (caveat != CAVEAT_NONE)
+			add_name(&by_caveat[caveat], object->path);
 	}
 
 	for (struct name_list *list = map_first(&refused); list; list = map_next(list)) {
@@ -183,30 +212,11 @@ void objects_add_warnings(const struct objects *objects, struct strings *warning
 		             slice_find(reason, ";") ? "" : "; point --sysroot at the files that were traced");
 		buffer_deinit(&list->text);
 	}
-	if (stripped.count)
-		strings_addf(warnings,
-		             "no debug information for %s (stripped, or built without -g); install the debug packages, "
-		             "or pass --debug-dir",
-		             finish_names(&stripped));
-	if (touched.count)
-		strings_addf(
-		    warnings,
-		    "%s may have changed since the trace: the code fits, but lines are right only for the same "
-		    "build; if it is that, pass --sysroot /",
-		    finish_names(&touched));
-	if (ambiguous.count)
-		strings_addf(warnings,
-		             "some frames in %s have no lines, since those of code that the linker discarded overlap "
-		             "them; link without --gc-sections, or with -no-pie",
-		             finish_names(&ambiguous));
-	if (wide.count)
-		strings_addf(warnings,
-		             "frames in %s have no lines, since addr2line cannot read its 64-bit DWARF; pass "
-		             "--addr2line llvm-addr2line, or build without -gdwarf64",
-		             finish_names(&wide));
-	buffer_deinit(&wide.text);
-	buffer_deinit(&ambiguous.text);
-	buffer_deinit(&stripped.text);
-	buffer_deinit(&touched.text);
+	for (size_t i = 0; i < COUNT_OF(by_caveat); i++) {
+		if (by_caveat[i].count)
+			strings_addf(warnings, "%s%s%s", caveat_warnings[i].before_names, finish_names(&by_caveat[i]),
+			             caveat_warnings[i].after_names);
+		buffer_deinit(&by_caveat[i].text);
+	}
 	map_deinit(&refused);
 }
