@@ -20,7 +20,7 @@ ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DEXECTIME_VERSION='"$(VERSI
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(SANITIZE)
 ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(MODULES)) -lm $(LDLIBS)
 
-SOURCES := $(filter-out src/cli/main.c,$(wildcard src/*/*.c))
+SOURCES := $(filter-out src/cli/main.c,$(wildcard src/*/*.c src/*/*/*.c))
 ARCHIVE := $(BUILD)/libexectime.a
 
 all: $(BUILD)/exectime
@@ -48,7 +48,7 @@ $(BUILD)/libraries-found:
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
+-include $(shell find $(BUILD)/src $(BUILD)/tests -name "*.d" 2>/dev/null)
 
 .PHONY: all clean
 .DELETE_ON_ERROR:

@@ -1,8 +1,8 @@
 /* The output of `exectime blame`. */
 #pragma once
-#include "analysis/blame.h"
-#include "analysis/findings.h"
-#include "report/terminal.h"
+#include "format/terminal.h"
+#include "tree/blame.h"
+#include "tree/findings.h"
 
 struct blame_report {
 	const struct forest *forest;

@@ -1,8 +1,8 @@
 /* An exec's command line and its ending, as people read them. */
 #pragma once
 #include "base/buffer.h"
+#include "format/terminal.h"
 #include "model/exec.h"
-#include "report/terminal.h"
 
 /**
  * Appends the arguments as one would type them,

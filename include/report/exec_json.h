@@ -1,7 +1,7 @@
 /* The JSON document of `report` and `tree`. docs/formats.md describes it. */
 #pragma once
+#include "format/json.h"
 #include "model/model.h"
-#include "report/json.h"
 
 /** The totals and the warnings, with which the document starts. */
 json_t *exec_json_head(const struct summary *summary, const struct strings *warnings);

@@ -1,7 +1,7 @@
 /* The output of `exectime explain`. */
 #pragma once
 #include "analysis/profile.h"
-#include "report/terminal.h"
+#include "format/terminal.h"
 
 void explain_report_write_text(const struct exec *exec, const struct profile *profile,
                                const struct terminal *terminal);

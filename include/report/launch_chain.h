@@ -1,8 +1,8 @@
 /* An exec's launch chain, through all its ancestors, as text, Markdown or JSON. */
 #pragma once
-#include "report/json.h"
-#include "report/launches.h"
-#include "report/terminal.h"
+#include "format/json.h"
+#include "format/terminal.h"
+#include "launch/resolved_launches.h"
 
 /** The most calls that STACKS_SHORT shows of one stack. */
 #define SHORT_CALL_COUNT 5

@@ -1,7 +1,7 @@
 /* The output of `exectime tree`. */
 #pragma once
-#include "analysis/outline.h"
 #include "report/launch_chain.h"
+#include "tree/outline.h"
 
 /** Lines deeper than this are indented no further, and state their depth. */
 #define TREE_DEEPEST_INDENT 16

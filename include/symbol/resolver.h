@@ -3,7 +3,7 @@
  * unwinder's numbers are converted, and each object is checked against what the log shows of it.
  */
 #pragma once
-#include "symbol/pool.h"
+#include "addr2line/pool.h"
 
 /** strace's two builds count addresses differently, and a log does not say which wrote it. */
 enum unwinder {

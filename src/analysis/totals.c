@@ -1,6 +1,6 @@
 #include "analysis/totals.h"
 
-#include "analysis/label.h"
+#include "label/label.h"
 
 void totals_deinit(struct totals *totals)
 {

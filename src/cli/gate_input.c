@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/baseline.h"
 #include "files.h"
+#include "gate/baseline.h"
 #include "reading.h"
 #include "report/command_line.h"
 

@@ -3,7 +3,7 @@
  * and refuses any that could pass by accident.
  */
 #pragma once
-#include "analysis/budget.h"
+#include "gate/budget.h"
 #include "shared.h"
 
 /** All zeroes is the default. */

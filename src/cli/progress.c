@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/duration.h"
-#include "report/terminal.h"
+#include "format/terminal.h"
 
 #define FIRST_DELAY_NS (500 * NS_PER_MS)
 #define INTERVAL_NS (100 * NS_PER_MS)

@@ -1,6 +1,6 @@
 #include "shared.h"
 
-#include "report/escape.h"
+#include "format/escape.h"
 
 const struct option_spec general_option_specs[] = {
     {"color", 0, OPTION_CHOICE, offsetof(struct general_options, color), "auto|always|never",

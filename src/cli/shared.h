@@ -1,8 +1,8 @@
 /* The options and the habits that commands have in common. */
 #pragma once
 #include "analysis/filter.h"
+#include "format/terminal.h"
 #include "options.h"
-#include "report/terminal.h"
 
 /** All zeroes is the default. */
 struct general_options {

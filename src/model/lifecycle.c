@@ -1,5 +1,5 @@
 /* The stages that state.h describes. */
-#include "cover.h"
+#include "self_time.h"
 #include "state.h"
 
 /* A process's CPU time is also its only exec's, unless it ran this long as a copy of its parent first. */

@@ -7,7 +7,7 @@
 #include "event/facts.h"
 #include "parse/stacks.h"
 #include "patterns.h"
-#include "speakers.h"
+#include "stderr_pids.h"
 
 /** Where a batch came from, for messages. */
 struct batch_origin {

@@ -1,7 +1,7 @@
 /* Reads the body of one line that matters into a record. */
 #pragma once
+#include "parsed_line.h"
 #include "patterns.h"
-#include "record.h"
 
 /**
  * Fills in `record`, whose `tid` and `stamp` are set, and appends what text it needs to `text`. A call that

@@ -1,7 +1,7 @@
 /* Joins the halves of split calls, and turns whole records into events. */
 #pragma once
 #include "base/idmap.h"
-#include "record.h"
+#include "parsed_line.h"
 
 struct calls {
 	struct event_sink sink;

@@ -3,7 +3,7 @@
  * All zeroes is the state before any line.
  */
 #pragma once
-#include "record.h"
+#include "parsed_line.h"
 
 #define NS_PER_DAY (86400 * NS_PER_SECOND)
 

@@ -118,7 +118,8 @@ static bool is_pid_column(struct slice text)
 	       cursor_at_end(&cur);
 }
 
-/* Where a pid column that ends at `end` may begin. Which of the digits are the pid is settled in speakers.c. */
+/* Where a pid column that ends at `end` may begin. Which of the digits are the pid is settled in stderr_pids.c.
+ */
 static const char *start_of_glued_pid(const char *line, const char *end)
 {
 	while (end > line && end[-1] == ' ')

@@ -2,8 +2,8 @@
 #pragma once
 #include "input/blocks.h"
 #include "input/scan.h"
+#include "parsed_line.h"
 #include "patterns.h"
-#include "record.h"
 
 struct line_parser {
 	const struct layout *layout;

@@ -1,7 +1,7 @@
 /* Reads a run that is one file or pipe. */
 #include "base/interrupt.h"
 #include "clock.h"
-#include "pipeline.h"
+#include "read_ahead.h"
 #include "readers.h"
 
 struct log {

@@ -2,9 +2,9 @@
 #pragma once
 #include "base/idmap.h"
 #include "base/vector.h"
-#include "capture.h"
 #include "invocation.h"
-#include "lines.h"
+#include "log_lines.h"
+#include "stacks/capture.h"
 
 /** Start from all zeroes, with `capture` set. */
 struct journal {

@@ -5,8 +5,8 @@ RECORD_ARCH := $(shell $(CC) $(CFLAGS) -dM -E - </dev/null 2>/dev/null | \
 	     END {if (wide) print name}')
 LIBUNWIND := $(shell $(PKG_CONFIG) --exists libunwind-generic 2>/dev/null && echo yes)
 
-RECORD_ARCH_FILE := $(wildcard src/record/arch/$(RECORD_ARCH).c)
-RECORD_UNWINDER := $(addprefix src/record/unwind/,library.c tables.c walk.c)
+RECORD_ARCH_FILE := $(wildcard src/record/stacks/arch/$(RECORD_ARCH).c)
+RECORD_UNWINDER := $(addprefix src/record/stacks/unwind/,library.c tables.c walk.c)
 
 ifeq ($(and $(RECORD_ARCH_FILE),$(LIBUNWIND)),yes)
 RECORD_CHOSEN := $(RECORD_ARCH_FILE) $(RECORD_UNWINDER)
@@ -14,8 +14,8 @@ $(RECORD_UNWINDER:%.c=$(BUILD)/%.o): ALL_CPPFLAGS += $(shell $(PKG_CONFIG) --cfl
 # The library itself is loaded at run time.
 ALL_LDLIBS += -ldl
 else
-RECORD_CHOSEN := src/record/unwind/none.c
-$(BUILD)/src/record/unwind/none.o: ALL_CPPFLAGS += $(if $(RECORD_ARCH_FILE),-DRECORD_HAS_ARCH)
+RECORD_CHOSEN := src/record/stacks/unwind/none.c
+$(BUILD)/src/record/stacks/unwind/none.o: ALL_CPPFLAGS += $(if $(RECORD_ARCH_FILE),-DRECORD_HAS_ARCH)
 TIDY_FOREIGN += $(RECORD_UNWINDER)
 endif
 SOURCES += $(RECORD_CHOSEN)
@@ -27,14 +27,14 @@ $(BUILD)/record-choice: record-choose
 	@choice='$(RECORD_ARCH) $(LIBUNWIND)'; echo "$$choice" | cmp -s - $@ || echo "$$choice" >$@
 
 ifneq ($(RECORD_ARCH),x86_64)
-TIDY_FOREIGN += src/record/arch/x86_64.c
+TIDY_FOREIGN += src/record/stacks/arch/x86_64.c
 endif
 
 # Compiles the aarch64 file, and each part of the recorder that needs only libc, for aarch64.
 # It takes gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
 CROSS_CC ?= aarch64-linux-gnu-gcc
-CROSS_SOURCES := src/record/arch/aarch64.c src/record/unwind/none.c \
-	$(filter-out src/record/elf_lookup.c,$(wildcard src/record/*.c))
+CROSS_SOURCES := src/record/stacks/arch/aarch64.c src/record/stacks/unwind/none.c \
+	$(filter-out src/record/elf_lookup.c,$(wildcard src/record/*.c src/record/*/*.c))
 
 cross-record:
 	$(MAKE) BUILD=$(BUILD)/aarch64 CC=$(CROSS_CC) WERROR=1 $(CROSS_SOURCES:%.c=$(BUILD)/aarch64/%.o)

@@ -1,7 +1,7 @@
 /* The ptrace loop: collects stops, has the journal note them, and lets each task go on as it would have. */
 #pragma once
-#include "capture.h"
 #include "log_file.h"
+#include "stacks/capture.h"
 
 struct tracer_job {
 	pid_t supervisor; /* the parent of the command and of this process */

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "finding_text.h"
-#include "report/escape.h"
-#include "report/json.h"
-#include "report/table.h"
+#include "format/escape.h"
+#include "format/json.h"
+#include "format/table.h"
 
 static const struct column columns[] = {
     {"PATH", COLUMN_NUMBER},      {"%", COLUMN_NUMBER}, {"SELF", COLUMN_NUMBER},

@@ -1,10 +1,10 @@
 #include "report/command_line.h"
 
-#include "analysis/label.h"
 #include "base/signals.h"
 #include "base/vector.h"
-#include "report/escape.h"
-#include "report/redact.h"
+#include "format/escape.h"
+#include "format/redact.h"
+#include "label/label.h"
 
 /* A word that is only partly shown gets at least this many columns. */
 #define LEAST_PART_WIDTH 12

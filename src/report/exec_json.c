@@ -1,7 +1,7 @@
 #include "report/exec_json.h"
 
-#include "analysis/label.h"
 #include "base/signals.h"
+#include "label/label.h"
 
 json_t *exec_json_head(const struct summary *summary, const struct strings *warnings)
 {

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "format/table.h"
 #include "report/command_line.h"
 #include "report/exec_json.h"
-#include "report/table.h"
 
 static void write_heading(const struct exec *exec, const struct profile *profile,
                           const struct terminal *terminal)

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "format/redact.h"
 #include "report/command_line.h"
-#include "report/redact.h"
 
 #define MOST_LINKS 8
 #define COMMAND_WIDTH 80

@@ -1,6 +1,6 @@
 /* Findings as sentences, for each of blame's formats. */
 #pragma once
-#include "analysis/findings.h"
+#include "tree/findings.h"
 
 struct wording {
 	const struct forest *forest;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "report/escape.h"
+#include "format/escape.h"
 #include "symbol/location.h"
 
 #define WIDEST_HEAD 32

@@ -1,9 +1,9 @@
 /* The default report for people: text and Markdown. */
 #include "report/overview.h"
 
+#include "format/escape.h"
 #include "report/command_line.h"
-#include "report/escape.h"
-#include "report/totals.h"
+#include "report/totals_report.h"
 
 #define PROGRAM_ROWS 5
 #define CHAIN_INDENT 8

@@ -1,12 +1,12 @@
 /* The default report for programs: JSON, CSV and snapd's format. */
 #include "report/overview.h"
 
-#include "analysis/label.h"
 #include "base/signals.h"
+#include "format/escape.h"
+#include "format/table.h"
+#include "label/label.h"
 #include "report/command_line.h"
-#include "report/escape.h"
 #include "report/exec_json.h"
-#include "report/table.h"
 
 void overview_write_json(const struct overview *overview, FILE *out)
 {

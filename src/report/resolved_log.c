@@ -1,7 +1,7 @@
 #include "report/resolved_log.h"
 
 #include "base/idmap.h"
-#include "report/escape.h"
+#include "format/escape.h"
 #include "symbol/location.h"
 
 #define WRITE_SIZE ((size_t)64 << 10)

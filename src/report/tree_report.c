@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "format/escape.h"
 #include "report/command_line.h"
-#include "report/escape.h"
 #include "report/exec_json.h"
 
 #define TIME_WIDTH 7

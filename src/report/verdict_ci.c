@@ -1,6 +1,6 @@
 /* The verdict for programs: JSON, JUnit XML and GitHub's annotations. */
-#include "report/escape.h"
-#include "report/json.h"
+#include "format/escape.h"
+#include "format/json.h"
 #include "verdict_words.h"
 
 static json_t *json_from_text(const char *text)

@@ -3,7 +3,7 @@
  * Each function replaces the contents of `out` and returns them.
  */
 #pragma once
-#include "report/verdict.h"
+#include "report/verdict_report.h"
 
 /** "under ci.sh > test.sh: sed 20 -> 120 execs" */
 struct slice verdict_message(const struct finding *finding, bool redact, struct buffer *out);

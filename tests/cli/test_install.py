@@ -126,7 +126,7 @@ def test_the_source_archive_gives_itself_again(tmp_path):
     [archive] = tmp_path.glob('*.tar.gz')
     name = run('--version').stdout.strip().replace(' ', '-')
     with tarfile.open(archive) as opened:
-        assert f'{name}/src/report/assets/page.html' in opened.getnames()
+        assert f'{name}/src/export/assets/page.html' in opened.getnames()
     output_of('tar', '-xf', archive, '-C', tmp_path)
     assert 'build' not in os.listdir(tmp_path / name)
     make('dist', 'BUILD=build', folder=tmp_path / name)

@@ -1,7 +1,7 @@
 /* What an addr2line writes, arriving in pieces whose size the first byte gives. */
 #include <assert.h>
 
-#include "symbol/answer.h"
+#include "addr2line/answer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,8 +1,8 @@
 /* Reads one baseline, or two parted by a NUL, compares them, and checks that what is written loads again. */
-#include "analysis/baseline.h"
+#include "gate/baseline.h"
 
-#include "analysis/compare.h"
-#include "report/baseline.h"
+#include "gate/judge.h"
+#include "report/baseline_writer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* Parses a budget, and holds one exec against whatever rules it has. */
-#include "analysis/budget.h"
+#include "gate/budget.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -5,7 +5,7 @@
 #include <assert.h>
 
 #include "../support/memory_log.h"
-#include "analysis/blame.h"
+#include "tree/blame.h"
 
 #define BYTES_PER_EVENT 4
 

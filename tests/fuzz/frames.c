@@ -1,7 +1,7 @@
 /* Frame lines, alone and as a stack with the recorder's notes. */
 #include <assert.h>
 
-#include "analysis/launch.h"
+#include "launch/launch.h"
 #include "parse/stacks.h"
 #include "symbol/location.h"
 

@@ -1,5 +1,5 @@
 /* Labels an exec whose path and arguments are the lines of the input. The first byte says which were cut. */
-#include "analysis/label.h"
+#include "label/label.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -5,7 +5,7 @@
 #include <assert.h>
 
 #include "../support/memory_log.h"
-#include "analysis/label.h"
+#include "label/label.h"
 #include "report/command_line.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

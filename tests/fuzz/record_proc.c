@@ -3,7 +3,7 @@
 
 #include "record/elf_lookup.h"
 #include "record/proc.h"
-#include "record/regions.h"
+#include "record/stacks/regions.h"
 #include "record/waiting.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

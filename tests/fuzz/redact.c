@@ -1,7 +1,7 @@
 /* Masking keeps the number of arguments, and never reads outside them. */
 #include <stdint.h>
 
-#include "report/redact.h"
+#include "format/redact.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,6 +1,6 @@
 #include "../support/unit.h"
 
-#include "analysis/label.h"
+#include "label/label.h"
 
 /* Spaces part the arguments; in one, "~" is a space and a final "^" marks a cut. A NULL path is argv[0]. */
 static struct exec *make_exec(const char *path, const char *command)

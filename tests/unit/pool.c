@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "addr2line/pool.h"
 #include "base/duration.h"
 #include "base/interrupt.h"
-#include "symbol/pool.h"
 
 #define STAND_IN "tests/programs/faulty-addr2line"
 #define BAD 0xbad

@@ -11,7 +11,7 @@
 #include "record/journal.h"
 #include "record/proc.h"
 #include "record/refusal.h"
-#include "record/regions.h"
+#include "record/stacks/regions.h"
 #include "record/waiting.h"
 
 static void assert_refusal_says(struct refusal refusal, const char *words)

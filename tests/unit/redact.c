@@ -1,6 +1,6 @@
 #include "../support/unit.h"
 
-#include "report/redact.h"
+#include "format/redact.h"
 
 /* In these tables a tab separates arguments, and <<...>> marks what is to be masked. */
 static void check(const char *marked)

@@ -2,8 +2,8 @@
 
 #include "../support/unit.h"
 
-#include "analysis/statistics.h"
 #include "base/compiler.h"
+#include "steps/statistics.h"
 
 static void the_tail_of_t_agrees_with_its_tables(void **state)
 {

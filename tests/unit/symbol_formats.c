@@ -2,7 +2,7 @@
 
 #include "../support/unit.h"
 
-#include "symbol/answer.h"
+#include "addr2line/answer.h"
 #include "symbol/location.h"
 #include "symbol/perf_map.h"
 

@@ -1,0 +1,55 @@
+/* What the gate found. Its strings are UTF-8 from the logs: escape them like any other such text. */
+#pragma once
+#include "base/buffer.h"
+#include "steps/run_set.h"
+
+/** The label of a finding about the run as a whole. */
+#define VERDICT_WHOLE_RUN "(whole run)"
+
+/** In the order in which they are shown. Only the first fails the gate. */
+enum finding_level {
+	FINDING_FAILURE,
+	FINDING_WARNING,
+	FINDING_NEAR_MISS,
+	FINDING_IMPROVEMENT,
+	FINDING_RENAME,
+	FINDING_DETECTABLE, /* the smallest slowdown of a step that would have failed */
+	FINDING_HELD,       /* a budget's limit that was kept */
+	FINDING_LEVELS,
+};
+
+struct finding {
+	enum finding_level level;
+	const char *rule;
+	enum metric metric;
+	int64_t old, new; /* for a budget, the limit and the measure; either may be UNKNOWN */
+	double weight;    /* the heavier is shown first */
+	char *label;
+	char *under;  /* its ancestry, or empty */
+	char *change; /* reads on from the label: "20 -> 120 execs" */
+};
+
+/** All zeroes is a pass with nothing to say. */
+struct verdict {
+	VECTOR(struct finding) findings;
+	size_t counts[FINDING_LEVELS];
+	size_t old_runs, new_runs;
+	int64_t old_total_ns, new_total_ns; /* medians; UNKNOWN for a side without runs */
+};
+
+void verdict_deinit(struct verdict *verdict);
+/** Copies the strings into `finding`, and adds it. */
+void verdict_add(struct verdict *verdict, struct finding finding, struct slice label, struct slice under,
+                 const char *change_format, ...) PRINTF_LIKE(5);
+/** Sorts the findings and describes the sides. */
+void verdict_finish(struct verdict *verdict, const struct side *old, const struct side *new);
+
+static inline bool verdict_fails(const struct verdict *verdict)
+{
+	return verdict->counts[FINDING_FAILURE];
+}
+
+/** "20", "1.08s" or "512MiB". */
+struct duration_text metric_format(enum metric metric, int64_t value);
+/** "self time", "execs" and so on. */
+const char *metric_name(enum metric metric);

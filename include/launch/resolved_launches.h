@@ -1,0 +1,39 @@
+/*
+ * The resolved launch stacks of the execs that a report shows. Create it after the log is read, add the execs,
+ * resolve once, then look them up. The execs and the stack table must outlive it.
+ */
+#pragma once
+#include "event/facts.h"
+#include "launch/launch.h"
+#include "symbol/resolver.h"
+
+/** The most ancestors that an output repeats for one exec. */
+#define LAUNCH_CHAIN_LIMIT 128
+
+struct launches;
+
+struct launches *launches_create(const struct resolver_options *options, const struct log_facts *facts);
+/** NULL is allowed. */
+void launches_destroy(struct launches *launches);
+
+/** Adds the exec and all its ancestors. */
+void launches_add(struct launches *launches, const struct exec *exec);
+/** Adds one launch alone. The result, NULL without a stack, is filled in by launches_resolve(). */
+const struct resolved_stack *launches_add_one(struct launches *launches, const struct launch *launch);
+/** Due once anything is added. Waits for addr2line; Ctrl-C since the first addition ends the wait. */
+void launches_resolve(struct launches *launches, struct strings *warnings);
+
+struct resolved_launch {
+	struct launch launch;
+	/** NULL without a stack. Equal stacks are one pointer; see launch_list_calls() for their lines. */
+	const struct resolved_stack *stack;
+};
+
+/** One link of a chain: `started.launch.parent` leads to the next, and is NULL at the root. */
+struct launch_link {
+	struct resolved_launch started;  /* by its parent */
+	struct resolved_launch replaced; /* by the exec before it in the same process, if `stack` is set */
+};
+
+/** For an exec that was added, or an ancestor of one. */
+const struct launch_link *launches_find(const struct launches *launches, const struct exec *exec);

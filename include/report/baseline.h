@@ -1,7 +1,0 @@
-/* Writes a baseline file, sorted and a line for each run and each label. docs/formats.md describes it. */
-#pragma once
-#include <stdio.h>
-
-#include "analysis/side.h"
-
-void baseline_write(const struct side *side, FILE *out);

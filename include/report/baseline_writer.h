@@ -1,0 +1,7 @@
+/* Writes a baseline file, sorted and a line for each run and each label. docs/formats.md describes it. */
+#pragma once
+#include <stdio.h>
+
+#include "steps/run_set.h"
+
+void baseline_write(const struct side *side, FILE *out);

@@ -1,0 +1,19 @@
+/* The table of `--by site`. */
+#pragma once
+#include "format/terminal.h"
+#include "launch/sites.h"
+#include "model/model.h"
+
+struct sites_report {
+	const struct summary *summary;
+	const struct strings *warnings;
+	const struct sites *sites; /* finished */
+	size_t limit;
+	uint64_t selected_count;
+	bool redact; /* in Markdown */
+};
+
+void sites_write_text(const struct sites_report *report, const struct terminal *terminal);
+void sites_write_markdown(const struct sites_report *report, FILE *out);
+void sites_write_json(const struct sites_report *report, FILE *out);
+void sites_write_csv(const struct sites_report *report, FILE *out);

@@ -1,0 +1,48 @@
+/*
+ * The critical path: for each moment of the root's lifetime, the one thing that the run was waiting for.
+ * It is inferred from forks, waits and exits; docs/analysis.md has the rules.
+ */
+#pragma once
+#include "tree/forest.h"
+
+/* What a segment's `pipeline` holds when it is not an index. */
+#define PATH_NO_PIPELINE UINT32_MAX
+#define PATH_BETWEEN_ROOTS (UINT32_MAX - 1) /* no root was alive */
+
+/** It lasts until the next one starts: see critical_path_span(). None is empty. */
+struct path_segment {
+	int64_t start_ns;
+	uint32_t exec;     /* of a pipeline, its last stage to end; FOREST_NONE if the log does not show one */
+	uint32_t pipeline; /* an index if the time is charged to a whole pipeline rather than to `exec` */
+};
+
+/** Processes that are next_sibling to one another, of which the log does not tell the slow one. */
+struct path_pipeline {
+	uint32_t first_process, stage_count;
+};
+
+struct critical_path {
+	VECTOR(struct path_segment) segments; /* in order; they cover the forest's start_ns to end_ns exactly */
+	VECTOR(struct path_pipeline) pipelines;
+	int64_t end_ns;
+	/* By exec. */
+	int64_t *charged_ns; /* its segments, without those of pipelines */
+	bool *passes;        /* the path runs through it: it is charged, or a stage, or an ancestor of such */
+};
+
+void critical_path_init(struct critical_path *path, const struct forest *forest);
+/** Safe on all zeroes. */
+void critical_path_deinit(struct critical_path *path);
+
+static inline struct span critical_path_span(const struct critical_path *path, size_t segment)
+{
+	bool is_last = segment + 1 == path->segments.count;
+	return (struct span){path->segments.items[segment].start_ns,
+	                     is_last ? path->end_ns : path->segments.items[segment + 1].start_ns};
+}
+
+/**
+ * Whether the log has what the path is inferred from. If not, the path still adds up but says little: several
+ * processes ran and no line shows who forked them.
+ */
+bool critical_path_is_founded(const struct forest *forest, const struct summary *summary);

@@ -1,0 +1,75 @@
+/* One addr2line process, the requests that it has been sent, and how fast it answers. The pool's own. */
+#pragma once
+#include "addr2line/pool.h"
+#include "answer.h"
+#include "base/vector.h"
+#include "coprocess.h"
+
+struct waiter {
+	pool_callback *callback;
+	void *context;
+};
+
+/** One distinct address of one object. Once answered, it is the cache's entry. */
+struct request {
+	uint64_t address;
+	struct request *next; /* in the one queue that holds it */
+	VECTOR(struct waiter) waiters;
+	struct source_locations answer;
+	bool is_answered;
+	bool is_suspect; /* a process may have died of it */
+};
+
+struct request_queue {
+	struct request *first, *last;
+	size_t count;
+};
+
+void request_queue_push(struct request_queue *queue, struct request *request);
+/** NULL if it is empty. */
+struct request *request_queue_pop(struct request_queue *queue);
+/** Moves all of `front` ahead of what `queue` holds. */
+void request_queue_prepend(struct request_queue *queue, struct request_queue *front);
+/** By address. */
+void request_queue_sort(struct request_queue *queue);
+
+struct worker {
+	struct coprocess process;
+	struct answer_reader reader;
+	struct request_queue pending;
+	struct pool_object *object;
+	bool is_careful;     /* each answer is ended at once, so that a death points at one address */
+	bool needs_sentinel; /* the last address sent has nothing after it */
+	int64_t progress_ns; /* when it last answered, or was given work while idle */
+	int64_t weighed_ns;  /* when its memory was last looked at */
+	int64_t busy_ns, first_answer_ns;
+	int64_t cost_ns; /* of one address lately; 0 until there have been some */
+	size_t answered;
+};
+
+/** Returns 0 or an errno. */
+int worker_start(struct worker *worker, const struct pool_options *options, const char *path);
+/** Returns its wait status. Its pending requests are left to the caller. */
+int worker_stop(struct worker *worker);
+
+/** How many requests it should hold: enough never to run dry, few enough to share a backlog evenly. */
+size_t worker_capacity(const struct worker *worker);
+/** What its start has cost, beyond the answers themselves. */
+int64_t worker_warm_up_ns(const struct worker *worker);
+
+/** Whether `cost_ns` predicts much. Answers come ever faster while debug information is being parsed. */
+bool worker_has_steady_cost(const struct worker *worker);
+
+void worker_add(struct worker *worker, struct request *request);
+/** With a backlog, the next address will end the last answer, and no sentinel is needed. */
+void worker_send(struct worker *worker, bool has_backlog);
+
+enum worker_health {
+	WORKER_WELL,
+	WORKER_DIED,
+	WORKER_GARBLED,
+	WORKER_TIMED_OUT,
+};
+
+/** Reads once, and moves the requests that now have their `answer` to `done`. */
+enum worker_health worker_receive(struct worker *worker, struct request_queue *done);

@@ -1,0 +1,183 @@
+/* exectime export: the whole run, for a browser, Perfetto or a flame graph. */
+#include <unistd.h>
+
+#include "analysis/slowest.h"
+#include "base/output.h"
+#include "command.h"
+#include "export/export.h"
+#include "files.h"
+#include "reading.h"
+#include "stack_options.h"
+
+#define BLAME_ROWS_ON_PAGE 30
+
+enum export_format {
+	EXPORT_BY_NAME = -1,
+	EXPORT_PERFETTO,
+	EXPORT_HTML,
+	EXPORT_FOLDED,
+};
+
+struct export_settings {
+	int format; /* enum export_format */
+	const char *output;
+	size_t limit;
+	bool no_redact;
+	struct filter_options filter;
+	struct stack_options stacks;
+	struct general_options general;
+};
+
+static const struct option_spec specs[] = {
+    {"format", 0, OPTION_CHOICE, offsetof(struct export_settings, format), "perfetto|html|folded",
+     "what to write (default: by the ending of FILE, which is .json, .html or .folded)"},
+    {"output", 'o', OPTION_TEXT, offsetof(struct export_settings, output), "FILE",
+     "write to this file (default: standard output)"},
+    {"limit", 'n', OPTION_LIMIT, offsetof(struct export_settings, limit), "N|all",
+     "only this many of the slowest execs (default: all)"},
+    {"no-redact", 0, OPTION_FLAG, offsetof(struct export_settings, no_redact), NULL,
+     "do not mask likely secrets in arguments"},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {"Options", specs, 0},
+    {"Selecting execs", filter_option_specs, offsetof(struct export_settings, filter)},
+    {"Launch stacks", stack_option_specs, offsetof(struct export_settings, stacks)},
+    {"General", general_option_specs, offsetof(struct export_settings, general)},
+    {0},
+};
+
+struct export_job {
+	enum export_format format;
+	bool redact;
+	struct output output;
+	struct filter filter;
+	struct reading reading;
+	struct forest forest;
+	struct launches *launches;
+};
+
+static void job_deinit(struct export_job *job)
+{
+	launches_destroy(job->launches);
+	forest_deinit(&job->forest);
+	reading_deinit(&job->reading);
+	filter_deinit(&job->filter);
+	output_deinit(&job->output);
+}
+
+static struct error *choose_format(const struct export_settings *settings, enum export_format *format)
+{
+	static const char *const endings[] = {
+	    [EXPORT_PERFETTO] = ".json", [EXPORT_HTML] = ".html", [EXPORT_FOLDED] = ".folded"};
+	*format = settings->format;
+	for (size_t i = 0; *format == EXPORT_BY_NAME && settings->output && i < COUNT_OF(endings); i++)
+		if (slice_ends_with(slice_from_string(settings->output), endings[i]))
+			*format = (enum export_format)i;
+	if (*format == EXPORT_BY_NAME)
+		return error_format("no format is chosen; give --format perfetto, html or folded");
+	if (*format == EXPORT_HTML && !settings->output && isatty(STDOUT_FILENO))
+		return error_format("a page is not for a terminal; give -o FILE.html and open that in a browser");
+	return NULL;
+}
+
+static void select_slowest(struct export_job *job, size_t limit)
+{
+	if (limit >= job->forest.execs.count)
+		return;
+	CLEANUP(slowest_deinit) struct slowest slowest;
+	slowest_init(&slowest, limit, SLOWEST_BY_WALL);
+	VECTOR_EACH(node, &job->forest.execs)
+		if (filter_accepts(&job->filter, node->exec))
+			slowest_offer(&slowest, node->exec);
+	slowest_finish(&slowest);
+	if (slowest.execs.count)
+		job->filter.last = slowest.execs.items[slowest.execs.count - 1];
+	else
+		job->filter.min_ns = INT64_MAX;
+}
+
+static struct error *write_folded(struct export_job *job)
+{
+	CLEANUP(flame_deinit) struct flame flame;
+	flame_init(&flame, &job->forest, &job->filter);
+	TRY(filter_check(&job->filter));
+	if (flame.estimated_count)
+		strings_addf(&job->reading.warnings,
+		             "the log does not tell the self time of %zu of the execs, so those with no known child "
+		             "count in full and others not at all; record with `strace -f -e trace=%%process`",
+		             flame.estimated_count);
+	export_folded(job->output.file, &job->forest, &flame, job->redact);
+	return NULL;
+}
+
+static struct error *write_timeline(struct export_job *job, const struct stack_options *stacks,
+                                    const struct arguments *operands)
+{
+	struct reading *reading = &job->reading;
+	job->launches = stack_options_create_launches(stacks, operands, &reading->summary.log);
+	struct timeline timeline = {&reading->summary,
+	                            &reading->warnings,
+	                            &job->forest,
+	                            .launches = job->launches,
+	                            .stack_detail = stacks->detail,
+	                            .redact = job->redact};
+	CLEANUP(critical_path_deinit) struct critical_path path = {0};
+	if (critical_path_is_founded(&job->forest, &reading->summary)) {
+		critical_path_init(&path, &job->forest);
+		timeline.path = &path;
+	}
+	CLEANUP(blame_deinit) struct blame blame = {0};
+	if (timeline.path && job->format == EXPORT_HTML) {
+		blame_init(&blame, &job->forest, &path, &job->filter);
+		blame_condense(&blame, BLAME_ROWS_ON_PAGE);
+	}
+	CLEANUP(lanes_deinit) struct lanes lanes;
+	lanes_init(&lanes, &job->forest, &job->filter);
+	timeline.lanes = &lanes;
+	TRY(filter_check(&job->filter));
+	if (!lanes.count && job->forest.execs.count)
+		strings_addf(&reading->warnings, "no exec passes --match, --exclude and --min");
+	export_resolve_stacks(&timeline, &reading->warnings);
+
+	if (job->format == EXPORT_HTML)
+		export_html(job->output.file, &timeline, &blame);
+	else
+		export_perfetto(job->output.file, &timeline);
+	return NULL;
+}
+
+static struct error *run_export(const void *untyped, const struct arguments *operands, int *status)
+{
+	(void)status;
+	const struct export_settings *settings = untyped;
+	CLEANUP(job_deinit) struct export_job job = {.redact = !settings->no_redact};
+	TRY(choose_format(settings, &job.format));
+	TRY(shared_make_filter(&settings->filter, &job.filter));
+	TRY(stack_options_check(&settings->stacks));
+	TRY(files_check_output(settings->output, operands));
+	TRY(output_open(&job.output, settings->output));
+
+	struct reading_request request = {&settings->general, forest_consumer(&job.forest)};
+	TRY(reading_read_one(operands, &request, &job.reading));
+	forest_finish(&job.forest);
+	select_slowest(&job, settings->limit);
+	TRY(job.format == EXPORT_FOLDED ? write_folded(&job) : write_timeline(&job, &settings->stacks, operands));
+	TRY(output_commit(&job.output));
+	shared_print_warnings(&job.reading.warnings);
+	return NULL;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .usage = "--format perfetto|html|folded [-o FILE] [OPTIONS] [RUN]",
+    .summary = "the whole run as a timeline or a flame graph's input",
+    .description = "Writes every exec for another viewer: html is one page that works offline, perfetto is\n"
+                   "Chrome trace JSON for ui.perfetto.dev, and folded is the input of flame graph tools.\n"
+                   "Likely secrets in arguments are masked. Selected execs are shown with their ancestors.\n",
+    .options = groups,
+    .defaults = &(const struct export_settings){.format = EXPORT_BY_NAME, .limit = SIZE_MAX},
+    .settings_size = sizeof(struct export_settings),
+    .run = run_export,
+};

@@ -1,0 +1,186 @@
+/* exectime record: run a command under the recorder, then report on it. */
+#include "record/record.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cmd_report.h"
+#include "command.h"
+#include "shared.h"
+
+#define DEFAULT_FRAMES 64
+#define NOT_GIVEN SIZE_MAX
+/* As a shell has them. */
+#define STATUS_NOT_EXECUTABLE 126
+#define STATUS_NOT_FOUND 127
+#define STATUS_SIGNAL_BASE 128
+
+struct record_settings {
+	const char *log_path;
+	bool stacks, quiet;
+	size_t frames, repeat;
+	int color;
+};
+
+static const struct option_spec record_option_specs[] = {
+    {"output", 'o', OPTION_TEXT, offsetof(struct record_settings, log_path), "LOG",
+     "write the log here (default: exectime.log)"},
+    {"stacks", 'k', OPTION_FLAG, offsetof(struct record_settings, stacks), NULL,
+     "take the stack at each fork, to show which function started each program"},
+    {"frames", 0, OPTION_NUMBER, offsetof(struct record_settings, frames), "N",
+     "keep this many frames of a stack (default: 64); implies -k"},
+    {"repeat", 0, OPTION_NUMBER, offsetof(struct record_settings, repeat), "N",
+     "record N runs, as NAME-1.log and so on for -o NAME.log; a run that fails is the last"},
+    {"quiet", 'q', OPTION_FLAG, offsetof(struct record_settings, quiet), NULL,
+     "write the log and print no report"},
+    {"color", 0, OPTION_CHOICE, offsetof(struct record_settings, color), "auto|always|never",
+     "when to use colour (default: on a terminal, unless NO_COLOR is set)"},
+    {0},
+};
+
+static struct error *check_usage(const struct record_settings *settings, const struct arguments *operands)
+{
+	if (!operands->count)
+		return error_format("no command to record; try `exectime record -- make`");
+	if (strcmp(settings->log_path, "-") == 0)
+		return error_format("the log cannot go to standard output, which is the command's; give -o a file");
+	static const char *const packed[] = {".gz", ".xz", ".zst"};
+	for (size_t i = 0; i < COUNT_OF(packed); i++)
+		if (slice_ends_with(slice_from_string(settings->log_path), packed[i]))
+			return error_format("the log is plain text, so it cannot be named '%s'; leave off the suffix, and "
+			                    "compress it afterwards",
+			                    settings->log_path);
+	if (settings->frames == 0)
+		return error_format("--frames cannot be 0; leave out -k and --frames to take no stacks");
+	if (settings->repeat == 0)
+		return error_format("--repeat cannot be 0; give 1 or more");
+	struct stat status;
+	if (settings->repeat != NOT_GIVEN && stat(settings->log_path, &status) == 0 && !S_ISREG(status.st_mode) &&
+	    (!S_ISDIR(status.st_mode) || slice_ends_with(slice_from_string(settings->log_path), "/")))
+		return error_format(
+		    "--repeat cannot number its logs after '%s'; give -o a file's name, such as run.log",
+		    settings->log_path);
+	return NULL;
+}
+
+static char *log_path_of_run(const struct record_settings *settings, size_t run)
+{
+	if (settings->repeat == NOT_GIVEN)
+		return xstrdup(settings->log_path);
+	struct slice name = slice_from_string(settings->log_path);
+	if (slice_ends_with(name, ".log"))
+		name.length -= strlen(".log");
+	return xasprintf("%.*s-%zu.log", SLICE_ARGS(name), run);
+}
+
+static void print_warning(const char *message)
+{
+	shared_print_message("warning: ", message);
+}
+
+/* `exectime check NAME-*.log` would take such a file for one of these runs. */
+static void warn_of_leftover(const struct record_settings *settings, size_t next_run)
+{
+	AUTO_FREE char *path = log_path_of_run(settings, next_run);
+	AUTO_FREE char *message =
+	    xasprintf("'%s' is left from an earlier recording; remove it and any after it", path);
+	if (access(path, F_OK) == 0)
+		print_warning(message);
+}
+
+static struct error *print_report(const struct record_settings *settings, const char *log_path, size_t runs)
+{
+	AUTO_FREE char *first_path = log_path_of_run(settings, 1);
+	AUTO_FREE char *where =
+	    runs > 1 ? xasprintf("%zu runs in %s to %s; this is the last", runs, first_path, log_path)
+	             : xasprintf("in %s", log_path);
+	shared_print_message("recorded ", where);
+	/*
+	 * Standard error is unbuffered, which would take a write for each cell,
+	 * and let a daemon's output in between.
+	 */
+	FILE *out = fdopen(dup(STDERR_FILENO), "w");
+	struct error *error =
+	    report_print_default(log_path, out ? out : stderr, (enum color_choice)settings->color);
+	if (out)
+		fclose(out);
+	return error;
+}
+
+/* The command's own failure comes first. A failure of the recorder shows only where the command had none. */
+static int choose_status(const struct record_outcome *outcome, bool failed)
+{
+	if (outcome->exec_errno)
+		return outcome->exec_errno == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
+	if (!outcome->ran || outcome->wait_status == 0)
+		return failed ? STATUS_UNUSABLE : STATUS_DONE;
+	if (WIFEXITED(outcome->wait_status))
+		return WEXITSTATUS(outcome->wait_status);
+	record_die_by_signal(WTERMSIG(outcome->wait_status));
+	return STATUS_SIGNAL_BASE + WTERMSIG(outcome->wait_status);
+}
+
+static struct error *run_record(const void *untyped_settings, const struct arguments *operands, int *status)
+{
+	const struct record_settings *settings = untyped_settings;
+	TRY(check_usage(settings, operands));
+	AUTO_FREE const char **argv = xcalloc(operands->count + 1, sizeof(*argv));
+	memcpy(argv, operands->items, operands->count * sizeof(*argv));
+	size_t frames = settings->frames != NOT_GIVEN ? settings->frames : settings->stacks ? DEFAULT_FRAMES : 0;
+	size_t wanted = settings->repeat == NOT_GIVEN ? 1 : settings->repeat, runs = 0;
+
+	AUTO_FREE char *log_path = NULL;
+	struct record_outcome outcome;
+	struct error *error;
+	do {
+		free(log_path);
+		log_path = log_path_of_run(settings, ++runs);
+		error = record_run(&(struct record_request){argv, log_path, frames, runs == wanted, print_warning},
+		                   &outcome);
+	} while (runs < wanted && !error && outcome.wait_status == 0 && !outcome.interrupted);
+
+	/* Nothing more will inherit these, and a closed standard error must not change the status. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	if (!error && runs < wanted && outcome.wait_status == 0)
+		error = error_format("interrupted after %zu of %zu runs; record them again", runs, wanted);
+	if (settings->repeat != NOT_GIVEN && outcome.ran)
+		warn_of_leftover(settings, runs + 1);
+	bool failed = error;
+	if (!error && outcome.log_is_file && !settings->quiet)
+		error = print_report(settings, log_path, runs);
+	if (error)
+		shared_print_message("", error->message);
+	error_destroy(error);
+	*status = choose_status(&outcome, failed);
+	return NULL;
+}
+
+static const struct option_group record_options[] = {
+    {"Options", record_option_specs, 0},
+    {0},
+};
+
+static const struct record_settings record_defaults = {
+    .log_path = "exectime.log",
+    .frames = NOT_GIVEN,
+    .repeat = NOT_GIVEN,
+};
+
+const struct command record_command = {
+    .name = "record",
+    .usage = "[OPTIONS] -- COMMAND...",
+    .summary = "run a command, log its execs at almost no cost, and report on them",
+    .description =
+        "Runs COMMAND, logs every program that it starts, and prints the report on standard error.\n"
+        "It needs neither strace nor root, and every exectime command reads the log. The exit status\n"
+        "is the command's; 127 if that is not found, 126 if it cannot be run, 2 if recording fails.\n",
+    .options = record_options,
+    .defaults = &record_defaults,
+    .settings_size = sizeof(record_defaults),
+    .runs_a_program = true,
+    .run = run_record,
+};

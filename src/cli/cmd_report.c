@@ -1,0 +1,253 @@
+/* exectime [report] */
+#include "cmd_report.h"
+
+#include "base/output.h"
+#include "command.h"
+#include "reading.h"
+#include "report/overview.h"
+#include "report/sites_report.h"
+#include "report/totals_report.h"
+#include "stack_options.h"
+
+#define DEFAULT_LIMIT 10
+/* Stands for -n until it is given: a table of totals is then shown in full. */
+#define LIMIT_NOT_GIVEN (SIZE_MAX - 1)
+
+enum format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_CSV,
+	FORMAT_MARKDOWN,
+	FORMAT_SNAPD
+};
+enum grouping {
+	BY_EXEC,
+	BY_PROGRAM,
+	BY_LABEL,
+	BY_SITE
+};
+enum {
+	SORT_NOT_GIVEN = -1
+};
+
+struct settings {
+	size_t limit;
+	int format; /* enum format */
+	int sort;   /* enum slowest_order */
+	int by;     /* enum grouping */
+	bool no_redact;
+	struct filter_options filter;
+	struct stack_options stacks;
+	struct general_options general;
+};
+
+static const struct settings defaults = {.limit = LIMIT_NOT_GIVEN, .sort = SORT_NOT_GIVEN};
+
+static const struct option_spec report_specs[] = {
+    {"limit", 'n', OPTION_LIMIT, offsetof(struct settings, limit), "N|all",
+     "how many rows to show (default: 10 execs; with --by, all)"},
+    {"sort", 0, OPTION_CHOICE, offsetof(struct settings, sort), "wall|self",
+     "order by elapsed time, or by the part of it in which no child ran (default: wall; with --by, self)"},
+    {"by", 0, OPTION_CHOICE, offsetof(struct settings, by), "exec|program|label|site",
+     "what a row stands for; a site is the line that started the execs (default: one exec)"},
+    {"format", 0, OPTION_CHOICE, offsetof(struct settings, format), "text|json|csv|markdown|snapd",
+     "the form of the output; snapd is that of `snap run --trace-exec` (default: text)"},
+    {"no-redact", 0, OPTION_FLAG, offsetof(struct settings, no_redact), NULL,
+     "do not mask likely secrets in Markdown"},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {"Report", report_specs, 0},
+    {"Selection", filter_option_specs, offsetof(struct settings, filter)},
+    {"Stacks", stack_option_specs, offsetof(struct settings, stacks)},
+    {"General", general_option_specs, offsetof(struct settings, general)},
+    {0},
+};
+
+struct collector {
+	struct filter filter;
+	struct slowest slowest;
+	struct totals totals;
+	bool by_site;
+	struct sites sites;
+	struct launches *launches; /* or NULL */
+	uint64_t selected_count;
+	struct reading reading;
+};
+
+static void collector_deinit(struct collector *collector)
+{
+	launches_destroy(collector->launches);
+	sites_deinit(&collector->sites);
+	filter_deinit(&collector->filter);
+	slowest_deinit(&collector->slowest);
+	totals_deinit(&collector->totals);
+	reading_deinit(&collector->reading);
+}
+
+static void collect(void *context, struct exec *exec)
+{
+	struct collector *collector = context;
+	if (!filter_accepts(&collector->filter, exec))
+		return;
+	collector->selected_count++;
+	slowest_offer(&collector->slowest, exec);
+	if (collector->by_site)
+		sites_add(&collector->sites, exec);
+	else
+		totals_add(&collector->totals, exec);
+}
+
+static struct error *collect_run(const struct settings *settings, const struct arguments *operands,
+                                 struct collector *collector)
+{
+	TRY(stack_options_check(&settings->stacks));
+	TRY(shared_make_filter(&settings->filter, &collector->filter));
+	collector->by_site = settings->by == BY_SITE;
+	size_t limit = settings->limit == LIMIT_NOT_GIVEN ? DEFAULT_LIMIT : settings->limit;
+	slowest_init(&collector->slowest, settings->by == BY_EXEC ? limit : 0,
+	             settings->sort == SLOWEST_BY_SELF ? SLOWEST_BY_SELF : SLOWEST_BY_WALL);
+	collector->totals =
+	    (struct totals){.by_label = settings->by == BY_LABEL, .wants_medians = settings->by != BY_EXEC};
+
+	struct reading_request request = {&settings->general, {.on_exec = collect, .context = collector}};
+	TRY(reading_read_one(operands, &request, &collector->reading));
+	TRY(filter_check(&collector->filter));
+	slowest_finish(&collector->slowest);
+	totals_finish(&collector->totals, settings->by != BY_EXEC && settings->sort == SLOWEST_BY_WALL);
+	if (collector->reading.summary.exec_count && !collector->selected_count)
+		strings_addf(&collector->reading.warnings, "--match, --exclude and --min leave no exec");
+	return NULL;
+}
+
+static struct error *resolve_stacks(const struct settings *settings, const struct arguments *operands,
+                                    struct collector *collector)
+{
+	bool shows_chains =
+	    settings->by == BY_EXEC && settings->format != FORMAT_CSV && settings->format != FORMAT_SNAPD;
+	if (shows_chains || collector->by_site)
+		collector->launches =
+		    stack_options_create_launches(&settings->stacks, operands, &collector->reading.summary.log);
+	if (!collector->launches && collector->by_site)
+		return error_format("--by site needs stacks, and the log has none; trace with `exectime record -k` or "
+		                    "`strace -f -ttt -k -e trace=%%process,rt_sigprocmask`");
+	if (!collector->launches)
+		return NULL;
+
+	VECTOR_EACH(exec, &collector->slowest.execs)
+		launches_add(collector->launches, *exec);
+	sites_close(&collector->sites);
+	for (struct site *group = map_first(&collector->sites.groups); group; group = map_next(group))
+		group->resolved = launches_add_one(collector->launches, &group->launch);
+	launches_resolve(collector->launches, &collector->reading.warnings);
+	sites_finish(&collector->sites);
+	return NULL;
+}
+
+static void write_execs(const struct settings *settings, const struct collector *collector,
+                        const struct terminal *terminal)
+{
+	struct overview overview = {&collector->reading.summary, &collector->reading.warnings, &collector->slowest,
+	                            &collector->totals,          collector->selected_count,    !settings->no_redact,
+	                            collector->launches,         settings->stacks.detail};
+	static void (*const writers[])(const struct overview *, FILE *) = {
+	    [FORMAT_JSON] = overview_write_json,
+	    [FORMAT_CSV] = overview_write_csv,
+	    [FORMAT_MARKDOWN] = overview_write_markdown,
+	    [FORMAT_SNAPD] = overview_write_snapd,
+	};
+	if (settings->format == FORMAT_TEXT)
+		overview_write_text(&overview, terminal);
+	else
+		writers[settings->format](&overview, terminal->file);
+}
+
+static void write_totals(const struct settings *settings, const struct collector *collector,
+                         const struct terminal *terminal)
+{
+	struct totals_report report = {&collector->reading.summary, &collector->reading.warnings,
+	                               &collector->totals,          settings->limit,
+	                               collector->selected_count,   !settings->no_redact};
+	static void (*const writers[])(const struct totals_report *, FILE *) = {
+	    [FORMAT_JSON] = totals_write_json,
+	    [FORMAT_CSV] = totals_write_csv,
+	    [FORMAT_MARKDOWN] = totals_write_markdown,
+	};
+	if (settings->format == FORMAT_TEXT)
+		totals_write_text(&report, terminal);
+	else
+		writers[settings->format](&report, terminal->file);
+}
+
+static void write_sites(const struct settings *settings, const struct collector *collector,
+                        const struct terminal *terminal)
+{
+	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings,
+	                              &collector->sites,           settings->limit,
+	                              collector->selected_count,   !settings->no_redact};
+	static void (*const writers[])(const struct sites_report *, FILE *) = {
+	    [FORMAT_JSON] = sites_write_json,
+	    [FORMAT_CSV] = sites_write_csv,
+	    [FORMAT_MARKDOWN] = sites_write_markdown,
+	};
+	if (settings->format == FORMAT_TEXT)
+		sites_write_text(&report, terminal);
+	else
+		writers[settings->format](&report, terminal->file);
+}
+
+static struct error *report(const struct settings *settings, const struct arguments *operands, FILE *out)
+{
+	if (settings->format == FORMAT_SNAPD && settings->by != BY_EXEC)
+		return error_format("--format snapd lists single execs; leave out --by, or choose another format");
+	if (settings->by == BY_SITE && settings->stacks.detail == STACKS_NONE)
+		return error_format("--by site needs the stacks; leave out --stacks=none");
+	if (settings->by == BY_SITE && settings->sort == SLOWEST_BY_SELF)
+		return error_format("sites are ordered by the wall time of what they started; leave out --sort");
+	CLEANUP(collector_deinit) struct collector collector = {0};
+	TRY(collect_run(settings, operands, &collector));
+	TRY(resolve_stacks(settings, operands, &collector));
+
+	shared_print_warnings(&collector.reading.warnings);
+	struct terminal terminal = terminal_for(out, settings->general.color);
+	if (settings->by == BY_SITE)
+		write_sites(settings, &collector, &terminal);
+	else
+		(settings->by == BY_EXEC ? write_execs : write_totals)(settings, &collector, &terminal);
+	return NULL;
+}
+
+struct error *report_print_default(const char *log_path, FILE *out, enum color_choice color)
+{
+	struct settings settings = defaults;
+	settings.general.color = color;
+	return report(&settings, &(struct arguments){&log_path, 1}, out);
+}
+
+static struct error *run(const void *settings, const struct arguments *operands, int *status)
+{
+	(void)status;
+	CLEANUP(output_deinit) struct output output;
+	TRY(output_open(&output, NULL));
+	TRY(report(settings, operands, output.file));
+	return output_commit(&output);
+}
+
+const struct command report_command = {
+    .name = "report",
+    .usage = "[OPTIONS] [RUN]",
+    .summary = "the slowest execs (the default command)",
+    .description =
+        "Shows which programs made a command slow, and who started them, from an strace log:\n"
+        "\n"
+        "  strace -f -ttt -s 4096 -o trace.log make\n"
+        "  exectime trace.log\n"
+        "\n"
+        "RUN is a log (plain, gzip, zstd or xz), or the folder, prefix or files of one `strace -ff`.\n"
+        "If it is - or absent, the log is read from standard input.\n",
+    .options = groups,
+    .defaults = &defaults,
+    .settings_size = sizeof(defaults),
+    .run = run,
+};

@@ -1,0 +1,193 @@
+/* exectime symbolize: the log again, with every frame resolved. */
+#include <errno.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "base/output.h"
+#include "command.h"
+#include "parse/stack_splitter.h"
+#include "reading.h"
+#include "report/resolved_log.h"
+#include "stack_options.h"
+
+/* How much of the log is held while its addresses are with the pool. A stack that repeats is held once. */
+#define STRETCH_TEXT_SIZE ((size_t)8 << 20)
+#define STRETCH_FRAME_SIZE ((size_t)32 << 20)
+/* Roughly what is kept, besides its text, for each distinct frame and for each stack that it is in. */
+#define BYTES_PER_FRAME 512
+#define BYTES_PER_USE 64
+/* A pipe that is silent for this long is a live trace, whose reader wants what there is. */
+#define LULL_MS 100
+
+struct symbolize_settings {
+	const char *output;
+	int color; /* every command takes it, so that a script may pass it to any */
+	struct stack_options stacks;
+};
+
+static const struct option_spec specs[] = {
+    {"output", 'o', OPTION_TEXT, offsetof(struct symbolize_settings, output), "FILE",
+     "where to write (default: standard output); for the files of `strace -ff`, a folder"},
+    {"color", 0, OPTION_CHOICE, offsetof(struct symbolize_settings, color), "auto|always|never",
+     "has no effect: a log is written without colour"},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {"Options", specs, 0},
+    {"Stacks", symbol_option_specs, offsetof(struct symbolize_settings, stacks)},
+    {0},
+};
+
+struct symbolizer {
+	struct passages *passages;
+	struct resolver *resolver;
+	struct resolved_log stretch;
+	size_t distinct_stacks, distinct_frames, frame_bytes; /* of the stretch */
+	int32_t file_tid;                                     /* in a -ff set */
+	bool has_stacks;
+};
+
+static void symbolizer_deinit(struct symbolizer *symbolizer)
+{
+	resolver_destroy(symbolizer->resolver);
+	passages_destroy(symbolizer->passages);
+	resolved_log_deinit(&symbolizer->stretch);
+}
+
+static void take_text(void *context, struct slice text)
+{
+	resolved_log_add_text(&((struct symbolizer *)context)->stretch, text);
+}
+
+static void take_stack(void *context, const struct stack *stack, int32_t tid, int64_t time_ns)
+{
+	struct symbolizer *symbolizer = context;
+	struct sighting sighting = {tid ? tid : symbolizer->file_tid, time_ns};
+	resolved_log_add_stack(&symbolizer->stretch, resolver_add(symbolizer->resolver, stack, sighting));
+	symbolizer->has_stacks = true;
+	if (stack->index < symbolizer->distinct_stacks)
+		return;
+	symbolizer->distinct_stacks++;
+	for (uint32_t i = 0; i < stack->count; i++) {
+		const struct frame *frame = stack->frames[i];
+		symbolizer->frame_bytes += BYTES_PER_USE + frame->text.length;
+		if (frame->index >= symbolizer->distinct_frames) {
+			symbolizer->distinct_frames++;
+			symbolizer->frame_bytes += BYTES_PER_FRAME + 2 * frame->text.length;
+		}
+	}
+}
+
+static void write_stretch(struct symbolizer *symbolizer, FILE *out)
+{
+	passages_name_stacks(symbolizer->passages);
+	resolver_finish(symbolizer->resolver);
+	resolved_log_write(&symbolizer->stretch, out, isatty(fileno(out)));
+	fflush(out);
+	resolver_forget_stacks(symbolizer->resolver);
+	passages_forget_stacks(symbolizer->passages);
+	symbolizer->distinct_stacks = symbolizer->distinct_frames = symbolizer->frame_bytes = 0;
+}
+
+static bool is_full(const struct symbolizer *symbolizer)
+{
+	const struct resolved_log *stretch = &symbolizer->stretch;
+	return stretch->text.length + stretch->insertions.count * sizeof(*stretch->insertions.items) >=
+	           STRETCH_TEXT_SIZE ||
+	       symbolizer->frame_bytes >= STRETCH_FRAME_SIZE;
+}
+
+static bool is_in_a_lull(const struct source *source)
+{
+	return poll(&(struct pollfd){source_file(source)->descriptor, POLLIN}, 1, LULL_MS) == 0;
+}
+
+static struct error *copy_log(struct symbolizer *symbolizer, struct source *source, FILE *out)
+{
+	while (!ferror(out) && !interrupt_requested()) {
+		size_t count;
+		TRY(passages_read(symbolizer->passages, source, &count));
+		if (!count)
+			break;
+		if (is_full(symbolizer) || (passages_are_a_log(symbolizer->passages) && is_in_a_lull(source)))
+			write_stretch(symbolizer, out);
+	}
+	/* One file of a set may well be empty. */
+	if (!symbolizer->file_tid && !interrupt_requested() && !ferror(out))
+		TRY(passages_check(symbolizer->passages, source_name(source)));
+	write_stretch(symbolizer, out);
+	return NULL;
+}
+
+static struct error *symbolize_file(struct symbolizer *symbolizer, const char *path, const char *output_path)
+{
+	CLEANUP(output_deinit) struct output output = {0};
+	TRY(output_open(&output, output_path));
+	struct source *source;
+	TRY(source_open(path, &source));
+	struct error *error = copy_log(symbolizer, source, output.file);
+	source_close(source);
+	TRY(error);
+	return interrupt_requested() ? error_format("interrupted before every frame was resolved")
+	                             : output_commit(&output);
+}
+
+static struct error *symbolize_run(struct symbolizer *symbolizer, const struct run *run, const char *output)
+{
+	bool has_output = output && strcmp(output, "-") != 0;
+	if (!run->file_per_task || (run->paths.count == 1 && !has_output))
+		return symbolize_file(symbolizer, run->paths.items[0], output);
+	if (!has_output)
+		return error_format("'%s' has a file for each task; name a folder for the new ones with -o", run->name);
+	if (mkdir(output, 0777) != 0 && errno != EEXIST)
+		return error_errno("cannot create the folder '%s'", output);
+	VECTOR_EACH(path, &run->paths) {
+		AUTO_FREE char *target = xasprintf("%s/%s", output, slice_basename(slice_from_string(*path)).data);
+		symbolizer->file_tid = run_task_of(*path);
+		TRY(symbolize_file(symbolizer, *path, target));
+	}
+	return NULL;
+}
+
+static struct error *run_symbolize(const void *untyped, const struct arguments *operands, int *status)
+{
+	(void)status;
+	const struct symbolize_settings *settings = untyped;
+	TRY(stack_options_check(&settings->stacks));
+	CLEANUP(runs_deinit) struct runs runs = {0};
+	TRY(reading_find_runs(operands, &runs));
+	if (runs.count != 1)
+		return error_format("that is %zu runs; symbolize one at a time", runs.count);
+
+	struct resolver_options options = stack_options_for_resolver(&settings->stacks, operands);
+	CLEANUP(symbolizer_deinit) struct symbolizer symbolizer = {.resolver = resolver_create(&options)};
+	symbolizer.passages = passages_create((struct passage_sink){take_text, take_stack, &symbolizer});
+	interrupt_catch();
+	struct error *error = symbolize_run(&symbolizer, runs.items, settings->output);
+	interrupt_release();
+	TRY(error);
+
+	CLEANUP(strings_deinit) struct strings warnings = {0};
+	if (!symbolizer.has_stacks)
+		strings_addf(&warnings, "the log has no stacks; trace with `strace -k` or `exectime record -k`");
+	resolver_take_warnings(symbolizer.resolver, &warnings);
+	shared_print_warnings(&warnings);
+	return NULL;
+}
+
+const struct command symbolize_command = {
+    .name = "symbolize",
+    .usage = "[OPTIONS] [RUN]",
+    .summary = "the log again, with every -k frame resolved",
+    .description =
+        "Adds \" => FUNCTION at FILE:LINE\" to each frame of each call, and a line for each inlined call.\n"
+        "The result is still a log: every command reads it, and needs none of the traced programs to\n"
+        "show its stacks. Run this where the trace was made, before the programs change.\n",
+    .options = groups,
+    .defaults = &(const struct symbolize_settings){0},
+    .settings_size = sizeof(struct symbolize_settings),
+    .run = run_symbolize,
+};

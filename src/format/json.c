@@ -1,0 +1,91 @@
+#include "format/json.h"
+
+#include "base/duration.h"
+#include "base/utf8.h"
+
+json_t *json_from_slice(struct slice text)
+{
+	json_t *string = json_stringn(text.data ? text.data : "", text.length);
+	if (string)
+		return string;
+	AUTO_BUFFER struct buffer repaired = {0};
+	utf8_repair(&repaired, text);
+	return json_stringn_nocheck(buffer_slice(&repaired).data, repaired.length);
+}
+
+json_t *json_from_slice_or_null(struct slice text)
+{
+	return text.length ? json_from_slice(text) : json_null();
+}
+
+json_t *json_from_measure(int64_t value)
+{
+	return value == UNKNOWN ? json_null() : json_integer(value);
+}
+
+json_t *json_from_strings(const struct strings *strings)
+{
+	json_t *array = json_array();
+	VECTOR_EACH(string, strings)
+		json_push(array, json_from_slice(slice_from_string(*string)));
+	return array;
+}
+
+/* Jansson reports exhausted memory as a NULL value, which these two refuse. */
+void json_set(json_t *object, const char *key, json_t *value)
+{
+	if (json_object_set_new_nocheck(object, key, value) != 0)
+		alloc_failed();
+}
+
+void json_push(json_t *array, json_t *value)
+{
+	if (json_array_append_new(array, value) != 0)
+		alloc_failed();
+}
+
+/* Jansson leaves '<' and DEL bare. Both can only occur inside strings. */
+static int write_chunk(const char *chunk, size_t length, void *out)
+{
+	for (size_t i = 0; i < length; i++) {
+		if (chunk[i] == '<' || chunk[i] == 0x7f)
+			fprintf(out, "\\u%04X", (unsigned)chunk[i]);
+		else
+			putc_unlocked(chunk[i], out);
+	}
+	return 0;
+}
+
+static void dump(FILE *out, json_t *value, size_t flags)
+{
+	if (json_dump_callback(value, write_chunk, out,
+	                       flags | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)) != 0)
+		alloc_failed();
+	json_decref(value);
+}
+
+void json_write(FILE *out, json_t *value)
+{
+	dump(out, value, 0);
+}
+
+struct json_stream json_stream_begin(FILE *out, json_t *head, const char *key)
+{
+	bool has_members = json_object_size(head) > 0;
+	fputc('{', out);
+	dump(out, head, JSON_EMBED);
+	fprintf(out, "%s\"%s\": [", has_members ? ", " : "", key);
+	return (struct json_stream){out, false};
+}
+
+void json_stream_add(struct json_stream *stream, json_t *element)
+{
+	fputs(stream->has_elements ? ",\n " : "\n ", stream->out);
+	stream->has_elements = true;
+	json_write(stream->out, element);
+}
+
+void json_stream_end(struct json_stream *stream)
+{
+	fputs(stream->has_elements ? "\n]}\n" : "]}\n", stream->out);
+}

@@ -1,0 +1,267 @@
+#include <math.h>
+
+#include "judge_parts.h"
+
+/* The chance of a false alarm that the finest rule may take in one comparison. Steps share it by their time. */
+#define FALSE_ALARM_CHANCE 0.005
+#define LEAST_RUNS_FOR_SLOWER 3
+/* Shorter times say little: strace tells CPU time in ticks of 10ms. */
+#define LEAST_TELLING_NS (100.0 * NS_PER_MS)
+
+/* A runner is slower when this share of the programs are, each by this factor and in every run. */
+#define RUNNER_SHARE 0.75
+#define RUNNER_FACTOR 1.2
+#define RUNNER_LEAST_LABELS 4
+#define RUNNER_LEAST_PROGRAMS 2
+/* A slower runner does not slow all steps alike: it excuses up to this many times its own factor. */
+#define RUNNER_LEEWAY 1.5
+/*
+ * The most that `gross` discounts because the other steps rose too.
+ * Two regressions must not excuse each other.
+ */
+#define MOST_GROSS_DISCOUNT 1.25
+/* A step whose time varies by more than 10% is at the mercy of the runner's load. */
+#define UNSTEADY_LOG_VARIANCE (0.1 * 0.1)
+
+/*
+ * Short steps jitter in every run.
+ * A rise is worth a mention from this share of all the time, or if it is steep.
+ */
+#define NEAR_MISS_SHARE 0.05
+#define LARGEST_FACTOR 1e6
+
+struct trial {
+	const struct cost *before, *after;
+	const struct threshold *thresholds;
+	const struct backdrop *backdrop;
+};
+
+struct program_times {
+	double before, after, most_before, least_after;
+};
+
+static bool does_the_same_work(const struct cost *before, const struct cost *after)
+{
+	return before->is_always_there && after->is_always_there &&
+	       before->of[METRIC_COUNT].least <= after->of[METRIC_COUNT].most &&
+	       after->of[METRIC_COUNT].least <= before->of[METRIC_COUNT].most;
+}
+
+static bool has_cpu(const struct cost *before, const struct cost *after)
+{
+	return before->of[METRIC_CPU].count && after->of[METRIC_CPU].count;
+}
+
+/* Each program has one vote, so that a compiler that got slower on every file is not taken for the runner. */
+static double runner_factor(const struct map *programs)
+{
+	size_t count = 0, slower = 0;
+	AUTO_FREE int64_t *permille = xcalloc(map_count(programs) + 1, sizeof(*permille));
+	for (const struct program_times *times = map_first(programs); times; times = map_next(times)) {
+		double factor = times->after / times->before;
+		slower += factor >= RUNNER_FACTOR && times->least_after > times->most_before;
+		permille[count++] = -statistics_round(1000 * factor); /* negated for the lower median */
+	}
+	if (count < RUNNER_LEAST_PROGRAMS || (double)slower < RUNNER_SHARE * (double)count)
+		return 1;
+	return (double)statistics_median(permille, count) / -1000;
+}
+
+struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed)
+{
+	struct backdrop backdrop = {1};
+	CLEANUP(map_deinit) struct map programs = {0};
+	size_t labels = 0;
+	VECTOR_EACH(pair, pairs) {
+		const struct cost *before = reversed ? &pair->new : &pair->old,
+		                  *after = reversed ? &pair->old : &pair->new;
+		const struct series *was = &before->of[METRIC_SELF], *is = &after->of[METRIC_SELF];
+		backdrop.self_before += was->typical;
+		if (!does_the_same_work(before, after) || was->typical == 0 || is->typical == 0)
+			continue;
+		for (enum metric metric = METRIC_SELF; metric <= (has_cpu(before, after) ? METRIC_CPU : METRIC_SELF);
+		     metric++) {
+			backdrop.same_before[metric] += before->of[metric].typical;
+			backdrop.same_after[metric] += after->of[metric].typical;
+		}
+		/* One slow stage holds up a whole pipeline, which therefore has one vote. */
+		if (pair_pacer(pair))
+			continue;
+		struct program_times *times = map_obtain(&programs, pair_program(pair), sizeof(*times));
+		times->before += was->typical;
+		times->after += is->typical;
+		times->most_before += was->most;
+		times->least_after += is->least;
+		labels++;
+	}
+	if (labels >= RUNNER_LEAST_LABELS)
+		backdrop.runner = runner_factor(&programs);
+	return backdrop;
+}
+
+/* How many times slower all the other steps together became; `otherwise` if they are too short to tell. */
+static double drift_of_others(const struct trial *trial, enum metric metric, double otherwise)
+{
+	double before = trial->backdrop->same_before[metric], after = trial->backdrop->same_after[metric];
+	if (does_the_same_work(trial->before, trial->after)) {
+		before -= trial->before->of[metric].typical;
+		after -= trial->after->of[metric].typical;
+	}
+	return before < LEAST_TELLING_NS ? otherwise : fmax(after / before, 1);
+}
+
+/* A busy runner stretches wall time far more than CPU time, which the other steps' CPU shows. */
+static double runner_factor_for(const struct trial *trial, enum metric metric)
+{
+	double factor = trial->backdrop->runner;
+	return metric == METRIC_CPU ? fmin(factor, drift_of_others(trial, metric, factor)) : factor;
+}
+
+/*
+ * The least rise stretches with the runner too: on a busy one,
+ * a short step that forks can take twenty times as long.
+ */
+static bool runner_explains(const struct trial *trial, struct outcome outcome, double least_rise)
+{
+	double factor = runner_factor_for(trial, outcome.metric);
+	return trial->backdrop->runner > 1 && (outcome.after <= outcome.before * factor * RUNNER_LEEWAY ||
+	                                       outcome.after - outcome.before < least_rise * factor);
+}
+
+/* `scale` shrinks the threshold. */
+static struct outcome hold(const struct trial *trial, enum comparison_rule rule, enum metric metric,
+                           double before, double after, double scale)
+{
+	const struct threshold *threshold = &trial->thresholds[rule];
+	double rise = after - before, least_rise = (double)threshold->amount * scale;
+	struct outcome outcome = {false, rule, metric, before, after};
+	bool is_timing = rule == RULE_GROSS || rule == RULE_SLOWER;
+	outcome.fired = !threshold->is_off && trial->after->of[metric].count &&
+	                rise > before * threshold->fraction * scale && rise >= least_rise &&
+	                !(is_timing && runner_explains(trial, outcome, least_rise));
+	return outcome;
+}
+
+static struct outcome hold_ranges(const struct trial *trial, enum comparison_rule rule, enum metric metric,
+                                  double scale)
+{
+	if (trial->before->samples && !trial->before->of[metric].count)
+		return (struct outcome){0};
+	return hold(trial, rule, metric, trial->before->of[metric].most, trial->after->of[metric].least, scale);
+}
+
+/* Noise only adds time, so each side's best run is its truest. CPU time is steadier: half the rise will do. */
+static struct outcome judge_gross(const struct trial *trial, enum metric metric)
+{
+	const struct series *before = &trial->before->of[metric], *after = &trial->after->of[metric];
+	if (!before->count)
+		return (struct outcome){0};
+	double discount = fmin(drift_of_others(trial, metric, 1), MOST_GROSS_DISCOUNT);
+	struct outcome outcome =
+	    hold(trial, RULE_GROSS, metric, before->floor, after->least / discount, metric == METRIC_CPU ? 0.5 : 1);
+	if (metric == METRIC_SELF)
+		outcome.fired &= outcome.after - outcome.before >=
+		                 (double)trial->thresholds[RULE_GROSS].amount + trial->after->launch_noise;
+	outcome.after = after->least;
+	return outcome;
+}
+
+/* CPU time for a step that mostly computes, since a busy runner disturbs it less. */
+static enum metric steadiest_metric(const struct trial *trial)
+{
+	const struct series *cpu = &trial->before->of[METRIC_CPU];
+	bool computes = cpu->typical >= LEAST_TELLING_NS && 3 * cpu->least >= trial->before->of[METRIC_SELF].least;
+	return has_cpu(trial->before, trial->after) && computes ? METRIC_CPU : METRIC_SELF;
+}
+
+/* Every run after is slower than every run before, and typically by enough to matter. */
+static struct outcome hold_typical(const struct trial *trial)
+{
+	enum metric metric = steadiest_metric(trial);
+	const struct series *before = &trial->before->of[metric], *after = &trial->after->of[metric];
+	struct outcome outcome = hold(trial, RULE_SLOWER, metric, before->typical, after->typical, 1);
+	outcome.fired &= before->count && after->least > before->most;
+	return outcome;
+}
+
+static struct outcome judge_slower(const struct trial *trial)
+{
+	struct outcome outcome = hold_typical(trial);
+	const struct series *before = &trial->before->of[outcome.metric];
+	struct series after = trial->after->of[outcome.metric];
+	/* Load that came between the two sides' runs would fool a t-test, so the others' rise is taken out. */
+	if (outcome.metric == METRIC_SELF && fmax(before->log_variance, after.log_variance) > UNSTEADY_LOG_VARIANCE)
+		after = series_scaled(after, 1 / drift_of_others(trial, METRIC_SELF, 1));
+	double share = trial->before->of[METRIC_SELF].typical / fmax(trial->backdrop->self_before, 1);
+	outcome.fired = outcome.fired && MIN(before->count, after.count) >= LEAST_RUNS_FOR_SLOWER &&
+	                series_chance(before, &after) < FALSE_ALARM_CHANCE * share;
+	return outcome;
+}
+
+static struct outcome judge_time(const struct trial *trial)
+{
+	struct outcome outcome = judge_gross(trial, METRIC_CPU);
+	if (!outcome.fired)
+		outcome = judge_gross(trial, METRIC_SELF);
+	return outcome.fired ? outcome : judge_slower(trial);
+}
+
+struct outcome rules_judge(const struct cost *before, const struct cost *after,
+                           const struct threshold *thresholds, const struct backdrop *backdrop)
+{
+	struct trial trial = {before, after, thresholds, backdrop};
+	struct outcome outcome = hold_ranges(&trial, RULE_COUNT, METRIC_COUNT, 1);
+	if (outcome.fired || !after->is_always_there)
+		return outcome;
+	if (!before->samples)
+		return hold_ranges(&trial, RULE_NEW, METRIC_SELF, 1);
+	outcome = judge_time(&trial);
+	/* A warning from the finest rule must not hide a failure. */
+	struct outcome memory = hold_ranges(&trial, RULE_MEMORY, METRIC_MEMORY, 1);
+	return memory.fired && (!outcome.fired || outcome.rule == RULE_SLOWER) ? memory : outcome;
+}
+
+struct outcome rules_near_miss(const struct pair *pair, const struct backdrop *backdrop)
+{
+	struct trial trial = {&pair->old, &pair->new, pair->thresholds, backdrop};
+	struct outcome outcome = hold_ranges(&trial, RULE_COUNT, METRIC_COUNT, 0.5);
+	if (outcome.fired || !pair->new.samples)
+		return outcome;
+	if (!pair->old.samples)
+		return hold_ranges(&trial, RULE_NEW, METRIC_SELF, 0.5);
+	outcome = hold_typical(&trial);
+	outcome.fired &= outcome.after - outcome.before >= NEAR_MISS_SHARE * backdrop->self_before ||
+	                 hold(&trial, RULE_GROSS, outcome.metric, outcome.before, outcome.after, 0.25).fired;
+	return outcome.fired ? outcome : hold_ranges(&trial, RULE_MEMORY, METRIC_MEMORY, 0.5);
+}
+
+/*
+ * Whether a rule would fire if the new runs, as noisy as they are,
+ * had taken `factor` times the old ones' time.
+ */
+static bool would_fire(const struct trial *actual, double factor)
+{
+	struct cost after = *actual->after;
+	struct backdrop backdrop = *actual->backdrop;
+	for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++) {
+		double wanted = factor * actual->before->of[metric].typical;
+		after.of[metric] = series_scaled(after.of[metric], wanted / fmax(after.of[metric].typical, 1));
+		if (does_the_same_work(actual->before, &after))
+			backdrop.same_after[metric] += after.of[metric].typical - actual->after->of[metric].typical;
+	}
+	return judge_time(&(struct trial){actual->before, &after, actual->thresholds, &backdrop}).fired;
+}
+
+double rules_detectable_factor(const struct pair *pair, const struct threshold *thresholds,
+                               const struct backdrop *backdrop)
+{
+	struct trial trial = {&pair->old, &pair->new, thresholds, backdrop};
+	double low = 1, high = LARGEST_FACTOR;
+	if (!pair->new.is_always_there || !would_fire(&trial, high))
+		return 0;
+	while (high / low > 1.001) {
+		double middle = sqrt(low * high);
+		*(would_fire(&trial, middle) ? &high : &low) = middle;
+	}
+	return high;
+}

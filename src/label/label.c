@@ -1,0 +1,220 @@
+#include "label/label.h"
+
+#include "label_walk.h"
+
+#define LONGEST_WORD 40
+#define MOST_WRAPPERS 4
+
+static struct walk walk_after_program(const struct exec *exec)
+{
+	struct walk walk = {exec, exec_arguments(exec), 1};
+	struct slice program;
+	slice_split(&walk.rest, '\0', &program);
+	return walk;
+}
+
+static bool is_word(const struct argument *argument)
+{
+	struct slice text = argument->text;
+	for (size_t i = 0; i < text.length; i++)
+		if ((text.data[i] < 'a' || text.data[i] > 'z') && (i == 0 || !strchr("0123456789_-:", text.data[i])))
+			return false;
+	return !argument->is_cut && text.length && text.length <= LONGEST_WORD;
+}
+
+/* Whether `text` is a few one-letter options, of which `letter` is one: "-ec", "-ne". */
+static bool cluster_has(struct slice text, char letter)
+{
+	if (text.length < 2 || text.length > 5 || text.data[0] != '-')
+		return false;
+	for (size_t i = 1; i < text.length; i++)
+		if (!strchr("abcdefhilmnpsuvwxBEIOS0", text.data[i]) || (i == 1 && text.data[i] == 'I'))
+			return false;
+	return memchr(text.data, letter, text.length);
+}
+
+/* The option of `list` that `text` is, or that ends it as a cluster; else nothing. */
+static struct argument find_option(const char *list, struct argument option, char spelling[2])
+{
+	if (label_list_has(list, option.text))
+		return option;
+	spelling[0] = '-';
+	spelling[1] = option.text.length ? slice_end(option.text)[-1] : '-';
+	bool ends_cluster =
+	    cluster_has(option.text, spelling[1]) && label_list_has(list, (struct slice){spelling, 2});
+	option.text = (struct slice){spelling, ends_cluster ? 2 : 0};
+	return option;
+}
+
+/* As in "python3 -mvenv". Interpreters that take inline code follow getopt, while java has its "-mx1g". */
+static bool take_attached_value(struct labelling *work, const struct argument *option)
+{
+	struct argument letter = *option;
+	letter.text = slice_take(option->text, 2);
+	if (!work->rule->code || option->text.length <= 2 || !label_list_has(work->rule->shown, letter.text))
+		return false;
+	label_take_verbatim(work, &letter);
+	struct slice rest = slice_between(slice_end(letter.text), slice_end(exec_arguments(work->walk.exec)));
+	label_take_script(work, (struct walk){work->walk.exec, rest, option->index});
+	return true;
+}
+
+/* Returns whether the option settles the label. */
+static bool apply_option(struct labelling *work, const struct argument *option)
+{
+	if (take_attached_value(work, option))
+		return true;
+	char spelling[2];
+	struct argument found = find_option(work->rule->code, *option, spelling);
+	if (found.text.length) {
+		label_take_verbatim(work, &found);
+		return true;
+	}
+	found = find_option(work->rule->shown, *option, spelling);
+	if (found.text.length)
+		label_take_verbatim(work, &found);
+	if (found.text.length || label_list_has(work->rule->naming, option->text)) {
+		label_take_script(work, work->walk);
+		return true;
+	}
+	label_skip_value(work, option->text);
+	return false;
+}
+
+/* Stops before the next operand. Returns false if there is none, or if an option has settled the label. */
+static bool pass_options(struct labelling *work)
+{
+	struct argument argument;
+	for (struct walk ahead = work->walk; label_walk_next(&ahead, &argument); ahead = work->walk) {
+		if (!label_is_option(argument.text))
+			return true;
+		work->walk = ahead;
+		if (apply_option(work, &argument))
+			break;
+	}
+	return false;
+}
+
+static bool next_operand(struct labelling *work, struct argument *operand)
+{
+	return pass_options(work) && label_walk_next(&work->walk, operand);
+}
+
+static void label_subcommand(struct labelling *work)
+{
+	struct argument word;
+	if (!next_operand(work, &word) || !is_word(&word))
+		return;
+	label_take_name(work, &word);
+	if (label_list_has(work->rule->shown, word.text) && next_operand(work, &word))
+		label_take_name(work, &word);
+}
+
+static void label_delay(struct labelling *work)
+{
+	struct argument delay;
+	int64_t ns;
+	if (next_operand(work, &delay) && !delay.is_cut &&
+	    (duration_parse(delay.text, &ns) || strspn(delay.text.data, "0123456789.md") == delay.text.length) &&
+	    delay.text.length)
+		label_take_verbatim(work, &delay);
+}
+
+/* Adds the name of the wrapped program, and returns its rule. */
+static const struct label_rule *unwrap(struct labelling *work)
+{
+	struct argument operand;
+	for (unsigned skipped = 0; next_operand(work, &operand);) {
+		if (slice_find(operand.text, "=") || slice_is(operand.text, "-") || skipped++ < work->rule->skipped)
+			continue;
+		label_take_name(work, &operand);
+		return label_is_name(&operand) ? label_rule_find(slice_basename(operand.text)) : NULL;
+	}
+	return NULL;
+}
+
+static void add_subject(struct labelling *work)
+{
+	struct argument ignored;
+	for (int i = 0; i < MOST_WRAPPERS && work->rule && work->rule->kind == LABEL_WRAPPER; i++)
+		work->rule = unwrap(work);
+	if (!work->rule)
+		return;
+	switch (work->rule->kind) {
+	case LABEL_SCRIPT:
+		if (pass_options(work))
+			label_take_script(work, work->walk);
+		break;
+	case LABEL_SHELL:
+		label_shell(work);
+		break;
+	case LABEL_COMPILER:
+		label_compiler(work);
+		break;
+	case LABEL_LINKER:
+		label_linker(work);
+		break;
+	case LABEL_SUBCOMMAND:
+		label_subcommand(work);
+		break;
+	case LABEL_OPTION:
+		while (next_operand(work, &ignored))
+			continue;
+		break;
+	case LABEL_DELAY:
+		label_delay(work);
+		break;
+	case LABEL_WRAPPER:
+		break;
+	}
+}
+
+/* The interpreter that `#!/usr/bin/env` found goes by the name of its script. */
+static const struct exec *named_exec(const struct exec *exec)
+{
+	while (exec->script)
+		exec = exec->script;
+	return exec;
+}
+
+struct slice label_program(const struct exec *exec, struct buffer *out)
+{
+	exec = named_exec(exec);
+	struct slice path = exec_path(exec), arguments = exec_arguments(exec);
+	if (slice_basename(path).length == 0 || slice_starts_with(path, "/proc/") ||
+	    slice_starts_with(path, "/dev/fd/")) {
+		struct slice first;
+		if (slice_split(&arguments, '\0', &first) && !exec_argument_is_cut(exec, 0) &&
+		    slice_basename(first).length)
+			path = first;
+	}
+	out->length = 0;
+	label_add_name(out, path);
+	if (out->length == 0)
+		buffer_add_string(out, "(unknown)");
+	return buffer_slice(out);
+}
+
+/* Returns the index of the subject. */
+static size_t make_label(const struct exec *exec, struct buffer *out)
+{
+	exec = named_exec(exec);
+	struct labelling work = {walk_after_program(exec), label_rule_find(label_program(exec, out)), out};
+	add_subject(&work);
+	return work.subject;
+}
+
+struct slice label_of(const struct exec *exec, struct buffer *out)
+{
+	make_label(exec, out);
+	return buffer_slice(out);
+}
+
+size_t label_subject_index(const struct exec *exec)
+{
+	AUTO_BUFFER struct buffer label = {0};
+	size_t subject = make_label(exec, &label);
+	/* The interpreter's arguments end with those of its script, of which the first is the script itself. */
+	uint32_t own_count = named_exec(exec)->argument_count;
+	return exec->argument_count >= own_count ? subject + exec->argument_count - own_count : 0;
+}

@@ -1,0 +1,73 @@
+#include "launch/resolved_launches.h"
+
+#include "base/idmap.h"
+#include "base/interrupt.h"
+
+struct launches {
+	struct resolver *resolver;
+	struct idmap links; /* by exec id */
+	int64_t epoch_ns;
+	bool has_begun, lacks_good_stacks;
+};
+
+struct launches *launches_create(const struct resolver_options *options, const struct log_facts *facts)
+{
+	struct resolver_options adapted = *options;
+	if (facts->from_recorder && adapted.unwinder == UNWINDER_AUTO)
+		adapted.unwinder = UNWINDER_LIBUNWIND;
+	struct launches *launches = xmalloc(sizeof(*launches));
+	*launches = (struct launches){.resolver = resolver_create(&adapted), .epoch_ns = facts->epoch_ns};
+	return launches;
+}
+
+void launches_destroy(struct launches *launches)
+{
+	if (!launches)
+		return;
+	resolver_destroy(launches->resolver);
+	idmap_deinit(&launches->links, free);
+	free(launches);
+}
+
+const struct resolved_stack *launches_add_one(struct launches *launches, const struct launch *launch)
+{
+	if (!launch->stack)
+		return NULL;
+	/* The first stack may start a tool, which Ctrl-C must end from then on. */
+	if (!launches->has_begun)
+		interrupt_catch();
+	launches->has_begun = true;
+	launches->lacks_good_stacks |= launch->evidence >= LAUNCH_AT_WAIT;
+	int64_t time_ns =
+	    launches->epoch_ns == UNKNOWN ? UNKNOWN : duration_add(launches->epoch_ns, launch->time_ns);
+	return resolver_add(launches->resolver, launch->stack, (struct sighting){launch->pid, time_ns});
+}
+
+void launches_add(struct launches *launches, const struct exec *exec)
+{
+	while (exec && !idmap_get(&launches->links, exec->id)) {
+		struct launch_link *link = xmalloc(sizeof(*link));
+		*link = (struct launch_link){{launch_of(exec)}, {launch_replacement_of(exec)}};
+		link->started.stack = launches_add_one(launches, &link->started.launch);
+		link->replaced.stack = launches_add_one(launches, &link->replaced.launch);
+		idmap_put(&launches->links, exec->id, link);
+		exec = link->started.launch.parent;
+	}
+}
+
+void launches_resolve(struct launches *launches, struct strings *warnings)
+{
+	resolver_finish(launches->resolver);
+	if (interrupt_release())
+		strings_addf(warnings, "interrupted while resolving stacks, so some frames have no source lines");
+	resolver_take_warnings(launches->resolver, warnings);
+	if (launches->lacks_good_stacks)
+		strings_addf(warnings, "some launch stacks end inside the C library, as with system(), popen(), "
+		                       "posix_spawn() and make; trace with `strace -f -ttt -k -e "
+		                       "trace=%%process,rt_sigprocmask` or `exectime record -k`");
+}
+
+const struct launch_link *launches_find(const struct launches *launches, const struct exec *exec)
+{
+	return idmap_get(&launches->links, exec->id);
+}

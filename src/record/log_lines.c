@@ -1,0 +1,191 @@
+#include "log_lines.h"
+
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#include "base/cursor.h"
+#include "base/duration.h"
+#include "base/signals.h"
+#include "symbol/location.h"
+
+#define EXTRA " * exectime "
+#define GENERATED_FRAME "[jit-%" PRIu32 "]() [0x%" PRIx64 "]"
+
+static void add_stamp(struct buffer *out, struct stamp stamp)
+{
+	buffer_addf(out, "%-5d %" PRId64 ".%06" PRId64 " ", (int)stamp.tid, stamp.epoch_ns / NS_PER_SECOND,
+	            stamp.epoch_ns % NS_PER_SECOND / NS_PER_US);
+}
+
+static void add_quoted(struct buffer *out, struct slice text)
+{
+	static const char special[] = "\"\\\f\n\r\t\v", letters[] = "\"\\fnrtv";
+	char *start = buffer_reserve(out, 4 * text.length + 2), *at = start;
+	*at++ = '"';
+	for (size_t i = 0; i < text.length; i++) {
+		unsigned char byte = (unsigned char)text.data[i];
+		if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\') {
+			*at++ = (char)byte;
+			continue;
+		}
+		*at++ = '\\';
+		const char *found = memchr(special, byte, sizeof(special) - 1);
+		if (found)
+			*at++ = letters[found - special];
+		for (int shift = 6; !found && shift >= 0; shift -= 3)
+			*at++ = (char)('0' + (byte >> shift & 7));
+	}
+	*at++ = '"';
+	out->length += (size_t)(at - start);
+}
+
+/* The kernel spells the descriptor of an execveat as "/dev/fd/N". Takes that off the path, if it is there. */
+static bool take_descriptor(struct slice *path, int64_t *descriptor)
+{
+	struct cursor cur = cursor_from_slice(*path);
+	if (!cursor_skip(&cur, "/dev/fd/") || !cursor_decimal(&cur, descriptor) ||
+	    !(cursor_at_end(&cur) || cursor_skip_char(&cur, '/')))
+		return false;
+	*path = cursor_rest(&cur);
+	return true;
+}
+
+/* Stops short of the closing parenthesis, and returns the call's name. */
+static const char *add_exec_call(struct buffer *out, const struct invocation *invocation)
+{
+	struct slice path = buffer_slice(&invocation->path), arguments = buffer_slice(&invocation->arguments);
+	int64_t descriptor;
+	bool by_descriptor = take_descriptor(&path, &descriptor);
+	if (by_descriptor)
+		buffer_addf(out, "execveat(%" PRId64 ", ", descriptor);
+	else
+		buffer_add_string(out, "execve(");
+	add_quoted(out, path);
+
+	/* Only a process that was killed on the spot has no arguments to read. */
+	buffer_add_string(out, arguments.length ? ", [" : ", [...");
+	struct slice argument;
+	for (bool first = true; slice_split(&arguments, '\0', &argument); first = false) {
+		buffer_add_string(out, first ? "" : ", ");
+		add_quoted(out, argument);
+	}
+	if (invocation->environment_address)
+		buffer_addf(out, "], 0x%" PRIx64 " /* %zu var%s */", invocation->environment_address,
+		            invocation->environment_count, plural(invocation->environment_count));
+	else
+		buffer_add_string(out, "], [...]");
+	if (by_descriptor)
+		buffer_add_string(out, path.length ? ", 0" : ", AT_EMPTY_PATH");
+	return by_descriptor ? "execveat" : "execve";
+}
+
+void lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller, const struct invocation *invocation)
+{
+	add_stamp(out, (struct stamp){caller, stamp.epoch_ns});
+	const char *name = add_exec_call(out, invocation);
+	if (caller != stamp.tid) {
+		buffer_add_string(out, " <unfinished ...>\n");
+		add_stamp(out, stamp);
+		buffer_addf(out, "+++ superseded by execve in pid %d +++\n", (int)caller);
+		add_stamp(out, stamp);
+		buffer_addf(out, "<... %s resumed>", name);
+	}
+	buffer_add_string(out, ") = 0\n");
+}
+
+void lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child)
+{
+	static const char *const calls[] = {
+	    [FORK_PROCESS] = "clone(child_stack=NULL, flags=SIGCHLD)",
+	    [FORK_VFORK] = "vfork()",
+	    [FORK_THREAD] = "clone(child_stack=NULL, flags=CLONE_VM|CLONE_SIGHAND|CLONE_THREAD)",
+	};
+	add_stamp(out, stamp);
+	buffer_addf(out, "%s = %d\n", calls[kind], (int)child);
+}
+
+static void add_signal(struct buffer *out, int number)
+{
+	if (signal_name(number))
+		buffer_add_string(out, signal_name(number));
+	else
+		buffer_addf(out, "%d", number);
+}
+
+void lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number)
+{
+	add_stamp(out, stamp);
+	buffer_add_string(out, "--- stopped by ");
+	add_signal(out, signal_number);
+	buffer_add_string(out, " ---\n");
+}
+
+void lines_add_death(struct buffer *out, struct stamp stamp, int wait_status)
+{
+	add_stamp(out, stamp);
+	if (WIFEXITED(wait_status)) {
+		buffer_addf(out, "+++ exited with %d +++\n", WEXITSTATUS(wait_status));
+		return;
+	}
+	buffer_add_string(out, "+++ killed by ");
+	add_signal(out, WTERMSIG(wait_status));
+	buffer_add_string(out, WCOREDUMP(wait_status) ? " (core dumped) +++\n" : " +++\n");
+}
+
+void lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status)
+{
+	add_stamp(out, stamp);
+	if (WIFEXITED(wait_status)) {
+		buffer_addf(out, "wait4(-1, [{WIFEXITED(s) && WEXITSTATUS(s) == %d", WEXITSTATUS(wait_status));
+	} else {
+		buffer_add_string(out, "wait4(-1, [{WIFSIGNALED(s) && WTERMSIG(s) == ");
+		add_signal(out, WTERMSIG(wait_status));
+		buffer_add_string(out, WCOREDUMP(wait_status) ? " && WCOREDUMP(s)" : "");
+	}
+	buffer_addf(out, "}], 0, NULL) = %d\n", (int)child);
+}
+
+void lines_add_format(struct buffer *out)
+{
+	buffer_add_string(out, EXTRA "format 1\n");
+}
+
+void lines_add_usage(struct buffer *out, pid_t pid, int64_t cpu_ns, int64_t max_rss_bytes)
+{
+	if (cpu_ns == UNKNOWN && max_rss_bytes == UNKNOWN)
+		return;
+	buffer_addf(out, EXTRA "usage pid=%d", (int)pid);
+	if (cpu_ns != UNKNOWN)
+		buffer_addf(out, " cpu_ns=%" PRId64, cpu_ns);
+	if (max_rss_bytes != UNKNOWN)
+		buffer_addf(out, " max_rss_bytes=%" PRId64, max_rss_bytes);
+	buffer_add_char(out, '\n');
+}
+
+void lines_add_object(struct buffer *out, struct slice build_id, struct slice path)
+{
+	buffer_addf(out, EXTRA "object %.*s %.*s\n", SLICE_ARGS(build_id), SLICE_ARGS(path));
+}
+
+void lines_add_frame(struct buffer *out, struct slice object, uint64_t offset)
+{
+	buffer_addf(out, " > %.*s() [0x%" PRIx64 "]\n", SLICE_ARGS(object), offset);
+}
+
+void lines_add_generated_frame(struct buffer *out, uint32_t jit_number, uint64_t address)
+{
+	buffer_addf(out, " > " GENERATED_FRAME "\n", jit_number, address);
+}
+
+void lines_add_frames_cut(struct buffer *out)
+{
+	buffer_add_string(out, " > too many stack frames\n");
+}
+
+void lines_add_generated_name(struct buffer *out, uint32_t jit_number, uint64_t address,
+                              const struct source_location *location)
+{
+	buffer_addf(out, EXTRA "name " GENERATED_FRAME " => ", jit_number, address);
+	location_add(out, location);
+	buffer_add_char(out, '\n');
+}

@@ -1,0 +1,37 @@
+/* Walks the stack of a stopped thread. rules.mk picks one file from unwind/. */
+#pragma once
+#include "../memory.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+/** Call frame information in the traced process's memory. All zeroes is none. */
+struct unwind_section {
+	uint64_t address, size;
+	bool is_header; /* .eh_frame_hdr, with its sorted table; otherwise a bare .eh_frame */
+};
+
+struct unwind_target {
+	struct memory *memory;
+	void *context;
+	bool (*is_code)(void *context, uint64_t address);
+	struct unwind_section (*find_section)(void *context, uint64_t address);
+};
+
+struct addresses VECTOR_OF(uint64_t);
+
+struct unwinder;
+/** What has been worked out about the code of one address space. */
+struct unwind_cache;
+
+/** The error says why there can be no stacks. */
+MUST_CHECK struct error *unwinder_create(struct unwinder **out);
+void unwinder_destroy(struct unwinder *unwinder);
+
+struct unwind_cache *unwind_cache_create(const struct unwinder *unwinder);
+void unwind_cache_destroy(struct unwind_cache *cache);
+/** Due when code may have moved. */
+void unwind_cache_flush(struct unwind_cache *cache);
+
+/** Replaces `out` with the instruction pointer and then the return addresses, at most `limit` in all. */
+void unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
+                 struct addresses *out);

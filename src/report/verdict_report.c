@@ -1,0 +1,151 @@
+/* The verdict for people: text and Markdown. */
+#include "format/escape.h"
+#include "format/redact.h"
+#include "format/table.h"
+#include "verdict_words.h"
+
+static const struct {
+	const char *title;
+	enum style style;
+} sections[FINDING_LEVELS] = {
+    [FINDING_FAILURE] = {"Failures", STYLE_BAD},
+    [FINDING_WARNING] = {"Warnings", STYLE_CAUTION},
+    [FINDING_NEAR_MISS] = {"Near misses, which may be noise", STYLE_FAINT},
+    [FINDING_IMPROVEMENT] = {"Improvements", STYLE_GOOD},
+    [FINDING_RENAME] = {"Renamed steps", STYLE_FAINT},
+    [FINDING_DETECTABLE] = {"The smallest slowdown that these runs could detect", STYLE_FAINT},
+    [FINDING_HELD] = {"Limits kept", STYLE_GOOD},
+};
+
+struct slice verdict_shareable(const char *text, bool redact, struct buffer *out)
+{
+	out->length = 0;
+	(redact ? redact_text : buffer_add)(out, slice_from_string(text));
+	return buffer_slice(out);
+}
+
+struct slice verdict_message(const struct finding *finding, bool redact, struct buffer *out)
+{
+	AUTO_BUFFER struct buffer part = {0};
+	out->length = 0;
+	if (*finding->under) {
+		buffer_add_string(out, "under ");
+		buffer_add(out, verdict_shareable(finding->under, redact, &part));
+		buffer_add_string(out, ": ");
+	}
+	buffer_add(out, verdict_shareable(finding->label, redact, &part));
+	buffer_add_char(out, ' ');
+	buffer_add(out, verdict_shareable(finding->change, redact, &part));
+	return buffer_slice(out);
+}
+
+struct slice verdict_headline(const struct verdict *verdict, struct buffer *out)
+{
+	size_t failures = verdict->counts[FINDING_FAILURE], warnings = verdict->counts[FINDING_WARNING];
+	out->length = 0;
+	if (failures)
+		buffer_addf(out, "%zu regression%s", failures, plural(failures));
+	else
+		buffer_add_string(out, "no regression");
+	if (warnings)
+		buffer_addf(out, ", %zu warning%s", warnings, plural(warnings));
+	if (verdict->old_runs)
+		buffer_addf(out, " (%zu old run%s, %zu new); total %s -> %s, not compared", verdict->old_runs,
+		            plural(verdict->old_runs), verdict->new_runs, duration_format(verdict->old_total_ns).text,
+		            duration_format(verdict->new_total_ns).text);
+	else
+		buffer_addf(out, " (%zu run%s); total %s", verdict->new_runs, plural(verdict->new_runs),
+		            duration_format(verdict->new_total_ns).text);
+	return buffer_slice(out);
+}
+
+/* The findings of one level. */
+struct section {
+	enum finding_level level;
+	const struct finding *first;
+	size_t shown, left_out;
+};
+
+/* Starting from all zeroes, moves to the next level that has findings. */
+static bool next_section(const struct verdict_view *view, struct section *section)
+{
+	const struct verdict *verdict = view->verdict;
+	size_t at = section->first ? (size_t)(section->first - verdict->findings.items) : 0;
+	at += section->shown + section->left_out;
+	if (at == verdict->findings.count)
+		return false;
+	const struct finding *first = &verdict->findings.items[at];
+	size_t count = verdict->counts[first->level], shown = MIN(count, view->limit);
+	*section = (struct section){first->level, first, shown, count - shown};
+	return true;
+}
+
+static void write_text_section(const struct terminal *terminal, const struct section *section)
+{
+	AUTO_BUFFER struct buffer message = {0};
+	int width = 0;
+	for (size_t i = 0; i < section->shown; i++)
+		width = MAX(width, (int)strlen(section->first[i].rule));
+
+	fputc('\n', terminal->file);
+	terminal_printf(terminal, STYLE_STRONG, "%s:\n", sections[section->level].title);
+	for (const struct finding *finding = section->first; finding < section->first + section->shown; finding++) {
+		fputs("  ", terminal->file);
+		if (section->level != FINDING_DETECTABLE && section->level != FINDING_RENAME)
+			terminal_printf(terminal, sections[section->level].style, "%-*s  ", width, finding->rule);
+		verdict_message(finding, false, &message);
+		terminal_printf(terminal, STYLE_PLAIN, "%s\n", buffer_string(&message));
+	}
+	if (section->left_out)
+		terminal_printf(terminal, STYLE_FAINT, "  and %zu more; -n all shows them\n", section->left_out);
+}
+
+void verdict_write_text(const struct verdict_view *view, FILE *out)
+{
+	struct terminal terminal = terminal_for(out, view->color);
+	AUTO_BUFFER struct buffer headline = {0};
+	bool fails = verdict_fails(view->verdict);
+	terminal_printf(&terminal, fails ? STYLE_BAD : STYLE_GOOD, "%s", fails ? "FAIL" : "PASS");
+	terminal_printf(&terminal, STYLE_PLAIN, "  %.*s\n", SLICE_ARGS(verdict_headline(view->verdict, &headline)));
+	for (struct section section = {0}; next_section(view, &section);)
+		write_text_section(&terminal, &section);
+}
+
+static void write_markdown_section(const struct verdict_view *view, const struct section *section, FILE *out)
+{
+	static const struct column columns[] = {
+	    {"Rule", COLUMN_WORDS}, {"Step", COLUMN_CODE}, {"Finding", COLUMN_WORDS}, {"Under", COLUMN_CODE, true}};
+	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns)};
+	AUTO_BUFFER struct buffer cell = {0};
+	for (const struct finding *finding = section->first; finding < section->first + section->shown; finding++) {
+		const char *texts[] = {finding->rule, finding->label, finding->change, finding->under};
+		for (size_t i = 0; i < COUNT_OF(texts); i++)
+			table_add(&table, STYLE_PLAIN, verdict_shareable(texts[i], view->redact, &cell));
+	}
+
+	/* What needs no action is folded away, to keep a pull request readable. */
+	bool is_folded = section->level > FINDING_WARNING;
+	fprintf(out, is_folded ? "\n<details><summary>%s</summary>\n\n" : "\n**%s**\n\n",
+	        sections[section->level].title);
+	table_write_markdown(&table, out);
+	if (section->left_out)
+		fprintf(out, "\nAnd %zu more.\n", section->left_out);
+	if (is_folded)
+		fputs("\n</details>\n", out);
+}
+
+void verdict_write_markdown(const struct verdict_view *view, FILE *out)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	AUTO_BUFFER struct buffer escaped = {0};
+	escape_markdown(&escaped, verdict_headline(view->verdict, &text));
+	fprintf(out, "### exectime: %s\n\n%s\n", verdict_fails(view->verdict) ? "FAIL" : "PASS",
+	        buffer_string(&escaped));
+	for (struct section section = {0}; next_section(view, &section);)
+		write_markdown_section(view, &section, out);
+	VECTOR_EACH(warning, view->warnings) {
+		escaped.length = 0;
+		escape_markdown(&escaped, verdict_shareable(*warning, view->redact, &text));
+		fprintf(out, "\n> Warning: %s\n", buffer_string(&escaped));
+	}
+}

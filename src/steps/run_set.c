@@ -1,0 +1,293 @@
+#include "steps/run_set.h"
+
+#include <math.h>
+
+#include "../tree/wait_rules.h"
+#include "base/duration.h"
+#include "base/utf8.h"
+#include "label/label.h"
+
+#define REMEMBERED_LABELS 256
+#define ANCESTORS_SHOWN 5
+#define ANCESTORS_VISITED 32
+#define REMEMBERED_SPANS 16
+#define REMEMBERED_PARENTS 256
+/* Siblings are in step if they last this long, and their starts and ends differ by a tenth of that at most. */
+#define LEAST_PACED_NS (100 * NS_PER_MS)
+#define PACE_PARTS 10
+
+struct long_exec {
+	uint32_t parent_id;
+	int64_t start_ns, end_ns;
+	const struct step *pacer;
+};
+
+/* The last to be forked among the children of one exec that have ended. */
+struct youngest {
+	uint32_t parent_id, serial;
+};
+
+struct remembered_label {
+	uint32_t id;
+	size_t program_length;
+	struct buffer text;
+};
+
+struct sampler {
+	struct side *side;
+	struct recording recording;
+	/* Each exec asks for the labels of its ancestors, which are mostly those that the last one asked for. */
+	struct remembered_label labels[REMEMBERED_LABELS];
+	struct buffer raw, ancestry;
+	struct long_exec spans[REMEMBERED_SPANS]; /* a ring of the long execs that ended last */
+	size_t span_count;
+	struct youngest youngest[REMEMBERED_PARENTS];
+};
+
+const char *metric_key(enum metric metric)
+{
+	static const char *const keys[] = {"count", "self_ns", "cpu_ns", "max_rss_bytes", "duration_ns"};
+	return keys[metric];
+}
+
+int64_t metric_of(const struct exec *exec, enum metric metric)
+{
+	const int64_t values[] = {1, exec->self_ns, exec->cpu_ns, exec->max_rss_bytes, exec->duration_ns};
+	return values[metric] == UNKNOWN ? UNKNOWN : MAX(values[metric], 0);
+}
+
+void sample_add(struct sample *sum, const struct sample *part)
+{
+	if (!sum->of[METRIC_COUNT]) {
+		*sum = *part;
+	} else if (part->of[METRIC_COUNT]) {
+		for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++) {
+			int64_t a = sum->of[metric], b = part->of[metric];
+			if (metric == METRIC_MEMORY)
+				sum->of[metric] = MAX(a, b);
+			else
+				sum->of[metric] = duration_add_known(a, b);
+		}
+	}
+}
+
+void side_deinit(struct side *side)
+{
+	for (struct step *step = map_first(&side->steps); step; step = map_next(step)) {
+		VECTOR_FREE(&step->samples);
+		map_deinit(&step->places);
+	}
+	map_deinit(&side->steps);
+	VECTOR_EACH(run, &side->runs)
+		free(run->name);
+	VECTOR_FREE(&side->runs);
+}
+
+static void pad_step(struct step *step, size_t run_count)
+{
+	while (step->samples.count < run_count)
+		VECTOR_PUSH(&step->samples, {{0}});
+}
+
+struct step *side_step(struct side *side, struct slice label, size_t run_count)
+{
+	struct step *step = map_obtain(&side->steps, label, sizeof(*step));
+	pad_step(step, run_count);
+	return step;
+}
+
+void side_pad(struct side *side)
+{
+	for (struct step *step = map_first(&side->steps); step; step = map_next(step))
+		pad_step(step, side->runs.count);
+}
+
+/* What `a` was recorded with and `b` was not, or NULL. */
+static const char *find_difference(const struct recording *a, const struct recording *b)
+{
+	if (a->from_recorder != b->from_recorder)
+		return a->from_recorder ? "by exectime record" : NULL;
+	if (a->has_other_calls && !b->has_other_calls)
+		return "with calls beyond -e trace=%process";
+	if (a->has_stacks && !b->has_stacks)
+		return "with stacks (-k)";
+	if (a->cuts_arguments && b->longest_argument > a->longest_argument)
+		return "with arguments cut short (-s)";
+	return NULL;
+}
+
+static struct error *check_one_way(const struct side *one, const struct side *other)
+{
+	VECTOR_EACH(a, &one->runs) {
+		VECTOR_EACH(b, &other->runs) {
+			const char *difference = find_difference(a, b);
+			if (difference)
+				return error_format("'%s' was recorded %s and '%s' was not, so they cannot be compared; record "
+				                    "every run the same way",
+				                    a->name, difference, b->name);
+		}
+	}
+	return NULL;
+}
+
+struct error *side_check_comparable(const struct side *one, const struct side *other)
+{
+	TRY(check_one_way(one, other));
+	TRY(check_one_way(other, one));
+	TRY(check_one_way(one, one));
+	return check_one_way(other, other);
+}
+
+void side_warn_of_shared_runs(const struct side *old, const struct side *new, struct strings *warnings)
+{
+	VECTOR_EACH(run, &new->runs) {
+		bool is_shared = false;
+		VECTOR_EACH(other, &old->runs)
+			is_shared |= run->started_at == other->started_at && run->total_ns == other->total_ns;
+		if (is_shared)
+			strings_addf(warnings,
+			             "%s: this run is in the baseline too, which hides a regression; record a new one, or "
+			             "narrow --baseline",
+			             run->name);
+	}
+}
+
+struct sampler *sampler_create(struct side *side)
+{
+	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
+	sampler->side = side;
+	return sampler;
+}
+
+void sampler_destroy(struct sampler *sampler)
+{
+	for (size_t i = 0; i < REMEMBERED_LABELS; i++)
+		buffer_deinit(&sampler->labels[i].text);
+	buffer_deinit(&sampler->raw);
+	buffer_deinit(&sampler->ancestry);
+	free(sampler);
+}
+
+struct slice sampler_label(struct sampler *sampler, const struct exec *exec, size_t *program_length)
+{
+	struct remembered_label *label = &sampler->labels[exec->id % REMEMBERED_LABELS];
+	if (label->id != exec->id) {
+		label->id = exec->id;
+		label->text.length = 0;
+		size_t raw_length = label_program(exec, &sampler->raw).length;
+		struct slice raw = label_of(exec, &sampler->raw);
+		utf8_repair(&label->text, slice_take(raw, raw_length));
+		label->program_length = label->text.length;
+		utf8_repair(&label->text, slice_drop(raw, raw_length));
+	}
+	if (program_length)
+		*program_length = label->program_length;
+	return buffer_slice(&label->text);
+}
+
+struct slice sampler_ancestry(struct sampler *sampler, const struct exec *exec)
+{
+	struct buffer *out = &sampler->ancestry;
+	const struct exec *shown[ANCESTORS_SHOWN], *above = exec_parent(exec);
+	size_t count = 0;
+	/* A recursion, as of make, shows once. */
+	for (size_t i = 0; above && i < ANCESTORS_VISITED && count < ANCESTORS_SHOWN; i++) {
+		struct slice label = sampler_label(sampler, above, NULL);
+		if (count == 0 || !slice_equals(label, buffer_slice(out))) {
+			shown[count++] = above;
+			out->length = 0;
+			buffer_add(out, label);
+		}
+		above = exec_parent(above);
+	}
+
+	out->length = 0;
+	buffer_add_string(out, above ? "..." : "");
+	while (count) {
+		buffer_add_string(out, out->length ? SIDE_ANCESTRY_SEPARATOR : "");
+		buffer_add(out, sampler_label(sampler, shown[--count], NULL));
+	}
+	return buffer_slice(out);
+}
+
+static void note_arguments(struct recording *recording, const struct exec *exec)
+{
+	struct slice rest = exec_arguments(exec), argument;
+	for (size_t i = 0; recording->longest_argument < SIDE_LONG_ARGUMENT && slice_split(&rest, '\0', &argument);
+	     i++) {
+		int64_t length = (int64_t)MIN(argument.length, SIDE_LONG_ARGUMENT);
+		recording->longest_argument = MAX(recording->longest_argument, length);
+		recording->cuts_arguments |= exec_argument_is_cut(exec, i);
+	}
+}
+
+static void note_pace(struct sampler *sampler, const struct exec *exec, struct step *step, int64_t self_ns)
+{
+	const struct exec *parent = exec_parent(exec);
+	if (!parent || exec->duration_ns < LEAST_PACED_NS)
+		return;
+	struct long_exec own = {parent->id, exec->start_ns, duration_add(exec->start_ns, exec->duration_ns), step};
+	double slack = (double)exec->duration_ns / PACE_PARTS;
+	for (const struct long_exec *span = sampler->spans; span < sampler->spans + REMEMBERED_SPANS; span++)
+		if (span->parent_id == own.parent_id && fabs((double)span->start_ns - (double)own.start_ns) <= slack &&
+		    fabs((double)span->end_ns - (double)own.end_ns) <= slack)
+			own.pacer = span->pacer;
+	if (own.pacer != step) {
+		step->pacer = own.pacer;
+		step->paced_ns = duration_add(step->paced_ns, self_ns);
+	}
+	sampler->spans[sampler->span_count++ % REMEMBERED_SPANS] = own;
+}
+
+/* Notes an exec's end, and tells whether a sibling that was forked after it has ended already. */
+static bool outlived_a_sibling(struct sampler *sampler, const struct exec *exec)
+{
+	const struct exec *parent = exec_parent(exec);
+	if (!parent || exec->fate.kind == END_EXEC)
+		return false;
+	struct youngest *youngest = &sampler->youngest[parent->id % REMEMBERED_PARENTS];
+	if (youngest->parent_id == parent->id && youngest->serial > exec->process->serial)
+		return true;
+	*youngest = (struct youngest){parent->id, exec->process->serial};
+	return false;
+}
+
+void sampler_add(struct sampler *sampler, const struct exec *exec)
+{
+	size_t run = sampler->side->runs.count, program_length;
+	struct step *step = side_step(sampler->side, sampler_label(sampler, exec, &program_length), run + 1);
+	step->program_length = program_length;
+
+	struct sample sample;
+	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
+		sample.of[metric] = metric_of(exec, metric);
+	/*
+	 * A server lasts until the run ends or kills it,
+	 * so its time would stand for that of the steps beside it.
+	 */
+	bool was_killed_in_background = outlived_a_sibling(sampler, exec) && waiting_fate_is_stop(exec->fate);
+	if ((was_killed_in_background || exec->fate.kind == END_UNKNOWN) && exec->self_ns != UNKNOWN)
+		sample.of[METRIC_SELF] = 0;
+	sample_add(&step->samples.items[run], &sample);
+	int64_t self_ns = MAX(sample.of[METRIC_SELF], 0);
+
+	struct place *place = map_obtain(&step->places, sampler_ancestry(sampler, exec), sizeof(*place));
+	place->count = duration_add(place->count, 1);
+	place->self_ns = duration_add(place->self_ns, self_ns);
+	note_pace(sampler, exec, step, self_ns);
+	note_arguments(&sampler->recording, exec);
+}
+
+void sampler_finish(struct sampler *sampler, const char *name, const struct log_facts *facts)
+{
+	struct recording *run = VECTOR_ADD(&sampler->side->runs);
+	*run = sampler->recording;
+	run->name = xstrdup(name);
+	run->started_at = facts->epoch_ns < 0 ? UNKNOWN : facts->epoch_ns / NS_PER_SECOND;
+	run->total_ns = MAX(facts->last_ns, 0);
+	run->cuts_arguments &= run->longest_argument < SIDE_LONG_ARGUMENT;
+	run->from_recorder = facts->from_recorder;
+	run->has_other_calls = facts->has_other_calls;
+	run->has_stacks = facts->has_stacks;
+	side_pad(sampler->side);
+}

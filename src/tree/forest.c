@@ -1,0 +1,152 @@
+#include "tree/forest.h"
+
+#include "indexes.h"
+#include "label/label.h"
+
+static void keep_exec(void *context, struct exec *exec)
+{
+	struct forest *forest = context;
+	VECTOR_PUSH(&forest->execs, {exec_retain(exec), FOREST_NONE, FOREST_NONE, FOREST_NONE, FOREST_NONE,
+	                             FOREST_NONE, FOREST_NONE});
+}
+
+static void keep_process(void *context, struct process *process)
+{
+	struct forest *forest = context;
+	VECTOR_PUSH(&forest->processes,
+	            {process_retain(process), FOREST_NONE, FOREST_NONE, FOREST_NONE, FOREST_NONE});
+}
+
+struct model_consumer forest_consumer(struct forest *forest)
+{
+	alloc_return_large_blocks();
+	return (struct model_consumer){
+	    .on_exec = keep_exec, .on_process = keep_process, .context = forest, .keeps_everything = true};
+}
+
+void forest_deinit(struct forest *forest)
+{
+	VECTOR_EACH(node, &forest->execs)
+		exec_release(node->exec);
+	VECTOR_EACH(node, &forest->processes)
+		process_release(node->process);
+	VECTOR_FREE(&forest->execs);
+	VECTOR_FREE(&forest->processes);
+	VECTOR_FREE(&forest->labels);
+	buffer_deinit(&forest->label_text);
+	free(forest->index_by_id);
+	*forest = (struct forest){0};
+}
+
+static int compare_execs(const void *a, const void *b)
+{
+	return exec_compare_start(((const struct forest_exec *)a)->exec, ((const struct forest_exec *)b)->exec);
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+	const struct process *a = ((const struct forest_process *)left)->process;
+	const struct process *b = ((const struct forest_process *)right)->process;
+	return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns) : COMPARE(a->serial, b->serial);
+}
+
+uint32_t forest_index_of(const struct forest *forest, const struct exec *exec)
+{
+	return exec && exec->id < forest->id_limit ? forest->index_by_id[exec->id] : FOREST_NONE;
+}
+
+static void index_execs(struct forest *forest)
+{
+	VECTOR_EACH(node, &forest->execs)
+		forest->id_limit = MAX(forest->id_limit, (size_t)node->exec->id + 1);
+	forest->index_by_id = indexes_create_unset(forest->id_limit);
+	for (uint32_t i = 0; i < forest->execs.count; i++)
+		forest->index_by_id[forest->execs.items[i].exec->id] = i;
+}
+
+/* Each list is built from its end, so that it comes out in order of start. */
+static void link_all(struct forest *forest)
+{
+	size_t serial_limit = 0;
+	VECTOR_EACH(node, &forest->processes)
+		serial_limit = MAX(serial_limit, (size_t)node->process->serial + 1);
+	AUTO_FREE uint32_t *by_serial = indexes_create_unset(serial_limit);
+	for (uint32_t i = 0; i < forest->processes.count; i++)
+		by_serial[forest->processes.items[i].process->serial] = i;
+
+	struct forest_process *processes = forest->processes.items;
+	forest->first_root_process = FOREST_NONE;
+	for (uint32_t i = (uint32_t)forest->processes.count; i-- > 0;) {
+		const struct process *parent = processes[i].process->parent;
+		uint32_t above = parent && parent->serial < serial_limit ? by_serial[parent->serial] : FOREST_NONE;
+		uint32_t *head = above == FOREST_NONE ? &forest->first_root_process : &processes[above].first_child;
+		processes[i].parent = above;
+		processes[i].next_sibling = *head;
+		*head = i;
+	}
+
+	struct forest_exec *execs = forest->execs.items;
+	forest->first_root_exec = FOREST_NONE;
+	for (uint32_t i = (uint32_t)forest->execs.count; i-- > 0;) {
+		uint32_t above = forest_index_of(forest, exec_parent(execs[i].exec));
+		uint32_t *head = above == FOREST_NONE ? &forest->first_root_exec : &execs[above].first_child;
+		execs[i].parent = above;
+		execs[i].next_sibling = *head;
+		*head = i;
+
+		execs[i].process = by_serial[execs[i].exec->process->serial];
+		execs[i].successor = processes[execs[i].process].first_exec;
+		processes[execs[i].process].first_exec = i;
+	}
+}
+
+static int compare_labels(const void *a, const void *b, void *forest)
+{
+	return slice_compare(forest_label(forest, *(const uint32_t *)a),
+	                     forest_label(forest, *(const uint32_t *)b));
+}
+
+static void add_label(struct forest *forest, struct slice label, size_t program_length)
+{
+	buffer_add(&forest->label_text, label);
+	VECTOR_PUSH(&forest->labels, {forest->label_text.length, MIN(program_length, UINT16_MAX)});
+}
+
+/* By sorting, because a hash map's entries would outweigh the rest of the forest where most labels differ. */
+static void assign_labels(struct forest *forest)
+{
+	CLEANUP(forest_deinit) struct forest each = {0}; /* only labels, one for each exec */
+	AUTO_BUFFER struct buffer scratch = {0};
+	VECTOR_EACH(node, &forest->execs) {
+		size_t program_length = label_program(node->exec, &scratch).length;
+		add_label(&each, label_of(node->exec, &scratch), program_length);
+	}
+
+	AUTO_FREE uint32_t *order = indexes_create_sorted(each.labels.count, compare_labels, &each);
+	for (size_t i = 0; i < each.labels.count; i++) {
+		if (i == 0 || compare_labels(&order[i - 1], &order[i], &each))
+			add_label(forest, forest_label(&each, order[i]), forest_program(&each, order[i]).length);
+		forest->execs.items[order[i]].label = (uint32_t)forest->labels.count - 1;
+	}
+}
+
+static void measure_roots(struct forest *forest)
+{
+	for (uint32_t root = forest->first_root_process; root != FOREST_NONE;
+	     root = forest->processes.items[root].next_sibling) {
+		struct span span = forest_process_span(forest, root);
+		if (root == forest->first_root_process)
+			forest->start_ns = span.start_ns;
+		forest->end_ns = MAX(forest->end_ns, span.end_ns);
+	}
+}
+
+void forest_finish(struct forest *forest)
+{
+	VECTOR_SORT(&forest->execs, compare_execs);
+	VECTOR_SORT(&forest->processes, compare_processes);
+	index_execs(forest);
+	link_all(forest);
+	assign_labels(forest);
+	measure_roots(forest);
+}

@@ -1,0 +1,234 @@
+#include "tree/outline.h"
+
+#include "indexes.h"
+
+/* A few like siblings say more on lines of their own, unless the whole tree is large. */
+#define SMALL_FOREST 100
+#define LEAST_FOLD_IN_SMALL_FOREST 4
+/* An exec on the critical path keeps its own line if it lasts this part of the run. */
+#define STANDS_OUT_DIVISOR 20
+
+/* A line to come. Its execs are a range of `members`, in order of start unless it is a remainder. */
+struct fold {
+	uint32_t begin, count, depth;
+	uint32_t first_exec;
+	int64_t weight;
+	bool is_last, is_successor, is_remainder;
+};
+
+struct outliner {
+	const struct forest *forest;
+	const struct critical_path *path;
+	const struct outline_options *options;
+	const bool *selected;
+	bool *shown;
+	struct indexes members;      /* each exec is added once, and again if it falls into a remainder */
+	VECTOR(struct fold) pending; /* the next line is the last */
+};
+
+bool *outline_select(const struct forest *forest, struct filter *filter, size_t max_depth)
+{
+	const struct forest_exec *execs = forest->execs.items;
+	bool *selected = xcalloc(forest->execs.count, sizeof(*selected));
+	size_t depth = 0;
+	for (uint32_t at = forest->first_root_exec; at != FOREST_NONE;) {
+		selected[at] = filter_accepts(filter, execs[at].exec);
+		if (execs[at].first_child != FOREST_NONE && depth < max_depth) {
+			at = execs[at].first_child;
+			depth++;
+			continue;
+		}
+		for (; execs[at].next_sibling == FOREST_NONE && depth > 0; depth--)
+			at = execs[at].parent;
+		at = execs[at].next_sibling;
+	}
+	return selected;
+}
+
+/* A selected exec is shown with its ancestors, and each of them with the execs before it in its process. */
+static bool *find_shown(const struct forest *forest, const bool *selected)
+{
+	const struct forest_exec *execs = forest->execs.items;
+	bool *shown = xcalloc(forest->execs.count, sizeof(*shown));
+	for (uint32_t i = 0; i < forest->execs.count; i++)
+		for (uint32_t at = i; selected[i] && at != FOREST_NONE && !shown[at]; at = execs[at].parent)
+			shown[at] = true;
+	for (size_t i = forest->execs.count; i-- > 0;)
+		shown[i] |= execs[i].successor != FOREST_NONE && shown[execs[i].successor];
+	return shown;
+}
+
+static void gather_siblings(struct outliner *outliner, uint32_t first)
+{
+	const struct forest *forest = outliner->forest;
+	for (uint32_t at = first; at != FOREST_NONE; at = forest->execs.items[at].next_sibling)
+		if (outliner->shown[at] && forest->processes.items[forest->execs.items[at].process].first_exec == at)
+			VECTOR_PUSH(&outliner->members, at);
+}
+
+static int64_t process_time(const struct forest *forest, uint32_t exec)
+{
+	return span_length(forest_process_span(forest, forest->execs.items[exec].process));
+}
+
+static bool is_on_path(const struct outliner *outliner, uint32_t exec)
+{
+	return outliner->path->passes && outliner->path->passes[exec];
+}
+
+static bool stands_out(const struct outliner *outliner, uint32_t exec)
+{
+	const struct forest *forest = outliner->forest;
+	bool is_first = forest->processes.items[forest->execs.items[exec].process].first_exec == exec;
+	int64_t time = is_first ? process_time(forest, exec) : span_length(forest_exec_span(forest, exec));
+	return is_on_path(outliner, exec) && time > (forest->end_ns - forest->start_ns) / STANDS_OUT_DIVISOR;
+}
+
+static int compare_likeness(const struct outliner *outliner, uint32_t a, uint32_t b)
+{
+	const struct forest *forest = outliner->forest;
+	int a_stands_out = stands_out(outliner, a), b_stands_out = stands_out(outliner, b);
+	if (a_stands_out || b_stands_out)
+		return a_stands_out == b_stands_out ? COMPARE(a, b) : a_stands_out - b_stands_out;
+	return slice_compare(forest_program(forest, forest->execs.items[a].label),
+	                     forest_program(forest, forest->execs.items[b].label));
+}
+
+static int by_likeness(const void *left, const void *right, void *outliner)
+{
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	int order = compare_likeness(outliner, a, b);
+	return order ? order : COMPARE(a, b);
+}
+
+static int latest_first(const void *a, const void *b)
+{
+	return COMPARE(((const struct fold *)b)->first_exec, ((const struct fold *)a)->first_exec);
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+	const struct fold *a = left, *b = right;
+	return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->first_exec, b->first_exec);
+}
+
+static void push_fold(struct outliner *outliner, size_t begin, size_t end, struct fold fold)
+{
+	fold.begin = (uint32_t)begin;
+	fold.count = (uint32_t)(end - begin);
+	fold.first_exec = outliner->members.items[begin];
+	for (size_t i = begin; i < end; i++)
+		fold.weight = duration_add(fold.weight, process_time(outliner->forest, outliner->members.items[i]));
+	if (fold.count == 1 && stands_out(outliner, fold.first_exec))
+		fold.weight = INT64_MAX;
+	VECTOR_PUSH(&outliner->pending, fold);
+}
+
+/* Replaces the lightest of the folds from `first` on with a remainder, which sorts after the others. */
+static void limit_folds(struct outliner *outliner, size_t first)
+{
+	struct fold *folds = outliner->pending.items + first;
+	size_t count = outliner->pending.count - first, limit = outliner->options->max_siblings;
+	if (count - 1 <= limit)
+		return;
+	vector_sort_items(folds, count, sizeof(*folds), heaviest_first);
+	struct fold remainder = {(uint32_t)outliner->members.count,
+	                         0,
+	                         folds->depth,
+	                         FOREST_NONE,
+	                         .is_successor = folds->is_successor,
+	                         .is_remainder = true};
+	for (const struct fold *fold = folds + limit; fold < folds + count; fold++) {
+		for (size_t i = 0; i < fold->count; i++)
+			VECTOR_PUSH(&outliner->members, outliner->members.items[fold->begin + i]);
+		remainder.count += fold->count;
+	}
+	folds[limit] = remainder;
+	outliner->pending.count = first + limit + 1;
+}
+
+/* Makes lines of the members from `begin` on, like `model`. Its is_last says whether they end their list. */
+static void push_lines(struct outliner *outliner, size_t begin, struct fold model, bool inside_fold)
+{
+	size_t count = outliner->members.count, first = outliner->pending.count;
+	if (begin == count)
+		return;
+	uint32_t *members = outliner->members.items;
+	size_t least = inside_fold || outliner->forest->execs.count > SMALL_FOREST ? 2 : LEAST_FOLD_IN_SMALL_FOREST;
+	bool ends_list = model.is_last;
+	model.is_last = false;
+	indexes_sort(members + begin, count - begin, by_likeness, outliner);
+	while (begin < count) {
+		size_t end = begin + 1;
+		while (end < count && compare_likeness(outliner, members[begin], members[end]) == 0)
+			end++;
+		size_t stride = outliner->options->folds && end - begin >= least ? end - begin : 1;
+		for (; begin < end; begin += stride)
+			push_fold(outliner, begin, begin + stride, model);
+	}
+	limit_folds(outliner, first);
+	vector_sort_items(outliner->pending.items + first, outliner->pending.count - first, sizeof(model),
+	                  latest_first);
+	outliner->pending.items[first].is_last = ends_list;
+}
+
+/* Queues what follows the fold's line: its children, and then the execs that replaced its own. */
+static void expand(struct outliner *outliner, struct fold *fold)
+{
+	const struct forest_exec *execs = outliner->forest->execs.items;
+	size_t begin = outliner->members.count;
+	for (size_t i = 0; i < fold->count; i++) {
+		uint32_t successor = execs[outliner->members.items[fold->begin + i]].successor;
+		if (successor != FOREST_NONE && outliner->shown[successor])
+			VECTOR_PUSH(&outliner->members, successor);
+	}
+	struct fold successors = {.depth = fold->depth, .is_last = fold->is_last, .is_successor = true};
+	fold->is_last &= begin == outliner->members.count;
+	push_lines(outliner, begin, successors, fold->count > 1);
+
+	begin = outliner->members.count;
+	for (size_t i = 0; i < fold->count; i++)
+		gather_siblings(outliner, execs[outliner->members.items[fold->begin + i]].first_child);
+	push_lines(outliner, begin, (struct fold){.depth = fold->depth + 1, .is_last = true}, fold->count > 1);
+}
+
+static struct outline_line describe(const struct outliner *outliner, const struct fold *fold)
+{
+	const struct forest_exec *execs = outliner->forest->execs.items;
+	const uint32_t *members = outliner->members.items + fold->begin;
+	struct outline_line line = {FOREST_NONE,        fold->count,        fold->depth,          fold->is_last,
+	                            fold->is_successor, fold->is_remainder, .has_one_label = true};
+	for (size_t i = 0; i < fold->count; i++) {
+		const struct exec *exec = execs[members[i]].exec;
+		line.exec = MIN(line.exec, members[i]);
+		line.has_one_label &= execs[members[i]].label == execs[members[0]].label;
+		line.is_on_path |= is_on_path(outliner, members[i]);
+		line.is_selected |= outliner->selected[members[i]];
+		line.failed_count +=
+		    exec->fate.kind == END_SIGNAL || (exec->fate.kind == END_EXIT && exec->fate.exit_code > 0);
+		line.unfinished_count += exec->fate.kind == END_UNKNOWN;
+		line.duration_ns = duration_add(line.duration_ns, exec->duration_ns);
+		line.self_ns = duration_add_known(line.self_ns, exec->self_ns);
+		line.longest_ns = MAX(line.longest_ns, exec->duration_ns);
+	}
+	return line;
+}
+
+void outline_walk(const struct forest *forest, const struct critical_path *path, const bool *selected,
+                  const struct outline_options *options,
+                  void (*visit)(void *context, const struct outline_line *line), void *context)
+{
+	AUTO_FREE bool *shown = find_shown(forest, selected);
+	struct outliner outliner = {forest, path, options, selected, shown};
+	gather_siblings(&outliner, forest->first_root_exec);
+	push_lines(&outliner, 0, (struct fold){.is_last = true}, false);
+	while (outliner.pending.count) {
+		struct fold fold = outliner.pending.items[--outliner.pending.count];
+		if (!fold.is_remainder)
+			expand(&outliner, &fold);
+		struct outline_line line = describe(&outliner, &fold);
+		visit(context, &line);
+	}
+	VECTOR_FREE(&outliner.members);
+	VECTOR_FREE(&outliner.pending);
+}

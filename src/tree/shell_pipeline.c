@@ -1,0 +1,176 @@
+#include "shell_pipeline.h"
+
+/* More processes than this at once are a pool of workers. */
+#define MOST_STAGES 16
+/* SIGCHLD counts in ticks of 10 ms, and one tick can be an accident. */
+#define LEAST_TELLING_CPU_NS (20 * NS_PER_MS)
+#define LEAST_EXECS_OF_A_DRIVER 4
+
+/* A process and all its descendants. */
+struct family {
+	uint32_t cpu_ms; /* as far as it is known */
+	uint32_t exec_count;
+};
+
+void pipeline_finder_deinit(struct pipeline_finder *finder)
+{
+	free(finder->families);
+	finder->families = NULL;
+}
+
+static void add_to_family(struct family *family, int64_t cpu_ms, uint32_t exec_count)
+{
+	family->cpu_ms = (uint32_t)MIN(family->cpu_ms + cpu_ms, UINT32_MAX);
+	family->exec_count += exec_count;
+}
+
+static const struct family *family_of(struct pipeline_finder *finder, uint32_t process)
+{
+	const struct forest *forest = finder->forest;
+	if (finder->families)
+		return &finder->families[process];
+
+	struct family *families = finder->families = xcalloc(forest->processes.count, sizeof(*families));
+	for (size_t i = forest->processes.count; i-- > 0;) {
+		const struct forest_process *node = &forest->processes.items[i];
+		add_to_family(&families[i], MAX(node->process->cpu_ns, 0) / NS_PER_MS, node->first_exec != FOREST_NONE);
+		if (node->parent != FOREST_NONE)
+			add_to_family(&families[node->parent], families[i].cpu_ms, families[i].exec_count);
+	}
+	return &families[process];
+}
+
+static int64_t family_cpu_ns(struct pipeline_finder *finder, uint32_t process)
+{
+	return family_of(finder, process)->cpu_ms * NS_PER_MS;
+}
+
+static bool cpu_is_known(const struct forest *forest, uint32_t process)
+{
+	return forest->processes.items[process].process->cpu_ns != UNKNOWN;
+}
+
+static bool kept_a_core_busy(struct pipeline_finder *finder, uint32_t process)
+{
+	int64_t cpu = family_cpu_ns(finder, process);
+	return cpu >= LEAST_TELLING_CPU_NS &&
+	       cpu >= span_length(forest_process_span(finder->forest, process)) / 3 * 2;
+}
+
+static bool forked_together(const struct forest *forest, uint32_t earlier, uint32_t later)
+{
+	struct span first = forest_process_span(forest, earlier), second = forest_process_span(forest, later);
+	return second.start_ns - first.start_ns <= PROMPTLY_NS && first.end_ns > second.start_ns;
+}
+
+static bool ended_with(const struct forest *forest, uint32_t process, struct span last)
+{
+	const struct forest_process *node = &forest->processes.items[process];
+	struct span span = forest_process_span(forest, process);
+	/* The subshell of `echo text | command` would come and go from the name by chance. */
+	if (node->first_exec == FOREST_NONE && span_length(span) <= PROMPTLY_NS)
+		return false;
+	return span.end_ns <= last.end_ns && last.end_ns - span.end_ns <= PROMPTLY_NS + span_length(last) / 100 &&
+	       !waiting_was_stopped(forest, process);
+}
+
+static uint32_t label_of_stage(const struct forest *forest, uint32_t process)
+{
+	uint32_t exec = waiting_last_exec(forest, process);
+	return exec == FOREST_NONE ? FOREST_NONE : forest->execs.items[exec].label;
+}
+
+static struct siblings find_stages(const struct forest *forest, struct siblings siblings, size_t position)
+{
+	const uint32_t *all = siblings.items;
+	struct siblings alone = {all + position, 1};
+	struct span last = forest_process_span(forest, all[position]);
+	size_t first = position, end = position + 1;
+	while (first > 0 && end - first <= MOST_STAGES && forked_together(forest, all[first - 1], all[first]) &&
+	       ended_with(forest, all[first - 1], last))
+		first--;
+	while (end < siblings.count && end - first <= MOST_STAGES &&
+	       forked_together(forest, all[end - 1], all[end]) && ended_with(forest, all[end], last))
+		end++;
+	if (end - first > MOST_STAGES || waiting_was_stopped(forest, all[position]))
+		return alone;
+
+	/* Copies of one command are workers too. */
+	for (size_t i = first + 1; i < end; i++)
+		if (label_of_stage(forest, all[i]) != label_of_stage(forest, all[first]))
+			return (struct siblings){all + first, end - first};
+	return alone;
+}
+
+static uint32_t find_busiest(struct pipeline_finder *finder, struct siblings stages)
+{
+	uint32_t busiest = stages.items[0];
+	int64_t most = 0, second = 0;
+	bool all_known = true;
+	for (size_t i = 0; i < stages.count; i++) {
+		int64_t cpu = family_cpu_ns(finder, stages.items[i]);
+		all_known &= cpu_is_known(finder->forest, stages.items[i]);
+		second = MAX(second, MIN(cpu, most));
+		if (cpu > most) {
+			most = cpu;
+			busiest = stages.items[i];
+		}
+	}
+	/* On a crowded machine no stage gets a whole core, but one may still stand out. */
+	bool stands_out = all_known && most >= LEAST_TELLING_CPU_NS && most >= 2 * second &&
+	                  most >= span_length(forest_process_span(finder->forest, busiest)) / 4;
+	return stands_out || kept_a_core_busy(finder, busiest) ? busiest : FOREST_NONE;
+}
+
+/* In `make | tee log` the answer lies below make, whatever the CPU times say. */
+static uint32_t find_driver(struct pipeline_finder *finder, struct siblings stages)
+{
+	uint32_t driver = FOREST_NONE;
+	for (size_t i = 0; i < stages.count; i++) {
+		if (family_of(finder, stages.items[i])->exec_count < LEAST_EXECS_OF_A_DRIVER)
+			continue;
+		if (driver != FOREST_NONE)
+			return FOREST_NONE;
+		driver = stages.items[i];
+	}
+	return driver;
+}
+
+/* Whether `reader` only got to work when `feeder` had ended, as sort does, rather than running beside it. */
+static bool waited_for_input(struct pipeline_finder *finder, uint32_t reader, uint32_t feeder)
+{
+	static const char *const filters[] = {"sort", "uniq", "tac", "tail", "tee", "tr", "wc", NULL};
+	const struct forest *forest = finder->forest;
+	struct span fed = forest_process_span(forest, feeder), read = forest_process_span(forest, reader);
+	if (fed.end_ns <= read.start_ns || fed.end_ns > read.end_ns ||
+	    forest->processes.items[reader].first_child != FOREST_NONE || !kept_a_core_busy(finder, feeder))
+		return false;
+	if (!cpu_is_known(forest, reader))
+		return waiting_program_is_among(forest, waiting_last_exec(forest, reader), filters);
+	int64_t cpu = family_cpu_ns(finder, reader), tail = read.end_ns - fed.end_ns;
+	return cpu >= tail / 2 && cpu - tail <= span_length(fed) / 4;
+}
+
+static uint32_t find_feeder(struct pipeline_finder *finder, struct siblings siblings, size_t reader)
+{
+	const uint32_t *all = siblings.items;
+	for (size_t i = reader;
+	     i > 0 && reader - i < MOST_STAGES && forked_together(finder->forest, all[i - 1], all[i]); i--)
+		if (waited_for_input(finder, all[reader], all[i - 1]))
+			return all[i - 1];
+	return FOREST_NONE;
+}
+
+struct pipeline pipeline_find(struct pipeline_finder *finder, struct siblings siblings, size_t position)
+{
+	struct pipeline found = {find_stages(finder->forest, siblings, position), FOREST_NONE};
+	if (found.stages.count > 1)
+		found.holder = find_busiest(finder, found.stages);
+	if (found.stages.count > 1 && found.holder == FOREST_NONE)
+		found.holder = find_driver(finder, found.stages);
+	if (found.holder == FOREST_NONE)
+		found.holder = find_feeder(finder, siblings, (size_t)(found.stages.items - siblings.items));
+	else
+		found.stages = (struct siblings){siblings.items + position, 1};
+	return found;
+}
