@@ -13,7 +13,7 @@ struct timeline {
 	const struct forest *forest;
 	const struct critical_path *path; /* NULL where the log gives no ground for one */
 	const struct lanes *lanes;
-	struct launches *launches; /* NULL without stacks */
+	struct resolved_launches *launches; /* NULL without stacks */
 	enum stack_detail stack_detail;
 	bool redact;
 };

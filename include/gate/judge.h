@@ -9,11 +9,11 @@ enum slower_policy {
 	SLOWER_WARNS,
 };
 
-struct compare_options {
+struct judge_options {
 	int slower;       /* enum slower_policy */
 	bool same_runner; /* excuse nothing because everything is slower */
 };
 
 /** Each side has a run. `budget` gives thresholds and labels to ignore. Fails if the sides do not compare. */
-MUST_CHECK struct error *compare_sides(const struct side *old, const struct side *new, struct budget *budget,
-                                       const struct compare_options *options, struct verdict *verdict);
+MUST_CHECK struct error *judge_runs(const struct run_set *old, const struct run_set *new, struct budget *budget,
+                                    const struct judge_options *options, struct verdict *verdict);

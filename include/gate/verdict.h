@@ -18,7 +18,7 @@ enum finding_level {
 	FINDING_LEVELS,
 };
 
-struct finding {
+struct gate_finding {
 	enum finding_level level;
 	const char *rule;
 	enum metric metric;
@@ -31,7 +31,7 @@ struct finding {
 
 /** All zeroes is a pass with nothing to say. */
 struct verdict {
-	VECTOR(struct finding) findings;
+	VECTOR(struct gate_finding) findings;
 	size_t counts[FINDING_LEVELS];
 	size_t old_runs, new_runs;
 	int64_t old_total_ns, new_total_ns; /* medians; UNKNOWN for a side without runs */
@@ -39,10 +39,10 @@ struct verdict {
 
 void verdict_deinit(struct verdict *verdict);
 /** Copies the strings into `finding`, and adds it. */
-void verdict_add(struct verdict *verdict, struct finding finding, struct slice label, struct slice under,
+void verdict_add(struct verdict *verdict, struct gate_finding finding, struct slice label, struct slice under,
                  const char *change_format, ...) PRINTF_LIKE(5);
 /** Sorts the findings and describes the sides. */
-void verdict_finish(struct verdict *verdict, const struct side *old, const struct side *new);
+void verdict_finish(struct verdict *verdict, const struct run_set *old, const struct run_set *new);
 
 static inline bool verdict_fails(const struct verdict *verdict)
 {

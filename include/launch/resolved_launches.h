@@ -10,18 +10,20 @@
 /** The most ancestors that an output repeats for one exec. */
 #define LAUNCH_CHAIN_LIMIT 128
 
-struct launches;
+struct resolved_launches;
 
-struct launches *launches_create(const struct resolver_options *options, const struct log_facts *facts);
+struct resolved_launches *resolved_launches_create(const struct resolver_options *options,
+                                                   const struct log_facts *facts);
 /** NULL is allowed. */
-void launches_destroy(struct launches *launches);
+void resolved_launches_destroy(struct resolved_launches *launches);
 
 /** Adds the exec and all its ancestors. */
-void launches_add(struct launches *launches, const struct exec *exec);
-/** Adds one launch alone. The result, NULL without a stack, is filled in by launches_resolve(). */
-const struct resolved_stack *launches_add_one(struct launches *launches, const struct launch *launch);
+void resolved_launches_add(struct resolved_launches *launches, const struct exec *exec);
+/** Adds one launch alone. The result, NULL without a stack, is filled in by resolved_launches_resolve(). */
+const struct resolved_stack *resolved_launches_add_one(struct resolved_launches *launches,
+                                                       const struct launch *launch);
 /** Due once anything is added. Waits for addr2line; Ctrl-C since the first addition ends the wait. */
-void launches_resolve(struct launches *launches, struct strings *warnings);
+void resolved_launches_resolve(struct resolved_launches *launches, struct strings *warnings);
 
 struct resolved_launch {
 	struct launch launch;
@@ -36,4 +38,5 @@ struct launch_link {
 };
 
 /** For an exec that was added, or an ancestor of one. */
-const struct launch_link *launches_find(const struct launches *launches, const struct exec *exec);
+const struct launch_link *resolved_launches_find(const struct resolved_launches *launches,
+                                                 const struct exec *exec);

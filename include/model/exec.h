@@ -57,7 +57,7 @@ struct exec {
 	uint32_t id; /* from 1, the same in every command */
 	uint32_t argument_count;
 	struct process *process;
-	struct exec *script; /* for the interpreter of a `#!/usr/bin/env` script, the script's exec just before */
+	struct exec *env_script; /* for the interpreter of a `#!/usr/bin/env` script, the exec just before */
 	const struct stack *replaced_at; /* where the previous exec of this process called it, or NULL */
 	int64_t start_ns, duration_ns;
 	int64_t self_ns, cpu_ns, max_rss_bytes; /* or UNKNOWN */
@@ -73,7 +73,7 @@ struct exec {
 	bool is_retired : 1, hides_child : 1, has_lone_start : 1;
 	uint32_t references, open_children;
 	union {
-		struct cover *cover;
+		struct child_spans *cover;
 		int64_t lone_start_ns; /* its only edge so far: in a deep tree, every exec waits in this state */
 	};
 	char text[]; /* the path and each argument, each followed by a NUL */
@@ -123,6 +123,9 @@ static inline struct exec *exec_parent(const struct exec *exec)
 {
 	return process_owner(exec->process);
 }
+
+/** Whether a process was told to stop, rather than ending by itself. */
+bool fate_is_stop(struct fate fate);
 
 /** Order of start, then of id: the tie-break of every listing. */
 int exec_compare_start(const struct exec *a, const struct exec *b);

@@ -6,7 +6,7 @@
 #include "event/stack.h"
 #include "input/source.h"
 
-struct passage_sink {
+struct stack_splitter_sink {
 	/** Any number of lines, or part of one. */
 	void (*on_text)(void *context, struct slice text);
 	/** `tid` is 0 and the Unix time is UNKNOWN where the line before does not tell. */
@@ -14,19 +14,20 @@ struct passage_sink {
 	void *context;
 };
 
-struct passages;
+struct stack_splitter;
 
-struct passages *passages_create(struct passage_sink sink);
-void passages_destroy(struct passages *passages);
+struct stack_splitter *stack_splitter_create(struct stack_splitter_sink sink);
+void stack_splitter_destroy(struct stack_splitter *splitter);
 
 /** Reads once. `count` is 0 at the end of the source, after which another may follow. */
-MUST_CHECK struct error *passages_read(struct passages *passages, struct source *source, size_t *count);
+MUST_CHECK struct error *stack_splitter_read(struct stack_splitter *splitter, struct source *source,
+                                             size_t *count);
 /** Whether any of the text so far was strace's. */
-bool passages_are_a_log(const struct passages *passages);
+bool stack_splitter_saw_log(const struct stack_splitter *splitter);
 /** Fails unless that is so. `name` is for the message. */
-MUST_CHECK struct error *passages_check(const struct passages *passages, const char *name);
+MUST_CHECK struct error *stack_splitter_require_log(const struct stack_splitter *splitter, const char *name);
 
 /** Gives the stacks so far the names that the recorder has noted for them. */
-void passages_name_stacks(struct passages *passages);
+void stack_splitter_name_stacks(struct stack_splitter *splitter);
 /** Frees the stacks so far. */
-void passages_forget_stacks(struct passages *passages);
+void stack_splitter_forget_stacks(struct stack_splitter *splitter);

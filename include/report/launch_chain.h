@@ -25,12 +25,12 @@ const char *launch_remark(enum launch_evidence evidence, bool has_calls);
 struct slice launch_evidence_name(enum launch_evidence evidence);
 
 /** Whole lines, each after `indent` spaces; nothing for a root. */
-void launch_chain_write_text(const struct launches *launches, const struct exec *exec, enum stack_detail detail,
-                             const struct terminal *terminal, size_t indent);
+void launch_chain_write_text(const struct resolved_launches *launches, const struct exec *exec,
+                             enum stack_detail detail, const struct terminal *terminal, size_t indent);
 /** The items of a list that is nested in another. */
-void launch_chain_write_markdown(const struct launches *launches, const struct exec *exec,
+void launch_chain_write_markdown(const struct resolved_launches *launches, const struct exec *exec,
                                  enum stack_detail detail, FILE *out);
 
 json_t *launch_call_json(const struct call *call);
 /** Adds `launch` to the exec's object. Does nothing if `launches` is NULL. */
-void launch_chain_set_json(const struct launches *launches, const struct exec *exec, json_t *object);
+void launch_chain_set_json(const struct resolved_launches *launches, const struct exec *exec, json_t *object);

@@ -8,11 +8,11 @@
 struct overview {
 	const struct summary *summary;
 	const struct strings *warnings;
-	const struct slowest *slowest;   /* finished */
-	const struct totals *programs;   /* finished */
-	uint64_t selected_count;         /* execs that passed the filter */
-	bool redact;                     /* Markdown only */
-	const struct launches *launches; /* those of the slowest, resolved; or NULL */
+	const struct slowest *slowest;            /* finished */
+	const struct totals *programs;            /* finished */
+	uint64_t selected_count;                  /* execs that passed the filter */
+	bool redact;                              /* Markdown only */
+	const struct resolved_launches *launches; /* those of the slowest, resolved; or NULL */
 	enum stack_detail stack_detail;
 };
 

@@ -13,7 +13,7 @@ struct sites_report {
 	bool redact; /* in Markdown */
 };
 
-void sites_write_text(const struct sites_report *report, const struct terminal *terminal);
-void sites_write_markdown(const struct sites_report *report, FILE *out);
-void sites_write_json(const struct sites_report *report, FILE *out);
-void sites_write_csv(const struct sites_report *report, FILE *out);
+void sites_report_write_text(const struct sites_report *report, const struct terminal *terminal);
+void sites_report_write_markdown(const struct sites_report *report, FILE *out);
+void sites_report_write_json(const struct sites_report *report, FILE *out);
+void sites_report_write_csv(const struct sites_report *report, FILE *out);

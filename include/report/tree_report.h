@@ -10,7 +10,7 @@ struct tree_report {
 	const struct forest *forest;
 	const bool *selected; /* by exec */
 	const struct summary *summary;
-	const struct launches *launches; /* for JSON: those of the selected execs, resolved; or NULL */
+	const struct resolved_launches *launches; /* for JSON: those of the selected execs, resolved; or NULL */
 };
 
 void tree_report_write_text(const struct tree_report *report, const struct outline_options *options,

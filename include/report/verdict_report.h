@@ -11,9 +11,9 @@ struct verdict_view {
 	bool redact; /* in the formats that get published: Markdown, JUnit and annotations */
 };
 
-void verdict_write_text(const struct verdict_view *view, FILE *out);
-void verdict_write_json(const struct verdict_view *view, FILE *out);
-void verdict_write_markdown(const struct verdict_view *view, FILE *out);
-void verdict_write_junit(const struct verdict_view *view, FILE *out);
+void verdict_report_write_text(const struct verdict_view *view, FILE *out);
+void verdict_report_write_json(const struct verdict_view *view, FILE *out);
+void verdict_report_write_markdown(const struct verdict_view *view, FILE *out);
+void verdict_report_write_junit(const struct verdict_view *view, FILE *out);
 /** GitHub Actions' workflow commands. */
-void verdict_write_github(const struct verdict_view *view, FILE *out);
+void verdict_report_write_github(const struct verdict_view *view, FILE *out);

@@ -5,9 +5,9 @@
 #include "base/vector.h"
 #include "model/model.h"
 
-#define SIDE_ANCESTRY_SEPARATOR " > "
+#define RUN_SET_ANCESTRY_SEPARATOR " > "
 /** Arguments this long are not told from longer ones: whatever strace cuts beyond it, labels survive. */
-#define SIDE_LONG_ARGUMENT 256
+#define RUN_SET_LONG_ARGUMENT 256
 
 enum metric {
 	METRIC_COUNT,
@@ -33,7 +33,7 @@ struct sample {
 void sample_add(struct sample *sum, const struct sample *part);
 
 /** The execs of one label that have one ancestry, over all the runs. */
-struct place {
+struct step_place {
 	int64_t count;
 	int64_t self_ns; /* 0 in a stored baseline */
 };
@@ -41,7 +41,7 @@ struct place {
 struct step {
 	size_t program_length;         /* the label starts with the program */
 	VECTOR(struct sample) samples; /* one a run */
-	struct map places;             /* from an ancestry, such as "ci.sh > make", to a struct place */
+	struct map places;             /* from an ancestry, such as "ci.sh > make", to a struct step_place */
 	/*
 	 * The stages of a pipeline start and end together, so all of them last as long as the slowest. The first to
 	 * end is the others' pacer. A stored baseline does not keep this.
@@ -54,32 +54,33 @@ struct recording {
 	char *name;         /* for messages */
 	int64_t started_at; /* Unix time in seconds, or UNKNOWN */
 	int64_t total_ns;
-	int64_t longest_argument; /* in bytes, up to SIDE_LONG_ARGUMENT */
+	int64_t longest_argument; /* in bytes, up to RUN_SET_LONG_ARGUMENT */
 	bool cuts_arguments;      /* at that length */
 	bool from_recorder, has_other_calls, has_stacks;
 };
 
 /** All zeroes is an empty one. */
-struct side {
+struct run_set {
 	VECTOR(struct recording) runs;
 	struct map steps; /* from a label, in UTF-8, to a struct step */
 };
 
-void side_deinit(struct side *side);
+void run_set_deinit(struct run_set *side);
 /** A label's step, with at least `run_count` samples. */
-NEVER_NULL struct step *side_step(struct side *side, struct slice label, size_t run_count);
+NEVER_NULL struct step *run_set_step(struct run_set *side, struct slice label, size_t run_count);
 /** Gives every step a sample for every run. Due after runs were added. */
-void side_pad(struct side *side);
+void run_set_pad(struct run_set *side);
 /** Fails if two of the runs, in one side or across both, were recorded in ways that distort differently. */
-MUST_CHECK struct error *side_check_comparable(const struct side *one, const struct side *other);
+MUST_CHECK struct error *run_set_check_comparable(const struct run_set *one, const struct run_set *other);
 
 /** Warns of each new run that is also an old one: a wildcard took in too much, or the log is a stale one. */
-void side_warn_of_shared_runs(const struct side *old, const struct side *new, struct strings *warnings);
+void run_set_warn_of_shared_runs(const struct run_set *old, const struct run_set *new,
+                                 struct strings *warnings);
 
 /** Adds a run to a side, exec by exec. */
 struct sampler;
 
-struct sampler *sampler_create(struct side *side);
+struct sampler *sampler_create(struct run_set *side);
 void sampler_destroy(struct sampler *sampler);
 /** In UTF-8. Each of these two holds until the next call of either. */
 struct slice sampler_label(struct sampler *sampler, const struct exec *exec, size_t *program_length);

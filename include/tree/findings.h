@@ -21,7 +21,7 @@ struct finding_example {
 	uint32_t count; /* execs with its label, or repeats of it */
 };
 
-struct finding {
+struct blame_finding {
 	enum finding_kind kind;
 	int64_t ns;
 	uint64_t count;
@@ -30,7 +30,7 @@ struct finding {
 };
 
 struct findings {
-	struct finding items[FINDING_KIND_COUNT]; /* those that occur: costliest first, but survivors last */
+	struct blame_finding items[FINDING_KIND_COUNT]; /* those that occur: costliest first, but survivors last */
 	size_t count;
 	uint32_t costliest_exec; /* on the critical path; or FOREST_NONE */
 };

@@ -6,30 +6,30 @@
 #include "files.h"
 #include "gate_input.h"
 
-struct settings {
+struct baseline_settings {
 	const char *output;
 	struct gate_options gate;
 };
 
 static const struct option_spec specs[] = {
-    {"output", 'o', OPTION_TEXT, offsetof(struct settings, output), "FILE",
+    {"output", 'o', OPTION_TEXT, offsetof(struct baseline_settings, output), "FILE",
      "where to save it (default: standard output)"},
     {0},
 };
 
 static const struct option_group groups[] = {
     {"Output", specs, 0},
-    {"Runs", gate_option_specs, offsetof(struct settings, gate)},
-    {"General", general_option_specs, offsetof(struct settings, gate.general)},
+    {"Runs", gate_option_specs, offsetof(struct baseline_settings, gate)},
+    {"General", general_option_specs, offsetof(struct baseline_settings, gate.general)},
     {0},
 };
 
-static struct error *save(const struct settings *settings, const struct arguments *operands,
+static struct error *save(const struct baseline_settings *settings, const struct arguments *operands,
                           struct gate_input *input)
 {
-	CLEANUP(side_deinit) struct side side = {0};
+	CLEANUP(run_set_deinit) struct run_set side = {0};
 	TRY(gate_read_runs(input, operands, false, &side));
-	TRY(side_check_comparable(&side, &(struct side){0}));
+	TRY(run_set_check_comparable(&side, &(struct run_set){0}));
 	CLEANUP(output_deinit) struct output output = {0};
 	TRY(output_open(&output, settings->output));
 	baseline_write(&side, output.file);
@@ -39,7 +39,7 @@ static struct error *save(const struct settings *settings, const struct argument
 static struct error *run(const void *untyped_settings, const struct arguments *operands, int *status)
 {
 	(void)status;
-	const struct settings *settings = untyped_settings;
+	const struct baseline_settings *settings = untyped_settings;
 	TRY(files_check_output(settings->output, operands));
 	CLEANUP(budget_deinit) struct budget no_budget = {0};
 	struct gate_input input = {&settings->gate, &no_budget, .is_compared = true};
@@ -57,7 +57,7 @@ const struct command baseline_command = {
         "Saves the count, self time, CPU time and peak memory of each label in each run, as sorted JSON\n"
         "that is fit to commit. `exectime check --baseline FILE` compares new runs with it.\n",
     .options = groups,
-    .defaults = &(const struct settings){0},
-    .settings_size = sizeof(struct settings),
+    .defaults = &(const struct baseline_settings){0},
+    .settings_size = sizeof(struct baseline_settings),
     .run = run,
 };

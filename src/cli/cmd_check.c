@@ -6,7 +6,7 @@
 #include "gate_input.h"
 #include "report/verdict_report.h"
 
-enum format {
+enum check_format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
 	FORMAT_MARKDOWN,
@@ -15,11 +15,11 @@ enum format {
 	FORMATS,
 };
 
-struct settings {
+struct check_settings {
 	struct arguments baselines, budgets, rules, thresholds;
 	int64_t max_total_ns, max_exec_ns;
 	size_t max_execs;
-	struct compare_options compare;
+	struct judge_options compare;
 	int format;
 	const char *output;
 	const char *copies[FORMATS];
@@ -28,7 +28,7 @@ struct settings {
 	struct gate_options gate;
 };
 
-#define FIELD(name) offsetof(struct settings, name)
+#define FIELD(name) offsetof(struct check_settings, name)
 
 static const struct option_spec comparison_specs[] = {
     {"baseline", 0, OPTION_TEXTS, FIELD(baselines), "FILE_OR_RUN",
@@ -81,7 +81,7 @@ static const struct option_group groups[] = {
     {0},
 };
 
-static struct error *make_budget(const struct settings *settings, struct budget *budget)
+static struct error *make_budget(const struct check_settings *settings, struct budget *budget)
 {
 	VECTOR_EACH(path, &settings->budgets)
 		TRY(gate_read_budget(*path, budget));
@@ -125,7 +125,7 @@ static bool in_same_series(const char *a, const char *b)
  * The shell turns an unquoted wildcard after --baseline
  * into one old run and several new ones, which would pass.
  */
-static struct error *check_sides(const struct settings *settings, const struct arguments *operands)
+static struct error *check_sides(const struct check_settings *settings, const struct arguments *operands)
 {
 	if (settings->baselines.count != 1 || operands->count < 2)
 		return NULL;
@@ -139,40 +139,40 @@ static struct error *check_sides(const struct settings *settings, const struct a
 	                    first);
 }
 
-static struct error *judge(const struct settings *settings, const struct arguments *operands,
+static struct error *judge(const struct check_settings *settings, const struct arguments *operands,
                            struct gate_input *input, struct verdict *verdict)
 {
-	CLEANUP(side_deinit) struct side old = {0};
-	CLEANUP(side_deinit) struct side new = {0};
+	CLEANUP(run_set_deinit) struct run_set old = {0};
+	CLEANUP(run_set_deinit) struct run_set new = {0};
 	TRY(check_sides(settings, operands));
 	TRY(make_budget(settings, input->budget));
 	TRY(gate_read_baselines(input, &settings->baselines, &old));
 	TRY(gate_read_runs(input, operands, true, &new));
-	side_warn_of_shared_runs(&old, &new, &input->warnings);
+	run_set_warn_of_shared_runs(&old, &new, &input->warnings);
 	if (input->is_compared)
-		TRY(compare_sides(&old, &new, input->budget, &settings->compare, verdict));
+		TRY(judge_runs(&old, &new, input->budget, &settings->compare, verdict));
 	TRY(budget_judge(input->budget, &new, verdict, &input->warnings));
 	verdict_finish(verdict, &old, &new);
 	return NULL;
 }
 
-static struct error *write_verdict(const struct verdict_view *view, enum format format, const char *path)
+static struct error *write_verdict(const struct verdict_view *view, enum check_format format, const char *path)
 {
 	static void (*const writers[FORMATS])(const struct verdict_view *, FILE *) = {
-	    verdict_write_text, verdict_write_json, verdict_write_markdown, verdict_write_junit,
-	    verdict_write_github};
+	    verdict_report_write_text, verdict_report_write_json, verdict_report_write_markdown,
+	    verdict_report_write_junit, verdict_report_write_github};
 	CLEANUP(output_deinit) struct output output = {0};
 	TRY(output_open(&output, path));
 	writers[format](view, output.file);
 	return output_commit(&output);
 }
 
-static struct error *check_outputs(const struct settings *settings, const struct arguments *operands)
+static struct error *check_outputs(const struct check_settings *settings, const struct arguments *operands)
 {
 	const struct arguments *inputs[] = {operands, &settings->baselines, &settings->budgets};
 	for (size_t i = 0; i < COUNT_OF(inputs); i++) {
 		TRY(files_check_output(settings->output, inputs[i]));
-		for (enum format format = 0; format < FORMATS; format++)
+		for (enum check_format format = 0; format < FORMATS; format++)
 			TRY(files_check_output(settings->copies[format], inputs[i]));
 	}
 	return NULL;
@@ -180,7 +180,7 @@ static struct error *check_outputs(const struct settings *settings, const struct
 
 static struct error *run(const void *untyped_settings, const struct arguments *operands, int *status)
 {
-	const struct settings *settings = untyped_settings;
+	const struct check_settings *settings = untyped_settings;
 	TRY(check_outputs(settings, operands));
 	CLEANUP(budget_deinit) struct budget budget = {0};
 	CLEANUP(verdict_deinit) struct verdict verdict = {0};
@@ -193,7 +193,7 @@ static struct error *run(const void *untyped_settings, const struct arguments *o
 		                            !settings->no_redact};
 		/* One output that cannot be written does not cost the others. */
 		error = write_verdict(&view, settings->format, settings->output);
-		for (enum format format = 0; format < FORMATS; format++)
+		for (enum check_format format = 0; format < FORMATS; format++)
 			if (settings->copies[format])
 				error = error_first(error, write_verdict(&view, format, settings->copies[format]));
 		*status = verdict_fails(&verdict) ? STATUS_GATE_FAILED : STATUS_DONE;
@@ -213,8 +213,8 @@ const struct command check_command = {
         "The status is 0 for a pass, 1 for a regression, and 2 if there can be no verdict.\n",
     .options = groups,
     .defaults =
-        &(const struct settings){
+        &(const struct check_settings){
             .max_total_ns = UNKNOWN, .max_exec_ns = UNKNOWN, .max_execs = SIZE_MAX, .limit = 10},
-    .settings_size = sizeof(struct settings),
+    .settings_size = sizeof(struct check_settings),
     .run = run,
 };

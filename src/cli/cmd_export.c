@@ -55,12 +55,12 @@ struct export_job {
 	struct filter filter;
 	struct reading reading;
 	struct forest forest;
-	struct launches *launches;
+	struct resolved_launches *launches;
 };
 
 static void job_deinit(struct export_job *job)
 {
-	launches_destroy(job->launches);
+	resolved_launches_destroy(job->launches);
 	forest_deinit(&job->forest);
 	reading_deinit(&job->reading);
 	filter_deinit(&job->filter);

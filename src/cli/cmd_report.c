@@ -13,7 +13,7 @@
 /* Stands for -n until it is given: a table of totals is then shown in full. */
 #define LIMIT_NOT_GIVEN (SIZE_MAX - 1)
 
-enum format {
+enum report_format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
 	FORMAT_CSV,
@@ -30,9 +30,9 @@ enum {
 	SORT_NOT_GIVEN = -1
 };
 
-struct settings {
+struct report_settings {
 	size_t limit;
-	int format; /* enum format */
+	int format; /* enum report_format */
 	int sort;   /* enum slowest_order */
 	int by;     /* enum grouping */
 	bool no_redact;
@@ -41,44 +41,44 @@ struct settings {
 	struct general_options general;
 };
 
-static const struct settings defaults = {.limit = LIMIT_NOT_GIVEN, .sort = SORT_NOT_GIVEN};
+static const struct report_settings defaults = {.limit = LIMIT_NOT_GIVEN, .sort = SORT_NOT_GIVEN};
 
 static const struct option_spec report_specs[] = {
-    {"limit", 'n', OPTION_LIMIT, offsetof(struct settings, limit), "N|all",
+    {"limit", 'n', OPTION_LIMIT, offsetof(struct report_settings, limit), "N|all",
      "how many rows to show (default: 10 execs; with --by, all)"},
-    {"sort", 0, OPTION_CHOICE, offsetof(struct settings, sort), "wall|self",
+    {"sort", 0, OPTION_CHOICE, offsetof(struct report_settings, sort), "wall|self",
      "order by elapsed time, or by the part of it in which no child ran (default: wall; with --by, self)"},
-    {"by", 0, OPTION_CHOICE, offsetof(struct settings, by), "exec|program|label|site",
+    {"by", 0, OPTION_CHOICE, offsetof(struct report_settings, by), "exec|program|label|site",
      "what a row stands for; a site is the line that started the execs (default: one exec)"},
-    {"format", 0, OPTION_CHOICE, offsetof(struct settings, format), "text|json|csv|markdown|snapd",
+    {"format", 0, OPTION_CHOICE, offsetof(struct report_settings, format), "text|json|csv|markdown|snapd",
      "the form of the output; snapd is that of `snap run --trace-exec` (default: text)"},
-    {"no-redact", 0, OPTION_FLAG, offsetof(struct settings, no_redact), NULL,
+    {"no-redact", 0, OPTION_FLAG, offsetof(struct report_settings, no_redact), NULL,
      "do not mask likely secrets in Markdown"},
     {0},
 };
 
 static const struct option_group groups[] = {
     {"Report", report_specs, 0},
-    {"Selection", filter_option_specs, offsetof(struct settings, filter)},
-    {"Stacks", stack_option_specs, offsetof(struct settings, stacks)},
-    {"General", general_option_specs, offsetof(struct settings, general)},
+    {"Selection", filter_option_specs, offsetof(struct report_settings, filter)},
+    {"Stacks", stack_option_specs, offsetof(struct report_settings, stacks)},
+    {"General", general_option_specs, offsetof(struct report_settings, general)},
     {0},
 };
 
-struct collector {
+struct report_collector {
 	struct filter filter;
 	struct slowest slowest;
 	struct totals totals;
 	bool by_site;
 	struct sites sites;
-	struct launches *launches; /* or NULL */
+	struct resolved_launches *launches; /* or NULL */
 	uint64_t selected_count;
 	struct reading reading;
 };
 
-static void collector_deinit(struct collector *collector)
+static void collector_deinit(struct report_collector *collector)
 {
-	launches_destroy(collector->launches);
+	resolved_launches_destroy(collector->launches);
 	sites_deinit(&collector->sites);
 	filter_deinit(&collector->filter);
 	slowest_deinit(&collector->slowest);
@@ -88,7 +88,7 @@ static void collector_deinit(struct collector *collector)
 
 static void collect(void *context, struct exec *exec)
 {
-	struct collector *collector = context;
+	struct report_collector *collector = context;
 	if (!filter_accepts(&collector->filter, exec))
 		return;
 	collector->selected_count++;
@@ -99,8 +99,8 @@ static void collect(void *context, struct exec *exec)
 		totals_add(&collector->totals, exec);
 }
 
-static struct error *collect_run(const struct settings *settings, const struct arguments *operands,
-                                 struct collector *collector)
+static struct error *collect_run(const struct report_settings *settings, const struct arguments *operands,
+                                 struct report_collector *collector)
 {
 	TRY(stack_options_check(&settings->stacks));
 	TRY(shared_make_filter(&settings->filter, &collector->filter));
@@ -121,8 +121,8 @@ static struct error *collect_run(const struct settings *settings, const struct a
 	return NULL;
 }
 
-static struct error *resolve_stacks(const struct settings *settings, const struct arguments *operands,
-                                    struct collector *collector)
+static struct error *resolve_stacks(const struct report_settings *settings, const struct arguments *operands,
+                                    struct report_collector *collector)
 {
 	bool shows_chains =
 	    settings->by == BY_EXEC && settings->format != FORMAT_CSV && settings->format != FORMAT_SNAPD;
@@ -136,16 +136,16 @@ static struct error *resolve_stacks(const struct settings *settings, const struc
 		return NULL;
 
 	VECTOR_EACH(exec, &collector->slowest.execs)
-		launches_add(collector->launches, *exec);
+		resolved_launches_add(collector->launches, *exec);
 	sites_close(&collector->sites);
 	for (struct site *group = map_first(&collector->sites.groups); group; group = map_next(group))
-		group->resolved = launches_add_one(collector->launches, &group->launch);
-	launches_resolve(collector->launches, &collector->reading.warnings);
+		group->resolved = resolved_launches_add_one(collector->launches, &group->launch);
+	resolved_launches_resolve(collector->launches, &collector->reading.warnings);
 	sites_finish(&collector->sites);
 	return NULL;
 }
 
-static void write_execs(const struct settings *settings, const struct collector *collector,
+static void write_execs(const struct report_settings *settings, const struct report_collector *collector,
                         const struct terminal *terminal)
 {
 	struct overview overview = {&collector->reading.summary, &collector->reading.warnings, &collector->slowest,
@@ -163,41 +163,41 @@ static void write_execs(const struct settings *settings, const struct collector 
 		writers[settings->format](&overview, terminal->file);
 }
 
-static void write_totals(const struct settings *settings, const struct collector *collector,
+static void write_totals(const struct report_settings *settings, const struct report_collector *collector,
                          const struct terminal *terminal)
 {
 	struct totals_report report = {&collector->reading.summary, &collector->reading.warnings,
 	                               &collector->totals,          settings->limit,
 	                               collector->selected_count,   !settings->no_redact};
 	static void (*const writers[])(const struct totals_report *, FILE *) = {
-	    [FORMAT_JSON] = totals_write_json,
-	    [FORMAT_CSV] = totals_write_csv,
-	    [FORMAT_MARKDOWN] = totals_write_markdown,
+	    [FORMAT_JSON] = totals_report_write_json,
+	    [FORMAT_CSV] = totals_report_write_csv,
+	    [FORMAT_MARKDOWN] = totals_report_write_markdown,
 	};
 	if (settings->format == FORMAT_TEXT)
-		totals_write_text(&report, terminal);
+		totals_report_write_text(&report, terminal);
 	else
 		writers[settings->format](&report, terminal->file);
 }
 
-static void write_sites(const struct settings *settings, const struct collector *collector,
+static void write_sites(const struct report_settings *settings, const struct report_collector *collector,
                         const struct terminal *terminal)
 {
 	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings,
 	                              &collector->sites,           settings->limit,
 	                              collector->selected_count,   !settings->no_redact};
 	static void (*const writers[])(const struct sites_report *, FILE *) = {
-	    [FORMAT_JSON] = sites_write_json,
-	    [FORMAT_CSV] = sites_write_csv,
-	    [FORMAT_MARKDOWN] = sites_write_markdown,
+	    [FORMAT_JSON] = sites_report_write_json,
+	    [FORMAT_CSV] = sites_report_write_csv,
+	    [FORMAT_MARKDOWN] = sites_report_write_markdown,
 	};
 	if (settings->format == FORMAT_TEXT)
-		sites_write_text(&report, terminal);
+		sites_report_write_text(&report, terminal);
 	else
 		writers[settings->format](&report, terminal->file);
 }
 
-static struct error *report(const struct settings *settings, const struct arguments *operands, FILE *out)
+static struct error *report(const struct report_settings *settings, const struct arguments *operands, FILE *out)
 {
 	if (settings->format == FORMAT_SNAPD && settings->by != BY_EXEC)
 		return error_format("--format snapd lists single execs; leave out --by, or choose another format");
@@ -205,7 +205,7 @@ static struct error *report(const struct settings *settings, const struct argume
 		return error_format("--by site needs the stacks; leave out --stacks=none");
 	if (settings->by == BY_SITE && settings->sort == SLOWEST_BY_SELF)
 		return error_format("sites are ordered by the wall time of what they started; leave out --sort");
-	CLEANUP(collector_deinit) struct collector collector = {0};
+	CLEANUP(collector_deinit) struct report_collector collector = {0};
 	TRY(collect_run(settings, operands, &collector));
 	TRY(resolve_stacks(settings, operands, &collector));
 
@@ -220,7 +220,7 @@ static struct error *report(const struct settings *settings, const struct argume
 
 struct error *report_print_default(const char *log_path, FILE *out, enum color_choice color)
 {
-	struct settings settings = defaults;
+	struct report_settings settings = defaults;
 	settings.general.color = color;
 	return report(&settings, &(struct arguments){&log_path, 1}, out);
 }

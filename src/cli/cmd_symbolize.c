@@ -42,7 +42,7 @@ static const struct option_group groups[] = {
 };
 
 struct symbolizer {
-	struct passages *passages;
+	struct stack_splitter *splitter;
 	struct resolver *resolver;
 	struct resolved_log stretch;
 	size_t distinct_stacks, distinct_frames, frame_bytes; /* of the stretch */
@@ -53,7 +53,7 @@ struct symbolizer {
 static void symbolizer_deinit(struct symbolizer *symbolizer)
 {
 	resolver_destroy(symbolizer->resolver);
-	passages_destroy(symbolizer->passages);
+	stack_splitter_destroy(symbolizer->splitter);
 	resolved_log_deinit(&symbolizer->stretch);
 }
 
@@ -83,12 +83,12 @@ static void take_stack(void *context, const struct stack *stack, int32_t tid, in
 
 static void write_stretch(struct symbolizer *symbolizer, FILE *out)
 {
-	passages_name_stacks(symbolizer->passages);
+	stack_splitter_name_stacks(symbolizer->splitter);
 	resolver_finish(symbolizer->resolver);
 	resolved_log_write(&symbolizer->stretch, out, isatty(fileno(out)));
 	fflush(out);
 	resolver_forget_stacks(symbolizer->resolver);
-	passages_forget_stacks(symbolizer->passages);
+	stack_splitter_forget_stacks(symbolizer->splitter);
 	symbolizer->distinct_stacks = symbolizer->distinct_frames = symbolizer->frame_bytes = 0;
 }
 
@@ -109,15 +109,15 @@ static struct error *copy_log(struct symbolizer *symbolizer, struct source *sour
 {
 	while (!ferror(out) && !interrupt_requested()) {
 		size_t count;
-		TRY(passages_read(symbolizer->passages, source, &count));
+		TRY(stack_splitter_read(symbolizer->splitter, source, &count));
 		if (!count)
 			break;
-		if (is_full(symbolizer) || (passages_are_a_log(symbolizer->passages) && is_in_a_lull(source)))
+		if (is_full(symbolizer) || (stack_splitter_saw_log(symbolizer->splitter) && is_in_a_lull(source)))
 			write_stretch(symbolizer, out);
 	}
 	/* One file of a set may well be empty. */
 	if (!symbolizer->file_tid && !interrupt_requested() && !ferror(out))
-		TRY(passages_check(symbolizer->passages, source_name(source)));
+		TRY(stack_splitter_require_log(symbolizer->splitter, source_name(source)));
 	write_stretch(symbolizer, out);
 	return NULL;
 }
@@ -164,7 +164,8 @@ static struct error *run_symbolize(const void *untyped, const struct arguments *
 
 	struct resolver_options options = stack_options_for_resolver(&settings->stacks, operands);
 	CLEANUP(symbolizer_deinit) struct symbolizer symbolizer = {.resolver = resolver_create(&options)};
-	symbolizer.passages = passages_create((struct passage_sink){take_text, take_stack, &symbolizer});
+	symbolizer.splitter =
+	    stack_splitter_create((struct stack_splitter_sink){take_text, take_stack, &symbolizer});
 	interrupt_catch();
 	struct error *error = symbolize_run(&symbolizer, runs.items, settings->output);
 	interrupt_release();

@@ -52,16 +52,16 @@ static void write_text(const struct tree_settings *settings, const struct tree_r
 static void write_json(const struct tree_settings *settings, const struct arguments *operands,
                        struct tree_report report, struct strings *warnings, FILE *out)
 {
-	struct launches *launches =
+	struct resolved_launches *launches =
 	    stack_options_create_launches(&settings->stacks, operands, &report.summary->log);
 	for (size_t i = 0; launches && i < report.forest->execs.count; i++)
 		if (report.selected[i])
-			launches_add(launches, report.forest->execs.items[i].exec);
+			resolved_launches_add(launches, report.forest->execs.items[i].exec);
 	if (launches)
-		launches_resolve(launches, warnings);
+		resolved_launches_resolve(launches, warnings);
 	report.launches = launches;
 	tree_report_write_json(&report, warnings, out);
-	launches_destroy(launches);
+	resolved_launches_destroy(launches);
 }
 
 static struct error *run_tree(const void *untyped, const struct arguments *operands, int *status)

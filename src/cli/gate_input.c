@@ -26,7 +26,7 @@ const struct option_spec gate_option_specs[] = {
     {0},
 };
 
-struct collector {
+struct gate_collector {
 	struct gate_input *input;
 	struct filter *filter;
 	struct sampler *sampler;
@@ -36,7 +36,7 @@ struct collector {
 
 static void collect(void *context, struct exec *exec)
 {
-	struct collector *collector = context;
+	struct gate_collector *collector = context;
 	struct budget_subject subject = {.exec = exec};
 	subject.label = sampler_label(collector->sampler, exec, &subject.program_length);
 	if (!filter_accepts(collector->filter, exec) || budget_ignores(collector->input->budget, &subject))
@@ -48,7 +48,7 @@ static void collect(void *context, struct exec *exec)
 		budget_add_exec(collector->input->budget, collector->sampler, exec);
 }
 
-static struct error *check_complete(const struct collector *collector, const char *name,
+static struct error *check_complete(const struct gate_collector *collector, const char *name,
                                     const struct summary *summary)
 {
 	const struct log_facts *log = &summary->log;
@@ -75,7 +75,7 @@ static struct error *check_complete(const struct collector *collector, const cha
 	return NULL;
 }
 
-static struct error *check_detailed(const struct collector *collector, const char *name,
+static struct error *check_detailed(const struct gate_collector *collector, const char *name,
                                     const struct summary *summary)
 {
 	const struct gate_input *input = collector->input;
@@ -99,7 +99,7 @@ static struct error *check_detailed(const struct collector *collector, const cha
 	return NULL;
 }
 
-static struct error *read_run(struct collector *collector, const struct run *run)
+static struct error *read_run(struct gate_collector *collector, const struct run *run)
 {
 	struct gate_input *input = collector->input;
 	struct reading_request request = {&input->options->general, {.on_exec = collect, .context = collector}};
@@ -116,12 +116,12 @@ static struct error *read_run(struct collector *collector, const struct run *run
 }
 
 static struct error *read_runs(struct gate_input *input, const struct runs *runs, bool holds_limits,
-                               struct side *side)
+                               struct run_set *side)
 {
 	CLEANUP(filter_deinit) struct filter filter = {0};
 	TRY(shared_make_filter(&input->options->filter, &filter));
 	VECTOR_EACH(run, runs) {
-		struct collector collector = {input, &filter, sampler_create(side), holds_limits};
+		struct gate_collector collector = {input, &filter, sampler_create(side), holds_limits};
 		struct error *error = read_run(&collector, run);
 		sampler_destroy(collector.sampler);
 		TRY(error);
@@ -155,7 +155,7 @@ static bool is_stored_baseline(const char *path)
 }
 
 struct error *gate_read_runs(struct gate_input *input, const struct arguments *operands, bool holds_limits,
-                             struct side *side)
+                             struct run_set *side)
 {
 	VECTOR_EACH(operand, operands)
 		if (is_stored_baseline(*operand))
@@ -166,7 +166,7 @@ struct error *gate_read_runs(struct gate_input *input, const struct arguments *o
 	return read_runs(input, &runs, holds_limits, side);
 }
 
-static struct error *read_stored(const char *path, const char *name, struct side *side)
+static struct error *read_stored(const char *path, const char *name, struct run_set *side)
 {
 	AUTO_CLOSE int file = open_operand(path);
 	if (file < 0)
@@ -177,7 +177,7 @@ static struct error *read_stored(const char *path, const char *name, struct side
 }
 
 /* A pipe, as from `git show`, cannot be read twice: it is copied so that its kind can be told first. */
-static struct error *read_piped(struct gate_input *input, const char *name, struct side *side)
+static struct error *read_piped(struct gate_input *input, const char *name, struct run_set *side)
 {
 	AUTO_CLOSE int source = open_operand(name);
 	AUTO_CLOSE int copy = source < 0 ? -1 : memfd_create("baseline", MFD_CLOEXEC);
@@ -218,7 +218,8 @@ static bool is_stream(const char *path)
 	return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 
-struct error *gate_read_baselines(struct gate_input *input, const struct arguments *operands, struct side *side)
+struct error *gate_read_baselines(struct gate_input *input, const struct arguments *operands,
+                                  struct run_set *side)
 {
 	CLEANUP(strings_deinit) struct strings paths = {0};
 	expand_wildcards(operands, &paths);

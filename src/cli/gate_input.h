@@ -24,8 +24,8 @@ struct gate_input {
 
 /** Adds runs to `side`: standard input if there are no operands. `holds_limits` counts them in the budget. */
 MUST_CHECK struct error *gate_read_runs(struct gate_input *input, const struct arguments *operands,
-                                        bool holds_limits, struct side *side);
+                                        bool holds_limits, struct run_set *side);
 /** Likewise for operands that are runs, stored baselines or wildcards for either. */
 MUST_CHECK struct error *gate_read_baselines(struct gate_input *input, const struct arguments *operands,
-                                             struct side *side);
+                                             struct run_set *side);
 MUST_CHECK struct error *gate_read_budget(const char *path, struct budget *budget);

@@ -91,11 +91,12 @@ struct resolver_options stack_options_for_resolver(const struct stack_options *o
 	};
 }
 
-struct launches *stack_options_create_launches(const struct stack_options *options,
-                                               const struct arguments *operands, const struct log_facts *facts)
+struct resolved_launches *stack_options_create_launches(const struct stack_options *options,
+                                                        const struct arguments *operands,
+                                                        const struct log_facts *facts)
 {
 	if (!facts->has_stacks || options->detail == STACKS_NONE)
 		return NULL;
 	struct resolver_options resolver_options = stack_options_for_resolver(options, operands);
-	return launches_create(&resolver_options, facts);
+	return resolved_launches_create(&resolver_options, facts);
 }

@@ -24,6 +24,8 @@ MUST_CHECK struct error *stack_options_check(const struct stack_options *options
 /** `operands` are the command's, which name the log. The result borrows from `options`. */
 struct resolver_options stack_options_for_resolver(const struct stack_options *options,
                                                    const struct arguments *operands);
-/** NULL if the log has no stacks or none are wanted. Go on with launches_add() and launches_resolve(). */
-struct launches *stack_options_create_launches(const struct stack_options *options,
-                                               const struct arguments *operands, const struct log_facts *facts);
+/** NULL if the log has no stacks or none are wanted. Go on with resolved_launches_add() and
+ * resolved_launches_resolve(). */
+struct resolved_launches *stack_options_create_launches(const struct stack_options *options,
+                                                        const struct arguments *operands,
+                                                        const struct log_facts *facts);

@@ -38,7 +38,7 @@ json_t *export_warnings(const struct timeline *timeline)
 /* Asking again gives the same stack, so nothing needs to be kept for each exec. */
 const struct resolved_stack *export_stack_of(const struct timeline *timeline, struct launch launch)
 {
-	return timeline->launches ? launches_add_one(timeline->launches, &launch) : NULL;
+	return timeline->launches ? resolved_launches_add_one(timeline->launches, &launch) : NULL;
 }
 
 void export_resolve_stacks(const struct timeline *timeline, struct strings *warnings)
@@ -51,7 +51,7 @@ void export_resolve_stacks(const struct timeline *timeline, struct strings *warn
 			export_stack_of(timeline, launch_replacement_of(timeline->forest->execs.items[i].exec));
 		}
 	}
-	launches_resolve(timeline->launches, warnings);
+	resolved_launches_resolve(timeline->launches, warnings);
 }
 
 json_t *export_calls(const struct resolved_stack *stack, enum stack_detail detail)

@@ -28,7 +28,7 @@ static bool read_measure(const json_t *value, bool may_be_null, int64_t *out)
 	return (double)*out == real;
 }
 
-static struct error *read_run(const char *name, json_t *object, size_t number, struct side *side)
+static struct error *read_run(const char *name, json_t *object, size_t number, struct run_set *side)
 {
 	json_t *started_at, *total_ns, *longest_argument;
 	int cuts_arguments, from_recorder, has_other_calls, has_stacks;
@@ -72,7 +72,7 @@ static bool read_places(json_t *places, struct step *step)
 		int64_t count;
 		if (!read_measure(json_object_iter_value(at), false, &count))
 			return false;
-		struct place *place =
+		struct step_place *place =
 		    map_obtain(&step->places, slice_from_string(json_object_iter_key(at)), sizeof(*place));
 		place->count = duration_add(place->count, count);
 	}
@@ -81,7 +81,7 @@ static bool read_places(json_t *places, struct step *step)
 
 struct step_reader {
 	const char *name;
-	struct side *side;
+	struct run_set *side;
 	size_t first_run;
 	struct map seen;
 };
@@ -96,7 +96,7 @@ static struct error *read_step(struct step_reader *reader, json_t *object, size_
 	map_intern(&reader->seen, slice_from_string(label));
 
 	size_t run_count = reader->side->runs.count - reader->first_run;
-	struct step *step = side_step(reader->side, slice_from_string(label), reader->side->runs.count);
+	struct step *step = run_set_step(reader->side, slice_from_string(label), reader->side->runs.count);
 	const char *program = json_string_value(json_object_get(object, "program"));
 	bool names_program = program && slice_starts_with(slice_from_string(label), program);
 	step->program_length = names_program ? strlen(program) : strcspn(label, " ");
@@ -127,7 +127,7 @@ static struct error *check_version(const char *name, const json_t *root)
 	return NULL;
 }
 
-struct error *baseline_parse(const char *name, struct slice text, struct side *side)
+struct error *baseline_parse(const char *name, struct slice text, struct run_set *side)
 {
 	AUTO_BUFFER struct buffer decoded = {0};
 	text = typed_text_decode(text, &decoded);
@@ -147,6 +147,6 @@ struct error *baseline_parse(const char *name, struct slice text, struct side *s
 	for (size_t i = 0; !error && i < json_array_size(steps); i++)
 		error = read_step(&reader, json_array_get(steps, i), i + 1);
 	map_deinit(&reader.seen);
-	side_pad(side);
+	run_set_pad(side);
 	return error;
 }

@@ -287,12 +287,12 @@ static void report(const struct budget_rule *rule, int64_t value, struct slice l
                    struct verdict *verdict)
 {
 	bool fails = value > rule->limit;
-	struct finding finding = {fails ? FINDING_FAILURE : FINDING_HELD,
-	                          rule->keyword,
-	                          rule->metric,
-	                          rule->limit,
-	                          value,
-	                          rule->metric == METRIC_MEMORY ? 0 : (double)(value - rule->limit)};
+	struct gate_finding finding = {fails ? FINDING_FAILURE : FINDING_HELD,
+	                               rule->keyword,
+	                               rule->metric,
+	                               rule->limit,
+	                               value,
+	                               rule->metric == METRIC_MEMORY ? 0 : (double)(value - rule->limit)};
 	AUTO_BUFFER struct buffer change = {0};
 	struct duration_text amount = metric_format(rule->metric, value);
 	if (rule->metric == METRIC_COUNT)
@@ -335,7 +335,7 @@ static void judge_limit(const struct budget *budget, const struct budget_rule *r
 }
 
 /* "forbid curl wget" is one pattern, and would let both through without a word. */
-static void warn_of_list(const struct budget_rule *rule, const struct side *side, struct strings *warnings)
+static void warn_of_list(const struct budget_rule *rule, const struct run_set *side, struct strings *warnings)
 {
 	struct slice rest = slice_from_string(rule->pattern), word;
 	while (slice_split(&rest, ' ', &word)) {
@@ -349,7 +349,7 @@ static void warn_of_list(const struct budget_rule *rule, const struct side *side
 	}
 }
 
-struct error *budget_judge(struct budget *budget, const struct side *side, struct verdict *verdict,
+struct error *budget_judge(struct budget *budget, const struct run_set *side, struct verdict *verdict,
                            struct strings *warnings)
 {
 	VECTOR_EACH(rule, &budget->rules) {

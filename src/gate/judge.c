@@ -23,7 +23,7 @@ struct group {
 	struct slice under; /* what the ancestries of those that grew have in common */
 };
 
-static bool span_of(const struct side *side, int64_t *first, int64_t *last)
+static bool span_of(const struct run_set *side, int64_t *first, int64_t *last)
 {
 	*first = INT64_MAX;
 	*last = 0;
@@ -37,7 +37,8 @@ static bool span_of(const struct side *side, int64_t *first, int64_t *last)
 }
 
 /* NULL if the finest rule is to fail the gate. */
-static const char *why_slower_warns(const struct side *old, const struct side *new, enum slower_policy policy)
+static const char *why_slower_warns(const struct run_set *old, const struct run_set *new,
+                                    enum slower_policy policy)
 {
 	int64_t old_first, old_last, new_first, new_last;
 	if (policy != SLOWER_AUTO)
@@ -54,10 +55,11 @@ static struct slice find_under(const struct comparison *comparison, const struct
 	const struct step *step = pair->new_step ? pair->new_step : pair->old_step;
 	struct slice under = SLICE("");
 	double best = -INFINITY;
-	for (const struct place *place = map_first(&step->places); place; place = map_next(place)) {
+	for (const struct step_place *place = map_first(&step->places); place; place = map_next(place)) {
 		double score = (double)place->self_ns;
 		if (metric == METRIC_COUNT) {
-			const struct place *was = pair->old_step ? map_find(&pair->old_step->places, map_key(place)) : NULL;
+			const struct step_place *was =
+			    pair->old_step ? map_find(&pair->old_step->places, map_key(place)) : NULL;
 			score = fabs((double)place->count / (double)comparison->new_runs -
 			             (was ? (double)was->count / (double)comparison->old_runs : 0));
 		}
@@ -69,7 +71,7 @@ static struct slice find_under(const struct comparison *comparison, const struct
 	return under;
 }
 
-static enum finding_level level_of(const struct comparison *comparison, struct outcome outcome)
+static enum finding_level level_of(const struct comparison *comparison, struct rule_outcome outcome)
 {
 	return outcome.rule == RULE_SLOWER && comparison->why_slower_warns ? FINDING_WARNING : FINDING_FAILURE;
 }
@@ -79,8 +81,9 @@ static void judge_pair(const struct comparison *comparison, struct pair *pair)
 	pair->outcome = rules_judge(&pair->old, &pair->new, pair->thresholds, &comparison->worsening);
 	pair->level = level_of(comparison, pair->outcome);
 	if (!pair->outcome.fired) {
-		struct outcome back = rules_judge(&pair->new, &pair->old, pair->thresholds, &comparison->improving);
-		pair->outcome = (struct outcome){back.fired, back.rule, back.metric, back.after, back.before};
+		struct rule_outcome back =
+		    rules_judge(&pair->new, &pair->old, pair->thresholds, &comparison->improving);
+		pair->outcome = (struct rule_outcome){back.fired, back.rule, back.metric, back.after, back.before};
 		pair->level = FINDING_IMPROVEMENT;
 	}
 	if (!pair->outcome.fired) {
@@ -94,8 +97,8 @@ static void judge_pair(const struct comparison *comparison, struct pair *pair)
 static void report_rename(const struct comparison *comparison, const struct pair *pair)
 {
 	double before = pair->old.of[METRIC_SELF].typical, after = pair->new.of[METRIC_SELF].typical;
-	struct finding finding = {FINDING_RENAME,          "renamed", METRIC_SELF, statistics_round(before),
-	                          statistics_round(after), after};
+	struct gate_finding finding = {FINDING_RENAME,          "renamed", METRIC_SELF, statistics_round(before),
+	                               statistics_round(after), after};
 	verdict_add(comparison->verdict, finding, pair->label, find_under(comparison, pair, METRIC_SELF),
 	            "was probably %s, self time %s -> %s", map_key(pair->old_step).data,
 	            duration_format(finding.old).text, duration_format(finding.new).text);
@@ -185,19 +188,19 @@ static void report_sensitivity(const struct comparison *comparison, const struct
 	double before = pair->old.of[METRIC_SELF].typical;
 	if (factor == 0)
 		return;
-	struct finding finding = {FINDING_DETECTABLE,
-	                          "detectable",
-	                          METRIC_SELF,
-	                          statistics_round(before),
-	                          statistics_round(before * factor),
-	                          before};
+	struct gate_finding finding = {FINDING_DETECTABLE,
+	                               "detectable",
+	                               METRIC_SELF,
+	                               statistics_round(before),
+	                               statistics_round(before * factor),
+	                               before};
 	verdict_add(comparison->verdict, finding, pair->label, SLICE(""), "%+.0f%% (%s -> %s)", 100 * (factor - 1),
 	            duration_format(finding.old).text, duration_format(finding.new).text);
 }
 
 static void report_runner(const struct comparison *comparison, bool excuses)
 {
-	struct finding finding = {FINDING_WARNING, "runner", METRIC_SELF, UNKNOWN, UNKNOWN, INFINITY};
+	struct gate_finding finding = {FINDING_WARNING, "runner", METRIC_SELF, UNKNOWN, UNKNOWN, INFINITY};
 	if (comparison->worsening.runner > 1)
 		verdict_add(comparison->verdict, finding, SLICE(VERDICT_WHOLE_RUN), SLICE(""),
 		            "is about %.1f times slower across the board, as on a slower or busier runner%s",
@@ -242,10 +245,10 @@ static bool have_common_ground(const struct comparison *comparison)
 	return 3 * renamed >= comparison->worsening.self_before;
 }
 
-struct error *compare_sides(const struct side *old, const struct side *new, struct budget *budget,
-                            const struct compare_options *options, struct verdict *verdict)
+struct error *judge_runs(const struct run_set *old, const struct run_set *new, struct budget *budget,
+                         const struct judge_options *options, struct verdict *verdict)
 {
-	TRY(side_check_comparable(old, new));
+	TRY(run_set_check_comparable(old, new));
 	struct comparison comparison = {.old_runs = old->runs.count,
 	                                .new_runs = new->runs.count,
 	                                .why_slower_warns = why_slower_warns(old, new, options->slower),

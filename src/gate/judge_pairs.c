@@ -69,7 +69,7 @@ static bool is_near(double a, double b)
 
 static bool share_a_place(const struct step *old, const struct step *new)
 {
-	for (const struct place *place = map_first(&old->places); place; place = map_next(place))
+	for (const struct step_place *place = map_first(&old->places); place; place = map_next(place))
 		if (map_find(&new->places, map_key(place)))
 			return true;
 	return false;
@@ -222,11 +222,11 @@ static double typical_launch_ns(const struct launch_times *times, const struct p
 	return fmin(times->items[middle], MOST_LAUNCH_NOISE_NS);
 }
 
-static struct slice parent_in(const struct place *place)
+static struct slice parent_in(const struct step_place *place)
 {
 	struct slice under = map_key(place);
-	const char *last = slice_find_last(under, SIDE_ANCESTRY_SEPARATOR);
-	return last ? slice_between(last + strlen(SIDE_ANCESTRY_SEPARATOR), slice_end(under)) : under;
+	const char *last = slice_find_last(under, RUN_SET_ANCESTRY_SEPARATOR);
+	return last ? slice_between(last + strlen(RUN_SET_ANCESTRY_SEPARATOR), slice_end(under)) : under;
 }
 
 /* What a label started, over all the new runs. */
@@ -236,7 +236,7 @@ struct offspring {
 
 static void add_offspring(const struct pair *pair, struct map *by_parent)
 {
-	for (const struct place *place = map_first(&pair->new_step->places); place; place = map_next(place)) {
+	for (const struct step_place *place = map_first(&pair->new_step->places); place; place = map_next(place)) {
 		struct offspring *sum = map_obtain(by_parent, parent_in(place), sizeof(*sum));
 		if (is_short(pair))
 			sum->short_ns += fmin((double)place->self_ns, (double)place->count * MOST_LAUNCH_NOISE_NS);
@@ -277,7 +277,8 @@ static void estimate_launch_noise(struct pairs *pairs)
 	VECTOR_FREE(&times);
 }
 
-void pairs_match(const struct side *old, const struct side *new, struct budget *budget, struct pairs *pairs)
+void pairs_match(const struct run_set *old, const struct run_set *new, struct budget *budget,
+                 struct pairs *pairs)
 {
 	for (const struct step *step = map_first(&new->steps); step; step = map_next(step))
 		add_pair(map_find(&old->steps, map_key(step)), step, old->runs.count, new->runs.count, budget, pairs);

@@ -13,7 +13,7 @@ struct cost {
 };
 
 /** What a rule saw. */
-struct outcome {
+struct rule_outcome {
 	bool fired;
 	enum comparison_rule rule;
 	enum metric metric;
@@ -30,7 +30,7 @@ struct pair {
 
 	/* Set by judging and folding. */
 	enum finding_level level; /* if the outcome fired */
-	struct outcome outcome;
+	struct rule_outcome outcome;
 	struct slice under;
 	bool is_folded;         /* into the finding of a descendant, or of a step that it kept pace with */
 	const struct pair *fed; /* an ancestor whose added time is the cost of starting this */
@@ -49,7 +49,8 @@ struct backdrop {
 
 struct cost cost_from(const struct sample *samples, size_t run_count, size_t other_run_count);
 /** A pair for each label that the budget does not ignore, or for a label and its former name. */
-void pairs_match(const struct side *old, const struct side *new, struct budget *budget, struct pairs *pairs);
+void pairs_match(const struct run_set *old, const struct run_set *new, struct budget *budget,
+                 struct pairs *pairs);
 
 static inline struct slice pair_program(const struct pair *pair)
 {
@@ -81,10 +82,10 @@ static inline const struct step *pair_pacer(const struct pair *pair)
 /** From old to new, or from new to old if `reversed`. */
 struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed);
 /** The first rule that finds `after` worse than `before`. With the sides swapped, it finds improvements. */
-struct outcome rules_judge(const struct cost *before, const struct cost *after,
-                           const struct threshold *thresholds, const struct backdrop *backdrop);
+struct rule_outcome rules_judge(const struct cost *before, const struct cost *after,
+                                const struct threshold *thresholds, const struct backdrop *backdrop);
 /** A rise that no rule can vouch for, but that a person may want to see. */
-struct outcome rules_near_miss(const struct pair *pair, const struct backdrop *backdrop);
+struct rule_outcome rules_near_miss(const struct pair *pair, const struct backdrop *backdrop);
 /** How many times slower the step would have to be for a rule to fire; 0 if none ever would. */
 double rules_detectable_factor(const struct pair *pair, const struct threshold *thresholds,
                                const struct backdrop *backdrop);

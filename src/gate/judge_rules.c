@@ -30,7 +30,7 @@
 #define NEAR_MISS_SHARE 0.05
 #define LARGEST_FACTOR 1e6
 
-struct trial {
+struct rule_trial {
 	const struct cost *before, *after;
 	const struct threshold *thresholds;
 	const struct backdrop *backdrop;
@@ -100,7 +100,7 @@ struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed)
 }
 
 /* How many times slower all the other steps together became; `otherwise` if they are too short to tell. */
-static double drift_of_others(const struct trial *trial, enum metric metric, double otherwise)
+static double drift_of_others(const struct rule_trial *trial, enum metric metric, double otherwise)
 {
 	double before = trial->backdrop->same_before[metric], after = trial->backdrop->same_after[metric];
 	if (does_the_same_work(trial->before, trial->after)) {
@@ -111,7 +111,7 @@ static double drift_of_others(const struct trial *trial, enum metric metric, dou
 }
 
 /* A busy runner stretches wall time far more than CPU time, which the other steps' CPU shows. */
-static double runner_factor_for(const struct trial *trial, enum metric metric)
+static double runner_factor_for(const struct rule_trial *trial, enum metric metric)
 {
 	double factor = trial->backdrop->runner;
 	return metric == METRIC_CPU ? fmin(factor, drift_of_others(trial, metric, factor)) : factor;
@@ -121,7 +121,7 @@ static double runner_factor_for(const struct trial *trial, enum metric metric)
  * The least rise stretches with the runner too: on a busy one,
  * a short step that forks can take twenty times as long.
  */
-static bool runner_explains(const struct trial *trial, struct outcome outcome, double least_rise)
+static bool runner_explains(const struct rule_trial *trial, struct rule_outcome outcome, double least_rise)
 {
 	double factor = runner_factor_for(trial, outcome.metric);
 	return trial->backdrop->runner > 1 && (outcome.after <= outcome.before * factor * RUNNER_LEEWAY ||
@@ -129,12 +129,12 @@ static bool runner_explains(const struct trial *trial, struct outcome outcome, d
 }
 
 /* `scale` shrinks the threshold. */
-static struct outcome hold(const struct trial *trial, enum comparison_rule rule, enum metric metric,
-                           double before, double after, double scale)
+static struct rule_outcome hold(const struct rule_trial *trial, enum comparison_rule rule, enum metric metric,
+                                double before, double after, double scale)
 {
 	const struct threshold *threshold = &trial->thresholds[rule];
 	double rise = after - before, least_rise = (double)threshold->amount * scale;
-	struct outcome outcome = {false, rule, metric, before, after};
+	struct rule_outcome outcome = {false, rule, metric, before, after};
 	bool is_timing = rule == RULE_GROSS || rule == RULE_SLOWER;
 	outcome.fired = !threshold->is_off && trial->after->of[metric].count &&
 	                rise > before * threshold->fraction * scale && rise >= least_rise &&
@@ -142,22 +142,22 @@ static struct outcome hold(const struct trial *trial, enum comparison_rule rule,
 	return outcome;
 }
 
-static struct outcome hold_ranges(const struct trial *trial, enum comparison_rule rule, enum metric metric,
-                                  double scale)
+static struct rule_outcome hold_ranges(const struct rule_trial *trial, enum comparison_rule rule,
+                                       enum metric metric, double scale)
 {
 	if (trial->before->samples && !trial->before->of[metric].count)
-		return (struct outcome){0};
+		return (struct rule_outcome){0};
 	return hold(trial, rule, metric, trial->before->of[metric].most, trial->after->of[metric].least, scale);
 }
 
 /* Noise only adds time, so each side's best run is its truest. CPU time is steadier: half the rise will do. */
-static struct outcome judge_gross(const struct trial *trial, enum metric metric)
+static struct rule_outcome judge_gross(const struct rule_trial *trial, enum metric metric)
 {
 	const struct series *before = &trial->before->of[metric], *after = &trial->after->of[metric];
 	if (!before->count)
-		return (struct outcome){0};
+		return (struct rule_outcome){0};
 	double discount = fmin(drift_of_others(trial, metric, 1), MOST_GROSS_DISCOUNT);
-	struct outcome outcome =
+	struct rule_outcome outcome =
 	    hold(trial, RULE_GROSS, metric, before->floor, after->least / discount, metric == METRIC_CPU ? 0.5 : 1);
 	if (metric == METRIC_SELF)
 		outcome.fired &= outcome.after - outcome.before >=
@@ -167,7 +167,7 @@ static struct outcome judge_gross(const struct trial *trial, enum metric metric)
 }
 
 /* CPU time for a step that mostly computes, since a busy runner disturbs it less. */
-static enum metric steadiest_metric(const struct trial *trial)
+static enum metric steadiest_metric(const struct rule_trial *trial)
 {
 	const struct series *cpu = &trial->before->of[METRIC_CPU];
 	bool computes = cpu->typical >= LEAST_TELLING_NS && 3 * cpu->least >= trial->before->of[METRIC_SELF].least;
@@ -175,18 +175,18 @@ static enum metric steadiest_metric(const struct trial *trial)
 }
 
 /* Every run after is slower than every run before, and typically by enough to matter. */
-static struct outcome hold_typical(const struct trial *trial)
+static struct rule_outcome hold_typical(const struct rule_trial *trial)
 {
 	enum metric metric = steadiest_metric(trial);
 	const struct series *before = &trial->before->of[metric], *after = &trial->after->of[metric];
-	struct outcome outcome = hold(trial, RULE_SLOWER, metric, before->typical, after->typical, 1);
+	struct rule_outcome outcome = hold(trial, RULE_SLOWER, metric, before->typical, after->typical, 1);
 	outcome.fired &= before->count && after->least > before->most;
 	return outcome;
 }
 
-static struct outcome judge_slower(const struct trial *trial)
+static struct rule_outcome judge_slower(const struct rule_trial *trial)
 {
-	struct outcome outcome = hold_typical(trial);
+	struct rule_outcome outcome = hold_typical(trial);
 	const struct series *before = &trial->before->of[outcome.metric];
 	struct series after = trial->after->of[outcome.metric];
 	/* Load that came between the two sides' runs would fool a t-test, so the others' rise is taken out. */
@@ -198,33 +198,33 @@ static struct outcome judge_slower(const struct trial *trial)
 	return outcome;
 }
 
-static struct outcome judge_time(const struct trial *trial)
+static struct rule_outcome judge_time(const struct rule_trial *trial)
 {
-	struct outcome outcome = judge_gross(trial, METRIC_CPU);
+	struct rule_outcome outcome = judge_gross(trial, METRIC_CPU);
 	if (!outcome.fired)
 		outcome = judge_gross(trial, METRIC_SELF);
 	return outcome.fired ? outcome : judge_slower(trial);
 }
 
-struct outcome rules_judge(const struct cost *before, const struct cost *after,
-                           const struct threshold *thresholds, const struct backdrop *backdrop)
+struct rule_outcome rules_judge(const struct cost *before, const struct cost *after,
+                                const struct threshold *thresholds, const struct backdrop *backdrop)
 {
-	struct trial trial = {before, after, thresholds, backdrop};
-	struct outcome outcome = hold_ranges(&trial, RULE_COUNT, METRIC_COUNT, 1);
+	struct rule_trial trial = {before, after, thresholds, backdrop};
+	struct rule_outcome outcome = hold_ranges(&trial, RULE_COUNT, METRIC_COUNT, 1);
 	if (outcome.fired || !after->is_always_there)
 		return outcome;
 	if (!before->samples)
 		return hold_ranges(&trial, RULE_NEW, METRIC_SELF, 1);
 	outcome = judge_time(&trial);
 	/* A warning from the finest rule must not hide a failure. */
-	struct outcome memory = hold_ranges(&trial, RULE_MEMORY, METRIC_MEMORY, 1);
+	struct rule_outcome memory = hold_ranges(&trial, RULE_MEMORY, METRIC_MEMORY, 1);
 	return memory.fired && (!outcome.fired || outcome.rule == RULE_SLOWER) ? memory : outcome;
 }
 
-struct outcome rules_near_miss(const struct pair *pair, const struct backdrop *backdrop)
+struct rule_outcome rules_near_miss(const struct pair *pair, const struct backdrop *backdrop)
 {
-	struct trial trial = {&pair->old, &pair->new, pair->thresholds, backdrop};
-	struct outcome outcome = hold_ranges(&trial, RULE_COUNT, METRIC_COUNT, 0.5);
+	struct rule_trial trial = {&pair->old, &pair->new, pair->thresholds, backdrop};
+	struct rule_outcome outcome = hold_ranges(&trial, RULE_COUNT, METRIC_COUNT, 0.5);
 	if (outcome.fired || !pair->new.samples)
 		return outcome;
 	if (!pair->old.samples)
@@ -239,7 +239,7 @@ struct outcome rules_near_miss(const struct pair *pair, const struct backdrop *b
  * Whether a rule would fire if the new runs, as noisy as they are,
  * had taken `factor` times the old ones' time.
  */
-static bool would_fire(const struct trial *actual, double factor)
+static bool would_fire(const struct rule_trial *actual, double factor)
 {
 	struct cost after = *actual->after;
 	struct backdrop backdrop = *actual->backdrop;
@@ -249,13 +249,13 @@ static bool would_fire(const struct trial *actual, double factor)
 		if (does_the_same_work(actual->before, &after))
 			backdrop.same_after[metric] += after.of[metric].typical - actual->after->of[metric].typical;
 	}
-	return judge_time(&(struct trial){actual->before, &after, actual->thresholds, &backdrop}).fired;
+	return judge_time(&(struct rule_trial){actual->before, &after, actual->thresholds, &backdrop}).fired;
 }
 
 double rules_detectable_factor(const struct pair *pair, const struct threshold *thresholds,
                                const struct backdrop *backdrop)
 {
-	struct trial trial = {&pair->old, &pair->new, thresholds, backdrop};
+	struct rule_trial trial = {&pair->old, &pair->new, thresholds, backdrop};
 	double low = 1, high = LARGEST_FACTOR;
 	if (!pair->new.is_always_there || !would_fire(&trial, high))
 		return 0;

@@ -17,7 +17,7 @@ static void describe_companions(const struct pair *pair, struct buffer *out)
 
 static void describe_outcome(const struct pair *pair, struct buffer *out)
 {
-	const struct outcome *outcome = &pair->outcome;
+	const struct rule_outcome *outcome = &pair->outcome;
 	struct duration_text before = metric_format(outcome->metric, statistics_round(outcome->before));
 	struct duration_text after = metric_format(outcome->metric, statistics_round(outcome->after));
 	if (outcome->rule == RULE_COUNT) {
@@ -37,7 +37,7 @@ static void describe_outcome(const struct pair *pair, struct buffer *out)
 void pair_add_finding(const struct pair *pair, size_t size, const char *why_slower_warns,
                       struct verdict *verdict)
 {
-	const struct outcome *outcome = &pair->outcome;
+	const struct rule_outcome *outcome = &pair->outcome;
 	AUTO_BUFFER struct buffer change = {0};
 	describe_outcome(pair, &change);
 	if (size > 1)
@@ -54,12 +54,12 @@ void pair_add_finding(const struct pair *pair, size_t size, const char *why_slow
 
 	bool is_gone = outcome->rule == RULE_NEW && !pair->new.samples,
 	     is_new = outcome->rule == RULE_NEW && !is_gone;
-	struct finding finding = {pair->level,
-	                          is_gone ? "gone" : comparison_rule_name(outcome->rule),
-	                          outcome->metric,
-	                          is_new ? UNKNOWN : statistics_round(outcome->before),
-	                          is_gone ? UNKNOWN : statistics_round(outcome->after),
-	                          fabs(pair_growth(pair, METRIC_SELF))};
+	struct gate_finding finding = {pair->level,
+	                               is_gone ? "gone" : comparison_rule_name(outcome->rule),
+	                               outcome->metric,
+	                               is_new ? UNKNOWN : statistics_round(outcome->before),
+	                               is_gone ? UNKNOWN : statistics_round(outcome->after),
+	                               fabs(pair_growth(pair, METRIC_SELF))};
 	if (pair->level == FINDING_IMPROVEMENT && (outcome->rule == RULE_GROSS || outcome->rule == RULE_SLOWER))
 		finding.rule = "faster";
 	verdict_add(verdict, finding, pair->label, pair->under, "%s", buffer_string(&change));

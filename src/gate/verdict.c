@@ -15,7 +15,7 @@ void verdict_deinit(struct verdict *verdict)
 	VECTOR_FREE(&verdict->findings);
 }
 
-void verdict_add(struct verdict *verdict, struct finding finding, struct slice label, struct slice under,
+void verdict_add(struct verdict *verdict, struct gate_finding finding, struct slice label, struct slice under,
                  const char *change_format, ...)
 {
 	va_list arguments;
@@ -30,7 +30,7 @@ void verdict_add(struct verdict *verdict, struct finding finding, struct slice l
 
 static int compare_findings(const void *a, const void *b)
 {
-	const struct finding *one = a, *other = b;
+	const struct gate_finding *one = a, *other = b;
 	if (one->level != other->level)
 		return COMPARE(one->level, other->level);
 	if (one->weight != other->weight)
@@ -39,7 +39,7 @@ static int compare_findings(const void *a, const void *b)
 	return order ? order : strcmp(one->change, other->change);
 }
 
-static int64_t median_total(const struct side *side)
+static int64_t median_total(const struct run_set *side)
 {
 	AUTO_FREE int64_t *totals = xcalloc(side->runs.count + 1, sizeof(*totals));
 	for (size_t i = 0; i < side->runs.count; i++)
@@ -47,7 +47,7 @@ static int64_t median_total(const struct side *side)
 	return side->runs.count ? statistics_median(totals, side->runs.count) : UNKNOWN;
 }
 
-void verdict_finish(struct verdict *verdict, const struct side *old, const struct side *new)
+void verdict_finish(struct verdict *verdict, const struct run_set *old, const struct run_set *new)
 {
 	VECTOR_SORT(&verdict->findings, compare_findings);
 	verdict->old_runs = old->runs.count;

@@ -21,7 +21,7 @@ AVX2 static inline __m256i load_table(const uint8_t *table)
 	return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table));
 }
 
-struct tables {
+struct scan_tables {
 	__m256i low[SCAN_WORD_LENGTH], first_high;
 };
 
@@ -29,7 +29,7 @@ struct tables {
  * A shuffle looks up the low nibble by itself, and gives 0 for a byte that is not ASCII. Four low nibbles are
  * selective enough, once the first byte's high nibble has ruled out the digits that fill a log.
  */
-AVX2 static inline __m256i buckets_at(const struct tables *tables, const char *at)
+AVX2 static inline __m256i buckets_at(const struct scan_tables *tables, const char *at)
 {
 	__m256i first = load(at);
 	__m256i high = _mm256_srli_epi16(first, 4) & _mm256_set1_epi8(15);
@@ -46,7 +46,7 @@ AVX2 static inline uint64_t nonzero_bytes(__m256i bytes)
 
 AVX2 static const char *find(const struct scanner *scanner, const char *at, const char *end)
 {
-	const struct tables tables = {
+	const struct scan_tables tables = {
 	    {load_table(scanner->by_low_nibble[0]), load_table(scanner->by_low_nibble[1]),
 	     load_table(scanner->by_low_nibble[2]), load_table(scanner->by_low_nibble[3])},
 	    load_table(scanner->by_high_nibble[0]),

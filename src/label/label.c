@@ -5,9 +5,9 @@
 #define LONGEST_WORD 40
 #define MOST_WRAPPERS 4
 
-static struct walk walk_after_program(const struct exec *exec)
+static struct label_walk walk_after_program(const struct exec *exec)
 {
-	struct walk walk = {exec, exec_arguments(exec), 1};
+	struct label_walk walk = {exec, exec_arguments(exec), 1};
 	struct slice program;
 	slice_split(&walk.rest, '\0', &program);
 	return walk;
@@ -55,7 +55,7 @@ static bool take_attached_value(struct labelling *work, const struct argument *o
 		return false;
 	label_take_verbatim(work, &letter);
 	struct slice rest = slice_between(slice_end(letter.text), slice_end(exec_arguments(work->walk.exec)));
-	label_take_script(work, (struct walk){work->walk.exec, rest, option->index});
+	label_take_script(work, (struct label_walk){work->walk.exec, rest, option->index});
 	return true;
 }
 
@@ -85,7 +85,7 @@ static bool apply_option(struct labelling *work, const struct argument *option)
 static bool pass_options(struct labelling *work)
 {
 	struct argument argument;
-	for (struct walk ahead = work->walk; label_walk_next(&ahead, &argument); ahead = work->walk) {
+	for (struct label_walk ahead = work->walk; label_walk_next(&ahead, &argument); ahead = work->walk) {
 		if (!label_is_option(argument.text))
 			return true;
 		work->walk = ahead;
@@ -172,8 +172,8 @@ static void add_subject(struct labelling *work)
 /* The interpreter that `#!/usr/bin/env` found goes by the name of its script. */
 static const struct exec *named_exec(const struct exec *exec)
 {
-	while (exec->script)
-		exec = exec->script;
+	while (exec->env_script)
+		exec = exec->env_script;
 	return exec;
 }
 

@@ -51,7 +51,7 @@ void label_shell(struct labelling *work)
 {
 	struct argument argument;
 	bool runs_code = false;
-	for (struct walk before = work->walk; label_walk_next(&work->walk, &argument); before = work->walk) {
+	for (struct label_walk before = work->walk; label_walk_next(&work->walk, &argument); before = work->walk) {
 		if (!label_is_option(argument.text)) {
 			if (runs_code)
 				add_shell_command(work, argument);

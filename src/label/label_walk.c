@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-bool label_walk_next(struct walk *walk, struct argument *argument)
+bool label_walk_next(struct label_walk *walk, struct argument *argument)
 {
 	if (!slice_split(&walk->rest, '\0', &argument->text))
 		return false;
@@ -71,7 +71,7 @@ void label_take_name(struct labelling *work, const struct argument *argument)
 	label_add_name(work->out, argument->text);
 }
 
-void label_take_script(struct labelling *work, struct walk walk)
+void label_take_script(struct labelling *work, struct label_walk walk)
 {
 	struct argument script;
 	if (!label_walk_next(&walk, &script) || !label_is_name(&script))

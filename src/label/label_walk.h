@@ -11,20 +11,20 @@ struct argument {
 };
 
 /* A position in the arguments. A copy can look ahead. */
-struct walk {
+struct label_walk {
 	const struct exec *exec;
 	struct slice rest;
 	size_t index;
 };
 
 struct labelling {
-	struct walk walk;
+	struct label_walk walk;
 	const struct label_rule *rule;
 	struct buffer *out;
 	size_t subject;
 };
 
-bool label_walk_next(struct walk *walk, struct argument *argument);
+bool label_walk_next(struct label_walk *walk, struct argument *argument);
 bool label_is_option(struct slice text);
 /** Whether it can be the name of a file or a program, rather than a setting, a URL or some code. */
 bool label_is_name(const struct argument *argument);
@@ -35,7 +35,7 @@ void label_skip_value(struct labelling *work, struct slice option);
 void label_begin_subject(struct labelling *work, const struct argument *argument);
 void label_take_verbatim(struct labelling *work, const struct argument *argument);
 void label_take_name(struct labelling *work, const struct argument *argument);
-void label_take_script(struct labelling *work, struct walk walk);
+void label_take_script(struct labelling *work, struct label_walk walk);
 
 /* The kinds that have a file of their own. */
 void label_shell(struct labelling *work);

@@ -3,24 +3,25 @@
 #include "base/idmap.h"
 #include "base/interrupt.h"
 
-struct launches {
+struct resolved_launches {
 	struct resolver *resolver;
 	struct idmap links; /* by exec id */
 	int64_t epoch_ns;
 	bool has_begun, lacks_good_stacks;
 };
 
-struct launches *launches_create(const struct resolver_options *options, const struct log_facts *facts)
+struct resolved_launches *resolved_launches_create(const struct resolver_options *options,
+                                                   const struct log_facts *facts)
 {
 	struct resolver_options adapted = *options;
 	if (facts->from_recorder && adapted.unwinder == UNWINDER_AUTO)
 		adapted.unwinder = UNWINDER_LIBUNWIND;
-	struct launches *launches = xmalloc(sizeof(*launches));
-	*launches = (struct launches){.resolver = resolver_create(&adapted), .epoch_ns = facts->epoch_ns};
+	struct resolved_launches *launches = xmalloc(sizeof(*launches));
+	*launches = (struct resolved_launches){.resolver = resolver_create(&adapted), .epoch_ns = facts->epoch_ns};
 	return launches;
 }
 
-void launches_destroy(struct launches *launches)
+void resolved_launches_destroy(struct resolved_launches *launches)
 {
 	if (!launches)
 		return;
@@ -29,7 +30,8 @@ void launches_destroy(struct launches *launches)
 	free(launches);
 }
 
-const struct resolved_stack *launches_add_one(struct launches *launches, const struct launch *launch)
+const struct resolved_stack *resolved_launches_add_one(struct resolved_launches *launches,
+                                                       const struct launch *launch)
 {
 	if (!launch->stack)
 		return NULL;
@@ -43,19 +45,19 @@ const struct resolved_stack *launches_add_one(struct launches *launches, const s
 	return resolver_add(launches->resolver, launch->stack, (struct sighting){launch->pid, time_ns});
 }
 
-void launches_add(struct launches *launches, const struct exec *exec)
+void resolved_launches_add(struct resolved_launches *launches, const struct exec *exec)
 {
 	while (exec && !idmap_get(&launches->links, exec->id)) {
 		struct launch_link *link = xmalloc(sizeof(*link));
 		*link = (struct launch_link){{launch_of(exec)}, {launch_replacement_of(exec)}};
-		link->started.stack = launches_add_one(launches, &link->started.launch);
-		link->replaced.stack = launches_add_one(launches, &link->replaced.launch);
+		link->started.stack = resolved_launches_add_one(launches, &link->started.launch);
+		link->replaced.stack = resolved_launches_add_one(launches, &link->replaced.launch);
 		idmap_put(&launches->links, exec->id, link);
 		exec = link->started.launch.parent;
 	}
 }
 
-void launches_resolve(struct launches *launches, struct strings *warnings)
+void resolved_launches_resolve(struct resolved_launches *launches, struct strings *warnings)
 {
 	resolver_finish(launches->resolver);
 	if (interrupt_release())
@@ -67,7 +69,8 @@ void launches_resolve(struct launches *launches, struct strings *warnings)
 		                       "trace=%%process,rt_sigprocmask` or `exectime record -k`");
 }
 
-const struct launch_link *launches_find(const struct launches *launches, const struct exec *exec)
+const struct launch_link *resolved_launches_find(const struct resolved_launches *launches,
+                                                 const struct exec *exec)
 {
 	return idmap_get(&launches->links, exec->id);
 }

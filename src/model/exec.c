@@ -1,6 +1,17 @@
 #include "model/exec.h"
 
 #include "base/alloc.h"
+#include "base/signals.h"
+
+bool fate_is_stop(struct fate fate)
+{
+	static const char *const requests[] = {"SIGTERM", "SIGKILL", "SIGINT", "SIGHUP", "SIGQUIT"};
+	const char *name = fate.kind == END_SIGNAL ? signal_name(fate.signal) : NULL;
+	for (size_t i = 0; name && i < COUNT_OF(requests); i++)
+		if (strcmp(name, requests[i]) == 0)
+			return true;
+	return false;
+}
 
 /*
  * Later calls skip the forks that this one had to look through,
@@ -53,7 +64,7 @@ struct process *process_retain(struct process *process)
 static void release_within_process(struct exec *exec)
 {
 	while (exec && --exec->references == 0) {
-		struct exec *script = exec->script;
+		struct exec *script = exec->env_script;
 		exec->process->references--;
 		if (!exec->has_lone_start)
 			free(exec->cover);

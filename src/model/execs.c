@@ -8,7 +8,7 @@
 static bool runs_script(const struct exec *exec, const struct exec *previous)
 {
 	struct slice rest = exec_arguments(exec), script = exec_path(previous), argument;
-	if (previous->script || !script.length || !slice_split(&rest, '\0', &argument))
+	if (previous->env_script || !script.length || !slice_split(&rest, '\0', &argument))
 		return false;
 	for (size_t index = 1; index <= SCRIPT_INDEX_LIMIT && slice_split(&rest, '\0', &argument); index++) {
 		if (slice_equals(argument, script))
@@ -71,7 +71,7 @@ struct exec *execs_accept(struct model *model, struct process *process, const st
 	process->probe_count = 0;
 	if (previous) {
 		process->has_several_execs = true;
-		exec->script = runs_script(exec, previous) ? exec_retain(previous) : NULL;
+		exec->env_script = runs_script(exec, previous) ? exec_retain(previous) : NULL;
 		exec_close(model, previous, exec->start_ns);
 	} else {
 		process->first_exec_ns = exec->start_ns;

@@ -96,7 +96,7 @@ void process_cover_owner(struct model *model, struct process *process)
 	struct exec *owner = process_owner(process);
 	process->covers_owner = owner;
 	if (owner)
-		cover_add(owner, EDGE_START, process->first_exec_ns, horizon_ns(model));
+		self_time_add(owner, EDGE_START, process->first_exec_ns, horizon_ns(model));
 }
 
 bool process_find_exec_at(const struct model *model, const struct process *process, int64_t time_ns,
@@ -120,7 +120,7 @@ static void settle_exec(struct model *model, struct exec *exec)
 {
 	if (!exec->is_retired || exec->open_children)
 		return;
-	int64_t uncovered_ns = cover_finish(exec);
+	int64_t uncovered_ns = self_time_finish(exec);
 	bool parents_unknown = !model->summary.has_forks && model->summary.process_count > 1;
 	exec->self_ns = exec->hides_child || parents_unknown ? UNKNOWN : uncovered_ns;
 	if (model->consumer.on_exec)
@@ -213,8 +213,8 @@ static void retire_process(struct model *model, struct process *process)
 
 	process_cover_owner(model, process);
 	if (process->covers_owner)
-		cover_add(process_owner(process), EDGE_END, MAX(process->end_ns, process->first_exec_ns),
-		          horizon_ns(model));
+		self_time_add(process_owner(process), EDGE_END, MAX(process->end_ns, process->first_exec_ns),
+		              horizon_ns(model));
 	if (last)
 		end_last_exec(model, process, last);
 	settle_process(model, process);

@@ -11,7 +11,7 @@ struct timed_edge {
 	int32_t change;
 };
 
-struct cover {
+struct child_spans {
 	int64_t folded_to_ns, covered_ns; /* covered_ns counts from the exec's start to folded_to_ns */
 	int32_t depth;                    /* how many spans are open at folded_to_ns */
 	uint32_t count, capacity;
@@ -24,7 +24,7 @@ static int compare_edges(const void *left, const void *right)
 	return COMPARE(((const struct timed_edge *)left)->time_ns, ((const struct timed_edge *)right)->time_ns);
 }
 
-static void sort(struct cover *cover)
+static void sort(struct child_spans *cover)
 {
 	for (size_t i = 1; i < cover->count; i++) {
 		if (cover->edges[i].time_ns < cover->edges[i - 1].time_ns) {
@@ -34,7 +34,7 @@ static void sort(struct cover *cover)
 	}
 }
 
-static void advance(struct cover *cover, int64_t time_ns)
+static void advance(struct child_spans *cover, int64_t time_ns)
 {
 	if (time_ns <= cover->folded_to_ns)
 		return;
@@ -44,7 +44,7 @@ static void advance(struct cover *cover, int64_t time_ns)
 }
 
 /* Folds at most `most` of the oldest edges, and none later than `limit_ns`. */
-static void fold(struct cover *cover, size_t most, int64_t limit_ns)
+static void fold(struct child_spans *cover, size_t most, int64_t limit_ns)
 {
 	sort(cover);
 	size_t folded = 0;
@@ -56,7 +56,7 @@ static void fold(struct cover *cover, size_t most, int64_t limit_ns)
 	memmove(cover->edges, cover->edges + folded, cover->count * sizeof(*cover->edges));
 }
 
-static struct cover *resize(struct cover *cover, uint32_t capacity)
+static struct child_spans *resize(struct child_spans *cover, uint32_t capacity)
 {
 	cover = xreallocarray(cover, 1, sizeof(*cover) + capacity * sizeof(*cover->edges));
 	cover->capacity = capacity;
@@ -66,15 +66,15 @@ static struct cover *resize(struct cover *cover, uint32_t capacity)
 /* Gives the exec a cover, with its lone edge if it has one. */
 static void create(struct exec *exec)
 {
-	struct cover *cover = resize(NULL, 4);
-	*cover = (struct cover){.folded_to_ns = exec->start_ns, .capacity = 4};
+	struct child_spans *cover = resize(NULL, 4);
+	*cover = (struct child_spans){.folded_to_ns = exec->start_ns, .capacity = 4};
 	if (exec->has_lone_start)
 		cover->edges[cover->count++] = (struct timed_edge){exec->lone_start_ns, EDGE_START};
 	exec->has_lone_start = false;
 	exec->cover = cover;
 }
 
-void cover_add(struct exec *exec, enum edge edge, int64_t time_ns, int64_t horizon_ns)
+void self_time_add(struct exec *exec, enum edge edge, int64_t time_ns, int64_t horizon_ns)
 {
 	/* Children that go on after the exec has ended cover none of it. */
 	if (exec->duration_ns != UNKNOWN && time_ns >= exec_end_ns(exec))
@@ -87,7 +87,7 @@ void cover_add(struct exec *exec, enum edge edge, int64_t time_ns, int64_t horiz
 	}
 	if (exec->has_lone_start || !exec->cover)
 		create(exec);
-	struct cover *cover = exec->cover;
+	struct child_spans *cover = exec->cover;
 	if (cover->count == cover->capacity) {
 		if (cover->count >= FOLD_THRESHOLD)
 			fold(cover, cover->count / 2,
@@ -100,11 +100,11 @@ void cover_add(struct exec *exec, enum edge edge, int64_t time_ns, int64_t horiz
 	exec->cover = cover;
 }
 
-int64_t cover_finish(struct exec *exec)
+int64_t self_time_finish(struct exec *exec)
 {
 	if (exec->has_lone_start)
 		create(exec);
-	AUTO_FREE struct cover *cover = exec->cover;
+	AUTO_FREE struct child_spans *cover = exec->cover;
 	exec->cover = NULL;
 	if (!cover)
 		return exec->duration_ns;

@@ -13,6 +13,6 @@ enum edge {
 };
 
 /** No edge before `horizon_ns` is expected any more. */
-void cover_add(struct exec *exec, enum edge edge, int64_t time_ns, int64_t horizon_ns);
+void self_time_add(struct exec *exec, enum edge edge, int64_t time_ns, int64_t horizon_ns);
 /** Frees the edges, and returns the part of the exec's duration that they leave uncovered. */
-int64_t cover_finish(struct exec *exec);
+int64_t self_time_finish(struct exec *exec);

@@ -17,13 +17,13 @@ void assembler_init(struct assembler *assembler, struct event_sink sink, struct 
 	                                .calls = {sink},
 	                                .tracks_speakers = layout && layout_is_shared(layout),
 	                                .unglues_pids = layout && layout->has_glued_pids};
-	speakers_init(&assembler->speakers);
+	stderr_pids_init(&assembler->speakers);
 }
 
 void assembler_deinit(struct assembler *assembler)
 {
 	calls_deinit(&assembler->calls);
-	speakers_deinit(&assembler->speakers);
+	stderr_pids_deinit(&assembler->speakers);
 	patterns_deinit(&assembler->patterns);
 	buffer_deinit(&assembler->cut_text);
 	buffer_deinit(&assembler->doubtful_tail);
@@ -37,7 +37,7 @@ static void emit(struct assembler *assembler, const struct event *event)
 	assembler->calls.sink.accept(assembler->calls.sink.context, event);
 }
 
-static struct batch_origin place_of(const struct record *record, struct batch_origin origin)
+static struct batch_origin place_of(const struct parsed_line *record, struct batch_origin origin)
 {
 	return (struct batch_origin){origin.file, origin.first_line + record->line};
 }
@@ -50,7 +50,8 @@ static void tally(struct line_tally *tally, uint64_t count, struct batch_origin 
 }
 
 /* Prose around a log may quote an event, so one with no time counts only once it proves to lie inside. */
-static void accept_stray(struct assembler *assembler, const struct record *record, struct batch_origin place)
+static void accept_stray(struct assembler *assembler, const struct parsed_line *record,
+                         struct batch_origin place)
 {
 	tally(record->is_stamped ? &assembler->unreadable : &assembler->strays, 1, place);
 }
@@ -74,16 +75,16 @@ static void end_stack(struct assembler *assembler)
 		emit(assembler, &event);
 }
 
-static void accept_whole(struct assembler *assembler, const struct record *record, struct slice text)
+static void accept_whole(struct assembler *assembler, const struct parsed_line *record, struct slice text)
 {
 	if (assembler->tracks_speakers)
-		speakers_note(&assembler->speakers, record);
+		stderr_pids_note(&assembler->speakers, record);
 	assembler->stack_role = calls_accept(&assembler->calls, record, text);
 	assembler->stack_tid = record->tid;
 	if (record_is_first_half(record))
 		assembler->first_half =
-		    (struct record){RECORD_CALL, record->call, .tid = record->tid, .stamp = record->stamp};
-	if (record->kind == RECORD_DEATH || record->call == CALL_EXECVE)
+		    (struct parsed_line){LINE_CALL, record->call, .tid = record->tid, .stamp = record->stamp};
+	if (record->kind == LINE_DEATH || record->call == CALL_EXECVE)
 		idmap_remove(&assembler->sigprocmask_stacks, record->tid);
 }
 
@@ -95,14 +96,14 @@ static bool mend(struct assembler *assembler, struct slice tail)
 {
 	size_t cut_length = assembler->cut_text.length;
 	buffer_add(&assembler->cut_text, tail);
-	struct record record = {.tid = assembler->cut.tid, .stamp = assembler->cut.stamp};
+	struct parsed_line record = {.tid = assembler->cut.tid, .stamp = assembler->cut.stamp};
 	assembler->mended_text.length = 0;
 	bool is_whole = body_parse_mended(&assembler->patterns, buffer_slice(&assembler->cut_text),
 	                                  assembler->cut.call, &assembler->mended_text, &record);
 	assembler->cut_text.length = cut_length;
 	if (!is_whole)
 		return false;
-	assembler->cut.kind = RECORD_TICK;
+	assembler->cut.kind = LINE_TICK;
 	accept_whole(assembler, &record, slice_take(buffer_slice(&assembler->mended_text), record.text_length));
 	return true;
 }
@@ -110,7 +111,7 @@ static bool mend(struct assembler *assembler, struct slice tail)
 /* No better end has come, so the doubtful one was strace's, after program output with an open parenthesis. */
 static void trust_doubtful_end(struct assembler *assembler)
 {
-	if (assembler->cut.kind == RECORD_CUT_CALL && assembler->doubtful_end_count &&
+	if (assembler->cut.kind == LINE_CUT_CALL && assembler->doubtful_end_count &&
 	    mend(assembler, buffer_slice(&assembler->doubtful_tail)) && assembler->doubtful_end_count > 1)
 		tally(&assembler->unreadable, 1, assembler->cut_place);
 }
@@ -122,7 +123,7 @@ static void trust_doubtful_end(struct assembler *assembler)
 static void end_cut(struct assembler *assembler, bool at_end_of_log)
 {
 	trust_doubtful_end(assembler);
-	if (assembler->cut.kind != RECORD_CUT_CALL)
+	if (assembler->cut.kind != LINE_CUT_CALL)
 		return;
 	/* Under -qq a dead task's frames can take the place of "<unfinished ...>". */
 	struct slice text = buffer_slice(&assembler->cut_text);
@@ -130,7 +131,7 @@ static void end_cut(struct assembler *assembler, bool at_end_of_log)
 	if (!assembler->cut.ends_log && !at_end_of_log && !ends_in_frame)
 		tally(&assembler->unreadable, 1, assembler->cut_place);
 	if (!mend(assembler, SLICE(" <unfinished ...>")))
-		assembler->cut.kind = RECORD_TICK;
+		assembler->cut.kind = LINE_TICK;
 }
 
 /*
@@ -143,20 +144,20 @@ static void accept_bare_second_half(struct assembler *assembler, struct slice ta
 	                        slice_starts_with(tail, "NULL, ") || slice_starts_with(tail, "0x");
 	if (!continues_a_call)
 		return;
-	struct record record = {.tid = assembler->first_half.tid, .stamp = assembler->first_half.stamp};
+	struct parsed_line record = {.tid = assembler->first_half.tid, .stamp = assembler->first_half.stamp};
 	assembler->mended_text.length = 0;
 	body_parse(&assembler->patterns, &(struct columns){.kind = BODY_RESUMED, .body = tail, .arguments = tail},
 	           assembler->first_half.call, &assembler->mended_text, &record);
-	assembler->first_half.kind = RECORD_TICK;
+	assembler->first_half.kind = LINE_TICK;
 	if (record_is_wait(&record) && record.child_death.blocking)
 		record.child_death.returned_after_ns = UNKNOWN;
 	accept_whole(assembler, &record, SLICE(""));
 }
 
-static void accept_tail(struct assembler *assembler, const struct record *record, struct slice tail)
+static void accept_tail(struct assembler *assembler, const struct parsed_line *record, struct slice tail)
 {
-	if (assembler->cut.kind != RECORD_CUT_CALL) {
-		if (assembler->first_half.kind == RECORD_CALL)
+	if (assembler->cut.kind != LINE_CUT_CALL) {
+		if (assembler->first_half.kind == LINE_CALL)
 			accept_bare_second_half(assembler, tail);
 	} else if (record->has_doubtful_end) {
 		assembler->doubtful_end_count++;
@@ -182,7 +183,7 @@ static void accept_frame(struct assembler *assembler, struct slice frame)
 	buffer_add_char(&assembler->frames, '\n');
 }
 
-static void emit_any_call(struct assembler *assembler, const struct record *record, struct slice text)
+static void emit_any_call(struct assembler *assembler, const struct parsed_line *record, struct slice text)
 {
 	struct columns columns;
 	columns_parse_body(text, &columns);
@@ -191,7 +192,7 @@ static void emit_any_call(struct assembler *assembler, const struct record *reco
 	                                                              : CALL_WHOLE;
 	int32_t tid = record->tid;
 	if (assembler->tracks_speakers && tid == TID_UNNAMED)
-		tid = speakers_peek(&assembler->speakers);
+		tid = stderr_pids_peek(&assembler->speakers);
 	else if (assembler->tracks_speakers && !idmap_get(&assembler->speakers.by_tid, tid) &&
 	         assembler->speakers.saw_attach_message)
 		tid = TID_UNNAMED;
@@ -199,7 +200,7 @@ static void emit_any_call(struct assembler *assembler, const struct record *reco
 	                                .call = {part, columns.name, text, record->elapsed_ns}});
 }
 
-static void note_time(struct assembler *assembler, struct record *record)
+static void note_time(struct assembler *assembler, struct parsed_line *record)
 {
 	if (!assembler->has_origin) {
 		assembler->has_origin = true;
@@ -208,48 +209,48 @@ static void note_time(struct assembler *assembler, struct record *record)
 	}
 	record->stamp -= assembler->origin_ns;
 	assembler->latest_line_ns = record->stamp;
-	if (record->kind == RECORD_TICK || record->kind == RECORD_ANY_CALL)
+	if (record->kind == LINE_TICK || record->kind == LINE_ANY_CALL)
 		return;
 	/* -z prints a call late with the time at which it began, but signals and deaths always come in order. */
-	if (record->kind != RECORD_CALL && record->kind != RECORD_CUT_CALL)
+	if (record->kind != LINE_CALL && record->kind != LINE_CUT_CALL)
 		assembler->facts->clock_stepped |= record->stamp < assembler->latest_event_ns - CLOCK_STEP_NS;
 	else if (record->call == CALL_EXIT_GROUP) /* late only by as long as the process takes to die */
 		assembler->facts->clock_stepped |= record->stamp < assembler->latest_event_ns - NS_PER_SECOND;
 	assembler->latest_event_ns = MAX(assembler->latest_event_ns, record->stamp);
 }
 
-static void accept_line(struct assembler *assembler, const struct batch *batch, const struct record *original,
-                        struct batch_origin origin)
+static void accept_line(struct assembler *assembler, const struct batch *batch,
+                        const struct parsed_line *original, struct batch_origin origin)
 {
 	end_cut(assembler, false);
-	assembler->first_half.kind = RECORD_TICK;
+	assembler->first_half.kind = LINE_TICK;
 	if (assembler->stack_role != STACK_UNWANTED)
 		end_stack(assembler);
-	struct record record = *original;
+	struct parsed_line record = *original;
 	note_time(assembler, &record);
 	if (assembler->strays.count) {
 		tally(&assembler->unreadable, assembler->strays.count, assembler->strays.first);
 		assembler->strays.count = 0;
 	}
 	if (assembler->unglues_pids)
-		record.tid = speakers_unglue(&assembler->speakers, record.tid);
+		record.tid = stderr_pids_unglue(&assembler->speakers, record.tid);
 	assembler->facts->names_tasks |= record.tid != TID_UNNAMED;
 
-	if (record.kind == RECORD_ANY_CALL)
+	if (record.kind == LINE_ANY_CALL)
 		emit_any_call(assembler, &record, batch_text(batch, &record));
-	if (record.kind == RECORD_UNREADABLE && !record.ends_log)
+	if (record.kind == LINE_UNREADABLE && !record.ends_log)
 		tally(&assembler->unreadable, 1, place_of(&record, origin));
-	if (record.kind == RECORD_TICK || record.kind == RECORD_ANY_CALL || record.kind == RECORD_UNREADABLE)
+	if (record.kind == LINE_TICK || record.kind == LINE_ANY_CALL || record.kind == LINE_UNREADABLE)
 		return;
 
 	if (assembler->tracks_speakers) {
 		bool names_first_task = false;
-		struct records_ahead ahead = {original, batch->records.items + batch->records.count};
-		record.tid = speakers_identify(&assembler->speakers, &record, ahead, &names_first_task);
+		struct lines_ahead ahead = {original, batch->records.items + batch->records.count};
+		record.tid = stderr_pids_identify(&assembler->speakers, &record, ahead, &names_first_task);
 		if (names_first_task)
 			calls_name_task(&assembler->calls, record.tid, record.stamp);
 	}
-	if (record.kind != RECORD_CUT_CALL) {
+	if (record.kind != LINE_CUT_CALL) {
 		accept_whole(assembler, &record, batch_text(batch, &record));
 		return;
 	}
@@ -272,8 +273,8 @@ static bool accept_usage(struct assembler *assembler, struct slice text)
 	return true;
 }
 
-static struct error *accept_extra(struct assembler *assembler, const struct record *record, struct slice text,
-                                  struct batch_origin origin)
+static struct error *accept_extra(struct assembler *assembler, const struct parsed_line *record,
+                                  struct slice text, struct batch_origin origin)
 {
 	end_stack(assembler);
 	struct cursor cur = cursor_from_slice(text);
@@ -304,19 +305,19 @@ struct error *assembler_accept(struct assembler *assembler, const struct batch *
                                size_t count, struct batch_origin origin)
 {
 	for (size_t i = first; i < first + count; i++) {
-		const struct record *record = &batch->records.items[i];
+		const struct parsed_line *record = &batch->records.items[i];
 		if (record_has_columns(record))
 			accept_line(assembler, batch, record, origin);
-		else if (record->kind == RECORD_TAIL)
+		else if (record->kind == LINE_TAIL)
 			accept_tail(assembler, record, batch_text(batch, record));
-		else if (record->kind == RECORD_FRAME)
+		else if (record->kind == LINE_FRAME)
 			accept_frame(assembler, batch_text(batch, record));
-		else if (record->kind == RECORD_EXTRA)
+		else if (record->kind == LINE_EXTRA)
 			TRY(accept_extra(assembler, record, batch_text(batch, record), origin));
-		else if (record->kind == RECORD_STRAY_EVENT)
+		else if (record->kind == LINE_STRAY_EVENT)
 			accept_stray(assembler, record, place_of(record, origin));
 		else if (assembler->tracks_speakers)
-			speakers_note(&assembler->speakers, record);
+			stderr_pids_note(&assembler->speakers, record);
 	}
 	return NULL;
 }

@@ -23,16 +23,16 @@ struct line_tally {
 struct assembler {
 	struct log_facts *facts;
 	struct stack_table *stacks;
-	struct calls calls;
-	struct speakers speakers;
+	struct pending_calls calls;
+	struct stderr_pids speakers;
 	struct patterns patterns;
 	bool tracks_speakers, unglues_pids;
 	bool has_origin;
 	int64_t origin_ns, latest_event_ns, latest_line_ns;
 
-	struct record cut; /* RECORD_CUT_CALL while one waits for its tail */
+	struct parsed_line cut; /* LINE_CUT_CALL while one waits for its tail */
 	struct batch_origin cut_place;
-	struct record first_half; /* the last line with columns, if it was one; else a RECORD_TICK */
+	struct parsed_line first_half; /* the last line with columns, if it was one; else a LINE_TICK */
 	struct buffer cut_text, mended_text;
 	struct buffer doubtful_tail; /* the last of the cut call's; empty if that ends the cut text itself */
 	size_t doubtful_end_count;

@@ -198,7 +198,7 @@ static struct slice parse_wait4(struct patterns *patterns, struct slice argument
 }
 
 static void parse_wait(struct patterns *patterns, struct slice arguments, const struct call_end *end,
-                       struct record *record)
+                       struct parsed_line *record)
 {
 	struct event_child_death *death = &record->child_death;
 	*death = no_death;
@@ -219,7 +219,7 @@ static void parse_wait(struct patterns *patterns, struct slice arguments, const 
 }
 
 static void parse_fork(struct patterns *patterns, struct slice arguments, const struct call_end *end,
-                       struct record *record)
+                       struct parsed_line *record)
 {
 	bool has_flags = record->call == CALL_CLONE && !record->resumed;
 	struct regex *match = has_flags ? patterns_match(patterns, PATTERN_CLONE_FLAGS, arguments) : NULL;
@@ -247,7 +247,7 @@ static struct fate parse_exit_code(struct patterns *patterns, struct slice argum
 
 /* The end that was found counts only if it lies outside every string. */
 static bool parse_exec(struct slice arguments, const struct call_end *end, struct buffer *text,
-                       struct record *record)
+                       struct parsed_line *record)
 {
 	if (record->resumed || end->outcome == OUTCOME_ERROR)
 		return true;
@@ -260,7 +260,7 @@ static bool parse_exec(struct slice arguments, const struct call_end *end, struc
 }
 
 static bool parse_call(struct patterns *patterns, struct slice text_after_name, struct buffer *text,
-                       struct record *record)
+                       struct parsed_line *record)
 {
 	struct call_end end;
 	if (!body_parse_call_end(patterns, text_after_name, &end))
@@ -290,34 +290,34 @@ static bool parse_call(struct patterns *patterns, struct slice text_after_name, 
 	return true;
 }
 
-static enum record_kind parse_signal(struct patterns *patterns, struct slice rest, struct record *record)
+static enum line_kind parse_signal(struct patterns *patterns, struct slice rest, struct parsed_line *record)
 {
 	if (!slice_starts_with(rest, "SIGCHLD {") && !slice_starts_with(rest, "{si_signo=SIGCHLD"))
-		return RECORD_SIGNAL;
+		return LINE_SIGNAL;
 	if (!slice_ends_with(rest, " ---") ||
 	    (!parse_child_info(patterns, rest, &record->child_death) && slice_find(rest, "CLD_")))
-		return RECORD_UNREADABLE;
-	return record->child_death.child == TID_UNNAMED ? RECORD_SIGNAL : RECORD_CHILD_DEATH;
+		return LINE_UNREADABLE;
+	return record->child_death.child == TID_UNNAMED ? LINE_SIGNAL : LINE_CHILD_DEATH;
 }
 
-static enum record_kind parse_death(struct patterns *patterns, struct slice body, struct record *record)
+static enum line_kind parse_death(struct patterns *patterns, struct slice body, struct parsed_line *record)
 {
 	struct regex *match = patterns_match(patterns, PATTERN_DEATH, body);
 	if (!match)
-		return RECORD_UNREADABLE;
+		return LINE_UNREADABLE;
 	if (regex_group(match, DEATH_SUPERSEDED_BY).data) {
 		record->other_tid = pattern_pid(match, DEATH_SUPERSEDED_BY, TID_UNNAMED);
-		return RECORD_SUPERSEDED;
+		return LINE_SUPERSEDED;
 	}
 	record->fate = regex_group(match, DEATH_SIGNAL).data ? signal_fate(match, DEATH_SIGNAL)
 	                                                     : exit_fate(match, DEATH_EXIT_CODE);
-	return RECORD_DEATH;
+	return LINE_DEATH;
 }
 
 static bool parse_call_body(struct patterns *patterns, const struct columns *columns, enum call_kind call,
-                            struct buffer *text, struct record *record)
+                            struct buffer *text, struct parsed_line *record)
 {
-	record->kind = RECORD_CALL;
+	record->kind = LINE_CALL;
 	record->call = (uint8_t)call;
 	record->resumed = columns->kind == BODY_RESUMED;
 	record->text_offset = text->length;
@@ -325,7 +325,7 @@ static bool parse_call_body(struct patterns *patterns, const struct columns *col
 }
 
 bool body_parse_mended(struct patterns *patterns, struct slice body, enum call_kind call, struct buffer *text,
-                       struct record *record)
+                       struct parsed_line *record)
 {
 	struct columns columns;
 	columns_parse_body(body, &columns);
@@ -333,7 +333,7 @@ bool body_parse_mended(struct patterns *patterns, struct slice body, enum call_k
 }
 
 void body_parse(struct patterns *patterns, const struct columns *columns, enum call_kind call,
-                struct buffer *text, struct record *record)
+                struct buffer *text, struct parsed_line *record)
 {
 	if (columns->kind == BODY_SIGNAL) {
 		record->kind = (uint8_t)parse_signal(patterns, columns->arguments, record);
@@ -345,7 +345,7 @@ void body_parse(struct patterns *patterns, const struct columns *columns, enum c
 	}
 	if (parse_call_body(patterns, columns, call, text, record) && !record->has_doubtful_end)
 		return;
-	record->kind = RECORD_CUT_CALL;
+	record->kind = LINE_CUT_CALL;
 	text->length = record->text_offset;
 	buffer_add(text, columns->body);
 	record->text_length = (uint32_t)columns->body.length;

@@ -5,18 +5,18 @@
 
 /**
  * Fills in `record`, whose `tid` and `stamp` are set, and appends what text it needs to `text`. A call that
- * lacks its end, or has a doubtful one, becomes a RECORD_CUT_CALL, and anything else that cannot be read a
- * RECORD_UNREADABLE.
+ * lacks its end, or has a doubtful one, becomes a LINE_CUT_CALL, and anything else that cannot be read a
+ * LINE_UNREADABLE.
  */
 void body_parse(struct patterns *patterns, const struct columns *columns, enum call_kind call,
-                struct buffer *text, struct record *record);
+                struct buffer *text, struct parsed_line *record);
 
 /** The same for the joined pieces of a cut call, whose end is not doubted. False if it still has none. */
 bool body_parse_mended(struct patterns *patterns, struct slice body, enum call_kind call, struct buffer *text,
-                       struct record *record);
+                       struct parsed_line *record);
 
 struct call_end {
-	enum outcome outcome;
+	enum call_outcome outcome;
 	int32_t pid, traced_pid; /* the result, if it can be a pid; else TID_UNNAMED */
 	int64_t elapsed_ns;      /* or UNKNOWN */
 	const char *start;       /* where the arguments stop */

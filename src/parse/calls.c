@@ -1,7 +1,7 @@
 #include "calls.h"
 
 struct open_call {
-	struct record first_half;
+	struct parsed_line first_half;
 	struct buffer text;
 	bool is_reported; /* a thread's exec: its event is out, and the leader's resumed line is yet to come */
 };
@@ -13,7 +13,7 @@ static void destroy_open_call(void *value)
 	free(call);
 }
 
-void calls_deinit(struct calls *calls)
+void calls_deinit(struct pending_calls *calls)
 {
 	idmap_deinit(&calls->open, destroy_open_call);
 	VECTOR_EACH(call, &calls->spare)
@@ -21,18 +21,19 @@ void calls_deinit(struct calls *calls)
 	VECTOR_FREE(&calls->spare);
 }
 
-static void emit(struct calls *calls, const struct event *event)
+static void emit(struct pending_calls *calls, const struct event *event)
 {
 	calls->sink.accept(calls->sink.context, event);
 }
 
-static void emit_plain(struct calls *calls, enum event_kind kind, const struct record *record)
+static void emit_plain(struct pending_calls *calls, enum event_kind kind, const struct parsed_line *record)
 {
 	emit(calls, &(struct event){kind, record->tid, record->stamp});
 }
 
 /* `start` tells when and how the fork began, and `result`, unless it is NULL, what it returned. */
-static void emit_fork(struct calls *calls, const struct record *start, const struct record *result)
+static void emit_fork(struct pending_calls *calls, const struct parsed_line *start,
+                      const struct parsed_line *result)
 {
 	struct event event = {EVENT_FORK, start->tid, start->stamp, .fork = start->fork};
 	event.fork.announced = start != result;
@@ -42,10 +43,11 @@ static void emit_fork(struct calls *calls, const struct record *start, const str
 }
 
 /* With a resumed half as `start`, the log has lost the path and the arguments. */
-static void emit_exec(struct calls *calls, int32_t tid, const struct record *start, struct slice text)
+static void emit_exec(struct pending_calls *calls, int32_t tid, const struct parsed_line *start,
+                      struct slice text)
 {
 	struct event event = {EVENT_EXEC, tid, start->stamp, .exec = {.list_cut = true}};
-	if (start->kind == RECORD_CALL && !start->resumed) {
+	if (start->kind == LINE_CALL && !start->resumed) {
 		event.exec = (struct event_exec){
 		    .path = slice_take(text, start->exec.path_length),
 		    .arguments = slice_drop(text, start->exec.path_length),
@@ -68,7 +70,7 @@ static bool is_pending_exec(const struct open_call *call)
 	return call && record_is_exec(&call->first_half);
 }
 
-static void put_open(struct calls *calls, int32_t tid, struct open_call *call)
+static void put_open(struct pending_calls *calls, int32_t tid, struct open_call *call)
 {
 	idmap_put(&calls->open, tid, call);
 	if (is_pending_exec(call)) {
@@ -77,7 +79,7 @@ static void put_open(struct calls *calls, int32_t tid, struct open_call *call)
 	}
 }
 
-static struct open_call *remove_open(struct calls *calls, int32_t tid)
+static struct open_call *remove_open(struct pending_calls *calls, int32_t tid)
 {
 	struct open_call *call = idmap_remove(&calls->open, tid);
 	if (is_pending_exec(call)) {
@@ -88,13 +90,13 @@ static struct open_call *remove_open(struct calls *calls, int32_t tid)
 }
 
 /* The task went on, so its exec has returned. strace prints that, but a filter such as grep may drop it. */
-static void note_going_on(struct calls *calls, int32_t tid)
+static void note_going_on(struct pending_calls *calls, int32_t tid)
 {
 	if (calls->pending_exec_count)
 		calls->lost_result_count += is_pending_exec(idmap_get(&calls->open, tid));
 }
 
-static struct open_call *take(struct calls *calls, int32_t tid)
+static struct open_call *take(struct pending_calls *calls, int32_t tid)
 {
 	struct open_call *call = remove_open(calls, tid);
 	if (call)
@@ -103,14 +105,14 @@ static struct open_call *take(struct calls *calls, int32_t tid)
 }
 
 /* A fork that never returned may still have made a child. */
-static void abandon(struct calls *calls, int32_t tid)
+static void abandon(struct pending_calls *calls, int32_t tid)
 {
 	const struct open_call *call = take(calls, tid);
 	if (call && record_is_fork(&call->first_half))
 		emit_fork(calls, &call->first_half, NULL);
 }
 
-static struct open_call *open_call(struct calls *calls, int32_t tid, const struct record *record,
+static struct open_call *open_call(struct pending_calls *calls, int32_t tid, const struct parsed_line *record,
                                    struct slice text)
 {
 	abandon(calls, tid);
@@ -124,13 +126,13 @@ static struct open_call *open_call(struct calls *calls, int32_t tid, const struc
 	return call;
 }
 
-static void expect_stale_result(struct calls *calls, int32_t leader)
+static void expect_stale_result(struct pending_calls *calls, int32_t leader)
 {
-	open_call(calls, leader, &(struct record){.call = CALL_EXECVE}, SLICE(""))->is_reported = true;
+	open_call(calls, leader, &(struct parsed_line){.call = CALL_EXECVE}, SLICE(""))->is_reported = true;
 }
 
 /* This line proves success by itself: under --seccomp-bpf the result that follows is late and false. */
-static void accept_superseded(struct calls *calls, const struct record *record)
+static void accept_superseded(struct pending_calls *calls, const struct parsed_line *record)
 {
 	const struct open_call *own = idmap_get(&calls->open, record->tid);
 	if (own && own->is_reported && !idmap_get(&calls->open, record->other_tid))
@@ -140,7 +142,7 @@ static void accept_superseded(struct calls *calls, const struct record *record)
 	if (call && !record_is_fork(&call->first_half) && !call->is_reported) {
 		emit_exec(calls, record->tid, &call->first_half, buffer_slice(&call->text));
 	} else {
-		struct record lost = *record;
+		struct parsed_line lost = *record;
 		lost.tid = record->other_tid;
 		emit_exec(calls, record->tid, &lost, SLICE(""));
 	}
@@ -149,13 +151,13 @@ static void accept_superseded(struct calls *calls, const struct record *record)
 }
 
 /* -qqq hides the line that links a thread's exec to the leader. If only one exec is open, that is it. */
-static const struct open_call *take_only_open_exec(struct calls *calls)
+static const struct open_call *take_only_open_exec(struct pending_calls *calls)
 {
 	return calls->pending_exec_count == 1 ? take(calls, calls->pending_exec_tids) : NULL;
 }
 
 /* The first half that `record` completes, if it is a resumed half and the log has it. */
-static const struct open_call *take_first_half(struct calls *calls, const struct record *record)
+static const struct open_call *take_first_half(struct pending_calls *calls, const struct parsed_line *record)
 {
 	const struct open_call *call = idmap_get(&calls->open, record->tid);
 	if (call && record->resumed && record_is_fork(&call->first_half) == record_is_fork(record))
@@ -165,7 +167,8 @@ static const struct open_call *take_first_half(struct calls *calls, const struct
 	return NULL;
 }
 
-static enum stack_role accept_exec(struct calls *calls, const struct record *record, struct slice text)
+static enum stack_role accept_exec(struct pending_calls *calls, const struct parsed_line *record,
+                                   struct slice text)
 {
 	if (record->outcome == OUTCOME_UNFINISHED) {
 		if (!record->resumed)
@@ -186,7 +189,7 @@ static enum stack_role accept_exec(struct calls *calls, const struct record *rec
 		call = take_only_open_exec(calls);
 	bool changes_pid = record->outcome == OUTCOME_PID_CHANGED;
 	int32_t tid = changes_pid ? record->other_tid : record->tid;
-	struct record start = call ? call->first_half : *record;
+	struct parsed_line start = call ? call->first_half : *record;
 	start.outcome = record->outcome;
 	emit_exec(calls, tid, &start, call ? buffer_slice(&call->text) : text);
 	if (changes_pid)
@@ -194,7 +197,7 @@ static enum stack_role accept_exec(struct calls *calls, const struct record *rec
 	return STACK_OF_EVENT;
 }
 
-static enum stack_role accept_fork(struct calls *calls, const struct record *record)
+static enum stack_role accept_fork(struct pending_calls *calls, const struct parsed_line *record)
 {
 	if (record->outcome == OUTCOME_UNFINISHED) {
 		if (!record->resumed) {
@@ -208,7 +211,7 @@ static enum stack_role accept_fork(struct calls *calls, const struct record *rec
 	return STACK_OF_FORK;
 }
 
-static enum stack_role accept_child_report(struct calls *calls, const struct record *record)
+static enum stack_role accept_child_report(struct pending_calls *calls, const struct parsed_line *record)
 {
 	if (record->child_death.child == TID_UNNAMED) {
 		emit_plain(calls, EVENT_ALIVE, record);
@@ -219,7 +222,7 @@ static enum stack_role accept_child_report(struct calls *calls, const struct rec
 	const struct open_call *call = idmap_get(&calls->open, child);
 	if (call && record_is_exec(&call->first_half) && child != record->tid &&
 	    record->child_death.fate.kind == END_EXIT) {
-		struct record start = take(calls, child)->first_half;
+		struct parsed_line start = take(calls, child)->first_half;
 		start.outcome = OUTCOME_DETACHED;
 		emit_exec(calls, child, &start, buffer_slice(&call->text));
 	}
@@ -228,7 +231,8 @@ static enum stack_role accept_child_report(struct calls *calls, const struct rec
 	return record->child_death.by_wait ? STACK_OF_EVENT : STACK_UNWANTED;
 }
 
-static enum stack_role accept_call(struct calls *calls, const struct record *record, struct slice text)
+static enum stack_role accept_call(struct pending_calls *calls, const struct parsed_line *record,
+                                   struct slice text)
 {
 	if (!record->resumed && (record_is_exec(record) || record_is_fork(record)))
 		note_going_on(calls, record->tid);
@@ -258,23 +262,23 @@ static enum stack_role accept_call(struct calls *calls, const struct record *rec
 	return STACK_UNWANTED;
 }
 
-enum stack_role calls_accept(struct calls *calls, const struct record *record, struct slice text)
+enum stack_role calls_accept(struct pending_calls *calls, const struct parsed_line *record, struct slice text)
 {
 	switch (record->kind) {
-	case RECORD_CALL:
+	case LINE_CALL:
 		return accept_call(calls, record, text);
-	case RECORD_CHILD_DEATH:
+	case LINE_CHILD_DEATH:
 		return accept_child_report(calls, record);
-	case RECORD_SIGNAL:
+	case LINE_SIGNAL:
 		emit_plain(calls, EVENT_ALIVE, record);
 		break;
-	case RECORD_DEATH:
+	case LINE_DEATH:
 		if (record->fate.kind == END_EXIT)
 			note_going_on(calls, record->tid);
 		abandon(calls, record->tid);
 		emit(calls, &(struct event){EVENT_DEATH, record->tid, record->stamp, .fate = record->fate});
 		break;
-	case RECORD_SUPERSEDED:
+	case LINE_SUPERSEDED:
 		accept_superseded(calls, record);
 		break;
 	default:
@@ -283,7 +287,7 @@ enum stack_role calls_accept(struct calls *calls, const struct record *record, s
 	return STACK_UNWANTED;
 }
 
-void calls_name_task(struct calls *calls, int32_t tid, int64_t time_ns)
+void calls_name_task(struct pending_calls *calls, int32_t tid, int64_t time_ns)
 {
 	abandon(calls, tid);
 	struct open_call *call = remove_open(calls, TID_UNNAMED);
@@ -294,7 +298,7 @@ void calls_name_task(struct calls *calls, int32_t tid, int64_t time_ns)
 	emit(calls, &(struct event){EVENT_NAMED, tid, time_ns});
 }
 
-void calls_finish(struct calls *calls)
+void calls_finish(struct pending_calls *calls)
 {
 	for (size_t i = 0; i < calls->open.capacity; i++) {
 		const struct open_call *call = calls->open.slots[i].value;

@@ -3,7 +3,7 @@
 #include "base/idmap.h"
 #include "parsed_line.h"
 
-struct calls {
+struct pending_calls {
 	struct event_sink sink;
 	struct idmap open; /* by tid: the exec or fork that each task is inside */
 	VECTOR(struct open_call *) spare;
@@ -21,10 +21,10 @@ enum stack_role {
 	STACK_OF_SIGPROCMASK,
 };
 
-void calls_deinit(struct calls *calls);
+void calls_deinit(struct pending_calls *calls);
 /** `record` has its task and its final time, and `text` is its text. */
-enum stack_role calls_accept(struct calls *calls, const struct record *record, struct slice text);
+enum stack_role calls_accept(struct pending_calls *calls, const struct parsed_line *record, struct slice text);
 /** Moves what TID_UNNAMED has open to `tid`, and tells the sink. */
-void calls_name_task(struct calls *calls, int32_t tid, int64_t time_ns);
+void calls_name_task(struct pending_calls *calls, int32_t tid, int64_t time_ns);
 /** Ends the calls that are still open when the log ends. */
-void calls_finish(struct calls *calls);
+void calls_finish(struct pending_calls *calls);

@@ -6,12 +6,12 @@
  */
 #define MIDNIGHT_DROP (NS_PER_DAY / 8)
 
-static int64_t resolve_time_of_day(struct clock *clock, const struct record *record)
+static int64_t resolve_time_of_day(struct clock *clock, const struct parsed_line *record)
 {
 	int64_t change = record->stamp - clock->time_of_day_ns;
 	bool began_yesterday =
 	    clock->base_ns && change > NS_PER_DAY - MIDNIGHT_DROP && !record->resumed &&
-	    (record->kind == RECORD_CALL || record->kind == RECORD_TICK || record->kind == RECORD_ANY_CALL);
+	    (record->kind == LINE_CALL || record->kind == LINE_TICK || record->kind == LINE_ANY_CALL);
 	if (began_yesterday)
 		return clock->base_ns - NS_PER_DAY + record->stamp;
 	if (change < -MIDNIGHT_DROP)

@@ -11,7 +11,7 @@
 #define CALL_TEXT_LIMIT 1024
 #define NS_PER_HOUR (3600 * NS_PER_SECOND)
 
-struct walk {
+struct line_walk {
 	struct line_parser *parser;
 	struct batch *batch;
 	const char *start, *end;
@@ -53,41 +53,42 @@ bool long_line_matters(struct slice start)
 	return matters;
 }
 
-static struct record *add_record(struct walk *walk, enum record_kind kind)
+static struct parsed_line *add_record(struct line_walk *walk, enum line_kind kind)
 {
-	struct record *record = VECTOR_ADD(&walk->batch->records);
-	*record = (struct record){.kind = (uint8_t)kind};
+	struct parsed_line *record = VECTOR_ADD(&walk->batch->records);
+	*record = (struct parsed_line){.kind = (uint8_t)kind};
 	return record;
 }
 
-static struct record *add_text_record(struct walk *walk, enum record_kind kind, struct slice text)
+static struct parsed_line *add_text_record(struct line_walk *walk, enum line_kind kind, struct slice text)
 {
-	struct record *record = add_record(walk, kind);
+	struct parsed_line *record = add_record(walk, kind);
 	record->text_offset = walk->batch->text.length;
 	record->text_length = (uint32_t)text.length;
 	buffer_add(&walk->batch->text, text);
 	return record;
 }
 
-static void count_lines_to(struct walk *walk, const char *at)
+static void count_lines_to(struct line_walk *walk, const char *at)
 {
 	walk->batch->line_count += walk->parser->engine->count_lines(walk->counted, at);
 	walk->counted = at;
 }
 
-static bool is_unended_last_line(const struct walk *walk, struct slice line)
+static bool is_unended_last_line(const struct line_walk *walk, struct slice line)
 {
 	return walk->ends_mid_line && memchr(line.data, '\n', (size_t)(walk->end - line.data)) == walk->end - 1;
 }
 
-static void locate(struct walk *walk, struct slice line, struct record *record)
+static void locate(struct line_walk *walk, struct slice line, struct parsed_line *record)
 {
 	count_lines_to(walk, line.data);
 	record->line = (uint32_t)walk->batch->line_count;
 	record->ends_log = is_unended_last_line(walk, line);
 }
 
-static void stamp(struct walk *walk, struct slice line, const struct columns *columns, struct record *record)
+static void stamp(struct line_walk *walk, struct slice line, const struct columns *columns,
+                  struct parsed_line *record)
 {
 	record->tid = columns->tid;
 	record->stamp = walk->parser->layout->clock == CLOCK_RELATIVE ? walk->batch->delta_sum : columns->stamp;
@@ -96,7 +97,7 @@ static void stamp(struct walk *walk, struct slice line, const struct columns *co
 	walk->owes_tick = false;
 }
 
-static bool parse_columns(const struct walk *walk, struct slice line, struct columns *columns)
+static bool parse_columns(const struct line_walk *walk, struct slice line, struct columns *columns)
 {
 	return columns_parse(walk->parser->layout, line, columns) &&
 	       (columns->kind != BODY_UNKNOWN || is_unended_last_line(walk, line));
@@ -132,7 +133,7 @@ static const char *start_of_glued_pid(const char *line, const char *end)
 }
 
 /* On standard error, strace's line may follow program output that had no newline. */
-static bool parse_buried_columns(const struct walk *walk, struct slice line, struct columns *columns)
+static bool parse_buried_columns(const struct line_walk *walk, struct slice line, struct columns *columns)
 {
 	const struct layout *layout = walk->parser->layout;
 	struct slice first = slice_take(slice_trim(line), 2);
@@ -156,14 +157,15 @@ static bool parse_buried_columns(const struct walk *walk, struct slice line, str
 	return false;
 }
 
-static bool find_columns(const struct walk *walk, struct slice line, struct columns *columns)
+static bool find_columns(const struct line_walk *walk, struct slice line, struct columns *columns)
 {
 	return parse_columns(walk, line, columns) || parse_buried_columns(walk, line, columns);
 }
 
-static void add_any_call(struct walk *walk, struct slice line, const struct columns *columns)
+static void add_any_call(struct line_walk *walk, struct slice line, const struct columns *columns)
 {
-	struct record *record = add_text_record(walk, RECORD_ANY_CALL, slice_take(columns->body, CALL_TEXT_LIMIT));
+	struct parsed_line *record =
+	    add_text_record(walk, LINE_ANY_CALL, slice_take(columns->body, CALL_TEXT_LIMIT));
 	stamp(walk, line, columns, record);
 	record->resumed = columns->kind == BODY_RESUMED;
 	record->outcome = slice_ends_with(columns->body, " ...>") ? OUTCOME_UNFINISHED : OUTCOME_SUCCESS;
@@ -176,7 +178,7 @@ static void add_any_call(struct walk *walk, struct slice line, const struct colu
 		record->elapsed_ns = elapsed_ns;
 }
 
-static void visit_strace_line(struct walk *walk, struct slice line, const struct columns *columns)
+static void visit_strace_line(struct line_walk *walk, struct slice line, const struct columns *columns)
 {
 	const struct layout *layout = walk->parser->layout;
 	if (layout->clock == CLOCK_RELATIVE)
@@ -194,19 +196,19 @@ static void visit_strace_line(struct walk *walk, struct slice line, const struct
 		/* Midnight can only be told by seeing the hours go by. */
 		if (walk->owes_tick || (layout->clock == CLOCK_OF_DAY &&
 		                        columns->stamp / NS_PER_HOUR != walk->recorded_stamp / NS_PER_HOUR))
-			stamp(walk, line, columns, add_record(walk, RECORD_TICK));
+			stamp(walk, line, columns, add_record(walk, LINE_TICK));
 		return;
 	}
 
-	struct record *record = add_record(walk, RECORD_TICK);
+	struct parsed_line *record = add_record(walk, LINE_TICK);
 	stamp(walk, line, columns, record);
 	body_parse(&walk->parser->patterns, columns, call, &walk->batch->text, record);
-	walk->may_be_cut = record->kind == RECORD_CUT_CALL || record_is_first_half(record);
-	if (record->kind == RECORD_CUT_CALL || record->kind == RECORD_UNREADABLE)
+	walk->may_be_cut = record->kind == LINE_CUT_CALL || record_is_first_half(record);
+	if (record->kind == LINE_CUT_CALL || record->kind == LINE_UNREADABLE)
 		locate(walk, line, record);
 }
 
-static void visit_other_line(struct walk *walk, struct slice line)
+static void visit_other_line(struct line_walk *walk, struct slice line)
 {
 	struct cursor cur = cursor_from_slice(line);
 	cursor_skip_blanks(&cur);
@@ -215,20 +217,20 @@ static void visit_other_line(struct walk *walk, struct slice line)
 		return;
 	if (cursor_skip(&cur, "> ")) {
 		if (walk->following)
-			add_text_record(walk, RECORD_FRAME, cursor_rest(&cur));
+			add_text_record(walk, LINE_FRAME, cursor_rest(&cur));
 	} else if (cursor_skip(&cur, "* exectime ")) {
-		locate(walk, line, add_text_record(walk, RECORD_EXTRA, cursor_rest(&cur)));
+		locate(walk, line, add_text_record(walk, LINE_EXTRA, cursor_rest(&cur)));
 	} else if (patterns_match(&walk->parser->patterns, PATTERN_LOOKS_LIKE_EVENT, line)) {
-		struct record *stray = add_record(walk, RECORD_STRAY_EVENT);
+		struct parsed_line *stray = add_record(walk, LINE_STRAY_EVENT);
 		stray->is_stamped = patterns_match(&walk->parser->patterns, PATTERN_STAMPED_EVENT, line);
 		locate(walk, line, stray);
 	} else if (walk->may_be_cut && body_parse_call_end(&walk->parser->patterns, line, &end)) {
-		add_text_record(walk, RECORD_TAIL, line)->has_doubtful_end = body_end_is_doubtful(&end, line.data);
+		add_text_record(walk, LINE_TAIL, line)->has_doubtful_end = body_end_is_doubtful(&end, line.data);
 	}
 }
 
 /* strace writes its message wherever the current line has got to. Returns the line without it. */
-static struct slice split_off_message(struct walk *walk, struct slice line, struct record *message)
+static struct slice split_off_message(struct line_walk *walk, struct slice line, struct parsed_line *message)
 {
 	char last = line.length ? line.data[line.length - 1] : '\0';
 	if (last != 'd' && last != 's' && last != 't')
@@ -237,7 +239,7 @@ static struct slice split_off_message(struct walk *walk, struct slice line, stru
 	struct regex *match = patterns_match(&walk->parser->patterns, PATTERN_ATTACH_MESSAGE, end);
 	if (!match)
 		return line;
-	message->kind = regex_group(match, ATTACH_DETACHED).data ? RECORD_DETACHED : RECORD_ATTACHED;
+	message->kind = regex_group(match, ATTACH_DETACHED).data ? LINE_DETACHED : LINE_ATTACHED;
 	message->other_tid = pattern_pid(match, ATTACH_PID, TID_UNNAMED);
 	return slice_between(line.data, regex_group(match, 0).data);
 }
@@ -249,9 +251,9 @@ static struct slice without_line_end(const char *start, const char *end)
 	return slice_between(start, end);
 }
 
-static void visit(struct walk *walk, struct slice whole_line)
+static void visit(struct line_walk *walk, struct slice whole_line)
 {
-	struct record message;
+	struct parsed_line message;
 	message.other_tid = TID_UNNAMED;
 	struct slice line = split_off_message(walk, whole_line, &message);
 	struct columns columns;
@@ -263,14 +265,14 @@ static void visit(struct walk *walk, struct slice whole_line)
 		add_record(walk, message.kind)->other_tid = message.other_tid;
 }
 
-static const char *start_of_line(const struct walk *walk, const char *within)
+static const char *start_of_line(const struct line_walk *walk, const char *within)
 {
 	const char *newline = memrchr(walk->start, '\n', (size_t)(within - walk->start));
 	return newline ? newline + 1 : walk->start;
 }
 
 /* The last line with columns may be the log's last, and tells the next block whose frames it starts with. */
-static void add_closing_tick(struct walk *walk)
+static void add_closing_tick(struct line_walk *walk)
 {
 	for (const char *end = walk->end; end > walk->start;) {
 		const char *start = start_of_line(walk, end - 1);
@@ -279,7 +281,7 @@ static void add_closing_tick(struct walk *walk)
 		struct slice line = slice_between(start, end - 1);
 		struct columns columns;
 		if (find_columns(walk, line, &columns)) {
-			stamp(walk, line, &columns, add_record(walk, RECORD_TICK));
+			stamp(walk, line, &columns, add_record(walk, LINE_TICK));
 			return;
 		}
 		end = start;
@@ -296,15 +298,15 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	if (parser->wrapper)
 		length = wrappers_strip_prefix(parser->wrapper, block->text, length);
 
-	struct walk walk = {parser,
-	                    batch,
-	                    block->text,
-	                    block->text + length,
-	                    block->ends_mid_line,
-	                    .following = true,
-	                    .owes_tick = true,
-	                    .may_be_cut = true,
-	                    .counted = block->text};
+	struct line_walk walk = {parser,
+	                         batch,
+	                         block->text,
+	                         block->text + length,
+	                         block->ends_mid_line,
+	                         .following = true,
+	                         .owes_tick = true,
+	                         .may_be_cut = true,
+	                         .counted = block->text};
 	enum clock_style clock = parser->layout->clock;
 	bool needs_every_line = parser->wants_calls || clock == CLOCK_RELATIVE || clock == CLOCK_OF_DAY;
 	for (const char *at = walk.start; at < walk.end;) {

@@ -7,7 +7,7 @@
 
 struct line_parser {
 	const struct layout *layout;
-	bool wants_calls; /* a RECORD_ANY_CALL for every call */
+	bool wants_calls; /* a LINE_ANY_CALL for every call */
 	const struct scan_engine *engine;
 	struct scanner scanner;
 	struct patterns patterns;

@@ -42,14 +42,14 @@ static struct error *find_layout(struct log *log)
 	}
 }
 
-static struct error *assemble(struct log *log, struct pipeline *pipeline, struct assembler *assembler)
+static struct error *assemble(struct log *log, struct read_ahead *ahead, struct assembler *assembler)
 {
 	const struct parse_request *request = log->request;
 	uint64_t size = source_file(log->blocks.source)->size;
 	struct clock clock = {0};
 	for (bool more = true; more;) {
 		struct parsed_block *parsed;
-		TRY(pipeline_next(pipeline, &parsed));
+		TRY(read_ahead_next(ahead, &parsed));
 		struct batch *batch = &parsed->batch;
 		clock_resolve(&clock, log->layout.clock, batch);
 		TRY(assembler_accept(assembler, batch, 0, batch->records.count,
@@ -70,10 +70,10 @@ static struct error *read_opened_log(struct log *log)
 
 	CLEANUP(assembler_deinit) struct assembler assembler;
 	assembler_init(&assembler, request->sink, request->stacks, &log->layout, log->facts);
-	struct pipeline *pipeline = pipeline_create(&log->blocks, &log->first, &log->layout, request->wants_calls,
-	                                            request->uses_second_thread);
-	struct error *error = assemble(log, pipeline, &assembler);
-	pipeline_destroy(pipeline);
+	struct read_ahead *ahead = read_ahead_create(&log->blocks, &log->first, &log->layout, request->wants_calls,
+	                                             request->uses_second_thread);
+	struct error *error = assemble(log, ahead, &assembler);
+	read_ahead_destroy(ahead);
 	if (error)
 		return error;
 	reader_finish(&assembler, log->layout.clock, log->facts);

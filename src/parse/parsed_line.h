@@ -8,27 +8,27 @@
 #include "columns.h"
 #include "event/event.h"
 
-enum record_kind {
+enum line_kind {
 	/* Lines with columns. */
-	RECORD_TICK, /* it does not matter, but its time or its mere presence does */
-	RECORD_CALL,
-	RECORD_CUT_CALL, /* foreign text or the end of the log came before its end; `text` is the body */
-	RECORD_ANY_CALL, /* for EVENT_CALL; `text` is the body */
-	RECORD_SIGNAL,
-	RECORD_CHILD_DEATH,
-	RECORD_DEATH,
-	RECORD_SUPERSEDED,
-	RECORD_UNREADABLE,
+	LINE_TICK, /* it does not matter, but its time or its mere presence does */
+	LINE_CALL,
+	LINE_CUT_CALL, /* foreign text or the end of the log came before its end; `text` is the body */
+	LINE_ANY_CALL, /* for EVENT_CALL; `text` is the body */
+	LINE_SIGNAL,
+	LINE_CHILD_DEATH,
+	LINE_DEATH,
+	LINE_SUPERSEDED,
+	LINE_UNREADABLE,
 	/* Lines without. */
-	RECORD_TAIL,  /* `text` could be the end of a cut call */
-	RECORD_FRAME, /* `text` follows the "> " */
-	RECORD_EXTRA, /* `text` follows the recorder's "* exectime " */
-	RECORD_ATTACHED,
-	RECORD_DETACHED,
-	RECORD_STRAY_EVENT, /* looks like an event, but its columns cannot be read */
+	LINE_TAIL,  /* `text` could be the end of a cut call */
+	LINE_FRAME, /* `text` follows the "> " */
+	LINE_EXTRA, /* `text` follows the recorder's "* exectime " */
+	LINE_ATTACHED,
+	LINE_DETACHED,
+	LINE_STRAY_EVENT, /* looks like an event, but its columns cannot be read */
 };
 
-enum outcome {
+enum call_outcome {
 	OUTCOME_UNFINISHED,
 	OUTCOME_SUCCESS,
 	OUTCOME_ERROR,     /* -1 */
@@ -45,10 +45,10 @@ struct exec_arguments {
 	bool list_cut;
 };
 
-struct record {
-	uint8_t kind;    /* enum record_kind */
+struct parsed_line {
+	uint8_t kind;    /* enum line_kind */
 	uint8_t call;    /* enum call_kind */
-	uint8_t outcome; /* enum outcome */
+	uint8_t outcome; /* enum call_outcome */
 	bool resumed : 1;
 	bool ends_log : 1; /* of a cut or unreadable line: no newline followed it */
 	/* Of a cut call or a tail: it ends like a call, but as a program's own "f(x) = 0" would. */
@@ -65,44 +65,43 @@ struct record {
 		struct event_fork fork;
 		struct fate fate;
 		struct event_child_death child_death; /* `child` is TID_UNNAMED for a wait that reports no death */
-		int64_t elapsed_ns;                   /* RECORD_ANY_CALL */
+		int64_t elapsed_ns;                   /* LINE_ANY_CALL */
 	};
 };
 
-static inline bool record_has_columns(const struct record *record)
+static inline bool record_has_columns(const struct parsed_line *record)
 {
-	return record->kind < RECORD_TAIL;
+	return record->kind < LINE_TAIL;
 }
 
-static inline bool record_is_first_half(const struct record *record)
+static inline bool record_is_first_half(const struct parsed_line *record)
 {
-	return record->kind == RECORD_CALL && record->outcome == OUTCOME_UNFINISHED && !record->resumed;
+	return record->kind == LINE_CALL && record->outcome == OUTCOME_UNFINISHED && !record->resumed;
 }
 
-static inline bool record_is_exec(const struct record *record)
+static inline bool record_is_exec(const struct parsed_line *record)
 {
-	return record->kind == RECORD_CALL && (record->call == CALL_EXECVE || record->call == CALL_EXECVEAT);
+	return record->kind == LINE_CALL && (record->call == CALL_EXECVE || record->call == CALL_EXECVEAT);
 }
 
-static inline bool record_is_fork(const struct record *record)
+static inline bool record_is_fork(const struct parsed_line *record)
 {
-	return record->kind == RECORD_CALL && (record->call == CALL_FORK || record->call == CALL_CLONE);
+	return record->kind == LINE_CALL && (record->call == CALL_FORK || record->call == CALL_CLONE);
 }
 
-static inline bool record_is_wait(const struct record *record)
+static inline bool record_is_wait(const struct parsed_line *record)
 {
-	return record->kind == RECORD_CALL && (record->call == CALL_WAIT4 || record->call == CALL_WAITID);
+	return record->kind == LINE_CALL && (record->call == CALL_WAIT4 || record->call == CALL_WAITID);
 }
 
 /** The child whose death a SIGCHLD or a wait reports; else TID_UNNAMED. */
-static inline int32_t record_reported_dead(const struct record *record)
+static inline int32_t record_reported_dead(const struct parsed_line *record)
 {
-	return record->kind == RECORD_CHILD_DEATH || record_is_wait(record) ? record->child_death.child
-	                                                                    : TID_UNNAMED;
+	return record->kind == LINE_CHILD_DEATH || record_is_wait(record) ? record->child_death.child : TID_UNNAMED;
 }
 
 /** The task that a fork made, by the log's own numbers where it states them; else not above 0. */
-static inline int32_t record_forked_task(const struct record *record)
+static inline int32_t record_forked_task(const struct parsed_line *record)
 {
 	if (!record_is_fork(record))
 		return TID_UNNAMED;
@@ -111,13 +110,13 @@ static inline int32_t record_forked_task(const struct record *record)
 
 /** The records of one block. All zeroes is an empty one. */
 struct batch {
-	VECTOR(struct record) records;
+	VECTOR(struct parsed_line) records;
 	struct buffer text;
 	uint64_t line_count;
 	int64_t delta_sum; /* -r */
 };
 
-static inline struct slice batch_text(const struct batch *batch, const struct record *record)
+static inline struct slice batch_text(const struct batch *batch, const struct parsed_line *record)
 {
 	return (struct slice){buffer_slice(&batch->text).data + record->text_offset, record->text_length};
 }

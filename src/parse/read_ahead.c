@@ -6,61 +6,61 @@
 /* The second thread parses with no recursion, and its stack counts against `ulimit -v`. */
 #define STACK_SIZE ((size_t)1 << 20)
 
-struct slot {
+struct block_slot {
 	struct parsed_block parsed;
 	struct error *error;
 	bool is_parsed;
 };
 
-struct worker {
+struct block_reader {
 	struct line_parser parser;
 	struct buffer
 	    storage; /* lent to each block of a plain file that this thread reads, so it stays in its cache */
 };
 
-struct pipeline {
+struct read_ahead {
 	struct blocks *blocks;
-	struct worker own, second;
+	struct block_reader own, second;
 	pthread_t thread;
 	bool has_thread;
 
 	pthread_mutex_t lock; /* guards the rest, apart from a slot that a thread has taken on */
 	pthread_cond_t changed;
-	struct slot slots[SLOT_COUNT];
+	struct block_slot slots[SLOT_COUNT];
 	uint64_t claimed, parsing, handed_out, released; /* how many blocks have reached each step */
 	bool is_exhausted, is_stopping;
 };
 
-static struct slot *slot_of(struct pipeline *pipeline, uint64_t index)
+static struct block_slot *slot_of(struct read_ahead *ahead, uint64_t index)
 {
-	return &pipeline->slots[index % SLOT_COUNT];
+	return &ahead->slots[index % SLOT_COUNT];
 }
 
-static size_t free_slots(const struct pipeline *pipeline)
+static size_t free_slots(const struct read_ahead *ahead)
 {
-	return pipeline->is_exhausted ? 0 : SLOT_COUNT - (size_t)(pipeline->claimed - pipeline->released);
+	return ahead->is_exhausted ? 0 : SLOT_COUNT - (size_t)(ahead->claimed - ahead->released);
 }
 
 /*
  * These steps start and end with the lock held, and work without it.
  * Only one thread ever claims from a stream.
  */
-static void claim(struct pipeline *pipeline)
+static void claim(struct read_ahead *ahead)
 {
-	struct slot *slot = slot_of(pipeline, pipeline->claimed);
-	bool takes_time = !blocks_are_independent(pipeline->blocks);
+	struct block_slot *slot = slot_of(ahead, ahead->claimed);
+	bool takes_time = !blocks_are_independent(ahead->blocks);
 	if (takes_time)
-		pthread_mutex_unlock(&pipeline->lock);
-	slot->error = blocks_claim(pipeline->blocks, &slot->parsed.block);
+		pthread_mutex_unlock(&ahead->lock);
+	slot->error = blocks_claim(ahead->blocks, &slot->parsed.block);
 	if (takes_time)
-		pthread_mutex_lock(&pipeline->lock);
-	pipeline->is_exhausted = slot->error || slot->parsed.block.is_last;
-	pipeline->claimed++;
+		pthread_mutex_lock(&ahead->lock);
+	ahead->is_exhausted = slot->error || slot->parsed.block.is_last;
+	ahead->claimed++;
 	if (takes_time)
-		pthread_cond_broadcast(&pipeline->changed);
+		pthread_cond_broadcast(&ahead->changed);
 }
 
-static void swap_storage(struct worker *worker, struct block *block)
+static void swap_storage(struct block_reader *worker, struct block *block)
 {
 	struct buffer storage = block->storage;
 	block->storage = worker->storage;
@@ -68,16 +68,16 @@ static void swap_storage(struct worker *worker, struct block *block)
 	worker->storage = storage;
 }
 
-static void parse(struct pipeline *pipeline, struct worker *worker)
+static void parse(struct read_ahead *ahead, struct block_reader *worker)
 {
-	uint64_t index = pipeline->parsing++;
-	struct slot *slot = slot_of(pipeline, index);
-	pthread_mutex_unlock(&pipeline->lock);
+	uint64_t index = ahead->parsing++;
+	struct block_slot *slot = slot_of(ahead, index);
+	pthread_mutex_unlock(&ahead->lock);
 
-	bool needs_filling = index > 0 && blocks_are_independent(pipeline->blocks);
+	bool needs_filling = index > 0 && blocks_are_independent(ahead->blocks);
 	if (needs_filling) {
 		swap_storage(worker, &slot->parsed.block);
-		slot->error = blocks_fill(pipeline->blocks, &slot->parsed.block);
+		slot->error = blocks_fill(ahead->blocks, &slot->parsed.block);
 	}
 	batch_clear(&slot->parsed.batch);
 	if (!slot->error)
@@ -85,105 +85,105 @@ static void parse(struct pipeline *pipeline, struct worker *worker)
 	if (needs_filling)
 		swap_storage(worker, &slot->parsed.block);
 
-	pthread_mutex_lock(&pipeline->lock);
+	pthread_mutex_lock(&ahead->lock);
 	slot->is_parsed = true;
-	pthread_cond_broadcast(&pipeline->changed);
+	pthread_cond_broadcast(&ahead->changed);
 }
 
 static void *work_ahead(void *argument)
 {
-	struct pipeline *pipeline = argument;
-	bool reads_first = !blocks_are_independent(pipeline->blocks);
-	pthread_mutex_lock(&pipeline->lock);
-	while (!pipeline->is_stopping) {
-		bool can_parse = pipeline->parsing < pipeline->claimed;
-		if (free_slots(pipeline) && (reads_first || !can_parse))
-			claim(pipeline);
+	struct read_ahead *ahead = argument;
+	bool reads_first = !blocks_are_independent(ahead->blocks);
+	pthread_mutex_lock(&ahead->lock);
+	while (!ahead->is_stopping) {
+		bool can_parse = ahead->parsing < ahead->claimed;
+		if (free_slots(ahead) && (reads_first || !can_parse))
+			claim(ahead);
 		else if (can_parse)
-			parse(pipeline, &pipeline->second);
+			parse(ahead, &ahead->second);
 		else
-			pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+			pthread_cond_wait(&ahead->changed, &ahead->lock);
 	}
-	pthread_mutex_unlock(&pipeline->lock);
+	pthread_mutex_unlock(&ahead->lock);
 	return NULL;
 }
 
 /* If no thread can be had, the caller's does everything. */
-static bool start_thread(struct pipeline *pipeline)
+static bool start_thread(struct read_ahead *ahead)
 {
 	pthread_attr_t attributes;
 	if (pthread_attr_init(&attributes) != 0)
 		return false;
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	bool started = pthread_create(&pipeline->thread, &attributes, work_ahead, pipeline) == 0;
+	bool started = pthread_create(&ahead->thread, &attributes, work_ahead, ahead) == 0;
 	pthread_attr_destroy(&attributes);
 	return started;
 }
 
-struct pipeline *pipeline_create(struct blocks *blocks, struct block *first, const struct layout *layout,
-                                 bool wants_calls, bool uses_second_thread)
+struct read_ahead *read_ahead_create(struct blocks *blocks, struct block *first, const struct layout *layout,
+                                     bool wants_calls, bool uses_second_thread)
 {
-	struct pipeline *pipeline = xcalloc(1, sizeof(*pipeline));
-	pipeline->blocks = blocks;
-	line_parser_init(&pipeline->own.parser, layout, wants_calls);
-	line_parser_init(&pipeline->second.parser, layout, wants_calls);
-	pthread_mutex_init(&pipeline->lock, NULL);
-	pthread_cond_init(&pipeline->changed, NULL);
-	pipeline->slots[0].parsed.block = *first;
-	pipeline->claimed = 1;
-	pipeline->is_exhausted = first->is_last;
+	struct read_ahead *ahead = xcalloc(1, sizeof(*ahead));
+	ahead->blocks = blocks;
+	line_parser_init(&ahead->own.parser, layout, wants_calls);
+	line_parser_init(&ahead->second.parser, layout, wants_calls);
+	pthread_mutex_init(&ahead->lock, NULL);
+	pthread_cond_init(&ahead->changed, NULL);
+	ahead->slots[0].parsed.block = *first;
+	ahead->claimed = 1;
+	ahead->is_exhausted = first->is_last;
 	*first = (struct block){0};
-	pipeline->has_thread = uses_second_thread && !pipeline->is_exhausted && start_thread(pipeline);
-	return pipeline;
+	ahead->has_thread = uses_second_thread && !ahead->is_exhausted && start_thread(ahead);
+	return ahead;
 }
 
-static void worker_deinit(struct worker *worker)
+static void worker_deinit(struct block_reader *worker)
 {
 	line_parser_deinit(&worker->parser);
 	buffer_deinit(&worker->storage);
 }
 
-void pipeline_destroy(struct pipeline *pipeline)
+void read_ahead_destroy(struct read_ahead *ahead)
 {
-	if (pipeline->has_thread) {
-		source_cancel(pipeline->blocks->source);
-		pthread_mutex_lock(&pipeline->lock);
-		pipeline->is_stopping = true;
-		pthread_cond_broadcast(&pipeline->changed);
-		pthread_mutex_unlock(&pipeline->lock);
-		pthread_join(pipeline->thread, NULL);
+	if (ahead->has_thread) {
+		source_cancel(ahead->blocks->source);
+		pthread_mutex_lock(&ahead->lock);
+		ahead->is_stopping = true;
+		pthread_cond_broadcast(&ahead->changed);
+		pthread_mutex_unlock(&ahead->lock);
+		pthread_join(ahead->thread, NULL);
 	}
 	for (size_t i = 0; i < SLOT_COUNT; i++) {
-		block_deinit(&pipeline->slots[i].parsed.block);
-		batch_deinit(&pipeline->slots[i].parsed.batch);
-		error_destroy(pipeline->slots[i].error);
+		block_deinit(&ahead->slots[i].parsed.block);
+		batch_deinit(&ahead->slots[i].parsed.batch);
+		error_destroy(ahead->slots[i].error);
 	}
-	worker_deinit(&pipeline->own);
-	worker_deinit(&pipeline->second);
-	pthread_cond_destroy(&pipeline->changed);
-	pthread_mutex_destroy(&pipeline->lock);
-	free(pipeline);
+	worker_deinit(&ahead->own);
+	worker_deinit(&ahead->second);
+	pthread_cond_destroy(&ahead->changed);
+	pthread_mutex_destroy(&ahead->lock);
+	free(ahead);
 }
 
-struct error *pipeline_next(struct pipeline *pipeline, struct parsed_block **next)
+struct error *read_ahead_next(struct read_ahead *ahead, struct parsed_block **next)
 {
-	bool may_claim = !pipeline->has_thread || blocks_are_independent(pipeline->blocks);
-	pthread_mutex_lock(&pipeline->lock);
-	pipeline->released = pipeline->handed_out;
-	pthread_cond_broadcast(&pipeline->changed);
+	bool may_claim = !ahead->has_thread || blocks_are_independent(ahead->blocks);
+	pthread_mutex_lock(&ahead->lock);
+	ahead->released = ahead->handed_out;
+	pthread_cond_broadcast(&ahead->changed);
 
-	struct slot *slot = slot_of(pipeline, pipeline->handed_out);
+	struct block_slot *slot = slot_of(ahead, ahead->handed_out);
 	while (!slot->is_parsed) {
-		if (pipeline->parsing < pipeline->claimed)
-			parse(pipeline, &pipeline->own);
-		else if (may_claim && free_slots(pipeline))
-			claim(pipeline);
+		if (ahead->parsing < ahead->claimed)
+			parse(ahead, &ahead->own);
+		else if (may_claim && free_slots(ahead))
+			claim(ahead);
 		else
-			pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+			pthread_cond_wait(&ahead->changed, &ahead->lock);
 	}
 	slot->is_parsed = false;
-	pipeline->handed_out++;
-	pthread_mutex_unlock(&pipeline->lock);
+	ahead->handed_out++;
+	pthread_mutex_unlock(&ahead->lock);
 
 	*next = &slot->parsed;
 	struct error *error = slot->error;

@@ -8,7 +8,7 @@
 #pragma once
 #include "lines.h"
 
-struct pipeline;
+struct read_ahead;
 
 struct parsed_block {
 	struct block block;
@@ -17,11 +17,11 @@ struct parsed_block {
 
 /**
  * `first` is a block that was already read from `blocks`; it is taken over.
- * The other two must outlive the pipeline.
+ * The other two must outlive the ahead.
  */
-struct pipeline *pipeline_create(struct blocks *blocks, struct block *first, const struct layout *layout,
-                                 bool wants_calls, bool uses_second_thread);
+struct read_ahead *read_ahead_create(struct blocks *blocks, struct block *first, const struct layout *layout,
+                                     bool wants_calls, bool uses_second_thread);
 /** Stops the second thread, wherever it is. */
-void pipeline_destroy(struct pipeline *pipeline);
+void read_ahead_destroy(struct read_ahead *ahead);
 /** The next block, which holds until the next call. Not to be called after the last block or a failure. */
-MUST_CHECK struct error *pipeline_next(struct pipeline *pipeline, struct parsed_block **next);
+MUST_CHECK struct error *read_ahead_next(struct read_ahead *ahead, struct parsed_block **next);

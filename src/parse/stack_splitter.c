@@ -13,8 +13,8 @@
 #define LONGEST_STACK ((size_t)4 << 20)
 #define COLUMNS_LENGTH 160
 
-struct passages {
-	struct passage_sink sink;
+struct stack_splitter {
+	struct stack_splitter_sink sink;
 	struct stack_table *stacks;
 	struct map object_notes; /* path -> the latest note on it, which every new table needs */
 	struct map texts;
@@ -26,87 +26,87 @@ struct passages {
 	struct buffer last_columns; /* how the last line that may have a stack starts */
 };
 
-struct passages *passages_create(struct passage_sink sink)
+struct stack_splitter *stack_splitter_create(struct stack_splitter_sink sink)
 {
-	struct passages *passages = xmalloc(sizeof(*passages));
-	*passages = (struct passages){sink, stack_table_create()};
-	return passages;
+	struct stack_splitter *splitter = xmalloc(sizeof(*splitter));
+	*splitter = (struct stack_splitter){sink, stack_table_create()};
+	return splitter;
 }
 
-void passages_destroy(struct passages *passages)
+void stack_splitter_destroy(struct stack_splitter *splitter)
 {
-	stack_table_destroy(passages->stacks);
-	map_deinit(&passages->object_notes);
-	map_deinit(&passages->texts);
-	layout_deinit(&passages->layout);
-	regex_destroy(passages->wrapper);
-	buffer_deinit(&passages->unread);
-	buffer_deinit(&passages->frames);
-	buffer_deinit(&passages->first_text);
-	buffer_deinit(&passages->last_columns);
-	free(passages);
+	stack_table_destroy(splitter->stacks);
+	map_deinit(&splitter->object_notes);
+	map_deinit(&splitter->texts);
+	layout_deinit(&splitter->layout);
+	regex_destroy(splitter->wrapper);
+	buffer_deinit(&splitter->unread);
+	buffer_deinit(&splitter->frames);
+	buffer_deinit(&splitter->first_text);
+	buffer_deinit(&splitter->last_columns);
+	free(splitter);
 }
 
-bool passages_are_a_log(const struct passages *passages)
+bool stack_splitter_saw_log(const struct stack_splitter *splitter)
 {
-	return passages->is_a_log;
+	return splitter->is_a_log;
 }
 
-struct error *passages_check(const struct passages *passages, const char *name)
+struct error *stack_splitter_require_log(const struct stack_splitter *splitter, const char *name)
 {
-	return passages->is_a_log ? NULL : reader_reject(name, buffer_slice(&passages->first_text));
+	return splitter->is_a_log ? NULL : reader_reject(name, buffer_slice(&splitter->first_text));
 }
 
-void passages_name_stacks(struct passages *passages)
+void stack_splitter_name_stacks(struct stack_splitter *splitter)
 {
-	stack_table_finish(passages->stacks);
+	stack_table_finish(splitter->stacks);
 }
 
-void passages_forget_stacks(struct passages *passages)
+void stack_splitter_forget_stacks(struct stack_splitter *splitter)
 {
-	stack_table_destroy(passages->stacks);
-	passages->stacks = stack_table_create();
-	for (const struct slice *note = map_first(&passages->object_notes); note; note = map_next(note))
-		stack_table_note_object(passages->stacks, *note);
+	stack_table_destroy(splitter->stacks);
+	splitter->stacks = stack_table_create();
+	for (const struct slice *note = map_first(&splitter->object_notes); note; note = map_next(note))
+		stack_table_note_object(splitter->stacks, *note);
 }
 
-static void end_stack(struct passages *passages)
+static void end_stack(struct stack_splitter *splitter)
 {
-	if (!passages->frames.length)
+	if (!splitter->frames.length)
 		return;
 	struct columns columns;
-	bool has_columns = columns_parse(&passages->layout, buffer_slice(&passages->last_columns), &columns);
-	passages->sink.on_stack(passages->sink.context,
-	                        stack_table_intern(passages->stacks, buffer_slice(&passages->frames)),
+	bool has_columns = columns_parse(&splitter->layout, buffer_slice(&splitter->last_columns), &columns);
+	splitter->sink.on_stack(splitter->sink.context,
+	                        stack_table_intern(splitter->stacks, buffer_slice(&splitter->frames)),
 	                        has_columns ? columns.tid : 0,
-	                        has_columns && passages->layout.clock == CLOCK_EPOCH ? columns.stamp : UNKNOWN);
-	passages->frames.length = 0;
+	                        has_columns && splitter->layout.clock == CLOCK_EPOCH ? columns.stamp : UNKNOWN);
+	splitter->frames.length = 0;
 }
 
-static void add_frame(struct passages *passages, struct slice text)
+static void add_frame(struct stack_splitter *splitter, struct slice text)
 {
-	if (passages->frames.length > LONGEST_STACK)
-		end_stack(passages);
-	buffer_add(&passages->frames, slice_trim(text));
-	buffer_add_char(&passages->frames, '\n');
+	if (splitter->frames.length > LONGEST_STACK)
+		end_stack(splitter);
+	buffer_add(&splitter->frames, slice_trim(text));
+	buffer_add_char(&splitter->frames, '\n');
 }
 
-static void add_text(struct passages *passages, struct slice text)
+static void add_text(struct stack_splitter *splitter, struct slice text)
 {
-	end_stack(passages);
-	passages->sink.on_text(passages->sink.context, text);
+	end_stack(splitter);
+	splitter->sink.on_text(splitter->sink.context, text);
 }
 
-static void take_note(struct passages *passages, struct cursor cur)
+static void take_note(struct stack_splitter *splitter, struct cursor cur)
 {
 	struct slice id, path;
 	if (cursor_skip(&cur, "name ")) {
-		stack_table_note_name(passages->stacks, slice_trim(cursor_rest(&cur)));
+		stack_table_note_name(splitter->stacks, slice_trim(cursor_rest(&cur)));
 	} else if (cursor_skip(&cur, "object ")) {
 		struct slice note = path = slice_trim(cursor_rest(&cur));
-		if (stack_table_note_object(passages->stacks, note) && slice_split(&path, ' ', &id))
-			*(struct slice *)map_obtain(&passages->object_notes, path, sizeof(note)) =
-			    map_intern(&passages->texts, note);
+		if (stack_table_note_object(splitter->stacks, note) && slice_split(&path, ' ', &id))
+			*(struct slice *)map_obtain(&splitter->object_notes, path, sizeof(note)) =
+			    map_intern(&splitter->texts, note);
 	}
 }
 
@@ -124,58 +124,58 @@ static const char *find_glued_frame(struct slice line)
 }
 
 /* `line` ends in its newline. */
-static void visit_line(struct passages *passages, struct slice line)
+static void visit_line(struct stack_splitter *splitter, struct slice line)
 {
 	struct cursor cur = cursor_from_slice(line);
 	cursor_skip_blanks(&cur);
-	if (cursor_skip(&cur, "> ") && (passages->frames.length || slice_find(line, " [0x"))) {
-		add_frame(passages, cursor_rest(&cur));
+	if (cursor_skip(&cur, "> ") && (splitter->frames.length || slice_find(line, " [0x"))) {
+		add_frame(splitter, cursor_rest(&cur));
 		return;
 	}
 	const char *glued = find_glued_frame(line);
-	add_text(passages, glued ? slice_between(line.data, glued) : line);
+	add_text(splitter, glued ? slice_between(line.data, glued) : line);
 	if (glued) {
-		add_frame(passages, slice_between(glued + strlen(" > "), slice_end(line)));
+		add_frame(splitter, slice_between(glued + strlen(" > "), slice_end(line)));
 	} else if (cursor_skip(&cur, "* exectime ")) {
-		take_note(passages, cur);
+		take_note(splitter, cur);
 	} else if (cursor_peek(&cur) != '|') {
-		passages->last_columns.length = 0;
-		buffer_add(&passages->last_columns, slice_take(line, COLUMNS_LENGTH));
+		splitter->last_columns.length = 0;
+		buffer_add(&splitter->last_columns, slice_take(line, COLUMNS_LENGTH));
 	}
 }
 
-static void look_for_layout(struct passages *passages, struct slice text, bool is_last)
+static void look_for_layout(struct stack_splitter *splitter, struct slice text, bool is_last)
 {
-	if (!passages->first_text.length)
-		buffer_add(&passages->first_text, slice_take(text, READ_SIZE));
-	passages->is_a_log =
-	    layout_detect(is_last ? buffer_slice(&passages->first_text) : text, is_last, &passages->layout);
-	if (passages->layout.wrapper)
-		passages->wrapper = regex_create_builtin(passages->layout.wrapper);
+	if (!splitter->first_text.length)
+		buffer_add(&splitter->first_text, slice_take(text, READ_SIZE));
+	splitter->is_a_log =
+	    layout_detect(is_last ? buffer_slice(&splitter->first_text) : text, is_last, &splitter->layout);
+	if (splitter->layout.wrapper)
+		splitter->wrapper = regex_create_builtin(splitter->layout.wrapper);
 }
 
-static void visit_text(struct passages *passages, char *text, size_t length)
+static void visit_text(struct stack_splitter *splitter, char *text, size_t length)
 {
-	if (passages->layout.decorated)
+	if (splitter->layout.decorated)
 		length = wrappers_strip_decoration(text, length);
-	if (passages->wrapper)
-		length = wrappers_strip_prefix(passages->wrapper, text, length);
+	if (splitter->wrapper)
+		length = wrappers_strip_prefix(splitter->wrapper, text, length);
 	for (struct cursor cur = {text, text + length}; !cursor_at_end(&cur);) {
 		const char *start = cur.at;
 		bool is_ended = cursor_skip_past(&cur, '\n');
 		if (!is_ended)
 			cur.at = cur.end;
-		if (is_ended && !passages->is_mid_line)
-			visit_line(passages, slice_between(start, cur.at));
+		if (is_ended && !splitter->is_mid_line)
+			visit_line(splitter, slice_between(start, cur.at));
 		else
-			add_text(passages, slice_between(start, cur.at));
-		passages->is_mid_line = !is_ended;
+			add_text(splitter, slice_between(start, cur.at));
+		splitter->is_mid_line = !is_ended;
 	}
 }
 
-struct error *passages_read(struct passages *passages, struct source *source, size_t *count)
+struct error *stack_splitter_read(struct stack_splitter *splitter, struct source *source, size_t *count)
 {
-	struct buffer *unread = &passages->unread;
+	struct buffer *unread = &splitter->unread;
 	TRY(source_read(source, buffer_reserve(unread, READ_SIZE), READ_SIZE, count));
 	const char *newline = memrchr(unread->data + unread->length, '\n', *count);
 	unread->length += *count;
@@ -183,14 +183,14 @@ struct error *passages_read(struct passages *passages, struct source *source, si
 	if (!*count || (!newline && unread->length > LONGEST_LINE))
 		ready = unread->length;
 
-	if (!passages->is_a_log && (ready || !*count))
-		look_for_layout(passages, (struct slice){unread->data, ready}, !*count);
-	visit_text(passages, unread->data, ready);
+	if (!splitter->is_a_log && (ready || !*count))
+		look_for_layout(splitter, (struct slice){unread->data, ready}, !*count);
+	visit_text(splitter, unread->data, ready);
 	unread->length -= ready;
 	memmove(unread->data, unread->data + ready, unread->length);
 	if (!*count) {
-		end_stack(passages);
-		passages->is_mid_line = false;
+		end_stack(splitter);
+		splitter->is_mid_line = false;
 	}
 	return NULL;
 }

@@ -8,9 +8,9 @@
 #include "base/idmap.h"
 #include "parsed_line.h"
 
-struct speakers {
+struct stderr_pids {
 	/* Oldest first. The silent are kept apart, since pids from inside a namespace pile up there. */
-	TAILQ_HEAD(speaker_list, speaker) spoken, silent;
+	TAILQ_HEAD(stderr_task_list, stderr_task) spoken, silent;
 	struct idmap by_tid;
 	int32_t lowest_tid;
 	bool saw_attach_message, saw_fork;
@@ -18,22 +18,22 @@ struct speakers {
 };
 
 /** A record and those that follow it in its batch. */
-struct records_ahead {
-	const struct record *start, *end;
+struct lines_ahead {
+	const struct parsed_line *start, *end;
 };
 
-void speakers_init(struct speakers *speakers);
-void speakers_deinit(struct speakers *speakers);
+void stderr_pids_init(struct stderr_pids *speakers);
+void stderr_pids_deinit(struct stderr_pids *speakers);
 
 /**
  * The task of a record with columns. Sets `*names_first_task` if this record shows that the task known so far
  * as TID_UNNAMED has that id.
  */
-int32_t speakers_identify(struct speakers *speakers, const struct record *record, struct records_ahead ahead,
-                          bool *names_first_task);
+int32_t stderr_pids_identify(struct stderr_pids *speakers, const struct parsed_line *record,
+                             struct lines_ahead ahead, bool *names_first_task);
 /** The live task whose id is the last digits of `number`, the more the better; else `number`. */
-int32_t speakers_unglue(const struct speakers *speakers, int32_t number);
+int32_t stderr_pids_unglue(const struct stderr_pids *speakers, int32_t number);
 /** The task that a bare line would belong to, without learning anything from it. */
-int32_t speakers_peek(const struct speakers *speakers);
-/** Learns who came and went from a whole record, whose `tid` is what speakers_identify() gave. */
-void speakers_note(struct speakers *speakers, const struct record *record);
+int32_t stderr_pids_peek(const struct stderr_pids *speakers);
+/** Learns who came and went from a whole record, whose `tid` is what stderr_pids_identify() gave. */
+void stderr_pids_note(struct stderr_pids *speakers, const struct parsed_line *record);

@@ -166,7 +166,7 @@ static struct error *refill(struct merge *merge, struct task_file *file)
 	return NULL;
 }
 
-static const struct record *next_record(const struct task_file *file)
+static const struct parsed_line *next_record(const struct task_file *file)
 {
 	return file->next_record < file->batch.records.count ? &file->batch.records.items[file->next_record] : NULL;
 }
@@ -202,7 +202,7 @@ static struct error *activate(struct merge *merge, struct task_file *file)
 /* Delivers one line, with the frames and other lines that belong to it. */
 static struct error *deliver(struct merge *merge, struct task_file *file, struct assembler *assembler)
 {
-	const struct record *record = next_record(file);
+	const struct parsed_line *record = next_record(file);
 	struct task_file *child = idmap_get(&merge->by_tid, record_forked_task(record));
 	if (child && child->first_ns > record->stamp)
 		child = NULL;
@@ -220,9 +220,9 @@ static struct error *deliver(struct merge *merge, struct task_file *file, struct
  * With no fork line to go by,
  * a file whose first line ties with a report of that task's death comes before it.
  */
-static struct task_file *overdue_file(struct merge *merge, const struct record *due)
+static struct task_file *overdue_file(struct merge *merge, const struct parsed_line *due)
 {
-	int32_t tid = due->kind == RECORD_SUPERSEDED ? due->other_tid : record_reported_dead(due);
+	int32_t tid = due->kind == LINE_SUPERSEDED ? due->other_tid : record_reported_dead(due);
 	struct task_file *file = idmap_get(&merge->by_tid, tid);
 	return file && !file->turn && file->first_ns <= due->stamp ? file : NULL;
 }

@@ -92,15 +92,15 @@ struct candidate {
 	unsigned depth;
 };
 
-struct trial {
+struct wrapper_trial {
 	size_t stripped, readable;
 };
 
-static struct trial try_pattern(const char *pattern, const struct slice *lines, size_t count,
-                                struct regex *strace_line)
+static struct wrapper_trial try_pattern(const char *pattern, const struct slice *lines, size_t count,
+                                        struct regex *strace_line)
 {
 	struct regex *prefix = regex_create_builtin(pattern);
-	struct trial trial = {0};
+	struct wrapper_trial trial = {0};
 	for (size_t i = 0; i < count; i++) {
 		struct slice line = without_prefix(prefix, lines[i]);
 		trial.stripped += line.length < lines[i].length;
@@ -126,7 +126,7 @@ char *wrappers_detect(const struct slice *lines, size_t count, struct regex *str
 		struct candidate shorter = candidates.items[next];
 		for (size_t i = 0; shorter.depth < DEPTH_LIMIT && i < COUNT_OF(known_prefixes); i++) {
 			char *pattern = xasprintf("%s(?:\\xef\\xbb\\xbf)?[ \\t]*%s", shorter.pattern, known_prefixes[i]);
-			struct trial trial = try_pattern(pattern, lines, count, strace_line);
+			struct wrapper_trial trial = try_pattern(pattern, lines, count, strace_line);
 			if (trial.stripped * 2 < count) {
 				free(pattern);
 				continue;

@@ -103,7 +103,7 @@ static bool is_thread_of(pid_t pid, pid_t tid)
 static void add_child(struct journal *journal, struct stamp stamp, pid_t child, enum fork_kind kind)
 {
 	struct traced_process *parent = find(journal, stamp.tid);
-	lines_add_fork(&journal->lines, stamp, kind, child);
+	log_lines_add_fork(&journal->lines, stamp, kind, child);
 	if (kind == FORK_THREAD) {
 		VECTOR_PUSH(&parent->threads, child);
 		idmap_put(&journal->processes, child, parent);
@@ -154,14 +154,14 @@ void journal_note_exec(struct journal *journal, struct stamp leader, pid_t calle
 	int64_t cpu_ns = proc_cpu_ns(process->pid);
 	/* The kernel has already forgotten the peak memory of the program that was replaced. */
 	if (process->has_exec)
-		lines_add_usage(&journal->lines, process->pid, cpu_since_exec(process, cpu_ns), UNKNOWN);
+		log_lines_add_usage(&journal->lines, process->pid, cpu_since_exec(process, cpu_ns), UNKNOWN);
 
 	memory_reset(&journal->memory, process->pid);
 	invocation_read(&journal->invocation, &journal->memory);
-	lines_add_exec(&journal->lines, leader, find(journal, caller) == process ? caller : leader.tid,
-	               &journal->invocation);
+	log_lines_add_exec(&journal->lines, leader, find(journal, caller) == process ? caller : leader.tid,
+	                   &journal->invocation);
 	if (!journal->has_begun)
-		lines_add_format(&journal->lines);
+		log_lines_add_format(&journal->lines);
 	journal->has_begun = true;
 
 	end_program(journal, process);
@@ -226,16 +226,17 @@ void journal_note_death(struct journal *journal, struct stamp task, int wait_sta
 {
 	struct traced_process *process = find(journal, task.tid);
 	if (task.tid != process->pid) {
-		lines_add_death(&journal->lines, task, wait_status);
+		log_lines_add_death(&journal->lines, task, wait_status);
 		remove_thread(journal, process, task.tid);
 		return;
 	}
 	if (journal->has_begun) {
-		lines_add_usage(&journal->lines, process->pid, cpu_since_exec(process, process->cpu_at_exit_ns),
-		                process->max_rss_bytes);
-		lines_add_death(&journal->lines, task, wait_status);
+		log_lines_add_usage(&journal->lines, process->pid, cpu_since_exec(process, process->cpu_at_exit_ns),
+		                    process->max_rss_bytes);
+		log_lines_add_death(&journal->lines, task, wait_status);
 	}
 	if (process->waiter && find(journal, process->waiter))
-		lines_add_wait(&journal->lines, (struct stamp){process->waiter, task.epoch_ns}, task.tid, wait_status);
+		log_lines_add_wait(&journal->lines, (struct stamp){process->waiter, task.epoch_ns}, task.tid,
+		                   wait_status);
 	remove_process(journal, process);
 }

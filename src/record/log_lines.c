@@ -79,7 +79,8 @@ static const char *add_exec_call(struct buffer *out, const struct invocation *in
 	return by_descriptor ? "execveat" : "execve";
 }
 
-void lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller, const struct invocation *invocation)
+void log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
+                        const struct invocation *invocation)
 {
 	add_stamp(out, (struct stamp){caller, stamp.epoch_ns});
 	const char *name = add_exec_call(out, invocation);
@@ -93,7 +94,7 @@ void lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller, const 
 	buffer_add_string(out, ") = 0\n");
 }
 
-void lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child)
+void log_lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child)
 {
 	static const char *const calls[] = {
 	    [FORK_PROCESS] = "clone(child_stack=NULL, flags=SIGCHLD)",
@@ -112,7 +113,7 @@ static void add_signal(struct buffer *out, int number)
 		buffer_addf(out, "%d", number);
 }
 
-void lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number)
+void log_lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number)
 {
 	add_stamp(out, stamp);
 	buffer_add_string(out, "--- stopped by ");
@@ -120,7 +121,7 @@ void lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number)
 	buffer_add_string(out, " ---\n");
 }
 
-void lines_add_death(struct buffer *out, struct stamp stamp, int wait_status)
+void log_lines_add_death(struct buffer *out, struct stamp stamp, int wait_status)
 {
 	add_stamp(out, stamp);
 	if (WIFEXITED(wait_status)) {
@@ -132,7 +133,7 @@ void lines_add_death(struct buffer *out, struct stamp stamp, int wait_status)
 	buffer_add_string(out, WCOREDUMP(wait_status) ? " (core dumped) +++\n" : " +++\n");
 }
 
-void lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status)
+void log_lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status)
 {
 	add_stamp(out, stamp);
 	if (WIFEXITED(wait_status)) {
@@ -145,12 +146,12 @@ void lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wai
 	buffer_addf(out, "}], 0, NULL) = %d\n", (int)child);
 }
 
-void lines_add_format(struct buffer *out)
+void log_lines_add_format(struct buffer *out)
 {
 	buffer_add_string(out, EXTRA "format 1\n");
 }
 
-void lines_add_usage(struct buffer *out, pid_t pid, int64_t cpu_ns, int64_t max_rss_bytes)
+void log_lines_add_usage(struct buffer *out, pid_t pid, int64_t cpu_ns, int64_t max_rss_bytes)
 {
 	if (cpu_ns == UNKNOWN && max_rss_bytes == UNKNOWN)
 		return;
@@ -162,28 +163,28 @@ void lines_add_usage(struct buffer *out, pid_t pid, int64_t cpu_ns, int64_t max_
 	buffer_add_char(out, '\n');
 }
 
-void lines_add_object(struct buffer *out, struct slice build_id, struct slice path)
+void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path)
 {
 	buffer_addf(out, EXTRA "object %.*s %.*s\n", SLICE_ARGS(build_id), SLICE_ARGS(path));
 }
 
-void lines_add_frame(struct buffer *out, struct slice object, uint64_t offset)
+void log_lines_add_frame(struct buffer *out, struct slice object, uint64_t offset)
 {
 	buffer_addf(out, " > %.*s() [0x%" PRIx64 "]\n", SLICE_ARGS(object), offset);
 }
 
-void lines_add_generated_frame(struct buffer *out, uint32_t jit_number, uint64_t address)
+void log_lines_add_generated_frame(struct buffer *out, uint32_t jit_number, uint64_t address)
 {
 	buffer_addf(out, " > " GENERATED_FRAME "\n", jit_number, address);
 }
 
-void lines_add_frames_cut(struct buffer *out)
+void log_lines_add_frames_cut(struct buffer *out)
 {
 	buffer_add_string(out, " > too many stack frames\n");
 }
 
-void lines_add_generated_name(struct buffer *out, uint32_t jit_number, uint64_t address,
-                              const struct source_location *location)
+void log_lines_add_generated_name(struct buffer *out, uint32_t jit_number, uint64_t address,
+                                  const struct source_location *location)
 {
 	buffer_addf(out, EXTRA "name " GENERATED_FRAME " => ", jit_number, address);
 	location_add(out, location);

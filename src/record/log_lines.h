@@ -20,19 +20,20 @@ enum fork_kind {
 };
 
 /** `caller` is the thread that made the call. */
-void lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller, const struct invocation *invocation);
-void lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child);
-void lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number);
-void lines_add_death(struct buffer *out, struct stamp stamp, int wait_status);
-void lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status);
+void log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
+                        const struct invocation *invocation);
+void log_lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child);
+void log_lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number);
+void log_lines_add_death(struct buffer *out, struct stamp stamp, int wait_status);
+void log_lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status);
 
-void lines_add_format(struct buffer *out);
+void log_lines_add_format(struct buffer *out);
 /** Either amount may be UNKNOWN. */
-void lines_add_usage(struct buffer *out, pid_t pid, int64_t cpu_ns, int64_t max_rss_bytes);
-void lines_add_object(struct buffer *out, struct slice build_id, struct slice path);
+void log_lines_add_usage(struct buffer *out, pid_t pid, int64_t cpu_ns, int64_t max_rss_bytes);
+void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path);
 
-void lines_add_frame(struct buffer *out, struct slice object, uint64_t offset);
-void lines_add_generated_frame(struct buffer *out, uint32_t jit_number, uint64_t address);
-void lines_add_frames_cut(struct buffer *out);
-void lines_add_generated_name(struct buffer *out, uint32_t jit_number, uint64_t address,
-                              const struct source_location *location);
+void log_lines_add_frame(struct buffer *out, struct slice object, uint64_t offset);
+void log_lines_add_generated_frame(struct buffer *out, uint32_t jit_number, uint64_t address);
+void log_lines_add_frames_cut(struct buffer *out);
+void log_lines_add_generated_name(struct buffer *out, uint32_t jit_number, uint64_t address,
+                                  const struct source_location *location);

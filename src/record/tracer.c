@@ -93,7 +93,7 @@ static void handle_event_stop(struct tracer *tracer, struct stop stop)
 		return;
 	}
 	if (tracer->journal.has_begun)
-		lines_add_stop(&tracer->journal.lines, stop.stamp, signal_number);
+		log_lines_add_stop(&tracer->journal.lines, stop.stamp, signal_number);
 	if (is_command && !tracer->command_is_stopped) {
 		tracer->command_is_stopped = true;
 		relay_command_stopped(tracer->job->supervisor, signal_number);

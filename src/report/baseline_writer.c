@@ -15,7 +15,7 @@ static int compare_keys(const void *a, const void *b)
 
 static int compare_busiest_first(const void *a, const void *b)
 {
-	const struct place *const *one = a, *const *other = b;
+	const struct step_place *const *one = a, *const *other = b;
 	return (*one)->count != (*other)->count ? COMPARE((*other)->count, (*one)->count) : compare_keys(a, b);
 }
 
@@ -46,7 +46,7 @@ static json_t *places_json(const struct step *step)
 	struct entries places = sorted_entries(&step->places, compare_busiest_first);
 	json_t *object = json_object();
 	for (size_t i = 0; i < MIN(places.count, MOST_PLACES); i++) {
-		const struct place *place = places.items[i];
+		const struct step_place *place = places.items[i];
 		json_set(object, map_key(place).data, json_integer(place->count));
 	}
 	VECTOR_FREE(&places);
@@ -74,7 +74,7 @@ static json_t *step_json(const struct step *step)
 	return object;
 }
 
-void baseline_write(const struct side *side, FILE *out)
+void baseline_write(const struct run_set *side, FILE *out)
 {
 	fprintf(out, "{\"kind\": \"" BASELINE_KIND "\", \"format_version\": %d, \"runs\": [", BASELINE_VERSION);
 	struct json_stream stream = {out};

@@ -87,7 +87,7 @@ void blame_report_write_text(const struct blame_report *report, const struct ter
 	}
 	if (findings->count)
 		fputs("\nFindings:\n", terminal->file);
-	for (const struct finding *finding = findings->items; finding < findings->items + findings->count;
+	for (const struct blame_finding *finding = findings->items; finding < findings->items + findings->count;
 	     finding++) {
 		finding_text_add_sentence(&wording, finding);
 		write_priced(terminal, 0, STYLE_STRONG, finding->ns, &text);
@@ -117,7 +117,7 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 		buffer_add_char(&text, '\n');
 	}
 	buffer_add_string(&text, findings->count ? "\nFindings:\n\n" : "");
-	for (const struct finding *finding = findings->items; finding < findings->items + findings->count;
+	for (const struct blame_finding *finding = findings->items; finding < findings->items + findings->count;
 	     finding++) {
 		buffer_addf(&text, "- **%s** ", duration_format(finding->ns).text);
 		finding_text_add_sentence(&wording, finding);
@@ -135,7 +135,7 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 	fputs(buffer_string(&text), out);
 }
 
-static json_t *finding_to_json(const struct forest *forest, const struct finding *finding)
+static json_t *finding_to_json(const struct forest *forest, const struct blame_finding *finding)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	buffer_addf(&text, "%s ", duration_format(finding->ns).text);

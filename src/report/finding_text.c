@@ -22,7 +22,7 @@ static void add_count(struct buffer *out, uint64_t count, const char *one, const
 	buffer_addf(out, "%" PRIu64 " %s", count, count == 1 ? one : many);
 }
 
-void finding_text_add_sentence(const struct wording *wording, const struct finding *finding)
+void finding_text_add_sentence(const struct wording *wording, const struct blame_finding *finding)
 {
 	struct buffer *out = wording->out;
 	switch (finding->kind) {
@@ -85,7 +85,8 @@ static void add_chain(const struct wording *wording, uint32_t exec)
 	buffer_addf(wording->out, ", which then ran for %s", duration_format(execs[exec].exec->duration_ns).text);
 }
 
-void finding_text_add_example(const struct wording *wording, const struct finding *finding, size_t example)
+void finding_text_add_example(const struct wording *wording, const struct blame_finding *finding,
+                              size_t example)
 {
 	const struct finding_example *shown = &finding->examples[example];
 	const struct forest_exec *node = &wording->forest->execs.items[shown->exec];

@@ -13,7 +13,8 @@ struct wording {
 /** The name that JSON gives to a kind. */
 const char *finding_text_kind(enum finding_kind kind);
 /* These append. A sentence reads on from the finding's time, and an example from its own. */
-void finding_text_add_sentence(const struct wording *wording, const struct finding *finding);
-void finding_text_add_example(const struct wording *wording, const struct finding *finding, size_t example);
+void finding_text_add_sentence(const struct wording *wording, const struct blame_finding *finding);
+void finding_text_add_example(const struct wording *wording, const struct blame_finding *finding,
+                              size_t example);
 /** "cmake > gmake x3 > cc > cc1 parser.c" */
 void finding_text_add_ancestry(const struct wording *wording, uint32_t exec);

@@ -51,11 +51,12 @@ struct chain {
 	bool is_cut;
 };
 
-static void collect_chain(const struct launches *launches, const struct exec *exec, struct chain *chain)
+static void collect_chain(const struct resolved_launches *launches, const struct exec *exec,
+                          struct chain *chain)
 {
 	chain->count = 0;
 	for (size_t depth = 0; exec && depth < LAUNCH_CHAIN_LIMIT; depth++) {
-		const struct launch_link *link = launches_find(launches, exec);
+		const struct launch_link *link = resolved_launches_find(launches, exec);
 		if (link->replaced.stack)
 			chain->steps[chain->count++] = &link->replaced;
 		exec = link->started.launch.parent;
@@ -165,8 +166,8 @@ static void write_step(const struct resolved_launch *step, enum stack_detail det
 	VECTOR_FREE(&calls);
 }
 
-void launch_chain_write_text(const struct launches *launches, const struct exec *exec, enum stack_detail detail,
-                             const struct terminal *terminal, size_t indent)
+void launch_chain_write_text(const struct resolved_launches *launches, const struct exec *exec,
+                             enum stack_detail detail, const struct terminal *terminal, size_t indent)
 {
 	struct chain chain;
 	collect_chain(launches, exec, &chain);
@@ -182,7 +183,7 @@ void launch_chain_write_text(const struct launches *launches, const struct exec 
 		terminal_printf(terminal, STYLE_FAINT, "%*s(further ancestors left out)\n", (int)indent, "");
 }
 
-void launch_chain_write_markdown(const struct launches *launches, const struct exec *exec,
+void launch_chain_write_markdown(const struct resolved_launches *launches, const struct exec *exec,
                                  enum stack_detail detail, FILE *out)
 {
 	struct chain chain;
@@ -244,7 +245,7 @@ static json_t *step_json(const struct resolved_launch *step)
 	return object;
 }
 
-void launch_chain_set_json(const struct launches *launches, const struct exec *exec, json_t *object)
+void launch_chain_set_json(const struct resolved_launches *launches, const struct exec *exec, json_t *object)
 {
 	if (!launches)
 		return;

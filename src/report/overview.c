@@ -88,7 +88,7 @@ static void write_markdown_chains(const struct overview *overview, FILE *out)
 	AUTO_BUFFER struct buffer code = {0};
 	bool has_any = false;
 	VECTOR_EACH(exec, &overview->slowest->execs) {
-		if (!exec_parent(*exec) && !launches_find(overview->launches, *exec)->replaced.stack)
+		if (!exec_parent(*exec) && !resolved_launches_find(overview->launches, *exec)->replaced.stack)
 			continue;
 		command.length = code.length = 0;
 		command_line_add_fitted(&command, *exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
@@ -120,11 +120,11 @@ void overview_write_text(const struct overview *overview, const struct terminal 
 	}
 	if (shows_programs(overview)) {
 		CLEANUP(table_deinit) struct table table;
-		totals_fill_brief(overview->programs, PROGRAM_ROWS, &table);
+		totals_report_fill_brief(overview->programs, PROGRAM_ROWS, &table);
 		table_write_text(&table, terminal, NULL);
 		fputc('\n', terminal->file);
 	}
-	totals_write_footer(overview->summary, overview->selected_count, terminal);
+	totals_report_write_footer(overview->summary, overview->selected_count, terminal);
 }
 
 void overview_write_markdown(const struct overview *overview, FILE *out)
@@ -144,8 +144,8 @@ void overview_write_markdown(const struct overview *overview, FILE *out)
 		write_markdown_chains(overview, out);
 	if (shows_programs(overview)) {
 		CLEANUP(table_deinit) struct table table;
-		totals_fill_brief(overview->programs, PROGRAM_ROWS, &table);
-		totals_write_markdown_table(&table, overview->redact, out);
+		totals_report_fill_brief(overview->programs, PROGRAM_ROWS, &table);
+		totals_report_write_markdown_table(&table, overview->redact, out);
 	}
-	totals_write_markdown_footer(overview->summary, overview->selected_count, overview->warnings, out);
+	totals_report_write_markdown_footer(overview->summary, overview->selected_count, overview->warnings, out);
 }

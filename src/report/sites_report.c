@@ -76,24 +76,24 @@ static void write_site(void *context, const struct terminal *terminal, size_t ro
 		terminal_printf(terminal, STYLE_FAINT, "(%s)", why_no_call(site));
 }
 
-void sites_write_text(const struct sites_report *report, const struct terminal *terminal)
+void sites_report_write_text(const struct sites_report *report, const struct terminal *terminal)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill(report, &table, WIDEST_LABEL);
-	totals_write_table(&table, &(struct table_hooks){write_site, NULL, (void *)report}, row_count(report),
-	                   report->sites->rows.count, terminal);
-	totals_write_footer(report->summary, report->selected_count, terminal);
+	totals_report_write_table(&table, &(struct table_hooks){write_site, NULL, (void *)report},
+	                          row_count(report), report->sites->rows.count, terminal);
+	totals_report_write_footer(report->summary, report->selected_count, terminal);
 }
 
-void sites_write_markdown(const struct sites_report *report, FILE *out)
+void sites_report_write_markdown(const struct sites_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill(report, &table, SIZE_MAX);
-	totals_write_markdown_table(&table, report->redact, out);
-	totals_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
+	totals_report_write_markdown_table(&table, report->redact, out);
+	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
 }
 
-void sites_write_json(const struct sites_report *report, FILE *out)
+void sites_report_write_json(const struct sites_report *report, FILE *out)
 {
 	struct json_stream stream =
 	    json_stream_begin(out, exec_json_head(report->summary, report->warnings), "rows");
@@ -114,7 +114,7 @@ void sites_write_json(const struct sites_report *report, FILE *out)
 	json_stream_end(&stream);
 }
 
-void sites_write_csv(const struct sites_report *report, FILE *out)
+void sites_report_write_csv(const struct sites_report *report, FILE *out)
 {
 	static const struct column columns[] = {{"site", COLUMN_CODE},
 	                                        {"function", COLUMN_CODE},

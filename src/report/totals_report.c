@@ -12,7 +12,7 @@ static void add_name(struct table *table, const struct total *total)
 	table_add(table, STYLE_PLAIN, total->name);
 }
 
-void totals_fill_brief(const struct totals *totals, size_t limit, struct table *table)
+void totals_report_fill_brief(const struct totals *totals, size_t limit, struct table *table)
 {
 	static const struct column by_self[] = {
 	    {"SELF"}, {"EXECS"}, {"END", COLUMN_WORDS, true}, {"PROGRAM", COLUMN_CODE}};
@@ -73,8 +73,8 @@ static char *describe_counts(const struct summary *summary, uint64_t selected_co
 	                 failed_count == UNKNOWN ? "" : failed);
 }
 
-void totals_write_footer(const struct summary *summary, uint64_t selected_count,
-                         const struct terminal *terminal)
+void totals_report_write_footer(const struct summary *summary, uint64_t selected_count,
+                                const struct terminal *terminal)
 {
 	AUTO_FREE char *counts = describe_counts(summary, selected_count);
 	struct duration_text total = duration_format(summary->log.last_ns);
@@ -83,8 +83,8 @@ void totals_write_footer(const struct summary *summary, uint64_t selected_count,
 	fprintf(terminal->file, "%s%s\n", fits ? ", " : "\n", counts);
 }
 
-void totals_write_markdown_footer(const struct summary *summary, uint64_t selected_count,
-                                  const struct strings *warnings, FILE *out)
+void totals_report_write_markdown_footer(const struct summary *summary, uint64_t selected_count,
+                                         const struct strings *warnings, FILE *out)
 {
 	AUTO_FREE char *counts = describe_counts(summary, selected_count);
 	fprintf(out, "**Total time %s**, %s\n", duration_format(summary->log.last_ns).text, counts);
@@ -95,8 +95,8 @@ void totals_write_markdown_footer(const struct summary *summary, uint64_t select
 	}
 }
 
-void totals_write_table(const struct table *table, const struct table_hooks *hooks, size_t shown_count,
-                        size_t group_count, const struct terminal *terminal)
+void totals_report_write_table(const struct table *table, const struct table_hooks *hooks, size_t shown_count,
+                               size_t group_count, const struct terminal *terminal)
 {
 	if (!shown_count)
 		return;
@@ -106,7 +106,7 @@ void totals_write_table(const struct table *table, const struct table_hooks *hoo
 	fputc('\n', terminal->file);
 }
 
-void totals_write_markdown_table(struct table *table, bool redact, FILE *out)
+void totals_report_write_markdown_table(struct table *table, bool redact, FILE *out)
 {
 	if (!table->cells.count)
 		return;
@@ -116,23 +116,23 @@ void totals_write_markdown_table(struct table *table, bool redact, FILE *out)
 	fputc('\n', out);
 }
 
-void totals_write_text(const struct totals_report *report, const struct terminal *terminal)
+void totals_report_write_text(const struct totals_report *report, const struct terminal *terminal)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill_full(report, &table);
-	totals_write_table(&table, NULL, row_count(report), report->totals->rows.count, terminal);
-	totals_write_footer(report->summary, report->selected_count, terminal);
+	totals_report_write_table(&table, NULL, row_count(report), report->totals->rows.count, terminal);
+	totals_report_write_footer(report->summary, report->selected_count, terminal);
 }
 
-void totals_write_markdown(const struct totals_report *report, FILE *out)
+void totals_report_write_markdown(const struct totals_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill_full(report, &table);
-	totals_write_markdown_table(&table, report->redact, out);
-	totals_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
+	totals_report_write_markdown_table(&table, report->redact, out);
+	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
 }
 
-void totals_write_json(const struct totals_report *report, FILE *out)
+void totals_report_write_json(const struct totals_report *report, FILE *out)
 {
 	struct json_stream stream =
 	    json_stream_begin(out, exec_json_head(report->summary, report->warnings), "rows");
@@ -151,7 +151,7 @@ void totals_write_json(const struct totals_report *report, FILE *out)
 	json_stream_end(&stream);
 }
 
-void totals_write_csv(const struct totals_report *report, FILE *out)
+void totals_report_write_csv(const struct totals_report *report, FILE *out)
 {
 	const struct column columns[] = {{report->totals->by_label ? "label" : "program", COLUMN_CODE},
 	                                 {"count"},

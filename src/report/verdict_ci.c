@@ -8,7 +8,7 @@ static json_t *json_from_text(const char *text)
 	return json_from_slice(slice_from_string(text));
 }
 
-static json_t *finding_json(const struct finding *finding)
+static json_t *finding_json(const struct gate_finding *finding)
 {
 	AUTO_BUFFER struct buffer message = {0};
 	json_t *object = json_object();
@@ -22,7 +22,7 @@ static json_t *finding_json(const struct finding *finding)
 	return object;
 }
 
-void verdict_write_json(const struct verdict_view *view, FILE *out)
+void verdict_report_write_json(const struct verdict_view *view, FILE *out)
 {
 	static const char *const levels[FINDING_LEVELS] = {"failure", "warning",    "near_miss", "improvement",
 	                                                   "rename",  "detectable", "kept"};
@@ -60,8 +60,8 @@ static void write_xml(FILE *out, const char *before, struct slice text)
 }
 
 /* CI systems merge test cases that have one name, so a repeated name is numbered. */
-static void write_test_case(const struct verdict_view *view, const struct finding *finding, struct map *names,
-                            FILE *out)
+static void write_test_case(const struct verdict_view *view, const struct gate_finding *finding,
+                            struct map *names, FILE *out)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	verdict_shareable(finding->label, view->redact, &text);
@@ -83,7 +83,7 @@ static void write_test_case(const struct verdict_view *view, const struct findin
 	}
 }
 
-void verdict_write_junit(const struct verdict_view *view, FILE *out)
+void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 {
 	const struct verdict *verdict = view->verdict;
 	size_t failures = verdict->counts[FINDING_FAILURE];
@@ -122,7 +122,7 @@ static void write_annotation(FILE *out, const char *command, const char *title, 
 	fputc('\n', out);
 }
 
-void verdict_write_github(const struct verdict_view *view, FILE *out)
+void verdict_report_write_github(const struct verdict_view *view, FILE *out)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	VECTOR_EACH(finding, &view->verdict->findings)

@@ -24,7 +24,7 @@ struct slice verdict_shareable(const char *text, bool redact, struct buffer *out
 	return buffer_slice(out);
 }
 
-struct slice verdict_message(const struct finding *finding, bool redact, struct buffer *out)
+struct slice verdict_message(const struct gate_finding *finding, bool redact, struct buffer *out)
 {
 	AUTO_BUFFER struct buffer part = {0};
 	out->length = 0;
@@ -62,7 +62,7 @@ struct slice verdict_headline(const struct verdict *verdict, struct buffer *out)
 /* The findings of one level. */
 struct section {
 	enum finding_level level;
-	const struct finding *first;
+	const struct gate_finding *first;
 	size_t shown, left_out;
 };
 
@@ -74,7 +74,7 @@ static bool next_section(const struct verdict_view *view, struct section *sectio
 	at += section->shown + section->left_out;
 	if (at == verdict->findings.count)
 		return false;
-	const struct finding *first = &verdict->findings.items[at];
+	const struct gate_finding *first = &verdict->findings.items[at];
 	size_t count = verdict->counts[first->level], shown = MIN(count, view->limit);
 	*section = (struct section){first->level, first, shown, count - shown};
 	return true;
@@ -89,7 +89,8 @@ static void write_text_section(const struct terminal *terminal, const struct sec
 
 	fputc('\n', terminal->file);
 	terminal_printf(terminal, STYLE_STRONG, "%s:\n", sections[section->level].title);
-	for (const struct finding *finding = section->first; finding < section->first + section->shown; finding++) {
+	for (const struct gate_finding *finding = section->first; finding < section->first + section->shown;
+	     finding++) {
 		fputs("  ", terminal->file);
 		if (section->level != FINDING_DETECTABLE && section->level != FINDING_RENAME)
 			terminal_printf(terminal, sections[section->level].style, "%-*s  ", width, finding->rule);
@@ -100,7 +101,7 @@ static void write_text_section(const struct terminal *terminal, const struct sec
 		terminal_printf(terminal, STYLE_FAINT, "  and %zu more; -n all shows them\n", section->left_out);
 }
 
-void verdict_write_text(const struct verdict_view *view, FILE *out)
+void verdict_report_write_text(const struct verdict_view *view, FILE *out)
 {
 	struct terminal terminal = terminal_for(out, view->color);
 	AUTO_BUFFER struct buffer headline = {0};
@@ -117,7 +118,8 @@ static void write_markdown_section(const struct verdict_view *view, const struct
 	    {"Rule", COLUMN_WORDS}, {"Step", COLUMN_CODE}, {"Finding", COLUMN_WORDS}, {"Under", COLUMN_CODE, true}};
 	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns)};
 	AUTO_BUFFER struct buffer cell = {0};
-	for (const struct finding *finding = section->first; finding < section->first + section->shown; finding++) {
+	for (const struct gate_finding *finding = section->first; finding < section->first + section->shown;
+	     finding++) {
 		const char *texts[] = {finding->rule, finding->label, finding->change, finding->under};
 		for (size_t i = 0; i < COUNT_OF(texts); i++)
 			table_add(&table, STYLE_PLAIN, verdict_shareable(texts[i], view->redact, &cell));
@@ -134,7 +136,7 @@ static void write_markdown_section(const struct verdict_view *view, const struct
 		fputs("\n</details>\n", out);
 }
 
-void verdict_write_markdown(const struct verdict_view *view, FILE *out)
+void verdict_report_write_markdown(const struct verdict_view *view, FILE *out)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	AUTO_BUFFER struct buffer escaped = {0};

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "../tree/wait_rules.h"
 #include "base/duration.h"
 #include "base/utf8.h"
 #include "label/label.h"
@@ -34,7 +33,7 @@ struct remembered_label {
 };
 
 struct sampler {
-	struct side *side;
+	struct run_set *side;
 	struct recording recording;
 	/* Each exec asks for the labels of its ancestors, which are mostly those that the last one asked for. */
 	struct remembered_label labels[REMEMBERED_LABELS];
@@ -71,7 +70,7 @@ void sample_add(struct sample *sum, const struct sample *part)
 	}
 }
 
-void side_deinit(struct side *side)
+void run_set_deinit(struct run_set *side)
 {
 	for (struct step *step = map_first(&side->steps); step; step = map_next(step)) {
 		VECTOR_FREE(&step->samples);
@@ -89,14 +88,14 @@ static void pad_step(struct step *step, size_t run_count)
 		VECTOR_PUSH(&step->samples, {{0}});
 }
 
-struct step *side_step(struct side *side, struct slice label, size_t run_count)
+struct step *run_set_step(struct run_set *side, struct slice label, size_t run_count)
 {
 	struct step *step = map_obtain(&side->steps, label, sizeof(*step));
 	pad_step(step, run_count);
 	return step;
 }
 
-void side_pad(struct side *side)
+void run_set_pad(struct run_set *side)
 {
 	for (struct step *step = map_first(&side->steps); step; step = map_next(step))
 		pad_step(step, side->runs.count);
@@ -116,7 +115,7 @@ static const char *find_difference(const struct recording *a, const struct recor
 	return NULL;
 }
 
-static struct error *check_one_way(const struct side *one, const struct side *other)
+static struct error *check_one_way(const struct run_set *one, const struct run_set *other)
 {
 	VECTOR_EACH(a, &one->runs) {
 		VECTOR_EACH(b, &other->runs) {
@@ -130,7 +129,7 @@ static struct error *check_one_way(const struct side *one, const struct side *ot
 	return NULL;
 }
 
-struct error *side_check_comparable(const struct side *one, const struct side *other)
+struct error *run_set_check_comparable(const struct run_set *one, const struct run_set *other)
 {
 	TRY(check_one_way(one, other));
 	TRY(check_one_way(other, one));
@@ -138,7 +137,7 @@ struct error *side_check_comparable(const struct side *one, const struct side *o
 	return check_one_way(other, other);
 }
 
-void side_warn_of_shared_runs(const struct side *old, const struct side *new, struct strings *warnings)
+void run_set_warn_of_shared_runs(const struct run_set *old, const struct run_set *new, struct strings *warnings)
 {
 	VECTOR_EACH(run, &new->runs) {
 		bool is_shared = false;
@@ -152,7 +151,7 @@ void side_warn_of_shared_runs(const struct side *old, const struct side *new, st
 	}
 }
 
-struct sampler *sampler_create(struct side *side)
+struct sampler *sampler_create(struct run_set *side)
 {
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
 	sampler->side = side;
@@ -204,7 +203,7 @@ struct slice sampler_ancestry(struct sampler *sampler, const struct exec *exec)
 	out->length = 0;
 	buffer_add_string(out, above ? "..." : "");
 	while (count) {
-		buffer_add_string(out, out->length ? SIDE_ANCESTRY_SEPARATOR : "");
+		buffer_add_string(out, out->length ? RUN_SET_ANCESTRY_SEPARATOR : "");
 		buffer_add(out, sampler_label(sampler, shown[--count], NULL));
 	}
 	return buffer_slice(out);
@@ -213,9 +212,9 @@ struct slice sampler_ancestry(struct sampler *sampler, const struct exec *exec)
 static void note_arguments(struct recording *recording, const struct exec *exec)
 {
 	struct slice rest = exec_arguments(exec), argument;
-	for (size_t i = 0; recording->longest_argument < SIDE_LONG_ARGUMENT && slice_split(&rest, '\0', &argument);
-	     i++) {
-		int64_t length = (int64_t)MIN(argument.length, SIDE_LONG_ARGUMENT);
+	for (size_t i = 0;
+	     recording->longest_argument < RUN_SET_LONG_ARGUMENT && slice_split(&rest, '\0', &argument); i++) {
+		int64_t length = (int64_t)MIN(argument.length, RUN_SET_LONG_ARGUMENT);
 		recording->longest_argument = MAX(recording->longest_argument, length);
 		recording->cuts_arguments |= exec_argument_is_cut(exec, i);
 	}
@@ -255,7 +254,7 @@ static bool outlived_a_sibling(struct sampler *sampler, const struct exec *exec)
 void sampler_add(struct sampler *sampler, const struct exec *exec)
 {
 	size_t run = sampler->side->runs.count, program_length;
-	struct step *step = side_step(sampler->side, sampler_label(sampler, exec, &program_length), run + 1);
+	struct step *step = run_set_step(sampler->side, sampler_label(sampler, exec, &program_length), run + 1);
 	step->program_length = program_length;
 
 	struct sample sample;
@@ -265,13 +264,13 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 	 * A server lasts until the run ends or kills it,
 	 * so its time would stand for that of the steps beside it.
 	 */
-	bool was_killed_in_background = outlived_a_sibling(sampler, exec) && waiting_fate_is_stop(exec->fate);
+	bool was_killed_in_background = outlived_a_sibling(sampler, exec) && fate_is_stop(exec->fate);
 	if ((was_killed_in_background || exec->fate.kind == END_UNKNOWN) && exec->self_ns != UNKNOWN)
 		sample.of[METRIC_SELF] = 0;
 	sample_add(&step->samples.items[run], &sample);
 	int64_t self_ns = MAX(sample.of[METRIC_SELF], 0);
 
-	struct place *place = map_obtain(&step->places, sampler_ancestry(sampler, exec), sizeof(*place));
+	struct step_place *place = map_obtain(&step->places, sampler_ancestry(sampler, exec), sizeof(*place));
 	place->count = duration_add(place->count, 1);
 	place->self_ns = duration_add(place->self_ns, self_ns);
 	note_pace(sampler, exec, step, self_ns);
@@ -285,9 +284,9 @@ void sampler_finish(struct sampler *sampler, const char *name, const struct log_
 	run->name = xstrdup(name);
 	run->started_at = facts->epoch_ns < 0 ? UNKNOWN : facts->epoch_ns / NS_PER_SECOND;
 	run->total_ns = MAX(facts->last_ns, 0);
-	run->cuts_arguments &= run->longest_argument < SIDE_LONG_ARGUMENT;
+	run->cuts_arguments &= run->longest_argument < RUN_SET_LONG_ARGUMENT;
 	run->from_recorder = facts->from_recorder;
 	run->has_other_calls = facts->has_other_calls;
 	run->has_stacks = facts->has_stacks;
-	side_pad(sampler->side);
+	run_set_pad(sampler->side);
 }

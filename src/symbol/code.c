@@ -2,13 +2,13 @@
 
 #include <elf.h>
 
-enum family {
+enum code_family {
 	FAMILY_OTHER,
 	FAMILY_X86,
 	FAMILY_ARM64,
 };
 
-static enum family family_of(const struct elf_file *file)
+static enum code_family family_of(const struct elf_file *file)
 {
 	uint16_t machine = elf_file_facts(file)->machine;
 	if (machine == EM_X86_64 || machine == EM_386)
@@ -93,7 +93,7 @@ bool code_is_signal_return(const struct elf_file *file, uint64_t address)
 {
 	/* Each loads the number of rt_sigreturn and makes the call. */
 	const struct {
-		enum family family;
+		enum code_family family;
 		struct slice bytes;
 	} stubs[] = {
 	    {FAMILY_X86, SLICE("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05")},

@@ -72,7 +72,7 @@ static struct slice string_at_start(struct slice bytes)
 	return slice_take(bytes, bytes.length ? strnlen(bytes.data, bytes.length) : 0);
 }
 
-struct entry {
+struct line_file_entry {
 	struct slice path;
 	uint64_t folder_index;
 };
@@ -94,7 +94,7 @@ static bool read_field(struct reader *reader, uint64_t form, struct slice *text,
 }
 
 /* Reads a table of folders or files up to entry `wanted`, or to its end if it has no such entry. */
-static struct entry read_table(struct reader *reader, uint64_t wanted)
+static struct line_file_entry read_table(struct reader *reader, uint64_t wanted)
 {
 	uint64_t field_count = read_fixed(reader, 1);
 	struct reader formats = *reader;
@@ -102,14 +102,14 @@ static struct entry read_table(struct reader *reader, uint64_t wanted)
 		read_leb128(reader);
 	uint64_t count = read_leb128(reader);
 	for (uint64_t index = 0; index < count && field_count && reader->rest.length; index++) {
-		struct entry entry = {0};
+		struct line_file_entry entry = {0};
 		struct reader format = formats;
 		for (uint64_t i = 0; i < field_count; i++) {
 			uint64_t content = read_leb128(&format), number = 0;
 			struct slice text = {0};
 			if (!read_field(reader, read_leb128(&format), &text, &number)) {
 				reader->rest.length = 0;
-				return (struct entry){0};
+				return (struct line_file_entry){0};
 			}
 			if (content == CONTENT_PATH)
 				entry.path = text;
@@ -119,10 +119,10 @@ static struct entry read_table(struct reader *reader, uint64_t wanted)
 		if (index == wanted)
 			return entry;
 	}
-	return (struct entry){0};
+	return (struct line_file_entry){0};
 }
 
-static struct entry entry_of(struct reader table, uint64_t index)
+static struct line_file_entry entry_of(struct reader table, uint64_t index)
 {
 	return read_table(&table, index);
 }
@@ -133,7 +133,7 @@ static void read_files(struct reader folders, struct line_program *program)
 	read_table(&files, UINT64_MAX);
 	program->home = entry_of(folders, 0).path;
 	for (size_t i = 0; i < COUNT_OF(program->files); i++) {
-		struct entry file = entry_of(files, i);
+		struct line_file_entry file = entry_of(files, i);
 		program->files[i].name = file.path;
 		if (file.folder_index)
 			program->files[i].folder = entry_of(folders, file.folder_index).path;

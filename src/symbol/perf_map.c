@@ -8,7 +8,7 @@
 #include "base/cursor.h"
 #include "base/vector.h"
 
-struct entry {
+struct perf_map_entry {
 	uint64_t start, end;
 	uint64_t reach; /* the highest end among this entry and those sorted before it */
 	size_t line_offset;
@@ -17,7 +17,7 @@ struct entry {
 
 struct perf_map {
 	struct buffer text;
-	VECTOR(struct entry) entries; /* by start */
+	VECTOR(struct perf_map_entry) entries; /* by start */
 };
 
 static bool parse_number(struct cursor *cur, uint64_t *value)
@@ -28,7 +28,7 @@ static bool parse_number(struct cursor *cur, uint64_t *value)
 
 static int compare_starts(const void *a, const void *b)
 {
-	return COMPARE(((const struct entry *)a)->start, ((const struct entry *)b)->start);
+	return COMPARE(((const struct perf_map_entry *)a)->start, ((const struct perf_map_entry *)b)->start);
 }
 
 /* Takes over `text`. A last line without its newline is still being written, and is left out. */
@@ -39,7 +39,7 @@ static struct perf_map *index_text(struct buffer text)
 	struct slice all = buffer_slice(&map->text), line;
 	for (struct slice rest = all; slice_split(&rest, '\n', &line) && slice_end(line) < slice_end(all);) {
 		struct cursor cur = cursor_from_slice(line);
-		struct entry entry = {.line_offset = (size_t)(line.data - all.data)};
+		struct perf_map_entry entry = {.line_offset = (size_t)(line.data - all.data)};
 		uint64_t size;
 		if (!parse_number(&cur, &entry.start) || !parse_number(&cur, &size) ||
 		    __builtin_add_overflow(entry.start, size, &entry.end))
@@ -129,7 +129,7 @@ static struct source_location split_name(struct slice name)
 bool perf_map_find(const struct perf_map *map, uint64_t address, size_t byte_limit,
                    struct source_location *location)
 {
-	const struct entry *entries = map->entries.items, *best = NULL;
+	const struct perf_map_entry *entries = map->entries.items, *best = NULL;
 	size_t below = VECTOR_COUNT_UP_TO(&map->entries, start, address);
 	for (size_t i = below; i-- > 0 && entries[i].reach > address;) {
 		if (entries[i].end > address && entries[i].line_offset < byte_limit &&

@@ -11,7 +11,7 @@
 #define STACKS_PER_POLL 32
 
 /* What all stacks that have one frame in one role share, so that the work on it is done once. */
-struct slot {
+struct resolver_slot {
 	struct object *object;             /* or NULL */
 	struct place *place;               /* NULL unless the object is open */
 	struct source_locations locations; /* once `is_located` */
@@ -34,7 +34,7 @@ struct resolver {
 	int64_t votes;
 	struct idmap by_stack; /* struct job */
 	VECTOR(struct job *) jobs;
-	VECTOR(struct slot) slots; /* two for each frame's index: as a caller, and as an exact address */
+	VECTOR(struct resolver_slot) slots; /* two for each frame's index: as a caller, and as an exact address */
 	VECTOR(struct source_location *) from_log; /* what results point to when only the log has anything to say */
 	size_t placed, finished;                   /* how many of the jobs */
 	size_t added;
@@ -112,8 +112,8 @@ static struct place *obtain_place(struct resolver *resolver, struct object *obje
 	return place;
 }
 
-static void place_frame(struct resolver *resolver, struct slot *slot, const struct frame *frame, bool is_exact,
-                        bool is_telling)
+static void place_frame(struct resolver *resolver, struct resolver_slot *slot, const struct frame *frame,
+                        bool is_exact, bool is_telling)
 {
 	slot->is_placed = true;
 	if (!slot->object || !slot->object->file)
@@ -130,7 +130,7 @@ static void place_frames(struct resolver *resolver, struct job *job)
 	for (uint32_t i = 0; i < job->trusted_count; i++) {
 		const struct frame *frame = job->result->frames[i].frame;
 		job->slots[i] += is_exact;
-		struct slot *slot = &resolver->slots.items[job->slots[i]];
+		struct resolver_slot *slot = &resolver->slots.items[job->slots[i]];
 		/* An unknown frame may be a signal's, and the outermost is often made by hand. */
 		if (!slot->is_placed)
 			place_frame(resolver, slot, frame, is_exact,
@@ -152,8 +152,8 @@ static size_t obtain_slots(struct resolver *resolver, const struct frame *frame)
 {
 	size_t first = 2 * (size_t)frame->index;
 	while (resolver->slots.count < first + 2)
-		VECTOR_PUSH(&resolver->slots, (struct slot){0});
-	struct slot *pair = &resolver->slots.items[first];
+		VECTOR_PUSH(&resolver->slots, (struct resolver_slot){0});
+	struct resolver_slot *pair = &resolver->slots.items[first];
 	if (!pair->object) {
 		pair[0].object = pair[1].object = objects_find(&resolver->objects, frame);
 		if (pair->object && !is_named_by_log(frame))
@@ -213,7 +213,7 @@ const struct resolved_stack *resolver_add(struct resolver *resolver, const struc
 	return job->result;
 }
 
-static struct source_locations locate_in_file(struct resolver *resolver, const struct slot *slot,
+static struct source_locations locate_in_file(struct resolver *resolver, const struct resolver_slot *slot,
                                               const struct frame *frame)
 {
 	struct source_locations found = {0};
@@ -237,7 +237,7 @@ static struct source_locations locate_in_file(struct resolver *resolver, const s
 
 static struct source_locations locate(struct resolver *resolver, const struct job *job, uint32_t index)
 {
-	struct slot *slot = &resolver->slots.items[job->slots[index]];
+	struct resolver_slot *slot = &resolver->slots.items[job->slots[index]];
 	const struct frame *frame = job->result->frames[index].frame;
 	if (index >= job->trusted_count)
 		return (struct source_locations){0};
@@ -253,7 +253,7 @@ static struct source_locations locate(struct resolver *resolver, const struct jo
 static void compare_symbols(struct resolver *resolver, struct job *job)
 {
 	for (uint32_t i = 0; i < job->trusted_count; i++) {
-		struct slot *slot = &resolver->slots.items[job->slots[i]];
+		struct resolver_slot *slot = &resolver->slots.items[job->slots[i]];
 		if (slot->is_compared)
 			continue;
 		slot->is_compared = true;
@@ -285,7 +285,7 @@ void resolver_finish(struct resolver *resolver)
 	}
 	/* Later stacks may bring evidence against an object, or for the other unwinder. */
 	VECTOR_EACH(slot, &resolver->slots)
-		*slot = (struct slot){slot->object};
+		*slot = (struct resolver_slot){slot->object};
 }
 
 void resolver_take_warnings(struct resolver *resolver, struct strings *warnings)

@@ -52,7 +52,7 @@ static bool name_pipeline(struct buffer *name, const struct forest *forest,
 	uint32_t stage = pipeline->first_process;
 	name->length = 0;
 	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
-		uint32_t exec = waiting_last_exec(forest, stage);
+		uint32_t exec = wait_rules_last_exec(forest, stage);
 		buffer_add_string(name, i ? " | " : "");
 		if (exec == FOREST_NONE) {
 			buffer_add_string(name, "(subshell)");

@@ -21,16 +21,16 @@ struct visit {
 	uint32_t running; /* the earliest child that the walk has passed over without entering, or FOREST_NONE */
 };
 
-struct walk {
+struct path_walk {
 	const struct forest *forest;
 	struct critical_path *path;
 	int64_t now_ns; /* all later time is charged */
 	VECTOR(struct visit) visits;
 	struct indexes stack;
-	struct pipeline_finder pipelines;
+	struct shell_pipeline_finder pipelines;
 };
 
-static struct span life_of(const struct walk *walk, uint32_t process)
+static struct span life_of(const struct path_walk *walk, uint32_t process)
 {
 	return forest_process_span(walk->forest, process);
 }
@@ -40,17 +40,17 @@ static uint32_t owner_of(const struct forest *forest, uint32_t process)
 	return forest_index_of(forest, process_owner(forest->processes.items[process].process));
 }
 
-static struct siblings children_by_start(const struct walk *walk, const struct visit *visit)
+static struct siblings children_by_start(const struct path_walk *walk, const struct visit *visit)
 {
 	return (struct siblings){walk->stack.items + visit->lists, visit->child_count};
 }
 
-static const uint32_t *children_by_end(const struct walk *walk, const struct visit *visit)
+static const uint32_t *children_by_end(const struct path_walk *walk, const struct visit *visit)
 {
 	return walk->stack.items + visit->lists + visit->child_count;
 }
 
-static const uint32_t *execs_of(const struct walk *walk, const struct visit *visit)
+static const uint32_t *execs_of(const struct path_walk *walk, const struct visit *visit)
 {
 	return children_by_end(walk, visit) + visit->child_count;
 }
@@ -70,19 +70,19 @@ static size_t count_before(const struct forest *forest, const uint32_t *items, s
 	return low;
 }
 
-static size_t forks_before(const struct walk *walk, const struct visit *visit, int64_t time)
+static size_t forks_before(const struct path_walk *walk, const struct visit *visit, int64_t time)
 {
 	return count_before(walk->forest, children_by_start(walk, visit).items, visit->child_count, time,
 	                    forest_process_span);
 }
 
-static size_t execs_before(const struct walk *walk, const struct visit *visit, int64_t time)
+static size_t execs_before(const struct path_walk *walk, const struct visit *visit, int64_t time)
 {
 	return count_before(walk->forest, execs_of(walk, visit), visit->exec_count, time, forest_exec_span);
 }
 
 /* Charges the time from `start` to now, if there is any. */
-static void charge(struct walk *walk, int64_t start, uint32_t exec, uint32_t pipeline)
+static void charge(struct path_walk *walk, int64_t start, uint32_t exec, uint32_t pipeline)
 {
 	if (start >= walk->now_ns)
 		return;
@@ -96,7 +96,7 @@ static void charge(struct walk *walk, int64_t start, uint32_t exec, uint32_t pip
 }
 
 /* To whichever execs the process ran meanwhile. Before its first, it belongs to the exec that forked it. */
-static void charge_process(struct walk *walk, const struct visit *visit, int64_t start)
+static void charge_process(struct path_walk *walk, const struct visit *visit, int64_t start)
 {
 	start = MAX(start, visit->floor_ns);
 	for (size_t i = execs_before(walk, visit, walk->now_ns); i > 0 && walk->now_ns > start; i--) {
@@ -106,7 +106,7 @@ static void charge_process(struct walk *walk, const struct visit *visit, int64_t
 	charge(walk, start, owner_of(walk->forest, visit->process), PATH_NO_PIPELINE);
 }
 
-static void enter(struct walk *walk, uint32_t process, int64_t floor_ns)
+static void enter(struct path_walk *walk, uint32_t process, int64_t floor_ns)
 {
 	const struct forest *forest = walk->forest;
 	struct visit visit = {MAX(floor_ns, life_of(walk, process).start_ns), process, (uint32_t)walk->stack.count,
@@ -125,15 +125,15 @@ static void enter(struct walk *walk, uint32_t process, int64_t floor_ns)
 	VECTOR_PUSH(&walk->visits, visit);
 }
 
-static bool is_job(const struct walk *walk, uint32_t child)
+static bool is_job(const struct path_walk *walk, uint32_t child)
 {
 	uint32_t parent = walk->forest->processes.items[child].parent;
 	uint32_t owner = owner_of(walk->forest, child);
-	return waiting_runs_jobs(walk->forest, owner) && walk->forest->execs.items[owner].process == parent;
+	return wait_rules_runs_jobs(walk->forest, owner) && walk->forest->execs.items[owner].process == parent;
 }
 
 /* The parent's first fork, exec or exit from `time` on. */
-static int64_t next_action(const struct walk *walk, const struct visit *visit, int64_t time)
+static int64_t next_action(const struct path_walk *walk, const struct visit *visit, int64_t time)
 {
 	int64_t next = life_of(walk, visit->process).end_ns;
 	size_t forks = forks_before(walk, visit, time), execs = execs_before(walk, visit, time);
@@ -144,13 +144,13 @@ static int64_t next_action(const struct walk *walk, const struct visit *visit, i
 	return next;
 }
 
-static bool was_waited_for(const struct walk *walk, const struct visit *visit, uint32_t child)
+static bool was_waited_for(const struct path_walk *walk, const struct visit *visit, uint32_t child)
 {
 	struct span life = life_of(walk, child);
 	int64_t parent_end = life_of(walk, visit->process).end_ns;
 	if (life.end_ns > parent_end) /* as after Ctrl-C, where the order of the deaths is chance */
-		return waiting_was_stopped(walk->forest, visit->process) &&
-		       (waiting_was_stopped(walk->forest, child) || life.end_ns - parent_end <= PROMPTLY_NS);
+		return wait_rules_was_stopped(walk->forest, visit->process) &&
+		       (wait_rules_was_stopped(walk->forest, child) || life.end_ns - parent_end <= PROMPTLY_NS);
 	const struct process *process = walk->forest->processes.items[child].process;
 	/* An event loop shows no blocking wait, and can be slow to wind up after a long child. */
 	int64_t slack = MAX(PROMPTLY_NS, span_length(life) / 20), reap_delay = process->reap_delay_ms * NS_PER_MS;
@@ -164,7 +164,7 @@ static bool was_waited_for(const struct walk *walk, const struct visit *visit, u
  * From when the child at `by_end` held its parent up, or UNKNOWN if it did not. A shell also reaps a background
  * job that happens to end between two commands, so a child with later siblings needs more proof.
  */
-static int64_t held_up_since(const struct walk *walk, const struct visit *visit, size_t by_end)
+static int64_t held_up_since(const struct path_walk *walk, const struct visit *visit, size_t by_end)
 {
 	uint32_t child = children_by_end(walk, visit)[by_end];
 	struct span life = life_of(walk, child);
@@ -172,7 +172,7 @@ static int64_t held_up_since(const struct walk *walk, const struct visit *visit,
 	uint32_t youngest = forks ? children_by_start(walk, visit).items[forks - 1] : child;
 	if (youngest <= child || is_job(walk, child))
 		return life.start_ns;
-	if (waiting_was_stopped(walk->forest, child))
+	if (wait_rules_was_stopped(walk->forest, child))
 		return UNKNOWN;
 
 	struct span later = life_of(walk, youngest);
@@ -190,18 +190,19 @@ static int compare_indexes(const void *a, const void *b)
 }
 
 /* Now is the end of `child`. Charges what belongs to its pipeline, and gives the process to enter, if any. */
-static uint32_t resolve_pipeline(struct walk *walk, const struct visit *visit, uint32_t child)
+static uint32_t resolve_pipeline(struct path_walk *walk, const struct visit *visit, uint32_t child)
 {
 	struct siblings siblings = children_by_start(walk, visit);
 	const uint32_t *at = bsearch(&child, siblings.items, siblings.count, sizeof(child), compare_indexes);
-	struct pipeline found = pipeline_find(&walk->pipelines, siblings, (size_t)(at - siblings.items));
+	struct shell_pipeline found =
+	    shell_pipeline_find(&walk->pipelines, siblings, (size_t)(at - siblings.items));
 	if (found.holder == child || (found.holder == FOREST_NONE && found.stages.count == 1))
 		return child;
 
 	int64_t since = found.holder == FOREST_NONE ? life_of(walk, found.stages.items[0]).start_ns
 	                                            : life_of(walk, found.holder).end_ns;
 	since = MAX(since, visit->floor_ns);
-	uint32_t exec = waiting_last_exec(walk->forest, child), pipeline = PATH_NO_PIPELINE;
+	uint32_t exec = wait_rules_last_exec(walk->forest, child), pipeline = PATH_NO_PIPELINE;
 	if (found.stages.count > 1 && since < walk->now_ns) {
 		pipeline = (uint32_t)walk->path->pipelines.count;
 		VECTOR_PUSH(&walk->path->pipelines, {found.stages.items[0], (uint32_t)found.stages.count});
@@ -215,7 +216,7 @@ static uint32_t resolve_pipeline(struct walk *walk, const struct visit *visit, u
  * the process got to this point. That happens where the walk comes in before the process's end, and where make
  * was waiting for a slot in a shared pool of jobs.
  */
-static uint32_t find_running(struct walk *walk, struct visit *visit)
+static uint32_t find_running(struct path_walk *walk, struct visit *visit)
 {
 	const uint32_t *by_end = children_by_end(walk, visit);
 	bool is_arriving = visit->unseen == visit->child_count;
@@ -239,7 +240,7 @@ static uint32_t find_running(struct walk *walk, struct visit *visit)
 }
 
 /* Goes on in the innermost process until the walk enters a child, charges a pipeline or leaves. */
-static void step(struct walk *walk)
+static void step(struct path_walk *walk)
 {
 	struct visit *visit = &walk->visits.items[walk->visits.count - 1];
 	uint32_t child = walk->now_ns > visit->floor_ns ? find_running(walk, visit) : FOREST_NONE;
@@ -268,7 +269,7 @@ static void step(struct walk *walk)
 	walk->visits.count--;
 }
 
-static void walk_roots(struct walk *walk)
+static void walk_roots(struct path_walk *walk)
 {
 	const struct forest *forest = walk->forest;
 	struct indexes roots = {0};
@@ -307,18 +308,18 @@ static void total_by_exec(struct critical_path *path, const struct forest *fores
 		uint32_t stage = pipeline->first_process;
 		for (uint32_t i = 0; i < pipeline->stage_count;
 		     i++, stage = forest->processes.items[stage].next_sibling)
-			mark_with_ancestors(path, forest, waiting_last_exec(forest, stage));
+			mark_with_ancestors(path, forest, wait_rules_last_exec(forest, stage));
 	}
 }
 
 void critical_path_init(struct critical_path *path, const struct forest *forest)
 {
 	*path = (struct critical_path){.end_ns = forest->end_ns};
-	struct walk walk = {forest, path, forest->end_ns, .pipelines = {forest}};
+	struct path_walk walk = {forest, path, forest->end_ns, .pipelines = {forest}};
 	walk_roots(&walk);
 	VECTOR_FREE(&walk.visits);
 	VECTOR_FREE(&walk.stack);
-	pipeline_finder_deinit(&walk.pipelines);
+	shell_pipeline_finder_deinit(&walk.pipelines);
 
 	struct path_segment *segments = path->segments.items;
 	for (size_t i = 0, count = path->segments.count; i < count / 2; i++) {

@@ -17,7 +17,7 @@ static void cover(struct coverage *coverage, struct span span)
 	coverage->until_ns = span.end_ns;
 }
 
-static void offer_example(struct finding *finding, struct finding_example example)
+static void offer_example(struct blame_finding *finding, struct finding_example example)
 {
 	size_t at = finding->example_count;
 	for (; at > 0 && finding->examples[at - 1].ns < example.ns; at--)
@@ -32,7 +32,7 @@ static void offer_example(struct finding *finding, struct finding_example exampl
 /* Sums time by label, and offers the sums as examples. */
 struct tally {
 	const struct forest *forest;
-	struct finding finding;
+	struct blame_finding finding;
 	struct finding_example *by_label;
 };
 
@@ -52,7 +52,7 @@ static void tally_count(struct tally *tally, uint32_t exec)
 		tally_of(tally, exec)->exec = exec;
 }
 
-static struct finding tally_end(struct tally *tally)
+static struct blame_finding tally_end(struct tally *tally)
 {
 	for (size_t i = 0; i < tally->forest->labels.count; i++)
 		if (tally->by_label[i].ns)
@@ -71,13 +71,13 @@ static void add_if_alone(void *context, const struct parallelism_step *step)
 		tally_of(tally, step->segment->exec)->ns += span_length(step->span);
 }
 
-static struct finding find_serial(const struct forest *forest, const struct critical_path *path)
+static struct blame_finding find_serial(const struct forest *forest, const struct critical_path *path)
 {
 	struct tally tally = tally_begin(forest, FINDING_SERIAL);
 	for (uint32_t i = 0; i < forest->execs.count; i++)
 		tally_count(&tally, i);
 	parallelism_sweep(forest, path, add_if_alone, &tally);
-	struct finding finding = tally_end(&tally);
+	struct blame_finding finding = tally_end(&tally);
 	/* Every run starts and ends with one process. */
 	if (finding.ns < (forest->end_ns - forest->start_ns) / 20)
 		finding.ns = 0;
@@ -87,10 +87,10 @@ static struct finding find_serial(const struct forest *forest, const struct crit
 static bool is_sleep(const struct forest *forest, uint32_t exec)
 {
 	static const char *const sleeps[] = {"sleep", "usleep", NULL};
-	return waiting_program_is_among(forest, exec, sleeps);
+	return wait_rules_program_is_among(forest, exec, sleeps);
 }
 
-static struct finding find_sleeps(const struct forest *forest, const struct critical_path *path)
+static struct blame_finding find_sleeps(const struct forest *forest, const struct critical_path *path)
 {
 	struct tally tally = tally_begin(forest, FINDING_SLEEP);
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
@@ -124,12 +124,12 @@ static int by_command(const void *left, const void *right, void *forest)
 static bool can_repeat(const struct forest *forest, uint32_t index)
 {
 	const struct exec *exec = forest->execs.items[index].exec;
-	return exec->path_length && !exec_is_truncated(exec) && !exec->script && !is_sleep(forest, index);
+	return exec->path_length && !exec_is_truncated(exec) && !exec->env_script && !is_sleep(forest, index);
 }
 
-static struct finding find_repeats(const struct forest *forest)
+static struct blame_finding find_repeats(const struct forest *forest)
 {
-	struct finding finding = {FINDING_REPEAT};
+	struct blame_finding finding = {FINDING_REPEAT};
 	size_t count = forest->execs.count;
 	AUTO_FREE uint32_t *order = indexes_create_sorted(count, by_command, forest);
 	AUTO_FREE bool *is_repeat = xcalloc(count, sizeof(*is_repeat));
@@ -155,25 +155,25 @@ static struct finding find_repeats(const struct forest *forest)
 	return finding;
 }
 
-static struct finding find_probes(const struct forest *forest, const struct summary *summary)
+static struct blame_finding find_probes(const struct forest *forest, const struct summary *summary)
 {
-	struct finding finding = {FINDING_PROBE, .count = summary->failed_exec_count};
+	struct blame_finding finding = {FINDING_PROBE, .count = summary->failed_exec_count};
 	VECTOR_EACH(node, &forest->execs)
 		if (node->exec->probe_count)
 			finding.ns = duration_add(finding.ns, MAX(node->exec->probing_ns, 0));
 	return finding;
 }
 
-static struct finding find_wrappers(const struct forest *forest)
+static struct blame_finding find_wrappers(const struct forest *forest)
 {
-	struct finding finding = {FINDING_WRAPPER};
+	struct blame_finding finding = {FINDING_WRAPPER};
 	struct coverage coverage = {0};
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		const struct forest_exec *node = &forest->execs.items[i];
 		if (node->successor == FOREST_NONE || forest->processes.items[node->process].first_exec != i)
 			continue;
 		struct span span = {forest_exec_span(forest, i).start_ns,
-		                    forest_exec_span(forest, waiting_last_exec(forest, node->process)).start_ns};
+		                    forest_exec_span(forest, wait_rules_last_exec(forest, node->process)).start_ns};
 		cover(&coverage, span);
 		finding.count++;
 		offer_example(&finding, (struct finding_example){span_length(span), i, 1});
@@ -183,9 +183,9 @@ static struct finding find_wrappers(const struct forest *forest)
 	return finding;
 }
 
-static struct finding find_survivors(const struct forest *forest)
+static struct blame_finding find_survivors(const struct forest *forest)
 {
-	struct finding finding = {FINDING_SURVIVOR};
+	struct blame_finding finding = {FINDING_SURVIVOR};
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		int64_t beyond = forest_exec_span(forest, i).end_ns - forest->end_ns;
 		if (beyond <= PROMPTLY_NS)
@@ -199,11 +199,11 @@ static struct finding find_survivors(const struct forest *forest)
 
 static int compare_findings(const void *left, const void *right)
 {
-	const struct finding *a = left, *b = right;
+	const struct blame_finding *a = left, *b = right;
 	return a->ns != b->ns ? COMPARE(b->ns, a->ns) : COMPARE(a->kind, b->kind);
 }
 
-static void keep(struct findings *findings, struct finding finding)
+static void keep(struct findings *findings, struct blame_finding finding)
 {
 	if (finding.ns > 0)
 		findings->items[findings->count++] = finding;

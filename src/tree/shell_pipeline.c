@@ -7,30 +7,30 @@
 #define LEAST_EXECS_OF_A_DRIVER 4
 
 /* A process and all its descendants. */
-struct family {
+struct stage_family {
 	uint32_t cpu_ms; /* as far as it is known */
 	uint32_t exec_count;
 };
 
-void pipeline_finder_deinit(struct pipeline_finder *finder)
+void shell_pipeline_finder_deinit(struct shell_pipeline_finder *finder)
 {
 	free(finder->families);
 	finder->families = NULL;
 }
 
-static void add_to_family(struct family *family, int64_t cpu_ms, uint32_t exec_count)
+static void add_to_family(struct stage_family *family, int64_t cpu_ms, uint32_t exec_count)
 {
 	family->cpu_ms = (uint32_t)MIN(family->cpu_ms + cpu_ms, UINT32_MAX);
 	family->exec_count += exec_count;
 }
 
-static const struct family *family_of(struct pipeline_finder *finder, uint32_t process)
+static const struct stage_family *family_of(struct shell_pipeline_finder *finder, uint32_t process)
 {
 	const struct forest *forest = finder->forest;
 	if (finder->families)
 		return &finder->families[process];
 
-	struct family *families = finder->families = xcalloc(forest->processes.count, sizeof(*families));
+	struct stage_family *families = finder->families = xcalloc(forest->processes.count, sizeof(*families));
 	for (size_t i = forest->processes.count; i-- > 0;) {
 		const struct forest_process *node = &forest->processes.items[i];
 		add_to_family(&families[i], MAX(node->process->cpu_ns, 0) / NS_PER_MS, node->first_exec != FOREST_NONE);
@@ -40,7 +40,7 @@ static const struct family *family_of(struct pipeline_finder *finder, uint32_t p
 	return &families[process];
 }
 
-static int64_t family_cpu_ns(struct pipeline_finder *finder, uint32_t process)
+static int64_t family_cpu_ns(struct shell_pipeline_finder *finder, uint32_t process)
 {
 	return family_of(finder, process)->cpu_ms * NS_PER_MS;
 }
@@ -50,7 +50,7 @@ static bool cpu_is_known(const struct forest *forest, uint32_t process)
 	return forest->processes.items[process].process->cpu_ns != UNKNOWN;
 }
 
-static bool kept_a_core_busy(struct pipeline_finder *finder, uint32_t process)
+static bool kept_a_core_busy(struct shell_pipeline_finder *finder, uint32_t process)
 {
 	int64_t cpu = family_cpu_ns(finder, process);
 	return cpu >= LEAST_TELLING_CPU_NS &&
@@ -71,12 +71,12 @@ static bool ended_with(const struct forest *forest, uint32_t process, struct spa
 	if (node->first_exec == FOREST_NONE && span_length(span) <= PROMPTLY_NS)
 		return false;
 	return span.end_ns <= last.end_ns && last.end_ns - span.end_ns <= PROMPTLY_NS + span_length(last) / 100 &&
-	       !waiting_was_stopped(forest, process);
+	       !wait_rules_was_stopped(forest, process);
 }
 
 static uint32_t label_of_stage(const struct forest *forest, uint32_t process)
 {
-	uint32_t exec = waiting_last_exec(forest, process);
+	uint32_t exec = wait_rules_last_exec(forest, process);
 	return exec == FOREST_NONE ? FOREST_NONE : forest->execs.items[exec].label;
 }
 
@@ -92,7 +92,7 @@ static struct siblings find_stages(const struct forest *forest, struct siblings 
 	while (end < siblings.count && end - first <= MOST_STAGES &&
 	       forked_together(forest, all[end - 1], all[end]) && ended_with(forest, all[end], last))
 		end++;
-	if (end - first > MOST_STAGES || waiting_was_stopped(forest, all[position]))
+	if (end - first > MOST_STAGES || wait_rules_was_stopped(forest, all[position]))
 		return alone;
 
 	/* Copies of one command are workers too. */
@@ -102,7 +102,7 @@ static struct siblings find_stages(const struct forest *forest, struct siblings 
 	return alone;
 }
 
-static uint32_t find_busiest(struct pipeline_finder *finder, struct siblings stages)
+static uint32_t find_busiest(struct shell_pipeline_finder *finder, struct siblings stages)
 {
 	uint32_t busiest = stages.items[0];
 	int64_t most = 0, second = 0;
@@ -123,7 +123,7 @@ static uint32_t find_busiest(struct pipeline_finder *finder, struct siblings sta
 }
 
 /* In `make | tee log` the answer lies below make, whatever the CPU times say. */
-static uint32_t find_driver(struct pipeline_finder *finder, struct siblings stages)
+static uint32_t find_driver(struct shell_pipeline_finder *finder, struct siblings stages)
 {
 	uint32_t driver = FOREST_NONE;
 	for (size_t i = 0; i < stages.count; i++) {
@@ -137,7 +137,7 @@ static uint32_t find_driver(struct pipeline_finder *finder, struct siblings stag
 }
 
 /* Whether `reader` only got to work when `feeder` had ended, as sort does, rather than running beside it. */
-static bool waited_for_input(struct pipeline_finder *finder, uint32_t reader, uint32_t feeder)
+static bool waited_for_input(struct shell_pipeline_finder *finder, uint32_t reader, uint32_t feeder)
 {
 	static const char *const filters[] = {"sort", "uniq", "tac", "tail", "tee", "tr", "wc", NULL};
 	const struct forest *forest = finder->forest;
@@ -146,12 +146,12 @@ static bool waited_for_input(struct pipeline_finder *finder, uint32_t reader, ui
 	    forest->processes.items[reader].first_child != FOREST_NONE || !kept_a_core_busy(finder, feeder))
 		return false;
 	if (!cpu_is_known(forest, reader))
-		return waiting_program_is_among(forest, waiting_last_exec(forest, reader), filters);
+		return wait_rules_program_is_among(forest, wait_rules_last_exec(forest, reader), filters);
 	int64_t cpu = family_cpu_ns(finder, reader), tail = read.end_ns - fed.end_ns;
 	return cpu >= tail / 2 && cpu - tail <= span_length(fed) / 4;
 }
 
-static uint32_t find_feeder(struct pipeline_finder *finder, struct siblings siblings, size_t reader)
+static uint32_t find_feeder(struct shell_pipeline_finder *finder, struct siblings siblings, size_t reader)
 {
 	const uint32_t *all = siblings.items;
 	for (size_t i = reader;
@@ -161,9 +161,10 @@ static uint32_t find_feeder(struct pipeline_finder *finder, struct siblings sibl
 	return FOREST_NONE;
 }
 
-struct pipeline pipeline_find(struct pipeline_finder *finder, struct siblings siblings, size_t position)
+struct shell_pipeline shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
+                                          size_t position)
 {
-	struct pipeline found = {find_stages(finder->forest, siblings, position), FOREST_NONE};
+	struct shell_pipeline found = {find_stages(finder->forest, siblings, position), FOREST_NONE};
 	if (found.stages.count > 1)
 		found.holder = find_busiest(finder, found.stages);
 	if (found.stages.count > 1 && found.holder == FOREST_NONE)

@@ -5,18 +5,19 @@
 #pragma once
 #include "wait_rules.h"
 
-struct pipeline {
+struct shell_pipeline {
 	struct siblings
 	    stages;      /* those that share the blame: just the last to end, unless nothing tells them apart */
 	uint32_t holder; /* the process to blame instead until it ended, or FOREST_NONE */
 };
 
 /** Set `forest`, and zero the rest. */
-struct pipeline_finder {
+struct shell_pipeline_finder {
 	const struct forest *forest;
-	struct family *families; /* by process; made when first needed */
+	struct stage_family *families; /* by process; made when first needed */
 };
 
 /** The pipeline in which the sibling at `position` was the last to end. */
-struct pipeline pipeline_find(struct pipeline_finder *finder, struct siblings siblings, size_t position);
-void pipeline_finder_deinit(struct pipeline_finder *finder);
+struct shell_pipeline shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
+                                          size_t position);
+void shell_pipeline_finder_deinit(struct shell_pipeline_finder *finder);

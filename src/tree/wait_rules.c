@@ -1,7 +1,5 @@
 #include "wait_rules.h"
 
-#include "base/signals.h"
-
 static bool is_among(struct slice name, const char *const *names)
 {
 	for (; *names; names++)
@@ -10,7 +8,7 @@ static bool is_among(struct slice name, const char *const *names)
 	return false;
 }
 
-uint32_t waiting_last_exec(const struct forest *forest, uint32_t process)
+uint32_t wait_rules_last_exec(const struct forest *forest, uint32_t process)
 {
 	uint32_t exec = forest->processes.items[process].first_exec;
 	while (exec != FOREST_NONE && forest->execs.items[exec].successor != FOREST_NONE)
@@ -18,26 +16,19 @@ uint32_t waiting_last_exec(const struct forest *forest, uint32_t process)
 	return exec;
 }
 
-bool waiting_program_is_among(const struct forest *forest, uint32_t exec, const char *const *programs)
+bool wait_rules_program_is_among(const struct forest *forest, uint32_t exec, const char *const *programs)
 {
 	return exec != FOREST_NONE && is_among(forest_program(forest, forest->execs.items[exec].label), programs);
 }
 
-bool waiting_runs_jobs(const struct forest *forest, uint32_t exec)
+bool wait_rules_runs_jobs(const struct forest *forest, uint32_t exec)
 {
 	static const char *const runners[] = {"make",  "gmake", "bmake", "ninja", "samu",
 	                                      "cargo", "ctest", "xargs", NULL};
-	return waiting_program_is_among(forest, exec, runners);
+	return wait_rules_program_is_among(forest, exec, runners);
 }
 
-bool waiting_fate_is_stop(struct fate fate)
+bool wait_rules_was_stopped(const struct forest *forest, uint32_t process)
 {
-	static const char *const requests[] = {"SIGTERM", "SIGKILL", "SIGINT", "SIGHUP", "SIGQUIT", NULL};
-	const char *name = fate.kind == END_SIGNAL ? signal_name(fate.signal) : NULL;
-	return name && is_among(slice_from_string(name), requests);
-}
-
-bool waiting_was_stopped(const struct forest *forest, uint32_t process)
-{
-	return waiting_fate_is_stop(forest->processes.items[process].process->fate);
+	return fate_is_stop(forest->processes.items[process].process->fate);
 }

@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static bool load(struct slice text, struct side *side)
+static bool load(struct slice text, struct run_set *side)
 {
 	struct error *error = baseline_parse("baseline", text, side);
 	bool is_loaded = !error;
@@ -14,14 +14,14 @@ static bool load(struct slice text, struct side *side)
 	return is_loaded;
 }
 
-static void check_round_trip(const struct side *side)
+static void check_round_trip(const struct run_set *side)
 {
 	AUTO_FREE char *text = NULL;
 	size_t length;
 	FILE *stream = open_memstream(&text, &length);
 	baseline_write(side, stream);
 	fclose(stream);
-	CLEANUP(side_deinit) struct side again = {0};
+	CLEANUP(run_set_deinit) struct run_set again = {0};
 	if (!load((struct slice){text, length}, &again) || map_count(&again.steps) != map_count(&side->steps))
 		abort();
 }
@@ -29,15 +29,15 @@ static void check_round_trip(const struct side *side)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct slice rest = {(const char *)data, size}, first;
-	CLEANUP(side_deinit) struct side old = {0};
-	CLEANUP(side_deinit) struct side new = {0};
+	CLEANUP(run_set_deinit) struct run_set old = {0};
+	CLEANUP(run_set_deinit) struct run_set new = {0};
 	if (!slice_split(&rest, '\0', &first) || !load(first, &old) || !load(rest.length ? rest : first, &new))
 		return 0;
 	check_round_trip(&old);
 
 	CLEANUP(budget_deinit) struct budget budget = {0};
 	CLEANUP(verdict_deinit) struct verdict verdict = {0};
-	error_destroy(compare_sides(&old, &new, &budget, &(struct compare_options){0}, &verdict));
+	error_destroy(judge_runs(&old, &new, &budget, &(struct judge_options){0}, &verdict));
 	verdict_finish(&verdict, &old, &new);
 	return 0;
 }

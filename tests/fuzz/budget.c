@@ -16,7 +16,7 @@ static void apply(struct budget *budget)
 	                      .arguments_length = sizeof(text) - strlen(text) - 1};
 	memcpy(exec->text, text, sizeof(text));
 
-	CLEANUP(side_deinit) struct side side = {0};
+	CLEANUP(run_set_deinit) struct run_set side = {0};
 	struct sampler *sampler = sampler_create(&side);
 	struct budget_subject subject = {SLICE("cc a.c"), 2, exec};
 	struct threshold thresholds[COMPARISON_RULES];

@@ -110,8 +110,8 @@ static void a_core_dump_is_spelled_as_strace_does(void **state)
 {
 	(void)state;
 	AUTO_BUFFER struct buffer lines = {0};
-	lines_add_death(&lines, (struct stamp){7, 1500 * NS_PER_MS}, SIGSEGV | WCOREFLAG);
-	lines_add_wait(&lines, (struct stamp){6, 1500 * NS_PER_MS}, 7, SIGSEGV | WCOREFLAG);
+	log_lines_add_death(&lines, (struct stamp){7, 1500 * NS_PER_MS}, SIGSEGV | WCOREFLAG);
+	log_lines_add_wait(&lines, (struct stamp){6, 1500 * NS_PER_MS}, 7, SIGSEGV | WCOREFLAG);
 	assert_string_equal(
 	    buffer_string(&lines),
 	    "7     1.500000 +++ killed by SIGSEGV (core dumped) +++\n"

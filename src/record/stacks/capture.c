@@ -12,7 +12,7 @@ static const struct jit_backend *const backends[] = {&jit_gdb_backend, &jit_perf
 
 struct capture {
 	size_t frame_limit;
-	struct unwinder *unwinder;
+	struct unwind_library *unwinder;
 	void *backend_states[COUNT_OF(backends)];
 	uint32_t space_count;
 	struct map build_ids; /* by path: the struct build_id that the log last gave it */
@@ -31,7 +31,7 @@ struct capture_space {
 
 struct error *capture_create(size_t frame_limit, struct capture **out)
 {
-	struct unwinder *unwinder;
+	struct unwind_library *unwinder;
 	TRY(unwinder_create(&unwinder));
 	struct capture *capture = *out = xcalloc(1, sizeof(*capture));
 	capture->frame_limit = frame_limit;
@@ -107,7 +107,7 @@ static void announce_object(struct capture *capture, const struct region *region
 	if (slice_equals(build_id_text(announced), build_id_text(&region->build_id)))
 		return;
 	*announced = region->build_id;
-	lines_add_object(before, build_id_text(announced), path);
+	log_lines_add_object(before, build_id_text(announced), path);
 }
 
 static void claim_generated(struct capture *capture, struct capture_space *space, uint64_t address)
@@ -126,11 +126,11 @@ static bool add_frame(struct capture *capture, struct capture_space *space, uint
 	const struct region *region = regions_find(&space->regions, &capture->memory, address - 1);
 	if (region && region->is_elf) {
 		announce_object(capture, region, before);
-		lines_add_frame(&capture->frames, region->path, address - region->start + region->offset);
+		log_lines_add_frame(&capture->frames, region->path, address - region->start + region->offset);
 		return false;
 	}
 	claim_generated(capture, space, address);
-	lines_add_generated_frame(&capture->frames, space->process.number, address);
+	log_lines_add_generated_frame(&capture->frames, space->process.number, address);
 	return true;
 }
 
@@ -149,7 +149,7 @@ struct slice capture_stack(struct capture *capture, struct capture_space *space,
 	for (size_t i = 0; i < MIN(capture->addresses.count, capture->frame_limit); i++)
 		has_generated |= add_frame(capture, space, capture->addresses.items[i], before);
 	if (capture->addresses.count > capture->frame_limit)
-		lines_add_frames_cut(&capture->frames);
+		log_lines_add_frames_cut(&capture->frames);
 	/* Generated code can be replaced without any change to the mappings. */
 	if (has_generated)
 		unwind_cache_flush(space->cache);

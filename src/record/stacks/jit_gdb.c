@@ -9,17 +9,17 @@
 #include "base/idmap.h"
 #include "jit_registry.h"
 
-struct site {
+struct jit_site {
 	uint32_t number;
 	uint64_t return_address;
 };
 
-struct sites VECTOR_OF(struct site);
+struct jit_sites VECTOR_OF(struct jit_site);
 
 struct gdb_state {
 	struct idmap registries; /* by number */
 	struct map searched_files;
-	struct map images; /* from the bytes of an object to its struct sites */
+	struct map images; /* from the bytes of an object to its struct jit_sites */
 };
 
 static void *create(void)
@@ -39,7 +39,7 @@ static void destroy(void *untyped)
 	struct gdb_state *state = untyped;
 	idmap_deinit(&state->registries, destroy_registry);
 	map_deinit(&state->searched_files);
-	for (struct sites *sites = map_first(&state->images); sites; sites = map_next(sites))
+	for (struct jit_sites *sites = map_first(&state->images); sites; sites = map_next(sites))
 		VECTOR_FREE(sites);
 	map_deinit(&state->images);
 	free(state);
@@ -68,7 +68,7 @@ static bool claim(void *untyped, const struct jit_process *process, uint64_t ret
 	AUTO_BUFFER struct buffer image = {0};
 	if (!object || !jit_object_read(object, process->memory->tid, &image))
 		return false;
-	struct sites *sites = map_obtain(&state->images, buffer_slice(&image), sizeof(*sites));
+	struct jit_sites *sites = map_obtain(&state->images, buffer_slice(&image), sizeof(*sites));
 	VECTOR_PUSH(sites, {process->number, return_address});
 	return true;
 }
@@ -94,12 +94,12 @@ static bool save_image(struct slice image, const char *folder, struct strings *p
 	return fclose(file) == 0 && is_whole;
 }
 
-static void name_sites(struct pool *pool, const char *path, const struct sites *sites, struct buffer *lines)
+static void name_sites(struct pool *pool, const char *path, const struct jit_sites *sites, struct buffer *lines)
 {
 	VECTOR_EACH(site, sites) {
 		struct source_locations answer = pool_resolve(pool, path, site->return_address - 1);
 		for (size_t i = 0; i < answer.count; i++)
-			lines_add_generated_name(lines, site->number, site->return_address, &answer.items[i]);
+			log_lines_add_generated_name(lines, site->number, site->return_address, &answer.items[i]);
 	}
 }
 
@@ -113,7 +113,7 @@ static void add_names(void *untyped, struct buffer *lines, struct strings *warni
 
 	CLEANUP(strings_deinit) struct strings paths = {0};
 	struct pool *pool = pool_create((struct pool_options){0});
-	for (const struct sites *sites = map_first(&state->images); sites; sites = map_next(sites)) {
+	for (const struct jit_sites *sites = map_first(&state->images); sites; sites = map_next(sites)) {
 		if (!save_image(map_key(sites), folder, &paths)) {
 			strings_addf(warnings, "generated code is left unnamed: cannot write to '%s': %s; set TMPDIR",
 			             folder, strerror(errno));

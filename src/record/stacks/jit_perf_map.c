@@ -13,17 +13,17 @@
 /* Some file systems keep whole seconds. */
 #define FILE_TIME_SLACK_NS NS_PER_SECOND
 
-struct sighting {
+struct perf_map_sighting {
 	uint64_t return_address;
 	size_t map_size; /* at the time: later lines may describe other code at the same address */
 };
 
-struct runtime {
+struct perf_map_runtime {
 	int folder; /* the process's own /tmp, or -1 */
 	int map;    /* -1 until it exists; held open in case it is removed */
 	char *name;
 	int64_t started_ns;
-	VECTOR(struct sighting) sightings;
+	VECTOR(struct perf_map_sighting) sightings;
 };
 
 struct perf_map_state {
@@ -36,15 +36,15 @@ static void *create(void)
 	return xcalloc(1, sizeof(struct perf_map_state));
 }
 
-static struct runtime *runtime_create(const struct jit_process *process)
+static struct perf_map_runtime *runtime_create(const struct jit_process *process)
 {
 	AUTO_BUFFER struct buffer status = {0};
 	proc_read(process->origin.pid, "status", &status);
 	int64_t inner_pid = proc_status_number(buffer_slice(&status), "NStgid");
 	AUTO_FREE char *folder = xasprintf("/proc/%d/root/tmp", (int)process->memory->tid);
 
-	struct runtime *runtime = xmalloc(sizeof(*runtime));
-	*runtime = (struct runtime){
+	struct perf_map_runtime *runtime = xmalloc(sizeof(*runtime));
+	*runtime = (struct perf_map_runtime){
 	    .folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC),
 	    .map = -1,
 	    .name = xasprintf("perf-%d.map", inner_pid != UNKNOWN ? (int)inner_pid : (int)process->origin.pid),
@@ -55,7 +55,7 @@ static struct runtime *runtime_create(const struct jit_process *process)
 
 static void runtime_destroy(void *untyped)
 {
-	struct runtime *runtime = untyped;
+	struct perf_map_runtime *runtime = untyped;
 	close_pointee(&runtime->folder);
 	close_pointee(&runtime->map);
 	free(runtime->name);
@@ -72,7 +72,7 @@ static void destroy(void *untyped)
 }
 
 /* Returns its size, or 0. Maps outlive their processes, so one that is older than this process is another's. */
-static size_t find_map(struct runtime *runtime)
+static size_t find_map(struct perf_map_runtime *runtime)
 {
 	if (runtime->map < 0)
 		runtime->map = openat(runtime->folder, runtime->name, O_PATH | O_CLOEXEC);
@@ -88,14 +88,14 @@ static size_t find_map(struct runtime *runtime)
 static bool claim(void *untyped, const struct jit_process *process, uint64_t return_address)
 {
 	struct perf_map_state *state = untyped;
-	struct runtime *runtime = idmap_get(&state->runtimes, process->number);
+	struct perf_map_runtime *runtime = idmap_get(&state->runtimes, process->number);
 	if (!runtime)
 		idmap_put(&state->runtimes, process->number, runtime = runtime_create(process));
 	VECTOR_PUSH(&runtime->sightings, {return_address, find_map(runtime)});
 	return true;
 }
 
-static void name_sightings(const struct runtime *runtime, uint32_t number, struct buffer *names)
+static void name_sightings(const struct perf_map_runtime *runtime, uint32_t number, struct buffer *names)
 {
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", runtime->map);
 	struct perf_map *map = perf_map_open(path);
@@ -106,7 +106,7 @@ static void name_sightings(const struct runtime *runtime, uint32_t number, struc
 		/* The JVM writes its map only on the way out. */
 		if (perf_map_find(map, sighting->return_address - 1, sighting->map_size, &location) ||
 		    perf_map_find(map, sighting->return_address - 1, SIZE_MAX, &location))
-			lines_add_generated_name(names, number, sighting->return_address, &location);
+			log_lines_add_generated_name(names, number, sighting->return_address, &location);
 	}
 	perf_map_destroy(map);
 }
@@ -114,7 +114,7 @@ static void name_sightings(const struct runtime *runtime, uint32_t number, struc
 static void leave(void *untyped, uint32_t number)
 {
 	struct perf_map_state *state = untyped;
-	struct runtime *runtime = idmap_remove(&state->runtimes, number);
+	struct perf_map_runtime *runtime = idmap_remove(&state->runtimes, number);
 	if (!runtime)
 		return;
 	if (find_map(runtime))

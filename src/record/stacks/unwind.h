@@ -19,15 +19,15 @@ struct unwind_target {
 
 struct addresses VECTOR_OF(uint64_t);
 
-struct unwinder;
+struct unwind_library;
 /** What has been worked out about the code of one address space. */
 struct unwind_cache;
 
 /** The error says why there can be no stacks. */
-MUST_CHECK struct error *unwinder_create(struct unwinder **out);
-void unwinder_destroy(struct unwinder *unwinder);
+MUST_CHECK struct error *unwinder_create(struct unwind_library **out);
+void unwinder_destroy(struct unwind_library *unwinder);
 
-struct unwind_cache *unwind_cache_create(const struct unwinder *unwinder);
+struct unwind_cache *unwind_cache_create(const struct unwind_library *unwinder);
 void unwind_cache_destroy(struct unwind_cache *cache);
 /** Due when code may have moved. */
 void unwind_cache_flush(struct unwind_cache *cache);

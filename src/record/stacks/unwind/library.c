@@ -7,9 +7,9 @@
 #define EXPAND_AND_QUOTE(word) QUOTE(word)
 #define LOAD(unwinder, member, name) ((unwinder)->member = dlsym((unwinder)->handle, EXPAND_AND_QUOTE(name)))
 
-struct error *unwinder_create(struct unwinder **out)
+struct error *unwinder_create(struct unwind_library **out)
 {
-	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
+	struct unwind_library *unwinder = xcalloc(1, sizeof(*unwinder));
 	unwinder->handle = dlopen("libunwind-" EXPAND_AND_QUOTE(UNW_TARGET) ".so.8", RTLD_NOW | RTLD_LOCAL);
 	if (unwinder->handle && LOAD(unwinder, create_space, unw_create_addr_space) &&
 	    LOAD(unwinder, destroy_space, unw_destroy_addr_space) &&
@@ -26,7 +26,7 @@ struct error *unwinder_create(struct unwinder **out)
 	return error;
 }
 
-void unwinder_destroy(struct unwinder *unwinder)
+void unwinder_destroy(struct unwind_library *unwinder)
 {
 	if (unwinder->handle)
 		dlclose(unwinder->handle);

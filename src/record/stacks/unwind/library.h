@@ -4,7 +4,7 @@
 
 #include "../unwind.h"
 
-struct unwinder {
+struct unwind_library {
 	void *handle;
 	__typeof__(unw_create_addr_space) *create_space;
 	__typeof__(unw_destroy_addr_space) *destroy_space;

@@ -4,7 +4,7 @@
  */
 #include "../unwind.h"
 
-struct error *unwinder_create(struct unwinder **out)
+struct error *unwinder_create(struct unwind_library **out)
 {
 	(void)out;
 #ifdef RECORD_HAS_ARCH
@@ -15,12 +15,12 @@ struct error *unwinder_create(struct unwinder **out)
 #endif
 }
 
-void unwinder_destroy(struct unwinder *unwinder)
+void unwinder_destroy(struct unwind_library *unwinder)
 {
 	(void)unwinder;
 }
 
-struct unwind_cache *unwind_cache_create(const struct unwinder *unwinder)
+struct unwind_cache *unwind_cache_create(const struct unwind_library *unwinder)
 {
 	(void)unwinder;
 	return NULL;

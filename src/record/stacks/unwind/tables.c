@@ -18,11 +18,11 @@ struct row {
 	int32_t code_offset, entry_offset;
 };
 
-struct entry {
+struct unwind_entry {
 	uint64_t code_start, address;
 };
 
-struct index VECTOR_OF(struct entry);
+struct index VECTOR_OF(struct unwind_entry);
 
 unw_word_t tables_row(void)
 {
@@ -31,7 +31,7 @@ unw_word_t tables_row(void)
 	return word;
 }
 
-static int search_rows(struct tables *tables, unw_dyn_remote_table_info_t rows, uint64_t address,
+static int search_rows(struct unwind_tables *tables, unw_dyn_remote_table_info_t rows, uint64_t address,
                        unw_proc_info_t *out, int wants_rules)
 {
 	unw_dyn_info_t table = {.end_ip = UINT64_MAX, .format = UNW_INFO_FORMAT_REMOTE_TABLE, .u.rti = rows};
@@ -39,7 +39,7 @@ static int search_rows(struct tables *tables, unw_dyn_remote_table_info_t rows, 
 }
 
 /* libunwind decodes an entry only through a table. A row of one's own also reaches code more than 2 GB away. */
-static int decode_entry(struct tables *tables, uint64_t entry, uint64_t address, unw_proc_info_t *out,
+static int decode_entry(struct unwind_tables *tables, uint64_t entry, uint64_t address, unw_proc_info_t *out,
                         int wants_rules)
 {
 	unw_dyn_remote_table_info_t row = {.segbase = entry, .table_len = 1, .table_data = TABLES_ROW_ADDRESS};
@@ -48,11 +48,11 @@ static int decode_entry(struct tables *tables, uint64_t entry, uint64_t address,
 
 static int compare_entries(const void *a, const void *b)
 {
-	return COMPARE(((const struct entry *)a)->code_start, ((const struct entry *)b)->code_start);
+	return COMPARE(((const struct unwind_entry *)a)->code_start, ((const struct unwind_entry *)b)->code_start);
 }
 
 /* Static executables and generated code have no sorted table, so one is made. */
-static struct index *make_index(struct tables *tables, struct unwind_section section)
+static struct index *make_index(struct unwind_tables *tables, struct unwind_section section)
 {
 	struct index *index = xcalloc(1, sizeof(*index));
 	struct {
@@ -73,7 +73,7 @@ static struct index *make_index(struct tables *tables, struct unwind_section sec
 	return index;
 }
 
-static int search_bare(struct tables *tables, struct unwind_section section, uint64_t address,
+static int search_bare(struct unwind_tables *tables, struct unwind_section section, uint64_t address,
                        unw_proc_info_t *out, int wants_rules)
 {
 	struct index *index = idmap_get(&tables->indexes, (int64_t)section.address);
@@ -85,8 +85,8 @@ static int search_bare(struct tables *tables, struct unwind_section section, uin
 	             : -UNW_ENOINFO;
 }
 
-int tables_search(struct tables *tables, struct unwind_section section, uint64_t address, unw_proc_info_t *out,
-                  int wants_rules)
+int tables_search(struct unwind_tables *tables, struct unwind_section section, uint64_t address,
+                  unw_proc_info_t *out, int wants_rules)
 {
 	if (!section.address)
 		return -UNW_ENOINFO;
@@ -112,7 +112,7 @@ static void destroy_index(void *index)
 	free(index);
 }
 
-void tables_forget(struct tables *tables)
+void tables_forget(struct unwind_tables *tables)
 {
 	idmap_deinit(&tables->indexes, destroy_index);
 	tables->indexes = (struct idmap){0};

@@ -6,8 +6,8 @@
 /** An address that no process has. Reading it gives the one row of a table that points at a chosen entry. */
 #define TABLES_ROW_ADDRESS (UINT64_MAX - 15)
 
-struct tables {
-	const struct unwinder *unwinder;
+struct unwind_tables {
+	const struct unwind_library *unwinder;
 	unw_addr_space_t space;
 	struct memory *memory; /* of the walk in progress */
 	void *argument;        /* for the accessors */
@@ -15,7 +15,7 @@ struct tables {
 };
 
 /** Returns libunwind's status. */
-int tables_search(struct tables *tables, struct unwind_section section, uint64_t address, unw_proc_info_t *out,
-                  int wants_rules);
+int tables_search(struct unwind_tables *tables, struct unwind_section section, uint64_t address,
+                  unw_proc_info_t *out, int wants_rules);
 unw_word_t tables_row(void);
-void tables_forget(struct tables *tables);
+void tables_forget(struct unwind_tables *tables);

@@ -6,7 +6,7 @@
 #include "tables.h"
 
 struct unwind_cache {
-	struct tables tables;
+	struct unwind_tables tables;
 	/* Of the walk in progress. */
 	const struct unwind_target *target;
 	struct registers start; /* where the cursor was last started */
@@ -63,7 +63,7 @@ static int access_float_register(unw_addr_space_t space, unw_regnum_t number, un
 	return -UNW_EBADREG;
 }
 
-struct unwind_cache *unwind_cache_create(const struct unwinder *unwinder)
+struct unwind_cache *unwind_cache_create(const struct unwind_library *unwinder)
 {
 	unw_accessors_t accessors = {
 	    .find_proc_info = find_procedure,
@@ -74,7 +74,7 @@ struct unwind_cache *unwind_cache_create(const struct unwinder *unwinder)
 	    .access_fpreg = access_float_register,
 	};
 	struct unwind_cache *cache = xcalloc(1, sizeof(*cache));
-	cache->tables = (struct tables){
+	cache->tables = (struct unwind_tables){
 	    .unwinder = unwinder, .space = unwinder->create_space(&accessors, 0), .argument = cache};
 	if (!cache->tables.space)
 		alloc_failed();
@@ -146,7 +146,7 @@ static uint64_t step_by_convention(struct unwind_cache *cache, unw_cursor_t *cur
 /* Returns the next return address, or 0 at the end. */
 static uint64_t step(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_innermost)
 {
-	const struct unwinder *unwinder = cache->tables.unwinder;
+	const struct unwind_library *unwinder = cache->tables.unwinder;
 	int status = unwinder->step(cursor);
 	if (status == -UNW_ESTOPUNWIND)
 		return step_by_convention(cache, cursor, is_innermost);
