@@ -13,9 +13,8 @@ struct series {
 	double log_variance; /* of the sample */
 };
 
-/** These two sort `values`. Of two middle ones the median is the greater. */
+/** Sorts `values`. */
 struct series series_from(int64_t *values, size_t count, size_t other_count);
-int64_t statistics_median(int64_t *values, size_t count);
 
 struct series series_scaled(struct series series, double factor);
 /** The chance that noise alone puts `after` this far above `before`, by Student's t. Each needs two runs. */

@@ -1,5 +1,6 @@
 #include "analysis/totals.h"
 
+#include "base/median.h"
 #include "label/label.h"
 
 void totals_deinit(struct totals *totals)
@@ -25,21 +26,6 @@ void totals_add(struct totals *totals, const struct exec *exec)
 		VECTOR_PUSH(&total->durations, exec->duration_ns);
 }
 
-static int compare_durations(const void *left, const void *right)
-{
-	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
-static int64_t median_of(struct total *total)
-{
-	size_t count = total->durations.count;
-	if (!count)
-		return UNKNOWN;
-	VECTOR_SORT(&total->durations, compare_durations);
-	int64_t low = total->durations.items[(count - 1) / 2], high = total->durations.items[count / 2];
-	return low + (high - low) / 2;
-}
-
 static int compare_by_wall(const void *left, const void *right)
 {
 	const struct total *a = *(const struct total *const *)left, *b = *(const struct total *const *)right;
@@ -58,7 +44,8 @@ void totals_finish(struct totals *totals, bool by_wall)
 {
 	for (struct total *total = map_first(&totals->by_name); total; total = map_next(total)) {
 		total->name = map_key(total);
-		total->median_ns = median_of(total);
+		total->median_ns =
+		    total->durations.count ? median_averaging(total->durations.items, total->durations.count) : UNKNOWN;
 		VECTOR_PUSH(&totals->rows, total);
 	}
 	VECTOR_SORT(&totals->rows, by_wall ? compare_by_wall : compare_by_self);

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/idmap.h"
+#include "base/median.h"
 #include "steps/statistics.h"
 
 #define MIB (INT64_C(1) << 20)
@@ -279,7 +280,7 @@ struct error *budget_end_run(struct budget *budget, const char *name, int64_t to
 static int64_t measure(const struct budget *budget, const struct budget_rule *rule, struct values *values)
 {
 	value_in_run(values, budget->run_count - 1);
-	int64_t median = statistics_median(values->items, values->count);
+	int64_t median = median_upper(values->items, values->count);
 	return rule->metric == METRIC_COUNT ? values->items[values->count - 1] : median;
 }
 

@@ -2,6 +2,8 @@
 
 #include "judge_parts.h"
 
+#include "base/median.h"
+
 /* The chance of a false alarm that the finest rule may take in one comparison. Steps share it by their time. */
 #define FALSE_ALARM_CHANCE 0.005
 #define LEAST_RUNS_FOR_SLOWER 3
@@ -64,7 +66,7 @@ static double runner_factor(const struct map *programs)
 	}
 	if (count < RUNNER_LEAST_PROGRAMS || (double)slower < RUNNER_SHARE * (double)count)
 		return 1;
-	return (double)statistics_median(permille, count) / -1000;
+	return (double)median_upper(permille, count) / -1000;
 }
 
 struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed)

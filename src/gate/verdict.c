@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/median.h"
 #include "steps/statistics.h"
 
 void verdict_deinit(struct verdict *verdict)
@@ -44,7 +45,7 @@ static int64_t median_total(const struct run_set *side)
 	AUTO_FREE int64_t *totals = xcalloc(side->runs.count + 1, sizeof(*totals));
 	for (size_t i = 0; i < side->runs.count; i++)
 		totals[i] = side->runs.items[i].total_ns;
-	return side->runs.count ? statistics_median(totals, side->runs.count) : UNKNOWN;
+	return side->runs.count ? median_upper(totals, side->runs.count) : UNKNOWN;
 }
 
 void verdict_finish(struct verdict *verdict, const struct run_set *old, const struct run_set *new)

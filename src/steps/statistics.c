@@ -15,12 +15,6 @@ static int compare_values(const void *a, const void *b)
 	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-int64_t statistics_median(int64_t *values, size_t count)
-{
-	vector_sort_items(values, count, sizeof(*values), compare_values);
-	return values[count / 2];
-}
-
 static double log_of(int64_t value)
 {
 	return log((double)MAX(value, 1));
