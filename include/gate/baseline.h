@@ -1,5 +1,5 @@
 /*
- * Reads a stored baseline. docs/formats.md describes the file;
+ * Reads a stored baseline. docs/gate-files.md describes the file;
  * every version that was ever written must load.
  */
 #pragma once

@@ -1,4 +1,5 @@
-/* Limits, execs to ignore and thresholds, from a file or the command line. docs/formats.md gives the syntax. */
+/* Limits, execs to ignore and thresholds, from a file or the command line. docs/gate-files.md gives the syntax.
+ */
 #pragma once
 #include "base/regex.h"
 #include "gate/verdict.h"

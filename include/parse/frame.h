@@ -1,4 +1,4 @@
-/* One line of a stack, as strace -k, the recorder and `exectime symbolize` write it. See docs/formats.md. */
+/* One line of a stack, as strace -k, the recorder and `exectime symbolize` write it. See docs/stacks.md. */
 #pragma once
 #include "event/stack.h"
 

@@ -1,4 +1,4 @@
-/* Writes a baseline file, sorted and a line for each run and each label. docs/formats.md describes it. */
+/* Writes a baseline file, sorted and a line for each run and each label. docs/gate-files.md describes it. */
 #pragma once
 #include <stdio.h>
 

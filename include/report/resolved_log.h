@@ -20,5 +20,5 @@ void resolved_log_deinit(struct resolved_log *log);
 void resolved_log_add_text(struct resolved_log *log, struct slice text);
 /** The stack need not be filled in until the log is written. */
 void resolved_log_add_stack(struct resolved_log *log, const struct resolved_stack *stack);
-/** Writes it in the form of docs/formats.md, and empties it. For a terminal, control characters are escaped. */
+/** Writes it in the form of docs/stacks.md, and empties it. For a terminal, control characters are escaped. */
 void resolved_log_write(struct resolved_log *log, FILE *out, bool is_terminal);

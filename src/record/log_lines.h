@@ -1,4 +1,4 @@
-/* The text of a recorded log: strace's `-f -ttt` syntax, and the extra lines of docs/formats.md. */
+/* The text of a recorded log: strace's `-f -ttt` syntax, and the extra lines of docs/recorded-log.md. */
 #pragma once
 #include <stdint.h>
 #include <sys/types.h>
