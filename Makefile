@@ -9,7 +9,7 @@ PYTEST ?= pytest-3
 
 # Each entry is pkg-config's name, a colon, and Debian's package.
 LIBRARIES := libpcre2-8:libpcre2-dev jansson:libjansson-dev zlib:zlib1g-dev libzstd:libzstd-dev \
-	liblzma:liblzma-dev libelf:libelf-dev
+	liblzma:liblzma-dev libelf:libelf-dev libdw:libdw-dev libmd:libmd-dev
 MODULES = $(foreach entry,$(LIBRARIES),$(firstword $(subst :, ,$(entry))))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef \
