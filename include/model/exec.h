@@ -7,6 +7,7 @@
  */
 #pragma once
 #include "event/event.h"
+#include "event/script.h"
 
 #include "base/buffer.h"
 
@@ -53,12 +54,20 @@ struct process {
 	bool is_closed : 1, is_retired : 1;
 };
 
+/** What a log tells of the setting in which an exec began. An empty slice or NULL is what it does not tell. */
+struct exec_context {
+	struct slice cwd;                  /* absolute */
+	struct slice package, hook;        /* cargo's or npm's package, and the npm script that is running */
+	const struct script_stack *script; /* where a script started it */
+};
+
 struct exec {
 	uint32_t id; /* from 1, the same in every command */
 	uint32_t argument_count;
 	struct process *process;
 	struct exec *env_script; /* for the interpreter of a `#!/usr/bin/env` script, the exec just before */
-	const struct stack *replaced_at; /* where the previous exec of this process called it, or NULL */
+	const struct stack *replaced_at;    /* where the previous exec of this process called it, or NULL */
+	const struct exec_context *context; /* NULL if nothing is known: read it with exec_context() */
 	int64_t start_ns, duration_ns;
 	int64_t self_ns, cpu_ns, max_rss_bytes; /* or UNKNOWN */
 	int64_t probing_ns;                     /* from the first of the failed execs that led up to it */
@@ -78,6 +87,18 @@ struct exec {
 	};
 	char text[]; /* the path and each argument, each followed by a NUL */
 };
+
+static inline const struct exec_context *exec_context(const struct exec *exec)
+{
+	static const struct exec_context unknown;
+	return exec->context ? exec->context : &unknown;
+}
+
+/** The line of the user's own script that started it, or NULL. */
+static inline const struct script_frame *exec_script_site(const struct exec *exec)
+{
+	return script_stack_site(exec_context(exec)->script);
+}
 
 /** Empty when the log does not show it. A NUL follows it. */
 static inline struct slice exec_path(const struct exec *exec)

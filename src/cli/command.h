@@ -32,4 +32,6 @@ extern const struct command symbolize_command;
 extern const struct command export_command;
 extern const struct command baseline_command;
 extern const struct command check_command;
+extern const struct command diff_command;
+extern const struct command compare_command;
 extern const struct command record_command;

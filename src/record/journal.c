@@ -139,6 +139,8 @@ void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child
 			process->space = capture_open_space(journal->capture, process->origin);
 		frames = capture_stack(journal->capture, process->space, parent.tid, &journal->lines);
 	}
+	if (kind != FORK_THREAD)
+		script_sites_note_fork(journal->scripts, process->pid, parent.tid, child, is_vfork);
 	add_child(journal, parent, child, kind);
 	buffer_add(&journal->lines, frames);
 }
@@ -163,6 +165,7 @@ void journal_note_exec(struct journal *journal, struct stamp leader, pid_t calle
 	if (!journal->has_begun)
 		log_lines_add_format(&journal->lines);
 	journal->has_begun = true;
+	script_sites_note_exec(journal->scripts, process->pid, &journal->invocation, &journal->lines);
 
 	end_program(journal, process);
 	process->origin = (struct program_origin){process->pid, leader.epoch_ns};
@@ -238,5 +241,6 @@ void journal_note_death(struct journal *journal, struct stamp task, int wait_sta
 	if (process->waiter && find(journal, process->waiter))
 		log_lines_add_wait(&journal->lines, (struct stamp){process->waiter, task.epoch_ns}, task.tid,
 		                   wait_status);
+	script_sites_note_death(journal->scripts, process->pid);
 	remove_process(journal, process);
 }

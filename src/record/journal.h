@@ -4,13 +4,15 @@
 #include "base/vector.h"
 #include "invocation.h"
 #include "log_lines.h"
+#include "scripts/script_sites.h"
 #include "stacks/capture.h"
 
-/** Start from all zeroes, with `capture` set. */
+/** Start from all zeroes, with `capture` and `scripts` set. */
 struct journal {
-	struct buffer lines;     /* for the caller to write out and empty */
-	struct capture *capture; /* borrowed; NULL takes no stacks */
-	bool has_begun;          /* the command has been executed; nothing is logged before that */
+	struct buffer lines;          /* for the caller to write out and empty */
+	struct capture *capture;      /* borrowed; NULL takes no stacks */
+	struct script_sites *scripts; /* borrowed; NULL reads no scripts */
+	bool has_begun;               /* the command has been executed; nothing is logged before that */
 
 	struct idmap processes; /* by the id of each of their threads */
 	struct invocation invocation;

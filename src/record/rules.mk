@@ -34,7 +34,7 @@ endif
 # It takes gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
 CROSS_CC ?= aarch64-linux-gnu-gcc
 CROSS_SOURCES := src/record/stacks/arch/aarch64.c src/record/stacks/unwind/none.c \
-	$(filter-out src/record/elf_lookup.c,$(wildcard src/record/*.c src/record/*/*.c))
+	$(filter-out $(shell grep -rlE "<(gelf|libelf)\.h>" src/record),$(wildcard src/record/*.c src/record/*/*.c))
 
 cross-record:
 	$(MAKE) BUILD=$(BUILD)/aarch64 CC=$(CROSS_CC) WERROR=1 $(CROSS_SOURCES:%.c=$(BUILD)/aarch64/%.o)

@@ -27,6 +27,7 @@ struct supervisor {
 	const struct record_request *request;
 	struct log_file log;
 	struct capture *capture;
+	struct script_sites *scripts;
 	struct mailbox *mailbox;
 	sigset_t inherited_mask;
 	struct sigaction inherited_sigchld;
@@ -82,11 +83,13 @@ static _Noreturn void become_command(const struct supervisor *supervisor, int st
 	_exit(EXIT_FAILURE);
 }
 
-static void write_generated_names(struct supervisor *supervisor)
+static void finish_log(struct supervisor *supervisor)
 {
 	AUTO_BUFFER struct buffer lines = {0};
 	CLEANUP(strings_deinit) struct strings warnings = {0};
-	capture_add_names(supervisor->capture, &lines, &warnings);
+	if (supervisor->capture)
+		capture_add_names(supervisor->capture, &lines, &warnings);
+	script_sites_add_notes(supervisor->scripts, &warnings);
 	log_file_write(&supervisor->log, buffer_slice(&lines));
 	VECTOR_EACH(warning, &warnings)
 		supervisor->request->warn(*warning);
@@ -99,10 +102,11 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 
 	give_up_input_and_output();
 
-	struct error *error = tracer_run(&(struct tracer_job){supervisor->self, supervisor->command, starter,
-	                                                      &supervisor->log, supervisor->capture});
-	if (!error && supervisor->capture)
-		write_generated_names(supervisor);
+	struct error *error =
+	    tracer_run(&(struct tracer_job){supervisor->self, supervisor->command, starter, &supervisor->log,
+	                                    supervisor->capture, supervisor->scripts});
+	if (!error)
+		finish_log(supervisor);
 	if (!error)
 		error = log_file_check(&supervisor->log);
 	if (error)
@@ -110,6 +114,7 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 		         error->message);
 	error_destroy(error);
 	capture_destroy(supervisor->capture);
+	script_sites_destroy(supervisor->scripts);
 	exit(EXIT_SUCCESS);
 }
 
@@ -242,6 +247,7 @@ struct error *record_run(const struct record_request *request, struct record_out
 	struct supervisor supervisor = {.request = request, .self = getpid()};
 	if (request->frame_limit)
 		TRY(capture_create(request->frame_limit, &supervisor.capture));
+	supervisor.scripts = script_sites_create();
 	struct error *error = log_file_open(&supervisor.log, request->log_path);
 	if (!error) {
 		outcome->log_is_file = supervisor.log.is_regular;
@@ -249,6 +255,7 @@ struct error *record_run(const struct record_request *request, struct record_out
 		log_file_close(&supervisor.log, outcome->ran);
 	}
 	capture_destroy(supervisor.capture);
+	script_sites_destroy(supervisor.scripts);
 	return error;
 }
 

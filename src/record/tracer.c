@@ -271,7 +271,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	clock_gettime(CLOCK_REALTIME, &wall);
 	struct tracer tracer = {
 	    .job = job,
-	    .journal = {.capture = job->capture},
+	    .journal = {.capture = job->capture, .scripts = job->scripts},
 	    .epoch_offset_ns = duration_from_timespec(wall) - duration_now(),
 	    .leave_at_ns = NEVER,
 	    .attendant = pthread_self(),

@@ -1,6 +1,7 @@
 /* The ptrace loop: collects stops, has the journal note them, and lets each task go on as it would have. */
 #pragma once
 #include "log_file.h"
+#include "scripts/script_sites.h"
 #include "stacks/capture.h"
 
 struct tracer_job {
@@ -8,7 +9,8 @@ struct tracer_job {
 	pid_t command;    /* not yet executed */
 	int starter;      /* a byte sent to this socket lets the command go */
 	struct log_file *log;
-	struct capture *capture; /* or NULL */
+	struct capture *capture;      /* or NULL */
+	struct script_sites *scripts; /* or NULL */
 };
 
 /**
