@@ -20,6 +20,8 @@ struct column {
 	bool optional; /* left out of text and Markdown when all its cells are empty */
 };
 
+struct table_columns VECTOR_OF(struct column);
+
 struct table_cell {
 	size_t offset, length;
 	enum style style;
@@ -54,5 +56,7 @@ void table_write_text(const struct table *table, const struct terminal *terminal
                       const struct table_hooks *hooks);
 void table_write_markdown(const struct table *table, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
+/** A quoted paragraph for each, since whoever reads a pasted report does not see standard error. */
+void table_write_markdown_warnings(const struct strings *warnings, bool redact, FILE *out);
 /** Masks likely secrets in the columns of code. */
 void table_redact(struct table *table);

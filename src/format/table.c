@@ -192,6 +192,17 @@ void table_write_markdown(const struct table *table, FILE *out)
 	}
 }
 
+void table_write_markdown_warnings(const struct strings *warnings, bool redact, FILE *out)
+{
+	VECTOR_EACH(warning, warnings) {
+		AUTO_BUFFER struct buffer text = {0};
+		AUTO_BUFFER struct buffer escaped = {0};
+		(redact ? redact_text : buffer_add)(&text, slice_from_string(*warning));
+		escape_markdown(&escaped, buffer_slice(&text));
+		fprintf(out, "\n> Warning: %s\n", buffer_string(&escaped));
+	}
+}
+
 void table_write_csv(const struct table *table, FILE *out)
 {
 	AUTO_BUFFER struct buffer text = {0};

@@ -2,6 +2,7 @@
 
 #include "base/signals.h"
 #include "label/label.h"
+#include "report/exec_fields.h"
 
 json_t *exec_json_head(const struct summary *summary, const struct strings *warnings)
 {
@@ -34,26 +35,28 @@ static json_t *arguments_of(const struct exec *exec)
 	return arguments;
 }
 
+/* In a log without timestamps the model's times are all 0. */
+static void set_fields(json_t *row, const struct exec *exec, bool timed, size_t first, size_t end)
+{
+	for (const struct exec_field *field = exec_fields + first; field < exec_fields + end; field++)
+		json_set(row, field->key,
+		         json_from_measure(timed || field->unit != UNIT_NANOSECONDS ? field->get(exec) : UNKNOWN));
+}
+
 json_t *exec_json_create(const struct exec *exec, bool timed)
 {
 	AUTO_BUFFER struct buffer label = {0};
-	const struct exec *parent = exec_parent(exec);
 	const char *signal = signal_name(exec->fate.signal);
 	json_t *row = json_object();
-	json_set(row, "id", json_integer(exec->id));
-	json_set(row, "parent", parent ? json_integer(parent->id) : json_null());
-	json_set(row, "pid", exec->process->pid == TID_UNNAMED ? json_null() : json_integer(exec->process->pid));
+	set_fields(row, exec, timed, FIELD_ID, FIELD_START);
 	json_set(row, "path", json_from_slice_or_null(exec_path(exec)));
 	json_set(row, "argv", arguments_of(exec));
 	json_set(row, "argv_truncated", json_boolean(exec_is_truncated(exec)));
 	json_set(row, "label", json_from_slice(label_of(exec, &label)));
-	json_set(row, "start_ns", json_from_measure(timed ? exec->start_ns : UNKNOWN));
-	json_set(row, "duration_ns", json_from_measure(timed ? exec->duration_ns : UNKNOWN));
-	json_set(row, "self_ns", json_from_measure(timed ? exec->self_ns : UNKNOWN));
+	set_fields(row, exec, timed, FIELD_START, FIELD_EXIT_CODE);
 	json_set(row, "end", json_string(exec_end_name(exec->fate)));
-	json_set(row, "exit_code", exec->fate.exit_code < 0 ? json_null() : json_integer(exec->fate.exit_code));
+	set_fields(row, exec, timed, FIELD_EXIT_CODE, FIELD_FIRST_USAGE);
 	json_set(row, "signal", signal ? json_string(signal) : json_null());
-	json_set(row, "cpu_ns", json_from_measure(timed ? exec->cpu_ns : UNKNOWN));
-	json_set(row, "max_rss_bytes", json_from_measure(exec->max_rss_bytes));
+	set_fields(row, exec, timed, FIELD_FIRST_USAGE, exec_field_count);
 	return row;
 }

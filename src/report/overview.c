@@ -3,6 +3,7 @@
 
 #include "format/escape.h"
 #include "report/command_line.h"
+#include "report/exec_fields.h"
 #include "report/totals_report.h"
 
 #define PROGRAM_ROWS 5
@@ -11,55 +12,47 @@
 /* In a terminal narrower than this, the command is worth more than the start, the pid and the usage. */
 #define NARROW_WIDTH 64
 
-static const struct column exec_columns[] = {
-    {"WALL"},
-    {"SELF"},
-    {"CPU", COLUMN_NUMBER, true},
-    {"MEMORY", COLUMN_NUMBER, true},
-    {"START", COLUMN_NUMBER, true},
-    {"PID", COLUMN_NUMBER, true},
-    {"END", COLUMN_WORDS, true},
-    {"COMMAND", COLUMN_CODE},
-};
-
-static void add_memory(struct table *table, int64_t bytes)
+/* From strace, CPU times are too coarse and too patchy for a column. */
+static bool shows_usage(const struct overview *overview, bool is_narrow)
 {
-	double megabytes = (double)bytes / 1e6;
-	if (bytes == UNKNOWN)
-		table_add(table, STYLE_PLAIN, SLICE("?"));
-	else if (megabytes < 999.5)
-		table_addf(table, STYLE_PLAIN, "%.*fMB", megabytes < 9.95, megabytes);
-	else
-		table_addf(table, STYLE_PLAIN, "%.1fGB", megabytes / 1000);
+	return overview->summary->log.from_recorder && !is_narrow;
 }
 
-static void skip_cells(struct table *table, int count)
+/* For the caller to free. */
+static struct table_columns choose_columns(const struct overview *overview, bool is_narrow)
 {
-	while (count-- > 0)
-		table_add(table, STYLE_PLAIN, SLICE(""));
+	struct table_columns columns = {0};
+	VECTOR_PUSH(&columns, {exec_fields[FIELD_DURATION].title});
+	VECTOR_PUSH(&columns, {exec_fields[FIELD_SELF].title});
+	for (size_t i = FIELD_FIRST_USAGE; shows_usage(overview, is_narrow) && i < exec_field_count; i++)
+		VECTOR_PUSH(&columns, {exec_fields[i].title});
+	if (!is_narrow) {
+		VECTOR_PUSH(&columns, {exec_fields[FIELD_START].title});
+		VECTOR_PUSH(&columns, {exec_fields[FIELD_PID].title});
+	}
+	VECTOR_PUSH(&columns, {"END", COLUMN_WORDS, true});
+	VECTOR_PUSH(&columns, {"COMMAND", COLUMN_CODE});
+	return columns;
 }
 
-/* Every cell of a row but the command. From strace, CPU times are too coarse and too patchy for a column. */
+static void add_field(struct table *table, enum style style, const struct exec *exec, size_t index)
+{
+	const struct exec_field *field = &exec_fields[index];
+	table_add(table, style, slice_from_string(exec_field_format(field, field->get(exec)).text));
+}
+
+/* Every cell of a row but the command. */
 static void add_figures(struct table *table, const struct overview *overview, const struct exec *exec,
                         bool is_narrow)
 {
 	table_addf(table, STYLE_STRONG, "%s%s", duration_format(exec->duration_ns).text,
 	           exec->fate.kind == END_UNKNOWN ? "+" : "");
-	table_add_duration(table, STYLE_PLAIN, exec->self_ns);
-	if (overview->summary->log.from_recorder && !is_narrow) {
-		table_add_duration(table, STYLE_PLAIN, exec->cpu_ns);
-		add_memory(table, exec->max_rss_bytes);
-	} else {
-		skip_cells(table, 2);
-	}
-	if (is_narrow) {
-		skip_cells(table, 2);
-	} else {
-		table_add_duration(table, STYLE_FAINT, exec->start_ns);
-		if (exec->process->pid == TID_UNNAMED)
-			table_add(table, STYLE_FAINT, SLICE("?"));
-		else
-			table_add_measure(table, exec->process->pid);
+	add_field(table, STYLE_PLAIN, exec, FIELD_SELF);
+	for (size_t i = FIELD_FIRST_USAGE; shows_usage(overview, is_narrow) && i < exec_field_count; i++)
+		add_field(table, STYLE_PLAIN, exec, i);
+	if (!is_narrow) {
+		add_field(table, STYLE_FAINT, exec, FIELD_START);
+		add_field(table, exec->process->pid == TID_UNNAMED ? STYLE_FAINT : STYLE_PLAIN, exec, FIELD_PID);
 	}
 	struct fate_text fate = fate_describe(exec->fate);
 	table_add(table, fate.style, slice_from_string(fate.text));
@@ -110,12 +103,15 @@ static bool shows_programs(const struct overview *overview)
 void overview_write_text(const struct overview *overview, const struct terminal *terminal)
 {
 	if (overview->slowest->execs.count) {
-		CLEANUP(table_deinit) struct table table = {exec_columns, COUNT_OF(exec_columns)};
+		bool is_narrow = terminal->width < NARROW_WIDTH;
+		struct table_columns columns = choose_columns(overview, is_narrow);
+		CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
 		VECTOR_EACH(exec, &overview->slowest->execs) {
-			add_figures(&table, overview, *exec, terminal->width < NARROW_WIDTH);
-			skip_cells(&table, 1);
+			add_figures(&table, overview, *exec, is_narrow);
+			table_add(&table, STYLE_PLAIN, SLICE(""));
 		}
 		table_write_text(&table, terminal, &(struct table_hooks){write_command, write_chain, (void *)overview});
+		VECTOR_FREE(&columns);
 		fputc('\n', terminal->file);
 	}
 	if (shows_programs(overview)) {
@@ -130,7 +126,8 @@ void overview_write_text(const struct overview *overview, const struct terminal 
 void overview_write_markdown(const struct overview *overview, FILE *out)
 {
 	if (overview->slowest->execs.count) {
-		CLEANUP(table_deinit) struct table table = {exec_columns, COUNT_OF(exec_columns)};
+		struct table_columns columns = choose_columns(overview, false);
+		CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
 		VECTOR_EACH(exec, &overview->slowest->execs) {
 			AUTO_BUFFER struct buffer command = {0};
 			command_line_add_fitted(&command, *exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
@@ -138,6 +135,7 @@ void overview_write_markdown(const struct overview *overview, FILE *out)
 			table_add(&table, STYLE_PLAIN, buffer_slice(&command));
 		}
 		table_write_markdown(&table, out);
+		VECTOR_FREE(&columns);
 		fputc('\n', out);
 	}
 	if (overview->launches)

@@ -6,6 +6,7 @@
 #include "format/table.h"
 #include "label/label.h"
 #include "report/command_line.h"
+#include "report/exec_fields.h"
 #include "report/exec_json.h"
 
 void overview_write_json(const struct overview *overview, FILE *out)
@@ -19,55 +20,54 @@ void overview_write_json(const struct overview *overview, FILE *out)
 	json_stream_end(&stream);
 }
 
+static void add_fields(struct table *table, const struct exec *exec, size_t first, size_t end)
+{
+	for (size_t i = first; i < end; i++)
+		table_add_measure(table, exec_fields[i].get(exec));
+}
+
 static void add_csv_row(struct table *table, const struct exec *exec)
 {
-	const struct exec *parent = exec_parent(exec);
-	int32_t pid = exec->process->pid;
-	const int64_t figures[] = {exec->id,
-	                           parent ? parent->id : UNKNOWN,
-	                           pid == TID_UNNAMED ? UNKNOWN : pid,
-	                           exec->start_ns,
-	                           exec->duration_ns,
-	                           exec->self_ns,
-	                           exec->cpu_ns,
-	                           exec->max_rss_bytes};
-	for (size_t i = 0; i < COUNT_OF(figures); i++)
-		table_add_measure(table, figures[i]);
-
 	const char *signal = signal_name(exec->fate.signal);
 	AUTO_BUFFER struct buffer text = {0};
+	add_fields(table, exec, FIELD_ID, FIELD_EXIT_CODE);
+	add_fields(table, exec, FIELD_FIRST_USAGE, FIELD_FIRST_UNNAMED);
 	table_add(table, STYLE_PLAIN, slice_from_string(exec_end_name(exec->fate)));
-	table_add_measure(table, exec->fate.exit_code < 0 ? UNKNOWN : exec->fate.exit_code);
+	add_fields(table, exec, FIELD_EXIT_CODE, FIELD_FIRST_USAGE);
 	table_add(table, STYLE_PLAIN, slice_from_string(signal ? signal : ""));
 	table_add(table, STYLE_PLAIN, label_of(exec, &text));
 	table_add(table, STYLE_PLAIN, exec_path(exec));
 	text.length = 0;
 	command_line_add(&text, exec, false);
 	table_add(table, STYLE_PLAIN, buffer_slice(&text));
+	add_fields(table, exec, FIELD_FIRST_UNNAMED, exec_field_count);
 }
 
+static void add_field_columns(struct table_columns *columns, size_t first, size_t end)
+{
+	for (size_t i = first; i < end; i++)
+		VECTOR_PUSH(columns, {exec_fields[i].key});
+}
+
+/* Scripts read columns by position, so a new field goes at the end. */
 void overview_write_csv(const struct overview *overview, FILE *out)
 {
-	static const struct column columns[] = {
-	    {"id"},
-	    {"parent"},
-	    {"pid"},
-	    {"start_ns"},
-	    {"duration_ns"},
-	    {"self_ns"},
-	    {"cpu_ns"},
-	    {"max_rss_bytes"},
-	    {"end", COLUMN_WORDS},
-	    {"exit_code"},
-	    {"signal", COLUMN_WORDS},
-	    {"label", COLUMN_CODE},
-	    {"path", COLUMN_CODE},
-	    {"command", COLUMN_CODE},
-	};
-	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns)};
+	struct table_columns columns = {0};
+	add_field_columns(&columns, FIELD_ID, FIELD_EXIT_CODE);
+	add_field_columns(&columns, FIELD_FIRST_USAGE, FIELD_FIRST_UNNAMED);
+	VECTOR_PUSH(&columns, {"end", COLUMN_WORDS});
+	add_field_columns(&columns, FIELD_EXIT_CODE, FIELD_FIRST_USAGE);
+	VECTOR_PUSH(&columns, {"signal", COLUMN_WORDS});
+	VECTOR_PUSH(&columns, {"label", COLUMN_CODE});
+	VECTOR_PUSH(&columns, {"path", COLUMN_CODE});
+	VECTOR_PUSH(&columns, {"command", COLUMN_CODE});
+	add_field_columns(&columns, FIELD_FIRST_UNNAMED, exec_field_count);
+
+	CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
 	VECTOR_EACH(exec, &overview->slowest->execs)
 		add_csv_row(&table, *exec);
 	table_write_csv(&table, out);
+	VECTOR_FREE(&columns);
 }
 
 static int compare_ends(const void *left, const void *right)

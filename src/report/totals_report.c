@@ -88,11 +88,7 @@ void totals_report_write_markdown_footer(const struct summary *summary, uint64_t
 {
 	AUTO_FREE char *counts = describe_counts(summary, selected_count);
 	fprintf(out, "**Total time %s**, %s\n", duration_format(summary->log.last_ns).text, counts);
-	VECTOR_EACH(warning, warnings) {
-		AUTO_BUFFER struct buffer text = {0};
-		escape_markdown(&text, slice_from_string(*warning));
-		fprintf(out, "\n> Warning: %s\n", buffer_string(&text));
-	}
+	table_write_markdown_warnings(warnings, false, out);
 }
 
 void totals_report_write_table(const struct table *table, const struct table_hooks *hooks, size_t shown_count,

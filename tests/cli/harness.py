@@ -2,6 +2,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -45,3 +46,12 @@ def strace(log, *command, flags=('-f', '-ttt'), **options):
     subprocess.run(['strace', *flags, '-o', str(log), *map(str, command)], capture_output=True, timeout=120,
                    stdin=subprocess.DEVNULL, env=environment(), **options)
     return log
+
+
+def wait_until(condition):
+    """Polls until `condition` gives something true, and returns that."""
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline, 'timed out'
+        time.sleep(0.01)
+    return result
