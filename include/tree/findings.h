@@ -1,4 +1,4 @@
-/* Common wastes of time, each priced from the log. They overlap, so unlike blame's rows they do not add up. */
+/* Common wastes of time, each timed from the log. They overlap, so unlike blame's rows they do not add up. */
 #pragma once
 #include "tree/critical_path.h"
 

@@ -27,7 +27,7 @@ struct forest_process {
 	uint32_t first_exec;
 };
 
-/** Its text starts where that of the one before it ends. */
+/** A label's text lies in `label_text`, from the previous label's `end` to its own. */
 struct forest_label {
 	uint64_t end : 48, program_length : 16;
 };

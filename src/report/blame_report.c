@@ -55,8 +55,8 @@ static const char *headline(const struct blame_report *report, struct buffer *ou
 }
 
 /* Writes a line that starts with a time, and empties `text`. */
-static void write_priced(const struct terminal *terminal, int indent, enum style style, int64_t ns,
-                         struct buffer *text)
+static void write_timed_line(const struct terminal *terminal, int indent, enum style style, int64_t ns,
+                             struct buffer *text)
 {
 	enum {
 		TIME_WIDTH = 6,
@@ -90,10 +90,10 @@ void blame_report_write_text(const struct blame_report *report, const struct ter
 	for (const struct blame_finding *finding = findings->items; finding < findings->items + findings->count;
 	     finding++) {
 		finding_text_add_sentence(&wording, finding);
-		write_priced(terminal, 0, STYLE_STRONG, finding->ns, &text);
+		write_timed_line(terminal, 0, STYLE_STRONG, finding->ns, &text);
 		for (size_t i = 0; i < finding->example_count; i++) {
 			finding_text_add_example(&wording, finding, i);
-			write_priced(terminal, 8, STYLE_PLAIN, finding->examples[i].ns, &text);
+			write_timed_line(terminal, 8, STYLE_PLAIN, finding->examples[i].ns, &text);
 		}
 	}
 }
@@ -127,12 +127,8 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 		}
 		buffer_add_char(&text, '\n');
 	}
-	VECTOR_EACH(warning, report->warnings) {
-		buffer_add_string(&text, "\n> Warning: ");
-		escape_markdown(&text, slice_from_string(*warning));
-		buffer_add_char(&text, '\n');
-	}
 	fputs(buffer_string(&text), out);
+	table_write_markdown_warnings(report->warnings, false, out);
 }
 
 static json_t *finding_to_json(const struct forest *forest, const struct blame_finding *finding)

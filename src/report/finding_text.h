@@ -12,7 +12,7 @@ struct wording {
 
 /** The name that JSON gives to a kind. */
 const char *finding_text_kind(enum finding_kind kind);
-/* These append. A sentence reads on from the finding's time, and an example from its own. */
+/* These append to `out`. The caller writes the time first, as in "1.20s" "waiting for 3 sleeps". */
 void finding_text_add_sentence(const struct wording *wording, const struct blame_finding *finding);
 void finding_text_add_example(const struct wording *wording, const struct blame_finding *finding,
                               size_t example);

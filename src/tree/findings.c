@@ -9,7 +9,7 @@ struct coverage {
 	int64_t ns, until_ns;
 };
 
-static void cover(struct coverage *coverage, struct span span)
+static void coverage_add(struct coverage *coverage, struct span span)
 {
 	if (span.end_ns <= coverage->until_ns)
 		return;
@@ -139,7 +139,7 @@ static struct blame_finding find_repeats(const struct forest *forest)
 		for (end = first; end < count && compare_commands(forest, order[first], order[end]) == 0; end++) {
 			is_repeat[order[end]] = can_repeat(forest, order[end]) && runs++ > 0;
 			if (is_repeat[order[end]])
-				cover(&coverage, forest_exec_span(forest, order[end]));
+				coverage_add(&coverage, forest_exec_span(forest, order[end]));
 		}
 		if (runs > 1)
 			offer_example(&finding, (struct finding_example){coverage.ns, order[first], runs - 1});
@@ -148,7 +148,7 @@ static struct blame_finding find_repeats(const struct forest *forest)
 	struct coverage coverage = {0};
 	for (uint32_t i = 0; i < count; i++) {
 		if (is_repeat[i])
-			cover(&coverage, forest_exec_span(forest, i));
+			coverage_add(&coverage, forest_exec_span(forest, i));
 		finding.count += is_repeat[i];
 	}
 	finding.ns = coverage.ns;
@@ -174,7 +174,7 @@ static struct blame_finding find_wrappers(const struct forest *forest)
 			continue;
 		struct span span = {forest_exec_span(forest, i).start_ns,
 		                    forest_exec_span(forest, wait_rules_last_exec(forest, node->process)).start_ns};
-		cover(&coverage, span);
+		coverage_add(&coverage, span);
 		finding.count++;
 		offer_example(&finding, (struct finding_example){span_length(span), i, 1});
 	}

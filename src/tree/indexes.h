@@ -7,7 +7,7 @@ struct indexes VECTOR_OF(uint32_t);
 /** Gets pointers to two indexes. */
 typedef int index_order(const void *a, const void *b, void *context);
 
-/** Each is FOREST_NONE. */
+/** An array of `count` times FOREST_NONE. */
 NEVER_NULL uint32_t *indexes_create_unset(size_t count);
 /** The numbers below `count`, sorted. */
 NEVER_NULL uint32_t *indexes_create_sorted(size_t count, index_order *order, const void *context);

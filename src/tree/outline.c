@@ -8,7 +8,8 @@
 /* An exec on the critical path keeps its own line if it lasts this part of the run. */
 #define STANDS_OUT_DIVISOR 20
 
-/* A line to come. Its execs are a range of `members`, in order of start unless it is a remainder. */
+/* A line that is still to be visited. Its execs are a range of `members`, in order of start unless it is a
+ * remainder. */
 struct fold {
 	uint32_t begin, count, depth;
 	uint32_t first_exec;
@@ -147,16 +148,16 @@ static void limit_folds(struct outliner *outliner, size_t first)
 	outliner->pending.count = first + limit + 1;
 }
 
-/* Makes lines of the members from `begin` on, like `model`. Its is_last says whether they end their list. */
-static void push_lines(struct outliner *outliner, size_t begin, struct fold model, bool inside_fold)
+/* Queues lines for the members from `begin` on. They take their depth and branch from `shape`. */
+static void push_lines(struct outliner *outliner, size_t begin, struct fold shape, bool inside_fold)
 {
 	size_t count = outliner->members.count, first = outliner->pending.count;
 	if (begin == count)
 		return;
 	uint32_t *members = outliner->members.items;
 	size_t least = inside_fold || outliner->forest->execs.count > SMALL_FOREST ? 2 : LEAST_FOLD_IN_SMALL_FOREST;
-	bool ends_list = model.is_last;
-	model.is_last = false;
+	bool ends_list = shape.is_last;
+	shape.is_last = false;
 	indexes_sort(members + begin, count - begin, by_likeness, outliner);
 	while (begin < count) {
 		size_t end = begin + 1;
@@ -164,10 +165,10 @@ static void push_lines(struct outliner *outliner, size_t begin, struct fold mode
 			end++;
 		size_t stride = outliner->options->folds && end - begin >= least ? end - begin : 1;
 		for (; begin < end; begin += stride)
-			push_fold(outliner, begin, begin + stride, model);
+			push_fold(outliner, begin, begin + stride, shape);
 	}
 	limit_folds(outliner, first);
-	vector_sort_items(outliner->pending.items + first, outliner->pending.count - first, sizeof(model),
+	vector_sort_items(outliner->pending.items + first, outliner->pending.count - first, sizeof(shape),
 	                  latest_first);
 	outliner->pending.items[first].is_last = ends_list;
 }

@@ -4,8 +4,7 @@
 
 struct process_state {
 	uint32_t living_children;
-	uint32_t
-	    stand_ins; /* active processes that run this one's program: itself, and forks that have not exec'd */
+	uint32_t active_copies; /* active processes that run its program: itself, and forks with no exec yet */
 	bool is_alive, has_execed, is_counted;
 };
 
@@ -34,7 +33,7 @@ static void set_counted(struct sweep *sweep, uint32_t process, bool counted)
 		return;
 	sweep->states[process].is_counted = counted;
 	sweep->active += counted ? 1 : -1;
-	sweep->states[program_holder(sweep, process)].stand_ins += counted ? 1 : -1;
+	sweep->states[program_holder(sweep, process)].active_copies += counted ? 1 : -1;
 }
 
 static void recount(struct sweep *sweep, uint32_t process)
@@ -96,7 +95,7 @@ static struct parallelism_step describe(const struct sweep *sweep, struct span s
 	step.segment = &sweep->path->segments.items[sweep->segments];
 	/* A parent that works while its children run in the background. */
 	if (step.segment->exec != FOREST_NONE && step.segment->pipeline == PATH_NO_PIPELINE)
-		step.active += !sweep->states[sweep->forest->execs.items[step.segment->exec].process].stand_ins;
+		step.active += !sweep->states[sweep->forest->execs.items[step.segment->exec].process].active_copies;
 	return step;
 }
 

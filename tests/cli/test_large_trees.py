@@ -1,5 +1,6 @@
 """Trees 100,000 deep and 100,000 wide, in 1 GB of address space. scripts/bench-trees times them."""
 import json
+import re
 import resource
 import sys
 
@@ -56,4 +57,10 @@ def test_tree_as_json(log):
 def test_export(log, form, tmp_path):
     output = tmp_path / 'out'
     run_limited('export', '--format', form, '-o', output, log)
-    assert COUNT < output.stat().st_size < 2000 * COUNT
+    text = output.read_text()
+    assert len(text) < 2000 * COUNT
+    if form == 'folded' and log.stem == 'deep':
+        # The deeper levels share a frame, which keeps their time.
+        assert sum(int(line.rsplit(' ', 1)[1]) for line in text.splitlines()) == (4 * COUNT - 3) * tree_shapes.STEP_US
+    else:
+        assert len(set(re.findall(r'cc unit\d+\.c', text))) == COUNT - 1

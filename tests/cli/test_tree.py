@@ -105,7 +105,11 @@ def test_a_log_without_timestamps():
 
 
 def test_without_fork_lines_no_path_is_claimed():
-    assert 'critical path' not in run('tree', DATA / 'forms' / 'prefix-stderr-exec-only.log').stdout
+    title, *lines = run('tree', DATA / 'forms' / 'prefix-stderr-exec-only.log').stdout.splitlines()
+    assert title.split() == ['ID', 'START', 'TIME', 'SELF', 'COMMAND']
+    assert [line.split(None, 3)[3] for line in lines[:4]] == [
+        "?  sh -c '/bin/true; sleep 0.02 | cat; exe'...", '?  ├─ /bin/true', '?  ├─ sleep 0.02', '?  └─ cat']
+    assert len(lines) == 5 and lines[4].endswith('→ /bin/false  [exit 1]')
 
 
 @pytest.mark.parametrize('name', ['cmake-build', 'pyenv-shim', 'script-loop'])
