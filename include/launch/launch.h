@@ -37,6 +37,17 @@ struct call {
 
 struct calls VECTOR_OF(struct call);
 
+/** The most calls that STACKS_SHORT shows of one stack. */
+#define SHORT_CALL_COUNT 5
+
+enum stack_detail {
+	STACKS_SHORT, /* the few calls that say the most */
+	STACKS_FULL,
+	STACKS_NONE,
+};
+
+/** Replaces `out` with the calls that a report shows, innermost first. `stack` may be NULL, which has none. */
+void launch_list_shown_calls(const struct resolved_stack *stack, enum stack_detail detail, struct calls *out);
 /** Replaces `out` with every call, innermost first, an inlined one being a call of its own. */
 void launch_list_calls(const struct resolved_stack *stack, struct calls *out);
 /** Likewise with at most `limit` (not 0) calls: the user's own code if any shows, and never the C library's. */

@@ -31,12 +31,22 @@ struct resolved_launch {
 	const struct resolved_stack *stack;
 };
 
-/** One link of a chain: `started.launch.parent` leads to the next, and is NULL at the root. */
+/* How one exec came to run. `started.launch.parent` leads to the next link, and is NULL at the root. */
 struct launch_link {
 	struct resolved_launch started;  /* by its parent */
 	struct resolved_launch replaced; /* by the exec before it in the same process, if `stack` is set */
 };
 
-/** For an exec that was added, or an ancestor of one. */
 const struct launch_link *resolved_launches_find(const struct resolved_launches *launches,
                                                  const struct exec *exec);
+
+/** The launches that led to an exec, nearest first: each fork, and each exec that replaced an earlier one. */
+struct launch_chain {
+	const struct resolved_launch *steps[2 * LAUNCH_CHAIN_LIMIT];
+	size_t count;
+	bool is_cut; /* there are more ancestors than LAUNCH_CHAIN_LIMIT */
+};
+
+/** For an exec that was added, or an ancestor of one. */
+void resolved_launches_chain(const struct resolved_launches *launches, const struct exec *exec,
+                             struct launch_chain *chain);

@@ -1,12 +1,12 @@
 /*
  * Counts and times by the call that started the execs. Sites can be told apart only once addresses are
- * resolved, so execs are first grouped by stack: add them all, sites_close(), give each group its `resolved`
- * stack, then sites_finish(). All zeroes is an empty one.
+ * resolved, so execs are first grouped by stack: add them all, then call sites_resolve(). All zeroes is an
+ * empty one.
  */
 #pragma once
 #include "base/buffer.h"
 #include "base/map.h"
-#include "launch/launch.h"
+#include "launch/resolved_launches.h"
 
 struct site {
 	uint64_t count;
@@ -27,5 +27,7 @@ struct sites {
 
 void sites_deinit(struct sites *sites);
 void sites_add(struct sites *sites, struct exec *exec);
+/** Resolves every group's stack, with whatever else was added to `launches`, and makes the rows. */
+void sites_resolve(struct sites *sites, struct resolved_launches *launches, struct strings *warnings);
 void sites_close(struct sites *sites);
 void sites_finish(struct sites *sites);

@@ -4,15 +4,6 @@
 #include "format/terminal.h"
 #include "launch/resolved_launches.h"
 
-/** The most calls that STACKS_SHORT shows of one stack. */
-#define SHORT_CALL_COUNT 5
-
-enum stack_detail {
-	STACKS_SHORT, /* a few telling frames for each ancestor */
-	STACKS_FULL,
-	STACKS_NONE,
-};
-
 /** Appends "FUNCTION at FILE:LINE", or "OBJECT+0xOFFSET". Raw bytes. */
 void launch_call_add(struct buffer *out, const struct call *call);
 /** The same for a terminal, shortened towards `width` columns but never losing the file's name and line. */

@@ -12,12 +12,6 @@
 #include "report/resolved_log.h"
 #include "stack_options.h"
 
-/* How much of the log is held while its addresses are with the pool. A stack that repeats is held once. */
-#define STRETCH_TEXT_SIZE ((size_t)8 << 20)
-#define STRETCH_FRAME_SIZE ((size_t)32 << 20)
-/* Roughly what is kept, besides its text, for each distinct frame and for each stack that it is in. */
-#define BYTES_PER_FRAME 512
-#define BYTES_PER_USE 64
 /* A pipe that is silent for this long is a live trace, whose reader wants what there is. */
 #define LULL_MS 100
 
@@ -45,8 +39,7 @@ struct symbolizer {
 	struct stack_splitter *splitter;
 	struct resolver *resolver;
 	struct resolved_log stretch;
-	size_t distinct_stacks, distinct_frames, frame_bytes; /* of the stretch */
-	int32_t file_tid;                                     /* in a -ff set */
+	int32_t file_tid; /* in a -ff set */
 	bool has_stacks;
 };
 
@@ -66,19 +59,8 @@ static void take_stack(void *context, const struct stack *stack, int32_t tid, in
 {
 	struct symbolizer *symbolizer = context;
 	struct sighting sighting = {tid ? tid : symbolizer->file_tid, time_ns};
-	resolved_log_add_stack(&symbolizer->stretch, resolver_add(symbolizer->resolver, stack, sighting));
+	resolved_log_add_stack(&symbolizer->stretch, stack, resolver_add(symbolizer->resolver, stack, sighting));
 	symbolizer->has_stacks = true;
-	if (stack->index < symbolizer->distinct_stacks)
-		return;
-	symbolizer->distinct_stacks++;
-	for (uint32_t i = 0; i < stack->count; i++) {
-		const struct frame *frame = stack->frames[i];
-		symbolizer->frame_bytes += BYTES_PER_USE + frame->text.length;
-		if (frame->index >= symbolizer->distinct_frames) {
-			symbolizer->distinct_frames++;
-			symbolizer->frame_bytes += BYTES_PER_FRAME + 2 * frame->text.length;
-		}
-	}
 }
 
 static void write_stretch(struct symbolizer *symbolizer, FILE *out)
@@ -89,15 +71,6 @@ static void write_stretch(struct symbolizer *symbolizer, FILE *out)
 	fflush(out);
 	resolver_forget_stacks(symbolizer->resolver);
 	stack_splitter_forget_stacks(symbolizer->splitter);
-	symbolizer->distinct_stacks = symbolizer->distinct_frames = symbolizer->frame_bytes = 0;
-}
-
-static bool is_full(const struct symbolizer *symbolizer)
-{
-	const struct resolved_log *stretch = &symbolizer->stretch;
-	return stretch->text.length + stretch->insertions.count * sizeof(*stretch->insertions.items) >=
-	           STRETCH_TEXT_SIZE ||
-	       symbolizer->frame_bytes >= STRETCH_FRAME_SIZE;
 }
 
 static bool is_in_a_lull(const struct source *source)
@@ -112,7 +85,8 @@ static struct error *copy_log(struct symbolizer *symbolizer, struct source *sour
 		TRY(stack_splitter_read(symbolizer->splitter, source, &count));
 		if (!count)
 			break;
-		if (is_full(symbolizer) || (stack_splitter_saw_log(symbolizer->splitter) && is_in_a_lull(source)))
+		if (resolved_log_is_full(&symbolizer->stretch) ||
+		    (stack_splitter_saw_log(symbolizer->splitter) && is_in_a_lull(source)))
 			write_stretch(symbolizer, out);
 	}
 	/* One file of a set may well be empty. */

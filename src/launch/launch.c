@@ -180,3 +180,12 @@ void launch_list_telling_calls(const struct resolved_stack *stack, size_t limit,
 	}
 	out->count = kept;
 }
+
+void launch_list_shown_calls(const struct resolved_stack *stack, enum stack_detail detail, struct calls *out)
+{
+	out->count = 0;
+	if (stack && detail == STACKS_FULL)
+		launch_list_calls(stack, out);
+	else if (stack && detail == STACKS_SHORT)
+		launch_list_telling_calls(stack, SHORT_CALL_COUNT, out);
+}

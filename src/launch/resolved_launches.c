@@ -69,6 +69,21 @@ void resolved_launches_resolve(struct resolved_launches *launches, struct string
 		                       "trace=%%process,rt_sigprocmask` or `exectime record -k`");
 }
 
+void resolved_launches_chain(const struct resolved_launches *launches, const struct exec *exec,
+                             struct launch_chain *chain)
+{
+	chain->count = 0;
+	for (size_t depth = 0; exec && depth < LAUNCH_CHAIN_LIMIT; depth++) {
+		const struct launch_link *link = idmap_get(&launches->links, exec->id);
+		if (link->replaced.stack)
+			chain->steps[chain->count++] = &link->replaced;
+		exec = link->started.launch.parent;
+		if (exec)
+			chain->steps[chain->count++] = &link->started;
+	}
+	chain->is_cut = exec && exec_parent(exec);
+}
+
 const struct launch_link *resolved_launches_find(const struct resolved_launches *launches,
                                                  const struct exec *exec)
 {

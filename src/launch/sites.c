@@ -112,3 +112,12 @@ void sites_finish(struct sites *sites)
 	VECTOR_FREE(&calls);
 	map_deinit(&rows);
 }
+
+void sites_resolve(struct sites *sites, struct resolved_launches *launches, struct strings *warnings)
+{
+	sites_close(sites);
+	for (struct site *group = map_first(&sites->groups); group; group = map_next(group))
+		group->resolved = resolved_launches_add_one(launches, &group->launch);
+	resolved_launches_resolve(launches, warnings);
+	sites_finish(sites);
+}

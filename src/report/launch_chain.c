@@ -45,36 +45,6 @@ struct slice launch_evidence_name(enum launch_evidence evidence)
 	return slice_from_string(names[evidence]);
 }
 
-struct chain {
-	const struct resolved_launch *steps[2 * LAUNCH_CHAIN_LIMIT];
-	size_t count;
-	bool is_cut;
-};
-
-static void collect_chain(const struct resolved_launches *launches, const struct exec *exec,
-                          struct chain *chain)
-{
-	chain->count = 0;
-	for (size_t depth = 0; exec && depth < LAUNCH_CHAIN_LIMIT; depth++) {
-		const struct launch_link *link = resolved_launches_find(launches, exec);
-		if (link->replaced.stack)
-			chain->steps[chain->count++] = &link->replaced;
-		exec = link->started.launch.parent;
-		if (exec)
-			chain->steps[chain->count++] = &link->started;
-	}
-	chain->is_cut = exec && exec_parent(exec);
-}
-
-static void list_calls(const struct resolved_launch *step, enum stack_detail detail, struct calls *calls)
-{
-	calls->count = 0;
-	if (step->stack && detail == STACKS_FULL)
-		launch_list_calls(step->stack, calls);
-	else if (step->stack)
-		launch_list_telling_calls(step->stack, SHORT_CALL_COUNT, calls);
-}
-
 static const char *verb_of(const struct launch *launch)
 {
 	return launch->parent ? "from" : "after";
@@ -149,7 +119,7 @@ static void write_step(const struct resolved_launch *step, enum stack_detail det
 	size_t padding = column - indent - terminal_text_width(head);
 
 	struct calls calls = {0};
-	list_calls(step, detail, &calls);
+	launch_list_shown_calls(step->stack, detail, &calls);
 	const char *caveat = launch_remark(step->launch.evidence, calls.count);
 	if (caveat) {
 		fprintf(terminal->file, "%*s", (int)padding, "");
@@ -169,8 +139,8 @@ static void write_step(const struct resolved_launch *step, enum stack_detail det
 void launch_chain_write_text(const struct resolved_launches *launches, const struct exec *exec,
                              enum stack_detail detail, const struct terminal *terminal, size_t indent)
 {
-	struct chain chain;
-	collect_chain(launches, exec, &chain);
+	struct launch_chain chain;
+	resolved_launches_chain(launches, exec, &chain);
 	AUTO_BUFFER struct buffer head = {0};
 	size_t widest = 0;
 	for (size_t i = 0; i < chain.count; i++) {
@@ -186,8 +156,8 @@ void launch_chain_write_text(const struct resolved_launches *launches, const str
 void launch_chain_write_markdown(const struct resolved_launches *launches, const struct exec *exec,
                                  enum stack_detail detail, FILE *out)
 {
-	struct chain chain;
-	collect_chain(launches, exec, &chain);
+	struct launch_chain chain;
+	resolved_launches_chain(launches, exec, &chain);
 	AUTO_BUFFER struct buffer text = {0};
 	AUTO_BUFFER struct buffer raw = {0};
 	struct calls calls = {0};
@@ -195,7 +165,7 @@ void launch_chain_write_markdown(const struct resolved_launches *launches, const
 		const struct launch *launch = &chain.steps[i]->launch;
 		buffer_addf(&text, "  - %s ", verb_of(launch));
 		escape_markdown_code(&text, program_of(launch));
-		list_calls(chain.steps[i], detail, &calls);
+		launch_list_shown_calls(chain.steps[i]->stack, detail, &calls);
 		const char *caveat = launch_remark(launch->evidence, calls.count);
 		if (caveat)
 			buffer_addf(&text, " (%s)", caveat);
@@ -237,7 +207,7 @@ static json_t *step_json(const struct resolved_launch *step)
 	json_set(object, "pid", step->launch.pid == TID_UNNAMED ? json_null() : json_integer(step->launch.pid));
 	json_set(object, "evidence", json_from_slice_or_null(launch_evidence_name(step->launch.evidence)));
 	struct calls calls = {0};
-	list_calls(step, STACKS_FULL, &calls);
+	launch_list_shown_calls(step->stack, STACKS_FULL, &calls);
 	VECTOR_EACH(call, &calls)
 		json_push(frames, launch_call_json(call));
 	VECTOR_FREE(&calls);
@@ -249,8 +219,8 @@ void launch_chain_set_json(const struct resolved_launches *launches, const struc
 {
 	if (!launches)
 		return;
-	struct chain chain;
-	collect_chain(launches, exec, &chain);
+	struct launch_chain chain;
+	resolved_launches_chain(launches, exec, &chain);
 	/* A replacement belongs to the exec that came of it: this one, or the ancestor just listed. */
 	json_t *ancestors = json_array(), *owner = object;
 	json_set(object, "launch", ancestors);

@@ -4,6 +4,12 @@
 #include "format/escape.h"
 #include "symbol/location.h"
 
+/* How much of the log is held while its addresses are with the pool. A stack that repeats is held once. */
+#define STRETCH_TEXT_SIZE ((size_t)8 << 20)
+#define STRETCH_FRAME_SIZE ((size_t)32 << 20)
+/* Roughly what is kept, besides its text, for each distinct frame and for each stack that it is in. */
+#define BYTES_PER_FRAME 512
+#define BYTES_PER_USE 64
 #define WRITE_SIZE ((size_t)64 << 10)
 
 void resolved_log_deinit(struct resolved_log *log)
@@ -17,9 +23,27 @@ void resolved_log_add_text(struct resolved_log *log, struct slice text)
 	buffer_add(&log->text, text);
 }
 
-void resolved_log_add_stack(struct resolved_log *log, const struct resolved_stack *stack)
+void resolved_log_add_stack(struct resolved_log *log, const struct stack *stack,
+                            const struct resolved_stack *resolved)
 {
-	VECTOR_PUSH(&log->insertions, (struct stack_insertion){log->text.length, stack});
+	VECTOR_PUSH(&log->insertions, (struct stack_insertion){log->text.length, resolved});
+	if (stack->index < log->distinct_stacks)
+		return;
+	log->distinct_stacks++;
+	for (uint32_t i = 0; i < stack->count; i++) {
+		const struct frame *frame = stack->frames[i];
+		log->frame_bytes += BYTES_PER_USE + frame->text.length;
+		if (frame->index >= log->distinct_frames) {
+			log->distinct_frames++;
+			log->frame_bytes += BYTES_PER_FRAME + 2 * frame->text.length;
+		}
+	}
+}
+
+bool resolved_log_is_full(const struct resolved_log *log)
+{
+	return log->text.length + log->insertions.count * sizeof(*log->insertions.items) >= STRETCH_TEXT_SIZE ||
+	       log->frame_bytes >= STRETCH_FRAME_SIZE;
 }
 
 static void add_frame(struct buffer *out, const struct resolved_frame *frame)
@@ -94,4 +118,5 @@ void resolved_log_write(struct resolved_log *log, FILE *out, bool is_terminal)
 	write_text(slice_drop(text, done), out, is_terminal);
 	idmap_deinit(&texts, free);
 	log->text.length = log->insertions.count = 0;
+	log->distinct_stacks = log->distinct_frames = log->frame_bytes = 0;
 }

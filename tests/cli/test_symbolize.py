@@ -63,7 +63,10 @@ def test_stacks_that_qq_runs_together(log):
     output = run('symbolize', '--sysroot=/', stdin=f'7 1.000000 execve("/a", ["a"], NULL) = 0\n{frames}{frames}'
                  f'7 1.100000 wait4(8, {frames}').stdout
     innermost = re.findall(re.escape(frames.splitlines()[0]) + ' => (.*)', output)
-    assert len(innermost) % 3 == 0 and innermost == innermost[:len(innermost) // 3] * 3 and '??' not in innermost
+    alone = run('symbolize', '--sysroot=/', stdin=f'7 1.000000 execve("/a", ["a"], NULL) = 0\n{frames}').stdout
+    expected = re.findall(re.escape(frames.splitlines()[0]) + ' => (.*)', alone)
+    assert expected and '??' not in expected
+    assert innermost == expected * 3
 
 
 def test_a_log_longer_than_one_stretch(log, tmp_path):
