@@ -57,10 +57,15 @@ static bool kept_a_core_busy(struct shell_pipeline_finder *finder, uint32_t proc
 	       cpu >= span_length(forest_process_span(finder->forest, process)) / 3 * 2;
 }
 
+static struct in_step_span times_of(struct span span)
+{
+	return (struct in_step_span){span.start_ns, span.end_ns};
+}
+
 static bool forked_together(const struct forest *forest, uint32_t earlier, uint32_t later)
 {
-	struct span first = forest_process_span(forest, earlier), second = forest_process_span(forest, later);
-	return second.start_ns - first.start_ns <= PROMPTLY_NS && first.end_ns > second.start_ns;
+	return in_step_started_together(times_of(forest_process_span(forest, earlier)),
+	                                times_of(forest_process_span(forest, later)));
 }
 
 static bool ended_with(const struct forest *forest, uint32_t process, struct span last)
@@ -70,8 +75,7 @@ static bool ended_with(const struct forest *forest, uint32_t process, struct spa
 	/* The subshell of `echo text | command` would come and go from the name by chance. */
 	if (node->first_exec == FOREST_NONE && span_length(span) <= PROMPTLY_NS)
 		return false;
-	return span.end_ns <= last.end_ns && last.end_ns - span.end_ns <= PROMPTLY_NS + span_length(last) / 100 &&
-	       !wait_rules_was_stopped(forest, process);
+	return in_step_ended_together(times_of(span), times_of(last)) && !wait_rules_was_stopped(forest, process);
 }
 
 static uint32_t label_of_stage(const struct forest *forest, uint32_t process)

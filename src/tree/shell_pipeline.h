@@ -6,8 +6,8 @@
 #include "wait_rules.h"
 
 struct shell_pipeline {
-	struct siblings
-	    stages;      /* those that share the blame: just the last to end, unless nothing tells them apart */
+	/* Those that share the blame: just the last to end, unless nothing tells them apart. */
+	struct siblings stages;
 	uint32_t holder; /* the process to blame instead until it ended, or FOREST_NONE */
 };
 

@@ -1,9 +1,7 @@
 /* What the critical path's rules need to know about one process. */
 #pragma once
+#include "analysis/in_step.h"
 #include "tree/forest.h"
-
-/** One event within this time of another is taken to follow from it. It allows for a busy machine. */
-#define PROMPTLY_NS (20 * NS_PER_MS)
 
 /** A process's children, as indexes in order of start. */
 struct siblings {
