@@ -17,6 +17,7 @@ struct visit {
 	uint32_t process;
 	/* From `lists` on, the walk's stack holds its children by start, the same by end, and its execs. */
 	uint32_t lists, child_count, exec_count;
+	uint32_t starts;  /* from here on, the walk's `starts` are those of its children, then of its execs */
 	uint32_t unseen;  /* how many children, by end, lie before the walk */
 	uint32_t running; /* the earliest child that the walk has passed over without entering, or FOREST_NONE */
 };
@@ -27,6 +28,7 @@ struct path_walk {
 	int64_t now_ns; /* all later time is charged */
 	VECTOR(struct visit) visits;
 	struct indexes stack;
+	VECTOR(uint64_t) starts;
 	struct shell_pipeline_finder pipelines;
 };
 
@@ -55,30 +57,21 @@ static const uint32_t *execs_of(const struct path_walk *walk, const struct visit
 	return children_by_end(walk, visit) + visit->child_count;
 }
 
-/* How many of `items`, which are in order of start, start before `time`. */
-static size_t count_before(const struct forest *forest, const uint32_t *items, size_t count, int64_t time,
-                           struct span (*span_of)(const struct forest *, uint32_t))
+/* How many of `count` start times, from `first` on, lie before `time`. */
+static size_t count_before(const struct path_walk *walk, size_t first, size_t count, int64_t time)
 {
-	size_t low = 0;
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-		if (span_of(forest, items[middle]).start_ns < time)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
+	const uint64_t *starts = walk->starts.items + first;
+	return time > 0 ? vector_count_up_to(starts, count, sizeof(*starts), 0, (uint64_t)time - 1) : 0;
 }
 
 static size_t forks_before(const struct path_walk *walk, const struct visit *visit, int64_t time)
 {
-	return count_before(walk->forest, children_by_start(walk, visit).items, visit->child_count, time,
-	                    forest_process_span);
+	return count_before(walk, visit->starts, visit->child_count, time);
 }
 
 static size_t execs_before(const struct path_walk *walk, const struct visit *visit, int64_t time)
 {
-	return count_before(walk->forest, execs_of(walk, visit), visit->exec_count, time, forest_exec_span);
+	return count_before(walk, visit->starts + visit->child_count, visit->exec_count, time);
 }
 
 /* Charges the time from `start` to now, if there is any. */
@@ -110,7 +103,7 @@ static void enter(struct path_walk *walk, uint32_t process, int64_t floor_ns)
 {
 	const struct forest *forest = walk->forest;
 	struct visit visit = {MAX(floor_ns, life_of(walk, process).start_ns), process, (uint32_t)walk->stack.count,
-	                      .running = FOREST_NONE};
+	                      .starts = (uint32_t)walk->starts.count, .running = FOREST_NONE};
 	for (uint32_t child = forest->processes.items[process].first_child; child != FOREST_NONE;
 	     child = forest->processes.items[child].next_sibling, visit.child_count++)
 		VECTOR_PUSH(&walk->stack, child);
@@ -121,6 +114,10 @@ static void enter(struct path_walk *walk, uint32_t process, int64_t floor_ns)
 	for (uint32_t exec = forest->processes.items[process].first_exec; exec != FOREST_NONE;
 	     exec = forest->execs.items[exec].successor, visit.exec_count++)
 		VECTOR_PUSH(&walk->stack, exec);
+	for (size_t i = 0; i < visit.child_count; i++)
+		VECTOR_PUSH(&walk->starts, (uint64_t)life_of(walk, children_by_start(walk, &visit).items[i]).start_ns);
+	for (size_t i = 0; i < visit.exec_count; i++)
+		VECTOR_PUSH(&walk->starts, (uint64_t)forest_exec_span(forest, execs_of(walk, &visit)[i]).start_ns);
 	visit.unseen = visit.child_count;
 	VECTOR_PUSH(&walk->visits, visit);
 }
@@ -266,6 +263,7 @@ static void step(struct path_walk *walk)
 	}
 	charge_process(walk, visit, visit->floor_ns);
 	walk->stack.count = visit->lists;
+	walk->starts.count = visit->starts;
 	walk->visits.count--;
 }
 
@@ -279,6 +277,7 @@ static void walk_roots(struct path_walk *walk)
 	indexes_sort(roots.items, roots.count, indexes_by_process_end, forest);
 
 	VECTOR_RESERVE(&walk->stack, 1);
+	VECTOR_RESERVE(&walk->starts, 1);
 	for (size_t i = roots.count; i-- > 0;) {
 		charge(walk, life_of(walk, roots.items[i]).end_ns, FOREST_NONE, PATH_BETWEEN_ROOTS);
 		enter(walk, roots.items[i], 0);
@@ -319,6 +318,7 @@ void critical_path_init(struct critical_path *path, const struct forest *forest)
 	walk_roots(&walk);
 	VECTOR_FREE(&walk.visits);
 	VECTOR_FREE(&walk.stack);
+	VECTOR_FREE(&walk.starts);
 	shell_pipeline_finder_deinit(&walk.pipelines);
 
 	struct path_segment *segments = path->segments.items;
