@@ -151,16 +151,23 @@ void log_lines_add_format(struct buffer *out)
 	buffer_add_string(out, EXTRA "format 1\n");
 }
 
-void log_lines_add_usage(struct buffer *out, pid_t pid, int64_t cpu_ns, int64_t max_rss_bytes)
+static void add_amount(struct buffer *out, const char *key, int64_t amount)
 {
-	if (cpu_ns == UNKNOWN && max_rss_bytes == UNKNOWN)
-		return;
+	if (amount != UNKNOWN)
+		buffer_addf(out, " %s=%" PRId64, key, amount);
+}
+
+void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage)
+{
+	size_t before = out->length;
 	buffer_addf(out, EXTRA "usage pid=%d", (int)pid);
-	if (cpu_ns != UNKNOWN)
-		buffer_addf(out, " cpu_ns=%" PRId64, cpu_ns);
-	if (max_rss_bytes != UNKNOWN)
-		buffer_addf(out, " max_rss_bytes=%" PRId64, max_rss_bytes);
-	buffer_add_char(out, '\n');
+	size_t bare = out->length;
+	add_amount(out, "cpu_ns", usage.cpu_ns);
+	add_amount(out, "max_rss_bytes", usage.max_rss_bytes);
+	if (out->length == bare)
+		out->length = before;
+	else
+		buffer_add_char(out, '\n');
 }
 
 void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path)

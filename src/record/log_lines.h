@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
-#include "event/stack.h"
+#include "event/event.h"
 #include "invocation.h"
 
 /** The columns that start a line. */
@@ -28,8 +28,8 @@ void log_lines_add_death(struct buffer *out, struct stamp stamp, int wait_status
 void log_lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status);
 
 void log_lines_add_format(struct buffer *out);
-/** Either amount may be UNKNOWN. */
-void log_lines_add_usage(struct buffer *out, pid_t pid, int64_t cpu_ns, int64_t max_rss_bytes);
+/** Leaves out the amounts that are UNKNOWN, and the line if all are. */
+void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage);
 void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path);
 
 void log_lines_add_frame(struct buffer *out, struct slice object, uint64_t offset);

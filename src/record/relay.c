@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Added to a request that only settles the witness's account of a signal. */
+/* Added to a request for which the tracer only clears its own pending copy of the signal, and sends none. */
 #define WITHHELD 0x100
 
 sigset_t relay_set_of(int signal_number)
@@ -31,8 +31,8 @@ static bool has_changed(pid_t command, int how)
 void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command)
 {
 	/*
-	 * A stop signal wipes out the witness's SIGCONT, and a second SIGCONT would then undo that stop. So the
-	 * command itself is asked whether it has been continued.
+	 * A stop signal wipes out the tracer's pending SIGCONT, and a second SIGCONT would then undo that stop. So
+	 * the command itself is asked whether it has been continued.
 	 */
 	bool has_arrived = received->si_signo == SIGCONT &&
 	                   (has_changed(command, WCONTINUED) || has_changed(command, WSTOPPED | WNOWAIT));
@@ -44,7 +44,7 @@ void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command)
 	union sigval request = {.sival_int = received->si_signo | (is_withheld ? WITHHELD : 0)};
 	if (tracer && sigqueue(tracer, RELAY_SIGNAL, request) == 0)
 		return;
-	/* Without the witness: what the kernel sends comes from the terminal, and goes to the whole group. */
+	/* Without the tracer: what the kernel sends comes from the terminal, and goes to the whole group. */
 	if (received->si_code != SI_KERNEL && !is_withheld)
 		kill(command, received->si_signo);
 }

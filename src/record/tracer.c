@@ -37,13 +37,13 @@ struct tracer {
 	const struct tracer_job *job;
 	struct journal journal;
 	VECTOR(struct stop) batch, held;
-	int64_t
-	    epoch_offset_ns; /* added to the monotonic clock, so that a step of the wall clock bends no duration */
+	/* Added to the monotonic clock, so that a step of the wall clock bends no duration. */
+	int64_t epoch_offset_ns;
 	int64_t leave_at_ns;
 	bool command_is_stopped;
 	struct error *error;
 
-	pthread_t attendant;
+	pthread_t main_thread; /* serves the supervisor and keeps time */
 	atomic_bool is_abandoned, is_done;
 };
 
@@ -142,7 +142,7 @@ static void handle_death(struct tracer *tracer, struct stop stop)
 }
 
 /* A new task can report before its parent does. It is held at its first stop, unless it is being killed. */
-static void handle_stranger(struct tracer *tracer, struct stop stop)
+static void handle_unknown_task(struct tracer *tracer, struct stop stop)
 {
 	struct stop earlier;
 	take_held(tracer, stop.stamp.tid, &earlier);
@@ -157,7 +157,7 @@ static void handle(struct tracer *tracer, struct stop stop)
 	pid_t tid = stop.stamp.tid;
 	int event = stop.status >> 16;
 	if (!journal_knows(&tracer->journal, tid)) {
-		handle_stranger(tracer, stop);
+		handle_unknown_task(tracer, stop);
 	} else if (!WIFSTOPPED(stop.status)) {
 		handle_death(tracer, stop);
 	} else if (event == PTRACE_EVENT_STOP) {
@@ -242,7 +242,7 @@ static void *trace(void *argument)
 		tracer->error = refusal_explain(job->command, errno);
 	}
 	tracer->is_done = true;
-	pthread_kill(tracer->attendant, RELAY_SIGNAL);
+	pthread_kill(tracer->main_thread, RELAY_SIGNAL);
 	return NULL;
 }
 
@@ -252,7 +252,7 @@ static void interrupt_wait(int signal_number)
 }
 
 /* The first thread serves the supervisor and keeps time, so that the one that traces needs only waitpid(). */
-static void attend(struct tracer *tracer, pthread_t tracing)
+static void serve_and_tick(struct tracer *tracer, pthread_t tracing)
 {
 	const struct tracer_job *job = tracer->job;
 	sigset_t requests = relay_set_of(RELAY_SIGNAL);
@@ -274,7 +274,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	    .journal = {.capture = job->capture, .scripts = job->scripts},
 	    .epoch_offset_ns = duration_from_timespec(wall) - duration_now(),
 	    .leave_at_ns = NEVER,
-	    .attendant = pthread_self(),
+	    .main_thread = pthread_self(),
 	};
 	sigaction(TICK_SIGNAL, &(struct sigaction){.sa_handler = interrupt_wait}, NULL);
 
@@ -286,7 +286,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	errno = pthread_create(&thread, NULL, trace, &tracer);
 	if (errno)
 		return error_errno("cannot start the tracing thread");
-	attend(&tracer, thread);
+	serve_and_tick(&tracer, thread);
 	pthread_join(thread, NULL);
 
 	journal_deinit(&tracer.journal);

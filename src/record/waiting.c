@@ -15,6 +15,7 @@ static bool take_argument(struct cursor *cur, int *argument)
 	return true;
 }
 
+/* A wait for a process group or a pidfd is taken to include the child. */
 bool waiting_call_awaits(struct slice call, pid_t child)
 {
 	struct cursor cur = cursor_from_slice(call);
@@ -26,7 +27,6 @@ bool waiting_call_awaits(struct slice call, pid_t child)
 		if (!take_argument(&cur, &arguments[i]))
 			return false;
 
-			/* A wait for a process group or a pidfd is taken to include the child. */
 #ifdef SYS_wait4
 	if (number == SYS_wait4)
 		return !(arguments[2] & WNOHANG) && (arguments[0] <= 0 || arguments[0] == child);

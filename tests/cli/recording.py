@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from harness import EXECTIME, ROOT, all_execs, environment, run
@@ -38,14 +37,6 @@ def write_script(path, text):
     path.write_text(text)
     path.chmod(0o755)
     return path
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline, 'timed out'
-        time.sleep(0.01)
-    return result
 
 
 def status_field(pid, key):

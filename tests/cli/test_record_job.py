@@ -9,8 +9,8 @@ import termios
 from pathlib import Path
 
 import pytest
-from harness import EXECTIME, all_execs, environment, run
-from recording import job, python, record, status_field, wait_until
+from harness import EXECTIME, all_execs, environment, run, wait_until
+from recording import job, python, record, status_field
 
 WAITS_FOR_A_LINE = ['sh', '-c', 'echo $$; read line; /bin/true; echo finished']
 STOPS = [signal.SIGTSTP, signal.SIGSTOP]
