@@ -140,7 +140,12 @@ def test_secrets_do_not_come_back_as_labels(format_):
         ['sh', '-c', 'TOKEN=hunter2 make'], ['docker', '--password', 'hunter2', 'login'],
         ['sshpass', '-p', 'hunter2', 'ssh'], ['git', 'ghp_hunter2A1b2C3d4E5f6'],
         ['java', '-storepass', 'hunter2', 'Main'], ['npm', '--api-key', 'hunter2', 'publish']])
-    assert 'hunter' not in export(format_, stdin=log)
+    text = export(format_, stdin=log)
+    assert 'hunter' not in text
+    labels = [row['label'] for row in run_json('tree', stdin=log)['execs']]
+    assert [label.split()[0] for label in labels] == ['sh', 'sh', 'docker', 'sshpass', 'git', 'java', 'npm']
+    for label in labels:
+        assert (f'{label} ' if format_ == 'folded' else f'"{label}"') in text
 
 
 @pytest.mark.parametrize('command', [['report'], ['--by=label'], ['--by=program'], ['blame']], ids=' '.join)
