@@ -3,27 +3,20 @@
 #include <stdio.h>
 
 #include "report/launch_chain.h"
-#include "tree/blame.h"
 #include "tree/flame.h"
-#include "tree/lanes.h"
+#include "tree/timeline.h"
 
-struct timeline {
-	const struct summary *summary;
+/** A timeline, and how to show it. */
+struct export_source {
+	const struct timeline *timeline;
 	const struct strings *warnings;
-	const struct forest *forest;
-	const struct critical_path *path; /* NULL where the log gives no ground for one */
-	const struct lanes *lanes;
-	struct resolved_launches *launches; /* NULL without stacks */
 	enum stack_detail stack_detail;
 	bool redact;
 };
 
-/** Resolves the stacks of the execs that are shown, if there are any. Call it before writing. */
-void export_resolve_stacks(const struct timeline *timeline, struct strings *warnings);
-
 /** Chrome's trace event format, which Perfetto reads. */
-void export_perfetto(FILE *out, const struct timeline *timeline);
-/** One page that needs no other file. `blame` is condensed, or empty if there is no critical path. */
-void export_html(FILE *out, const struct timeline *timeline, const struct blame *blame);
+void export_perfetto(FILE *out, const struct export_source *source);
+/** One page that needs no other file. Call timeline_add_blame() first. */
+void export_html(FILE *out, const struct export_source *source);
 /** Folded stacks, in microseconds. */
 void export_folded(FILE *out, const struct forest *forest, const struct flame *flame, bool redact);

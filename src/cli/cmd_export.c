@@ -1,15 +1,12 @@
 /* exectime export: the whole run, for a browser, Perfetto or a flame graph. */
 #include <unistd.h>
 
-#include "analysis/slowest.h"
 #include "base/output.h"
 #include "command.h"
 #include "export/export.h"
 #include "files.h"
 #include "reading.h"
 #include "stack_options.h"
-
-#define BLAME_ROWS_ON_PAGE 30
 
 enum export_format {
 	EXPORT_BY_NAME = -1,
@@ -55,12 +52,10 @@ struct export_job {
 	struct filter filter;
 	struct reading reading;
 	struct forest forest;
-	struct resolved_launches *launches;
 };
 
 static void job_deinit(struct export_job *job)
 {
-	resolved_launches_destroy(job->launches);
 	forest_deinit(&job->forest);
 	reading_deinit(&job->reading);
 	filter_deinit(&job->filter);
@@ -82,22 +77,6 @@ static struct error *choose_format(const struct export_settings *settings, enum 
 	return NULL;
 }
 
-static void select_slowest(struct export_job *job, size_t limit)
-{
-	if (limit >= job->forest.execs.count)
-		return;
-	CLEANUP(slowest_deinit) struct slowest slowest;
-	slowest_init(&slowest, limit, SLOWEST_BY_WALL);
-	VECTOR_EACH(node, &job->forest.execs)
-		if (filter_accepts(&job->filter, node->exec))
-			slowest_offer(&slowest, node->exec);
-	slowest_finish(&slowest);
-	if (slowest.execs.count)
-		job->filter.last = slowest.execs.items[slowest.execs.count - 1];
-	else
-		job->filter.min_ns = INT64_MAX;
-}
-
 static struct error *write_folded(struct export_job *job)
 {
 	CLEANUP(flame_deinit) struct flame flame;
@@ -116,35 +95,21 @@ static struct error *write_timeline(struct export_job *job, const struct stack_o
                                     const struct arguments *operands)
 {
 	struct reading *reading = &job->reading;
-	job->launches = stack_options_create_launches(stacks, operands, &reading->summary.log);
-	struct timeline timeline = {&reading->summary,
-	                            &reading->warnings,
-	                            &job->forest,
-	                            .launches = job->launches,
-	                            .stack_detail = stacks->detail,
-	                            .redact = job->redact};
-	CLEANUP(critical_path_deinit) struct critical_path path = {0};
-	if (critical_path_is_founded(&job->forest, &reading->summary)) {
-		critical_path_init(&path, &job->forest);
-		timeline.path = &path;
-	}
-	CLEANUP(blame_deinit) struct blame blame = {0};
-	if (timeline.path && job->format == EXPORT_HTML) {
-		blame_init(&blame, &job->forest, &path, &job->filter);
-		blame_condense(&blame, BLAME_ROWS_ON_PAGE);
-	}
-	CLEANUP(lanes_deinit) struct lanes lanes;
-	lanes_init(&lanes, &job->forest, &job->filter);
-	timeline.lanes = &lanes;
-	TRY(filter_check(&job->filter));
-	if (!lanes.count && job->forest.execs.count)
-		strings_addf(&reading->warnings, "no exec passes --match, --exclude and --min");
-	export_resolve_stacks(&timeline, &reading->warnings);
-
+	CLEANUP(timeline_deinit) struct timeline timeline;
+	timeline_init(&timeline, &job->forest, &reading->summary, &job->filter);
 	if (job->format == EXPORT_HTML)
-		export_html(job->output.file, &timeline, &blame);
+		timeline_add_blame(&timeline, &job->filter);
+	TRY(filter_check(&job->filter));
+	if (!timeline.lanes.count && job->forest.execs.count)
+		strings_addf(&reading->warnings, "no exec passes --match, --exclude and --min");
+	timeline_add_stacks(&timeline, stack_options_create_launches(stacks, operands, &reading->summary.log),
+	                    &reading->warnings);
+
+	struct export_source source = {&timeline, &reading->warnings, stacks->detail, job->redact};
+	if (job->format == EXPORT_HTML)
+		export_html(job->output.file, &source);
 	else
-		export_perfetto(job->output.file, &timeline);
+		export_perfetto(job->output.file, &source);
 	return NULL;
 }
 
@@ -162,7 +127,7 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	struct reading_request request = {&settings->general, forest_consumer(&job.forest)};
 	TRY(reading_read_one(operands, &request, &job.reading));
 	forest_finish(&job.forest);
-	select_slowest(&job, settings->limit);
+	timeline_keep_slowest(&job.forest, &job.filter, settings->limit);
 	TRY(job.format == EXPORT_FOLDED ? write_folded(&job) : write_timeline(&job, &settings->stacks, operands));
 	TRY(output_commit(&job.output));
 	shared_print_warnings(&job.reading.warnings);

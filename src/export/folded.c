@@ -30,8 +30,8 @@ static void add_name(struct buffer *out, const struct forest *forest, uint32_t l
 struct spelled_stack {
 	struct buffer text;
 	uint32_t depth;
-	uint32_t frames[FLAME_MAX_DEPTH + 3]; /* by depth, as are... */
-	size_t lengths[FLAME_MAX_DEPTH + 3];  /* ...the lengths of `text` up to each */
+	uint32_t frames[FLAME_MAX_DEPTH + 3]; /* by depth */
+	size_t lengths[FLAME_MAX_DEPTH + 3];  /* by depth: the length of `text` up to that frame's end */
 };
 
 static void spell(struct spelled_stack *stack, const struct forest *forest, const struct flame *flame,

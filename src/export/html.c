@@ -4,6 +4,7 @@
 #include "base/idmap.h"
 #include "export_shared.h"
 #include "report/command_line.h"
+#include "report/exec_fields.h"
 
 /** assets/page.html with its style and scripts, which scripts/embed-page cuts in two where the run goes. */
 extern const unsigned char page_before_run[], page_after_run[];
@@ -52,8 +53,9 @@ static int64_t index_or_unknown(uint32_t index)
 	return index == FOREST_NONE ? UNKNOWN : index;
 }
 
-static json_t *describe_run(const struct timeline *timeline)
+static json_t *describe_run(const struct export_source *source)
 {
+	const struct timeline *timeline = source->timeline;
 	const struct summary *summary = timeline->summary;
 	json_t *about = json_object();
 	json_set(about, "version", json_string(EXECTIME_VERSION));
@@ -62,16 +64,16 @@ static json_t *describe_run(const struct timeline *timeline)
 	json_set(about, "execCount", json_integer((json_int_t)summary->exec_count));
 	json_set(about, "failedExecCount", json_from_measure(summary_failed_exec_count(summary)));
 	json_set(about, "hasPath", json_boolean(timeline->path));
-	json_set(about, "opensStacks", json_boolean(timeline->stack_detail == STACKS_FULL));
-	json_set(about, "redacted", json_boolean(timeline->redact));
-	json_set(about, "warnings", export_warnings(timeline));
+	json_set(about, "opensStacks", json_boolean(source->stack_detail == STACKS_FULL));
+	json_set(about, "redacted", json_boolean(source->redact));
+	json_set(about, "warnings", export_warnings(source));
 	return about;
 }
 
 /* Many execs share a stack, so they refer to it by its index. `stacks` collects those that are needed. */
 static void write_launch(FILE *out, const struct timeline *timeline, struct launch launch, struct idmap *stacks)
 {
-	const struct resolved_stack *stack = export_stack_of(timeline, launch);
+	const struct resolved_stack *stack = timeline_stack_of(timeline, launch);
 	if (!stack) {
 		fputs("null,", out);
 		return;
@@ -94,8 +96,9 @@ static void write_stacks(FILE *out, const struct idmap *stacks)
 	list_end(&list);
 }
 
-static void write_exec(FILE *out, const struct timeline *timeline, uint32_t index, struct idmap *stacks)
+static void write_exec(FILE *out, const struct export_source *source, uint32_t index, struct idmap *stacks)
 {
+	const struct timeline *timeline = source->timeline;
 	const struct forest *forest = timeline->forest;
 	const struct forest_exec *node = &forest->execs.items[index];
 	const struct exec *exec = node->exec;
@@ -103,34 +106,35 @@ static void write_exec(FILE *out, const struct timeline *timeline, uint32_t inde
 	fputc('[', out);
 	write_number(out, exec->id);
 	write_number(out, index_or_unknown(node->parent));
-	write_number(out, exec->process->pid == TID_UNNAMED ? UNKNOWN : exec->process->pid);
+	write_number(out, exec_fields[FIELD_PID].get(exec));
 	write_number(out, span.start_ns);
 	write_number(out, span_length(span));
-	write_number(out, exec->self_ns);
-	write_number(out, exec->cpu_ns);
-	write_number(out, exec->max_rss_bytes);
+	write_number(out, exec_fields[FIELD_SELF].get(exec));
+	for (size_t i = FIELD_FIRST_USAGE; i < FIELD_FIRST_UNNAMED; i++)
+		write_number(out, exec_fields[i].get(exec));
 	write_number(out, timeline->path ? timeline->path->charged_ns[index] : UNKNOWN);
 	write_number(out, timeline->path && timeline->path->passes[index]);
-	write_number(out, timeline->lanes->places[index].lane);
-	write_number(out, timeline->lanes->places[index].depth);
+	write_number(out, timeline->lanes.places[index].lane);
+	write_number(out, timeline->lanes.places[index].depth);
 	write_number(out, exec_is_truncated(exec));
 	write_launch(out, timeline, launch_of(exec), stacks);
 	write_launch(out, timeline, launch_replacement_of(exec), stacks);
 	write_value(out, json_string(fate_describe(exec->fate).text));
-	write_value(out, export_text(forest_program(forest, node->label), timeline->redact));
-	write_value(out, export_text(forest_label(forest, node->label), timeline->redact));
-	write_value(out, export_text(exec_path(exec), timeline->redact));
-	json_write(out, export_arguments(exec, timeline->redact));
+	write_value(out, export_text(forest_program(forest, node->label), source->redact));
+	write_value(out, export_text(forest_label(forest, node->label), source->redact));
+	write_value(out, export_text(exec_path(exec), source->redact));
+	json_write(out, export_arguments(exec, source->redact));
 	fputc(']', out);
 }
 
-static void write_execs(FILE *out, const struct timeline *timeline)
+static void write_execs(FILE *out, const struct export_source *source)
 {
+	const struct timeline *timeline = source->timeline;
 	struct idmap stacks = {0};
 	struct list list = list_begin(out, "execs");
 	for (uint32_t i = 0; i < timeline->forest->execs.count && !ferror(out); i++) {
-		if (lanes_show(timeline->lanes, i))
-			write_exec(list_next(&list), timeline, i, &stacks);
+		if (lanes_show(&timeline->lanes, i))
+			write_exec(list_next(&list), source, i, &stacks);
 		else
 			fputs("null", list_next(&list));
 	}
@@ -144,7 +148,7 @@ static void write_path(FILE *out, const struct timeline *timeline)
 	struct list list = list_begin(out, "path");
 	for (size_t i = 0; timeline->path && i < timeline->path->segments.count; i++) {
 		const struct path_segment *segment = &timeline->path->segments.items[i];
-		if (!lanes_show(timeline->lanes, segment->exec))
+		if (!lanes_show(&timeline->lanes, segment->exec))
 			continue;
 		struct span span = critical_path_span(timeline->path, i);
 		fprintf(list_next(&list), "[%" PRId64 ",%" PRId64 ",%" PRIu32 ",%d]", span.start_ns, span_length(span),
@@ -176,16 +180,17 @@ static void write_blame(FILE *out, const struct blame *blame, bool redact)
 	list_end(&list);
 }
 
-void export_html(FILE *out, const struct timeline *timeline, const struct blame *blame)
+void export_html(FILE *out, const struct export_source *source)
 {
+	const struct timeline *timeline = source->timeline;
 	fputs((const char *)page_before_run, out);
 	fputs("{\"about\": ", out);
-	json_write(out, describe_run(timeline));
-	write_blame(out, blame, timeline->redact);
-	write_execs(out, timeline);
+	json_write(out, describe_run(source));
+	write_blame(out, &timeline->blame, source->redact);
+	write_execs(out, source);
 	write_path(out, timeline);
 	struct list activity = list_begin(out, "activity");
-	export_each_activity(timeline, write_activity, &activity);
+	timeline_each_activity(timeline, write_activity, &activity);
 	list_end(&activity);
 	fputs("}\n", out);
 	fputs((const char *)page_after_run, out);

@@ -6,6 +6,7 @@
 
 #include "export_shared.h"
 #include "report/command_line.h"
+#include "report/exec_fields.h"
 
 /* Viewers take thread 0 for the kernel's idle task. */
 #define FIRST_THREAD 1
@@ -36,64 +37,65 @@ static void write_lane_names(FILE *out, const struct lanes *lanes)
 	}
 }
 
-static void set_if_known(json_t *object, const char *key, int64_t value)
+static void set_if_known(json_t *object, const struct exec_field *field, const struct exec *exec)
 {
+	int64_t value = field->get(exec);
 	if (value != UNKNOWN)
-		json_set(object, key, json_integer(value));
+		json_set(object, field->key, json_integer(value));
 }
 
-static void set_stack(json_t *details, const char *key, const struct timeline *timeline, struct launch launch)
+static void set_stack(json_t *details, const char *key, const struct export_source *source,
+                      struct launch launch)
 {
-	const struct resolved_stack *stack = export_stack_of(timeline, launch);
+	const struct timeline *timeline = source->timeline;
+	const struct resolved_stack *stack = timeline_stack_of(timeline, launch);
 	if (!stack)
 		return;
-	json_set(details, key, export_calls(stack, timeline->stack_detail));
+	json_set(details, key, export_calls(stack, source->stack_detail));
 	if (launch_caveat(launch.evidence))
 		json_set(details, "launch_note", json_string(launch_caveat(launch.evidence)));
 }
 
-static json_t *describe_exec(const struct timeline *timeline, uint32_t index)
+static json_t *describe_exec(const struct export_source *source, uint32_t index)
 {
-	const struct forest *forest = timeline->forest;
-	const struct forest_exec *node = &forest->execs.items[index];
-	const struct exec *exec = node->exec;
+	const struct timeline *timeline = source->timeline;
+	const struct exec *exec = timeline->forest->execs.items[index].exec;
 	json_t *details = json_object();
-	json_set(details, "command", export_arguments(exec, timeline->redact));
-	json_set(details, "path", export_text(exec_path(exec), timeline->redact));
-	json_set(details, "id", json_integer(exec->id));
-	if (node->parent != FOREST_NONE)
-		json_set(details, "parent", json_integer(forest->execs.items[node->parent].exec->id));
-	if (exec->process->pid != TID_UNNAMED)
-		json_set(details, "pid", json_integer(exec->process->pid));
-	set_if_known(details, "self_ns", exec->self_ns);
-	set_if_known(details, "cpu_ns", exec->cpu_ns);
-	set_if_known(details, "max_rss_bytes", exec->max_rss_bytes);
+	json_set(details, "command", export_arguments(exec, source->redact));
+	json_set(details, "path", export_text(exec_path(exec), source->redact));
+	static const enum exec_field_index named[] = {FIELD_ID, FIELD_PARENT, FIELD_PID, FIELD_SELF};
+	for (size_t i = 0; i < COUNT_OF(named); i++)
+		set_if_known(details, &exec_fields[named[i]], exec);
+	for (size_t i = FIELD_FIRST_USAGE; i < exec_field_count; i++)
+		set_if_known(details, &exec_fields[i], exec);
 	if (timeline->path)
 		json_set(details, "path_ns", json_integer(timeline->path->charged_ns[index]));
 	struct fate_text fate = fate_describe(exec->fate);
 	json_set(details, "end", json_string(fate.text[0] ? fate.text : "exit"));
 	if (exec_is_truncated(exec))
 		json_set(details, "argv_truncated", json_true());
-	set_stack(details, "launch", timeline, launch_of(exec));
-	set_stack(details, "replaced", timeline, launch_replacement_of(exec));
+	set_stack(details, "launch", source, launch_of(exec));
+	set_stack(details, "replaced", source, launch_replacement_of(exec));
 	return details;
 }
 
-static json_t *label_json(const struct timeline *timeline, uint32_t exec)
+static json_t *label_json(const struct export_source *source, uint32_t exec)
 {
+	const struct timeline *timeline = source->timeline;
 	return export_text(forest_label(timeline->forest, timeline->forest->execs.items[exec].label),
-	                   timeline->redact);
+	                   source->redact);
 }
 
-static void write_exec(FILE *out, const struct timeline *timeline, uint32_t index)
+static void write_exec(FILE *out, const struct export_source *source, uint32_t index)
 {
+	const struct timeline *timeline = source->timeline;
 	struct span span = forest_exec_span(timeline->forest, index);
-	begin_event(out, 'X', timeline->lanes->places[index].lane);
+	begin_event(out, 'X', timeline->lanes.places[index].lane);
 	write_time(out, "ts", span.start_ns);
 	write_time(out, "dur", span_length(span));
 	fputs(", \"cat\": \"exec\"", out);
-	write_member(out, "name", label_json(timeline, index));
-	write_member(out, "args", describe_exec(timeline, index));
+	write_member(out, "name", label_json(source, index));
+	write_member(out, "args", describe_exec(source, index));
 	fputc('}', out);
 }
 
@@ -107,16 +109,17 @@ static void write_path_edge(FILE *out, char phase, int64_t ns, json_t *name)
 	fputc('}', out);
 }
 
-static void write_path(FILE *out, const struct timeline *timeline)
+static void write_path(FILE *out, const struct export_source *source)
 {
+	const struct timeline *timeline = source->timeline;
 	json_auto_t *title = json_string("Critical path");
 	write_path_edge(out, 'b', timeline->forest->start_ns, title);
 	for (size_t i = 0; i < timeline->path->segments.count; i++) {
 		const struct path_segment *segment = &timeline->path->segments.items[i];
-		if (!lanes_show(timeline->lanes, segment->exec))
+		if (!lanes_show(&timeline->lanes, segment->exec))
 			continue;
 		struct span span = critical_path_span(timeline->path, i);
-		json_auto_t *name = segment->pipeline == PATH_NO_PIPELINE ? label_json(timeline, segment->exec)
+		json_auto_t *name = segment->pipeline == PATH_NO_PIPELINE ? label_json(source, segment->exec)
 		                                                          : json_string("(a pipeline)");
 		write_path_edge(out, 'b', span.start_ns, name);
 		write_path_edge(out, 'e', span.end_ns, name);
@@ -131,24 +134,25 @@ static void write_activity(void *out, int64_t from_ns, uint32_t active)
 	fprintf(out, ", \"name\": \"Active\", \"args\": {\"processes\": %" PRIu32 "}}", active);
 }
 
-void export_perfetto(FILE *out, const struct timeline *timeline)
+void export_perfetto(FILE *out, const struct export_source *source)
 {
+	const struct timeline *timeline = source->timeline;
 	json_t *about = json_object();
 	json_set(about, "version", json_string("exectime " EXECTIME_VERSION));
-	json_set(about, "redacted", json_boolean(timeline->redact));
-	json_set(about, "warnings", export_warnings(timeline));
+	json_set(about, "redacted", json_boolean(source->redact));
+	json_set(about, "warnings", export_warnings(source));
 
 	/* Perfetto tells the format by the first key. */
 	fputs("{\"traceEvents\": [\n {\"ph\": \"M\", \"pid\": 1, \"tid\": 1, \"name\": \"process_name\", \"args\": "
 	      "{\"name\": \"exectime\"}}",
 	      out);
-	write_lane_names(out, timeline->lanes);
+	write_lane_names(out, &timeline->lanes);
 	for (uint32_t i = 0; i < timeline->forest->execs.count && !ferror(out); i++)
-		if (lanes_show(timeline->lanes, i))
-			write_exec(out, timeline, i);
+		if (lanes_show(&timeline->lanes, i))
+			write_exec(out, source, i);
 	if (timeline->path)
-		write_path(out, timeline);
-	export_each_activity(timeline, write_activity, out);
+		write_path(out, source);
+	timeline_each_activity(timeline, write_activity, out);
 	fputs("\n], \"displayTimeUnit\": \"ms\"", out);
 	write_member(out, "otherData", about);
 	fputs("}\n", out);
