@@ -26,7 +26,7 @@ struct launch {
 struct launch launch_of(const struct exec *exec);
 /** For a later exec in a process: where the program before it made the call. */
 struct launch launch_replacement_of(const struct exec *exec);
-/** The first of those, or for an exec without a parent the second. */
+/** launch_of(), or launch_replacement_of() for an exec without a parent. */
 struct launch launch_origin_of(const struct exec *exec);
 
 /** One line of a stack as it is shown. */
@@ -50,5 +50,6 @@ enum stack_detail {
 void launch_list_shown_calls(const struct resolved_stack *stack, enum stack_detail detail, struct calls *out);
 /** Replaces `out` with every call, innermost first, an inlined one being a call of its own. */
 void launch_list_calls(const struct resolved_stack *stack, struct calls *out);
-/** Likewise with at most `limit` (not 0) calls: the user's own code if any shows, and never the C library's. */
+/** Replaces `out` with at most `limit` (not 0) calls: the user's own code if any shows, and never the C
+ * library's. */
 void launch_list_telling_calls(const struct resolved_stack *stack, size_t limit, struct calls *out);

@@ -19,8 +19,8 @@ struct site {
 };
 
 struct sites {
-	struct map groups; /* struct site */
-	VECTOR(struct exec *) unsettled;
+	struct map groups;               /* struct site */
+	VECTOR(struct exec *) unsettled; /* those whose best stack may still come */
 	struct buffer key;
 	VECTOR(struct site *) rows; /* after sites_finish(): largest total first */
 };

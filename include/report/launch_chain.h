@@ -6,15 +6,18 @@
 
 /** Appends "FUNCTION at FILE:LINE", or "OBJECT+0xOFFSET". Raw bytes. */
 void launch_call_add(struct buffer *out, const struct call *call);
-/** The same for a terminal, shortened towards `width` columns but never losing the file's name and line. */
+/** Writes that text to a terminal, shortened towards `width` columns but never losing the file's name and line.
+ */
 void launch_call_write(const struct call *call, const struct terminal *terminal, size_t width);
 /** What to say of a launch's stack, such as that it is only the waiter's; NULL if it is what it seems. */
 const char *launch_caveat(enum launch_evidence evidence);
-/** The same, but never NULL where there is no call to show. */
+/** launch_caveat(), but never NULL where there is no call to show. */
 const char *launch_remark(enum launch_evidence evidence, bool has_calls);
 /** "fork", "wait" and so on, for scripts; empty without a stack. */
 struct slice launch_evidence_name(enum launch_evidence evidence);
 
+/** Whether the two writers below have nothing to write, as for a root. */
+bool launch_chain_is_empty(const struct resolved_launches *launches, const struct exec *exec);
 /** Whole lines, each after `indent` spaces; nothing for a root. */
 void launch_chain_write_text(const struct resolved_launches *launches, const struct exec *exec,
                              enum stack_detail detail, const struct terminal *terminal, size_t indent);

@@ -11,10 +11,7 @@ struct coprocess {
 	struct buffer unsent;
 };
 
-/**
- * Looks argv[0] up in PATH. `hidden_variable`, if any,
- * is left out of the environment. Returns 0 or an errno.
- */
+/** Looks argv[0] up in PATH, and keeps `hidden_variable`, if any, from it. Returns 0 or an errno. */
 int coprocess_start(struct coprocess *child, const char *const *argv, const char *hidden_variable);
 /** Kills it with whatever it started, and returns its wait status. */
 int coprocess_stop(struct coprocess *child);

@@ -1,4 +1,4 @@
-/* Requests, the cache, and the poll loop. */
+/* Takes the pool's requests, keeps their answers and polls its processes. */
 #include <poll.h>
 #include <unistd.h>
 
@@ -70,10 +70,10 @@ void pool_deliver(struct pool *pool, struct request_queue *queue)
 /* A process that is too big as soon as it has loaded would only be loaded over and over. */
 static bool has_outgrown_cap(const struct pool *pool, struct worker *worker, int64_t now)
 {
-	if (now - worker->weighed_ns < TICK_MS * NS_PER_MS || !worker->answered ||
+	if (now - worker->memory_checked_ns < TICK_MS * NS_PER_MS || !worker->answered ||
 	    worker->busy_ns < 2 * worker->first_answer_ns)
 		return false;
-	worker->weighed_ns = now;
+	worker->memory_checked_ns = now;
 	return coprocess_resident_bytes(&worker->process) > pool->options.memory_cap;
 }
 

@@ -26,7 +26,8 @@ struct pool {
 	size_t open_count;   /* requests without an answer */
 	struct pool_statistics statistics;
 
-	bool has_answered, is_abandoned, has_warned;
+	bool has_answered; /* some process has, so the tool itself works */
+	bool is_abandoned, has_warned;
 	size_t fruitless_faults, fruitless_timeouts; /* since the last answer from any process */
 	int64_t last_timeout_ns;
 	char *last_fault;

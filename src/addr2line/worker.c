@@ -69,7 +69,7 @@ int worker_start(struct worker *worker, const struct pool_options *options, cons
 	/* These tools read their arguments from a file whose name follows an "@". */
 	AUTO_FREE char *argument = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
 	const char *argv[] = {options->program, "-a", "-f", "-i", "-C", "-e", argument, NULL};
-	worker->progress_ns = worker->weighed_ns = duration_now();
+	worker->progress_ns = worker->memory_checked_ns = duration_now();
 	return coprocess_start(&worker->process, argv, options->allow_network ? NULL : "DEBUGINFOD_URLS");
 }
 

@@ -1,4 +1,4 @@
-/* One addr2line process, the requests that it has been sent, and how fast it answers. The pool's own. */
+/* One addr2line process, the requests that it has been sent, and how fast it answers. */
 #pragma once
 #include "addr2line/pool.h"
 #include "answer.h"
@@ -38,10 +38,10 @@ struct worker {
 	struct answer_reader reader;
 	struct request_queue pending;
 	struct pool_object *object;
-	bool is_careful;     /* each answer is ended at once, so that a death points at one address */
+	bool is_careful;     /* a sentinel follows every address, so that a death points at one of them */
 	bool needs_sentinel; /* the last address sent has nothing after it */
 	int64_t progress_ns; /* when it last answered, or was given work while idle */
-	int64_t weighed_ns;  /* when its memory was last looked at */
+	int64_t memory_checked_ns;
 	int64_t busy_ns, first_answer_ns;
 	int64_t cost_ns; /* of one address lately; 0 until there have been some */
 	size_t answered;

@@ -136,6 +136,13 @@ static void write_step(const struct resolved_launch *step, enum stack_detail det
 	VECTOR_FREE(&calls);
 }
 
+bool launch_chain_is_empty(const struct resolved_launches *launches, const struct exec *exec)
+{
+	struct launch_chain chain;
+	resolved_launches_chain(launches, exec, &chain);
+	return !chain.count;
+}
+
 void launch_chain_write_text(const struct resolved_launches *launches, const struct exec *exec,
                              enum stack_detail detail, const struct terminal *terminal, size_t indent)
 {

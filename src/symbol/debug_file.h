@@ -1,7 +1,4 @@
-/*
- * Finds the separate debug file of an object,
- * by build id and then by debug link, in the places that gdb uses.
- */
+/* Finds the separate debug file of an object, by build id and then by debug link, where gdb would look. */
 #pragma once
 #include "symbol/elf.h"
 #include "symbol/resolver.h"

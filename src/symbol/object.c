@@ -1,6 +1,6 @@
 #include "object.h"
 
-/* Hand-made frames, as in coroutines, follow no call. Such a share of misfits is another build. */
+/* Frames that coroutines make follow no call. But if one address in this many does not, it is another build. */
 #define MISFIT_SHARE 4
 #define MOST_NAMES_IN_A_WARNING 8
 

@@ -14,7 +14,7 @@ struct object {
 	struct debug_file debug;
 	struct symbol_table symbols;  /* see object_symbols() */
 	struct line_table line_table; /* see object_line_table() */
-	struct idmap places;          /* the resolver's: struct place, by address and role */
+	struct idmap places;          /* the resolver's: struct place, by address and whether it is exact */
 	bool has_symbols, has_line_table;
 	bool is_identified; /* by the build id that the recorder noted */
 	bool is_needed;     /* the log itself does not name all its frames */

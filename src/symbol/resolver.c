@@ -6,11 +6,11 @@
 #include "generated.h"
 #include "place.h"
 
-/* The lead in votes at which the question of the unwinder is closed. */
+/* Frames vote on which unwinder wrote the log. Once one leads by this much, no more are asked. */
 #define DECISIVE_VOTES 16
 #define STACKS_PER_POLL 32
 
-/* What all stacks that have one frame in one role share, so that the work on it is done once. */
+/* The work on one frame, either as a caller or as an exact address. All stacks with that frame share it. */
 struct resolver_slot {
 	struct object *object;             /* or NULL */
 	struct place *place;               /* NULL unless the object is open */
@@ -19,6 +19,7 @@ struct resolver_slot {
 	bool precedes_exact; /* the next frame was interrupted, and made no call */
 };
 
+/* One distinct stack. */
 struct job {
 	struct resolved_stack *result;
 	struct sighting sighting;
@@ -94,9 +95,10 @@ static bool is_named_by_log(const struct frame *frame)
 	return frame->given.count > 1 || (frame->given.count && frame->given.items->function.length);
 }
 
-/* `is_telling`: if the address fits no instruction, the file is at fault and not the walk. */
+/* `tests_file`: an address that fits no instruction shows that the file has changed, not that the walk failed.
+ */
 static struct place *obtain_place(struct resolver *resolver, struct object *object, const struct frame *frame,
-                                  bool is_exact, bool is_telling)
+                                  bool is_exact, bool tests_file)
 {
 	enum unwinder unwinder = likeliest_unwinder(resolver);
 	int64_t key = (int64_t)(frame->address << 2) | (unwinder == UNWINDER_LIBDW) << 1 | is_exact;
@@ -108,17 +110,17 @@ static struct place *obtain_place(struct resolver *resolver, struct object *obje
 	idmap_put(&object->places, key, place);
 
 	object->fitting += place->reading.fit == FIT_CALL;
-	object->misfitting += place->reading.fit == FIT_NONE && is_telling;
+	object->misfitting += place->reading.fit == FIT_NONE && tests_file;
 	return place;
 }
 
 static void place_frame(struct resolver *resolver, struct resolver_slot *slot, const struct frame *frame,
-                        bool is_exact, bool is_telling)
+                        bool is_exact, bool tests_file)
 {
 	slot->is_placed = true;
 	if (!slot->object || !slot->object->file)
 		return;
-	slot->place = obtain_place(resolver, slot->object, frame, is_exact, is_telling);
+	slot->place = obtain_place(resolver, slot->object, frame, is_exact, tests_file);
 	slot->precedes_exact = slot->place->reading.fit == FIT_SIGNAL_RETURN;
 	if (!slot->place->is_asked && slot->place->reading.fit != FIT_NONE && !is_named_by_log(frame))
 		place_ask(slot->place, resolver->pool, resolver->options.pool.allow_network);

@@ -11,10 +11,7 @@ void symbol_table_load(struct symbol_table *table, const struct elf_file *file,
 
 /** The plainest name of the function whose size reaches over `address`, without a version; else empty. */
 struct slice symbol_table_name_at(const struct symbol_table *table, uint64_t address);
-/**
- * Whether `name`, perhaps demangled,
- * is only that of the last symbol before `address`, which ends short of it.
- */
+/** Whether `name`, perhaps demangled, is that of the last symbol before `address`, which ends short of it. */
 bool symbol_table_is_only_near(const struct symbol_table *table, uint64_t address, struct slice name);
 /** Whether a symbol that an unwinder would print as `name` starts at `address`. */
 bool symbol_table_starts(const struct symbol_table *table, uint64_t address, struct slice name);

@@ -5,12 +5,11 @@ import os
 import re
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from harness import DATA, EXECTIME, all_execs, environment, run, run_json
+from harness import DATA, EXECTIME, all_execs, environment, run, run_json, wait_until
 from stack_tools import FORK_CALLS, LINE, STAND_IN, build, chain_of, own_calls, trace, warnings_about
 
 
@@ -183,13 +182,6 @@ def is_alive(pid):
         return Path(f'/proc/{pid}/stat').read_text().rpartition(') ')[2][0] not in 'ZX'
     except OSError:
         return False
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.mark.parametrize('fault', ['missing', 'never-starts', 'never-answers', 'babbles'])

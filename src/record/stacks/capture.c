@@ -12,7 +12,7 @@ static const struct jit_backend *const backends[] = {&jit_gdb_backend, &jit_perf
 
 struct capture {
 	size_t frame_limit;
-	struct unwind_library *unwinder;
+	struct unwind_library *library;
 	void *backend_states[COUNT_OF(backends)];
 	uint32_t space_count;
 	struct map build_ids; /* by path: the struct build_id that the log last gave it */
@@ -31,11 +31,11 @@ struct capture_space {
 
 struct error *capture_create(size_t frame_limit, struct capture **out)
 {
-	struct unwind_library *unwinder;
-	TRY(unwinder_create(&unwinder));
+	struct unwind_library *library;
+	TRY(unwind_library_load(&library));
 	struct capture *capture = *out = xcalloc(1, sizeof(*capture));
 	capture->frame_limit = frame_limit;
-	capture->unwinder = unwinder;
+	capture->library = library;
 	for (size_t i = 0; i < COUNT_OF(backends); i++)
 		capture->backend_states[i] = backends[i]->create();
 	return NULL;
@@ -47,7 +47,7 @@ void capture_destroy(struct capture *capture)
 		return;
 	for (size_t i = 0; i < COUNT_OF(backends); i++)
 		backends[i]->destroy(capture->backend_states[i]);
-	unwinder_destroy(capture->unwinder);
+	unwind_library_unload(capture->library);
 	map_deinit(&capture->build_ids);
 	VECTOR_FREE(&capture->addresses);
 	buffer_deinit(&capture->frames);
@@ -59,7 +59,7 @@ struct capture_space *capture_open_space(struct capture *capture, struct program
 {
 	struct capture_space *space = xcalloc(1, sizeof(*space));
 	space->capture = capture;
-	space->cache = unwind_cache_create(capture->unwinder);
+	space->cache = unwind_cache_create(capture->library);
 	space->process = (struct jit_process){.number = ++capture->space_count,
 	                                      .origin = origin,
 	                                      .regions = &space->regions,

@@ -24,10 +24,10 @@ struct unwind_library;
 struct unwind_cache;
 
 /** The error says why there can be no stacks. */
-MUST_CHECK struct error *unwinder_create(struct unwind_library **out);
-void unwinder_destroy(struct unwind_library *unwinder);
+MUST_CHECK struct error *unwind_library_load(struct unwind_library **out);
+void unwind_library_unload(struct unwind_library *library);
 
-struct unwind_cache *unwind_cache_create(const struct unwind_library *unwinder);
+struct unwind_cache *unwind_cache_create(const struct unwind_library *library);
 void unwind_cache_destroy(struct unwind_cache *cache);
 /** Due when code may have moved. */
 void unwind_cache_flush(struct unwind_cache *cache);

@@ -1,3 +1,4 @@
+/* The registers and calling convention of 64-bit Arm, for taking stacks. */
 #include "../arch.h"
 
 #include <elf.h>

@@ -1,3 +1,4 @@
+/* The registers and calling convention of x86-64, for taking stacks. */
 #include "../arch.h"
 
 #include <elf.h>

@@ -5,30 +5,30 @@
 #define QUOTE(word) #word
 /* libunwind's names are macros for symbols that carry the architecture. */
 #define EXPAND_AND_QUOTE(word) QUOTE(word)
-#define LOAD(unwinder, member, name) ((unwinder)->member = dlsym((unwinder)->handle, EXPAND_AND_QUOTE(name)))
+#define LOAD(library, member, name) ((library)->member = dlsym((library)->handle, EXPAND_AND_QUOTE(name)))
 
-struct error *unwinder_create(struct unwind_library **out)
+struct error *unwind_library_load(struct unwind_library **out)
 {
-	struct unwind_library *unwinder = xcalloc(1, sizeof(*unwinder));
-	unwinder->handle = dlopen("libunwind-" EXPAND_AND_QUOTE(UNW_TARGET) ".so.8", RTLD_NOW | RTLD_LOCAL);
-	if (unwinder->handle && LOAD(unwinder, create_space, unw_create_addr_space) &&
-	    LOAD(unwinder, destroy_space, unw_destroy_addr_space) &&
-	    LOAD(unwinder, set_caching, unw_set_caching_policy) && LOAD(unwinder, flush_cache, unw_flush_cache) &&
-	    LOAD(unwinder, start, unw_init_remote) && LOAD(unwinder, step, unw_step) &&
-	    LOAD(unwinder, get_register, unw_get_reg) &&
-	    LOAD(unwinder, search_table, UNW_OBJ(dwarf_search_unwind_table))) {
-		*out = unwinder;
+	struct unwind_library *library = xcalloc(1, sizeof(*library));
+	library->handle = dlopen("libunwind-" EXPAND_AND_QUOTE(UNW_TARGET) ".so.8", RTLD_NOW | RTLD_LOCAL);
+	if (library->handle && LOAD(library, create_space, unw_create_addr_space) &&
+	    LOAD(library, destroy_space, unw_destroy_addr_space) &&
+	    LOAD(library, set_caching, unw_set_caching_policy) && LOAD(library, flush_cache, unw_flush_cache) &&
+	    LOAD(library, start, unw_init_remote) && LOAD(library, step, unw_step) &&
+	    LOAD(library, get_register, unw_get_reg) &&
+	    LOAD(library, search_table, UNW_OBJ(dwarf_search_unwind_table))) {
+		*out = library;
 		return NULL;
 	}
 	struct error *error =
 	    error_format("-k needs libunwind: %s; install libunwind8, or record without -k", dlerror());
-	unwinder_destroy(unwinder);
+	unwind_library_unload(library);
 	return error;
 }
 
-void unwinder_destroy(struct unwind_library *unwinder)
+void unwind_library_unload(struct unwind_library *library)
 {
-	if (unwinder->handle)
-		dlclose(unwinder->handle);
-	free(unwinder);
+	if (library->handle)
+		dlclose(library->handle);
+	free(library);
 }

@@ -1,10 +1,10 @@
 /*
- * For a build without an architecture file or without libunwind.
- * No unwinder is made, so the rest is never called.
+ * Stands in for the unwinder in a build without an architecture file or without libunwind.
+ * Loading always fails, so the rest is never called.
  */
 #include "../unwind.h"
 
-struct error *unwinder_create(struct unwind_library **out)
+struct error *unwind_library_load(struct unwind_library **out)
 {
 	(void)out;
 #ifdef RECORD_HAS_ARCH
@@ -15,14 +15,14 @@ struct error *unwinder_create(struct unwind_library **out)
 #endif
 }
 
-void unwinder_destroy(struct unwind_library *unwinder)
+void unwind_library_unload(struct unwind_library *library)
 {
-	(void)unwinder;
+	(void)library;
 }
 
-struct unwind_cache *unwind_cache_create(const struct unwind_library *unwinder)
+struct unwind_cache *unwind_cache_create(const struct unwind_library *library)
 {
-	(void)unwinder;
+	(void)library;
 	return NULL;
 }
 

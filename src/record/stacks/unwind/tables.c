@@ -24,7 +24,7 @@ struct unwind_entry {
 
 struct index VECTOR_OF(struct unwind_entry);
 
-unw_word_t tables_row(void)
+unw_word_t unwind_tables_row(void)
 {
 	unw_word_t word;
 	memcpy(&word, &(struct row){INT32_MIN, 0}, sizeof(word));
@@ -35,7 +35,7 @@ static int search_rows(struct unwind_tables *tables, unw_dyn_remote_table_info_t
                        unw_proc_info_t *out, int wants_rules)
 {
 	unw_dyn_info_t table = {.end_ip = UINT64_MAX, .format = UNW_INFO_FORMAT_REMOTE_TABLE, .u.rti = rows};
-	return tables->unwinder->search_table(tables->space, address, &table, out, wants_rules, tables->argument);
+	return tables->library->search_table(tables->space, address, &table, out, wants_rules, tables->argument);
 }
 
 /* libunwind decodes an entry only through a table. A row of one's own also reaches code more than 2 GB away. */
@@ -85,8 +85,8 @@ static int search_bare(struct unwind_tables *tables, struct unwind_section secti
 	             : -UNW_ENOINFO;
 }
 
-int tables_search(struct unwind_tables *tables, struct unwind_section section, uint64_t address,
-                  unw_proc_info_t *out, int wants_rules)
+int unwind_tables_search(struct unwind_tables *tables, struct unwind_section section, uint64_t address,
+                         unw_proc_info_t *out, int wants_rules)
 {
 	if (!section.address)
 		return -UNW_ENOINFO;
@@ -112,7 +112,7 @@ static void destroy_index(void *index)
 	free(index);
 }
 
-void tables_forget(struct unwind_tables *tables)
+void unwind_tables_forget(struct unwind_tables *tables)
 {
 	idmap_deinit(&tables->indexes, destroy_index);
 	tables->indexes = (struct idmap){0};

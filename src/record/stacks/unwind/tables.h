@@ -7,7 +7,7 @@
 #define TABLES_ROW_ADDRESS (UINT64_MAX - 15)
 
 struct unwind_tables {
-	const struct unwind_library *unwinder;
+	const struct unwind_library *library;
 	unw_addr_space_t space;
 	struct memory *memory; /* of the walk in progress */
 	void *argument;        /* for the accessors */
@@ -15,7 +15,7 @@ struct unwind_tables {
 };
 
 /** Returns libunwind's status. */
-int tables_search(struct unwind_tables *tables, struct unwind_section section, uint64_t address,
-                  unw_proc_info_t *out, int wants_rules);
-unw_word_t tables_row(void);
-void tables_forget(struct unwind_tables *tables);
+int unwind_tables_search(struct unwind_tables *tables, struct unwind_section section, uint64_t address,
+                         unw_proc_info_t *out, int wants_rules);
+unw_word_t unwind_tables_row(void);
+void unwind_tables_forget(struct unwind_tables *tables);

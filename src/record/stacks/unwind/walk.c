@@ -1,6 +1,7 @@
 /*
- * The walk itself. libunwind's ptrace accessors read a word per system call and parse the memory map for each
- * frame, which takes ten times as long as the ones here, and they stop at an object linked by lld.
+ * Steps through a stack with libunwind. Its own ptrace accessors read a word per system call and parse the
+ * memory map for each frame, which takes ten times as long as the ones here, and they stop at an object linked
+ * by lld.
  */
 #include "../arch.h"
 #include "tables.h"
@@ -19,7 +20,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
 	struct unwind_cache *cache = argument;
 	struct unwind_section section = cache->target->find_section(cache->target->context, address);
 	/* Told that there is no entry, libunwind would guess, and go on with a wrong stack pointer. */
-	return tables_search(&cache->tables, section, address, out, wants_rules) < 0 ? -UNW_ESTOPUNWIND : 0;
+	return unwind_tables_search(&cache->tables, section, address, out, wants_rules) < 0 ? -UNW_ESTOPUNWIND : 0;
 }
 
 static void release_procedure(unw_addr_space_t space, unw_proc_info_t *info, void *argument)
@@ -39,7 +40,7 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
 	(void)space;
 	struct unwind_cache *cache = argument;
 	if (address == TABLES_ROW_ADDRESS) {
-		*value = tables_row();
+		*value = unwind_tables_row();
 		return 0;
 	}
 	return !writes && memory_read(cache->target->memory, address, value, sizeof(*value)) ? 0 : -UNW_EINVAL;
@@ -63,7 +64,7 @@ static int access_float_register(unw_addr_space_t space, unw_regnum_t number, un
 	return -UNW_EBADREG;
 }
 
-struct unwind_cache *unwind_cache_create(const struct unwind_library *unwinder)
+struct unwind_cache *unwind_cache_create(const struct unwind_library *library)
 {
 	unw_accessors_t accessors = {
 	    .find_proc_info = find_procedure,
@@ -75,24 +76,24 @@ struct unwind_cache *unwind_cache_create(const struct unwind_library *unwinder)
 	};
 	struct unwind_cache *cache = xcalloc(1, sizeof(*cache));
 	cache->tables = (struct unwind_tables){
-	    .unwinder = unwinder, .space = unwinder->create_space(&accessors, 0), .argument = cache};
+	    .library = library, .space = library->create_space(&accessors, 0), .argument = cache};
 	if (!cache->tables.space)
 		alloc_failed();
-	unwinder->set_caching(cache->tables.space, UNW_CACHE_GLOBAL);
+	library->set_caching(cache->tables.space, UNW_CACHE_GLOBAL);
 	return cache;
 }
 
 void unwind_cache_destroy(struct unwind_cache *cache)
 {
-	tables_forget(&cache->tables);
-	cache->tables.unwinder->destroy_space(cache->tables.space);
+	unwind_tables_forget(&cache->tables);
+	cache->tables.library->destroy_space(cache->tables.space);
 	free(cache);
 }
 
 void unwind_cache_flush(struct unwind_cache *cache)
 {
-	tables_forget(&cache->tables);
-	cache->tables.unwinder->flush_cache(cache->tables.space, 0, 0);
+	unwind_tables_forget(&cache->tables);
+	cache->tables.library->flush_cache(cache->tables.space, 0, 0);
 }
 
 static uint64_t code_address(const struct registers *registers)
@@ -110,7 +111,7 @@ static struct registers registers_at(const struct unwind_cache *cache, unw_curso
 	struct registers registers = {0};
 	for (int number = 0; number < arch_layout.register_count; number++) {
 		unw_word_t value;
-		if (cache->tables.unwinder->get_register(cursor, number, &value) == 0)
+		if (cache->tables.library->get_register(cursor, number, &value) == 0)
 			registers.values[number] = value;
 	}
 	return registers;
@@ -122,7 +123,7 @@ static uint64_t restart_in_caller(struct unwind_cache *cache, unw_cursor_t *curs
 	uint64_t address = code_address(&caller);
 	cache->start = caller;
 	cache->start.values[arch_layout.instruction_pointer] = address - 1;
-	return cache->tables.unwinder->start(cursor, cache->tables.space, cache) == 0 ? address : 0;
+	return cache->tables.library->start(cursor, cache->tables.space, cache) == 0 ? address : 0;
 }
 
 /*
@@ -146,12 +147,12 @@ static uint64_t step_by_convention(struct unwind_cache *cache, unw_cursor_t *cur
 /* Returns the next return address, or 0 at the end. */
 static uint64_t step(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_innermost)
 {
-	const struct unwind_library *unwinder = cache->tables.unwinder;
-	int status = unwinder->step(cursor);
+	const struct unwind_library *library = cache->tables.library;
+	int status = library->step(cursor);
 	if (status == -UNW_ESTOPUNWIND)
 		return step_by_convention(cache, cursor, is_innermost);
 	unw_word_t address;
-	if (status <= 0 || unwinder->get_register(cursor, UNW_REG_IP, &address) != 0)
+	if (status <= 0 || library->get_register(cursor, UNW_REG_IP, &address) != 0)
 		return 0;
 	return address & ~arch_layout.address_mask ? restart_in_caller(cache, cursor, registers_at(cache, cursor))
 	                                           : address;
@@ -165,7 +166,7 @@ void unwind_walk(struct unwind_cache *cache, const struct unwind_target *target,
 	cache->tables.memory = target->memory;
 	unw_cursor_t cursor;
 	if (!arch_read_registers(target->memory->tid, &cache->start) ||
-	    cache->tables.unwinder->start(&cursor, cache->tables.space, cache) != 0)
+	    cache->tables.library->start(&cursor, cache->tables.space, cache) != 0)
 		return;
 
 	uint64_t address = code_address(&cache->start);
