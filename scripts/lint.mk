@@ -3,7 +3,13 @@ TIDY_FILES = $(filter-out $(TIDY_FOREIGN),$(filter %.c,$(C_FILES)))
 SHELL_SCRIPTS = $(shell grep -rlIE '^\#!.*[/ ](ba)?sh$$' .ci scripts tests)
 PYTHON_SCRIPTS = $(sort $(shell grep -rlIE '^\#!.*python3$$' scripts; find scripts -name '*.py'))
 
-lint: lint-format lint-tidy lint-scripts lint-includes
+# The static analyser takes nine tenths of clang-tidy's time, so `make quick` leaves it to `make lint`.
+TIDY = clang-tidy --quiet $(1) -- -std=gnu11 $(ALL_CPPFLAGS) -Isrc $(TIDY_FLAGS)
+# What differs from BASE, committed or not.
+BASE ?= $(shell git merge-base HEAD '@{upstream}' 2>/dev/null || echo HEAD)
+CHANGED = $(wildcard $(shell git diff --name-only $(BASE); git ls-files --others --exclude-standard))
+
+lint: lint-format lint-tidy lint-scripts lint-includes lint-names
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
@@ -11,8 +17,16 @@ lint-format:
 lint-tidy: $(TIDY_FILES:%.c=$(BUILD)/tidy/%.ok)
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
-	clang-tidy --quiet $< -- -std=gnu11 $(ALL_CPPFLAGS) -Isrc $(TIDY_FLAGS)
+	$(call TIDY,$<)
 	@mkdir -p $(@D) && touch $@
+
+lint-changed: lint-format lint-includes lint-names
+	$(if $(filter $(TIDY_FILES),$(CHANGED)),$(call TIDY,--checks='-clang-analyzer-*' $(filter $(TIDY_FILES),$(CHANGED))))
+	$(if $(filter $(SHELL_SCRIPTS) $(PYTHON_SCRIPTS) %.py,$(CHANGED)),$(MAKE) lint-scripts)
+	$(if $(filter %.js,$(CHANGED)),$(MAKE) lint-page)
+
+lint-names:
+	scripts/file-map --check
 
 lint-scripts:
 	shellcheck $(SHELL_SCRIPTS)
@@ -25,4 +39,4 @@ lint-includes:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: lint lint-format lint-tidy lint-scripts lint-includes format
+.PHONY: lint lint-changed lint-names lint-format lint-tidy lint-scripts lint-includes format

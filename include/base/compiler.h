@@ -1,5 +1,6 @@
 /* The few compiler extensions that the code relies on; gcc and clang have them all. */
 #pragma once
+#include <errno.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MUST_CHECK __attribute__((warn_unused_result))
@@ -12,3 +13,13 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 /** -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/** The result of a system call, which is made again whenever a signal interrupts it. */
+#define RETRY_ON_EINTR(call)                                                                                   \
+	({                                                                                                         \
+		__typeof__(call) retried_result;                                                                       \
+		do                                                                                                     \
+			retried_result = (call);                                                                           \
+		while (retried_result == -1 && errno == EINTR);                                                        \
+		retried_result;                                                                                        \
+	})
