@@ -48,6 +48,7 @@ test-install: deb
 
 manuals: $(BUILD)/exectime
 	scripts/sync-manuals $<
+	scripts/file-map
 
 lint: lint-manuals
 
