@@ -84,5 +84,5 @@ void budget_add_exec(struct budget *budget, struct sampler *sampler, const struc
 /** Fails if the run does not tell something that a limit is on. */
 MUST_CHECK struct error *budget_end_run(struct budget *budget, const char *name, int64_t total_ns);
 /** After the last run and any comparison. Fails if a pattern could not be decided. */
-MUST_CHECK struct error *budget_judge(struct budget *budget, const struct run_set *side,
-                                      struct verdict *verdict, struct strings *warnings);
+MUST_CHECK struct error *budget_judge(struct budget *budget, const struct run_set *set, struct verdict *verdict,
+                                      struct strings *warnings);

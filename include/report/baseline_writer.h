@@ -4,4 +4,4 @@
 
 #include "steps/run_set.h"
 
-void baseline_write(const struct run_set *side, FILE *out);
+void baseline_write(const struct run_set *set, FILE *out);

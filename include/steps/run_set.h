@@ -42,12 +42,9 @@ struct step {
 	size_t program_length;         /* the label starts with the program */
 	VECTOR(struct sample) samples; /* one a run */
 	struct map places;             /* from an ancestry, such as "ci.sh > make", to a struct step_place */
-	/*
-	 * The stages of a pipeline start and end together, so all of them last as long as the slowest. The first to
-	 * end is the others' pacer. A stored baseline does not keep this.
-	 */
-	const struct step *pacer; /* or NULL */
-	int64_t paced_ns;         /* the self time of its execs that had one, over all the runs */
+	/* The stages of a pipeline start and end together. A stored baseline does not keep these two. */
+	const struct step *first_stage_to_end; /* the step that ended first in this step's pipeline, or NULL */
+	int64_t in_step_ns; /* the self time of its execs that were later stages, over all the runs */
 };
 
 struct recording {
@@ -65,11 +62,11 @@ struct run_set {
 	struct map steps; /* from a label, in UTF-8, to a struct step */
 };
 
-void run_set_deinit(struct run_set *side);
+void run_set_deinit(struct run_set *set);
 /** A label's step, with at least `run_count` samples. */
-NEVER_NULL struct step *run_set_step(struct run_set *side, struct slice label, size_t run_count);
+NEVER_NULL struct step *run_set_step(struct run_set *set, struct slice label, size_t run_count);
 /** Gives every step a sample for every run. Due after runs were added. */
-void run_set_pad(struct run_set *side);
+void run_set_pad(struct run_set *set);
 /** Fails if two of the runs, in one side or across both, were recorded in ways that distort differently. */
 MUST_CHECK struct error *run_set_check_comparable(const struct run_set *one, const struct run_set *other);
 
@@ -77,10 +74,10 @@ MUST_CHECK struct error *run_set_check_comparable(const struct run_set *one, con
 void run_set_warn_of_shared_runs(const struct run_set *old, const struct run_set *new,
                                  struct strings *warnings);
 
-/** Adds a run to a side, exec by exec. */
+/** Adds a run to a set, exec by exec. */
 struct sampler;
 
-struct sampler *sampler_create(struct run_set *side);
+struct sampler *sampler_create(struct run_set *set);
 void sampler_destroy(struct sampler *sampler);
 /** In UTF-8. Each of these two holds until the next call of either. */
 struct slice sampler_label(struct sampler *sampler, const struct exec *exec, size_t *program_length);

@@ -27,12 +27,12 @@ static const struct option_group groups[] = {
 static struct error *save(const struct baseline_settings *settings, const struct arguments *operands,
                           struct gate_input *input)
 {
-	CLEANUP(run_set_deinit) struct run_set side = {0};
-	TRY(gate_read_runs(input, operands, false, &side));
-	TRY(run_set_check_comparable(&side, &(struct run_set){0}));
+	CLEANUP(run_set_deinit) struct run_set set = {0};
+	TRY(gate_read_runs(input, operands, false, &set));
+	TRY(run_set_check_comparable(&set, &(struct run_set){0}));
 	CLEANUP(output_deinit) struct output output = {0};
 	TRY(output_open(&output, settings->output));
-	baseline_write(&side, output.file);
+	baseline_write(&set, output.file);
 	return output_commit(&output);
 }
 

@@ -1,7 +1,4 @@
-/*
- * Reads the runs and stored baselines of `baseline` and `check`,
- * and refuses any that could pass by accident.
- */
+/* Reads the runs, stored baselines and budgets that the gate's commands are given. */
 #pragma once
 #include "gate/budget.h"
 #include "shared.h"
@@ -22,10 +19,10 @@ struct gate_input {
 	struct strings warnings;
 };
 
-/** Adds runs to `side`: standard input if there are no operands. `holds_limits` counts them in the budget. */
+/** Adds runs to `set`: standard input if there are no operands. `holds_limits` counts them in the budget. */
 MUST_CHECK struct error *gate_read_runs(struct gate_input *input, const struct arguments *operands,
-                                        bool holds_limits, struct run_set *side);
+                                        bool holds_limits, struct run_set *set);
 /** Likewise for operands that are runs, stored baselines or wildcards for either. */
 MUST_CHECK struct error *gate_read_baselines(struct gate_input *input, const struct arguments *operands,
-                                             struct run_set *side);
+                                             struct run_set *set);
 MUST_CHECK struct error *gate_read_budget(const char *path, struct budget *budget);

@@ -28,7 +28,7 @@ static bool read_measure(const json_t *value, bool may_be_null, int64_t *out)
 	return (double)*out == real;
 }
 
-static struct error *read_run(const char *name, json_t *object, size_t number, struct run_set *side)
+static struct error *read_run(const char *name, json_t *object, size_t number, struct run_set *set)
 {
 	json_t *started_at, *total_ns, *longest_argument;
 	int cuts_arguments, from_recorder, has_other_calls, has_stacks;
@@ -47,7 +47,7 @@ static struct error *read_run(const char *name, json_t *object, size_t number, s
 	    !read_measure(longest_argument, false, &run.longest_argument))
 		return error_format("%s: run %zu has a time or length that is not a whole number" REMEDY, name, number);
 	run.name = xstrdup(name);
-	VECTOR_PUSH(&side->runs, run);
+	VECTOR_PUSH(&set->runs, run);
 	return NULL;
 }
 
@@ -81,7 +81,7 @@ static bool read_places(json_t *places, struct step *step)
 
 struct step_reader {
 	const char *name;
-	struct run_set *side;
+	struct run_set *set;
 	size_t first_run;
 	struct map seen;
 };
@@ -95,8 +95,8 @@ static struct error *read_step(struct step_reader *reader, json_t *object, size_
 		return error_format("%s: '%s' is there twice" REMEDY, reader->name, label);
 	map_intern(&reader->seen, slice_from_string(label));
 
-	size_t run_count = reader->side->runs.count - reader->first_run;
-	struct step *step = run_set_step(reader->side, slice_from_string(label), reader->side->runs.count);
+	size_t run_count = reader->set->runs.count - reader->first_run;
+	struct step *step = run_set_step(reader->set, slice_from_string(label), reader->set->runs.count);
 	const char *program = json_string_value(json_object_get(object, "program"));
 	bool names_program = program && slice_starts_with(slice_from_string(label), program);
 	step->program_length = names_program ? strlen(program) : strcspn(label, " ");
@@ -127,7 +127,7 @@ static struct error *check_version(const char *name, const json_t *root)
 	return NULL;
 }
 
-struct error *baseline_parse(const char *name, struct slice text, struct run_set *side)
+struct error *baseline_parse(const char *name, struct slice text, struct run_set *set)
 {
 	AUTO_BUFFER struct buffer decoded = {0};
 	text = typed_text_decode(text, &decoded);
@@ -140,13 +140,13 @@ struct error *baseline_parse(const char *name, struct slice text, struct run_set
 	json_t *runs = json_object_get(root, "runs"), *steps = json_object_get(root, "steps");
 	if (!json_array_size(runs) || !json_array_size(steps))
 		return error_format("%s has no runs or no steps" REMEDY, name);
-	struct step_reader reader = {name, side, side->runs.count};
+	struct step_reader reader = {name, set, set->runs.count};
 	for (size_t i = 0; i < json_array_size(runs); i++)
-		TRY(read_run(name, json_array_get(runs, i), i + 1, side));
+		TRY(read_run(name, json_array_get(runs, i), i + 1, set));
 	struct error *error = NULL;
 	for (size_t i = 0; !error && i < json_array_size(steps); i++)
 		error = read_step(&reader, json_array_get(steps, i), i + 1);
 	map_deinit(&reader.seen);
-	run_set_pad(side);
+	run_set_pad(set);
 	return error;
 }

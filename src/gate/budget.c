@@ -336,11 +336,11 @@ static void judge_limit(const struct budget *budget, const struct budget_rule *r
 }
 
 /* "forbid curl wget" is one pattern, and would let both through without a word. */
-static void warn_of_list(const struct budget_rule *rule, const struct run_set *side, struct strings *warnings)
+static void warn_of_list(const struct budget_rule *rule, const struct run_set *set, struct strings *warnings)
 {
 	struct slice rest = slice_from_string(rule->pattern), word;
 	while (slice_split(&rest, ' ', &word)) {
-		if (map_find(&side->steps, word)) {
+		if (map_find(&set->steps, word)) {
 			strings_addf(warnings,
 			             "%s: '%s' is one pattern and matches nothing, but '%.*s' ran; to forbid several "
 			             "programs, give one a line",
@@ -350,7 +350,7 @@ static void warn_of_list(const struct budget_rule *rule, const struct run_set *s
 	}
 }
 
-struct error *budget_judge(struct budget *budget, const struct run_set *side, struct verdict *verdict,
+struct error *budget_judge(struct budget *budget, const struct run_set *set, struct verdict *verdict,
                            struct strings *warnings)
 {
 	VECTOR_EACH(rule, &budget->rules) {
@@ -358,7 +358,7 @@ struct error *budget_judge(struct budget *budget, const struct run_set *side, st
 			return error_format("%s: %s backtracks too much to be decided; simplify it", rule->origin,
 			                    rule->pattern);
 		if (rule->kind == BUDGET_FORBID && !rule->has_matched && !rule->regex)
-			warn_of_list(rule, side, warnings);
+			warn_of_list(rule, set, warnings);
 		if (rule->pattern && !rule->has_matched && rule->kind != BUDGET_FORBID)
 			strings_addf(warnings, "%s: '%s' matches nothing%s", rule->origin, rule->pattern,
 			             rule->kind == BUDGET_THRESHOLD ? " that was compared with a baseline"

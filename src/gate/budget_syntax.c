@@ -1,3 +1,4 @@
+/* Parses the lines of a budget. */
 #include <math.h>
 #include <strings.h>
 

@@ -1,3 +1,4 @@
+/* Runs a comparison: matches the steps, judges each, then judges them again in groups. */
 #include <math.h>
 
 #include "judge_parts.h"
@@ -8,7 +9,7 @@
 struct comparison {
 	struct pairs pairs;
 	size_t old_runs, new_runs;
-	struct backdrop worsening, improving;
+	struct overall_change worsening, improving;
 	const char *why_slower_warns;
 	struct threshold thresholds[COMPARISON_RULES]; /* for groups */
 	struct verdict *verdict;
@@ -23,11 +24,11 @@ struct group {
 	struct slice under; /* what the ancestries of those that grew have in common */
 };
 
-static bool span_of(const struct run_set *side, int64_t *first, int64_t *last)
+static bool span_of(const struct run_set *set, int64_t *first, int64_t *last)
 {
 	*first = INT64_MAX;
 	*last = 0;
-	VECTOR_EACH(run, &side->runs) {
+	VECTOR_EACH(run, &set->runs) {
 		if (run->started_at == UNKNOWN)
 			return false;
 		*first = MIN(*first, run->started_at);
@@ -52,14 +53,14 @@ static const char *why_slower_warns(const struct run_set *old, const struct run_
 /* Where the count grew most, or where most of the time went. */
 static struct slice find_under(const struct comparison *comparison, const struct pair *pair, enum metric metric)
 {
-	const struct step *step = pair->new_step ? pair->new_step : pair->old_step;
+	const struct step *step = pair->step.new_step ? pair->step.new_step : pair->step.old_step;
 	struct slice under = SLICE("");
 	double best = -INFINITY;
 	for (const struct step_place *place = map_first(&step->places); place; place = map_next(place)) {
 		double score = (double)place->self_ns;
 		if (metric == METRIC_COUNT) {
 			const struct step_place *was =
-			    pair->old_step ? map_find(&pair->old_step->places, map_key(place)) : NULL;
+			    pair->step.old_step ? map_find(&pair->step.old_step->places, map_key(place)) : NULL;
 			score = fabs((double)place->count / (double)comparison->new_runs -
 			             (was ? (double)was->count / (double)comparison->old_runs : 0));
 		}
@@ -78,11 +79,10 @@ static enum finding_level level_of(const struct comparison *comparison, struct r
 
 static void judge_pair(const struct comparison *comparison, struct pair *pair)
 {
-	pair->outcome = rules_judge(&pair->old, &pair->new, pair->thresholds, &comparison->worsening);
+	pair->outcome = rules_judge(pair, false, &comparison->worsening);
 	pair->level = level_of(comparison, pair->outcome);
 	if (!pair->outcome.fired) {
-		struct rule_outcome back =
-		    rules_judge(&pair->new, &pair->old, pair->thresholds, &comparison->improving);
+		struct rule_outcome back = rules_judge(pair, true, &comparison->improving);
 		pair->outcome = (struct rule_outcome){back.fired, back.rule, back.metric, back.after, back.before};
 		pair->level = FINDING_IMPROVEMENT;
 	}
@@ -96,11 +96,11 @@ static void judge_pair(const struct comparison *comparison, struct pair *pair)
 
 static void report_rename(const struct comparison *comparison, const struct pair *pair)
 {
-	double before = pair->old.of[METRIC_SELF].typical, after = pair->new.of[METRIC_SELF].typical;
+	double before = pair->step.old.of[METRIC_SELF].typical, after = pair->step.new.of[METRIC_SELF].typical;
 	struct gate_finding finding = {FINDING_RENAME,          "renamed", METRIC_SELF, statistics_round(before),
 	                               statistics_round(after), after};
-	verdict_add(comparison->verdict, finding, pair->label, find_under(comparison, pair, METRIC_SELF),
-	            "was probably %s, self time %s -> %s", map_key(pair->old_step).data,
+	verdict_add(comparison->verdict, finding, pair->step.label, find_under(comparison, pair, METRIC_SELF),
+	            "was probably %s, self time %s -> %s", map_key(pair->step.old_step).data,
 	            duration_format(finding.old).text, duration_format(finding.new).text);
 }
 
@@ -125,11 +125,11 @@ static void group_add(const struct comparison *comparison, struct group *group, 
 		group->old = xcalloc(comparison->old_runs, sizeof(*group->old));
 		group->new = xcalloc(comparison->new_runs, sizeof(*group->new));
 	}
-	add_samples(group->old, &pair->old);
-	add_samples(group->new, &pair->new);
-	group->launch_noise += pair->new.launch_noise;
-	group->largest_growth = fmax(group->largest_growth, pair_growth(pair, METRIC_SELF));
-	if (pair_growth(pair, METRIC_SELF) > 0) {
+	add_samples(group->old, &pair->step.old);
+	add_samples(group->new, &pair->step.new);
+	group->launch_noise += pair->launch_noise;
+	group->largest_growth = fmax(group->largest_growth, match_growth(&pair->step, METRIC_SELF));
+	if (match_growth(&pair->step, METRIC_SELF) > 0) {
 		struct slice under = find_under(comparison, pair, METRIC_SELF);
 		group->under = group->under.data ? common_ancestry(group->under, under) : under;
 	}
@@ -138,14 +138,15 @@ static void group_add(const struct comparison *comparison, struct group *group, 
 static void judge_group(const struct comparison *comparison, const struct group *group, struct slice label,
                         bool counts_only)
 {
-	struct pair pair = {label, .old = cost_from(group->old, comparison->old_runs, comparison->new_runs),
-	                    .new = cost_from(group->new, comparison->new_runs, comparison->old_runs),
+	struct pair pair = {{label, .old = cost_from(group->old, comparison->old_runs, comparison->new_runs),
+	                     .new = cost_from(group->new, comparison->new_runs, comparison->old_runs)},
+	                    group->launch_noise,
 	                    .under = group->under.data ? group->under : SLICE("")};
-	pair.new.launch_noise = group->launch_noise;
-	pair.outcome = rules_judge(&pair.old, &pair.new, comparison->thresholds, &comparison->worsening);
+	memcpy(pair.thresholds, comparison->thresholds, sizeof(pair.thresholds));
+	pair.outcome = rules_judge(&pair, false, &comparison->worsening);
 	pair.level = level_of(comparison, pair.outcome);
 	/* What is mostly one label's doing has been judged under that label. */
-	bool is_spread = 2 * group->largest_growth <= pair_growth(&pair, METRIC_SELF);
+	bool is_spread = 2 * group->largest_growth <= match_growth(&pair.step, METRIC_SELF);
 	if (pair.outcome.fired && group->size > 1 &&
 	    (pair.outcome.rule == RULE_COUNT || (is_spread && !counts_only && pair.outcome.rule != RULE_MEMORY)))
 		pair_add_finding(&pair, group->size, comparison->why_slower_warns, comparison->verdict);
@@ -162,7 +163,7 @@ static void judge_groups(const struct comparison *comparison, bool whole_run)
 		if (pair->has_own_thresholds || pair_has_level(pair, FINDING_FAILURE) ||
 		    pair_has_level(pair, FINDING_WARNING))
 			continue;
-		struct slice name = whole_run ? SLICE(VERDICT_WHOLE_RUN) : pair_program(pair);
+		struct slice name = whole_run ? SLICE(VERDICT_WHOLE_RUN) : match_program(&pair->step);
 		group_add(comparison, map_obtain(&groups, name, sizeof(struct group)), pair);
 	}
 	for (struct group *group = map_first(&groups); group; group = map_next(group)) {
@@ -175,8 +176,8 @@ static void judge_groups(const struct comparison *comparison, bool whole_run)
 static int compare_longest_first(const void *a, const void *b)
 {
 	const struct pair *one = a, *other = b;
-	int order = COMPARE(other->old.of[METRIC_SELF].typical, one->old.of[METRIC_SELF].typical);
-	return order ? order : slice_compare(one->label, other->label);
+	int order = COMPARE(other->step.old.of[METRIC_SELF].typical, one->step.old.of[METRIC_SELF].typical);
+	return order ? order : slice_compare(one->step.label, other->step.label);
 }
 
 static void report_sensitivity(const struct comparison *comparison, const struct pair *pair)
@@ -185,7 +186,7 @@ static void report_sensitivity(const struct comparison *comparison, const struct
 	memcpy(failing, pair->thresholds, sizeof(failing));
 	failing[RULE_SLOWER].is_off |= comparison->why_slower_warns != NULL;
 	double factor = rules_detectable_factor(pair, failing, &comparison->worsening);
-	double before = pair->old.of[METRIC_SELF].typical;
+	double before = pair->step.old.of[METRIC_SELF].typical;
 	if (factor == 0)
 		return;
 	struct gate_finding finding = {FINDING_DETECTABLE,
@@ -194,8 +195,8 @@ static void report_sensitivity(const struct comparison *comparison, const struct
 	                               statistics_round(before),
 	                               statistics_round(before * factor),
 	                               before};
-	verdict_add(comparison->verdict, finding, pair->label, SLICE(""), "%+.0f%% (%s -> %s)", 100 * (factor - 1),
-	            duration_format(finding.old).text, duration_format(finding.new).text);
+	verdict_add(comparison->verdict, finding, pair->step.label, SLICE(""), "%+.0f%% (%s -> %s)",
+	            100 * (factor - 1), duration_format(finding.old).text, duration_format(finding.new).text);
 }
 
 static void report_runner(const struct comparison *comparison, bool excuses)
@@ -221,7 +222,7 @@ static void judge_all(struct comparison *comparison)
 	VECTOR_EACH(pair, &comparison->pairs) {
 		if (pair->outcome.fired && !pair->is_folded)
 			pair_add_finding(pair, 1, comparison->why_slower_warns, comparison->verdict);
-		else if (pair_is_renamed(pair))
+		else if (match_is_renamed(&pair->step))
 			report_rename(comparison, pair);
 		if (comparison->verdict->counts[FINDING_DETECTABLE] < STEPS_WITH_SENSITIVITY &&
 		    !pair_has_level(pair, FINDING_FAILURE))
@@ -237,12 +238,37 @@ static bool have_common_ground(const struct comparison *comparison)
 {
 	double renamed = 0;
 	VECTOR_EACH(pair, &comparison->pairs) {
-		if (pair_is_renamed(pair))
-			renamed += fmin(pair->old.of[METRIC_SELF].typical, pair->new.of[METRIC_SELF].typical);
-		else if (pair->old_step && pair->new_step)
+		if (match_is_renamed(&pair->step))
+			renamed += fmin(pair->step.old.of[METRIC_SELF].typical, pair->step.new.of[METRIC_SELF].typical);
+		else if (pair->step.old_step && pair->step.new_step)
 			return true;
 	}
 	return 3 * renamed >= comparison->worsening.self_before;
+}
+
+static bool is_ignored(void *budget, const struct step *step)
+{
+	struct budget_subject subject = {map_key(step), step->program_length};
+	if (budget_ignores(budget, &subject))
+		return true;
+	/* Notes which thresholds match, even if this label turns out to be a former name. */
+	budget_thresholds(budget, &subject, (struct threshold[COMPARISON_RULES]){0});
+	return false;
+}
+
+static void make_pairs(const struct run_set *old, const struct run_set *new, struct budget *budget,
+                       struct pairs *pairs)
+{
+	struct matches matches = {0};
+	match_steps(old, new, (struct step_filter){is_ignored, budget}, &matches);
+	VECTOR_EACH(match, &matches) {
+		struct pair *pair = VECTOR_ADD(pairs);
+		*pair = (struct pair){*match};
+		struct budget_subject subject = {match->label, match->program_length};
+		pair->has_own_thresholds = budget_thresholds(budget, &subject, pair->thresholds);
+	}
+	VECTOR_FREE(&matches);
+	estimate_launch_noise(pairs);
 }
 
 struct error *judge_runs(const struct run_set *old, const struct run_set *new, struct budget *budget,
@@ -254,13 +280,14 @@ struct error *judge_runs(const struct run_set *old, const struct run_set *new, s
 	                                .why_slower_warns = why_slower_warns(old, new, options->slower),
 	                                .verdict = verdict};
 	budget_thresholds(budget, NULL, comparison.thresholds);
-	pairs_match(old, new, budget, &comparison.pairs);
+	make_pairs(old, new, budget, &comparison.pairs);
 	VECTOR_SORT(&comparison.pairs, compare_longest_first);
-	comparison.worsening = backdrop_measure(&comparison.pairs, false);
-	comparison.improving = backdrop_measure(&comparison.pairs, true);
+	comparison.worsening = overall_change_measure(&comparison.pairs, false);
+	comparison.improving = overall_change_measure(&comparison.pairs, true);
 	report_runner(&comparison, !options->same_runner);
 	if (options->same_runner)
-		comparison.worsening = (struct backdrop){.runner = 1, .self_before = comparison.worsening.self_before};
+		comparison.worsening =
+		    (struct overall_change){.runner = 1, .self_before = comparison.worsening.self_before};
 	judge_all(&comparison);
 
 	bool is_meaningful = verdict_fails(verdict) || have_common_ground(&comparison);

@@ -16,7 +16,7 @@ static void fold_ancestor(struct pair *ancestor, struct pair *pair)
 		ancestor->is_folded |= own <= added;
 	} else if (own <= added * LAUNCH_COST_NS && !ancestor->is_folded) {
 		ancestor->is_folded = true;
-		pair->fed = ancestor;
+		pair->forker = ancestor;
 	}
 }
 
@@ -29,7 +29,7 @@ static void fold_ancestors(struct pairs *pairs)
 	CLEANUP(map_deinit) struct map risen = {0};
 	VECTOR_EACH(pair, pairs)
 		if (pair->outcome.fired && pair->level != FINDING_IMPROVEMENT)
-			*(struct pair **)map_obtain(&risen, pair->label, sizeof(pair)) = pair;
+			*(struct pair **)map_obtain(&risen, pair->step.label, sizeof(pair)) = pair;
 	VECTOR_EACH(pair, pairs) {
 		if (!pair_has_level(pair, FINDING_FAILURE) || pair->outcome.rule != RULE_COUNT || pair->is_folded)
 			continue;
@@ -50,8 +50,8 @@ static bool fails_on_time(const struct pair *pair)
 
 static struct pair **culprit_of_pipeline(struct map *culprits, const struct pair *pair)
 {
-	const struct step *pacer = pair_pacer(pair);
-	return map_obtain(culprits, pacer ? map_key(pacer) : pair->label, sizeof(pair));
+	const struct step *first_stage = pair_first_stage(pair);
+	return map_obtain(culprits, first_stage ? map_key(first_stage) : pair->step.label, sizeof(pair));
 }
 
 /*
@@ -60,9 +60,9 @@ static struct pair **culprit_of_pipeline(struct map *culprits, const struct pair
  */
 static int suspicion(const struct pair *pair)
 {
-	double worked = pair->new.of[METRIC_CPU].count ? pair_growth(pair, METRIC_CPU) : 0;
-	return 4 * (3 * worked > pair_growth(pair, METRIC_SELF)) + 2 * (pair->outcome.rule == RULE_NEW) +
-	       !pair_pacer(pair);
+	double worked = pair->step.new.of[METRIC_CPU].count ? match_growth(&pair->step, METRIC_CPU) : 0;
+	return 4 * (3 * worked > match_growth(&pair->step, METRIC_SELF)) + 2 * (pair->outcome.rule == RULE_NEW) +
+	       !pair_first_stage(pair);
 }
 
 /* The other stages of a pipeline wait for the slow one: that is one finding. */
@@ -77,7 +77,8 @@ static void fold_pipelines(struct pairs *pairs)
 	VECTOR_EACH(pair, pairs) {
 		struct pair *culprit = fails_on_time(pair) ? *culprit_of_pipeline(&culprits, pair) : pair;
 		if (culprit == pair || pair->outcome.metric == METRIC_CPU || pair->outcome.rule == RULE_NEW ||
-		    pair_growth(pair, METRIC_SELF) > MOST_COMPANION_GROWTH * pair_growth(culprit, METRIC_SELF))
+		    match_growth(&pair->step, METRIC_SELF) >
+		        MOST_COMPANION_GROWTH * match_growth(&culprit->step, METRIC_SELF))
 			continue;
 		pair->is_folded = true;
 		pair->next_companion = culprit->companions;

@@ -1,3 +1,4 @@
+/* The five rules, and the allowances that they make for a noisy machine. docs/gate.md cites them by name. */
 #include <math.h>
 
 #include "judge_parts.h"
@@ -35,7 +36,8 @@
 struct rule_trial {
 	const struct cost *before, *after;
 	const struct threshold *thresholds;
-	const struct backdrop *backdrop;
+	const struct overall_change *overall;
+	double launch_noise; /* of `after` */
 };
 
 struct program_times {
@@ -69,27 +71,27 @@ static double runner_factor(const struct map *programs)
 	return (double)median_upper(permille, count) / -1000;
 }
 
-struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed)
+struct overall_change overall_change_measure(const struct pairs *pairs, bool reversed)
 {
-	struct backdrop backdrop = {1};
+	struct overall_change overall = {1};
 	CLEANUP(map_deinit) struct map programs = {0};
 	size_t labels = 0;
 	VECTOR_EACH(pair, pairs) {
-		const struct cost *before = reversed ? &pair->new : &pair->old,
-		                  *after = reversed ? &pair->old : &pair->new;
+		const struct cost *before = reversed ? &pair->step.new : &pair->step.old,
+		                  *after = reversed ? &pair->step.old : &pair->step.new;
 		const struct series *was = &before->of[METRIC_SELF], *is = &after->of[METRIC_SELF];
-		backdrop.self_before += was->typical;
+		overall.self_before += was->typical;
 		if (!does_the_same_work(before, after) || was->typical == 0 || is->typical == 0)
 			continue;
 		for (enum metric metric = METRIC_SELF; metric <= (has_cpu(before, after) ? METRIC_CPU : METRIC_SELF);
 		     metric++) {
-			backdrop.same_before[metric] += before->of[metric].typical;
-			backdrop.same_after[metric] += after->of[metric].typical;
+			overall.same_before[metric] += before->of[metric].typical;
+			overall.same_after[metric] += after->of[metric].typical;
 		}
 		/* One slow stage holds up a whole pipeline, which therefore has one vote. */
-		if (pair_pacer(pair))
+		if (pair_first_stage(pair))
 			continue;
-		struct program_times *times = map_obtain(&programs, pair_program(pair), sizeof(*times));
+		struct program_times *times = map_obtain(&programs, match_program(&pair->step), sizeof(*times));
 		times->before += was->typical;
 		times->after += is->typical;
 		times->most_before += was->most;
@@ -97,14 +99,14 @@ struct backdrop backdrop_measure(const struct pairs *pairs, bool reversed)
 		labels++;
 	}
 	if (labels >= RUNNER_LEAST_LABELS)
-		backdrop.runner = runner_factor(&programs);
-	return backdrop;
+		overall.runner = runner_factor(&programs);
+	return overall;
 }
 
 /* How many times slower all the other steps together became; `otherwise` if they are too short to tell. */
 static double drift_of_others(const struct rule_trial *trial, enum metric metric, double otherwise)
 {
-	double before = trial->backdrop->same_before[metric], after = trial->backdrop->same_after[metric];
+	double before = trial->overall->same_before[metric], after = trial->overall->same_after[metric];
 	if (does_the_same_work(trial->before, trial->after)) {
 		before -= trial->before->of[metric].typical;
 		after -= trial->after->of[metric].typical;
@@ -115,7 +117,7 @@ static double drift_of_others(const struct rule_trial *trial, enum metric metric
 /* A busy runner stretches wall time far more than CPU time, which the other steps' CPU shows. */
 static double runner_factor_for(const struct rule_trial *trial, enum metric metric)
 {
-	double factor = trial->backdrop->runner;
+	double factor = trial->overall->runner;
 	return metric == METRIC_CPU ? fmin(factor, drift_of_others(trial, metric, factor)) : factor;
 }
 
@@ -126,8 +128,8 @@ static double runner_factor_for(const struct rule_trial *trial, enum metric metr
 static bool runner_explains(const struct rule_trial *trial, struct rule_outcome outcome, double least_rise)
 {
 	double factor = runner_factor_for(trial, outcome.metric);
-	return trial->backdrop->runner > 1 && (outcome.after <= outcome.before * factor * RUNNER_LEEWAY ||
-	                                       outcome.after - outcome.before < least_rise * factor);
+	return trial->overall->runner > 1 && (outcome.after <= outcome.before * factor * RUNNER_LEEWAY ||
+	                                      outcome.after - outcome.before < least_rise * factor);
 }
 
 /* `scale` shrinks the threshold. */
@@ -153,7 +155,7 @@ static struct rule_outcome hold_ranges(const struct rule_trial *trial, enum comp
 }
 
 /* Noise only adds time, so each side's best run is its truest. CPU time is steadier: half the rise will do. */
-static struct rule_outcome judge_gross(const struct rule_trial *trial, enum metric metric)
+static struct rule_outcome rule_gross(const struct rule_trial *trial, enum metric metric)
 {
 	const struct series *before = &trial->before->of[metric], *after = &trial->after->of[metric];
 	if (!before->count)
@@ -163,7 +165,7 @@ static struct rule_outcome judge_gross(const struct rule_trial *trial, enum metr
 	    hold(trial, RULE_GROSS, metric, before->floor, after->least / discount, metric == METRIC_CPU ? 0.5 : 1);
 	if (metric == METRIC_SELF)
 		outcome.fired &= outcome.after - outcome.before >=
-		                 (double)trial->thresholds[RULE_GROSS].amount + trial->after->launch_noise;
+		                 (double)trial->thresholds[RULE_GROSS].amount + trial->launch_noise;
 	outcome.after = after->least;
 	return outcome;
 }
@@ -186,7 +188,13 @@ static struct rule_outcome hold_typical(const struct rule_trial *trial)
 	return outcome;
 }
 
-static struct rule_outcome judge_slower(const struct rule_trial *trial)
+/* The steps share one chance of a false alarm by their time, so a thousand steps flake no more than ten. */
+static double false_alarm_chance(const struct rule_trial *trial)
+{
+	return FALSE_ALARM_CHANCE * (trial->before->of[METRIC_SELF].typical / fmax(trial->overall->self_before, 1));
+}
+
+static struct rule_outcome rule_slower(const struct rule_trial *trial)
 {
 	struct rule_outcome outcome = hold_typical(trial);
 	const struct series *before = &trial->before->of[outcome.metric];
@@ -194,47 +202,67 @@ static struct rule_outcome judge_slower(const struct rule_trial *trial)
 	/* Load that came between the two sides' runs would fool a t-test, so the others' rise is taken out. */
 	if (outcome.metric == METRIC_SELF && fmax(before->log_variance, after.log_variance) > UNSTEADY_LOG_VARIANCE)
 		after = series_scaled(after, 1 / drift_of_others(trial, METRIC_SELF, 1));
-	double share = trial->before->of[METRIC_SELF].typical / fmax(trial->backdrop->self_before, 1);
 	outcome.fired = outcome.fired && MIN(before->count, after.count) >= LEAST_RUNS_FOR_SLOWER &&
-	                series_chance(before, &after) < FALSE_ALARM_CHANCE * share;
+	                series_chance(before, &after) < false_alarm_chance(trial);
 	return outcome;
 }
 
 static struct rule_outcome judge_time(const struct rule_trial *trial)
 {
-	struct rule_outcome outcome = judge_gross(trial, METRIC_CPU);
+	struct rule_outcome outcome = rule_gross(trial, METRIC_CPU);
 	if (!outcome.fired)
-		outcome = judge_gross(trial, METRIC_SELF);
-	return outcome.fired ? outcome : judge_slower(trial);
+		outcome = rule_gross(trial, METRIC_SELF);
+	return outcome.fired ? outcome : rule_slower(trial);
 }
 
-struct rule_outcome rules_judge(const struct cost *before, const struct cost *after,
-                                const struct threshold *thresholds, const struct backdrop *backdrop)
+static struct rule_outcome rule_count(const struct rule_trial *trial, double scale)
 {
-	struct rule_trial trial = {before, after, thresholds, backdrop};
-	struct rule_outcome outcome = hold_ranges(&trial, RULE_COUNT, METRIC_COUNT, 1);
-	if (outcome.fired || !after->is_always_there)
+	return hold_ranges(trial, RULE_COUNT, METRIC_COUNT, scale);
+}
+
+static struct rule_outcome rule_new(const struct rule_trial *trial, double scale)
+{
+	return hold_ranges(trial, RULE_NEW, METRIC_SELF, scale);
+}
+
+static struct rule_outcome rule_memory(const struct rule_trial *trial, double scale)
+{
+	return hold_ranges(trial, RULE_MEMORY, METRIC_MEMORY, scale);
+}
+
+static struct rule_trial trial_of(const struct pair *pair, bool reversed, const struct overall_change *overall)
+{
+	return reversed ? (struct rule_trial){&pair->step.new, &pair->step.old, pair->thresholds, overall}
+	                : (struct rule_trial){&pair->step.old, &pair->step.new, pair->thresholds, overall,
+	                                      pair->launch_noise};
+}
+
+struct rule_outcome rules_judge(const struct pair *pair, bool reversed, const struct overall_change *overall)
+{
+	struct rule_trial trial = trial_of(pair, reversed, overall);
+	struct rule_outcome outcome = rule_count(&trial, 1);
+	if (outcome.fired || !trial.after->is_always_there)
 		return outcome;
-	if (!before->samples)
-		return hold_ranges(&trial, RULE_NEW, METRIC_SELF, 1);
+	if (!trial.before->samples)
+		return rule_new(&trial, 1);
 	outcome = judge_time(&trial);
 	/* A warning from the finest rule must not hide a failure. */
-	struct rule_outcome memory = hold_ranges(&trial, RULE_MEMORY, METRIC_MEMORY, 1);
+	struct rule_outcome memory = rule_memory(&trial, 1);
 	return memory.fired && (!outcome.fired || outcome.rule == RULE_SLOWER) ? memory : outcome;
 }
 
-struct rule_outcome rules_near_miss(const struct pair *pair, const struct backdrop *backdrop)
+struct rule_outcome rules_near_miss(const struct pair *pair, const struct overall_change *overall)
 {
-	struct rule_trial trial = {&pair->old, &pair->new, pair->thresholds, backdrop};
-	struct rule_outcome outcome = hold_ranges(&trial, RULE_COUNT, METRIC_COUNT, 0.5);
-	if (outcome.fired || !pair->new.samples)
+	struct rule_trial trial = trial_of(pair, false, overall);
+	struct rule_outcome outcome = rule_count(&trial, 0.5);
+	if (outcome.fired || !pair->step.new.samples)
 		return outcome;
-	if (!pair->old.samples)
-		return hold_ranges(&trial, RULE_NEW, METRIC_SELF, 0.5);
+	if (!pair->step.old.samples)
+		return rule_new(&trial, 0.5);
 	outcome = hold_typical(&trial);
-	outcome.fired &= outcome.after - outcome.before >= NEAR_MISS_SHARE * backdrop->self_before ||
+	outcome.fired &= outcome.after - outcome.before >= NEAR_MISS_SHARE * overall->self_before ||
 	                 hold(&trial, RULE_GROSS, outcome.metric, outcome.before, outcome.after, 0.25).fired;
-	return outcome.fired ? outcome : hold_ranges(&trial, RULE_MEMORY, METRIC_MEMORY, 0.5);
+	return outcome.fired ? outcome : rule_memory(&trial, 0.5);
 }
 
 /*
@@ -244,22 +272,24 @@ struct rule_outcome rules_near_miss(const struct pair *pair, const struct backdr
 static bool would_fire(const struct rule_trial *actual, double factor)
 {
 	struct cost after = *actual->after;
-	struct backdrop backdrop = *actual->backdrop;
+	struct overall_change overall = *actual->overall;
 	for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++) {
 		double wanted = factor * actual->before->of[metric].typical;
 		after.of[metric] = series_scaled(after.of[metric], wanted / fmax(after.of[metric].typical, 1));
 		if (does_the_same_work(actual->before, &after))
-			backdrop.same_after[metric] += after.of[metric].typical - actual->after->of[metric].typical;
+			overall.same_after[metric] += after.of[metric].typical - actual->after->of[metric].typical;
 	}
-	return judge_time(&(struct rule_trial){actual->before, &after, actual->thresholds, &backdrop}).fired;
+	return judge_time(
+	           &(struct rule_trial){actual->before, &after, actual->thresholds, &overall, actual->launch_noise})
+	    .fired;
 }
 
 double rules_detectable_factor(const struct pair *pair, const struct threshold *thresholds,
-                               const struct backdrop *backdrop)
+                               const struct overall_change *overall)
 {
-	struct rule_trial trial = {&pair->old, &pair->new, thresholds, backdrop};
+	struct rule_trial trial = {&pair->step.old, &pair->step.new, thresholds, overall, pair->launch_noise};
 	double low = 1, high = LARGEST_FACTOR;
-	if (!pair->new.is_always_there || !would_fire(&trial, high))
+	if (!pair->step.new.is_always_there || !would_fire(&trial, high))
 		return 0;
 	while (high / low > 1.001) {
 		double middle = sqrt(low * high);

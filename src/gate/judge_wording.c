@@ -10,7 +10,7 @@ static void describe_companions(const struct pair *pair, struct buffer *out)
 	size_t count = 0;
 	for (const struct pair *other = pair->companions; other; other = other->next_companion)
 		if (++count <= COMPANIONS_NAMED)
-			buffer_addf(out, "%s%s", count == 1 ? "; in step with it: " : ", ", other->label.data);
+			buffer_addf(out, "%s%s", count == 1 ? "; in step with it: " : ", ", other->step.label.data);
 	if (count > COMPANIONS_NAMED)
 		buffer_addf(out, " and %zu more", count - COMPANIONS_NAMED);
 }
@@ -21,12 +21,12 @@ static void describe_outcome(const struct pair *pair, struct buffer *out)
 	struct duration_text before = metric_format(outcome->metric, statistics_round(outcome->before));
 	struct duration_text after = metric_format(outcome->metric, statistics_round(outcome->after));
 	if (outcome->rule == RULE_COUNT) {
-		double growth = pair_growth(pair, METRIC_SELF);
+		double growth = match_growth(&pair->step, METRIC_SELF);
 		buffer_addf(out, "%s -> %s execs (%s%s)", before.text, after.text, growth < 0 ? "" : "+",
 		            duration_format(statistics_round(growth)).text);
 	} else if (outcome->rule == RULE_NEW) {
-		buffer_addf(out, pair->new.samples ? "is new, self time %s" : "is gone, self time was %s",
-		            pair->new.samples ? after.text : before.text);
+		buffer_addf(out, pair->step.new.samples ? "is new, self time %s" : "is gone, self time was %s",
+		            pair->step.new.samples ? after.text : before.text);
 	} else {
 		buffer_addf(out, "%s %s -> %s", metric_name(outcome->metric), before.text, after.text);
 		if (outcome->before > 0)
@@ -42,25 +42,25 @@ void pair_add_finding(const struct pair *pair, size_t size, const char *why_slow
 	describe_outcome(pair, &change);
 	if (size > 1)
 		buffer_addf(&change, ", over %zu labels", size);
-	if (pair_is_renamed(pair))
-		buffer_addf(&change, "; it was %s", map_key(pair->old_step).data);
-	if (pair->fed)
+	if (match_is_renamed(&pair->step))
+		buffer_addf(&change, "; it was %s", map_key(pair->step.old_step).data);
+	if (pair->forker)
 		buffer_addf(
-		    &change, "; %s itself +%s", pair->fed->label.data,
-		    duration_format(statistics_round(pair->fed->outcome.after - pair->fed->outcome.before)).text);
+		    &change, "; %s itself +%s", pair->forker->step.label.data,
+		    duration_format(statistics_round(pair->forker->outcome.after - pair->forker->outcome.before)).text);
 	describe_companions(pair, &change);
 	if (pair->level == FINDING_WARNING)
 		buffer_addf(&change, "; only a warning, since %s", why_slower_warns);
 
-	bool is_gone = outcome->rule == RULE_NEW && !pair->new.samples,
+	bool is_gone = outcome->rule == RULE_NEW && !pair->step.new.samples,
 	     is_new = outcome->rule == RULE_NEW && !is_gone;
 	struct gate_finding finding = {pair->level,
 	                               is_gone ? "gone" : comparison_rule_name(outcome->rule),
 	                               outcome->metric,
 	                               is_new ? UNKNOWN : statistics_round(outcome->before),
 	                               is_gone ? UNKNOWN : statistics_round(outcome->after),
-	                               fabs(pair_growth(pair, METRIC_SELF))};
+	                               fabs(match_growth(&pair->step, METRIC_SELF))};
 	if (pair->level == FINDING_IMPROVEMENT && (outcome->rule == RULE_GROSS || outcome->rule == RULE_SLOWER))
 		finding.rule = "faster";
-	verdict_add(verdict, finding, pair->label, pair->under, "%s", buffer_string(&change));
+	verdict_add(verdict, finding, pair->step.label, pair->under, "%s", buffer_string(&change));
 }

@@ -40,12 +40,12 @@ static int compare_findings(const void *a, const void *b)
 	return order ? order : strcmp(one->change, other->change);
 }
 
-static int64_t median_total(const struct run_set *side)
+static int64_t median_total(const struct run_set *set)
 {
-	AUTO_FREE int64_t *totals = xcalloc(side->runs.count + 1, sizeof(*totals));
-	for (size_t i = 0; i < side->runs.count; i++)
-		totals[i] = side->runs.items[i].total_ns;
-	return side->runs.count ? median_upper(totals, side->runs.count) : UNKNOWN;
+	AUTO_FREE int64_t *totals = xcalloc(set->runs.count + 1, sizeof(*totals));
+	for (size_t i = 0; i < set->runs.count; i++)
+		totals[i] = set->runs.items[i].total_ns;
+	return set->runs.count ? median_upper(totals, set->runs.count) : UNKNOWN;
 }
 
 void verdict_finish(struct verdict *verdict, const struct run_set *old, const struct run_set *new)

@@ -74,16 +74,16 @@ static json_t *step_json(const struct step *step)
 	return object;
 }
 
-void baseline_write(const struct run_set *side, FILE *out)
+void baseline_write(const struct run_set *set, FILE *out)
 {
 	fprintf(out, "{\"kind\": \"" BASELINE_KIND "\", \"format_version\": %d, \"runs\": [", BASELINE_VERSION);
 	struct json_stream stream = {out};
-	VECTOR_EACH(run, &side->runs)
+	VECTOR_EACH(run, &set->runs)
 		json_stream_add(&stream, run_json(run));
 
 	fputs("\n], \"steps\": [", out);
 	stream.has_elements = false;
-	struct entries steps = sorted_entries(&side->steps, compare_keys);
+	struct entries steps = sorted_entries(&set->steps, compare_keys);
 	VECTOR_EACH(step, &steps)
 		json_stream_add(&stream, step_json(*step));
 	VECTOR_FREE(&steps);

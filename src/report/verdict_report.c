@@ -145,9 +145,5 @@ void verdict_report_write_markdown(const struct verdict_view *view, FILE *out)
 	        buffer_string(&escaped));
 	for (struct section section = {0}; next_section(view, &section);)
 		write_markdown_section(view, &section, out);
-	VECTOR_EACH(warning, view->warnings) {
-		escaped.length = 0;
-		escape_markdown(&escaped, verdict_shareable(*warning, view->redact, &text));
-		fprintf(out, "\n> Warning: %s\n", buffer_string(&escaped));
-	}
+	table_write_markdown_warnings(view->warnings, view->redact, out);
 }

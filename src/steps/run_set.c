@@ -18,7 +18,7 @@
 struct long_exec {
 	uint32_t parent_id;
 	int64_t start_ns, end_ns;
-	const struct step *pacer;
+	const struct step *first_stage;
 };
 
 /* The last to be forked among the children of one exec that have ended. */
@@ -33,7 +33,7 @@ struct remembered_label {
 };
 
 struct sampler {
-	struct run_set *side;
+	struct run_set *set;
 	struct recording recording;
 	/* Each exec asks for the labels of its ancestors, which are mostly those that the last one asked for. */
 	struct remembered_label labels[REMEMBERED_LABELS];
@@ -70,16 +70,16 @@ void sample_add(struct sample *sum, const struct sample *part)
 	}
 }
 
-void run_set_deinit(struct run_set *side)
+void run_set_deinit(struct run_set *set)
 {
-	for (struct step *step = map_first(&side->steps); step; step = map_next(step)) {
+	for (struct step *step = map_first(&set->steps); step; step = map_next(step)) {
 		VECTOR_FREE(&step->samples);
 		map_deinit(&step->places);
 	}
-	map_deinit(&side->steps);
-	VECTOR_EACH(run, &side->runs)
+	map_deinit(&set->steps);
+	VECTOR_EACH(run, &set->runs)
 		free(run->name);
-	VECTOR_FREE(&side->runs);
+	VECTOR_FREE(&set->runs);
 }
 
 static void pad_step(struct step *step, size_t run_count)
@@ -88,17 +88,17 @@ static void pad_step(struct step *step, size_t run_count)
 		VECTOR_PUSH(&step->samples, {{0}});
 }
 
-struct step *run_set_step(struct run_set *side, struct slice label, size_t run_count)
+struct step *run_set_step(struct run_set *set, struct slice label, size_t run_count)
 {
-	struct step *step = map_obtain(&side->steps, label, sizeof(*step));
+	struct step *step = map_obtain(&set->steps, label, sizeof(*step));
 	pad_step(step, run_count);
 	return step;
 }
 
-void run_set_pad(struct run_set *side)
+void run_set_pad(struct run_set *set)
 {
-	for (struct step *step = map_first(&side->steps); step; step = map_next(step))
-		pad_step(step, side->runs.count);
+	for (struct step *step = map_first(&set->steps); step; step = map_next(step))
+		pad_step(step, set->runs.count);
 }
 
 /* What `a` was recorded with and `b` was not, or NULL. */
@@ -151,10 +151,10 @@ void run_set_warn_of_shared_runs(const struct run_set *old, const struct run_set
 	}
 }
 
-struct sampler *sampler_create(struct run_set *side)
+struct sampler *sampler_create(struct run_set *set)
 {
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
-	sampler->side = side;
+	sampler->set = set;
 	return sampler;
 }
 
@@ -220,7 +220,7 @@ static void note_arguments(struct recording *recording, const struct exec *exec)
 	}
 }
 
-static void note_pace(struct sampler *sampler, const struct exec *exec, struct step *step, int64_t self_ns)
+static void note_pipeline(struct sampler *sampler, const struct exec *exec, struct step *step, int64_t self_ns)
 {
 	const struct exec *parent = exec_parent(exec);
 	if (!parent || exec->duration_ns < LEAST_PACED_NS)
@@ -230,10 +230,10 @@ static void note_pace(struct sampler *sampler, const struct exec *exec, struct s
 	for (const struct long_exec *span = sampler->spans; span < sampler->spans + REMEMBERED_SPANS; span++)
 		if (span->parent_id == own.parent_id && fabs((double)span->start_ns - (double)own.start_ns) <= slack &&
 		    fabs((double)span->end_ns - (double)own.end_ns) <= slack)
-			own.pacer = span->pacer;
-	if (own.pacer != step) {
-		step->pacer = own.pacer;
-		step->paced_ns = duration_add(step->paced_ns, self_ns);
+			own.first_stage = span->first_stage;
+	if (own.first_stage != step) {
+		step->first_stage_to_end = own.first_stage;
+		step->in_step_ns = duration_add(step->in_step_ns, self_ns);
 	}
 	sampler->spans[sampler->span_count++ % REMEMBERED_SPANS] = own;
 }
@@ -251,21 +251,22 @@ static bool outlived_a_sibling(struct sampler *sampler, const struct exec *exec)
 	return false;
 }
 
+/* A server lasts until the run ends or kills it, so its time would stand for that of the steps beside it. */
+static bool is_background_server(struct sampler *sampler, const struct exec *exec)
+{
+	return (outlived_a_sibling(sampler, exec) && fate_is_stop(exec->fate)) || exec->fate.kind == END_UNKNOWN;
+}
+
 void sampler_add(struct sampler *sampler, const struct exec *exec)
 {
-	size_t run = sampler->side->runs.count, program_length;
-	struct step *step = run_set_step(sampler->side, sampler_label(sampler, exec, &program_length), run + 1);
+	size_t run = sampler->set->runs.count, program_length;
+	struct step *step = run_set_step(sampler->set, sampler_label(sampler, exec, &program_length), run + 1);
 	step->program_length = program_length;
 
 	struct sample sample;
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
 		sample.of[metric] = metric_of(exec, metric);
-	/*
-	 * A server lasts until the run ends or kills it,
-	 * so its time would stand for that of the steps beside it.
-	 */
-	bool was_killed_in_background = outlived_a_sibling(sampler, exec) && fate_is_stop(exec->fate);
-	if ((was_killed_in_background || exec->fate.kind == END_UNKNOWN) && exec->self_ns != UNKNOWN)
+	if (is_background_server(sampler, exec) && exec->self_ns != UNKNOWN)
 		sample.of[METRIC_SELF] = 0;
 	sample_add(&step->samples.items[run], &sample);
 	int64_t self_ns = MAX(sample.of[METRIC_SELF], 0);
@@ -273,13 +274,13 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 	struct step_place *place = map_obtain(&step->places, sampler_ancestry(sampler, exec), sizeof(*place));
 	place->count = duration_add(place->count, 1);
 	place->self_ns = duration_add(place->self_ns, self_ns);
-	note_pace(sampler, exec, step, self_ns);
+	note_pipeline(sampler, exec, step, self_ns);
 	note_arguments(&sampler->recording, exec);
 }
 
 void sampler_finish(struct sampler *sampler, const char *name, const struct log_facts *facts)
 {
-	struct recording *run = VECTOR_ADD(&sampler->side->runs);
+	struct recording *run = VECTOR_ADD(&sampler->set->runs);
 	*run = sampler->recording;
 	run->name = xstrdup(name);
 	run->started_at = facts->epoch_ns < 0 ? UNKNOWN : facts->epoch_ns / NS_PER_SECOND;
@@ -288,5 +289,5 @@ void sampler_finish(struct sampler *sampler, const char *name, const struct log_
 	run->from_recorder = facts->from_recorder;
 	run->has_other_calls = facts->has_other_calls;
 	run->has_stacks = facts->has_stacks;
-	run_set_pad(sampler->side);
+	run_set_pad(sampler->set);
 }

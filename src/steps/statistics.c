@@ -20,6 +20,13 @@ static double log_of(int64_t value)
 	return log((double)MAX(value, 1));
 }
 
+/* Which of `count` runs, from 1, is as lucky as the best of `other_count`: that lies 1 / (N + 1) of the way up.
+ */
+static size_t matching_rank(size_t count, size_t other_count)
+{
+	return MAX((count + 1) / (MAX(other_count, 1) + 1), 1);
+}
+
 struct series series_from(int64_t *values, size_t count, size_t other_count)
 {
 	if (count == 0)
@@ -31,10 +38,8 @@ struct series series_from(int64_t *values, size_t count, size_t other_count)
 	for (size_t i = 0; i < count; i++)
 		squares += pow(log_of(values[i]) - mean, 2);
 
-	/* The least of N runs lies about 1 / (N + 1) of the way up the distribution. */
-	size_t rank = (count + 1) / (MAX(other_count, 1) + 1);
 	struct series series = {count, (double)values[0], (double)values[count - 1],
-	                        (double)values[MAX(rank, 1) - 1]};
+	                        (double)values[matching_rank(count, other_count) - 1]};
 	series.typical = fmin(fmax(exp(mean), series.least), series.most);
 	series.log_variance = count > 1 ? squares / (double)(count - 1) : 0;
 	return series;

@@ -1,0 +1,49 @@
+/* Tells which step of the old runs each step of the new runs is, even if it was renamed. */
+#pragma once
+#include "steps/run_set.h"
+#include "steps/statistics.h"
+
+/** What one label, or a group of them, cost on one side. */
+struct cost {
+	const struct sample *samples; /* one a run; NULL if it is in none */
+	size_t run_count;
+	bool is_always_there;
+	struct series of[SAMPLE_METRICS]; /* the count over every run, the others over those that have it */
+};
+
+struct cost cost_from(const struct sample *samples, size_t run_count, size_t other_run_count);
+
+/** One step on both sides. It borrows from the two run sets. */
+struct match {
+	struct slice label; /* the new one, if there is one */
+	size_t program_length;
+	const struct step *old_step, *new_step; /* either may be NULL; their labels differ after a rename */
+	struct cost old, new;
+};
+
+struct matches VECTOR_OF(struct match);
+
+/** Chooses the steps that take part. All zeroes takes every one. */
+struct step_filter {
+	bool (*leaves_out)(void *context, const struct step *step);
+	void *context;
+};
+
+/** Adds a match for each label, or for a label and its former name. The caller frees the vector. */
+void match_steps(const struct run_set *old, const struct run_set *new, struct step_filter filter,
+                 struct matches *matches);
+
+static inline struct slice match_program(const struct match *match)
+{
+	return slice_take(match->label, match->program_length);
+}
+
+static inline double match_growth(const struct match *match, enum metric metric)
+{
+	return match->new.of[metric].typical - match->old.of[metric].typical;
+}
+
+static inline bool match_is_renamed(const struct match *match)
+{
+	return match->old_step && !slice_equals(map_key(match->old_step), match->label);
+}

@@ -1,0 +1,77 @@
+#include "gate/admit.h"
+
+#define RECORDING_FLAGS "strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096, or exectime record"
+
+void admit_exec(void *context, struct exec *exec)
+{
+	struct admission *admission = context;
+	struct budget_subject subject = {.exec = exec};
+	subject.label = sampler_label(admission->sampler, exec, &subject.program_length);
+	if (!filter_accepts(admission->filter, exec) || budget_ignores(admission->budget, &subject))
+		return;
+	admission->kept_count++;
+	admission->without_self_count += exec->self_ns == UNKNOWN;
+	sampler_add(admission->sampler, exec);
+	if (admission->holds_limits)
+		budget_add_exec(admission->budget, admission->sampler, exec);
+}
+
+static struct error *check_complete(const struct admission *admission, const char *name,
+                                    const struct summary *summary, const char *root_fate)
+{
+	const struct log_facts *log = &summary->log;
+	if (log->interrupted)
+		return error_format("reading '%s' was interrupted, so there is no verdict", name);
+	if (log->changed_size)
+		return error_format("'%s' changed while it was read; wait until the recording has ended", name);
+	if (summary->exec_count == 0)
+		return error_format("'%s' shows no exec; record with " RECORDING_FLAGS, name);
+	if (summary->cut_off || log->ends_mid_line)
+		return error_format(
+		    "'%s' is cut off before its command ends; record it again, to the end and without -qq", name);
+	if (summary->root_failed && !admission->allows_failure)
+		return error_format(
+		    "the command in '%s' failed (%s), and a crash looks like a speed-up; fix it, or give "
+		    "--allow-failure",
+		    name, root_fate);
+	if (admission->kept_count == 0)
+		return error_format("no exec of '%s' is left to check; loosen --match, --exclude or the ignore rules",
+		                    name);
+	if (log->clock_stepped)
+		return error_format("the clock was set back during '%s', so its times are wrong; record it again",
+		                    name);
+	return NULL;
+}
+
+static struct error *check_detailed(const struct admission *admission, const char *name,
+                                    const struct summary *summary)
+{
+	if (!admission->is_compared && !budget_limits_execs(admission->budget))
+		return NULL;
+	/* A few children may escape any tracer, as LeakSanitizer's do. That is only a warning. */
+	if (summary->has_untraced_children &&
+	    (!summary->log.names_tasks || admission->without_self_count == admission->kept_count))
+		return error_format("'%s' does not show what its child processes ran; record with " RECORDING_FLAGS,
+		                    name);
+	if (summary->pathless_exec_count)
+		return error_format("'%s' does not show which programs ran; record with " RECORDING_FLAGS, name);
+	if (!admission->is_compared)
+		return NULL;
+	if (!summary->has_forks && admission->without_self_count)
+		return error_format("'%s' has no fork lines, so it tells no self times; record with " RECORDING_FLAGS,
+		                    name);
+	if (summary->log.resolution_ns > NS_PER_MS)
+		return error_format("the timestamps of '%s' are too coarse to compare; record with " RECORDING_FLAGS,
+		                    name);
+	return NULL;
+}
+
+struct error *admit_run(const struct admission *admission, const char *name, const struct summary *summary,
+                        const char *root_fate)
+{
+	TRY(filter_check(admission->filter));
+	TRY(check_complete(admission, name, summary, root_fate));
+	TRY(check_detailed(admission, name, summary));
+	sampler_finish(admission->sampler, name, &summary->log);
+	return admission->holds_limits ? budget_end_run(admission->budget, name, summary->log.last_ns) : NULL;
+}
