@@ -1,7 +1,6 @@
 #include "steps/run_set.h"
 
-#include <math.h>
-
+#include "analysis/in_step.h"
 #include "base/duration.h"
 #include "base/utf8.h"
 #include "label/label.h"
@@ -11,13 +10,10 @@
 #define ANCESTORS_VISITED 32
 #define REMEMBERED_SPANS 16
 #define REMEMBERED_PARENTS 256
-/* Siblings are in step if they last this long, and their starts and ends differ by a tenth of that at most. */
-#define LEAST_PACED_NS (100 * NS_PER_MS)
-#define PACE_PARTS 10
 
 struct long_exec {
 	uint32_t parent_id;
-	int64_t start_ns, end_ns;
+	struct in_step_span span;
 	const struct step *first_stage;
 };
 
@@ -223,14 +219,14 @@ static void note_arguments(struct recording *recording, const struct exec *exec)
 static void note_pipeline(struct sampler *sampler, const struct exec *exec, struct step *step, int64_t self_ns)
 {
 	const struct exec *parent = exec_parent(exec);
-	if (!parent || exec->duration_ns < LEAST_PACED_NS)
+	if (!parent || exec->duration_ns < IN_STEP_LEAST_ROUGH_NS)
 		return;
-	struct long_exec own = {parent->id, exec->start_ns, duration_add(exec->start_ns, exec->duration_ns), step};
-	double slack = (double)exec->duration_ns / PACE_PARTS;
-	for (const struct long_exec *span = sampler->spans; span < sampler->spans + REMEMBERED_SPANS; span++)
-		if (span->parent_id == own.parent_id && fabs((double)span->start_ns - (double)own.start_ns) <= slack &&
-		    fabs((double)span->end_ns - (double)own.end_ns) <= slack)
-			own.first_stage = span->first_stage;
+	struct long_exec own = {
+	    parent->id, {exec->start_ns, duration_add(exec->start_ns, exec->duration_ns)}, step};
+	for (const struct long_exec *other = sampler->spans; other < sampler->spans + REMEMBERED_SPANS; other++)
+		if (other->parent_id == own.parent_id &&
+		    in_step_roughly(other->span, exec->start_ns, exec->duration_ns))
+			own.first_stage = other->first_stage;
 	if (own.first_stage != step) {
 		step->first_stage_to_end = own.first_stage;
 		step->in_step_ns = duration_add(step->in_step_ns, self_ns);
