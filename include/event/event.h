@@ -5,6 +5,7 @@
 #pragma once
 #include "base/duration.h"
 #include "event/stack.h"
+#include "event/usage.h"
 
 /** Stands for a task whose id the log has not shown. */
 #define TID_UNNAMED 0
@@ -72,7 +73,7 @@ struct event_stack {
 };
 
 struct event_usage {
-	int64_t cpu_ns, max_rss_bytes; /* or UNKNOWN */
+	USAGE_MEMBERS;
 };
 
 enum call_part {

@@ -8,6 +8,7 @@ struct log_facts {
 	int64_t last_ns;       /* the last timestamp, counted from the first */
 	int64_t epoch_ns;      /* the first timestamp as Unix time; UNKNOWN unless recorded with -ttt */
 	int64_t resolution_ns; /* of the timestamps */
+	int64_t written_ns;    /* run_written_ns(), or 0 in a log without stacks */
 	bool names_tasks;      /* lines carry pids, or came in a file per task */
 	bool has_stacks;
 	bool has_other_calls; /* its start shows calls beyond those of -e trace=%process */

@@ -30,6 +30,7 @@ struct frame {
 	struct slice text;   /* the whole line, without "> " and anything from " => " on */
 	struct slice object; /* without " (deleted)"; for generated code empty, or the recorder's "[jit-N]" */
 	bool deleted;
+	bool is_symbolized;    /* `exectime symbolize` wrote this line */
 	struct slice build_id; /* hexadecimal; only the recorder knows it */
 	uint64_t address;
 	struct slice symbol; /* the unwinder's guess, often wrong; may be empty */

@@ -14,6 +14,8 @@ struct source;
 MUST_CHECK struct error *source_open(const char *path, struct source **out);
 /** False for a pipe or a terminal, and for what cannot be opened at all. */
 bool source_is_regular_file(const char *path);
+/** Unix time of the last change to a regular file; 0 for anything else. */
+int64_t source_written_ns(const char *path);
 void source_close(struct source *source);
 /**
  * Reads at least one byte, or none at the end.

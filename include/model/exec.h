@@ -32,8 +32,9 @@ struct process {
 	bool awaited;           /* a wait without WNOHANG returned it */
 	uint16_t reap_delay_ms; /* from its death to the wait that returned it, capped; 0 with no wait */
 
-	/* The rest is the model's own, and packed: past 120 bytes, malloc takes 16 more for each process. */
-	uint32_t references, open_children;
+	/* The rest is the model's own. */
+	uint32_t references;
+	uint32_t open_children;   /* unsettled children that it forked before any exec of its own */
 	struct exec *owner;       /* what the parent was running at the fork, if it had made an exec by then */
 	struct process *shortcut; /* an ancestor with the same process_owner() */
 	struct exec *current;     /* held until the process retires */
@@ -41,18 +42,35 @@ struct process {
 	int64_t probing_since_ns; /* the first of the failed execs since the last good one */
 	int32_t inner_pid;        /* as its parent sees it, if that may be from inside a pid namespace; else 0 */
 	uint8_t probe_count;
-	uint8_t evidence : 2;  /* enum evidence */
-	bool is_thread : 1;    /* never handed over */
-	bool is_void : 1;      /* nor this: it stood for a child that turned out to be another */
-	bool is_absorbed : 1;  /* it proved to be a thread of its parent, to which its ids now lead */
-	bool is_linked_to : 1; /* it is the parent of something, if only of a thread */
-	bool is_original : 1;  /* it appeared when no other process was alive */
-	bool saw_start : 1;    /* it made an exec before any fork */
-	bool in_namespace : 1, has_children : 1, has_several_execs : 1, has_exact_cpu : 1, is_reaped : 1;
-	bool forked_untraced : 1, hides_child : 1, linked_by_report : 1, covers_owner : 1;
-	bool reuses_pid : 1; /* news of the last holder may still be on its way */
-	bool is_closed : 1, is_retired : 1;
+
+	/* Set in lifecycle.c. */
+	uint8_t stage : 2;        /* enum process_stage */
+	uint8_t evidence : 2;     /* enum evidence: the best so far of its death */
+	bool is_original : 1;     /* it appeared when no other process was alive */
+	bool reuses_pid : 1;      /* news of the pid's last holder may still be on its way */
+	bool counts_in_owner : 1; /* the start of its span has been given to its owner's self time */
+	bool hides_child : 1; /* it, or something under it, is missing from the log: its owner has no self time */
+
+	/* Set in family.c and namespaces.c. */
+	bool is_thread : 1; /* a thread, which is never reported */
+	bool
+	    is_placeholder : 1; /* made for a fork whose child is unknown or proved to be another; never reported */
+	bool is_absorbed : 1;   /* it proved to be a thread of its parent, to which its ids now lead */
+	bool is_linked_to : 1;  /* it is the parent of something, if only of a thread */
+	bool has_children : 1;  /* it is the parent of a process */
+	bool in_namespace : 1;  /* the pids that its forks return are not those on the log's lines */
+	bool forked_untraced : 1;  /* with CLONE_UNTRACED, so it will have no lines */
+	bool linked_by_report : 1; /* its parent is known only from a SIGCHLD or a wait */
+
+	/* Set in execs.c and deaths.c. */
+	bool saw_start : 1;         /* it made an exec before any fork */
+	bool has_several_execs : 1; /* so its CPU time is not that of any one of them */
+	bool has_exact_cpu : 1;     /* from the recorder or a wait, and not from SIGCHLD's ticks */
+	bool is_reaped : 1;         /* a wait has returned it, so its pid is free */
 };
+
+/* A tree keeps every process, and past this size malloc takes 16 bytes more for each. */
+_Static_assert(sizeof(struct process) <= 120, "struct process has outgrown its malloc size class");
 
 /** What a log tells of the setting in which an exec began. An empty slice or NULL is what it does not tell. */
 struct exec_context {
@@ -69,9 +87,10 @@ struct exec {
 	const struct stack *replaced_at;    /* where the previous exec of this process called it, or NULL */
 	const struct exec_context *context; /* NULL if nothing is known: read it with exec_context() */
 	int64_t start_ns, duration_ns;
-	int64_t self_ns, cpu_ns, max_rss_bytes; /* or UNKNOWN */
-	int64_t probing_ns;                     /* from the first of the failed execs that led up to it */
-	uint32_t probe_count;                   /* how many those were, up to 255 */
+	int64_t self_ns;      /* or UNKNOWN */
+	USAGE_MEMBERS;        /* cpu_ns, max_rss_bytes and the rest of event/usage.h */
+	int64_t probing_ns;   /* from the first of the failed execs that led up to it */
+	uint32_t probe_count; /* how many those were, up to 255 */
 	uint32_t path_length, arguments_length;
 	struct fate fate;
 	uint64_t cut_arguments; /* see exec_argument_is_cut() */
@@ -79,11 +98,14 @@ struct exec {
 	bool is_first;          /* of its process */
 
 	/* The rest is the model's own. */
-	bool is_retired : 1, hides_child : 1, has_lone_start : 1;
+	bool is_retired : 1;     /* its end is final */
+	bool hides_child : 1;    /* something that it started is missing from the log, so it has no self time */
+	bool has_lone_start : 1; /* which member of the union holds */
 	uint32_t references, open_children;
 	union {
-		struct child_spans *cover;
-		int64_t lone_start_ns; /* its only edge so far: in a deep tree, every exec waits in this state */
+		struct child_spans *spans; /* when its children ran; see self_time.h */
+		int64_t lone_start_ns;     /* when its only child so far began: this saves a deep tree an allocation for
+		                              each exec */
 	};
 	char text[]; /* the path and each argument, each followed by a NUL */
 };

@@ -18,5 +18,8 @@ struct runs VECTOR_OF(struct run);
 MUST_CHECK struct error *runs_find(const char *const *operands, size_t count, struct runs *runs);
 void runs_deinit(struct runs *runs);
 
+/** Unix time of the last change to any of its files, or 0 for a pipe. */
+int64_t run_written_ns(const struct run *run);
+
 /** The number that ends a path of the form PREFIX.<digits>, or 0. */
 int32_t run_task_of(const char *path);

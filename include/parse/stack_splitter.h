@@ -24,7 +24,7 @@ MUST_CHECK struct error *stack_splitter_read(struct stack_splitter *splitter, st
                                              size_t *count);
 /** Whether any of the text so far was strace's. */
 bool stack_splitter_saw_log(const struct stack_splitter *splitter);
-/** Fails unless that is so. `name` is for the message. */
+/** Fails if no strace line was read. `name` is for the message. */
 MUST_CHECK struct error *stack_splitter_require_log(const struct stack_splitter *splitter, const char *name);
 
 /** Gives the stacks so far the names that the recorder has noted for them. */

@@ -37,36 +37,30 @@ static void advise_on_reading(const struct log_facts *log, struct strings *warni
 		                       "times across that point are wrong; record again with -ttt");
 }
 
-static void advise_on_recorded_ends(const struct summary *summary, struct strings *warnings)
-{
-	uint64_t unfinished = summary->unfinished_exec_count;
-	if (summary->log.interrupted)
-		return;
-	if (summary->cut_off)
-		strings_addf(warnings, "the log is cut off: its first process has no end, and what still ran is "
-		                       "measured to the last line; let the recording finish");
-	else if (unfinished)
-		strings_addf(warnings,
-		             "%" PRIu64 " exec%s outlived the command, and %s measured to the log's last line",
-		             unfinished, plural(unfinished), unfinished == 1 ? "is" : "are");
-}
-
 static void advise_on_ends(const struct summary *summary, struct strings *warnings)
 {
 	uint64_t unfinished = summary->unfinished_exec_count;
-	if (summary->log.from_recorder)
-		advise_on_recorded_ends(summary, warnings);
-	else if (summary->hides_deaths)
+	bool recorded = summary->log.from_recorder;
+	const char *are = unfinished == 1 ? "is" : "are";
+	if (summary->hides_deaths && !recorded)
 		strings_addf(warnings, "the log has no '+++ exited' lines, so ends are taken from exit_group, SIGCHLD "
 		                       "and waits, and may be late or missing; record without -qq");
-	else if (summary->cut_off && !summary->log.interrupted)
-		strings_addf(warnings, "the log is cut off: its first process has no end, and what still ran is "
-		                       "measured to the last line; let strace finish, and record without -qq");
-	else if (unfinished && !summary->log.interrupted)
+	else if (summary->log.interrupted)
+		return;
+	else if (summary->cut_off)
+		strings_addf(warnings,
+		             "the log is cut off: its first process has no end, and what still ran is "
+		             "measured to the last line; %s",
+		             recorded ? "let the recording finish" : "let strace finish, and record without -qq");
+	else if (unfinished && recorded)
+		strings_addf(warnings,
+		             "%" PRIu64 " exec%s outlived the command, and %s measured to the log's last line",
+		             unfinished, plural(unfinished), are);
+	else if (unfinished)
 		strings_addf(warnings,
 		             "%" PRIu64 " exec%s no end in the log, and %s measured to its last line; let strace "
 		             "finish, and record without -e signal=",
-		             unfinished, unfinished == 1 ? " has" : "s have", unfinished == 1 ? "is" : "are");
+		             unfinished, unfinished == 1 ? " has" : "s have", are);
 }
 
 static void advise_on_family(const struct summary *summary, struct strings *warnings)

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/duration.h"
 #include "base/interrupt.h"
 #include "stream.h"
 
@@ -139,11 +140,22 @@ struct error *source_open(const char *path, struct source **out)
 	return error;
 }
 
+static bool stat_regular_file(const char *path, struct stat *status)
+{
+	return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0 &&
+	       S_ISREG(status->st_mode);
+}
+
 bool source_is_regular_file(const char *path)
 {
 	struct stat status;
-	return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
-	       S_ISREG(status.st_mode);
+	return stat_regular_file(path, &status);
+}
+
+int64_t source_written_ns(const char *path)
+{
+	struct stat status;
+	return stat_regular_file(path, &status) ? duration_from_timespec(status.st_mtim) : 0;
 }
 
 void source_close(struct source *source)

@@ -67,7 +67,7 @@ static void release_within_process(struct exec *exec)
 		struct exec *script = exec->env_script;
 		exec->process->references--;
 		if (!exec->has_lone_start)
-			free(exec->cover);
+			free(exec->spans);
 		free(exec);
 		exec = script;
 	}

@@ -35,8 +35,6 @@ static struct exec *exec_create(struct process *process, uint32_t id, const stru
 	    .start_ns = event->time_ns,
 	    .duration_ns = UNKNOWN,
 	    .self_ns = UNKNOWN,
-	    .cpu_ns = UNKNOWN,
-	    .max_rss_bytes = UNKNOWN,
 	    .probing_ns = process->probe_count ? MAX(event->time_ns - process->probing_since_ns, 0) : 0,
 	    .probe_count = process->probe_count,
 	    .path_length = (uint32_t)call->path.length,
@@ -48,6 +46,7 @@ static struct exec *exec_create(struct process *process, uint32_t id, const stru
 	    .hides_child = call->detached,
 	    .references = 1,
 	};
+	usage_set_unknown(exec->usage);
 	if (call->path.length)
 		memcpy(exec->text, call->path.data, call->path.length);
 	exec->text[call->path.length] = '\0';
@@ -77,7 +76,7 @@ struct exec *execs_accept(struct model *model, struct process *process, const st
 		process->first_exec_ns = exec->start_ns;
 		process->start_ns = MIN(process->start_ns, exec->start_ns);
 		process->saw_start = !process->has_children;
-		process_cover_owner(model, process);
+		process_count_in_owner(model, process);
 	}
 	return exec;
 }
@@ -92,10 +91,8 @@ void execs_accept_failure(struct model *model, struct process *process, const st
 
 void execs_accept_usage(struct process *process, struct event_usage usage)
 {
-	if (process->current) {
-		process->current->cpu_ns = usage.cpu_ns;
-		process->current->max_rss_bytes = usage.max_rss_bytes;
-	}
+	if (process->current)
+		memcpy(process->current->usage, usage.usage, sizeof(usage.usage));
 	if (usage.cpu_ns == UNKNOWN)
 		return;
 	process->cpu_ns = duration_add(process->has_exact_cpu ? process->cpu_ns : 0, usage.cpu_ns);

@@ -8,7 +8,7 @@
 static bool is_new_holder(const struct model *model, const struct process *holder, const struct event *event)
 {
 	bool is_leader = holder->pid == event->tid;
-	if (holder->is_retired || (is_leader && holder->evidence == EVIDENCE_DEATH))
+	if (process_is_retired(holder) || (is_leader && holder->evidence == EVIDENCE_DEATH))
 		return true;
 	/* An exec always completes under the leader's id, so this thread is gone and -qq did not say. */
 	if (!is_leader)
@@ -19,10 +19,10 @@ static bool is_new_holder(const struct model *model, const struct process *holde
 	if (holder->evidence == EVIDENCE_EXIT_GROUP && !holder->is_reaped)
 		return event->kind == EVENT_EXEC && event->exec.former_tid == TID_UNNAMED &&
 		       event->time_ns >= holder->end_ns;
-	return holder->is_closed || !model->shows_exits || event->kind == EVENT_EXEC;
+	return !process_is_live(holder) || !model->shows_exits || event->kind == EVENT_EXEC;
 }
 
-struct process *family_find_speaker(struct model *model, const struct event *event)
+struct process *family_find_task(struct model *model, const struct event *event)
 {
 	struct process *process = idmap_get(&model->tasks, event->tid);
 	if (process && process->is_thread && !process->is_absorbed) {
@@ -62,7 +62,7 @@ void family_link(struct model *model, struct process *child, struct process *par
 		parent->open_children++;
 	parent->has_children |= !child->is_thread;
 	parent->is_linked_to = true;
-	process_cover_owner(model, child);
+	process_count_in_owner(model, child);
 }
 
 bool family_is_ancestor(const struct process *candidate, const struct process *process)
@@ -102,7 +102,7 @@ static struct process *find_early_child(const struct model *model, const struct 
                                         int64_t fork_ns)
 {
 	struct process *early = idmap_get(&model->tasks, tid);
-	if (!early || early->pid != tid || early->is_retired || family_is_ancestor(early, parent))
+	if (!early || early->pid != tid || process_is_retired(early) || family_is_ancestor(early, parent))
 		return NULL;
 	/* Another thread may even have learned of its death before the fork returned. */
 	if (early->parent && !(early->linked_by_report && early->parent == parent))
@@ -113,7 +113,7 @@ static struct process *find_early_child(const struct model *model, const struct 
 void family_absorb_thread(struct model *model, struct process *process, int32_t tid)
 {
 	struct process *thread = idmap_get(&model->tasks, tid);
-	if (thread && thread != process && thread->pid == tid && !thread->current && !thread->is_closed &&
+	if (thread && thread != process && thread->pid == tid && !thread->current && process_is_live(thread) &&
 	    !family_is_ancestor(thread, process))
 		family_merge_thread(model, process, thread);
 	/* The leader's id is the thread's from now on. */
@@ -151,12 +151,12 @@ static struct process *expect_child(struct model *model, struct process *parent,
 	int32_t pid = event->fork.child;
 	struct process *child = create_child(model, parent, pid, event);
 	const struct process *holder = idmap_get(&model->tasks, pid);
-	bool is_taken = holder && !holder->is_retired && holder->evidence == EVIDENCE_NONE &&
+	bool is_taken = holder && !process_is_retired(holder) && holder->evidence == EVIDENCE_NONE &&
 	                (model->shows_exits || holder->is_original);
-	child->is_void = pid == TID_UNNAMED;
-	if (!child->is_void && !parent->in_namespace && !is_taken)
+	child->is_placeholder = pid == TID_UNNAMED;
+	if (!child->is_placeholder && !parent->in_namespace && !is_taken)
 		tasks_bind(model, pid, child);
-	if (!child->is_void && !child->is_thread)
+	if (!child->is_placeholder && !child->is_thread)
 		family_set_inner_pid(model, child, pid);
 	namespaces_await(model, child);
 	return child->is_thread ? NULL : child;
@@ -205,13 +205,14 @@ struct process *family_find_child(struct model *model, struct process *parent, i
 		if (child && (child->pid != pid || child->is_thread || child == parent))
 			child = NULL;
 	}
-	return child && is_dead && !child->traced && !child->is_closed ? namespaces_identify(model, child) : child;
+	return child && is_dead && !child->traced && process_is_live(child) ? namespaces_identify(model, child)
+	                                                                    : child;
 }
 
 void family_adopt(struct model *model, struct process *parent, struct process *child)
 {
 	struct exec *owner;
-	if (child->parent || child->is_retired || (child->is_original && child->saw_start) ||
+	if (child->parent || process_is_retired(child) || (child->is_original && child->saw_start) ||
 	    family_is_ancestor(child, parent) || !process_find_exec_at(model, parent, child->start_ns, &owner))
 		return;
 	child->linked_by_report = true;

@@ -33,7 +33,8 @@ static void sweep_threads(struct model *model)
 	VECTOR(int64_t) stale = {0};
 	for (size_t i = 0; i < model->tasks.capacity; i++) {
 		struct process *process = model->tasks.slots[i].value;
-		if (process && family_thread_group(process)->is_retired && process->pid != model->tasks.slots[i].key)
+		if (process && process_is_retired(family_thread_group(process)) &&
+		    process->pid != model->tasks.slots[i].key)
 			VECTOR_PUSH(&stale, model->tasks.slots[i].key);
 	}
 	VECTOR_EACH(tid, &stale)
@@ -63,7 +64,7 @@ bool model_hides_deaths(const struct model *model)
 
 void process_note_death(struct process *process, enum evidence evidence, int64_t time_ns, struct fate fate)
 {
-	if (process->is_retired)
+	if (process_is_retired(process))
 		return;
 	bool is_better = evidence > process->evidence;
 	if (is_better || (evidence == process->evidence && time_ns < process->end_ns)) {
@@ -89,12 +90,12 @@ static int64_t horizon_ns(struct model *model)
 	return model->closed_count ? closed_at(model, 0)->end_ns : model->now_ns;
 }
 
-void process_cover_owner(struct model *model, struct process *process)
+void process_count_in_owner(struct model *model, struct process *process)
 {
-	if (process->covers_owner || process->first_exec_ns == UNKNOWN)
+	if (process->counts_in_owner || process->first_exec_ns == UNKNOWN)
 		return;
 	struct exec *owner = process_owner(process);
-	process->covers_owner = owner;
+	process->counts_in_owner = owner;
 	if (owner)
 		self_time_add(owner, EDGE_START, process->first_exec_ns, horizon_ns(model));
 }
@@ -130,8 +131,8 @@ static void settle_exec(struct model *model, struct exec *exec)
 /* A fork that never made an exec is held open by its children, so one death may settle a whole chain. */
 static void settle_process(struct model *model, struct process *process)
 {
-	for (; process->is_retired && !process->open_children; process = process->parent) {
-		if (!process->is_void && !process->is_thread && model->consumer.on_process)
+	for (; process_is_retired(process) && !process->open_children; process = process->parent) {
+		if (!process->is_placeholder && !process->is_thread && model->consumer.on_process)
 			model->consumer.on_process(model->consumer.context, process);
 		if (!process->parent)
 			return;
@@ -165,7 +166,7 @@ static void note_in_summary(struct model *model, struct process *process)
 	/* In a log that shows exits, one that exits without a line was not traced. */
 	bool hidden = process->forked_untraced || !model->names_tasks ||
 	              (model->shows_exits && process->fate.kind == END_EXIT);
-	bool is_untraced = !process->traced && !process->is_void && !process->is_thread && hidden;
+	bool is_untraced = !process->traced && !process->is_placeholder && !process->is_thread && hidden;
 	summary->has_untraced_children |= is_untraced;
 	/* If this one's fork is missing, so may be those of siblings whose deaths were never reported. */
 	process->hides_child |= is_untraced || process->linked_by_report;
@@ -208,11 +209,11 @@ static void retire_process(struct model *model, struct process *process)
 	process->end_ns = MAX(process->end_ns, process->start_ns);
 	if (last)
 		process->end_ns = MAX(process->end_ns, last->start_ns);
-	process->is_retired = true;
+	process->stage = STAGE_RETIRED;
 	note_in_summary(model, process);
 
-	process_cover_owner(model, process);
-	if (process->covers_owner)
+	process_count_in_owner(model, process);
+	if (process->counts_in_owner)
 		self_time_add(process_owner(process), EDGE_END, MAX(process->end_ns, process->first_exec_ns),
 		              horizon_ns(model));
 	if (last)
@@ -252,9 +253,9 @@ static void enqueue(struct model *model, struct closed closed)
 
 void process_close(struct model *model, struct process *process)
 {
-	if (process->is_closed)
+	if (!process_is_live(process))
 		return;
-	process->is_closed = true;
+	process->stage = STAGE_CLOSED;
 	model->live_count--;
 	if (process->evidence == EVIDENCE_NONE)
 		process->end_ns =
@@ -284,7 +285,7 @@ void lifecycle_finish(struct model *model)
 	struct processes live = {0};
 	for (size_t i = 0; i < model->tasks.capacity; i++) {
 		struct process *process = model->tasks.slots[i].value;
-		if (process && !process->is_closed)
+		if (process && process_is_live(process))
 			VECTOR_PUSH(&live, process_retain(process));
 	}
 	VECTOR_SORT(&live, compare_serials);

@@ -76,7 +76,7 @@ static void accept_detail(struct model *model, const struct event *event)
 	struct process *process = idmap_get(&model->tasks, event->tid);
 	if (event->kind == EVENT_STACK)
 		accept_stack(&model->stack_target, event->stack);
-	else if (event->kind == EVENT_USAGE && process && !process->is_retired)
+	else if (event->kind == EVENT_USAGE && process && !process_is_retired(process))
 		execs_accept_usage(process, event->usage);
 	else if (event->kind == EVENT_CALL && process && process->current && process->evidence != EVIDENCE_DEATH &&
 	         model->consumer.on_call)
@@ -137,7 +137,7 @@ static void accept(void *context, const struct event *event)
 		deaths_end_wait(model, event->tid, event->time_ns);
 
 	lifecycle_make_room(model);
-	struct process *process = process_retain(family_find_speaker(model, event));
+	struct process *process = process_retain(family_find_task(model, event));
 	aim_stack(model, accept_action(model, process, event));
 	process_release(process);
 }

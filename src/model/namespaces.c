@@ -25,12 +25,12 @@ static void keep_only(struct processes *list, bool (*is_wanted)(const struct pro
 
 static bool is_still_unseen(const struct process *process)
 {
-	return !process->traced && !process->is_closed;
+	return !process->traced && process_is_live(process);
 }
 
 static bool is_still_unclaimed(const struct process *process)
 {
-	return !process->parent && !process->is_thread && !process->is_retired;
+	return !process->parent && !process->is_thread && !process_is_retired(process);
 }
 
 /* One that no pid leads to would never be closed otherwise. */
@@ -72,9 +72,9 @@ static bool could_be(const struct process *unseen, const struct process *seen)
 }
 
 /* It was guessed to be a task of its own, and no line will come from it. */
-static void make_void(struct model *model, struct process *unseen)
+static void discard_as_placeholder(struct model *model, struct process *unseen)
 {
-	unseen->is_void = true;
+	unseen->is_placeholder = true;
 	if (idmap_get(&model->tasks, unseen->pid) == unseen)
 		process_release(idmap_remove(&model->tasks, unseen->pid));
 	process_close(model, unseen);
@@ -84,7 +84,7 @@ static void make_void(struct model *model, struct process *unseen)
 static bool is_gone_unseen(const struct model *model, const struct process *thread)
 {
 	const struct process *process = thread->parent;
-	if (!process->is_closed && !(process->current && process->current != thread->owner))
+	if (process_is_live(process) && !(process->current && process->current != thread->owner))
 		return false;
 	for (size_t i = model->unclaimed.count, looked = 0; i-- > 0 && looked < 2 * UNSEEN_LIMIT; looked++)
 		if (could_be(thread, model->unclaimed.items[i]))
@@ -97,16 +97,16 @@ static void drop_gone_threads(struct model *model)
 {
 	VECTOR_EACH(process, &model->unseen)
 		if ((*process)->is_thread && is_still_unseen(*process) && is_gone_unseen(model, *process))
-			make_void(model, *process);
+			discard_as_placeholder(model, *process);
 }
 
 /* `seen` takes over all that the fork told. */
 static void pair(struct model *model, struct process *unseen, struct process *seen)
 {
 	struct process *parent = unseen->parent;
-	parent->in_namespace |= !unseen->is_void;
+	parent->in_namespace |= !unseen->is_placeholder;
 	if (unseen->is_thread) {
-		if (!parent->is_retired)
+		if (!process_is_retired(parent))
 			family_merge_thread(model, parent, seen);
 	} else {
 		seen->start_ns = unseen->start_ns;
@@ -122,12 +122,12 @@ static void pair(struct model *model, struct process *unseen, struct process *se
 		if (unseen->inner_pid)
 			family_set_inner_pid(model, seen, unseen->inner_pid);
 	}
-	make_void(model, unseen);
+	discard_as_placeholder(model, unseen);
 }
 
 static bool is_surely_inner(const struct process *unseen)
 {
-	return unseen->is_void || unseen->parent->in_namespace || unseen->pid < FIRST_PID_AFTER_WRAP;
+	return unseen->is_placeholder || unseen->parent->in_namespace || unseen->pid < FIRST_PID_AFTER_WRAP;
 }
 
 /* Pids are handed out in the same order inside a namespace and outside it. */

@@ -12,6 +12,23 @@
 #include "base/vector.h"
 #include "model/model.h"
 
+/** A process that is retired and has no open children is settled, so that stage needs no value. */
+enum process_stage {
+	STAGE_LIVE,
+	STAGE_CLOSED,
+	STAGE_RETIRED,
+};
+
+static inline bool process_is_live(const struct process *process)
+{
+	return process->stage == STAGE_LIVE;
+}
+
+static inline bool process_is_retired(const struct process *process)
+{
+	return process->stage == STAGE_RETIRED;
+}
+
 /** Better evidence of a death replaces worse. */
 enum evidence {
 	EVIDENCE_NONE,
@@ -82,8 +99,8 @@ void process_note_death(struct process *process, enum evidence evidence, int64_t
 void process_close(struct model *model, struct process *process);
 /** Takes over the caller's hold on the exec. */
 void exec_close(struct model *model, struct exec *exec, int64_t end_ns);
-/** Tells the owner that the process is running an exec, once both are known. */
-void process_cover_owner(struct model *model, struct process *process);
+/** Starts the process's span in its owner's self time, once it has an owner and has made an exec. */
+void process_count_in_owner(struct model *model, struct process *process);
 /** The exec that `process` was running at that time, if that is still known. False if it is not. */
 bool process_find_exec_at(const struct model *model, const struct process *process, int64_t time_ns,
                           struct exec **exec);
@@ -96,7 +113,7 @@ void lifecycle_finish(struct model *model);
 /* family.c */
 
 /** The process that a line of `event->tid` belongs to; a new one if the pid is new or is being used again. */
-struct process *family_find_speaker(struct model *model, const struct event *event);
+struct process *family_find_task(struct model *model, const struct event *event);
 /** Returns the child, or NULL for a thread or a failed fork. */
 struct process *family_accept_fork(struct model *model, struct process *parent, const struct event *event);
 /** The child that `parent` knows by `pid`, or NULL. `is_dead` says that all its own lines have been read. */

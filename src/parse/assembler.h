@@ -1,5 +1,5 @@
 /*
- * Takes the records of a run in order, and gives events:
+ * Takes the parsed lines of a run in order, and gives events:
  * mends cut lines, finds each line's task, gathers frames.
  */
 #pragma once
@@ -7,6 +7,7 @@
 #include "event/facts.h"
 #include "parse/stacks.h"
 #include "patterns.h"
+#include "recorder_lines.h"
 #include "stderr_pids.h"
 
 /** Where a batch came from, for messages. */
@@ -24,10 +25,12 @@ struct assembler {
 	struct log_facts *facts;
 	struct stack_table *stacks;
 	struct pending_calls calls;
-	struct stderr_pids speakers;
+	struct stderr_pids pids;
+	struct recorder_lines recorder;
 	struct patterns patterns;
-	bool tracks_speakers, unglues_pids;
-	bool has_origin;
+	bool infers_pids;  /* a line's columns do not tell its task by themselves */
+	bool unglues_pids; /* a program's output may have run into the pid column */
+	bool has_origin;   /* the first timestamp has been seen */
 	int64_t origin_ns, latest_event_ns, latest_line_ns;
 
 	struct parsed_line cut; /* LINE_CUT_CALL while one waits for its tail */
@@ -52,7 +55,7 @@ void assembler_init(struct assembler *assembler, struct event_sink sink, struct 
                     const struct layout *layout, struct log_facts *facts);
 void assembler_deinit(struct assembler *assembler);
 /**
- * Takes `count` records from index `first`, their times resolved by a clock.
+ * Takes `count` lines from index `first`, their times resolved by a clock.
  * Fails on a format that is too new.
  */
 MUST_CHECK struct error *assembler_accept(struct assembler *assembler, const struct batch *batch, size_t first,

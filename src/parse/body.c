@@ -198,34 +198,34 @@ static struct slice parse_wait4(struct patterns *patterns, struct slice argument
 }
 
 static void parse_wait(struct patterns *patterns, struct slice arguments, const struct call_end *end,
-                       struct parsed_line *record)
+                       struct parsed_line *parsed)
 {
-	struct event_child_death *death = &record->child_death;
+	struct event_child_death *death = &parsed->child_death;
 	*death = no_death;
-	if (end->outcome != OUTCOME_SUCCESS || (record->call == CALL_WAIT4 && end->pid == TID_UNNAMED))
+	if (end->outcome != OUTCOME_SUCCESS || (parsed->call == CALL_WAIT4 && end->pid == TID_UNNAMED))
 		return;
 
 	struct cursor after_pid = cursor_from_slice(arguments);
-	if (!record->resumed)
+	if (!parsed->resumed)
 		cursor_skip_past(&after_pid, ',');
-	struct slice options = record->call == CALL_WAITID
+	struct slice options = parsed->call == CALL_WAITID
 	                           ? parse_waitid(patterns, arguments, death)
 	                           : parse_wait4(patterns, cursor_rest(&after_pid), end->pid, death);
 	death->by_wait = true;
 	death->blocking = !has_flag(options, "WNOHANG", WAIT_FLAG_NOHANG);
-	death->returned_after_ns = record->resumed                                  ? 0
+	death->returned_after_ns = parsed->resumed                                  ? 0
 	                           : end->elapsed_ns == UNKNOWN && !death->blocking ? 0
 	                                                                            : end->elapsed_ns;
 }
 
 static void parse_fork(struct patterns *patterns, struct slice arguments, const struct call_end *end,
-                       struct parsed_line *record)
+                       struct parsed_line *parsed)
 {
-	bool has_flags = record->call == CALL_CLONE && !record->resumed;
+	bool has_flags = parsed->call == CALL_CLONE && !parsed->resumed;
 	struct regex *match = has_flags ? patterns_match(patterns, PATTERN_CLONE_FLAGS, arguments) : NULL;
 	struct slice flags = match ? regex_group(match, 1) : SLICE("");
 	bool failed = end->outcome == OUTCOME_ERROR || end->outcome == OUTCOME_NO_EFFECT;
-	record->fork = (struct event_fork){
+	parsed->fork = (struct event_fork){
 	    .child = failed ? FORK_FAILED : end->pid,
 	    .traced_child = end->traced_pid,
 	    .thread = has_flag(flags, "CLONE_THREAD", FLAG_THREAD),
@@ -247,106 +247,106 @@ static struct fate parse_exit_code(struct patterns *patterns, struct slice argum
 
 /* The end that was found counts only if it lies outside every string. */
 static bool parse_exec(struct slice arguments, const struct call_end *end, struct buffer *text,
-                       struct parsed_line *record)
+                       struct parsed_line *parsed)
 {
-	if (record->resumed || end->outcome == OUTCOME_ERROR)
+	if (parsed->resumed || end->outcome == OUTCOME_ERROR)
 		return true;
 	struct cursor cur = {arguments.data, end->start};
-	if (!exec_arguments_parse(&cur, record->call == CALL_EXECVEAT, text, &record->exec))
+	if (!exec_arguments_parse(&cur, parsed->call == CALL_EXECVEAT, text, &parsed->exec))
 		return false;
-	record->text_length = (uint32_t)(text->length - record->text_offset);
-	record->has_doubtful_end = body_end_is_doubtful(end, cur.at);
+	parsed->text_length = (uint32_t)(text->length - parsed->text_offset);
+	parsed->has_doubtful_end = body_end_is_doubtful(end, cur.at);
 	return true;
 }
 
 static bool parse_call(struct patterns *patterns, struct slice text_after_name, struct buffer *text,
-                       struct parsed_line *record)
+                       struct parsed_line *parsed)
 {
 	struct call_end end;
 	if (!body_parse_call_end(patterns, text_after_name, &end))
 		return false;
 	struct slice arguments = slice_between(text_after_name.data, end.start);
-	record->outcome = (uint8_t)end.outcome;
-	record->other_tid = end.pid;
-	switch ((enum call_kind)record->call) {
+	parsed->outcome = (uint8_t)end.outcome;
+	parsed->other_tid = end.pid;
+	switch ((enum call_kind)parsed->call) {
 	case CALL_EXECVE:
 	case CALL_EXECVEAT:
-		return parse_exec(arguments, &end, text, record);
+		return parse_exec(arguments, &end, text, parsed);
 	case CALL_FORK:
 	case CALL_CLONE:
-		parse_fork(patterns, arguments, &end, record);
+		parse_fork(patterns, arguments, &end, parsed);
 		break;
 	case CALL_WAIT4:
 	case CALL_WAITID:
-		parse_wait(patterns, arguments, &end, record);
+		parse_wait(patterns, arguments, &end, parsed);
 		break;
 	case CALL_EXIT_GROUP:
-		record->fate = parse_exit_code(patterns, arguments);
+		parsed->fate = parse_exit_code(patterns, arguments);
 		break;
 	default:
 		break;
 	}
-	record->has_doubtful_end = !record->resumed && body_end_is_doubtful(&end, arguments.data);
+	parsed->has_doubtful_end = !parsed->resumed && body_end_is_doubtful(&end, arguments.data);
 	return true;
 }
 
-static enum line_kind parse_signal(struct patterns *patterns, struct slice rest, struct parsed_line *record)
+static enum line_kind parse_signal(struct patterns *patterns, struct slice rest, struct parsed_line *parsed)
 {
 	if (!slice_starts_with(rest, "SIGCHLD {") && !slice_starts_with(rest, "{si_signo=SIGCHLD"))
 		return LINE_SIGNAL;
 	if (!slice_ends_with(rest, " ---") ||
-	    (!parse_child_info(patterns, rest, &record->child_death) && slice_find(rest, "CLD_")))
+	    (!parse_child_info(patterns, rest, &parsed->child_death) && slice_find(rest, "CLD_")))
 		return LINE_UNREADABLE;
-	return record->child_death.child == TID_UNNAMED ? LINE_SIGNAL : LINE_CHILD_DEATH;
+	return parsed->child_death.child == TID_UNNAMED ? LINE_SIGNAL : LINE_CHILD_DEATH;
 }
 
-static enum line_kind parse_death(struct patterns *patterns, struct slice body, struct parsed_line *record)
+static enum line_kind parse_death(struct patterns *patterns, struct slice body, struct parsed_line *parsed)
 {
 	struct regex *match = patterns_match(patterns, PATTERN_DEATH, body);
 	if (!match)
 		return LINE_UNREADABLE;
 	if (regex_group(match, DEATH_SUPERSEDED_BY).data) {
-		record->other_tid = pattern_pid(match, DEATH_SUPERSEDED_BY, TID_UNNAMED);
+		parsed->other_tid = pattern_pid(match, DEATH_SUPERSEDED_BY, TID_UNNAMED);
 		return LINE_SUPERSEDED;
 	}
-	record->fate = regex_group(match, DEATH_SIGNAL).data ? signal_fate(match, DEATH_SIGNAL)
+	parsed->fate = regex_group(match, DEATH_SIGNAL).data ? signal_fate(match, DEATH_SIGNAL)
 	                                                     : exit_fate(match, DEATH_EXIT_CODE);
 	return LINE_DEATH;
 }
 
 static bool parse_call_body(struct patterns *patterns, const struct columns *columns, enum call_kind call,
-                            struct buffer *text, struct parsed_line *record)
+                            struct buffer *text, struct parsed_line *parsed)
 {
-	record->kind = LINE_CALL;
-	record->call = (uint8_t)call;
-	record->resumed = columns->kind == BODY_RESUMED;
-	record->text_offset = text->length;
-	return parse_call(patterns, columns->arguments, text, record);
+	parsed->kind = LINE_CALL;
+	parsed->call = (uint8_t)call;
+	parsed->resumed = columns->kind == BODY_RESUMED;
+	parsed->text_offset = text->length;
+	return parse_call(patterns, columns->arguments, text, parsed);
 }
 
 bool body_parse_mended(struct patterns *patterns, struct slice body, enum call_kind call, struct buffer *text,
-                       struct parsed_line *record)
+                       struct parsed_line *parsed)
 {
 	struct columns columns;
 	columns_parse_body(body, &columns);
-	return parse_call_body(patterns, &columns, call, text, record);
+	return parse_call_body(patterns, &columns, call, text, parsed);
 }
 
 void body_parse(struct patterns *patterns, const struct columns *columns, enum call_kind call,
-                struct buffer *text, struct parsed_line *record)
+                struct buffer *text, struct parsed_line *parsed)
 {
 	if (columns->kind == BODY_SIGNAL) {
-		record->kind = (uint8_t)parse_signal(patterns, columns->arguments, record);
+		parsed->kind = (uint8_t)parse_signal(patterns, columns->arguments, parsed);
 		return;
 	}
 	if (columns->kind == BODY_DEATH) {
-		record->kind = (uint8_t)parse_death(patterns, columns->body, record);
+		parsed->kind = (uint8_t)parse_death(patterns, columns->body, parsed);
 		return;
 	}
-	if (parse_call_body(patterns, columns, call, text, record) && !record->has_doubtful_end)
+	if (parse_call_body(patterns, columns, call, text, parsed) && !parsed->has_doubtful_end)
 		return;
-	record->kind = LINE_CUT_CALL;
-	text->length = record->text_offset;
+	parsed->kind = LINE_CUT_CALL;
+	text->length = parsed->text_offset;
 	buffer_add(text, columns->body);
-	record->text_length = (uint32_t)columns->body.length;
+	parsed->text_length = (uint32_t)columns->body.length;
 }

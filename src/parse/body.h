@@ -1,19 +1,19 @@
-/* Reads the body of one line that matters into a record. */
+/* Reads the body of one line that matters into a struct parsed_line. */
 #pragma once
 #include "parsed_line.h"
 #include "patterns.h"
 
 /**
- * Fills in `record`, whose `tid` and `stamp` are set, and appends what text it needs to `text`. A call that
+ * Fills in `parsed`, whose `tid` and `stamp` are set, and appends what text it needs to `text`. A call that
  * lacks its end, or has a doubtful one, becomes a LINE_CUT_CALL, and anything else that cannot be read a
  * LINE_UNREADABLE.
  */
 void body_parse(struct patterns *patterns, const struct columns *columns, enum call_kind call,
-                struct buffer *text, struct parsed_line *record);
+                struct buffer *text, struct parsed_line *parsed);
 
 /** The same for the joined pieces of a cut call, whose end is not doubted. False if it still has none. */
 bool body_parse_mended(struct patterns *patterns, struct slice body, enum call_kind call, struct buffer *text,
-                       struct parsed_line *record);
+                       struct parsed_line *parsed);
 
 struct call_end {
 	enum call_outcome outcome;

@@ -26,9 +26,9 @@ static void emit(struct pending_calls *calls, const struct event *event)
 	calls->sink.accept(calls->sink.context, event);
 }
 
-static void emit_plain(struct pending_calls *calls, enum event_kind kind, const struct parsed_line *record)
+static void emit_plain(struct pending_calls *calls, enum event_kind kind, const struct parsed_line *parsed)
 {
-	emit(calls, &(struct event){kind, record->tid, record->stamp});
+	emit(calls, &(struct event){kind, parsed->tid, parsed->stamp});
 }
 
 /* `start` tells when and how the fork began, and `result`, unless it is NULL, what it returned. */
@@ -67,7 +67,7 @@ static void emit_exec(struct pending_calls *calls, int32_t tid, const struct par
 
 static bool is_pending_exec(const struct open_call *call)
 {
-	return call && record_is_exec(&call->first_half);
+	return call && line_is_exec(&call->first_half);
 }
 
 static void put_open(struct pending_calls *calls, int32_t tid, struct open_call *call)
@@ -108,17 +108,17 @@ static struct open_call *take(struct pending_calls *calls, int32_t tid)
 static void abandon(struct pending_calls *calls, int32_t tid)
 {
 	const struct open_call *call = take(calls, tid);
-	if (call && record_is_fork(&call->first_half))
+	if (call && line_is_fork(&call->first_half))
 		emit_fork(calls, &call->first_half, NULL);
 }
 
-static struct open_call *open_call(struct pending_calls *calls, int32_t tid, const struct parsed_line *record,
+static struct open_call *open_call(struct pending_calls *calls, int32_t tid, const struct parsed_line *parsed,
                                    struct slice text)
 {
 	abandon(calls, tid);
 	struct open_call *call =
 	    calls->spare.count ? calls->spare.items[--calls->spare.count] : xcalloc(1, sizeof(*call));
-	call->first_half = *record;
+	call->first_half = *parsed;
 	call->is_reported = false;
 	call->text.length = 0;
 	buffer_add(&call->text, text);
@@ -132,22 +132,22 @@ static void expect_stale_result(struct pending_calls *calls, int32_t leader)
 }
 
 /* This line proves success by itself: under --seccomp-bpf the result that follows is late and false. */
-static void accept_superseded(struct pending_calls *calls, const struct parsed_line *record)
+static void accept_superseded(struct pending_calls *calls, const struct parsed_line *parsed)
 {
-	const struct open_call *own = idmap_get(&calls->open, record->tid);
-	if (own && own->is_reported && !idmap_get(&calls->open, record->other_tid))
+	const struct open_call *own = idmap_get(&calls->open, parsed->tid);
+	if (own && own->is_reported && !idmap_get(&calls->open, parsed->other_tid))
 		return;
-	abandon(calls, record->tid);
-	const struct open_call *call = idmap_get(&calls->open, record->other_tid);
-	if (call && !record_is_fork(&call->first_half) && !call->is_reported) {
-		emit_exec(calls, record->tid, &call->first_half, buffer_slice(&call->text));
+	abandon(calls, parsed->tid);
+	const struct open_call *call = idmap_get(&calls->open, parsed->other_tid);
+	if (call && !line_is_fork(&call->first_half) && !call->is_reported) {
+		emit_exec(calls, parsed->tid, &call->first_half, buffer_slice(&call->text));
 	} else {
-		struct parsed_line lost = *record;
-		lost.tid = record->other_tid;
-		emit_exec(calls, record->tid, &lost, SLICE(""));
+		struct parsed_line lost = *parsed;
+		lost.tid = parsed->other_tid;
+		emit_exec(calls, parsed->tid, &lost, SLICE(""));
 	}
-	abandon(calls, record->other_tid);
-	expect_stale_result(calls, record->tid);
+	abandon(calls, parsed->other_tid);
+	expect_stale_result(calls, parsed->tid);
 }
 
 /* -qqq hides the line that links a thread's exec to the leader. If only one exec is open, that is it. */
@@ -156,103 +156,103 @@ static const struct open_call *take_only_open_exec(struct pending_calls *calls)
 	return calls->pending_exec_count == 1 ? take(calls, calls->pending_exec_tids) : NULL;
 }
 
-/* The first half that `record` completes, if it is a resumed half and the log has it. */
-static const struct open_call *take_first_half(struct pending_calls *calls, const struct parsed_line *record)
+/* The first half that `parsed` completes, if it is a resumed half and the log has it. */
+static const struct open_call *take_first_half(struct pending_calls *calls, const struct parsed_line *parsed)
 {
-	const struct open_call *call = idmap_get(&calls->open, record->tid);
-	if (call && record->resumed && record_is_fork(&call->first_half) == record_is_fork(record))
-		return take(calls, record->tid);
+	const struct open_call *call = idmap_get(&calls->open, parsed->tid);
+	if (call && parsed->resumed && line_is_fork(&call->first_half) == line_is_fork(parsed))
+		return take(calls, parsed->tid);
 	if (call)
-		abandon(calls, record->tid);
+		abandon(calls, parsed->tid);
 	return NULL;
 }
 
-static enum stack_role accept_exec(struct pending_calls *calls, const struct parsed_line *record,
+static enum stack_role accept_exec(struct pending_calls *calls, const struct parsed_line *parsed,
                                    struct slice text)
 {
-	if (record->outcome == OUTCOME_UNFINISHED) {
-		if (!record->resumed)
-			open_call(calls, record->tid, record, text);
+	if (parsed->outcome == OUTCOME_UNFINISHED) {
+		if (!parsed->resumed)
+			open_call(calls, parsed->tid, parsed, text);
 		return STACK_UNWANTED;
 	}
-	const struct open_call *call = take_first_half(calls, record);
+	const struct open_call *call = take_first_half(calls, parsed);
 	if (call && call->is_reported)
 		return STACK_OF_EVENT;
-	if (record->outcome == OUTCOME_ERROR)
-		emit_plain(calls, EVENT_FAILED_EXEC, call ? &call->first_half : record);
+	if (parsed->outcome == OUTCOME_ERROR)
+		emit_plain(calls, EVENT_FAILED_EXEC, call ? &call->first_half : parsed);
 	/* -b execve lets go of a task only once its exec has succeeded. */
-	if (record->outcome != OUTCOME_SUCCESS && record->outcome != OUTCOME_DETACHED &&
-	    record->outcome != OUTCOME_PID_CHANGED)
+	if (parsed->outcome != OUTCOME_SUCCESS && parsed->outcome != OUTCOME_DETACHED &&
+	    parsed->outcome != OUTCOME_PID_CHANGED)
 		return STACK_UNWANTED;
 
-	if (!call && record->resumed)
+	if (!call && parsed->resumed)
 		call = take_only_open_exec(calls);
-	bool changes_pid = record->outcome == OUTCOME_PID_CHANGED;
-	int32_t tid = changes_pid ? record->other_tid : record->tid;
-	struct parsed_line start = call ? call->first_half : *record;
-	start.outcome = record->outcome;
+	bool changes_pid = parsed->outcome == OUTCOME_PID_CHANGED;
+	int32_t tid = changes_pid ? parsed->other_tid : parsed->tid;
+	struct parsed_line start = call ? call->first_half : *parsed;
+	start.outcome = parsed->outcome;
 	emit_exec(calls, tid, &start, call ? buffer_slice(&call->text) : text);
 	if (changes_pid)
 		expect_stale_result(calls, tid);
 	return STACK_OF_EVENT;
 }
 
-static enum stack_role accept_fork(struct pending_calls *calls, const struct parsed_line *record)
+static enum stack_role accept_fork(struct pending_calls *calls, const struct parsed_line *parsed)
 {
-	if (record->outcome == OUTCOME_UNFINISHED) {
-		if (!record->resumed) {
-			open_call(calls, record->tid, record, SLICE(""));
-			emit_plain(calls, EVENT_FORK_BEGIN, record);
+	if (parsed->outcome == OUTCOME_UNFINISHED) {
+		if (!parsed->resumed) {
+			open_call(calls, parsed->tid, parsed, SLICE(""));
+			emit_plain(calls, EVENT_FORK_BEGIN, parsed);
 		}
 		return STACK_UNWANTED;
 	}
-	const struct open_call *call = take_first_half(calls, record);
-	emit_fork(calls, call ? &call->first_half : record, record);
+	const struct open_call *call = take_first_half(calls, parsed);
+	emit_fork(calls, call ? &call->first_half : parsed, parsed);
 	return STACK_OF_FORK;
 }
 
-static enum stack_role accept_child_report(struct pending_calls *calls, const struct parsed_line *record)
+static enum stack_role accept_child_report(struct pending_calls *calls, const struct parsed_line *parsed)
 {
-	if (record->child_death.child == TID_UNNAMED) {
-		emit_plain(calls, EVENT_ALIVE, record);
+	if (parsed->child_death.child == TID_UNNAMED) {
+		emit_plain(calls, EVENT_ALIVE, parsed);
 		return STACK_UNWANTED;
 	}
 	/* strace ends every call of a task that dies. So it let go of this one, which -b execve does on success. */
-	int32_t child = record->child_death.child;
+	int32_t child = parsed->child_death.child;
 	const struct open_call *call = idmap_get(&calls->open, child);
-	if (call && record_is_exec(&call->first_half) && child != record->tid &&
-	    record->child_death.fate.kind == END_EXIT) {
+	if (call && line_is_exec(&call->first_half) && child != parsed->tid &&
+	    parsed->child_death.fate.kind == END_EXIT) {
 		struct parsed_line start = take(calls, child)->first_half;
 		start.outcome = OUTCOME_DETACHED;
 		emit_exec(calls, child, &start, buffer_slice(&call->text));
 	}
 	emit(calls,
-	     &(struct event){EVENT_CHILD_DEATH, record->tid, record->stamp, .child_death = record->child_death});
-	return record->child_death.by_wait ? STACK_OF_EVENT : STACK_UNWANTED;
+	     &(struct event){EVENT_CHILD_DEATH, parsed->tid, parsed->stamp, .child_death = parsed->child_death});
+	return parsed->child_death.by_wait ? STACK_OF_EVENT : STACK_UNWANTED;
 }
 
-static enum stack_role accept_call(struct pending_calls *calls, const struct parsed_line *record,
+static enum stack_role accept_call(struct pending_calls *calls, const struct parsed_line *parsed,
                                    struct slice text)
 {
-	if (!record->resumed && (record_is_exec(record) || record_is_fork(record)))
-		note_going_on(calls, record->tid);
-	switch ((enum call_kind)record->call) {
+	if (!parsed->resumed && (line_is_exec(parsed) || line_is_fork(parsed)))
+		note_going_on(calls, parsed->tid);
+	switch ((enum call_kind)parsed->call) {
 	case CALL_EXECVE:
 	case CALL_EXECVEAT:
-		return accept_exec(calls, record, text);
+		return accept_exec(calls, parsed, text);
 	case CALL_FORK:
 	case CALL_CLONE:
-		return accept_fork(calls, record);
+		return accept_fork(calls, parsed);
 	case CALL_WAIT4:
 	case CALL_WAITID:
-		return accept_child_report(calls, record);
+		return accept_child_report(calls, parsed);
 	case CALL_EXIT_GROUP:
-		if (!record->resumed)
-			emit(calls, &(struct event){EVENT_EXIT_GROUP, record->tid, record->stamp, .fate = record->fate});
+		if (!parsed->resumed)
+			emit(calls, &(struct event){EVENT_EXIT_GROUP, parsed->tid, parsed->stamp, .fate = parsed->fate});
 		return STACK_UNWANTED;
 	case CALL_EXIT:
-		if (!record->resumed)
-			emit_plain(calls, EVENT_ALIVE, record);
+		if (!parsed->resumed)
+			emit_plain(calls, EVENT_ALIVE, parsed);
 		return STACK_UNWANTED;
 	case CALL_SIGPROCMASK:
 		return STACK_OF_SIGPROCMASK;
@@ -262,24 +262,24 @@ static enum stack_role accept_call(struct pending_calls *calls, const struct par
 	return STACK_UNWANTED;
 }
 
-enum stack_role calls_accept(struct pending_calls *calls, const struct parsed_line *record, struct slice text)
+enum stack_role calls_accept(struct pending_calls *calls, const struct parsed_line *parsed, struct slice text)
 {
-	switch (record->kind) {
+	switch (parsed->kind) {
 	case LINE_CALL:
-		return accept_call(calls, record, text);
+		return accept_call(calls, parsed, text);
 	case LINE_CHILD_DEATH:
-		return accept_child_report(calls, record);
+		return accept_child_report(calls, parsed);
 	case LINE_SIGNAL:
-		emit_plain(calls, EVENT_ALIVE, record);
+		emit_plain(calls, EVENT_ALIVE, parsed);
 		break;
 	case LINE_DEATH:
-		if (record->fate.kind == END_EXIT)
-			note_going_on(calls, record->tid);
-		abandon(calls, record->tid);
-		emit(calls, &(struct event){EVENT_DEATH, record->tid, record->stamp, .fate = record->fate});
+		if (parsed->fate.kind == END_EXIT)
+			note_going_on(calls, parsed->tid);
+		abandon(calls, parsed->tid);
+		emit(calls, &(struct event){EVENT_DEATH, parsed->tid, parsed->stamp, .fate = parsed->fate});
 		break;
 	case LINE_SUPERSEDED:
-		accept_superseded(calls, record);
+		accept_superseded(calls, parsed);
 		break;
 	default:
 		break;
@@ -302,7 +302,7 @@ void calls_finish(struct pending_calls *calls)
 {
 	for (size_t i = 0; i < calls->open.capacity; i++) {
 		const struct open_call *call = calls->open.slots[i].value;
-		if (call && record_is_fork(&call->first_half))
+		if (call && line_is_fork(&call->first_half))
 			emit_fork(calls, &call->first_half, NULL);
 	}
 }

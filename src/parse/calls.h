@@ -1,4 +1,4 @@
-/* Joins the halves of split calls, and turns whole records into events. */
+/* Joins the halves of split calls, and turns whole calls into events. */
 #pragma once
 #include "base/idmap.h"
 #include "parsed_line.h"
@@ -13,7 +13,7 @@ struct pending_calls {
 	uint64_t lost_result_count;
 };
 
-/** What the frames after a record would be the stack of. */
+/** What the frames after a line would be the stack of. */
 enum stack_role {
 	STACK_UNWANTED,
 	STACK_OF_EVENT,
@@ -22,8 +22,8 @@ enum stack_role {
 };
 
 void calls_deinit(struct pending_calls *calls);
-/** `record` has its task and its final time, and `text` is its text. */
-enum stack_role calls_accept(struct pending_calls *calls, const struct parsed_line *record, struct slice text);
+/** `parsed` has its task and its final time, and `text` is its text. */
+enum stack_role calls_accept(struct pending_calls *calls, const struct parsed_line *parsed, struct slice text);
 /** Moves what TID_UNNAMED has open to `tid`, and tells the sink. */
 void calls_name_task(struct pending_calls *calls, int32_t tid, int64_t time_ns);
 /** Ends the calls that are still open when the log ends. */

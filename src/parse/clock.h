@@ -13,5 +13,5 @@ struct clock {
 	int64_t latest_ns;
 };
 
-/** Batches come in order. A record without columns takes the time of the one before it. */
+/** Batches come in order. A line without columns takes the time of the one before it. */
 void clock_resolve(struct clock *clock, enum clock_style style, struct batch *batch);

@@ -101,6 +101,7 @@ struct frame_line frame_line_parse(struct slice text)
 	const char *arrow = slice_find(tail, " => ");
 	if (arrow) {
 		line.frame.text = slice_between(text.data, arrow);
+		line.frame.is_symbolized = true;
 		parse_resolved(slice_between(arrow + strlen(" => "), slice_end(tail)), &line.location);
 		tail = slice_between(tail.data, arrow);
 	}

@@ -17,10 +17,10 @@ struct line_walk {
 	const char *start, *end;
 	bool ends_mid_line;
 	bool following;
-	bool owes_tick;            /* the next line with columns gets a record whatever it is */
-	bool may_be_cut;           /* the last line with columns lacked its end, or lies in the block before */
-	const char *last_recorded; /* the start of the last line with columns that got a record */
-	int64_t recorded_stamp;
+	bool owes_tick;        /* the next line with columns is kept whatever it is */
+	bool may_be_cut;       /* the last line with columns lacked its end, or lies in the block before */
+	const char *last_kept; /* the start of the last line with columns that was kept */
+	int64_t kept_stamp;
 	const char *counted; /* the batch's line count holds up to here */
 };
 
@@ -53,20 +53,20 @@ bool long_line_matters(struct slice start)
 	return matters;
 }
 
-static struct parsed_line *add_record(struct line_walk *walk, enum line_kind kind)
+static struct parsed_line *add_line(struct line_walk *walk, enum line_kind kind)
 {
-	struct parsed_line *record = VECTOR_ADD(&walk->batch->records);
-	*record = (struct parsed_line){.kind = (uint8_t)kind};
-	return record;
+	struct parsed_line *parsed = VECTOR_ADD(&walk->batch->lines);
+	*parsed = (struct parsed_line){.kind = (uint8_t)kind};
+	return parsed;
 }
 
-static struct parsed_line *add_text_record(struct line_walk *walk, enum line_kind kind, struct slice text)
+static struct parsed_line *add_text_line(struct line_walk *walk, enum line_kind kind, struct slice text)
 {
-	struct parsed_line *record = add_record(walk, kind);
-	record->text_offset = walk->batch->text.length;
-	record->text_length = (uint32_t)text.length;
+	struct parsed_line *parsed = add_line(walk, kind);
+	parsed->text_offset = walk->batch->text.length;
+	parsed->text_length = (uint32_t)text.length;
 	buffer_add(&walk->batch->text, text);
-	return record;
+	return parsed;
 }
 
 static void count_lines_to(struct line_walk *walk, const char *at)
@@ -80,20 +80,20 @@ static bool is_unended_last_line(const struct line_walk *walk, struct slice line
 	return walk->ends_mid_line && memchr(line.data, '\n', (size_t)(walk->end - line.data)) == walk->end - 1;
 }
 
-static void locate(struct line_walk *walk, struct slice line, struct parsed_line *record)
+static void locate(struct line_walk *walk, struct slice line, struct parsed_line *parsed)
 {
 	count_lines_to(walk, line.data);
-	record->line = (uint32_t)walk->batch->line_count;
-	record->ends_log = is_unended_last_line(walk, line);
+	parsed->line = (uint32_t)walk->batch->line_count;
+	parsed->ends_log = is_unended_last_line(walk, line);
 }
 
 static void stamp(struct line_walk *walk, struct slice line, const struct columns *columns,
-                  struct parsed_line *record)
+                  struct parsed_line *parsed)
 {
-	record->tid = columns->tid;
-	record->stamp = walk->parser->layout->clock == CLOCK_RELATIVE ? walk->batch->delta_sum : columns->stamp;
-	walk->last_recorded = line.data;
-	walk->recorded_stamp = record->stamp;
+	parsed->tid = columns->tid;
+	parsed->stamp = walk->parser->layout->clock == CLOCK_RELATIVE ? walk->batch->delta_sum : columns->stamp;
+	walk->last_kept = line.data;
+	walk->kept_stamp = parsed->stamp;
 	walk->owes_tick = false;
 }
 
@@ -164,18 +164,17 @@ static bool find_columns(const struct line_walk *walk, struct slice line, struct
 
 static void add_any_call(struct line_walk *walk, struct slice line, const struct columns *columns)
 {
-	struct parsed_line *record =
-	    add_text_record(walk, LINE_ANY_CALL, slice_take(columns->body, CALL_TEXT_LIMIT));
-	stamp(walk, line, columns, record);
-	record->resumed = columns->kind == BODY_RESUMED;
-	record->outcome = slice_ends_with(columns->body, " ...>") ? OUTCOME_UNFINISHED : OUTCOME_SUCCESS;
-	record->elapsed_ns = UNKNOWN;
+	struct parsed_line *parsed = add_text_line(walk, LINE_ANY_CALL, slice_take(columns->body, CALL_TEXT_LIMIT));
+	stamp(walk, line, columns, parsed);
+	parsed->resumed = columns->kind == BODY_RESUMED;
+	parsed->outcome = slice_ends_with(columns->body, " ...>") ? OUTCOME_UNFINISHED : OUTCOME_SUCCESS;
+	parsed->elapsed_ns = UNKNOWN;
 
 	const char *opening = slice_find_last(columns->body, " <");
 	struct cursor cur = {opening ? opening + 2 : slice_end(columns->body), slice_end(columns->body)};
 	int64_t elapsed_ns;
 	if (columns_take_seconds(&cur, &elapsed_ns) && slice_is(cursor_rest(&cur), ">"))
-		record->elapsed_ns = elapsed_ns;
+		parsed->elapsed_ns = elapsed_ns;
 }
 
 static void visit_strace_line(struct line_walk *walk, struct slice line, const struct columns *columns)
@@ -194,18 +193,18 @@ static void visit_strace_line(struct line_walk *walk, struct slice line, const s
 	walk->following = call != CALL_OTHER || columns->kind == BODY_SIGNAL || columns->kind == BODY_DEATH;
 	if (!walk->following) {
 		/* Midnight can only be told by seeing the hours go by. */
-		if (walk->owes_tick || (layout->clock == CLOCK_OF_DAY &&
-		                        columns->stamp / NS_PER_HOUR != walk->recorded_stamp / NS_PER_HOUR))
-			stamp(walk, line, columns, add_record(walk, LINE_TICK));
+		if (walk->owes_tick ||
+		    (layout->clock == CLOCK_OF_DAY && columns->stamp / NS_PER_HOUR != walk->kept_stamp / NS_PER_HOUR))
+			stamp(walk, line, columns, add_line(walk, LINE_TICK));
 		return;
 	}
 
-	struct parsed_line *record = add_record(walk, LINE_TICK);
-	stamp(walk, line, columns, record);
-	body_parse(&walk->parser->patterns, columns, call, &walk->batch->text, record);
-	walk->may_be_cut = record->kind == LINE_CUT_CALL || record_is_first_half(record);
-	if (record->kind == LINE_CUT_CALL || record->kind == LINE_UNREADABLE)
-		locate(walk, line, record);
+	struct parsed_line *parsed = add_line(walk, LINE_TICK);
+	stamp(walk, line, columns, parsed);
+	body_parse(&walk->parser->patterns, columns, call, &walk->batch->text, parsed);
+	walk->may_be_cut = parsed->kind == LINE_CUT_CALL || line_is_first_half(parsed);
+	if (parsed->kind == LINE_CUT_CALL || parsed->kind == LINE_UNREADABLE)
+		locate(walk, line, parsed);
 }
 
 static void visit_other_line(struct line_walk *walk, struct slice line)
@@ -217,15 +216,15 @@ static void visit_other_line(struct line_walk *walk, struct slice line)
 		return;
 	if (cursor_skip(&cur, "> ")) {
 		if (walk->following)
-			add_text_record(walk, LINE_FRAME, cursor_rest(&cur));
+			add_text_line(walk, LINE_FRAME, cursor_rest(&cur));
 	} else if (cursor_skip(&cur, "* exectime ")) {
-		locate(walk, line, add_text_record(walk, LINE_EXTRA, cursor_rest(&cur)));
+		locate(walk, line, add_text_line(walk, LINE_RECORDER, cursor_rest(&cur)));
 	} else if (patterns_match(&walk->parser->patterns, PATTERN_LOOKS_LIKE_EVENT, line)) {
-		struct parsed_line *stray = add_record(walk, LINE_STRAY_EVENT);
+		struct parsed_line *stray = add_line(walk, LINE_STRAY_EVENT);
 		stray->is_stamped = patterns_match(&walk->parser->patterns, PATTERN_STAMPED_EVENT, line);
 		locate(walk, line, stray);
 	} else if (walk->may_be_cut && body_parse_call_end(&walk->parser->patterns, line, &end)) {
-		add_text_record(walk, LINE_TAIL, line)->has_doubtful_end = body_end_is_doubtful(&end, line.data);
+		add_text_line(walk, LINE_TAIL, line)->has_doubtful_end = body_end_is_doubtful(&end, line.data);
 	}
 }
 
@@ -262,7 +261,7 @@ static void visit(struct line_walk *walk, struct slice whole_line)
 	else
 		visit_other_line(walk, line);
 	if (message.other_tid != TID_UNNAMED)
-		add_record(walk, message.kind)->other_tid = message.other_tid;
+		add_line(walk, message.kind)->other_tid = message.other_tid;
 }
 
 static const char *start_of_line(const struct line_walk *walk, const char *within)
@@ -276,12 +275,12 @@ static void add_closing_tick(struct line_walk *walk)
 {
 	for (const char *end = walk->end; end > walk->start;) {
 		const char *start = start_of_line(walk, end - 1);
-		if (walk->last_recorded && start <= walk->last_recorded)
+		if (walk->last_kept && start <= walk->last_kept)
 			return;
 		struct slice line = slice_between(start, end - 1);
 		struct columns columns;
 		if (find_columns(walk, line, &columns)) {
-			stamp(walk, line, &columns, add_record(walk, LINE_TICK));
+			stamp(walk, line, &columns, add_line(walk, LINE_TICK));
 			return;
 		}
 		end = start;

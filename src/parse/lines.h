@@ -1,4 +1,4 @@
-/* Picks the lines that matter out of a block and turns them into records. One thread uses one of these. */
+/* Picks the lines that matter out of a block and turns them into parsed lines. One thread uses one of these. */
 #pragma once
 #include "input/blocks.h"
 #include "input/scan.h"

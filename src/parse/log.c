@@ -52,7 +52,7 @@ static struct error *assemble(struct log *log, struct read_ahead *ahead, struct 
 		TRY(read_ahead_next(ahead, &parsed));
 		struct batch *batch = &parsed->batch;
 		clock_resolve(&clock, log->layout.clock, batch);
-		TRY(assembler_accept(assembler, batch, 0, batch->records.count,
+		TRY(assembler_accept(assembler, batch, 0, batch->lines.count,
 		                     (struct batch_origin){NULL, log->next_line}));
 		log->next_line += batch->line_count;
 		TRY(reader_check_block(&parsed->block, source_name(log->blocks.source), log->next_line, log->facts));

@@ -20,9 +20,9 @@ enum line_kind {
 	LINE_SUPERSEDED,
 	LINE_UNREADABLE,
 	/* Lines without. */
-	LINE_TAIL,  /* `text` could be the end of a cut call */
-	LINE_FRAME, /* `text` follows the "> " */
-	LINE_EXTRA, /* `text` follows the recorder's "* exectime " */
+	LINE_TAIL,     /* `text` could be the end of a cut call */
+	LINE_FRAME,    /* `text` follows the "> " */
+	LINE_RECORDER, /* `text` follows the recorder's "* exectime " */
 	LINE_ATTACHED,
 	LINE_DETACHED,
 	LINE_STRAY_EVENT, /* looks like an event, but its columns cannot be read */
@@ -69,66 +69,66 @@ struct parsed_line {
 	};
 };
 
-static inline bool record_has_columns(const struct parsed_line *record)
+static inline bool line_has_columns(const struct parsed_line *parsed)
 {
-	return record->kind < LINE_TAIL;
+	return parsed->kind < LINE_TAIL;
 }
 
-static inline bool record_is_first_half(const struct parsed_line *record)
+static inline bool line_is_first_half(const struct parsed_line *parsed)
 {
-	return record->kind == LINE_CALL && record->outcome == OUTCOME_UNFINISHED && !record->resumed;
+	return parsed->kind == LINE_CALL && parsed->outcome == OUTCOME_UNFINISHED && !parsed->resumed;
 }
 
-static inline bool record_is_exec(const struct parsed_line *record)
+static inline bool line_is_exec(const struct parsed_line *parsed)
 {
-	return record->kind == LINE_CALL && (record->call == CALL_EXECVE || record->call == CALL_EXECVEAT);
+	return parsed->kind == LINE_CALL && (parsed->call == CALL_EXECVE || parsed->call == CALL_EXECVEAT);
 }
 
-static inline bool record_is_fork(const struct parsed_line *record)
+static inline bool line_is_fork(const struct parsed_line *parsed)
 {
-	return record->kind == LINE_CALL && (record->call == CALL_FORK || record->call == CALL_CLONE);
+	return parsed->kind == LINE_CALL && (parsed->call == CALL_FORK || parsed->call == CALL_CLONE);
 }
 
-static inline bool record_is_wait(const struct parsed_line *record)
+static inline bool line_is_wait(const struct parsed_line *parsed)
 {
-	return record->kind == LINE_CALL && (record->call == CALL_WAIT4 || record->call == CALL_WAITID);
+	return parsed->kind == LINE_CALL && (parsed->call == CALL_WAIT4 || parsed->call == CALL_WAITID);
 }
 
 /** The child whose death a SIGCHLD or a wait reports; else TID_UNNAMED. */
-static inline int32_t record_reported_dead(const struct parsed_line *record)
+static inline int32_t line_reported_dead(const struct parsed_line *parsed)
 {
-	return record->kind == LINE_CHILD_DEATH || record_is_wait(record) ? record->child_death.child : TID_UNNAMED;
+	return parsed->kind == LINE_CHILD_DEATH || line_is_wait(parsed) ? parsed->child_death.child : TID_UNNAMED;
 }
 
 /** The task that a fork made, by the log's own numbers where it states them; else not above 0. */
-static inline int32_t record_forked_task(const struct parsed_line *record)
+static inline int32_t line_forked_task(const struct parsed_line *parsed)
 {
-	if (!record_is_fork(record))
+	if (!line_is_fork(parsed))
 		return TID_UNNAMED;
-	return record->fork.traced_child ? record->fork.traced_child : record->fork.child;
+	return parsed->fork.traced_child ? parsed->fork.traced_child : parsed->fork.child;
 }
 
-/** The records of one block. All zeroes is an empty one. */
+/** The parsed lines of one block. All zeroes is an empty one. */
 struct batch {
-	VECTOR(struct parsed_line) records;
+	VECTOR(struct parsed_line) lines;
 	struct buffer text;
 	uint64_t line_count;
 	int64_t delta_sum; /* -r */
 };
 
-static inline struct slice batch_text(const struct batch *batch, const struct parsed_line *record)
+static inline struct slice batch_text(const struct batch *batch, const struct parsed_line *parsed)
 {
-	return (struct slice){buffer_slice(&batch->text).data + record->text_offset, record->text_length};
+	return (struct slice){buffer_slice(&batch->text).data + parsed->text_offset, parsed->text_length};
 }
 
 static inline void batch_clear(struct batch *batch)
 {
-	batch->records.count = batch->text.length = batch->line_count = 0;
+	batch->lines.count = batch->text.length = batch->line_count = 0;
 	batch->delta_sum = 0;
 }
 
 static inline void batch_deinit(struct batch *batch)
 {
-	VECTOR_FREE(&batch->records);
+	VECTOR_FREE(&batch->lines);
 	buffer_deinit(&batch->text);
 }

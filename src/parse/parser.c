@@ -50,6 +50,9 @@ struct error *parse_run(const struct run *run, const struct parse_request *reque
 	struct parse_request complete = *request;
 	if (!complete.block_size)
 		complete.block_size = BLOCK_SIZE;
-	return run->file_per_task ? read_task_files(run, &complete, facts)
-	                          : read_log(run->paths.items[0], &complete, facts);
+	TRY(run->file_per_task ? read_task_files(run, &complete, facts)
+	                       : read_log(run->paths.items[0], &complete, facts));
+	if (facts->has_stacks)
+		facts->written_ns = run_written_ns(run);
+	return NULL;
 }

@@ -61,9 +61,6 @@ static const char *const sources[PATTERN_COUNT] = {
     [PATTERN_STAMPED_EVENT] =
         "(?:\\d\\.\\d{3,9}|\\d:\\d\\d:\\d\\d|\\d{10}) (?:" EVENT_CALL "\\(|<\\.\\.\\. |--- SIG|\\+\\+\\+ )",
 
-    /* The recorder's line, after "usage". */
-    [PATTERN_USAGE] = "^(?=.* pid=(\\d++))(?=.* cpu_ns=(\\d++))?(?=.* max_rss_bytes=(\\d++))?",
-
     [PATTERN_STRACE_BODY] = "^.{0,400}?(?<!\\w)" BODY,
     [PATTERN_LINE_SHAPE] = "^[ \\t]*+(?:(\\[pid +\\d++" COMM "\\]) |(\\d{1,7}+)" COMM " )?"
                            " *+(?:\\[[a-z][^\\] ]*+\\] ++)?"

@@ -18,7 +18,6 @@ enum pattern {
 	PATTERN_BURIED_COLUMNS,
 	PATTERN_LOOKS_LIKE_EVENT,
 	PATTERN_STAMPED_EVENT,
-	PATTERN_USAGE,
 	/* For working out a log's layout. */
 	PATTERN_STRACE_BODY,
 	PATTERN_LINE_SHAPE,
@@ -60,11 +59,6 @@ enum {
 enum {
 	ATTACH_PID = 1,
 	ATTACH_DETACHED
-};
-enum {
-	USAGE_PID = 1,
-	USAGE_CPU_NS,
-	USAGE_MAX_RSS
 };
 enum {
 	SHAPE_BRACKETS = 1,

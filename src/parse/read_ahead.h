@@ -17,7 +17,7 @@ struct parsed_block {
 
 /**
  * `first` is a block that was already read from `blocks`; it is taken over.
- * The other two must outlive the ahead.
+ * The other two must outlive the result.
  */
 struct read_ahead *read_ahead_create(struct blocks *blocks, struct block *first, const struct layout *layout,
                                      bool wants_calls, bool uses_second_thread);

@@ -22,6 +22,16 @@ int32_t run_task_of(const char *path)
 	return (int32_t)tid;
 }
 
+int64_t run_written_ns(const struct run *run)
+{
+	int64_t newest_ns = 0;
+	VECTOR_EACH(path, &run->paths) {
+		int64_t time_ns = source_written_ns(*path);
+		newest_ns = MAX(newest_ns, time_ns);
+	}
+	return newest_ns;
+}
+
 static struct slice prefix_of(const char *path)
 {
 	return slice_between(path, strrchr(path, '.'));

@@ -1,196 +1,205 @@
 #include "stderr_pids.h"
 
 struct stderr_task {
-	TAILQ_ENTRY(stderr_task) link;
+	struct stderr_task *previous, *next;
 	int32_t tid;
 	int32_t leader;    /* of its thread group, if it is known to be a thread; else its own id */
 	uint8_t open_call; /* enum call_kind; CALL_OTHER for none that matters */
 	bool opens_thread; /* the open call is a clone of one */
-	bool has_spoken;
+	bool has_lines;
 	bool is_exiting; /* with -qq no later line says that it is gone */
 };
 
-void stderr_pids_init(struct stderr_pids *speakers)
+void stderr_pids_init(struct stderr_pids *pids)
 {
-	*speakers = (struct stderr_pids){.lowest_tid = INT32_MAX};
-	TAILQ_INIT(&speakers->spoken);
-	TAILQ_INIT(&speakers->silent);
+	*pids = (struct stderr_pids){.lowest_tid = INT32_MAX};
 }
 
-void stderr_pids_deinit(struct stderr_pids *speakers)
+void stderr_pids_deinit(struct stderr_pids *pids)
 {
-	idmap_deinit(&speakers->by_tid, free);
+	idmap_deinit(&pids->by_tid, free);
 }
 
-static struct stderr_task *obtain(struct stderr_pids *speakers, int32_t tid)
+static void list_append(struct stderr_task_list *list, struct stderr_task *task)
 {
-	struct stderr_task *speaker = idmap_get(&speakers->by_tid, tid);
-	if (speaker)
-		return speaker;
-	speaker = xcalloc(1, sizeof(*speaker));
-	speaker->tid = speaker->leader = tid;
-	TAILQ_INSERT_TAIL(&speakers->silent, speaker, link);
-	idmap_put(&speakers->by_tid, tid, speaker);
-	return speaker;
+	task->previous = list->last;
+	task->next = NULL;
+	*(list->last ? &list->last->next : &list->first) = task;
+	list->last = task;
 }
 
-static void forget(struct stderr_pids *speakers, int32_t tid)
+static void list_remove(struct stderr_task_list *list, const struct stderr_task *task)
 {
-	struct stderr_task *speaker = idmap_remove(&speakers->by_tid, tid);
-	if (!speaker)
+	*(task->previous ? &task->previous->next : &list->first) = task->next;
+	*(task->next ? &task->next->previous : &list->last) = task->previous;
+}
+
+static struct stderr_task *obtain(struct stderr_pids *pids, int32_t tid)
+{
+	struct stderr_task *task = idmap_get(&pids->by_tid, tid);
+	if (task)
+		return task;
+	task = xcalloc(1, sizeof(*task));
+	task->tid = task->leader = tid;
+	list_append(&pids->without_lines, task);
+	idmap_put(&pids->by_tid, tid, task);
+	return task;
+}
+
+static void forget(struct stderr_pids *pids, int32_t tid)
+{
+	struct stderr_task *task = idmap_remove(&pids->by_tid, tid);
+	if (!task)
 		return;
-	struct stderr_task_list *list = speaker->has_spoken ? &speakers->spoken : &speakers->silent;
-	TAILQ_REMOVE(list, speaker, link);
-	free(speaker);
+	struct stderr_task_list *list = task->has_lines ? &pids->with_lines : &pids->without_lines;
+	list_remove(list, task);
+	free(task);
 }
 
-static bool is_exiting(const struct stderr_pids *speakers, const struct stderr_task *speaker)
+static bool is_exiting(const struct stderr_pids *pids, const struct stderr_task *task)
 {
-	const struct stderr_task *leader = idmap_get(&speakers->by_tid, speaker->leader);
-	return speaker->is_exiting || (leader && leader->is_exiting && leader->open_call != CALL_EXIT);
+	const struct stderr_task *leader = idmap_get(&pids->by_tid, task->leader);
+	return task->is_exiting || (leader && leader->is_exiting && leader->open_call != CALL_EXIT);
 }
 
 /*
  * While the oldest task lives strace knows it, so it is the one.
- * A task that never spoke may not be traced at all.
+ * A task that has had no line may not be traced at all.
  */
-static struct stderr_task *only_task(const struct stderr_pids *speakers, bool may_be_exiting,
-                                     int32_t known_dead)
+static struct stderr_task *only_task(const struct stderr_pids *pids, bool may_be_exiting, int32_t known_dead)
 {
-	const struct stderr_task_list *lists[] = {&speakers->spoken, &speakers->silent};
+	const struct stderr_task_list *lists[] = {&pids->with_lines, &pids->without_lines};
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
-		for (struct stderr_task *speaker = TAILQ_FIRST(lists[i]); speaker; speaker = TAILQ_NEXT(speaker, link))
-			if (!(known_dead && speaker->tid == known_dead) &&
-			    (may_be_exiting || !is_exiting(speakers, speaker)))
-				return speaker;
+		for (struct stderr_task *task = lists[i]->first; task; task = task->next)
+			if (!(known_dead && task->tid == known_dead) && (may_be_exiting || !is_exiting(pids, task)))
+				return task;
 	return NULL;
 }
 
-int32_t stderr_pids_peek(const struct stderr_pids *speakers)
+int32_t stderr_pids_peek(const struct stderr_pids *pids)
 {
-	const struct stderr_task *speaker = only_task(speakers, false, TID_UNNAMED);
-	return speaker ? speaker->tid : TID_UNNAMED;
+	const struct stderr_task *task = only_task(pids, false, TID_UNNAMED);
+	return task ? task->tid : TID_UNNAMED;
 }
 
-int32_t stderr_pids_unglue(const struct stderr_pids *speakers, int32_t number)
+int32_t stderr_pids_unglue(const struct stderr_pids *pids, int32_t number)
 {
 	for (int32_t modulus = 10000000; modulus > 1; modulus /= 10)
-		if (number % modulus && idmap_get(&speakers->by_tid, number % modulus))
+		if (number % modulus && idmap_get(&pids->by_tid, number % modulus))
 			return number % modulus;
 	return number;
 }
 
-static struct stderr_task *identify_bare(struct stderr_pids *speakers, const struct parsed_line *record)
+static struct stderr_task *identify_bare(struct stderr_pids *pids, const struct parsed_line *parsed)
 {
-	bool ends_an_exit = record->kind == LINE_DEATH ||
-	                    (record->resumed && (record->call == CALL_EXIT_GROUP || record->call == CALL_EXIT));
-	struct stderr_task *only = only_task(speakers, ends_an_exit, record_reported_dead(record));
+	bool ends_an_exit = parsed->kind == LINE_DEATH ||
+	                    (parsed->resumed && (parsed->call == CALL_EXIT_GROUP || parsed->call == CALL_EXIT));
+	struct stderr_task *only = only_task(pids, ends_an_exit, line_reported_dead(parsed));
 	if (!only) {
-		forget(speakers, TID_UNNAMED);
-		only = obtain(speakers, TID_UNNAMED);
+		forget(pids, TID_UNNAMED);
+		only = obtain(pids, TID_UNNAMED);
 	}
 
-	/* Any other that strace once knew has gone without a word. */
-	struct stderr_task *other = TAILQ_FIRST(&speakers->spoken);
+	/* Any other that strace once knew has gone with no line to say so. */
+	struct stderr_task *other = pids->with_lines.first;
 	while (other) {
-		struct stderr_task *next = TAILQ_NEXT(other, link);
+		struct stderr_task *next = other->next;
 		if (other != only)
-			forget(speakers, other->tid);
+			forget(pids, other->tid);
 		other = next;
 	}
 	return only;
 }
 
-/* Whether a record with a pid that nothing introduced comes from the task that has been speaking bare. */
-static bool is_first_task(struct stderr_pids *speakers, const struct stderr_task *first,
-                          const struct parsed_line *record, struct lines_ahead ahead)
+/* Whether a line with a pid that nothing introduced comes from the task whose lines have had no pid. */
+static bool is_first_task(struct stderr_pids *pids, const struct stderr_task *first,
+                          const struct parsed_line *parsed, struct lines_ahead ahead)
 {
 	if (first->open_call != CALL_OTHER)
-		return record->resumed && record->call == first->open_call;
-	if (speakers->saw_attach_message)
+		return parsed->resumed && parsed->call == first->open_call;
+	if (pids->saw_attach_message)
 		return true;
 
-	speakers->guessed |= !speakers->saw_fork;
-	bool is_lowest = record->tid < speakers->lowest_tid;
+	pids->guessed |= !pids->saw_fork;
+	bool is_lowest = parsed->tid < pids->lowest_tid;
 	for (const struct parsed_line *later = ahead.start; later < ahead.end; later++) {
-		if (record_reported_dead(later) == record->tid || record_forked_task(later) == record->tid)
+		if (line_reported_dead(later) == parsed->tid || line_forked_task(later) == parsed->tid)
 			return false;
-		is_lowest &= later->tid == TID_UNNAMED || later->tid >= record->tid;
+		is_lowest &= later->tid == TID_UNNAMED || later->tid >= parsed->tid;
 	}
 	/* With nothing to compare its pid with, a task that starts by an exec is most likely a new one. */
-	return speakers->saw_fork || (is_lowest && !(record_is_exec(record) && speakers->lowest_tid == INT32_MAX));
+	return pids->saw_fork || (is_lowest && !(line_is_exec(parsed) && pids->lowest_tid == INT32_MAX));
 }
 
-static void name_first_task(struct stderr_pids *speakers, int32_t tid)
+static void name_first_task(struct stderr_pids *pids, int32_t tid)
 {
-	for (size_t i = 0; i < speakers->by_tid.capacity; i++) {
-		struct stderr_task *member = speakers->by_tid.slots[i].value;
+	for (size_t i = 0; i < pids->by_tid.capacity; i++) {
+		struct stderr_task *member = pids->by_tid.slots[i].value;
 		if (member && member->leader == TID_UNNAMED)
 			member->leader = tid;
 	}
-	struct stderr_task *speaker = idmap_remove(&speakers->by_tid, TID_UNNAMED);
-	speaker->tid = tid;
-	idmap_put(&speakers->by_tid, tid, speaker);
+	struct stderr_task *task = idmap_remove(&pids->by_tid, TID_UNNAMED);
+	task->tid = tid;
+	idmap_put(&pids->by_tid, tid, task);
 }
 
-int32_t stderr_pids_identify(struct stderr_pids *speakers, const struct parsed_line *record,
+int32_t stderr_pids_identify(struct stderr_pids *pids, const struct parsed_line *parsed,
                              struct lines_ahead ahead, bool *names_first_task)
 {
-	struct stderr_task *speaker;
-	if (record->tid == TID_UNNAMED) {
-		speaker = identify_bare(speakers, record);
+	struct stderr_task *task;
+	if (parsed->tid == TID_UNNAMED) {
+		task = identify_bare(pids, parsed);
 	} else {
-		const struct stderr_task *first = idmap_get(&speakers->by_tid, TID_UNNAMED);
-		*names_first_task = first && !idmap_get(&speakers->by_tid, record->tid) &&
-		                    is_first_task(speakers, first, record, ahead);
+		const struct stderr_task *first = idmap_get(&pids->by_tid, TID_UNNAMED);
+		*names_first_task =
+		    first && !idmap_get(&pids->by_tid, parsed->tid) && is_first_task(pids, first, parsed, ahead);
 		if (*names_first_task)
-			name_first_task(speakers, record->tid);
-		speaker = obtain(speakers, record->tid);
-		speakers->lowest_tid = MIN(speakers->lowest_tid, record->tid);
+			name_first_task(pids, parsed->tid);
+		task = obtain(pids, parsed->tid);
+		pids->lowest_tid = MIN(pids->lowest_tid, parsed->tid);
 	}
-	if (!speaker->has_spoken) {
-		TAILQ_REMOVE(&speakers->silent, speaker, link);
-		TAILQ_INSERT_TAIL(&speakers->spoken, speaker, link);
-		speaker->has_spoken = true;
+	if (!task->has_lines) {
+		list_remove(&pids->without_lines, task);
+		list_append(&pids->with_lines, task);
+		task->has_lines = true;
 	}
-	return speaker->tid;
+	return task->tid;
 }
 
-static void note_call(struct stderr_pids *speakers, const struct parsed_line *record)
+static void note_call(struct stderr_pids *pids, const struct parsed_line *parsed)
 {
-	struct stderr_task *speaker = obtain(speakers, record->tid);
-	if (!record->resumed)
-		speaker->opens_thread = record_is_fork(record) && record->fork.thread;
+	struct stderr_task *task = obtain(pids, parsed->tid);
+	if (!parsed->resumed)
+		task->opens_thread = line_is_fork(parsed) && parsed->fork.thread;
 	/* A leader that calls exit leaves its threads running, which is_exiting() tells by the open call. */
-	speaker->open_call =
-	    record->outcome == OUTCOME_UNFINISHED || record->call == CALL_EXIT ? record->call : CALL_OTHER;
-	speakers->saw_fork |= record_is_fork(record);
+	task->open_call =
+	    parsed->outcome == OUTCOME_UNFINISHED || parsed->call == CALL_EXIT ? parsed->call : CALL_OTHER;
+	pids->saw_fork |= line_is_fork(parsed);
 
-	if (record_forked_task(record) > 0) {
-		struct stderr_task *child = obtain(speakers, record_forked_task(record));
-		if (speaker->opens_thread)
-			child->leader = speaker->leader;
-	} else if (record->call == CALL_EXIT || record->call == CALL_EXIT_GROUP) {
-		struct stderr_task *leader =
-		    record->call == CALL_EXIT ? NULL : idmap_get(&speakers->by_tid, speaker->leader);
-		(leader ? leader : speaker)->is_exiting = true;
-	} else if (record->outcome == OUTCOME_PID_CHANGED && record->other_tid != record->tid) {
-		forget(speakers, record->tid);
+	if (line_forked_task(parsed) > 0) {
+		struct stderr_task *child = obtain(pids, line_forked_task(parsed));
+		if (task->opens_thread)
+			child->leader = task->leader;
+	} else if (parsed->call == CALL_EXIT || parsed->call == CALL_EXIT_GROUP) {
+		struct stderr_task *leader = parsed->call == CALL_EXIT ? NULL : idmap_get(&pids->by_tid, task->leader);
+		(leader ? leader : task)->is_exiting = true;
+	} else if (parsed->outcome == OUTCOME_PID_CHANGED && parsed->other_tid != parsed->tid) {
+		forget(pids, parsed->tid);
 	}
 }
 
-void stderr_pids_note(struct stderr_pids *speakers, const struct parsed_line *record)
+void stderr_pids_note(struct stderr_pids *pids, const struct parsed_line *parsed)
 {
-	if (record->kind == LINE_CALL)
-		note_call(speakers, record);
-	if (record->kind == LINE_ATTACHED) {
-		speakers->saw_attach_message = true;
-		obtain(speakers, record->other_tid);
-	} else if (record->kind == LINE_DEATH) {
-		forget(speakers, record->tid);
-	} else if (record->kind == LINE_DETACHED || record->kind == LINE_SUPERSEDED) {
-		forget(speakers, record->other_tid);
-	} else if (record_reported_dead(record) != TID_UNNAMED && record_reported_dead(record) != record->tid) {
-		forget(speakers, record_reported_dead(record));
+	if (parsed->kind == LINE_CALL)
+		note_call(pids, parsed);
+	if (parsed->kind == LINE_ATTACHED) {
+		pids->saw_attach_message = true;
+		obtain(pids, parsed->other_tid);
+	} else if (parsed->kind == LINE_DEATH) {
+		forget(pids, parsed->tid);
+	} else if (parsed->kind == LINE_DETACHED || parsed->kind == LINE_SUPERSEDED) {
+		forget(pids, parsed->other_tid);
+	} else if (line_reported_dead(parsed) != TID_UNNAMED && line_reported_dead(parsed) != parsed->tid) {
+		forget(pids, line_reported_dead(parsed));
 	}
 }

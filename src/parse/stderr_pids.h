@@ -3,37 +3,39 @@
  * belongs to the only task that it knows at that moment, and the first task's pid is never announced.
  */
 #pragma once
-#include <sys/queue.h>
-
 #include "base/idmap.h"
 #include "parsed_line.h"
 
+struct stderr_task_list {
+	struct stderr_task *first, *last;
+};
+
 struct stderr_pids {
-	/* Oldest first. The silent are kept apart, since pids from inside a namespace pile up there. */
-	TAILQ_HEAD(stderr_task_list, stderr_task) spoken, silent;
+	/* Oldest first. Those with no line yet are kept apart, since pids from inside a namespace pile up there. */
+	struct stderr_task_list with_lines, without_lines;
 	struct idmap by_tid;
 	int32_t lowest_tid;
 	bool saw_attach_message, saw_fork;
 	bool guessed; /* nothing but the order of pids told which one is the first task */
 };
 
-/** A record and those that follow it in its batch. */
+/** A line and those that follow it in its batch. */
 struct lines_ahead {
 	const struct parsed_line *start, *end;
 };
 
-void stderr_pids_init(struct stderr_pids *speakers);
-void stderr_pids_deinit(struct stderr_pids *speakers);
+void stderr_pids_init(struct stderr_pids *pids);
+void stderr_pids_deinit(struct stderr_pids *pids);
 
 /**
- * The task of a record with columns. Sets `*names_first_task` if this record shows that the task known so far
+ * The task of a line with columns. Sets `*names_first_task` if this line shows that the task known so far
  * as TID_UNNAMED has that id.
  */
-int32_t stderr_pids_identify(struct stderr_pids *speakers, const struct parsed_line *record,
+int32_t stderr_pids_identify(struct stderr_pids *pids, const struct parsed_line *parsed,
                              struct lines_ahead ahead, bool *names_first_task);
 /** The live task whose id is the last digits of `number`, the more the better; else `number`. */
-int32_t stderr_pids_unglue(const struct stderr_pids *speakers, int32_t number);
+int32_t stderr_pids_unglue(const struct stderr_pids *pids, int32_t number);
 /** The task that a bare line would belong to, without learning anything from it. */
-int32_t stderr_pids_peek(const struct stderr_pids *speakers);
-/** Learns who came and went from a whole record, whose `tid` is what stderr_pids_identify() gave. */
-void stderr_pids_note(struct stderr_pids *speakers, const struct parsed_line *record);
+int32_t stderr_pids_peek(const struct stderr_pids *pids);
+/** Learns who came and went from a whole line, whose `tid` is what stderr_pids_identify() gave. */
+void stderr_pids_note(struct stderr_pids *pids, const struct parsed_line *parsed);

@@ -76,9 +76,9 @@ static struct error *find_layout(struct merge *merge, const struct run *run)
 
 static bool has_line_with_columns(const struct batch *batch, int64_t *stamp)
 {
-	VECTOR_EACH(record, &batch->records) {
-		if (record_has_columns(record)) {
-			*stamp = record->stamp;
+	VECTOR_EACH(parsed, &batch->lines) {
+		if (line_has_columns(parsed)) {
+			*stamp = parsed->stamp;
 			return true;
 		}
 	}
@@ -134,12 +134,12 @@ static void place_midnight(struct merge *merge)
 }
 
 /*
- * Reads on until the file has a record left or has ended.
+ * Reads on until the file has a line left or has ended.
  * A compressed one cannot be resumed, so it is read whole.
  */
 static struct error *refill(struct merge *merge, struct task_file *file)
 {
-	if (file->next_record < file->batch.records.count || file->is_exhausted)
+	if (file->next_record < file->batch.lines.count || file->is_exhausted)
 		return NULL;
 	file->first_line += file->batch.line_count;
 	file->next_record = 0;
@@ -148,7 +148,7 @@ static struct error *refill(struct merge *merge, struct task_file *file)
 	CLEANUP(blocks_close) struct blocks blocks = {0};
 	TRY(blocks_open(&blocks, file->path, merge->request->block_size, long_line_matters));
 	blocks.next_start = MAX(blocks.next_start, file->next_start);
-	while (!file->is_exhausted && (!file->batch.records.count || !blocks_are_independent(&blocks))) {
+	while (!file->is_exhausted && (!file->batch.lines.count || !blocks_are_independent(&blocks))) {
 		TRY(blocks_next(&blocks, &merge->block));
 		line_parser_parse(&merge->parser, &merge->block, &file->batch);
 		TRY(reader_check_block(&merge->block, source_name(blocks.source),
@@ -157,10 +157,10 @@ static struct error *refill(struct merge *merge, struct task_file *file)
 	}
 	file->next_start = blocks.next_start;
 
-	VECTOR_EACH(record, &file->batch.records) {
-		record->tid = file->tid;
+	VECTOR_EACH(parsed, &file->batch.lines) {
+		parsed->tid = file->tid;
 		if (merge->clock == CLOCK_ABSENT)
-			record->stamp = 0;
+			parsed->stamp = 0;
 	}
 	clock_resolve(&file->clock, merge->clock, &file->batch);
 	return NULL;
@@ -168,7 +168,7 @@ static struct error *refill(struct merge *merge, struct task_file *file)
 
 static const struct parsed_line *next_record(const struct task_file *file)
 {
-	return file->next_record < file->batch.records.count ? &file->batch.records.items[file->next_record] : NULL;
+	return file->next_record < file->batch.lines.count ? &file->batch.lines.items[file->next_record] : NULL;
 }
 
 /* Where the times tie, the newer task goes first: a child's lines come between its fork and the wait for it. */
@@ -202,16 +202,16 @@ static struct error *activate(struct merge *merge, struct task_file *file)
 /* Delivers one line, with the frames and other lines that belong to it. */
 static struct error *deliver(struct merge *merge, struct task_file *file, struct assembler *assembler)
 {
-	const struct parsed_line *record = next_record(file);
-	struct task_file *child = idmap_get(&merge->by_tid, record_forked_task(record));
-	if (child && child->first_ns > record->stamp)
+	const struct parsed_line *parsed = next_record(file);
+	struct task_file *child = idmap_get(&merge->by_tid, line_forked_task(parsed));
+	if (child && child->first_ns > parsed->stamp)
 		child = NULL;
 	do {
 		struct batch_origin origin = {file->path, file->first_line};
 		TRY(assembler_accept(assembler, &file->batch, file->next_record++, 1, origin));
 		TRY(refill(merge, file));
-		record = next_record(file);
-	} while (record && !record_has_columns(record));
+		parsed = next_record(file);
+	} while (parsed && !line_has_columns(parsed));
 	TRY(enqueue(merge, file));
 	return activate(merge, child);
 }
@@ -222,7 +222,7 @@ static struct error *deliver(struct merge *merge, struct task_file *file, struct
  */
 static struct task_file *overdue_file(struct merge *merge, const struct parsed_line *due)
 {
-	int32_t tid = due->kind == LINE_SUPERSEDED ? due->other_tid : record_reported_dead(due);
+	int32_t tid = due->kind == LINE_SUPERSEDED ? due->other_tid : line_reported_dead(due);
 	struct task_file *file = idmap_get(&merge->by_tid, tid);
 	return file && !file->turn && file->first_ns <= due->stamp ? file : NULL;
 }

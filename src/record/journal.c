@@ -156,8 +156,9 @@ void journal_note_exec(struct journal *journal, struct stamp leader, pid_t calle
 	int64_t cpu_ns = proc_cpu_ns(process->pid);
 	/* The kernel has already forgotten the peak memory of the program that was replaced. */
 	if (process->has_exec)
-		log_lines_add_usage(&journal->lines, process->pid,
-		                    (struct event_usage){cpu_since_exec(process, cpu_ns), UNKNOWN});
+		log_lines_add_usage(
+		    &journal->lines, process->pid,
+		    (struct event_usage){.cpu_ns = cpu_since_exec(process, cpu_ns), .max_rss_bytes = UNKNOWN});
 
 	memory_reset(&journal->memory, process->pid);
 	invocation_read(&journal->invocation, &journal->memory);
@@ -235,9 +236,9 @@ void journal_note_death(struct journal *journal, struct stamp task, int wait_sta
 		return;
 	}
 	if (journal->has_begun) {
-		log_lines_add_usage(
-		    &journal->lines, process->pid,
-		    (struct event_usage){cpu_since_exec(process, process->cpu_at_exit_ns), process->max_rss_bytes});
+		log_lines_add_usage(&journal->lines, process->pid,
+		                    (struct event_usage){.cpu_ns = cpu_since_exec(process, process->cpu_at_exit_ns),
+		                                         .max_rss_bytes = process->max_rss_bytes});
 		log_lines_add_death(&journal->lines, task, wait_status);
 	}
 	if (process->waiter && find(journal, process->waiter))

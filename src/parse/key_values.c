@@ -1,0 +1,66 @@
+#include "key_values.h"
+
+#include "event/event.h"
+#include "quoted.h"
+
+/* `cur` is just past the opening quote. */
+static bool skip_string(struct cursor *cur)
+{
+	while (!cursor_at_end(cur)) {
+		char byte = *cur->at++;
+		if (byte == '"')
+			return true;
+		if (byte == '\\' && !cursor_at_end(cur))
+			cur->at++;
+	}
+	return false;
+}
+
+static void skip_until(struct cursor *cur, char stop)
+{
+	while (!cursor_at_end(cur) && *cur->at != ' ' && *cur->at != stop)
+		cur->at++;
+}
+
+bool key_value_next(struct cursor *cur, struct key_value *pair)
+{
+	cursor_skip_blanks(cur);
+	if (cursor_at_end(cur))
+		return false;
+	struct cursor in = *cur;
+	skip_until(&in, '=');
+	pair->key = slice_between(cur->at, in.at);
+	cursor_skip_char(&in, '=');
+	const char *value = in.at;
+	if (!cursor_skip_char(&in, '"'))
+		skip_until(&in, ' ');
+	else if (!skip_string(&in))
+		return false;
+	pair->value = slice_between(value, in.at);
+	*cur = in;
+	return true;
+}
+
+int64_t key_value_number(const struct key_value *pair)
+{
+	struct cursor cur = cursor_from_slice(pair->value);
+	int64_t number;
+	return cursor_decimal(&cur, &number) && cursor_at_end(&cur) ? number : UNKNOWN;
+}
+
+int32_t key_value_pid(const struct key_value *pair)
+{
+	int64_t number = key_value_number(pair);
+	return number > 0 && number <= INT32_MAX ? (int32_t)number : TID_UNNAMED;
+}
+
+void key_value_add_text(const struct key_value *pair, struct buffer *out)
+{
+	struct cursor cur = cursor_from_slice(pair->value);
+	if (cursor_skip_char(&cur, '"')) {
+		buffer_reserve(out, pair->value.length);
+		quoted_take(&cur, '"', out);
+	} else {
+		buffer_add(out, pair->value);
+	}
+}
