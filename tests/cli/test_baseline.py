@@ -42,7 +42,7 @@ def test_real_runs_in_fresh_checkouts_have_the_same_labels(runs):
 def test_it_holds_no_argument(logs):
     commands = ['curl -u me:hunter2 https://host', 'git -c token=hunter2 push', 'env KEY=hunter2 deploy hunter2']
     text = run('baseline', logs.write(job(*map(Step, commands)))).stdout
-    assert [step['label'] for step in json.loads(text)['steps']] == ['ci.sh', 'curl', 'env', 'git push']
+    assert [step['label'] for step in json.loads(text)['steps']] == ['ci.sh', 'curl', 'env deploy', 'git push']
     assert 'hunter2' not in text
 
 
