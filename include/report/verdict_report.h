@@ -1,14 +1,24 @@
 /* The gate's verdict in each of its formats. docs/gate.md shows them. */
 #pragma once
-#include "format/terminal.h"
+#include "format/json.h"
+#include "format/table.h"
 #include "gate/verdict.h"
+
+/** What a command that makes its own measurements adds to the verdict. All of it is borrowed. */
+struct verdict_extra {
+	const char *basis; /* stands in the headline for the numbers of runs and their totals */
+	const char *title;
+	const struct table *table, *shareable_table; /* for text and for Markdown; left out if they have no cells */
+	json_t *members;                             /* more keys for the head of the JSON */
+};
 
 struct verdict_view {
 	const struct verdict *verdict;
 	const struct strings *warnings; /* about the logs and the budget; text leaves them to standard error */
 	size_t limit;                   /* of findings in each section of text and Markdown */
 	enum color_choice color;
-	bool redact; /* in the formats that get published: Markdown, JUnit and annotations */
+	bool redact;                       /* in the formats that get published: Markdown, JUnit and annotations */
+	const struct verdict_extra *extra; /* or NULL */
 };
 
 void verdict_report_write_text(const struct verdict_view *view, FILE *out);

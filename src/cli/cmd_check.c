@@ -1,81 +1,28 @@
 /* exectime check: the gate. */
-#include "base/output.h"
 #include "command.h"
-#include "files.h"
-#include "gate/judge.h"
 #include "gate_input.h"
-#include "report/verdict_report.h"
-
-enum check_format {
-	FORMAT_TEXT,
-	FORMAT_JSON,
-	FORMAT_MARKDOWN,
-	FORMAT_JUNIT,
-	FORMAT_GITHUB,
-	FORMATS,
-};
+#include "verdict_options.h"
 
 struct check_settings {
-	struct arguments baselines, budgets, rules, thresholds;
-	int64_t max_total_ns, max_exec_ns;
-	size_t max_execs;
-	struct judge_options compare;
-	int format;
-	const char *output;
-	const char *copies[FORMATS];
-	size_t limit;
-	bool no_redact;
+	struct arguments baselines;
+	struct verdict_options verdict;
 	struct gate_options gate;
 };
 
 #define FIELD(name) offsetof(struct check_settings, name)
 
-static const struct option_spec comparison_specs[] = {
+static const struct option_spec baseline_specs[] = {
     {"baseline", 0, OPTION_TEXTS, FIELD(baselines), "FILE_OR_RUN",
      "the old side: a file from `exectime baseline`, a run, or a quoted wildcard such as 'old/*.log'; "
      "may be repeated"},
-    {"threshold", 0, OPTION_TEXTS, FIELD(thresholds), "TEXT",
-     "change the rule count, new, gross, slower or memory, as in 'slower 30% 100ms' or 'gross off ld *'; "
-     "may be repeated"},
-    {"slower", 0, OPTION_CHOICE, FIELD(compare.slower), "auto|fail|warn",
-     "what a small slowdown does (default: fail if the sides were recorded in the same hour, else warn)"},
-    {"same-runner", 0, OPTION_FLAG, FIELD(compare.same_runner), NULL,
-     "blame steps even when everything is slower across the board"},
-    {0},
-};
-
-static const struct option_spec budget_specs[] = {
-    {"max-total", 0, OPTION_DURATION, FIELD(max_total_ns), "DURATION",
-     "fail if the run takes longer, such as " DURATION_EXAMPLES},
-    {"max-exec", 0, OPTION_DURATION, FIELD(max_exec_ns), "DURATION",
-     "fail if any exec takes longer, its children's time included"},
-    {"max-execs", 0, OPTION_NUMBER, FIELD(max_execs), "N", "fail if there are more execs"},
-    {"budget", 0, OPTION_TEXTS, FIELD(budgets), "FILE", "read rules from a file; may be repeated"},
-    {"rule", 0, OPTION_TEXTS, FIELD(rules), "LINE",
-     "one line of a budget, such as 'max-self 5s cc1', 'max-count 40 sed', 'forbid curl' or 'ignore sleep'; "
-     "may be repeated"},
-    {0},
-};
-
-static const struct option_spec output_specs[] = {
-    {"format", 0, OPTION_CHOICE, FIELD(format), "text|json|markdown|junit|github", "default: text"},
-    {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", "write that to a file instead of standard output"},
-    {"json", 0, OPTION_TEXT, FIELD(copies[FORMAT_JSON]), "FILE", "also write JSON"},
-    {"markdown", 0, OPTION_TEXT, FIELD(copies[FORMAT_MARKDOWN]), "FILE", "also write Markdown"},
-    {"junit", 0, OPTION_TEXT, FIELD(copies[FORMAT_JUNIT]), "FILE", "also write JUnit XML"},
-    {"github", 0, OPTION_TEXT, FIELD(copies[FORMAT_GITHUB]), "FILE",
-     "also write GitHub annotations; - is standard output, where the runner looks for them"},
-    {"limit", 'n', OPTION_LIMIT, FIELD(limit), "N|all",
-     "findings in each section of text and Markdown (default: 10)"},
-    {"no-redact", 0, OPTION_FLAG, FIELD(no_redact), NULL,
-     "do not mask likely secrets in Markdown, JUnit and annotations"},
     {0},
 };
 
 static const struct option_group groups[] = {
-    {"Comparison", comparison_specs, 0},
-    {"Budgets", budget_specs, 0},
-    {"Output", output_specs, 0},
+    {"Baseline", baseline_specs, 0},
+    {"Comparison", verdict_rule_specs, FIELD(verdict)},
+    {"Budgets", verdict_budget_specs, FIELD(verdict)},
+    {"Output", verdict_output_specs, FIELD(verdict)},
     {"Runs", gate_option_specs, FIELD(gate)},
     {"General", general_option_specs, FIELD(gate.general)},
     {0},
@@ -83,20 +30,7 @@ static const struct option_group groups[] = {
 
 static struct error *make_budget(const struct check_settings *settings, struct budget *budget)
 {
-	VECTOR_EACH(path, &settings->budgets)
-		TRY(gate_read_budget(*path, budget));
-	VECTOR_EACH(line, &settings->rules)
-		TRY(budget_parse_line(budget, "--rule", slice_from_string(*line)));
-	VECTOR_EACH(text, &settings->thresholds) {
-		AUTO_FREE char *line = xasprintf("threshold %s", *text);
-		TRY(budget_parse_line(budget, "--threshold", slice_from_string(line)));
-	}
-	if (settings->max_total_ns != UNKNOWN)
-		budget_add_limit(budget, "max-total", settings->max_total_ns);
-	if (settings->max_exec_ns != UNKNOWN)
-		budget_add_limit(budget, "max-exec", settings->max_exec_ns);
-	if (settings->max_execs != SIZE_MAX)
-		budget_add_limit(budget, "max-execs", (int64_t)settings->max_execs);
+	TRY(verdict_options_add_rules(&settings->verdict, budget));
 	if (!settings->baselines.count && !budget_has_limits(budget))
 		return error_format("there is no rule to check; give --baseline, a --budget with a limit, --max-total, "
 		                    "--max-exec or --max-execs");
@@ -150,38 +84,17 @@ static struct error *judge(const struct check_settings *settings, const struct a
 	TRY(gate_read_runs(input, operands, true, &new));
 	run_set_warn_of_shared_runs(&old, &new, &input->warnings);
 	if (input->is_compared)
-		TRY(judge_runs(&old, &new, input->budget, &settings->compare, verdict));
+		TRY(judge_runs(&old, &new, input->budget, &settings->verdict.judge, verdict));
 	TRY(budget_judge(input->budget, &new, verdict, &input->warnings));
 	verdict_finish(verdict, &old, &new);
-	return NULL;
-}
-
-static struct error *write_verdict(const struct verdict_view *view, enum check_format format, const char *path)
-{
-	static void (*const writers[FORMATS])(const struct verdict_view *, FILE *) = {
-	    verdict_report_write_text, verdict_report_write_json, verdict_report_write_markdown,
-	    verdict_report_write_junit, verdict_report_write_github};
-	CLEANUP(output_deinit) struct output output = {0};
-	TRY(output_open(&output, path));
-	writers[format](view, output.file);
-	return output_commit(&output);
-}
-
-static struct error *check_outputs(const struct check_settings *settings, const struct arguments *operands)
-{
-	const struct arguments *inputs[] = {operands, &settings->baselines, &settings->budgets};
-	for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-		TRY(files_check_output(settings->output, inputs[i]));
-		for (enum check_format format = 0; format < FORMATS; format++)
-			TRY(files_check_output(settings->copies[format], inputs[i]));
-	}
 	return NULL;
 }
 
 static struct error *run(const void *untyped_settings, const struct arguments *operands, int *status)
 {
 	const struct check_settings *settings = untyped_settings;
-	TRY(check_outputs(settings, operands));
+	TRY(verdict_options_check_outputs(&settings->verdict, operands));
+	TRY(verdict_options_check_outputs(&settings->verdict, &settings->baselines));
 	CLEANUP(budget_deinit) struct budget budget = {0};
 	CLEANUP(verdict_deinit) struct verdict verdict = {0};
 	struct gate_input input = {&settings->gate, &budget, .is_compared = settings->baselines.count};
@@ -189,13 +102,9 @@ static struct error *run(const void *untyped_settings, const struct arguments *o
 	shared_print_warnings(&input.warnings);
 
 	if (!error) {
-		struct verdict_view view = {&verdict, &input.warnings, settings->limit, settings->gate.general.color,
-		                            !settings->no_redact};
-		/* One output that cannot be written does not cost the others. */
-		error = write_verdict(&view, settings->format, settings->output);
-		for (enum check_format format = 0; format < FORMATS; format++)
-			if (settings->copies[format])
-				error = error_first(error, write_verdict(&view, format, settings->copies[format]));
+		error = verdict_options_write(
+		    &settings->verdict,
+		    (struct verdict_view){&verdict, &input.warnings, .color = settings->gate.general.color});
 		*status = verdict_fails(&verdict) ? STATUS_GATE_FAILED : STATUS_DONE;
 	}
 	strings_deinit(&input.warnings);
@@ -212,9 +121,7 @@ const struct command check_command = {
         "\n"
         "The status is 0 for a pass, 1 for a regression, and 2 if there can be no verdict.\n",
     .options = groups,
-    .defaults =
-        &(const struct check_settings){
-            .max_total_ns = UNKNOWN, .max_exec_ns = UNKNOWN, .max_execs = SIZE_MAX, .limit = 10},
+    .defaults = &(const struct check_settings){.verdict = VERDICT_OPTION_DEFAULTS},
     .settings_size = sizeof(struct check_settings),
     .run = run,
 };

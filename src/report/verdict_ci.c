@@ -35,6 +35,8 @@ void verdict_report_write_json(const struct verdict_view *view, FILE *out)
 	json_set(head, "old_total_ns", json_from_measure(verdict->old_total_ns));
 	json_set(head, "new_total_ns", json_from_measure(verdict->new_total_ns));
 	json_set(head, "warnings", json_from_strings(view->warnings));
+	if (view->extra && view->extra->members)
+		json_object_update(head, view->extra->members);
 
 	struct json_stream stream = json_stream_begin(out, head, "findings");
 	VECTOR_EACH(finding, &verdict->findings)
@@ -101,7 +103,7 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 			write_test_case(view, finding, &names, out);
 
 	AUTO_BUFFER struct buffer text = {0};
-	write_xml(out, "    <system-out>", verdict_headline(verdict, &text));
+	write_xml(out, "    <system-out>", verdict_headline(view, &text));
 	VECTOR_EACH(warning, view->warnings)
 		write_xml(out, "\nwarning: ", verdict_shareable(*warning, view->redact, &text));
 	fputs("</system-out>\n  </testsuite>\n</testsuites>\n", out);
@@ -132,5 +134,5 @@ void verdict_report_write_github(const struct verdict_view *view, FILE *out)
 	VECTOR_EACH(warning, view->warnings)
 		write_annotation(out, "warning", "input", verdict_shareable(*warning, view->redact, &text));
 	if (!verdict_fails(view->verdict))
-		write_annotation(out, "notice", "passed", verdict_headline(view->verdict, &text));
+		write_annotation(out, "notice", "passed", verdict_headline(view, &text));
 }

@@ -39,8 +39,9 @@ struct slice verdict_message(const struct gate_finding *finding, bool redact, st
 	return buffer_slice(out);
 }
 
-struct slice verdict_headline(const struct verdict *verdict, struct buffer *out)
+struct slice verdict_headline(const struct verdict_view *view, struct buffer *out)
 {
+	const struct verdict *verdict = view->verdict;
 	size_t failures = verdict->counts[FINDING_FAILURE], warnings = verdict->counts[FINDING_WARNING];
 	out->length = 0;
 	if (failures)
@@ -49,7 +50,9 @@ struct slice verdict_headline(const struct verdict *verdict, struct buffer *out)
 		buffer_add_string(out, "no regression");
 	if (warnings)
 		buffer_addf(out, ", %zu warning%s", warnings, plural(warnings));
-	if (verdict->old_runs)
+	if (view->extra && view->extra->basis)
+		buffer_addf(out, " %s", view->extra->basis);
+	else if (verdict->old_runs)
 		buffer_addf(out, " (%zu old run%s, %zu new); total %s -> %s, not compared", verdict->old_runs,
 		            plural(verdict->old_runs), verdict->new_runs, duration_format(verdict->old_total_ns).text,
 		            duration_format(verdict->new_total_ns).text);
@@ -66,18 +69,19 @@ struct section {
 	size_t shown, left_out;
 };
 
-/* Starting from all zeroes, moves to the next level that has findings. */
-static bool next_section(const struct verdict_view *view, struct section *section)
+static struct section section_of(const struct verdict_view *view, enum finding_level level)
 {
 	const struct verdict *verdict = view->verdict;
-	size_t at = section->first ? (size_t)(section->first - verdict->findings.items) : 0;
-	at += section->shown + section->left_out;
-	if (at == verdict->findings.count)
-		return false;
-	const struct gate_finding *first = &verdict->findings.items[at];
-	size_t count = verdict->counts[first->level], shown = MIN(count, view->limit);
-	*section = (struct section){first->level, first, shown, count - shown};
-	return true;
+	size_t before = 0, count = verdict->counts[level], shown = MIN(count, view->limit);
+	for (enum finding_level earlier = 0; earlier < level; earlier++)
+		before += verdict->counts[earlier];
+	return (struct section){level, count ? &verdict->findings.items[before] : NULL, shown, count - shown};
+}
+
+/* A command's own table comes after what needs action, and before what does not. */
+static bool extra_follows(const struct verdict_view *view, enum finding_level level)
+{
+	return level == FINDING_WARNING && view->extra && view->extra->table && view->extra->table->cells.count;
 }
 
 static void write_text_section(const struct terminal *terminal, const struct section *section)
@@ -107,9 +111,17 @@ void verdict_report_write_text(const struct verdict_view *view, FILE *out)
 	AUTO_BUFFER struct buffer headline = {0};
 	bool fails = verdict_fails(view->verdict);
 	terminal_printf(&terminal, fails ? STYLE_BAD : STYLE_GOOD, "%s", fails ? "FAIL" : "PASS");
-	terminal_printf(&terminal, STYLE_PLAIN, "  %.*s\n", SLICE_ARGS(verdict_headline(view->verdict, &headline)));
-	for (struct section section = {0}; next_section(view, &section);)
-		write_text_section(&terminal, &section);
+	terminal_printf(&terminal, STYLE_PLAIN, "  %.*s\n", SLICE_ARGS(verdict_headline(view, &headline)));
+	for (enum finding_level level = 0; level < FINDING_LEVELS; level++) {
+		struct section section = section_of(view, level);
+		if (section.first)
+			write_text_section(&terminal, &section);
+		if (extra_follows(view, level)) {
+			fputc('\n', out);
+			terminal_printf(&terminal, STYLE_STRONG, "%s:\n", view->extra->title);
+			table_write_text(view->extra->table, &terminal, NULL);
+		}
+	}
 }
 
 static void write_markdown_section(const struct verdict_view *view, const struct section *section, FILE *out)
@@ -140,10 +152,17 @@ void verdict_report_write_markdown(const struct verdict_view *view, FILE *out)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	AUTO_BUFFER struct buffer escaped = {0};
-	escape_markdown(&escaped, verdict_headline(view->verdict, &text));
+	escape_markdown(&escaped, verdict_headline(view, &text));
 	fprintf(out, "### exectime: %s\n\n%s\n", verdict_fails(view->verdict) ? "FAIL" : "PASS",
 	        buffer_string(&escaped));
-	for (struct section section = {0}; next_section(view, &section);)
-		write_markdown_section(view, &section, out);
+	for (enum finding_level level = 0; level < FINDING_LEVELS; level++) {
+		struct section section = section_of(view, level);
+		if (section.first)
+			write_markdown_section(view, &section, out);
+		if (extra_follows(view, level)) {
+			fprintf(out, "\n**%s**\n\n", view->extra->title);
+			table_write_markdown(view->extra->shareable_table, out);
+		}
+	}
 	table_write_markdown_warnings(view->warnings, view->redact, out);
 }

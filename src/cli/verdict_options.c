@@ -1,0 +1,101 @@
+#include "verdict_options.h"
+
+#include "base/output.h"
+#include "files.h"
+#include "gate_input.h"
+
+#define FIELD(name) offsetof(struct verdict_options, name)
+
+const struct option_spec verdict_rule_specs[] = {
+    {"threshold", 0, OPTION_TEXTS, FIELD(thresholds), "TEXT",
+     "change the rule count, new, gross, slower or memory, as in 'slower 30% 100ms' or 'gross off ld *'; "
+     "may be repeated"},
+    {"slower", 0, OPTION_CHOICE, FIELD(judge.slower), "auto|fail|warn",
+     "what a small slowdown does (default: fail if the sides were recorded in the same hour, else warn)"},
+    {"same-runner", 0, OPTION_FLAG, FIELD(judge.same_runner), NULL,
+     "blame steps even when everything is slower across the board"},
+    {0},
+};
+
+const struct option_spec verdict_budget_specs[] = {
+    {"max-total", 0, OPTION_DURATION, FIELD(max_total_ns), "DURATION",
+     "fail if the run takes longer, such as " DURATION_EXAMPLES},
+    {"max-exec", 0, OPTION_DURATION, FIELD(max_exec_ns), "DURATION",
+     "fail if any exec takes longer, its children's time included"},
+    {"max-execs", 0, OPTION_NUMBER, FIELD(max_execs), "N", "fail if there are more execs"},
+    {"budget", 0, OPTION_TEXTS, FIELD(budgets), "FILE", "read rules from a file; may be repeated"},
+    {"rule", 0, OPTION_TEXTS, FIELD(rules), "LINE",
+     "one line of a budget, such as 'max-self 5s cc1', 'max-count 40 sed', 'forbid curl' or 'ignore sleep'; "
+     "may be repeated"},
+    {0},
+};
+
+const struct option_spec verdict_output_specs[] = {
+    {"format", 0, OPTION_CHOICE, FIELD(format), "text|json|markdown|junit|github", "default: text"},
+    {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", "write that to a file instead of standard output"},
+    {"json", 0, OPTION_TEXT, FIELD(copies[VERDICT_AS_JSON]), "FILE", "also write JSON"},
+    {"markdown", 0, OPTION_TEXT, FIELD(copies[VERDICT_AS_MARKDOWN]), "FILE", "also write Markdown"},
+    {"junit", 0, OPTION_TEXT, FIELD(copies[VERDICT_AS_JUNIT]), "FILE", "also write JUnit XML"},
+    {"github", 0, OPTION_TEXT, FIELD(copies[VERDICT_AS_GITHUB]), "FILE",
+     "also write GitHub annotations; - is standard output, where the runner looks for them"},
+    {"limit", 'n', OPTION_LIMIT, FIELD(limit), "N|all",
+     "findings in each section of text and Markdown (default: 10)"},
+    {"no-redact", 0, OPTION_FLAG, FIELD(no_redact), NULL,
+     "do not mask likely secrets in Markdown, JUnit and annotations"},
+    {0},
+};
+
+struct error *verdict_options_add_rules(const struct verdict_options *options, struct budget *budget)
+{
+	VECTOR_EACH(path, &options->budgets)
+		TRY(gate_read_budget(*path, budget));
+	VECTOR_EACH(line, &options->rules)
+		TRY(budget_parse_line(budget, "--rule", slice_from_string(*line)));
+	VECTOR_EACH(text, &options->thresholds) {
+		AUTO_FREE char *line = xasprintf("threshold %s", *text);
+		TRY(budget_parse_line(budget, "--threshold", slice_from_string(line)));
+	}
+	if (options->max_total_ns != UNKNOWN)
+		budget_add_limit(budget, "max-total", options->max_total_ns);
+	if (options->max_exec_ns != UNKNOWN)
+		budget_add_limit(budget, "max-exec", options->max_exec_ns);
+	if (options->max_execs != SIZE_MAX)
+		budget_add_limit(budget, "max-execs", (int64_t)options->max_execs);
+	return NULL;
+}
+
+static struct error *write_verdict(const struct verdict_view *view, enum verdict_format format,
+                                   const char *path)
+{
+	static void (*const writers[VERDICT_FORMATS])(const struct verdict_view *, FILE *) = {
+	    verdict_report_write_text, verdict_report_write_json, verdict_report_write_markdown,
+	    verdict_report_write_junit, verdict_report_write_github};
+	CLEANUP(output_deinit) struct output output = {0};
+	TRY(output_open(&output, path));
+	writers[format](view, output.file);
+	return output_commit(&output);
+}
+
+struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view)
+{
+	view.limit = options->limit;
+	view.redact = !options->no_redact;
+	/* One output that cannot be written does not cost the others. */
+	struct error *error = write_verdict(&view, options->format, options->output);
+	for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)
+		if (options->copies[format])
+			error = error_first(error, write_verdict(&view, format, options->copies[format]));
+	return error;
+}
+
+struct error *verdict_options_check_outputs(const struct verdict_options *options,
+                                            const struct arguments *inputs)
+{
+	const struct arguments *all_inputs[] = {inputs, &options->budgets};
+	for (size_t i = 0; i < COUNT_OF(all_inputs); i++) {
+		TRY(files_check_output(options->output, all_inputs[i]));
+		for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)
+			TRY(files_check_output(options->copies[format], all_inputs[i]));
+	}
+	return NULL;
+}

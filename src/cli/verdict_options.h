@@ -1,0 +1,46 @@
+/* The options that `check` and `compare` share: what a verdict goes by, and where it is written. */
+#pragma once
+#include "gate/judge.h"
+#include "options.h"
+#include "report/verdict_report.h"
+
+enum verdict_format {
+	VERDICT_AS_TEXT,
+	VERDICT_AS_JSON,
+	VERDICT_AS_MARKDOWN,
+	VERDICT_AS_JUNIT,
+	VERDICT_AS_GITHUB,
+	VERDICT_FORMATS,
+};
+
+struct verdict_options {
+	struct arguments thresholds;
+	struct judge_options judge;
+
+	struct arguments budgets, rules;
+	int64_t max_total_ns, max_exec_ns;
+	size_t max_execs;
+
+	int format; /* enum verdict_format */
+	const char *output;
+	const char *copies[VERDICT_FORMATS];
+	size_t limit;
+	bool no_redact;
+};
+
+#define VERDICT_OPTION_DEFAULTS                                                                                \
+	{                                                                                                          \
+		.max_total_ns = UNKNOWN, .max_exec_ns = UNKNOWN, .max_execs = SIZE_MAX, .limit = 10                    \
+	}
+
+/* All three describe a struct verdict_options. */
+extern const struct option_spec verdict_rule_specs[], verdict_budget_specs[], verdict_output_specs[];
+
+/** Adds to the lines that `budget` has already. */
+MUST_CHECK struct error *verdict_options_add_rules(const struct verdict_options *options,
+                                                   struct budget *budget);
+/** Fails if an output would replace a log, a budget or one of `inputs`. */
+MUST_CHECK struct error *verdict_options_check_outputs(const struct verdict_options *options,
+                                                       const struct arguments *inputs);
+/** Writes every format that was asked for. The options give the view its `limit` and `redact`. */
+MUST_CHECK struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view);
