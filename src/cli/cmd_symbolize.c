@@ -136,7 +136,7 @@ static struct error *run_symbolize(const void *untyped, const struct arguments *
 	if (runs.count != 1)
 		return error_format("that is %zu runs; symbolize one at a time", runs.count);
 
-	struct resolver_options options = stack_options_for_resolver(&settings->stacks, operands);
+	struct resolver_options options = stack_options_for_resolver(&settings->stacks, run_written_ns(runs.items));
 	CLEANUP(symbolizer_deinit) struct symbolizer symbolizer = {.resolver = resolver_create(&options)};
 	symbolizer.splitter =
 	    stack_splitter_create((struct stack_splitter_sink){take_text, take_stack, &symbolizer});

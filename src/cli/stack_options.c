@@ -1,9 +1,6 @@
 #include "stack_options.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
-
-#include "reading.h"
 
 #define FIELD(name) offsetof(struct stack_options, name)
 
@@ -48,33 +45,7 @@ struct error *stack_options_check(const struct stack_options *options)
 	return check_folder("--sysroot", options->sysroot);
 }
 
-/* 0 for a pipe. */
-static int64_t time_of_file(const char *path)
-{
-	struct stat status;
-	if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0 ||
-	    !S_ISREG(status.st_mode))
-		return 0;
-	return duration_from_timespec(status.st_mtim);
-}
-
-/* That of its newest file. */
-static int64_t time_of_log(const struct arguments *operands)
-{
-	CLEANUP(runs_deinit) struct runs runs = {0};
-	error_destroy(reading_find_runs(operands, &runs));
-	int64_t newest_ns = 0;
-	VECTOR_EACH(run, &runs) {
-		VECTOR_EACH(path, &run->paths) {
-			int64_t time_ns = time_of_file(*path);
-			newest_ns = MAX(newest_ns, time_ns);
-		}
-	}
-	return newest_ns;
-}
-
-struct resolver_options stack_options_for_resolver(const struct stack_options *options,
-                                                   const struct arguments *operands)
+struct resolver_options stack_options_for_resolver(const struct stack_options *options, int64_t log_written_ns)
 {
 	return (struct resolver_options){
 	    .pool = {.program = options->addr2line,
@@ -87,16 +58,15 @@ struct resolver_options stack_options_for_resolver(const struct stack_options *o
 	    .debug_dirs = options->debug_dirs.items,
 	    .debug_dir_count = options->debug_dirs.count,
 	    .perf_map_dir = options->perf_map_dir,
-	    .log_written_ns = time_of_log(operands),
+	    .log_written_ns = log_written_ns,
 	};
 }
 
-struct resolved_launches *stack_options_create_launches(const struct stack_options *options,
-                                                        const struct arguments *operands,
-                                                        const struct log_facts *facts)
+struct resolved_launches *stack_options_launches(const struct stack_options *options,
+                                                 const struct log_facts *facts)
 {
 	if (!facts->has_stacks || options->detail == STACKS_NONE)
 		return NULL;
-	struct resolver_options resolver_options = stack_options_for_resolver(options, operands);
+	struct resolver_options resolver_options = stack_options_for_resolver(options, facts->written_ns);
 	return resolved_launches_create(&resolver_options, facts);
 }

@@ -21,11 +21,10 @@ extern const struct option_spec stack_option_specs[];
 
 /** Call before reading the log, so that a mistyped folder is found at once. */
 MUST_CHECK struct error *stack_options_check(const struct stack_options *options);
-/** `operands` are the command's, which name the log. The result borrows from `options`. */
-struct resolver_options stack_options_for_resolver(const struct stack_options *options,
-                                                   const struct arguments *operands);
-/** NULL if the log has no stacks or none are wanted. Go on with resolved_launches_add() and
- * resolved_launches_resolve(). */
-struct resolved_launches *stack_options_create_launches(const struct stack_options *options,
-                                                        const struct arguments *operands,
-                                                        const struct log_facts *facts);
+/** The result borrows from `options`. */
+struct resolver_options stack_options_for_resolver(const struct stack_options *options, int64_t log_written_ns);
+/** NULL if the log has no stacks or none are wanted. Add execs to it, then resolve it. */
+struct resolved_launches *stack_options_launches(const struct stack_options *options,
+                                                 const struct log_facts *facts);
+#define stack_options_create_launches(options, operands, facts)                                                \
+	((void)(operands), stack_options_launches(options, facts))
