@@ -7,8 +7,20 @@
  */
 #pragma once
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "base/error.h"
+#include "base/idmap.h"
+#include "base/slice.h"
+
+/** Lets a caller keep a process stopped at its exec for a while. Both functions run in the tracing process. */
+struct exec_holder {
+	/** Each argument is followed by a NUL. If true, the process waits until `next_to_release` returns it. */
+	bool (*holds)(void *context, pid_t pid, struct slice path, struct slice arguments);
+	/** Asked until it gives 0, after any event and at each tick. `tasks` has a key for each live thread. */
+	pid_t (*next_to_release)(void *context, const struct idmap *tasks);
+	void *context;
+};
 
 struct record_request {
 	const char *const *argv; /* ends with NULL; argv[0] is looked up in PATH */
@@ -16,6 +28,7 @@ struct record_request {
 	size_t frame_limit; /* of the stack at each fork; 0 takes no stacks */
 	bool is_last; /* the caller gives up standard input and output, so that pipes close with the command */
 	void (*warn)(const char *message); /* called in the tracing process, after the command has ended */
+	const struct exec_holder *holder;  /* or NULL */
 };
 
 struct record_outcome {

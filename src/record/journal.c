@@ -20,7 +20,8 @@ struct traced_process {
 	struct program_origin origin;
 	struct capture_space *space; /* from its first fork until its next exec */
 	bool has_exec, leader_has_exited;
-	int64_t cpu_at_exec_ns, cpu_at_exit_ns, max_rss_bytes; /* or UNKNOWN */
+	int64_t cpu_at_exec_ns, cpu_at_exit_ns; /* or UNKNOWN */
+	struct event_usage usage;               /* of its current program */
 };
 
 static struct traced_process *find(const struct journal *journal, pid_t tid)
@@ -41,8 +42,8 @@ pid_t journal_process_of(const struct journal *journal, pid_t tid)
 static struct traced_process *add_process(struct journal *journal, pid_t pid, int64_t epoch_ns)
 {
 	struct traced_process *process = xmalloc(sizeof(*process));
-	*process = (struct traced_process){
-	    .pid = pid, .forked_at_ns = epoch_ns, .cpu_at_exit_ns = UNKNOWN, .max_rss_bytes = UNKNOWN};
+	*process = (struct traced_process){.pid = pid, .forked_at_ns = epoch_ns, .cpu_at_exit_ns = UNKNOWN};
+	usage_set_unknown(process->usage.usage);
 	idmap_put(&journal->processes, pid, process);
 	return process;
 }
@@ -145,9 +146,12 @@ void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child
 	buffer_add(&journal->lines, frames);
 }
 
-static int64_t cpu_since_exec(const struct traced_process *process, int64_t cpu_ns)
+/* Writes what the program that is ending has used. `cpu_ns` is the reading of its process's clock. */
+static void add_usage(struct journal *journal, struct traced_process *process, int64_t cpu_ns)
 {
-	return cpu_ns == UNKNOWN || process->cpu_at_exec_ns == UNKNOWN ? UNKNOWN : cpu_ns - process->cpu_at_exec_ns;
+	if (cpu_ns != UNKNOWN && process->cpu_at_exec_ns != UNKNOWN)
+		process->usage.cpu_ns = cpu_ns - process->cpu_at_exec_ns;
+	log_lines_add_usage(&journal->lines, process->pid, process->usage);
 }
 
 void journal_note_exec(struct journal *journal, struct stamp leader, pid_t caller)
@@ -156,9 +160,7 @@ void journal_note_exec(struct journal *journal, struct stamp leader, pid_t calle
 	int64_t cpu_ns = proc_cpu_ns(process->pid);
 	/* The kernel has already forgotten the peak memory of the program that was replaced. */
 	if (process->has_exec)
-		log_lines_add_usage(
-		    &journal->lines, process->pid,
-		    (struct event_usage){.cpu_ns = cpu_since_exec(process, cpu_ns), .max_rss_bytes = UNKNOWN});
+		add_usage(journal, process, cpu_ns);
 
 	memory_reset(&journal->memory, process->pid);
 	invocation_read(&journal->invocation, &journal->memory);
@@ -175,7 +177,8 @@ void journal_note_exec(struct journal *journal, struct stamp leader, pid_t calle
 	process->leader_has_exited = false;
 	process->waiter = 0;
 	process->cpu_at_exec_ns = cpu_ns;
-	process->cpu_at_exit_ns = process->max_rss_bytes = UNKNOWN;
+	process->cpu_at_exit_ns = UNKNOWN;
+	usage_set_unknown(process->usage.usage);
 }
 
 static bool is_waiting(struct journal *journal, pid_t tid, pid_t child)
@@ -221,7 +224,7 @@ void journal_note_exit(struct journal *journal, struct stamp task)
 	int64_t peak_kb = proc_status_number(status, "VmHWM");
 	/* Until it execs, a child's peak is that of its parent. */
 	if (process->has_exec && peak_kb != UNKNOWN)
-		process->max_rss_bytes = peak_kb * 1024;
+		process->usage.max_rss_bytes = peak_kb * 1024;
 	if (!process->waiter)
 		process->waiter = find_waiter(journal, process, status,
 		                              (task.epoch_ns - process->forked_at_ns) / LIFETIME_PER_LOOK_NS);
@@ -236,9 +239,7 @@ void journal_note_death(struct journal *journal, struct stamp task, int wait_sta
 		return;
 	}
 	if (journal->has_begun) {
-		log_lines_add_usage(&journal->lines, process->pid,
-		                    (struct event_usage){.cpu_ns = cpu_since_exec(process, process->cpu_at_exit_ns),
-		                                         .max_rss_bytes = process->max_rss_bytes});
+		add_usage(journal, process, process->cpu_at_exit_ns);
 		log_lines_add_death(&journal->lines, task, wait_status);
 	}
 	if (process->waiter && find(journal, process->waiter))

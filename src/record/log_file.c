@@ -33,7 +33,7 @@ void log_file_write(struct log_file *file, struct slice bytes)
 	if (!bytes.length)
 		return;
 	if (!file->has_begun && file->is_regular && !file->is_new &&
-	    TEMP_FAILURE_RETRY(ftruncate(file->descriptor, 0)) != 0)
+	    RETRY_ON_EINTR(ftruncate(file->descriptor, 0)) != 0)
 		file->write_errno = errno;
 	file->has_begun = true;
 

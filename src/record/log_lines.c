@@ -162,8 +162,8 @@ void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage
 	size_t before = out->length;
 	buffer_addf(out, EXTRA "usage pid=%d", (int)pid);
 	size_t bare = out->length;
-	add_amount(out, "cpu_ns", usage.cpu_ns);
-	add_amount(out, "max_rss_bytes", usage.max_rss_bytes);
+	for (size_t i = 0; i < USAGE_COUNT; i++)
+		add_amount(out, usage_metric(i).key, usage.usage[i]);
 	if (out->length == bare)
 		out->length = before;
 	else

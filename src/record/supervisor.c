@@ -104,7 +104,7 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 
 	struct error *error =
 	    tracer_run(&(struct tracer_job){supervisor->self, supervisor->command, starter, &supervisor->log,
-	                                    supervisor->capture, supervisor->scripts});
+	                                    supervisor->capture, supervisor->scripts, supervisor->request->holder});
 	if (!error)
 		finish_log(supervisor);
 	if (!error)

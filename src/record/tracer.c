@@ -14,7 +14,6 @@
 #include "base/duration.h"
 #include "journal.h"
 #include "refusal.h"
-#include "relay.h"
 
 /* No PTRACE_O_EXITKILL: the command and its daemons outlive a tracer that leaves or is killed. */
 #define EVENTS                                                                                                 \
@@ -26,7 +25,6 @@
 #define NEVER INT64_MAX
 /* The tracing thread is woken this often, to write what is waiting and to look at the clock. */
 #define TICK_NS (10 * NS_PER_MS)
-#define TICK_SIGNAL (RELAY_SIGNAL - 1)
 
 struct stop {
 	struct stamp stamp;
@@ -152,6 +150,21 @@ static void handle_unknown_task(struct tracer *tracer, struct stop stop)
 		request(PTRACE_CONT, stop.stamp.tid, 0);
 }
 
+static bool is_kept_at_exec(const struct tracer *tracer, pid_t pid)
+{
+	const struct exec_holder *holder = tracer->job->holder;
+	const struct invocation *call = &tracer->journal.invocation;
+	return holder &&
+	       holder->holds(holder->context, pid, buffer_slice(&call->path), buffer_slice(&call->arguments));
+}
+
+static void release_kept(const struct tracer *tracer)
+{
+	const struct exec_holder *holder = tracer->job->holder;
+	for (pid_t pid; holder && (pid = holder->next_to_release(holder->context, &tracer->journal.processes));)
+		request(PTRACE_CONT, pid, 0);
+}
+
 static void handle(struct tracer *tracer, struct stop stop)
 {
 	pid_t tid = stop.stamp.tid;
@@ -166,7 +179,8 @@ static void handle(struct tracer *tracer, struct stop stop)
 		handle_fork(tracer, stop.stamp, event == PTRACE_EVENT_VFORK);
 	} else if (event == PTRACE_EVENT_EXEC) {
 		journal_note_exec(&tracer->journal, stop.stamp, event_tid(tid));
-		request(PTRACE_CONT, tid, 0);
+		if (!is_kept_at_exec(tracer, tid))
+			request(PTRACE_CONT, tid, 0);
 	} else if (event == PTRACE_EVENT_EXIT) {
 		journal_note_exit(&tracer->journal, stop.stamp);
 		request(PTRACE_CONT, tid, 0);
@@ -222,6 +236,7 @@ static void follow(struct tracer *tracer)
 			write_lines(tracer);
 			written_at_ns = epoch_ns;
 		}
+		release_kept(tracer);
 		goes_on = has_tasks && epoch_ns < tracer->leave_at_ns && !tracer->is_abandoned;
 	}
 	write_lines(tracer);

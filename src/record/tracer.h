@@ -1,16 +1,22 @@
 /* The ptrace loop: collects stops, has the journal note them, and lets each task go on as it would have. */
 #pragma once
 #include "log_file.h"
+#include "record/record.h"
+#include "relay.h"
 #include "scripts/script_sites.h"
 #include "stacks/capture.h"
+
+/** Wakes the tracing thread. Another process may send it too. */
+#define TICK_SIGNAL (RELAY_SIGNAL - 1)
 
 struct tracer_job {
 	pid_t supervisor; /* the parent of the command and of this process */
 	pid_t command;    /* not yet executed */
 	int starter;      /* a byte sent to this socket lets the command go */
 	struct log_file *log;
-	struct capture *capture;      /* or NULL */
-	struct script_sites *scripts; /* or NULL */
+	struct capture *capture;          /* or NULL */
+	struct script_sites *scripts;     /* or NULL */
+	const struct exec_holder *holder; /* or NULL */
 };
 
 /**
