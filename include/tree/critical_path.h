@@ -21,9 +21,24 @@ struct path_pipeline {
 	uint32_t first_process, stage_count;
 };
 
+enum path_doubt_kind {
+	DOUBT_PARENT_WAITED, /* `charged` may only have waited for its child `other` */
+	DOUBT_PARENT_WORKED, /* `charged` may have run in the background of its parent `other` */
+	DOUBT_INPUT,         /* `charged` may only have waited for the output of its sibling `other` */
+};
+
+/** Time that went to one exec on a guess. It sums the guesses between the same two labels. */
+struct path_doubt {
+	enum path_doubt_kind kind;
+	uint32_t charged, other; /* the execs of the largest such guess; never FOREST_NONE */
+	int64_t ns;
+};
+
 struct critical_path {
 	VECTOR(struct path_segment) segments; /* in order; they cover the forest's start_ns to end_ns exactly */
 	VECTOR(struct path_pipeline) pipelines;
+	VECTOR(struct path_doubt) doubts; /* largest first; empty unless they are a large share of the run */
+	int64_t doubtful_ns;              /* the sum of all guesses, also of those too small to be listed */
 	int64_t end_ns;
 	/* By exec. */
 	int64_t *charged_ns; /* its segments, without those of pipelines */

@@ -1,0 +1,10 @@
+/* Reads the recorder's `wait` lines, which say what a process was blocked on. */
+#pragma once
+#include "base/cursor.h"
+#include "event/wait_evidence.h"
+
+/**
+ * `cur` holds the line's keys. False if the line is damaged. `*pid` is TID_UNNAMED for a kind of wait that only
+ * a later release knows, which is to be passed over.
+ */
+bool wait_notes_parse(struct cursor cur, int32_t *pid, struct wait_evidence *evidence);
