@@ -1,3 +1,4 @@
+/* The number of processors at hand. */
 #pragma once
 #include <sched.h>
 #include <stddef.h>

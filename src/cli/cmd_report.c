@@ -121,14 +121,12 @@ static struct error *collect_run(const struct report_settings *settings, const s
 	return NULL;
 }
 
-static struct error *resolve_stacks(const struct report_settings *settings, const struct arguments *operands,
-                                    struct report_collector *collector)
+static struct error *resolve_stacks(const struct report_settings *settings, struct report_collector *collector)
 {
 	bool shows_chains =
 	    settings->by == BY_EXEC && settings->format != FORMAT_CSV && settings->format != FORMAT_SNAPD;
 	if (shows_chains || collector->by_site)
-		collector->launches =
-		    stack_options_create_launches(&settings->stacks, operands, &collector->reading.summary.log);
+		collector->launches = stack_options_launches(&settings->stacks, &collector->reading.summary.log);
 	if (!collector->launches && collector->by_site)
 		return error_format("--by site needs stacks, and the log has none; trace with `exectime record -k` or "
 		                    "`strace -f -ttt -k -e trace=%%process,rt_sigprocmask`");
@@ -137,11 +135,7 @@ static struct error *resolve_stacks(const struct report_settings *settings, cons
 
 	VECTOR_EACH(exec, &collector->slowest.execs)
 		resolved_launches_add(collector->launches, *exec);
-	sites_close(&collector->sites);
-	for (struct site *group = map_first(&collector->sites.groups); group; group = map_next(group))
-		group->resolved = resolved_launches_add_one(collector->launches, &group->launch);
-	resolved_launches_resolve(collector->launches, &collector->reading.warnings);
-	sites_finish(&collector->sites);
+	sites_resolve(&collector->sites, collector->launches, &collector->reading.warnings);
 	return NULL;
 }
 
@@ -207,7 +201,7 @@ static struct error *report(const struct report_settings *settings, const struct
 		return error_format("sites are ordered by the wall time of what they started; leave out --sort");
 	CLEANUP(collector_deinit) struct report_collector collector = {0};
 	TRY(collect_run(settings, operands, &collector));
-	TRY(resolve_stacks(settings, operands, &collector));
+	TRY(resolve_stacks(settings, &collector));
 
 	shared_print_warnings(&collector.reading.warnings);
 	struct terminal terminal = terminal_for(out, settings->general.color);

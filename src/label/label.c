@@ -210,6 +210,16 @@ struct slice label_of(const struct exec *exec, struct buffer *out)
 	return buffer_slice(out);
 }
 
+struct slice label_of_call(struct slice path, struct slice arguments, struct buffer *out)
+{
+	AUTO_FREE struct exec *exec = xcalloc(1, sizeof(*exec) + path.length + 1 + arguments.length);
+	memcpy(exec->text, path.data, exec->path_length = (uint32_t)path.length);
+	memcpy(exec->text + path.length + 1, arguments.data, exec->arguments_length = (uint32_t)arguments.length);
+	for (struct slice argument; slice_split(&arguments, '\0', &argument);)
+		exec->argument_count++;
+	return label_of(exec, out);
+}
+
 size_t label_subject_index(const struct exec *exec)
 {
 	AUTO_BUFFER struct buffer label = {0};

@@ -1,3 +1,4 @@
+/* The label of a shell: its script, or the first program that its -c code starts. */
 #include "base/cursor.h"
 #include "label_walk.h"
 

@@ -1,3 +1,4 @@
+/* The labels of compilers and linkers: the source file, or the output. */
 #include "label_walk.h"
 
 #define SOURCE_SUFFIXES                                                                                        \

@@ -81,7 +81,7 @@ static void write_markdown_chains(const struct overview *overview, FILE *out)
 	AUTO_BUFFER struct buffer code = {0};
 	bool has_any = false;
 	VECTOR_EACH(exec, &overview->slowest->execs) {
-		if (!exec_parent(*exec) && !resolved_launches_find(overview->launches, *exec)->replaced.stack)
+		if (launch_chain_is_empty(overview->launches, *exec))
 			continue;
 		command.length = code.length = 0;
 		command_line_add_fitted(&command, *exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
