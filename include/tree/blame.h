@@ -1,40 +1,68 @@
-/* The critical path, summed by label. The rows' path_ns always add up to total_ns. */
+/* The critical path, summed by label or by another grouping. The rows' path_ns always add up to total_ns. */
 #pragma once
 #include "analysis/filter.h"
-#include "base/map.h"
-#include "tree/critical_path.h"
-
-enum blame_kind {
-	BLAME_LABEL,
-	BLAME_PIPELINE, /* `label` names the stages, whose own rows hold their self and CPU times */
-	BLAME_PROGRAM,  /* small rows of one program; `label` is the program */
-	BLAME_OTHER,    /* time that belongs to no listed exec; `label` says why, in parentheses */
-};
+#include "tree/grouping.h"
 
 struct blame_row {
 	struct slice label; /* raw bytes, borrowed from the forest or the blame; show it with blame_row_name() */
 	int64_t path_ns;
 	int64_t self_ns, cpu_ns; /* of all its execs, on the path or not; UNKNOWN unless each one's is known */
-	uint32_t count;          /* execs, or runs of a pipeline */
-	uint16_t program_length;
-	uint8_t kind; /* enum blame_kind */
+	uint32_t count;          /* execs, with an env script and its interpreter as one; or runs of a pipeline */
+	uint32_t group;          /* in the blame's grouping; FOREST_NONE for a sum of several */
+	uint32_t exec;           /* its costliest, or the one that heads its phase; may be FOREST_NONE */
+	uint16_t program_length; /* of a label */
+	uint8_t kind;            /* enum blame_kind; BLAME_PROGRAM for the small rows of one program */
+	bool is_mostly_tracer;   /* most of path_ns is in execs whose time is mostly the tracer's */
+};
+
+/** The group, of a second grouping, that holds most of a row's time. */
+struct blame_part {
+	struct slice name;
+	int64_t path_ns; /* 0 if there is none */
 };
 
 struct blame {
 	VECTOR(struct blame_row) rows; /* largest path_ns first */
 	int64_t total_ns;
-	struct map pipeline_names;
+	struct grouping grouping;
+	struct blame_part *parts; /* by row, after blame_find_parts(); else NULL */
+
+	const struct critical_path *path;
+	bool *is_selected; /* by exec */
+	struct grouping part_grouping;
 };
 
-/** A row for every label, also with no time on the path. What `filter`, unless NULL, rejects shares one row. */
-void blame_init(struct blame *blame, const struct forest *forest, const struct critical_path *path,
-                struct filter *filter);
+/**
+ * A row for every group, also with no time on the path. What `filter`, unless NULL, rejects shares one row.
+ * The forest and the path must outlive the blame.
+ */
+void blame_init_by(struct blame *blame, const struct forest *forest, const struct critical_path *path,
+                   struct filter *filter, enum grouping_key key);
 /** Safe on all zeroes. */
 void blame_deinit(struct blame *blame);
 
-/** Groups small rows by program, and sums those past `limit` or off the path in one more row, the last. */
+static inline void blame_init(struct blame *blame, const struct forest *forest,
+                              const struct critical_path *path, struct filter *filter)
+{
+	blame_init_by(blame, forest, path, filter, GROUP_BY_LABEL);
+}
+
+/** Groups small labels by program, and sums the rows past `limit` or off the path in one more row, the last. */
 void blame_condense(struct blame *blame, size_t limit);
+/**
+ * Comes last. Finds where the execs of each label were started, or which program took most of each phase,
+ * folder or site.
+ */
+void blame_find_parts(struct blame *blame);
+
 /** Replaces the contents of `out` with what to call the row, and returns them. */
 struct slice blame_row_name(const struct blame_row *row, struct buffer *out);
 /** What JSON calls the kind of the row. */
 const char *blame_row_kind(const struct blame_row *row);
+
+/**
+ * By exec, for the caller to free: its time on the path, where a pipeline's goes to its last stage to end.
+ * With `unowned_ns`, the time that belongs to no exec, they add up to the elapsed time.
+ */
+NEVER_NULL int64_t *blame_times_by_exec(const struct forest *forest, const struct critical_path *path,
+                                        int64_t *unowned_ns);

@@ -6,6 +6,7 @@
  */
 #pragma once
 #include "base/buffer.h"
+#include "base/error.h"
 #include "base/vector.h"
 #include "model/model.h"
 
@@ -39,6 +40,7 @@ struct forest {
 	uint32_t first_root_exec, first_root_process; /* those without a parent are siblings too */
 	int64_t start_ns, end_ns; /* the root's lifetime; with several, from the first start to the last end */
 
+	int64_t floor_ns; /* no process starts before this: 0, or where forest_finish_below() cut the root */
 	struct buffer label_text;
 	uint32_t *index_by_id;
 	size_t id_limit;
@@ -46,9 +48,14 @@ struct forest {
 
 struct model_consumer forest_consumer(struct forest *forest);
 void forest_finish(struct forest *forest);
+/**
+ * Instead of forest_finish(): keeps only the exec with this id, those that replaced it, and all that they
+ * started. An id of 0 keeps everything. Fails if no exec has the id.
+ */
+MUST_CHECK struct error *forest_finish_below(struct forest *forest, size_t id);
 void forest_deinit(struct forest *forest);
 
-/** The index of an exec; FOREST_NONE for NULL. */
+/** The index of an exec; FOREST_NONE for NULL, and for one that forest_finish_below() left out. */
 uint32_t forest_index_of(const struct forest *forest, const struct exec *exec);
 
 /** Raw bytes, which last as long as the forest. */
@@ -63,6 +70,18 @@ static inline struct slice forest_label(const struct forest *forest, uint32_t la
 static inline struct slice forest_program(const struct forest *forest, uint32_t label)
 {
 	return slice_take(forest_label(forest, label), forest->labels.items[label].program_length);
+}
+
+/** From the root's start to its end. */
+static inline int64_t forest_elapsed_ns(const struct forest *forest)
+{
+	return forest->end_ns - forest->start_ns;
+}
+
+/** Whether the exec is the first of its process in the forest. */
+static inline bool forest_starts_process(const struct forest *forest, uint32_t exec)
+{
+	return forest->processes.items[forest->execs.items[exec].process].first_exec == exec;
 }
 
 /** Whatever the log says, 0 <= start_ns <= end_ns, so any two such times can be subtracted. */
@@ -85,6 +104,6 @@ static inline struct span forest_exec_span(const struct forest *forest, uint32_t
 static inline struct span forest_process_span(const struct forest *forest, uint32_t index)
 {
 	const struct process *process = forest->processes.items[index].process;
-	int64_t start = MAX(process->start_ns, 0);
+	int64_t start = MAX(process->start_ns, forest->floor_ns);
 	return (struct span){start, MAX(start, process->end_ns)};
 }

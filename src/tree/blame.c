@@ -1,5 +1,6 @@
 #include "tree/blame.h"
 
+#include "indexes.h"
 #include "wait_rules.h"
 
 /* A label with less than this part of the run shares a row with the others of its program. */
@@ -7,15 +8,17 @@
 
 static void add_to_row(struct blame_row *row, const struct blame_row *more)
 {
+	if (more->path_ns > row->path_ns)
+		row->is_mostly_tracer = more->is_mostly_tracer;
 	row->path_ns += more->path_ns;
 	row->self_ns = duration_add_known(row->self_ns, more->self_ns);
 	row->cpu_ns = duration_add_known(row->cpu_ns, more->cpu_ns);
 	row->count += more->count;
 }
 
-static struct blame_row row_without_execs(struct slice label, enum blame_kind kind)
+static struct blame_row row_of_leftovers(struct slice name)
 {
-	return (struct blame_row){label, .self_ns = UNKNOWN, .cpu_ns = UNKNOWN, .kind = kind};
+	return (struct blame_row){name, .group = FOREST_NONE, .exec = FOREST_NONE, .kind = BLAME_OTHER};
 }
 
 static void push_unless_empty(struct blame *blame, struct blame_row row)
@@ -24,80 +27,72 @@ static void push_unless_empty(struct blame *blame, struct blame_row row)
 		VECTOR_PUSH(&blame->rows, row);
 }
 
-static void add_labels(struct blame *blame, const struct forest *forest, const struct critical_path *path,
-                       struct filter *filter, struct blame_row *rejected)
+/* Until the rows are sorted, a group's number is the index of its row. */
+static void add_rows_for_new_groups(struct blame *blame, int64_t self_and_cpu_ns)
 {
-	VECTOR_RESERVE(&blame->rows, forest->labels.count);
-	for (uint32_t label = 0; label < forest->labels.count; label++)
-		VECTOR_PUSH(&blame->rows, {forest_label(forest, label), .kind = BLAME_LABEL,
-		                           .program_length = (uint16_t)forest_program(forest, label).length});
-	for (size_t i = 0; i < forest->execs.count; i++) {
-		const struct forest_exec *node = &forest->execs.items[i];
-		add_to_row(!filter || filter_accepts(filter, node->exec) ? &blame->rows.items[node->label] : rejected,
-		           &(struct blame_row){.path_ns = path->charged_ns[i],
-		                               .self_ns = node->exec->self_ns,
-		                               .cpu_ns = node->exec->cpu_ns,
-		                               .count = 1});
+	const struct grouping *grouping = &blame->grouping;
+	VECTOR_RESERVE(&blame->rows, grouping_count(grouping));
+	for (uint32_t i = (uint32_t)blame->rows.count; i < grouping_count(grouping); i++) {
+		struct group group = grouping_get(grouping, i);
+		size_t program_length = i < grouping->label_count ? forest_program(grouping->forest, i).length : 0;
+		VECTOR_PUSH(&blame->rows, {group.name, 0, self_and_cpu_ns, self_and_cpu_ns, 0, i, FOREST_NONE,
+		                           (uint16_t)program_length, (uint8_t)group.kind});
 	}
-	blame->rows.count = 0;
-	for (size_t i = 0; i < forest->labels.count; i++)
-		push_unless_empty(blame, blame->rows.items[i]);
 }
 
-/* Returns whether the filter accepts any stage. */
-static bool name_pipeline(struct buffer *name, const struct forest *forest,
-                          const struct path_pipeline *pipeline, struct filter *filter)
+static struct blame_row *row_of_exec(struct blame *blame, uint32_t exec, struct blame_row *rejected)
 {
-	bool accepted = !filter;
+	return blame->is_selected[exec] ? &blame->rows.items[blame->grouping.group_of[exec]] : rejected;
+}
+
+static void add_execs(struct blame *blame, struct blame_row *rejected)
+{
+	const struct forest *forest = blame->grouping.forest;
+	const int64_t *charged_ns = blame->path->charged_ns;
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		const struct exec *exec = forest->execs.items[i].exec;
+		struct blame_row *row = row_of_exec(blame, i, rejected);
+		uint32_t script = forest_index_of(forest, exec->env_script);
+		bool is_counted = script != FOREST_NONE && row_of_exec(blame, script, rejected) == row;
+		add_to_row(row,
+		           &(struct blame_row){.self_ns = exec->self_ns, .cpu_ns = exec->cpu_ns, .count = !is_counted});
+		if (row != rejected && (row->exec == FOREST_NONE || charged_ns[i] > charged_ns[row->exec]))
+			row->exec = i;
+	}
+}
+
+/* A pipeline is selected if any of its stages is, and time that belongs to no exec always is. */
+static bool is_segment_selected(const struct blame *blame, size_t index)
+{
+	const struct forest *forest = blame->grouping.forest;
+	const struct path_segment *segment = &blame->path->segments.items[index];
+	if (segment->exec == FOREST_NONE || blame->is_selected[segment->exec])
+		return true;
+	if (segment->pipeline == PATH_NO_PIPELINE)
+		return false;
+	const struct path_pipeline *pipeline = &blame->path->pipelines.items[segment->pipeline];
 	uint32_t stage = pipeline->first_process;
-	name->length = 0;
 	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
 		uint32_t exec = wait_rules_last_exec(forest, stage);
-		buffer_add_string(name, i ? " | " : "");
-		if (exec == FOREST_NONE) {
-			buffer_add_string(name, "(subshell)");
-			continue;
-		}
-		buffer_add(name, forest_label(forest, forest->execs.items[exec].label));
-		accepted = accepted || filter_accepts(filter, forest->execs.items[exec].exec);
+		if (exec != FOREST_NONE && blame->is_selected[exec])
+			return true;
 	}
-	return accepted;
+	return false;
 }
 
-static struct blame_row *pipeline_row(struct blame *blame, struct slice name)
+static void add_segments(struct blame *blame, struct blame_row *rejected)
 {
-	size_t *position = map_obtain(&blame->pipeline_names, name, sizeof(*position)); /* from 1 */
-	if (!*position) {
-		VECTOR_PUSH(&blame->rows, row_without_execs(map_key(position), BLAME_PIPELINE));
-		*position = blame->rows.count;
-	}
-	return &blame->rows.items[*position - 1];
-}
-
-/* The segments that no single exec is charged for. */
-static void add_other_segments(struct blame *blame, const struct forest *forest,
-                               const struct critical_path *path, struct filter *filter,
-                               struct blame_row *rejected)
-{
-	struct blame_row between = row_without_execs(SLICE("(between runs)"), BLAME_OTHER);
-	struct blame_row unseen = row_without_execs(SLICE("(started before the trace)"), BLAME_OTHER);
-	AUTO_BUFFER struct buffer name = {0};
-	for (size_t i = 0; i < path->segments.count; i++) {
-		const struct path_segment *segment = &path->segments.items[i];
-		int64_t length = span_length(critical_path_span(path, i));
-		if (segment->pipeline == PATH_BETWEEN_ROOTS) {
-			between.path_ns += length;
-		} else if (segment->pipeline == PATH_NO_PIPELINE) {
-			unseen.path_ns += segment->exec == FOREST_NONE ? length : 0;
-		} else if (name_pipeline(&name, forest, &path->pipelines.items[segment->pipeline], filter)) {
-			add_to_row(pipeline_row(blame, buffer_slice(&name)),
-			           &(struct blame_row){.path_ns = length, .count = 1});
-		} else {
-			rejected->path_ns += length;
+	for (size_t i = 0; i < blame->path->segments.count; i++) {
+		struct blame_row *row = rejected;
+		if (is_segment_selected(blame, i)) {
+			uint32_t group = grouping_of_segment(&blame->grouping, blame->path, i);
+			add_rows_for_new_groups(blame, UNKNOWN);
+			row = &blame->rows.items[group];
 		}
+		row->path_ns += span_length(critical_path_span(blame->path, i));
+		if (row->kind == BLAME_PIPELINE && row->count++ == 0)
+			row->exec = blame->path->segments.items[i].exec;
 	}
-	push_unless_empty(blame, between);
-	push_unless_empty(blame, unseen);
 }
 
 static int compare_by_time(const void *left, const void *right)
@@ -108,13 +103,28 @@ static int compare_by_time(const void *left, const void *right)
 	return a->self_ns != b->self_ns ? COMPARE(b->self_ns, a->self_ns) : slice_compare(a->label, b->label);
 }
 
-void blame_init(struct blame *blame, const struct forest *forest, const struct critical_path *path,
-                struct filter *filter)
+void blame_init_by(struct blame *blame, const struct forest *forest, const struct critical_path *path,
+                   struct filter *filter, enum grouping_key key)
 {
-	*blame = (struct blame){.total_ns = forest->end_ns - forest->start_ns};
-	struct blame_row rejected = {SLICE("(not selected)"), .kind = BLAME_OTHER};
-	add_labels(blame, forest, path, filter, &rejected);
-	add_other_segments(blame, forest, path, filter, &rejected);
+	*blame = (struct blame){.total_ns = forest_elapsed_ns(forest), .path = path};
+	grouping_init(&blame->grouping, forest, path, key);
+	blame->is_selected = xcalloc(forest->execs.count, sizeof(*blame->is_selected));
+	for (size_t i = 0; i < forest->execs.count; i++)
+		blame->is_selected[i] = !filter || filter_accepts(filter, forest->execs.items[i].exec);
+
+	struct blame_row rejected = row_of_leftovers(SLICE("(not selected)"));
+	add_rows_for_new_groups(blame, 0);
+	add_execs(blame, &rejected);
+	add_segments(blame, &rejected);
+
+	size_t count = blame->rows.count;
+	blame->rows.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct blame_row row = blame->rows.items[i];
+		if (row.kind == BLAME_PHASE && row.exec != FOREST_NONE)
+			row.exec = blame->grouping.phase_of[row.exec];
+		push_unless_empty(blame, row);
+	}
 	push_unless_empty(blame, rejected);
 	VECTOR_SORT(&blame->rows, compare_by_time);
 }
@@ -122,19 +132,29 @@ void blame_init(struct blame *blame, const struct forest *forest, const struct c
 void blame_deinit(struct blame *blame)
 {
 	VECTOR_FREE(&blame->rows);
-	map_deinit(&blame->pipeline_names);
+	grouping_deinit(&blame->grouping);
+	grouping_deinit(&blame->part_grouping);
+	free(blame->parts);
+	free(blame->is_selected);
+	*blame = (struct blame){0};
 }
 
+/* Empty for a row that is not named by a label. */
 static struct slice program_of(const struct blame_row *row)
 {
-	return row->kind == BLAME_PIPELINE || row->kind == BLAME_OTHER
-	           ? SLICE("")
-	           : slice_take(row->label, row->program_length);
+	return slice_take(row->label, row->program_length);
 }
 
 static int compare_by_program(const void *a, const void *b)
 {
 	return slice_compare(program_of(a), program_of(b));
+}
+
+/* Rows of one program stay in order of time, so the first is the costliest. */
+static int compare_by_program_then_time(const void *a, const void *b)
+{
+	int order = compare_by_program(a, b);
+	return order ? order : compare_by_time(a, b);
 }
 
 static void group_small_rows(struct blame *blame)
@@ -145,7 +165,7 @@ static void group_small_rows(struct blame *blame)
 		large++;
 	if (large == count)
 		return;
-	vector_sort_items(rows + large, count - large, sizeof(*rows), compare_by_program);
+	vector_sort_items(rows + large, count - large, sizeof(*rows), compare_by_program_then_time);
 
 	size_t kept = large + 1;
 	for (size_t i = kept; i < count; i++) {
@@ -157,6 +177,7 @@ static void group_small_rows(struct blame *blame)
 		add_to_row(group, &rows[i]);
 		group->label = program_of(group);
 		group->kind = BLAME_PROGRAM;
+		group->group = FOREST_NONE;
 	}
 	blame->rows.count = kept;
 	VECTOR_SORT(&blame->rows, compare_by_time);
@@ -165,7 +186,7 @@ static void group_small_rows(struct blame *blame)
 void blame_condense(struct blame *blame, size_t limit)
 {
 	group_small_rows(blame);
-	struct blame_row rest = {SLICE("(everything else)"), .kind = BLAME_OTHER};
+	struct blame_row rest = row_of_leftovers(SLICE("(everything else)"));
 	while (blame->rows.count) {
 		const struct blame_row *last = &blame->rows.items[blame->rows.count - 1];
 		if (blame->rows.count <= limit && (last->path_ns || !blame->total_ns))
@@ -176,7 +197,55 @@ void blame_condense(struct blame *blame, size_t limit)
 			add_to_row(&rest, last);
 		blame->rows.count--;
 	}
+	rest.is_mostly_tracer = false;
 	push_unless_empty(blame, rest);
+}
+
+/* By group, for the caller to free: the row that it has or shares with its program, or FOREST_NONE. */
+static uint32_t *find_rows_of_groups(const struct blame *blame)
+{
+	const struct grouping *grouping = &blame->grouping;
+	uint32_t *row_of = indexes_create_unset(grouping_count(grouping));
+	CLEANUP(map_deinit) struct map programs = {0};
+	for (uint32_t i = 0; i < blame->rows.count; i++) {
+		const struct blame_row *row = &blame->rows.items[i];
+		if (row->group != FOREST_NONE)
+			row_of[row->group] = i;
+		else if (row->kind == BLAME_PROGRAM)
+			*(uint32_t *)map_obtain(&programs, row->label, sizeof(i)) = i;
+	}
+	for (uint32_t label = 0; label < grouping->label_count; label++) {
+		const uint32_t *shared =
+		    row_of[label] == FOREST_NONE ? map_find(&programs, forest_program(grouping->forest, label)) : NULL;
+		if (shared)
+			row_of[label] = *shared;
+	}
+	return row_of;
+}
+
+void blame_find_parts(struct blame *blame)
+{
+	struct grouping *parts = &blame->part_grouping;
+	grouping_init(parts, blame->grouping.forest, blame->path,
+	              blame->grouping.key == GROUP_BY_LABEL ? GROUP_BY_SITE : GROUP_BY_PROGRAM);
+	if (!parts->is_informative)
+		return;
+	blame->parts = xcalloc(blame->rows.count, sizeof(*blame->parts));
+	AUTO_FREE uint32_t *row_of = find_rows_of_groups(blame);
+	CLEANUP(map_deinit) struct map sums = {0};
+	for (size_t i = 0; i < blame->path->segments.count; i++) {
+		if (!is_segment_selected(blame, i))
+			continue;
+		uint32_t row = row_of[grouping_of_segment(&blame->grouping, blame->path, i)];
+		uint32_t key[] = {row, grouping_of_segment(parts, blame->path, i)};
+		struct group part = grouping_get(parts, key[1]);
+		if (row == FOREST_NONE || part.kind == BLAME_OTHER)
+			continue;
+		int64_t *sum = map_obtain(&sums, (struct slice){(const char *)key, sizeof(key)}, sizeof(*sum));
+		*sum += span_length(critical_path_span(blame->path, i));
+		if (*sum > blame->parts[row].path_ns)
+			blame->parts[row] = (struct blame_part){part.name, *sum};
+	}
 }
 
 struct slice blame_row_name(const struct blame_row *row, struct buffer *out)
@@ -190,9 +259,21 @@ struct slice blame_row_name(const struct blame_row *row, struct buffer *out)
 
 const char *blame_row_kind(const struct blame_row *row)
 {
-	static const char *const kinds[] = {[BLAME_LABEL] = "label",
-	                                    [BLAME_PIPELINE] = "pipeline",
-	                                    [BLAME_PROGRAM] = "program",
-	                                    [BLAME_OTHER] = "other"};
+	static const char *const kinds[] = {
+	    [BLAME_LABEL] = "label",   [BLAME_PIPELINE] = "pipeline", [BLAME_PROGRAM] = "program",
+	    [BLAME_OTHER] = "other",   [BLAME_SHIM] = "shim",         [BLAME_PHASE] = "phase",
+	    [BLAME_FOLDER] = "folder", [BLAME_SITE] = "site",
+	};
 	return kinds[row->kind];
+}
+
+int64_t *blame_times_by_exec(const struct forest *forest, const struct critical_path *path, int64_t *unowned_ns)
+{
+	int64_t *times = xcalloc(forest->execs.count, sizeof(*times));
+	*unowned_ns = 0;
+	for (size_t i = 0; i < path->segments.count; i++) {
+		uint32_t exec = path->segments.items[i].exec;
+		*(exec == FOREST_NONE ? unowned_ns : &times[exec]) += span_length(critical_path_span(path, i));
+	}
+	return times;
 }

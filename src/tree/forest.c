@@ -59,6 +59,7 @@ static void index_execs(struct forest *forest)
 {
 	VECTOR_EACH(node, &forest->execs)
 		forest->id_limit = MAX(forest->id_limit, (size_t)node->exec->id + 1);
+	free(forest->index_by_id);
 	forest->index_by_id = indexes_create_unset(forest->id_limit);
 	for (uint32_t i = 0; i < forest->execs.count; i++)
 		forest->index_by_id[forest->execs.items[i].exec->id] = i;
@@ -75,6 +76,10 @@ static void link_all(struct forest *forest)
 		by_serial[forest->processes.items[i].process->serial] = i;
 
 	struct forest_process *processes = forest->processes.items;
+	VECTOR_EACH(node, &forest->processes)
+		node->first_child = node->first_exec = FOREST_NONE;
+	VECTOR_EACH(node, &forest->execs)
+		node->first_child = FOREST_NONE;
 	forest->first_root_process = FOREST_NONE;
 	for (uint32_t i = (uint32_t)forest->processes.count; i-- > 0;) {
 		const struct process *parent = processes[i].process->parent;
@@ -141,12 +146,78 @@ static void measure_roots(struct forest *forest)
 	}
 }
 
-void forest_finish(struct forest *forest)
+/* By process, for the caller to free: whether it is the exec's own, or was forked by it or later below it. */
+static bool *find_processes_below(const struct forest *forest, uint32_t exec)
+{
+	const struct forest_process *processes = forest->processes.items;
+	uint32_t root = forest->execs.items[exec].process;
+	bool *is_below = xcalloc(forest->processes.count, sizeof(*is_below));
+	struct indexes pending = {0};
+	VECTOR_PUSH(&pending, root);
+	while (pending.count) {
+		uint32_t at = pending.items[--pending.count];
+		is_below[at] = true;
+		for (uint32_t child = processes[at].first_child; child != FOREST_NONE;
+		     child = processes[child].next_sibling) {
+			uint32_t owner = forest_index_of(forest, process_owner(processes[child].process));
+			if (at != root ||
+			    (owner != FOREST_NONE && owner >= exec && forest->execs.items[owner].process == root))
+				VECTOR_PUSH(&pending, child);
+		}
+	}
+	VECTOR_FREE(&pending);
+	return is_below;
+}
+
+/* Leaves the links stale. */
+static void keep_only_below(struct forest *forest, uint32_t exec)
+{
+	AUTO_FREE bool *is_below = find_processes_below(forest, exec);
+	uint32_t root = forest->execs.items[exec].process;
+	forest->floor_ns = forest_exec_span(forest, exec).start_ns;
+	size_t kept = 0;
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		struct forest_exec node = forest->execs.items[i];
+		if (is_below[node.process] && (node.process != root || i >= exec))
+			forest->execs.items[kept++] = node;
+		else
+			exec_release(node.exec);
+	}
+	forest->execs.count = kept;
+
+	kept = 0;
+	for (uint32_t i = 0; i < forest->processes.count; i++) {
+		if (is_below[i])
+			forest->processes.items[kept++] = forest->processes.items[i];
+		else
+			process_release(forest->processes.items[i].process);
+	}
+	forest->processes.count = kept;
+}
+
+static void sort_and_link(struct forest *forest)
 {
 	VECTOR_SORT(&forest->execs, compare_execs);
 	VECTOR_SORT(&forest->processes, compare_processes);
 	index_execs(forest);
 	link_all(forest);
+}
+
+void forest_finish(struct forest *forest)
+{
+	sort_and_link(forest);
 	assign_labels(forest);
 	measure_roots(forest);
+}
+
+struct error *forest_finish_below(struct forest *forest, size_t id)
+{
+	if (id) {
+		sort_and_link(forest);
+		if (id >= forest->id_limit || forest->index_by_id[id] == FOREST_NONE)
+			return error_format("no exec has the id %zu; `exectime tree` lists the ids", id);
+		keep_only_below(forest, forest->index_by_id[id]);
+	}
+	forest_finish(forest);
+	return NULL;
 }

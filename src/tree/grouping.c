@@ -1,0 +1,238 @@
+#include "tree/grouping.h"
+
+#include <inttypes.h>
+
+#include "indexes.h"
+#include "lineage.h"
+#include "phases.h"
+#include "tree/shims.h"
+#include "wait_rules.h"
+
+/* Phases with one label are told apart by their arguments from this part of the run. */
+#define TOLD_APART_DIVISOR 20
+
+static uint32_t group_named(struct grouping *grouping, struct slice name, enum blame_kind kind)
+{
+	uint32_t *number = map_obtain(&grouping->numbers, name, sizeof(*number)); /* from 1 */
+	if (!*number) {
+		VECTOR_PUSH(&grouping->named, {map_key(number), kind});
+		*number = (uint32_t)grouping_count(grouping);
+	}
+	return *number - 1;
+}
+
+static struct slice label_of_exec(const struct forest *forest, uint32_t exec)
+{
+	return forest_label(forest, forest->execs.items[exec].label);
+}
+
+/* For the own time of an exec whose children have groups of their own. */
+static uint32_t group_of_itself(struct grouping *grouping, uint32_t exec, struct buffer *name)
+{
+	name->length = 0;
+	buffer_add_char(name, '(');
+	buffer_add(name, label_of_exec(grouping->forest, exec));
+	buffer_add_string(name, " itself)");
+	return group_named(grouping, buffer_slice(name), BLAME_OTHER);
+}
+
+static uint32_t group_of_shim(struct grouping *grouping, uint32_t shim, struct buffer *name)
+{
+	const struct forest *forest = grouping->forest;
+	name->length = 0;
+	buffer_add(name, shims_manager(forest, shim));
+	buffer_add_string(name, name->length ? " shim, before " : "shim, before ");
+	buffer_add(name, forest_program(forest, forest->execs.items[shim].label));
+	buffer_add_string(name, " started");
+	return group_named(grouping, buffer_slice(name), BLAME_SHIM);
+}
+
+/* A shim inside a phase stays in it. */
+static void regroup_shims(struct grouping *grouping, struct buffer *name)
+{
+	AUTO_FREE uint32_t *shim_of = shims_find(grouping->forest);
+	for (uint32_t i = 0; i < grouping->forest->execs.count; i++) {
+		uint32_t shim = shim_of[i];
+		if (shim != FOREST_NONE && (!grouping->phase_of || grouping->phase_of[shim] == FOREST_NONE))
+			grouping->group_of[i] = shim == i ? group_of_shim(grouping, shim, name) : grouping->group_of[shim];
+	}
+}
+
+static void group_by_label(struct grouping *grouping, struct buffer *name)
+{
+	for (uint32_t i = 0; i < grouping->forest->execs.count; i++)
+		grouping->group_of[i] = grouping->forest->execs.items[i].label;
+	regroup_shims(grouping, name);
+}
+
+static bool lasts_long(const struct forest *forest, uint32_t exec)
+{
+	return span_length(forest_process_span(forest, forest->execs.items[exec].process)) >
+	       forest_elapsed_ns(forest) / TOLD_APART_DIVISOR;
+}
+
+static uint32_t group_of_phase(struct grouping *grouping, uint32_t head, bool shares_label, struct buffer *name)
+{
+	const struct forest *forest = grouping->forest;
+	name->length = 0;
+	buffer_add(name, label_of_exec(forest, head));
+	if (phases_has_targets(forest, head) || (shares_label && lasts_long(forest, head)))
+		phases_add_words(forest, head, name);
+	return name->length == label_of_exec(forest, head).length
+	           ? forest->execs.items[head].label
+	           : group_named(grouping, buffer_slice(name), BLAME_PHASE);
+}
+
+static void group_by_phase(struct grouping *grouping, const struct critical_path *path, struct buffer *name)
+{
+	const struct forest *forest = grouping->forest;
+	const uint32_t *head_of = grouping->phase_of = phases_find(forest, path);
+	AUTO_FREE uint32_t *long_phases = xcalloc(forest->labels.count, sizeof(*long_phases));
+	for (uint32_t i = 0; i < forest->execs.count; i++)
+		long_phases[forest->execs.items[i].label] += head_of[i] == i && lasts_long(forest, i);
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		if (head_of[i] == i)
+			grouping->group_of[i] =
+			    group_of_phase(grouping, i, long_phases[forest->execs.items[i].label] > 1, name);
+		else if (head_of[i] == FOREST_NONE)
+			grouping->group_of[i] = group_of_itself(grouping, i, name);
+	}
+	for (uint32_t i = 0; i < forest->execs.count; i++)
+		if (head_of[i] != FOREST_NONE)
+			grouping->group_of[i] = grouping->group_of[head_of[i]];
+	regroup_shims(grouping, name);
+}
+
+static void group_by_folder(struct grouping *grouping)
+{
+	for (uint32_t i = 0; i < grouping->forest->execs.count; i++) {
+		struct slice folder = exec_context(grouping->forest->execs.items[i].exec)->cwd;
+		grouping->is_informative |= folder.length > 0;
+		grouping->group_of[i] = folder.length ? group_named(grouping, folder, BLAME_FOLDER)
+		                                      : group_named(grouping, SLICE("(folder not known)"), BLAME_OTHER);
+	}
+}
+
+static void group_by_site(struct grouping *grouping, struct buffer *name)
+{
+	const struct forest *forest = grouping->forest;
+	AUTO_FREE uint32_t *above = lineage_create(forest);
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		const struct script_frame *site = exec_script_site(forest->execs.items[i].exec);
+		if (site) {
+			name->length = 0;
+			buffer_add(name, site->file);
+			buffer_addf(name, ":%" PRIu32, site->line);
+			grouping->group_of[i] = group_named(grouping, buffer_slice(name), BLAME_SITE);
+			grouping->is_informative = true;
+		} else if (above[i] != FOREST_NONE) {
+			grouping->group_of[i] = grouping->group_of[above[i]];
+		} else {
+			grouping->group_of[i] = group_named(grouping, SLICE("(no script line)"), BLAME_OTHER);
+		}
+	}
+	/* The time of the outermost script is its own, and no failure to find a line. */
+	for (uint32_t i = 0; grouping->is_informative && i < forest->execs.count; i++)
+		if (forest->execs.items[i].parent == FOREST_NONE &&
+		    grouping_get(grouping, grouping->group_of[i]).kind == BLAME_OTHER)
+			grouping->group_of[i] = group_of_itself(grouping, i, name);
+}
+
+static void group_by_program(struct grouping *grouping)
+{
+	const struct forest *forest = grouping->forest;
+	for (uint32_t i = 0; i < forest->execs.count; i++)
+		grouping->group_of[i] =
+		    group_named(grouping, forest_program(forest, forest->execs.items[i].label), BLAME_PROGRAM);
+}
+
+static bool goes_by_labels(enum grouping_key key)
+{
+	return key == GROUP_BY_LABEL || key == GROUP_BY_PHASE;
+}
+
+void grouping_init(struct grouping *grouping, const struct forest *forest, const struct critical_path *path,
+                   enum grouping_key key)
+{
+	*grouping = (struct grouping){forest, key, indexes_create_unset(forest->execs.count),
+	                              .is_informative = key != GROUP_BY_FOLDER && key != GROUP_BY_SITE,
+	                              .label_count = goes_by_labels(key) ? (uint32_t)forest->labels.count : 0};
+	AUTO_BUFFER struct buffer name = {0};
+	switch (key) {
+	case GROUP_BY_LABEL:
+		group_by_label(grouping, &name);
+		break;
+	case GROUP_BY_PHASE:
+		group_by_phase(grouping, path, &name);
+		break;
+	case GROUP_BY_FOLDER:
+		group_by_folder(grouping);
+		break;
+	case GROUP_BY_SITE:
+		group_by_site(grouping, &name);
+		break;
+	case GROUP_BY_PROGRAM:
+		group_by_program(grouping);
+		break;
+	}
+}
+
+void grouping_deinit(struct grouping *grouping)
+{
+	free(grouping->group_of);
+	free(grouping->phase_of);
+	VECTOR_FREE(&grouping->named);
+	map_deinit(&grouping->numbers);
+	*grouping = (struct grouping){0};
+}
+
+struct group grouping_get(const struct grouping *grouping, uint32_t group)
+{
+	if (group >= grouping->label_count)
+		return grouping->named.items[group - grouping->label_count];
+	return (struct group){forest_label(grouping->forest, group),
+	                      grouping->key == GROUP_BY_PHASE ? BLAME_PHASE : BLAME_LABEL};
+}
+
+void grouping_add_pipeline_name(struct buffer *out, const struct forest *forest,
+                                const struct path_pipeline *pipeline)
+{
+	uint32_t stage = pipeline->first_process;
+	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
+		uint32_t exec = wait_rules_last_exec(forest, stage);
+		buffer_add_string(out, i ? " | " : "");
+		buffer_add(out, exec == FOREST_NONE ? SLICE("(subshell)") : label_of_exec(forest, exec));
+	}
+}
+
+static bool holds_every_stage(const struct grouping *grouping, uint32_t group,
+                              const struct path_pipeline *pipeline)
+{
+	const struct forest *forest = grouping->forest;
+	uint32_t stage = pipeline->first_process;
+	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
+		uint32_t exec = wait_rules_last_exec(forest, stage);
+		if (exec == FOREST_NONE)
+			exec = forest_index_of(forest, process_owner(forest->processes.items[stage].process));
+		if (exec == FOREST_NONE || grouping->group_of[exec] != group)
+			return false;
+	}
+	return true;
+}
+
+uint32_t grouping_of_segment(struct grouping *grouping, const struct critical_path *path, size_t segment)
+{
+	const struct path_segment *charged = &path->segments.items[segment];
+	if (charged->pipeline == PATH_BETWEEN_ROOTS)
+		return group_named(grouping, SLICE("(between runs)"), BLAME_OTHER);
+	uint32_t group = charged->exec == FOREST_NONE ? FOREST_NONE : grouping->group_of[charged->exec];
+	bool names_pipelines = goes_by_labels(grouping->key) || grouping->key == GROUP_BY_PROGRAM;
+	if (charged->pipeline != PATH_NO_PIPELINE && names_pipelines &&
+	    !holds_every_stage(grouping, group, &path->pipelines.items[charged->pipeline])) {
+		AUTO_BUFFER struct buffer name = {0};
+		grouping_add_pipeline_name(&name, grouping->forest, &path->pipelines.items[charged->pipeline]);
+		return group_named(grouping, buffer_slice(&name), BLAME_PIPELINE);
+	}
+	return group != FOREST_NONE ? group
+	                            : group_named(grouping, SLICE("(started before the trace)"), BLAME_OTHER);
+}

@@ -1,0 +1,166 @@
+#include "phases.h"
+
+#include "indexes.h"
+#include "label/label.h"
+#include "lineage.h"
+#include "tree/shims.h"
+#include "wait_rules.h"
+
+/* A step matters from this part of the run, and so do smaller ones that add up to twice as much. */
+#define MATTERS_DIVISOR 20
+#define MOST_TARGETS 3
+
+struct phase_search {
+	const struct forest *forest;
+	const uint32_t *above;
+	const int64_t *times; /* by exec, with all that it led to */
+	int64_t matters_ns;
+	bool *is_above_phases;
+	struct indexes steps, pending;
+};
+
+/* Debian's tools only call the steps of a package build in turn, under several levels of targets. */
+static bool only_calls_steps(const struct forest *forest, uint32_t exec)
+{
+	static const char *const programs[] = {"debuild", "dpkg-buildpackage", "fakeroot", "dh", NULL};
+	const struct exec *named = forest->execs.items[exec].exec;
+	named = named->env_script ? named->env_script : named;
+	return slice_ends_with(exec_path(named), "debian/rules") ||
+	       wait_rules_program_is_among(forest, exec, programs);
+}
+
+/* Lists what `exec` led to directly, or the roots for FOREST_NONE, and gives their time. */
+static int64_t list_steps(struct phase_search *search, uint32_t exec)
+{
+	const struct forest_exec *execs = search->forest->execs.items;
+	search->steps.count = 0;
+	for (uint32_t at = exec == FOREST_NONE ? search->forest->first_root_exec : execs[exec].first_child;
+	     at != FOREST_NONE; at = execs[at].next_sibling)
+		if (search->above[at] == exec)
+			VECTOR_PUSH(&search->steps, at);
+	if (exec != FOREST_NONE && execs[exec].successor != FOREST_NONE)
+		VECTOR_PUSH(&search->steps, execs[exec].successor);
+	int64_t sum = 0;
+	VECTOR_EACH(step, &search->steps)
+		sum += search->times[*step];
+	return sum;
+}
+
+/* The one step that matters among those listed, or FOREST_NONE. */
+static uint32_t find_only_step(const struct phase_search *search, int64_t sum)
+{
+	uint32_t only = FOREST_NONE;
+	VECTOR_EACH(step, &search->steps) {
+		if (search->times[*step] <= search->matters_ns)
+			continue;
+		if (only != FOREST_NONE)
+			return FOREST_NONE;
+		only = *step;
+	}
+	return only != FOREST_NONE && sum - search->times[only] <= 2 * search->matters_ns ? only : FOREST_NONE;
+}
+
+static void go_through(struct phase_search *search, uint32_t exec)
+{
+	search->is_above_phases[exec] = true;
+	VECTOR_PUSH(&search->pending, exec);
+}
+
+static void look_below(struct phase_search *search, uint32_t exec)
+{
+	int64_t sum = list_steps(search, exec);
+	if (exec != FOREST_NONE && only_calls_steps(search->forest, exec)) {
+		VECTOR_EACH(step, &search->steps)
+			if (only_calls_steps(search->forest, *step))
+				go_through(search, *step);
+		return;
+	}
+	uint32_t only = find_only_step(search, sum);
+	if (only != FOREST_NONE && list_steps(search, only) > 2 * search->matters_ns)
+		go_through(search, only);
+}
+
+/* `sh -c 'exec make'`, `env` and shims say less than the program that they become. */
+static uint32_t skip_wrappers(const struct forest *forest, uint32_t exec)
+{
+	const struct forest_exec *execs = forest->execs.items;
+	while (execs[exec].successor != FOREST_NONE) {
+		uint32_t real = shims_real_program(forest, exec);
+		if (real == FOREST_NONE && execs[exec].first_child != FOREST_NONE)
+			break;
+		exec = real == FOREST_NONE ? execs[exec].successor : real;
+	}
+	return exec;
+}
+
+uint32_t *phases_find(const struct forest *forest, const struct critical_path *path)
+{
+	AUTO_FREE uint32_t *above = lineage_create(forest);
+	AUTO_FREE int64_t *times = lineage_sum_path(forest, path, above);
+	AUTO_FREE bool *is_above_phases = xcalloc(forest->execs.count, sizeof(*is_above_phases));
+	struct phase_search search = {forest, above, times, forest_elapsed_ns(forest) / MATTERS_DIVISOR,
+	                              is_above_phases};
+	look_below(&search, FOREST_NONE);
+	while (search.pending.count)
+		look_below(&search, search.pending.items[--search.pending.count]);
+	VECTOR_FREE(&search.steps);
+	VECTOR_FREE(&search.pending);
+
+	uint32_t *head_of = indexes_create_unset(forest->execs.count);
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		if (is_above_phases[i])
+			continue;
+		bool is_head = above[i] == FOREST_NONE || is_above_phases[above[i]];
+		head_of[i] = is_head ? skip_wrappers(forest, i) : head_of[above[i]];
+	}
+	return head_of;
+}
+
+bool phases_has_targets(const struct forest *forest, uint32_t head)
+{
+	static const char *const programs[] = {"make", "gmake", "bmake", "ninja", "samu", NULL};
+	return wait_rules_program_is_among(forest, head, programs);
+}
+
+static void add_word(struct buffer *out, struct slice word)
+{
+	buffer_add_char(out, ' ');
+	buffer_add(out, word);
+}
+
+static bool is_made_of(struct slice word, const char *letters)
+{
+	return word.length && strspn(word.data, letters) == word.length;
+}
+
+static void add_targets(struct slice rest, struct buffer *out)
+{
+	struct slice word;
+	for (int count = 0; count < MOST_TARGETS && slice_split(&rest, '\0', &word);) {
+		bool takes_value = word.length == 2 && word.data[0] == '-' && strchr("CfIoW", word.data[1]);
+		if (slice_is(word, "-C"))
+			add_word(out, word);
+		else if (takes_value)
+			slice_split(&rest, '\0', &word);
+		else if (word.length && word.data[0] != '-' && !slice_find(word, "=") &&
+		         !is_made_of(word, "0123456789.")) {
+			add_word(out, word);
+			count++;
+		}
+	}
+}
+
+void phases_add_words(const struct forest *forest, uint32_t head, struct buffer *out)
+{
+	const struct exec *exec = forest->execs.items[head].exec;
+	exec = exec->env_script ? exec->env_script : exec;
+	struct slice rest = exec_arguments(exec), word;
+	size_t subject = phases_has_targets(forest, head) ? 0 : label_subject_index(exec);
+	for (size_t i = 0; i <= subject; i++)
+		slice_split(&rest, '\0', &word);
+	if (phases_has_targets(forest, head))
+		add_targets(rest, out);
+	else if (slice_split(&rest, '\0', &word) && is_made_of(word, "abcdefghijklmnopqrstuvwxyz_-") &&
+	         word.data[0] != '-')
+		add_word(out, word);
+}
