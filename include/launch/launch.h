@@ -42,14 +42,18 @@ struct calls VECTOR_OF(struct call);
 
 enum stack_detail {
 	STACKS_SHORT, /* the few calls that say the most */
-	STACKS_FULL,
+	STACKS_FULL,  /* every call, an inlined one being a call of its own */
 	STACKS_NONE,
 };
 
 /** Replaces `out` with the calls that a report shows, innermost first. `stack` may be NULL, which has none. */
 void launch_list_shown_calls(const struct resolved_stack *stack, enum stack_detail detail, struct calls *out);
-/** Replaces `out` with every call, innermost first, an inlined one being a call of its own. */
-void launch_list_calls(const struct resolved_stack *stack, struct calls *out);
-/** Replaces `out` with at most `limit` (not 0) calls: the user's own code if any shows, and never the C
- * library's. */
-void launch_list_telling_calls(const struct resolved_stack *stack, size_t limit, struct calls *out);
+
+/** The call of a stack that says the most: the innermost in the user's own code, if any is. */
+struct native_site {
+	struct call call; /* its frame is NULL if the stack never leaves the C library */
+	bool is_own;
+	bool is_in_an_extension; /* an own source line in a shared object, such as a script may call */
+};
+
+struct native_site launch_native_site(const struct resolved_stack *stack);

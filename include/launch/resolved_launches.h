@@ -25,28 +25,24 @@ const struct resolved_stack *resolved_launches_add_one(struct resolved_launches 
 /** Due once anything is added. Waits for addr2line; Ctrl-C since the first addition ends the wait. */
 void resolved_launches_resolve(struct resolved_launches *launches, struct strings *warnings);
 
+/** launch_native_site() of a stack that is resolved by now, worked out once for each. */
+struct native_site resolved_launches_site(struct resolved_launches *launches,
+                                          const struct resolved_stack *stack);
+
 struct resolved_launch {
 	struct launch launch;
-	/** NULL without a stack. Equal stacks are one pointer; see launch_list_calls() for their lines. */
+	/** NULL without a stack. Equal stacks are one pointer; see launch_list_shown_calls() for their lines. */
 	const struct resolved_stack *stack;
+	const struct script_stack *script; /* NULL unless a script made the launch */
 };
-
-/* How one exec came to run. `started.launch.parent` leads to the next link, and is NULL at the root. */
-struct launch_link {
-	struct resolved_launch started;  /* by its parent */
-	struct resolved_launch replaced; /* by the exec before it in the same process, if `stack` is set */
-};
-
-const struct launch_link *resolved_launches_find(const struct resolved_launches *launches,
-                                                 const struct exec *exec);
 
 /** The launches that led to an exec, nearest first: each fork, and each exec that replaced an earlier one. */
 struct launch_chain {
-	const struct resolved_launch *steps[2 * LAUNCH_CHAIN_LIMIT];
+	struct resolved_launch steps[2 * LAUNCH_CHAIN_LIMIT];
 	size_t count;
 	bool is_cut; /* there are more ancestors than LAUNCH_CHAIN_LIMIT */
 };
 
-/** For an exec that was added, or an ancestor of one. */
+/** For an exec that was added, or an ancestor of one. With NULL for `launches`, no step has a native stack. */
 void resolved_launches_chain(const struct resolved_launches *launches, const struct exec *exec,
                              struct launch_chain *chain);

@@ -1,33 +1,38 @@
 /*
- * Counts and times by the call that started the execs. Sites can be told apart only once addresses are
- * resolved, so execs are first grouped by stack: add them all, then call sites_resolve(). All zeroes is an
- * empty one.
+ * A line profile: how many execs each site started, and the time of all that they went on to run.
+ * Add the execs, then call sites_resolve(). All zeroes is an empty one.
  */
 #pragma once
 #include "base/buffer.h"
 #include "base/map.h"
-#include "launch/resolved_launches.h"
+#include "launch/exec_site.h"
 
 struct site {
+	struct exec_site where; /* without a function if its execs differ in that, as under a pattern rule */
+	struct buffer text;     /* of a script's line, if the file is here and unchanged */
 	uint64_t count;
 	int64_t total_ns, max_ns;
 	bool has_unfinished;
-	struct exec *slowest;
-	struct launch launch; /* that of the slowest, but with the time of the earliest */
-	const struct resolved_stack *resolved;
-	struct call call; /* after sites_finish(); its frame is NULL where no call is known */
+	const struct exec *slowest;
+	struct launch launch; /* that of the slowest */
+
+	/* Used while the rows are made. */
+	bool has_several_versions;       /* the file changed during the run */
+	const struct site_node *running; /* its innermost counted exec above the one being visited */
 };
 
 struct sites {
-	struct map groups;               /* struct site */
-	VECTOR(struct exec *) unsettled; /* those whose best stack may still come */
-	struct buffer key;
-	VECTOR(struct site *) rows; /* after sites_finish(): largest total first */
+	VECTOR(struct exec *) execs;
+	struct map by_key;          /* struct site */
+	VECTOR(struct site *) rows; /* largest total first */
+	struct slice home;          /* for exec_site_add_path() */
+	bool has_script_lines, has_foreign_rows;
 };
 
 void sites_deinit(struct sites *sites);
 void sites_add(struct sites *sites, struct exec *exec);
-/** Resolves every group's stack, with whatever else was added to `launches`, and makes the rows. */
+/** Resolves their stacks, with whatever else was added to `launches`, which may be NULL, and makes the rows. */
 void sites_resolve(struct sites *sites, struct resolved_launches *launches, struct strings *warnings);
-void sites_close(struct sites *sites);
-void sites_finish(struct sites *sites);
+/** Fails if the log tells no site, and adds a hint if `exectime record` would tell better ones. */
+MUST_CHECK struct error *sites_check(const struct sites *sites, const struct log_facts *facts,
+                                     struct strings *warnings);

@@ -1,8 +1,19 @@
-/* An exec's launch chain, through all its ancestors, as text, Markdown or JSON. */
+/*
+ * Where an exec was started, and the chain of such places through its ancestors, as text, Markdown or JSON.
+ * `launches` may be NULL throughout, as it is for a log without native stacks: script lines are shown anyway.
+ */
 #pragma once
 #include "format/json.h"
 #include "format/terminal.h"
-#include "launch/resolved_launches.h"
+#include "launch/exec_site.h"
+
+/** Appends "started at gen.sh:7 in build" if a script's line is known, and says whether it did. Raw bytes. */
+bool launch_started_at_add(struct buffer *out, const struct exec *exec);
+/** Appends "gen.sh:7 in build". `home` is from exec_site_home(); a long path outside it loses its start. */
+void launch_script_frame_add(struct buffer *out, const struct script_frame *frame, struct slice home);
+/** Appends "ci.py:12 > Makefile:88 > gen.sh:7 > sed" if any line is known, and says whether it did. Raw bytes.
+ */
+bool launch_summary_add(struct buffer *out, const struct resolved_launches *launches, const struct exec *exec);
 
 /** Appends "FUNCTION at FILE:LINE", or "OBJECT+0xOFFSET". Raw bytes. */
 void launch_call_add(struct buffer *out, const struct call *call);
@@ -25,6 +36,8 @@ void launch_chain_write_text(const struct resolved_launches *launches, const str
 void launch_chain_write_markdown(const struct resolved_launches *launches, const struct exec *exec,
                                  enum stack_detail detail, FILE *out);
 
+/** The value of an exec's `script`: its frames, or null. */
+json_t *launch_script_json(const struct exec *exec);
 json_t *launch_call_json(const struct call *call);
 /** Adds `launch` to the exec's object. Does nothing if `launches` is NULL. */
 void launch_chain_set_json(const struct resolved_launches *launches, const struct exec *exec, json_t *object);

@@ -76,7 +76,7 @@ static int spawn(struct coprocess *child, const char *const *argv, const char *h
 	}
 	close(failure_writer);
 	failure_writer = -1;
-	return TEMP_FAILURE_RETRY(read(failure_reader, &code, sizeof(code))) > 0 ? code : 0;
+	return RETRY_ON_EINTR(read(failure_reader, &code, sizeof(code))) > 0 ? code : 0;
 }
 
 int coprocess_start(struct coprocess *child, const char *const *argv, const char *hidden_variable)
@@ -94,7 +94,7 @@ int coprocess_stop(struct coprocess *child)
 	if (child->pid > 0) {
 		kill(-child->pid, SIGKILL);
 		kill(child->pid, SIGKILL); /* in case it has left its group */
-		TEMP_FAILURE_RETRY(waitpid(child->pid, &status, 0));
+		RETRY_ON_EINTR(waitpid(child->pid, &status, 0));
 	}
 	close_pointee(&child->input);
 	close_pointee(&child->output);

@@ -1,22 +1,9 @@
 #include "launch/launch.h"
 
+#include "interest.h"
+
 /* In glibc's clone3 the child's first call lies this close behind the system call. */
 #define CLONE_STUB_SIZE 64
-
-static bool starts_with_any(struct slice text, const char *const *prefixes)
-{
-	for (; *prefixes; prefixes++)
-		if (slice_starts_with(text, *prefixes))
-			return true;
-	return false;
-}
-
-static bool is_in_c_library(const struct frame *frame)
-{
-	static const char *const names[] = {"libc.so",  "libc-2.", "libc.musl", "libpthread", "ld-linux", "ld-2.",
-	                                    "ld-musl-", "ld.so",   "ld64.so",   "[vdso",      NULL};
-	return starts_with_any(slice_basename(frame->object), names);
-}
 
 /* The innermost frame is only the system call, and a bare address after it is a failed walk. */
 static bool reaches_program(const struct stack *stack)
@@ -24,7 +11,7 @@ static bool reaches_program(const struct stack *stack)
 	if (!stack || stack_has_false_caller(stack))
 		return false;
 	for (uint32_t i = 1; i < stack->count; i++)
-		if (stack->frames[i]->object.length && !is_in_c_library(stack->frames[i]))
+		if (stack->frames[i]->object.length && !interest_is_c_library(stack->frames[i]))
 			return true;
 	return false;
 }
@@ -82,7 +69,7 @@ struct launch launch_replacement_of(const struct exec *exec)
 	/* The earlier exec is forgotten by now, but the outermost frames are its program's. */
 	for (uint32_t i = 0; i < stack->count; i++)
 		if (!frame_is_generated(stack->frames[i]) && stack->frames[i]->object.length &&
-		    !is_in_c_library(stack->frames[i]))
+		    !interest_is_c_library(stack->frames[i]))
 			launch.path = stack->frames[i]->object;
 	return launch;
 }
@@ -92,7 +79,7 @@ struct launch launch_origin_of(const struct exec *exec)
 	return exec_parent(exec) ? launch_of(exec) : launch_replacement_of(exec);
 }
 
-void launch_list_calls(const struct resolved_stack *stack, struct calls *out)
+static void list_calls(const struct resolved_stack *stack, struct calls *out)
 {
 	out->count = 0;
 	for (const struct resolved_frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
@@ -103,55 +90,10 @@ void launch_list_calls(const struct resolved_stack *stack, struct calls *out)
 	}
 }
 
-enum interest {
-	INTEREST_NONE,
-	INTEREST_ADDRESS,
-	INTEREST_NAME, /* also code that comes with a compiler or a runtime */
-	INTEREST_LINE,
-	INTEREST_RUNTIME_SCRIPT, /* where strace stops, this may be the only sign of a script */
-	INTEREST_SCRIPT,         /* generated code, which the native frames around it only serve */
-};
-
-/* For static programs, where the object does not tell. */
-static bool is_c_library_function(struct slice name)
+/* At most `limit` (not 0) calls: the user's own code if any shows, and never the C library's. */
+static void list_telling_calls(const struct resolved_stack *stack, size_t limit, struct calls *out)
 {
-	static const char *const prefixes[] = {"__libc_", "__GI_",  "_IO_",      "__spawni",   "__posix_spawn",
-	                                       "__clone", "__exec", "__wait",    "__vfork",    "__fork",
-	                                       "__sig",   "_dl_",   "__pthread", "__run_exit", NULL};
-	static const char *const names[] = {
-	    "_start",       "_Fork",         "fork",         "vfork",   "clone",  "clone3", "system",
-	    "do_system",    "popen",         "execl",        "execle",  "execlp", "execv",  "execve",
-	    "execvp",       "execvpe",       "wait",         "waitpid", "wait4",  "pclose", "posix_spawn",
-	    "posix_spawnp", "spawn_process", "start_thread", "daemon"};
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (slice_is(name, names[i]))
-			return true;
-	return starts_with_any(name, prefixes);
-}
-
-static enum interest interest_of(const struct call *call, const struct frame *innermost)
-{
-	static const char *const foreign_sources[] = {
-	    "node:",   "/usr/include/", "/usr/lib/gcc/", "/usr/bin/../lib/gcc/",
-	    "/rustc/", "library/std/",  "library/core/", NULL};
-	const struct source_location *location = call->location;
-	if (is_in_c_library(call->frame))
-		return INTEREST_NONE;
-	if (!location)
-		return call->frame == innermost || !call->frame->object.length ? INTEREST_NONE : INTEREST_ADDRESS;
-	bool is_static = !is_in_c_library(innermost);
-	if (slice_is(location->function, "_start") ||
-	    (is_static && !location->line && is_c_library_function(location->function)))
-		return INTEREST_NONE;
-	bool is_foreign = starts_with_any(location->file, foreign_sources);
-	if (frame_is_generated(call->frame))
-		return is_foreign ? INTEREST_RUNTIME_SCRIPT : INTEREST_SCRIPT;
-	return location->line && !is_foreign ? INTEREST_LINE : INTEREST_NAME;
-}
-
-void launch_list_telling_calls(const struct resolved_stack *stack, size_t limit, struct calls *out)
-{
-	launch_list_calls(stack, out);
+	list_calls(stack, out);
 	if (!out->count)
 		return;
 	const struct frame *innermost = stack->frames->frame;
@@ -163,10 +105,14 @@ void launch_list_telling_calls(const struct resolved_stack *stack, size_t limit,
 		best = MAX(best, interest);
 	}
 	/* Only the best kind is shown, except that source lines may join scripts. One bare address is plenty. */
-	room[INTEREST_SCRIPT] = MIN(room[INTEREST_SCRIPT], limit);
-	room[INTEREST_RUNTIME_SCRIPT] = best == INTEREST_RUNTIME_SCRIPT;
-	room[INTEREST_LINE] = limit - room[INTEREST_SCRIPT] - room[INTEREST_RUNTIME_SCRIPT];
+	size_t scripts = best < INTEREST_RUNTIME_SCRIPT    ? 0
+	                 : best == INTEREST_RUNTIME_SCRIPT ? 1
+	                                                   : MIN(room[best], limit);
+	for (enum interest kind = INTEREST_RUNTIME_SCRIPT; kind <= INTEREST_SCRIPT; kind++)
+		room[kind] = kind == best ? scripts : 0;
+	room[INTEREST_LINE] = limit - scripts;
 	room[INTEREST_NAME] = best == INTEREST_NAME ? limit : 0;
+	room[INTEREST_LIBRARY] = best == INTEREST_LIBRARY ? limit : 0;
 	room[INTEREST_ADDRESS] = best == INTEREST_ADDRESS;
 	room[INTEREST_NONE] = 0;
 
@@ -185,7 +131,36 @@ void launch_list_shown_calls(const struct resolved_stack *stack, enum stack_deta
 {
 	out->count = 0;
 	if (stack && detail == STACKS_FULL)
-		launch_list_calls(stack, out);
+		list_calls(stack, out);
 	else if (stack && detail == STACKS_SHORT)
-		launch_list_telling_calls(stack, SHORT_CALL_COUNT, out);
+		list_telling_calls(stack, SHORT_CALL_COUNT, out);
+}
+
+/* The outermost frames are the program's. */
+static bool is_in_the_program(const struct frame *frame, const struct resolved_stack *stack)
+{
+	for (uint32_t i = stack->count; i-- > 0;) {
+		const struct frame *outer = stack->frames[i].frame;
+		if (outer->kind == FRAME_OBJECT && !interest_is_c_library(outer))
+			return slice_equals(outer->object, frame->object);
+	}
+	return true;
+}
+
+struct native_site launch_native_site(const struct resolved_stack *stack)
+{
+	struct calls calls = {0};
+	list_telling_calls(stack, 1, &calls);
+	struct native_site site = {0};
+	if (calls.count) {
+		site.call = calls.items[0];
+		enum interest interest = interest_of(&site.call, stack->frames->frame);
+		site.is_own =
+		    interest == INTEREST_SCRIPT || ((interest == INTEREST_LINE || interest == INTEREST_NAME) &&
+		                                    !interest_is_system_object(site.call.frame));
+		site.is_in_an_extension =
+		    site.is_own && interest == INTEREST_LINE && !is_in_the_program(site.call.frame, stack);
+	}
+	VECTOR_FREE(&calls);
+	return site;
 }

@@ -3,11 +3,18 @@
 #include "base/idmap.h"
 #include "base/interrupt.h"
 
+/* How one exec came to run. `started.launch.parent` leads to the next link, and is NULL at the root. */
+struct launch_link {
+	struct resolved_launch started;  /* by its parent */
+	struct resolved_launch replaced; /* by the exec before it in the same process, if `stack` is set */
+};
+
 struct resolved_launches {
 	struct resolver *resolver;
 	struct idmap links; /* by exec id */
+	struct idmap sites; /* struct native_site, by the address of its stack */
 	int64_t epoch_ns;
-	bool has_begun, lacks_good_stacks;
+	bool from_recorder, has_begun, lacks_good_stacks;
 };
 
 struct resolved_launches *resolved_launches_create(const struct resolver_options *options,
@@ -17,7 +24,9 @@ struct resolved_launches *resolved_launches_create(const struct resolver_options
 	if (facts->from_recorder && adapted.unwinder == UNWINDER_AUTO)
 		adapted.unwinder = UNWINDER_LIBUNWIND;
 	struct resolved_launches *launches = xmalloc(sizeof(*launches));
-	*launches = (struct resolved_launches){.resolver = resolver_create(&adapted), .epoch_ns = facts->epoch_ns};
+	*launches = (struct resolved_launches){.resolver = resolver_create(&adapted),
+	                                       .epoch_ns = facts->epoch_ns,
+	                                       .from_recorder = facts->from_recorder};
 	return launches;
 }
 
@@ -27,6 +36,7 @@ void resolved_launches_destroy(struct resolved_launches *launches)
 		return;
 	resolver_destroy(launches->resolver);
 	idmap_deinit(&launches->links, free);
+	idmap_deinit(&launches->sites, free);
 	free(launches);
 }
 
@@ -63,10 +73,25 @@ void resolved_launches_resolve(struct resolved_launches *launches, struct string
 	if (interrupt_release())
 		strings_addf(warnings, "interrupted while resolving stacks, so some frames have no source lines");
 	resolver_take_warnings(launches->resolver, warnings);
-	if (launches->lacks_good_stacks)
+	if (launches->lacks_good_stacks && launches->from_recorder)
+		strings_addf(warnings, "some launch stacks end inside the C library, for want of unwind tables; "
+		                       "build the program with -fasynchronous-unwind-tables");
+	else if (launches->lacks_good_stacks)
 		strings_addf(warnings, "some launch stacks end inside the C library, as with system(), popen(), "
 		                       "posix_spawn() and make; trace with `strace -f -ttt -k -e "
 		                       "trace=%%process,rt_sigprocmask` or `exectime record -k`");
+}
+
+struct native_site resolved_launches_site(struct resolved_launches *launches,
+                                          const struct resolved_stack *stack)
+{
+	struct native_site *site = idmap_get(&launches->sites, (intptr_t)stack);
+	if (!site) {
+		site = xmalloc(sizeof(*site));
+		*site = launch_native_site(stack);
+		idmap_put(&launches->sites, (intptr_t)stack, site);
+	}
+	return *site;
 }
 
 void resolved_launches_chain(const struct resolved_launches *launches, const struct exec *exec,
@@ -74,18 +99,14 @@ void resolved_launches_chain(const struct resolved_launches *launches, const str
 {
 	chain->count = 0;
 	for (size_t depth = 0; exec && depth < LAUNCH_CHAIN_LIMIT; depth++) {
-		const struct launch_link *link = idmap_get(&launches->links, exec->id);
-		if (link->replaced.stack)
-			chain->steps[chain->count++] = &link->replaced;
-		exec = link->started.launch.parent;
+		struct launch_link link = launches ? *(struct launch_link *)idmap_get(&launches->links, exec->id)
+		                                   : (struct launch_link){{launch_of(exec)}};
+		if (link.replaced.stack)
+			chain->steps[chain->count++] = link.replaced;
+		link.started.script = exec_context(exec)->script;
+		exec = link.started.launch.parent;
 		if (exec)
-			chain->steps[chain->count++] = &link->started;
+			chain->steps[chain->count++] = link.started;
 	}
 	chain->is_cut = exec && exec_parent(exec);
-}
-
-const struct launch_link *resolved_launches_find(const struct resolved_launches *launches,
-                                                 const struct exec *exec)
-{
-	return idmap_get(&launches->links, exec->id);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "format/escape.h"
+#include "launch_summary.h"
 #include "symbol/location.h"
 
 #define WIDEST_HEAD 32
@@ -109,6 +110,52 @@ void launch_call_write(const struct call *call, const struct terminal *terminal,
 	               buffer_slice(&text));
 }
 
+/* One line under an ancestor: a native call, or a frame of a script. */
+struct shown_line {
+	const struct frame *frame; /* NULL for a script's */
+	struct source_location location;
+	bool is_located;
+};
+
+struct shown_step {
+	VECTOR(struct shown_line) lines;
+	const char *remark; /* or NULL */
+};
+
+static struct call call_of(const struct shown_line *line)
+{
+	return (struct call){line->frame, line->is_located ? &line->location : NULL};
+}
+
+/* A script's frames come first. In the short form they stand for the interpreter's native ones. */
+static struct shown_step show_step(const struct resolved_launch *step, enum stack_detail detail)
+{
+	struct shown_step shown = {0};
+	struct exec_site site = exec_site_choose(step->script, step->stack);
+	bool has_script = step->script && step->script->count && (detail == STACKS_FULL || site.script);
+	for (uint32_t i = 0; has_script && i < step->script->count; i++) {
+		const struct script_frame *frame = &step->script->frames[i];
+		struct source_location location = {frame->function.length ? frame->function : SLICE("(top level)"),
+		                                   frame->file, frame->line};
+		if (detail == STACKS_FULL || (!frame->is_library && shown.lines.count < SHORT_CALL_COUNT))
+			VECTOR_PUSH(&shown.lines, {NULL, location, true});
+	}
+	if (has_script && (detail != STACKS_FULL || !step->stack))
+		return shown;
+
+	struct calls calls = {0};
+	launch_list_shown_calls(step->stack, detail, &calls);
+	VECTOR_EACH(call, &calls) {
+		struct shown_line line = {call->frame, .is_located = call->location};
+		if (call->location)
+			line.location = *call->location;
+		VECTOR_PUSH(&shown.lines, line);
+	}
+	shown.remark = launch_remark(step->launch.evidence, calls.count);
+	VECTOR_FREE(&calls);
+	return shown;
+}
+
 static void write_step(const struct resolved_launch *step, enum stack_detail detail,
                        const struct terminal *terminal, size_t indent, size_t column)
 {
@@ -118,77 +165,127 @@ static void write_step(const struct resolved_launch *step, enum stack_detail det
 	terminal_write(terminal, STYLE_FAINT, head);
 	size_t padding = column - indent - terminal_text_width(head);
 
-	struct calls calls = {0};
-	launch_list_shown_calls(step->stack, detail, &calls);
-	const char *caveat = launch_remark(step->launch.evidence, calls.count);
-	if (caveat) {
+	struct shown_step shown = show_step(step, detail);
+	if (shown.remark) {
 		fprintf(terminal->file, "%*s", (int)padding, "");
-		terminal_printf(terminal, STYLE_CAUTION, "(%s)\n", caveat);
+		terminal_printf(terminal, STYLE_CAUTION, "(%s)\n", shown.remark);
 		padding = column;
 	}
 	size_t width = MAX(terminal->width - MIN(column, terminal->width), NARROWEST_CALL);
-	VECTOR_EACH(call, &calls) {
+	VECTOR_EACH(line, &shown.lines) {
 		fprintf(terminal->file, "%*s", (int)padding, "");
-		launch_call_write(call, terminal, detail == STACKS_FULL ? SIZE_MAX : width);
+		struct call call = call_of(line);
+		launch_call_write(&call, terminal, detail == STACKS_FULL ? SIZE_MAX : width);
 		fputc('\n', terminal->file);
 		padding = column;
 	}
-	VECTOR_FREE(&calls);
+	VECTOR_FREE(&shown.lines);
+}
+
+static bool has_script_site(const struct launch_chain *chain)
+{
+	for (size_t i = 0; i < chain->count; i++)
+		if (script_stack_site(chain->steps[i].script))
+			return true;
+	return false;
+}
+
+/* Without native stacks the summary says it all, unless every frame is asked for. */
+static bool lists_steps(const struct resolved_launches *launches, const struct launch_chain *chain,
+                        enum stack_detail detail)
+{
+	for (size_t i = 0; detail == STACKS_FULL && i < chain->count; i++)
+		if (chain->steps[i].script)
+			return true;
+	return launches;
 }
 
 bool launch_chain_is_empty(const struct resolved_launches *launches, const struct exec *exec)
 {
 	struct launch_chain chain;
 	resolved_launches_chain(launches, exec, &chain);
-	return !chain.count;
+	return launches ? !chain.count : !has_script_site(&chain);
 }
 
 void launch_chain_write_text(const struct resolved_launches *launches, const struct exec *exec,
                              enum stack_detail detail, const struct terminal *terminal, size_t indent)
 {
+	if (detail == STACKS_NONE)
+		return;
 	struct launch_chain chain;
 	resolved_launches_chain(launches, exec, &chain);
+	if (has_script_site(&chain))
+		launch_summary_write_text(&chain, exec, terminal, indent);
+	if (!lists_steps(launches, &chain, detail))
+		return;
+
 	AUTO_BUFFER struct buffer head = {0};
 	size_t widest = 0;
 	for (size_t i = 0; i < chain.count; i++) {
-		size_t width = terminal_text_width(format_head(&chain.steps[i]->launch, &head));
+		size_t width = terminal_text_width(format_head(&chain.steps[i].launch, &head));
 		widest = MAX(widest, width);
 	}
 	for (size_t i = 0; i < chain.count; i++)
-		write_step(chain.steps[i], detail, terminal, indent, indent + widest + 2);
+		write_step(&chain.steps[i], detail, terminal, indent, indent + widest + 2);
 	if (chain.is_cut)
 		terminal_printf(terminal, STYLE_FAINT, "%*s(further ancestors left out)\n", (int)indent, "");
+}
+
+static void add_markdown_step(struct buffer *out, const struct resolved_launch *step, enum stack_detail detail)
+{
+	buffer_addf(out, "  - %s ", verb_of(&step->launch));
+	escape_markdown_code(out, program_of(&step->launch));
+	struct shown_step shown = show_step(step, detail);
+	if (shown.remark)
+		buffer_addf(out, " (%s)", shown.remark);
+	buffer_add_char(out, '\n');
+	AUTO_BUFFER struct buffer raw = {0};
+	VECTOR_EACH(line, &shown.lines) {
+		raw.length = 0;
+		struct call call = call_of(line);
+		launch_call_add(&raw, &call);
+		buffer_add_string(out, "    - ");
+		escape_markdown_code(out, buffer_slice(&raw));
+		buffer_add_char(out, '\n');
+	}
+	VECTOR_FREE(&shown.lines);
 }
 
 void launch_chain_write_markdown(const struct resolved_launches *launches, const struct exec *exec,
                                  enum stack_detail detail, FILE *out)
 {
+	if (detail == STACKS_NONE)
+		return;
 	struct launch_chain chain;
 	resolved_launches_chain(launches, exec, &chain);
 	AUTO_BUFFER struct buffer text = {0};
-	AUTO_BUFFER struct buffer raw = {0};
-	struct calls calls = {0};
-	for (size_t i = 0; i < chain.count; i++) {
-		const struct launch *launch = &chain.steps[i]->launch;
-		buffer_addf(&text, "  - %s ", verb_of(launch));
-		escape_markdown_code(&text, program_of(launch));
-		launch_list_shown_calls(chain.steps[i]->stack, detail, &calls);
-		const char *caveat = launch_remark(launch->evidence, calls.count);
-		if (caveat)
-			buffer_addf(&text, " (%s)", caveat);
-		buffer_add_char(&text, '\n');
-		VECTOR_EACH(call, &calls) {
-			raw.length = 0;
-			launch_call_add(&raw, call);
-			buffer_add_string(&text, "    - ");
-			escape_markdown_code(&text, buffer_slice(&raw));
-			buffer_add_char(&text, '\n');
-		}
+	if (has_script_site(&chain))
+		launch_summary_add_markdown(&text, &chain, exec);
+	if (lists_steps(launches, &chain, detail)) {
+		for (size_t i = 0; i < chain.count; i++)
+			add_markdown_step(&text, &chain.steps[i], detail);
+		if (chain.is_cut)
+			buffer_add_string(&text, "  - (further ancestors left out)\n");
 	}
-	if (chain.is_cut)
-		buffer_add_string(&text, "  - (further ancestors left out)\n");
 	fputs(buffer_string(&text), out);
-	VECTOR_FREE(&calls);
+}
+
+json_t *launch_script_json(const struct exec *exec)
+{
+	const struct script_stack *script = exec_context(exec)->script;
+	if (!script || !script->count)
+		return json_null();
+	json_t *frames = json_array();
+	for (const struct script_frame *frame = script->frames; frame < script->frames + script->count; frame++) {
+		json_t *object = json_object();
+		json_set(object, "language", json_string(script_language_name(frame->language)));
+		json_set(object, "file", json_from_slice_or_null(frame->file));
+		json_set(object, "line", frame->line ? json_integer(frame->line) : json_null());
+		json_set(object, "function", json_from_slice_or_null(frame->function));
+		json_set(object, "library", json_boolean(frame->is_library));
+		json_push(frames, object);
+	}
+	return frames;
 }
 
 json_t *launch_call_json(const struct call *call)
@@ -232,8 +329,8 @@ void launch_chain_set_json(const struct resolved_launches *launches, const struc
 	json_t *ancestors = json_array(), *owner = object;
 	json_set(object, "launch", ancestors);
 	for (size_t i = 0; i < chain.count; i++) {
-		json_t *step = step_json(chain.steps[i]);
-		if (chain.steps[i]->launch.parent)
+		json_t *step = step_json(&chain.steps[i]);
+		if (chain.steps[i].launch.parent)
 			json_push(ancestors, owner = step);
 		else
 			json_set(owner, "replaced", step);

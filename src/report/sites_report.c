@@ -18,26 +18,90 @@ static size_t row_count(const struct sites_report *report)
 
 static const char *note_on(const struct site *site)
 {
-	if (site->launch.evidence == LAUNCH_AT_WAIT)
+	if (site->where.call.frame && site->launch.evidence == LAUNCH_AT_WAIT)
 		return "waited here";
 	return site->has_unfinished ? "no end" : "";
 }
 
-static const char *why_no_call(const struct site *site)
+static bool is_known(const struct site *site)
 {
-	return site->launch.parent || site->launch.stack ? launch_remark(site->launch.evidence, false)
-	                                                 : "no parent";
+	return site->where.script || site->where.call.frame;
 }
 
-static void add_site(struct buffer *out, const struct site *site)
+static const char *why_unknown(const struct sites_report *report, const struct site *site)
 {
-	if (site->call.frame)
-		launch_call_add(out, &site->call);
-	else
-		buffer_addf(out, "(%s)", why_no_call(site));
+	if (!site->launch.parent && !site->launch.stack)
+		return "no parent";
+	return report->summary->log.has_stacks ? launch_remark(site->launch.evidence, false) : "no line";
 }
 
-static void fill(const struct sites_report *report, struct table *table, size_t label_width)
+static void add_site(struct buffer *out, const struct sites_report *report, const struct site *site,
+                     bool is_shortened)
+{
+	const struct source_location *location = &site->where.location;
+	if (site->where.script && is_shortened) {
+		struct script_frame frame = {
+		    .file = location->file, .line = location->line, .function = location->function};
+		launch_script_frame_add(out, &frame, report->sites->home);
+	} else if (site->where.script) {
+		buffer_addf(out, "%.*s:%" PRIu32, SLICE_ARGS(location->file), location->line);
+	} else if (site->where.call.frame) {
+		launch_call_add(out, &site->where.call);
+	} else {
+		buffer_addf(out, "(%s)", why_unknown(report, site));
+	}
+}
+
+static bool shows_text(const struct sites_report *report)
+{
+	for (size_t i = 0; i < row_count(report); i++)
+		if (report->sites->rows.items[i]->text.length)
+			return true;
+	return false;
+}
+
+static void add_figures(struct table *table, const struct site *site)
+{
+	table_add_duration(table, STYLE_STRONG, site->total_ns);
+	table_add_duration(table, STYLE_PLAIN, site->max_ns);
+	table_addf(table, STYLE_PLAIN, "%" PRIu64, site->count);
+}
+
+/* What stands in for a line's text. */
+static void add_example(struct table *table, const struct site *site)
+{
+	AUTO_BUFFER struct buffer storage = {0};
+	struct slice label = label_of(site->slowest, &storage), parent = slice_basename(site->launch.path);
+	table_addf(table, STYLE_FAINT, "(%s%.*s%s%.*s)", site->count > 1 ? "such as " : "", SLICE_ARGS(label),
+	           parent.length ? ", from " : "", (int)parent.length, parent.length ? parent.data : "");
+}
+
+/* Where the lines' text is shown, it says what SLOWEST and FROM would, and needs their room. */
+static void fill_with_text(const struct sites_report *report, struct table *table)
+{
+	static const struct column columns[] = {{"TOTAL"},
+	                                        {"MAX"},
+	                                        {"EXECS"},
+	                                        {"NOTE", COLUMN_WORDS, true},
+	                                        {"SITE", COLUMN_CODE},
+	                                        {"SOURCE", COLUMN_CODE}};
+	*table = (struct table){columns, COUNT_OF(columns)};
+	AUTO_BUFFER struct buffer text = {0};
+	for (size_t i = 0; i < row_count(report); i++) {
+		const struct site *site = report->sites->rows.items[i];
+		add_figures(table, site);
+		table_add(table, STYLE_CAUTION, slice_from_string(note_on(site)));
+		text.length = 0;
+		add_site(&text, report, site, true);
+		table_add(table, site->where.is_own ? STYLE_ACCENT : STYLE_FAINT, buffer_slice(&text));
+		if (site->text.length)
+			table_add(table, STYLE_PLAIN, buffer_slice(&site->text));
+		else
+			add_example(table, site);
+	}
+}
+
+static void fill_without_text(const struct sites_report *report, struct table *table, size_t label_width)
 {
 	static const struct column columns[] = {{"TOTAL"},
 	                                        {"MAX"},
@@ -51,9 +115,7 @@ static void fill(const struct sites_report *report, struct table *table, size_t 
 	AUTO_BUFFER struct buffer label = {0};
 	for (size_t i = 0; i < row_count(report); i++) {
 		const struct site *site = report->sites->rows.items[i];
-		table_add_duration(table, STYLE_STRONG, site->total_ns);
-		table_add_duration(table, STYLE_PLAIN, site->max_ns);
-		table_addf(table, STYLE_PLAIN, "%" PRIu64, site->count);
+		add_figures(table, site);
 		text.length = 0;
 		escape_terminal(&text, label_of(site->slowest, &label));
 		label.length = 0;
@@ -62,25 +124,37 @@ static void fill(const struct sites_report *report, struct table *table, size_t 
 		table_add(table, STYLE_PLAIN, slice_basename(site->launch.path));
 		table_add(table, STYLE_CAUTION, slice_from_string(note_on(site)));
 		text.length = 0;
-		add_site(&text, site);
+		add_site(&text, report, site, true);
 		table_add(table, STYLE_PLAIN, buffer_slice(&text));
 	}
 }
 
 static void write_site(void *context, const struct terminal *terminal, size_t row, size_t width)
 {
-	const struct site *site = ((const struct sites_report *)context)->sites->rows.items[row];
-	if (site->call.frame)
-		launch_call_write(&site->call, terminal, width);
-	else
-		terminal_printf(terminal, STYLE_FAINT, "(%s)", why_no_call(site));
+	const struct sites_report *report = context;
+	const struct site *site = report->sites->rows.items[row];
+	if (site->where.call.frame) {
+		launch_call_write(&site->where.call, terminal, width);
+		return;
+	}
+	AUTO_BUFFER struct buffer text = {0};
+	AUTO_BUFFER struct buffer safe = {0};
+	add_site(&text, report, site, true);
+	escape_terminal(&safe, buffer_slice(&text));
+	text.length = 0;
+	terminal_add_fitted(&text, buffer_slice(&safe), width);
+	terminal_write(terminal, is_known(site) ? STYLE_ACCENT : STYLE_FAINT, buffer_slice(&text));
 }
 
 void sites_report_write_text(const struct sites_report *report, const struct terminal *terminal)
 {
 	CLEANUP(table_deinit) struct table table;
-	fill(report, &table, WIDEST_LABEL);
-	totals_report_write_table(&table, &(struct table_hooks){write_site, NULL, (void *)report},
+	bool has_text = shows_text(report);
+	if (has_text)
+		fill_with_text(report, &table);
+	else
+		fill_without_text(report, &table, WIDEST_LABEL);
+	totals_report_write_table(&table, &(struct table_hooks){has_text ? NULL : write_site, NULL, (void *)report},
 	                          row_count(report), report->sites->rows.count, terminal);
 	totals_report_write_footer(report->summary, report->selected_count, terminal);
 }
@@ -88,9 +162,28 @@ void sites_report_write_text(const struct sites_report *report, const struct ter
 void sites_report_write_markdown(const struct sites_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
-	fill(report, &table, SIZE_MAX);
+	if (shows_text(report))
+		fill_with_text(report, &table);
+	else
+		fill_without_text(report, &table, SIZE_MAX);
 	totals_report_write_markdown_table(&table, report->redact, out);
 	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
+}
+
+/* A script's line has the keys of a native frame too, so that one reader serves both. */
+static json_t *site_json(const struct exec_site *where)
+{
+	if (!where->script)
+		return where->call.frame ? launch_call_json(&where->call) : json_null();
+	json_t *object = json_object();
+	json_set(object, "object", json_null());
+	json_set(object, "address", json_null());
+	json_set(object, "function", json_from_slice_or_null(where->location.function));
+	json_set(object, "file", json_from_slice(where->location.file));
+	json_set(object, "line", json_integer(where->location.line));
+	json_set(object, "inlined", json_false());
+	json_set(object, "language", json_string(script_language_name(where->script->language)));
+	return object;
 }
 
 void sites_report_write_json(const struct sites_report *report, FILE *out)
@@ -101,7 +194,7 @@ void sites_report_write_json(const struct sites_report *report, FILE *out)
 	for (size_t i = 0; i < row_count(report); i++) {
 		const struct site *site = report->sites->rows.items[i];
 		json_t *row = json_object();
-		json_set(row, "site", site->call.frame ? launch_call_json(&site->call) : json_null());
+		json_set(row, "site", site_json(&site->where));
 		json_set(row, "path", json_from_slice_or_null(site->launch.path));
 		json_set(row, "evidence", json_from_slice_or_null(launch_evidence_name(site->launch.evidence)));
 		json_set(row, "count", json_integer((json_int_t)site->count));
@@ -109,6 +202,7 @@ void sites_report_write_json(const struct sites_report *report, FILE *out)
 		json_set(row, "max_ns", json_from_measure(site->max_ns));
 		json_set(row, "slowest_id", json_integer(site->slowest->id));
 		json_set(row, "slowest_label", json_from_slice(label_of(site->slowest, &label)));
+		json_set(row, "text", json_from_slice_or_null(buffer_slice(&site->text)));
 		json_stream_add(&stream, row);
 	}
 	json_stream_end(&stream);
@@ -125,15 +219,15 @@ void sites_report_write_csv(const struct sites_report *report, FILE *out)
 	                                        {"count"},
 	                                        {"total_ns"},
 	                                        {"max_ns"},
-	                                        {"slowest_label", COLUMN_CODE}};
+	                                        {"slowest_label", COLUMN_CODE},
+	                                        {"text", COLUMN_CODE}};
 	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns)};
 	AUTO_BUFFER struct buffer text = {0};
 	for (size_t i = 0; i < row_count(report); i++) {
 		const struct site *site = report->sites->rows.items[i];
-		struct source_location location =
-		    site->call.location ? *site->call.location : (struct source_location){0};
+		struct source_location location = site->where.location;
 		text.length = 0;
-		add_site(&text, site);
+		add_site(&text, report, site, false);
 		table_add(&table, STYLE_PLAIN, buffer_slice(&text));
 		table_add(&table, STYLE_PLAIN, location.function);
 		table_add(&table, STYLE_PLAIN, location.file);
@@ -144,6 +238,7 @@ void sites_report_write_csv(const struct sites_report *report, FILE *out)
 		table_add_measure(&table, site->total_ns);
 		table_add_measure(&table, site->max_ns);
 		table_add(&table, STYLE_PLAIN, label_of(site->slowest, &text));
+		table_add(&table, STYLE_PLAIN, buffer_slice(&site->text));
 	}
 	table_write_csv(&table, out);
 }

@@ -130,16 +130,16 @@ def test_by_site(log):
     execs = all_execs(log)['execs']
     rows = run_json(log, '--by', 'site', '-n', 'all')['rows']
     counts = {row['site'] and (row['site']['function'], row['site']['line']): row['count'] for row in rows}
-    # The shell of system() is replaced by its command. The root has no site.
+    # The shell of system() is replaced by its command, which is no second launch. The root has no site.
     assert counts == {('run', LINE['fork']): 2, ('by_spawn', LINE['posix_spawn']): 1,
-                      ('by_system', LINE['system']): 2, None: 1}
+                      ('by_system', LINE['system']): 1, None: 1}
     assert sum(row['total_ns'] for row in rows) == sum(row['duration_ns'] for row in execs)
     assert [row['total_ns'] for row in rows] == sorted((row['total_ns'] for row in rows), reverse=True)
     assert len(run_json(log, '--by', 'site', '--match', 'spawn spawn')['rows']) == 1
     for form in 'text', 'markdown':
         assert f'launcher.c:{LINE["posix_spawn"]}' in run(log, '--by=site', '--format', form).stdout
     table = list(csv.DictReader(run(log, '--by=site', '--format=csv').stdout.splitlines()))
-    assert {row['function']: row['count'] for row in table}['by_system'] == '2'
+    assert {row['function']: row['count'] for row in table}['run'] == '2'
 
 
 def test_by_site_needs_stacks():

@@ -24,11 +24,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (uint32_t i = 0; i < stack->count; i++)
 		resolved->frames[i] = (struct resolved_frame){stack->frames[i], stack->frames[i]->given};
 	struct calls calls = {0};
-	launch_list_telling_calls(resolved, 3, &calls);
-	assert(calls.count <= 3);
+	launch_list_shown_calls(resolved, STACKS_SHORT, &calls);
+	assert(calls.count <= SHORT_CALL_COUNT);
 
 	AUTO_BUFFER struct buffer shown = {0};
-	launch_list_calls(resolved, &calls);
+	launch_list_shown_calls(resolved, STACKS_FULL, &calls);
 	VECTOR_EACH(call, &calls)
 		if (call->location)
 			location_add(&shown, call->location);

@@ -1,0 +1,162 @@
+#include "launch_summary.h"
+
+#include <inttypes.h>
+
+#include "format/escape.h"
+
+#define STARTED_AT "started at "
+#define ARROW " > "
+#define LONGEST_PATH 32
+#define NARROWEST_LINE 32
+
+/* Only for show, so in a very deep tree it is not worth the walk. */
+static struct slice home_if_near(const struct exec *exec)
+{
+	for (size_t depth = 0; depth < LAUNCH_CHAIN_LIMIT && exec_parent(exec); depth++)
+		exec = exec_parent(exec);
+	return exec_parent(exec) ? (struct slice){0} : exec_site_home(exec);
+}
+
+/* Of a long path, the file's name and its folder say the most. */
+static void add_place(struct buffer *out, struct slice file, uint32_t line, struct slice home)
+{
+	AUTO_BUFFER struct buffer buffer = {0};
+	exec_site_add_path(&buffer, file, home);
+	struct slice path = buffer_slice(&buffer);
+	const char *last = slice_find_last(path, "/");
+	const char *before = last ? slice_find_last(slice_between(path.data, last), "/") : NULL;
+	if (path.length > LONGEST_PATH && before && before > path.data + strlen("...")) {
+		buffer_add_string(out, terminal_ellipsis());
+		path = slice_between(before, slice_end(path));
+	}
+	buffer_add(out, path);
+	buffer_addf(out, ":%" PRIu32, line);
+}
+
+void launch_script_frame_add(struct buffer *out, const struct script_frame *frame, struct slice home)
+{
+	add_place(out, frame->file, frame->line, home);
+	if (!frame->function.length || slice_is(frame->function, "<module>"))
+		return;
+	buffer_add_string(out, " in ");
+	buffer_add(out, frame->function);
+}
+
+static bool add_own_line(struct buffer *out, const struct exec *exec, const char *prefix)
+{
+	const struct script_frame *frame = exec_script_site(exec);
+	if (frame) {
+		buffer_add_string(out, prefix);
+		launch_script_frame_add(out, frame, home_if_near(exec));
+	}
+	return frame;
+}
+
+bool launch_started_at_add(struct buffer *out, const struct exec *exec)
+{
+	return add_own_line(out, exec, STARTED_AT);
+}
+
+static void add_program(struct buffer *out, struct slice path)
+{
+	buffer_add(out, path.length ? slice_basename(path) : SLICE("?"));
+}
+
+/* From the outermost known line down; a program stands for its launch that has no line. Counts the launches. */
+static size_t add_path_down(struct buffer *out, const struct launch_chain *chain, const struct exec *exec)
+{
+	struct slice home = home_if_near(exec);
+	size_t count = 0;
+	for (size_t i = chain->count; i-- > 0;) {
+		const struct resolved_launch *step = &chain->steps[i];
+		struct exec_site site = exec_site_choose(step->script, step->stack);
+		bool has_line = site.is_own && site.location.line;
+		if (!has_line && (!count || !step->launch.parent))
+			continue;
+		if (!count++ && chain->is_cut)
+			buffer_addf(out, "%s" ARROW, terminal_ellipsis());
+		if (has_line)
+			add_place(out, site.location.file, site.location.line, home);
+		else
+			add_program(out, step->launch.path);
+		buffer_add_string(out, ARROW);
+	}
+	if (count)
+		add_program(out, exec_path(exec));
+	return count;
+}
+
+bool launch_summary_add(struct buffer *out, const struct resolved_launches *launches, const struct exec *exec)
+{
+	struct launch_chain chain;
+	resolved_launches_chain(launches, exec, &chain);
+	return add_path_down(out, &chain, exec);
+}
+
+/* Either may be empty. Raw bytes. */
+struct summary_parts {
+	struct buffer line, path;
+};
+
+static void parts_deinit(struct summary_parts *parts)
+{
+	buffer_deinit(&parts->line);
+	buffer_deinit(&parts->path);
+}
+
+static struct summary_parts summarize(const struct launch_chain *chain, const struct exec *exec)
+{
+	struct summary_parts parts = {0};
+	bool has_line = add_own_line(&parts.line, exec, "");
+	if (add_path_down(&parts.path, chain, exec) == 1 && has_line)
+		parts.path.length = 0;
+	return parts;
+}
+
+static size_t escape_and_fit(struct buffer *text, size_t width)
+{
+	AUTO_BUFFER struct buffer safe = {0};
+	escape_terminal(&safe, buffer_slice(text));
+	text->length = 0;
+	terminal_add_fitted(text, buffer_slice(&safe), width);
+	return terminal_text_width(buffer_slice(text));
+}
+
+void launch_summary_write_text(const struct launch_chain *chain, const struct exec *exec,
+                               const struct terminal *terminal, size_t indent)
+{
+	CLEANUP(parts_deinit) struct summary_parts parts = summarize(chain, exec);
+	size_t room = MAX(terminal->width - MIN(indent, terminal->width), NARROWEST_LINE);
+	size_t line_width = escape_and_fit(&parts.line, room - strlen(STARTED_AT));
+	size_t path_width = escape_and_fit(&parts.path, room);
+	fprintf(terminal->file, "%*s", (int)indent, "");
+	if (line_width) {
+		terminal_write(terminal, STYLE_FAINT, SLICE(STARTED_AT));
+		terminal_write(terminal, STYLE_ACCENT, buffer_slice(&parts.line));
+	}
+	bool shares_line = line_width && strlen(STARTED_AT "  ()") + line_width + path_width <= room;
+	if (path_width && shares_line) {
+		terminal_write(terminal, STYLE_FAINT, SLICE("  ("));
+		buffer_add_char(&parts.path, ')');
+	} else if (path_width && line_width) {
+		fprintf(terminal->file, "\n%*s", (int)indent, "");
+	}
+	if (path_width)
+		terminal_write(terminal, STYLE_FAINT, buffer_slice(&parts.path));
+	fputc('\n', terminal->file);
+}
+
+void launch_summary_add_markdown(struct buffer *out, const struct launch_chain *chain, const struct exec *exec)
+{
+	CLEANUP(parts_deinit) struct summary_parts parts = summarize(chain, exec);
+	buffer_add_string(out, "  - ");
+	if (parts.line.length) {
+		buffer_add_string(out, STARTED_AT);
+		escape_markdown_code(out, buffer_slice(&parts.line));
+	}
+	if (parts.path.length) {
+		buffer_add_string(out, parts.line.length ? ", through " : "started through ");
+		escape_markdown_code(out, buffer_slice(&parts.path));
+	}
+	buffer_add_char(out, '\n');
+}
