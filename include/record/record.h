@@ -29,6 +29,7 @@ struct record_request {
 	bool is_last; /* the caller gives up standard input and output, so that pipes close with the command */
 	void (*warn)(const char *message); /* called in the tracing process, after the command has ended */
 	const struct exec_holder *holder;  /* or NULL */
+	bool skips_scripts;                /* reads no interpreter, so no exec gets its script line */
 };
 
 struct record_outcome {

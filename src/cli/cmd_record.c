@@ -20,7 +20,7 @@
 
 struct record_settings {
 	const char *log_path;
-	bool stacks, quiet;
+	bool stacks, no_scripts, quiet;
 	size_t frames, repeat;
 	int color;
 };
@@ -32,6 +32,8 @@ static const struct option_spec record_option_specs[] = {
      "take the stack at each fork, to show which function started each program"},
     {"frames", 0, OPTION_NUMBER, offsetof(struct record_settings, frames), "N",
      "keep this many frames of a stack (default: 64); implies -k"},
+    {"no-scripts", 0, OPTION_FLAG, offsetof(struct record_settings, no_scripts), NULL,
+     "do not find the line of the script, Makefile or Python program that started each exec"},
     {"repeat", 0, OPTION_NUMBER, offsetof(struct record_settings, repeat), "N",
      "record N runs, as NAME-1.log and so on for -o NAME.log; a run that fails is the last"},
     {"quiet", 'q', OPTION_FLAG, offsetof(struct record_settings, quiet), NULL,
@@ -138,8 +140,9 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	do {
 		free(log_path);
 		log_path = log_path_of_run(settings, ++runs);
-		error = record_run(&(struct record_request){argv, log_path, frames, runs == wanted, print_warning},
-		                   &outcome);
+		struct record_request request = {argv,           log_path,      frames,
+		                                 runs == wanted, print_warning, .skips_scripts = settings->no_scripts};
+		error = record_run(&request, &outcome);
 	} while (runs < wanted && !error && outcome.wait_status == 0 && !outcome.interrupted);
 
 	/* Nothing more will inherit these, and a closed standard error must not change the status. */

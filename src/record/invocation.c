@@ -11,6 +11,8 @@
 #define MOST_INTERPRETER_WORDS 10
 /* A bit of AT_FLAGS: binfmt_misc kept the original argv[0], after the path. */
 #define KEPT_ARGV0 1
+/* No package or script has a longer name. */
+#define LONGEST_VALUE 256
 
 /* PTRACE_GET_SYSCALL_INFO and the start of its answer, which glibc declares only from 2.31 on. */
 #define GET_CALL_INFO 0x420eL
@@ -49,6 +51,28 @@ static uint64_t take_word(struct stack_reader *reader)
 	return narrow | wide;
 }
 
+static void note_variable(struct invocation *invocation, struct memory *memory, uint64_t address)
+{
+	static const char *const names[VARIABLE_COUNT] = {
+	    [VARIABLE_CARGO_PACKAGE] = "CARGO_PKG_NAME=",
+	    [VARIABLE_NPM_PACKAGE] = "npm_package_name=",
+	    [VARIABLE_NPM_HOOK] = "npm_lifecycle_event=",
+	};
+	char text[32];
+	if (!memory_read(memory, address, text, 1))
+		return;
+	for (size_t i = 0; i < VARIABLE_COUNT; i++) {
+		if (text[0] != names[i][0])
+			continue;
+		size_t length = strlen(names[i]);
+		struct buffer *value = &invocation->variables[i];
+		if (value->length || !memory_read(memory, address, text, length) || memcmp(text, names[i], length) != 0)
+			continue;
+		if (!memory_add_string(memory, address + length, value) || value->length > LONGEST_VALUE)
+			value->length = 0;
+	}
+}
+
 static bool read_stack(struct invocation *invocation, struct memory *memory, uint64_t *flags)
 {
 	uint64_t start = find_stack_pointer(memory->tid);
@@ -62,8 +86,8 @@ static bool read_stack(struct invocation *invocation, struct memory *memory, uin
 		buffer_add_char(&invocation->arguments, '\0');
 	}
 	uint64_t environment = reader.at, path = 0;
-	while (take_word(&reader))
-		invocation->environment_count++;
+	for (uint64_t variable; (variable = take_word(&reader)); invocation->environment_count++)
+		note_variable(invocation, memory, variable);
 	for (uint64_t type; (type = take_word(&reader)) != AT_NULL;) {
 		uint64_t value = take_word(&reader);
 		path = type == AT_EXECFN ? value : path;
@@ -72,6 +96,7 @@ static bool read_stack(struct invocation *invocation, struct memory *memory, uin
 	if (reader.failed || !memory_add_string(memory, path, &invocation->path))
 		return false;
 	invocation->environment_address = environment;
+	invocation->word_size = reader.word_size;
 	return true;
 }
 
@@ -112,7 +137,9 @@ static void drop_interpreter(struct invocation *invocation, pid_t pid, bool kept
 void invocation_read(struct invocation *invocation, struct memory *memory)
 {
 	invocation->path.length = invocation->arguments.length = 0;
-	invocation->environment_address = invocation->environment_count = 0;
+	invocation->environment_address = invocation->environment_count = invocation->word_size = 0;
+	for (size_t i = 0; i < VARIABLE_COUNT; i++)
+		invocation->variables[i].length = 0;
 	uint64_t flags = 0;
 	if (read_stack(invocation, memory, &flags)) {
 		drop_interpreter(invocation, memory->tid, flags & KEPT_ARGV0);
@@ -127,4 +154,6 @@ void invocation_deinit(struct invocation *invocation)
 {
 	buffer_deinit(&invocation->path);
 	buffer_deinit(&invocation->arguments);
+	for (size_t i = 0; i < VARIABLE_COUNT; i++)
+		buffer_deinit(&invocation->variables[i]);
 }

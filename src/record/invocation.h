@@ -2,12 +2,22 @@
 #pragma once
 #include "memory.h"
 
+/** The only variables that are read from an environment, since any other may hold a secret. */
+enum known_variable {
+	VARIABLE_CARGO_PACKAGE,
+	VARIABLE_NPM_PACKAGE,
+	VARIABLE_NPM_HOOK,
+	VARIABLE_COUNT,
+};
+
 /** All zeroes is an empty one, and it can be used again. */
 struct invocation {
 	struct buffer path;
 	struct buffer arguments;      /* each followed by a NUL */
 	uint64_t environment_address; /* 0 if it is not known */
 	size_t environment_count;
+	struct buffer variables[VARIABLE_COUNT]; /* their values; empty if unset */
+	size_t word_size;                        /* of the program, in bytes; 0 if it is not known */
 };
 
 /**

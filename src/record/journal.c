@@ -20,6 +20,7 @@ struct traced_process {
 	struct program_origin origin;
 	struct capture_space *space; /* from its first fork until its next exec */
 	bool has_exec, leader_has_exited;
+	bool cargo_came_first; /* an ancestor had the variables of cargo and not yet those of npm */
 	int64_t cpu_at_exec_ns, cpu_at_exit_ns; /* or UNKNOWN */
 	struct event_usage usage;               /* of its current program */
 };
@@ -113,6 +114,7 @@ static void add_child(struct journal *journal, struct stamp stamp, pid_t child, 
 	struct traced_process *process = add_process(journal, child, stamp.epoch_ns);
 	process->forker = stamp.tid;
 	process->origin = parent->origin;
+	process->cargo_came_first = parent->cargo_came_first;
 }
 
 void journal_adopt(struct journal *journal, struct stamp task)
@@ -154,6 +156,22 @@ static void add_usage(struct journal *journal, struct traced_process *process, i
 	log_lines_add_usage(&journal->lines, process->pid, process->usage);
 }
 
+/* Each of cargo and npm can run the other, whose variables are then inherited. The later to come is nearer. */
+static void add_context(struct journal *journal, struct traced_process *process)
+{
+	const struct buffer *values = journal->invocation.variables;
+	bool has_cargo = values[VARIABLE_CARGO_PACKAGE].length;
+	bool has_npm = values[VARIABLE_NPM_PACKAGE].length || values[VARIABLE_NPM_HOOK].length;
+	if (!has_cargo || !has_npm)
+		process->cargo_came_first = has_cargo;
+	bool is_npm = has_npm && (!has_cargo || process->cargo_came_first);
+
+	proc_read_folder(process->pid, &journal->scratch);
+	log_lines_add_context(&journal->lines, process->pid, buffer_slice(&journal->scratch),
+	                      buffer_slice(&values[is_npm ? VARIABLE_NPM_PACKAGE : VARIABLE_CARGO_PACKAGE]),
+	                      is_npm ? buffer_slice(&values[VARIABLE_NPM_HOOK]) : SLICE(""));
+}
+
 void journal_note_exec(struct journal *journal, struct stamp leader, pid_t caller)
 {
 	struct traced_process *process = find(journal, leader.tid);
@@ -166,9 +184,12 @@ void journal_note_exec(struct journal *journal, struct stamp leader, pid_t calle
 	invocation_read(&journal->invocation, &journal->memory);
 	log_lines_add_exec(&journal->lines, leader, find(journal, caller) == process ? caller : leader.tid,
 	                   &journal->invocation);
-	if (!journal->has_begun)
+	if (!journal->has_begun) {
 		log_lines_add_format(&journal->lines);
+		log_lines_add_machine(&journal->lines, journal->millicores);
+	}
 	journal->has_begun = true;
+	add_context(journal, process);
 	script_sites_note_exec(journal->scripts, process->pid, &journal->invocation, &journal->lines);
 
 	end_program(journal, process);

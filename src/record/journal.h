@@ -7,11 +7,12 @@
 #include "scripts/script_sites.h"
 #include "stacks/capture.h"
 
-/** Start from all zeroes, with `capture` and `scripts` set. */
+/** Start from all zeroes, with `capture`, `scripts` and `millicores` set. */
 struct journal {
 	struct buffer lines;          /* for the caller to write out and empty */
 	struct capture *capture;      /* borrowed; NULL takes no stacks */
 	struct script_sites *scripts; /* borrowed; NULL reads no scripts */
+	int64_t millicores;           /* what the command may use */
 	bool has_begun;               /* the command has been executed; nothing is logged before that */
 
 	struct idmap processes; /* by the id of each of their threads */

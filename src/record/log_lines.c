@@ -151,6 +151,35 @@ void log_lines_add_format(struct buffer *out)
 	buffer_add_string(out, EXTRA "format 1\n");
 }
 
+void log_lines_add_machine(struct buffer *out, int64_t millicores)
+{
+	buffer_addf(out, EXTRA "machine cores=%" PRId64 ".%03" PRId64, millicores / 1000, millicores % 1000);
+	while (out->data[out->length - 1] == '0')
+		out->length--;
+	out->length -= out->data[out->length - 1] == '.';
+	buffer_add_char(out, '\n');
+}
+
+static void add_text(struct buffer *out, const char *key, struct slice text)
+{
+	if (!text.length)
+		return;
+	buffer_add_string(out, key);
+	add_quoted(out, text);
+}
+
+void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, struct slice package,
+                           struct slice hook)
+{
+	if (!cwd.length && !package.length && !hook.length)
+		return;
+	buffer_addf(out, EXTRA "context pid=%d", (int)pid);
+	add_text(out, " cwd=", cwd);
+	add_text(out, " package=", package);
+	add_text(out, " hook=", hook);
+	buffer_add_char(out, '\n');
+}
+
 static void add_amount(struct buffer *out, const char *key, int64_t amount)
 {
 	if (amount != UNKNOWN)

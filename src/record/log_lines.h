@@ -28,6 +28,10 @@ void log_lines_add_death(struct buffer *out, struct stamp stamp, int wait_status
 void log_lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status);
 
 void log_lines_add_format(struct buffer *out);
+void log_lines_add_machine(struct buffer *out, int64_t millicores);
+/** Leaves out what is empty, and the line if all is. */
+void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, struct slice package,
+                           struct slice hook);
 /** Leaves out the amounts that are UNKNOWN, and the line if all are. */
 void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage);
 void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path);

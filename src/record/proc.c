@@ -1,6 +1,7 @@
 #include "proc.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -9,12 +10,18 @@
 #include "base/duration.h"
 
 #define READ_SIZE 8192
+#define DELETED " (deleted)"
 #define STACK_START_FIELD 28
 
 bool proc_read(pid_t tid, const char *name, struct buffer *out)
 {
 	char path[64];
 	snprintf(path, sizeof(path), "/proc/%d/%s", (int)tid, name);
+	return proc_read_path(path, out);
+}
+
+bool proc_read_path(const char *path, struct buffer *out)
+{
 	out->length = 0;
 	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
 	if (descriptor < 0)
@@ -26,6 +33,18 @@ bool proc_read(pid_t tid, const char *name, struct buffer *out)
 	if (count < 0)
 		out->length = 0;
 	return count == 0;
+}
+
+void proc_read_folder(pid_t tid, struct buffer *out)
+{
+	char path[64];
+	snprintf(path, sizeof(path), "/proc/%d/cwd", (int)tid);
+	out->length = 0;
+	ssize_t length = readlink(path, buffer_reserve(out, PATH_MAX), PATH_MAX);
+	if (length > 0 && length < PATH_MAX && out->data[0] == '/')
+		out->length = (size_t)length;
+	if (slice_ends_with(buffer_slice(out), DELETED) && access(buffer_string(out), F_OK) != 0)
+		out->length -= strlen(DELETED);
 }
 
 int64_t proc_status_number(struct slice status, const char *key)

@@ -247,7 +247,8 @@ struct error *record_run(const struct record_request *request, struct record_out
 	struct supervisor supervisor = {.request = request, .self = getpid()};
 	if (request->frame_limit)
 		TRY(capture_create(request->frame_limit, &supervisor.capture));
-	supervisor.scripts = script_sites_create();
+	if (!request->skips_scripts)
+		supervisor.scripts = script_sites_create();
 	struct error *error = log_file_open(&supervisor.log, request->log_path);
 	if (!error) {
 		outcome->log_is_file = supervisor.log.is_regular;

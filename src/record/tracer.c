@@ -13,6 +13,7 @@
 
 #include "base/duration.h"
 #include "journal.h"
+#include "machine.h"
 #include "refusal.h"
 
 /* No PTRACE_O_EXITKILL: the command and its daemons outlive a tracer that leaves or is killed. */
@@ -286,7 +287,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	clock_gettime(CLOCK_REALTIME, &wall);
 	struct tracer tracer = {
 	    .job = job,
-	    .journal = {.capture = job->capture, .scripts = job->scripts},
+	    .journal = {.capture = job->capture, .scripts = job->scripts, .millicores = machine_millicores()},
 	    .epoch_offset_ns = duration_from_timespec(wall) - duration_now(),
 	    .leave_at_ns = NEVER,
 	    .main_thread = pthread_self(),
