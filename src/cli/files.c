@@ -40,7 +40,7 @@ static void note_resolved_frames(void *context, const struct stack *stack, int32
 	(void)tid, (void)time_ns;
 	bool *is_symbolized = context;
 	for (uint32_t i = 0; i < stack->count; i++)
-		*is_symbolized |= stack->frames[i]->given.count > 0;
+		*is_symbolized |= stack->frames[i]->is_symbolized;
 }
 
 /* A file that cannot be read through, such as a damaged archive, is no earlier output either. */
@@ -51,7 +51,8 @@ static bool may_be_precious_log(const char *path, bool spares_symbolized)
 	    stack_splitter_create((struct stack_splitter_sink){ignore_text, note_resolved_frames, &is_symbolized});
 	struct source *source = NULL;
 	struct error *error = source_open(path, &source);
-	for (size_t count = 1; !error && count && !(spares_symbolized ? stack_splitter_saw_log(splitter) : is_symbolized);)
+	for (size_t count = 1;
+	     !error && count && !(spares_symbolized ? stack_splitter_saw_log(splitter) : is_symbolized);)
 		error = stack_splitter_read(splitter, source, &count);
 	bool is_precious = error || (stack_splitter_saw_log(splitter) && (spares_symbolized || !is_symbolized));
 	if (source)
@@ -69,7 +70,8 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 static struct error *check_output(const char *path, const struct arguments *inputs, bool spares_symbolized)
 {
 	struct stat output, input;
-	if (!path || strcmp(path, "-") == 0 || stat(path, &output) != 0 || !S_ISREG(output.st_mode) || !output.st_size)
+	if (!path || strcmp(path, "-") == 0 || stat(path, &output) != 0 || !S_ISREG(output.st_mode) ||
+	    !output.st_size)
 		return NULL;
 	bool reads_standard_input = inputs->count == 0;
 	bool is_read = false;
