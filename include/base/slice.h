@@ -72,6 +72,12 @@ bool slice_is_any_case(struct slice slice, const char *text);
 const char *slice_find(struct slice slice, const char *needle);
 /** The last occurrence, or NULL. */
 const char *slice_find_last(struct slice slice, const char *needle);
+/** The start of `text`, up to the first of the bytes in `stops`. */
+struct slice slice_until(struct slice text, const char *stops);
+/** How many bytes at the start of `text` are in `set`. */
+size_t slice_span(struct slice text, const char *set);
+/** Whether `word` is in a list of words with one space between them. The list may be NULL. */
+bool slice_is_in_list(struct slice word, const char *list);
 /** Byte order, for sorting. */
 int slice_compare(struct slice a, struct slice b);
 /** Without spaces, tabs, carriage returns and newlines at either end. */

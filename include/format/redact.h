@@ -1,4 +1,5 @@
-/* Masks likely secrets in arguments, for outputs that are made to be shared. docs/export.md lists the rules. */
+/* Masks likely secrets in arguments, for outputs that are made to be shared. docs/secrets.md lists the rules.
+ */
 #pragma once
 #include "base/buffer.h"
 
@@ -10,5 +11,7 @@
  * The number of arguments stays the same. Takes time linear in their length.
  */
 void redact_arguments(struct buffer *out, struct slice arguments);
+/** The same, given the exec's `cut_arguments`: what is left of a cut value may not look like a secret. */
+void redact_cut_arguments(struct buffer *out, struct slice arguments, uint64_t cut_arguments);
 /** Likewise for words that are already joined by spaces, such as a label or a message that quotes a command. */
 void redact_text(struct buffer *out, struct slice text);

@@ -93,3 +93,30 @@ char *slice_dup(struct slice slice)
 	copy[slice.length] = '\0';
 	return copy;
 }
+
+struct slice slice_until(struct slice text, const char *stops)
+{
+	size_t length = 0;
+	while (length < text.length && !is_one_of(text.data[length], stops))
+		length++;
+	return slice_take(text, length);
+}
+
+size_t slice_span(struct slice text, const char *set)
+{
+	size_t length = 0;
+	while (length < text.length && is_one_of(text.data[length], set))
+		length++;
+	return length;
+}
+
+bool slice_is_in_list(struct slice word, const char *list)
+{
+	if (!list || word.length == 0)
+		return false;
+	for (const char *at = list; (at = strchr(at, word.data[0])) && *at; at++)
+		if ((at == list || at[-1] == ' ') && strcspn(at, " ") == word.length &&
+		    memcmp(at, word.data, word.length) == 0)
+			return true;
+	return false;
+}

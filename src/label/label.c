@@ -4,6 +4,8 @@
 
 #define LONGEST_WORD 40
 #define MOST_WRAPPERS 4
+/* What rustc and Go's compiler translate. */
+#define CRATE_OR_PACKAGE_OPTIONS "--crate-name -p"
 
 static struct label_walk walk_after_program(const struct exec *exec)
 {
@@ -36,12 +38,12 @@ static bool cluster_has(struct slice text, char letter)
 /* The option of `list` that `text` is, or that ends it as a cluster; else nothing. */
 static struct argument find_option(const char *list, struct argument option, char spelling[2])
 {
-	if (label_list_has(list, option.text))
+	if (slice_is_in_list(option.text, list))
 		return option;
 	spelling[0] = '-';
 	spelling[1] = option.text.length ? slice_end(option.text)[-1] : '-';
 	bool ends_cluster =
-	    cluster_has(option.text, spelling[1]) && label_list_has(list, (struct slice){spelling, 2});
+	    cluster_has(option.text, spelling[1]) && slice_is_in_list((struct slice){spelling, 2}, list);
 	option.text = (struct slice){spelling, ends_cluster ? 2 : 0};
 	return option;
 }
@@ -51,7 +53,7 @@ static bool take_attached_value(struct labelling *work, const struct argument *o
 {
 	struct argument letter = *option;
 	letter.text = slice_take(option->text, 2);
-	if (!work->rule->code || option->text.length <= 2 || !label_list_has(work->rule->shown, letter.text))
+	if (!work->rule->code || option->text.length <= 2 || !slice_is_in_list(letter.text, work->rule->shown))
 		return false;
 	label_take_verbatim(work, &letter);
 	struct slice rest = slice_between(slice_end(letter.text), slice_end(exec_arguments(work->walk.exec)));
@@ -73,8 +75,9 @@ static bool apply_option(struct labelling *work, const struct argument *option)
 	found = find_option(work->rule->shown, *option, spelling);
 	if (found.text.length)
 		label_take_verbatim(work, &found);
-	if (found.text.length || label_list_has(work->rule->naming, option->text)) {
+	if (found.text.length || slice_is_in_list(option->text, work->rule->naming)) {
 		label_take_script(work, work->walk);
+		work->names_source = slice_is_in_list(option->text, CRATE_OR_PACKAGE_OPTIONS);
 		return true;
 	}
 	label_skip_value(work, option->text);
@@ -106,7 +109,7 @@ static void label_subcommand(struct labelling *work)
 	if (!next_operand(work, &word) || !is_word(&word))
 		return;
 	label_take_name(work, &word);
-	if (label_list_has(work->rule->shown, word.text) && next_operand(work, &word))
+	if (slice_is_in_list(word.text, work->rule->shown) && next_operand(work, &word))
 		label_take_name(work, &word);
 }
 
@@ -195,13 +198,13 @@ struct slice label_program(const struct exec *exec, struct buffer *out)
 	return buffer_slice(out);
 }
 
-/* Returns the index of the subject. */
-static size_t make_label(const struct exec *exec, struct buffer *out)
+static struct labelling make_label(const struct exec *exec, struct buffer *out)
 {
 	exec = named_exec(exec);
 	struct labelling work = {walk_after_program(exec), label_rule_find(label_program(exec, out)), out};
 	add_subject(&work);
-	return work.subject;
+	label_package(&work);
+	return work;
 }
 
 struct slice label_of(const struct exec *exec, struct buffer *out)
@@ -223,8 +226,14 @@ struct slice label_of_call(struct slice path, struct slice arguments, struct buf
 size_t label_subject_index(const struct exec *exec)
 {
 	AUTO_BUFFER struct buffer label = {0};
-	size_t subject = make_label(exec, &label);
+	size_t subject = make_label(exec, &label).subject;
 	/* The interpreter's arguments end with those of its script, of which the first is the script itself. */
 	uint32_t own_count = named_exec(exec)->argument_count;
 	return exec->argument_count >= own_count ? subject + exec->argument_count - own_count : 0;
+}
+
+bool label_names_source(const struct exec *exec)
+{
+	AUTO_BUFFER struct buffer label = {0};
+	return make_label(exec, &label).names_source;
 }

@@ -1,6 +1,7 @@
 #include "label_paths.h"
 
 #include "base/cursor.h"
+#include "label/label.h"
 #include "label_rules.h"
 
 #define TEMPORARY_FOLDERS "tmp temp _temp .tmp shm"
@@ -81,7 +82,7 @@ static struct slice find_known_pattern(struct slice name, bool in_temporary_fold
 {
 	size_t first = span(name, is_identifier);
 	struct slice suffix = slice_drop(name, first);
-	bool is_intermediate = label_list_has(".s .o .res", suffix) || slice_starts_with(suffix, ".lt");
+	bool is_intermediate = slice_is_in_list(suffix, ".s .o .res") || slice_starts_with(suffix, ".lt");
 	if (slice_starts_with(name, "cc") && first == 8 && (is_intermediate || in_temporary_folder))
 		return (struct slice){name.data + 2, 6}; /* GCC */
 	if (slice_starts_with(name, "tmp") && (first == 11 || first == 9) &&
@@ -93,7 +94,7 @@ static struct slice find_known_pattern(struct slice name, bool in_temporary_fold
 		return (struct slice){name.data + 5, first - 5}; /* CMake */
 	const char *dash = slice_find_last(name, "-");
 	struct slice tail = dash ? slice_between(dash + 1, slice_end(name)) : SLICE("");
-	if (span(tail, is_hex) == 6 && label_list_has(".s .o .bc", slice_drop(tail, 6)))
+	if (span(tail, is_hex) == 6 && slice_is_in_list(slice_drop(tail, 6), ".s .o .bc"))
 		return slice_take(tail, 6); /* Clang */
 	return (struct slice){0};
 }
@@ -153,7 +154,8 @@ static struct slice parent_of(struct slice path)
 static struct name_scan scan_name(struct slice path)
 {
 	struct slice name = slice_basename(path), folder = slice_basename(parent_of(path));
-	return (struct name_scan){name, name, label_list_has(TEMPORARY_FOLDERS, folder) || slice_is(folder, "fd")};
+	return (struct name_scan){name, name,
+	                          slice_is_in_list(folder, TEMPORARY_FOLDERS) || slice_is(folder, "fd")};
 }
 
 void label_add_name(struct buffer *out, struct slice path)
@@ -176,8 +178,8 @@ bool label_is_temporary(struct slice path)
 /* Whether a folder such as "src" inside `parent` is where people keep checkouts, and so not part of one. */
 static bool holds_checkouts(struct slice parent, bool is_source_root)
 {
-	return parent.length == 0 || label_list_has("/usr /usr/local /var /opt /root /srv /mnt", parent) ||
-	       label_list_has("/home /Users /var/home", parent_of(parent)) ||
+	return parent.length == 0 || slice_is_in_list(parent, "/usr /usr/local /var /opt /root /srv /mnt") ||
+	       slice_is_in_list(parent_of(parent), "/home /Users /var/home") ||
 	       slice_is(slice_basename(parent), "go") ||
 	       (!is_source_root && (parent_of(parent).length == 0 || slice_is(parent, "/var/tmp")));
 }
@@ -195,11 +197,11 @@ static struct slice from_landmark(struct slice path, const char *roots, const ch
 	for (struct slice folder = parent_of(path); folder.length && !is_barrier(folder);
 	     folder = parent_of(folder)) {
 		struct slice name = slice_basename(folder);
-		if (!label_list_has(roots, name) && !label_list_has(kept, name))
+		if (!slice_is_in_list(name, roots) && !slice_is_in_list(name, kept))
 			continue;
-		if (path.data[0] == '/' && holds_checkouts(parent_of(folder), label_list_has(SOURCE_ROOTS, name)))
+		if (path.data[0] == '/' && holds_checkouts(parent_of(folder), slice_is_in_list(name, SOURCE_ROOTS)))
 			break;
-		return slice_between(label_list_has(kept, name) ? name.data : slice_end(name), slice_end(path));
+		return slice_between(slice_is_in_list(name, kept) ? name.data : slice_end(name), slice_end(path));
 	}
 	return (struct slice){0};
 }
@@ -227,7 +229,7 @@ static void add_tail(struct buffer *out, struct slice path, struct slice tail)
 	for (bool is_first = true; slice_split(&folders, '/', &folder);) {
 		if (folder.length == 0 || slice_is(folder, "."))
 			continue;
-		if (!is_first || !label_list_has(SOURCE_ROOTS, folder)) {
+		if (!is_first || !slice_is_in_list(folder, SOURCE_ROOTS)) {
 			buffer_add(out, folder);
 			buffer_add_char(out, '/');
 		}

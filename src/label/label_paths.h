@@ -2,8 +2,6 @@
 #pragma once
 #include "base/buffer.h"
 
-/** Appends the base name, with "*" for each part that looks made up for one run. */
-void label_add_name(struct buffer *out, struct slice path);
 /** Whether label_add_name() would mask anything. */
 bool label_is_temporary(struct slice path);
 /** Appends the name and the folders that surely lie inside the project. `output` may be empty. */

@@ -61,21 +61,10 @@ static const struct label_rule rules[] = {
     {LABEL_DELAY, "sleep usleep"},
 };
 
-bool label_list_has(const char *list, struct slice word)
-{
-	if (!list || word.length == 0)
-		return false;
-	for (const char *at = list; (at = strchr(at, word.data[0])) && *at; at++)
-		if ((at == list || at[-1] == ' ') && strcspn(at, " ") == word.length &&
-		    memcmp(at, word.data, word.length) == 0)
-			return true;
-	return false;
-}
-
 static const struct label_rule *find_exactly(struct slice program)
 {
 	for (size_t i = 0; i < COUNT_OF(rules); i++)
-		if (label_list_has(rules[i].programs, program))
+		if (slice_is_in_list(program, rules[i].programs))
 			return &rules[i];
 	return NULL;
 }

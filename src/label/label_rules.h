@@ -26,4 +26,3 @@ struct label_rule {
 
 /** The rule for a program's base name, or NULL. */
 const struct label_rule *label_rule_find(struct slice program);
-bool label_list_has(const char *list, struct slice word);

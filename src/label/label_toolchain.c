@@ -8,7 +8,7 @@
 static bool is_source(struct slice path)
 {
 	const char *dot = slice_find_last(path, ".");
-	return dot && label_list_has(SOURCE_SUFFIXES, slice_between(dot + 1, slice_end(path)));
+	return dot && slice_is_in_list(slice_between(dot + 1, slice_end(path)), SOURCE_SUFFIXES);
 }
 
 /* What a compiler's or linker's arguments show whole. An index of 0 marks what they do not. */
@@ -20,11 +20,11 @@ static struct argument *field_for_option(struct compilation *found, struct slice
 {
 	if (slice_is(option, "-o"))
 		return &found->output;
-	if (label_list_has("-MT -MQ -auxbase-strip", option))
+	if (slice_is_in_list(option, "-MT -MQ -auxbase-strip"))
 		return &found->target;
 	if (slice_is(option, "-dumpdir"))
 		return &found->dump_folder;
-	return label_list_has("-dumpbase -main-file-name", option) ? &found->dump_name : NULL;
+	return slice_is_in_list(option, "-dumpbase -main-file-name") ? &found->dump_name : NULL;
 }
 
 static struct compilation read_compilation(struct labelling *work)
@@ -33,7 +33,7 @@ static struct compilation read_compilation(struct labelling *work)
 	struct compilation found = {none, none, none, none, none};
 	for (struct slice previous = {0}; label_walk_next(&work->walk, &argument); previous = argument.text) {
 		/* cc1 takes a file of dependencies after these, though cc does not. It must not pass for D source. */
-		if (label_list_has("-MD -MMD", previous) && slice_ends_with(argument.text, ".d"))
+		if (slice_is_in_list(previous, "-MD -MMD") && slice_ends_with(argument.text, ".d"))
 			continue;
 		struct argument *field = field_for_option(&found, argument.text);
 		if (field && !label_walk_next(&work->walk, &argument))
@@ -65,6 +65,7 @@ static bool is_lasting(const struct argument *file)
 void label_compiler(struct labelling *work)
 {
 	struct compilation found = read_compilation(work);
+	size_t length = work->out->length;
 	const struct argument *output = is_lasting(&found.output) ? &found.output : &found.target;
 	struct slice place = found.dump_folder.index ? found.dump_folder.text : output->text;
 	if (found.source.index && (is_lasting(&found.source) || (!is_lasting(output) && found.dump_name.index))) {
@@ -81,7 +82,9 @@ void label_compiler(struct labelling *work)
 		label_add_source(work->out, without_second_suffix(output->text), place);
 	} else if (output->index) {
 		label_take_name(work, output);
+		return;
 	}
+	work->names_source = work->out->length > length;
 }
 
 void label_linker(struct labelling *work)

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "secret/secrets.h"
+
 bool label_walk_next(struct label_walk *walk, struct argument *argument)
 {
 	if (!slice_split(&walk->rest, '\0', &argument->text))
@@ -24,20 +26,19 @@ bool label_is_option(struct slice text)
 /* No table knows every option, and the value of one such as --token must never pass for an operand. */
 static bool announces_secret(struct slice option)
 {
-	static const char *const endings[] = {"token",  "password", "passwd", "pass",        "passphrase",
-	                                      "secret", "key",      "auth",   "credentials", "otp"};
+	static const char *const endings[] = {"pass", "key", "auth", "otp"};
 	for (size_t i = 0; i < COUNT_OF(endings); i++) {
 		size_t length = strlen(endings[i]);
 		if (option.length > length && strncasecmp(slice_end(option) - length, endings[i], length) == 0)
 			return true;
 	}
-	return false;
+	return secrets_may_follow(option);
 }
 
 void label_skip_value(struct labelling *work, struct slice option)
 {
 	struct argument value;
-	if (label_list_has(work->rule->valued, option) || announces_secret(option))
+	if (slice_is_in_list(option, work->rule->valued) || announces_secret(option))
 		label_walk_next(&work->walk, &value);
 }
 
@@ -63,9 +64,23 @@ void label_take_verbatim(struct labelling *work, const struct argument *argument
 	buffer_add(work->out, argument->text);
 }
 
+/* Labels are stored in baselines, and are shown without the words that would tell that one is a secret. */
+static bool is_secret(const struct labelling *work, const struct argument *argument)
+{
+	struct slice arguments = exec_arguments(work->walk.exec), name = slice_basename(argument->text), program;
+	arguments.length = (size_t)(slice_end(name) - arguments.data);
+	struct slice before = slice_between(arguments.data, argument->text.data);
+	slice_split(&before, '\0', &program);
+	/* Most subjects come first, where nothing can have announced a secret. */
+	if (!before.length || slice_equals(before, SLICE("-c\0")))
+		return false;
+	AUTO_FREE bool *marks = secrets_find_in_arguments(arguments, 0);
+	return marks && memchr(marks + (name.data - arguments.data), true, name.length);
+}
+
 void label_take_name(struct labelling *work, const struct argument *argument)
 {
-	if (!label_is_name(argument))
+	if (!label_is_name(argument) || is_secret(work, argument))
 		return;
 	label_begin_subject(work, argument);
 	label_add_name(work->out, argument->text);
@@ -74,7 +89,7 @@ void label_take_name(struct labelling *work, const struct argument *argument)
 void label_take_script(struct labelling *work, struct label_walk walk)
 {
 	struct argument script;
-	if (!label_walk_next(&walk, &script) || !label_is_name(&script))
+	if (!label_walk_next(&walk, &script) || !label_is_name(&script) || is_secret(work, &script))
 		return;
 	label_begin_subject(work, &script);
 	label_add_script(work->out, script.text);

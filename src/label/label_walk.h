@@ -1,5 +1,6 @@
 /* Reading an exec's arguments for its label: what the kinds of rule share. */
 #pragma once
+#include "label/label.h"
 #include "label_paths.h"
 #include "label_rules.h"
 #include "model/exec.h"
@@ -22,6 +23,7 @@ struct labelling {
 	const struct label_rule *rule;
 	struct buffer *out;
 	size_t subject;
+	bool names_source;
 };
 
 bool label_walk_next(struct label_walk *walk, struct argument *argument);
@@ -41,3 +43,5 @@ void label_take_script(struct labelling *work, struct label_walk walk);
 void label_shell(struct labelling *work);
 void label_compiler(struct labelling *work);
 void label_linker(struct labelling *work);
+/** Ends a finished label with its package, where that is what tells it from others. */
+void label_package(struct labelling *work);

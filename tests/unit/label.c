@@ -72,6 +72,10 @@ static void shells_show_their_first_program(void **state)
 	expect("sh -c #~note\n~~make~all", "sh -c make");
 	expect("sh -c $CC~x.c", "sh -c");
 	expect("sh -s argument", "sh");
+	expect("sh -c out=$(pytest~-q);~echo~\"$out\"", "sh -c pytest");
+	expect("sh -c echo~\"a~`git~log`\"", "sh -c git");
+	expect("sh -c echo~'$(git~log)'~$((1+2))", "sh -c");
+	expect("sh -c cd~$(dirname~$(pwd))~&&~make", "sh -c make");
 }
 
 static void toolchains_show_their_file(void **state)
@@ -171,7 +175,11 @@ static void secrets_are_never_the_subject(void **state)
 	expect("env TOKEN=a/hunter2 curl", "env curl");
 	expect("sh -c TOKEN='a~hunter2'~curl", "sh -c curl");
 	expect("env -S curl~-u~me:hunter2", "env");
-	expect("node --id ghp_0aB1cD2eF3gH4iJ5kL6mN7oP8qR9sT0uV1wX x.js", "node ghp_*");
+	expect("node --id ghp_0aB1cD2eF3gH4iJ5kL6mN7oP8qR9sT0uV1wX x.js", "node");
+	expect("node --cookie hunter2 fetch.js", "node fetch.js");
+	expect("sh -c DB_PASS=\"a\\\"b~hunter2~c\"~migrate", "sh -c migrate");
+	expect("openssl -k hunter2", "openssl");
+	expect("timeout 5 env DB_PASS= sshpass -p hunter2 ssh", "timeout env sshpass");
 	expect("deno run https://me:hunter2@host", "deno run");
 }
 
@@ -193,6 +201,44 @@ static void a_program_without_a_telling_path_uses_its_first_argument(void **stat
 	expect_at("/proc/self/exe", "runc init", "runc");
 	expect_at("", "/bin/git log", "git log");
 	expect_at("", "", "(unknown)");
+}
+
+static void expect_in_package(const char *command, const char *package, const char *hook, const char *expected)
+{
+	AUTO_FREE struct exec *exec = make_exec(NULL, command);
+	AUTO_BUFFER struct buffer label = {0};
+	exec->context =
+	    &(struct exec_context){.package = slice_from_string(package), .hook = slice_from_string(hook)};
+	label_of(exec, &label);
+	assert_string_equal(buffer_string(&label), expected);
+}
+
+static void build_scripts_and_install_hooks_name_their_package(void **state)
+{
+	(void)state;
+	expect("/p/target/debug/build/proc-macro2-5f1c9a0be3d24c77/build-script-build",
+	       "build-script-build (proc-macro2)");
+	expect("rustc --crate-name build_script_build --out-dir /p/build/libc-0a8d3e61c7b2f945",
+	       "rustc build_script_build (libc)");
+	expect("/p/some-other-folder-with-a-long-name/build-script-build", "build-script-build");
+	expect_in_package("/p/out/build-script-main", "ring", "", "build-script-main (ring)");
+	expect_in_package("cc -c a.c", "ring", "", "cc a.c");
+	expect_in_package("node install.js", "esbuild", "postinstall", "node install.js (esbuild postinstall)");
+	expect_in_package("sh -c node-gyp~rebuild", "fast", "install", "sh -c node-gyp (fast install)");
+	expect_in_package("node build.js", "app", "build", "node build.js");
+}
+
+static void only_what_is_translated_is_a_source(void **state)
+{
+	(void)state;
+	static const char *const sources[] = {"cc -c a.c", "ccache gcc a.c", "as -o a.o", "rustc --crate-name a"};
+	static const char *const others[] = {"cc -o app a.o", "ccache gcc -v", "ld -o app", "python3 a.py",
+	                                     "awk -f a"};
+	for (size_t i = 0; i < COUNT_OF(sources) + COUNT_OF(others); i++) {
+		bool is_source = i < COUNT_OF(sources);
+		AUTO_FREE struct exec *exec = make_exec(NULL, is_source ? sources[i] : others[i - COUNT_OF(sources)]);
+		assert_int_equal(label_names_source(exec), is_source);
+	}
 }
 
 static void an_env_hop_takes_the_label_of_its_script(void **state)
@@ -222,6 +268,8 @@ int main(void)
 	    cmocka_unit_test(secrets_are_never_the_subject),
 	    cmocka_unit_test(cut_arguments_fall_back_on_whole_ones),
 	    cmocka_unit_test(a_program_without_a_telling_path_uses_its_first_argument),
+	    cmocka_unit_test(build_scripts_and_install_hooks_name_their_package),
+	    cmocka_unit_test(only_what_is_translated_is_a_source),
 	    cmocka_unit_test(an_env_hop_takes_the_label_of_its_script),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

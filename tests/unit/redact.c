@@ -3,7 +3,7 @@
 #include "format/redact.h"
 
 /* In these tables a tab separates arguments, and <<...>> marks what is to be masked. */
-static void check(const char *marked)
+static void check_cut(const char *marked, uint64_t cut_arguments)
 {
 	AUTO_BUFFER struct buffer arguments = {0}, expected = {0}, actual = {0};
 	bool hidden = false;
@@ -21,10 +21,15 @@ static void check(const char *marked)
 	buffer_add_char(&arguments, '\0');
 	buffer_add_char(&expected, '\t');
 
-	redact_arguments(&actual, buffer_slice(&arguments));
+	redact_cut_arguments(&actual, buffer_slice(&arguments), cut_arguments);
 	for (size_t i = 0; i < actual.length; i++)
 		actual.data[i] = actual.data[i] ? actual.data[i] : '\t';
 	assert_string_equal(buffer_string(&actual), buffer_string(&expected));
+}
+
+static void check(const char *marked)
+{
+	check_cut(marked, 0);
 }
 
 static void options_and_variables_are_masked(void **state)
@@ -110,6 +115,10 @@ static void cut_arguments_are_masked_up_to_the_cut(void **state)
 	check("sh\t-c\ttool --password '<<two wo>>");
 	check("sh\t-c\tcurl -H \"Authorization: Bearer <<a>>");
 	check("curl\t-d\t{\"password\":\"<<ab>>");
+	check_cut("git\thttps://<<abcdef01>>", 2);
+	check_cut("curl\tftp://a@example.org:<<abc>>", 2);
+	check_cut("env\tTOKEN_PRODUCTION=<<abc>>\tghp_<<A1>>", 6);
+	check_cut("git\thttps://example.org/a\tKEY_FILE=/etc/a", 6);
 	check("tool\t--token=");
 	check("tool\t--password");
 }
@@ -125,6 +134,73 @@ static void ordinary_arguments_are_left_alone(void **state)
 	check("env\tnpm_config_user_agent_of_this_run_1=x\tSSH_AUTH_SOCK=/tmp/ssh-abc123/agent.1");
 	check("docker\trun\tvault-secret/app:1\ttoken:latest\tToken::parse");
 	check("./configure\t--enable-auth\tx\t--with-password=yes");
+}
+
+static void other_common_forms_are_masked(void **state)
+{
+	(void)state;
+	check("deploy\t--db.password\t<<abc>>\t-oauth-token\t<<abc>>\t--ks-pass\t<<pass:abc>>");
+	check(
+	    "curl\thttps://example.org/login\t-su\tme:<<abc>>\t-x\tme:<<abc>>@proxy:80\t-u\t<<0123456789abcdef>>:");
+	check("curl\thttps://a/?next=https%3A%2F%2Fme%3A<<a%20b>>%40host\thttps://a/?n=%2F%3Ftoken%3D<<abc>>");
+	check("curl\t-d\tuser[password]=<<abc>>\t-H\tauthorization:Basic <<abc>>");
+	check("curl\t-d\t{\"password\" : \"<<abc>>\", \"token\":\n \"<<abc>>\",\"secret\":\"<<abc>>\"}");
+	check("sh\t-c\tcat <\\\n<END\npassword: \"<<abc>>\"\nuser: me\npassword  = <<abc>>\npassword <<abc>>\nEND");
+	check("sh\t-c\techo \"machine a login me password <<abc>>\" >.netrc");
+	check("python3\t-c\timport os; os.environ[\"API_TOKEN\"]=\"<<abc>>\"");
+	check("git\tconfig\tgithub.token\t<<abc>>");
+	check("redis-cli\tAUTH\t<<me>>\t<<abc>>");
+	check("helm\t--set\ta=b,db.password=<<two words>>");
+	check("kubectl\tcreate\tsecret\tgeneric\tapp\t--from-literal=db=<<abc>>");
+	check("psql\thost=a password= <<abc>>\t-c\tALTER USER me PASSWORD '<<abc>>'");
+	check("sh\t-c\tmysql -e 'select 1;' -p<<abc>>; mkdir -p out; PASSWORD= make");
+	check("sh\t-c\tcurl \\\n '-u' me:\"<<abc>>\"");
+}
+
+static void add_quoted(struct buffer *out, struct slice text, char quote)
+{
+	buffer_add_char(out, quote);
+	for (size_t i = 0; i < text.length; i++) {
+		if (quote == '"' && strchr("\"\\$`", text.data[i]))
+			buffer_add_char(out, '\\');
+		if (quote == '\'' && text.data[i] == quote)
+			buffer_add_string(out, "'\\'");
+		buffer_add_char(out, text.data[i]);
+	}
+	buffer_add_char(out, quote);
+}
+
+/* Each bit of `quotes` below its highest wraps the command once more, in single or in double quotes. */
+static void check_wrapped(const char *command, unsigned quotes)
+{
+	AUTO_BUFFER struct buffer text = {0}, out = {0};
+	buffer_add_string(&text, command);
+	for (; quotes > 1; quotes /= 2) {
+		struct buffer outer = {0};
+		buffer_add_string(&outer, quotes & 2 ? "ssh host " : "sh -c ");
+		add_quoted(&outer, buffer_slice(&text), quotes & 1 ? '"' : '\'');
+		buffer_deinit(&text);
+		text = outer;
+	}
+	redact_text(&out, buffer_slice(&text));
+	assert_null(slice_find(buffer_slice(&out), "hunter"));
+	assert_non_null(slice_find(buffer_slice(&out), "kept"));
+}
+
+static void secrets_are_masked_at_any_depth_of_quoting(void **state)
+{
+	(void)state;
+	static const char *const commands[] = {
+	    "kept --password \"a hunter2\"",
+	    "kept PASSWORD='a\" hunter2'",
+	    "curl -u 'me:hunter2' kept",
+	    "curl -H 'Authorization: Token token=\"hunter2\"' kept",
+	    "curl -d '{\"password\": \"a\\/ hunter2\"}' kept",
+	    "git clone https://me:\"hunter2\"@host/kept",
+	};
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		for (unsigned quotes = 1; quotes < 128; quotes++)
+			check_wrapped(commands[i], quotes);
 }
 
 static void text_is_read_as_a_script(void **state)
@@ -146,6 +222,8 @@ int main(void)
 	    cmocka_unit_test(scripts_keep_what_follows_the_secret),
 	    cmocka_unit_test(cut_arguments_are_masked_up_to_the_cut),
 	    cmocka_unit_test(ordinary_arguments_are_left_alone),
+	    cmocka_unit_test(other_common_forms_are_masked),
+	    cmocka_unit_test(secrets_are_masked_at_any_depth_of_quoting),
 	    cmocka_unit_test(text_is_read_as_a_script),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

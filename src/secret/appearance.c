@@ -1,9 +1,10 @@
-#include "secret.h"
+#include "appearance.h"
 
 #include <ctype.h>
 #include <strings.h>
 
 #include "base/compiler.h"
+#include "base/cursor.h"
 
 #define ANY_OF(test, text, list) any_of(test, text, list, COUNT_OF(list))
 
@@ -15,14 +16,15 @@ static const char *const certain_endings[] = {
     "keypass",   "sshpass",       "passin",        "passout",    "bearer",     "secretkeybase",
 };
 /* Too short to count at the end of a longer word, or after a dash: -Rpass=inline, --jobserver-auth=3,4. */
-static const char *const certain_after_underscore[] = {"_pass", "_pwd", "_pw", "_pat", "_auth"};
+static const char *const certain_after_underscore[] = {"_pass", "_pwd",  "_pw", "_pat",
+                                                       "_auth", ".pass", ".pwd"};
 static const char *const certain_names[] = {"pass", "--pass", "--pwd", "--auth"};
 static const char *const possible_parts[] = {"key", "token", "secret", "passw", "auth", "credential"};
 static const char *const possible_endings[] = {"sig", "signature", "session", "sessionid", "pass", "pwd"};
 
 static const char *const switch_values[] = {"0", "1", "on", "off", "yes", "no", "true", "false", "none"};
-static const char *const switch_beginnings[] = {"no-",   "ask-",    "with-",    "without-", "use-",
-                                                "skip-", "enable-", "disable-", "show-",    "print-"};
+static const char *const switch_beginnings[] = {"no-",     "ask-",     "with-", "without-", "use-", "skip-",
+                                                "enable-", "disable-", "show-", "print-",   "fno-"};
 
 #define SHAPE(prefix, shortest)                                                                                \
 	{                                                                                                          \
@@ -65,29 +67,47 @@ static const struct token_shape {
     SHAPE("AGE-SECRET-KEY-", 8),
 };
 
-static const struct secret_option program_options[] = {
-    {"curl", "-u", SECRET_AFTER_COLON},
-    {"curl", "-U", SECRET_AFTER_COLON},
+#define CURL_SWITCHES "fgiIjkLnNOsSv46#"
+#define MYSQL "mysql mysqladmin mysqldump mysqlimport mysqlshow mysqlcheck mariadb mariadb-admin mariadb-dump"
+/* The first entry stands for the commands in which any secret's name is followed by its value. */
+#define SETTING_CONTEXT 1
+
+const struct secret_option secret_options[] = {
+    {"config configure set setenv setx ENV", "-"},
+    {"curl", "-u", SECRET_AFTER_COLON, CURL_SWITCHES},
+    {"curl", "-U", SECRET_AFTER_COLON, CURL_SWITCHES},
+    {"curl", "-E", SECRET_AFTER_COLON, CURL_SWITCHES},
     {"curl", "--user", SECRET_AFTER_COLON},
     {"curl", "--proxy-user", SECRET_AFTER_COLON},
-    {"curl", "-b", SECRET_EITHER},
-    {"login", "-p", SECRET_EITHER}, /* of docker, podman, helm and az */
-    {"sshpass", "-p", SECRET_EITHER},
-    {"twine", "-p", SECRET_EITHER},
-    {"mongosh", "-p", SECRET_EITHER},
-    {"redis-cli", "-a", SECRET_EITHER},
-    {"ldapsearch", "-w", SECRET_EITHER},
-    {"openssl", "-k", SECRET_EITHER},
-    {"openssl", "-pass", SECRET_EITHER},
-    {"zip", "-P", SECRET_EITHER},
-    {"unzip", "-P", SECRET_EITHER},
-    {"7z", "-p", SECRET_ATTACHED},
-    {"mysql", "-p", SECRET_ATTACHED},
-    {"mysqladmin", "-p", SECRET_ATTACHED},
-    {"mysqldump", "-p", SECRET_ATTACHED},
-    {"mariadb", "-p", SECRET_ATTACHED},
-    {0},
+    {"curl", "--cert", SECRET_AFTER_COLON},
+    {"curl", "-x", SECRET_LOGIN_AT_HOST, CURL_SWITCHES},
+    {"curl", "--proxy", SECRET_LOGIN_AT_HOST},
+    {"curl", "-b", SECRET_EITHER, CURL_SWITCHES},
+    {"http https xh", "-a", SECRET_AFTER_COLON},
+    {"login", "-p"}, /* of docker, podman, helm and az */
+    {"sshpass twine mongosh mongo mongodump mongorestore", "-p", SECRET_EITHER, "v"},
+    {"sqlcmd ipmitool mosquitto_pub mosquitto_sub", "-P"},
+    {"redis-cli valkey-cli", "-a"},
+    {"redis-cli valkey-cli", "auth", SECRET_REST_OF_COMMAND},
+    {"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", "-w", SECRET_EITHER, "xLZv"},
+    {"openssl", "-k"},
+    {"openssl", "-pass"},
+    {"keytool", "-new"},
+    {"zip unzip", "-P", SECRET_EITHER, "joqrv9"},
+    {"7z 7za 7zz rar unrar", "-p", SECRET_ATTACHED},
+    {MYSQL, "-p", SECRET_ATTACHED, "BNsv"},
+    {"secret", "--from-literal", SECRET_AFTER_EQUALS},       /* of kubectl and oc */
+    {"secret", "--body"},                                    /* of gh */
+    {"machine login ALTER CREATE alter create", "password"}, /* in .netrc, and in SQL */
+    {"IDENTIFIED identified", "by"},
 };
+
+const size_t secret_option_count = COUNT_OF(secret_options);
+_Static_assert(COUNT_OF(secret_options) < 64, "each entry has a bit");
+
+static const char *const schemes[] = {"Bearer", "Basic", "Token", "Digest", "Negotiate"};
+static const char *const image_endings[] = {"token", "secret", "credential", "credentials", "key", "auth"};
+static const char *const compiler_suffixes[] = {".o", ".a", ".so", ".c", ".cc", ".cpp", ".s", ".lo", ".la"};
 
 static bool any_of(bool (*test)(struct slice, const char *), struct slice text, const char *const *list,
                    size_t count)
@@ -122,7 +142,8 @@ enum secrecy secret_judge_name(struct slice name)
 
 	if (ANY_OF(slice_ends_with, plain, certain_endings) ||
 	    ANY_OF(ends_in_any_case, name, certain_after_underscore) ||
-	    ANY_OF(slice_is_any_case, name, certain_names))
+	    ANY_OF(slice_is_any_case, name, certain_names) ||
+	    (slice_starts_with(name, "--") && slice_ends_with(name, "-pass")))
 		return SECRECY_CERTAIN;
 	if (ANY_OF(contains, plain, possible_parts) || ANY_OF(slice_ends_with, plain, possible_endings))
 		return SECRECY_POSSIBLE;
@@ -130,7 +151,7 @@ enum secrecy secret_judge_name(struct slice name)
 }
 
 /* Hexadecimal, base64 and their like, as opposed to a word, a number, a list or a path. */
-static bool looks_generated(struct slice value)
+static bool looks_generated(struct slice value, bool is_cut)
 {
 	bool has_digit = false, has_letter = false;
 	for (size_t i = 0; i < value.length; i++) {
@@ -140,21 +161,23 @@ static bool looks_generated(struct slice value)
 		has_digit |= isdigit(byte) != 0;
 		has_letter |= isalpha(byte) != 0;
 	}
-	return value.length >= 16 && value.data[0] != '/' && has_digit && has_letter;
+	return value.length && value.data[0] != '/' && (is_cut || (value.length >= 16 && has_digit && has_letter));
 }
 
-bool secret_judge_value(enum secrecy secrecy, struct slice value)
+bool secret_judge_value(enum secrecy secrecy, struct slice value, bool is_cut)
 {
 	if (secrecy == SECRECY_CERTAIN)
 		return value.length && !ANY_OF(slice_is_any_case, value, switch_values);
-	return secrecy == SECRECY_POSSIBLE && looks_generated(value);
+	return secrecy == SECRECY_POSSIBLE && looks_generated(value, is_cut);
 }
 
-bool secret_option_is_switch(struct slice option)
+enum secrecy secret_judge_option(struct slice option)
 {
-	while (slice_starts_with(option, "-"))
-		option = slice_drop(option, 1);
-	return ANY_OF(slice_starts_with, option, switch_beginnings);
+	/* Compilers glue operands to one-letter options: -DUSE_PASSWORD. */
+	if (option.length < 4 || is_one_of(option.data[1], "DUILW"))
+		return SECRECY_NONE;
+	bool is_switch = ANY_OF(slice_starts_with, slice_drop(option, slice_span(option, "-")), switch_beginnings);
+	return is_switch ? SECRECY_NONE : secret_judge_name(option);
 }
 
 /* npm_config_registry and ghs_startup.c start like tokens, but are written in lower case. */
@@ -169,21 +192,54 @@ static bool starts_like_token(struct slice text, size_t shortest)
 	return length >= shortest && (has_capital || (has_digit && length == text.length));
 }
 
-size_t secret_token_prefix(struct slice word)
+size_t secret_token_prefix(struct slice word, bool is_cut)
 {
-	if (word.length < 12)
+	if (word.length < 12 && !is_cut)
 		return 0;
 	for (const struct token_shape *shape = token_shapes; shape < token_shapes + COUNT_OF(token_shapes); shape++)
 		if (word.data[0] == shape->prefix[0] && slice_starts_with(word, shape->prefix) &&
-		    starts_like_token(slice_drop(word, shape->prefix_length), shape->shortest))
+		    starts_like_token(slice_drop(word, shape->prefix_length), is_cut ? 1 : shape->shortest))
 			return shape->prefix_length;
 	return 0;
 }
 
-const struct secret_option *secret_options_of(struct slice program)
+struct slice secret_private_key(struct slice text)
 {
-	for (const struct secret_option *entry = program_options; program.length && entry->program; entry++)
-		if (program.data[0] == entry->program[0] && slice_is(program, entry->program))
-			return entry;
-	return NULL;
+	static const char *const openings[] = {"PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"};
+	const char *start = slice_end(text);
+	for (size_t i = 0; i < COUNT_OF(openings); i++) {
+		const char *found = slice_find(text, openings[i]);
+		start = found ? MIN(start, found + strlen(openings[i])) : start;
+	}
+	return slice_between(start, slice_end(text));
+}
+
+bool secret_is_scheme(struct slice word)
+{
+	return ANY_OF(slice_is_any_case, word, schemes);
+}
+
+bool secret_may_name_an_image(struct slice name)
+{
+	return !slice_find(name, "-") && !isupper((unsigned char)name.data[0]) &&
+	       ANY_OF(slice_ends_with, name, image_endings);
+}
+
+bool secret_is_for_compiler(struct slice word)
+{
+	return slice_starts_with(word, "-") || ANY_OF(slice_ends_with, word, compiler_suffixes);
+}
+
+uint64_t secret_contexts_of(struct slice name)
+{
+	uint64_t contexts = 0;
+	for (size_t i = 0; i < COUNT_OF(secret_options); i++)
+		contexts |= (uint64_t)slice_is_in_list(name, secret_options[i].context) << i;
+	return contexts;
+}
+
+bool secret_names_next_word(struct slice name, uint64_t contexts, bool starts_line)
+{
+	return (contexts & SETTING_CONTEXT && !slice_is(name, "secret")) || slice_is(name, "Bearer") ||
+	       slice_is(name, "bearer") || (starts_line && slice_is(name, "password"));
 }

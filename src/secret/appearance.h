@@ -1,0 +1,54 @@
+/* The tables of what secrets, and the words that introduce them, look like. */
+#pragma once
+#include <stdint.h>
+
+#include "base/slice.h"
+
+enum secrecy {
+	SECRECY_NONE,
+	SECRECY_POSSIBLE, /* CACHE_KEY, TOKEN_PROD: it depends on the value */
+	SECRECY_CERTAIN,
+};
+
+/** Judges the name of an option (with its dashes), a variable, a header or a key. */
+enum secrecy secret_judge_name(struct slice name);
+/** Judges an option by what the next word is to it: nothing, after a switch such as --no-password. */
+enum secrecy secret_judge_option(struct slice option);
+/** Whether a value under such a name is to be masked. Switches such as 1 and "off" never are. */
+bool secret_judge_value(enum secrecy secrecy, struct slice value, bool is_cut);
+/** If `word` has the shape of a well-known token, the length of the prefix that tells which; else 0. */
+size_t secret_token_prefix(struct slice word, bool is_cut);
+/** What follows the first line of a private key in `text`; or nothing. */
+struct slice secret_private_key(struct slice text);
+
+/** Whether it is a word such as Bearer, which comes before the secret in a header. */
+bool secret_is_scheme(struct slice word);
+/** Whether `name:word`, with no space, is more often an image and its tag than a header. */
+bool secret_may_name_an_image(struct slice name);
+/** Whether it is an option or a file such as a compiler is given. */
+bool secret_is_for_compiler(struct slice word);
+
+enum secret_form {
+	SECRET_EITHER,          /* -pSECRET or -p SECRET */
+	SECRET_ATTACHED,        /* -pSECRET; what follows a bare -p is no secret */
+	SECRET_AFTER_COLON,     /* -u name:SECRET */
+	SECRET_AFTER_EQUALS,    /* --from-literal name=SECRET */
+	SECRET_LOGIN_AT_HOST,   /* -x name:SECRET@host */
+	SECRET_REST_OF_COMMAND, /* AUTH SECRET SECRET */
+};
+
+/** An option or keyword that introduces a secret in some commands, and means something else in others. */
+struct secret_option {
+	const char *context; /* programs, subcommands or keywords, of which one comes earlier in the command */
+	const char *option;
+	enum secret_form form;
+	const char *switches; /* the one-letter options that may stand before it in a cluster, or NULL */
+};
+
+extern const struct secret_option secret_options[];
+extern const size_t secret_option_count;
+
+/** Bit N is set if `name` is in the context of secret_options[N]. */
+uint64_t secret_contexts_of(struct slice name);
+/** Whether a name that is no option has its value in the next word, as in `git config NAME VALUE`. */
+bool secret_names_next_word(struct slice name, uint64_t contexts, bool starts_line);

@@ -1,0 +1,151 @@
+#include "decoding.h"
+
+#include "base/cursor.h"
+
+#define WORD_ENDS " \t\r\n;|&"
+
+struct byte_origin decoded_origin(const struct decoded *decoded, const char *byte)
+{
+	size_t index = (size_t)(byte - decoded->text.data);
+	return decoded->origins ? decoded->origins[index]
+	                        : (struct byte_origin){decoded->offset + index, decoded->offset + index + 1};
+}
+
+bool decoded_had_quote_before(const struct decoded *decoded, const char *byte)
+{
+	return byte > decoded->text.data && byte < slice_end(decoded->text) &&
+	       decoded_origin(decoded, byte - 1).end != decoded_origin(decoded, byte).start;
+}
+
+void decoder_deinit(struct decoder *decoder)
+{
+	buffer_deinit(&decoder->text);
+	VECTOR_FREE(&decoder->origins);
+}
+
+static bool at_end(const struct decoder *decoder)
+{
+	return decoder->position >= decoder->source->text.length;
+}
+
+/* NUL past the end. */
+static char peek(const struct decoder *decoder, size_t ahead)
+{
+	struct slice text = decoder->source->text;
+	return decoder->position + ahead < text.length ? text.data[decoder->position + ahead] : '\0';
+}
+
+/* Gives `byte` in place of the next `length` bytes of the source. */
+static void emit(struct decoder *decoder, char byte, size_t length)
+{
+	const char *from = decoder->source->text.data + decoder->position;
+	buffer_add_char(&decoder->text, byte);
+	VECTOR_PUSH(&decoder->origins, {decoded_origin(decoder->source, from).start,
+	                                decoded_origin(decoder->source, from + length - 1).end});
+	decoder->position += length;
+}
+
+/* At a backslash. One at the end of a line joins it to the next. */
+static void take_escape(struct decoder *decoder)
+{
+	char next = peek(decoder, 1);
+	if (next == '\n' || !next)
+		decoder->position += next ? 2 : 1;
+	else
+		emit(decoder, next, 2);
+}
+
+/* After the opening quote. `escapes` are the bytes that a backslash stands for in it. */
+static void take_quoted(struct decoder *decoder, char quote, const char *escapes, bool *expands)
+{
+	while (!at_end(decoder) && peek(decoder, 0) != quote) {
+		bool is_escape = peek(decoder, 0) == '\\' && is_one_of(peek(decoder, 1), escapes);
+		if (peek(decoder, is_escape) == '$' && (is_escape || quote == '\''))
+			*expands = false;
+		if (is_escape)
+			take_escape(decoder);
+		else
+			emit(decoder, peek(decoder, 0), 1);
+	}
+	decoder->position += !at_end(decoder);
+}
+
+/* After a closing quote: ["a", "b"] has two words, while env["NAME"]="value" is one. */
+static bool pass_list_punctuation(struct decoder *decoder)
+{
+	size_t start = decoder->position;
+	while (is_one_of(peek(decoder, 0), ",)}") ||
+	       (peek(decoder, 0) == ']' && !is_one_of(peek(decoder, 1), "=[")))
+		decoder->position++;
+	return decoder->position > start;
+}
+
+static enum word_start pass_separators(struct decoder *decoder)
+{
+	enum word_start start = WORD_IN_COMMAND;
+	for (; !at_end(decoder); decoder->position++) {
+		char byte = peek(decoder, 0);
+		if (byte == '\\' && peek(decoder, 1) == '\n')
+			decoder->position++;
+		else if (!is_one_of(byte, WORD_ENDS))
+			return start;
+		else if (is_one_of(byte, "\n;|&"))
+			start = MAX(start, byte == '\n' ? WORD_STARTS_LINE : WORD_STARTS_COMMAND);
+	}
+	return WORD_NONE;
+}
+
+size_t decoder_plain_length(struct slice text)
+{
+	return slice_until(text, WORD_ENDS "\"'\\").length;
+}
+
+static struct decoded result(const struct decoder *decoder, bool expands)
+{
+	return (struct decoded){buffer_slice(&decoder->text), decoder->origins.items,
+	                        .is_cut = decoder->source->is_cut && at_end(decoder), .expands = expands};
+}
+
+enum word_start decoder_next_word(struct decoder *decoder, struct decoded *word)
+{
+	enum word_start start = pass_separators(decoder);
+	decoder->text.length = decoder->origins.count = 0;
+	bool expands = true;
+	while (!at_end(decoder) && !is_one_of(peek(decoder, 0), WORD_ENDS)) {
+		char byte = peek(decoder, 0);
+		bool is_c_string = byte == '$' && peek(decoder, 1) == '\''; /* bash's $'a\'b' */
+		if (byte == '\\') {
+			expands &= peek(decoder, 1) != '$';
+			take_escape(decoder);
+		} else if (byte == '"' || byte == '\'' || is_c_string) {
+			decoder->position += 1 + is_c_string;
+			take_quoted(decoder, is_c_string ? '\'' : byte,
+			            is_c_string   ? "'\\"
+			            : byte == '"' ? "\"\\$`\n"
+			                          : "",
+			            &expands);
+			if (pass_list_punctuation(decoder))
+				break;
+		} else {
+			emit(decoder, byte, 1);
+		}
+	}
+	*word = result(decoder, expands);
+	return start;
+}
+
+bool decoder_undo_percents(struct decoder *decoder, struct decoded *out)
+{
+	struct slice source = decoder->source->text;
+	if (!slice_find(source, "%"))
+		return false;
+	while (!at_end(decoder)) {
+		char digits[] = {peek(decoder, 1), peek(decoder, 2), '\0'};
+		if (peek(decoder, 0) == '%' && strspn(digits, "0123456789abcdefABCDEF") == 2)
+			emit(decoder, (char)strtol(digits, NULL, 16), 3);
+		else
+			emit(decoder, peek(decoder, 0), 1);
+	}
+	*out = result(decoder, decoder->source->expands);
+	return out->text.length < source.length;
+}

@@ -1,0 +1,179 @@
+/* No rule needs to see where a secret ends, so a word that strace cut is masked up to the cut. */
+#include "in_word.h"
+
+#include "base/cursor.h"
+
+/* A name in a URL that is longer than this is a token. */
+#define LONGEST_USER_NAME 19
+/* What is not masked is scanned again, so a judgement must not read further than this. */
+#define JUDGED_LENGTH 128
+
+static bool is_name_byte(char byte)
+{
+	char lower = (char)(byte | 0x20);
+	return (lower >= 'a' && lower <= 'z') || is_digit(byte) || byte == '_' || byte == '-' || byte == '.';
+}
+
+static struct slice rest_of(const struct decoded *word, const char *from)
+{
+	return slice_between(from, slice_end(word->text));
+}
+
+static bool ends_at_cut(const struct decoded *word, struct slice part)
+{
+	return word->is_cut && slice_end(part) == slice_end(word->text);
+}
+
+void secret_mark(struct secret_marks *marks, const struct decoded *word, struct slice part)
+{
+	if (!part.length)
+		return;
+	if (!marks->is_secret)
+		marks->is_secret = xcalloc(marks->length, sizeof(bool));
+	size_t end = decoded_origin(word, slice_end(part) - 1).end;
+	for (size_t i = decoded_origin(word, part.data).start; i < end; i++)
+		marks->is_secret[i] = true;
+}
+
+/* $NAME and ${NAME} in a script say where the secret is, not what. */
+static bool is_reference(const struct decoded *word, struct slice value)
+{
+	if (!word->expands || value.length < 2 || value.data[0] != '$')
+		return false;
+	for (size_t i = 1; i < value.length; i++)
+		if (!(value.data[i] >= 'A' && value.data[i] <= 'Z') && !is_one_of(value.data[i], "_{}0123456789"))
+			return false;
+	return true;
+}
+
+bool secret_mark_value(struct secret_marks *marks, const struct decoded *word, struct slice value,
+                       enum secrecy secrecy)
+{
+	bool is_secret = secret_judge_value(secrecy, value, ends_at_cut(word, value)) && !is_reference(word, value);
+	if (is_secret)
+		secret_mark(marks, word, value);
+	return is_secret;
+}
+
+struct slice secret_last_name(struct slice text)
+{
+	text.length -= slice_ends_with(text, "]");
+	const char *start = slice_end(text);
+	while (start > text.data && is_name_byte(start[-1]))
+		start--;
+	/* $TOKEN is a variable that is read, not one that is set. */
+	return slice_between(start > text.data && start[-1] == '$' ? slice_end(text) : start, slice_end(text));
+}
+
+static bool is_port(struct slice text)
+{
+	size_t digits = 0;
+	while (digits < text.length && is_digit(text.data[digits]))
+		digits++;
+	return digits <= 5 && (digits == text.length || is_one_of(text.data[digits], digits ? "/?#,;)" : "/$"));
+}
+
+/* What `rest`, which follows the colon after a name, starts with, if that is a password and not a port. */
+static struct slice password_in(struct slice rest)
+{
+	/* People leave / and @ in passwords unescaped, so the host is after the last @ before a later slash. */
+	const char *at = rest.data, *end = slice_end(rest), *sign = NULL;
+	for (; at < end && !is_one_of(*at, "\t\n") && !(sign && is_one_of(*at, "/ ")); at++) {
+		if (slice_starts_with(slice_between(at, end), "://"))
+			break;
+		sign = *at == '@' ? at : sign;
+	}
+	struct slice text = slice_between(rest.data, sign ? sign : at);
+	bool is_more = slice_until(text, "/ ").length < text.length;
+	bool is_password =
+	    sign ? !(is_port(slice_until(text, " ")) && is_more) : at == end && !is_more && !is_port(text);
+	return slice_take(text, is_password ? text.length : 0);
+}
+
+void secret_mark_login(struct secret_marks *marks, const struct decoded *word, struct slice authority)
+{
+	struct slice user = slice_until(authority, ":/?#[ \t\n\"'"), rest = slice_drop(authority, user.length);
+	struct slice password =
+	    slice_starts_with(rest, ":") ? password_in(slice_drop(rest, 1)) : slice_take(rest, 0);
+	const char *sign = slice_find(user, "@");
+	bool may_be_host = !sign && !password.length;
+	if (sign) {
+		user = slice_between(user.data, sign);
+		if (slice_end(password) == slice_end(authority) && !word->is_cut) /* git@host:project */
+			password.length = 0;
+	}
+	if (!slice_find(user, ".") && (may_be_host ? ends_at_cut(word, user) : user.length > LONGEST_USER_NAME))
+		secret_mark_value(marks, word, user, SECRECY_CERTAIN);
+	if (!is_reference(word, password))
+		secret_mark(marks, word, password);
+}
+
+/* These return where the scan goes on. */
+
+static const char *mark_until(struct secret_marks *marks, const struct decoded *word, struct slice rest,
+                              enum secrecy secrecy, const char *stops)
+{
+	if (secrecy != SECRECY_CERTAIN)
+		stops = " \t\n,;&:)}]";
+	struct slice start = slice_until(slice_take(rest, JUDGED_LENGTH), stops);
+	if (!secrecy || !secret_mark_value(marks, word, start, secrecy))
+		return rest.data;
+	struct slice value = slice_until(rest, stops);
+	secret_mark(marks, word, value);
+	return slice_end(value);
+}
+
+/* "Name: value" in a header, or "name": "value" in JSON. `rest` starts at the colon. */
+static const char *mark_field(struct secret_marks *marks, const struct decoded *word, struct slice name,
+                              struct slice rest)
+{
+	struct slice value = slice_drop(rest, 1);
+	bool is_quoted = decoded_had_quote_before(word, rest.data) || decoded_had_quote_before(word, value.data);
+	bool is_in_path = name.data > word->text.data && name.data[-1] == '/';
+	if (!is_quoted && (is_in_path || slice_starts_with(value, ":") ||
+	                   (!slice_starts_with(value, " ") && secret_may_name_an_image(name))))
+		return rest.data;
+	value = slice_drop(value, slice_span(value, " "));
+	struct slice scheme = slice_until(slice_take(value, JUDGED_LENGTH), " ");
+	if (secret_is_scheme(scheme))
+		value = slice_drop(value, scheme.length + 1);
+	return mark_until(marks, word, value, secret_judge_name(name), is_quoted ? "" : "\n");
+}
+
+static const char *mark_after_name(struct secret_marks *marks, const struct decoded *word, struct slice name)
+{
+	struct slice rest = rest_of(word, slice_end(name));
+	size_t prefix = secret_token_prefix(name, ends_at_cut(word, name));
+	bool is_padded = prefix && slice_span(rest, "=") == rest.length; /* as base64 is */
+	if (prefix && (is_padded || !slice_starts_with(rest, "="))) {
+		struct slice token = is_padded ? rest_of(word, name.data) : name;
+		secret_mark(marks, word, slice_drop(token, prefix));
+		return slice_end(token);
+	}
+	if (slice_starts_with(rest, "://")) {
+		if (!slice_is(name, "docker")) /* docker://image:tag */
+			secret_mark_login(marks, word, slice_drop(rest, strlen("://")));
+		return rest.data + strlen("://");
+	}
+	if (slice_is(name, "hooks.slack.com") && slice_starts_with(rest, "/"))
+		return mark_until(marks, word, slice_drop(rest, 1), SECRECY_CERTAIN, " \t\n");
+
+	/* As in a web form, in CMake, and in make. */
+	static const char *const assignments[] = {"=", "]=", ":STRING=", ":=", "?=", "+="};
+	bool is_in_query = name.data > word->text.data && name.data[-1] == '?';
+	for (size_t i = 0; i < COUNT_OF(assignments); i++)
+		if (slice_starts_with(rest, assignments[i]))
+			return mark_until(marks, word, slice_drop(rest, strlen(assignments[i])), secret_judge_name(name),
+			                  is_in_query ? "&" : "");
+	return slice_starts_with(rest, ":") ? mark_field(marks, word, name, rest) : rest.data;
+}
+
+void secret_mark_in_word(struct secret_marks *marks, const struct decoded *word, size_t length)
+{
+	for (const char *at = word->text.data, *end = at + length; at < end;) {
+		const char *name = at;
+		while (at < end && is_name_byte(*at))
+			at++;
+		at = at > name ? mark_after_name(marks, word, slice_between(name, at)) : at + 1;
+	}
+}

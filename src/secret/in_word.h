@@ -1,0 +1,24 @@
+/* Secrets that one word gives away by itself: settings, headers, URLs and well-known tokens. */
+#pragma once
+#include "appearance.h"
+#include "decoding.h"
+
+/** The bytes of the outermost text that are found to be secret. Set `length`, and zero the rest. */
+struct secret_marks {
+	size_t length;
+	bool *is_secret; /* made at the first mark */
+};
+
+/** `part` lies in `word`. */
+void secret_mark(struct secret_marks *marks, const struct decoded *word, struct slice part);
+/** Marks `value` unless it is a switch, a reference to a variable, or too plain for its name. Says if it did.
+ */
+bool secret_mark_value(struct secret_marks *marks, const struct decoded *word, struct slice value,
+                       enum secrecy secrecy);
+/** In "name:password@host", which `authority` starts with. The name may be a token or an email address. */
+void secret_mark_login(struct secret_marks *marks, const struct decoded *word, struct slice authority);
+/** Looks at the names in the first `length` bytes of a word. Their values may run to the word's end. */
+void secret_mark_in_word(struct secret_marks *marks, const struct decoded *word, size_t length);
+
+/** The name with which `text` ends, such as "password" in "user[password]". It may be empty. */
+struct slice secret_last_name(struct slice text);

@@ -1,0 +1,224 @@
+/*
+ * Applies the rules that span words, such as an option and its value. Then it splits each word in turn, as a
+ * shell would, and does the same to the parts: any argument may be a script for some program.
+ */
+#include "secret/secrets.h"
+
+#include "base/cursor.h"
+#include "in_word.h"
+
+/* Each layer of real quoting lengthens the next, so no command has this many. What is deeper is masked whole.
+ */
+#define DEEPEST 24
+
+/* What one word said about the next. */
+struct expectation {
+	enum secrecy secrecy;
+	enum secret_form form;
+	bool may_be_on_next_line; /* after the colon of a JSON member */
+	bool may_be_a_file;       /* after what may be a compiler's option with its operand glued on: -lsecret */
+};
+
+/* The words of one text, or the arguments of an exec. */
+struct word_sequence {
+	struct secret_marks *marks;
+	unsigned depth;
+	bool is_script;
+	/* These start anew with each command. */
+	size_t word_count;
+	uint64_t contexts; /* see secret_contexts_of() */
+	struct expectation expected;
+	struct {
+		char bytes[64];
+		size_t length;
+	} last_name; /* with which the last word ended */
+	bool follows_shell, next_is_script;
+};
+
+static void search_word(struct secret_marks *marks, const struct decoded *word, bool is_script, unsigned depth);
+
+static bool looks_like_option(struct slice word)
+{
+	return slice_starts_with(word, "--") || (word.length == 2 && word.data[0] == '-');
+}
+
+static void mark_in_form(struct secret_marks *marks, const struct decoded *word, struct slice value,
+                         struct expectation expected)
+{
+	if (expected.form == SECRET_LOGIN_AT_HOST) {
+		if (!slice_find(value, "://") && (slice_find(value, "@") || word->is_cut))
+			secret_mark_login(marks, word, value);
+		return;
+	}
+	if (expected.form == SECRET_AFTER_COLON || expected.form == SECRET_AFTER_EQUALS) {
+		struct slice name = slice_until(value, expected.form == SECRET_AFTER_COLON ? ":" : "=");
+		if (expected.form == SECRET_AFTER_COLON) /* some services take a token for the user's name */
+			secret_mark_value(marks, word, name, SECRECY_POSSIBLE);
+		value = slice_drop(value, name.length + 1);
+	}
+	secret_mark_value(marks, word, value, expected.secrecy);
+}
+
+/* Marks the word if the one before announced it. */
+static void take_expected(struct word_sequence *words, const struct decoded *word)
+{
+	struct expectation expected = words->expected;
+	struct slice text = word->text;
+	if (expected.form != SECRET_REST_OF_COMMAND)
+		words->expected = (struct expectation){0};
+	if (!expected.secrecy || looks_like_option(text) || slice_span(text, ":=>") == text.length ||
+	    (expected.may_be_a_file && secret_is_for_compiler(text)))
+		return;
+	if (expected.form == SECRET_REST_OF_COMMAND && secret_is_scheme(text))
+		return;
+	mark_in_form(words->marks, word, text, expected);
+	if (expected.secrecy != SECRECY_CERTAIN)
+		words->expected = (struct expectation){0};
+}
+
+/* The length of the part of `word` that spells the option, perhaps as the end of a cluster (-su); or 0. */
+static size_t match_option(struct slice word, const struct secret_option *entry)
+{
+	struct slice option = slice_from_string(entry->option);
+	if (option.data[0] != '-')
+		return slice_is_any_case(word, entry->option) ? word.length : 0;
+	if (option.length > 2)
+		return slice_equals(slice_until(word, "="), option) ? MIN(option.length + 1, word.length) : 0;
+	if (!slice_starts_with(word, "-"))
+		return 0;
+	size_t at = 1 + slice_span(slice_drop(word, 1), entry->switches ? entry->switches : "");
+	return at < word.length && word.data[at] == option.data[1] ? at + 1 : 0;
+}
+
+static bool take_program_option(struct word_sequence *words, const struct decoded *word)
+{
+	for (size_t i = 0; i < secret_option_count && words->contexts >> i; i++) {
+		const struct secret_option *entry = &secret_options[i];
+		size_t length = words->contexts >> i & 1 ? match_option(word->text, entry) : 0;
+		if (!length)
+			continue;
+		struct expectation expected = {SECRECY_CERTAIN, entry->form};
+		if (length < word->text.length)
+			mark_in_form(words->marks, word, slice_drop(word->text, length), expected);
+		else if (entry->form != SECRET_ATTACHED)
+			words->expected = expected;
+		return true;
+	}
+	return false;
+}
+
+/* For `name = value`, `name: value` and `"name" : "value"`, where blanks part what belongs together. */
+static void take_separator(struct word_sequence *words, const struct decoded *word)
+{
+	struct slice text = word->text, name = {words->last_name.bytes, words->last_name.length};
+	size_t leading = slice_starts_with(text, "=>") ? 2 : slice_span(slice_take(text, 2), ":=");
+	if (leading && name.length) {
+		if (leading == text.length)
+			words->expected = (struct expectation){secret_judge_name(name), .may_be_on_next_line = true};
+		else
+			secret_mark_value(words->marks, word, slice_drop(text, leading), secret_judge_name(name));
+		return;
+	}
+	/* To a shell, `NAME= command` sets the variable to nothing. */
+	bool is_colon = slice_ends_with(text, ":");
+	if (!is_colon && !(slice_ends_with(text, "=") && words->depth && !words->is_script && text.data[0] != '-'))
+		return;
+	name = secret_last_name(slice_take(text, text.length - 1));
+	bool is_quoted = decoded_had_quote_before(word, slice_end(text) - 1);
+	if (name.data == text.data || name.data[-1] != '/')
+		words->expected =
+		    (struct expectation){secret_judge_name(name),
+		                         is_colon && !is_quoted ? SECRET_REST_OF_COMMAND : SECRET_EITHER, is_quoted};
+}
+
+/* Whether the word is the name of the value in the next one. */
+static void take_name(struct word_sequence *words, struct slice text)
+{
+	struct slice name = secret_last_name(text);
+	bool is_option =
+	    slice_starts_with(name, "-") && (name.data == text.data || is_one_of(name.data[-1], "[(,"));
+	if (is_option)
+		words->expected =
+		    (struct expectation){secret_judge_option(name), SECRET_EITHER,
+		                         .may_be_a_file = name.length > 1 && is_one_of(name.data[1], "flo")};
+	else if (secret_names_next_word(name, words->contexts, words->depth && !words->word_count))
+		words->expected = (struct expectation){secret_judge_name(name), SECRET_EITHER};
+}
+
+static void take_word(struct word_sequence *words, const struct decoded *word)
+{
+	struct slice text = word->text;
+	take_expected(words, word);
+	if (!words->expected.secrecy && !take_program_option(words, word)) {
+		take_name(words, text);
+		take_separator(words, word);
+	}
+	search_word(words->marks, word, words->next_is_script, words->depth + 1);
+
+	struct slice name = secret_last_name(text);
+	name = slice_drop(name, name.length - MIN(name.length, sizeof(words->last_name.bytes)));
+	memcpy(words->last_name.bytes, name.data, words->last_name.length = name.length);
+	if (!slice_starts_with(text, "-") && !slice_find(text, "://"))
+		words->contexts |= secret_contexts_of(name);
+	words->next_is_script = words->follows_shell && slice_starts_with(text, "-") && slice_ends_with(text, "c");
+	words->follows_shell |= slice_ends_with(text, "sh");
+	words->word_count++;
+}
+
+static void search_parts(struct secret_marks *marks, const struct decoded *text, bool is_script, unsigned depth)
+{
+	CLEANUP(decoder_deinit) struct decoder decoder = {text};
+	const struct word_sequence fresh = {marks, depth, is_script};
+	struct word_sequence words = fresh;
+	struct decoded word;
+	for (enum word_start start; (start = decoder_next_word(&decoder, &word));) {
+		if (start == WORD_STARTS_COMMAND || (start == WORD_STARTS_LINE && !words.expected.may_be_on_next_line))
+			words = fresh;
+		take_word(&words, &word);
+	}
+}
+
+static void search_word(struct secret_marks *marks, const struct decoded *word, bool is_script, unsigned depth)
+{
+	if (depth > DEEPEST) {
+		secret_mark(marks, word, word->text);
+		return;
+	}
+	size_t plain_length = decoder_plain_length(word->text);
+	bool has_parts = plain_length < word->text.length;
+	/* In a script, a value ends with its word. In any other text it may hold anything. */
+	if (!has_parts || !is_script)
+		secret_mark_in_word(marks, word, plain_length);
+	if (has_parts) {
+		secret_mark(marks, word, secret_private_key(word->text));
+		search_parts(marks, word, is_script, depth);
+		return;
+	}
+	CLEANUP(decoder_deinit) struct decoder decoder = {word};
+	struct decoded inner;
+	if (decoder_undo_percents(&decoder, &inner))
+		search_word(marks, &inner, false, depth + 1);
+}
+
+bool *secrets_find_in_arguments(struct slice arguments, uint64_t cut_arguments)
+{
+	struct secret_marks marks = {arguments.length};
+	struct word_sequence words = {&marks};
+	for (struct slice rest = arguments, argument; slice_split(&rest, '\0', &argument);)
+		take_word(&words, &(struct decoded){argument, .offset = (size_t)(argument.data - arguments.data),
+		                                    .is_cut = cut_arguments >> MIN(words.word_count, 63) & 1});
+	return marks.is_secret;
+}
+
+bool *secrets_find_in_text(struct slice text, bool is_cut)
+{
+	struct secret_marks marks = {text.length};
+	if (text.length)
+		search_word(&marks, &(struct decoded){text, .is_cut = is_cut, .expands = true}, true, 1);
+	return marks.is_secret;
+}
+
+bool secrets_may_follow(struct slice option)
+{
+	return secret_judge_option(option) == SECRECY_CERTAIN;
+}
