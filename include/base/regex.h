@@ -1,4 +1,4 @@
-/* PCRE2 patterns over bytes, JIT-compiled where the machine allows. One thread uses a regex at a time. */
+/* PCRE2 patterns, JIT-compiled where the machine allows. One thread uses a regex at a time. */
 #pragma once
 #include "base/error.h"
 #include "base/slice.h"
@@ -11,9 +11,10 @@ enum regex_result {
 	REGEX_TOO_HARD, /* the pattern backtracked past the limit: the answer is not known */
 };
 
-/** For a pattern that a user typed. The error says what is wrong and where. */
+/** For a pattern that a user typed: in a UTF-8 locale it matches characters. The error says what is wrong and
+ * where. */
 MUST_CHECK struct error *regex_create(const char *pattern, struct regex **out);
-/** For a pattern in the source, which is known to compile. */
+/** For a pattern in the source, which is known to compile. It matches bytes. */
 NEVER_NULL struct regex *regex_create_builtin(const char *pattern);
 void regex_destroy(struct regex *regex);
 

@@ -1,4 +1,4 @@
-/* Signal names as strace spells them, numbered as on x86 and Arm Linux whatever machine reads the log. */
+/* Signal names as strace spells them, by the numbers of the machine that this program runs on. */
 #pragma once
 #include "base/slice.h"
 

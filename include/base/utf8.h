@@ -11,5 +11,10 @@
  * longest run that could have begun a character, at least one byte, and returns UTF8_INVALID.
  */
 uint32_t utf8_take(struct slice *text);
+/** Whether the user's locale is one of UTF-8, whatever utf8_use_everywhere() has done. */
+bool utf8_is_users_locale(void);
+/** From now on this thread measures and shows text as UTF-8, as a document must whatever the user's locale is.
+ */
+void utf8_use_everywhere(void);
 /** Appends `text` with U+FFFD in place of whatever is not UTF-8. */
 void utf8_repair(struct buffer *out, struct slice text);

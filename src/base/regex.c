@@ -3,6 +3,8 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "base/utf8.h"
+
 /*
  * Ample for a sane pattern on a long command line,
  * and a few milliseconds for one that backtracks without end.
@@ -36,12 +38,12 @@ static void compile_to_machine_code(struct regex *regex)
 	regex->bytes_until_jit = SIZE_MAX;
 }
 
-static struct error *create(const char *pattern, struct regex **out)
+static struct error *create(const char *pattern, uint32_t options, struct regex **out)
 {
 	int code;
 	PCRE2_SIZE offset;
 	pcre2_code *compiled =
-	    pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_NEVER_UTF, &code, &offset, NULL);
+	    pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &code, &offset, NULL);
 	if (!compiled) {
 		PCRE2_UCHAR why[160];
 		pcre2_get_error_message(code, why, sizeof(why));
@@ -64,13 +66,32 @@ static struct error *create(const char *pattern, struct regex **out)
 	return NULL;
 }
 
+/* As with grep, the locale decides. But a pattern that spells out bytes past ASCII means bytes. */
+static bool speaks_of_characters(const char *pattern)
+{
+	for (struct slice rest = slice_from_string(pattern); rest.length;) {
+		uint32_t code = utf8_take(&rest);
+		if (code == UTF8_INVALID)
+			return false;
+		if (code != '\\' || !rest.length || rest.data[0] & 0x80)
+			continue;
+		bool is_high_hex = rest.data[0] == 'x' && slice_span(slice_drop(rest, 1), "89abcdefABCDEF");
+		bool is_high_octal = slice_span(rest, "23") && slice_span(rest, "01234567") >= 3;
+		if (is_high_hex || is_high_octal)
+			return false;
+		rest = slice_drop(rest, 1);
+	}
+	return utf8_is_users_locale();
+}
+
 /*
  * The JIT counts backtracking differently,
  * so a user's pattern gets it at once and always meets the same limit.
  */
 struct error *regex_create(const char *pattern, struct regex **out)
 {
-	TRY(create(pattern, out));
+	TRY(create(pattern, speaks_of_characters(pattern) ? PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF : 0,
+	           out));
 	compile_to_machine_code(*out);
 	return NULL;
 }
@@ -78,7 +99,7 @@ struct error *regex_create(const char *pattern, struct regex **out)
 struct regex *regex_create_builtin(const char *pattern)
 {
 	struct regex *regex = NULL;
-	if (create(pattern, &regex) || !regex)
+	if (create(pattern, PCRE2_NEVER_UTF, &regex) || !regex)
 		abort();
 	return regex;
 }

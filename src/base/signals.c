@@ -1,18 +1,90 @@
 #include "base/signals.h"
 
+#include <signal.h>
+
 #include "base/compiler.h"
 
-/* The last two exist only on other architectures. */
+#define NAMED(signal) [signal] = #signal
+#define REAL_TIME(n) [32 + (n)] = "SIGRT_" #n
+/* A log from another processor may name a signal that this one lacks. Such get numbers that no signal has. */
+#define FOREIGN 129
+
+/* By this processor's numbers, which on MIPS, SPARC and Alpha are not those of x86 and Arm. */
 static const char *const names[] = {
-    NULL,        "SIGHUP",   "SIGINT",    "SIGQUIT",  "SIGILL",   "SIGTRAP",  "SIGABRT",  "SIGBUS",
-    "SIGFPE",    "SIGKILL",  "SIGUSR1",   "SIGSEGV",  "SIGUSR2",  "SIGPIPE",  "SIGALRM",  "SIGTERM",
-    "SIGSTKFLT", "SIGCHLD",  "SIGCONT",   "SIGSTOP",  "SIGTSTP",  "SIGTTIN",  "SIGTTOU",  "SIGURG",
-    "SIGXCPU",   "SIGXFSZ",  "SIGVTALRM", "SIGPROF",  "SIGWINCH", "SIGIO",    "SIGPWR",   "SIGSYS",
-    "SIGRTMIN",  "SIGRT_1",  "SIGRT_2",   "SIGRT_3",  "SIGRT_4",  "SIGRT_5",  "SIGRT_6",  "SIGRT_7",
-    "SIGRT_8",   "SIGRT_9",  "SIGRT_10",  "SIGRT_11", "SIGRT_12", "SIGRT_13", "SIGRT_14", "SIGRT_15",
-    "SIGRT_16",  "SIGRT_17", "SIGRT_18",  "SIGRT_19", "SIGRT_20", "SIGRT_21", "SIGRT_22", "SIGRT_23",
-    "SIGRT_24",  "SIGRT_25", "SIGRT_26",  "SIGRT_27", "SIGRT_28", "SIGRT_29", "SIGRT_30", "SIGRT_31",
-    "SIGRT_32",  "SIGEMT",   "SIGLOST",
+    NAMED(SIGHUP),
+    NAMED(SIGINT),
+    NAMED(SIGQUIT),
+    NAMED(SIGILL),
+    NAMED(SIGTRAP),
+    NAMED(SIGABRT),
+    NAMED(SIGBUS),
+    NAMED(SIGFPE),
+    NAMED(SIGKILL),
+    NAMED(SIGUSR1),
+    NAMED(SIGSEGV),
+    NAMED(SIGUSR2),
+    NAMED(SIGPIPE),
+    NAMED(SIGALRM),
+    NAMED(SIGTERM),
+    NAMED(SIGCHLD),
+    NAMED(SIGCONT),
+    NAMED(SIGSTOP),
+    NAMED(SIGTSTP),
+    NAMED(SIGTTIN),
+    NAMED(SIGTTOU),
+    NAMED(SIGURG),
+    NAMED(SIGXCPU),
+    NAMED(SIGXFSZ),
+    NAMED(SIGVTALRM),
+    NAMED(SIGPROF),
+    NAMED(SIGWINCH),
+    NAMED(SIGIO),
+    NAMED(SIGPWR),
+    NAMED(SIGSYS),
+    [32] = "SIGRTMIN",
+    REAL_TIME(1),
+    REAL_TIME(2),
+    REAL_TIME(3),
+    REAL_TIME(4),
+    REAL_TIME(5),
+    REAL_TIME(6),
+    REAL_TIME(7),
+    REAL_TIME(8),
+    REAL_TIME(9),
+    REAL_TIME(10),
+    REAL_TIME(11),
+    REAL_TIME(12),
+    REAL_TIME(13),
+    REAL_TIME(14),
+    REAL_TIME(15),
+    REAL_TIME(16),
+    REAL_TIME(17),
+    REAL_TIME(18),
+    REAL_TIME(19),
+    REAL_TIME(20),
+    REAL_TIME(21),
+    REAL_TIME(22),
+    REAL_TIME(23),
+    REAL_TIME(24),
+    REAL_TIME(25),
+    REAL_TIME(26),
+    REAL_TIME(27),
+    REAL_TIME(28),
+    REAL_TIME(29),
+    REAL_TIME(30),
+    REAL_TIME(31),
+    REAL_TIME(32),
+#ifdef SIGSTKFLT
+    NAMED(SIGSTKFLT),
+#else
+    [FOREIGN] = "SIGSTKFLT",
+#endif
+#ifdef SIGEMT
+    NAMED(SIGEMT),
+#else
+    [FOREIGN + 1] = "SIGEMT",
+#endif
+    [FOREIGN + 2] = "SIGLOST",
 };
 
 const char *signal_name(int number)
@@ -23,7 +95,7 @@ const char *signal_name(int number)
 int signal_from_name(struct slice name)
 {
 	for (size_t number = 1; number < COUNT_OF(names); number++)
-		if (slice_is(name, names[number]))
+		if (names[number] && slice_is(name, names[number]))
 			return (int)number;
 	return 0;
 }

@@ -20,6 +20,7 @@
 #include <string.h>
 
 #include "base/output.h"
+#include "base/utf8.h"
 #include "command.h"
 #include "shared.h"
 
@@ -78,6 +79,8 @@ static struct error *dispatch(int argc, char **argv, int *status)
 	struct parsed_options parsed;
 	struct error *error =
 	    options_parse(command->options, command->runs_a_program, argc, argv, settings, &parsed);
+	if (parsed.wants_document)
+		utf8_use_everywhere();
 	if (!error && parsed.wants_version) {
 		printf("exectime %s\n", EXECTIME_VERSION);
 		error = flush_stdout();

@@ -149,6 +149,8 @@ struct error *options_parse(const struct option_group *groups, bool stop_at_oper
 		if (code >= FIRST_CODE && is_abbreviated(option->spec, word))
 			return error_format("unknown option '%s'; did you mean --%s?", word, option->spec->name);
 		const char *expected = apply(option, optarg);
+		if (strcmp(option->spec->name, "format") == 0)
+			out->wants_document = strcmp(optarg, "text") != 0;
 		if (expected && code < FIRST_CODE)
 			return error_format("-%c cannot be '%s'; give %s", code, optarg, expected);
 		if (expected)

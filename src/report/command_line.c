@@ -1,5 +1,6 @@
 #include "report/command_line.h"
 
+#include "base/cursor.h"
 #include "base/signals.h"
 #include "base/vector.h"
 #include "format/escape.h"
@@ -58,14 +59,33 @@ static void add_quoted(struct buffer *out, struct slice argument)
 	buffer_add_char(out, '\'');
 }
 
+/* As it would be typed. Only in $'...' does a shell read the \n that stands for a newline as one. */
+static void add_typed(struct buffer *out, struct slice argument, void (*escape)(struct buffer *, struct slice))
+{
+	size_t start = out->length;
+	escape(out, argument);
+	bool is_printable = out->length - start == argument.length;
+	out->length = start;
+	if (is_printable) {
+		add_quoted(out, argument);
+		return;
+	}
+	buffer_add_string(out, "$'");
+	for (struct slice plain; argument.length; argument = slice_drop(argument, plain.length + 1)) {
+		plain = slice_until(argument, "\\'");
+		escape(out, plain);
+		if (plain.length < argument.length)
+			buffer_addf(out, "\\%c", *slice_end(plain));
+	}
+	buffer_add_char(out, '\'');
+}
+
 static void add_word(struct words *words, struct slice argument, const char *suffix, bool for_terminal)
 {
-	AUTO_BUFFER struct buffer typed = {0};
-	if (argument.data)
-		add_quoted(&typed, argument);
-	buffer_add_string(&typed, suffix);
 	struct word word = {words->text.length};
-	(for_terminal ? escape_terminal : buffer_add)(&words->text, buffer_slice(&typed));
+	if (argument.data)
+		add_typed(&words->text, argument, for_terminal ? escape_terminal : escape_controls);
+	buffer_add_string(&words->text, suffix);
 	word.length = words->text.length - word.offset;
 	word.width = for_terminal ? terminal_text_width(word_text(words, &word)) : 0;
 	VECTOR_PUSH(&words->list, word);
@@ -92,7 +112,7 @@ static void split_into_words(struct words *words, const struct exec *exec, bool 
 	AUTO_BUFFER struct buffer masked = {0};
 	struct slice rest = exec_arguments(exec), argument = {0};
 	if (redact) {
-		redact_arguments(&masked, rest);
+		redact_cut_arguments(&masked, rest, exec->cut_arguments);
 		rest = buffer_slice(&masked);
 	}
 	slice_split(&rest, '\0', &argument);
@@ -136,7 +156,7 @@ static void add_part_of(struct buffer *out, struct slice text, size_t width)
 	size_t marker = terminal_text_width(ellipsis);
 	if (terminal_text_width(text) <= width || width <= marker) {
 		buffer_add(out, terminal_text_head(text, width));
-	} else if (text.data[0] != '\'' && text.data[0] != '-' && slice_find(text, "/")) {
+	} else if (!is_one_of(text.data[0], "'$-") && slice_find(text, "/")) {
 		buffer_add(out, ellipsis);
 		buffer_add(out, terminal_text_tail(text, width - marker));
 	} else {
@@ -168,12 +188,16 @@ static void choose_words(struct words *words, size_t subject, size_t width)
 {
 	struct word *list = words->list.items;
 	struct slice program = word_text(words, list), name = slice_basename(program);
-	if (program.data[0] != '\'' && name.length)
+	if (!is_one_of(program.data[0], "'$") && name.length)
 		*list = (struct word){(size_t)(name.data - words->text.data), name.length, terminal_text_width(name)};
 	VECTOR_EACH(word, &words->list)
 		word->is_shown = word == list;
 	list->width = MIN(list->width, words->list.count > 1 ? width * 2 / 3 : width);
 
+	/* Where the label ends in an option such as -c, it is the code after it that tells execs apart. */
+	if (subject && subject + 1 < words->list.count && list[subject].width <= 4 &&
+	    word_text(words, &list[subject]).data[0] == '-')
+		list[subject++].is_shown = true;
 	bool has_subject = subject && subject < words->list.count;
 	/* The -c of a shell is no wider than the mark that would stand for it. */
 	if (has_subject && subject == 2 && list[1].width <= 2)

@@ -14,6 +14,7 @@ import time
 import pytest
 
 from harness import DATA, EXECTIME, environment, run, run_json
+from story import Story
 
 BUILD = DATA / 'workloads' / 'cmake-build.log'
 SHELL = DATA / 'forms' / 'snapd-trace-exec-style.log'
@@ -198,3 +199,34 @@ def test_ctrl_c_on_a_pipe_prints_the_report_so_far(threads):
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=60) == 0
         assert b'sleep 0.3' in process.stdout.read() and b'interrupted' in process.stderr.read()
+
+
+def one_exec(*arguments):
+    story = Story(None)
+    story.run(None, list(arguments), 0, 10)
+    return str(story)
+
+
+def test_markdown_is_utf_8_in_every_locale():
+    shown = {run('--format', 'markdown', stdin=one_exec('echo', r'caf\303\251', 'x' * 200), env={'LC_ALL': name}).stdout
+             for name in ('C', 'C.UTF-8')}
+    assert len(shown) == 1 and 'café' in shown.pop()
+
+
+@pytest.mark.parametrize('locale, pattern, count', [
+    ('C.UTF-8', 'caf[éè]$', 1), ('C.UTF-8', '(?i)CAFÉ', 1), ('C.UTF-8', 'caf..$', 0), ('C.UTF-8', r'caf\xc3\xa9', 1),
+    ('C', 'caf..$', 1), ('C', 'café', 1)])
+def test_patterns_follow_the_locale(locale, pattern, count):
+    log = one_exec('echo', r'\377', r'caf\303\251')
+    assert len(run_json('--match', pattern, stdin=log, env={'LC_ALL': locale})['execs']) == count
+
+
+@pytest.mark.parametrize('program', ['bash', 'python3'])
+def test_a_shortened_command_shows_the_start_of_its_code(program):
+    assert 'for shard in' in run(stdin=one_exec(program, '-c', 'for shard in 1 2; do echo; done; ' * 20)).stdout
+
+
+def test_a_command_that_is_shown_runs_as_the_original_did():
+    shown = run('--format', 'csv', stdin=one_exec('printf', '%s', r"a\nb\t'\\n\33f")).stdout
+    command = next(csv.DictReader(io.StringIO(shown)))['command']
+    assert subprocess.check_output(['bash', '-c', command]) == b"a\nb\t'\\n\x1bf"
