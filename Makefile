@@ -1,5 +1,6 @@
 # make            build/exectime
 # make test       unit and command-line tests       make sanitize   the same under ASan and UBSan
+# make quick      build, lint what changed, and run the fast tests
 # make lint       formatting and static checks      make format     rewrite the C sources in place
 VERSION := 0.1.0
 BUILD ?= build

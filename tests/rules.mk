@@ -1,5 +1,7 @@
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 ADDRESS_SANITIZER := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Many tests mostly wait, so there is one worker more than there are cores. A file's tests share their fixtures.
+PYTEST_WORKERS ?= -n $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1) --dist loadfile
 
 # Unit tests may look behind a folder's public headers.
 $(BUILD)/tests/%.o: ALL_CPPFLAGS += -Isrc
@@ -13,12 +15,16 @@ test-unit: $(UNIT_TESTS)
 	@set -e; for program in $^; do $$program; done
 
 test-cli: $(BUILD)/exectime
-	EXECTIME=$(abspath $<) EXECTIME_SANITIZED=$(if $(SANITIZE),1) $(PYTEST) -q tests/cli $(PYTEST_FLAGS)
+	EXECTIME=$(abspath $<) EXECTIME_SANITIZED=$(if $(SANITIZE),1) $(PYTEST) -q $(PYTEST_WORKERS) tests/cli $(PYTEST_FLAGS)
+
+# The build, the linters on what changed, and the tests that tests/cli/conftest.py does not list as slow.
+quick: lint-changed test-unit
+	$(MAKE) test-cli PYTEST_FLAGS='-m "not slow"'
 
 sanitize:
 	$(MAKE) BUILD=$(BUILD)/asan SANITIZE='$(ADDRESS_SANITIZER)' CFLAGS='-O1 -g' test
 
-.PHONY: test test-unit test-cli sanitize
+.PHONY: test test-unit test-cli quick sanitize
 
 # The tests in which both threads have work to do.
 sanitize-threads:

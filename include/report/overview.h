@@ -1,18 +1,18 @@
 /* The default report: the slowest execs, the programs that took the most time, and the totals. */
 #pragma once
-#include "analysis/slowest.h"
 #include "analysis/totals.h"
+#include "analysis/wrapper_chains.h"
 #include "model/model.h"
 #include "report/launch_chain.h"
 
 struct overview {
 	const struct summary *summary;
 	const struct strings *warnings;
-	const struct slowest *slowest;            /* finished */
+	const struct chained_execs *rows;
 	const struct totals *programs;            /* finished */
 	uint64_t selected_count;                  /* execs that passed the filter */
 	bool redact;                              /* Markdown only */
-	const struct resolved_launches *launches; /* those of the slowest, resolved; or NULL */
+	const struct resolved_launches *launches; /* those of the rows, resolved; or NULL */
 	enum stack_detail stack_detail;
 };
 

@@ -45,7 +45,8 @@ static const struct report_settings defaults = {.limit = LIMIT_NOT_GIVEN, .sort 
 
 static const struct option_spec report_specs[] = {
     {"limit", 'n', OPTION_LIMIT, offsetof(struct report_settings, limit), "N|all",
-     "how many rows to show (default: 10 execs; with --by, all)"},
+     "how many rows to show; with all, wrappers such as sh get rows of their own (default: 10 execs; with "
+     "--by, all)"},
     {"sort", 0, OPTION_CHOICE, offsetof(struct report_settings, sort), "wall|self",
      "order by elapsed time, or by the part of it in which no child ran (default: wall; with --by, self)"},
     {"by", 0, OPTION_CHOICE, offsetof(struct report_settings, by), "exec|program|label|site",
@@ -60,7 +61,7 @@ static const struct option_spec report_specs[] = {
 static const struct option_group groups[] = {
     {"Report", report_specs, 0},
     {"Selection", filter_option_specs, offsetof(struct report_settings, filter)},
-    {"Stacks", stack_option_specs, offsetof(struct report_settings, stacks)},
+    {"Stacks", stack_option_specs, offsetof(struct report_settings, stacks), .is_detail = true},
     {"General", general_option_specs, offsetof(struct report_settings, general)},
     {0},
 };
@@ -68,6 +69,7 @@ static const struct option_group groups[] = {
 struct report_collector {
 	struct filter filter;
 	struct slowest slowest;
+	struct chained_execs rows;
 	struct totals totals;
 	bool by_site;
 	struct sites sites;
@@ -81,6 +83,7 @@ static void collector_deinit(struct report_collector *collector)
 	resolved_launches_destroy(collector->launches);
 	sites_deinit(&collector->sites);
 	filter_deinit(&collector->filter);
+	VECTOR_FREE(&collector->rows);
 	slowest_deinit(&collector->slowest);
 	totals_deinit(&collector->totals);
 	reading_deinit(&collector->reading);
@@ -106,7 +109,11 @@ static struct error *collect_run(const struct report_settings *settings, const s
 	TRY(shared_make_filter(&settings->filter, &collector->filter));
 	collector->by_site = settings->by == BY_SITE;
 	size_t limit = settings->limit == LIMIT_NOT_GIVEN ? DEFAULT_LIMIT : settings->limit;
-	slowest_init(&collector->slowest, settings->by == BY_EXEC ? limit : 0,
+	/* Folding is for people who want the first screen, and it needs the order by wall time. */
+	bool folds = (settings->format == FORMAT_TEXT || settings->format == FORMAT_MARKDOWN) &&
+	             limit != SIZE_MAX && settings->sort != SLOWEST_BY_SELF;
+	size_t kept = folds ? wrapper_chains_candidates(limit) : limit;
+	slowest_init(&collector->slowest, settings->by == BY_EXEC ? kept : 0,
 	             settings->sort == SLOWEST_BY_SELF ? SLOWEST_BY_SELF : SLOWEST_BY_WALL);
 	collector->totals =
 	    (struct totals){.by_label = settings->by == BY_LABEL, .wants_medians = settings->by != BY_EXEC};
@@ -115,6 +122,7 @@ static struct error *collect_run(const struct report_settings *settings, const s
 	TRY(reading_read_one(operands, &request, &collector->reading));
 	TRY(filter_check(&collector->filter));
 	slowest_finish(&collector->slowest);
+	collector->rows = wrapper_chains_list(&collector->slowest, limit, folds);
 	totals_finish(&collector->totals, settings->by != BY_EXEC && settings->sort == SLOWEST_BY_WALL);
 	if (collector->reading.summary.exec_count && !collector->selected_count)
 		strings_addf(&collector->reading.warnings, "--match, --exclude and --min leave no exec");
@@ -127,22 +135,19 @@ static struct error *resolve_stacks(const struct report_settings *settings, stru
 	    settings->by == BY_EXEC && settings->format != FORMAT_CSV && settings->format != FORMAT_SNAPD;
 	if (shows_chains || collector->by_site)
 		collector->launches = stack_options_launches(&settings->stacks, &collector->reading.summary.log);
-	if (!collector->launches && collector->by_site)
-		return error_format("--by site needs stacks, and the log has none; trace with `exectime record -k` or "
-		                    "`strace -f -ttt -k -e trace=%%process,rt_sigprocmask`");
-	if (!collector->launches)
-		return NULL;
-
-	VECTOR_EACH(exec, &collector->slowest.execs)
-		resolved_launches_add(collector->launches, *exec);
+	VECTOR_EACH(row, &collector->rows)
+		if (collector->launches)
+			resolved_launches_add(collector->launches, row->exec);
 	sites_resolve(&collector->sites, collector->launches, &collector->reading.warnings);
+	if (collector->by_site)
+		return sites_check(&collector->sites, &collector->reading.summary.log, &collector->reading.warnings);
 	return NULL;
 }
 
 static void write_execs(const struct report_settings *settings, const struct report_collector *collector,
                         const struct terminal *terminal)
 {
-	struct overview overview = {&collector->reading.summary, &collector->reading.warnings, &collector->slowest,
+	struct overview overview = {&collector->reading.summary, &collector->reading.warnings, &collector->rows,
 	                            &collector->totals,          collector->selected_count,    !settings->no_redact,
 	                            collector->launches,         settings->stacks.detail};
 	static void (*const writers[])(const struct overview *, FILE *) = {
@@ -195,8 +200,6 @@ static struct error *report(const struct report_settings *settings, const struct
 {
 	if (settings->format == FORMAT_SNAPD && settings->by != BY_EXEC)
 		return error_format("--format snapd lists single execs; leave out --by, or choose another format");
-	if (settings->by == BY_SITE && settings->stacks.detail == STACKS_NONE)
-		return error_format("--by site needs the stacks; leave out --stacks=none");
 	if (settings->by == BY_SITE && settings->sort == SLOWEST_BY_SELF)
 		return error_format("sites are ordered by the wall time of what they started; leave out --sort");
 	CLEANUP(collector_deinit) struct report_collector collector = {0};
@@ -233,10 +236,7 @@ const struct command report_command = {
     .usage = "[OPTIONS] [RUN]",
     .summary = "the slowest execs (the default command)",
     .description =
-        "Shows which programs made a command slow, and who started them, from an strace log:\n"
-        "\n"
-        "  strace -f -ttt -s 4096 -o trace.log make\n"
-        "  exectime trace.log\n"
+        "Lists the slowest execs of a log from `exectime record` or `strace -f -ttt`, and who started them.\n"
         "\n"
         "RUN is a log (plain, gzip, zstd or xz), or the folder, prefix or files of one `strace -ff`.\n"
         "If it is - or absent, the log is read from standard input.\n",

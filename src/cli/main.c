@@ -1,18 +1,8 @@
 /*
- * exectime: which programs made this slow, and who started them?
+ * Finds the command, parses its options and runs it.
  *
- * Data flows one way. Each folder may use base/ and those above it that docs/architecture.md lists.
- *
- *   base/      memory, errors, slices, containers, durations, output files
- *   input/     bytes: files and pipes, decompression, blocks of whole lines, the vector search
- *   event/     what happened, as plain data (headers only)
- *   parse/     strace's syntax: from lines to events
- *   model/     from events to finished execs and processes
- *   symbol/    from addresses to source lines, through a pool of addr2line processes
- *   analysis/  labels, the slowest, totals, the critical path, the gate
- *   report/    text, JSON and the other formats
- *   record/    the ptrace recorder, which writes strace's syntax
- *   cli/       options, and a file per command
+ * Data flows one way: bytes, lines, events, finished execs, analyses, reports. docs/architecture.md has the
+ * folders in that order, a line for every file, and a glossary.
  */
 #include <errno.h>
 #include <locale.h>
@@ -45,18 +35,35 @@ static struct error *flush_stdout(void)
 	return output_commit(&output);
 }
 
+static const char main_uses[] =
+    "\nWhich programs made this slow, and who started them?\n"
+    "\n"
+    "  exectime record -o run.log -- make       run a command, and list its slowest execs\n"
+    "  exectime blame run.log                   where the time went, and what to change\n"
+    "  exectime --by site run.log               which lines of your scripts cost the time\n"
+    "  exectime diff old.log new.log            why it got slower\n"
+    "  exectime compare --git main -- make      fail a change that makes it slower\n"
+    "\n"
+    "A log from strace serves as well:\n"
+    "\n"
+    "  strace -f -ttt --seccomp-bpf -e trace=%process -s 4096 -o run.log make\n"
+    "  exectime run.log\n"
+    "\n"
+    "Commands (each has its own --help):\n";
+
 static struct error *print_help(const struct command *command, bool named)
 {
-	printf(named ? "usage: exectime %s %s\n" : "usage: exectime [%s] %s\n", command->name, command->usage);
-	if (!named)
-		printf("       exectime COMMAND [OPTIONS] ...\n");
-	printf("\n%s", command->description);
-	if (!named) {
-		printf("\nCommands (each has its own --help):\n");
+	if (named) {
+		printf("usage: exectime %s %s\n\n%s", command->name, command->usage, command->description);
+	} else {
+		printf("usage: exectime [%s] %s\n       exectime COMMAND [OPTIONS] ...\n%s", command->name,
+		       command->usage, main_uses);
 		for (size_t i = 0; i < COUNT_OF(commands); i++)
 			printf("  %-11s%s\n", commands[i]->name, commands[i]->summary);
 	}
-	options_print_help(command->options, stdout);
+	options_print_help(command->options, named, stdout);
+	if (!named)
+		printf("\n`exectime %s --help` also has the options for stacks and symbols.\n", command->name);
 	return flush_stdout();
 }
 

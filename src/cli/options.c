@@ -188,9 +188,11 @@ static void print_option(const struct option_spec *spec, FILE *out)
 	fputc('\n', out);
 }
 
-void options_print_help(const struct option_group *groups, FILE *out)
+void options_print_help(const struct option_group *groups, bool with_details, FILE *out)
 {
 	for (const struct option_group *group = groups; group->title; group++) {
+		if (group->is_detail && !with_details)
+			continue;
 		fprintf(out, "\n%s:\n", group->title);
 		for (const struct option_spec *spec = group->specs; spec->name; spec++)
 			print_option(spec, out);

@@ -32,7 +32,8 @@ struct option_spec {
 struct option_group {
 	const char *title; /* NULL ends a list of groups */
 	const struct option_spec *specs;
-	size_t offset; /* of the struct that the table describes, in the command's settings */
+	size_t offset;  /* of the struct that the table describes, in the command's settings */
+	bool is_detail; /* `exectime --help` leaves it to the command's own help */
 };
 
 struct parsed_options {
@@ -48,4 +49,4 @@ struct parsed_options {
 MUST_CHECK struct error *options_parse(const struct option_group *groups, bool stop_at_operand, int argc,
                                        char **argv, void *settings, struct parsed_options *out);
 void options_deinit(const struct option_group *groups, void *settings, struct parsed_options *parsed);
-void options_print_help(const struct option_group *groups, FILE *out);
+void options_print_help(const struct option_group *groups, bool with_details, FILE *out);

@@ -3,6 +3,7 @@
 #include "base/signals.h"
 #include "label/label.h"
 #include "report/exec_fields.h"
+#include "report/launch_chain.h"
 
 json_t *exec_json_head(const struct summary *summary, const struct strings *warnings)
 {
@@ -58,5 +59,7 @@ json_t *exec_json_create(const struct exec *exec, bool timed)
 	set_fields(row, exec, timed, FIELD_EXIT_CODE, FIELD_FIRST_USAGE);
 	json_set(row, "signal", signal ? json_string(signal) : json_null());
 	set_fields(row, exec, timed, FIELD_FIRST_USAGE, exec_field_count);
+	json_set(row, "cwd", json_from_slice_or_null(exec_context(exec)->cwd));
+	json_set(row, "script", launch_script_json(exec));
 	return row;
 }

@@ -2,6 +2,8 @@
 #include "report/overview.h"
 
 #include "format/escape.h"
+#include "format/redact.h"
+#include "label/label.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
 #include "report/totals_report.h"
@@ -58,20 +60,51 @@ static void add_figures(struct table *table, const struct overview *overview, co
 	table_add(table, fate.style, slice_from_string(fate.text));
 }
 
-static void write_command(void *context, const struct terminal *terminal, size_t row, size_t width)
+/* Appends "cmake > make x3 > ", outermost first, and nothing for a row without wrappers. Raw bytes. */
+static void add_wrappers(struct buffer *out, const struct chained_exec *row)
 {
-	const struct overview *overview = context;
+	AUTO_FREE const struct exec **wrappers = xcalloc(row->wrapper_count, sizeof(*wrappers));
+	const struct exec *exec = row->exec;
+	for (size_t i = row->wrapper_count; i-- > 0;)
+		wrappers[i] = exec = exec_parent(exec);
+
+	AUTO_BUFFER struct buffer name = {0};
+	AUTO_BUFFER struct buffer next = {0};
+	for (size_t i = 0, repeats = 1; i < row->wrapper_count; i++, repeats++) {
+		label_program(wrappers[i], &name);
+		if (i + 1 < row->wrapper_count &&
+		    slice_equals(buffer_slice(&name), label_program(wrappers[i + 1], &next)))
+			continue;
+		buffer_add(out, buffer_slice(&name));
+		if (repeats > 1)
+			buffer_addf(out, " x%zu", repeats);
+		buffer_add_string(out, " > ");
+		repeats = 0;
+	}
+}
+
+static void write_command(void *context, const struct terminal *terminal, size_t index, size_t width)
+{
+	const struct chained_exec *row = &((const struct overview *)context)->rows->items[index];
 	AUTO_BUFFER struct buffer text = {0};
-	command_line_add_fitted(&text, overview->slowest->execs.items[row], width, false);
+	AUTO_BUFFER struct buffer safe = {0};
+	add_wrappers(&text, row);
+	escape_terminal(&safe, buffer_slice(&text));
+	text.length = 0;
+	terminal_add_fitted(&text, buffer_slice(&safe), width * 2 / 5);
+	terminal_write(terminal, STYLE_FAINT, buffer_slice(&text));
+	width -= terminal_text_width(buffer_slice(&text));
+
+	text.length = 0;
+	command_line_add_fitted(&text, row->exec, width, false);
 	terminal_write(terminal, STYLE_PLAIN, buffer_slice(&text));
 }
 
 static void write_chain(void *context, const struct terminal *terminal, size_t row)
 {
 	const struct overview *overview = context;
-	if (overview->launches)
-		launch_chain_write_text(overview->launches, overview->slowest->execs.items[row], overview->stack_detail,
-		                        terminal, CHAIN_INDENT);
+	launch_chain_write_text(overview->launches, overview->rows->items[row].exec, overview->stack_detail,
+	                        terminal, CHAIN_INDENT);
 }
 
 /* A table cell cannot hold a list, so the chains follow the table. */
@@ -80,14 +113,14 @@ static void write_markdown_chains(const struct overview *overview, FILE *out)
 	AUTO_BUFFER struct buffer command = {0};
 	AUTO_BUFFER struct buffer code = {0};
 	bool has_any = false;
-	VECTOR_EACH(exec, &overview->slowest->execs) {
-		if (launch_chain_is_empty(overview->launches, *exec))
+	VECTOR_EACH(row, overview->rows) {
+		if (launch_chain_is_empty(overview->launches, row->exec))
 			continue;
 		command.length = code.length = 0;
-		command_line_add_fitted(&command, *exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
+		command_line_add_fitted(&command, row->exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
 		escape_markdown_code(&code, buffer_slice(&command));
-		fprintf(out, "- %s %s\n", duration_format((*exec)->duration_ns).text, buffer_string(&code));
-		launch_chain_write_markdown(overview->launches, *exec, overview->stack_detail, out);
+		fprintf(out, "- %s %s\n", duration_format(row->exec->duration_ns).text, buffer_string(&code));
+		launch_chain_write_markdown(overview->launches, row->exec, overview->stack_detail, out);
 		has_any = true;
 	}
 	if (has_any)
@@ -102,12 +135,12 @@ static bool shows_programs(const struct overview *overview)
 
 void overview_write_text(const struct overview *overview, const struct terminal *terminal)
 {
-	if (overview->slowest->execs.count) {
+	if (overview->rows->count) {
 		bool is_narrow = terminal->width < NARROW_WIDTH;
 		struct table_columns columns = choose_columns(overview, is_narrow);
 		CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
-		VECTOR_EACH(exec, &overview->slowest->execs) {
-			add_figures(&table, overview, *exec, is_narrow);
+		VECTOR_EACH(row, overview->rows) {
+			add_figures(&table, overview, row->exec, is_narrow);
 			table_add(&table, STYLE_PLAIN, SLICE(""));
 		}
 		table_write_text(&table, terminal, &(struct table_hooks){write_command, write_chain, (void *)overview});
@@ -125,20 +158,23 @@ void overview_write_text(const struct overview *overview, const struct terminal 
 
 void overview_write_markdown(const struct overview *overview, FILE *out)
 {
-	if (overview->slowest->execs.count) {
+	if (overview->rows->count) {
 		struct table_columns columns = choose_columns(overview, false);
 		CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
-		VECTOR_EACH(exec, &overview->slowest->execs) {
+		VECTOR_EACH(row, overview->rows) {
 			AUTO_BUFFER struct buffer command = {0};
-			command_line_add_fitted(&command, *exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
-			add_figures(&table, overview, *exec, false);
+			AUTO_BUFFER struct buffer wrappers = {0};
+			add_wrappers(&wrappers, row);
+			(overview->redact ? redact_text : buffer_add)(&command, buffer_slice(&wrappers));
+			command_line_add_fitted(&command, row->exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
+			add_figures(&table, overview, row->exec, false);
 			table_add(&table, STYLE_PLAIN, buffer_slice(&command));
 		}
 		table_write_markdown(&table, out);
 		VECTOR_FREE(&columns);
 		fputc('\n', out);
 	}
-	if (overview->launches)
+	if (overview->stack_detail != STACKS_NONE)
 		write_markdown_chains(overview, out);
 	if (shows_programs(overview)) {
 		CLEANUP(table_deinit) struct table table;

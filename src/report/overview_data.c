@@ -12,9 +12,9 @@
 void overview_write_json(const struct overview *overview, FILE *out)
 {
 	struct json_stream stream = exec_json_begin(out, overview->summary, overview->warnings);
-	VECTOR_EACH(exec, &overview->slowest->execs) {
-		json_t *object = exec_json_create(*exec, true);
-		launch_chain_set_json(overview->launches, *exec, object);
+	VECTOR_EACH(row, overview->rows) {
+		json_t *object = exec_json_create(row->exec, true);
+		launch_chain_set_json(overview->launches, row->exec, object);
 		json_stream_add(&stream, object);
 	}
 	json_stream_end(&stream);
@@ -64,8 +64,8 @@ void overview_write_csv(const struct overview *overview, FILE *out)
 	add_field_columns(&columns, FIELD_FIRST_UNNAMED, exec_field_count);
 
 	CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
-	VECTOR_EACH(exec, &overview->slowest->execs)
-		add_csv_row(&table, *exec);
+	VECTOR_EACH(row, overview->rows)
+		add_csv_row(&table, row->exec);
 	table_write_csv(&table, out);
 	VECTOR_FREE(&columns);
 }
@@ -79,11 +79,11 @@ static int compare_ends(const void *left, const void *right)
 
 void overview_write_snapd(const struct overview *overview, FILE *out)
 {
-	if (!overview->slowest->execs.count)
+	if (!overview->rows->count)
 		return;
 	VECTOR(const struct exec *) by_end = {0};
-	VECTOR_EACH(exec, &overview->slowest->execs)
-		VECTOR_PUSH(&by_end, *exec);
+	VECTOR_EACH(row, overview->rows)
+		VECTOR_PUSH(&by_end, row->exec);
 	VECTOR_SORT(&by_end, compare_ends);
 
 	fprintf(out, "Slowest %zu exec calls during snap run:\n", by_end.count);

@@ -230,3 +230,32 @@ def test_a_command_that_is_shown_runs_as_the_original_did():
     shown = run('--format', 'csv', stdin=one_exec('printf', '%s', r"a\nb\t'\\n\33f")).stdout
     command = next(csv.DictReader(io.StringIO(shown)))['command']
     assert subprocess.check_output(['bash', '-c', command]) == b"a\nb\t'\\n\x1bf"
+
+
+def commands_shown(story, *options):
+    lines = run(*options, stdin=str(story)).stdout.split('\n\n')[0].splitlines()
+    return [line[lines[0].index('COMMAND'):] for line in lines[1:]]
+
+
+def test_a_chain_of_wrappers_takes_one_line():
+    story = Story('sh job.sh')
+    outer = story.run(story.root, 'make', 5, 995)
+    inner = story.run(story.run(outer, 'make -C a', 10, 990), 'ninja', 15, 985)
+    story.run(story.run(inner, 'cc a.c', 20, 980), 'cc1 a.c', 25, 975)
+    story.run(inner, 'cc b.c', 20, 500)
+    assert commands_shown(story, '-n', '3') == ['sh > make x2 > ninja', 'cc > cc1 a.c', 'cc b.c']
+    assert len(commands_shown(story, '-n', 'all')) == 7
+    assert [row['label'] for row in run_json('-n', '2', stdin=str(story))['execs']] == ['sh job.sh', 'make']
+
+
+@pytest.mark.parametrize('parent, child_end', [({'cpu': 500}, 890), ({'status': 1}, 890), ({}, 600), ({}, 905)],
+                         ids=['computed', 'failed', 'went-on', 'left-early'])
+def test_a_parent_that_did_more_than_wait_keeps_its_line(parent, child_end):
+    story = Story(end=2000)
+    story.run(story.run(story.root, 'driver', 0, 900, **parent), 'tool', 10, child_end, wait=None)
+    assert commands_shown(story) == ['sh job.sh', 'driver', 'tool']
+
+
+def test_the_first_help_leaves_symbols_to_the_second():
+    assert 'exectime record' in run('--help').stdout and '--sysroot' not in run('--help').stdout
+    assert '--sysroot' in run('report', '--help').stdout
