@@ -7,7 +7,7 @@
 #include "event/facts.h"
 #include "parse/stacks.h"
 #include "patterns.h"
-#include "recorder_lines.h"
+#include "recorded/recorder_lines.h"
 #include "stderr_pids.h"
 
 /** Where a batch came from, for messages. */
