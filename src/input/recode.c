@@ -15,20 +15,23 @@ struct utf16_stage {
 	char input[CHUNK_SIZE], output[CHUNK_SIZE * 2];
 };
 
-static void convert_chunk(struct utf16_stage *stage, size_t length)
+static struct error *not_utf16(const struct stream *stream)
+{
+	return error_format(
+	    "%s starts as UTF-16 but is damaged or cut in mid-character; copy it again, or save it as UTF-8",
+	    stream->name);
+}
+
+static bool convert_chunk(struct utf16_stage *stage, size_t length)
 {
 	char *in = stage->input, *out = stage->output;
 	size_t room = sizeof(stage->output);
-	while (iconv(stage->converter, &in, &length, &out, &room) == (size_t)-1 && errno == EILSEQ) {
-		/* Half a surrogate pair. A byte that is never UTF-8 is shown as U+FFFD later. */
-		*out++ = (char)0xff;
-		room--;
-		in += 2;
-		length -= 2;
-	}
+	if (iconv(stage->converter, &in, &length, &out, &room) == (size_t)-1 && errno != EINVAL)
+		return false;
 	memmove(stage->input, in, length);
 	stage->left_over = length;
 	stage->converted = slice_between(stage->output, out);
+	return true;
 }
 
 static struct error *utf16_read(struct stream *stream, char *into, size_t capacity, size_t *count)
@@ -37,8 +40,9 @@ static struct error *utf16_read(struct stream *stream, char *into, size_t capaci
 	while (!stage->converted.length) {
 		TRY(stream_read(stream->below, stage->input + stage->left_over, CHUNK_SIZE - stage->left_over, count));
 		if (!*count)
-			return NULL;
-		convert_chunk(stage, stage->left_over + *count);
+			return stage->left_over ? not_utf16(stream) : NULL;
+		if (!convert_chunk(stage, stage->left_over + *count))
+			return not_utf16(stream);
 	}
 	*count = MIN(capacity, stage->converted.length);
 	memcpy(into, stage->converted.data, *count);
@@ -60,22 +64,10 @@ static struct error *returns_read(struct stream *stream, char *into, size_t capa
 	return NULL;
 }
 
-/* A byte-order mark, or else the zeroes in every other byte of ASCII text. */
-static const char *utf16_encoding(struct slice start)
-{
-	const char *at = start.data;
-	if (slice_starts_with(start, "\xff\xfe") || (start.length >= 4 && at[0] && !at[1] && at[2] && !at[3]))
-		return "UTF-16LE";
-	if (slice_starts_with(start, "\xfe\xff") || (start.length >= 4 && !at[0] && at[1] && !at[2] && at[3]))
-		return "UTF-16BE";
-	return NULL;
-}
-
 struct error *stream_add_recoding(struct stream **stream, struct slice start)
 {
-	const char *encoding = utf16_encoding(start);
-	if (encoding) {
-		iconv_t converter = iconv_open("UTF-8", encoding);
+	if (slice_starts_with(start, "\xff\xfe") || slice_starts_with(start, "\xfe\xff")) {
+		iconv_t converter = iconv_open("UTF-8", "UTF-16"); /* it reads the byte order from the mark */
 		if ((intptr_t)converter == -1)
 			return error_format("%s is UTF-16, which this system's iconv lacks; save it as UTF-8",
 			                    (*stream)->name);

@@ -22,5 +22,5 @@ void stream_destroy(struct stream *stream);
 
 /** If `start` is that of a compressed file, puts a stage that unpacks it on top of `*stream`. */
 MUST_CHECK struct error *stream_add_decompression(struct stream **stream, struct slice start);
-/** Likewise for UTF-16, and for lines that end in a bare carriage return. */
+/** Likewise for UTF-16 with a byte-order mark, and for lines that end in a bare carriage return. */
 MUST_CHECK struct error *stream_add_recoding(struct stream **stream, struct slice start);

@@ -44,7 +44,7 @@ FORMS = {
     'cr': lambda data: data.replace(b'\n', b'\r'),
     'bom': lambda data: b'\xef\xbb\xbf' + data,
     'powershell': lambda data: crlf(data).decode().encode('utf-16'),
-    'utf-16-be-gzip': lambda data: gzip.compress(data.decode().encode('utf-16-be')),
+    'utf-16-be-gzip': lambda data: gzip.compress(('\ufeff' + data.decode()).encode('utf-16-be')),
     'blank-lines': lambda data: b'\n\n' + data.replace(b'\n', b'\n\n'),
     'trailing-spaces': lambda data: data.replace(b'\n', b'  \n'),
     'web-page': lambda data: data.replace(b'  ', b'\xc2\xa0 '),
