@@ -4,8 +4,11 @@
  */
 #pragma once
 #include "base/duration.h"
+#include "event/facts.h"
+#include "event/script.h"
 #include "event/stack.h"
 #include "event/usage.h"
+#include "event/wait_evidence.h"
 
 /** Stands for a task whose id the log has not shown. */
 #define TID_UNNAMED 0
@@ -19,11 +22,21 @@ enum event_kind {
 	EVENT_EXIT_GROUP,
 	EVENT_DEATH,       /* the tracer saw this task die */
 	EVENT_CHILD_DEATH, /* the task learned from SIGCHLD or a wait that a child of its died */
-	EVENT_ALIVE,       /* something else that shows the task to be there, such as a signal that it received */
-	EVENT_NAMED,       /* the task known so far as TID_UNNAMED has this id */
-	EVENT_STACK,       /* the stack of the event just before, which was an exec, a fork or a wait */
-	EVENT_USAGE,       /* what the task's current exec has used, measured as it ends */
-	EVENT_CALL, /* any line of any system call; only on request, and before the other events of that line */
+	EVENT_WAIT,        /* a wait began, or ended without news of a death */
+	EVENT_CHDIR,
+	EVENT_ALIVE, /* something else that shows the task to be there, such as a signal that it received */
+	EVENT_NAMED, /* the task known so far as TID_UNNAMED has this id */
+
+	/* Details. They are no sign of life, and the processes and their ids are the same with and without them. */
+	EVENT_FACTS, /* first of all */
+	EVENT_FIRST_DETAIL = EVENT_FACTS,
+	EVENT_STACK,   /* the stack of the event just before, which was an exec, a fork or a wait */
+	EVENT_USAGE,   /* what the task has used since its fork or its last exec, measured as that stretch ends */
+	EVENT_CONTEXT, /* the setting in which the task's current exec began */
+	EVENT_WAIT_EVIDENCE,
+	EVENT_FOLDER, /* a call shows the task's working folder */
+	EVENT_SAMPLE, /* a line of the task was drawn from those of the log */
+	EVENT_CALL,   /* any line of any system call; only on request, and before the other events of that line */
 };
 
 enum end_kind {
@@ -66,6 +79,31 @@ struct event_child_death {
 	int64_t own_cpu_ns, family_cpu_ns; /* without and with the children that it reaped; or UNKNOWN */
 };
 
+struct event_wait {
+	int32_t child; /* the one that it names, as the parent sees it; else TID_UNNAMED */
+	bool is_open;  /* it has not returned, or is to be restarted */
+};
+
+enum folder_source {
+	FOLDER_FROM_CHDIR,
+	FOLDER_FROM_FCHDIR,
+	FOLDER_FROM_GETCWD,
+	FOLDER_FROM_DESCRIPTOR, /* AT_FDCWD under -y */
+	FOLDER_FROM_LOADER,     /* the same, in the call by which the dynamic loader opens its cache */
+};
+
+struct event_folder {
+	struct slice path; /* of a change: may be relative; "." if it failed, and empty if it is not shown */
+	enum folder_source source;
+};
+
+/** An empty slice is what the log does not tell. */
+struct event_context {
+	struct slice cwd, package, hook;
+	const struct script_frame *frames; /* innermost first */
+	uint32_t frame_count;
+};
+
 struct event_stack {
 	const struct stack *stack;
 	const struct stack
@@ -98,6 +136,12 @@ struct event {
 		struct event_fork fork;
 		struct fate fate; /* EVENT_EXIT_GROUP and EVENT_DEATH */
 		struct event_child_death child_death;
+		struct event_wait wait;
+		struct event_folder folder;    /* EVENT_CHDIR and EVENT_FOLDER */
+		const struct log_facts *facts; /* they fill up as the log is read, and hold until it ends */
+		struct event_context context;
+		struct wait_evidence wait_evidence;
+		uint32_t line_count; /* EVENT_SAMPLE: how many lines the one that was drawn stands for */
 		struct event_stack stack;
 		struct event_usage usage;
 		struct event_call call;

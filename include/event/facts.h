@@ -3,23 +3,35 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/duration.h"
+
 struct log_facts {
 	bool timed;
-	int64_t last_ns;       /* the last timestamp, counted from the first */
-	int64_t epoch_ns;      /* the first timestamp as Unix time; UNKNOWN unless recorded with -ttt */
-	int64_t resolution_ns; /* of the timestamps */
-	int64_t written_ns;    /* run_written_ns(), or 0 in a log without stacks */
-	bool names_tasks;      /* lines carry pids, or came in a file per task */
+	int64_t last_ns;        /* the last timestamp, counted from the first */
+	int64_t epoch_ns;       /* the first timestamp as Unix time; UNKNOWN unless recorded with -ttt */
+	int64_t resolution_ns;  /* of the timestamps */
+	int64_t written_ns;     /* run_written_ns(), or 0 in a log without stacks */
+	int64_t traced_call_ns; /* about how long strace stops a program for one call, or UNKNOWN */
+	int64_t millicores;     /* thousandths of the cores that the recorded command could use, or UNKNOWN */
+	bool names_tasks;       /* lines carry pids, or came in a file per task */
 	bool has_stacks;
 	bool has_other_calls; /* its start shows calls beyond those of -e trace=%process */
+	bool has_all_calls;   /* and such a mix of them that no -e trace seems to have been given */
 	bool from_recorder;   /* `exectime record` wrote it */
 	bool interrupted;     /* Ctrl-C stopped the reading */
 	bool changed_size;    /* the file shrank or grew meanwhile */
 	bool ends_mid_line;
-	bool guessed_root;          /* a stderr log that does not show which pid the bare lines belong to */
-	bool clock_stepped;         /* time ran backwards by more than any strace option explains */
+	bool guessed_root;  /* a stderr log that does not show which pid the bare lines belong to */
+	bool clock_stepped; /* time ran backwards by more than any strace option explains */
+	bool lacks_deltas;  /* -r times of one file of a -ff set, which leave out what passed in the other files */
 	uint64_t lost_result_count; /* execs whose task went on without the line that tells their result */
 	uint64_t unreadable_count;  /* lines that should be events and could not be read */
 	uint64_t first_unreadable_line;
 	const char *first_unreadable_file; /* in a -ff set, else NULL; borrowed from the run */
 };
+
+/** The facts before anything is read. */
+#define LOG_FACTS_UNKNOWN                                                                                      \
+	{                                                                                                          \
+		.epoch_ns = UNKNOWN, .traced_call_ns = UNKNOWN, .millicores = UNKNOWN                                  \
+	}

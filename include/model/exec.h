@@ -2,8 +2,8 @@
  * Processes and the programs that they ran: the model's output.
  *
  * Both are reference-counted. An exec holds its process, and a process holds its parent and the exec that
- * forked it, so keeping one exec keeps its whole ancestry readable, and nothing else. Consumers only read.
- * Times count from the log's first timestamp, and are all 0 in a log that has none.
+ * forked it, so keeping one exec keeps its ancestry readable (see MODEL_ANCESTORS_KEPT), and nothing else.
+ * Consumers only read. Times count from the log's first timestamp, and are all 0 in a log that has none.
  */
 #pragma once
 #include "event/event.h"
@@ -44,11 +44,12 @@ struct process {
 	uint8_t probe_count;
 
 	/* Set in lifecycle.c. */
-	uint8_t stage : 2;        /* enum process_stage */
-	uint8_t evidence : 2;     /* enum evidence: the best so far of its death */
-	bool is_original : 1;     /* it appeared when no other process was alive */
-	bool reuses_pid : 1;      /* news of the pid's last holder may still be on its way */
-	bool counts_in_owner : 1; /* the start of its span has been given to its owner's self time */
+	uint8_t stage : 2;           /* enum process_stage */
+	uint8_t evidence : 2;        /* enum evidence: the best so far of its death */
+	bool is_original : 1;        /* it appeared when no other process was alive */
+	bool reuses_pid : 1;         /* news of the pid's last holder may still be on its way */
+	bool is_shortcut_target : 1; /* the `shortcut` of a far descendant may point at it; set in exec.c */
+	bool counts_in_owner : 1;    /* the start of its span has been given to its owner's self time */
 	bool hides_child : 1; /* it, or something under it, is missing from the log: its owner has no self time */
 
 	/* Set in family.c and namespaces.c. */
@@ -66,13 +67,18 @@ struct process {
 	bool saw_start : 1;         /* it made an exec before any fork */
 	bool has_several_execs : 1; /* so its CPU time is not that of any one of them */
 	bool has_exact_cpu : 1;     /* from the recorder or a wait, and not from SIGCHLD's ticks */
+	bool waits_for_any : 1;     /* its latest wait names no child, and has not returned */
+	bool is_asked_for : 1;      /* a wait of its parent has named it */
 	bool is_reaped : 1;         /* a wait has returned it, so its pid is free */
 };
 
 /* A tree keeps every process, and past this size malloc takes 16 bytes more for each. */
 _Static_assert(sizeof(struct process) <= 120, "struct process has outgrown its malloc size class");
 
-/** What a log tells of the setting in which an exec began. An empty slice or NULL is what it does not tell. */
+/**
+ * What a log tells of the setting in which an exec began. An empty slice or NULL is what it does not tell. All
+ * of it lasts as long as the exec is held.
+ */
 struct exec_context {
 	struct slice cwd;                  /* absolute */
 	struct slice package, hook;        /* cargo's or npm's package, and the npm script that is running */
@@ -88,7 +94,7 @@ struct exec {
 	const struct exec_context *context; /* NULL if nothing is known: read it with exec_context() */
 	int64_t start_ns, duration_ns;
 	int64_t self_ns;      /* or UNKNOWN */
-	USAGE_MEMBERS;        /* cpu_ns, max_rss_bytes and the rest of event/usage.h */
+	USAGE_MEMBERS;        /* cpu_ns and the rest of event/usage.h, with its forks until they exec */
 	int64_t probing_ns;   /* from the first of the failed execs that led up to it */
 	uint32_t probe_count; /* how many those were, up to 255 */
 	uint32_t path_length, arguments_length;
@@ -98,9 +104,13 @@ struct exec {
 	bool is_first;          /* of its process */
 
 	/* The rest is the model's own. */
-	bool is_retired : 1;     /* its end is final */
-	bool hides_child : 1;    /* something that it started is missing from the log, so it has no self time */
-	bool has_lone_start : 1; /* which member of the union holds */
+	bool is_retired : 1;        /* its end is final */
+	bool hides_child : 1;       /* something that it started is missing from the log, so it has no self time */
+	bool has_lone_start : 1;    /* which member of the union holds */
+	bool has_loader_folder : 1; /* its `cwd` is from the surest source in an strace log */
+	bool lacks_fork_cpu : 1;    /* a fork of it that never execs ran for long, and its CPU time is not told */
+	bool knows_tracer_share : 1, is_mostly_tracer : 1; /* read them with exec_mostly_tracer() */
+	uint8_t measured; /* bit N: usage[N] holds its own figure, and not only that of its forks */
 	uint32_t references, open_children;
 	union {
 		struct child_spans *spans; /* when its children ran; see self_time.h */
@@ -120,6 +130,12 @@ static inline const struct exec_context *exec_context(const struct exec *exec)
 static inline const struct script_frame *exec_script_site(const struct exec *exec)
 {
 	return script_stack_site(exec_context(exec)->script);
+}
+
+/** 1 if it made so many traced calls that its time is mostly strace's, 0 if not, or UNKNOWN. */
+static inline int64_t exec_mostly_tracer(const struct exec *exec)
+{
+	return exec->knows_tracer_share ? exec->is_mostly_tracer : UNKNOWN;
 }
 
 /** Empty when the log does not show it. A NUL follows it. */

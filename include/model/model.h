@@ -9,6 +9,12 @@
 #include "event/facts.h"
 #include "model/exec.h"
 
+/**
+ * Unless the consumer keeps everything, a line of dead ancestors may be cut above this many execs, and dead
+ * forks that own nothing may be left out of it.
+ */
+#define MODEL_ANCESTORS_KEPT 256
+
 /** Any callback may be NULL. To keep what it is given, a callback retains it. */
 struct model_consumer {
 	void (*on_exec)(void *context, struct exec *exec);
@@ -19,6 +25,10 @@ struct model_consumer {
 	void *context;
 	/** The consumer keeps every process anyway, so a wait still finds its child however late it comes. */
 	bool keeps_everything;
+	/** What a line shows of one process waiting for another. It comes as it is read, before either has ended.
+	 */
+	void (*on_wait)(void *context, const struct process *waiter, const struct process *peer,
+	                const struct wait_evidence *evidence);
 };
 
 struct summary {
@@ -27,6 +37,10 @@ struct summary {
 	uint64_t truncated_exec_count, pathless_exec_count, unfinished_exec_count;
 	uint64_t detached_exec_count; /* the tracer let go of them as they began */
 	uint64_t unparented_count;    /* processes whose fork is missing from a log that has fork lines */
+	uint64_t mostly_tracer_count;
+	uint64_t string_limit; /* the -s at which strace cut arguments, or 0 if it cut none */
+	uint64_t run_count;    /* commands that the log saw start when nothing else in it was running */
+	bool lacks_head;       /* its first process did something before any exec, as after an attach */
 	bool has_forks, has_waits;
 	bool has_untraced_children;
 	bool hides_deaths;      /* -qq */

@@ -125,6 +125,8 @@ static struct error *read_from_stream(struct blocks *blocks, struct block *block
 		buffer_add(&blocks->carried, slice_drop(buffer_slice(storage), end));
 	block->text = storage->data;
 	block->length = end;
+	block->offset = blocks->streamed;
+	blocks->streamed += end;
 	block->is_last = source_ended || block->ends_mid_line || block->before_overlong_line;
 	block->position = source_file(blocks->source)->position;
 	return NULL;
@@ -168,6 +170,7 @@ struct error *blocks_fill(const struct blocks *blocks, struct block *block)
 		TRY(complete_line(blocks, block, origin, start_of_last_line(storage), &end));
 	block->text = storage->data + first;
 	block->length = end - first;
+	block->offset = origin + first - source_file(blocks->source)->text_start;
 	return NULL;
 }
 

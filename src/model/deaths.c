@@ -52,17 +52,37 @@ static void note_cpu(const struct model *model, struct process *child, const str
 		child->cpu_ns = child->has_exact_cpu ? death->family_cpu_ns : death->own_cpu_ns;
 }
 
+static void tell_of_wait(const struct model *model, const struct process *waiter, const struct process *peer,
+                         struct wait_evidence evidence)
+{
+	if (model->consumer.on_wait)
+		model->consumer.on_wait(model->consumer.context, waiter, peer, &evidence);
+}
+
+void deaths_accept_wait(struct model *model, struct process *parent, const struct event *event)
+{
+	int32_t pid = event->wait.child;
+	parent->waits_for_any = event->wait.is_open && pid == TID_UNNAMED;
+	struct process *child = pid == TID_UNNAMED ? NULL : family_find_child(model, parent, pid, false);
+	if (!child)
+		return;
+	child->is_asked_for = true;
+	int64_t at_ns = MAX(event->time_ns - parent->start_ns, 0);
+	tell_of_wait(model, parent, child, (struct wait_evidence){pid, WAIT_ASKED, at_ns, at_ns});
+}
+
 struct process *deaths_accept_report(struct model *model, struct process *parent, const struct event *event)
 {
 	const struct event_child_death *death = &event->child_death;
 	model->summary.has_waits |= death->by_wait;
+	parent->waits_for_any &= !death->by_wait;
 	bool has_returned = death->returned_after_ns == 0;
 	struct process *child = family_find_child(model, parent, death->child, has_returned);
 	if (!child) {
 		/* With fork lines, it would be a child from before the log began, and so not of this exec. */
 		if (!model->summary.has_forks && parent->current)
 			parent->current->hides_child = true;
-		model->summary.has_untraced_children |= !model->names_tasks;
+		model->reaped_unknown_child = true;
 		return NULL;
 	}
 	/* The pid is in use again, and this is late news of its last holder. */
@@ -73,6 +93,8 @@ struct process *deaths_accept_report(struct model *model, struct process *parent
 	family_adopt(model, parent, child);
 	note_cpu(model, child, death);
 	child->awaited |= death->by_wait && death->blocking;
+	if (death->by_wait && death->blocking && child->parent && family_thread_group(child->parent) != parent)
+		tell_of_wait(model, parent, child, (struct wait_evidence){death->child, WAIT_ADOPTED, 0, 0});
 	if (death->by_wait && child->evidence != EVIDENCE_NONE && event->time_ns > child->end_ns)
 		child->reap_delay_ms =
 		    MIN(((uint64_t)event->time_ns - (uint64_t)child->end_ns) / NS_PER_MS, UINT16_MAX);

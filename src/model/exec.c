@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/signals.h"
+#include "contexts.h"
 
 bool fate_is_stop(struct fate fate)
 {
@@ -24,8 +25,10 @@ struct exec *process_owner(const struct process *process)
 		top = top->shortcut;
 	while (start != top) {
 		struct process *next = start->shortcut;
-		if (next != top)
+		if (next != top) {
 			start->shortcut = top;
+			top->is_shortcut_target = true;
+		}
 		start = next;
 	}
 	return top->owner;
@@ -68,6 +71,7 @@ static void release_within_process(struct exec *exec)
 		exec->process->references--;
 		if (!exec->has_lone_start)
 			free(exec->spans);
+		context_release(exec->context);
 		free(exec);
 		exec = script;
 	}

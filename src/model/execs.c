@@ -55,6 +55,19 @@ static struct exec *exec_create(struct process *process, uint32_t id, const stru
 	return exec;
 }
 
+/* strace cuts each argument after as many bytes as -s gives, and the list after as many arguments. */
+static uint64_t string_limit_of(const struct exec *exec)
+{
+	struct slice rest = exec_arguments(exec), argument;
+	for (size_t i = 0; i < 63 && slice_split(&rest, '\0', &argument); i++)
+		if (exec_argument_is_cut(exec, i))
+			return argument.length;
+	size_t longest = exec->list_cut ? exec->argument_count : 0;
+	while (slice_split(&rest, '\0', &argument))
+		longest = MAX(longest, argument.length);
+	return longest;
+}
+
 struct exec *execs_accept(struct model *model, struct process *process, const struct event *event)
 {
 	if (event->exec.former_tid != TID_UNNAMED)
@@ -63,11 +76,18 @@ struct exec *execs_accept(struct model *model, struct process *process, const st
 	struct summary *summary = &model->summary;
 	struct exec *previous = process->current,
 	            *exec = exec_create(process, (uint32_t)++summary->exec_count, event);
-	summary->truncated_exec_count += exec_is_truncated(exec);
+	if (exec_is_truncated(exec)) {
+		uint64_t limit = string_limit_of(exec);
+		summary->string_limit = MAX(summary->string_limit, limit);
+		summary->truncated_exec_count++;
+	}
 	summary->pathless_exec_count += !exec->path_length;
 	summary->detached_exec_count += event->exec.detached;
 	process->current = exec;
 	process->probe_count = 0;
+	process->waits_for_any = false;
+	if (model->folders.count)
+		folders_note_exec(model, process);
 	if (previous) {
 		process->has_several_execs = true;
 		exec->env_script = runs_script(exec, previous) ? exec_retain(previous) : NULL;
@@ -89,12 +109,20 @@ void execs_accept_failure(struct model *model, struct process *process, const st
 	process->probe_count += process->probe_count < UINT8_MAX;
 }
 
-void execs_accept_usage(struct process *process, struct event_usage usage)
+static struct slice either(struct slice first, struct slice second)
 {
-	if (process->current)
-		memcpy(process->current->usage, usage.usage, sizeof(usage.usage));
-	if (usage.cpu_ns == UNKNOWN)
-		return;
-	process->cpu_ns = duration_add(process->has_exact_cpu ? process->cpu_ns : 0, usage.cpu_ns);
-	process->has_exact_cpu = true;
+	return first.length ? first : second;
+}
+
+void execs_accept_context(struct model *model, struct exec *exec, const struct event_context *told)
+{
+	const struct exec_context *before = exec->context, *known = exec_context(exec);
+	struct event_context all = {either(told->cwd, known->cwd), either(told->package, known->package),
+	                            either(told->hook, known->hook), told->frames, told->frame_count};
+	if (!all.frame_count && known->script) {
+		all.frames = known->script->frames;
+		all.frame_count = known->script->count;
+	}
+	exec->context = contexts_obtain(&model->contexts, &all);
+	context_release(before);
 }

@@ -62,6 +62,8 @@ void family_link(struct model *model, struct process *child, struct process *par
 		parent->open_children++;
 	parent->has_children |= !child->is_thread;
 	parent->is_linked_to = true;
+	if (model->folders.count)
+		folders_inherit(model, child);
 	process_count_in_owner(model, child);
 }
 
@@ -84,6 +86,7 @@ void family_merge_thread(struct model *model, struct process *process, struct pr
 	/* What it forked before it was known to be a thread stays its own, and is seen through it. */
 	thread->is_thread = !thread->has_children;
 	thread->is_absorbed = true;
+	folders_note_thread(model, process, thread);
 	if (!thread->parent)
 		family_link(model, thread, process, process->current);
 

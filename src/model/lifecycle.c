@@ -2,8 +2,6 @@
 #include "self_time.h"
 #include "state.h"
 
-/* A process's CPU time is also its only exec's, unless it ran this long as a copy of its parent first. */
-#define LONG_PRELUDE_NS (50 * NS_PER_MS)
 #define LEAST_SWEEP_COUNT 4096
 /* At most: the last holders of the two pids that it names, a thread, an exec, and its own process. */
 #define CLOSED_BY_ONE_EVENT 8
@@ -124,6 +122,8 @@ static void settle_exec(struct model *model, struct exec *exec)
 	int64_t uncovered_ns = self_time_finish(exec);
 	bool parents_unknown = !model->summary.has_forks && model->summary.process_count > 1;
 	exec->self_ns = exec->hides_child || parents_unknown ? UNKNOWN : uncovered_ns;
+	usage_settle(exec);
+	tracer_time_settle(model, exec);
 	if (model->consumer.on_exec)
 		model->consumer.on_exec(model->consumer.context, exec);
 }
@@ -171,12 +171,16 @@ static void note_in_summary(struct model *model, struct process *process)
 	/* If this one's fork is missing, so may be those of siblings whose deaths were never reported. */
 	process->hides_child |= is_untraced || process->linked_by_report;
 
+	/* In a log that is whole, this was a thread whose clone3 the filter hid. */
+	summary->unparented_count += !process->saw_start && process->has_children && !process->parent &&
+	                             !process->is_original && summary->has_forks && !summary->lacks_head;
 	if (!process->saw_start)
 		return;
 	summary->unparented_count +=
 	    summary->has_forks && (process->linked_by_report || (!process->parent && !process->is_original));
 	if (!is_root(model, process))
 		return;
+	summary->run_count += process->is_original;
 	summary->cut_off |= process->fate.kind == END_UNKNOWN;
 	if (!summary->root_failed && (process->fate.kind == END_SIGNAL || process->fate.exit_code > 0)) {
 		summary->root_failed = true;
@@ -189,10 +193,7 @@ static void end_last_exec(struct model *model, struct process *process, struct e
 	exec->duration_ns = process->end_ns - exec->start_ns;
 	exec->fate = process->fate;
 	model->summary.unfinished_exec_count += exec->fate.kind == END_UNKNOWN;
-	int64_t prelude_ns = exec->start_ns - process->start_ns;
-	if (exec->cpu_ns == UNKNOWN && !process->has_several_execs &&
-	    prelude_ns <= MAX(LONG_PRELUDE_NS, exec->duration_ns / 10))
-		exec->cpu_ns = process->cpu_ns;
+	usage_note_end(model, process, exec);
 	retire_exec(model, exec);
 }
 
@@ -218,12 +219,17 @@ static void retire_process(struct model *model, struct process *process)
 		              horizon_ns(model));
 	if (last)
 		end_last_exec(model, process, last);
+	else
+		usage_note_end(model, process, NULL);
 	settle_process(model, process);
+	if (model->folders.count)
+		folders_forget(model, process);
 
 	if (!model->consumer.keeps_everything || process->is_reaped || !process->parent)
 		forget_key(&model->tasks, process->pid, process);
 	if (process->inner_pid)
 		forget_key(&model->inner_pids, inner_key(process->parent, process->inner_pid), process);
+	ancestry_trim(model, process);
 	process_release(process);
 }
 
@@ -280,6 +286,14 @@ static void release_process(void *process)
 	process_release(process);
 }
 
+/* Had it died, the wait that its parent is in would have returned it. */
+static bool is_still_awaited(const struct process *process)
+{
+	const struct process *parent = process->parent ? family_thread_group(process->parent) : NULL;
+	return parent && parent->evidence == EVIDENCE_NONE && !process_is_retired(parent) && !process->is_thread &&
+	       (parent->waits_for_any || process->is_asked_for);
+}
+
 void lifecycle_finish(struct model *model)
 {
 	struct processes live = {0};
@@ -289,6 +303,9 @@ void lifecycle_finish(struct model *model)
 			VECTOR_PUSH(&live, process_retain(process));
 	}
 	VECTOR_SORT(&live, compare_serials);
+	VECTOR_EACH(process, &live)
+		if (is_still_awaited(*process))
+			(*process)->last_event_ns = model->now_ns;
 	VECTOR_EACH(process, &live) {
 		process_close(model, *process);
 		process_release(*process);

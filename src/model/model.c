@@ -1,10 +1,13 @@
 /* Sends each event to the part of the model that it concerns. */
 #include "state.h"
 
+static const struct log_facts no_facts = LOG_FACTS_UNKNOWN;
+
 struct model *model_create(struct model_consumer consumer)
 {
 	struct model *model = xcalloc(1, sizeof(*model));
 	model->consumer = consumer;
+	model->facts = &no_facts;
 	model->first_exit_group_ns = UNKNOWN;
 	return model;
 }
@@ -30,7 +33,11 @@ void model_destroy(struct model *model)
 {
 	/* After a failure, things are still live. Ending them with no one listening frees them. */
 	model->consumer = (struct model_consumer){0};
+	model->facts = &no_facts;
 	end_everything(model);
+	folders_finish(model);
+	contexts_deinit(&model->contexts);
+	idmap_deinit(&model->line_counts, free);
 	free(model);
 }
 
@@ -70,17 +77,42 @@ static void accept_name(struct model *model, int32_t tid)
 	}
 }
 
-/* These only add to what is there, so the processes and their ids are the same with and without them. */
+static void accept_wait_evidence(const struct model *model, const struct process *waiter,
+                                 const struct wait_evidence *evidence)
+{
+	const struct process *peer = idmap_get(&model->tasks, evidence->peer);
+	if (peer && model->consumer.on_wait)
+		model->consumer.on_wait(model->consumer.context, waiter, peer, evidence);
+}
+
+static void accept_detail_of(struct model *model, struct process *process, const struct event *event)
+{
+	if (event->kind == EVENT_WAIT_EVIDENCE)
+		accept_wait_evidence(model, process, &event->wait_evidence);
+	else if (process_is_retired(process))
+		return;
+	else if (event->kind == EVENT_USAGE)
+		usage_accept(process, &event->usage);
+	else if (event->kind == EVENT_SAMPLE)
+		tracer_time_accept_sample(model, process, event->line_count);
+	else if (event->kind == EVENT_CONTEXT && process->current)
+		execs_accept_context(model, process->current, &event->context);
+	else if (event->kind == EVENT_FOLDER && process->evidence == EVIDENCE_NONE)
+		folders_accept_sighting(model, process, &event->folder);
+	else if (event->kind == EVENT_CALL && process->current && process->evidence != EVIDENCE_DEATH &&
+	         model->consumer.on_call)
+		model->consumer.on_call(model->consumer.context, process->current, event);
+}
+
 static void accept_detail(struct model *model, const struct event *event)
 {
 	struct process *process = idmap_get(&model->tasks, event->tid);
-	if (event->kind == EVENT_STACK)
+	if (event->kind == EVENT_FACTS)
+		model->facts = event->facts;
+	else if (event->kind == EVENT_STACK)
 		accept_stack(&model->stack_target, event->stack);
-	else if (event->kind == EVENT_USAGE && process && !process_is_retired(process))
-		execs_accept_usage(process, event->usage);
-	else if (event->kind == EVENT_CALL && process && process->current && process->evidence != EVIDENCE_DEATH &&
-	         model->consumer.on_call)
-		model->consumer.on_call(model->consumer.context, process->current, event);
+	else if (process)
+		accept_detail_of(model, process, event);
 }
 
 static struct stack_target accept_action(struct model *model, struct process *process,
@@ -108,6 +140,12 @@ static struct stack_target accept_action(struct model *model, struct process *pr
 		break;
 	case EVENT_CHILD_DEATH:
 		return (struct stack_target){TARGET_WAIT, deaths_accept_report(model, process, event)};
+	case EVENT_WAIT:
+		deaths_accept_wait(model, process, event);
+		break;
+	case EVENT_CHDIR:
+		folders_accept_change(model, process, &event->folder);
+		break;
 	default:
 		break;
 	}
@@ -117,7 +155,7 @@ static struct stack_target accept_action(struct model *model, struct process *pr
 static void accept(void *context, const struct event *event)
 {
 	struct model *model = context;
-	if (event->kind == EVENT_STACK || event->kind == EVENT_USAGE || event->kind == EVENT_CALL) {
+	if (event->kind >= EVENT_FIRST_DETAIL) {
 		accept_detail(model, event);
 		return;
 	}
@@ -136,6 +174,8 @@ static void accept(void *context, const struct event *event)
 	if (model->returning_waits.count)
 		deaths_end_wait(model, event->tid, event->time_ns);
 
+	if (!model->serials)
+		model->summary.lacks_head = event->kind != EVENT_EXEC && event->kind != EVENT_FAILED_EXEC;
 	lifecycle_make_room(model);
 	struct process *process = process_retain(family_find_task(model, event));
 	aim_stack(model, accept_action(model, process, event));
@@ -154,5 +194,6 @@ void model_finish(struct model *model, const struct log_facts *facts, struct sum
 	end_everything(model);
 	*summary = model->summary;
 	summary->log = *facts;
+	summary->has_untraced_children |= model->reaped_unknown_child && !model->names_tasks;
 	summary->hides_deaths = model_hides_deaths(model);
 }

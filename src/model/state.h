@@ -8,8 +8,11 @@
  * itself.
  */
 #pragma once
+#include <limits.h>
+
 #include "base/idmap.h"
 #include "base/vector.h"
+#include "contexts.h"
 #include "model/model.h"
 
 /** A process that is retired and has no open children is settled, so that stage needs no value. */
@@ -66,8 +69,9 @@ struct stack_target {
 struct model {
 	struct model_consumer consumer;
 	struct summary summary;
-	int64_t now_ns; /* the latest time seen */
-	uint32_t serials, live_count;
+	const struct log_facts *facts; /* as far as they are known */
+	int64_t now_ns;                /* the latest time seen */
+	uint32_t serials, live_count, retired_count;
 
 	/* Each of these holds the processes in it. */
 	struct idmap tasks;      /* by tid; a thread's entry leads to its process */
@@ -79,12 +83,18 @@ struct model {
 	struct idmap returning_waits; /* by the waiter's tid: struct returning_wait */
 	struct stack_target stack_target;
 
+	struct contexts contexts;
+	struct idmap folders;     /* by a process's serial: struct folder */
+	struct idmap line_counts; /* by exec id: an estimate, as int64_t */
+
 	size_t tasks_sweep_count, unclaimed_sweep_count; /* the sizes at which they are next tidied */
 	uint32_t open_forks;
 	bool pairing_is_due;
 	bool names_tasks;
-	bool shows_exits;       /* a "+++ exited" line was seen */
-	bool saw_proof_of_exit; /* a traced process is known to have exited, and had time to be shown so */
+	bool shows_chdir, shows_fchdir; /* no filter hides that call */
+	bool reaped_unknown_child;      /* a death was reported of a process that the log does not have */
+	bool shows_exits;               /* a "+++ exited" line was seen */
+	bool saw_proof_of_exit;         /* a traced process is known to have exited, and had time to be shown so */
 	int64_t first_exit_group_ns;
 };
 
@@ -160,6 +170,7 @@ void deaths_accept_exit_group(struct model *model, struct process *process, cons
 void deaths_accept_death(struct model *model, struct process *process, const struct event *event);
 /** Returns the child, or NULL if it is not known. */
 struct process *deaths_accept_report(struct model *model, struct process *parent, const struct event *event);
+void deaths_accept_wait(struct model *model, struct process *parent, const struct event *event);
 /** A new line of `tid` shows that the wait that it was in has returned. */
 void deaths_end_wait(struct model *model, int32_t tid, int64_t time_ns);
 void deaths_finish(struct model *model);
@@ -168,4 +179,35 @@ void deaths_finish(struct model *model);
 
 struct exec *execs_accept(struct model *model, struct process *process, const struct event *event);
 void execs_accept_failure(struct model *model, struct process *process, const struct event *event);
-void execs_accept_usage(struct process *process, struct event_usage usage);
+void execs_accept_context(struct model *model, struct exec *exec, const struct event_context *told);
+
+/* usage.c */
+
+void usage_accept(struct process *process, const struct event_usage *usage);
+/** `process` is retiring. `last` is its last exec, with its duration, or NULL. */
+void usage_note_end(const struct model *model, struct process *process, struct exec *last);
+void usage_settle(struct exec *exec);
+
+/* folders.c */
+
+void folders_accept_change(struct model *model, struct process *process, const struct event_folder *change);
+void folders_accept_sighting(struct model *model, struct process *process, const struct event_folder *sighting);
+/** `process` has just made an exec. */
+void folders_note_exec(struct model *model, struct process *process);
+/** `child` has just been linked to its parent. */
+void folders_inherit(struct model *model, struct process *child);
+/** `thread` was taken for a process of its own, so a move that it made was missed. */
+void folders_note_thread(struct model *model, struct process *process, const struct process *thread);
+void folders_forget(struct model *model, const struct process *process);
+void folders_finish(struct model *model);
+
+/* tracer_time.c */
+
+void tracer_time_accept_sample(struct model *model, const struct process *process, uint32_t line_count);
+/** Once its self time is known. */
+void tracer_time_settle(struct model *model, struct exec *exec);
+
+/* ancestry.c */
+
+/** Call with each process that retires. Now and then it lets go of far ancestors. */
+void ancestry_trim(struct model *model, struct process *process);

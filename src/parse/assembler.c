@@ -22,6 +22,7 @@ void assembler_init(struct assembler *assembler, struct event_sink sink, struct 
 void assembler_deinit(struct assembler *assembler)
 {
 	calls_deinit(&assembler->calls);
+	recorder_lines_deinit(&assembler->recorder);
 	stderr_pids_deinit(&assembler->pids);
 	patterns_deinit(&assembler->patterns);
 	buffer_deinit(&assembler->cut_text);
@@ -53,6 +54,20 @@ static void accept_stray(struct assembler *assembler, const struct parsed_line *
                          struct batch_origin place)
 {
 	tally(parsed->is_stamped ? &assembler->unreadable : &assembler->strays, 1, place);
+	assembler->whole_stray_count += !parsed->is_stamped && parsed->is_whole_event;
+}
+
+static void end_strays(struct assembler *assembler, bool are_unreadable)
+{
+	if (are_unreadable)
+		tally(&assembler->unreadable, assembler->strays.count, assembler->strays.first);
+	assembler->strays.count = assembler->whole_stray_count = 0;
+}
+
+/* Before or after the log, several bare events are no quotation but a run that was recorded without times. */
+static void end_outer_strays(struct assembler *assembler)
+{
+	end_strays(assembler, assembler->whole_stray_count > 1);
 }
 
 static void end_stack(struct assembler *assembler)
@@ -182,6 +197,28 @@ static void accept_frame(struct assembler *assembler, struct slice frame)
 	buffer_add_char(&assembler->frames, '\n');
 }
 
+/* The task of a line that is only a detail, from which nothing is learned about who is alive. */
+static int32_t task_of_detail(const struct assembler *assembler, int32_t tid)
+{
+	if (!assembler->infers_pids)
+		return tid;
+	if (tid == TID_UNNAMED)
+		return stderr_pids_peek(&assembler->pids);
+	/* Every task but the first is announced. */
+	return !idmap_get(&assembler->pids.by_tid, tid) && assembler->pids.saw_attach_message ? TID_UNNAMED : tid;
+}
+
+static void accept_detail(struct assembler *assembler, const struct parsed_line *parsed, struct slice text)
+{
+	/* In a -ff set, `tid` is that of the file. */
+	int32_t tid = task_of_detail(assembler, parsed->tid == TID_UNNAMED ? parsed->other_tid : parsed->tid);
+	int64_t time_ns = assembler->latest_line_ns;
+	if (parsed->kind == LINE_SAMPLE)
+		emit(assembler, &(struct event){EVENT_SAMPLE, tid, time_ns, .line_count = parsed->line_count});
+	else
+		emit(assembler, &(struct event){EVENT_FOLDER, tid, time_ns, .folder = {text, parsed->folder_source}});
+}
+
 static void emit_any_call(struct assembler *assembler, const struct parsed_line *parsed, struct slice text)
 {
 	struct columns columns;
@@ -189,13 +226,7 @@ static void emit_any_call(struct assembler *assembler, const struct parsed_line 
 	enum call_part part = parsed->resumed                         ? CALL_RESUMED
 	                      : parsed->outcome == OUTCOME_UNFINISHED ? CALL_START
 	                                                              : CALL_WHOLE;
-	int32_t tid = parsed->tid;
-	if (assembler->infers_pids && tid == TID_UNNAMED)
-		tid = stderr_pids_peek(&assembler->pids);
-	else if (assembler->infers_pids && !idmap_get(&assembler->pids.by_tid, tid) &&
-	         assembler->pids.saw_attach_message)
-		tid = TID_UNNAMED;
-	emit(assembler, &(struct event){EVENT_CALL, tid, parsed->stamp,
+	emit(assembler, &(struct event){EVENT_CALL, task_of_detail(assembler, parsed->tid), parsed->stamp,
 	                                .call = {part, columns.name, text, parsed->elapsed_ns}});
 }
 
@@ -204,7 +235,7 @@ static void note_time(struct assembler *assembler, struct parsed_line *parsed)
 	if (!assembler->has_origin) {
 		assembler->has_origin = true;
 		assembler->origin_ns = parsed->stamp;
-		assembler->strays.count = 0;
+		end_outer_strays(assembler);
 	}
 	parsed->stamp -= assembler->origin_ns;
 	assembler->latest_line_ns = parsed->stamp;
@@ -221,16 +252,15 @@ static void note_time(struct assembler *assembler, struct parsed_line *parsed)
 static void accept_line(struct assembler *assembler, const struct batch *batch,
                         const struct parsed_line *original, struct batch_origin origin)
 {
+	recorder_lines_flush(&assembler->recorder, assembler->latest_line_ns);
 	end_cut(assembler, false);
 	assembler->first_half.kind = LINE_TICK;
 	if (assembler->stack_role != STACK_UNWANTED)
 		end_stack(assembler);
 	struct parsed_line parsed = *original;
 	note_time(assembler, &parsed);
-	if (assembler->strays.count) {
-		tally(&assembler->unreadable, assembler->strays.count, assembler->strays.first);
-		assembler->strays.count = 0;
-	}
+	if (assembler->strays.count)
+		end_strays(assembler, true);
 	if (assembler->unglues_pids)
 		parsed.tid = stderr_pids_unglue(&assembler->pids, parsed.tid);
 	assembler->facts->names_tasks |= parsed.tid != TID_UNNAMED;
@@ -264,8 +294,9 @@ static struct error *accept_recorder_line(struct assembler *assembler, const str
                                           struct slice text, struct batch_origin origin)
 {
 	end_stack(assembler);
+	/* A number or a name may be cut short. */
 	if (parsed->ends_log)
-		return NULL; /* a number or a name may be cut short */
+		return NULL;
 	bool is_readable;
 	TRY(recorder_lines_accept(&assembler->recorder, text, assembler->latest_line_ns, &is_readable));
 	if (!is_readable)
@@ -286,6 +317,8 @@ struct error *assembler_accept(struct assembler *assembler, const struct batch *
 			accept_frame(assembler, batch_text(batch, parsed));
 		else if (parsed->kind == LINE_RECORDER)
 			TRY(accept_recorder_line(assembler, parsed, batch_text(batch, parsed), origin));
+		else if (parsed->kind == LINE_FOLDER || parsed->kind == LINE_SAMPLE)
+			accept_detail(assembler, parsed, batch_text(batch, parsed));
 		else if (parsed->kind == LINE_STRAY_EVENT)
 			accept_stray(assembler, parsed, place_of(parsed, origin));
 		else if (assembler->infers_pids)
@@ -296,7 +329,9 @@ struct error *assembler_accept(struct assembler *assembler, const struct batch *
 
 void assembler_finish(struct assembler *assembler)
 {
+	recorder_lines_flush(&assembler->recorder, assembler->latest_line_ns);
 	end_cut(assembler, true);
+	end_outer_strays(assembler);
 	end_stack(assembler);
 	calls_finish(&assembler->calls);
 	stack_table_finish(assembler->stacks);

@@ -46,8 +46,9 @@ struct assembler {
 	struct idmap sigprocmask_stacks; /* by tid, since its last fork */
 
 	struct line_tally unreadable;
-	struct line_tally
-	    strays; /* these count only if they turn out to lie inside the log, not in prose around it */
+	/* These count only if they turn out to lie inside the log, not in prose around it. */
+	struct line_tally strays;
+	uint64_t whole_stray_count; /* those of them that are nothing but an event */
 };
 
 /** Fills in `facts` as it goes. `layout` is NULL for a -ff set, where a file's name tells the task. */

@@ -2,6 +2,7 @@
 
 #include "base/signals.h"
 #include "exec_arguments.h"
+#include "folder_calls.h"
 
 /* Linux's values, which are the same on every architecture. -X raw prints them in place of names. */
 enum {
@@ -19,6 +20,7 @@ enum {
 	CODE_DUMPED
 };
 #define UNFINISHED "<unfinished ...>"
+/* Where strace does not give the seconds too. It holds on every processor but Alpha. */
 #define NS_PER_TICK (10 * NS_PER_MS)
 /* Thirty years. A larger count is no measurement, and could overflow. */
 #define COUNT_LIMIT INT64_C(1000000000)
@@ -140,6 +142,16 @@ static int64_t add_counts(const struct regex *match, unsigned first, unsigned se
 static const struct event_child_death no_death = {
     TID_UNNAMED, {END_UNKNOWN, 0, -1}, .own_cpu_ns = UNKNOWN, .family_cpu_ns = UNKNOWN};
 
+/* The groups are a count of ticks, and then the same in seconds if strace adds them. */
+static int64_t ticks_ns(const struct regex *match, unsigned group)
+{
+	struct cursor seconds = cursor_from_slice(regex_group(match, group + 1));
+	int64_t ticks = pattern_number(match, group, -1), ns;
+	if (ticks < 0 || ticks > COUNT_LIMIT)
+		return UNKNOWN;
+	return columns_take_seconds(&seconds, &ns) ? ns : ticks * NS_PER_TICK;
+}
+
 /* Returns what follows the siginfo's last field, or NULL if there is no siginfo about a child. */
 static const char *parse_child_info(struct patterns *patterns, struct slice text,
                                     struct event_child_death *death)
@@ -157,7 +169,8 @@ static const char *parse_child_info(struct patterns *patterns, struct slice text
 		death->fate = signal_fate(match, CHILD_STATUS);
 	if (death->fate.kind != END_UNKNOWN)
 		death->child = pattern_pid(match, CHILD_PID, TID_UNNAMED);
-	death->own_cpu_ns = add_counts(match, CHILD_USER_TICKS, CHILD_SYSTEM_TICKS, NS_PER_TICK);
+	death->own_cpu_ns =
+	    duration_add_known(ticks_ns(match, CHILD_USER_TICKS), ticks_ns(match, CHILD_SYSTEM_TICKS));
 	return slice_end(regex_group(match, 0));
 }
 
@@ -197,11 +210,30 @@ static struct slice parse_wait4(struct patterns *patterns, struct slice argument
 	return options;
 }
 
+/* The one child that a wait's first arguments name, or TID_UNNAMED. */
+static int32_t parse_awaited_child(struct slice arguments, enum call_kind call)
+{
+	struct cursor cur = cursor_from_slice(arguments);
+	if (call == CALL_WAITID) {
+		struct slice type = {0};
+		slice_split(&arguments, ',', &type);
+		if (!slice_ends_with(type, "P_PID"))
+			return TID_UNNAMED;
+		cur = cursor_from_slice(arguments);
+		cursor_skip_blanks(&cur);
+	}
+	if (!cursor_skip(&cur, "pid="))
+		cursor_skip(&cur, "id=");
+	int64_t pid;
+	return cursor_decimal(&cur, &pid) && pid <= INT32_MAX ? (int32_t)pid : TID_UNNAMED;
+}
+
 static void parse_wait(struct patterns *patterns, struct slice arguments, const struct call_end *end,
                        struct parsed_line *parsed)
 {
 	struct event_child_death *death = &parsed->child_death;
 	*death = no_death;
+	parsed->other_tid = parsed->resumed ? TID_UNNAMED : parse_awaited_child(arguments, parsed->call);
 	if (end->outcome != OUTCOME_SUCCESS || (parsed->call == CALL_WAIT4 && end->pid == TID_UNNAMED))
 		return;
 
@@ -283,6 +315,12 @@ static bool parse_call(struct patterns *patterns, struct slice text_after_name, 
 	case CALL_EXIT_GROUP:
 		parsed->fate = parse_exit_code(patterns, arguments);
 		break;
+	case CALL_CHDIR:
+	case CALL_FCHDIR:
+		if (!parsed->resumed)
+			folder_calls_parse_change(arguments, parsed->call, text);
+		parsed->text_length = (uint32_t)(text->length - parsed->text_offset);
+		return true;
 	default:
 		break;
 	}
@@ -345,6 +383,11 @@ void body_parse(struct patterns *patterns, const struct columns *columns, enum c
 	}
 	if (parse_call_body(patterns, columns, call, text, parsed) && !parsed->has_doubtful_end)
 		return;
+	/* A cut one costs only the folder, which is not worth a warning. */
+	if (line_is_chdir(parsed)) {
+		parsed->outcome = OUTCOME_NO_RETURN;
+		return;
+	}
 	parsed->kind = LINE_CUT_CALL;
 	text->length = parsed->text_offset;
 	buffer_add(text, columns->body);

@@ -1,5 +1,7 @@
 #include "calls.h"
 
+#include "folder_calls.h"
+
 struct open_call {
 	struct parsed_line first_half;
 	struct buffer text;
@@ -19,6 +21,7 @@ void calls_deinit(struct pending_calls *calls)
 	VECTOR_EACH(call, &calls->spare)
 		destroy_open_call(*call);
 	VECTOR_FREE(&calls->spare);
+	idmap_deinit(&calls->open_chdirs, free);
 }
 
 static void emit(struct pending_calls *calls, const struct event *event)
@@ -214,7 +217,10 @@ static enum stack_role accept_fork(struct pending_calls *calls, const struct par
 static enum stack_role accept_child_report(struct pending_calls *calls, const struct parsed_line *parsed)
 {
 	if (parsed->child_death.child == TID_UNNAMED) {
-		emit_plain(calls, EVENT_ALIVE, parsed);
+		bool is_open = parsed->outcome == OUTCOME_UNFINISHED || parsed->outcome == OUTCOME_NO_EFFECT ||
+		               parsed->outcome == OUTCOME_DETACHED;
+		int32_t child = is_open || parsed->outcome == OUTCOME_SUCCESS ? parsed->other_tid : TID_UNNAMED;
+		emit(calls, &(struct event){EVENT_WAIT, parsed->tid, parsed->stamp, .wait = {child, is_open}});
 		return STACK_UNWANTED;
 	}
 	/* strace ends every call of a task that dies. So it let go of this one, which -b execve does on success. */
@@ -256,6 +262,10 @@ static enum stack_role accept_call(struct pending_calls *calls, const struct par
 		return STACK_UNWANTED;
 	case CALL_SIGPROCMASK:
 		return STACK_OF_SIGPROCMASK;
+	case CALL_CHDIR:
+	case CALL_FCHDIR:
+		folder_calls_accept_change(&calls->open_chdirs, calls->sink, parsed, text);
+		break;
 	case CALL_OTHER:
 		break;
 	}

@@ -7,6 +7,7 @@ struct pending_calls {
 	struct event_sink sink;
 	struct idmap open; /* by tid: the exec or fork that each task is inside */
 	VECTOR(struct open_call *) spare;
+	struct idmap open_chdirs; /* see folder_calls.h */
 	/* The open execs that are not reported yet. With only one, the xor of their tids is its tid. */
 	size_t pending_exec_count;
 	int32_t pending_exec_tids;

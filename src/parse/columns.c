@@ -52,6 +52,16 @@ static inline int32_t take_pid(struct cursor *cur, char terminator)
 	return (int32_t)pid;
 }
 
+/* False if there is one that cannot be read. */
+static inline bool take_bracketed_pid(struct cursor *cur, int32_t *pid)
+{
+	if (cursor_peek(cur) != '[' || !cursor_skip(cur, "[pid "))
+		return true;
+	cursor_skip_blanks(cur);
+	*pid = take_pid(cur, ']');
+	return *pid != TID_UNNAMED;
+}
+
 static size_t count_decimals(struct slice time)
 {
 	const char *point = memchr(time.data, '.', time.length);
@@ -101,6 +111,8 @@ void columns_parse_body(struct slice body, struct columns *columns)
 	bool resumed = cursor_skip(&cur, "<... ");
 	columns->body = body;
 	columns->name = take_name(&cur);
+	if (cursor_peek(&cur) == '#')
+		cursor_skip(&cur, "#64"); /* the 64-bit call, made by an x32 program */
 	if (resumed)
 		columns->kind = cursor_skip(&cur, " resumed>") ? BODY_RESUMED : BODY_UNKNOWN;
 	else if (columns->name.length)
@@ -120,19 +132,18 @@ bool columns_parse(const struct layout *layout, struct slice line, struct column
 	cursor_skip(&cur, "\xef\xbb\xbf"); /* left in the middle by joining saved files */
 	cursor_skip_blanks(&cur);
 	columns->tid = TID_UNNAMED;
-	if (cursor_skip(&cur, "[pid ")) {
-		cursor_skip_blanks(&cur);
-		columns->tid = take_pid(&cur, ']');
-		if (columns->tid == TID_UNNAMED)
-			return false;
-	} else if (layout->pid_column) {
+	if (!take_bracketed_pid(&cur, &columns->tid))
+		return false;
+	if (columns->tid == TID_UNNAMED && layout->pid_column)
 		columns->tid = take_pid(&cur, ' ');
-	}
 
 	/* Only an SELinux context comes before the time. */
 	if (cursor_peek(&cur) == '[' && cur.end - cur.at > 1 && cur.at[1] >= 'a' && cursor_skip_past(&cur, ']'))
 		cursor_skip_blanks(&cur);
 	if (!take_stamp(layout, &cur, &columns->stamp))
+		return false;
+	/* The time comes first where a tool such as `ts` has stamped strace's standard error. */
+	if (!take_bracketed_pid(&cur, &columns->tid))
 		return false;
 	skip_bracketed(&cur);
 	columns_parse_body(cursor_rest(&cur), columns);
@@ -143,6 +154,8 @@ enum call_kind call_kind_of(struct slice name)
 {
 	switch (name.length ? name.data[0] : '\0') {
 	case 'c':
+		if (slice_is(name, "chdir"))
+			return CALL_CHDIR;
 		return slice_is(name, "clone") || slice_is(name, "clone3") || slice_is(name, "clone2") ? CALL_CLONE
 		                                                                                       : CALL_OTHER;
 	case 'e':
@@ -152,8 +165,9 @@ enum call_kind call_kind_of(struct slice name)
 			return CALL_EXIT_GROUP;
 		return slice_is(name, "execveat") ? CALL_EXECVEAT : slice_is(name, "exit") ? CALL_EXIT : CALL_OTHER;
 	case 'f':
+		return slice_is(name, "fork") ? CALL_FORK : slice_is(name, "fchdir") ? CALL_FCHDIR : CALL_OTHER;
 	case 'v':
-		return slice_is(name, "vfork") || slice_is(name, "fork") ? CALL_FORK : CALL_OTHER;
+		return slice_is(name, "vfork") ? CALL_FORK : CALL_OTHER;
 	case 'r':
 		return slice_is(name, "rt_sigprocmask") ? CALL_SIGPROCMASK : CALL_OTHER;
 	case 'w':

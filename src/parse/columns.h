@@ -27,6 +27,8 @@ enum call_kind {
 	CALL_WAIT4, /* and waitpid */
 	CALL_WAITID,
 	CALL_SIGPROCMASK,
+	CALL_CHDIR,
+	CALL_FCHDIR,
 };
 
 struct columns {

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/duration.h"
+#include "base/median.h"
 #include "base/vector.h"
 #include "columns.h"
 #include "patterns.h"
@@ -13,6 +14,9 @@
 /* -r prints its seconds right-aligned in this many columns. */
 #define DELTA_WIDTH 6
 #define USUAL_DECIMALS 6
+/* Lines further apart than this, or than the second under -k, are spaced by the program and not by strace. */
+#define LONGEST_STOP_NS (120 * NS_PER_US)
+#define LONGEST_UNWINDING_STOP_NS (5 * NS_PER_MS)
 
 struct samples VECTOR_OF(struct slice);
 
@@ -20,7 +24,7 @@ struct votes {
 	size_t lines, numbered, bracketed, of_day, in_seconds, large;
 	size_t fraction_digits;
 	int64_t first_ns, previous_ns;
-	bool has_zero_pid, is_padded, drops, has_exec;
+	bool has_zero_pid, is_padded, drops, has_exec, has_brk, has_close;
 };
 
 static void collect_samples(struct slice text, struct samples *samples)
@@ -78,6 +82,8 @@ static void vote(struct votes *votes, struct regex *match, struct layout *layout
 	votes->of_day += regex_group(match, SHAPE_TIME_OF_DAY).length > 0;
 	votes->fraction_digits = MAX(votes->fraction_digits, regex_group(match, SHAPE_FRACTION).length);
 	votes->has_exec |= call_kind_of(name) == CALL_EXECVE;
+	votes->has_brk |= slice_is(name, "brk");
+	votes->has_close |= slice_is(name, "close");
 	if (regex_group(match, SHAPE_SECONDS).length)
 		vote_on_seconds(votes, match);
 	/* The rest of %process, and what is added to it for the sake of stacks. */
@@ -97,12 +103,42 @@ static void count_votes(const struct votes *votes, struct layout *layout)
 
 	bool numbers_are_deltas = layout->clock == CLOCK_RELATIVE && !votes->in_seconds;
 	layout->pid_brackets = votes->bracketed;
+	layout->has_all_calls = votes->has_brk && votes->has_close; /* no class of calls holds both */
 	layout->pid_column =
 	    !numbers_are_deltas && votes->numbered > votes->bracketed && votes->numbered * 4 >= votes->lines;
 	layout->least_decimals = least_decimals(votes, layout->clock);
 	layout->resolution_ns = NS_PER_SECOND;
 	for (size_t digit = 0; digit < votes->fraction_digits; digit++)
 		layout->resolution_ns /= 10;
+}
+
+/* A log starts with the loader's calls, which do next to nothing: the time from one to the next is strace's. */
+static int64_t measure_traced_call(const struct samples *samples, const struct layout *layout)
+{
+	int64_t gaps[SAMPLE_LIMIT], previous_ns = UNKNOWN;
+	size_t count = 0;
+	if (!layout->has_other_calls || layout->resolution_ns > NS_PER_US)
+		return UNKNOWN;
+	VECTOR_EACH(line, samples) {
+		struct columns columns;
+		if (!columns_parse(layout, *line, &columns))
+			continue;
+		if (previous_ns != UNKNOWN && columns.stamp > previous_ns)
+			gaps[count++] = columns.stamp - previous_ns;
+		previous_ns = layout->clock == CLOCK_RELATIVE ? 0 : columns.stamp;
+	}
+	if (!count)
+		return UNKNOWN;
+	int64_t median_ns = median_upper(gaps, count);
+	return MIN(median_ns, layout->has_stacks ? LONGEST_UNWINDING_STOP_NS : LONGEST_STOP_NS);
+}
+
+static bool has_descriptor_paths(const struct samples *samples)
+{
+	VECTOR_EACH(line, samples)
+		if (slice_find(*line, "AT_FDCWD<") || slice_find(*line, "AT_FDCWD */<"))
+			return true;
+	return false;
 }
 
 static bool has_frames(struct slice text)
@@ -143,16 +179,19 @@ bool layout_detect(struct slice text, bool is_last, struct layout *layout)
 	struct votes votes = {0};
 	VECTOR_EACH(line, &samples) {
 		size_t skipped = wrapper && regex_matches(wrapper, *line) ? regex_group(wrapper, 0).length : 0;
-		if (regex_matches(shape, slice_drop(*line, skipped)))
+		*line = slice_drop(*line, skipped);
+		if (regex_matches(shape, *line))
 			vote(&votes, shape, layout);
 	}
 	regex_destroy(wrapper);
 	regex_destroy(shape);
-	VECTOR_FREE(&samples);
 
 	count_votes(&votes, layout);
 	layout->has_glued_pids = layout->pid_column && has_attach_message(text);
 	layout->has_stacks = votes.lines && has_frames(text);
+	layout->has_descriptor_paths = has_descriptor_paths(&samples);
+	layout->traced_call_ns = measure_traced_call(&samples, layout);
+	VECTOR_FREE(&samples);
 	if (votes.lines &&
 	    (is_last || layout->clock != CLOCK_ABSENT || votes.has_exec || votes.lines >= CONVINCING_COUNT))
 		return true;

@@ -19,16 +19,17 @@ enum clock_style {
 
 struct layout {
 	enum clock_style clock;
-	int64_t resolution_ns;
+	int64_t resolution_ns, traced_call_ns; /* as in struct log_facts */
 	/* A time below EARLIEST_EPOCH with fewer decimals is a number in foreign text, as in "2 error(s)". */
 	uint8_t least_decimals;
 	bool pid_column;   /* "1234 ", as -f -o writes it */
 	bool pid_brackets; /* "[pid 1234] " was seen, as on standard error */
 	/* --always-show-pid on standard error: a program's output can run into the pid column. */
 	bool has_glued_pids;
-	bool has_stacks, has_other_calls;
-	bool decorated; /* see wrappers_has_decoration() */
-	char *wrapper;  /* a pattern for what a CI system or the like put before every line, or NULL */
+	bool has_stacks, has_other_calls, has_all_calls; /* as in struct log_facts */
+	bool has_descriptor_paths;                       /* -y */
+	bool decorated;                                  /* see wrappers_has_decoration() */
+	char *wrapper; /* a pattern for what a CI system or the like put before every line, or NULL */
 };
 
 /**

@@ -6,9 +6,12 @@
 #include "lines.h"
 
 #include "body.h"
+#include "folder_calls.h"
 #include "wrappers.h"
 
 #define CALL_TEXT_LIMIT 1024
+/* One line is drawn from every so many bytes. A prime, so that it does not keep step with a loop of calls. */
+#define SAMPLE_STRIDE 8191
 #define NS_PER_HOUR (3600 * NS_PER_SECOND)
 
 struct line_walk {
@@ -21,13 +24,20 @@ struct line_walk {
 	bool may_be_cut;       /* the last line with columns lacked its end, or lies in the block before */
 	const char *last_kept; /* the start of the last line with columns that was kept */
 	int64_t kept_stamp;
+	size_t next_sample;  /* the offset from `start` of the next byte whose line is drawn */
+	struct slice folder; /* the arguments, up to the path, of the last call that showed a folder */
+	int32_t folder_tid;
 	const char *counted; /* the batch's line count holds up to here */
 };
 
 void line_parser_init(struct line_parser *parser, const struct layout *layout, bool wants_calls)
 {
-	const char *words[SCAN_WORD_LIMIT] = {"xecv", "lone", "fork", "exit", "wait", "+++ ", "--- "};
-	size_t count = 7;
+	const char *words[SCAN_WORD_LIMIT] = {"xecv", "lone", "fork", "exit", "wait", "+++ ", "--- ", "hdir"};
+	size_t count = 8;
+	if (layout->has_other_calls)
+		words[count++] = "tcwd"; /* getcwd */
+	if (layout->has_descriptor_paths)
+		words[count++] = "DCWD"; /* AT_FDCWD */
 	if (layout_is_shared(layout))
 		words[count++] = "Proc"; /* Process 12 attached */
 	if (layout->has_stacks)
@@ -177,6 +187,27 @@ static void add_any_call(struct line_walk *walk, struct slice line, const struct
 		parsed->elapsed_ns = elapsed_ns;
 }
 
+static void note_folder(struct line_walk *walk, const struct columns *columns)
+{
+	/* Under -y a large share of all lines show the folder, nearly always as the one before did. */
+	if (walk->folder.length && columns->tid == walk->folder_tid &&
+	    slice_equals(slice_take(columns->arguments, walk->folder.length), walk->folder) &&
+	    !slice_starts_with(slice_drop(columns->arguments, walk->folder.length), ", \"/etc/ld.so."))
+		return;
+	struct buffer *text = &walk->batch->text;
+	size_t start = text->length;
+	enum folder_source source;
+	if (!folder_calls_parse_sighting(columns, text, &source))
+		return;
+	struct parsed_line *parsed = add_line(walk, LINE_FOLDER);
+	parsed->other_tid = walk->folder_tid = columns->tid;
+	parsed->text_offset = start;
+	parsed->text_length = (uint32_t)(text->length - start);
+	parsed->folder_source = source;
+	const char *end = memchr(columns->arguments.data, '>', columns->arguments.length);
+	walk->folder = source != FOLDER_FROM_GETCWD ? slice_between(columns->arguments.data, end + 1) : SLICE("");
+}
+
 static void visit_strace_line(struct line_walk *walk, struct slice line, const struct columns *columns)
 {
 	const struct layout *layout = walk->parser->layout;
@@ -196,9 +227,12 @@ static void visit_strace_line(struct line_walk *walk, struct slice line, const s
 		if (walk->owes_tick ||
 		    (layout->clock == CLOCK_OF_DAY && columns->stamp / NS_PER_HOUR != walk->kept_stamp / NS_PER_HOUR))
 			stamp(walk, line, columns, add_line(walk, LINE_TICK));
+		if (is_call && (layout->has_descriptor_paths || slice_is(columns->name, "getcwd")))
+			note_folder(walk, columns);
 		return;
 	}
 
+	walk->folder.length = 0;
 	struct parsed_line *parsed = add_line(walk, LINE_TICK);
 	stamp(walk, line, columns, parsed);
 	body_parse(&walk->parser->patterns, columns, call, &walk->batch->text, parsed);
@@ -222,6 +256,7 @@ static void visit_other_line(struct line_walk *walk, struct slice line)
 	} else if (patterns_match(&walk->parser->patterns, PATTERN_LOOKS_LIKE_EVENT, line)) {
 		struct parsed_line *stray = add_line(walk, LINE_STRAY_EVENT);
 		stray->is_stamped = patterns_match(&walk->parser->patterns, PATTERN_STAMPED_EVENT, line);
+		stray->is_whole_event = patterns_match(&walk->parser->patterns, PATTERN_WHOLE_EVENT, line);
 		locate(walk, line, stray);
 	} else if (walk->may_be_cut && body_parse_call_end(&walk->parser->patterns, line, &end)) {
 		add_text_line(walk, LINE_TAIL, line)->has_doubtful_end = body_end_is_doubtful(&end, line.data);
@@ -270,6 +305,23 @@ static const char *start_of_line(const struct line_walk *walk, const char *withi
 	return newline ? newline + 1 : walk->start;
 }
 
+/* A line is drawn with a chance in proportion to its length, so it stands for the stride over that length. */
+static void draw_samples(struct line_walk *walk, const char *limit)
+{
+	for (; walk->next_sample < (size_t)(limit - walk->start); walk->next_sample += SAMPLE_STRIDE) {
+		const char *within = walk->start + walk->next_sample, *start = start_of_line(walk, within);
+		struct slice line = slice_between(start, memchr(within, '\n', (size_t)(walk->end - within)));
+		struct columns columns;
+		if (line.length >= SAMPLE_STRIDE) {
+			walk->next_sample += (size_t)(slice_end(line) - within) / SAMPLE_STRIDE * SAMPLE_STRIDE;
+		} else if (parse_columns(walk, line, &columns)) {
+			struct parsed_line *parsed = add_line(walk, LINE_SAMPLE);
+			parsed->other_tid = columns.tid;
+			parsed->line_count = (uint32_t)((SAMPLE_STRIDE + line.length / 2) / (line.length + 1));
+		}
+	}
+}
+
 /* The last line with columns may be the log's last, and tells the next block whose frames it starts with. */
 static void add_closing_tick(struct line_walk *walk)
 {
@@ -306,6 +358,10 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	                         .owes_tick = true,
 	                         .may_be_cut = true,
 	                         .counted = block->text};
+	/* Counted from the start of the log, so that the same lines are drawn however it is cut into blocks. */
+	walk.next_sample = parser->layout->traced_call_ns == UNKNOWN
+	                       ? SIZE_MAX
+	                       : SAMPLE_STRIDE - 1 - block->offset % SAMPLE_STRIDE;
 	enum clock_style clock = parser->layout->clock;
 	bool needs_every_line = parser->wants_calls || clock == CLOCK_RELATIVE || clock == CLOCK_OF_DAY;
 	for (const char *at = walk.start; at < walk.end;) {
@@ -316,10 +372,13 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 				break;
 			at = start_of_line(&walk, within);
 		}
+		if (walk.next_sample < (size_t)(at - walk.start))
+			draw_samples(&walk, at);
 		const char *newline = memchr(within, '\n', (size_t)(walk.end - within));
 		visit(&walk, without_line_end(at, newline));
 		at = newline + 1;
 	}
+	draw_samples(&walk, walk.end);
 	add_closing_tick(&walk);
 	count_lines_to(&walk, walk.end);
 }

@@ -19,12 +19,14 @@ enum line_kind {
 	LINE_DEATH,
 	LINE_SUPERSEDED,
 	LINE_UNREADABLE,
-	/* Lines without. */
+	/* Lines without, and details that need no time. */
 	LINE_TAIL,     /* `text` could be the end of a cut call */
 	LINE_FRAME,    /* `text` follows the "> " */
 	LINE_RECORDER, /* `text` follows the recorder's "* exectime " */
 	LINE_ATTACHED,
 	LINE_DETACHED,
+	LINE_FOLDER,      /* for EVENT_FOLDER; `text` is the path, and `other_tid` the task */
+	LINE_SAMPLE,      /* for EVENT_SAMPLE; `other_tid` is the task */
 	LINE_STRAY_EVENT, /* looks like an event, but its columns cannot be read */
 };
 
@@ -53,11 +55,13 @@ struct parsed_line {
 	bool ends_log : 1; /* of a cut or unreadable line: no newline followed it */
 	/* Of a cut call or a tail: it ends like a call, but as a program's own "f(x) = 0" would. */
 	bool has_doubtful_end : 1;
-	bool is_stamped : 1; /* of a stray event: it has a time of some kind, so it is no prose */
+	bool is_stamped : 1;     /* of a stray event: it has a time of some kind, so it is no prose */
+	bool is_whole_event : 1; /* of a stray event: the line holds nothing else but perhaps a pid */
 	int32_t tid;
-	int64_t stamp;     /* as printed, or for -r summed since the batch began; clock.h makes it absolute */
-	int32_t other_tid; /* a fork's result, the other side of a thread's exec, or the pid in a message */
-	uint32_t line;     /* within its batch, from 0; set only for lines that may prove unreadable */
+	int64_t stamp; /* as printed, or for -r summed since the batch began; clock.h makes it absolute */
+	int32_t
+	    other_tid; /* a fork's result, the other side of a thread's exec, or the pid in a message or a wait */
+	uint32_t line; /* within its batch, from 0; set only for lines that may prove unreadable */
 	size_t text_offset;
 	uint32_t text_length;
 	union {
@@ -65,7 +69,9 @@ struct parsed_line {
 		struct event_fork fork;
 		struct fate fate;
 		struct event_child_death child_death; /* `child` is TID_UNNAMED for a wait that reports no death */
-		int64_t elapsed_ns;                   /* LINE_ANY_CALL */
+		enum folder_source folder_source;
+		uint32_t line_count; /* LINE_SAMPLE */
+		int64_t elapsed_ns;  /* LINE_ANY_CALL */
 	};
 };
 
@@ -92,6 +98,11 @@ static inline bool line_is_fork(const struct parsed_line *parsed)
 static inline bool line_is_wait(const struct parsed_line *parsed)
 {
 	return parsed->kind == LINE_CALL && (parsed->call == CALL_WAIT4 || parsed->call == CALL_WAITID);
+}
+
+static inline bool line_is_chdir(const struct parsed_line *parsed)
+{
+	return parsed->kind == LINE_CALL && (parsed->call == CALL_CHDIR || parsed->call == CALL_FCHDIR);
 }
 
 /** The child whose death a SIGCHLD or a wait reports; else TID_UNNAMED. */

@@ -8,6 +8,8 @@ struct error *reader_adopt_layout(const struct layout *layout, const char *name,
 	facts->timed = layout->clock != CLOCK_ABSENT;
 	facts->resolution_ns = layout->resolution_ns;
 	facts->has_other_calls = layout->has_other_calls;
+	facts->has_all_calls = layout->has_all_calls;
+	facts->traced_call_ns = facts->timed ? layout->traced_call_ns : UNKNOWN;
 	if (facts->timed || request->allows_untimed)
 		return NULL;
 	return error_format("%s has no timestamps; record it with -ttt, as in " HOW_TO_RECORD
@@ -46,7 +48,8 @@ struct error *reader_reject(const char *name, struct slice start)
 
 struct error *parse_run(const struct run *run, const struct parse_request *request, struct log_facts *facts)
 {
-	*facts = (struct log_facts){.epoch_ns = UNKNOWN};
+	*facts = (struct log_facts)LOG_FACTS_UNKNOWN;
+	request->sink.accept(request->sink.context, &(struct event){EVENT_FACTS, .facts = facts});
 	struct parse_request complete = *request;
 	if (!complete.block_size)
 		complete.block_size = BLOCK_SIZE;

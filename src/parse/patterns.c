@@ -7,11 +7,13 @@
 #define COMMENT "(?: /\\*[^*]*+\\*/)?" /* -X verbose, --pidns-translation */
 #define NAMED "(?:\\w++=)?"            /* -N */
 #define TIMEVAL "\\{(?:tv_sec=)?(\\d++), (?:tv_usec=)?(\\d++)\\}" COMMENT
+#define TICKS "(\\d++)(?: /\\* ([\\d.]++) s \\*/)?" COMMENT
 #define EVENT_CALL "(?:execve(?:at)?|v?fork|clone[23]?|exit_group|wait(?:4|id|pid))"
 
 /* The start of a body, with enough of its end that prose and source code do not pass for one. */
 #define BODY                                                                                                   \
-	"(?:(?=execve(?:at)?\\(\"|\\w++\\(.*(?:\\) += (?:-1 \\(?[A-Ze]|\\d|\\?)|\\.\\.\\.>|Process \\d+ ))(\\w++)" \
+	"(?:(?=execve(?:at)?\\(\"|[\\w#]++\\(.*(?:\\) += (?:-1 \\(?[A-Ze]|\\d|\\?)|\\.\\.\\.>|Process \\d+ "       \
+	"))(\\w++)"                                                                                                \
 	"|<\\.\\.\\. \\w++ resumed>|--- (?:SIG|stopped by|\\{si_signo)|\\+\\+\\+ (?:exited|killed|superseded) )"
 
 static const char *const sources[PATTERN_COUNT] = {
@@ -38,7 +40,7 @@ static const char *const sources[PATTERN_COUNT] = {
     [PATTERN_CHILD_INFO] = "^.*?\\{si_signo=\\w++" COMMENT ", si_code=(\\w++)" COMMENT "(?:, si_errno=\\w++)?"
                            ", si_pid=(\\d++)" COMM COMMENT "(?:, si_uid=\\d++)?"
                            "(?:, si_status=(\\w++)" COMMENT ")?"
-                           "(?:, si_utime=(\\d++)" COMMENT ", si_stime=(\\d++))?",
+                           "(?:, si_utime=" TICKS ", si_stime=" TICKS ")?",
     /* What follows waitid's siginfo. */
     [PATTERN_WAIT_OPTIONS] = "^[^}]*+\\}, " NAMED "([^,]*+)",
 
@@ -50,10 +52,10 @@ static const char *const sources[PATTERN_COUNT] = {
     /* The rest are searched for, since standard error mixes them with other text. */
     [PATTERN_ATTACH_MESSAGE] = "(?:strace: )?Process (\\d++) "
                                "(?:attached(?: with \\d++ threads| - interrupt to quit)?|(detached))$",
-    [PATTERN_BURIED_COLUMNS] =
-        "\\[pid +\\d++[\\]<]"
-        "|(?:\\d{10}(?:\\.\\d++)?|\\d\\d:\\d\\d:\\d\\d(?:\\.\\d++)?|(?<= )\\d{1,6}\\.\\d{3,9}) (?=[\\w<+(\\[-])"
-        "|\\b" EVENT_CALL "\\(|<\\.\\.\\. \\w++ resumed>|--- SIG|\\+\\+\\+ \\w",
+    [PATTERN_BURIED_COLUMNS] = "\\[pid +\\d++[\\]<]"
+                               "|(?:\\d{10}(?:\\.\\d++)?|\\d\\d?:\\d\\d:\\d\\d(?:\\.\\d++)?|(?<= "
+                               ")\\d{1,6}\\.\\d{3,9}) (?=[\\w<+(\\[-])"
+                               "|\\b" EVENT_CALL "\\(|<\\.\\.\\. \\w++ resumed>|--- SIG|\\+\\+\\+ \\w",
     [PATTERN_LOOKS_LIKE_EVENT] =
         "execve\\(\"|execveat\\(\\w|<\\.\\.\\. " EVENT_CALL " resumed>|--- SIGCHLD \\{.*---$"
         "|\\+\\+\\+ (?:exited|killed) .*\\+\\+\\+$|(?:v?fork|clone3?)\\(.*\\) += \\d++$",
@@ -61,10 +63,13 @@ static const char *const sources[PATTERN_COUNT] = {
     [PATTERN_STAMPED_EVENT] =
         "(?:\\d\\.\\d{3,9}|\\d:\\d\\d:\\d\\d|\\d{10}) (?:" EVENT_CALL "\\(|<\\.\\.\\. |--- SIG|\\+\\+\\+ )",
 
+    [PATTERN_WHOLE_EVENT] =
+        "^(?:\\d++" COMM " ++|\\[pid +\\d++" COMM "\\] )?(?:" EVENT_CALL "\\(|<\\.\\.\\. |--- SIG|\\+\\+\\+ )",
+
     [PATTERN_STRACE_BODY] = "^.{0,400}?(?<!\\w)" BODY,
     [PATTERN_LINE_SHAPE] = "^[ \\t]*+(?:(\\[pid +\\d++" COMM "\\]) |(\\d{1,7}+)" COMM " )?"
                            " *+(?:\\[[a-z][^\\] ]*+\\] ++)?"
-                           "(?:(?:(\\d\\d:\\d\\d:\\d\\d)|(\\d{1,10}+))(?:\\.(\\d{1,9}+))? ++)?"
+                           "(?:(?:(\\d\\d?:\\d\\d:\\d\\d)|(\\d{1,10}+))(?:\\.(\\d{1,9}+))? ++)?"
                            "(?:\\(\\+ *+[\\d.]++\\) )?(?:\\[[ \\w?]++\\] )*+" BODY,
     [PATTERN_ANY_FRAME] = "> [^\\n]{0,4200}?[)r] \\[0x[0-9a-f]++\\]",
     /* The start of a very long line, in any colour. Strings come after the name, so they cannot imitate it. */

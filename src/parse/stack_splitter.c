@@ -5,6 +5,7 @@
 #include "parse/frame.h"
 #include "parse/stacks.h"
 #include "readers.h"
+#include "recorded/recorder_lines.h"
 #include "wrappers.h"
 
 #define READ_SIZE ((size_t)256 << 10)
@@ -20,6 +21,7 @@ struct stack_splitter {
 	struct map texts;
 	struct layout layout;
 	struct regex *wrapper;
+	struct error *refusal; /* of a format that is too new, until the read that found it returns */
 	bool is_a_log, is_mid_line;
 	struct buffer unread, frames;
 	struct buffer first_text;
@@ -100,6 +102,8 @@ static void add_text(struct stack_splitter *splitter, struct slice text)
 static void take_note(struct stack_splitter *splitter, struct cursor cur)
 {
 	struct slice id, path;
+	if (!splitter->refusal)
+		splitter->refusal = recorder_lines_check_format(cursor_rest(&cur));
 	if (cursor_skip(&cur, "name ")) {
 		stack_table_note_name(splitter->stacks, slice_trim(cursor_rest(&cur)));
 	} else if (cursor_skip(&cur, "object ")) {
@@ -192,5 +196,7 @@ struct error *stack_splitter_read(struct stack_splitter *splitter, struct source
 		end_stack(splitter);
 		splitter->is_mid_line = false;
 	}
-	return NULL;
+	struct error *refusal = splitter->refusal;
+	splitter->refusal = NULL;
+	return refusal;
 }

@@ -32,6 +32,10 @@ static struct event event_from(const uint8_t *bytes, int64_t time_ns)
 	else if (event.kind == EVENT_CHILD_DEATH)
 		event.child_death = (struct event_child_death){
 		    other ? other : 1, fate, flags & 2, flags & 4, flags & 8 ? UNKNOWN : flags >> 6, 5, 7};
+	else if (event.kind == EVENT_WAIT)
+		event.wait = (struct event_wait){other, flags & 1};
+	else if (event.kind == EVENT_CHDIR)
+		event.folder = (struct event_folder){slice_drop(SLICE("/a/../b/"), flags % 9), flags >> 7};
 	else
 		event.fate = fate;
 	return event;

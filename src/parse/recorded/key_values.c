@@ -1,7 +1,7 @@
 #include "key_values.h"
 
-#include "event/event.h"
 #include "../quoted.h"
+#include "event/event.h"
 
 /* `cur` is just past the opening quote. */
 static bool skip_string(struct cursor *cur)

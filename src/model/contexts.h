@@ -1,0 +1,22 @@
+/*
+ * Shares one struct exec_context among all the execs that began in the same setting. Each is counted, so it
+ * lasts as long as any of its execs and no longer.
+ */
+#pragma once
+#include "base/map.h"
+#include "model/exec.h"
+
+/** All zeroes is ready for use. */
+struct contexts {
+	struct map by_content; /* it holds each one, and lets go of those that nothing else holds */
+	size_t sweep_count;    /* the size at which it next does that */
+	struct buffer key;
+};
+
+/** A context with this content, which the caller holds. */
+const struct exec_context *contexts_obtain(struct contexts *contexts, const struct event_context *content);
+void contexts_deinit(struct contexts *contexts);
+
+/* Both allow NULL. */
+const struct exec_context *context_retain(const struct exec_context *context);
+void context_release(const struct exec_context *context);
