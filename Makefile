@@ -1,4 +1,4 @@
-# make            build/exectime
+# make            build/exectime                    make static     build/static/exectime, with no libraries
 # make test       unit and command-line tests       make sanitize   the same under ASan and UBSan
 # make quick      build, lint what changed, and run the fast tests
 # make lint       formatting and static checks      make format     rewrite the C sources in place
@@ -7,6 +7,9 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PYTEST ?= pytest-3
+# Optimising across files takes gcc's plugin for the archive. `make LTO=` links faster while you work.
+LTO_PLUGIN := $(wildcard $(filter /%,$(shell $(CC) -print-file-name=liblto_plugin.so)))
+LTO ?= $(if $(and $(LTO_PLUGIN),$(findstring Free Software,$(shell $(CC) --version))),$(if $(SANITIZE),,-flto=auto))
 
 # Each entry is pkg-config's name, a colon, and Debian's package.
 LIBRARIES := libpcre2-8:libpcre2-dev jansson:libjansson-dev zlib:zlib1g-dev libzstd:libzstd-dev \
@@ -18,8 +21,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(MODULES)))$(LIBRARY_CFLAGS)
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DEXECTIME_VERSION='"$(VERSION)"' -Iinclude \
 	$(LIBRARY_CFLAGS) $(CPPFLAGS)
-ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(SANITIZE)
-ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(MODULES)) -lm $(LDLIBS)
+ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(LTO) $(SANITIZE)
+ALL_LDLIBS = $(shell $(PKG_CONFIG) $(filter --static,$(LDFLAGS)) --libs $(MODULES)) -lm $(LDLIBS)
 
 SOURCES := $(filter-out src/cli/main.c,$(wildcard src/*/*.c src/*/*/*.c))
 ARCHIVE := $(BUILD)/libexectime.a
@@ -36,7 +39,7 @@ $(BUILD)/exectime: $(BUILD)/src/cli/main.o $(ARCHIVE)
 
 $(ARCHIVE): $(OBJECTS)
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(AR) $(if $(LTO),--plugin $(LTO_PLUGIN)) qcs $@ $^
 
 $(BUILD)/%.o: %.c | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
@@ -46,10 +49,14 @@ $(BUILD)/libraries-found:
 	@CC='$(CC) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/find-libraries $(LIBRARIES)
 	@mkdir -p $(@D) && touch $@
 
+# libunwind is left out, since it is loaded at run time.
+static:
+	$(MAKE) BUILD=$(BUILD)/static LDFLAGS='--static -s -Wl,--gc-sections $(LDFLAGS)' LIBUNWIND=no
+
 clean:
 	rm -rf $(BUILD)
 
 -include $(shell find $(BUILD)/src $(BUILD)/tests -name "*.d" 2>/dev/null)
 
-.PHONY: all clean
+.PHONY: all static clean
 .DELETE_ON_ERROR:

@@ -1,7 +1,7 @@
 # make install, make uninstall    under PREFIX, staged in DESTDIR
 # make dist, make deb             a source archive, a Debian package; both in build/
 # make manuals                    bring the man page and the completions in step with --help
-# make test-install               install from the package and from a clone, use each, and uninstall
+# make test-install               use the package, a clone and the static program as their users would
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
@@ -43,8 +43,8 @@ dist:
 deb: dist
 	scripts/make-deb $(VERSION) $(SOURCE_ARCHIVE)
 
-test-install: deb
-	scripts/test-install $(BUILD)/exectime_$(VERSION)-1_$$(dpkg --print-architecture).deb
+test-install: deb static
+	scripts/test-install $(BUILD)/exectime_$(VERSION)-1_$$(dpkg --print-architecture).deb $(BUILD)/static/exectime
 
 manuals: $(BUILD)/exectime
 	scripts/sync-manuals $<

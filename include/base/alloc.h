@@ -8,6 +8,8 @@
 
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+/** What alloc_failed() advises from now on. The text must last. */
+void alloc_set_advice(const char *advice);
 _Noreturn void alloc_failed(void);
 NEVER_NULL void *xmalloc(size_t size);
 NEVER_NULL void *xcalloc(size_t count, size_t size);

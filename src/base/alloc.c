@@ -6,10 +6,17 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char *failure_advice;
+
+void alloc_set_advice(const char *advice)
+{
+	failure_advice = advice;
+}
+
 void alloc_failed(void)
 {
-	fputs("exectime: out of memory; raise the limit, or use `exectime report`, which streams the log\n",
-	      stderr);
+	fprintf(stderr, "exectime: out of memory; raise the limit%s%s\n", failure_advice ? ", or " : "",
+	        failure_advice ? failure_advice : "");
 	_exit(2);
 }
 

@@ -28,6 +28,20 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
+/* What needs less memory than a command does. */
+static const char *leaner_than(const struct command *command)
+{
+	if (command == &report_command)
+		return "give a small -n and no --by, so that nothing is kept for each exec";
+	if (command == &check_command || command == &baseline_command)
+		return "leave out steps with --exclude, since each label is kept; `exectime report` keeps none";
+	if (command == &symbolize_command)
+		return "give --jobs 1; `exectime report` resolves only the stacks that it shows";
+	if (command == &record_command)
+		return "record without -k and with -q, then run `exectime report`, which streams the log";
+	return "use `exectime report`, which streams the log, while this command keeps every process";
+}
+
 static struct error *flush_stdout(void)
 {
 	struct output output;
@@ -75,6 +89,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 		argc--;
 		argv++;
 	}
+	alloc_set_advice(leaner_than(command));
 	if (!command->runs_a_program) {
 		/* Failed writes are found and reported when an output is committed. */
 		signal(SIGPIPE, SIG_IGN);
