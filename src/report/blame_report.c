@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "finding_text.h"
+#include "report/finding_text.h"
 #include "format/escape.h"
 #include "format/json.h"
 #include "format/table.h"

@@ -1,4 +1,4 @@
-#include "finding_text.h"
+#include "report/finding_text.h"
 
 #include <inttypes.h>
 
