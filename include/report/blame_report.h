@@ -3,14 +3,22 @@
 #include "format/terminal.h"
 #include "tree/blame.h"
 #include "tree/findings.h"
+#include "tree/machine_load.h"
 
 struct blame_report {
 	const struct forest *forest;
+	const struct critical_path *path;
 	const struct blame *blame;
+	const struct main_phases *phases; /* not in JSON */
 	const struct findings *findings;
+	struct machine_load load;
+	bool is_recorded;               /* by `exectime record` */
 	const struct strings *warnings; /* part of JSON and Markdown; text leaves them to standard error */
 };
 
 void blame_report_write_text(const struct blame_report *report, const struct terminal *terminal);
 void blame_report_write_markdown(const struct blame_report *report, FILE *out, bool redact);
 void blame_report_write_json(const struct blame_report *report, FILE *out);
+
+/** Appends "CPU time 21.0s on 2 cores, which it kept 44% busy.", or as much of that as is known. */
+void blame_report_add_machine(struct buffer *out, const struct machine_load *load);

@@ -1,5 +1,6 @@
-/* Findings as sentences, for each of blame's formats. */
+/* Findings and doubts as sentences, for each of blame's formats and for the page. */
 #pragma once
+#include "format/json.h"
 #include "tree/findings.h"
 
 struct wording {
@@ -12,9 +13,21 @@ struct wording {
 
 /** The name that JSON gives to a kind. */
 const char *finding_text_kind(enum finding_kind kind);
+/** An element of `findings` in blame's JSON. */
+json_t *finding_text_json(const struct forest *forest, const struct blame_finding *finding, bool redact);
+
 /* These append to `out`. The caller writes the time first, as in "1.20s" "waiting for 3 sleeps". */
 void finding_text_add_sentence(const struct wording *wording, const struct blame_finding *finding);
 void finding_text_add_example(const struct wording *wording, const struct blame_finding *finding,
                               size_t example);
-/** "cmake > gmake x3 > cc > cc1 parser.c" */
+
+/* These append whole sentences. */
+void finding_text_add_remedy(const struct wording *wording, const struct blame_finding *finding);
+void finding_text_add_doubt(const struct wording *wording, const struct path_doubt *doubt, bool is_recorded);
+
+/** Appends text from the log, quoted and masked as `wording` asks. */
+void finding_text_add_name(const struct wording *wording, struct slice name);
+/** Appends "cmake > gmake x3 > cc > cc1 parser.c". */
 void finding_text_add_ancestry(const struct wording *wording, uint32_t exec);
+/** Appends ", started at gen.sh:7", or ", under Makefile:88" for an ancestor's line, if either is known. */
+void finding_text_add_site(const struct wording *wording, uint32_t exec);

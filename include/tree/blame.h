@@ -34,8 +34,10 @@ struct blame {
 
 /**
  * A row for every group, also with no time on the path. What `filter`, unless NULL, rejects shares one row.
- * The forest and the path must outlive the blame.
+ * It takes over `grouping`. The forest and the path must outlive the blame.
  */
+void blame_init_grouped(struct blame *blame, struct grouping *grouping, const struct critical_path *path,
+                        struct filter *filter);
 void blame_init_by(struct blame *blame, const struct forest *forest, const struct critical_path *path,
                    struct filter *filter, enum grouping_key key);
 /** Safe on all zeroes. */
@@ -66,3 +68,17 @@ const char *blame_row_kind(const struct blame_row *row);
  */
 NEVER_NULL int64_t *blame_times_by_exec(const struct forest *forest, const struct critical_path *path,
                                         int64_t *unowned_ns);
+
+/** The few largest phases, or none where they would say no more than the labels do. */
+struct main_phases {
+	struct {
+		struct buffer name;
+		int64_t path_ns;
+	} items[5];
+	size_t count;
+};
+
+void main_phases_init(struct main_phases *phases, const struct forest *forest,
+                      const struct critical_path *path);
+/** Safe on all zeroes. */
+void main_phases_deinit(struct main_phases *phases);

@@ -12,6 +12,8 @@
 
 /** No such index. */
 #define FOREST_NONE UINT32_MAX
+/** In place of an exec's id: the whole run. */
+#define FOREST_WHOLE SIZE_MAX
 
 /** The children of an exec are all those whose exec_parent() it is, in order of start. */
 struct forest_exec {
@@ -33,12 +35,20 @@ struct forest_label {
 	uint64_t end : 48, program_length : 16;
 };
 
+/** Evidence that one process waited for another. Either may be outside a narrowed forest. */
+struct forest_wait {
+	uint32_t waiter, peer; /* serials of processes */
+	struct wait_evidence evidence;
+};
+
 struct forest {
 	VECTOR(struct forest_exec) execs;             /* in order of start */
 	VECTOR(struct forest_process) processes;      /* in order of start */
 	VECTOR(struct forest_label) labels;           /* each once, in byte order */
+	VECTOR(struct forest_wait) waits;             /* in the log's order */
 	uint32_t first_root_exec, first_root_process; /* those without a parent are siblings too */
 	int64_t start_ns, end_ns; /* the root's lifetime; with several, from the first start to the last end */
+	bool is_narrowed;         /* by forest_finish_below() */
 
 	int64_t floor_ns; /* no process starts before this: 0, or where forest_finish_below() cut the root */
 	struct buffer label_text;
@@ -50,13 +60,16 @@ struct model_consumer forest_consumer(struct forest *forest);
 void forest_finish(struct forest *forest);
 /**
  * Instead of forest_finish(): keeps only the exec with this id, those that replaced it, and all that they
- * started. An id of 0 keeps everything. Fails if no exec has the id.
+ * started. An id of FOREST_WHOLE keeps everything. Fails if no exec has the id.
  */
 MUST_CHECK struct error *forest_finish_below(struct forest *forest, size_t id);
 void forest_deinit(struct forest *forest);
 
 /** The index of an exec; FOREST_NONE for NULL, and for one that forest_finish_below() left out. */
 uint32_t forest_index_of(const struct forest *forest, const struct exec *exec);
+
+/** How the first root that failed ended; if none did, how the last did. */
+struct fate forest_root_fate(const struct forest *forest);
 
 /** Raw bytes, which last as long as the forest. */
 static inline struct slice forest_label(const struct forest *forest, uint32_t label)

@@ -1,6 +1,7 @@
 /* Puts every exec, and every segment of the critical path, in one named group: a label, a phase and so on. */
 #pragma once
 #include "base/map.h"
+#include "launch/exec_site.h"
 #include "tree/critical_path.h"
 
 enum grouping_key {
@@ -40,9 +41,20 @@ struct grouping {
 	struct map numbers; /* of the named groups */
 };
 
-/** Only phases need `path`. */
-void grouping_init(struct grouping *grouping, const struct forest *forest, const struct critical_path *path,
-                   enum grouping_key key);
+/** Only phases need `path`. With `launches`, unless NULL, the lines of compiled programs are sites too. */
+void grouping_init_resolved(struct grouping *grouping, const struct forest *forest,
+                            const struct critical_path *path, enum grouping_key key,
+                            struct resolved_launches *launches);
+/** Resolves what that needs of `launches`, unless NULL. */
+void grouping_request_sites(const struct forest *forest, struct resolved_launches *launches,
+                            struct strings *warnings);
+
+static inline void grouping_init(struct grouping *grouping, const struct forest *forest,
+                                 const struct critical_path *path, enum grouping_key key)
+{
+	grouping_init_resolved(grouping, forest, path, key, NULL);
+}
+
 /** Safe on all zeroes. */
 void grouping_deinit(struct grouping *grouping);
 

@@ -17,8 +17,9 @@ struct outline_line {
 	bool is_last;      /* no later line has the same parent */
 	bool is_successor; /* it continues the processes of the line before it at this depth */
 	bool is_remainder; /* the siblings past the limit, which are not alike */
-	bool has_one_label, is_on_path, is_selected;
-	uint32_t failed_count, unfinished_count;
+	bool is_shim; /* it stands for all that a shim ran before the real program, which is on the next line */
+	bool has_one_label, has_one_site, is_on_path, is_selected;
+	uint32_t failed_count, unfinished_count, mostly_tracer_count;
 	int64_t duration_ns, self_ns; /* sums; the second may be UNKNOWN */
 	int64_t longest_ns;
 };

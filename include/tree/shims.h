@@ -12,5 +12,10 @@ uint32_t shims_real_program(const struct forest *forest, uint32_t exec);
  * FOREST_NONE.
  */
 NEVER_NULL uint32_t *shims_find(const struct forest *forest);
+/**
+ * The exec that this one only led up to, which may be itself. It goes past shims, and past programs such as env
+ * that start nothing and replace themselves. A script that runs other programs first does work of its own.
+ */
+uint32_t shims_skip_wrappers(const struct forest *forest, uint32_t exec);
 /** The tool that a shim belongs to, such as "pyenv"; empty if the paths do not tell. */
 struct slice shims_manager(const struct forest *forest, uint32_t shim);

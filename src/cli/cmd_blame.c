@@ -3,6 +3,7 @@
 #include "command.h"
 #include "reading.h"
 #include "report/blame_report.h"
+#include "stack_options.h"
 
 enum blame_format {
 	BLAME_AS_TEXT,
@@ -11,14 +12,20 @@ enum blame_format {
 };
 
 struct blame_settings {
-	size_t limit;
+	size_t limit, id;
+	int key;    /* enum grouping_key */
 	int format; /* enum blame_format */
 	bool no_redact;
 	struct filter_options filter;
+	struct stack_options stacks;
 	struct general_options general;
 };
 
 static const struct option_spec specs[] = {
+    {"by", 0, OPTION_CHOICE, offsetof(struct blame_settings, key), "label|phase|folder|site",
+     "what a row is: a command, a step of the run, a working folder or a script line (default: label)"},
+    {"id", 0, OPTION_NUMBER, offsetof(struct blame_settings, id), "ID",
+     "take the exec with this id as the root"},
     {"limit", 'n', OPTION_LIMIT, offsetof(struct blame_settings, limit), "N|all",
      "how many rows to show before one that sums the rest (default: 10)"},
     {"format", 0, OPTION_CHOICE, offsetof(struct blame_settings, format), "text|json|markdown",
@@ -31,6 +38,7 @@ static const struct option_spec specs[] = {
 static const struct option_group groups[] = {
     {"Options", specs, 0},
     {"Selecting execs", filter_option_specs, offsetof(struct blame_settings, filter)},
+    {"Symbols, for --by site", symbol_option_specs, offsetof(struct blame_settings, stacks), .is_detail = true},
     {"General", general_option_specs, offsetof(struct blame_settings, general)},
     {0},
 };
@@ -49,26 +57,65 @@ static struct error *write_report(const struct blame_settings *settings, const s
 	return output_commit(&output);
 }
 
-static struct error *analyse(const struct blame_settings *settings, struct forest *forest,
-                             struct filter *filter, const struct reading *reading)
+static struct error *check_usable(const struct forest *forest, const struct summary *summary)
 {
-	forest_finish(forest);
-	if (!critical_path_is_founded(forest, &reading->summary))
+	if (!forest->execs.count && !forest_elapsed_ns(forest))
+		return error_format("the log has no exec, fork or exit, so there is no program to blame; "
+		                    "`exectime explain` shows which system calls took its time");
+	if (!critical_path_is_founded(forest, summary))
 		return error_format(
 		    "the log has no fork lines, so it does not show who waited for whom; record it with "
 		    "`strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096 -o LOG COMMAND`");
+	return NULL;
+}
+
+static void group(struct grouping *grouping, const struct blame_settings *settings, const struct forest *forest,
+                  const struct critical_path *path, struct reading *reading)
+{
+	const struct log_facts *log = &reading->summary.log;
+	struct resolved_launches *launches =
+	    settings->key == GROUP_BY_SITE ? stack_options_launches(&settings->stacks, log) : NULL;
+	grouping_request_sites(forest, launches, &reading->warnings);
+	grouping_init_resolved(grouping, forest, path, settings->key, launches);
+	resolved_launches_destroy(launches);
+	if (grouping->is_informative)
+		return;
+	if (settings->key == GROUP_BY_FOLDER) {
+		strings_addf(&reading->warnings,
+		             "--by folder needs working folders, and this log has none; `exectime record` gives them");
+	} else {
+		struct error *why = exec_site_explain_absence(log);
+		strings_addf(&reading->warnings, "%s", why->message);
+		error_destroy(why);
+	}
+}
+
+static struct error *analyse(const struct blame_settings *settings, struct forest *forest,
+                             struct filter *filter, struct reading *reading)
+{
+	TRY(forest_finish_below(forest, settings->id));
+	TRY(check_usable(forest, &reading->summary));
 
 	CLEANUP(critical_path_deinit) struct critical_path path;
 	critical_path_init(&path, forest);
 	struct findings findings = findings_collect(forest, &path, &reading->summary);
+	CLEANUP(main_phases_deinit) struct main_phases phases = {0};
+	if (settings->key == GROUP_BY_LABEL && settings->format != BLAME_AS_JSON)
+		main_phases_init(&phases, forest, &path);
+
+	struct grouping grouping;
+	group(&grouping, settings, forest, &path, reading);
 	CLEANUP(blame_deinit) struct blame blame;
-	blame_init(&blame, forest, &path, filter);
+	blame_init_grouped(&blame, &grouping, &path, filter);
 	TRY(filter_check(filter));
 	if (settings->format != BLAME_AS_JSON || settings->limit != SIZE_MAX)
 		blame_condense(&blame, settings->limit);
+	blame_find_parts(&blame);
 
 	struct error *error =
-	    write_report(settings, &(struct blame_report){forest, &blame, &findings, &reading->warnings});
+	    write_report(settings, &(struct blame_report){forest, &path, &blame, &phases, &findings,
+	                                                  machine_load_of(forest, &reading->summary),
+	                                                  reading->summary.log.from_recorder, &reading->warnings});
 	shared_print_warnings(&reading->warnings);
 	return error;
 }
@@ -77,6 +124,7 @@ static struct error *run_blame(const void *untyped, const struct arguments *oper
 {
 	(void)status;
 	const struct blame_settings *settings = untyped;
+	TRY(stack_options_check(&settings->stacks));
 	CLEANUP(filter_deinit) struct filter filter;
 	TRY(shared_make_filter(&settings->filter, &filter));
 	CLEANUP(reading_deinit) struct reading reading = {0};
@@ -90,11 +138,11 @@ const struct command blame_command = {
     .name = "blame",
     .usage = "[OPTIONS] [RUN]",
     .summary = "where the elapsed time went; the rows add up to it",
-    .description = "Charges each moment of the run to the program that it was waiting for, as inferred from\n"
-                   "forks, waits and exits. Wrappers and background jobs that delayed nothing drop out.\n"
+    .description = "Charges each moment of the run to the program that it was waiting for: that is WAITED.\n"
+                   "Wrappers and background jobs that delayed nothing drop out. Findings say what to change.\n"
                    "Execs that the selecting options leave out share one row, so the rows still add up.\n",
     .options = groups,
-    .defaults = &(const struct blame_settings){.limit = 10},
+    .defaults = &(const struct blame_settings){.limit = 10, .id = FOREST_WHOLE},
     .settings_size = sizeof(struct blame_settings),
     .run = run_blame,
 };

@@ -11,7 +11,7 @@ enum tree_format {
 };
 
 struct tree_settings {
-	size_t limit, depth;
+	size_t limit, depth, id;
 	int format; /* enum tree_format */
 	bool no_fold;
 	struct filter_options filter;
@@ -20,12 +20,14 @@ struct tree_settings {
 };
 
 static const struct option_spec specs[] = {
+    {"id", 0, OPTION_NUMBER, offsetof(struct tree_settings, id), "ID",
+     "take the exec with this id as the root"},
     {"limit", 'n', OPTION_LIMIT, offsetof(struct tree_settings, limit), "N|all",
      "how many lines of text to show below one parent, longest first (default: 30)"},
     {"depth", 0, OPTION_LIMIT, offsetof(struct tree_settings, depth), "N|all",
      "how many levels to show below the roots (default: all)"},
     {"no-fold", 0, OPTION_FLAG, offsetof(struct tree_settings, no_fold), NULL,
-     "give like siblings a line each; add -n all to see every exec"},
+     "give like siblings, and the execs of a shim, a line each; add -n all to see every exec"},
     {"format", 0, OPTION_CHOICE, offsetof(struct tree_settings, format), "text|json",
      "how to write the result (default: text)"},
     {0},
@@ -34,7 +36,7 @@ static const struct option_spec specs[] = {
 static const struct option_group groups[] = {
     {"Options", specs, 0},
     {"Selecting execs", filter_option_specs, offsetof(struct tree_settings, filter)},
-    {"Stacks, in JSON", stack_option_specs, offsetof(struct tree_settings, stacks)},
+    {"Stacks, in JSON", stack_option_specs, offsetof(struct tree_settings, stacks), .is_detail = true},
     {"General", general_option_specs, offsetof(struct tree_settings, general)},
     {0},
 };
@@ -49,11 +51,10 @@ static void write_text(const struct tree_settings *settings, const struct tree_r
 	                       &terminal);
 }
 
-static void write_json(const struct tree_settings *settings, const struct arguments *operands,
-                       struct tree_report report, struct strings *warnings, FILE *out)
+static void write_json(const struct tree_settings *settings, struct tree_report report,
+                       struct strings *warnings, FILE *out)
 {
-	struct resolved_launches *launches =
-	    stack_options_create_launches(&settings->stacks, operands, &report.summary->log);
+	struct resolved_launches *launches = stack_options_launches(&settings->stacks, &report.summary->log);
 	for (size_t i = 0; launches && i < report.forest->execs.count; i++)
 		if (report.selected[i])
 			resolved_launches_add(launches, report.forest->execs.items[i].exec);
@@ -78,7 +79,7 @@ static struct error *run_tree(const void *untyped, const struct arguments *opera
 	if (filter.min_ns && !reading.summary.log.timed)
 		return error_format("--min needs timestamps, and the log has none; record it with strace -ttt");
 
-	forest_finish(&forest);
+	TRY(forest_finish_below(&forest, settings->id));
 	AUTO_FREE bool *selected = outline_select(&forest, &filter, settings->depth);
 	TRY(filter_check(&filter));
 
@@ -86,7 +87,7 @@ static struct error *run_tree(const void *untyped, const struct arguments *opera
 	struct output output;
 	TRY(output_open(&output, NULL));
 	if (settings->format == TREE_AS_JSON)
-		write_json(settings, operands, report, &reading.warnings, output.file);
+		write_json(settings, report, &reading.warnings, output.file);
 	else
 		write_text(settings, &report, output.file);
 	TRY(output_commit(&output));
@@ -103,7 +104,7 @@ const struct command tree_command = {
         "above it in the same process. Siblings that run the same program fold into one line, with\n"
         "their times summed. Selected execs are shown with their ancestors. The log needs no timestamps.\n",
     .options = groups,
-    .defaults = &(const struct tree_settings){.limit = 30, .depth = SIZE_MAX},
+    .defaults = &(const struct tree_settings){.limit = 30, .depth = SIZE_MAX, .id = FOREST_WHOLE},
     .settings_size = sizeof(struct tree_settings),
     .run = run_tree,
 };

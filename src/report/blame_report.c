@@ -2,15 +2,42 @@
 
 #include <inttypes.h>
 
-#include "report/finding_text.h"
 #include "format/escape.h"
-#include "format/json.h"
 #include "format/table.h"
+#include "report/command_line.h"
+#include "report/finding_text.h"
 
-static const struct column columns[] = {
-    {"PATH", COLUMN_NUMBER},      {"%", COLUMN_NUMBER}, {"SELF", COLUMN_NUMBER},
-    {"CPU", COLUMN_NUMBER, true}, {"N", COLUMN_NUMBER}, {"WHAT", COLUMN_CODE},
+#define TIME_WIDTH 6
+#define INDENT (TIME_WIDTH + 2)
+/* The first screen has no room for the third. */
+#define EXAMPLES_IN_TEXT 2
+#define MOST_DOUBTS 3
+#define LEAST_PART_PERCENT 20
+
+enum {
+	COLUMN_COUNT = 8
 };
+
+static double percent_of(int64_t part_ns, int64_t whole_ns)
+{
+	return 100.0 * (double)part_ns / (double)MAX(whole_ns, 1);
+}
+
+static void name_columns(struct column columns[COLUMN_COUNT], enum grouping_key key)
+{
+	static const char *const titles[] = {[GROUP_BY_LABEL] = "WHAT",
+	                                     [GROUP_BY_PHASE] = "PHASE",
+	                                     [GROUP_BY_FOLDER] = "FOLDER",
+	                                     [GROUP_BY_SITE] = "STARTED AT",
+	                                     [GROUP_BY_PROGRAM] = "PROGRAM"};
+	const struct column all[COLUMN_COUNT] = {
+	    {"WAITED", COLUMN_NUMBER},  {"%", COLUMN_NUMBER},
+	    {"SELF", COLUMN_NUMBER},    {"CPU", COLUMN_NUMBER, true},
+	    {"N", COLUMN_NUMBER},       {"ID", COLUMN_NUMBER, true},
+	    {titles[key], COLUMN_CODE}, {key == GROUP_BY_LABEL ? "STARTED AT" : "MOSTLY IN", COLUMN_CODE, true},
+	};
+	memcpy(columns, all, sizeof(all));
+}
 
 static bool has_execs(const struct blame_row *row)
 {
@@ -25,159 +52,236 @@ static void add_measure(struct table *table, bool applies, int64_t ns)
 		table_add(table, STYLE_PLAIN, SLICE(""));
 }
 
-/* For the caller to deinit. */
-static struct table make_table(const struct blame *blame)
+static void add_part(struct table *table, const struct blame *blame, size_t row, struct buffer *text)
 {
+	const struct blame_row *whole = &blame->rows.items[row];
+	double percent = blame->parts ? percent_of(blame->parts[row].path_ns, whole->path_ns) : 0;
+	text->length = 0;
+	if (percent >= LEAST_PART_PERCENT && whole->kind != BLAME_OTHER) {
+		buffer_add(text, blame->parts[row].name);
+		if (percent < 99.5)
+			buffer_addf(text, " (%.0f%%)", percent);
+	}
+	table_add(table, STYLE_FAINT, buffer_slice(text));
+}
+
+/* For the caller to deinit. It borrows `columns`. */
+static struct table make_table(const struct blame_report *report, struct column columns[COLUMN_COUNT])
+{
+	const struct blame *blame = report->blame;
 	bool knows_cpu = false;
 	VECTOR_EACH(row, &blame->rows)
 		knows_cpu |= row->cpu_ns != UNKNOWN;
 
-	struct table table = {columns, COUNT_OF(columns)};
-	AUTO_BUFFER struct buffer name = {0};
-	VECTOR_EACH(row, &blame->rows) {
+	name_columns(columns, blame->grouping.key);
+	struct table table = {columns, COLUMN_COUNT};
+	AUTO_BUFFER struct buffer text = {0};
+	for (size_t i = 0; i < blame->rows.count; i++) {
+		const struct blame_row *row = &blame->rows.items[i];
 		table_add_duration(&table, STYLE_STRONG, row->path_ns);
-		table_addf(&table, STYLE_PLAIN, "%.0f%%",
-		           100.0 * (double)row->path_ns / (double)MAX(blame->total_ns, 1));
+		table_addf(&table, STYLE_PLAIN, "%.0f%%", percent_of(row->path_ns, blame->total_ns));
 		add_measure(&table, has_execs(row), row->self_ns);
 		add_measure(&table, has_execs(row) && knows_cpu, row->cpu_ns);
 		table_addf(&table, STYLE_PLAIN, "%.0" PRIu32, row->count);
-		table_add(&table, row->kind == BLAME_OTHER ? STYLE_FAINT : STYLE_PLAIN, blame_row_name(row, &name));
+		table_addf(&table, STYLE_PLAIN, "%.0" PRIu32,
+		           row->kind == BLAME_PHASE && row->exec != FOREST_NONE
+		               ? report->forest->execs.items[row->exec].exec->id
+		               : 0);
+		blame_row_name(row, &text);
+		buffer_add_string(&text, row->is_mostly_tracer ? "  [mostly tracer]" : "");
+		table_add(&table, row->kind == BLAME_OTHER ? STYLE_FAINT : STYLE_PLAIN, buffer_slice(&text));
+		add_part(&table, blame, i, &text);
 	}
 	return table;
 }
 
-static const char *headline(const struct blame_report *report, struct buffer *out)
+void blame_report_add_machine(struct buffer *out, const struct machine_load *load)
 {
-	size_t execs = report->forest->execs.count;
-	buffer_addf(out, "%s elapsed, %zu exec%s. PATH is the time that the run waited for each row.",
-	            duration_format(report->blame->total_ns).text, execs, plural(execs));
-	return buffer_string(out);
+	const char *at_least = load->cpu_ns == UNKNOWN ? "at least " : "";
+	if (load->cpu_ns == UNKNOWN && !load->least_cpu_ns)
+		buffer_add_string(out, "CPU time unknown");
+	else
+		buffer_addf(out, "CPU time %s%s", at_least, duration_format(load->least_cpu_ns).text);
+	if (load->millicores == UNKNOWN) {
+		buffer_add_string(out, "; the log does not tell the cores.");
+		return;
+	}
+	buffer_addf(out, " on %g core%s", (double)load->millicores / 1000, load->millicores == 1000 ? "" : "s");
+	if (load->least_cpu_ns && machine_load_percent(load) != UNKNOWN)
+		buffer_addf(out, ", which the run kept %s%" PRId64 "%% busy", at_least, machine_load_percent(load));
+	buffer_add_char(out, '.');
 }
 
-/* Writes a line that starts with a time, and empties `text`. */
-static void write_timed_line(const struct terminal *terminal, int indent, enum style style, int64_t ns,
-                             struct buffer *text)
+/* The paragraphs below are the same in text and Markdown. Each appends nothing if it has nothing to say. */
+
+static void add_headline(const struct blame_report *report, const struct wording *wording)
 {
-	enum {
-		TIME_WIDTH = 6,
-		GAP = 2
-	};
-	terminal_printf(terminal, style, "%*s", indent + TIME_WIDTH, duration_format(ns).text);
-	AUTO_BUFFER struct buffer fitted = {0};
-	terminal_add_fitted(&fitted, buffer_slice(text), terminal->width - (size_t)indent - TIME_WIDTH - GAP);
-	fprintf(terminal->file, "%*s%s\n", GAP, "", buffer_string(&fitted));
+	const struct forest *forest = report->forest;
+	buffer_addf(wording->out, "%s elapsed", duration_format(report->blame->total_ns).text);
+	if (forest->is_narrowed) {
+		buffer_add_string(wording->out, " in ");
+		finding_text_add_name(wording,
+		                      forest_label(forest, forest->execs.items[forest->first_root_exec].label));
+	}
+	buffer_addf(wording->out, ", %zu exec%s. ", forest->execs.count, plural(forest->execs.count));
+	blame_report_add_machine(wording->out, &report->load);
+}
+
+static void add_failure(const struct blame_report *report, const struct wording *wording)
+{
+	struct fate fate = forest_root_fate(report->forest);
+	if (fate.kind != END_UNKNOWN && fate_describe(fate).text[0])
+		buffer_addf(wording->out, "The command failed (%s), so it may have stopped early.",
+		            fate_describe(fate).text);
+}
+
+static void add_phases(const struct blame_report *report, const struct wording *wording)
+{
+	const struct main_phases *phases = report->phases;
+	for (size_t i = 0; i < phases->count; i++) {
+		buffer_add_string(wording->out, i ? ", " : "By phase: ");
+		finding_text_add_name(wording, buffer_slice(&phases->items[i].name));
+		buffer_addf(wording->out, " %.0f%%", percent_of(phases->items[i].path_ns, report->blame->total_ns));
+	}
+}
+
+static void add_costliest(const struct blame_report *report, const struct wording *wording)
+{
+	uint32_t exec = report->findings->costliest_exec;
+	if (exec == FOREST_NONE)
+		return;
+	buffer_add_string(wording->out, "Costliest exec: ");
+	finding_text_add_ancestry(wording, exec);
+	buffer_addf(wording->out, " (%s, id %" PRIu32 ")", duration_format(report->path->charged_ns[exec]).text,
+	            report->forest->execs.items[exec].exec->id);
+	finding_text_add_site(wording, exec);
+}
+
+static void add_finding(const struct wording *wording, const struct blame_finding *finding)
+{
+	finding_text_add_sentence(wording, finding);
+	if (finding->max_gain_ns != UNKNOWN)
+		buffer_addf(wording->out, "; a fix gains at most %s", duration_format(finding->max_gain_ns).text);
+}
+
+static void add_fix(const struct wording *wording, const struct blame_finding *finding)
+{
+	buffer_add_string(wording->out, "Fix: ");
+	finding_text_add_remedy(wording, finding);
+}
+
+/* Writes `text` in lines that fit, of which the first is indented already, and empties it. */
+static void write_wrapped(const struct terminal *terminal, enum style style, int indent, struct buffer *text)
+{
+	size_t width = MAX(terminal->width, (size_t)indent + 20) - (size_t)indent;
+	for (struct slice rest = buffer_slice(text); rest.length;) {
+		struct slice line = terminal_text_head(rest, width);
+		const char *space =
+		    line.length < rest.length ? slice_find_last(slice_take(rest, line.length + 1), " ") : NULL;
+		if (space && space > rest.data)
+			line = slice_between(rest.data, space);
+		terminal_write(terminal, style, line);
+		rest = slice_trim(slice_drop(rest, line.length));
+		fprintf(terminal->file, "\n%*s", rest.length ? indent : 0, "");
+	}
 	text->length = 0;
+}
+
+static void write_finding(const struct terminal *terminal, const struct wording *wording,
+                          const struct blame_finding *finding)
+{
+	terminal_printf(terminal, STYLE_STRONG, "%*s  ", TIME_WIDTH, duration_format(finding->ns).text);
+	add_finding(wording, finding);
+	write_wrapped(terminal, STYLE_PLAIN, INDENT, wording->out);
+	for (size_t i = 0; i < MIN(finding->example_count, EXAMPLES_IN_TEXT); i++) {
+		fprintf(terminal->file, "%*s  ", INDENT + TIME_WIDTH, duration_format(finding->examples[i].ns).text);
+		finding_text_add_example(wording, finding, i);
+		write_wrapped(terminal, STYLE_PLAIN, 2 * INDENT, wording->out);
+	}
+	fprintf(terminal->file, "%*s", INDENT, "");
+	add_fix(wording, finding);
+	write_wrapped(terminal, STYLE_ACCENT, INDENT, wording->out);
 }
 
 void blame_report_write_text(const struct blame_report *report, const struct terminal *terminal)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	fprintf(terminal->file, "%s\n\n", headline(report, &text));
-	struct table table = make_table(report->blame);
+	struct wording wording = {report->forest, &text, escape_terminal};
+	add_headline(report, &wording);
+	write_wrapped(terminal, STYLE_PLAIN, 0, &text);
+	add_failure(report, &wording);
+	write_wrapped(terminal, STYLE_BAD, 0, &text);
+	add_phases(report, &wording);
+	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+
+	fputc('\n', terminal->file);
+	struct column columns[COLUMN_COUNT];
+	struct table table = make_table(report, columns);
 	table_write_text(&table, terminal, NULL);
 	table_deinit(&table);
+	fputc('\n', terminal->file);
 
-	const struct findings *findings = report->findings;
-	struct wording wording = {report->forest, &text, escape_terminal};
-	text.length = 0;
-	if (findings->costliest_exec != FOREST_NONE) {
-		finding_text_add_ancestry(&wording, findings->costliest_exec);
-		fprintf(terminal->file, "\nCostliest exec: %s\n", buffer_string(&text));
-		text.length = 0;
+	for (size_t i = 0; i < MIN(report->path->doubts.count, MOST_DOUBTS); i++) {
+		buffer_add_string(&text, "In doubt: ");
+		finding_text_add_doubt(&wording, &report->path->doubts.items[i], report->is_recorded);
+		write_wrapped(terminal, STYLE_CAUTION, 2, &text);
 	}
-	if (findings->count)
-		fputs("\nFindings:\n", terminal->file);
-	for (const struct blame_finding *finding = findings->items; finding < findings->items + findings->count;
-	     finding++) {
-		finding_text_add_sentence(&wording, finding);
-		write_timed_line(terminal, 0, STYLE_STRONG, finding->ns, &text);
-		for (size_t i = 0; i < finding->example_count; i++) {
-			finding_text_add_example(&wording, finding, i);
-			write_timed_line(terminal, 8, STYLE_PLAIN, finding->examples[i].ns, &text);
-		}
+	add_costliest(report, &wording);
+	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	fputs(report->findings->count ? "\nFindings:\n" : "", terminal->file);
+	for (size_t i = 0; i < report->findings->count; i++)
+		write_finding(terminal, &wording, &report->findings->items[i]);
+}
+
+/* Writes `text`, unless it is empty, and empties it. */
+static void write_paragraph(FILE *out, struct buffer *text)
+{
+	if (text->length)
+		fprintf(out, "%s\n\n", buffer_string(text));
+	text->length = 0;
+}
+
+static void add_finding_item(const struct wording *wording, const struct blame_finding *finding)
+{
+	buffer_addf(wording->out, "- **%s** ", duration_format(finding->ns).text);
+	add_finding(wording, finding);
+	for (size_t i = 0; i < finding->example_count; i++) {
+		buffer_addf(wording->out, "\n  - %s ", duration_format(finding->examples[i].ns).text);
+		finding_text_add_example(wording, finding, i);
 	}
+	buffer_add_string(wording->out, "\n  - ");
+	add_fix(wording, finding);
+	buffer_add_char(wording->out, '\n');
 }
 
 void blame_report_write_markdown(const struct blame_report *report, FILE *out, bool redact)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	fprintf(out, "%s\n\n", headline(report, &text));
-	struct table table = make_table(report->blame);
+	struct wording wording = {report->forest, &text, escape_markdown_code, redact};
+	add_headline(report, &wording);
+	write_paragraph(out, &text);
+	add_failure(report, &wording);
+	write_paragraph(out, &text);
+	add_phases(report, &wording);
+	write_paragraph(out, &text);
+
+	struct column columns[COLUMN_COUNT];
+	struct table table = make_table(report, columns);
 	if (redact)
 		table_redact(&table);
 	table_write_markdown(&table, out);
 	table_deinit(&table);
+	fputc('\n', out);
 
-	const struct findings *findings = report->findings;
-	struct wording wording = {report->forest, &text, escape_markdown_code, redact};
-	text.length = 0;
-	if (findings->costliest_exec != FOREST_NONE) {
-		buffer_add_string(&text, "\nCostliest exec: ");
-		finding_text_add_ancestry(&wording, findings->costliest_exec);
-		buffer_add_char(&text, '\n');
+	for (size_t i = 0; i < MIN(report->path->doubts.count, MOST_DOUBTS); i++) {
+		buffer_add_string(&text, "**In doubt:** ");
+		finding_text_add_doubt(&wording, &report->path->doubts.items[i], report->is_recorded);
+		write_paragraph(out, &text);
 	}
-	buffer_add_string(&text, findings->count ? "\nFindings:\n\n" : "");
-	for (const struct blame_finding *finding = findings->items; finding < findings->items + findings->count;
-	     finding++) {
-		buffer_addf(&text, "- **%s** ", duration_format(finding->ns).text);
-		finding_text_add_sentence(&wording, finding);
-		for (size_t i = 0; i < finding->example_count; i++) {
-			buffer_addf(&text, "\n  - %s ", duration_format(finding->examples[i].ns).text);
-			finding_text_add_example(&wording, finding, i);
-		}
-		buffer_add_char(&text, '\n');
-	}
-	fputs(buffer_string(&text), out);
-	table_write_markdown_warnings(report->warnings, false, out);
-}
-
-static json_t *finding_to_json(const struct forest *forest, const struct blame_finding *finding)
-{
-	AUTO_BUFFER struct buffer text = {0};
-	buffer_addf(&text, "%s ", duration_format(finding->ns).text);
-	finding_text_add_sentence(&(struct wording){forest, &text, buffer_add}, finding);
-
-	json_t *examples = json_array();
-	for (size_t i = 0; i < finding->example_count; i++) {
-		const struct forest_exec *node = &forest->execs.items[finding->examples[i].exec];
-		json_t *example = json_object();
-		json_set(example, "id", json_integer(node->exec->id));
-		json_set(example, "label", json_from_slice(forest_label(forest, node->label)));
-		json_set(example, "count", json_integer(finding->examples[i].count));
-		json_set(example, "cost_ns", json_integer(finding->examples[i].ns));
-		json_push(examples, example);
-	}
-	json_t *object = json_object();
-	json_set(object, "kind", json_string(finding_text_kind(finding->kind)));
-	json_set(object, "cost_ns", json_integer(finding->ns));
-	json_set(object, "count", json_from_measure(finding->count ? (int64_t)finding->count : UNKNOWN));
-	json_set(object, "message", json_from_slice(buffer_slice(&text)));
-	json_set(object, "examples", examples);
-	return object;
-}
-
-void blame_report_write_json(const struct blame_report *report, FILE *out)
-{
-	json_t *findings = json_array();
+	add_costliest(report, &wording);
+	buffer_add_string(&text, report->findings->count ? "\n\nFindings:\n\n" : "\n");
 	for (size_t i = 0; i < report->findings->count; i++)
-		json_push(findings, finding_to_json(report->forest, &report->findings->items[i]));
-
-	json_t *head = json_object();
-	json_set(head, "format_version", json_integer(JSON_FORMAT_VERSION));
-	json_set(head, "total_ns", json_integer(report->blame->total_ns));
-	json_set(head, "warnings", json_from_strings(report->warnings));
-	json_set(head, "findings", findings);
-	struct json_stream stream = json_stream_begin(out, head, "rows");
-	AUTO_BUFFER struct buffer name = {0};
-	VECTOR_EACH(row, &report->blame->rows) {
-		json_t *object = json_object();
-		json_set(object, "label", json_from_slice(blame_row_name(row, &name)));
-		json_set(object, "count", json_integer(row->count));
-		json_set(object, "path_ns", json_integer(row->path_ns));
-		json_set(object, "self_ns", json_from_measure(row->self_ns));
-		json_set(object, "cpu_ns", json_from_measure(row->cpu_ns));
-		json_set(object, "kind", json_string(blame_row_kind(row)));
-		json_stream_add(&stream, object);
-	}
-	json_stream_end(&stream);
+		add_finding_item(&wording, &report->findings->items[i]);
+	fputs(buffer_string(&text), out);
+	table_write_markdown_warnings(report->warnings, redact, out);
 }

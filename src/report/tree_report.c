@@ -8,6 +8,7 @@
 
 #define TIME_WIDTH 7
 #define LEAST_COMMAND_WIDTH 24
+#define LEAST_SITE_WIDTH 18
 
 struct branches {
 	const char *through, *child, *last_child, *successor, *last_successor, *root_successor;
@@ -24,7 +25,7 @@ struct writer {
 	int id_width;
 	bool marks_path;
 	bool continues[TREE_DEEPEST_INDENT + 1]; /* by depth: the latest line there has siblings to come */
-	struct buffer columns, indent, name, notes, scratch;
+	struct buffer columns, indent, name, notes, site, scratch;
 };
 
 static void compose_columns(struct writer *writer, const struct outline_line *line)
@@ -58,11 +59,18 @@ static void compose_indent(struct writer *writer, const struct outline_line *lin
 static enum style compose_notes(struct writer *writer, const struct outline_line *line)
 {
 	struct buffer *notes = &writer->notes;
+	if (line->is_shim)
+		buffer_add_string(notes, "  [shim]");
+	if (line->mostly_tracer_count == line->count)
+		buffer_add_string(notes, "  [mostly tracer]");
+	else if (line->mostly_tracer_count)
+		buffer_addf(notes, "  [%" PRIu32 " mostly tracer]", line->mostly_tracer_count);
 	if (line->count == 1) {
 		struct fate fate = writer->report->forest->execs.items[line->exec].exec->fate;
 		struct fate_text ending = fate_describe(fate);
-		if (ending.text[0] && fate.kind != END_EXEC)
-			buffer_addf(notes, "  [%s]", ending.text);
+		if (!ending.text[0] || fate.kind == END_EXEC)
+			return line->mostly_tracer_count ? STYLE_CAUTION : STYLE_FAINT;
+		buffer_addf(notes, "  [%s]", ending.text);
 		return ending.style;
 	}
 	if (writer->report->summary->log.timed)
@@ -71,7 +79,21 @@ static enum style compose_notes(struct writer *writer, const struct outline_line
 		buffer_addf(notes, "  [%" PRIu32 " failed]", line->failed_count);
 	if (line->unfinished_count)
 		buffer_addf(notes, "  [%" PRIu32 " with no end]", line->unfinished_count);
-	return line->failed_count || line->unfinished_count ? STYLE_CAUTION : STYLE_FAINT;
+	return line->failed_count || line->unfinished_count || line->mostly_tracer_count ? STYLE_CAUTION
+	                                                                                 : STYLE_FAINT;
+}
+
+/* It loses its middle, or is left out, where the command would otherwise have no room. */
+static void compose_site(struct writer *writer, const struct outline_line *line, size_t width)
+{
+	AUTO_BUFFER struct buffer raw = {0};
+	if (!line->has_one_site || width < LEAST_COMMAND_WIDTH + LEAST_SITE_WIDTH ||
+	    !launch_started_at_add(&raw, writer->report->forest->execs.items[line->exec].exec))
+		return;
+	escape_terminal(&writer->scratch, buffer_slice(&raw));
+	buffer_add_string(&writer->site, "  ");
+	terminal_add_fitted(&writer->site, buffer_slice(&writer->scratch), width - LEAST_COMMAND_WIDTH - 2);
+	writer->scratch.length = 0;
 }
 
 static void compose_name(struct writer *writer, const struct outline_line *line, size_t width)
@@ -97,7 +119,7 @@ static void write_line(void *context, const struct outline_line *line)
 	struct writer *writer = context;
 	const struct terminal *terminal = writer->terminal;
 	writer->columns.length = writer->indent.length = writer->name.length = 0;
-	writer->notes.length = writer->scratch.length = 0;
+	writer->notes.length = writer->site.length = writer->scratch.length = 0;
 	compose_columns(writer, line);
 	compose_indent(writer, line);
 	enum style notes_style = compose_notes(writer, line);
@@ -105,7 +127,9 @@ static void write_line(void *context, const struct outline_line *line)
 	struct slice mark = !writer->marks_path ? SLICE(" ") : marked ? SLICE("* ") : SLICE("  ");
 	size_t used = writer->columns.length + mark.length + terminal_text_width(buffer_slice(&writer->indent)) +
 	              writer->notes.length;
-	compose_name(writer, line, MAX(terminal->width, used + LEAST_COMMAND_WIDTH) - used);
+	size_t room = MAX(terminal->width, used + LEAST_COMMAND_WIDTH) - used;
+	compose_site(writer, line, room);
+	compose_name(writer, line, room - terminal_text_width(buffer_slice(&writer->site)));
 
 	terminal_write(terminal, STYLE_PLAIN, buffer_slice(&writer->columns));
 	terminal_write(terminal, marked ? STYLE_ACCENT : STYLE_PLAIN, mark);
@@ -116,6 +140,7 @@ static void write_line(void *context, const struct outline_line *line)
 	                                                        : STYLE_PLAIN,
 	               buffer_slice(&writer->name));
 	terminal_write(terminal, notes_style, buffer_slice(&writer->notes));
+	terminal_write(terminal, STYLE_FAINT, buffer_slice(&writer->site));
 	fputc('\n', terminal->file);
 }
 
@@ -142,6 +167,7 @@ void tree_report_write_text(const struct tree_report *report, const struct outli
 	buffer_deinit(&writer.indent);
 	buffer_deinit(&writer.name);
 	buffer_deinit(&writer.notes);
+	buffer_deinit(&writer.site);
 	buffer_deinit(&writer.scratch);
 }
 

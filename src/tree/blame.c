@@ -5,6 +5,7 @@
 
 /* A label with less than this part of the run shares a row with the others of its program. */
 #define OWN_ROW_DIVISOR 20
+#define MAIN_PHASE_DIVISOR 40
 
 static void add_to_row(struct blame_row *row, const struct blame_row *more)
 {
@@ -95,6 +96,19 @@ static void add_segments(struct blame *blame, struct blame_row *rejected)
 	}
 }
 
+static void mark_mostly_tracer(struct blame *blame)
+{
+	const struct forest *forest = blame->grouping.forest;
+	AUTO_FREE int64_t *tracer_ns = xcalloc(blame->rows.count, sizeof(*tracer_ns));
+	for (size_t i = 0; i < forest->execs.count; i++) {
+		if (exec_mostly_tracer(forest->execs.items[i].exec) != 1 || !blame->is_selected[i])
+			continue;
+		uint32_t group = blame->grouping.group_of[i];
+		tracer_ns[group] += blame->path->charged_ns[i];
+		blame->rows.items[group].is_mostly_tracer = tracer_ns[group] > blame->rows.items[group].path_ns / 2;
+	}
+}
+
 static int compare_by_time(const void *left, const void *right)
 {
 	const struct blame_row *a = left, *b = right;
@@ -103,11 +117,12 @@ static int compare_by_time(const void *left, const void *right)
 	return a->self_ns != b->self_ns ? COMPARE(b->self_ns, a->self_ns) : slice_compare(a->label, b->label);
 }
 
-void blame_init_by(struct blame *blame, const struct forest *forest, const struct critical_path *path,
-                   struct filter *filter, enum grouping_key key)
+void blame_init_grouped(struct blame *blame, struct grouping *grouping, const struct critical_path *path,
+                        struct filter *filter)
 {
-	*blame = (struct blame){.total_ns = forest_elapsed_ns(forest), .path = path};
-	grouping_init(&blame->grouping, forest, path, key);
+	const struct forest *forest = grouping->forest;
+	*blame = (struct blame){.total_ns = forest_elapsed_ns(forest), .grouping = *grouping, .path = path};
+	*grouping = (struct grouping){0};
 	blame->is_selected = xcalloc(forest->execs.count, sizeof(*blame->is_selected));
 	for (size_t i = 0; i < forest->execs.count; i++)
 		blame->is_selected[i] = !filter || filter_accepts(filter, forest->execs.items[i].exec);
@@ -116,6 +131,7 @@ void blame_init_by(struct blame *blame, const struct forest *forest, const struc
 	add_rows_for_new_groups(blame, 0);
 	add_execs(blame, &rejected);
 	add_segments(blame, &rejected);
+	mark_mostly_tracer(blame);
 
 	size_t count = blame->rows.count;
 	blame->rows.count = 0;
@@ -127,6 +143,14 @@ void blame_init_by(struct blame *blame, const struct forest *forest, const struc
 	}
 	push_unless_empty(blame, rejected);
 	VECTOR_SORT(&blame->rows, compare_by_time);
+}
+
+void blame_init_by(struct blame *blame, const struct forest *forest, const struct critical_path *path,
+                   struct filter *filter, enum grouping_key key)
+{
+	struct grouping grouping;
+	grouping_init(&grouping, forest, path, key);
+	blame_init_grouped(blame, &grouping, path, filter);
 }
 
 void blame_deinit(struct blame *blame)
@@ -276,4 +300,32 @@ int64_t *blame_times_by_exec(const struct forest *forest, const struct critical_
 		*(exec == FOREST_NONE ? unowned_ns : &times[exec]) += span_length(critical_path_span(path, i));
 	}
 	return times;
+}
+
+void main_phases_init(struct main_phases *phases, const struct forest *forest, const struct critical_path *path)
+{
+	*phases = (struct main_phases){0};
+	CLEANUP(blame_deinit) struct blame blame;
+	blame_init_by(&blame, forest, path, NULL, GROUP_BY_PHASE);
+	int64_t below_heads_ns = 0;
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		uint32_t head = blame.grouping.phase_of[i];
+		below_heads_ns += head != FOREST_NONE && head < i ? path->charged_ns[i] : 0;
+	}
+	size_t count = 0;
+	while (count < MIN(blame.rows.count, COUNT_OF(phases->items)) &&
+	       blame.rows.items[count].path_ns > blame.total_ns / MAIN_PHASE_DIVISOR)
+		count++;
+	if (count < 2 || below_heads_ns < blame.total_ns / 4)
+		return;
+	for (; phases->count < count; phases->count++) {
+		blame_row_name(&blame.rows.items[phases->count], &phases->items[phases->count].name);
+		phases->items[phases->count].path_ns = blame.rows.items[phases->count].path_ns;
+	}
+}
+
+void main_phases_deinit(struct main_phases *phases)
+{
+	while (phases->count)
+		buffer_deinit(&phases->items[--phases->count].name);
 }

@@ -17,11 +17,21 @@ static void keep_process(void *context, struct process *process)
 	            {process_retain(process), FOREST_NONE, FOREST_NONE, FOREST_NONE, FOREST_NONE});
 }
 
+static void keep_wait(void *context, const struct process *waiter, const struct process *peer,
+                      const struct wait_evidence *evidence)
+{
+	struct forest *forest = context;
+	VECTOR_PUSH(&forest->waits, {waiter->serial, peer->serial, *evidence});
+}
+
 struct model_consumer forest_consumer(struct forest *forest)
 {
 	alloc_return_large_blocks();
-	return (struct model_consumer){
-	    .on_exec = keep_exec, .on_process = keep_process, .context = forest, .keeps_everything = true};
+	return (struct model_consumer){.on_exec = keep_exec,
+	                               .on_process = keep_process,
+	                               .on_wait = keep_wait,
+	                               .context = forest,
+	                               .keeps_everything = true};
 }
 
 void forest_deinit(struct forest *forest)
@@ -33,6 +43,7 @@ void forest_deinit(struct forest *forest)
 	VECTOR_FREE(&forest->execs);
 	VECTOR_FREE(&forest->processes);
 	VECTOR_FREE(&forest->labels);
+	VECTOR_FREE(&forest->waits);
 	buffer_deinit(&forest->label_text);
 	free(forest->index_by_id);
 	*forest = (struct forest){0};
@@ -174,6 +185,7 @@ static void keep_only_below(struct forest *forest, uint32_t exec)
 {
 	AUTO_FREE bool *is_below = find_processes_below(forest, exec);
 	uint32_t root = forest->execs.items[exec].process;
+	forest->is_narrowed = true;
 	forest->floor_ns = forest_exec_span(forest, exec).start_ns;
 	size_t kept = 0;
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
@@ -212,7 +224,7 @@ void forest_finish(struct forest *forest)
 
 struct error *forest_finish_below(struct forest *forest, size_t id)
 {
-	if (id) {
+	if (id != FOREST_WHOLE) {
 		sort_and_link(forest);
 		if (id >= forest->id_limit || forest->index_by_id[id] == FOREST_NONE)
 			return error_format("no exec has the id %zu; `exectime tree` lists the ids", id);
@@ -220,4 +232,16 @@ struct error *forest_finish_below(struct forest *forest, size_t id)
 	}
 	forest_finish(forest);
 	return NULL;
+}
+
+struct fate forest_root_fate(const struct forest *forest)
+{
+	struct fate fate = {END_UNKNOWN, 0, -1};
+	for (uint32_t root = forest->first_root_process; root != FOREST_NONE;
+	     root = forest->processes.items[root].next_sibling) {
+		fate = forest->processes.items[root].process->fate;
+		if (fate.kind == END_SIGNAL || (fate.kind == END_EXIT && fate.exit_code > 0))
+			break;
+	}
+	return fate;
 }

@@ -1,7 +1,5 @@
 #include "tree/grouping.h"
 
-#include <inttypes.h>
-
 #include "indexes.h"
 #include "lineage.h"
 #include "phases.h"
@@ -113,16 +111,17 @@ static void group_by_folder(struct grouping *grouping)
 	}
 }
 
-static void group_by_site(struct grouping *grouping, struct buffer *name)
+static void group_by_site(struct grouping *grouping, struct resolved_launches *launches, struct buffer *name)
 {
 	const struct forest *forest = grouping->forest;
 	AUTO_FREE uint32_t *above = lineage_create(forest);
+	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		const struct script_frame *site = exec_script_site(forest->execs.items[i].exec);
-		if (site) {
-			name->length = 0;
-			buffer_add(name, site->file);
-			buffer_addf(name, ":%" PRIu32, site->line);
+		struct exec_site site = exec_site_of(launches, forest->execs.items[i].exec);
+		name->length = 0;
+		/* The line that started a narrowed forest's root would take all the root's own time. */
+		bool is_outside = above[i] == FOREST_NONE && forest->is_narrowed;
+		if (!is_outside && exec_site_add_name(name, &site, home)) {
 			grouping->group_of[i] = group_named(grouping, buffer_slice(name), BLAME_SITE);
 			grouping->is_informative = true;
 		} else if (above[i] != FOREST_NONE) {
@@ -151,8 +150,9 @@ static bool goes_by_labels(enum grouping_key key)
 	return key == GROUP_BY_LABEL || key == GROUP_BY_PHASE;
 }
 
-void grouping_init(struct grouping *grouping, const struct forest *forest, const struct critical_path *path,
-                   enum grouping_key key)
+void grouping_init_resolved(struct grouping *grouping, const struct forest *forest,
+                            const struct critical_path *path, enum grouping_key key,
+                            struct resolved_launches *launches)
 {
 	*grouping = (struct grouping){forest, key, indexes_create_unset(forest->execs.count),
 	                              .is_informative = key != GROUP_BY_FOLDER && key != GROUP_BY_SITE,
@@ -169,12 +169,22 @@ void grouping_init(struct grouping *grouping, const struct forest *forest, const
 		group_by_folder(grouping);
 		break;
 	case GROUP_BY_SITE:
-		group_by_site(grouping, &name);
+		group_by_site(grouping, launches, &name);
 		break;
 	case GROUP_BY_PROGRAM:
 		group_by_program(grouping);
 		break;
 	}
+}
+
+void grouping_request_sites(const struct forest *forest, struct resolved_launches *launches,
+                            struct strings *warnings)
+{
+	if (!launches)
+		return;
+	VECTOR_EACH(node, &forest->execs)
+		exec_site_request(launches, node->exec);
+	resolved_launches_resolve(launches, warnings);
 }
 
 void grouping_deinit(struct grouping *grouping)

@@ -1,6 +1,8 @@
 #include "tree/outline.h"
 
 #include "indexes.h"
+#include "tree/shims.h"
+#include "wait_rules.h"
 
 /* A few like siblings say more on lines of their own, unless the whole tree is large. */
 #define SMALL_FOREST 100
@@ -14,7 +16,7 @@ struct fold {
 	uint32_t begin, count, depth;
 	uint32_t first_exec;
 	int64_t weight;
-	bool is_last, is_successor, is_remainder;
+	bool is_last, is_successor, is_remainder, is_shim;
 };
 
 struct outliner {
@@ -63,7 +65,7 @@ static void gather_siblings(struct outliner *outliner, uint32_t first)
 {
 	const struct forest *forest = outliner->forest;
 	for (uint32_t at = first; at != FOREST_NONE; at = forest->execs.items[at].next_sibling)
-		if (outliner->shown[at] && forest->processes.items[forest->execs.items[at].process].first_exec == at)
+		if (outliner->shown[at] && forest_starts_process(forest, at))
 			VECTOR_PUSH(&outliner->members, at);
 }
 
@@ -77,22 +79,30 @@ static bool is_on_path(const struct outliner *outliner, uint32_t exec)
 	return outliner->path->passes && outliner->path->passes[exec];
 }
 
+/* `exec` is the first of its process. */
 static bool stands_out(const struct outliner *outliner, uint32_t exec)
 {
 	const struct forest *forest = outliner->forest;
-	bool is_first = forest->processes.items[forest->execs.items[exec].process].first_exec == exec;
-	int64_t time = is_first ? process_time(forest, exec) : span_length(forest_exec_span(forest, exec));
-	return is_on_path(outliner, exec) && time > (forest->end_ns - forest->start_ns) / STANDS_OUT_DIVISOR;
+	return process_time(forest, exec) > forest_elapsed_ns(forest) / STANDS_OUT_DIVISOR &&
+	       (is_on_path(outliner, exec) ||
+	        is_on_path(outliner, wait_rules_last_exec(forest, forest->execs.items[exec].process)));
 }
 
+/* Processes are alike if they ran the same programs in turn, so that one arrow holds for the whole fold. */
 static int compare_likeness(const struct outliner *outliner, uint32_t a, uint32_t b)
 {
 	const struct forest *forest = outliner->forest;
+	const struct forest_exec *execs = forest->execs.items;
 	int a_stands_out = stands_out(outliner, a), b_stands_out = stands_out(outliner, b);
 	if (a_stands_out || b_stands_out)
 		return a_stands_out == b_stands_out ? COMPARE(a, b) : a_stands_out - b_stands_out;
-	return slice_compare(forest_program(forest, forest->execs.items[a].label),
-	                     forest_program(forest, forest->execs.items[b].label));
+	for (; a != FOREST_NONE && b != FOREST_NONE; a = execs[a].successor, b = execs[b].successor) {
+		int order =
+		    slice_compare(forest_program(forest, execs[a].label), forest_program(forest, execs[b].label));
+		if (order)
+			return order;
+	}
+	return (a != FOREST_NONE) - (b != FOREST_NONE);
 }
 
 static int by_likeness(const void *left, const void *right, void *outliner)
@@ -120,7 +130,7 @@ static void push_fold(struct outliner *outliner, size_t begin, size_t end, struc
 	fold.first_exec = outliner->members.items[begin];
 	for (size_t i = begin; i < end; i++)
 		fold.weight = duration_add(fold.weight, process_time(outliner->forest, outliner->members.items[i]));
-	if (fold.count == 1 && stands_out(outliner, fold.first_exec))
+	if (fold.count == 1 && !fold.is_successor && stands_out(outliner, fold.first_exec))
 		fold.weight = INT64_MAX;
 	VECTOR_PUSH(&outliner->pending, fold);
 }
@@ -133,11 +143,7 @@ static void limit_folds(struct outliner *outliner, size_t first)
 	if (count - 1 <= limit)
 		return;
 	vector_sort_items(folds, count, sizeof(*folds), heaviest_first);
-	struct fold remainder = {(uint32_t)outliner->members.count,
-	                         0,
-	                         folds->depth,
-	                         FOREST_NONE,
-	                         .is_successor = folds->is_successor,
+	struct fold remainder = {(uint32_t)outliner->members.count, 0, folds->depth, FOREST_NONE,
 	                         .is_remainder = true};
 	for (const struct fold *fold = folds + limit; fold < folds + count; fold++) {
 		for (size_t i = 0; i < fold->count; i++)
@@ -148,16 +154,15 @@ static void limit_folds(struct outliner *outliner, size_t first)
 	outliner->pending.count = first + limit + 1;
 }
 
-/* Queues lines for the members from `begin` on. They take their depth and branch from `shape`. */
-static void push_lines(struct outliner *outliner, size_t begin, struct fold shape, bool inside_fold)
+/* Queues a list of siblings: the members from `begin` on. */
+static void push_lines(struct outliner *outliner, size_t begin, uint32_t depth, bool inside_fold)
 {
 	size_t count = outliner->members.count, first = outliner->pending.count;
 	if (begin == count)
 		return;
 	uint32_t *members = outliner->members.items;
 	size_t least = inside_fold || outliner->forest->execs.count > SMALL_FOREST ? 2 : LEAST_FOLD_IN_SMALL_FOREST;
-	bool ends_list = shape.is_last;
-	shape.is_last = false;
+	struct fold shape = {.depth = depth};
 	indexes_sort(members + begin, count - begin, by_likeness, outliner);
 	while (begin < count) {
 		size_t end = begin + 1;
@@ -170,7 +175,23 @@ static void push_lines(struct outliner *outliner, size_t begin, struct fold shap
 	limit_folds(outliner, first);
 	vector_sort_items(outliner->pending.items + first, outliner->pending.count - first, sizeof(shape),
 	                  latest_first);
-	outliner->pending.items[first].is_last = ends_list;
+	outliner->pending.items[first].is_last = true;
+}
+
+/* Whether one line is to stand for all that these shims ran. One that is the root by choice stays open. */
+static bool closes_shims(const struct outliner *outliner, const struct fold *fold)
+{
+	const struct forest *forest = outliner->forest;
+	if (!outliner->options->folds || (forest->is_narrowed && fold->first_exec == forest->first_root_exec))
+		return false;
+	for (size_t i = 0; i < fold->count; i++) {
+		uint32_t exec = outliner->members.items[fold->begin + i], real = shims_real_program(forest, exec);
+		const struct forest_exec *node = &forest->execs.items[exec];
+		if (real == FOREST_NONE || !outliner->selected[exec] ||
+		    (real == node->successor && node->first_child == FOREST_NONE))
+			return false;
+	}
+	return true;
 }
 
 /* Queues what follows the fold's line: its children, and then the execs that replaced its own. */
@@ -178,27 +199,38 @@ static void expand(struct outliner *outliner, struct fold *fold)
 {
 	const struct forest_exec *execs = outliner->forest->execs.items;
 	size_t begin = outliner->members.count;
+	fold->is_shim = closes_shims(outliner, fold);
 	for (size_t i = 0; i < fold->count; i++) {
-		uint32_t successor = execs[outliner->members.items[fold->begin + i]].successor;
+		uint32_t exec = outliner->members.items[fold->begin + i];
+		uint32_t successor = fold->is_shim ? shims_real_program(outliner->forest, exec) : execs[exec].successor;
 		if (successor != FOREST_NONE && outliner->shown[successor])
 			VECTOR_PUSH(&outliner->members, successor);
 	}
-	struct fold successors = {.depth = fold->depth, .is_last = fold->is_last, .is_successor = true};
-	fold->is_last &= begin == outliner->members.count;
-	push_lines(outliner, begin, successors, fold->count > 1);
+	if (begin < outliner->members.count) {
+		push_fold(outliner, begin, outliner->members.count,
+		          (struct fold){.depth = fold->depth, .is_last = fold->is_last, .is_successor = true});
+		fold->is_last = false;
+	}
 
 	begin = outliner->members.count;
-	for (size_t i = 0; i < fold->count; i++)
+	for (size_t i = 0; i < fold->count && !fold->is_shim; i++)
 		gather_siblings(outliner, execs[outliner->members.items[fold->begin + i]].first_child);
-	push_lines(outliner, begin, (struct fold){.depth = fold->depth + 1, .is_last = true}, fold->count > 1);
+	push_lines(outliner, begin, fold->depth + 1, fold->count > 1);
+}
+
+static bool have_one_site(const struct exec *a, const struct exec *b)
+{
+	const struct script_frame *left = exec_script_site(a), *right = exec_script_site(b);
+	return left && right && left->line == right->line && slice_equals(left->file, right->file);
 }
 
 static struct outline_line describe(const struct outliner *outliner, const struct fold *fold)
 {
 	const struct forest_exec *execs = outliner->forest->execs.items;
 	const uint32_t *members = outliner->members.items + fold->begin;
-	struct outline_line line = {FOREST_NONE,        fold->count,        fold->depth,          fold->is_last,
-	                            fold->is_successor, fold->is_remainder, .has_one_label = true};
+	struct outline_line line = {FOREST_NONE,   fold->count,           fold->depth,
+	                            fold->is_last, fold->is_successor,    fold->is_remainder,
+	                            fold->is_shim, .has_one_label = true, .has_one_site = true};
 	for (size_t i = 0; i < fold->count; i++) {
 		const struct exec *exec = execs[members[i]].exec;
 		line.exec = MIN(line.exec, members[i]);
@@ -208,9 +240,16 @@ static struct outline_line describe(const struct outliner *outliner, const struc
 		line.failed_count +=
 		    exec->fate.kind == END_SIGNAL || (exec->fate.kind == END_EXIT && exec->fate.exit_code > 0);
 		line.unfinished_count += exec->fate.kind == END_UNKNOWN;
-		line.duration_ns = duration_add(line.duration_ns, exec->duration_ns);
-		line.self_ns = duration_add_known(line.self_ns, exec->self_ns);
-		line.longest_ns = MAX(line.longest_ns, exec->duration_ns);
+		line.mostly_tracer_count += exec_mostly_tracer(exec) == 1;
+		line.has_one_site &= have_one_site(exec, execs[members[0]].exec);
+		int64_t duration_ns = exec->duration_ns;
+		if (fold->is_shim)
+			duration_ns =
+			    forest_exec_span(outliner->forest, shims_real_program(outliner->forest, members[i])).start_ns -
+			    forest_exec_span(outliner->forest, members[i]).start_ns;
+		line.duration_ns = duration_add(line.duration_ns, duration_ns);
+		line.self_ns = duration_add_known(line.self_ns, fold->is_shim ? duration_ns : exec->self_ns);
+		line.longest_ns = MAX(line.longest_ns, duration_ns);
 	}
 	return line;
 }
@@ -222,7 +261,7 @@ void outline_walk(const struct forest *forest, const struct critical_path *path,
 	AUTO_FREE bool *shown = find_shown(forest, selected);
 	struct outliner outliner = {forest, path, options, selected, shown};
 	gather_siblings(&outliner, forest->first_root_exec);
-	push_lines(&outliner, 0, (struct fold){.is_last = true}, false);
+	push_lines(&outliner, 0, 0, false);
 	while (outliner.pending.count) {
 		struct fold fold = outliner.pending.items[--outliner.pending.count];
 		if (!fold.is_remainder)

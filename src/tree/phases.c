@@ -80,19 +80,6 @@ static void look_below(struct phase_search *search, uint32_t exec)
 		go_through(search, only);
 }
 
-/* `sh -c 'exec make'`, `env` and shims say less than the program that they become. */
-static uint32_t skip_wrappers(const struct forest *forest, uint32_t exec)
-{
-	const struct forest_exec *execs = forest->execs.items;
-	while (execs[exec].successor != FOREST_NONE) {
-		uint32_t real = shims_real_program(forest, exec);
-		if (real == FOREST_NONE && execs[exec].first_child != FOREST_NONE)
-			break;
-		exec = real == FOREST_NONE ? execs[exec].successor : real;
-	}
-	return exec;
-}
-
 uint32_t *phases_find(const struct forest *forest, const struct critical_path *path)
 {
 	AUTO_FREE uint32_t *above = lineage_create(forest);
@@ -111,7 +98,7 @@ uint32_t *phases_find(const struct forest *forest, const struct critical_path *p
 		if (is_above_phases[i])
 			continue;
 		bool is_head = above[i] == FOREST_NONE || is_above_phases[above[i]];
-		head_of[i] = is_head ? skip_wrappers(forest, i) : head_of[above[i]];
+		head_of[i] = is_head ? shims_skip_wrappers(forest, i) : head_of[above[i]];
 	}
 	return head_of;
 }

@@ -65,6 +65,18 @@ uint32_t *shims_find(const struct forest *forest)
 	return shim_of;
 }
 
+uint32_t shims_skip_wrappers(const struct forest *forest, uint32_t exec)
+{
+	const struct forest_exec *execs = forest->execs.items;
+	while (execs[exec].successor != FOREST_NONE) {
+		uint32_t real = shims_real_program(forest, exec);
+		if (real == FOREST_NONE && execs[exec].first_child != FOREST_NONE)
+			break;
+		exec = real == FOREST_NONE ? execs[exec].successor : real;
+	}
+	return exec;
+}
+
 struct slice shims_manager(const struct forest *forest, uint32_t shim)
 {
 	return manager_of(path_of(forest, shim), path_of(forest, shims_real_program(forest, shim)));

@@ -53,8 +53,8 @@ def test_the_text_of_a_build():
     assert re.match(r' *1\.08s +38% .* 1  cc1 parser_big\.c$', rows[0])
     assert rows[1].endswith('python3 gen_tables.py')
     assert re.search(r' 19  cc1 \(various\)\n', text)
-    assert re.search(r'Costliest exec: cmake.* > gmake.* > cc1 parser_big\.c\n', text)
-    assert '180 failed PATH probes' in text
+    assert re.search(r'Costliest exec: cmake.* > gmake.* > cc1 parser_big\.c \(1\.08s, id 110\)\n', text)
+    assert 'PATH' not in text
 
 
 def test_background_jobs_that_delayed_nothing_get_nothing():
@@ -296,7 +296,7 @@ def test_finding_wrappers_in_a_real_launcher():
     wrapper = findings(WORKLOADS / 'pyenv-shim.log')['wrapper']
     assert wrapper['cost_ns'] / MS == pytest.approx(253, abs=1)
     text = run('blame', WORKLOADS / 'pyenv-shim.log').stdout
-    assert re.search(r'pyenv.* > .*python3, which then ran for \d\.\dms', text)
+    assert 'Run /home/dev/.pyenv/versions/3.11.7/bin/python3 directly' in text
 
 
 def test_markdown_masks_secrets_unless_told_not_to():
