@@ -16,6 +16,8 @@ enum wait_kind {
 	WAIT_BUSY,      /* it was computing */
 	WAIT_ELSEWHERE, /* it was blocked on something else, such as a timer */
 	WAIT_UNCLEAR,   /* it was idle, for a reason that did not show */
+
+	WAIT_WATCHED, /* once in a log, of the root and itself: the recorder looked for all of the above */
 	WAIT_NOTED_KINDS,
 
 	/* From calls in the log. */
@@ -39,10 +41,10 @@ static inline bool wait_kind_is_stretch(enum wait_kind kind)
 static inline const char *wait_kind_name(enum wait_kind kind)
 {
 	static const char *const names[WAIT_NOTED_KINDS] = {
-	    [WAIT_READ] = "read",       [WAIT_WRITE] = "write", [WAIT_POLL] = "poll",
-	    [WAIT_STOP] = "stop",       [WAIT_PIPE] = "pipe",   [WAIT_WOKEN] = "woken",
-	    [WAIT_NAPPING] = "napping", [WAIT_BUSY] = "busy",   [WAIT_ELSEWHERE] = "elsewhere",
-	    [WAIT_UNCLEAR] = "unclear",
+	    [WAIT_READ] = "read",       [WAIT_WRITE] = "write",     [WAIT_POLL] = "poll",
+	    [WAIT_STOP] = "stop",       [WAIT_PIPE] = "pipe",       [WAIT_WOKEN] = "woken",
+	    [WAIT_NAPPING] = "napping", [WAIT_BUSY] = "busy",       [WAIT_ELSEWHERE] = "elsewhere",
+	    [WAIT_UNCLEAR] = "unclear", [WAIT_WATCHED] = "watched",
 	};
 	return names[kind];
 }

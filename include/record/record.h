@@ -26,7 +26,8 @@ struct record_request {
 	const char *const *argv; /* ends with NULL; argv[0] is looked up in PATH */
 	const char *log_path;
 	size_t frame_limit; /* of the stack at each fork; 0 takes no stacks */
-	bool is_last; /* the caller gives up standard input and output, so that pipes close with the command */
+	bool is_last; /* the caller gives up its pipes, but for standard error, so that they close with the command
+	               */
 	void (*warn)(const char *message); /* called in the tracing process, after the command has ended */
 	const struct exec_holder *holder;  /* or NULL */
 	bool skips_scripts;                /* reads no interpreter, so no exec gets its script line */

@@ -1,33 +1,48 @@
 #include "journal.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/duration.h"
 #include "proc.h"
-#include "waiting.h"
+#include "waits/blocked_call.h"
 
 /* Looking at one thread of the parent takes about 1% of this, so a child earns a look for each such span. */
 #define LIFETIME_PER_LOOK_NS (2 * NS_PER_MS)
 
+struct traced_task {
+	pid_t tid;
+	struct traced_process *process;
+	size_t index; /* among its process's threads */
+	bool has_exited;
+};
+
 struct traced_process {
 	pid_t pid;
-	VECTOR(pid_t) threads; /* besides the leader */
-	pid_t forker;          /* the thread that forked it, or 0 */
-	pid_t waiter;          /* the thread that was blocked in a wait for it as it exited, or 0 */
+	struct traced_task leader;
+	VECTOR(struct traced_task *) threads; /* besides the leader */
+	size_t running_count;                 /* of its tasks that have not reached their exit */
+	pid_t forker;                         /* the thread that forked it, or 0 */
+	pid_t waiter;                         /* the thread that was blocked in a wait for it as it exited, or 0 */
+	pid_t reaper;                         /* its parent as it exited, or 0 */
 	int64_t forked_at_ns;
 	struct program_origin origin;
 	struct capture_space *space; /* from its first fork until its next exec */
-	bool has_exec, leader_has_exited;
+	bool has_exec, is_vforked;
 	bool cargo_came_first; /* an ancestor had the variables of cargo and not yet those of npm */
-	int64_t cpu_at_exec_ns, cpu_at_exit_ns; /* or UNKNOWN */
-	struct event_usage usage;               /* of its current program */
+
+	struct event_usage usage; /* of its current program */
+	int64_t cpu_at_exec_ns;   /* or UNKNOWN */
+	int64_t known_peak_bytes; /* the greatest of its earlier programs and its children */
 };
 
 static struct traced_process *find(const struct journal *journal, pid_t tid)
 {
-	return idmap_get(&journal->processes, tid);
+	const struct traced_task *task = idmap_get(&journal->tasks, tid);
+	return task ? task->process : NULL;
 }
 
 bool journal_knows(const struct journal *journal, pid_t tid)
@@ -43,28 +58,42 @@ pid_t journal_process_of(const struct journal *journal, pid_t tid)
 static struct traced_process *add_process(struct journal *journal, pid_t pid, int64_t epoch_ns)
 {
 	struct traced_process *process = xmalloc(sizeof(*process));
-	*process = (struct traced_process){.pid = pid, .forked_at_ns = epoch_ns, .cpu_at_exit_ns = UNKNOWN};
+	*process = (struct traced_process){pid, {pid, process}, .running_count = 1, .forked_at_ns = epoch_ns};
 	usage_set_unknown(process->usage.usage);
-	idmap_put(&journal->processes, pid, process);
+	idmap_put(&journal->tasks, pid, &process->leader);
 	return process;
 }
 
-static void remove_thread(struct journal *journal, struct traced_process *process, pid_t tid)
+static void add_thread(struct journal *journal, struct traced_process *process, pid_t tid)
 {
-	VECTOR_EACH(thread, &process->threads) {
-		if (*thread == tid) {
-			*thread = process->threads.items[--process->threads.count];
-			idmap_remove(&journal->processes, tid);
-			return;
-		}
-	}
+	struct traced_task *thread = xmalloc(sizeof(*thread));
+	*thread = (struct traced_task){tid, process, process->threads.count};
+	VECTOR_PUSH(&process->threads, thread);
+	process->running_count++;
+	idmap_put(&journal->tasks, tid, thread);
+}
+
+static void mark_exited(struct traced_task *task)
+{
+	task->process->running_count -= !task->has_exited;
+	task->has_exited = true;
+}
+
+static void remove_thread(struct journal *journal, struct traced_task *thread)
+{
+	struct traced_process *process = thread->process;
+	struct traced_task *last = process->threads.items[--process->threads.count];
+	last->index = thread->index;
+	process->threads.items[last->index] = last;
+	mark_exited(thread);
+	free(idmap_remove(&journal->tasks, thread->tid));
 }
 
 /* An exec and a death both end the other threads and the address space. */
 static void end_program(struct journal *journal, struct traced_process *process)
 {
 	VECTOR_EACH(thread, &process->threads)
-		idmap_remove(&journal->processes, *thread);
+		free(idmap_remove(&journal->tasks, (*thread)->tid));
 	VECTOR_FREE(&process->threads);
 	if (process->space)
 		capture_close_space(journal->capture, process->space);
@@ -74,22 +103,31 @@ static void end_program(struct journal *journal, struct traced_process *process)
 static void remove_process(struct journal *journal, struct traced_process *process)
 {
 	end_program(journal, process);
-	free(idmap_remove(&journal->processes, process->pid));
+	idmap_remove(&journal->tasks, process->pid);
+	free(process);
+}
+
+struct traced_processes VECTOR_OF(struct traced_process *);
+
+static struct traced_processes list_processes(const struct journal *journal)
+{
+	struct traced_processes processes = {0};
+	for (size_t i = 0; i < journal->tasks.capacity; i++) {
+		const struct traced_task *task = journal->tasks.slots[i].value;
+		if (task && task == &task->process->leader)
+			VECTOR_PUSH(&processes, task->process);
+	}
+	return processes;
 }
 
 void journal_deinit(struct journal *journal)
 {
-	VECTOR(pid_t) leaders = {0};
-	for (size_t i = 0; i < journal->processes.capacity; i++) {
-		const struct traced_process *process = journal->processes.slots[i].value;
-		if (process && process->pid == journal->processes.slots[i].key)
-			VECTOR_PUSH(&leaders, process->pid);
-	}
-	VECTOR_EACH(leader, &leaders)
-		remove_process(journal, find(journal, *leader));
-	VECTOR_FREE(&leaders);
+	struct traced_processes processes = list_processes(journal);
+	VECTOR_EACH(process, &processes)
+		remove_process(journal, *process);
+	VECTOR_FREE(&processes);
 
-	idmap_deinit(&journal->processes, NULL);
+	idmap_deinit(&journal->tasks, NULL);
 	invocation_deinit(&journal->invocation);
 	memory_deinit(&journal->memory);
 	buffer_deinit(&journal->scratch);
@@ -107,14 +145,15 @@ static void add_child(struct journal *journal, struct stamp stamp, pid_t child, 
 	struct traced_process *parent = find(journal, stamp.tid);
 	log_lines_add_fork(&journal->lines, stamp, kind, child);
 	if (kind == FORK_THREAD) {
-		VECTOR_PUSH(&parent->threads, child);
-		idmap_put(&journal->processes, child, parent);
+		add_thread(journal, parent, child);
 		return;
 	}
 	struct traced_process *process = add_process(journal, child, stamp.epoch_ns);
 	process->forker = stamp.tid;
 	process->origin = parent->origin;
 	process->cargo_came_first = parent->cargo_came_first;
+	process->is_vforked = kind == FORK_VFORK;
+	watcher_note_fork(journal->watcher, parent->pid, stamp, child);
 }
 
 void journal_adopt(struct journal *journal, struct stamp task)
@@ -122,12 +161,13 @@ void journal_adopt(struct journal *journal, struct stamp task)
 	proc_read(task.tid, "status", &journal->scratch);
 	int64_t group = proc_status_number(buffer_slice(&journal->scratch), "Tgid");
 	int64_t creator = group != task.tid ? group : proc_status_number(buffer_slice(&journal->scratch), "PPid");
-	if (creator != UNKNOWN && find(journal, (pid_t)creator))
+	if (creator != UNKNOWN && find(journal, (pid_t)creator)) {
 		add_child(journal, (struct stamp){(pid_t)creator, task.epoch_ns}, task.tid,
 		          group != task.tid ? FORK_THREAD : FORK_PROCESS);
-	else
-		add_process(journal, task.tid, task.epoch_ns)->origin =
-		    (struct program_origin){task.tid, task.epoch_ns};
+		return;
+	}
+	add_process(journal, task.tid, task.epoch_ns)->origin = (struct program_origin){task.tid, task.epoch_ns};
+	watcher_note_fork(journal->watcher, 0, task, task.tid);
 }
 
 void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child, bool is_vfork)
@@ -172,16 +212,34 @@ static void add_context(struct journal *journal, struct traced_process *process)
 	                      is_npm ? buffer_slice(&values[VARIABLE_NPM_HOOK]) : SLICE(""));
 }
 
-void journal_note_exec(struct journal *journal, struct stamp leader, pid_t caller)
+/*
+ * The kernel has forgotten the peak of the program that an exec replaced, and keeps only the greatest so far.
+ * If that is higher than all that are known, it was this program's. A vfork's is that of its parent.
+ */
+static void note_replaced_peak(struct traced_process *process, int64_t peak_bytes)
 {
+	bool is_own = peak_bytes > process->known_peak_bytes && (process->has_exec || !process->is_vforked);
+	process->usage.max_rss_bytes = is_own ? peak_bytes : UNKNOWN;
+	process->known_peak_bytes = peak_bytes == UNKNOWN ? INT64_MAX : MAX(peak_bytes, process->known_peak_bytes);
+}
+
+/* With hidepid, /proc has no entry for a process that runs a program which its user may not read. */
+static bool is_hidden(struct journal *journal, pid_t pid)
+{
+	return !journal->invocation.arguments.length && !proc_read(pid, "status", &journal->scratch);
+}
+
+void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
+{
+	struct stamp leader = stop.stamp;
 	struct traced_process *process = find(journal, leader.tid);
-	int64_t cpu_ns = proc_cpu_ns(process->pid);
-	/* The kernel has already forgotten the peak memory of the program that was replaced. */
-	if (process->has_exec)
-		add_usage(journal, process, cpu_ns);
+	note_replaced_peak(process, stop.peak_bytes);
+	if (journal->has_begun)
+		add_usage(journal, process, stop.cpu_ns);
 
 	memory_reset(&journal->memory, process->pid);
 	invocation_read(&journal->invocation, &journal->memory);
+	journal->hidden_count += is_hidden(journal, process->pid);
 	log_lines_add_exec(&journal->lines, leader, find(journal, caller) == process ? caller : leader.tid,
 	                   &journal->invocation);
 	if (!journal->has_begun) {
@@ -191,29 +249,29 @@ void journal_note_exec(struct journal *journal, struct stamp leader, pid_t calle
 	journal->has_begun = true;
 	add_context(journal, process);
 	script_sites_note_exec(journal->scripts, process->pid, &journal->invocation, &journal->lines);
+	watcher_note_exec(journal->watcher, leader, journal->invocation.word_size);
 
 	end_program(journal, process);
 	process->origin = (struct program_origin){process->pid, leader.epoch_ns};
 	process->has_exec = true;
-	process->leader_has_exited = false;
+	process->leader.has_exited = false;
+	process->running_count = 1;
 	process->waiter = 0;
-	process->cpu_at_exec_ns = cpu_ns;
-	process->cpu_at_exit_ns = UNKNOWN;
+	process->cpu_at_exec_ns = stop.cpu_ns;
 	usage_set_unknown(process->usage.usage);
 }
 
 static bool is_waiting(struct journal *journal, pid_t tid, pid_t child)
 {
-	return proc_read(tid, "syscall", &journal->scratch) &&
-	       waiting_call_awaits(buffer_slice(&journal->scratch), child);
+	struct blocked_call call = blocked_call_read(tid, &journal->scratch);
+	return blocked_call_awaits(&call, child);
 }
 
 /* Most parents wait in the thread that forked. Go and the JVM use whichever they like. */
 static pid_t find_waiter(struct journal *journal, const struct traced_process *process, struct slice status,
                          int64_t looks)
 {
-	const struct traced_process *parent =
-	    looks < 1 ? NULL : find(journal, (pid_t)proc_status_number(status, "PPid"));
+	const struct traced_process *parent = looks < 1 ? NULL : find(journal, process->reaper);
 	if (!parent)
 		return 0;
 	int64_t inner_pid = proc_status_number(status, "NStgid");
@@ -224,48 +282,87 @@ static pid_t find_waiter(struct journal *journal, const struct traced_process *p
 	if (is_waiting(journal, likeliest, child))
 		return likeliest;
 	for (size_t i = 0; i <= parent->threads.count && (int64_t)i + 1 < looks; i++) {
-		pid_t tid = i == 0 ? parent->pid : parent->threads.items[parent->threads.count - i];
+		pid_t tid = i == 0 ? parent->pid : parent->threads.items[parent->threads.count - i]->tid;
 		if (tid != likeliest && is_waiting(journal, tid, child))
 			return tid;
 	}
 	return 0;
 }
 
-void journal_note_exit(struct journal *journal, struct stamp task)
+/* Leaves the text of the status file in `scratch`. */
+static void read_status(struct journal *journal, struct traced_process *process, pid_t tid)
 {
-	struct traced_process *process = find(journal, task.tid);
-	/* A process ends with its leader, unless that left early. Then any thread may be the last. */
-	process->leader_has_exited |= task.tid == process->pid;
-	if (!process->leader_has_exited)
-		return;
-
-	process->cpu_at_exit_ns = proc_cpu_ns(process->pid);
-	proc_read(task.tid, "status", &journal->scratch);
-	struct slice status = buffer_slice(&journal->scratch);
-	int64_t peak_kb = proc_status_number(status, "VmHWM");
-	/* Until it execs, a child's peak is that of its parent. */
-	if (process->has_exec && peak_kb != UNKNOWN)
+	proc_read(tid, "status", &journal->scratch);
+	int64_t peak_kb = proc_status_number(buffer_slice(&journal->scratch), "VmHWM");
+	if (peak_kb != UNKNOWN)
 		process->usage.max_rss_bytes = peak_kb * 1024;
-	if (!process->waiter)
-		process->waiter = find_waiter(journal, process, status,
-		                              (task.epoch_ns - process->forked_at_ns) / LIFETIME_PER_LOOK_NS);
+	process->reaper = (pid_t)proc_status_number(buffer_slice(&journal->scratch), "PPid");
 }
 
-void journal_note_death(struct journal *journal, struct stamp task, int wait_status)
+void journal_note_exit(struct journal *journal, struct stamp task, int wait_status)
 {
 	struct traced_process *process = find(journal, task.tid);
+	mark_exited(idmap_get(&journal->tasks, task.tid));
+	/* A thread that is killed as it leaves does not stop, so the last may never be seen. */
+	if (task.tid != process->pid && process->running_count)
+		return;
+
+	read_status(journal, process, task.tid);
+	if (!process->waiter)
+		process->waiter = find_waiter(journal, process, buffer_slice(&journal->scratch),
+		                              (task.epoch_ns - process->forked_at_ns) / LIFETIME_PER_LOOK_NS);
+	struct stamp leader = {process->pid, task.epoch_ns};
+	if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL)
+		watcher_note_signal(journal->watcher, leader, SIGKILL);
+	if (!process->running_count)
+		watcher_note_exit(journal->watcher, leader, process->waiter);
+}
+
+void journal_note_signal(struct journal *journal, struct stamp task, int signal_number)
+{
+	watcher_note_signal(journal->watcher, (struct stamp){journal_process_of(journal, task.tid), task.epoch_ns},
+	                    signal_number);
+}
+
+void journal_note_death(struct journal *journal, struct stop stop)
+{
+	struct stamp task = stop.stamp;
+	struct traced_process *process = find(journal, task.tid);
+	watcher_note_death(journal->watcher, task);
 	if (task.tid != process->pid) {
-		log_lines_add_death(&journal->lines, task, wait_status);
-		remove_thread(journal, process, task.tid);
+		log_lines_add_death(&journal->lines, task, stop.status);
+		remove_thread(journal, idmap_get(&journal->tasks, task.tid));
 		return;
 	}
 	if (journal->has_begun) {
-		add_usage(journal, process, process->cpu_at_exit_ns);
-		log_lines_add_death(&journal->lines, task, wait_status);
+		add_usage(journal, process, stop.cpu_ns);
+		log_lines_add_death(&journal->lines, task, stop.status);
 	}
 	if (process->waiter && find(journal, process->waiter))
 		log_lines_add_wait(&journal->lines, (struct stamp){process->waiter, task.epoch_ns}, task.tid,
-		                   wait_status);
+		                   stop.status);
+	struct traced_process *parent = find(journal, process->reaper > 0 ? process->reaper : process->forker);
+	if (parent)
+		parent->known_peak_bytes = MAX(parent->known_peak_bytes, stop.peak_bytes);
 	script_sites_note_death(journal->scripts, process->pid);
 	remove_process(journal, process);
+}
+
+void journal_finish(struct journal *journal, int64_t epoch_ns, struct strings *warnings)
+{
+	if (!journal->has_begun)
+		return;
+	watcher_finish(journal->watcher, epoch_ns);
+	struct traced_processes processes = list_processes(journal);
+	VECTOR_EACH(process, &processes) {
+		read_status(journal, *process, (*process)->pid);
+		add_usage(journal, *process, proc_cpu_ns((*process)->pid));
+	}
+	VECTOR_FREE(&processes);
+	if (journal->hidden_count)
+		strings_addf(
+		    warnings,
+		    "the log cannot name %zu program%s that you may run but not read, since /proc is mounted with "
+		    "hidepid; record as root, or in the group that its gid option names",
+		    journal->hidden_count, plural(journal->hidden_count));
 }

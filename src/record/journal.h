@@ -6,16 +6,20 @@
 #include "log_lines.h"
 #include "scripts/script_sites.h"
 #include "stacks/capture.h"
+#include "stops.h"
+#include "waits/watcher.h"
 
-/** Start from all zeroes, with `capture`, `scripts` and `millicores` set. */
+/** Start from all zeroes, with `capture`, `scripts`, `watcher` and `millicores` set. */
 struct journal {
 	struct buffer lines;          /* for the caller to write out and empty */
 	struct capture *capture;      /* borrowed; NULL takes no stacks */
 	struct script_sites *scripts; /* borrowed; NULL reads no scripts */
+	struct wait_watcher *watcher; /* borrowed; NULL looks for no waits but the blocking ones */
 	int64_t millicores;           /* what the command may use */
 	bool has_begun;               /* the command has been executed; nothing is logged before that */
 
-	struct idmap processes; /* by the id of each of their threads */
+	struct idmap tasks;  /* by id */
+	size_t hidden_count; /* of execs about which /proc told nothing */
 	struct invocation invocation;
 	struct buffer scratch;
 	struct memory memory;
@@ -33,6 +37,10 @@ void journal_adopt(struct journal *journal, struct stamp task);
 
 /* These take a known task. Unless it is dead, it is stopped at the event. */
 void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child, bool is_vfork);
-void journal_note_exec(struct journal *journal, struct stamp leader, pid_t caller);
-void journal_note_exit(struct journal *journal, struct stamp task);
-void journal_note_death(struct journal *journal, struct stamp task, int wait_status);
+void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller);
+void journal_note_exit(struct journal *journal, struct stamp task, int wait_status);
+void journal_note_signal(struct journal *journal, struct stamp task, int signal_number);
+void journal_note_death(struct journal *journal, struct stop stop);
+
+/** The recorder leaves. Writes what the processes that are still there have used, and adds any warnings. */
+void journal_finish(struct journal *journal, int64_t epoch_ns, struct strings *warnings);

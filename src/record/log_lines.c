@@ -17,7 +17,7 @@ static void add_stamp(struct buffer *out, struct stamp stamp)
 	            stamp.epoch_ns % NS_PER_SECOND / NS_PER_US);
 }
 
-static void add_quoted(struct buffer *out, struct slice text)
+void log_lines_add_quoted(struct buffer *out, struct slice text)
 {
 	static const char special[] = "\"\\\f\n\r\t\v", letters[] = "\"\\fnrtv";
 	char *start = buffer_reserve(out, 4 * text.length + 2), *at = start;
@@ -60,14 +60,14 @@ static const char *add_exec_call(struct buffer *out, const struct invocation *in
 		buffer_addf(out, "execveat(%" PRId64 ", ", descriptor);
 	else
 		buffer_add_string(out, "execve(");
-	add_quoted(out, path);
+	log_lines_add_quoted(out, path);
 
 	/* Only a process that was killed on the spot has no arguments to read. */
 	buffer_add_string(out, arguments.length ? ", [" : ", [...");
 	struct slice argument;
 	for (bool first = true; slice_split(&arguments, '\0', &argument); first = false) {
 		buffer_add_string(out, first ? "" : ", ");
-		add_quoted(out, argument);
+		log_lines_add_quoted(out, argument);
 	}
 	if (invocation->environment_address)
 		buffer_addf(out, "], 0x%" PRIx64 " /* %zu var%s */", invocation->environment_address,
@@ -165,7 +165,7 @@ static void add_text(struct buffer *out, const char *key, struct slice text)
 	if (!text.length)
 		return;
 	buffer_add_string(out, key);
-	add_quoted(out, text);
+	log_lines_add_quoted(out, text);
 }
 
 void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, struct slice package,
@@ -197,6 +197,17 @@ void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage
 		out->length = before;
 	else
 		buffer_add_char(out, '\n');
+}
+
+void log_lines_add_evidence(struct buffer *out, pid_t pid, struct wait_evidence evidence)
+{
+	buffer_addf(out, EXTRA "wait pid=%d on=%d how=%s", (int)pid, (int)evidence.peer,
+	            wait_kind_name(evidence.kind));
+	if (wait_kind_is_stretch(evidence.kind)) {
+		add_amount(out, "from_ns", evidence.from_ns);
+		add_amount(out, "until_ns", evidence.until_ns);
+	}
+	buffer_add_char(out, '\n');
 }
 
 void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path)

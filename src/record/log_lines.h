@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "event/event.h"
+#include "event/wait_evidence.h"
 #include "invocation.h"
 
 /** The columns that start a line. */
@@ -18,6 +19,9 @@ enum fork_kind {
 	FORK_VFORK,
 	FORK_THREAD,
 };
+
+/** Quoted and escaped as strace does. */
+void log_lines_add_quoted(struct buffer *out, struct slice text);
 
 /** `caller` is the thread that made the call. */
 void log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
@@ -34,6 +38,7 @@ void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, stru
                            struct slice hook);
 /** Leaves out the amounts that are UNKNOWN, and the line if all are. */
 void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage);
+void log_lines_add_evidence(struct buffer *out, pid_t pid, struct wait_evidence evidence);
 void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path);
 
 void log_lines_add_frame(struct buffer *out, struct slice object, uint64_t offset);

@@ -1,6 +1,7 @@
 /* Starts the command and its tracer, and stands in for the command until both have ended. */
 #include "record/record.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,8 +46,26 @@ static void occupy_standard_descriptors(void)
 	close_pointee(&descriptor);
 }
 
-static void give_up_input_and_output(void)
+/* The recorder's own close on exec. Files stay open, since closing one would release this process's locks. */
+static bool is_inherited_stream(int descriptor)
 {
+	struct stat status;
+	return descriptor > STDERR_FILENO && fcntl(descriptor, F_GETFD) == 0 && fstat(descriptor, &status) == 0 &&
+	       !S_ISREG(status.st_mode);
+}
+
+/* So that whoever is at the other end of a pipe sees it close when the command closes it. */
+static void give_up_descriptors(void)
+{
+	DIR *folder = opendir("/proc/self/fd");
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		int descriptor = (int)strtol(entry->d_name, NULL, 10);
+		if (is_inherited_stream(descriptor))
+			close(descriptor);
+	}
+	if (folder)
+		closedir(folder);
+
 	AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 	if (nothing >= 0) {
 		dup2(nothing, STDIN_FILENO);
@@ -83,15 +103,14 @@ static _Noreturn void become_command(const struct supervisor *supervisor, int st
 	_exit(EXIT_FAILURE);
 }
 
-static void finish_log(struct supervisor *supervisor)
+static void finish_log(struct supervisor *supervisor, struct strings *warnings)
 {
 	AUTO_BUFFER struct buffer lines = {0};
-	CLEANUP(strings_deinit) struct strings warnings = {0};
 	if (supervisor->capture)
-		capture_add_names(supervisor->capture, &lines, &warnings);
-	script_sites_add_notes(supervisor->scripts, &warnings);
+		capture_add_names(supervisor->capture, &lines, warnings);
+	script_sites_add_notes(supervisor->scripts, warnings);
 	log_file_write(&supervisor->log, buffer_slice(&lines));
-	VECTOR_EACH(warning, &warnings)
+	VECTOR_EACH(warning, warnings)
 		supervisor->request->warn(*warning);
 }
 
@@ -100,19 +119,21 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 	/* Otherwise it would get what `killall exectime` sends, and take that for a signal to the group. */
 	prctl(PR_SET_NAME, "record-tracer");
 
-	give_up_input_and_output();
+	give_up_descriptors();
 
-	struct error *error =
-	    tracer_run(&(struct tracer_job){supervisor->self, supervisor->command, starter, &supervisor->log,
-	                                    supervisor->capture, supervisor->scripts, supervisor->request->holder});
+	struct strings warnings = {0};
+	struct error *error = tracer_run(
+	    &(struct tracer_job){supervisor->self, supervisor->command, starter, &supervisor->log,
+	                         supervisor->capture, supervisor->scripts, supervisor->request->holder, &warnings});
 	if (!error)
-		finish_log(supervisor);
+		finish_log(supervisor, &warnings);
 	if (!error)
 		error = log_file_check(&supervisor->log);
 	if (error)
 		snprintf(supervisor->mailbox->tracer_error, sizeof(supervisor->mailbox->tracer_error), "%s",
 		         error->message);
 	error_destroy(error);
+	strings_deinit(&warnings);
 	capture_destroy(supervisor->capture);
 	script_sites_destroy(supervisor->scripts);
 	exit(EXIT_SUCCESS);
@@ -227,7 +248,7 @@ static struct error *run_with_log(struct supervisor *supervisor, struct record_o
 	take_over_signals(supervisor);
 	struct error *error = start_children(supervisor);
 	if (supervisor->request->is_last)
-		give_up_input_and_output();
+		give_up_descriptors();
 	supervise(supervisor, outcome);
 	restore_signals(supervisor);
 

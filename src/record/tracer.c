@@ -24,31 +24,25 @@
 /* How long other tasks are followed after the command: `daemon &` on a script's last line has yet to exec. */
 #define LINGER_NS (100 * NS_PER_MS)
 #define NEVER INT64_MAX
-/* The tracing thread is woken this often, to write what is waiting and to look at the clock. */
+/* The tracing thread is woken this often, to write what is waiting and to look at the processes. */
 #define TICK_NS (10 * NS_PER_MS)
-
-struct stop {
-	struct stamp stamp;
-	int status;
-};
 
 struct tracer {
 	const struct tracer_job *job;
 	struct journal journal;
-	VECTOR(struct stop) batch, held;
-	/* Added to the monotonic clock, so that a step of the wall clock bends no duration. */
-	int64_t epoch_offset_ns;
+	struct stop_collector stops;
+	VECTOR(struct stop) held;
 	int64_t leave_at_ns;
 	bool command_is_stopped;
 	struct error *error;
 
 	pthread_t main_thread; /* serves the supervisor and keeps time */
-	atomic_bool is_abandoned, is_done;
+	atomic_bool has_ticked, is_abandoned, is_done;
 };
 
 static int64_t now(const struct tracer *tracer)
 {
-	return duration_now() + tracer->epoch_offset_ns;
+	return stops_now(&tracer->stops);
 }
 
 /* A request fails only if the task has been killed meanwhile, and then its death is on its way. */
@@ -57,11 +51,12 @@ static long request(int what, pid_t tid, unsigned long data)
 	return syscall(SYS_ptrace, (long)what, (long)tid, 0L, data);
 }
 
-static pid_t event_tid(pid_t tid)
+/* The other task of a fork or an exec, or the wait status of an exit. */
+static int event_message(pid_t tid)
 {
 	unsigned long message = 0;
 	request(PTRACE_GETEVENTMSG, tid, (unsigned long)&message);
-	return (pid_t)message;
+	return (int)message;
 }
 
 static bool is_traced(pid_t tid)
@@ -121,7 +116,7 @@ static void release_held(struct tracer *tracer, pid_t tid, int64_t epoch_ns)
 
 static void handle_fork(struct tracer *tracer, struct stamp parent, bool is_vfork)
 {
-	pid_t child = event_tid(parent.tid);
+	pid_t child = event_message(parent.tid);
 	/* The child may have been adopted by now, or be dead and gone. */
 	bool is_new = !journal_knows(&tracer->journal, child) && is_traced(child);
 	if (is_new)
@@ -133,7 +128,7 @@ static void handle_fork(struct tracer *tracer, struct stamp parent, bool is_vfor
 
 static void handle_death(struct tracer *tracer, struct stop stop)
 {
-	journal_note_death(&tracer->journal, stop.stamp, stop.status);
+	journal_note_death(&tracer->journal, stop);
 	if (stop.stamp.tid == tracer->job->command && tracer->leave_at_ns == NEVER) {
 		note_command_running(tracer);
 		tracer->leave_at_ns = stop.stamp.epoch_ns + LINGER_NS;
@@ -162,7 +157,7 @@ static bool is_kept_at_exec(const struct tracer *tracer, pid_t pid)
 static void release_kept(const struct tracer *tracer)
 {
 	const struct exec_holder *holder = tracer->job->holder;
-	for (pid_t pid; holder && (pid = holder->next_to_release(holder->context, &tracer->journal.processes));)
+	for (pid_t pid; holder && (pid = holder->next_to_release(holder->context, &tracer->journal.tasks));)
 		request(PTRACE_CONT, pid, 0);
 }
 
@@ -179,30 +174,16 @@ static void handle(struct tracer *tracer, struct stop stop)
 	} else if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK || event == PTRACE_EVENT_CLONE) {
 		handle_fork(tracer, stop.stamp, event == PTRACE_EVENT_VFORK);
 	} else if (event == PTRACE_EVENT_EXEC) {
-		journal_note_exec(&tracer->journal, stop.stamp, event_tid(tid));
+		journal_note_exec(&tracer->journal, stop, event_message(tid));
 		if (!is_kept_at_exec(tracer, tid))
 			request(PTRACE_CONT, tid, 0);
 	} else if (event == PTRACE_EVENT_EXIT) {
-		journal_note_exit(&tracer->journal, stop.stamp);
+		journal_note_exit(&tracer->journal, stop.stamp, event_message(tid));
 		request(PTRACE_CONT, tid, 0);
 	} else {
+		journal_note_signal(&tracer->journal, stop.stamp, WSTOPSIG(stop.status));
 		request(PTRACE_CONT, tid, (unsigned long)WSTOPSIG(stop.status));
 	}
-}
-
-/*
- * Sleeps until a stop or a tick, and takes every stop there is before handling any: the kernel offers the
- * newest task first, which could starve the others, and a timestamp should not include the work on another
- * task. False if there are no tasks left.
- */
-static bool collect(struct tracer *tracer)
-{
-	tracer->batch.count = 0;
-	int status;
-	pid_t tid;
-	while ((tid = waitpid(-1, &status, __WALL | (tracer->batch.count ? WNOHANG : 0))) > 0)
-		VECTOR_PUSH(&tracer->batch, {{tid, now(tracer)}, status});
-	return tid == 0 || errno == EINTR;
 }
 
 static void adopt_overdue(struct tracer *tracer, int64_t epoch_ns)
@@ -226,12 +207,14 @@ static void follow(struct tracer *tracer)
 {
 	int64_t written_at_ns = 0;
 	for (bool goes_on = true; goes_on;) {
-		bool has_tasks = collect(tracer);
-		VECTOR_EACH(stop, &tracer->batch)
+		bool has_tasks = stops_collect(&tracer->stops, tracer->journal.tasks.count);
+		VECTOR_EACH(stop, &tracer->stops.batch)
 			handle(tracer, *stop);
 
 		int64_t epoch_ns = now(tracer);
 		adopt_overdue(tracer, epoch_ns);
+		if (atomic_exchange(&tracer->has_ticked, false))
+			watcher_tick(tracer->journal.watcher, epoch_ns);
 		/* A write for each line would add 4% to a loop of short execs. */
 		if (tracer->journal.lines.length && epoch_ns - written_at_ns >= TICK_NS) {
 			write_lines(tracer);
@@ -240,6 +223,7 @@ static void follow(struct tracer *tracer)
 		release_kept(tracer);
 		goes_on = has_tasks && epoch_ns < tracer->leave_at_ns && !tracer->is_abandoned;
 	}
+	journal_finish(&tracer->journal, now(tracer), tracer->job->warnings);
 	write_lines(tracer);
 }
 
@@ -251,6 +235,8 @@ static void *trace(void *argument)
 	pthread_sigmask(SIG_UNBLOCK, &tick, NULL);
 
 	if (request(PTRACE_SEIZE, job->command, EVENTS) == 0) {
+		/* What a process waits for means nothing while others are being held. */
+		tracer->journal.watcher = job->holder ? NULL : watcher_create(&tracer->journal.lines);
 		journal_adopt(&tracer->journal, (struct stamp){job->command, now(tracer)});
 		send(job->starter, "", 1, MSG_NOSIGNAL);
 		follow(tracer);
@@ -277,6 +263,7 @@ static void serve_and_tick(struct tracer *tracer, pthread_t tracing)
 		if (sigtimedwait(&requests, &received, &(struct timespec){.tv_nsec = TICK_NS}) == RELAY_SIGNAL)
 			relay_serve(&received, job->supervisor, job->command);
 		tracer->is_abandoned = getppid() != job->supervisor;
+		tracer->has_ticked = true;
 		pthread_kill(tracing, TICK_SIGNAL);
 	}
 }
@@ -288,7 +275,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	struct tracer tracer = {
 	    .job = job,
 	    .journal = {.capture = job->capture, .scripts = job->scripts, .millicores = machine_millicores()},
-	    .epoch_offset_ns = duration_from_timespec(wall) - duration_now(),
+	    .stops = {.epoch_offset_ns = duration_from_timespec(wall) - duration_now()},
 	    .leave_at_ns = NEVER,
 	    .main_thread = pthread_self(),
 	};
@@ -306,7 +293,8 @@ struct error *tracer_run(const struct tracer_job *job)
 	pthread_join(thread, NULL);
 
 	journal_deinit(&tracer.journal);
-	VECTOR_FREE(&tracer.batch);
+	watcher_destroy(tracer.journal.watcher);
+	VECTOR_FREE(&tracer.stops.batch);
 	VECTOR_FREE(&tracer.held);
 	return tracer.error;
 }

@@ -17,6 +17,7 @@ struct tracer_job {
 	struct capture *capture;          /* or NULL */
 	struct script_sites *scripts;     /* or NULL */
 	const struct exec_holder *holder; /* or NULL */
+	struct strings *warnings;         /* added to at the end */
 };
 
 /**

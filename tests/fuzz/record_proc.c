@@ -4,7 +4,7 @@
 #include "record/elf_lookup.h"
 #include "record/proc.h"
 #include "record/stacks/regions.h"
-#include "record/waiting.h"
+#include "record/waits/blocked_call.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -13,7 +13,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct slice text = {(const char *)data, size};
 	proc_status_number(text, "NStgid");
 	proc_stat_stack_start(text);
-	waiting_call_awaits(text, 42);
+	struct blocked_call call = blocked_call_parse(text);
+	blocked_call_awaits(&call, 42);
+	struct polled_descriptors polled = {0};
+	blocked_call_add_epolled(text, &polled);
+	VECTOR_FREE(&polled);
 
 	struct region region;
 	bool is_executable;

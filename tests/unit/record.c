@@ -12,7 +12,7 @@
 #include "record/proc.h"
 #include "record/refusal.h"
 #include "record/stacks/regions.h"
-#include "record/waiting.h"
+#include "record/waits/blocked_call.h"
 
 static void assert_refusal_says(struct refusal refusal, const char *words)
 {
@@ -35,7 +35,8 @@ static void each_cause_of_a_refusal_has_its_remedy(void **state)
 static bool awaits_42(long number, const char *arguments)
 {
 	AUTO_FREE char *call = xasprintf("%ld %s 0x0 0x0 0x7ffc1000 0x7f001000\n", number, arguments);
-	return waiting_call_awaits(slice_from_string(call), 42);
+	struct blocked_call parsed = blocked_call_parse(slice_from_string(call));
+	return blocked_call_awaits(&parsed, 42);
 }
 
 static void only_a_blocking_wait_that_could_return_the_child_counts(void **state)
@@ -50,8 +51,9 @@ static void only_a_blocking_wait_that_could_return_the_child_counts(void **state
 	assert_false(awaits_42(SYS_waitid, "0x1 0x2b 0x7ffc 0x4"));
 	assert_false(awaits_42(SYS_waitid, "0x0 0x0 0x7ffc 0x2"));
 	assert_false(awaits_42(SYS_read, "0x0 0x7ffc 0x0 0x4"));
-	assert_false(waiting_call_awaits(SLICE("running\n"), 42));
-	assert_false(waiting_call_awaits(SLICE("-1 0x7ffc1000 0x7f001000\n"), 42));
+	assert_int_equal(blocked_call_parse(SLICE("running\n")).kind, BLOCKED_NOT);
+	assert_int_equal(blocked_call_parse(SLICE("-1 0x7ffc1000 0x7f001000\n")).kind, BLOCKED_NOT);
+	assert_int_equal(blocked_call_parse(SLICE("")).kind, BLOCKED_UNKNOWN);
 }
 
 static void a_status_key_is_matched_whole_at_the_start_of_a_line(void **state)

@@ -1,0 +1,103 @@
+/*
+ * A wait for any task walks the kernel's list of them all, while a wait for one id does not. So in a crowd,
+ * SIGCHLD is asked which task has stopped. Signals that come together merge into one, and the stops that are
+ * missed that way are found by a full sweep, which is made less often the more tasks there are.
+ */
+#include "stops.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "proc.h"
+
+#define CROWD_SIZE 512
+/* About ten times what a sweep spends on a task. */
+#define SWEEP_PAUSE_PER_TASK_NS 250
+/* Each wait of a sweep walks past the tasks that were taken before it. */
+#define LARGEST_CROWD_BATCH 64
+
+int64_t stops_now(const struct stop_collector *collector)
+{
+	return duration_now() + collector->epoch_offset_ns;
+}
+
+static void remember(struct stop_collector *collector, pid_t tid)
+{
+	for (size_t i = 0; i < STOPS_RECENT_COUNT; i++)
+		if (collector->recent[i] == tid)
+			return;
+	collector->recent[collector->recent_count++ % STOPS_RECENT_COUNT] = tid;
+}
+
+/*
+ * Takes a stop of `tid`, or of any task for 0. Gives 1 if there was one, 0 if not and -1 on failure. It looks
+ * before it takes, because the clock of a dead process, which includes its exit, is gone once it is reaped.
+ */
+static int take(struct stop_collector *collector, pid_t tid, int options)
+{
+	siginfo_t found = {0};
+	if (waitid(tid ? P_PID : P_ALL, (id_t)tid, &found, WEXITED | WNOWAIT | __WALL | options) != 0)
+		return -1;
+	if (!found.si_pid)
+		return 0;
+
+	struct stop stop = {{found.si_pid, stops_now(collector)}, 0, UNKNOWN, UNKNOWN};
+	/* Only a leader has a clock. That spares threads the usage, which the kernel sums over all of them. */
+	if (found.si_code != CLD_TRAPPED || found.si_status >> 8 == PTRACE_EVENT_EXEC)
+		stop.cpu_ns = proc_cpu_ns(found.si_pid);
+	struct rusage usage;
+	if (wait4(found.si_pid, &stop.status, __WALL | WNOHANG, stop.cpu_ns == UNKNOWN ? NULL : &usage) <= 0)
+		return 1;
+	if (stop.cpu_ns != UNKNOWN)
+		stop.peak_bytes = (int64_t)usage.ru_maxrss * 1024;
+	VECTOR_PUSH(&collector->batch, stop);
+	remember(collector, found.si_pid);
+	return 1;
+}
+
+/*
+ * Takes the stops before any is handled: the kernel offers the newest task first, which could starve the
+ * others, and a timestamp should not include the work on another task.
+ */
+static bool sweep(struct stop_collector *collector, int options, size_t most)
+{
+	int result;
+	while ((result = take(collector, 0, options)) > 0 && collector->batch.count < most)
+		options = WNOHANG;
+	collector->may_have_missed = result != 0;
+	if (result == 0)
+		collector->swept_ns = stops_now(collector);
+	return result >= 0 || errno == EINTR;
+}
+
+static bool collect_in_crowd(struct stop_collector *collector, size_t task_count)
+{
+	int64_t pause_ns =
+	    collector->swept_ns + (int64_t)task_count * SWEEP_PAUSE_PER_TASK_NS - stops_now(collector);
+	if (collector->may_have_missed && pause_ns <= 0)
+		return sweep(collector, WNOHANG, LARGEST_CROWD_BATCH);
+
+	sigset_t wanted;
+	sigemptyset(&wanted);
+	sigaddset(&wanted, SIGCHLD);
+	struct timespec pause = {pause_ns / NS_PER_SECOND, pause_ns % NS_PER_SECOND};
+	siginfo_t received;
+	if (sigtimedwait(&wanted, &received, collector->may_have_missed ? &pause : NULL) != SIGCHLD)
+		return true;
+	collector->may_have_missed = true;
+	if (received.si_pid > 0)
+		take(collector, received.si_pid, WNOHANG);
+	for (size_t i = 0; i < STOPS_RECENT_COUNT; i++)
+		if (collector->recent[i] && collector->recent[i] != received.si_pid)
+			take(collector, collector->recent[i], WNOHANG);
+	return true;
+}
+
+bool stops_collect(struct stop_collector *collector, size_t task_count)
+{
+	collector->batch.count = 0;
+	return task_count < CROWD_SIZE ? sweep(collector, 0, SIZE_MAX) : collect_in_crowd(collector, task_count);
+}

@@ -1,0 +1,34 @@
+/* Collects the stops and deaths of traced tasks from the kernel, at a cost that does not grow with their
+ * number. */
+#pragma once
+#include "base/vector.h"
+#include "log_lines.h"
+
+#define STOPS_RECENT_COUNT 4
+
+struct stop {
+	struct stamp stamp;
+	int status;
+	/* At an exec and at the death of a process; else UNKNOWN. */
+	int64_t cpu_ns;     /* of the process so far, without its children */
+	int64_t peak_bytes; /* the greatest peak of its programs so far and of the children that it has reaped */
+};
+
+/** Set `epoch_offset_ns`, and zero the rest. */
+struct stop_collector {
+	VECTOR(struct stop) batch;
+	/* Added to the monotonic clock, so that a step of the wall clock bends no duration. */
+	int64_t epoch_offset_ns;
+
+	pid_t recent[STOPS_RECENT_COUNT]; /* the tasks that stopped last */
+	size_t recent_count;
+	int64_t swept_ns;
+	bool may_have_missed;
+};
+
+int64_t stops_now(const struct stop_collector *collector);
+/**
+ * Sleeps until there is a stop or a signal is handled, and replaces `batch` with the stops that there are.
+ * SIGCHLD must be blocked in every thread. False if there are no tasks left.
+ */
+bool stops_collect(struct stop_collector *collector, size_t task_count);

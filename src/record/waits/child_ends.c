@@ -1,0 +1,231 @@
+/*
+ * Judges whether a parent was waiting for a child that has ended, where a blocking wait does not settle that.
+ * An idle parent alone proves nothing: it may be waiting for a timer. So one that was in a poll or a sleep is
+ * followed for a while, to see whether the child's end made it go on.
+ */
+#include <errno.h>
+#include <signal.h>
+
+#include "../proc.h"
+#include "watched.h"
+
+/* No look may have fallen into a shorter life. */
+#define SHORTEST_JUDGED_NS (5 * NS_PER_MS)
+/* A thread is computing once it has been awake for this long and has used this much, and not merely been woken.
+ */
+#define COMPUTING_NS (20 * NS_PER_MS)
+#define COMPUTING_CPU_NS (2 * NS_PER_MS)
+/* More than an event loop needs to collect a child that it has no use for. */
+#define GOING_ON_CPU_NS (15 * NS_PER_MS)
+/* A parent that sleeps on for longer was not woken by the child. It exceeds the naps of Python's subprocess. */
+#define SLEEPING_ON_NS (60 * NS_PER_MS)
+#define LEAST_NAPS 2
+#define TIMER_SLACK_NS (5 * NS_PER_MS)
+#define LONGEST_FOLLOW_UP_NS (10 * NS_PER_SECOND)
+#define UNDECIDED WAIT_NOTED_KINDS
+
+/* While some other thread waits for the child, what the one that forked it does is no proof to the contrary. */
+static void write_verdict(struct wait_watcher *watcher, const struct watched_thread *parent, pid_t child,
+                          enum wait_kind kind, bool has_waiter)
+{
+	if (has_waiter && (kind == WAIT_BUSY || kind == WAIT_ELSEWHERE))
+		kind = WAIT_UNCLEAR;
+	if (kind != UNDECIDED)
+		log_lines_add_evidence(watcher->lines, watched_pid(parent->process),
+		                       (struct wait_evidence){child, kind});
+}
+
+static bool is_computing(const struct watched_thread *thread)
+{
+	return thread->awake_since_ns && thread->looked_ns - thread->awake_since_ns >= COMPUTING_NS &&
+	       thread->cpu_ns != UNKNOWN && thread->awake_cpu_ns != UNKNOWN &&
+	       thread->cpu_ns - thread->awake_cpu_ns >= COMPUTING_CPU_NS;
+}
+
+static bool is_on_pipe_of(const struct watched_thread *parent, const struct watched_process *child)
+{
+	VECTOR_EACH(end, &parent->far_ends)
+		if (channels_contain(&child->held, *end) && !channels_contain(&parent->process->held, *end))
+			return true;
+	return false;
+}
+
+static void open_question(struct watched_thread *parent, const struct watched_process *child, bool has_waiter,
+                          int64_t now_ns)
+{
+	VECTOR_PUSH(&parent->questions, {
+	                                    .child = watched_pid(child),
+	                                    .sleep = parent->sleep,
+	                                    .polled_its_pipe = is_on_pipe_of(parent, child),
+	                                    .has_waiter = has_waiter,
+	                                    .nap_ns = (now_ns - parent->asleep_since_ns) / (parent->nap_count + 1),
+	                                    .ended_ns = now_ns,
+	                                    .cpu_ns = parent->cpu_ns,
+	                                });
+}
+
+/* A parent that has just been woken still counts as being in its last call, but that is no proof against. */
+static enum wait_kind judge(struct watched_thread *parent, const struct watched_process *child, bool has_waiter,
+                            int64_t now_ns)
+{
+	enum wait_kind against = parent->awake_since_ns ? UNDECIDED : WAIT_ELSEWHERE;
+	if (is_computing(parent))
+		return WAIT_BUSY;
+	switch (parent->sleep.call.kind) {
+	case BLOCKED_READ:
+	case BLOCKED_WRITE:
+		return is_on_pipe_of(parent, child)                              ? WAIT_PIPE
+		       : parent->far_ends.count && parent->process->stretch.peer ? against
+		                                                                 : UNDECIDED;
+	case BLOCKED_WAIT:
+		return blocked_call_awaits(&parent->sleep.call, watched_pid(child)) ? WAIT_WOKEN : against;
+	case BLOCKED_SLEEP:
+		if (parent->nap_count < LEAST_NAPS)
+			return now_ns - parent->asleep_since_ns < SLEEPING_ON_NS ? UNDECIDED : WAIT_ELSEWHERE;
+		break;
+	case BLOCKED_POLL:
+	case BLOCKED_SIGNAL:
+		break;
+	default:
+		return UNDECIDED;
+	}
+	open_question(parent, child, has_waiter, now_ns);
+	return UNDECIDED;
+}
+
+/* The child had its own time to wind up, in which the parent may well have waited for it. */
+static void note_wait_after_stop(struct wait_watcher *watcher, const struct watched_thread *parent,
+                                 const struct watched_process *child, int64_t now_ns)
+{
+	if (parent->sleep.call.kind == BLOCKED_WAIT && parent == &parent->process->leader)
+		stretches_write(watcher, parent->process, watched_pid(child), WAIT_STOP,
+		                MAX(child->told_to_stop_ns, parent->asleep_since_ns), now_ns);
+}
+
+void child_ends_judge_exit(struct wait_watcher *watcher, struct watched_thread *parent,
+                           struct watched_process *child, pid_t waiter, int64_t now_ns)
+{
+	if (child->told_to_stop_ns && waiter)
+		note_wait_after_stop(watcher, parent, child, now_ns);
+	if (child->told_to_stop_ns || waiter == parent->tid || now_ns - child->start_ns < SHORTEST_JUDGED_NS)
+		return;
+	/* If the last look found it on the child's pipe, it may have got to the end of that and gone on since. */
+	if (!is_on_pipe_of(parent, child) || is_computing(parent)) {
+		thread_look(watcher, parent, now_ns, proc_cpu_ns(watched_pid(parent->process)));
+		if (parent->far_ends.count) {
+			stretches_list_held(parent->process, now_ns);
+			stretches_list_held(child, now_ns);
+		}
+	}
+	write_verdict(watcher, parent, watched_pid(child), judge(parent, child, waiter, now_ns), waiter);
+}
+
+static enum wait_kind judge_stop(const struct watched_thread *parent, const struct watched_process *child)
+{
+	if (is_computing(parent))
+		return WAIT_BUSY;
+	switch (parent->sleep.call.kind) {
+	case BLOCKED_READ:
+	case BLOCKED_WRITE:
+		return is_on_pipe_of(parent, child) ? WAIT_PIPE : WAIT_ELSEWHERE;
+	case BLOCKED_WAIT:
+	case BLOCKED_SIGNAL:
+		/* A shell waits for any child, but means its latest. */
+		return parent->forked_ns > child->start_ns ? WAIT_ELSEWHERE : WAIT_WOKEN;
+	case BLOCKED_SLEEP:
+		/* Many short sleeps may be a timeout, or a loop that has nothing to do with the child. */
+		return parent->nap_count < LEAST_NAPS ? WAIT_ELSEWHERE : WAIT_UNCLEAR;
+	case BLOCKED_UNKNOWN:
+		return UNDECIDED;
+	default:
+		return WAIT_UNCLEAR;
+	}
+}
+
+void child_ends_judge_stop(struct wait_watcher *watcher, struct watched_thread *parent,
+                           struct watched_process *child, int64_t now_ns)
+{
+	if (child->told_to_stop_ns)
+		return;
+	child->told_to_stop_ns = now_ns;
+	write_verdict(watcher, parent, watched_pid(child), judge_stop(parent, child), false);
+}
+
+/* A large process takes long from its exit to its death, and only then is its parent told. */
+void child_ends_note_death(struct watched_thread *parent, pid_t child, int64_t now_ns)
+{
+	VECTOR_EACH(question, &parent->questions) {
+		if (question->child == child) {
+			question->ended_ns = now_ns;
+			question->slept_on_ns = 0;
+		}
+	}
+}
+
+/* A zombie can still be signalled. */
+static bool is_reaped(pid_t child)
+{
+	return kill(child, 0) != 0 && errno == ESRCH;
+}
+
+static enum wait_kind answer_for_naps(const struct watched_thread *parent, const struct open_question *question,
+                                      bool has_acted, int64_t now_ns)
+{
+	if (is_reaped(question->child))
+		return WAIT_NAPPING;
+	bool is_overdue = now_ns - question->ended_ns > MAX(SLEEPING_ON_NS, 2 * question->nap_ns);
+	return has_acted || is_computing(parent) || (is_overdue && !parent->awake_since_ns) ? WAIT_ELSEWHERE
+	                                                                                    : UNDECIDED;
+}
+
+static bool is_same_timer(const struct thread_sleep *a, const struct thread_sleep *b)
+{
+	return a->timeout_ns != UNKNOWN && b->timeout_ns != UNKNOWN &&
+	       a->earliest_end_ns <= b->latest_end_ns + TIMER_SLACK_NS &&
+	       b->earliest_end_ns <= a->latest_end_ns + TIMER_SLACK_NS;
+}
+
+/* Notes it if the parent sleeps just as it did before the child's end. */
+static bool sleeps_on(const struct watched_thread *parent, struct open_question *question, int64_t now_ns)
+{
+	const struct thread_sleep *before = &question->sleep, *now = &parent->sleep;
+	bool has_same_timer = is_same_timer(before, now);
+	if (now->call.kind != before->call.kind || (now->timeout_ns != before->timeout_ns && !has_same_timer))
+		return false;
+	question->slept_on_ns = now_ns;
+	question->kept_its_timer = has_same_timer;
+	return true;
+}
+
+static enum wait_kind answer_for_poll(const struct watched_thread *parent, struct open_question *question,
+                                      bool has_acted, int64_t now_ns)
+{
+	bool has_computed = parent->cpu_ns != UNKNOWN && question->cpu_ns != UNKNOWN &&
+	                    parent->cpu_ns - question->cpu_ns >= GOING_ON_CPU_NS;
+	bool has_gone_on =
+	    has_acted || (parent->awake_since_ns ? has_computed : !sleeps_on(parent, question, now_ns));
+	if (!has_gone_on)
+		return now_ns - question->ended_ns > LONGEST_FOLLOW_UP_NS ? WAIT_UNCLEAR : UNDECIDED;
+
+	bool has_timed_out = question->kept_its_timer && question->sleep.earliest_end_ns <= now_ns + TIMER_SLACK_NS;
+	if (question->slept_on_ns - question->ended_ns >= SLEEPING_ON_NS)
+		return has_timed_out ? WAIT_ELSEWHERE : WAIT_UNCLEAR;
+	if (question->slept_on_ns && has_timed_out)
+		return WAIT_UNCLEAR;
+	return question->polled_its_pipe || is_reaped(question->child) ? WAIT_WOKEN : WAIT_UNCLEAR;
+}
+
+void child_ends_follow_up(struct wait_watcher *watcher, struct watched_thread *parent, bool has_acted,
+                          int64_t now_ns)
+{
+	size_t kept = 0;
+	VECTOR_EACH(question, &parent->questions) {
+		enum wait_kind kind = question->sleep.call.kind == BLOCKED_SLEEP
+		                          ? answer_for_naps(parent, question, has_acted, now_ns)
+		                          : answer_for_poll(parent, question, has_acted, now_ns);
+		write_verdict(watcher, parent, question->child, kind, question->has_waiter);
+		if (kind == UNDECIDED)
+			parent->questions.items[kept++] = *question;
+	}
+	parent->questions.count = kept;
+}

@@ -1,0 +1,106 @@
+/* One look at a thread: whether it sleeps, in which call, and on which pipes. */
+#include <dirent.h>
+#include <stdio.h>
+
+#include "base/cursor.h"
+#include "watched.h"
+
+/* A process that used less than this part of a core was nearly idle. */
+#define IDLE_PARTS 10
+#define MOST_THREADS_SEARCHED 32
+
+void thread_look_forget(struct watched_thread *thread, int64_t now_ns)
+{
+	thread->sleep.call.kind = BLOCKED_UNKNOWN;
+	thread->far_ends.count = 0;
+	thread->awake_since_ns = 0;
+	thread->looked_ns = now_ns;
+	thread->cpu_ns = thread->awake_cpu_ns = UNKNOWN;
+}
+
+static void add_far_end(struct wait_watcher *watcher, struct watched_thread *thread, int descriptor,
+                        bool is_written)
+{
+	int64_t end = channels_far_end(&watcher->channels, thread->tid, descriptor, is_written);
+	if (!end)
+		return;
+	VECTOR_PUSH(&thread->far_ends, end);
+	if (descriptor == 0) {
+		thread->far_ends.items[thread->far_ends.count - 1] = thread->far_ends.items[0];
+		thread->far_ends.items[0] = end;
+		thread->polls_input = true;
+	}
+}
+
+static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thread, struct blocked_call call,
+                       int64_t now_ns)
+{
+	if (call.kind != thread->sleep.call.kind) {
+		thread->asleep_since_ns = now_ns;
+		thread->nap_count = 0;
+	} else {
+		thread->nap_count += call.kind == BLOCKED_SLEEP;
+	}
+	thread->sleep = (struct thread_sleep){call, UNKNOWN};
+	thread->far_ends.count = 0;
+	thread->polls_input = false;
+	if (call.kind == BLOCKED_READ || call.kind == BLOCKED_WRITE)
+		add_far_end(watcher, thread, (int)call.arguments[0], call.kind == BLOCKED_WRITE);
+	if (call.kind != BLOCKED_POLL)
+		return;
+
+	blocked_call_list_polled(&call, thread->tid, &watcher->polled, &watcher->scratch);
+	VECTOR_EACH(polled, &watcher->polled)
+		add_far_end(watcher, thread, polled->number, polled->for_writing);
+	int64_t timeout_ns = blocked_call_timeout_ns(&call, thread->tid);
+	if (timeout_ns != UNKNOWN)
+		thread->sleep =
+		    (struct thread_sleep){call, timeout_ns, thread->looked_ns + timeout_ns, now_ns + timeout_ns};
+}
+
+/* Go and the JVM read standard input in some other thread than the first. */
+static int64_t find_input_end(struct wait_watcher *watcher, pid_t pid)
+{
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/%d/task", (int)pid);
+	int64_t end = channels_far_end(&watcher->channels, pid, 0, false);
+	DIR *folder = end ? opendir(path) : NULL;
+	if (!folder)
+		return 0;
+	bool is_read = false;
+	const struct dirent *entry;
+	for (int seen = 0; !is_read && seen < MOST_THREADS_SEARCHED && (entry = readdir(folder)); seen++) {
+		struct cursor name = cursor_from_slice(slice_from_string(entry->d_name));
+		int64_t tid;
+		if (!cursor_decimal(&name, &tid))
+			continue;
+		struct blocked_call call = blocked_call_read((pid_t)tid, &watcher->scratch);
+		is_read = call.kind == BLOCKED_READ && call.arguments[0] == 0;
+	}
+	closedir(folder);
+	return is_read ? end : 0;
+}
+
+void thread_look(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns, int64_t cpu_ns)
+{
+	struct watched_process *process = thread->process;
+	bool has_run = cpu_ns == UNKNOWN || cpu_ns != thread->cpu_ns;
+	thread->was_nearly_idle = cpu_ns != UNKNOWN && thread->cpu_ns != UNKNOWN &&
+	                          cpu_ns - thread->cpu_ns < (now_ns - thread->looked_ns) / IDLE_PARTS;
+	/* A process that has not run is where it was. */
+	if (has_run && !process->is_foreign) {
+		struct blocked_call call = blocked_call_read(thread->tid, &watcher->scratch);
+		if (call.kind != BLOCKED_NOT)
+			thread->awake_since_ns = 0;
+		else if (!thread->awake_since_ns)
+			thread->awake_since_ns = now_ns;
+		if (call.kind != BLOCKED_NOT || thread->awake_cpu_ns == UNKNOWN)
+			thread->awake_cpu_ns = cpu_ns;
+		if (call.kind != BLOCKED_NOT && call.kind != BLOCKED_RESUMED)
+			note_sleep(watcher, thread, call, now_ns);
+		if (thread == &process->leader)
+			process->input_end = call.kind == BLOCKED_OTHER ? find_input_end(watcher, thread->tid) : 0;
+	}
+	thread->looked_ns = now_ns;
+	thread->cpu_ns = cpu_ns;
+}

@@ -1,0 +1,262 @@
+#include "watcher.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../proc.h"
+#include "watched.h"
+
+/* After a round of looks, the watcher rests for this many times what it cost. */
+#define REST_FACTOR 50
+/* Most processes that are younger will be gone by the next round. */
+#define YOUNGEST_WATCHED_NS (3 * NS_PER_MS)
+
+struct wait_watcher *watcher_create(struct buffer *lines)
+{
+	AUTO_BUFFER struct buffer scratch = {0};
+	if (blocked_call_read(getpid(), &scratch).kind == BLOCKED_UNKNOWN)
+		return NULL;
+	struct wait_watcher *watcher = xcalloc(1, sizeof(*watcher));
+	watcher->lines = lines;
+	return watcher;
+}
+
+static struct watched_process *find_process(const struct wait_watcher *watcher, pid_t pid)
+{
+	const struct watched_thread *thread = watcher ? idmap_get(&watcher->threads, pid) : NULL;
+	return thread ? thread->process : NULL;
+}
+
+/* NULL once that thread or its process has ended. */
+static struct watched_thread *find_forker(const struct wait_watcher *watcher,
+                                          const struct watched_process *child)
+{
+	struct watched_thread *thread = idmap_get(&watcher->threads, child->forker);
+	bool is_parent = thread && watched_pid(thread->process) == child->parent && !thread->process->exit_ns &&
+	                 thread->process->start_ns <= child->start_ns;
+	return is_parent ? thread : NULL;
+}
+
+static void add_thread(struct wait_watcher *watcher, struct watched_thread *thread,
+                       struct watched_process *process, struct stamp stamp)
+{
+	thread->tid = stamp.tid;
+	thread->process = process;
+	thread_look_forget(thread, stamp.epoch_ns);
+	idmap_put(&watcher->threads, stamp.tid, thread);
+}
+
+static void remove_thread(struct wait_watcher *watcher, struct watched_thread *thread)
+{
+	idmap_remove(&watcher->threads, thread->tid);
+	VECTOR_FREE(&thread->far_ends);
+	VECTOR_FREE(&thread->questions);
+}
+
+/* Removes the thread `tid`, or for 0 all but the leader. */
+static void remove_other_threads(struct wait_watcher *watcher, struct watched_process *process, pid_t tid)
+{
+	for (struct watched_thread **link = &process->leader.next, *thread; (thread = *link);) {
+		if (tid && thread->tid != tid) {
+			link = &thread->next;
+			continue;
+		}
+		*link = thread->next;
+		remove_thread(watcher, thread);
+		free(thread);
+	}
+}
+
+static void remove_process(struct wait_watcher *watcher, struct watched_process *process)
+{
+	remove_other_threads(watcher, process, 0);
+	remove_thread(watcher, &process->leader);
+	VECTOR_FREE(&process->held);
+	struct watched_process *last = watcher->live.items[--watcher->live.count];
+	last->index = process->index;
+	watcher->live.items[last->index] = last;
+	/* The next round closes the stretches that point to it. */
+	if (process->is_peer)
+		VECTOR_PUSH(&watcher->dead_peers, process);
+	else
+		free(process);
+}
+
+static void free_dead_peers(struct wait_watcher *watcher)
+{
+	VECTOR_EACH(process, &watcher->dead_peers)
+		free(*process);
+	watcher->dead_peers.count = 0;
+}
+
+void watcher_destroy(struct wait_watcher *watcher)
+{
+	if (!watcher)
+		return;
+	while (watcher->live.count)
+		remove_process(watcher, watcher->live.items[0]);
+	free_dead_peers(watcher);
+	VECTOR_FREE(&watcher->live);
+	VECTOR_FREE(&watcher->dead_peers);
+	VECTOR_FREE(&watcher->polled);
+	idmap_deinit(&watcher->threads, NULL);
+	channels_deinit(&watcher->channels);
+	buffer_deinit(&watcher->scratch);
+	free(watcher);
+}
+
+/* The thread forks, execs or exits, so whatever it was waiting for has come. */
+static void note_action(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns)
+{
+	child_ends_follow_up(watcher, thread, true, now_ns);
+	thread_look_forget(thread, now_ns);
+	thread->process->changed_ns = now_ns;
+	if (thread == &thread->process->leader) {
+		thread->process->input_end = 0;
+		stretches_close(watcher, thread->process, now_ns);
+	}
+}
+
+static void note_end_of_program(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
+{
+	for (struct watched_thread *thread = &process->leader; thread; thread = thread->next)
+		note_action(watcher, thread, now_ns);
+	remove_other_threads(watcher, process, 0);
+}
+
+void watcher_note_fork(struct wait_watcher *watcher, pid_t parent, struct stamp forker, pid_t child)
+{
+	if (!watcher)
+		return;
+	struct watched_process *process = xcalloc(1, sizeof(*process)), *above = find_process(watcher, parent);
+	process->start_ns = process->changed_ns = forker.epoch_ns;
+	process->index = watcher->live.count;
+	VECTOR_PUSH(&watcher->live, process);
+	add_thread(watcher, &process->leader, process, (struct stamp){child, forker.epoch_ns});
+	if (!above)
+		return;
+	process->parent = parent;
+	process->forker = forker.tid;
+	process->is_foreign = above->is_foreign;
+
+	struct watched_thread *thread = idmap_get(&watcher->threads, forker.tid);
+	if (!thread) {
+		thread = xcalloc(1, sizeof(*thread));
+		thread->next = above->leader.next;
+		above->leader.next = thread;
+		add_thread(watcher, thread, above, forker);
+	}
+	note_action(watcher, thread, forker.epoch_ns);
+	thread->forked_ns = forker.epoch_ns;
+}
+
+void watcher_note_exec(struct wait_watcher *watcher, struct stamp leader, size_t word_size)
+{
+	struct watched_process *process = find_process(watcher, leader.tid);
+	if (!process)
+		return;
+	note_end_of_program(watcher, process, leader.epoch_ns);
+	process->is_foreign = word_size != sizeof(long);
+	process->exit_ns = 0; /* an exec from another thread ends the leader */
+	if (watcher->has_begun)
+		return;
+	watcher->has_begun = true;
+	process->start_ns = leader.epoch_ns; /* the log begins here */
+	log_lines_add_evidence(watcher->lines, leader.tid, (struct wait_evidence){leader.tid, WAIT_WATCHED});
+}
+
+void watcher_note_signal(struct wait_watcher *watcher, struct stamp leader, int signal_number)
+{
+	if (signal_number != SIGTERM && signal_number != SIGKILL && signal_number != SIGINT &&
+	    signal_number != SIGHUP && signal_number != SIGQUIT)
+		return;
+	struct watched_process *process = find_process(watcher, leader.tid);
+	struct watched_thread *forker = process ? find_forker(watcher, process) : NULL;
+	if (forker)
+		child_ends_judge_stop(watcher, forker, process, leader.epoch_ns);
+}
+
+void watcher_note_exit(struct wait_watcher *watcher, struct stamp leader, pid_t waiter)
+{
+	struct watched_process *process = find_process(watcher, leader.tid);
+	if (!process || process->exit_ns)
+		return;
+	note_end_of_program(watcher, process, leader.epoch_ns);
+	process->exit_ns = leader.epoch_ns;
+	struct watched_thread *forker = find_forker(watcher, process);
+	if (forker)
+		child_ends_judge_exit(watcher, forker, process, waiter, leader.epoch_ns);
+}
+
+void watcher_note_death(struct wait_watcher *watcher, struct stamp task)
+{
+	struct watched_thread *thread = watcher ? idmap_get(&watcher->threads, task.tid) : NULL;
+	if (!thread)
+		return;
+	struct watched_process *process = thread->process;
+	if (thread != &process->leader) {
+		note_action(watcher, thread, task.epoch_ns);
+		remove_other_threads(watcher, process, task.tid);
+		return;
+	}
+	note_end_of_program(watcher, process, task.epoch_ns);
+	process->exit_ns = task.epoch_ns;
+	struct watched_thread *forker = find_forker(watcher, process);
+	if (forker)
+		child_ends_note_death(forker, task.tid, task.epoch_ns);
+	remove_process(watcher, process);
+}
+
+static bool is_watched(const struct watched_process *process, int64_t now_ns)
+{
+	return !process->exit_ns && now_ns - process->start_ns >= YOUNGEST_WATCHED_NS;
+}
+
+static void look_at_threads(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
+{
+	int64_t cpu_ns = proc_cpu_ns(watched_pid(process));
+	for (struct watched_thread *thread = &process->leader; thread; thread = thread->next) {
+		thread_look(watcher, thread, now_ns, cpu_ns);
+		child_ends_follow_up(watcher, thread, false, now_ns);
+		if (thread->far_ends.count)
+			watcher->needs_holders = true;
+	}
+	watcher->needs_holders |= process->input_end != 0;
+}
+
+static int64_t own_cpu_ns(void)
+{
+	struct timespec used = {0};
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return duration_from_timespec(used);
+}
+
+void watcher_tick(struct wait_watcher *watcher, int64_t epoch_ns)
+{
+	if (!watcher || !watcher->has_begun || epoch_ns - watcher->round_ns < watcher->rest_ns)
+		return;
+	int64_t cpu_before_ns = own_cpu_ns();
+	watcher->needs_holders = false;
+	VECTOR_EACH(process, &watcher->live)
+		if (is_watched(*process, epoch_ns))
+			look_at_threads(watcher, *process, epoch_ns);
+	if (watcher->needs_holders)
+		stretches_find_holders(watcher, epoch_ns);
+	VECTOR_EACH(process, &watcher->live)
+		if (is_watched(*process, epoch_ns))
+			stretches_update(watcher, *process, epoch_ns);
+
+	idmap_deinit(&watcher->holders, NULL);
+	free_dead_peers(watcher);
+	watcher->round_ns = epoch_ns;
+	watcher->rest_ns = (own_cpu_ns() - cpu_before_ns) * REST_FACTOR;
+}
+
+void watcher_finish(struct wait_watcher *watcher, int64_t epoch_ns)
+{
+	if (!watcher)
+		return;
+	VECTOR_EACH(process, &watcher->live)
+		stretches_close(watcher, *process, epoch_ns);
+}
