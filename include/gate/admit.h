@@ -3,6 +3,13 @@
 #include "analysis/filter.h"
 #include "gate/budget.h"
 
+/** The first to start and the last to end of the processes without a known parent. */
+struct admitted_roots {
+	bool has_any;
+	int64_t first_start_ns, first_end_ns, last_end_ns;
+	bool last_saw_start; /* it made an exec before any fork */
+};
+
 /** For one run. Everything that it points to is borrowed. */
 struct admission {
 	struct sampler *sampler;
@@ -14,10 +21,11 @@ struct admission {
 
 	/* Zero at the start. */
 	uint64_t kept_count, without_self_count;
+	struct admitted_roots roots;
 };
 
-/** A consumer of finished execs, whose context is a struct admission. */
-void admit_exec(void *context, struct exec *exec);
+struct model_consumer admit_consumer(struct admission *admission);
 /** After the last exec: adds the run to the sampler's set, or says why not. `root_fate` is for that message. */
 MUST_CHECK struct error *admit_run(const struct admission *admission, const char *name,
-                                   const struct summary *summary, const char *root_fate);
+                                   const struct summary *summary, const char *root_fate,
+                                   struct strings *warnings);

@@ -3,14 +3,17 @@
 #pragma once
 #include "base/regex.h"
 #include "gate/verdict.h"
+#include "steps/sampler.h"
 
 /** The rules that compare two sides. */
 enum comparison_rule {
 	RULE_COUNT,
 	RULE_NEW,
 	RULE_GROSS,
+	RULE_CHANGED,
 	RULE_SLOWER,
 	RULE_MEMORY,
+	RULE_PARALLELISM,
 	COMPARISON_RULES,
 };
 
@@ -75,6 +78,8 @@ struct budget_subject {
 };
 
 bool budget_ignores(struct budget *budget, const struct budget_subject *subject);
+/** Where only the label is known: whether an `ignore` line is a path that could end in its program. */
+bool budget_may_ignore_by_path(struct budget *budget, const struct budget_subject *subject);
 /** The defaults, changed by each line that matches; no pattern matches NULL. Returns whether one did. */
 bool budget_thresholds(struct budget *budget, const struct budget_subject *subject,
                        struct threshold thresholds[COMPARISON_RULES]);

@@ -6,11 +6,15 @@
 /** The label of a finding about the run as a whole. */
 #define VERDICT_WHOLE_RUN "(whole run)"
 
+/** The runs that each side needs before anything is known of its noise. */
+#define VERDICT_RUNS_FOR_NOISE 3
+
 /** In the order in which they are shown. Only the first fails the gate. */
 enum finding_level {
 	FINDING_FAILURE,
 	FINDING_WARNING,
 	FINDING_NEAR_MISS,
+	FINDING_GROWTH, /* a new source file that costs what its siblings do */
 	FINDING_IMPROVEMENT,
 	FINDING_RENAME,
 	FINDING_DETECTABLE, /* the smallest slowdown of a step that would have failed */
@@ -25,8 +29,9 @@ struct gate_finding {
 	int64_t old, new; /* for a budget, the limit and the measure; either may be UNKNOWN */
 	double weight;    /* the heavier is shown first */
 	char *label;
-	char *under;  /* its ancestry, or empty */
-	char *change; /* reads on from the label: "20 -> 120 execs" */
+	char *under;             /* its ancestry, or empty */
+	char *change;            /* reads on from the label: "20 -> 120 execs" */
+	struct script_line line; /* where a script started it; `file` is NULL if that is not known */
 };
 
 /** All zeroes is a pass with nothing to say. */
@@ -41,6 +46,8 @@ void verdict_deinit(struct verdict *verdict);
 /** Copies the strings into `finding`, and adds it. */
 void verdict_add(struct verdict *verdict, struct gate_finding finding, struct slice label, struct slice under,
                  const char *change_format, ...) PRINTF_LIKE(5);
+/** Copies `line`, which may be NULL, into the finding that was added last. */
+void verdict_set_line(struct verdict *verdict, const struct script_line *line);
 /** Sorts the findings and describes the sides. */
 void verdict_finish(struct verdict *verdict, const struct run_set *old, const struct run_set *new);
 

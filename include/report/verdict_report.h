@@ -19,6 +19,7 @@ struct verdict_view {
 	enum color_choice color;
 	bool redact;                       /* in the formats that get published: Markdown, JUnit and annotations */
 	const struct verdict_extra *extra; /* or NULL */
+	const char *workspace;             /* the folder that scripts are named from, or NULL */
 };
 
 void verdict_report_write_text(const struct verdict_view *view, FILE *out);

@@ -29,9 +29,17 @@ struct step_filter {
 	void *context;
 };
 
-/** Adds a match for each label, or for a label and its former name. The caller frees the vector. */
+/**
+ * Adds a match for each label, or for a label and its former name. It believes any rename that spares a false
+ * alarm, but none that would hide a much slower step. The caller frees the vector.
+ */
 void match_steps(const struct run_set *old, const struct run_set *new, struct step_filter filter,
                  struct matches *matches);
+/** Likewise, but only with the renames that the name or the program speaks for, however the time changed. */
+void match_steps_to_explain(const struct run_set *old, const struct run_set *new, struct matches *matches);
+
+/** The script line where the step's count grew most, or for any other metric its time; or NULL. */
+const struct script_line *match_line(const struct match *match, enum metric metric);
 
 static inline struct slice match_program(const struct match *match)
 {

@@ -1,9 +1,11 @@
 /* One side of a comparison: what each label cost in each of some runs. A baseline file stores one. */
 #pragma once
+#include "base/duration.h"
 #include "base/error.h"
 #include "base/map.h"
 #include "base/vector.h"
-#include "model/model.h"
+#include "model/exec.h"
+#include "steps/script_lines.h"
 
 #define RUN_SET_ANCESTRY_SEPARATOR " > "
 /** Arguments this long are not told from longer ones: whatever strace cuts beyond it, labels survive. */
@@ -28,6 +30,9 @@ int64_t metric_of(const struct exec *exec, enum metric metric);
 struct sample {
 	/** Sums, which are UNKNOWN if any part is; but memory is the highest peak that is known. */
 	int64_t of[SAMPLE_METRICS];
+	/* The self time of servers, which is not in `of`. UNKNOWN in a baseline that is older than this key. */
+	int64_t left_running_ns;
+	uint32_t arguments_digest; /* the sum of each exec's command_digest(); 0 if it is not known */
 };
 
 void sample_add(struct sample *sum, const struct sample *part);
@@ -42,15 +47,35 @@ struct step {
 	size_t program_length;         /* the label starts with the program */
 	VECTOR(struct sample) samples; /* one a run */
 	struct map places;             /* from an ancestry, such as "ci.sh > make", to a struct step_place */
+	struct script_lines lines;     /* weighed by self time */
+	int64_t start_ns;              /* of its earliest exec in any run, or UNKNOWN */
+	bool names_source;             /* see label_names_source(); a stored baseline does not keep this */
 	/* The stages of a pipeline start and end together. A stored baseline does not keep these two. */
 	const struct step *first_stage_to_end; /* the step that ended first in this step's pipeline, or NULL */
 	int64_t in_step_ns; /* the self time of its execs that were later stages, over all the runs */
 };
 
+/** The digest of its arguments if every run that has the step agrees on it; else 0. */
+uint32_t step_arguments_digest(const struct step *step);
+/** The last label of a place's ancestry. */
+struct slice step_place_parent(const struct step_place *place);
+
+/** Without a tail such as " (esbuild postinstall)", which the first release did not give a label. */
+struct slice step_label_without_package(struct slice label);
+
+enum run_start {
+	RUN_START_UNKNOWN, /* in an older baseline */
+	RUN_START_SEEN,
+	RUN_START_MISSED, /* an attach, or a log that has lost its head */
+};
+
 struct recording {
-	char *name;         /* for messages */
-	int64_t started_at; /* Unix time in seconds, or UNKNOWN */
-	int64_t total_ns;
+	char *name;          /* for messages */
+	int64_t started_at;  /* Unix time in seconds, or UNKNOWN */
+	int64_t total_ns;    /* to the command's end, whatever it left running */
+	int64_t left_out_ns; /* the self time of the execs that are in no step */
+	int64_t millicores;  /* or UNKNOWN */
+	enum run_start start;
 	int64_t longest_argument; /* in bytes, up to RUN_SET_LONG_ARGUMENT */
 	bool cuts_arguments;      /* at that length */
 	bool from_recorder, has_other_calls, has_stacks;
@@ -59,7 +84,11 @@ struct recording {
 /** All zeroes is an empty one. */
 struct run_set {
 	VECTOR(struct recording) runs;
-	struct map steps; /* from a label, in UTF-8, to a struct step */
+	struct map steps;              /* from a label, in UTF-8, to a struct step */
+	struct map left_out;           /* the labels of execs that are in no step, with no values */
+	struct strings match, exclude; /* the patterns that chose the execs of a stored baseline */
+	bool has_stored_runs;
+	const struct run_set *first_release; /* or NULL: a baseline whose coarser labels this set is to keep */
 };
 
 void run_set_deinit(struct run_set *set);
@@ -67,21 +96,11 @@ void run_set_deinit(struct run_set *set);
 NEVER_NULL struct step *run_set_step(struct run_set *set, struct slice label, size_t run_count);
 /** Gives every step a sample for every run. Due after runs were added. */
 void run_set_pad(struct run_set *set);
-/** Fails if two of the runs, in one side or across both, were recorded in ways that distort differently. */
+/** The self time of all the execs of one run, also of those that are left out. */
+int64_t run_set_work_ns(const struct run_set *set, size_t run);
+/** Fails if two of the runs, in one set or across both, were recorded in unlike ways. `one` has a run. */
 MUST_CHECK struct error *run_set_check_comparable(const struct run_set *one, const struct run_set *other);
 
 /** Warns of each new run that is also an old one: a wildcard took in too much, or the log is a stale one. */
 void run_set_warn_of_shared_runs(const struct run_set *old, const struct run_set *new,
                                  struct strings *warnings);
-
-/** Adds a run to a set, exec by exec. */
-struct sampler;
-
-struct sampler *sampler_create(struct run_set *set);
-void sampler_destroy(struct sampler *sampler);
-/** In UTF-8. Each of these two holds until the next call of either. */
-struct slice sampler_label(struct sampler *sampler, const struct exec *exec, size_t *program_length);
-/** The labels of the nearest few ancestors, outermost first; empty for a root. */
-struct slice sampler_ancestry(struct sampler *sampler, const struct exec *exec);
-void sampler_add(struct sampler *sampler, const struct exec *exec);
-void sampler_finish(struct sampler *sampler, const char *name, const struct log_facts *facts);

@@ -30,6 +30,10 @@ static struct error *save(const struct baseline_settings *settings, const struct
 	CLEANUP(run_set_deinit) struct run_set set = {0};
 	TRY(gate_read_runs(input, operands, false, &set));
 	TRY(run_set_check_comparable(&set, &(struct run_set){0}));
+	VECTOR_EACH(pattern, &settings->gate.filter.match)
+		strings_addf(&set.match, "%s", *pattern);
+	VECTOR_EACH(pattern, &settings->gate.filter.exclude)
+		strings_addf(&set.exclude, "%s", *pattern);
 	CLEANUP(output_deinit) struct output output = {0};
 	TRY(output_open(&output, settings->output));
 	baseline_write(&set, output.file);

@@ -80,7 +80,13 @@ static struct error *judge(const struct check_settings *settings, const struct a
 	CLEANUP(run_set_deinit) struct run_set new = {0};
 	TRY(check_sides(settings, operands));
 	TRY(make_budget(settings, input->budget));
-	TRY(gate_read_baselines(input, &settings->baselines, &old));
+	CLEANUP(strings_deinit) struct strings paths = {0};
+	gate_expand_wildcards(&settings->baselines, &paths);
+	struct arguments baselines = {(const char **)paths.items, paths.count};
+	TRY(verdict_options_check_outputs(&settings->verdict, &baselines));
+	TRY(gate_read_baselines(input, &baselines, &old));
+	if (old.runs.count && old.runs.items[0].start == RUN_START_UNKNOWN)
+		new.first_release = &old;
 	TRY(gate_read_runs(input, operands, true, &new));
 	run_set_warn_of_shared_runs(&old, &new, &input->warnings);
 	if (input->is_compared)
@@ -94,19 +100,17 @@ static struct error *run(const void *untyped_settings, const struct arguments *o
 {
 	const struct check_settings *settings = untyped_settings;
 	TRY(verdict_options_check_outputs(&settings->verdict, operands));
-	TRY(verdict_options_check_outputs(&settings->verdict, &settings->baselines));
 	CLEANUP(budget_deinit) struct budget budget = {0};
 	CLEANUP(verdict_deinit) struct verdict verdict = {0};
 	struct gate_input input = {&settings->gate, &budget, .is_compared = settings->baselines.count};
 	struct error *error = judge(settings, operands, &input, &verdict);
-	shared_print_warnings(&input.warnings);
-
 	if (!error) {
 		error = verdict_options_write(
 		    &settings->verdict,
 		    (struct verdict_view){&verdict, &input.warnings, .color = settings->gate.general.color});
 		*status = verdict_fails(&verdict) ? STATUS_GATE_FAILED : STATUS_DONE;
 	}
+	shared_print_warnings(&input.warnings);
 	strings_deinit(&input.warnings);
 	return error;
 }

@@ -7,13 +7,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "files.h"
 #include "gate/admit.h"
 #include "gate/baseline.h"
+#include "input/source.h"
 #include "reading.h"
 #include "report/command_line.h"
 
 #define CHUNK_SIZE 65536
+#define SNIFFED_SIZE 256
+#define LARGEST_BASELINE ((size_t)1 << 30)
 #define LARGEST_BUDGET ((size_t)16 << 20)
 
 const struct option_spec gate_option_specs[] = {
@@ -28,10 +30,11 @@ const struct option_spec gate_option_specs[] = {
 
 static struct error *read_run(struct gate_input *input, struct admission *admission, const struct run *run)
 {
-	struct reading_request request = {&input->options->general, {.on_exec = admit_exec, .context = admission}};
+	struct reading_request request = {&input->options->general, admit_consumer(admission)};
 	CLEANUP(reading_deinit) struct reading reading = {0};
 	TRY(reading_read(run, &request, &reading));
-	TRY(admit_run(admission, run->name, &reading.summary, fate_describe(reading.summary.root_fate).text));
+	TRY(admit_run(admission, run->name, &reading.summary, fate_describe(reading.summary.root_fate).text,
+	              &reading.warnings));
 	VECTOR_EACH(warning, &reading.warnings)
 		strings_addf(&input->warnings, "%s: %s", run->name, *warning);
 	return NULL;
@@ -54,28 +57,25 @@ static struct error *read_runs(struct gate_input *input, const struct runs *runs
 }
 
 /* Reads on until the end, or until `out` holds at least `enough` bytes. */
-static struct error *read_into(int descriptor, const char *name, size_t enough, struct buffer *out)
+static struct error *read_text(const char *path, size_t enough, struct buffer *out)
 {
-	while (out->length < enough) {
-		ssize_t count =
-		    read(descriptor, buffer_reserve(out, CHUNK_SIZE), MIN(CHUNK_SIZE, enough - out->length));
-		if (count == 0)
-			break;
-		if (count < 0 && errno != EINTR)
-			return error_errno("cannot read '%s'", name);
-		out->length += (size_t)MAX(count, 0);
+	struct source *source;
+	TRY(source_open(path, &source));
+	struct error *error = NULL;
+	for (size_t count = 1; !error && count && out->length < enough; out->length += count) {
+		count = 0;
+		error = source_read(source, buffer_reserve(out, CHUNK_SIZE), CHUNK_SIZE, &count);
 	}
-	return NULL;
-}
-
-static int open_operand(const char *path)
-{
-	return strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	source_close(source);
+	return error;
 }
 
 static bool is_stored_baseline(const char *path)
 {
-	return files_begin_like(path, baseline_is_likely);
+	AUTO_BUFFER struct buffer start = {0};
+	if (strcmp(path, "-") != 0 && source_is_regular_file(path))
+		error_destroy(read_text(path, SNIFFED_SIZE, &start));
+	return baseline_is_likely(slice_take(buffer_slice(&start), SNIFFED_SIZE));
 }
 
 struct error *gate_read_runs(struct gate_input *input, const struct arguments *operands, bool holds_limits,
@@ -90,40 +90,42 @@ struct error *gate_read_runs(struct gate_input *input, const struct arguments *o
 	return read_runs(input, &runs, holds_limits, set);
 }
 
+struct error *gate_read_named_run(struct gate_input *input, const char *name, const char *path,
+                                  bool holds_limits, struct run_set *set)
+{
+	AUTO_FREE char *own_name = xstrdup(name);
+	AUTO_FREE char *own_path = xstrdup(path);
+	struct run run = {own_name, {&own_path, 1, 1}};
+	return read_runs(input, &(struct runs){&run, 1, 1}, holds_limits, set);
+}
+
 static struct error *read_stored(const char *path, const char *name, struct run_set *set)
 {
-	AUTO_CLOSE int file = open_operand(path);
-	if (file < 0)
-		return error_errno("cannot open '%s'", name);
 	AUTO_BUFFER struct buffer text = {0};
-	TRY(read_into(file, name, SIZE_MAX, &text));
+	TRY(read_text(path, LARGEST_BASELINE, &text));
+	if (text.length >= LARGEST_BASELINE)
+		return error_format("'%s' is too large to be a baseline; give a file from exectime baseline", name);
 	return baseline_parse(name, buffer_slice(&text), set);
 }
 
 /* A pipe, as from `git show`, cannot be read twice: it is copied so that its kind can be told first. */
 static struct error *read_piped(struct gate_input *input, const char *name, struct run_set *set)
 {
-	AUTO_CLOSE int source = open_operand(name);
-	AUTO_CLOSE int copy = source < 0 ? -1 : memfd_create("baseline", MFD_CLOEXEC);
+	AUTO_CLOSE int pipe = strcmp(name, "-") == 0 ? dup(STDIN_FILENO) : open(name, O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE int copy = pipe < 0 ? -1 : memfd_create("baseline", MFD_CLOEXEC);
 	if (copy < 0)
 		return error_errno("cannot open '%s'", name);
-	AUTO_BUFFER struct buffer chunk = {0};
-	do {
-		chunk.length = 0;
-		TRY(read_into(source, name, CHUNK_SIZE, &chunk));
-		if (write(copy, chunk.data, chunk.length) != (ssize_t)chunk.length)
+	char chunk[CHUNK_SIZE];
+	for (ssize_t count; (count = RETRY_ON_EINTR(read(pipe, chunk, sizeof(chunk)))) != 0;)
+		if (count < 0 || write(copy, chunk, (size_t)count) != count)
 			return error_errno("cannot keep a copy of '%s'", name);
-	} while (chunk.length);
 
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", copy);
-	if (is_stored_baseline(path))
-		return read_stored(path, name, set);
-	AUTO_FREE char *run_name = xstrdup(name);
-	struct run run = {run_name, {&path, 1, 1}};
-	return read_runs(input, &(struct runs){&run, 1, 1}, false, set);
+	return is_stored_baseline(path) ? read_stored(path, name, set)
+	                                : gate_read_named_run(input, name, path, false, set);
 }
 
-static void expand_wildcards(const struct arguments *operands, struct strings *paths)
+void gate_expand_wildcards(const struct arguments *operands, struct strings *paths)
 {
 	VECTOR_EACH(operand, operands) {
 		glob_t found = {0};
@@ -142,15 +144,32 @@ static bool is_stream(const char *path)
 	return strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 
-struct error *gate_read_baselines(struct gate_input *input, const struct arguments *operands,
-                                  struct run_set *set)
+static bool has_pattern(const struct arguments *patterns, const char *wanted)
 {
-	CLEANUP(strings_deinit) struct strings paths = {0};
-	expand_wildcards(operands, &paths);
+	VECTOR_EACH(pattern, patterns)
+		if (strcmp(*pattern, wanted) == 0)
+			return true;
+	return false;
+}
+
+/* What the baseline left out would pass for new steps. */
+static struct error *check_selection(const char *option, const struct strings *stored,
+                                     const struct arguments *given)
+{
+	VECTOR_EACH(pattern, stored)
+		if (!has_pattern(given, *pattern))
+			return error_format(
+			    "the baseline was saved with --%s '%s'; give check the same, or save it again without", option,
+			    *pattern);
+	return NULL;
+}
+
+struct error *gate_read_baselines(struct gate_input *input, const struct arguments *paths, struct run_set *set)
+{
 	struct arguments logs = {0};
 	struct error *error = NULL;
-	for (size_t i = 0; !error && i < paths.count; i++) {
-		const char *path = paths.items[i];
+	for (size_t i = 0; !error && i < paths->count; i++) {
+		const char *path = paths->items[i];
 		if (is_stream(path))
 			error = read_piped(input, path, set);
 		else if (is_stored_baseline(path))
@@ -161,17 +180,16 @@ struct error *gate_read_baselines(struct gate_input *input, const struct argumen
 	if (!error && logs.count)
 		error = gate_read_runs(input, &logs, false, set);
 	VECTOR_FREE(&logs);
-	return error;
+	TRY(error);
+	TRY(check_selection("match", &set->match, &input->options->filter.match));
+	return check_selection("exclude", &set->exclude, &input->options->filter.exclude);
 }
 
 struct error *gate_read_budget(const char *path, struct budget *budget)
 {
-	AUTO_CLOSE int file = open_operand(path);
-	if (file < 0)
-		return error_errno("cannot open the budget '%s'", path);
 	AUTO_BUFFER struct buffer text = {0};
-	TRY(read_into(file, path, LARGEST_BUDGET, &text));
-	if (text.length == LARGEST_BUDGET)
+	TRY(read_text(path, LARGEST_BUDGET, &text));
+	if (text.length >= LARGEST_BUDGET)
 		return error_format("'%s' is too large to be a budget; --budget takes a file of rules", path);
 	return budget_parse(budget, path, buffer_slice(&text));
 }

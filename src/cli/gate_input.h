@@ -22,7 +22,12 @@ struct gate_input {
 /** Adds runs to `set`: standard input if there are no operands. `holds_limits` counts them in the budget. */
 MUST_CHECK struct error *gate_read_runs(struct gate_input *input, const struct arguments *operands,
                                         bool holds_limits, struct run_set *set);
-/** Likewise for operands that are runs, stored baselines or wildcards for either. */
-MUST_CHECK struct error *gate_read_baselines(struct gate_input *input, const struct arguments *operands,
+/** Likewise for one log, which messages call `name`. */
+MUST_CHECK struct error *gate_read_named_run(struct gate_input *input, const char *name, const char *path,
+                                             bool holds_limits, struct run_set *set);
+/** Adds each operand to `paths`, or else the files that it names as a wildcard. */
+void gate_expand_wildcards(const struct arguments *operands, struct strings *paths);
+/** Adds runs and stored baselines to `set`. */
+MUST_CHECK struct error *gate_read_baselines(struct gate_input *input, const struct arguments *paths,
                                              struct run_set *set);
 MUST_CHECK struct error *gate_read_budget(const char *path, struct budget *budget);

@@ -1,5 +1,8 @@
 #include "verdict_options.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/output.h"
 #include "files.h"
 #include "gate_input.h"
@@ -8,7 +11,8 @@
 
 const struct option_spec verdict_rule_specs[] = {
     {"threshold", 0, OPTION_TEXTS, FIELD(thresholds), "TEXT",
-     "change the rule count, new, gross, slower or memory, as in 'slower 30% 100ms' or 'gross off ld *'; "
+     "change the rule count, new, gross, changed, slower, memory or parallelism, as in 'slower 30% 100ms' or "
+     "'gross off ld *'; "
      "may be repeated"},
     {"slower", 0, OPTION_CHOICE, FIELD(judge.slower), "auto|fail|warn",
      "what a small slowdown does (default: fail if the sides were recorded in the same hour, else warn)"},
@@ -64,6 +68,27 @@ struct error *verdict_options_add_rules(const struct verdict_options *options, s
 	return NULL;
 }
 
+/* GitHub gives all the commands of a step one file to add to. */
+static bool is_job_summary(const char *path)
+{
+	const char *summary = getenv("GITHUB_STEP_SUMMARY");
+	struct stat one, other;
+	return path && summary && stat(path, &one) == 0 && stat(summary, &other) == 0 && S_ISREG(one.st_mode) &&
+	       one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+static struct error *open_job_summary(struct output *output, const char *path)
+{
+	output->file = fopen(path, "ae");
+	if (!output->file)
+		return error_errno("cannot write '%s'", path);
+	output->path = xstrdup(path);
+	/* Markdown needs an empty line between blocks, and the earlier text may end in mid-line. */
+	if (ftell(output->file) > 0)
+		fputs("\n\n", output->file);
+	return NULL;
+}
+
 static struct error *write_verdict(const struct verdict_view *view, enum verdict_format format,
                                    const char *path)
 {
@@ -71,7 +96,7 @@ static struct error *write_verdict(const struct verdict_view *view, enum verdict
 	    verdict_report_write_text, verdict_report_write_json, verdict_report_write_markdown,
 	    verdict_report_write_junit, verdict_report_write_github};
 	CLEANUP(output_deinit) struct output output = {0};
-	TRY(output_open(&output, path));
+	TRY(is_job_summary(path) ? open_job_summary(&output, path) : output_open(&output, path));
 	writers[format](view, output.file);
 	return output_commit(&output);
 }
@@ -80,6 +105,10 @@ struct error *verdict_options_write(const struct verdict_options *options, struc
 {
 	view.limit = options->limit;
 	view.redact = !options->no_redact;
+	const char *given = getenv("GITHUB_WORKSPACE");
+	/* The recorder writes real paths. */
+	AUTO_FREE char *real = realpath(given && *given ? given : ".", NULL);
+	view.workspace = real ? real : given;
 	/* One output that cannot be written does not cost the others. */
 	struct error *error = write_verdict(&view, options->format, options->output);
 	for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)
@@ -93,9 +122,11 @@ struct error *verdict_options_check_outputs(const struct verdict_options *option
 {
 	const struct arguments *all_inputs[] = {inputs, &options->budgets};
 	for (size_t i = 0; i < COUNT_OF(all_inputs); i++) {
-		TRY(files_check_output(options->output, all_inputs[i]));
-		for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)
-			TRY(files_check_output(options->copies[format], all_inputs[i]));
+		for (enum verdict_format format = 0; format <= VERDICT_FORMATS; format++) {
+			const char *path = format < VERDICT_FORMATS ? options->copies[format] : options->output;
+			if (!is_job_summary(path))
+				TRY(files_check_output(path, all_inputs[i]));
+		}
 	}
 	return NULL;
 }

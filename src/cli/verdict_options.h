@@ -42,5 +42,5 @@ MUST_CHECK struct error *verdict_options_add_rules(const struct verdict_options 
 /** Fails if an output would replace a log, a budget or one of `inputs`. */
 MUST_CHECK struct error *verdict_options_check_outputs(const struct verdict_options *options,
                                                        const struct arguments *inputs);
-/** Writes every format that was asked for. The options give the view its `limit` and `redact`. */
+/** Writes every format that was asked for. It gives the view its `limit`, `redact` and `workspace`. */
 MUST_CHECK struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view);

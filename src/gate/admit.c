@@ -2,18 +2,47 @@
 
 #define RECORDING_FLAGS "strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096, or exectime record"
 
-void admit_exec(void *context, struct exec *exec)
+static void admit_exec(void *context, struct exec *exec)
 {
 	struct admission *admission = context;
 	struct budget_subject subject = {.exec = exec};
 	subject.label = sampler_label(admission->sampler, exec, &subject.program_length);
-	if (!filter_accepts(admission->filter, exec) || budget_ignores(admission->budget, &subject))
+	if (!filter_accepts(admission->filter, exec) || budget_ignores(admission->budget, &subject)) {
+		sampler_leave_out(admission->sampler, exec);
 		return;
+	}
 	admission->kept_count++;
 	admission->without_self_count += exec->self_ns == UNKNOWN;
 	sampler_add(admission->sampler, exec);
 	if (admission->holds_limits)
 		budget_add_exec(admission->budget, admission->sampler, exec);
+}
+
+static void admit_process(void *context, struct process *process)
+{
+	struct admitted_roots *roots = &((struct admission *)context)->roots;
+	if (process->parent)
+		return;
+	if (!roots->has_any || process->start_ns < roots->first_start_ns) {
+		roots->first_start_ns = process->start_ns;
+		roots->first_end_ns = process->end_ns;
+	}
+	if (!roots->has_any || process->end_ns > roots->last_end_ns) {
+		roots->last_end_ns = process->end_ns;
+		roots->last_saw_start = process->saw_start;
+	}
+	roots->has_any = true;
+}
+
+struct model_consumer admit_consumer(struct admission *admission)
+{
+	return (struct model_consumer){.on_exec = admit_exec, .on_process = admit_process, .context = admission};
+}
+
+/* A log that was cut at a child's exec begins like a whole one, but the true root outlives that child. */
+static bool misses_the_start(const struct admission *admission, const struct summary *summary)
+{
+	return summary->lacks_head || !admission->roots.last_saw_start;
 }
 
 static struct error *check_complete(const struct admission *admission, const char *name,
@@ -60,6 +89,10 @@ static struct error *check_detailed(const struct admission *admission, const cha
 	if (!summary->has_forks && admission->without_self_count)
 		return error_format("'%s' has no fork lines, so it tells no self times; record with " RECORDING_FLAGS,
 		                    name);
+	if (summary->run_count > 1 && !misses_the_start(admission, summary))
+		return error_format(
+		    "'%s' holds more than one run, whose steps would be added up; give each run a log of its own",
+		    name);
 	if (summary->log.resolution_ns > NS_PER_MS)
 		return error_format("the timestamps of '%s' are too coarse to compare; record with " RECORDING_FLAGS,
 		                    name);
@@ -67,11 +100,18 @@ static struct error *check_detailed(const struct admission *admission, const cha
 }
 
 struct error *admit_run(const struct admission *admission, const char *name, const struct summary *summary,
-                        const char *root_fate)
+                        const char *root_fate, struct strings *warnings)
 {
 	TRY(filter_check(admission->filter));
 	TRY(check_complete(admission, name, summary, root_fate));
 	TRY(check_detailed(admission, name, summary));
-	sampler_finish(admission->sampler, name, &summary->log);
-	return admission->holds_limits ? budget_end_run(admission->budget, name, summary->log.last_ns) : NULL;
+	bool is_attach = misses_the_start(admission, summary);
+	if (is_attach)
+		strings_addf(warnings, "the log lacks its command's start, so what ran before is not checked; unless "
+		                       "it is of an attach, give the whole log");
+	/* strace goes on until the last daemon has ended, but nobody waited for that. */
+	int64_t total_ns =
+	    is_attach || summary->run_count > 1 ? summary->log.last_ns : admission->roots.first_end_ns;
+	sampler_finish(admission->sampler, name, &summary->log, total_ns, is_attach);
+	return admission->holds_limits ? budget_end_run(admission->budget, name, total_ns) : NULL;
 }

@@ -2,14 +2,13 @@
 
 #include <jansson.h>
 
-#include "typed_text.h"
+#include "base/cursor.h"
 
 #define REMEDY "; save it again with exectime baseline"
 
 bool baseline_is_likely(struct slice start)
 {
-	AUTO_BUFFER struct buffer text = {0};
-	start = slice_trim(typed_text_decode(start, &text));
+	start = slice_trim(start);
 	/* One with a comment or a conflict marker on top should be refused as a baseline, not as a log. */
 	return slice_starts_with(start, "{") || slice_find(start, "\"kind\": \"" BASELINE_KIND "\"");
 }
@@ -28,6 +27,13 @@ static bool read_measure(const json_t *value, bool may_be_null, int64_t *out)
 	return (double)*out == real;
 }
 
+/* For a key that may be absent, which leaves `out` as it is. */
+static bool read_optional(const json_t *object, const char *key, int64_t *out)
+{
+	const json_t *value = json_object_get(object, key);
+	return !value || read_measure(value, false, out);
+}
+
 static struct error *read_run(const char *name, json_t *object, size_t number, struct run_set *set)
 {
 	json_t *started_at, *total_ns, *longest_argument;
@@ -42,9 +48,16 @@ static struct error *read_run(const char *name, json_t *object, size_t number, s
 	struct recording run = {.cuts_arguments = cuts_arguments,
 	                        .from_recorder = from_recorder,
 	                        .has_other_calls = has_other_calls,
-	                        .has_stacks = has_stacks};
+	                        .has_stacks = has_stacks,
+	                        .millicores = UNKNOWN};
+	const json_t *attach = json_object_get(object, "attach");
+	run.start = json_is_true(attach)    ? RUN_START_MISSED
+	            : json_is_false(attach) ? RUN_START_SEEN
+	                                    : RUN_START_UNKNOWN;
 	if (!read_measure(started_at, true, &run.started_at) || !read_measure(total_ns, false, &run.total_ns) ||
-	    !read_measure(longest_argument, false, &run.longest_argument))
+	    !read_measure(longest_argument, false, &run.longest_argument) ||
+	    !read_optional(object, "millicores", &run.millicores) ||
+	    !read_optional(object, "left_out_ns", &run.left_out_ns))
 		return error_format("%s: run %zu has a time or length that is not a whole number" REMEDY, name, number);
 	run.name = xstrdup(name);
 	VECTOR_PUSH(&set->runs, run);
@@ -86,6 +99,48 @@ struct step_reader {
 	struct map seen;
 };
 
+static bool read_lines(const json_t *lines, struct step *step)
+{
+	for (size_t i = 0; i < json_array_size(lines); i++) {
+		const json_t *entry = json_array_get(lines, i);
+		const char *name = json_string_value(json_array_get(entry, 0));
+		int64_t count, self_ns;
+		if (!name || !read_measure(json_array_get(entry, 1), false, &count) ||
+		    !read_measure(json_array_get(entry, 2), false, &self_ns))
+			return false;
+		struct script_line *line = map_obtain(&step->lines.by_name, slice_from_string(name), sizeof(*line));
+		line->count = duration_add(line->count, count);
+		line->weight = duration_add(line->weight, self_ns);
+	}
+	return !lines || json_is_array(lines);
+}
+
+static bool read_digest(const json_t *value, uint64_t *digest)
+{
+	struct cursor cur = cursor_from_slice((struct slice){json_string_value(value), json_string_length(value)});
+	return !value || (cursor_hex(&cur, digest) && cursor_at_end(&cur) && *digest <= UINT32_MAX);
+}
+
+/* Reads the keys that the first release did not write. Returns one that is damaged, or NULL. */
+static const char *read_additions(const struct step_reader *reader, const json_t *object, struct step *step)
+{
+	uint64_t digest = 0;
+	if (!read_digest(json_object_get(object, "arguments_digest"), &digest))
+		return "arguments_digest";
+	const json_t *left_running = json_object_get(object, "left_running_ns");
+	for (size_t run = reader->first_run; run < reader->set->runs.count; run++) {
+		struct sample *sample = &step->samples.items[run];
+		sample->arguments_digest = (uint32_t)digest;
+		sample->left_running_ns = reader->set->runs.items[run].start == RUN_START_UNKNOWN ? UNKNOWN : 0;
+		if (left_running && !read_measure(json_array_get(left_running, run - reader->first_run), true,
+		                                  &sample->left_running_ns))
+			return "left_running_ns";
+	}
+	if (!read_optional(object, "start_ns", &step->start_ns))
+		return "start_ns";
+	return read_lines(json_object_get(object, "lines"), step) ? NULL : "lines";
+}
+
 static struct error *read_step(struct step_reader *reader, json_t *object, size_t number)
 {
 	const char *label = json_string_value(json_object_get(object, "label"));
@@ -108,6 +163,20 @@ static struct error *read_step(struct step_reader *reader, json_t *object, size_
 			                    reader->name, metric_key(metric), label, run_count);
 	if (!read_places(json_object_get(object, "under"), step))
 		return error_format("%s: \"under\" of '%s' must map ancestries to counts" REMEDY, reader->name, label);
+	const char *damaged = read_additions(reader, object, step);
+	return damaged ? error_format("%s: \"%s\" of '%s' is damaged" REMEDY, reader->name, damaged, label) : NULL;
+}
+
+static struct error *read_patterns(const char *name, const json_t *root, const char *key,
+                                   struct strings *patterns)
+{
+	const json_t *list = json_object_get(root, key);
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		const char *pattern = json_string_value(json_array_get(list, i));
+		if (!pattern)
+			return error_format("%s: \"%s\" must list patterns" REMEDY, name, key);
+		strings_addf(patterns, "%s", pattern);
+	}
 	return NULL;
 }
 
@@ -129,17 +198,18 @@ static struct error *check_version(const char *name, const json_t *root)
 
 struct error *baseline_parse(const char *name, struct slice text, struct run_set *set)
 {
-	AUTO_BUFFER struct buffer decoded = {0};
-	text = typed_text_decode(text, &decoded);
 	json_error_t why;
 	json_auto_t *root = json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES, &why);
 	if (!root)
 		return error_format("%s:%d: %s" REMEDY, name, why.line, why.text);
 	TRY(check_version(name, root));
+	TRY(read_patterns(name, root, "match", &set->match));
+	TRY(read_patterns(name, root, "exclude", &set->exclude));
 
 	json_t *runs = json_object_get(root, "runs"), *steps = json_object_get(root, "steps");
 	if (!json_array_size(runs) || !json_array_size(steps))
 		return error_format("%s has no runs or no steps" REMEDY, name);
+	set->has_stored_runs = true;
 	struct step_reader reader = {name, set, set->runs.count};
 	for (size_t i = 0; i < json_array_size(runs); i++)
 		TRY(read_run(name, json_array_get(runs, i), i + 1, set));

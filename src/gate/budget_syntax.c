@@ -6,9 +6,8 @@
 #include "base/utf8.h"
 #include "gate/budget.h"
 #include "steps/statistics.h"
-#include "typed_text.h"
 
-#define RULE_NAMES "count, new, gross, slower or memory"
+#define RULE_NAMES "count, new, gross, changed, slower, memory or parallelism"
 
 struct keyword {
 	const char *name;
@@ -286,8 +285,7 @@ struct error *budget_parse_line(struct budget *budget, const char *origin, struc
 
 struct error *budget_parse(struct budget *budget, const char *name, struct slice text)
 {
-	AUTO_BUFFER struct buffer decoded = {0};
-	struct cursor cur = cursor_from_slice(typed_text_decode(text, &decoded));
+	struct cursor cur = cursor_from_slice(text);
 	for (size_t number = 1; !cursor_at_end(&cur); number++) {
 		const char *start = cur.at;
 		while (!cursor_at_end(&cur) && *cur.at != '\n' && *cur.at != '\r')

@@ -28,7 +28,7 @@ static void fold_ancestors(struct pairs *pairs)
 {
 	CLEANUP(map_deinit) struct map risen = {0};
 	VECTOR_EACH(pair, pairs)
-		if (pair->outcome.fired && pair->level != FINDING_IMPROVEMENT)
+		if (pair->outcome.fired && pair->level != FINDING_IMPROVEMENT && !pair->is_folded)
 			*(struct pair **)map_obtain(&risen, pair->step.label, sizeof(pair)) = pair;
 	VECTOR_EACH(pair, pairs) {
 		if (!pair_has_level(pair, FINDING_FAILURE) || pair->outcome.rule != RULE_COUNT || pair->is_folded)

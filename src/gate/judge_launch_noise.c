@@ -40,13 +40,6 @@ static double typical_launch_ns(const struct launch_times *times, const struct p
 	return fmin(times->items[middle], MOST_LAUNCH_NOISE_NS);
 }
 
-static struct slice parent_in(const struct step_place *place)
-{
-	struct slice under = map_key(place);
-	const char *last = slice_find_last(under, RUN_SET_ANCESTRY_SEPARATOR);
-	return last ? slice_between(last + strlen(RUN_SET_ANCESTRY_SEPARATOR), slice_end(under)) : under;
-}
-
 /* What a label started, over all the new runs. */
 struct offspring {
 	double short_ns, long_count;
@@ -56,7 +49,7 @@ static void add_offspring(const struct pair *pair, struct map *by_parent)
 {
 	for (const struct step_place *place = map_first(&pair->step.new_step->places); place;
 	     place = map_next(place)) {
-		struct offspring *sum = map_obtain(by_parent, parent_in(place), sizeof(*sum));
+		struct offspring *sum = map_obtain(by_parent, step_place_parent(place), sizeof(*sum));
 		if (is_short(pair))
 			sum->short_ns += fmin((double)place->self_ns, (double)place->count * MOST_LAUNCH_NOISE_NS);
 		else

@@ -17,25 +17,53 @@ struct pair {
 	double launch_noise; /* how much of its new self time may be waiting for a busy scheduler */
 	struct threshold thresholds[COMPARISON_RULES];
 	bool has_own_thresholds;
+	bool arguments_changed, is_below_a_change;
+	bool hangs; /* it is left running in the new runs only */
 
 	/* Set by judging and folding. */
 	enum finding_level level; /* if the outcome fired */
 	struct rule_outcome outcome;
 	struct slice under;
-	bool is_folded;            /* into the finding of a descendant, or of another stage of its pipeline */
-	const struct pair *forker; /* an ancestor whose added time is the cost of starting this */
+	bool is_folded;                           /* another finding or note stands for it */
+	const struct pair *forker;                /* an ancestor whose added time is the cost of starting this */
 	struct pair *companions, *next_companion; /* a list of the stages that waited for this one */
+
+	/* Only for a group of labels. */
+	size_t member_count;
+	const struct pair *largest_member;
 };
 
 struct pairs VECTOR_OF(struct pair);
 
 /** How all steps changed together, to allow for a slower machine. */
 struct overall_change {
-	double runner;      /* how many times slower most programs became; 1 if they did not */
-	double self_before; /* the sum over all labels */
-	/* Self and CPU time, summed over the labels that tell it and have the same count on both sides. */
+	double runner;        /* how many times slower most programs became; 1 if they did not */
+	double proven_runner; /* the same, but no more than the steps show that no changed command started */
+	double self_before;   /* the sum over all labels */
+	/* Self and CPU time, summed over the labels that tell it and have the same count and arguments on both
+	 * sides. */
 	double same_before[SAMPLE_METRICS], same_after[SAMPLE_METRICS];
 };
+
+struct comparison {
+	const struct run_set *old, *new;
+	struct pairs pairs;
+	struct overall_change worsening, improving;
+	const char *why_slower_warns;                  /* NULL if the finest rule is to fail the gate */
+	struct threshold thresholds[COMPARISON_RULES]; /* for groups and the whole run */
+	struct verdict *verdict;
+};
+
+static inline enum finding_level comparison_level_of(const struct comparison *comparison,
+                                                     struct rule_outcome outcome)
+{
+	return outcome.rule == RULE_SLOWER && comparison->why_slower_warns ? FINDING_WARNING : FINDING_FAILURE;
+}
+
+static inline bool pair_names_source(const struct pair *pair)
+{
+	return pair->step.new_step && pair->step.new_step->names_source;
+}
 
 static inline bool pair_has_level(const struct pair *pair, enum finding_level level)
 {
@@ -51,6 +79,12 @@ static inline const struct step *pair_first_stage(const struct pair *pair)
 	           : NULL;
 }
 
+/** A pair for each step that the budget does not ignore. */
+void pairs_make(struct comparison *comparison, struct budget *budget);
+/** The ancestry where the count grew most, or for any other metric where most of the time went. */
+struct slice pair_under(const struct pair *pair, enum metric metric);
+/** Likewise the script line, or NULL. */
+const struct script_line *pair_line(const struct pair *pair, enum metric metric);
 void estimate_launch_noise(struct pairs *pairs);
 /** From old to new, or from new to old if `reversed`. */
 struct overall_change overall_change_measure(const struct pairs *pairs, bool reversed);
@@ -64,6 +98,10 @@ double rules_detectable_factor(const struct pair *pair, const struct threshold *
 
 /** Marks the findings that only follow from another: those of ancestors, and of a pipeline's other stages. */
 void pairs_fold(struct pairs *pairs);
-/** For a pair whose outcome fired. `size` is the number of labels that it stands for. */
-void pair_add_finding(const struct pair *pair, size_t size, const char *why_slower_warns,
-                      struct verdict *verdict);
+/** Turns the findings for new source files that cost what their siblings do into notes. */
+void excuse_ordinary_growth(struct comparison *comparison);
+/** Adds the findings of groups of labels, and folds their members into them. */
+void judge_groups(struct comparison *comparison);
+void rule_parallelism(const struct comparison *comparison);
+/** For a pair whose outcome fired. */
+void pair_add_finding(const struct pair *pair, const char *why_slower_warns, struct verdict *verdict);

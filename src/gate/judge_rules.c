@@ -1,4 +1,5 @@
-/* The five rules, and the allowances that they make for a noisy machine. docs/gate.md cites them by name. */
+/* The rules for one step, and the allowances that they make for a noisy machine. docs/gate.md cites them by
+ * name. */
 #include <math.h>
 
 #include "judge_parts.h"
@@ -7,7 +8,6 @@
 
 /* The chance of a false alarm that the finest rule may take in one comparison. Steps share it by their time. */
 #define FALSE_ALARM_CHANCE 0.005
-#define LEAST_RUNS_FOR_SLOWER 3
 /* Shorter times say little: strace tells CPU time in ticks of 10ms. */
 #define LEAST_TELLING_NS (100.0 * NS_PER_MS)
 
@@ -38,6 +38,7 @@ struct rule_trial {
 	const struct threshold *thresholds;
 	const struct overall_change *overall;
 	double launch_noise; /* of `after` */
+	bool arguments_changed;
 };
 
 struct program_times {
@@ -56,32 +57,50 @@ static bool has_cpu(const struct cost *before, const struct cost *after)
 	return before->of[METRIC_CPU].count && after->of[METRIC_CPU].count;
 }
 
+/* The lower median of the programs' factors, or 1. */
+static double usual_factor(const struct map *programs)
+{
+	size_t count = 0;
+	AUTO_FREE int64_t *permille = xcalloc(map_count(programs) + 1, sizeof(*permille));
+	for (const struct program_times *times = map_first(programs); times; times = map_next(times))
+		permille[count++] = -statistics_round(1000 * (times->after / times->before));
+	return count ? (double)median_upper(permille, count) / -1000 : 1;
+}
+
 /* Each program has one vote, so that a compiler that got slower on every file is not taken for the runner. */
 static double runner_factor(const struct map *programs)
 {
-	size_t count = 0, slower = 0;
-	AUTO_FREE int64_t *permille = xcalloc(map_count(programs) + 1, sizeof(*permille));
-	for (const struct program_times *times = map_first(programs); times; times = map_next(times)) {
-		double factor = times->after / times->before;
-		slower += factor >= RUNNER_FACTOR && times->least_after > times->most_before;
-		permille[count++] = -statistics_round(1000 * factor); /* negated for the lower median */
-	}
-	if (count < RUNNER_LEAST_PROGRAMS || (double)slower < RUNNER_SHARE * (double)count)
-		return 1;
-	return (double)median_upper(permille, count) / -1000;
+	size_t count = map_count(programs), slower = 0;
+	for (const struct program_times *times = map_first(programs); times; times = map_next(times))
+		slower += times->after / times->before >= RUNNER_FACTOR && times->least_after > times->most_before;
+	return count < RUNNER_LEAST_PROGRAMS || (double)slower < RUNNER_SHARE * (double)count
+	           ? 1
+	           : usual_factor(programs);
+}
+
+static void add_vote(struct map *programs, const struct pair *pair, const struct series *was,
+                     const struct series *is)
+{
+	struct program_times *times = map_obtain(programs, match_program(&pair->step), sizeof(*times));
+	times->before += was->typical;
+	times->after += is->typical;
+	times->most_before += was->most;
+	times->least_after += is->least;
 }
 
 struct overall_change overall_change_measure(const struct pairs *pairs, bool reversed)
 {
 	struct overall_change overall = {1};
 	CLEANUP(map_deinit) struct map programs = {0};
+	CLEANUP(map_deinit) struct map untouched = {0};
 	size_t labels = 0;
 	VECTOR_EACH(pair, pairs) {
 		const struct cost *before = reversed ? &pair->step.new : &pair->step.old,
 		                  *after = reversed ? &pair->step.old : &pair->step.new;
 		const struct series *was = &before->of[METRIC_SELF], *is = &after->of[METRIC_SELF];
 		overall.self_before += was->typical;
-		if (!does_the_same_work(before, after) || was->typical == 0 || is->typical == 0)
+		if (!does_the_same_work(before, after) || pair->arguments_changed || was->typical == 0 ||
+		    is->typical == 0)
 			continue;
 		for (enum metric metric = METRIC_SELF; metric <= (has_cpu(before, after) ? METRIC_CPU : METRIC_SELF);
 		     metric++) {
@@ -91,15 +110,14 @@ struct overall_change overall_change_measure(const struct pairs *pairs, bool rev
 		/* One slow stage holds up a whole pipeline, which therefore has one vote. */
 		if (pair_first_stage(pair))
 			continue;
-		struct program_times *times = map_obtain(&programs, match_program(&pair->step), sizeof(*times));
-		times->before += was->typical;
-		times->after += is->typical;
-		times->most_before += was->most;
-		times->least_after += is->least;
+		add_vote(&programs, pair, was, is);
+		if (!pair->is_below_a_change)
+			add_vote(&untouched, pair, was, is);
 		labels++;
 	}
 	if (labels >= RUNNER_LEAST_LABELS)
 		overall.runner = runner_factor(&programs);
+	overall.proven_runner = fmin(overall.runner, fmax(usual_factor(&untouched), 1));
 	return overall;
 }
 
@@ -107,7 +125,7 @@ struct overall_change overall_change_measure(const struct pairs *pairs, bool rev
 static double drift_of_others(const struct rule_trial *trial, enum metric metric, double otherwise)
 {
 	double before = trial->overall->same_before[metric], after = trial->overall->same_after[metric];
-	if (does_the_same_work(trial->before, trial->after)) {
+	if (does_the_same_work(trial->before, trial->after) && !trial->arguments_changed) {
 		before -= trial->before->of[metric].typical;
 		after -= trial->after->of[metric].typical;
 	}
@@ -115,9 +133,8 @@ static double drift_of_others(const struct rule_trial *trial, enum metric metric
 }
 
 /* A busy runner stretches wall time far more than CPU time, which the other steps' CPU shows. */
-static double runner_factor_for(const struct rule_trial *trial, enum metric metric)
+static double runner_factor_for(const struct rule_trial *trial, enum metric metric, double factor)
 {
-	double factor = trial->overall->runner;
 	return metric == METRIC_CPU ? fmin(factor, drift_of_others(trial, metric, factor)) : factor;
 }
 
@@ -127,7 +144,7 @@ static double runner_factor_for(const struct rule_trial *trial, enum metric metr
  */
 static bool runner_explains(const struct rule_trial *trial, struct rule_outcome outcome, double least_rise)
 {
-	double factor = runner_factor_for(trial, outcome.metric);
+	double factor = runner_factor_for(trial, outcome.metric, trial->overall->runner);
 	return trial->overall->runner > 1 && (outcome.after <= outcome.before * factor * RUNNER_LEEWAY ||
 	                                      outcome.after - outcome.before < least_rise * factor);
 }
@@ -178,6 +195,26 @@ static enum metric steadiest_metric(const struct rule_trial *trial)
 	return has_cpu(trial->before, trial->after) && computes ? METRIC_CPU : METRIC_SELF;
 }
 
+/*
+ * Other arguments are a cause, so a far smaller rise is believed than `gross` asks for.
+ * It is excused only as far as untouched steps prove the runner to be slower.
+ */
+static struct rule_outcome rule_changed(const struct rule_trial *trial)
+{
+	enum metric metric = steadiest_metric(trial);
+	const struct series *before = &trial->before->of[metric];
+	if (!trial->arguments_changed || !before->count || trial->thresholds[RULE_GROSS].is_off)
+		return (struct rule_outcome){0};
+	double expected = before->floor * runner_factor_for(trial, metric, trial->overall->proven_runner);
+	struct rule_outcome outcome =
+	    hold(trial, RULE_CHANGED, metric, expected, trial->after->of[metric].least, 1);
+	if (metric == METRIC_SELF)
+		outcome.fired &=
+		    outcome.after - expected >= (double)trial->thresholds[RULE_CHANGED].amount + trial->launch_noise;
+	outcome.before = before->floor;
+	return outcome;
+}
+
 /* Every run after is slower than every run before, and typically by enough to matter. */
 static struct rule_outcome hold_typical(const struct rule_trial *trial)
 {
@@ -202,7 +239,7 @@ static struct rule_outcome rule_slower(const struct rule_trial *trial)
 	/* Load that came between the two sides' runs would fool a t-test, so the others' rise is taken out. */
 	if (outcome.metric == METRIC_SELF && fmax(before->log_variance, after.log_variance) > UNSTEADY_LOG_VARIANCE)
 		after = series_scaled(after, 1 / drift_of_others(trial, METRIC_SELF, 1));
-	outcome.fired = outcome.fired && MIN(before->count, after.count) >= LEAST_RUNS_FOR_SLOWER &&
+	outcome.fired = outcome.fired && MIN(before->count, after.count) >= VERDICT_RUNS_FOR_NOISE &&
 	                series_chance(before, &after) < false_alarm_chance(trial);
 	return outcome;
 }
@@ -212,6 +249,8 @@ static struct rule_outcome judge_time(const struct rule_trial *trial)
 	struct rule_outcome outcome = rule_gross(trial, METRIC_CPU);
 	if (!outcome.fired)
 		outcome = rule_gross(trial, METRIC_SELF);
+	if (!outcome.fired)
+		outcome = rule_changed(trial);
 	return outcome.fired ? outcome : rule_slower(trial);
 }
 
@@ -232,9 +271,13 @@ static struct rule_outcome rule_memory(const struct rule_trial *trial, double sc
 
 static struct rule_trial trial_of(const struct pair *pair, bool reversed, const struct overall_change *overall)
 {
-	return reversed ? (struct rule_trial){&pair->step.new, &pair->step.old, pair->thresholds, overall}
-	                : (struct rule_trial){&pair->step.old, &pair->step.new, pair->thresholds, overall,
-	                                      pair->launch_noise};
+	const struct cost *old = &pair->step.old, *new = &pair->step.new;
+	return (struct rule_trial){reversed ? new : old,
+	                           reversed ? old : new,
+	                           pair->thresholds,
+	                           overall,
+	                           reversed ? 0 : pair->launch_noise,
+	                           pair->arguments_changed};
 }
 
 struct rule_outcome rules_judge(const struct pair *pair, bool reversed, const struct overall_change *overall)
@@ -276,18 +319,20 @@ static bool would_fire(const struct rule_trial *actual, double factor)
 	for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++) {
 		double wanted = factor * actual->before->of[metric].typical;
 		after.of[metric] = series_scaled(after.of[metric], wanted / fmax(after.of[metric].typical, 1));
-		if (does_the_same_work(actual->before, &after))
+		if (does_the_same_work(actual->before, &after) && !actual->arguments_changed)
 			overall.same_after[metric] += after.of[metric].typical - actual->after->of[metric].typical;
 	}
-	return judge_time(
-	           &(struct rule_trial){actual->before, &after, actual->thresholds, &overall, actual->launch_noise})
-	    .fired;
+	struct rule_trial trial = *actual;
+	trial.after = &after;
+	trial.overall = &overall;
+	return judge_time(&trial).fired;
 }
 
 double rules_detectable_factor(const struct pair *pair, const struct threshold *thresholds,
                                const struct overall_change *overall)
 {
-	struct rule_trial trial = {&pair->step.old, &pair->step.new, thresholds, overall, pair->launch_noise};
+	struct rule_trial trial = trial_of(pair, false, overall);
+	trial.thresholds = thresholds;
 	double low = 1, high = LARGEST_FACTOR;
 	if (!pair->step.new.is_always_there || !would_fire(&trial, high))
 		return 0;

@@ -24,6 +24,8 @@ static void describe_outcome(const struct pair *pair, struct buffer *out)
 		double growth = match_growth(&pair->step, METRIC_SELF);
 		buffer_addf(out, "%s -> %s execs (%s%s)", before.text, after.text, growth < 0 ? "" : "+",
 		            duration_format(statistics_round(growth)).text);
+	} else if (outcome->rule == RULE_NEW && pair->member_count) {
+		buffer_addf(out, "has new steps, self time %s", after.text);
 	} else if (outcome->rule == RULE_NEW) {
 		buffer_addf(out, pair->step.new.samples ? "is new, self time %s" : "is gone, self time was %s",
 		            pair->step.new.samples ? after.text : before.text);
@@ -34,14 +36,15 @@ static void describe_outcome(const struct pair *pair, struct buffer *out)
 	}
 }
 
-void pair_add_finding(const struct pair *pair, size_t size, const char *why_slower_warns,
-                      struct verdict *verdict)
+void pair_add_finding(const struct pair *pair, const char *why_slower_warns, struct verdict *verdict)
 {
 	const struct rule_outcome *outcome = &pair->outcome;
 	AUTO_BUFFER struct buffer change = {0};
 	describe_outcome(pair, &change);
-	if (size > 1)
-		buffer_addf(&change, ", over %zu labels", size);
+	if (pair->member_count)
+		buffer_addf(&change, ", over %zu labels", pair->member_count);
+	if (pair->arguments_changed)
+		buffer_add_string(&change, ", with other arguments");
 	if (match_is_renamed(&pair->step))
 		buffer_addf(&change, "; it was %s", map_key(pair->step.old_step).data);
 	if (pair->forker)
@@ -60,7 +63,10 @@ void pair_add_finding(const struct pair *pair, size_t size, const char *why_slow
 	                               is_new ? UNKNOWN : statistics_round(outcome->before),
 	                               is_gone ? UNKNOWN : statistics_round(outcome->after),
 	                               fabs(match_growth(&pair->step, METRIC_SELF))};
-	if (pair->level == FINDING_IMPROVEMENT && (outcome->rule == RULE_GROSS || outcome->rule == RULE_SLOWER))
+	if (pair->level == FINDING_IMPROVEMENT &&
+	    (outcome->rule == RULE_GROSS || outcome->rule == RULE_CHANGED || outcome->rule == RULE_SLOWER))
 		finding.rule = "faster";
 	verdict_add(verdict, finding, pair->step.label, pair->under, "%s", buffer_string(&change));
+	if (pair->level <= FINDING_NEAR_MISS && !slice_is(pair->step.label, VERDICT_WHOLE_RUN))
+		verdict_set_line(verdict, pair_line(pair, outcome->metric));
 }

@@ -12,6 +12,8 @@ void verdict_deinit(struct verdict *verdict)
 		free(finding->label);
 		free(finding->under);
 		free(finding->change);
+		free(finding->line.file);
+		free(finding->line.function);
 	}
 	VECTOR_FREE(&verdict->findings);
 }
@@ -25,8 +27,16 @@ void verdict_add(struct verdict *verdict, struct gate_finding finding, struct sl
 	va_end(arguments);
 	finding.label = slice_dup(label);
 	finding.under = slice_dup(under);
+	finding.line = (struct script_line){0};
 	VECTOR_PUSH(&verdict->findings, finding);
 	verdict->counts[finding.level]++;
+}
+
+void verdict_set_line(struct verdict *verdict, const struct script_line *line)
+{
+	if (line && line->file)
+		verdict->findings.items[verdict->findings.count - 1].line =
+		    (struct script_line){xstrdup(line->file), xstrdup(line->function), line->number};
 }
 
 static int compare_findings(const void *a, const void *b)
@@ -45,7 +55,7 @@ static int64_t median_total(const struct run_set *set)
 	AUTO_FREE int64_t *totals = xcalloc(set->runs.count + 1, sizeof(*totals));
 	for (size_t i = 0; i < set->runs.count; i++)
 		totals[i] = set->runs.items[i].total_ns;
-	return set->runs.count ? median_upper(totals, set->runs.count) : UNKNOWN;
+	return set->runs.count ? median_averaging(totals, set->runs.count) : UNKNOWN;
 }
 
 void verdict_finish(struct verdict *verdict, const struct run_set *old, const struct run_set *new)

@@ -1,5 +1,7 @@
 #include "report/baseline_writer.h"
 
+#include <inttypes.h>
+
 #include "format/json.h"
 #include "gate/baseline.h"
 
@@ -38,6 +40,12 @@ static json_t *run_json(const struct recording *run)
 	json_set(object, "stacks", json_boolean(run->has_stacks));
 	json_set(object, "longest_argument", json_integer(run->longest_argument));
 	json_set(object, "cuts_arguments", json_boolean(run->cuts_arguments));
+	if (run->start != RUN_START_UNKNOWN)
+		json_set(object, "attach", json_boolean(run->start == RUN_START_MISSED));
+	if (run->millicores != UNKNOWN)
+		json_set(object, "millicores", json_integer(run->millicores));
+	if (run->left_out_ns)
+		json_set(object, "left_out_ns", json_integer(run->left_out_ns));
 	return object;
 }
 
@@ -51,6 +59,48 @@ static json_t *places_json(const struct step *step)
 	}
 	VECTOR_FREE(&places);
 	return object;
+}
+
+static int compare_heaviest_first(const void *a, const void *b)
+{
+	const struct script_line *const *one = a, *const *other = b;
+	return (*one)->weight != (*other)->weight ? COMPARE((*other)->weight, (*one)->weight) : compare_keys(a, b);
+}
+
+static json_t *lines_json(const struct step *step)
+{
+	struct entries lines = sorted_entries(&step->lines.by_name, compare_heaviest_first);
+	json_t *array = json_array();
+	for (size_t i = 0; i < MIN(lines.count, MOST_PLACES); i++) {
+		const struct script_line *line = lines.items[i];
+		json_t *entry = json_array();
+		json_push(entry, json_from_slice(map_key(line)));
+		json_push(entry, json_integer(line->count));
+		json_push(entry, json_integer(line->weight));
+		json_push(array, entry);
+	}
+	VECTOR_FREE(&lines);
+	return array;
+}
+
+/* The keys that the first release lacks. */
+static void set_additions(json_t *object, const struct step *step)
+{
+	json_auto_t *left_running = json_array();
+	bool is_server = false;
+	VECTOR_EACH(sample, &step->samples) {
+		json_push(left_running, json_from_measure(sample->left_running_ns));
+		is_server |= sample->left_running_ns > 0;
+	}
+	if (is_server)
+		json_set(object, "left_running_ns", json_incref(left_running));
+	if (step->start_ns != UNKNOWN)
+		json_set(object, "start_ns", json_integer(MAX(step->start_ns, 0)));
+	uint32_t digest = step_arguments_digest(step);
+	if (digest)
+		json_set(object, "arguments_digest", json_sprintf("%08" PRIx32, digest));
+	if (map_count(&step->lines.by_name))
+		json_set(object, "lines", lines_json(step));
 }
 
 static json_t *step_json(const struct step *step)
@@ -71,12 +121,25 @@ static json_t *step_json(const struct step *step)
 			json_set(object, metric_key(metric), json_incref(column));
 	}
 	json_set(object, "under", places_json(step));
+	set_additions(object, step);
 	return object;
+}
+
+static void write_patterns(const char *key, const struct strings *patterns, FILE *out)
+{
+	if (!patterns->count)
+		return;
+	fprintf(out, "\"%s\": ", key);
+	json_write(out, json_from_strings(patterns));
+	fputs(", ", out);
 }
 
 void baseline_write(const struct run_set *set, FILE *out)
 {
-	fprintf(out, "{\"kind\": \"" BASELINE_KIND "\", \"format_version\": %d, \"runs\": [", BASELINE_VERSION);
+	fprintf(out, "{\"kind\": \"" BASELINE_KIND "\", \"format_version\": %d, ", BASELINE_VERSION);
+	write_patterns("match", &set->match, out);
+	write_patterns("exclude", &set->exclude, out);
+	fputs("\"runs\": [", out);
 	struct json_stream stream = {out};
 	VECTOR_EACH(run, &set->runs)
 		json_stream_add(&stream, run_json(run));

@@ -1,31 +1,49 @@
 /* The verdict for programs: JSON, JUnit XML and GitHub's annotations. */
+#include <inttypes.h>
+
 #include "format/escape.h"
 #include "format/json.h"
 #include "verdict_words.h"
+
+/* GitHub shows no more of one level for a step, and drops the rest without a sign. */
+#define MOST_ANNOTATIONS 10
+#define MOST_LABELS_LISTED 40
 
 static json_t *json_from_text(const char *text)
 {
 	return json_from_slice(slice_from_string(text));
 }
 
-static json_t *finding_json(const struct gate_finding *finding)
+static json_t *line_json(const struct script_line *line)
+{
+	if (!line->file)
+		return json_null();
+	json_t *object = json_object();
+	json_set(object, "file", json_from_text(line->file));
+	json_set(object, "line", json_integer(line->number));
+	json_set(object, "function", json_from_slice_or_null(slice_from_string(line->function)));
+	return object;
+}
+
+static json_t *finding_json(const struct verdict_view *view, const struct gate_finding *finding)
 {
 	AUTO_BUFFER struct buffer message = {0};
 	json_t *object = json_object();
 	json_set(object, "rule", json_from_text(finding->rule));
 	json_set(object, "label", json_from_text(finding->label));
 	json_set(object, "under", json_from_slice_or_null(slice_from_string(finding->under)));
+	json_set(object, "started_at", line_json(&finding->line));
 	json_set(object, "metric", json_from_text(metric_key(finding->metric)));
 	json_set(object, "old", json_from_measure(finding->old));
 	json_set(object, "new", json_from_measure(finding->new));
-	json_set(object, "message", json_from_slice(verdict_message(finding, false, &message)));
+	json_set(object, "message", json_from_slice(verdict_message(view, finding, false, &message)));
 	return object;
 }
 
 void verdict_report_write_json(const struct verdict_view *view, FILE *out)
 {
-	static const char *const levels[FINDING_LEVELS] = {"failure", "warning",    "near_miss", "improvement",
-	                                                   "rename",  "detectable", "kept"};
+	static const char *const levels[FINDING_LEVELS] = {"failure",     "warning", "near_miss",  "growth",
+	                                                   "improvement", "rename",  "detectable", "kept"};
 	const struct verdict *verdict = view->verdict;
 	json_t *head = json_object();
 	json_set(head, "format_version", json_integer(JSON_FORMAT_VERSION));
@@ -41,13 +59,13 @@ void verdict_report_write_json(const struct verdict_view *view, FILE *out)
 	struct json_stream stream = json_stream_begin(out, head, "findings");
 	VECTOR_EACH(finding, &verdict->findings)
 		if (finding->level == FINDING_FAILURE)
-			json_stream_add(&stream, finding_json(finding));
+			json_stream_add(&stream, finding_json(view, finding));
 	fputs(stream.has_elements ? "\n], \"notes\": [" : "], \"notes\": [", out);
 	stream.has_elements = false;
 	VECTOR_EACH(finding, &verdict->findings) {
 		if (finding->level == FINDING_FAILURE)
 			continue;
-		json_t *note = finding_json(finding);
+		json_t *note = finding_json(view, finding);
 		json_set(note, "kind", json_from_text(levels[finding->level]));
 		json_stream_add(&stream, note);
 	}
@@ -73,7 +91,7 @@ static void write_test_case(const struct verdict_view *view, const struct gate_f
 		buffer_addf(&text, " (%zu)", *uses);
 	write_xml(out, "    <testcase classname=\"exectime\" name=\"", buffer_slice(&text));
 
-	struct slice message = verdict_message(finding, view->redact, &text);
+	struct slice message = verdict_message(view, finding, view->redact, &text);
 	if (finding->level == FINDING_FAILURE) {
 		fprintf(out, "\"><failure type=\"%s\"", finding->rule);
 		write_xml(out, " message=\"", message);
@@ -89,7 +107,8 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 {
 	const struct verdict *verdict = view->verdict;
 	size_t failures = verdict->counts[FINDING_FAILURE];
-	size_t tests = failures + verdict->counts[FINDING_WARNING] + verdict->counts[FINDING_HELD] + !failures;
+	size_t tests = failures + verdict->counts[FINDING_WARNING] + verdict->counts[FINDING_HELD] + !failures +
+	               view->warnings->count;
 	fprintf(out,
 	        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	        "<testsuites tests=\"%zu\" failures=\"%zu\">\n"
@@ -103,36 +122,81 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 			write_test_case(view, finding, &names, out);
 
 	AUTO_BUFFER struct buffer text = {0};
+	/* GitLab reads only the output of a test case. */
+	for (size_t i = 0; i < view->warnings->count; i++) {
+		fprintf(out, "    <testcase classname=\"exectime\" name=\"warning %zu about the input\">", i + 1);
+		write_xml(out,
+		          "<system-out>warning: ", verdict_shareable(view->warnings->items[i], view->redact, &text));
+		fputs("</system-out></testcase>\n", out);
+	}
 	write_xml(out, "    <system-out>", verdict_headline(view, &text));
-	VECTOR_EACH(warning, view->warnings)
-		write_xml(out, "\nwarning: ", verdict_shareable(*warning, view->redact, &text));
 	fputs("</system-out>\n  </testsuite>\n</testsuites>\n", out);
 }
 
-/* With no line break left in it, a message can start no command of its own. */
-static void write_annotation(FILE *out, const char *command, const char *title, struct slice message)
+/* With no line break left in it, text can start no command of its own. */
+static void write_encoded(FILE *out, struct slice text, const char *special)
 {
 	AUTO_BUFFER struct buffer printable = {0};
-	escape_controls(&printable, message);
-	fprintf(out, "::%s title=exectime %s::", command, title);
+	escape_controls(&printable, text);
 	for (size_t i = 0; i < printable.length; i++) {
-		if (printable.data[i] == '%')
-			fputs("%25", out);
+		if (strchr(special, printable.data[i]))
+			fprintf(out, "%%%02X", printable.data[i]);
 		else
 			fputc(printable.data[i], out);
 	}
+}
+
+/* `file` may be empty. */
+static void write_annotation(FILE *out, const char *command, const char *title, struct slice file,
+                             uint32_t line, struct slice message)
+{
+	fprintf(out, "::%s ", command);
+	if (file.length) {
+		fputs("file=", out);
+		write_encoded(out, file, "%:,");
+		fprintf(out, ",line=%" PRIu32 ",", line);
+	}
+	fprintf(out, "title=exectime %s::", title);
+	write_encoded(out, message, "%");
 	fputc('\n', out);
+}
+
+/* Those that GitHub would drop are counted and named in the last that it shows. */
+static void write_annotations(const struct verdict_view *view, enum finding_level level,
+                              const struct strings *warnings, FILE *out)
+{
+	const char *command = level == FINDING_FAILURE ? "error" : "warning";
+	size_t total = view->verdict->counts[level] + warnings->count, seen = 0;
+	size_t shown = total > MOST_ANNOTATIONS ? MOST_ANNOTATIONS - 1 : total;
+	AUTO_BUFFER struct buffer text = {0};
+	AUTO_BUFFER struct buffer rest = {0};
+	buffer_addf(&rest, "%zu more, of %zu %s in all", total - shown, total,
+	            level == FINDING_FAILURE ? "failures" : "warnings");
+	VECTOR_EACH(finding, &view->verdict->findings) {
+		if (finding->level != level)
+			continue;
+		if (++seen <= shown) {
+			write_annotation(out, command, finding->rule, verdict_workspace_file(view, finding),
+			                 finding->line.number, verdict_message(view, finding, view->redact, &text));
+		} else if (seen <= shown + MOST_LABELS_LISTED) {
+			buffer_add_string(&rest, seen == shown + 1 ? ": " : ", ");
+			buffer_add(&rest, verdict_shareable(finding->label, view->redact, &text));
+		}
+	}
+	VECTOR_EACH(warning, warnings)
+		if (++seen <= shown)
+			write_annotation(out, command, "input", SLICE(""), 0,
+			                 verdict_shareable(*warning, view->redact, &text));
+	buffer_add_string(&rest, "; -n all shows every one in the text or the Markdown");
+	if (total > shown)
+		write_annotation(out, command, "summary", SLICE(""), 0, buffer_slice(&rest));
 }
 
 void verdict_report_write_github(const struct verdict_view *view, FILE *out)
 {
+	write_annotations(view, FINDING_FAILURE, &(struct strings){0}, out);
+	write_annotations(view, FINDING_WARNING, view->warnings, out);
 	AUTO_BUFFER struct buffer text = {0};
-	VECTOR_EACH(finding, &view->verdict->findings)
-		if (finding->level <= FINDING_WARNING)
-			write_annotation(out, finding->level == FINDING_FAILURE ? "error" : "warning", finding->rule,
-			                 verdict_message(finding, view->redact, &text));
-	VECTOR_EACH(warning, view->warnings)
-		write_annotation(out, "warning", "input", verdict_shareable(*warning, view->redact, &text));
 	if (!verdict_fails(view->verdict))
-		write_annotation(out, "notice", "passed", verdict_headline(view, &text));
+		write_annotation(out, "notice", "passed", SLICE(""), 0, verdict_headline(view, &text));
 }

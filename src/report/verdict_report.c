@@ -2,6 +2,7 @@
 #include "format/escape.h"
 #include "format/redact.h"
 #include "format/table.h"
+#include "report/launch_chain.h"
 #include "verdict_words.h"
 
 static const struct {
@@ -11,6 +12,7 @@ static const struct {
     [FINDING_FAILURE] = {"Failures", STYLE_BAD},
     [FINDING_WARNING] = {"Warnings", STYLE_CAUTION},
     [FINDING_NEAR_MISS] = {"Near misses, which may be noise", STYLE_FAINT},
+    [FINDING_GROWTH] = {"Ordinary growth", STYLE_FAINT},
     [FINDING_IMPROVEMENT] = {"Improvements", STYLE_GOOD},
     [FINDING_RENAME] = {"Renamed steps", STYLE_FAINT},
     [FINDING_DETECTABLE] = {"The smallest slowdown that these runs could detect", STYLE_FAINT},
@@ -24,19 +26,59 @@ struct slice verdict_shareable(const char *text, bool redact, struct buffer *out
 	return buffer_slice(out);
 }
 
-struct slice verdict_message(const struct gate_finding *finding, bool redact, struct buffer *out)
+struct slice verdict_workspace_file(const struct verdict_view *view, const struct gate_finding *finding)
 {
-	AUTO_BUFFER struct buffer part = {0};
+	if (!finding->line.file || !view->workspace)
+		return SLICE("");
+	struct slice file = slice_from_string(finding->line.file);
+	struct slice rest = slice_drop(file, strcmp(view->workspace, "/") == 0 ? 0 : strlen(view->workspace));
+	return slice_starts_with(file, view->workspace) && slice_starts_with(rest, "/") ? slice_drop(rest, 1)
+	                                                                                : SLICE("");
+}
+
+/* "test.sh:4 in main", or empty. */
+static const char *describe_line(const struct verdict_view *view, const struct gate_finding *finding,
+                                 struct buffer *out)
+{
+	const struct script_line *line = &finding->line;
 	out->length = 0;
-	if (*finding->under) {
-		buffer_add_string(out, "under ");
-		buffer_add(out, verdict_shareable(finding->under, redact, &part));
-		buffer_add_string(out, ": ");
+	if (line->file)
+		launch_script_frame_add(out,
+		                        &(struct script_frame){.line = line->number,
+		                                               slice_from_string(line->file),
+		                                               slice_from_string(line->function)},
+		                        slice_from_string(view->workspace ? view->workspace : ""));
+	return buffer_string(out);
+}
+
+struct slice verdict_message(const struct verdict_view *view, const struct gate_finding *finding, bool redact,
+                             struct buffer *out)
+{
+	AUTO_BUFFER struct buffer line = {0};
+	AUTO_BUFFER struct buffer part = {0};
+	const char *parts[][2] = {{"", finding->label},
+	                          {" ", finding->change},
+	                          {"; started at ", describe_line(view, finding, &line)},
+	                          {"; under ", finding->under}};
+	out->length = 0;
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		buffer_add_string(out, *parts[i][1] ? parts[i][0] : "");
+		buffer_add(out, verdict_shareable(parts[i][1], redact, &part));
 	}
-	buffer_add(out, verdict_shareable(finding->label, redact, &part));
-	buffer_add_char(out, ' ');
-	buffer_add(out, verdict_shareable(finding->change, redact, &part));
 	return buffer_slice(out);
+}
+
+/* What a reader should know of the comparison's reach; NULL past the last. */
+static const char *caveat(const struct verdict_view *view, size_t index)
+{
+	static const char *const caveats[] = {
+	    "The totals are not compared, because they vary with the runner's load; --max-total sets a limit.",
+	    "With fewer than 3 runs a side the noise is unknown, so only large changes can fail."};
+	const struct verdict *verdict = view->verdict;
+	size_t count = !verdict->old_runs || (view->extra && view->extra->basis)            ? 0
+	               : MIN(verdict->old_runs, verdict->new_runs) < VERDICT_RUNS_FOR_NOISE ? 2
+	                                                                                    : 1;
+	return index < count ? caveats[index] : NULL;
 }
 
 struct slice verdict_headline(const struct verdict_view *view, struct buffer *out)
@@ -53,7 +95,7 @@ struct slice verdict_headline(const struct verdict_view *view, struct buffer *ou
 	if (view->extra && view->extra->basis)
 		buffer_addf(out, " %s", view->extra->basis);
 	else if (verdict->old_runs)
-		buffer_addf(out, " (%zu old run%s, %zu new); total %s -> %s, not compared", verdict->old_runs,
+		buffer_addf(out, " (%zu old run%s, %zu new); total %s -> %s", verdict->old_runs,
 		            plural(verdict->old_runs), verdict->new_runs, duration_format(verdict->old_total_ns).text,
 		            duration_format(verdict->new_total_ns).text);
 	else
@@ -84,11 +126,14 @@ static bool extra_follows(const struct verdict_view *view, enum finding_level le
 	return level == FINDING_WARNING && view->extra && view->extra->table && view->extra->table->cells.count;
 }
 
-static void write_text_section(const struct terminal *terminal, const struct section *section)
+static void write_text_section(const struct verdict_view *view, const struct terminal *terminal,
+                               const struct section *section)
 {
-	AUTO_BUFFER struct buffer message = {0};
+	AUTO_BUFFER struct buffer line = {0};
 	int width = 0;
-	for (size_t i = 0; i < section->shown; i++)
+	bool shows_rule = section->level != FINDING_DETECTABLE && section->level != FINDING_RENAME &&
+	                  section->level != FINDING_GROWTH;
+	for (size_t i = 0; shows_rule && i < section->shown; i++)
 		width = MAX(width, (int)strlen(section->first[i].rule));
 
 	fputc('\n', terminal->file);
@@ -96,10 +141,16 @@ static void write_text_section(const struct terminal *terminal, const struct sec
 	for (const struct gate_finding *finding = section->first; finding < section->first + section->shown;
 	     finding++) {
 		fputs("  ", terminal->file);
-		if (section->level != FINDING_DETECTABLE && section->level != FINDING_RENAME)
+		if (width)
 			terminal_printf(terminal, sections[section->level].style, "%-*s  ", width, finding->rule);
-		verdict_message(finding, false, &message);
-		terminal_printf(terminal, STYLE_PLAIN, "%s\n", buffer_string(&message));
+		terminal_printf(terminal, section->level == FINDING_FAILURE ? STYLE_STRONG : STYLE_PLAIN, "%s",
+		                finding->label);
+		terminal_printf(terminal, STYLE_PLAIN, " %s\n", finding->change);
+		int indent = width ? width + 6 : 4;
+		if (*describe_line(view, finding, &line))
+			terminal_printf(terminal, STYLE_PLAIN, "%*sstarted at %s\n", indent, "", buffer_string(&line));
+		if (*finding->under && section->level <= FINDING_NEAR_MISS)
+			terminal_printf(terminal, STYLE_FAINT, "%*sunder %s\n", indent, "", finding->under);
 	}
 	if (section->left_out)
 		terminal_printf(terminal, STYLE_FAINT, "  and %zu more; -n all shows them\n", section->left_out);
@@ -115,24 +166,33 @@ void verdict_report_write_text(const struct verdict_view *view, FILE *out)
 	for (enum finding_level level = 0; level < FINDING_LEVELS; level++) {
 		struct section section = section_of(view, level);
 		if (section.first)
-			write_text_section(&terminal, &section);
+			write_text_section(view, &terminal, &section);
 		if (extra_follows(view, level)) {
 			fputc('\n', out);
 			terminal_printf(&terminal, STYLE_STRONG, "%s:\n", view->extra->title);
 			table_write_text(view->extra->table, &terminal, NULL);
 		}
 	}
+	if (caveat(view, 0))
+		fputc('\n', out);
+	for (size_t i = 0; caveat(view, i); i++)
+		terminal_printf(&terminal, STYLE_FAINT, "%s\n", caveat(view, i));
 }
 
 static void write_markdown_section(const struct verdict_view *view, const struct section *section, FILE *out)
 {
-	static const struct column columns[] = {
-	    {"Rule", COLUMN_WORDS}, {"Step", COLUMN_CODE}, {"Finding", COLUMN_WORDS}, {"Under", COLUMN_CODE, true}};
+	static const struct column columns[] = {{"Rule", COLUMN_WORDS},
+	                                        {"Step", COLUMN_CODE},
+	                                        {"Finding", COLUMN_WORDS},
+	                                        {"Started at", COLUMN_CODE, true},
+	                                        {"Under", COLUMN_CODE, true}};
 	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns)};
 	AUTO_BUFFER struct buffer cell = {0};
+	AUTO_BUFFER struct buffer line = {0};
 	for (const struct gate_finding *finding = section->first; finding < section->first + section->shown;
 	     finding++) {
-		const char *texts[] = {finding->rule, finding->label, finding->change, finding->under};
+		const char *texts[] = {finding->rule, finding->label, finding->change,
+		                       describe_line(view, finding, &line), finding->under};
 		for (size_t i = 0; i < COUNT_OF(texts); i++)
 			table_add(&table, STYLE_PLAIN, verdict_shareable(texts[i], view->redact, &cell));
 	}
@@ -164,5 +224,7 @@ void verdict_report_write_markdown(const struct verdict_view *view, FILE *out)
 			table_write_markdown(view->extra->shareable_table, out);
 		}
 	}
+	for (size_t i = 0; caveat(view, i); i++)
+		fprintf(out, "%s%s\n", i ? "" : "\n", caveat(view, i));
 	table_write_markdown_warnings(view->warnings, view->redact, out);
 }

@@ -5,8 +5,11 @@
 #pragma once
 #include "report/verdict_report.h"
 
-/** "under ci.sh > test.sh: sed 20 -> 120 execs" */
-struct slice verdict_message(const struct gate_finding *finding, bool redact, struct buffer *out);
+/** "sed 20 -> 120 execs; started at test.sh:4; under ci.sh > test.sh" */
+struct slice verdict_message(const struct verdict_view *view, const struct gate_finding *finding, bool redact,
+                             struct buffer *out);
+/** A script's path within the workspace; empty if it lies outside. It borrows from the finding. */
+struct slice verdict_workspace_file(const struct verdict_view *view, const struct gate_finding *finding);
 /** "2 regressions (5 old runs, 5 new); total 1.89s -> 3.79s" */
 struct slice verdict_headline(const struct verdict_view *view, struct buffer *out);
 struct slice verdict_shareable(const char *text, bool redact, struct buffer *out);

@@ -1,43 +1,6 @@
 #include "steps/run_set.h"
 
-#include "analysis/in_step.h"
-#include "base/duration.h"
-#include "base/utf8.h"
-#include "label/label.h"
-
-#define REMEMBERED_LABELS 256
-#define ANCESTORS_SHOWN 5
-#define ANCESTORS_VISITED 32
-#define REMEMBERED_SPANS 16
-#define REMEMBERED_PARENTS 256
-
-struct long_exec {
-	uint32_t parent_id;
-	struct in_step_span span;
-	const struct step *first_stage;
-};
-
-/* The last to be forked among the children of one exec that have ended. */
-struct youngest {
-	uint32_t parent_id, serial;
-};
-
-struct remembered_label {
-	uint32_t id;
-	size_t program_length;
-	struct buffer text;
-};
-
-struct sampler {
-	struct run_set *set;
-	struct recording recording;
-	/* Each exec asks for the labels of its ancestors, which are mostly those that the last one asked for. */
-	struct remembered_label labels[REMEMBERED_LABELS];
-	struct buffer raw, ancestry;
-	struct long_exec spans[REMEMBERED_SPANS]; /* a ring of the long execs that ended last */
-	size_t span_count;
-	struct youngest youngest[REMEMBERED_PARENTS];
-};
+#define WITHOUT_START "without its command's start (by an attach, or the log has lost its head)"
 
 const char *metric_key(enum metric metric)
 {
@@ -63,7 +26,35 @@ void sample_add(struct sample *sum, const struct sample *part)
 			else
 				sum->of[metric] = duration_add_known(a, b);
 		}
+		sum->left_running_ns = duration_add_known(sum->left_running_ns, part->left_running_ns);
+		sum->arguments_digest += part->arguments_digest;
 	}
+}
+
+uint32_t step_arguments_digest(const struct step *step)
+{
+	const struct sample *first = NULL;
+	VECTOR_EACH(sample, &step->samples) {
+		if (!sample->of[METRIC_COUNT])
+			continue;
+		if (first && sample->arguments_digest != first->arguments_digest)
+			return 0;
+		first = sample;
+	}
+	return first ? first->arguments_digest : 0;
+}
+
+struct slice step_place_parent(const struct step_place *place)
+{
+	struct slice under = map_key(place);
+	const char *last = slice_find_last(under, RUN_SET_ANCESTRY_SEPARATOR);
+	return last ? slice_between(last + strlen(RUN_SET_ANCESTRY_SEPARATOR), slice_end(under)) : under;
+}
+
+struct slice step_label_without_package(struct slice label)
+{
+	const char *tail = slice_ends_with(label, ")") ? slice_find_last(label, " (") : NULL;
+	return tail ? slice_between(label.data, tail) : label;
 }
 
 void run_set_deinit(struct run_set *set)
@@ -71,7 +62,11 @@ void run_set_deinit(struct run_set *set)
 	for (struct step *step = map_first(&set->steps); step; step = map_next(step)) {
 		VECTOR_FREE(&step->samples);
 		map_deinit(&step->places);
+		script_lines_deinit(&step->lines);
 	}
+	map_deinit(&set->left_out);
+	strings_deinit(&set->match);
+	strings_deinit(&set->exclude);
 	map_deinit(&set->steps);
 	VECTOR_EACH(run, &set->runs)
 		free(run->name);
@@ -87,6 +82,8 @@ static void pad_step(struct step *step, size_t run_count)
 struct step *run_set_step(struct run_set *set, struct slice label, size_t run_count)
 {
 	struct step *step = map_obtain(&set->steps, label, sizeof(*step));
+	if (!step->samples.count)
+		step->start_ns = UNKNOWN;
 	pad_step(step, run_count);
 	return step;
 }
@@ -97,11 +94,21 @@ void run_set_pad(struct run_set *set)
 		pad_step(step, set->runs.count);
 }
 
+int64_t run_set_work_ns(const struct run_set *set, size_t run)
+{
+	int64_t sum = set->runs.items[run].left_out_ns;
+	for (const struct step *step = map_first(&set->steps); step; step = map_next(step))
+		sum = duration_add(sum, MAX(step->samples.items[run].of[METRIC_SELF], 0));
+	return sum;
+}
+
 /* What `a` was recorded with and `b` was not, or NULL. */
 static const char *find_difference(const struct recording *a, const struct recording *b)
 {
 	if (a->from_recorder != b->from_recorder)
 		return a->from_recorder ? "by exectime record" : NULL;
+	if (a->start == RUN_START_MISSED && b->start == RUN_START_SEEN)
+		return WITHOUT_START;
 	if (a->has_other_calls && !b->has_other_calls)
 		return "with calls beyond -e trace=%process";
 	if (a->has_stacks && !b->has_stacks)
@@ -111,22 +118,46 @@ static const char *find_difference(const struct recording *a, const struct recor
 	return NULL;
 }
 
+static struct error *refuse(const struct recording *a, const char *difference, const struct recording *b)
+{
+	return error_format(
+	    "'%s' was recorded %s and '%s' was not, so they cannot be compared; record every run the same way",
+	    a->name, difference, b->name);
+}
+
 static struct error *check_one_way(const struct run_set *one, const struct run_set *other)
 {
 	VECTOR_EACH(a, &one->runs) {
 		VECTOR_EACH(b, &other->runs) {
 			const char *difference = find_difference(a, b);
 			if (difference)
-				return error_format("'%s' was recorded %s and '%s' was not, so they cannot be compared; record "
-				                    "every run the same way",
-				                    a->name, difference, b->name);
+				return refuse(a, difference, b);
 		}
 	}
 	return NULL;
 }
 
+/* An older baseline does not say whether it saw the start. It did if `new` has the children of its root, but no
+ * root. */
+static bool has_lost_the_root(const struct run_set *old, const struct run_set *new)
+{
+	for (const struct step *step = map_first(&new->steps); step; step = map_next(step)) {
+		const struct step *was = map_find(&old->steps, map_key(step));
+		if (!was || !map_find(&step->places, SLICE("")) || map_find(&was->places, SLICE("")))
+			continue;
+		for (const struct step_place *place = map_first(&was->places); place; place = map_next(place))
+			if (map_find(&old->steps, map_key(place)) && !map_find(&new->steps, map_key(place)))
+				return true;
+	}
+	return false;
+}
+
 struct error *run_set_check_comparable(const struct run_set *one, const struct run_set *other)
 {
+	VECTOR_EACH(run, &other->runs)
+		if (run->start == RUN_START_MISSED && one->runs.items[0].start == RUN_START_UNKNOWN &&
+		    has_lost_the_root(one, other))
+			return refuse(run, WITHOUT_START, &one->runs.items[0]);
 	TRY(check_one_way(one, other));
 	TRY(check_one_way(other, one));
 	TRY(check_one_way(one, one));
@@ -145,145 +176,4 @@ void run_set_warn_of_shared_runs(const struct run_set *old, const struct run_set
 			             "narrow --baseline",
 			             run->name);
 	}
-}
-
-struct sampler *sampler_create(struct run_set *set)
-{
-	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
-	sampler->set = set;
-	return sampler;
-}
-
-void sampler_destroy(struct sampler *sampler)
-{
-	for (size_t i = 0; i < REMEMBERED_LABELS; i++)
-		buffer_deinit(&sampler->labels[i].text);
-	buffer_deinit(&sampler->raw);
-	buffer_deinit(&sampler->ancestry);
-	free(sampler);
-}
-
-struct slice sampler_label(struct sampler *sampler, const struct exec *exec, size_t *program_length)
-{
-	struct remembered_label *label = &sampler->labels[exec->id % REMEMBERED_LABELS];
-	if (label->id != exec->id) {
-		label->id = exec->id;
-		label->text.length = 0;
-		size_t raw_length = label_program(exec, &sampler->raw).length;
-		struct slice raw = label_of(exec, &sampler->raw);
-		utf8_repair(&label->text, slice_take(raw, raw_length));
-		label->program_length = label->text.length;
-		utf8_repair(&label->text, slice_drop(raw, raw_length));
-	}
-	if (program_length)
-		*program_length = label->program_length;
-	return buffer_slice(&label->text);
-}
-
-struct slice sampler_ancestry(struct sampler *sampler, const struct exec *exec)
-{
-	struct buffer *out = &sampler->ancestry;
-	const struct exec *shown[ANCESTORS_SHOWN], *above = exec_parent(exec);
-	size_t count = 0;
-	/* A recursion, as of make, shows once. */
-	for (size_t i = 0; above && i < ANCESTORS_VISITED && count < ANCESTORS_SHOWN; i++) {
-		struct slice label = sampler_label(sampler, above, NULL);
-		if (count == 0 || !slice_equals(label, buffer_slice(out))) {
-			shown[count++] = above;
-			out->length = 0;
-			buffer_add(out, label);
-		}
-		above = exec_parent(above);
-	}
-
-	out->length = 0;
-	buffer_add_string(out, above ? "..." : "");
-	while (count) {
-		buffer_add_string(out, out->length ? RUN_SET_ANCESTRY_SEPARATOR : "");
-		buffer_add(out, sampler_label(sampler, shown[--count], NULL));
-	}
-	return buffer_slice(out);
-}
-
-static void note_arguments(struct recording *recording, const struct exec *exec)
-{
-	struct slice rest = exec_arguments(exec), argument;
-	for (size_t i = 0;
-	     recording->longest_argument < RUN_SET_LONG_ARGUMENT && slice_split(&rest, '\0', &argument); i++) {
-		int64_t length = (int64_t)MIN(argument.length, RUN_SET_LONG_ARGUMENT);
-		recording->longest_argument = MAX(recording->longest_argument, length);
-		recording->cuts_arguments |= exec_argument_is_cut(exec, i);
-	}
-}
-
-static void note_pipeline(struct sampler *sampler, const struct exec *exec, struct step *step, int64_t self_ns)
-{
-	const struct exec *parent = exec_parent(exec);
-	if (!parent || exec->duration_ns < IN_STEP_LEAST_ROUGH_NS)
-		return;
-	struct long_exec own = {
-	    parent->id, {exec->start_ns, duration_add(exec->start_ns, exec->duration_ns)}, step};
-	for (const struct long_exec *other = sampler->spans; other < sampler->spans + REMEMBERED_SPANS; other++)
-		if (other->parent_id == own.parent_id &&
-		    in_step_roughly(other->span, exec->start_ns, exec->duration_ns))
-			own.first_stage = other->first_stage;
-	if (own.first_stage != step) {
-		step->first_stage_to_end = own.first_stage;
-		step->in_step_ns = duration_add(step->in_step_ns, self_ns);
-	}
-	sampler->spans[sampler->span_count++ % REMEMBERED_SPANS] = own;
-}
-
-/* Notes an exec's end, and tells whether a sibling that was forked after it has ended already. */
-static bool outlived_a_sibling(struct sampler *sampler, const struct exec *exec)
-{
-	const struct exec *parent = exec_parent(exec);
-	if (!parent || exec->fate.kind == END_EXEC)
-		return false;
-	struct youngest *youngest = &sampler->youngest[parent->id % REMEMBERED_PARENTS];
-	if (youngest->parent_id == parent->id && youngest->serial > exec->process->serial)
-		return true;
-	*youngest = (struct youngest){parent->id, exec->process->serial};
-	return false;
-}
-
-/* A server lasts until the run ends or kills it, so its time would stand for that of the steps beside it. */
-static bool is_background_server(struct sampler *sampler, const struct exec *exec)
-{
-	return (outlived_a_sibling(sampler, exec) && fate_is_stop(exec->fate)) || exec->fate.kind == END_UNKNOWN;
-}
-
-void sampler_add(struct sampler *sampler, const struct exec *exec)
-{
-	size_t run = sampler->set->runs.count, program_length;
-	struct step *step = run_set_step(sampler->set, sampler_label(sampler, exec, &program_length), run + 1);
-	step->program_length = program_length;
-
-	struct sample sample;
-	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
-		sample.of[metric] = metric_of(exec, metric);
-	if (is_background_server(sampler, exec) && exec->self_ns != UNKNOWN)
-		sample.of[METRIC_SELF] = 0;
-	sample_add(&step->samples.items[run], &sample);
-	int64_t self_ns = MAX(sample.of[METRIC_SELF], 0);
-
-	struct step_place *place = map_obtain(&step->places, sampler_ancestry(sampler, exec), sizeof(*place));
-	place->count = duration_add(place->count, 1);
-	place->self_ns = duration_add(place->self_ns, self_ns);
-	note_pipeline(sampler, exec, step, self_ns);
-	note_arguments(&sampler->recording, exec);
-}
-
-void sampler_finish(struct sampler *sampler, const char *name, const struct log_facts *facts)
-{
-	struct recording *run = VECTOR_ADD(&sampler->set->runs);
-	*run = sampler->recording;
-	run->name = xstrdup(name);
-	run->started_at = facts->epoch_ns < 0 ? UNKNOWN : facts->epoch_ns / NS_PER_SECOND;
-	run->total_ns = MAX(facts->last_ns, 0);
-	run->cuts_arguments &= run->longest_argument < RUN_SET_LONG_ARGUMENT;
-	run->from_recorder = facts->from_recorder;
-	run->has_other_calls = facts->has_other_calls;
-	run->has_stacks = facts->has_stacks;
-	run_set_pad(sampler->set);
 }

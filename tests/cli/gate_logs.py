@@ -1,7 +1,12 @@
-"""Writes strace logs with exact times, so that tests of the gate's rules depend on no clock."""
+"""Writes strace logs with exact times, so that tests of the gate's rules depend on no clock, and reads verdicts."""
+import itertools
+import json
 from dataclasses import dataclass, field
 
+from harness import run
+
 EPOCH = 1_800_000_000
+SCRATCH_NAMES = (f'x{n % 10**5:05}' for n in itertools.count())
 
 
 @dataclass
@@ -13,6 +18,8 @@ class Step:
     cpu_ms: float = None
     rss_mib: int = None
     status: int = 0  # None leaves it running
+    site: str = None  # FILE:LINE, in a recorded log
+    jobs: int = 1  # how many children start at once
 
 
 def job(*steps, ms=5, **details):
@@ -24,18 +31,22 @@ def pipeline(*stages):
     return Step('', stages[0].ms, list(stages))
 
 
-def log_text(root, *, started=EPOCH, scale=1, recorder=False):
+def log_text(root, *, started=EPOCH, scale=1, recorder=False, cores=None):
     lines, now, pids = [], started * 10**6, iter(range(100, 10**6))
 
     def emit(pid, text):
-        lines.append(f'{pid} {now // 10**6}.{now % 10**6:06} {text}\n')
+        lines.append([now, f'{pid} {now // 10**6}.{now % 10**6:06} {text}\n'])
 
     def start(step, pid):
         words = step.command.split(' ')
         quoted = ', '.join(f'"{word}"' for word in words)
-        emit(pid, f'execve("/usr/bin/{words[0]}", [{quoted}], 0x7ffd /* 9 vars */) = 0')
+        path = words[0] if '/' in words[0] else f'/usr/bin/{words[0]}'
+        emit(pid, f'execve("{path}", [{quoted}], 0x7ffd /* 9 vars */) = 0')
         if recorder and step is root:
-            lines.append(' * exectime format 1\n')
+            lines[-1][1] += ' * exectime format 1\n' + (f' * exectime machine cores={cores}\n' if cores else '')
+        if step.site:
+            file, line = step.site.rsplit(':', 1)
+            lines[-1][1] += f' * exectime script pid={pid} language=shell file="{file}" line={line}\n'
 
     def play_pipeline(whole, pid):
         nonlocal now
@@ -52,7 +63,10 @@ def log_text(root, *, started=EPOCH, scale=1, recorder=False):
         nonlocal now
         start(step, pid)
         now += round(step.ms * scale * 1000)
-        for child in step.children:
+        began = ended = now
+        for number, child in enumerate(step.children):
+            ended = max(ended, now)
+            now = began = began if number % step.jobs else ended
             if not child.command:
                 play_pipeline(child, pid)
                 continue
@@ -62,18 +76,32 @@ def log_text(root, *, started=EPOCH, scale=1, recorder=False):
             if child.cpu_ms is not None and not recorder:
                 emit(pid, f'--- SIGCHLD {{si_signo=SIGCHLD, si_code=CLD_EXITED, si_pid={child_pid}, si_uid=0, '
                           f'si_status=0, si_utime={round(child.cpu_ms * scale / 10)}, si_stime=0}} ---')
+        now = max(ended, now)
         end(step, pid)
 
     def end(step, pid):
         if step.status is None:
             return
-        if recorder:
-            lines.append(f' * exectime usage pid={pid} cpu_ns={round((step.cpu_ms or 1) * 10**6)} '
-                         f'max_rss_bytes={(step.rss_mib or 2) << 20}\n')
         emit(pid, f'+++ exited with {step.status} +++')
+        if recorder:
+            lines[-1][1] = (f' * exectime usage pid={pid} cpu_ns={round((step.cpu_ms or 1) * 10**6)} '
+                            f'max_rss_bytes={(step.rss_mib or 2) << 20}\n') + lines[-1][1]
 
     play(root, next(pids))
-    return ''.join(lines)
+    return ''.join(text for _, text in sorted(lines, key=lambda line: line[0]))
+
+
+def compile_c(name, ms, flags='-O0', root='.', **details):
+    """The assembler's time follows the compiler's, as its input does."""
+    source, scratch = f'{root}/src/{name}.c', f'/tmp/cc{next(SCRATCH_NAMES)}.s'
+    return Step(f'cc {flags} -I{root}/include -c {source} -o {name}.o', 4, [
+        Step(f'cc1 -I{root}/include {source} {flags} -o {scratch}', ms, **details),
+        Step(f'as -o {name}.o {scratch}', ms / 20)])
+
+
+def build(*more, factor=1, jobs=1, files=12, **options):
+    units = [compile_c(f'unit{n}', (200 + 5 * n) * factor, cpu_ms=190 * factor, **options) for n in range(files)]
+    return Step(f'make -j{jobs}', 20, [*units, *more], jobs=jobs)
 
 
 class Logs:
@@ -90,3 +118,20 @@ class Logs:
 
     def write(self, root, **options):
         return self.file(log_text(root, **options))
+
+
+def compare(old, new, *options):
+    old, new = (side if isinstance(side, list) else [side] for side in (old, new))
+    result = run('check', '--format', 'json', *(f'--baseline={log}' for log in old), *options, *new, status=None)
+    assert result.returncode in (0, 1), result.stderr
+    verdict = json.loads(result.stdout)
+    assert (verdict['verdict'], bool(verdict['findings'])) == (('pass', False), ('fail', True))[result.returncode]
+    return verdict
+
+
+def found(verdict):
+    return [(finding['rule'], finding['label']) for finding in verdict['findings']]
+
+
+def noted(verdict, kind):
+    return [(note['rule'], note['label']) for note in verdict['notes'] if note['kind'] == kind]

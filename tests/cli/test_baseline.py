@@ -1,9 +1,11 @@
 """Stored baselines."""
+import gzip
+import hashlib
 import json
 import shutil
 
 import pytest
-from gate_logs import EPOCH, Logs, Step, job
+from gate_logs import EPOCH, Logs, Step, compare, found, job
 from harness import DATA, MS, run, run_json
 
 FIRST_RELEASE = DATA / 'gate' / 'version-1.json'
@@ -26,7 +28,9 @@ def test_it_holds_each_label_of_each_run_sorted_and_a_line_each(logs):
     text = run('baseline', first, logs.write(job(Step('sed', 5)))).stdout
     document = json.loads(text)
     assert [row['started_at'] for row in document['runs']] == [EPOCH, EPOCH]
-    assert document['steps'] == [
+    assert [step.pop('start_ns') for step in document['steps']] == [12 * MS, 0, 5 * MS]
+    assert ['arguments_digest' in step for step in document['steps']] == [True, True, False]
+    assert [{key: value for key, value in step.items() if key != 'arguments_digest'} for step in document['steps']] == [
         {'label': 'cc1 a.c', 'count': [1, 0], 'self_ns': [50 * MS, 0], 'cpu_ns': [40 * MS, 0], 'under': {'ci.sh': 1}},
         {'label': 'ci.sh', 'count': [1, 1], 'self_ns': [5 * MS, 5 * MS], 'under': {'': 2}},
         {'label': 'sed', 'count': [2, 1], 'self_ns': [7 * MS, 5 * MS], 'under': {'ci.sh': 3}}]
@@ -36,6 +40,7 @@ def test_it_holds_each_label_of_each_run_sorted_and_a_line_each(logs):
 def test_real_runs_in_fresh_checkouts_have_the_same_labels(runs):
     text = run('baseline', *sorted(runs.glob('unchanged/*.log'))).stdout
     assert all(len(set(step['count'])) == 1 for step in json.loads(text)['steps'])
+    assert all('arguments_digest' in step for step in json.loads(text)['steps'])
     assert 'checkout' not in text and 'tmp' not in text
 
 
@@ -58,7 +63,7 @@ def test_it_gives_the_verdict_of_its_runs(runs, tmp_path, change):
 def test_a_label_that_is_not_utf8_still_matches(logs):
     log = logs.write(job(Step(r'caf\351 x', 400)))
     verdict = run_json('check', '--baseline', logs.file(run('baseline', log).stdout, 'json'), log)
-    assert {note['kind'] for note in verdict['notes']} == {'detectable'}
+    assert verdict['notes'] == []
 
 
 def test_a_baseline_from_the_first_release_opens(runs):
@@ -90,6 +95,8 @@ def test_it_survives_other_tools(runs, logs, encoding):
     ('"self_ns"', '"self"', '"self_ns" of'),
     ('"label": "sed"', '"label": "grep"', "'grep' is there twice"),
     ('"stacks": false, ', '', 'run 1: '),
+    ('"label": "sed"', '"label": "sed", "arguments_digest": 7', '"arguments_digest" of'),
+    ('"label": "sed"', '"label": "sed", "lines": [["a.sh:1"]]', '"lines" of'),
 ])
 def test_a_damaged_baseline_is_refused(runs, logs, old, new, cause):
     path = logs.file(FIRST_RELEASE.read_text().replace(old, new, 1), 'json')
@@ -111,3 +118,47 @@ def test_a_forgotten_output_name_does_not_cost_a_log(tmp_path, words):
     first, second = logs.write(job()), logs.write(job())
     assert 'would be overwritten' in run(*words, first, second, status=2).stderr
     assert first.read_text() == second.read_text()
+
+
+def test_an_output_does_not_replace_a_baseline_that_a_wildcard_names(logs):
+    saved = logs.file(run('baseline', logs.write(job())).stdout, 'json')
+    before = saved.read_text()
+    result = run('check', '--baseline', saved.parent / '*.json', '--json', saved, logs.write(job()), status=2)
+    assert 'read and written' in result.stderr and saved.read_text() == before
+
+
+@pytest.mark.parametrize('arguments, kept', [
+    ('-O2 -j 8 check', '-O2 -j 8 check'),
+    ('-O2 -I/home/dev/project/include -c ../project/a.c -o a.o', '-O2 -I -c -o'),
+    ('--seed=83211 --revision=4be91c0 --name=aBcDeF', '--seed=* --revision=* --name=*'),
+    ('--password swordfish -v', '--password -v'),
+])
+def test_the_digest_of_arguments_stays_as_stored_baselines_have_it(logs, arguments, kept):
+    [step] = json.loads(run('baseline', logs.write(Step(f'tool {arguments}'))).stdout)['steps']
+    assert step['arguments_digest'] == hashlib.sha256(f'{kept} '.encode()).hexdigest()[:8]
+
+
+def test_a_compressed_baseline_opens(runs, logs):
+    path = logs.file(gzip.compress(FIRST_RELEASE.read_bytes()), 'json.gz')
+    assert found(compare(path, runs / 'new-step' / '05.log')) == [('new', 'python3 lint.py')]
+
+
+def test_check_needs_the_selection_that_the_baseline_had(logs):
+    log = logs.write(job(Step('curl x', 900), Step('tar')))
+    saved = logs.file(run('baseline', '--exclude', 'curl', log).stdout, 'json')
+    assert "--exclude 'curl'" in run('check', '--baseline', saved, log, status=2).stderr
+    assert not found(compare(saved, log, '--exclude', 'curl'))
+
+
+def test_the_first_releases_baseline_knows_a_log_without_its_head(runs, logs):
+    tail = ''.join((runs / 'unchanged' / '10.log').read_text().splitlines(True)[30:])
+    assert 'lost its head' in run('check', '--baseline', FIRST_RELEASE, logs.file(tail), status=2).stderr
+
+
+def test_a_label_that_the_first_release_had_coarser_is_still_one_step(logs):
+    shells = job(Step('bash -c pytest', 400), Step('bash -c flake8', 400))
+    document = json.loads(run('baseline', logs.write(shells)).stdout)
+    del document['runs'][0]['attach']
+    document['steps'] = [{'label': 'bash -c', 'count': [2], 'self_ns': [800 * MS]}, document['steps'][-1]]
+    verdict = compare(logs.file(json.dumps(document), 'json'), logs.write(shells))
+    assert (found(verdict), verdict['notes']) == ([], [])

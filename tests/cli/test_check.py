@@ -1,12 +1,11 @@
 """The gate's comparison of two sides."""
-import json
 import re
 import shutil
 import subprocess
 import sys
 
 import pytest
-from gate_logs import EPOCH, Logs, Step, job, log_text, pipeline
+from gate_logs import EPOCH, Logs, Step, compare, found, job, log_text, noted, pipeline
 from harness import DATA, EXECTIME, MS, ROOT, environment, run
 
 JITTER = (1.0, 1.02, 0.98, 1.01, 0.99)
@@ -18,23 +17,6 @@ def logs(tmp_path):
     return Logs(tmp_path)
 
 
-def compare(old, new, *options):
-    old, new = (side if isinstance(side, list) else [side] for side in (old, new))
-    result = run('check', '--format', 'json', *(f'--baseline={log}' for log in old), *options, *new, status=None)
-    assert result.returncode in (0, 1), result.stderr
-    verdict = json.loads(result.stdout)
-    assert (verdict['verdict'], bool(verdict['findings'])) == (('pass', False), ('fail', True))[result.returncode]
-    return verdict
-
-
-def found(verdict):
-    return [(finding['rule'], finding['label']) for finding in verdict['findings']]
-
-
-def noted(verdict, kind):
-    return [(note['rule'], note['label']) for note in verdict['notes'] if note['kind'] == kind]
-
-
 def series(logs, ms, runs=5, jitter=JITTER, **options):
     return [logs.write(job(Step('python3 wait.py', ms * factor), *TOOLS), **options) for factor in jitter[:runs]]
 
@@ -42,12 +24,12 @@ def series(logs, ms, runs=5, jitter=JITTER, **options):
 def test_an_unchanged_run_passes(logs):
     verdict = compare(logs.write(job(*TOOLS)), logs.write(job(*reversed(TOOLS))))
     assert verdict['format_version'] == 1
-    assert {note['kind'] for note in verdict['notes']} == {'detectable'}
+    assert verdict['notes'] == []
 
 
 @pytest.mark.parametrize('ms, rule_list', [(40, 'none'), (90, 'near_miss'), (150, 'findings')])
 def test_a_new_step_counts_by_its_time(logs, ms, rule_list):
-    verdict = compare(logs.write(job(*TOOLS)), logs.write(job(*TOOLS, Step('python3 lint.py', ms))))
+    verdict = compare([logs.write(job(*TOOLS))] * 3, [logs.write(job(*TOOLS, Step('python3 lint.py', ms)))] * 3)
     assert found(verdict) == [('new', 'python3 lint.py')] * (rule_list == 'findings')
     assert noted(verdict, 'near_miss') == [('new', 'python3 lint.py')] * (rule_list == 'near_miss')
 
@@ -57,7 +39,8 @@ def test_a_slow_leaf_is_one_finding_with_its_ancestry(logs):
         return logs.write(job(Step('make', 5, [Step('make', 5, [Step('cc a.c', 3, [Step('cc1 a.c', ms)])])]), *TOOLS))
     assert compare(build(300), build(1200))['findings'] == [{
         'rule': 'gross', 'label': 'cc1 a.c', 'under': 'ci.sh > make > cc a.c', 'metric': 'self_ns', 'old': 300 * MS,
-        'new': 1200 * MS, 'message': 'under ci.sh > make > cc a.c: cc1 a.c self time 300ms -> 1.20s (+300%)'}]
+        'new': 1200 * MS, 'started_at': None,
+        'message': 'cc1 a.c self time 300ms -> 1.20s (+300%); under ci.sh > make > cc a.c'}]
 
 
 def test_more_execs_take_in_their_wrapper_and_their_parents_forking(logs):
@@ -65,7 +48,7 @@ def test_more_execs_take_in_their_wrapper_and_their_parents_forking(logs):
         loop = Step('test.sh', 8 * count, [Step('wrap', 1, [Step('sed')])] * count)
         return logs.write(job(Step('configure', 5, [Step('sed')] * 200), loop))
     [finding] = compare(suite(20), suite(120))['findings']
-    assert finding['message'] == 'under ci.sh > test.sh > wrap: sed 220 -> 320 execs (+200ms); test.sh itself +800ms'
+    assert finding['message'] == 'sed 220 -> 320 execs (+200ms); test.sh itself +800ms; under ci.sh > test.sh > wrap'
 
 
 def test_a_parents_own_slowdown_is_not_folded_away(logs):
@@ -89,13 +72,14 @@ def test_a_recorded_run_is_gated_on_memory(logs):
 
 def test_a_small_slowdown_needs_several_runs(logs):
     verdict = compare(series(logs, 300, 1), series(logs, 390, 1))
-    assert (found(verdict), noted(verdict, 'near_miss')) == ([], [('slower', 'python3 wait.py')])
+    assert (found(verdict), verdict['notes']) == ([], [])
     assert found(compare(series(logs, 300), series(logs, 390))) == [('slower', 'python3 wait.py')]
 
 
 def test_a_small_slowdown_within_the_noise_passes(logs):
     noisy = (1, 1.15, 0.85, 1.12, 0.88)
-    assert not found(compare(series(logs, 300, 3, noisy), series(logs, 410, 3, noisy)))
+    verdict = compare(series(logs, 300, 3, noisy), series(logs, 410, 3, noisy))
+    assert (found(verdict), noted(verdict, 'near_miss')) == ([], [('slower', 'python3 wait.py')])
 
 
 def test_the_finest_rule_only_warns_across_hours(logs):
@@ -107,7 +91,7 @@ def test_the_finest_rule_only_warns_across_hours(logs):
     assert found(compare(old, series(logs, 1500))) == [('gross', 'python3 wait.py')]
 
 
-@pytest.mark.parametrize('runs', [1, 5])
+@pytest.mark.parametrize('runs', [3, 5])
 def test_the_stated_sensitivity_is_where_the_gate_starts_to_fail(logs, runs):
     old = series(logs, 400, runs)
     [limit] = [note['new'] / MS for note in compare(old, series(logs, 400, runs))['notes']
@@ -192,7 +176,7 @@ def test_a_slow_stage_is_one_finding_and_not_a_slower_runner(logs):
     old, new = (logs.write(job(pipeline(Step('fetch', ms), *TOOLS))) for ms in (100, 2000))
     verdict = compare(old, new)
     assert (found(verdict), noted(verdict, 'warning')) == ([('gross', 'fetch')], [])
-    assert verdict['findings'][0]['message'].endswith('; in step with it: tar, gzip, cp, date')
+    assert verdict['findings'][0]['message'].endswith('; in step with it: tar, gzip, cp, date; under ci.sh')
 
 
 def test_the_stage_that_computes_is_blamed_for_its_pipeline(logs):
@@ -242,7 +226,7 @@ def sources(count, ms):
 
 def test_a_compiler_that_is_slower_on_every_file_is_one_finding(logs):
     [finding] = compare(logs.write(sources(40, 30)), logs.write(sources(40, 120)))['findings']
-    assert finding['message'] == 'under ci.sh > make: cc1 self time 1.20s -> 4.80s (+300%), over 40 labels'
+    assert finding['message'] == 'cc1 self time 1.20s -> 4.80s (+300%), over 40 labels; under ci.sh > make'
 
 
 def test_many_small_new_labels_are_one_finding(logs):
@@ -287,6 +271,8 @@ ROOT_ONLY = ''.join(line for line in GOOD.splitlines(True) if line.startswith('1
     (log_text(job(*TOOLS), recorder=True), 'by exectime record'),
     (GOOD.replace('\n', '\n100 1800000000.000000 brk(NULL) = 0x1000\n', 1), 'calls beyond'),
     (GOOD.replace('["ci.sh"]', '["ci.s"...]'), 'cut short'),
+    (GOOD + log_text(job(*TOOLS), started=EPOCH + 9), 'more than one run'),
+    *((''.join(GOOD.splitlines(True)[cut:]), 'lost its head') for cut in range(1, 6)),
     (log_text(Step('true')), 'no step in common'),
 ], ids=lambda value: value[:20])
 def test_an_unusable_side_gives_no_verdict(logs, text, cause):

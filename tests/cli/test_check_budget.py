@@ -2,7 +2,7 @@
 import json
 
 import pytest
-from gate_logs import Logs, Step, job
+from gate_logs import Logs, Step, job, log_text
 from harness import DATA, MS, run
 
 BUILD = job(Step('make', 10, [Step('cc1 -O0 a.c', 900), Step('cc1 b.c', 300), *[Step('sed')] * 5]), Step('curl x', 75))
@@ -114,3 +114,21 @@ def test_a_list_after_forbid_does_not_pass_in_silence(tmp_path):
     log = Logs(tmp_path).write(job(Step('wget'), Step('git status')))
     assert "but 'wget' ran" in run('check', '--rule', 'forbid curl wget', log).stderr
     assert run('check', '--rule', 'forbid git clone', log).stderr == ''
+
+
+def test_the_total_shown_is_the_mean_of_the_middle_two(logs):
+    verdict = json.loads(run('check', '--format=json', '--max-total=1min', logs.write(job(ms=1000)),
+                             logs.write(job(ms=3000))).stdout)
+    assert verdict['new_total_ns'] == 2000 * MS
+
+
+def test_the_total_ends_with_the_command_and_not_with_its_daemon(logs):
+    text = log_text(job(Step('agent', status=None), Step('xz', 993))) + '101 1800000060.000000 +++ exited with 0 +++\n'
+    assert broken('--max-total=900ms', logs.file(text)) == [('(whole run)', 900 * MS, 1000 * MS)]
+
+
+def test_a_peak_that_a_replaced_exec_took_with_it_is_pointed_out(logs):
+    first, *rest = log_text(Step('true'), recorder=True).splitlines(True)
+    log = logs.file(''.join([first.replace('true', 'loader'), rest[0], first, *rest[1:]]))
+    assert "1 exec whose peak memory" in run('check', '--rule', 'max-memory 80MiB', log).stderr
+    assert run('check', '--rule', 'max-memory 80MiB true', log).stderr == ''

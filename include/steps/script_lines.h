@@ -1,0 +1,34 @@
+/* The lines of scripts and Makefiles that started a step's execs, and which of them to blame for a rise. */
+#pragma once
+#include "base/buffer.h"
+#include "base/map.h"
+#include "model/exec.h"
+
+struct script_line {
+	char *file;     /* absolute; NULL in a stored baseline, which holds no checkout's path */
+	char *function; /* may be empty */
+	uint32_t number;
+	int64_t count, weight; /* over all the runs; the weight is a time or a size */
+};
+
+/** All zeroes is an empty one. */
+struct script_lines {
+	struct map by_name; /* from "NAME:LINE", without folders, to a struct script_line */
+	struct buffer name;
+};
+
+void script_lines_deinit(struct script_lines *lines);
+/** Counts an exec for the line that started it, or else its nearest ancestor with one. There may be none. */
+void script_lines_add(struct script_lines *lines, const struct exec *exec, int64_t weight);
+
+struct script_lines_over_runs {
+	const struct script_lines *lines; /* may be NULL */
+	size_t run_count;
+};
+
+/** The new line whose count or weight rose most, allowing for lines that only moved; NULL if it has no lines.
+ */
+const struct script_line *script_lines_most_grown(struct script_lines_over_runs old,
+                                                  struct script_lines_over_runs new, bool by_count);
+/** Likewise with nothing to compare with. */
+const struct script_line *script_lines_heaviest(const struct script_lines *lines);

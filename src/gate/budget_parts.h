@@ -1,0 +1,13 @@
+/* What the patterns of a budget and its limits need of each other. */
+#pragma once
+#include "gate/budget.h"
+
+static inline bool budget_rule_is_limit(const struct budget_rule *rule)
+{
+	return rule->kind != BUDGET_IGNORE && rule->kind != BUDGET_THRESHOLD;
+}
+
+/** Also notes in the rule that it has matched. */
+bool budget_rule_matches(struct budget *budget, struct budget_rule *rule, const struct budget_subject *subject);
+/** NULL does nothing. */
+void budget_tally_destroy(struct budget_tally *tally);

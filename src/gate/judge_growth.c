@@ -1,0 +1,105 @@
+/* Tells a project's ordinary growth, such as one more source file, from a new step that is worth a failure. */
+#include <math.h>
+
+#include "judge_parts.h"
+
+#define LEAST_SIBLINGS 5
+/* A file is ordinary up to this many times what nine in ten of its siblings stay within. */
+#define ORDINARY_FACTOR 2
+#define ORDINARY_QUANTILE 0.9
+/* One change may add ordinary files that cost this share of what their siblings do. */
+#define MOST_GROWTH 0.5
+/* Files that are too quick to fail still get a note if their program takes this share of all the time. */
+#define NOTED_SHARE 0.25
+
+struct sibling_times {
+	VECTOR(double) sorted;
+	double sum;
+};
+
+/* The source files that one program translates on both sides, as the new runs timed them. */
+struct source_siblings {
+	struct sibling_times of[SAMPLE_METRICS];
+	double growth; /* what the ordinary new files add, as a share */
+};
+
+static bool is_new_source(const struct pair *pair)
+{
+	return pair_names_source(pair) && !pair->step.old_step;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+static void collect_siblings(const struct pairs *pairs, struct map *programs)
+{
+	VECTOR_EACH(pair, pairs) {
+		if (!pair_names_source(pair))
+			continue;
+		struct source_siblings *siblings = map_obtain(programs, match_program(&pair->step), sizeof(*siblings));
+		for (enum metric metric = METRIC_SELF; pair->step.old_step && metric <= METRIC_CPU; metric++) {
+			const struct series *time = &pair->step.new.of[metric];
+			if (time->count)
+				VECTOR_PUSH(&siblings->of[metric].sorted, time->least);
+			siblings->of[metric].sum += time->least;
+		}
+	}
+	for (struct source_siblings *siblings = map_first(programs); siblings; siblings = map_next(siblings))
+		for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++)
+			VECTOR_SORT(&siblings->of[metric].sorted, compare_times);
+}
+
+/* The metric by which a file is ordinary, or METRIC_COUNT. CPU time comes first: a busy runner disturbs it
+ * less. */
+static enum metric ordinary_by(const struct pair *pair, const struct source_siblings *siblings)
+{
+	for (enum metric metric = METRIC_CPU; metric >= METRIC_SELF; metric--) {
+		const struct sibling_times *times = &siblings->of[metric];
+		const struct series *own = &pair->step.new.of[metric];
+		if (!own->count || times->sorted.count < LEAST_SIBLINGS)
+			continue;
+		double usual = times->sorted.items[(size_t)(ORDINARY_QUANTILE * (double)(times->sorted.count - 1))];
+		if (own->least <= fmax(ORDINARY_FACTOR * usual, (double)pair->thresholds[RULE_NEW].amount))
+			return metric;
+	}
+	return METRIC_COUNT;
+}
+
+static void add_note(const struct comparison *comparison, const struct pair *pair,
+                     const struct sibling_times *times, enum metric metric)
+{
+	double own = pair->step.new.of[metric].least, middle = times->sorted.items[times->sorted.count / 2];
+	struct gate_finding finding = {FINDING_GROWTH, "growth", metric, UNKNOWN, statistics_round(own), own};
+	verdict_add(comparison->verdict, finding, pair->step.label, pair_under(pair, METRIC_SELF),
+	            "is new, %s %s; the median of its %zu siblings is %s", metric_name(metric),
+	            duration_format(finding.new).text, times->sorted.count,
+	            duration_format(statistics_round(middle)).text);
+}
+
+void excuse_ordinary_growth(struct comparison *comparison)
+{
+	CLEANUP(map_deinit) struct map programs = {0};
+	collect_siblings(&comparison->pairs, &programs);
+	VECTOR_EACH(pair, &comparison->pairs) {
+		struct source_siblings *siblings = map_find(&programs, match_program(&pair->step));
+		enum metric metric = is_new_source(pair) ? ordinary_by(pair, siblings) : METRIC_COUNT;
+		if (metric != METRIC_COUNT)
+			siblings->growth += pair->step.new.of[metric].least / fmax(siblings->of[metric].sum, 1);
+	}
+	VECTOR_EACH(pair, &comparison->pairs) {
+		const struct source_siblings *siblings = map_find(&programs, match_program(&pair->step));
+		enum metric metric = is_new_source(pair) ? ordinary_by(pair, siblings) : METRIC_COUNT;
+		if (metric == METRIC_COUNT || siblings->growth > MOST_GROWTH ||
+		    (pair->outcome.fired && pair->outcome.rule == RULE_COUNT))
+			continue;
+		pair->is_folded = true;
+		if (pair_has_level(pair, FINDING_FAILURE) ||
+		    siblings->of[METRIC_SELF].sum >= NOTED_SHARE * comparison->worsening.self_before)
+			add_note(comparison, pair, &siblings->of[metric], metric);
+	}
+	for (struct source_siblings *siblings = map_first(&programs); siblings; siblings = map_next(siblings))
+		for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++)
+			VECTOR_FREE(&siblings->of[metric].sorted);
+}

@@ -1,0 +1,112 @@
+/*
+ * The rule for a run that takes longer although its steps do not. Totals alone are too noisy to gate on, but a
+ * slower runner stretches the steps with the total. What is left once their growth is taken out is their order.
+ */
+#include <math.h>
+
+#include "judge_parts.h"
+
+/* Below this, a run had no parallelism to lose. It must also have fallen by this factor. */
+#define LEAST_PARALLELISM 1.25
+
+struct run_shape {
+	struct series total_ns;
+	double left_out_ns; /* a mean, like the next */
+	double parallelism; /* how many execs were at work at once */
+	int64_t millicores; /* the fewest, or UNKNOWN */
+};
+
+static struct run_shape shape_of(const struct run_set *set, size_t other_count)
+{
+	size_t count = set->runs.count;
+	AUTO_FREE int64_t *totals = xcalloc(count, sizeof(*totals));
+	struct run_shape shape = {.millicores = INT64_MAX};
+	for (size_t i = 0; i < count; i++) {
+		const struct recording *run = &set->runs.items[i];
+		totals[i] = run->total_ns;
+		shape.left_out_ns += (double)run->left_out_ns / (double)count;
+		shape.parallelism += (double)run_set_work_ns(set, i) / fmax((double)run->total_ns, 1) / (double)count;
+		shape.millicores = MIN(shape.millicores, run->millicores);
+	}
+	shape.total_ns = series_from(totals, count, other_count);
+	return shape;
+}
+
+/* The most that slower steps can have added to the total: as if they had all run one after another. */
+static double growth_of_steps(const struct pairs *pairs, double sign)
+{
+	CLEANUP(map_deinit) struct map programs = {0};
+	VECTOR_EACH(pair, pairs)
+		*(double *)map_obtain(&programs, match_program(&pair->step), sizeof(double)) +=
+		    sign * match_growth(&pair->step, METRIC_SELF);
+	double sum = 0;
+	for (const double *growth = map_first(&programs); growth; growth = map_next(growth))
+		sum += fmax(*growth, 0);
+	return sum;
+}
+
+static bool has_lost_parallelism(const struct run_shape *before, const struct run_shape *after, double growth,
+                                 const struct threshold *threshold)
+{
+	double rise = after->total_ns.least - before->total_ns.floor - growth -
+	              fmax(after->left_out_ns - before->left_out_ns, 0);
+	return !threshold->is_off && rise > before->total_ns.floor * threshold->fraction &&
+	       rise >= (double)threshold->amount &&
+	       before->parallelism >= LEAST_PARALLELISM * fmax(after->parallelism, 1);
+}
+
+/* Of the steps whose arguments changed, the one with the most time below it, as make has; or NULL. */
+static const struct pair *find_changed_runner(const struct pairs *pairs)
+{
+	CLEANUP(map_deinit) struct map time_below = {0};
+	VECTOR_EACH(pair, pairs) {
+		const struct step *step = pair->step.new_step;
+		for (const struct step_place *place = step ? map_first(&step->places) : NULL; place;
+		     place = map_next(place)) {
+			struct slice rest = map_key(place), label;
+			while (slice_split(&rest, '>', &label))
+				*(double *)map_obtain(&time_below, slice_trim(label), sizeof(double)) += (double)place->self_ns;
+		}
+	}
+	const struct pair *best = NULL;
+	double most = 0;
+	VECTOR_EACH(pair, pairs) {
+		const double *below = pair->arguments_changed ? map_find(&time_below, pair->step.label) : NULL;
+		if (below && *below > most) {
+			most = *below;
+			best = pair;
+		}
+	}
+	return best;
+}
+
+void rule_parallelism(const struct comparison *comparison)
+{
+	const struct threshold *threshold = &comparison->thresholds[RULE_PARALLELISM];
+	struct run_shape old = shape_of(comparison->old, comparison->new->runs.count);
+	struct run_shape new = shape_of(comparison->new, comparison->old->runs.count);
+	bool is_lost = has_lost_parallelism(&old, &new, growth_of_steps(&comparison->pairs, 1), threshold);
+	if (!is_lost && !has_lost_parallelism(&new, &old, growth_of_steps(&comparison->pairs, -1), threshold))
+		return;
+
+	const struct pair *changed = find_changed_runner(&comparison->pairs);
+	bool has_fewer_cores = new.millicores != UNKNOWN &&new.millicores < old.millicores;
+	struct gate_finding finding = {!is_lost          ? FINDING_IMPROVEMENT
+	                               : has_fewer_cores ? FINDING_WARNING
+	                                                 : FINDING_FAILURE,
+	                               comparison_rule_name(RULE_PARALLELISM), METRIC_WALL,
+	                               statistics_round(old.total_ns.floor), statistics_round(new.total_ns.floor)};
+	finding.weight = fabs((double)finding.new - (double)finding.old);
+	AUTO_BUFFER struct buffer text = {0};
+	buffer_addf(&text, "took %s -> %s, with %.1f -> %.1f programs at work at once",
+	            duration_format(finding.old).text, duration_format(finding.new).text, old.parallelism,
+	            new.parallelism);
+	if (changed)
+		buffer_addf(&text, "; the arguments of %s changed", changed->step.label.data);
+	if (finding.level == FINDING_WARNING)
+		buffer_addf(&text, "; only a warning, since the runner's cores went from %g to %g",
+		            (double)old.millicores / 1000, (double)new.millicores / 1000);
+	verdict_add(comparison->verdict, finding, SLICE(VERDICT_WHOLE_RUN), SLICE(""), "%s", buffer_string(&text));
+	if (changed)
+		verdict_set_line(comparison->verdict, pair_line(changed, METRIC_SELF));
+}
