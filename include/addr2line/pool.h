@@ -17,7 +17,6 @@ struct pool_options {
 	size_t jobs;         /* processes at work at once; by default the cores, at most 4 */
 	int64_t timeout_ns;  /* the longest wait for one answer; by default 30 s */
 	size_t memory_cap;   /* bytes that one process may grow to; by default its share of half the memory */
-	bool allow_network;  /* keep DEBUGINFOD_URLS in the processes' environment */
 };
 
 /** The locations are the pool's, and last as long as it does. */

@@ -6,6 +6,7 @@
 #include "base/slice.h"
 
 struct elf_file;
+struct Elf;
 
 /** Refuses anything but a regular ELF file, and never blocks on a FIFO. The error is only the reason. */
 MUST_CHECK struct error *elf_file_open(const char *path, struct elf_file **out);
@@ -25,10 +26,14 @@ struct elf_facts {
 	bool has_lines, has_all_symbols; /* DWARF line tables; .symtab */
 	struct slice debug_link;         /* the name of its separate debug file, or empty */
 	uint32_t debug_link_crc;
-	int64_t modified_ns, changed_ns; /* mtime and ctime */
+	struct slice shared_link, shared_build_id; /* the file into which dwz moved some of its DWARF, or empty */
+	int64_t modified_ns, changed_ns;           /* mtime and ctime */
 };
 
 const struct elf_facts *elf_file_facts(const struct elf_file *file);
+
+/** libelf's, for libdw. */
+struct Elf *elf_file_handle(struct elf_file *file);
 
 /** False unless an executable segment holds the offset, or ends at it. */
 bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address);

@@ -20,6 +20,7 @@ struct resolver_options {
 	                        checked */
 	const char *const *debug_dirs;
 	size_t debug_dir_count;
+	bool uses_debuginfod;
 	const char *perf_map_dir; /* by default /tmp, under the sysroot */
 	int64_t log_written_ns;   /* Unix time of the log file's last change, or 0 */
 };

@@ -70,7 +70,8 @@ int worker_start(struct worker *worker, const struct pool_options *options, cons
 	AUTO_FREE char *argument = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
 	const char *argv[] = {options->program, "-a", "-f", "-i", "-C", "-e", argument, NULL};
 	worker->progress_ns = worker->memory_checked_ns = duration_now();
-	return coprocess_start(&worker->process, argv, options->allow_network ? NULL : "DEBUGINFOD_URLS");
+	/* Some would use the network unasked. */
+	return coprocess_start(&worker->process, argv, "DEBUGINFOD_URLS");
 }
 
 int worker_stop(struct worker *worker)

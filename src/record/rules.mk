@@ -11,14 +11,14 @@ RECORD_UNWINDER := $(addprefix src/record/stacks/unwind/,library.c tables.c walk
 ifeq ($(and $(RECORD_ARCH_FILE),$(LIBUNWIND)),yes)
 RECORD_CHOSEN := $(RECORD_ARCH_FILE) $(RECORD_UNWINDER)
 $(RECORD_UNWINDER:%.c=$(BUILD)/%.o): ALL_CPPFLAGS += $(shell $(PKG_CONFIG) --cflags libunwind-generic)
-# The library itself is loaded at run time.
-ALL_LDLIBS += -ldl
 else
 RECORD_CHOSEN := src/record/stacks/unwind/none.c
 $(BUILD)/src/record/stacks/unwind/none.o: ALL_CPPFLAGS += $(if $(RECORD_ARCH_FILE),-DRECORD_HAS_ARCH)
 TIDY_FOREIGN += $(RECORD_UNWINDER)
 endif
 SOURCES += $(RECORD_CHOSEN)
+# libunwind and libdebuginfod are loaded at run time.
+ALL_LDLIBS += -ldl
 
 # This file changes with the choice, so that installing libunwind later needs no `make clean`.
 $(RECORD_CHOSEN:%.c=$(BUILD)/%.o): $(BUILD)/record-choice

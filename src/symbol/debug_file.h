@@ -1,5 +1,6 @@
 /* Finds the separate debug file of an object, by build id and then by debug link, where gdb would look. */
 #pragma once
+#include "debug_server.h"
 #include "symbol/elf.h"
 #include "symbol/resolver.h"
 
@@ -10,4 +11,8 @@ struct debug_file {
 
 /** `logged_path` is the object's as the log gives it. The caller owns the result. */
 struct debug_file debug_file_find(const struct elf_file *object, const char *logged_path,
-                                  const struct resolver_options *options);
+                                  const struct resolver_options *options, struct debug_server *server);
+/** The file into which dwz moved part of the DWARF of `file`, which is at `path`; or NULL. The caller owns it.
+ */
+struct elf_file *debug_file_find_shared(const struct elf_file *file, const char *path,
+                                        const struct resolver_options *options, struct debug_server *server);

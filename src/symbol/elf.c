@@ -16,7 +16,7 @@ struct segment {
 struct elf_file {
 	Elf *elf;
 	struct elf_facts facts;
-	struct buffer build_id;
+	struct buffer build_id, shared_build_id;
 	VECTOR(struct segment) code;
 };
 
@@ -47,6 +47,18 @@ static void read_debug_link(struct elf_file *file, const Elf_Data *data)
 		    file->facts.debug_link_crc << 8 | crc[file->facts.is_big_endian ? i : 3 - i];
 }
 
+/* A path, a NUL and a build id. */
+static void read_shared_link(struct elf_file *file, const Elf_Data *data)
+{
+	if (!data || !data->d_buf || file->facts.shared_link.length)
+		return;
+	struct slice rest = {data->d_buf, data->d_size};
+	slice_split(&rest, '\0', &file->facts.shared_link);
+	for (size_t i = 0; i < rest.length; i++)
+		buffer_addf(&file->shared_build_id, "%02x", (unsigned char)rest.data[i]);
+	file->facts.shared_build_id = buffer_slice(&file->shared_build_id);
+}
+
 static void read_sections(struct elf_file *file)
 {
 	size_t names;
@@ -65,6 +77,8 @@ static void read_sections(struct elf_file *file)
 			file->facts.has_lines = true;
 		else if (strcmp(name, ".gnu_debuglink") == 0)
 			read_debug_link(file, elf_getdata(section, NULL));
+		else if (strcmp(name, ".gnu_debugaltlink") == 0)
+			read_shared_link(file, elf_getdata(section, NULL));
 	}
 }
 
@@ -143,6 +157,7 @@ void elf_file_close(struct elf_file *file)
 		return;
 	elf_end(file->elf);
 	buffer_deinit(&file->build_id);
+	buffer_deinit(&file->shared_build_id);
 	VECTOR_FREE(&file->code);
 	free(file);
 }
@@ -155,6 +170,11 @@ struct slice elf_file_build_id(const struct elf_file *file)
 const struct elf_facts *elf_file_facts(const struct elf_file *file)
 {
 	return &file->facts;
+}
+
+struct Elf *elf_file_handle(struct elf_file *file)
+{
+	return file->elf;
 }
 
 bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address)

@@ -1,4 +1,7 @@
-/* See section 6.2 of the DWARF 5 standard. */
+/*
+ * See section 6.2 of the DWARF 5 standard. libdw would first unpack every debug section, which takes a quarter
+ * more CPU time or worse, and it sorts the rows, which hides the sequences of discarded code.
+ */
 #include "line_program.h"
 
 #include "base/alloc.h"

@@ -11,9 +11,14 @@ static void refuse(struct object *object, const char *reason)
 	object->refusal = xstrdup(reason);
 }
 
-static void open_object(struct object *object, const struct frame *frame,
-                        const struct resolver_options *options)
+static struct elf_file *file_with_lines(const struct object *object)
 {
+	return object->debug.file ? object->debug.file : object->file;
+}
+
+static void open_object(struct object *object, const struct frame *frame, const struct objects *objects)
+{
+	const struct resolver_options *options = objects->options;
 	AUTO_FREE char *logged_path = slice_dup(frame->object);
 	object->path = xasprintf("%s%s", options->sysroot ? options->sysroot : "", logged_path);
 	object->first_seen_ns = INT64_MAX;
@@ -25,7 +30,11 @@ static void open_object(struct object *object, const struct frame *frame,
 	else if (frame->deleted && !frame->build_id.length && !options->sysroot)
 		refuse(object, "deleted or changed while it ran");
 	else if (!elf_file_facts(object->file)->has_lines)
-		object->debug = debug_file_find(object->file, logged_path, options);
+		object->debug = debug_file_find(object->file, logged_path, options, objects->server);
+	if (object->file && object_shares_debug_information(object))
+		object->shared_debug = debug_file_find_shared(file_with_lines(object),
+		                                              object->debug.file ? object->debug.path : object->path,
+		                                              options, objects->server);
 	object->is_identified = object->file && frame->build_id.length;
 	error_destroy(error);
 }
@@ -55,13 +64,15 @@ struct object *objects_find(struct objects *objects, const struct frame *frame)
 	buffer_add(&objects->key, frame->object);
 	struct object *object = map_obtain(&objects->by_identity, buffer_slice(&objects->key), sizeof(*object));
 	if (!object->path)
-		open_object(object, frame, objects->options);
+		open_object(object, frame, objects);
 	return objects->latest = object;
 }
 
 void objects_deinit(struct objects *objects)
 {
 	for (struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
+		dwarf_info_close(object->dwarf);
+		elf_file_close(object->shared_debug);
 		line_table_deinit(&object->line_table);
 		VECTOR_FREE(&object->symbols);
 		elf_file_close(object->file);
@@ -82,11 +93,6 @@ const struct symbol_table *object_symbols(struct object *object)
 	return &object->symbols;
 }
 
-static struct elf_file *file_with_lines(const struct object *object)
-{
-	return object->debug.file ? object->debug.file : object->file;
-}
-
 struct line_table *object_line_table(struct object *object)
 {
 	struct elf_file *file = file_with_lines(object);
@@ -96,6 +102,19 @@ struct line_table *object_line_table(struct object *object)
 		                                                     elf_file_facts(file)->is_big_endian};
 	object->has_line_table = true;
 	return &object->line_table;
+}
+
+bool object_shares_debug_information(const struct object *object)
+{
+	return elf_file_facts(file_with_lines(object))->shared_link.length;
+}
+
+struct dwarf_info *object_dwarf(struct object *object)
+{
+	if (!object->has_dwarf && object->shared_debug)
+		object->dwarf = dwarf_info_open(file_with_lines(object), object->shared_debug);
+	object->has_dwarf = true;
+	return object->dwarf;
 }
 
 bool object_has_lines(const struct object *object)
@@ -163,6 +182,7 @@ enum caveat {
 	CAVEAT_TOUCHED,
 	CAVEAT_AMBIGUOUS,
 	CAVEAT_DWARF64,
+	CAVEAT_DWZ,
 	CAVEAT_NONE,
 };
 
@@ -178,6 +198,8 @@ static const struct {
                           "link without --gc-sections, or with -no-pie"},
     [CAVEAT_DWARF64] = {"frames in ", " have no lines, since addr2line cannot read its 64-bit DWARF; "
                                       "pass --addr2line llvm-addr2line, or build without -gdwarf64"},
+    [CAVEAT_DWZ] = {"frames in ", " have no lines, since the file that dwz split off its debug information is "
+                                  "missing or unreadable; put the package's .dwz folder in a --debug-dir"},
 };
 
 static enum caveat caveat_of(const struct objects *objects, const struct object *object)
@@ -186,6 +208,8 @@ static enum caveat caveat_of(const struct objects *objects, const struct object 
 		return CAVEAT_STRIPPED;
 	if (elf_file_facts(object->file)->changed_ns > known_good_ns(objects, object))
 		return CAVEAT_TOUCHED;
+	if (object_shares_debug_information(object) && object->has_dwarf && !object->dwarf)
+		return CAVEAT_DWZ;
 	if (object->has_ambiguous_lines)
 		return CAVEAT_AMBIGUOUS;
 	return lost_lines_to_dwarf64(object) ? CAVEAT_DWARF64 : CAVEAT_NONE;

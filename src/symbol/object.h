@@ -4,6 +4,7 @@
 #include "base/idmap.h"
 #include "base/map.h"
 #include "debug_file.h"
+#include "dwarf_info.h"
 #include "line_table.h"
 #include "symbol_table.h"
 
@@ -12,10 +13,12 @@ struct object {
 	struct elf_file *file; /* NULL if it cannot be used at all */
 	char *refusal;         /* why that is */
 	struct debug_file debug;
-	struct symbol_table symbols;  /* see object_symbols() */
-	struct line_table line_table; /* see object_line_table() */
-	struct idmap places;          /* the resolver's: struct place, by address and whether it is exact */
-	bool has_symbols, has_line_table;
+	struct elf_file *shared_debug; /* what dwz moved out of the debug information, if it is found */
+	struct dwarf_info *dwarf;      /* see object_dwarf() */
+	struct symbol_table symbols;   /* see object_symbols() */
+	struct line_table line_table;  /* see object_line_table() */
+	struct idmap places;           /* the resolver's: struct place, by address and whether it is exact */
+	bool has_symbols, has_line_table, has_dwarf;
 	bool is_identified; /* by the build id that the recorder noted */
 	bool is_needed;     /* the log itself does not name all its frames */
 	bool gave_names, gave_lines, has_ambiguous_lines;
@@ -26,9 +29,10 @@ struct object {
 	int64_t first_seen_ns; /* Unix time, or INT64_MAX */
 };
 
-/** Set `options`, and zero the rest. */
+/** Set `options` and `server`, and zero the rest. */
 struct objects {
 	const struct resolver_options *options;
+	struct debug_server *server; /* NULL unless debug files may be fetched */
 	struct map by_identity;
 	struct object *latest;
 	struct buffer key; /* of the latest: build id, a mark for whether it was deleted, path */
@@ -41,6 +45,11 @@ void objects_add_warnings(const struct objects *objects, struct strings *warning
 
 const struct symbol_table *object_symbols(struct object *object);
 struct line_table *object_line_table(struct object *object);
+/** Whether dwz moved part of its debug information to another file. No addr2line names its functions rightly.
+ */
+bool object_shares_debug_information(const struct object *object);
+/** For such an object; NULL if the other file is missing. */
+struct dwarf_info *object_dwarf(struct object *object);
 bool object_has_lines(const struct object *object);
 /** By the evidence so far. */
 bool object_is_usable(const struct objects *objects, const struct object *object);

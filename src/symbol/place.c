@@ -47,15 +47,20 @@ static void check_file(struct place *place)
 		correct(place, place->answer)->file = file;
 }
 
+static bool is_ambiguous(struct place *place)
+{
+	bool result = line_table_is_ambiguous(object_line_table(place->object), place->reading.address);
+	place->object->has_ambiguous_lines |= result;
+	return result;
+}
+
 static void take_answer(void *context, struct source_locations answer)
 {
 	struct place *place = context;
 	struct object *object = place->object;
 	uint64_t address = place->reading.address;
-	if (answer.count && line_table_is_ambiguous(object_line_table(object), address)) {
-		object->has_ambiguous_lines = true;
+	if (answer.count && is_ambiguous(place))
 		answer = (struct source_locations){0};
-	}
 	place->answer = answer;
 	object->gave_names |= answer.count > 0;
 	if (answer.count && answer.items->line) {
@@ -81,17 +86,41 @@ static void take_answer(void *context, struct source_locations answer)
 		place->answer = (struct source_locations){0};
 }
 
-void place_ask(struct place *place, struct pool *pool, bool allow_network)
+/* From addr2line, only the demangled name of the symbol is of use here. */
+static void take_name_for_dwarf(void *context, struct source_locations told)
+{
+	struct place *place = context;
+	struct slice symbol = told.count ? told.items[told.count - 1].function : (struct slice){0};
+	struct dwarf_info *dwarf = object_dwarf(place->object);
+	struct location_list found = {0};
+	if (dwarf)
+		dwarf_info_locate(dwarf, place->reading.address, &found);
+	if (!found.count) {
+		take_answer(place, (struct source_locations){&(struct source_location){symbol}, told.count > 0});
+	} else if (!is_ambiguous(place)) {
+		if (symbol_is_demangled(symbol))
+			found.items[found.count - 1].function = symbol;
+		place->object->gave_lines = true;
+		correct(place, (struct source_locations){found.items, found.count});
+	} else {
+		take_answer(place, (struct source_locations){0});
+	}
+	VECTOR_FREE(&found);
+}
+
+void place_ask(struct place *place, struct pool *pool)
 {
 	struct object *object = place->object;
 	place->is_asked = true;
-	/* Without debug information the tool could only demangle. */
-	if (object_has_lines(object) || allow_network ||
+	bool is_shared = object_shares_debug_information(object);
+	pool_callback *take = is_shared ? take_name_for_dwarf : take_answer;
+	/* Without debug information that it can read, the tool could only demangle. */
+	if ((object_has_lines(object) && !is_shared) ||
 	    symbol_is_mangled(symbol_table_name_at(object_symbols(object), place->reading.address)))
-		pool_submit(pool, object->debug.file ? object->debug.path : object->path, place->reading.address,
-		            take_answer, place);
+		pool_submit(pool, object->debug.file ? object->debug.path : object->path, place->reading.address, take,
+		            place);
 	else
-		take_answer(place, (struct source_locations){0});
+		take(place, (struct source_locations){0});
 	/* The answer will be checked against this, which is best unpacked while the tool warms up. */
 	object_line_table(object);
 }

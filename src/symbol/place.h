@@ -12,5 +12,5 @@ struct place {
 };
 
 /** Asks the pool, or answers from the symbols where addr2line would know no more. */
-void place_ask(struct place *place, struct pool *pool, bool allow_network);
+void place_ask(struct place *place, struct pool *pool);
 void place_destroy(void *place);

@@ -46,6 +46,7 @@ struct resolver *resolver_create(const struct resolver_options *options)
 	struct resolver *resolver = xcalloc(1, sizeof(*resolver));
 	resolver->options = *options;
 	resolver->objects.options = resolver->generated.options = &resolver->options;
+	resolver->objects.server = options->uses_debuginfod ? debug_server_create() : NULL;
 	resolver->pool = pool_create(options->pool);
 	if (options->unwinder != UNWINDER_AUTO)
 		resolver->votes = options->unwinder == UNWINDER_LIBDW ? -DECISIVE_VOTES : DECISIVE_VOTES;
@@ -61,6 +62,7 @@ void resolver_destroy(struct resolver *resolver)
 	for (struct object *object = map_first(&resolver->objects.by_identity); object; object = map_next(object))
 		idmap_deinit(&object->places, place_destroy);
 	objects_deinit(&resolver->objects);
+	debug_server_destroy(resolver->objects.server);
 	generated_code_deinit(&resolver->generated);
 	free(resolver);
 }
@@ -123,7 +125,7 @@ static void place_frame(struct resolver *resolver, struct resolver_slot *slot, c
 	slot->place = obtain_place(resolver, slot->object, frame, is_exact, tests_file);
 	slot->precedes_exact = slot->place->reading.fit == FIT_SIGNAL_RETURN;
 	if (!slot->place->is_asked && slot->place->reading.fit != FIT_NONE && !is_named_by_log(frame))
-		place_ask(slot->place, resolver->pool, resolver->options.pool.allow_network);
+		place_ask(slot->place, resolver->pool);
 }
 
 static void place_frames(struct resolver *resolver, struct job *job)
@@ -293,6 +295,7 @@ void resolver_finish(struct resolver *resolver)
 void resolver_take_warnings(struct resolver *resolver, struct strings *warnings)
 {
 	objects_add_warnings(&resolver->objects, warnings);
+	debug_server_add_warning(resolver->objects.server, warnings);
 	pool_take_warnings(resolver->pool, warnings);
 	generated_code_add_hints(&resolver->generated, warnings);
 }

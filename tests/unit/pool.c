@@ -311,16 +311,13 @@ static void a_process_past_the_memory_cap_is_recycled(void **state)
 	assert_int_equal(pool_statistics(fixture->pool).crashed, 0);
 }
 
-static void servers_are_hidden_unless_asked_for(void **state)
+static void servers_are_hidden_from_the_tool(void **state)
 {
 	struct fixture *fixture = *state;
 	setenv("DEBUGINFOD_URLS", "-servers", 1);
 	AUTO_FREE char *path = object_path(fixture, 0);
-	for (int allowed = 0; allowed <= 1; allowed++) {
-		start(fixture, "", (struct pool_options){.allow_network = allowed});
-		assert_true(
-		    slice_is(pool_resolve(fixture->pool, path, 1).items->file, allowed ? "file-servers.c" : "file.c"));
-	}
+	start(fixture, "", (struct pool_options){0});
+	assert_true(slice_is(pool_resolve(fixture->pool, path, 1).items->file, "file.c"));
 }
 
 static void ending_early_still_answers_everything(void **state)
@@ -358,7 +355,7 @@ int main(void)
 	    POOL_TEST(a_missing_tool_is_one_warning),
 	    POOL_TEST(a_fifo_is_never_given_to_the_tool),
 	    POOL_TEST(a_process_past_the_memory_cap_is_recycled),
-	    POOL_TEST(servers_are_hidden_unless_asked_for),
+	    POOL_TEST(servers_are_hidden_from_the_tool),
 	    POOL_TEST(ending_early_still_answers_everything),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
