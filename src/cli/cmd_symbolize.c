@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "base/output.h"
 #include "command.h"
+#include "files.h"
 #include "parse/stack_splitter.h"
 #include "reading.h"
 #include "report/resolved_log.h"
@@ -109,21 +110,37 @@ static struct error *symbolize_file(struct symbolizer *symbolizer, const char *p
 	                             : output_commit(&output);
 }
 
+static struct error *check_output(const char *output, const char *input)
+{
+	return files_check_symbolize_output(output, &(struct arguments){&input, 1});
+}
+
+static struct error *symbolize_set(struct symbolizer *symbolizer, const struct run *run, const char *folder)
+{
+	CLEANUP(strings_deinit) struct strings targets = {0};
+	VECTOR_EACH(path, &run->paths) {
+		strings_addf(&targets, "%s/%s", folder, slice_basename(slice_from_string(*path)).data);
+		TRY(check_output(targets.items[targets.count - 1], *path));
+	}
+	if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+		return error_errno("cannot create the folder '%s'", folder);
+	for (size_t i = 0; i < targets.count; i++) {
+		symbolizer->file_tid = run_task_of(run->paths.items[i]);
+		TRY(symbolize_file(symbolizer, run->paths.items[i], targets.items[i]));
+	}
+	return NULL;
+}
+
 static struct error *symbolize_run(struct symbolizer *symbolizer, const struct run *run, const char *output)
 {
 	bool has_output = output && strcmp(output, "-") != 0;
-	if (!run->file_per_task || (run->paths.count == 1 && !has_output))
+	if (!run->file_per_task || (run->paths.count == 1 && !has_output)) {
+		TRY(check_output(output, run->paths.items[0]));
 		return symbolize_file(symbolizer, run->paths.items[0], output);
+	}
 	if (!has_output)
 		return error_format("'%s' has a file for each task; name a folder for the new ones with -o", run->name);
-	if (mkdir(output, 0777) != 0 && errno != EEXIST)
-		return error_errno("cannot create the folder '%s'", output);
-	VECTOR_EACH(path, &run->paths) {
-		AUTO_FREE char *target = xasprintf("%s/%s", output, slice_basename(slice_from_string(*path)).data);
-		symbolizer->file_tid = run_task_of(*path);
-		TRY(symbolize_file(symbolizer, *path, target));
-	}
-	return NULL;
+	return symbolize_set(symbolizer, run, output);
 }
 
 static struct error *run_symbolize(const void *untyped, const struct arguments *operands, int *status)

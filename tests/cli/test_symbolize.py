@@ -122,3 +122,36 @@ def test_unusable_input_and_output(log, tmp_path):
     assert not list(tmp_path.iterdir())
     assert 'cannot write' in run('symbolize', log, '-o', '/dev/full', status=2).stderr
     assert 'no stacks' in run('symbolize', DATA / 'workloads' / 'pipeline.log').stderr
+
+
+def test_no_log_is_replaced_but_an_earlier_output(log, tmp_path):
+    other, output = tmp_path / 'other.log.gz', tmp_path / 'out.log'
+    other.write_bytes(packed := gzip.compress(log.read_bytes()))
+    for source in log, other:
+        assert 'another name' in run('symbolize', '-o', other, source, status=2).stderr
+    assert other.read_bytes() == packed
+    for _ in range(2):
+        run('symbolize', '-o', output, log)
+        assert output.read_text() == run('symbolize', log).stdout
+
+
+def test_the_files_of_ff_are_not_replaced(program, tmp_path):
+    strace(tmp_path / 'trace', program, 'fork', flags=('-ff', '-ttt', '-k', '-e', 'trace=%process'))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    run('symbolize', tmp_path / 'trace', '-o', tmp_path, status=2)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    for _ in range(2):
+        run('symbolize', tmp_path / 'trace', '-o', tmp_path / 'out')
+
+
+def test_the_recorders_lines_pass_unchanged_and_a_newer_format_is_refused():
+    text = r'''7 1.000000 execve("/a", ["a"], NULL) = 0
+ * exectime format 1
+ * exectime context pid=7 cwd="/x > /y() [0x10]"
+ * exectime script pid=7 language=shell file="/a > /b(c) [0x1] => f at g:1" line=3 function="name \33[1m"
+ * exectime unheard-of pid=7 where="here"
+7 2.000000 +++ exited with 0 +++
+'''
+    assert run('symbolize', stdin=text).stdout == text
+    refused = run('symbolize', stdin=text.replace('format 1', 'format 99'), status=2)
+    assert refused.stdout == '' and '99' in refused.stderr
