@@ -1,4 +1,5 @@
 """Builds and traces tests/programs/launcher.c, and reads launch chains."""
+import functools
 import re
 import shutil
 import subprocess
@@ -14,6 +15,12 @@ FORK_CALLS = [('run', LINE['fork'], True), ('by_fork', LINE['run'], False), ('ma
 
 def tool(*command, **options):
     return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True, **options).stdout
+
+
+@functools.cache
+def strace_unwinder():
+    """The library that the installed strace takes stacks with: libunwind or libdw."""
+    return re.search(r'stack-trace=(\w+)', tool('strace', '-V'))[1]
 
 
 def build(program, *flags, edit=None, compiler='gcc'):

@@ -7,7 +7,8 @@ import time
 import pytest
 
 from harness import DATA, all_execs, run, strace
-from stack_tools import (FORK_CALLS, LINE, SOURCE, build, chain_of, fork_calls, own_calls, tool, trace, warnings_about)
+from stack_tools import (FORK_CALLS, LINE, SOURCE, build, chain_of, fork_calls, own_calls, strace_unwinder, tool, trace,
+                         warnings_about)
 
 LLD = ['-fuse-ld=lld', '-Wl,-z,separate-code']
 LINKS = {
@@ -27,21 +28,24 @@ def traced(tmp_path):
     return program, trace(tmp_path / 'trace.log', program, 'fork')
 
 
-def as_libdw(log):
-    """Renumbers libunwind's frames as strace's other build would, going by readelf."""
+def as_written_by(unwinder, log):
+    """The log as strace would write it if it were built on that library, going by readelf."""
+    if unwinder == strace_unwinder():
+        return log
     segments = {}
 
     def renumber(line, is_caller):
-        path, offset = re.fullmatch(r' > (/.*)\([^()]*\) \[(0x\w+)\]', line).groups()
+        path, number = re.fullmatch(r' > (/.*)\([^()]*\) \[(0x\w+)\]', line).groups()
         if path not in segments:
             segments[path] = [[int(number, 16) for number in found] for found in re.findall(
                 r'LOAD +(\w+) (\w+) \w+ (\w+)', tool('readelf', '-lW', path))]
-        (address,) = [int(offset, 16) - start + base for start, base, size in segments[path]
-                      if start <= int(offset, 16) < start + size]
-        return f' > {path}() [{address - is_caller:#x}]'
+        moves = [(offset, address - is_caller, size) if unwinder == 'libdw' else (address, offset + is_caller, size)
+                 for offset, address, size in segments[path]]
+        (moved,) = [int(number, 16) - old + new for old, new, size in moves if old <= int(number, 16) < old + size]
+        return f' > {path}() [{moved:#x}]'
 
     lines = log.read_text().splitlines()
-    other = log.with_name('libdw.log')
+    other = log.with_name(f'{unwinder}.log')
     other.write_text(''.join((renumber(line, before.startswith(' > ')) if line.startswith(' > /') else line) + '\n'
                              for before, line in zip([''] + lines, lines)))
     return other
@@ -51,7 +55,7 @@ def as_libdw(log):
 def test_each_kind_of_program_with_each_tool_and_unwinder(tmp_path, link):
     program = build(tmp_path / 'launcher', *LINKS[link])
     log = trace(tmp_path / 'trace.log', program, 'fork')
-    for each in log, as_libdw(log):
+    for each in as_written_by('libunwind', log), as_written_by('libdw', log):
         assert fork_calls(each) == FORK_CALLS
         assert fork_calls(each, '--addr2line', 'llvm-addr2line') == FORK_CALLS
     assert not warnings_about(all_execs(log), program)
@@ -91,7 +95,7 @@ def test_the_frame_that_a_signal_struck_is_not_stepped_back(tmp_path):
 
 def test_the_false_caller_that_libdw_gives_clone3_is_neither_shown_nor_held_against_the_program(tmp_path):
     program, resolved = build(tmp_path / 'launcher'), tmp_path / 'resolved.log'
-    log = as_libdw(trace(tmp_path / 'trace.log', program, 'fork', 'spawn'))
+    log = as_written_by('libdw', trace(tmp_path / 'trace.log', program, 'fork', 'spawn'))
     data = int(re.search(r'(\w+) R _IO_stdin_used', tool('nm', program))[1], 16)
     false_caller = f' > {program}(_IO_stdin_used+0x3) [{data + 3:#x}]\n > no matching address range\n'
     text, count = re.subn(r'(clone3.* = \d+\n > .*\n)( > .*\n)*', lambda match: match[1] + false_caller,
@@ -106,8 +110,10 @@ def test_the_false_caller_that_libdw_gives_clone3_is_neither_shown_nor_held_agai
 
 
 def test_the_wrong_unwinder_gives_no_wrong_lines(traced):
-    assert fork_calls(traced[1], '--unwinder', 'libunwind') == FORK_CALLS
-    assert fork_calls(traced[1], '--unwinder', 'libdw') == []
+    for writer, other in ('libunwind', 'libdw'), ('libdw', 'libunwind'):
+        log = as_written_by(writer, traced[1])
+        assert fork_calls(log, '--unwinder', writer) == FORK_CALLS
+        assert fork_calls(log, '--unwinder', other) == []
 
 
 @pytest.mark.parametrize('flags', [['-g'], []])
@@ -173,7 +179,7 @@ def test_the_nearest_export_is_not_a_name(tmp_path):
     exported = 'void exported(void) {}\nstatic inline __attribute__((always_inline))'
     program = build(tmp_path / 'launcher', '-s', '-rdynamic', '-fno-toplevel-reorder',
                     edit=lambda text: text.replace('static inline __attribute__((always_inline))', exported))
-    log = trace(tmp_path / 'trace.log', program, 'fork')
+    log = as_written_by('libunwind', trace(tmp_path / 'trace.log', program, 'fork'))
     # libunwind 1.6 prints that name by itself, and 1.8 does not.
     start = int(re.search(r'(\w+) T exported', tool('nm', '-D', program))[1], 16)
     log.write_text(re.sub(r'/launcher\(\) \[(0x\w+)\]', lambda match: (
@@ -270,8 +276,10 @@ def test_an_unusable_object_gets_one_warning(traced, damage):
     DAMAGE[damage](program)
     after = all_execs(log)
     assert [row['duration_ns'] for row in after['execs']] == [row['duration_ns'] for row in before['execs']]
-    assert {frame['function'] for frame in chain_of(after, 'fork')[0]['frames']
-            if frame['object'] == str(program)} == {None}
+    # The names in a libdw log were right when it was written, and stay.
+    assert [(frame['function'], frame['line']) for frame in chain_of(after, 'fork')[0]['frames']
+            if frame['object'] == str(program)] == [
+        (name if strace_unwinder() == 'libdw' else None, None) for name in ('by_fork', 'main', '_start')]
     (warning,) = warnings_about(after, program)
     assert 'unresolved' in warning
 
