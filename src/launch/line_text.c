@@ -1,4 +1,4 @@
-#include "line_text.h"
+#include "launch/line_text.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

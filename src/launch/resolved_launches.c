@@ -74,8 +74,9 @@ void resolved_launches_resolve(struct resolved_launches *launches, struct string
 		strings_addf(warnings, "interrupted while resolving stacks, so some frames have no source lines");
 	resolver_take_warnings(launches->resolver, warnings);
 	if (launches->lacks_good_stacks && launches->from_recorder)
-		strings_addf(warnings, "some launch stacks end inside the C library, for want of unwind tables; "
-		                       "build the program with -fasynchronous-unwind-tables");
+		strings_addf(warnings,
+		             "some launch stacks end inside a C library that has no unwind tables, as musl has none; "
+		             "link the program with glibc to see its lines");
 	else if (launches->lacks_good_stacks)
 		strings_addf(warnings, "some launch stacks end inside the C library, as with system(), popen(), "
 		                       "posix_spawn() and make; trace with `strace -f -ttt -k -e "

@@ -6,7 +6,7 @@
 #include "launch/sites.h"
 
 #include "base/idmap.h"
-#include "line_text.h"
+#include "launch/line_text.h"
 
 #define ADD_TO_KEY(key, value) buffer_add(key, (struct slice){(const char *)&(value), sizeof(value)})
 

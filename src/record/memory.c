@@ -1,12 +1,26 @@
 #include "memory.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/uio.h>
+#include <unistd.h>
+
+static bool read_through_proc(pid_t tid, uint64_t address, void *out, size_t size)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/mem", (int)tid);
+	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	return descriptor >= 0 && pread(descriptor, out, size, (off_t)address) == (ssize_t)size;
+}
 
 bool memory_read_uncached(pid_t tid, uint64_t address, void *out, size_t size)
 {
 	struct iovec local = {out, size};
 	struct iovec remote = {(void *)(uintptr_t)address, size}; // NOLINT(performance-no-int-to-ptr)
-	return process_vm_readv(tid, &local, 1, &remote, 1, 0) == (ssize_t)size;
+	ssize_t count = process_vm_readv(tid, &local, 1, &remote, 1, 0);
+	/* Some kernels lack that call, and some containers allow a tracer only the older, slower way. */
+	if (count < 0 && (errno == ENOSYS || errno == EPERM || errno == EACCES))
+		return read_through_proc(tid, address, out, size);
+	return count == (ssize_t)size;
 }
 
 void memory_deinit(struct memory *memory)

@@ -163,3 +163,45 @@ def test_libunwind_is_needed_only_for_k(tmp_path):
     broken = {'LD_LIBRARY_PATH': str(tmp_path)}
     run('record', 'true', cwd=tmp_path, env=broken)
     assert 'install libunwind8' in run('record', '-k', 'true', cwd=tmp_path, env=broken, status=2).stderr
+
+
+OTHER_LIBUNWINDS = os.environ.get('EXECTIME_LIBUNWINDS', '').split()
+
+
+@pytest.mark.parametrize('folder', OTHER_LIBUNWINDS)
+def test_another_release_of_libunwind_gives_the_same_stacks(tmp_path, launcher, folder):
+    """EXECTIME_LIBUNWINDS names folders that each hold one, such as 1.5 and 1.8, whose structs differ."""
+    assert list(Path(folder).glob('libunwind-*.so.8'))
+    log = record(tmp_path, launcher, 'system', flags=['-k'], env={'LD_LIBRARY_PATH': folder})
+    assert functions(root_frames(log), 'record_launcher.c') == ['by_system', 'main']
+
+
+@pytest.mark.parametrize('flags', ['-O0', '-O2 -static'])
+@pytest.mark.parametrize('way', ['fork', 'spawn'])
+def test_musl_gives_no_false_frames_and_is_named_as_the_cause(tmp_path, flags, way):
+    program = compile_program('record_launcher.c', tmp_path / 'launcher', '-g', *flags.split(), compiler='musl-gcc')
+    said = run('record', '-q', '-k', '-o', tmp_path / 'log', program, way).stderr
+    assert str(program) in said and 'as musl has none' in said
+    document = all_execs(tmp_path / 'log')
+    (step,) = document['execs'][-1]['launch']
+    assert (step['evidence'], len(step['frames'])) == ('cut_short', 1)
+    assert any('as musl has none' in warning for warning in document['warnings'])
+    assert not any('record -k' in warning for warning in document['warnings'])
+
+
+@pytest.mark.skipif(os.uname().machine != 'x86_64', reason='the program makes x86 system calls')
+def test_a_32_bit_parent_gets_a_message(tmp_path):
+    program = compile_program('narrow_launcher.c', tmp_path / 'narrow', '-m32', '-nostdlib', '-static', '-fno-pie')
+    try:
+        subprocess.run([program], check=True)
+    except OSError:
+        pytest.skip('this kernel runs no 32-bit programs')
+    assert f'32-bit programs such as {program};' in run('record', '-k', program, cwd=tmp_path).stderr
+
+
+def test_stacks_and_paths_do_not_need_process_vm_readv(tmp_path, launcher):
+    sandbox = compile_program('without_vm_readv.c', tmp_path / 'sandbox')
+    subprocess.run([sandbox, EXECTIME, 'record', '-q', '-k', '-o', tmp_path / 'log', launcher, 'fork'], check=True,
+                   env=environment())
+    assert functions(root_frames(tmp_path / 'log'), 'record_launcher.c') == ['by_fork', 'main']
+    assert all_execs(tmp_path / 'log')['execs'][-1]['path'] == '/bin/true'

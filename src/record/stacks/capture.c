@@ -1,5 +1,10 @@
 #include "capture.h"
 
+#include <elf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
 #include "../log_lines.h"
 #include "base/idmap.h"
 #include "base/map.h"
@@ -19,6 +24,7 @@ struct capture {
 	struct addresses addresses;
 	struct buffer frames;
 	struct memory memory;
+	char *narrow_program, *tableless_program; /* the first of each that gave no stack, or NULL */
 };
 
 struct capture_space {
@@ -52,6 +58,8 @@ void capture_destroy(struct capture *capture)
 	VECTOR_FREE(&capture->addresses);
 	buffer_deinit(&capture->frames);
 	memory_deinit(&capture->memory);
+	free(capture->narrow_program);
+	free(capture->tableless_program);
 	free(capture);
 }
 
@@ -134,6 +142,26 @@ static bool add_frame(struct capture *capture, struct capture_space *space, uint
 	return true;
 }
 
+static bool is_32_bit(const char *path)
+{
+	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	char identity[EI_NIDENT];
+	return descriptor >= 0 && read(descriptor, identity, sizeof(identity)) == sizeof(identity) &&
+	       identity[EI_CLASS] == ELFCLASS32;
+}
+
+static void note_failure(struct capture *capture, pid_t tid, enum unwind_outcome outcome)
+{
+	char **first = outcome == UNWIND_NO_TABLES ? &capture->tableless_program : &capture->narrow_program;
+	if (*first)
+		return;
+	AUTO_FREE char *link = xasprintf("/proc/%d/exe", (int)tid);
+	char path[PATH_MAX];
+	ssize_t length = readlink(link, path, sizeof(path));
+	if (length > 0 && (outcome == UNWIND_NO_TABLES || is_32_bit(link)))
+		*first = slice_dup((struct slice){path, (size_t)length});
+}
+
 struct slice capture_stack(struct capture *capture, struct capture_space *space, pid_t tid,
                            struct buffer *before)
 {
@@ -141,8 +169,11 @@ struct slice capture_stack(struct capture *capture, struct capture_space *space,
 	if (regions_refresh(&space->regions, tid))
 		unwind_cache_flush(space->cache);
 	space->process.stop_count++;
-	unwind_walk(space->cache, &(struct unwind_target){&capture->memory, space, is_code, find_section},
-	            capture->frame_limit + 1, &capture->addresses);
+	enum unwind_outcome outcome =
+	    unwind_walk(space->cache, &(struct unwind_target){&capture->memory, space, is_code, find_section},
+	                capture->frame_limit + 1, &capture->addresses);
+	if (outcome != UNWIND_DONE)
+		note_failure(capture, tid, outcome);
 
 	capture->frames.length = 0;
 	bool has_generated = false;
@@ -160,4 +191,12 @@ void capture_add_names(struct capture *capture, struct buffer *lines, struct str
 {
 	for (size_t i = 0; i < COUNT_OF(backends); i++)
 		backends[i]->add_names(capture->backend_states[i], lines, warnings);
+	if (capture->narrow_program)
+		strings_addf(warnings, "-k takes no stacks of 32-bit programs such as %s; use `strace -k` for those",
+		             capture->narrow_program);
+	if (capture->tableless_program)
+		strings_addf(warnings,
+		             "the stacks of %s end at the fork, since its C library has no unwind tables, as musl "
+		             "has none; link it with glibc to see its lines",
+		             capture->tableless_program);
 }

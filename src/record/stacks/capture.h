@@ -31,5 +31,6 @@ void capture_close_space(struct capture *capture, struct capture_space *space);
  */
 struct slice capture_stack(struct capture *capture, struct capture_space *space, pid_t tid,
                            struct buffer *before);
-/** Appends the names of the generated code. Every space must be closed. It may run addr2line. */
+/** Appends the names of generated code, which may run addr2line, and why stacks are missing. Close every space
+ * first. */
 void capture_add_names(struct capture *capture, struct buffer *lines, struct strings *warnings);

@@ -32,6 +32,12 @@ void unwind_cache_destroy(struct unwind_cache *cache);
 /** Due when code may have moved. */
 void unwind_cache_flush(struct unwind_cache *cache);
 
+enum unwind_outcome {
+	UNWIND_DONE,
+	UNWIND_NO_REGISTERS, /* the thread is gone, or runs code of another word size */
+	UNWIND_NO_TABLES,    /* the code around the system call has no unwind entries, so its callers are unknown */
+};
+
 /** Replaces `out` with the instruction pointer and then the return addresses, at most `limit` in all. */
-void unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
-                 struct addresses *out);
+enum unwind_outcome unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
+                                struct addresses *out);

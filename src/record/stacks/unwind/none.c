@@ -36,9 +36,10 @@ void unwind_cache_flush(struct unwind_cache *cache)
 	(void)cache;
 }
 
-void unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
-                 struct addresses *out)
+enum unwind_outcome unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
+                                struct addresses *out)
 {
 	(void)cache, (void)target, (void)limit;
 	out->count = 0;
+	return UNWIND_NO_REGISTERS;
 }

@@ -34,7 +34,8 @@ unw_word_t unwind_tables_row(void)
 static int search_rows(struct unwind_tables *tables, unw_dyn_remote_table_info_t rows, uint64_t address,
                        unw_proc_info_t *out, int wants_rules)
 {
-	unw_dyn_info_t table = {.end_ip = UINT64_MAX, .format = UNW_INFO_FORMAT_REMOTE_TABLE, .u.rti = rows};
+	struct remote_table table = {.end_ip = UINT64_MAX, .format = UNW_INFO_FORMAT_REMOTE_TABLE};
+	memcpy(&table.words[tables->library->rows_index], &rows, sizeof(rows));
 	return tables->library->search_table(tables->space, address, &table, out, wants_rules, tables->argument);
 }
 

@@ -6,11 +6,15 @@
 #include "../arch.h"
 #include "tables.h"
 
+/* A stub and its caller are found without entries or frame pointers, and are both the C library's. */
+#define MOST_STUB_FRAMES 2
+
 struct unwind_cache {
 	struct unwind_tables tables;
 	/* Of the walk in progress. */
 	const struct unwind_target *target;
 	struct registers start; /* where the cursor was last started */
+	bool has_used_entry, has_followed_pointer;
 };
 
 static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *out, int wants_rules,
@@ -66,17 +70,17 @@ static int access_float_register(unw_addr_space_t space, unw_regnum_t number, un
 
 struct unwind_cache *unwind_cache_create(const struct unwind_library *library)
 {
-	unw_accessors_t accessors = {
+	struct padded_accessors accessors = {{
 	    .find_proc_info = find_procedure,
 	    .put_unwind_info = release_procedure,
 	    .get_dyn_info_list_addr = find_dynamic_list,
 	    .access_mem = access_memory,
 	    .access_reg = access_register,
 	    .access_fpreg = access_float_register,
-	};
+	}};
 	struct unwind_cache *cache = xcalloc(1, sizeof(*cache));
 	cache->tables = (struct unwind_tables){
-	    .library = library, .space = library->create_space(&accessors, 0), .argument = cache};
+	    .library = library, .space = library->create_space(&accessors.known, 0), .argument = cache};
 	if (!cache->tables.space)
 		alloc_failed();
 	library->set_caching(cache->tables.space, UNW_CACHE_GLOBAL);
@@ -141,6 +145,7 @@ static uint64_t step_by_convention(struct unwind_cache *cache, unw_cursor_t *cur
 	if (callee.values[arch_layout.frame_pointer] < callee.values[arch_layout.stack_pointer] ||
 	    !arch_leave_frame(&caller, memory))
 		return 0;
+	cache->has_followed_pointer = true;
 	return restart_in_caller(cache, cursor, caller);
 }
 
@@ -151,6 +156,7 @@ static uint64_t step(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_i
 	int status = library->step(cursor);
 	if (status == -UNW_ESTOPUNWIND)
 		return step_by_convention(cache, cursor, is_innermost);
+	cache->has_used_entry = true;
 	unw_word_t address;
 	if (status <= 0 || library->get_register(cursor, UNW_REG_IP, &address) != 0)
 		return 0;
@@ -158,20 +164,34 @@ static uint64_t step(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_i
 	                                           : address;
 }
 
-void unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
-                 struct addresses *out)
+enum unwind_outcome unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
+                                struct addresses *out)
 {
 	out->count = 0;
 	cache->target = target;
 	cache->tables.memory = target->memory;
+	cache->has_used_entry = cache->has_followed_pointer = false;
 	unw_cursor_t cursor;
 	if (!arch_read_registers(target->memory->tid, &cache->start) ||
 	    cache->tables.library->start(&cursor, cache->tables.space, cache) != 0)
-		return;
+		return UNWIND_NO_REGISTERS;
 
 	uint64_t address = code_address(&cache->start);
 	while (out->count < limit && address && is_return_address(cache, address)) {
 		VECTOR_PUSH(out, address);
+		bool is_guess = cache->has_followed_pointer && !cache->has_used_entry;
 		address = step(cache, &cursor, out->count == 1);
+		/*
+		 * Go has no entries anywhere, and keeps frame pointers. But a C library without entries keeps none
+		 * either, so the pointer was that of some caller, and following it has skipped that caller.
+		 */
+		if (is_guess && cache->has_used_entry) {
+			out->count = 1;
+			return UNWIND_NO_TABLES;
+		}
 	}
+	if (cache->has_used_entry || out->count > MOST_STUB_FRAMES || out->count == limit)
+		return UNWIND_DONE;
+	out->count = MIN(out->count, 1);
+	return UNWIND_NO_TABLES;
 }
