@@ -1,5 +1,6 @@
 """exectime tree: who ran what."""
 import pytest
+from blamed import Recorded
 from harness import DATA, all_execs, run, run_json
 from story import Story
 
@@ -116,3 +117,37 @@ def test_without_fork_lines_no_path_is_claimed():
 def test_json_is_the_report_with_every_exec_in_order_of_start(name):
     log = DATA / 'workloads' / f'{name}.log'
     assert run_json('tree', log) == all_execs(log)
+
+
+def test_each_arrow_follows_the_execs_that_were_replaced():
+    story = Story(end=10_000)
+    for i, program in enumerate(['alpha', 'beta'] * 4):
+        story.execute(story.run(story.root, 'launcher', 100 * i, 100 * i + 50), 100 * i + 10, program)
+    assert [line.split('  (')[0] for line in drawing(story)[1:]] == [
+        '* ├─ launcher x4', '* ├→ alpha x4', '* ├─ launcher x4', '* └→ beta x4']
+
+
+def test_one_exec_as_the_root():
+    assert drawing(small_job(), '--id', 3) == ['* wrapper', '* └─ prepare', '* → real --fast', '* └─ helper']
+    assert [row['id'] for row in run_json('tree', '--id', 5, stdin=str(small_job()))['execs']] == [5, 6]
+
+
+def test_a_shim_takes_one_line_unless_it_is_asked_for():
+    log = DATA / 'workloads' / 'pyenv-shim.log'
+    shim, real = run('tree', log).stdout.splitlines()[1:]
+    assert shim.split() == ['1', '0s', '253ms', '253ms', '*', 'python3', '-V', '[shim]']
+    assert real.endswith('→ /home/dev/.pyenv/versions/3.11.7/bin/python3 -V')
+    for options in ['--no-fold'], ['--id', 1], ['--match', 'pyenv-hooks']:
+        assert 'pyenv-hooks' in run('tree', *options, log).stdout
+
+
+def test_a_line_says_where_its_execs_were_started_if_they_agree():
+    story = Recorded(end=10_000)
+    story.run(story.root, 'prepare', 0, 50, at='job.sh:1')
+    for i in range(1, 5):
+        story.run(story.root, 'sed', 100 * i, 100 * i + 10, at='job.sh:3')
+        story.run(story.root, 'cat', 100 * i + 10, 100 * i + 20, at=f'job.sh:{10 + i}')
+    assert drawing(story)[1:] == ['* ├─ prepare  started at job.sh:1',
+                                  '* ├─ sed x4  (longest 10.0ms)  started at job.sh:3',
+                                  '* └─ cat x4  (longest 10.0ms)']
+    assert max(map(len, run('tree', stdin=str(story), env={'COLUMNS': '80'}).stdout.splitlines())) <= 80
