@@ -85,7 +85,7 @@ static struct error *write_folded(struct export_job *job)
 	if (flame.estimated_count)
 		strings_addf(&job->reading.warnings,
 		             "the log does not tell the self time of %zu of the execs, so those with no known child "
-		             "count in full and others not at all; record with `strace -f -e trace=%%process`",
+		             "count in full and others not at all; record with `strace -f -ttt -e trace=%%process`",
 		             flame.estimated_count);
 	export_folded(job->output.file, &job->forest, &flame, job->redact);
 	return NULL;

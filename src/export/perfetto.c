@@ -134,6 +134,17 @@ static void write_activity(void *out, int64_t from_ns, uint32_t active)
 	fprintf(out, ", \"name\": \"Active\", \"args\": {\"processes\": %" PRIu32 "}}", active);
 }
 
+/* A marker at the start shows on the timeline itself, also in viewers that read no metadata. */
+static void write_warning_markers(FILE *out, const json_t *warnings)
+{
+	for (size_t i = 0; i < json_array_size(warnings); i++) {
+		begin_event(out, 'i', 0);
+		fputs(", \"ts\": 0, \"s\": \"p\", \"cat\": \"warning\", \"name\": \"Warning\"", out);
+		write_member(out, "args", json_pack("{s: O}", "message", json_array_get(warnings, i)));
+		fputc('}', out);
+	}
+}
+
 void export_perfetto(FILE *out, const struct export_source *source)
 {
 	const struct timeline *timeline = source->timeline;
@@ -147,6 +158,7 @@ void export_perfetto(FILE *out, const struct export_source *source)
 	      "{\"name\": \"exectime\"}}",
 	      out);
 	write_lane_names(out, &timeline->lanes);
+	write_warning_markers(out, json_object_get(about, "warnings"));
 	for (uint32_t i = 0; i < timeline->forest->execs.count && !ferror(out); i++)
 		if (lanes_show(&timeline->lanes, i))
 			write_exec(out, source, i);
@@ -154,6 +166,8 @@ void export_perfetto(FILE *out, const struct export_source *source)
 		write_path(out, source);
 	timeline_each_activity(timeline, write_activity, out);
 	fputs("\n], \"displayTimeUnit\": \"ms\"", out);
+	/* Perfetto reads the first of these, and chrome://tracing the second. */
+	write_member(out, "metadata", json_incref(about));
 	write_member(out, "otherData", about);
 	fputs("}\n", out);
 }

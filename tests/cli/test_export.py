@@ -1,4 +1,5 @@
 """What `export` writes. test_export_page.py tries the page in a browser."""
+import json
 import os
 import pty
 import random
@@ -78,6 +79,14 @@ def test_perfetto_has_the_critical_path_and_the_activity():
         (0, 1), (20, 2), (60, 1), (100, 0)]
 
 
+def test_perfetto_has_the_warnings_as_metadata_and_as_markers():
+    log = log_of([(None, 0, 100, ['make']), (0, 10, 60, ['cc'])]).rsplit('\n', 2)[0] + '\n'
+    warnings = run_json(stdin=log)['warnings']
+    document = json.loads(export('perfetto', stdin=log))
+    assert warnings and document['metadata']['warnings'] == document['otherData']['warnings'] == warnings
+    assert [event['args']['message'] for event in perfetto_events('i', stdin=log)] == warnings
+
+
 def test_folded_sums_self_time_by_ancestry():
     log = log_of([(None, 0, 1000, ['make']), (0, 100, 200, ['sed']), (0, 300, 700, ['sort']),
                   (2, 400, 450, ['sed']), (0, 800, 830, ['sed'])])
@@ -98,6 +107,7 @@ def test_folded_names_cannot_break_a_line():
 def test_folded_warns_where_self_time_is_unknown():
     result = run('export', '--format', 'folded', DATA / 'forms' / 'prefix-stderr-exec-only.log')
     assert result.stdout and 'does not tell the self time' in result.stderr
+    assert '`strace -f -ttt -e trace=%process`' in result.stderr
 
 
 def test_deep_trees_are_shortened():
