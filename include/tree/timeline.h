@@ -1,8 +1,17 @@
-/* What a picture of the whole run needs: where each exec lies, the critical path and the launch stacks. */
+/* What a picture of the whole run needs: where each exec lies, the critical path, groups and stacks. */
 #pragma once
 #include "launch/resolved_launches.h"
-#include "tree/blame.h"
+#include "tree/findings.h"
+#include "tree/grouping.h"
 #include "tree/lanes.h"
+
+struct timeline_grouping {
+	struct grouping grouping;
+	uint32_t *group_of_segment; /* NULL without a path */
+};
+
+/** Indexes in the forest. */
+struct timeline_execs VECTOR_OF(uint32_t);
 
 /** It borrows the forest and the summary. */
 struct timeline {
@@ -10,7 +19,10 @@ struct timeline {
 	const struct summary *summary;
 	struct critical_path *path; /* NULL where the log gives no ground for one */
 	struct lanes lanes;
-	struct blame blame;                 /* empty without a path, and before timeline_add_blame() */
+	struct slice home; /* see exec_site_home() */
+	VECTOR(struct timeline_grouping) groupings;
+	struct findings findings;
+	uint16_t *findings_by_exec;         /* see findings_collect_marking(); NULL unless findings were sought */
 	struct resolved_launches *launches; /* NULL without stacks */
 };
 
@@ -23,12 +35,24 @@ void timeline_init(struct timeline *timeline, const struct forest *forest, const
 /** Safe on all zeroes. */
 void timeline_deinit(struct timeline *timeline);
 
-void timeline_add_blame(struct timeline *timeline, struct filter *filter);
-/** Takes over `launches`, which may be NULL, and resolves the stacks of the execs that are shown. */
-void timeline_add_stacks(struct timeline *timeline, struct resolved_launches *launches,
+/** Does nothing if the log cannot tell execs apart in that way. */
+void timeline_add_grouping(struct timeline *timeline, enum grouping_key key);
+/** Adds every grouping, and the findings. */
+void timeline_add_analyses(struct timeline *timeline);
+/**
+ * Takes over `launches`, which may be NULL, and resolves the stacks of the execs that are shown. Grouping by
+ * site comes after this, and `needs_every_site`.
+ */
+void timeline_add_stacks(struct timeline *timeline, struct resolved_launches *launches, bool needs_every_site,
                          struct strings *warnings);
 /** NULL if the launch has no stack, or none is wanted. */
 const struct resolved_stack *timeline_stack_of(const struct timeline *timeline, struct launch launch);
+
+/** Whether a segment of the path belongs to an exec that is shown, or to none at all. */
+bool timeline_shows_segment(const struct timeline *timeline, size_t segment);
+/** Replaces `out` with the last exec of each of a pipeline's stages, where it has one that is shown. */
+void timeline_list_stages(const struct timeline *timeline, const struct path_pipeline *pipeline,
+                          struct timeline_execs *out);
 
 /** Calls `visit` whenever the number of active processes changes, and with 0 when the last one ends. */
 void timeline_each_activity(const struct timeline *timeline,

@@ -77,10 +77,10 @@ static struct error *choose_format(const struct export_settings *settings, enum 
 	return NULL;
 }
 
-static struct error *write_folded(struct export_job *job)
+static struct error *write_folded(struct export_job *job, const struct stack_options *stacks)
 {
 	CLEANUP(flame_deinit) struct flame flame;
-	flame_init(&flame, &job->forest, &job->filter);
+	flame_init(&flame, &job->forest, &job->filter, stacks->detail != STACKS_NONE);
 	TRY(filter_check(&job->filter));
 	if (flame.estimated_count)
 		strings_addf(&job->reading.warnings,
@@ -91,25 +91,22 @@ static struct error *write_folded(struct export_job *job)
 	return NULL;
 }
 
-static struct error *write_timeline(struct export_job *job, const struct stack_options *stacks,
-                                    const struct arguments *operands)
+static struct error *write_timeline(struct export_job *job, const struct stack_options *stacks)
 {
 	struct reading *reading = &job->reading;
 	CLEANUP(timeline_deinit) struct timeline timeline;
 	timeline_init(&timeline, &job->forest, &reading->summary, &job->filter);
-	if (job->format == EXPORT_HTML)
-		timeline_add_blame(&timeline, &job->filter);
 	TRY(filter_check(&job->filter));
 	if (!timeline.lanes.count && job->forest.execs.count)
 		strings_addf(&reading->warnings, "no exec passes --match, --exclude and --min");
-	timeline_add_stacks(&timeline, stack_options_create_launches(stacks, operands, &reading->summary.log),
+	bool is_page = job->format == EXPORT_HTML;
+	timeline_add_stacks(&timeline, stack_options_launches(stacks, &reading->summary.log), is_page,
 	                    &reading->warnings);
+	if (is_page)
+		timeline_add_analyses(&timeline);
 
 	struct export_source source = {&timeline, &reading->warnings, stacks->detail, job->redact};
-	if (job->format == EXPORT_HTML)
-		export_html(job->output.file, &source);
-	else
-		export_perfetto(job->output.file, &source);
+	(is_page ? export_html : export_perfetto)(job->output.file, &source);
 	return NULL;
 }
 
@@ -128,7 +125,8 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	TRY(reading_read_one(operands, &request, &job.reading));
 	forest_finish(&job.forest);
 	timeline_keep_slowest(&job.forest, &job.filter, settings->limit);
-	TRY(job.format == EXPORT_FOLDED ? write_folded(&job) : write_timeline(&job, &settings->stacks, operands));
+	TRY(job.format == EXPORT_FOLDED ? write_folded(&job, &settings->stacks)
+	                                : write_timeline(&job, &settings->stacks));
 	TRY(output_commit(&job.output));
 	shared_print_warnings(&job.reading.warnings);
 	return NULL;

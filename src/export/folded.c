@@ -12,18 +12,27 @@ static bool ends_in_number(struct slice name)
 	return length && name.data[length - 1] == ' ';
 }
 
-static void add_name(struct buffer *out, const struct forest *forest, uint32_t label, bool redact)
+static void add_name(struct buffer *out, struct slice name, bool redact)
 {
 	size_t start = out->length;
-	if (label == FLAME_ELIDED)
-		buffer_add_string(out, "(deeper levels)");
-	else
-		export_add_text(out, forest_label(forest, label), redact);
+	export_add_text(out, name, redact);
 	for (size_t i = start; i < out->length; i++)
 		if (out->data[i] == ';')
 			out->data[i] = ',';
 	if (out->length == start || ends_in_number(slice_drop(buffer_slice(out), start)))
 		buffer_add_char(out, '_');
+}
+
+/* The line that started an exec stands between it and its parent. */
+static void add_frame(struct buffer *out, const struct forest *forest, const struct flame_frame *frame,
+                      bool redact)
+{
+	if (frame->site) {
+		add_name(out, map_key(frame->site), redact);
+		buffer_add_char(out, ';');
+	}
+	add_name(out, frame->label == FLAME_ELIDED ? SLICE("(deeper levels)") : forest_label(forest, frame->label),
+	         redact);
 }
 
 /* The names of one frame and its ancestors. The next frame mostly shares all but the last. */
@@ -46,7 +55,7 @@ static void spell(struct spelled_stack *stack, const struct forest *forest, cons
 	for (stack->depth = shared; stack->depth < depth;) {
 		if (stack->depth++)
 			buffer_add_char(&stack->text, ';');
-		add_name(&stack->text, forest, frames[stack->frames[stack->depth]].label, redact);
+		add_frame(&stack->text, forest, &frames[stack->frames[stack->depth]], redact);
 		stack->lengths[stack->depth] = stack->text.length;
 	}
 }

@@ -18,12 +18,6 @@ static void write_time(FILE *out, const char *key, int64_t ns)
 		fprintf(out, ".%03" PRId64, ns % NS_PER_US);
 }
 
-static void write_member(FILE *out, const char *key, json_t *value)
-{
-	fprintf(out, ", \"%s\": ", key);
-	json_write(out, value);
-}
-
 static void begin_event(FILE *out, char phase, uint32_t lane)
 {
 	fprintf(out, ",\n {\"ph\": \"%c\", \"pid\": 1, \"tid\": %" PRIu32, phase, FIRST_THREAD + lane);
@@ -56,6 +50,26 @@ static void set_stack(json_t *details, const char *key, const struct export_sour
 		json_set(details, "launch_note", json_string(launch_caveat(launch.evidence)));
 }
 
+static void set_text(json_t *details, const char *key, struct slice text, bool redact)
+{
+	if (text.length)
+		json_set(details, key, export_text(text, redact));
+}
+
+static void set_origin(json_t *details, const struct export_source *source, const struct exec *exec)
+{
+	const struct exec_context *context = exec_context(exec);
+	set_text(details, "cwd", context->cwd, source->redact);
+	json_t *site = export_site(context->script, source->timeline->home, source->redact);
+	if (site)
+		json_set(details, "started_at", site);
+	if (context->script && source->stack_detail != STACKS_NONE)
+		json_set(details, "script", export_frames(context->script, source->stack_detail, source->redact));
+	AUTO_BUFFER struct buffer chain = {0};
+	launch_summary_add(&chain, source->timeline->launches, exec);
+	set_text(details, "chain", buffer_slice(&chain), source->redact);
+}
+
 static json_t *describe_exec(const struct export_source *source, uint32_t index)
 {
 	const struct timeline *timeline = source->timeline;
@@ -74,6 +88,9 @@ static json_t *describe_exec(const struct export_source *source, uint32_t index)
 	json_set(details, "end", json_string(fate.text[0] ? fate.text : "exit"));
 	if (exec_is_truncated(exec))
 		json_set(details, "argv_truncated", json_true());
+	if (exec_mostly_tracer(exec) == 1)
+		json_set(details, "mostly_tracer", json_true());
+	set_origin(details, source, exec);
 	set_stack(details, "launch", source, launch_of(exec));
 	set_stack(details, "replaced", source, launch_replacement_of(exec));
 	return details;
@@ -94,8 +111,8 @@ static void write_exec(FILE *out, const struct export_source *source, uint32_t i
 	write_time(out, "ts", span.start_ns);
 	write_time(out, "dur", span_length(span));
 	fputs(", \"cat\": \"exec\"", out);
-	write_member(out, "name", label_json(source, index));
-	write_member(out, "args", describe_exec(source, index));
+	export_write_member(out, "name", label_json(source, index));
+	export_write_member(out, "args", describe_exec(source, index));
 	fputc('}', out);
 }
 
@@ -105,7 +122,7 @@ static void write_path_edge(FILE *out, char phase, int64_t ns, json_t *name)
 	begin_event(out, phase, 0);
 	write_time(out, "ts", ns);
 	fputs(", \"cat\": \"path\", \"id2\": {\"local\": \"0x1\"}", out);
-	write_member(out, "name", json_incref(name));
+	export_write_member(out, "name", json_incref(name));
 	fputc('}', out);
 }
 
@@ -140,7 +157,7 @@ static void write_warning_markers(FILE *out, const json_t *warnings)
 	for (size_t i = 0; i < json_array_size(warnings); i++) {
 		begin_event(out, 'i', 0);
 		fputs(", \"ts\": 0, \"s\": \"p\", \"cat\": \"warning\", \"name\": \"Warning\"", out);
-		write_member(out, "args", json_pack("{s: O}", "message", json_array_get(warnings, i)));
+		export_write_member(out, "args", json_pack("{s: O}", "message", json_array_get(warnings, i)));
 		fputc('}', out);
 	}
 }
@@ -167,7 +184,7 @@ void export_perfetto(FILE *out, const struct export_source *source)
 	timeline_each_activity(timeline, write_activity, out);
 	fputs("\n], \"displayTimeUnit\": \"ms\"", out);
 	/* Perfetto reads the first of these, and chrome://tracing the second. */
-	write_member(out, "metadata", json_incref(about));
-	write_member(out, "otherData", about);
+	export_write_member(out, "metadata", json_incref(about));
+	export_write_member(out, "otherData", about);
 	fputs("}\n", out);
 }

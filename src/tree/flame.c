@@ -1,28 +1,41 @@
 #include "tree/flame.h"
 
-#include "base/idmap.h"
 #include "indexes.h"
+#include "launch/exec_site.h"
 
-static uint32_t obtain_frame(struct flame *flame, struct idmap *known, uint32_t parent, uint32_t label)
+static uint32_t obtain_frame(struct flame *flame, struct map *known, uint32_t parent, uint32_t label,
+                             const struct flame_site *site)
 {
-	int64_t key = (int64_t)((uint64_t)parent << 32 | label);
-	struct flame_frame *frame = idmap_get(known, key);
-	if (!frame) {
+	uint32_t key[] = {parent, label, site ? site->number : 0};
+	uint32_t *number = map_obtain(known, (struct slice){(const char *)key, sizeof(key)}, sizeof(*number));
+	if (!*number) {
 		uint32_t depth = parent == FOREST_NONE ? 1 : flame->frames.items[parent].depth + 1;
-		frame = VECTOR_ADD(&flame->frames);
-		*frame = (struct flame_frame){0, parent, label, depth};
-		idmap_put(known, key, frame);
+		VECTOR_PUSH(&flame->frames, {0, parent, label, depth, site});
+		*number = (uint32_t)flame->frames.count;
 	}
-	return (uint32_t)(frame - flame->frames.items);
+	return *number - 1;
+}
+
+static const struct flame_site *obtain_site(struct flame *flame, const struct exec *exec, struct slice home,
+                                            struct buffer *name)
+{
+	struct exec_site found = exec_site_of(NULL, exec);
+	name->length = 0;
+	if (!exec_site_add_name(name, &found, home))
+		return NULL;
+	struct flame_site *site = map_obtain(&flame->sites, buffer_slice(name), sizeof(*site));
+	if (!site->number)
+		site->number = (uint32_t)map_count(&flame->sites);
+	return site;
 }
 
 /* The frame that the children of `frame` go under. */
-static uint32_t frame_above_children(struct flame *flame, struct idmap *known, uint32_t frame)
+static uint32_t frame_above_children(struct flame *flame, struct map *known, uint32_t frame)
 {
 	if (flame->frames.items[frame].depth < FLAME_MAX_DEPTH)
 		return frame;
 	if (flame->frames.items[frame].depth == FLAME_MAX_DEPTH)
-		return obtain_frame(flame, known, frame, FLAME_ELIDED);
+		return obtain_frame(flame, known, frame, FLAME_ELIDED, NULL);
 	return flame->frames.items[frame].parent;
 }
 
@@ -48,27 +61,28 @@ static uint32_t next_exec(const struct forest *forest, uint32_t exec)
 	return exec == FOREST_NONE ? FOREST_NONE : execs[exec].next_sibling;
 }
 
-void flame_init(struct flame *flame, const struct forest *forest, struct filter *filter)
+void flame_init(struct flame *flame, const struct forest *forest, struct filter *filter, bool has_sites)
 {
 	*flame = (struct flame){0};
-	/* The map points at frames, so they must not move. An exec adds at most two. */
-	VECTOR_RESERVE(&flame->frames, 2 * forest->execs.count + 1);
-	struct idmap known = {0};
+	CLEANUP(map_deinit) struct map known = {0};
+	AUTO_BUFFER struct buffer name = {0};
+	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
 	AUTO_FREE uint32_t *above_children = indexes_create_unset(forest->execs.count);
 
 	for (uint32_t exec = forest->first_root_exec; exec != FOREST_NONE; exec = next_exec(forest, exec)) {
 		const struct forest_exec *node = &forest->execs.items[exec];
 		uint32_t parent = node->parent == FOREST_NONE ? FOREST_NONE : above_children[node->parent];
-		uint32_t frame = obtain_frame(flame, &known, parent, node->label);
+		const struct flame_site *site = has_sites ? obtain_site(flame, node->exec, home, &name) : NULL;
+		uint32_t frame = obtain_frame(flame, &known, parent, node->label, site);
 		if (filter_accepts(filter, node->exec))
 			add_time(flame, forest, exec, frame);
 		if (node->first_child != FOREST_NONE)
 			above_children[exec] = frame_above_children(flame, &known, frame);
 	}
-	idmap_deinit(&known, NULL);
 }
 
 void flame_deinit(struct flame *flame)
 {
 	VECTOR_FREE(&flame->frames);
+	map_deinit(&flame->sites);
 }

@@ -1,9 +1,9 @@
 #include "tree/timeline.h"
 
 #include "analysis/slowest.h"
+#include "launch/exec_site.h"
 #include "tree/parallelism.h"
-
-#define BLAME_ROWS_ON_PAGE 30
+#include "wait_rules.h"
 
 void timeline_keep_slowest(const struct forest *forest, struct filter *filter, size_t limit)
 {
@@ -30,24 +30,54 @@ void timeline_init(struct timeline *timeline, const struct forest *forest, const
 		critical_path_init(timeline->path, forest);
 	}
 	lanes_init(&timeline->lanes, forest, filter);
+	if (forest->execs.count)
+		timeline->home = exec_site_home(forest->execs.items[0].exec);
 }
 
 void timeline_deinit(struct timeline *timeline)
 {
 	resolved_launches_destroy(timeline->launches);
-	blame_deinit(&timeline->blame);
+	VECTOR_EACH(grouped, &timeline->groupings) {
+		grouping_deinit(&grouped->grouping);
+		free(grouped->group_of_segment);
+	}
+	VECTOR_FREE(&timeline->groupings);
+	free(timeline->findings_by_exec);
 	lanes_deinit(&timeline->lanes);
 	if (timeline->path)
 		critical_path_deinit(timeline->path);
 	free(timeline->path);
 }
 
-void timeline_add_blame(struct timeline *timeline, struct filter *filter)
+void timeline_add_grouping(struct timeline *timeline, enum grouping_key key)
 {
+	const struct critical_path *path = timeline->path;
+	if (key == GROUP_BY_PHASE && !path)
+		return;
+	struct timeline_grouping grouped = {0};
+	grouping_init_resolved(&grouped.grouping, timeline->forest, path, key, timeline->launches);
+	if (!grouped.grouping.is_informative) {
+		grouping_deinit(&grouped.grouping);
+		return;
+	}
+	if (path)
+		grouped.group_of_segment = xcalloc(path->segments.count, sizeof(*grouped.group_of_segment));
+	for (size_t i = 0; path && i < path->segments.count; i++)
+		grouped.group_of_segment[i] = grouping_of_segment(&grouped.grouping, path, i);
+	VECTOR_PUSH(&timeline->groupings, grouped);
+}
+
+void timeline_add_analyses(struct timeline *timeline)
+{
+	static const enum grouping_key keys[] = {GROUP_BY_LABEL, GROUP_BY_PROGRAM, GROUP_BY_PHASE, GROUP_BY_FOLDER,
+	                                         GROUP_BY_SITE};
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		timeline_add_grouping(timeline, keys[i]);
 	if (!timeline->path)
 		return;
-	blame_init(&timeline->blame, timeline->forest, timeline->path, filter);
-	blame_condense(&timeline->blame, BLAME_ROWS_ON_PAGE);
+	timeline->findings_by_exec = xcalloc(timeline->forest->execs.count, sizeof(*timeline->findings_by_exec));
+	timeline->findings = findings_collect_marking(timeline->forest, timeline->path, timeline->summary,
+	                                              timeline->findings_by_exec);
 }
 
 /* Asking again gives the same stack, so nothing needs to be kept for each exec. */
@@ -56,19 +86,39 @@ const struct resolved_stack *timeline_stack_of(const struct timeline *timeline, 
 	return timeline->launches ? resolved_launches_add_one(timeline->launches, &launch) : NULL;
 }
 
-void timeline_add_stacks(struct timeline *timeline, struct resolved_launches *launches,
+void timeline_add_stacks(struct timeline *timeline, struct resolved_launches *launches, bool needs_every_site,
                          struct strings *warnings)
 {
 	timeline->launches = launches;
 	if (!launches)
 		return;
 	for (uint32_t i = 0; i < timeline->forest->execs.count; i++) {
-		if (lanes_show(&timeline->lanes, i)) {
-			timeline_stack_of(timeline, launch_of(timeline->forest->execs.items[i].exec));
-			timeline_stack_of(timeline, launch_replacement_of(timeline->forest->execs.items[i].exec));
-		}
+		const struct exec *exec = timeline->forest->execs.items[i].exec;
+		if (lanes_show(&timeline->lanes, i))
+			resolved_launches_add(launches, exec);
+		else if (needs_every_site)
+			exec_site_request(launches, exec);
 	}
 	resolved_launches_resolve(launches, warnings);
+}
+
+bool timeline_shows_segment(const struct timeline *timeline, size_t segment)
+{
+	uint32_t exec = timeline->path->segments.items[segment].exec;
+	return exec == FOREST_NONE || lanes_show(&timeline->lanes, exec);
+}
+
+void timeline_list_stages(const struct timeline *timeline, const struct path_pipeline *pipeline,
+                          struct timeline_execs *out)
+{
+	const struct forest *forest = timeline->forest;
+	out->count = 0;
+	uint32_t stage = pipeline->first_process;
+	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
+		uint32_t exec = wait_rules_last_exec(forest, stage);
+		if (lanes_show(&timeline->lanes, exec))
+			VECTOR_PUSH(out, exec);
+	}
 }
 
 struct activity {

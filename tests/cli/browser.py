@@ -9,7 +9,7 @@ import signal
 
 TIMEOUT_SECONDS = 120
 KEY_CODES = {'Tab': 9, 'Enter': 13, 'Escape': 27, 'ArrowLeft': 37, 'ArrowUp': 38, 'ArrowRight': 39, 'ArrowDown': 40}
-CONTROL = 2
+CONTROL, SHIFT = 2, 8
 
 
 def high_pipe():
@@ -41,6 +41,7 @@ class Browser:
         self.session = self.call('Target.attachToTarget', targetId=target, flatten=True)['sessionId']
         for domain in 'Page', 'Runtime', 'Log', 'Network':
             self.call(f'{domain}.enable')
+        self.call('Emulation.setFocusEmulationEnabled', enabled=True)
         self.call('Page.setLifecycleEventsEnabled', enabled=True)
 
     def close(self):
@@ -80,15 +81,36 @@ class Browser:
     def settle(self):
         self.evaluate('new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))')
 
-    def open(self, path, width=1280, height=800, scheme='light', scale=1):
+    def resize(self, width, height=800, scale=1):
         self.call('Emulation.setDeviceMetricsOverride', width=width, height=height, deviceScaleFactor=scale,
                   mobile=False)
+
+    def open(self, path, width=1280, height=800, scheme='light', scale=1, address=''):
+        self.resize(width, height, scale)
         self.call('Emulation.setEmulatedMedia', features=[{'name': 'prefers-color-scheme', 'value': scheme}])
         self.events.clear()
-        loaded = 'load', self.call('Page.navigate', url=path.as_uri())['loaderId']
+        self.wait_for_load(self.call('Page.navigate', url=path.as_uri() + address)['loaderId'])
+
+    def wait_for_load(self, loader):
+        loaded = 'load', loader
         while loaded not in [(event['name'], event['loaderId']) for event in self.received('Page.lifecycleEvent')]:
             self.receive()
         self.settle()
+
+    def reload(self):
+        before = len(self.received('Page.frameNavigated'))
+        self.call('Page.reload')
+        while len(self.received('Page.frameNavigated')) == before:
+            self.receive()
+        self.wait_for_load(self.received('Page.frameNavigated')[-1]['frame']['loaderId'])
+
+    def go(self, steps):
+        """Back for a negative number, within one page."""
+        self.evaluate(f'new Promise(done => {{ addEventListener("popstate", () => done()); history.go({steps}); }})')
+        self.settle()
+
+    def wait_until(self, condition):
+        self.evaluate(f'new Promise(done => setInterval(() => ({condition}) && done(), 10))')
 
     def received(self, method):
         return [event['params'] for event in self.events if event['method'] == method]
@@ -102,13 +124,16 @@ class Browser:
     def text(self, selector):
         return self.evaluate(f'document.querySelector({json.dumps(selector)}).textContent')
 
+    def texts(self, selector):
+        return self.evaluate(f'[...document.querySelectorAll({json.dumps(selector)})].map(one => one.textContent)')
+
     def mouse(self, kind, x, y, **details):
         self.call('Input.dispatchMouseEvent', type=f'mouse{kind}', x=x, y=y, **details)
         self.settle()
 
     def click_at(self, x, y, count=1):
-        for kind in 'Pressed', 'Released':
-            self.mouse(kind, x, y, button='left', clickCount=count)
+        self.call('Input.dispatchMouseEvent', type='mousePressed', x=x, y=y, button='left', clickCount=count)
+        self.mouse('Released', x, y, button='left', clickCount=count)
 
     def click(self, selector):
         self.click_at(*self.evaluate(f'''{{
@@ -125,11 +150,21 @@ class Browser:
 
     def press(self, *keys):
         for key in keys:
-            details = {'key': key, 'windowsVirtualKeyCode': KEY_CODES.get(key, 0)}
+            details = {'key': key, 'windowsVirtualKeyCode': KEY_CODES.get(key, 0),
+                       'modifiers': SHIFT if key.isupper() else 0}
             text = '\r' if key == 'Enter' else key if len(key) == 1 else ''
             self.call('Input.dispatchKeyEvent', type='keyDown', text=text, **details)
             self.call('Input.dispatchKeyEvent', type='keyUp', **details)
         self.settle()
+
+    def clipboard(self):
+        """What a paste would give."""
+        self.evaluate('''addEventListener('paste', event => {
+            window.pasted = event.clipboardData.getData('text/plain');
+            event.preventDefault();
+        }, {once: true})''')
+        self.call('Input.dispatchKeyEvent', type='keyDown', key='v', modifiers=CONTROL, commands=['paste'])
+        return self.evaluate('window.pasted')
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.call('Page.captureScreenshot')['data']))

@@ -1,6 +1,5 @@
 """Logs for the tests of `export`, and readers of what it writes."""
 import json
-import re
 from decimal import Decimal
 
 from harness import DATA, run
@@ -32,6 +31,33 @@ def chain(depth):
     return log_of([(i - 1 if i else None, 10 * i, 20 * depth - 10 * i, [f'p{i}']) for i in range(depth)])
 
 
+def scripted_log(folder='/work/app'):
+    """A recorded log: make runs gen.sh from line 88, which runs sed twice from line 7; then cc from line 12."""
+    story, recipe = Story(None), [('make', 'Makefile', 88, 'docs')]
+    loop = [('shell', 'gen.sh', 7, 'emit'), ('shell', 'gen.sh', 20, '')]
+    notes = {}
+
+    def add(parent, command, start, end, cwd, frames):
+        pid = story.run(parent, command, start, end)
+        notes[pid, 'execve'] = ['format 1'] * (not parent) + [f'context pid={pid} cwd="{folder}{cwd}"'] + [
+            f'script pid={pid} language={language} file="{folder}/{file}" line={line} function="{function}"'
+            for language, file, line, function in frames]
+        notes[pid, 'exit_group'] = [f'usage pid={pid} cpu_ns={(end - start) * 500_000} max_rss_bytes=12000000']
+        story.line(pid, end - 0.001, 'exit_group(0) = ?')
+        return pid
+
+    make = add(None, 'make', 0, 1000, '', [])
+    script = add(make, 'sh gen.sh', 10, 700, '', recipe)
+    add(script, 'sed', 20, 520, '/docs', loop)
+    add(script, 'sed', 530, 690, '/docs', loop)
+    add(make, 'cc a.c', 710, 990, '/src', [('make', 'Makefile', 12, 'a.o')])
+    lines = []
+    for line in str(story).splitlines():
+        pid, _, call = line.split('(')[0].split(' ', 2)
+        lines += [line] + [f' * exectime {note}' for note in notes.get((int(pid), call), [])]
+    return '\n'.join(lines) + '\n'
+
+
 def export(format_, *arguments, **options):
     return run('export', '--format', format_, *arguments, **options).stdout
 
@@ -46,8 +72,3 @@ def folded_stacks(*arguments, **options):
     stacks = {tuple(stack.split(';')): int(count) for stack, count in lines}
     assert len(stacks) == len(lines)
     return stacks
-
-
-def page_data(*arguments, **options):
-    page = export('html', *arguments, **options)
-    return json.loads(re.search(r'<script id="run" type="application/json">([^<]*)</script>', page)[1])

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from exported import BUILD_LOG, chain, export, folded_stacks, log_of, one_after_another, page_data, perfetto_events
+from exported import BUILD_LOG, chain, export, folded_stacks, log_of, one_after_another, perfetto_events, scripted_log
 from harness import DATA, EXECTIME, all_execs, run, run_json, strace
 
 FORMATS = 'perfetto', 'html', 'folded'
@@ -125,10 +125,27 @@ def test_selected_execs_keep_their_ancestors():
     assert 'no exec passes' in run('export', '--format', 'html', '--match', 'nothing at all', BUILD_LOG).stderr
 
 
-def test_the_page_has_the_rows_of_blame():
-    data = page_data(BUILD_LOG)
-    assert [row['name'] for row in data['blame'][:2]] == ['cc1 parser_big.c', 'python3 gen_tables.py']
-    assert sum(row['onPath'] for row in data['blame']) == run_json('blame', BUILD_LOG)['total_ns']
+def test_perfetto_has_the_script_lines_and_the_folder():
+    root, _, sed, *_ = [event['args'] for event in perfetto_events('X', stdin=scripted_log())]
+    assert not {'started_at', 'script', 'chain'} & set(root)
+    assert [sed[key] for key in ('started_at', 'script', 'chain', 'cwd')] == [
+        'gen.sh:7 in emit', ['/work/app/gen.sh:7 in emit', '/work/app/gen.sh:20'], 'Makefile:88 > gen.sh:7 > sed',
+        '/work/app/docs']
+
+
+def test_folded_has_the_script_lines_between_the_programs():
+    stacks = folded_stacks(stdin=scripted_log())
+    assert stacks['make', 'Makefile:88', 'sh gen.sh', 'gen.sh:7', 'sed'] == 660_000
+    plain = folded_stacks('--stacks', 'none', stdin=scripted_log())
+    assert plain == {stack[::2]: time for stack, time in stacks.items()}
+
+
+@pytest.mark.parametrize('format_', FORMATS)
+def test_folders_and_script_lines_are_masked(format_):
+    log = scripted_log('/work/ghp_hunter2A1b2C3d4E5f6').replace('gen.sh" line', 'ghp_hunter2A1b2C3d4E5f7" line')
+    assert 'hunter' in export(format_, '--no-redact', stdin=log)
+    masked = export(format_, stdin=log)
+    assert 'Makefile:88' in masked and 'hunter' not in masked
 
 
 @pytest.mark.parametrize('format_', FORMATS)

@@ -1,68 +1,20 @@
-"""The page of `export --format html`, in headless Chromium."""
-import json
+"""The timeline, the keys, the address and the details on the page, in headless Chromium."""
 import subprocess
 
 import pytest
 
-from browser import CONTROL, Browser
-from exported import BUILD_LOG, chain, log_of, one_after_another, perfetto_events
-from harness import DATA, run, strace
-
-ROW_HEIGHT = 22
-
-
-@pytest.fixture(scope='module')
-def browser(tmp_path_factory):
-    started = Browser(tmp_path_factory.mktemp('profile'))
-    yield started
-    started.close()
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Exports a log and opens the page. Whatever the test does, the page must not complain or load anything."""
-    def show_page(*arguments, stdin='', **look):
-        run('export', '-o', tmp_path / 'page.html', *arguments, stdin=stdin)
-        browser.open(tmp_path / 'page.html', **look)
-        return browser
-
-    yield show_page
-    assert browser.problems() == []
-    assert [sent['request']['url'] for sent in browser.received('Network.requestWillBeSent')] == [
-        (tmp_path / 'page.html').as_uri()]
-
-
-def point_on(page, label, height=0.5):
-    """The middle of an exec's bar: in the window, then in the canvas."""
-    return page.evaluate(f'''{{
-        const exec = page.run.execs.find(exec => exec.label === {json.dumps(label)});
-        page.chart.scrollTo(exec);
-        const x = page.chart.view.x(exec.start * 0.1 + exec.end * 0.9);
-        const y = (exec.row + {height}) * {ROW_HEIGHT} - page.chart.scroller.scrollTop;
-        const box = page.chart.scroller.getBoundingClientRect();
-        [[box.x + x, box.y + y], [x, y]];
-    }}''')
-
-
-def pixel_on(page, label, height=0.5):
-    x, y = point_on(page, label, height)[1]
-    page.settle()
-    return page.evaluate(f'[...page.chart.bars.getContext("2d").getImageData({x}, {y}, 1, 1).data]')
-
-
-def view_of(page):
-    return page.evaluate('[page.chart.view.start, page.chart.view.length]')
-
-
-def selected(page):
-    return page.evaluate('page.chart.selected && page.chart.selected.label')
+from browser import CONTROL
+from exported import BUILD_LOG, chain, log_of, one_after_another, perfetto_events, scripted_log
+from harness import DATA, all_execs, run, strace
+from page_tools import click_row, facts_of, picked_out, pixel_on, point_on, selected, table_of, view_of
+from story import Story
 
 
 def test_it_opens_on_the_answer(show):
     page = show(BUILD_LOG)
     assert page.text('h1').startswith('cmake --build')
     assert 'Execs121' in page.text('#totals')
-    assert page.text('#blame-rows td') == selected(page) == 'cc1 parser_big.c'
+    assert page.text('.lead .text') == table_of(page)[0][0] == selected(page) == 'cc1 parser_big.c'
     assert ' -O2 -fasynchronous-unwind-tables -o ' in page.text('#details-body pre')
     assert 'cc parser_big.c' in page.text('#details-body ol')
 
@@ -71,7 +23,7 @@ def test_only_the_critical_path_is_marked(show):
     page = show(DATA / 'workloads' / 'background-then-wait.log')
     assert pixel_on(page, 'sleep 0.5', 0.9) == [0xe0, 0x48, 0x0f, 255]
     page = show(DATA / 'workloads' / 'background-children.log')
-    background = page.evaluate('page.run.execs.filter(exec => exec.program === "sleep").pop().label')
+    background = page.evaluate('page.execs.filter(exec => exec.program === "sleep").pop().label')
     plain = pixel_on(page, background, 0.15)
     assert pixel_on(page, background, 0.9) == plain
     page.click('#path-only')
@@ -96,11 +48,11 @@ def test_the_mouse_selects_zooms_and_pans(show):
     assert view_of(page) == whole
 
     page.click_at(x, y, count=2)
-    assert view_of(page)[1] == pytest.approx(page.evaluate('page.chart.selected.duration') * 1.1)
+    assert view_of(page)[1] == pytest.approx(page.evaluate('page.selected.duration') * 1.1)
     page.click('#fit')
-    axis = page.evaluate('page.chart.overview.getBoundingClientRect().y + 10')
+    axis = page.evaluate('page.charts[0].overview.canvas.getBoundingClientRect().y + 10')
     page.drag((400, axis), (500, axis))
-    assert view_of(page)[1] == pytest.approx(whole[1] * 100 / page.evaluate('page.chart.view.width'))
+    assert view_of(page)[1] == pytest.approx(whole[1] * 100 / page.evaluate('page.view.width'))
 
 
 def test_the_keyboard_does_it_all(show):
@@ -115,7 +67,7 @@ def test_the_keyboard_does_it_all(show):
     page.press('0', 'Tab', 'Tab')
     assert view_of(page) == whole
     while page.evaluate('document.activeElement.textContent') != 'python3 gen_tables.py':
-        assert page.evaluate('document.activeElement.id') != 'details-body'
+        assert page.evaluate('document.activeElement.id') != 'copy'
         page.press('Tab')
     page.press('Enter')
     assert selected(page) == 'python3 gen_tables.py'
@@ -132,15 +84,150 @@ def test_search_dims_the_rest_and_steps_through_matches(show):
     assert (selected(page), page.text('#matches')[:7]) == ('cc1 parser_big.c', '1 of 20')
     page.press('Enter')
     assert selected(page).startswith('cc1 ') and selected(page) != 'cc1 parser_big.c'
+    page.press('n', 'N', 'N')
+    assert selected(page) == 'cc1 parser_big.c'
     page.press('Escape')
     assert page.text('#matches') == ''
 
 
-def test_each_blame_row_picks_out_its_execs(show):
+def test_search_takes_patterns_and_plain_words(show):
+    page = show(stdin=one_after_another([['g++', 'a.cc'], ['gcc', 'b.c'], ['sed', 's/(x/y/'], ['grep', 'gcc']]))
+    for query, programs in [('^(sed|grep)$', ['grep', 'sed']), ('^gcc', ['gcc']), (r'\.cc?$', ['g++', 'gcc']),
+                            ('g++', ['g++']), ('(x', ['sed']), ('*.c', ['gcc']), ('gcc grep', ['grep']), ('[', [])]:
+        page.press('/')
+        page.call('Input.insertText', text=query)
+        assert [label.split()[0] for label in picked_out(page)] == programs, query
+        page.press('Escape')
+
+
+@pytest.mark.parametrize('key', ['Enter', 'Escape', 'ArrowDown'])
+def test_the_search_box_hands_the_keys_back_and_keeps_the_search(show, key):
     page = show(BUILD_LOG)
-    for number, row in enumerate(page.evaluate('page.run.blame')[:6], 1):
-        page.click(f'#blame-rows tr:nth-child({number}) button')
-        assert page.text('#matches').startswith(f'{row["count"]} exec')
+    whole = view_of(page)
+    page.press('/', *'cc1', key, '+', 'ArrowUp')
+    assert (page.evaluate('page.query'), selected(page)) == ('cc1', 'cc parser_big.c')
+    assert view_of(page)[1] < whole[1]
+
+
+def test_a_copied_command_runs_as_the_original_did(show):
+    arguments = [b'two\nlines', b'a\ttab', b"it's", b'back\\n', b'', b'\xff\x1b[0m', 'é $HOME'.encode()]
+    page = show(stdin=one_after_another([['printf', '%s\\0', *arguments]]))
+    page.press('c')
+    assert page.text('#announcement') == 'Copied the command.'
+    assert subprocess.check_output(['bash', '-c', page.clipboard()]).split(b'\0')[:-1] == arguments
+
+    page = show(stdin=one_after_another([['deploy', '--token=hunter2']]))
+    page.click('#copy')
+    assert page.clipboard() == "deploy '--token=***'" and 'secret' in page.text('#announcement')
+
+
+def test_the_address_selects_an_exec(show):
+    label = next(row['label'] for row in all_execs(BUILD_LOG)['execs'] if row['id'] == 7)
+    page = show(BUILD_LOG, address='#id=7')
+    assert selected(page) == label and 'id 7,' in page.text('#details-title')
+    page.evaluate('location.hash = "id=1"')
+    page.wait_until('page.selected.id === 1')
+
+
+@pytest.mark.parametrize('address', [
+    '#id=9999&t=5-1&by=constructor&sort=-x&pick=finding:99', '#id=__proto__&t=1e99-1e100&pick=row:x&run=old&q=%'])
+def test_an_address_that_names_nothing_does_no_harm(show, address):
+    page = show(BUILD_LOG, address=address)
+    assert selected(page) is None and 'not on this page' in page.text('#announcement')
+    assert view_of(page)[0] == 0 and table_of(page)[0][0] == 'cc1 parser_big.c'
+
+
+def test_a_reload_and_the_back_button_return_to_a_view(show):
+    def state():
+        return [selected(page), [round(ns / 1e6) for ns in view_of(page)], page.evaluate('page.query'),
+                page.text('#matches'), [row[0] for row in table_of(page)[:3]]]
+
+    def note():
+        page.wait_until('!page.address.timer && !page.tableTimer')
+        assert state() not in states
+        states.append(state())
+
+    page, states = show(BUILD_LOG), []
+    note()
+    for step in [lambda: page.click_at(*point_on(page, 'python3 gen_tables.py')[0]),
+                 lambda: page.press('+', '+', 'd'), lambda: page.click('[data-grouping=program]'),
+                 lambda: page.click('th.by-count button'), lambda: click_row(page, 'cc1'),
+                 lambda: page.press('/', *'a&b #')]:
+        step()
+        note()
+    page.reload()
+    assert state() == states[-1]
+    for earlier in reversed(states[:-1]):
+        page.go(-1)
+        assert state() == earlier
+    page.go(5)
+    page.reload()
+    assert state() == states[5]
+
+
+def test_failed_commands_are_told_from_probes_and_stepped_through(show):
+    story = Story()
+    make = story.run(story.root, 'make', 100, 600, status=2)
+    story.run(make, 'cc a.c', 200, 500, status=1)
+    story.run(story.root, 'hang', 700, 900, signal='SIGKILL')
+    prober = story.run(story.root, None, 10, 50)
+    for time in 11, 12:
+        story.line(prober, time, 'execve("/opt/ok", ["ok"], 0x7ffd1000 /* 9 vars */) = -1 ENOENT (No such file)')
+    story.execute(prober, 13, 'ok')
+    page = show(stdin=str(story))
+    counts = facts_of(page, '#totals')
+    assert (counts['Failed commands'], counts['PATH probes']) == ('3', '2')
+    for key, label, end in [('f', 'cc a.c', 'exit 1'), ('f', 'make', 'exit 2'), ('f', 'hang', 'SIGKILL'),
+                            ('F', 'make', 'exit 2')]:
+        page.press(key)
+        assert (selected(page), facts_of(page)['End']) == (label, end)
+    page.press('Escape')
+    page.click('#failed')
+    assert (selected(page), page.text('#matches')[:6]) == ('cc a.c', '1 of 3')
+    page.click('#next')
+    assert selected(page) == 'make'
+
+
+def test_unfinished_execs_are_lower_bounds_everywhere(show):
+    story = Story(end=None)
+    story.run(story.root, 'done', 10, 100)
+    story.line(story.run(story.root, 'hang', 200, None), 1000, 'getpid() = 1')
+    page = show(stdin=str(story))
+    assert [row[:3] for row in table_of(page)] == [
+        ['hang', '≥800ms 80%', '≥800ms'], ['sh job.sh', '≥110ms 11%', '≥110ms'], ['done', '90.0ms 9%', '90.0ms']]
+    assert [facts_of(page)[key] for key in ('Duration', 'Self', 'On the path')] == ['≥800ms'] * 3
+    assert page.text('#details-body li small') == facts_of(page, '#totals')['Elapsed'] == '≥1.00s'
+    assert '≥800ms' in page.text('.lead')
+    page.mouse('Moved', *point_on(page, 'hang')[0])
+    assert '≥800ms, self ≥800ms' in page.text('#tooltip')
+    assert 'hang  ≥800ms' in page.evaluate('''{
+        const [written, context] = [[], page.charts[0].bars.getContext('2d')];
+        context.fillText = text => written.push(text);
+        page.charts[0].draw();
+        written;
+    }''')
+    page.click('#unfinished')
+    assert page.text('#matches').startswith('2 execs, ≥910ms')
+
+
+def test_the_details_have_the_script_lines_the_folder_and_the_usage(show):
+    page = show(stdin=scripted_log())
+    facts = facts_of(page)
+    assert selected(page) == 'sed'
+    assert [facts[key] for key in ('Started at', 'Chain', 'Folder', 'CPU', 'Peak memory')] == [
+        'gen.sh:7 in emit', 'Makefile:88 > gen.sh:7 > sed', '/work/app/docs', '250ms', '12MB']
+    assert page.texts('.frames div') == [
+        '/work/app/gen.sh:7 in emit', '/work/app/gen.sh:20', '/work/app/Makefile:88 in docs']
+
+
+def test_the_details_show_any_field_that_the_data_lists(show):
+    page = show(BUILD_LOG)
+    page.evaluate('''{
+        page.data.fields.push({key: 'written_bytes', title: 'WRITTEN', unit: 'bytes'});
+        page.runs[0].data.execs.written_bytes = page.execs.map(() => 3e9);
+        page.select(page.selected);
+    }''')
+    assert facts_of(page)['Written'] == '3.0GB'
 
 
 def test_it_is_light_or_dark(show):
@@ -164,7 +251,7 @@ def test_text_from_the_log_stays_text(show):
         assert page.text('#details-body h3') == f'/usr/bin/{text}'
         page.mouse('Moved', *point_on(page, selected(page))[0])
         page.press('ArrowRight')
-    assert page.evaluate('document.querySelectorAll("img, script:not([type])").length') == 7
+    assert page.evaluate('document.querySelectorAll("img, script:not(body > *)").length') == 0
 
 
 def test_the_policy_stops_any_other_script(show):
@@ -183,7 +270,8 @@ def test_warnings_are_shown_and_missing_parts_left_out(show):
     warnings = run('export', '--format', 'html', log).stderr.replace('exectime: warning: ', '').splitlines()
     assert warnings
     assert page.evaluate('[...document.querySelectorAll("#warnings li")].map(li => li.innerText)') == warnings
-    assert page.evaluate('["no-blame", "path-switch"].map(id => document.getElementById(id).hidden)') == [False, True]
+    assert page.texts('#columns th')[:2] == ['Step', 'Wall'] and table_of(page)
+    assert page.evaluate('["no-path", "path-switch"].map(id => document.getElementById(id).hidden)') == [False, True]
 
 
 def test_a_page_with_no_execs_works(show):
@@ -218,13 +306,13 @@ def test_a_frame_costs_what_the_screen_holds(show, shape):
         let count = 0;
         const {prototype} = CanvasRenderingContext2D, {fillRect} = prototype;
         prototype.fillRect = function (...box) { count++; fillRect.apply(this, box); };
-        page.chart.draw();
+        page.charts[0].draw();
         count;
     }''')
-    assert 1000 < rectangles < 2 * 1280
-    page.evaluate('page.goTo(page.run.execs[page.run.execs.length - 1])')
+    assert 1000 < rectangles < 3 * 1280
+    page.evaluate('page.goTo(page.execs[page.execs.length - 1])')
     label = selected(page)
-    page.evaluate('page.chart.selected.label = "the last"; page.chart.view.frame(page.chart.selected)')
+    page.evaluate('page.selected.label = "the last"; page.view.frame(page.selected)')
     page.press('Escape')
     page.click_at(*point_on(page, 'the last')[0])
     assert selected(page) == 'the last' != label

@@ -1,18 +1,33 @@
 // The mouse, the wheel and touch on the two canvases.
-/* global byId, element, formatDuration */
+/* global byId, element, formatDuration, formatShare, formatTime */
 /* exported listenForGestures */
 'use strict';
 
 const DRAG_THRESHOLD = 4;
 
-function describeItem({exec, segment, active}) {
+function describeExec(exec) {
+  const [duration, self] = [exec.duration, exec.self].map(ns => formatTime(ns, exec.isUnfinished));
+  const facts = [duration, `self ${self}`, exec.fate, exec.isTracer && 'mostly tracer'];
+  const {site} = exec.run.script(exec) || {};
+  return [exec.label, facts.filter(Boolean).join(', '), exec.command.slice(0, 200),
+    site && `started at ${site}`];
+}
+
+function describeItem({exec, segment, phase, stretch, active}) {
   if (segment) {
-    return [segment.isPipeline ? `A pipeline that ends with ${exec.label}` : exec.label,
-      `${formatDuration(segment.end - segment.start)} on the critical path`];
+    const isLowerBound = Boolean(exec) && exec.isUnfinished && segment.end >= exec.end;
+    return [segment.label, `${formatTime(segment.end - segment.start, isLowerBound)} on the critical path`];
+  }
+  if (phase) {
+    return [phase.label, 'A phase. Click to pick out its execs, double-click to zoom.'];
+  }
+  if (stretch) {
+    const length = stretch.end - stretch.start;
+    return [`One process for ${formatShare(stretch.alone, length)} of these ${formatDuration(length)}`,
+      'Click to zoom here and see what took the time.'];
   }
   if (exec) {
-    const times = `${formatDuration(exec.duration)}, self ${formatDuration(exec.self)}`;
-    return [exec.label, exec.fate ? `${times}, ${exec.fate}` : times, exec.command.slice(0, 200)];
+    return describeExec(exec).filter(Boolean);
   }
   return active === undefined ? [] : [`${Number(active.toFixed(1))} active`];
 }
@@ -23,7 +38,9 @@ function showTooltip(lines, event) {
   if (lines.length) {
     tooltip.replaceChildren(...lines.map((line, i) => element('div', i > 1 ? 'hint' : '', line)));
     const x = Math.min(event.clientX + 14, document.documentElement.clientWidth - tooltip.offsetWidth - 8);
-    tooltip.style.transform = `translate(${Math.max(x, 0)}px, ${event.clientY + 18}px)`;
+    const fitsBelow = event.clientY + 18 + tooltip.offsetHeight < window.innerHeight;
+    const y = fitsBelow ? event.clientY + 18 : event.clientY - 8 - tooltip.offsetHeight;
+    tooltip.style.transform = `translate(${Math.max(x, 0)}px, ${y}px)`;
   }
 }
 
@@ -58,7 +75,8 @@ function continueDrag(chart, drag, event) {
   drag.last = event;
 }
 
-function listenForGestures(chart, canvas, select) {
+/** Calls choose(item) for a click, with what chart.itemAt() finds there. */
+function listenForGestures(chart, canvas, choose) {
   const itemAt = event => chart.itemAt(canvas, event.offsetX, event.offsetY);
   let drag = null;
   const endDrag = () => {
@@ -76,7 +94,7 @@ function listenForGestures(chart, canvas, select) {
   canvas.addEventListener('pointermove', event => {
     if (!drag) {
       const item = itemAt(event);
-      canvas.style.cursor = item.exec ? 'pointer' : '';
+      canvas.style.cursor = item.exec || item.phase || item.stretch ? 'pointer' : '';
       showTooltip(describeItem(item), event);
     } else if (drag.hasMoved || Math.hypot(event.offsetX - drag.x, event.offsetY - drag.y) > DRAG_THRESHOLD) {
       drag.hasMoved = true;
@@ -86,17 +104,17 @@ function listenForGestures(chart, canvas, select) {
   canvas.addEventListener('pointerup', event => {
     if (chart.range) {
       chart.view.frame(chart.range, 0);
-    } else if (drag && !drag.hasMoved && itemAt(event).exec) {
-      select(itemAt(event).exec);
+    } else if (drag && !drag.hasMoved) {
+      choose(itemAt(event));
     }
     endDrag();
   });
   canvas.addEventListener('pointercancel', endDrag);
   canvas.addEventListener('pointerleave', () => showTooltip([]));
   canvas.addEventListener('dblclick', event => {
-    const {exec, segment} = itemAt(event);
-    chart.view.frame(segment || exec || {start: 0, end: chart.view.limit});
+    const {exec, segment, phase, stretch} = itemAt(event);
+    chart.view.frame(segment || exec || phase || stretch || {start: 0, end: chart.view.limit});
   });
-  canvas.addEventListener('wheel', event => turnWheel(chart.view, event, canvas === chart.overview),
+  canvas.addEventListener('wheel', event => turnWheel(chart.view, event, canvas !== chart.bars),
     {passive: false});
 }

@@ -1,180 +1,252 @@
-// What is selected and highlighted, and the controls and keys that change it.
-/* global Chart, Run, byId, colourChips, formatCount, formatDuration, listenForGestures, plural */
-/* global showBlame, showDetails, showHeader */
+// What is selected, picked out and in view. Every change goes through here, and from here into the address.
+/* global Address, ChangesCard, Chart, MARKS, Matches, Run, Table, TotalsCard, View */
+/* global announce, byId, copyCommand, formatRange, greatest, hull, listenForControls, markFinding */
+/* global pickFinding, pickMarked, search, showChartTitle, showDetails, showDiffLeads, showFindings */
+/* global parseRange, showHeader, showLeads */
 'use strict';
 
-const ZOOM_STEP = 1.6;
-const PAN_STEP = 120;
-
-const most = (execs, measure) => execs.reduce((best, exec) => measure(exec) > measure(best) ? exec : best);
-const weight = exec => exec.onPath === null ? exec.duration : exec.onPath;
+// Summing a large run takes longer than a frame, so the table waits for a drag or the wheel to rest.
+const TABLE_DELAY_MS = 120;
 
 class Page {
-  constructor(run) {
-    this.run = run;
-    this.chart = new Chart(run);
-    this.blameRow = null;
-    this.matches = null; // longest first
-    this.matchIndex = -1;
+  constructor(data) {
+    this.data = data;
+    this.runs = data.runs.map(run => new Run(run));
+    this.execs = this.runs.flatMap(run => run.execs);
+    this.view = new View(Math.max(...this.runs.map(run => run.end)), isGradual => this.followView(isGradual));
+    this.address = new Address(() => this.describe(), state => this.restore(state));
+    this.table = new Table(() => this.address.note(), row => this.toggle(`row:${row.key}`));
+    this.selected = null;
+    this.pick = null; // see picks.js; its `key` is 'row:KEY', 'finding:NUMBER' or the name of a mark
+    this.tableTimer = null;
 
-    showHeader(run);
-    showBlame(run, (row, tableRow) => this.chooseBlameRow(row, tableRow));
-    const darkScheme = matchMedia('(prefers-color-scheme: dark)');
-    darkScheme.addEventListener('change', () => this.setDark(darkScheme.matches));
-    this.setDark(darkScheme.matches);
-    this.listen();
-    this.select(run.execs.length ? most(run.execs, weight) : null);
+    this.charts = this.runs.map(run => new Chart(run, this.view, Boolean(data.changes)));
+    const largest = data.changes ? this.arrangeDiff() : this.arrangeRun();
+    showHeader(data, this);
+    listenForControls(this);
+    // What the page opens on, unless the address says otherwise.
+    this.firstGrouping = (largest && largest.grouping) || 'step';
+    this.card.groupBy(this.firstGrouping);
+    this.firstChoice = largest ? this.card.pick(largest.key, this.view).best :
+      greatest(this.execs, exec => exec.duration);
+    this.charts[0].measure();
+    this.address.read();
   }
 
-  listen() {
-    const {chart} = this;
-    listenForGestures(chart, chart.bars, exec => this.select(exec));
-    listenForGestures(chart, chart.overview, exec => {
-      this.select(exec);
-      chart.scrollTo(exec);
-    });
-    byId('zoom-in').addEventListener('click', () => this.zoom(ZOOM_STEP));
-    byId('zoom-out').addEventListener('click', () => this.zoom(1 / ZOOM_STEP));
-    byId('fit').addEventListener('click', () => chart.view.fit());
-    byId('theme').addEventListener('click', () => this.setDark(!this.isDark));
-    byId('help-button').addEventListener('click', () => byId('help').showModal());
-    byId('path-only').addEventListener('change', () => this.updateMatches());
-    byId('search').addEventListener('input', () => this.updateMatches());
-    document.addEventListener('keydown', event => {
-      const action = !event.ctrlKey && !event.metaKey && !event.altKey && this.actionFor(event);
-      if (action) {
-        event.preventDefault();
-        action();
+  arrangeRun() {
+    const [run] = this.runs;
+    this.card = new TotalsCard(run, this.table, grouping => this.regroup(grouping));
+    showFindings(run, this);
+    return showLeads(run, this);
+  }
+
+  arrangeDiff() {
+    [this.runs[0].side, this.runs[1].side] = ['old', 'new'];
+    document.body.classList.add('diff');
+    this.card = new ChangesCard(this.runs, this.data.changes, this.table);
+    this.charts.forEach(showChartTitle);
+    return showDiffLeads(this.runs, this.card.rows, this);
+  }
+
+  get query() {
+    return byId('search').value.trim();
+  }
+
+  describe() {
+    const {selected, view, card} = this;
+    return {
+      id: selected ? String(selected.id) : 'none',
+      run: selected && selected.run.side === 'old' && 'old',
+      t: view.isWhole ? 'all' : formatRange(view),
+      by: card.grouping !== this.firstGrouping && card.grouping,
+      sort: this.table.sort,
+      pick: this.pick && this.pick.key,
+      q: this.query,
+      path: byId('path-only').checked && 'only',
+    };
+  }
+
+  restore({id, run, t, by = this.firstGrouping, sort = '', pick = '', q = '', path}) {
+    const range = parseRange(t) || {start: 0, end: this.view.limit};
+    this.card.groupBy(by);
+    this.table.sort = sort;
+    this.view.frame(range, 0);
+    byId('search').value = q;
+    byId('path-only').checked = path === 'only' && !byId('path-switch').hidden;
+    this.setPick(q ? '' : pick);
+    const named = this.runs[run === 'old' ? 0 : this.runs.length - 1].exec(Number(id));
+    this.select(id === undefined ? (this.pick && this.pick.best) || this.firstChoice : named);
+    if (named && t === undefined) {
+      this.view.reveal(named);
+    } else if (!named && id !== undefined && id !== 'none') {
+      announce('The exec that the address names is not on this page.');
+    }
+  }
+
+  followView(isGradual) {
+    this.charts.forEach(chart => chart.invalidate());
+    clearTimeout(this.tableTimer);
+    this.tableTimer = isGradual ? setTimeout(() => this.followView(false), TABLE_DELAY_MS) : null;
+    if (!isGradual) {
+      this.card.show(this.view);
+    }
+    this.address.note(isGradual ? 'moving' : null);
+  }
+
+  regroup(grouping) {
+    this.card.groupBy(grouping);
+    if (this.pick && this.pick.key.startsWith('row:')) {
+      this.setPick('');
+    }
+    byId('table').parentElement.scrollTop = 0;
+    this.followView(false);
+  }
+
+  select(exec, gesture) {
+    this.selected = exec;
+    for (const chart of this.charts) {
+      chart.selected = exec && exec.run === chart.run ? exec : null;
+      chart.invalidate();
+      if (chart.selected) {
+        chart.scrollTo(exec);
       }
-    });
-  }
-
-  setDark(isDark) {
-    this.isDark = isDark;
-    document.documentElement.classList.toggle('dark', isDark);
-    byId('theme').textContent = isDark ? 'Light' : 'Dark';
-    this.chart.readTheme();
-    colourChips(this.chart);
-  }
-
-  select(exec) {
-    this.chart.selected = exec;
-    this.chart.invalidate();
-    showDetails(this.run, exec, other => this.goTo(other));
-    colourChips(this.chart);
+    }
+    const change = this.data.changes && this.card.rowOfExec.get(exec);
+    showDetails(exec, {fields: this.data.fields, change, go: other => this.goTo(other)});
+    this.matches.show(this.isStepping ? exec : null);
+    this.address.note(gesture);
   }
 
   /** Selects an exec, if there is one, and brings it into view. */
-  goTo(exec) {
+  goTo(exec, gesture) {
+    if (exec) {
+      this.select(exec, gesture);
+      this.view.reveal(exec);
+    }
+  }
+
+  /** A click on the timeline. */
+  chooseItem({exec, phase, stretch}) {
     if (exec) {
       this.select(exec);
-      this.chart.view.reveal(exec);
-      this.chart.scrollTo(exec);
+    } else if (phase) {
+      this.chooseRow('phase', phase.label, false);
+    } else if (stretch) {
+      this.view.frame(stretch, 0);
+    }
+  }
+
+  findPick(key) {
+    if (key.startsWith('row:')) {
+      return this.card.pick(key.slice('row:'.length), this.view);
+    }
+    if (key.startsWith('finding:')) {
+      return pickFinding(this.runs[0], Number(key.slice('finding:'.length)));
+    }
+    return MARKS.has(key) ? pickMarked(this.execs, key) : null;
+  }
+
+  /** An empty key, like any that names nothing, leaves nothing picked. */
+  setPick(key, gesture) {
+    const pick = this.findPick(key);
+    this.pick = pick && {...pick, key};
+    this.table.choose(pick && key.startsWith('row:') ? key.slice('row:'.length) : null);
+    markFinding(pick && key);
+    this.updateMatches(gesture);
+  }
+
+  /** The view stays as it is while any of the execs shows, since the table would change with it. */
+  choose(key) {
+    byId('search').value = '';
+    this.setPick(key);
+    const {pick, view} = this;
+    if (pick && pick.best) {
+      this.isStepping = Boolean(pick.isOrdered);
+      this.select(pick.best);
+      if (pick.best.end < view.start || pick.best.start > view.end) {
+        view.frame(hull(pick.execs));
+      }
+    }
+  }
+
+  toggle(key) {
+    this.choose(this.pick && this.pick.key === key ? '' : key);
+  }
+
+  chooseRow(grouping, key, isOfWholeRun) {
+    this.regroup(grouping);
+    if (isOfWholeRun) {
+      this.view.fit();
+    }
+    this.choose(`row:${key}`);
+  }
+
+  search() {
+    this.setPick('', 'typing');
+  }
+
+  updateMatches(gesture) {
+    let {execs = null} = this.query ? {execs: search(this.execs, this.query)} : this.pick || {};
+    if (byId('path-only').checked) {
+      execs = (execs || this.execs).filter(exec => exec.passes);
+    }
+    this.matches = new Matches({...this.pick, execs});
+    this.isStepping = false;
+    this.matches.show(null);
+    this.charts.forEach(chart => chart.highlight(this.matches.set));
+    this.address.note(gesture);
+  }
+
+  step(direction) {
+    const next = this.matches.next(this.isStepping ? this.selected : null, direction);
+    this.isStepping = true;
+    this.goTo(next, 'stepping');
+  }
+
+  stepThroughFailures(direction) {
+    if (!this.execs.some(exec => exec.isFailed)) {
+      announce('No command failed.');
+      return;
+    }
+    if (!this.pick || this.pick.key !== 'failed') {
+      byId('search').value = '';
+      this.setPick('failed');
+    }
+    this.step(direction);
+  }
+
+  unpick() {
+    byId('path-only').checked = false;
+    this.choose('');
+    this.focusTimeline();
+  }
+
+  clear() {
+    this.unpick();
+    this.select(null);
+  }
+
+  focusTimeline() {
+    (this.charts.find(chart => chart.selected) || this.charts[0]).scroller.focus({preventScroll: true});
+  }
+
+  frameSelection() {
+    if (this.selected) {
+      this.view.frame(this.selected);
     }
   }
 
   /** Around the selection while that is in view. */
   zoom(factor) {
-    const {view, selected} = this.chart;
+    const {view, selected} = this;
     const isVisible = selected && selected.end >= view.start && selected.start <= view.end;
     view.zoom(factor,
       isVisible ? (Math.max(selected.start, view.start) + Math.min(selected.end, view.end)) / 2 : undefined);
   }
 
-  markBlameRow(row, tableRow) {
-    this.blameRow = row;
-    for (const other of byId('blame-rows').children) {
-      other.classList.toggle('chosen', other === tableRow);
-    }
-  }
-
-  chooseBlameRow(row, tableRow) {
-    const isNew = row !== this.blameRow;
-    this.markBlameRow(isNew ? row : null, isNew ? tableRow : null);
-    byId('search').value = '';
-    this.updateMatches();
-    if (isNew && this.matches.length) {
-      this.goTo(most(this.matches, weight));
-    }
-  }
-
-  updateMatches() {
-    const query = byId('search').value.trim();
-    if (query) {
-      this.markBlameRow(null, null);
-    }
-    let execs = query ? this.run.search(query) : this.blameRow && this.run.execsOfBlameRow(this.blameRow);
-    if (byId('path-only').checked) {
-      execs = (execs || this.run.execs).filter(exec => exec.passes);
-    }
-    this.chart.highlight(execs);
-    this.matches = execs;
-    this.matchIndex = -1;
-    this.showMatchCount();
-  }
-
-  showMatchCount() {
-    const {matches, matchIndex} = this;
-    let text = '';
-    if (matches) {
-      text = `${matchIndex < 0 ? '' : `${formatCount(matchIndex + 1)} of `}${plural(matches.length, 'exec')}`;
-      if (matches.length && matches.every(exec => exec.self !== null)) {
-        text += `, ${formatDuration(matches.reduce((sum, exec) => sum + exec.self, 0))} of self time in all`;
-      }
-    }
-    byId('matches').textContent = text;
-  }
-
-  stepThroughMatches(step) {
-    const count = this.matches ? this.matches.length : 0;
-    if (!count) {
-      return;
-    }
-    if (this.matchIndex < 0) {
-      this.matches = [...this.matches].sort((a, b) => b.duration - a.duration);
-    }
-    this.matchIndex = this.matchIndex < 0 && step < 0 ? count - 1 : (this.matchIndex + step + count) % count;
-    this.goTo(this.matches[this.matchIndex]);
-    this.showMatchCount();
-  }
-
-  clear() {
-    byId('search').value = '';
-    this.markBlameRow(null, null);
-    this.updateMatches();
-    this.select(null);
-    this.chart.scroller.focus();
-  }
-
-  /** What a key does where it was pressed, or nothing if it is the browser's. */
-  actionFor({key, shiftKey, target}) {
-    const {view, selected, scroller} = this.chart;
-    if (byId('help').open) {
-      return null;
-    }
-    if (target === byId('search')) {
-      return {Enter: () => this.stepThroughMatches(shiftKey ? -1 : 1), Escape: () => this.clear()}[key];
-    }
-    const move = choose => () => this.goTo(selected ? choose() : this.run.roots[0]);
-    const onTimeline = target !== scroller && target !== document.body ? {} : {
-      ArrowLeft: move(() => this.run.siblings(selected)[selected.position - 1]),
-      ArrowRight: move(() => this.run.siblings(selected)[selected.position + 1]),
-      ArrowUp: move(() => selected.parent),
-      ArrowDown: move(() => selected.children && selected.children[0]),
-      Enter: () => selected && view.frame(selected),
-    };
-    const zoomIn = () => this.zoom(ZOOM_STEP);
-    const zoomOut = () => this.zoom(1 / ZOOM_STEP);
-    return onTimeline[key] || {
-      '+': zoomIn, '=': zoomIn, 'w': zoomIn, '-': zoomOut, 's': zoomOut,
-      'a': () => view.pan(-PAN_STEP),
-      'd': () => view.pan(PAN_STEP),
-      '0': () => view.fit(),
-      '/': () => byId('search').focus(),
-      '?': () => byId('help').showModal(),
-      'escape': () => this.clear(),
-    }[key.toLowerCase()];
+  copy() {
+    copyCommand(this.selected, this.data.redacted);
   }
 }
 
-window.page = new Page(new Run(JSON.parse(byId('run').textContent)));
+window.page = new Page(JSON.parse(byId('run').textContent));

@@ -1,87 +1,91 @@
-// The run that html.c wrote, arranged for drawing. Times are nanoseconds from the log's first timestamp.
-/* exported Run, bisect */
+// A run as html_run.c wrote it, arranged for drawing. Times are nanoseconds from the log's first timestamp.
+/* global Activity */
+/* exported Run */
 'use strict';
 
-/** The first index below `count` that passes `test`, which fails for all before it; else `count`. */
-function bisect(count, test, from = 0) {
-  let low = from;
-  let high = count;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (test(middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
+const PROGRAM_COLOURS = 9;
 
-function readExec([id, parent, pid, start, duration, self, cpu, maxRss, onPath, passes, lane, depth, isCut,
-  launch, replacement, fate, program, label, path, command]) {
-  return {id, parent, pid, start, end: start + duration, duration, self, cpu, maxRss, onPath, passes, lane,
-    depth, isCut, launch, replacement, fate, program, label, path, command,
-    row: 0, colour: 0, children: null, position: 0, searchText: null};
-}
+/** A column is left out where the log tells it of no exec. */
+const cell = (column, index) => column ? column[index] : null;
 
-/** How many processes were active over time. */
-class Activity {
-  constructor(pairs) {
-    this.times = pairs.filter((_, i) => i % 2 === 0);
-    this.counts = pairs.filter((_, i) => i % 2 === 1);
-    this.peak = this.counts.reduce((a, b) => Math.max(a, b), 0);
-    this.areas = new Float64Array(this.times.length);
-    for (let i = 1; i < this.times.length; i++) {
-      this.areas[i] = this.areas[i - 1] + this.counts[i - 1] * (this.times[i] - this.times[i - 1]);
-    }
-  }
-
-  areaUntil(time) {
-    const i = bisect(this.times.length, k => this.times[k] > time) - 1;
-    return i < 0 ? 0 : this.areas[i] + this.counts[i] * (time - this.times[i]);
-  }
-
-  mean(start, end) {
-    return end > start ? (this.areaUntil(end) - this.areaUntil(start)) / (end - start) : 0;
-  }
+function readExec(run, {execs: columns, texts}, i) {
+  const text = column => column && column[i] !== null ? texts[column[i]] : null;
+  const start = columns.start[i];
+  return {
+    run, index: i, id: columns.id[i], pid: cell(columns.pid, i), parent: null, children: null, position: 0,
+    start, end: start + columns.duration[i], duration: columns.duration[i],
+    self: cell(columns.self, i), cpu: cell(columns.cpu_ns, i), onPath: cell(columns.onPath, i),
+    passes: Boolean(columns.passes[i]), isCut: Boolean(columns.isCut[i]),
+    isFailed: Boolean(columns.isFailed[i]), isUnfinished: Boolean(columns.isUnfinished[i]),
+    isTracer: Boolean(cell(columns.isTracer, i)),
+    fate: text(columns.fate), program: text(columns.program), label: text(columns.label),
+    path: text(columns.path), command: columns.command[i],
+    lane: columns.lane[i], row: columns.depth[i], colour: 'other', searchText: null,
+  };
 }
 
 class Run {
   constructor(data) {
+    this.data = data;
     this.about = data.about;
-    this.blame = data.blame;
     this.stacks = new Map(data.stacks);
+    this.groupings = new Map(data.groupings.map(grouping => [grouping.key, grouping]));
     this.activity = new Activity(data.activity);
+    this.stretches = this.activity.stretches(this.about);
 
-    const byIndex = data.execs.map(fields => fields && readExec(fields));
-    this.execs = byIndex.filter(Boolean);
-    this.roots = [];
+    this.execs = data.execs.command.map((_, i) => readExec(this, data, i));
+    this.byId = [];
     for (const exec of this.execs) {
-      exec.parent = exec.parent === null ? null : byIndex[exec.parent];
-      if (exec.parent && !exec.parent.children) {
-        exec.parent.children = [];
-      }
-      exec.position = this.siblings(exec).push(exec) - 1;
+      this.byId[exec.id] = exec;
     }
+    this.linkFamilies();
+    this.isPartial = this.execs.length < this.about.execCount;
     this.end = this.execs.reduce((latest, exec) => Math.max(latest, exec.end), Math.max(this.about.end, 1));
-
     this.assignRows();
     this.assignColours();
-    this.path = data.path.map(([start, duration, index, isPipeline]) => {
-      const exec = byIndex[index];
-      return {start, end: start + duration, exec, row: exec.row, colour: exec.colour, isPipeline};
-    });
+    this.readPath(data);
+  }
+
+  /** Null if there is no such exec on the page. */
+  exec(id) {
+    return this.byId[id] || null;
+  }
+
+  /** The value in a column that only the details need. */
+  number(name, exec) {
+    return cell(this.data.execs[name], exec.index);
+  }
+
+  text(name, exec) {
+    const index = this.number(name, exec);
+    return index === null ? null : this.data.texts[index];
+  }
+
+  /** Where a script started the exec, or null. */
+  script(exec) {
+    return this.data.scripts[this.number('script', exec)] || null;
   }
 
   siblings(exec) {
     return exec.parent ? exec.parent.children : this.roots;
   }
 
-  /** A lane has a row for each level of nesting. */
+  linkFamilies() {
+    this.roots = [];
+    for (const exec of this.execs) {
+      exec.parent = this.exec(this.number('parent', exec));
+      if (exec.parent && !exec.parent.children) {
+        exec.parent.children = [];
+      }
+      exec.position = this.siblings(exec).push(exec) - 1;
+    }
+  }
+
+  /** A lane has a row for each level of nesting. Until now, an exec's `row` is its level. */
   assignRows() {
     const depths = [];
     for (const exec of this.execs) {
-      depths[exec.lane] = Math.max(depths[exec.lane] || 0, exec.depth + 1);
+      depths[exec.lane] = Math.max(depths[exec.lane] || 0, exec.row + 1);
     }
     const firstRows = [];
     this.laneOfRow = [];
@@ -90,39 +94,73 @@ class Run {
       this.laneOfRow.push(...new Array(depth).fill(lane));
     });
     for (const exec of this.execs) {
-      exec.row = firstRows[exec.lane] + exec.depth;
+      exec.row += firstRows[exec.lane];
     }
   }
 
-  /** Programs are numbered by their time, so that those that matter get a colour of their own. */
+  /** The programs with the most time get a colour of their own. A colour is a variable in theme.css. */
   assignColours() {
     const totals = new Map();
     for (const {program, self, duration} of this.execs) {
       totals.set(program, (totals.get(program) || 0) + (self === null ? duration : self));
     }
-    const ranked = [...totals.keys()].sort((a, b) => totals.get(b) - totals.get(a));
-    const ranks = new Map(ranked.map((program, rank) => [program, rank]));
+    const ranked = [...totals.keys()].sort((a, b) => totals.get(b) - totals.get(a)).slice(0, PROGRAM_COLOURS);
+    const colours = new Map(ranked.map((program, rank) => [program, `program-${rank + 1}`]));
     for (const exec of this.execs) {
-      exec.colour = ranks.get(exec.program);
+      exec.colour = colours.get(exec.program) || 'other';
     }
   }
 
-  /** Execs whose label, path, command or pid has every word of `query`, in any case. */
-  search(query) {
-    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    return this.execs.filter(exec => {
-      if (exec.searchText === null) {
-        exec.searchText = [exec.label, exec.path, exec.command, exec.pid].join(' ').toLowerCase();
-      }
-      return words.every(word => exec.searchText.includes(word));
+  /** A segment is charged to its `stages` if it is a pipeline's, else to its `exec`, which may be null. */
+  readPath({path, pipelines}) {
+    const stageLists = pipelines.map(ids => ids.map(id => this.exec(id)));
+    const {ofSegment} = this.groupNames('label');
+    this.path = Array.from({length: path.length / 4}, (_, index) => {
+      const [start, length, id, pipeline] = path.slice(4 * index, 4 * index + 4);
+      const exec = this.exec(id);
+      const segment = {index, start, end: start + length, exec, stages: stageLists[pipeline] || null,
+        label: '', colour: exec ? exec.colour : 'grid'};
+      segment.label = ofSegment(segment);
+      return segment;
     });
   }
 
-  execsOfBlameRow({kind, key}) {
-    if (kind === 'label') {
-      return this.execs.filter(exec => exec.label === key);
+  hasColumn(name) {
+    return name in this.data.execs;
+  }
+
+  hasGrouping(key) {
+    return this.groupings.has(key);
+  }
+
+  /** Functions that name the group of an exec, and the group that a segment is charged to. */
+  groupNames(key) {
+    const {execs, segments} = this.groupings.get(key);
+    const {texts} = this.data;
+    return {ofExec: exec => texts[execs[exec.index]], ofSegment: segment => texts[segments[segment.index]]};
+  }
+
+  /** Without the folder in which the run began, if it lies inside that. */
+  shorten(path) {
+    const {home} = this.about;
+    return home.length > 1 && path.startsWith(`${home}/`) ? path.slice(home.length + 1) : path;
+  }
+
+  /** The critical path with neighbours of one phase joined. */
+  phases() {
+    if (!this.hasGrouping('phase')) {
+      return [];
     }
-    const listed = new Set(this.blame.filter(row => row.kind === 'label').map(row => row.key));
-    return this.execs.filter(exec => exec.program === key && !listed.has(exec.label));
+    const {ofSegment} = this.groupNames('phase');
+    const spans = [];
+    for (const segment of this.path) {
+      const [last, label] = [spans[spans.length - 1], ofSegment(segment)];
+      if (last && last.label === label && last.end === segment.start) {
+        last.end = segment.end;
+      } else {
+        spans.push({start: segment.start, end: segment.end, label, colour: 'phase'});
+      }
+    }
+    return spans;
   }
 }

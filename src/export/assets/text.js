@@ -1,5 +1,6 @@
 // Numbers as people read them, and elements that hold nothing but text.
-/* exported byId, element, formatBytes, formatCount, formatDuration, formatTick, plural */
+/* exported byId, chip, definitions, element, link, pathText, plural, tag */
+/* exported formatChange, formatCount, formatDuration, formatField, formatShare, formatTick, formatTime */
 'use strict';
 
 const byId = id => document.getElementById(id);
@@ -12,6 +13,30 @@ function element(tag, className, ...children) {
   }
   made.append(...children);
   return made;
+}
+
+function link(text, onClick) {
+  const button = element('button', 'link', text);
+  button.type = 'button';
+  button.addEventListener('click', onClick);
+  return button;
+}
+
+/** Where there is no room it loses its start, since a path is told apart by its end. */
+const pathText = text => element('span', 'path', element('bdi', '', text));
+const tag = (text, className) => element('span', `tag ${className}`, text);
+
+/** A square in the colour of an exec's bar. */
+function chip(colour) {
+  const made = element('span', 'chip');
+  made.style.background = `var(--${colour})`;
+  return made;
+}
+
+/** Pairs whose value is null are left out. */
+function definitions(pairs) {
+  return pairs.filter(([, value]) => value !== null)
+    .map(([name, value]) => element('div', '', element('dt', '', name), element('dd', '', value)));
 }
 
 const formatCount = count => count.toLocaleString('en-US');
@@ -37,6 +62,18 @@ function formatDuration(ns) {
   return ns < 59.95e9 ? `${(ns / 1e9).toPrecision(3)}s` : formatMinutes(ns / 1e9);
 }
 
+/** For a time that may be only a lower bound, as those of an unfinished exec are. */
+const formatTime = (ns, isLowerBound) => (isLowerBound && ns !== null ? '≥' : '') + formatDuration(ns);
+
+function formatChange(ns) {
+  return ns ? (ns > 0 ? '+' : '−') + formatDuration(Math.abs(ns)) : formatDuration(ns);
+}
+
+function formatShare(part, whole) {
+  const percent = whole ? 100 * part / whole : 0;
+  return percent > 0 && percent < 0.5 ? '<1%' : `${Math.round(percent)}%`;
+}
+
 /** A time on an axis whose ticks are `step` apart and end at `last`: all in one unit, and all different. */
 function formatTick(ns, step, last) {
   if (ns === 0) {
@@ -50,6 +87,11 @@ function formatTick(ns, step, last) {
 }
 
 function formatBytes(bytes) {
-  const mebibytes = bytes / 2 ** 20;
-  return mebibytes < 1024 ? `${mebibytes.toFixed(1)} MiB` : `${(mebibytes / 1024).toFixed(2)} GiB`;
+  const megabytes = bytes / 1e6;
+  const decimals = megabytes < 9.95 ? 1 : 0;
+  return megabytes < 999.5 ? `${megabytes.toFixed(decimals)}MB` : `${(bytes / 1e9).toFixed(1)}GB`;
+}
+
+function formatField(unit, value) {
+  return {ns: formatDuration, bytes: formatBytes, number: formatCount}[unit](value);
 }

@@ -1,4 +1,4 @@
-// The stretch of time on screen. A span is anything with a `start` and an `end`.
+// The stretch of time on screen.
 /* global bisect */
 /* exported View */
 'use strict';
@@ -18,6 +18,7 @@ function firstEndingAfter(spans, time, from) {
 }
 
 class View {
+  /** Calls onChange(isGradual) after each move. A gradual one is a small step, such as a turn of the wheel. */
   constructor(limit, onChange) {
     this.limit = Math.max(limit, SHORTEST_VIEW);
     this.onChange = onChange;
@@ -29,6 +30,10 @@ class View {
 
   get end() {
     return this.start + this.length;
+  }
+
+  get isWhole() {
+    return this.length >= this.limit;
   }
 
   get nsPerPixel() {
@@ -48,10 +53,10 @@ class View {
     return Math.min(Math.max(length, SHORTEST_VIEW, this.limit * 1e-12), this.limit);
   }
 
-  show(start, length) {
+  show(start, length, isGradual = false) {
     this.length = this.clampLength(length);
     this.start = Math.min(Math.max(start + (length - this.length) / 2, 0), this.limit - this.length);
-    this.onChange();
+    this.onChange(isGradual);
   }
 
   fit() {
@@ -74,11 +79,11 @@ class View {
 
   zoom(factor, around = this.start + this.length / 2) {
     const length = this.clampLength(this.length / factor);
-    this.show(around - (around - this.start) * length / this.length, length);
+    this.show(around - (around - this.start) * length / this.length, length, true);
   }
 
   pan(pixels) {
-    this.show(this.start + pixels * this.nsPerPixel, this.length);
+    this.show(this.start + pixels * this.nsPerPixel, this.length, true);
   }
 
   ticks() {

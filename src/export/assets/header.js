@@ -1,0 +1,140 @@
+// The top of the page: the command, the counts, the warnings, and the leads to what took the time.
+/* global MARKS, byId, element, findingTime, greatest, link, pathText, plural, sumRange, tag */
+/* global formatChange, formatCount, formatShare, formatTime */
+/* exported showChartTitle, showDiffLeads, showHeader, showLeads */
+'use strict';
+
+const elapsedOf = ({about}) => about.end - about.start;
+const isCutOff = run => run.roots.some(root => root.isUnfinished);
+const formatElapsed = run => formatTime(elapsedOf(run), isCutOff(run));
+
+function figure(title, value, hint = '') {
+  const made = element('div', '', element('dt', '', title), element('dd', '', value));
+  made.title = hint;
+  return made;
+}
+
+function runFigures(run) {
+  const {about, activity} = run;
+  const shown = run.isPartial ? `${formatCount(run.execs.length)} of ` : '';
+  return [
+    figure('Elapsed', formatElapsed(run)),
+    figure('Execs', shown + formatCount(about.execCount)),
+    about.hasPath && figure('Mean active', activity.mean(about.start, about.end).toFixed(1),
+      `Processes that were not just waiting for a child. The peak was ${formatCount(activity.peak)}.`),
+    about.probeCount > 0 && figure('PATH probes', formatCount(about.probeCount),
+      'Calls of execve that failed, as they do in a search of PATH. No program ran.'),
+  ];
+}
+
+function diffFigures([old, now]) {
+  return [figure('Old', formatElapsed(old)), figure('New', formatElapsed(now)),
+    figure('Execs', `${formatCount(old.about.execCount)} → ${formatCount(now.about.execCount)}`)];
+}
+
+function markFigures(page) {
+  return [...MARKS].map(([name, {title, test, className, hint}]) => {
+    const count = page.execs.filter(test).length;
+    const button = link(formatCount(count), () => page.toggle(name));
+    button.id = name;
+    button.classList.add(className);
+    button.setAttribute('aria-label', `${title}: ${count}`);
+    return count ? figure(title, button, hint) : name === 'failed' && figure(title, '0');
+  });
+}
+
+function showHeader(data, page) {
+  const run = page.runs[page.runs.length - 1];
+  const [root] = run.roots;
+  document.title = root ? `${root.label} – exectime` : 'exectime';
+  byId('title').textContent = root ? (root.command || root.label).slice(0, 500) : 'No execs to show';
+  byId('brand').textContent = [`exectime ${data.version}`, !data.redacted && 'secrets are not masked',
+    !run.side && run.about.machine].filter(Boolean).join(' · ');
+  byId('totals').append(...[...run.side ? diffFigures(page.runs) : runFigures(run), ...markFigures(page)]
+    .filter(Boolean));
+  byId('warnings').append(...data.warnings.map(warning => element('li', '', warning)));
+  byId('warnings').hidden = !data.warnings.length;
+  byId('path-switch').hidden = !page.runs.every(({about}) => about.hasPath);
+}
+
+function showChartTitle({root, run}) {
+  const title = root.querySelector('h3');
+  title.hidden = false;
+  title.append(element('b', '', run.side === 'old' ? 'Old' : 'New'), pathText(run.about.name),
+    element('span', '', `${formatElapsed(run)}, ${plural(run.about.execCount, 'exec')}`));
+}
+
+/** `name` is an element. */
+function addLead(title, amounts, name, onClick) {
+  const button = element('button', 'lead', element('span', 'hint', title, ' ', ...amounts), name);
+  button.title = name.textContent;
+  button.addEventListener('click', onClick);
+  byId('leads').append(button);
+  byId('leads').hidden = false;
+}
+
+/** The row of the whole run with most time on the path, with its `grouping` and `rivals`; or null. */
+function largestRow(run, grouping) {
+  const rows = sumRange(run, grouping, {start: 0, end: run.end}).rows
+    .filter(row => row.kind !== 'other' && row.onPath > 0);
+  const row = greatest(rows, ({onPath}) => onPath);
+  return row && {...row, grouping, rivals: rows.length - 1};
+}
+
+function leadToRow(run, row, title, page) {
+  const doubted = new Set(run.data.doubts.flatMap(doubt => doubt.execs));
+  const amounts = [
+    element('b', '', `${formatTime(row.onPath, row.isLowerBound)}, ${formatShare(row.onPath, elapsedOf(run))}`),
+    row.tracerTime > row.wall / 2 && tag('mostly tracer', 'caution'),
+    row.segments.some(({exec}) => exec && doubted.has(exec.id)) && tag('in doubt', 'caution')];
+  const count = row.grouping === 'program' ? ` in ${plural(row.count, 'exec')}` : '';
+  addLead(title, amounts.filter(Boolean),
+    row.grouping === 'site' ? pathText(run.shorten(row.name)) : element('span', 'text', row.name + count),
+    () => page.chooseRow(row.grouping, row.key, true));
+}
+
+/** Gives the row of the largest cause, with its `grouping`, or null. */
+function showLeads(run, page) {
+  const [step, program] = [largestRow(run, 'step'), largestRow(run, 'program')];
+  // A compiler that ran on many files is the cause, rather than any one of the files.
+  const cause = step && program.onPath > 2 * step.onPath ? program : step;
+  if (cause) {
+    leadToRow(run, cause, 'Largest cause', page);
+  }
+  for (const [grouping, title] of [['phase', 'Largest phase'], ['site', 'Costliest line']]) {
+    const row = run.hasGrouping(grouping) && largestRow(run, grouping);
+    // Parentheses mark what is no phase or line, such as "(no script line)".
+    if (row && row.rivals && !row.name.startsWith('(')) {
+      leadToRow(run, row, title, page);
+    }
+  }
+  const [finding] = run.data.findings;
+  if (finding) {
+    const time = element('b', '', findingTime(run, finding));
+    addLead('First finding', [time], element('span', 'text', finding.text), () => {
+      page.choose('finding:1');
+      byId('findings').scrollIntoView({block: 'nearest'});
+    });
+  }
+  return cause;
+}
+
+/** Gives the row of the largest change, or null. */
+function showDiffLeads([old, now], rows, page) {
+  const change = elapsedOf(now) - elapsedOf(old);
+  const amount = `${formatShare(Math.abs(change), elapsedOf(old))} ${change > 0 ? 'longer' : 'shorter'}`;
+  const verdict = isCutOff(old) || isCutOff(now) ? 'A log is cut off, so the true change is unknown' :
+    change ? `The new run is ${amount}` : 'The runs took the same time';
+  addLead('Elapsed', [element('b', '', formatChange(change))], element('span', 'text', verdict),
+    () => page.view.fit());
+  const changeOf = row => row.new.onPath - row.old.onPath;
+  const changed = rows.filter(row => row.standsOut && row.execs.length);
+  for (const [title, sign] of [['Largest loss', 1], ['Largest gain', -1]]) {
+    const row = greatest(changed.filter(other => sign * changeOf(other) > 0), other => sign * changeOf(other));
+    if (row) {
+      addLead(title, [element('b', row.colour, formatChange(changeOf(row)))], element('span', 'text', row.name),
+        () => page.chooseRow('step', row.key, true));
+    }
+  }
+  return changed[0] || null;
+}

@@ -1,0 +1,73 @@
+/* The findings of a run and the doubts about its critical path, in blame's words, as JSON for the page. */
+#include "html_data.h"
+#include "report/finding_text.h"
+
+#define MOST_DOUBTS 3
+
+/* Empties the text. Its names are masked already. */
+static json_t *take_text(const struct wording *wording)
+{
+	json_t *text = export_text(buffer_slice(wording->out), false);
+	wording->out->length = 0;
+	return text;
+}
+
+static json_t *id_json(const struct forest *forest, uint32_t exec)
+{
+	return json_integer(forest->execs.items[exec].exec->id);
+}
+
+static json_t *describe_examples(const struct wording *wording, const struct blame_finding *finding)
+{
+	json_t *examples = json_array();
+	for (size_t i = 0; i < finding->example_count; i++) {
+		json_t *example = json_object();
+		finding_text_add_example(wording, finding, i);
+		json_set(example, "text", take_text(wording));
+		json_set(example, "ns", json_integer(finding->examples[i].ns));
+		json_set(example, "exec", id_json(wording->forest, finding->examples[i].exec));
+		json_push(examples, example);
+	}
+	return examples;
+}
+
+static json_t *describe_finding(const struct wording *wording, const struct timeline *timeline,
+                                const struct blame_finding *finding)
+{
+	json_t *object = json_object(), *execs = json_array();
+	json_set(object, "ns", json_integer(finding->ns));
+	json_set(object, "gain", json_from_measure(finding->max_gain_ns));
+	finding_text_add_sentence(wording, finding);
+	json_set(object, "text", take_text(wording));
+	finding_text_add_remedy(wording, finding);
+	json_set(object, "remedy", take_text(wording));
+	json_set(object, "examples", describe_examples(wording, finding));
+	for (uint32_t i = 0; i < timeline->forest->execs.count; i++)
+		if (timeline->findings_by_exec[i] >> finding->kind & 1 && lanes_show(&timeline->lanes, i))
+			json_push(execs, id_json(timeline->forest, i));
+	json_set(object, "execs", execs);
+	return object;
+}
+
+void page_write_findings(FILE *out, const struct export_source *source)
+{
+	const struct timeline *timeline = source->timeline;
+	const struct forest *forest = timeline->forest;
+	AUTO_BUFFER struct buffer text = {0};
+	struct wording wording = {forest, &text, buffer_add, source->redact};
+
+	struct page_list list = page_list_begin(out, "findings");
+	for (size_t i = 0; i < timeline->findings.count; i++)
+		json_write(page_list_next(&list), describe_finding(&wording, timeline, &timeline->findings.items[i]));
+	page_list_end(&list);
+
+	list = page_list_begin(out, "doubts");
+	for (size_t i = 0; timeline->path && i < MIN(timeline->path->doubts.count, MOST_DOUBTS); i++) {
+		const struct path_doubt *doubt = &timeline->path->doubts.items[i];
+		finding_text_add_doubt(&wording, doubt, timeline->summary->log.from_recorder);
+		json_write(page_list_next(&list),
+		           json_pack("{s: o, s: [o, o]}", "text", take_text(&wording), "execs",
+		                     id_json(forest, doubt->charged), id_json(forest, doubt->other)));
+	}
+	page_list_end(&list);
+}
