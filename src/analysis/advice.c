@@ -4,6 +4,11 @@
 
 #include "base/buffer.h"
 
+#define LEAN_STRACE "strace -f -ttt --seccomp-bpf -s 4096 -e trace=%%process -o LOG COMMAND"
+#define USUAL_STRING_LIMIT UINT64_C(4096)
+/* Linux refuses a longer one. */
+#define LONGEST_ARGUMENT UINT64_C(131072)
+
 static void advise_on_reading(const struct log_facts *log, struct strings *warnings)
 {
 	if (log->interrupted)
@@ -32,6 +37,10 @@ static void advise_on_reading(const struct log_facts *log, struct strings *warni
 		strings_addf(
 		    warnings,
 		    "the timestamps are whole seconds, so anything shorter reads as 0s or 1s; record with -ttt");
+	if (log->lacks_deltas)
+		strings_addf(warnings,
+		             "this seems to be one file of `strace -ff -r`, whose deltas leave out what passed in the "
+		             "other files, so its times are too short; record with -ttt");
 	if (log->clock_stepped)
 		strings_addf(warnings, "time runs backwards in the log (the clock was set, or logs were joined), so "
 		                       "times across that point are wrong; record again with -ttt");
@@ -65,7 +74,12 @@ static void advise_on_ends(const struct summary *summary, struct strings *warnin
 
 static void advise_on_family(const struct summary *summary, struct strings *warnings)
 {
-	if (!summary->log.names_tasks && summary->has_untraced_children)
+	if (!summary->log.names_tasks && summary->has_untraced_children && summary->lacks_head &&
+	    !summary->has_forks)
+		strings_addf(warnings,
+		             "child processes were not traced, so their execs are missing; they began before the "
+		             "attach, or strace ran without -f");
+	else if (!summary->log.names_tasks && summary->has_untraced_children)
 		strings_addf(warnings, "child processes were not traced, so their execs are missing; record with -f");
 	else if (summary->has_untraced_children)
 		strings_addf(warnings, "some child processes were not traced, so their execs are missing and their "
@@ -90,6 +104,26 @@ static void advise_on_family(const struct summary *summary, struct strings *warn
 		                       "record with --pidns-translation");
 }
 
+static void advise_on_arguments(const struct summary *summary, struct strings *warnings)
+{
+	uint64_t pathless = summary->pathless_exec_count, truncated = summary->truncated_exec_count;
+	bool recorded = summary->log.from_recorder;
+	if (pathless)
+		strings_addf(warnings, "the log does not show the path of %" PRIu64 " exec%s%s", pathless,
+		             plural(pathless),
+		             recorded ? ", which the recorder could not read" : "; record without -e raw= and -z");
+	if (truncated > pathless && recorded)
+		strings_addf(warnings, "the recorder could not read all the arguments of %" PRIu64 " exec%s", truncated,
+		             plural(truncated));
+	else if (truncated > pathless)
+		strings_addf(
+		    warnings,
+		    "strace cut the arguments of %" PRIu64 " exec%s; record with -s %" PRIu64 " to see them whole",
+		    truncated, plural(truncated),
+		    summary->string_limit < USUAL_STRING_LIMIT ? USUAL_STRING_LIMIT
+		                                               : MAX(LONGEST_ARGUMENT, 8 * summary->string_limit));
+}
+
 void advice_collect(const struct summary *summary, struct strings *warnings)
 {
 	advise_on_reading(&summary->log, warnings);
@@ -98,12 +132,12 @@ void advice_collect(const struct summary *summary, struct strings *warnings)
 		                       "with execve among the calls");
 	advise_on_ends(summary, warnings);
 	advise_on_family(summary, warnings);
-	if (summary->pathless_exec_count)
+	advise_on_arguments(summary, warnings);
+	uint64_t slowed = summary->mostly_tracer_count;
+	if (slowed)
 		strings_addf(warnings,
-		             "the log does not show the path of %" PRIu64 " exec%s; record without -e raw= and -z",
-		             summary->pathless_exec_count, plural(summary->pathless_exec_count));
-	if (summary->truncated_exec_count > summary->pathless_exec_count)
-		strings_addf(warnings,
-		             "strace cut the arguments of %" PRIu64 " exec%s; record with -s 4096 to see them whole",
-		             summary->truncated_exec_count, plural(summary->truncated_exec_count));
+		             "%" PRIu64
+		             " exec%s made so many system calls that %s time is mostly strace's own; for true "
+		             "times use `exectime record -- COMMAND`, or `" LEAN_STRACE "`",
+		             slowed, plural(slowed), slowed == 1 ? "its" : "their");
 }

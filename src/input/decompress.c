@@ -3,6 +3,7 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "stream.h"
 
@@ -13,6 +14,7 @@ struct decompressor;
 
 struct codec {
 	const char *name;
+	const char *large_option; /* what lets its own tool use more memory */
 	void (*init)(struct decompressor *stage);
 	/** Moves what it can from `input` to the output, and sets `at_boundary`. Returns NULL, or what is wrong. */
 	const char *(*step)(struct decompressor *stage, char *into, size_t capacity, size_t *count);
@@ -29,7 +31,8 @@ struct decompressor {
 	};
 	struct slice input;
 	bool input_ended;
-	bool at_boundary; /* between members, where the file may end */
+	bool needs_more_memory; /* the data may be sound */
+	bool at_boundary;       /* between members, where the file may end */
 	char storage[INPUT_SIZE];
 };
 
@@ -84,6 +87,8 @@ static const char *zstd_step(struct decompressor *stage, char *into, size_t capa
 	stage->input = slice_drop(stage->input, in.pos);
 	*count = out.pos;
 	stage->at_boundary = status == 0;
+	stage->needs_more_memory = ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge ||
+	                           ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation;
 	return ZSTD_isError(status) ? ZSTD_getErrorName(status) : NULL;
 }
 
@@ -111,8 +116,7 @@ static const char *xz_step(struct decompressor *stage, char *into, size_t capaci
 	stage->input = slice_drop(stage->input, stage->input.length - xz->avail_in);
 	*count = capacity - xz->avail_out;
 	stage->at_boundary = status == LZMA_STREAM_END;
-	if (status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR)
-		return "it needs more than the limit of 1 GiB of memory";
+	stage->needs_more_memory = status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR;
 	return status == LZMA_OK || status == LZMA_STREAM_END || status == LZMA_BUF_ERROR ? NULL : "bad data";
 }
 
@@ -140,6 +144,11 @@ static struct error *decompressor_read(struct stream *stream, char *into, size_t
 	}
 	if (!problem)
 		return NULL;
+	if (stage->needs_more_memory)
+		return error_format(
+		    "cannot unpack %s: its window needs more memory than there is, or than the limit of 1 GiB; "
+		    "use `%s -dc%s FILE | exectime`",
+		    stream->name, stage->codec->name, stage->codec->large_option);
 	return error_format(
 	    "cannot unpack %s: corrupt or truncated %s data (%s); copy it again, or salvage its start "
 	    "with `%s -dc FILE | exectime`",
@@ -153,9 +162,9 @@ static bool has_magic(struct slice start, size_t offset, struct slice magic)
 
 static const struct codec *codec_for(struct slice start)
 {
-	static const struct codec gzip = {"gzip", gzip_init, gzip_step, gzip_deinit};
-	static const struct codec zstd = {"zstd", zstd_init, zstd_step, zstd_deinit};
-	static const struct codec xz = {"xz", xz_init, xz_step, xz_deinit};
+	static const struct codec gzip = {"gzip", "", gzip_init, gzip_step, gzip_deinit};
+	static const struct codec zstd = {"zstd", " --long=31", zstd_init, zstd_step, zstd_deinit};
+	static const struct codec xz = {"xz", "", xz_init, xz_step, xz_deinit};
 	if (has_magic(start, 0, SLICE("\x1f\x8b")))
 		return &gzip;
 	/* pzstd starts with a skippable frame. */

@@ -15,6 +15,8 @@ void assembler_init(struct assembler *assembler, struct event_sink sink, struct 
 	                                .calls = {sink},
 	                                .recorder = {sink, stacks, facts},
 	                                .infers_pids = layout && layout_is_shared(layout),
+	                                .checks_deltas = layout && layout->clock == CLOCK_RELATIVE &&
+	                                                 layout->resolution_ns <= NS_PER_US,
 	                                .unglues_pids = layout && layout->has_glued_pids};
 	stderr_pids_init(&assembler->pids);
 }
@@ -230,6 +232,15 @@ static void emit_any_call(struct assembler *assembler, const struct parsed_line 
 	                                .call = {part, columns.name, text, parsed->elapsed_ns}});
 }
 
+/* A task's next line cannot come before its wait has returned, unless time is missing from the deltas. */
+static void check_deltas(struct assembler *assembler, const struct parsed_line *parsed)
+{
+	assembler->facts->lacks_deltas |=
+	    !assembler->facts->names_tasks && parsed->stamp < assembler->wait_end_ns - CLOCK_STEP_NS;
+	if (line_is_wait(parsed) && parsed->child_death.returned_after_ns > 0)
+		assembler->wait_end_ns = duration_add(parsed->stamp, parsed->child_death.returned_after_ns);
+}
+
 static void note_time(struct assembler *assembler, struct parsed_line *parsed)
 {
 	if (!assembler->has_origin) {
@@ -241,6 +252,8 @@ static void note_time(struct assembler *assembler, struct parsed_line *parsed)
 	assembler->latest_line_ns = parsed->stamp;
 	if (parsed->kind == LINE_TICK || parsed->kind == LINE_ANY_CALL)
 		return;
+	if (assembler->checks_deltas)
+		check_deltas(assembler, parsed);
 	/* -z prints a call late with the time at which it began, but signals and deaths always come in order. */
 	if (parsed->kind != LINE_CALL && parsed->kind != LINE_CUT_CALL)
 		assembler->facts->clock_stepped |= parsed->stamp < assembler->latest_event_ns - CLOCK_STEP_NS;

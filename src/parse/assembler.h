@@ -28,9 +28,11 @@ struct assembler {
 	struct stderr_pids pids;
 	struct recorder_lines recorder;
 	struct patterns patterns;
-	bool infers_pids;  /* a line's columns do not tell its task by themselves */
-	bool unglues_pids; /* a program's output may have run into the pid column */
-	bool has_origin;   /* the first timestamp has been seen */
+	bool infers_pids;    /* a line's columns do not tell its task by themselves */
+	bool unglues_pids;   /* a program's output may have run into the pid column */
+	bool checks_deltas;  /* the times are those of -r, fine enough to check against -T */
+	int64_t wait_end_ns; /* when the latest wait returned, by -T */
+	bool has_origin;     /* the first timestamp has been seen */
 	int64_t origin_ns, latest_event_ns, latest_line_ns;
 
 	struct parsed_line cut; /* LINE_CUT_CALL while one waits for its tail */

@@ -15,6 +15,9 @@ static void skip_argument_name(struct cursor *cur)
 /* Passes an address, NULL, a comment or an SELinux context, and the separator after it. */
 static void skip_to_next_argument(struct cursor *cur)
 {
+	/* A context may have commas of its own, as in "s0:c0,c1". */
+	if (cursor_skip(cur, " ["))
+		cursor_skip_past(cur, ']');
 	while (!cursor_at_end(cur) && *cur->at != ',' && *cur->at != ')')
 		cur->at++;
 	if (cursor_skip_char(cur, ','))

@@ -28,8 +28,10 @@ static struct error *find_layout(struct log *log)
 	for (;;) {
 		TRY(blocks_next(&log->blocks, &log->first));
 		struct slice text = {log->first.text, log->first.length};
-		if (layout_detect(text, log->first.is_last, &log->layout))
+		if (layout_detect(text, log->first.is_last, &log->layout)) {
+			TRY(reader_refuse_lookalike(name, text));
 			return reader_adopt_layout(&log->layout, name, log->request, log->facts);
+		}
 
 		if (!slice_trim(buffer_slice(&start)).length) {
 			start.length = 0;
@@ -91,6 +93,7 @@ struct error *read_log(const char *path, const struct parse_request *request, st
 	struct error *error = blocks_open(&log.blocks, path, request->block_size, long_line_matters);
 	if (!error)
 		error = read_opened_log(&log);
+	facts->lacks_deltas |= log.layout.clock == CLOCK_RELATIVE && !facts->names_tasks && run_task_of(path);
 	facts->interrupted = may_be_endless && interrupt_release();
 	return error;
 }

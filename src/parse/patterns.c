@@ -75,6 +75,13 @@ static const char *const sources[PATTERN_COUNT] = {
     /* The start of a very long line, in any colour. Strings come after the name, so they cannot imitate it. */
     [PATTERN_LONG_EVENT] =
         "^[^\"]{0,1000}?(?<=^|\\W|\\dm)" EVENT_CALL "(?:\\x1b\\[[\\d;]*+m)*+(?:\\(| resumed)",
+
+    [PATTERN_MAIL_ENCODING] = "\\) +=3D [-?\\d]",
+    [PATTERN_LTRACE_LINE] = "(?m)(?:\\+\\+\\+ exited \\(status \\d++\\) \\+\\+\\+|--- Called exec\\(\\) "
+                            "---|<no return \\.\\.\\.>|\\) += <void>(?: <[\\d.]++>)?)\\r?$"
+                            "|^[^\"\\n]{0,80}__libc_start_main\\(",
+    [PATTERN_GREP_LINE] = "(?m)^[^\\s:\"]{1,300}+:(?:\\d++:)?[ \\d:.]{0,60}+(?:\\w++\\(.*\\) += |<\\.\\.\\. "
+                          "|\\+\\+\\+ |" EVENT_CALL "\\()",
 };
 
 struct regex *pattern_compile(enum pattern pattern)

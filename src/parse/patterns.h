@@ -24,6 +24,10 @@ enum pattern {
 	PATTERN_LINE_SHAPE,
 	PATTERN_ANY_FRAME,
 	PATTERN_LONG_EVENT,
+	/* For naming what is not a log. These search a whole block. */
+	PATTERN_MAIL_ENCODING,
+	PATTERN_LTRACE_LINE,
+	PATTERN_GREP_LINE,
 	PATTERN_COUNT
 };
 

@@ -19,5 +19,7 @@ MUST_CHECK struct error *reader_check_block(const struct block *block, const cha
                                             struct log_facts *facts);
 /** Ends the assembler's work and completes the facts. */
 void reader_finish(struct assembler *assembler, enum clock_style clock, struct log_facts *facts);
+/** Fails on text that looks enough like a log to be misread as one; `start` is its first block. */
+MUST_CHECK struct error *reader_refuse_lookalike(const char *name, struct slice start);
 /** The error for input without a single strace line; `start` is its first block. */
 MUST_CHECK struct error *reader_reject(const char *name, struct slice start);

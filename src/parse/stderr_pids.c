@@ -92,7 +92,7 @@ int32_t stderr_pids_unglue(const struct stderr_pids *pids, int32_t number)
 
 static struct stderr_task *identify_bare(struct stderr_pids *pids, const struct parsed_line *parsed)
 {
-	bool ends_an_exit = parsed->kind == LINE_DEATH ||
+	bool ends_an_exit = parsed->kind == LINE_DEATH || parsed->kind == LINE_SUPERSEDED ||
 	                    (parsed->resumed && (parsed->call == CALL_EXIT_GROUP || parsed->call == CALL_EXIT));
 	struct stderr_task *only = only_task(pids, ends_an_exit, line_reported_dead(parsed));
 	if (!only) {
@@ -166,6 +166,17 @@ int32_t stderr_pids_identify(struct stderr_pids *pids, const struct parsed_line 
 	return task->tid;
 }
 
+/* The thread goes on under the id of its leader, even one that had called exit. */
+static void replace_leader(struct stderr_pids *pids, int32_t leader_tid, int32_t thread_tid)
+{
+	struct stderr_task *leader = idmap_get(&pids->by_tid, leader_tid);
+	if (leader) {
+		leader->is_exiting = false;
+		leader->open_call = CALL_EXECVE;
+	}
+	forget(pids, thread_tid);
+}
+
 static void note_call(struct stderr_pids *pids, const struct parsed_line *parsed)
 {
 	struct stderr_task *task = obtain(pids, parsed->tid);
@@ -184,7 +195,7 @@ static void note_call(struct stderr_pids *pids, const struct parsed_line *parsed
 		struct stderr_task *leader = parsed->call == CALL_EXIT ? NULL : idmap_get(&pids->by_tid, task->leader);
 		(leader ? leader : task)->is_exiting = true;
 	} else if (parsed->outcome == OUTCOME_PID_CHANGED && parsed->other_tid != parsed->tid) {
-		forget(pids, parsed->tid);
+		replace_leader(pids, parsed->other_tid, parsed->tid);
 	}
 }
 
@@ -197,7 +208,9 @@ void stderr_pids_note(struct stderr_pids *pids, const struct parsed_line *parsed
 		obtain(pids, parsed->other_tid);
 	} else if (parsed->kind == LINE_DEATH) {
 		forget(pids, parsed->tid);
-	} else if (parsed->kind == LINE_DETACHED || parsed->kind == LINE_SUPERSEDED) {
+	} else if (parsed->kind == LINE_SUPERSEDED) {
+		replace_leader(pids, parsed->tid, parsed->other_tid);
+	} else if (parsed->kind == LINE_DETACHED) {
 		forget(pids, parsed->other_tid);
 	} else if (line_reported_dead(parsed) != TID_UNNAMED && line_reported_dead(parsed) != parsed->tid) {
 		forget(pids, line_reported_dead(parsed));

@@ -13,17 +13,17 @@
 static const char *const known_prefixes[] = {
     /* ISO 8601: GitHub Actions, Azure, docker -t, kubectl --timestamps, journalctl -o short-iso */
     "\\d{4}[-/]\\d\\d[-/]\\d\\d[T ]" CLOCK "(?:Z| ?[+-]\\d\\d:?\\d\\d| UTC)?:?[ \\t]",
-    "[A-Z][a-z]{2} [ \\d]\\d " CLOCK " ", /* syslog's date */
-    "[\\w.-]+ [^\\s:]+: ",                /* syslog's host and unit */
-    "[\\w.-]+ *\\| ?",                    /* docker compose */
-    "\\[(?!pid )[^\\]]*\\]:? ",           /* Jenkins, dmesg, kubectl --prefix */
-    "\\d\\d[OE][ +]",                     /* GitLab's stream number */
-    "std(?:out|err) [FP] ",               /* a container runtime's log file */
-    "#\\d+ \\d+\\.\\d+ ",                 /* BuildKit */
-    "[^\\t]*\\t[^\\t]*\\t",               /* gh run view --log */
-    CLOCK " +",                           /* Jenkins, ts */
-    "\\d+[\\t:]",                         /* cat -n, grep -n */
-    "> ?",                                /* a quotation in mail or Markdown */
+    "\\S{1,16} [ \\d]\\d " CLOCK " ", /* syslog's date, with the month in any language */
+    "[\\w.-]+ [^\\s:]+: ",            /* syslog's host and unit */
+    "[\\w.-]+ *\\| ?",                /* docker compose */
+    "\\[(?!pid )[^\\]]*\\]:? ",       /* Jenkins, dmesg, kubectl --prefix */
+    "\\d\\d[OE][ +]",                 /* GitLab's stream number */
+    "std(?:out|err) [FP] ",           /* a container runtime's log file */
+    "#\\d+ \\d+\\.\\d+ ",             /* BuildKit */
+    "[^\\t]*\\t[^\\t]*\\t",           /* gh run view --log */
+    CLOCK " +",                       /* Jenkins, ts */
+    "\\d+[\\t:]",                     /* cat -n, grep -n */
+    "> ?",                            /* a quotation in mail or Markdown */
 };
 
 static size_t strip_escape_sequences(char *text, size_t length)
