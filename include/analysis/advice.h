@@ -4,3 +4,5 @@
 #include "model/model.h"
 
 void advice_collect(const struct summary *summary, struct strings *warnings);
+/** Only the part that is about lines and times, and not about execs. */
+void advice_collect_on_reading(const struct log_facts *log, struct strings *warnings);

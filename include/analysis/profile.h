@@ -1,7 +1,7 @@
 /*
- * What one exec did with its time, from its system calls: totals by name, the longest calls and the longest
- * gaps. A call's time is exact where -T or a resumed line tells it. Otherwise it is bounded by its thread's
- * next line, and then the same stretch is also the bound of the gap after the call.
+ * What one exec, or a whole run, did with its time, from its system calls: totals by name, the longest calls
+ * and the longest gaps. A call's time is exact where -T or a resumed line tells it. Otherwise it is bounded by
+ * its thread's next line, and then the same stretch is also the bound of the gap after the call.
  */
 #pragma once
 #include "base/buffer.h"
@@ -23,6 +23,7 @@ struct stretch {
 	struct slice name; /* of the call */
 	char *text;        /* the call as the log has it, but never an exec's arguments or environment */
 	int32_t tid;
+	uint32_t exec_id;   /* 0 if the task had made no exec */
 	bool is_bound;      /* it lasted at most this long */
 	bool is_unfinished; /* the exec or the log ended first */
 };
@@ -33,14 +34,17 @@ struct stretches {
 	int64_t threshold_ns; /* what is no longer than this cannot be among them */
 };
 
-/** Set `limit`, and zero the rest. */
+/** Set the first two, and zero the rest. */
 struct profile {
 	size_t limit; /* of each list */
+	bool is_of_whole_run;
 
 	/* After profile_finish(), longest first. */
 	VECTOR(struct call_total) totals;
 	struct stretches calls, gaps;
 	uint64_t call_count, thread_count;
+	uint64_t threads_started;
+	int64_t in_waits_ns; /* the part of `in_calls_ns` that was spent waiting for children */
 	/*
 	 * Summed over threads.
 	 * `unsplit_ns` lies in calls or in the gaps after them: the log does not tell which.
@@ -51,8 +55,9 @@ struct profile {
 	struct idmap threads;
 };
 
-/** Takes an EVENT_CALL. Memory follows the living threads and `limit`, not the number of calls. */
+/** Takes what the model gives `on_call`. Memory follows the living threads and `limit`, not the number of
+ * calls. */
 void profile_add(struct profile *profile, const struct exec *exec, const struct event *event);
-/** Once the exec's end is known. */
-void profile_finish(struct profile *profile, const struct exec *exec);
+/** Once the end is known. `exec` is NULL for a whole run. */
+void profile_finish(struct profile *profile, const struct exec *exec, int64_t end_ns);
 void profile_deinit(struct profile *profile);

@@ -20,7 +20,10 @@ struct model_consumer {
 	void (*on_exec)(void *context, struct exec *exec);
 	/** Every process, also one that never execs, but no thread. */
 	void (*on_process)(void *context, struct process *process);
-	/** An EVENT_CALL, with the exec that its process is running; not called before a process's first exec. */
+	/**
+	 * Each EVENT_CALL, with the exec that its process is running, or NULL before its first. Also each
+	 * EVENT_DEATH and EVENT_NAMED, so that a task's last call can be followed up.
+	 */
 	void (*on_call)(void *context, struct exec *exec, const struct event *call);
 	void *context;
 	/** The consumer keeps every process anyway, so a wait still finds its child however late it comes. */

@@ -9,7 +9,7 @@
 /* Linux refuses a longer one. */
 #define LONGEST_ARGUMENT UINT64_C(131072)
 
-static void advise_on_reading(const struct log_facts *log, struct strings *warnings)
+void advice_collect_on_reading(const struct log_facts *log, struct strings *warnings)
 {
 	if (log->interrupted)
 		strings_addf(warnings, "interrupted; this covers only what was read so far");
@@ -126,7 +126,7 @@ static void advise_on_arguments(const struct summary *summary, struct strings *w
 
 void advice_collect(const struct summary *summary, struct strings *warnings)
 {
-	advise_on_reading(&summary->log, warnings);
+	advice_collect_on_reading(&summary->log, warnings);
 	if (!summary->exec_count)
 		strings_addf(warnings, "the log has no successful exec; trace a command from its start, with -f and "
 		                       "with execve among the calls");

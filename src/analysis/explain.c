@@ -1,5 +1,10 @@
 #include "analysis/explain.h"
 
+/* The share of its self time that an exec spent on a processor, below which it mostly waited and above which
+ * not. */
+#define WAITING_PERCENT 25
+#define COMPUTING_PERCENT 75
+
 static struct profile *create_profile(const struct explainer *explainer)
 {
 	struct profile *profile = xcalloc(1, sizeof(*profile));
@@ -14,15 +19,28 @@ static void destroy_profile(void *profile)
 	free(profile);
 }
 
-static void take_call(void *context, struct exec *exec, const struct event *call)
+static struct profile *whole_profile(struct explainer *explainer)
+{
+	if (!explainer->whole) {
+		explainer->whole = create_profile(explainer);
+		explainer->whole->is_of_whole_run = true;
+	}
+	return explainer->whole;
+}
+
+static void take_call(void *context, struct exec *exec, const struct event *event)
 {
 	struct explainer *explainer = context;
-	if (explainer->id && explainer->id != exec->id)
+	explainer->saw_call_time |= event->kind == EVENT_CALL && event->call.elapsed_ns != UNKNOWN;
+	explainer->saw_exec |= exec != NULL;
+	if (explainer->wants_whole_run || !explainer->saw_exec)
+		profile_add(whole_profile(explainer), exec, event);
+	if (explainer->wants_whole_run || !exec || (explainer->id && explainer->id != exec->id))
 		return;
 	struct profile *profile = idmap_get(&explainer->running, exec->id);
 	if (!profile)
 		idmap_put(&explainer->running, exec->id, profile = create_profile(explainer));
-	profile_add(profile, exec, call);
+	profile_add(profile, exec, event);
 }
 
 static int64_t own_time(const struct exec *exec)
@@ -30,28 +48,39 @@ static int64_t own_time(const struct exec *exec)
 	return exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns;
 }
 
-static bool beats(const struct exec *exec, const struct exec *other)
+static int64_t own_call_time(const struct profile *profile)
 {
-	if (!other)
-		return true;
-	return own_time(exec) != own_time(other) ? own_time(exec) > own_time(other)
-	                                         : exec_compare_start(exec, other) < 0;
+	return profile->in_calls_ns - profile->in_waits_ns;
+}
+
+/* In a log without timestamps every exec's time is 0, and only -T tells them apart. */
+static bool wins_tie(const struct explainer *explainer, const struct exec *exec, const struct profile *profile)
+{
+	int order = COMPARE(own_call_time(profile), own_call_time(explainer->profile));
+	return order ? order > 0 : exec_compare_start(exec, explainer->exec) < 0;
 }
 
 static void take_exec(void *context, struct exec *exec)
 {
 	struct explainer *explainer = context;
 	struct profile *profile = idmap_remove(&explainer->running, exec->id);
-	if ((explainer->id && explainer->id != exec->id) || !beats(exec, explainer->exec) ||
+	int order = explainer->exec ? COMPARE(own_time(exec), own_time(explainer->exec)) : 1;
+	if (explainer->wants_whole_run || (explainer->id && explainer->id != exec->id) || order < 0 ||
 	    !filter_accepts(explainer->filter, exec)) {
+		destroy_profile(profile);
+		return;
+	}
+	if (!profile)
+		profile = create_profile(explainer);
+	profile_finish(profile, exec, duration_add(exec->start_ns, exec->duration_ns));
+	if (order == 0 && !wins_tie(explainer, exec, profile)) {
 		destroy_profile(profile);
 		return;
 	}
 	exec_release(explainer->exec);
 	destroy_profile(explainer->profile);
 	explainer->exec = exec_retain(exec);
-	explainer->profile = profile ? profile : create_profile(explainer);
-	profile_finish(explainer->profile, exec);
+	explainer->profile = profile;
 }
 
 struct model_consumer explainer_consumer(struct explainer *explainer)
@@ -59,9 +88,34 @@ struct model_consumer explainer_consumer(struct explainer *explainer)
 	return (struct model_consumer){.on_exec = take_exec, .on_call = take_call, .context = explainer};
 }
 
+static enum activity activity_of(const struct exec *exec)
+{
+	if (exec->cpu_ns == UNKNOWN || exec->self_ns == UNKNOWN || exec->self_ns == 0)
+		return ACTIVITY_UNKNOWN;
+	double percent = 100 * (double)exec->cpu_ns / (double)exec->self_ns;
+	return percent < WAITING_PERCENT     ? ACTIVITY_WAITING
+	       : percent < COMPUTING_PERCENT ? ACTIVITY_MIXED
+	                                     : ACTIVITY_COMPUTING;
+}
+
+struct explanation explainer_finish(struct explainer *explainer, const struct summary *summary)
+{
+	const struct exec *exec = explainer->exec;
+	struct explanation explanation = {summary, exec, explainer->profile, ACTIVITY_UNKNOWN, UNKNOWN};
+	if (exec && summary->log.timed && exec->self_ns != UNKNOWN) {
+		explanation.activity = activity_of(exec);
+		explanation.children_ns = exec->duration_ns - exec->self_ns;
+	} else if (explainer->wants_whole_run || !summary->exec_count) {
+		profile_finish(whole_profile(explainer), NULL, summary->log.last_ns);
+		explanation.profile = explainer->whole;
+	}
+	return explanation;
+}
+
 void explainer_deinit(struct explainer *explainer)
 {
 	exec_release(explainer->exec);
 	destroy_profile(explainer->profile);
+	destroy_profile(explainer->whole);
 	idmap_deinit(&explainer->running, destroy_profile);
 }

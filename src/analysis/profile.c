@@ -3,8 +3,10 @@
 /* A thread's latest call. It is counted when the next line, or the exec's end, shows how long it could last. */
 struct thread {
 	int32_t tid;
+	uint32_t exec_id;
 	struct call_total *call;
 	int64_t start_ns, elapsed_ns; /* the second is UNKNOWN until told */
+	int64_t first_ns;             /* of its first call */
 	bool is_open;                 /* waiting for its resumed line */
 	struct buffer text;
 };
@@ -50,13 +52,16 @@ static void count_call(struct profile *profile, const struct thread *thread, int
 	struct call_total *total = thread->call;
 	int64_t *sum = is_bound ? &profile->unsplit_ns : &profile->in_calls_ns;
 	*sum = duration_add(*sum, ns);
+	if (slice_starts_with(total->name, "wait") && !is_bound)
+		profile->in_waits_ns = duration_add(profile->in_waits_ns, ns);
 	profile->call_count++;
 	total->count++;
 	total->ns = duration_add(total->ns, ns);
 	total->bounded_ns = duration_add(total->bounded_ns, is_bound ? ns : 0);
 	total->longest_ns = MAX(total->longest_ns, ns);
 	offer(&profile->calls, profile->limit,
-	      (struct stretch){thread->start_ns, ns, total->name, NULL, thread->tid, is_bound, thread->is_open},
+	      (struct stretch){thread->start_ns, ns, total->name, NULL, thread->tid, thread->exec_id, is_bound,
+	                       thread->is_open},
 	      buffer_slice(&thread->text));
 }
 
@@ -73,7 +78,7 @@ static void settle(struct profile *profile, const struct thread *thread, int64_t
 		profile->in_gaps_ns = duration_add(profile->in_gaps_ns, room - spent);
 	offer(&profile->gaps, profile->limit,
 	      (struct stretch){thread->start_ns + spent, room - spent, thread->call->name, NULL, thread->tid,
-	                       is_bound},
+	                       thread->exec_id, is_bound},
 	      buffer_slice(&thread->text));
 }
 
@@ -126,19 +131,54 @@ static void add_start(struct profile *profile, const struct exec *exec, int32_t 
 	int64_t ns = time_between(exec->start_ns, first_call_ns);
 	profile->unsplit_ns = duration_add(profile->unsplit_ns, ns);
 	offer(&profile->gaps, profile->limit,
-	      (struct stretch){exec->start_ns, ns, SLICE("execve"), NULL, tid, true}, SLICE("its own execve"));
+	      (struct stretch){exec->start_ns, ns, SLICE("execve"), NULL, tid, exec->id, true},
+	      SLICE("its own execve"));
 }
 
-void profile_add(struct profile *profile, const struct exec *exec, const struct event *event)
+static void end_thread(struct profile *profile, int32_t tid, int64_t time_ns)
+{
+	struct thread *thread = idmap_remove(&profile->threads, tid);
+	if (!thread)
+		return;
+	settle(profile, thread, time_ns);
+	destroy_thread(thread);
+}
+
+/* On standard error the first task's lines have no pid until there is a second task. */
+static void name_thread(struct profile *profile, int32_t tid)
+{
+	struct thread *thread = idmap_remove(&profile->threads, TID_UNNAMED);
+	const struct thread *named = idmap_get(&profile->threads, tid);
+	if (thread && named) {
+		profile->thread_count--;
+		thread->is_open = false;
+		settle(profile, thread, named->first_ns);
+		destroy_thread(thread);
+	} else if (thread) {
+		thread->tid = tid;
+		idmap_put(&profile->threads, tid, thread);
+	}
+}
+
+static void resume_call(struct thread *thread, const struct event *event)
+{
+	const struct event_call *call = &event->call;
+	thread->elapsed_ns =
+	    call->elapsed_ns == UNKNOWN ? time_between(thread->start_ns, event->time_ns) : call->elapsed_ns;
+	thread->is_open = false;
+	add_text(thread, call);
+}
+
+static void add_call(struct profile *profile, const struct exec *exec, const struct event *event)
 {
 	const struct event_call *call = &event->call;
 	struct thread *thread = idmap_get(&profile->threads, event->tid);
 	if (thread && thread->is_open && call->part == CALL_RESUMED &&
 	    slice_equals(call->name, thread->call->name)) {
-		thread->elapsed_ns =
-		    call->elapsed_ns == UNKNOWN ? time_between(thread->start_ns, event->time_ns) : call->elapsed_ns;
-		thread->is_open = false;
-		add_text(thread, call);
+		resume_call(thread, event);
+		/* It died in the call, and under -qq no other line says so. */
+		if (profile->is_of_whole_run && slice_ends_with(call->text, "= ?"))
+			end_thread(profile, event->tid, event->time_ns);
 		return;
 	}
 
@@ -147,16 +187,30 @@ void profile_add(struct profile *profile, const struct exec *exec, const struct 
 	} else if (call->part == CALL_RESUMED) {
 		return;
 	} else {
-		if (profile->thread_count++ == 0)
+		if (profile->thread_count++ == 0 && !profile->is_of_whole_run)
 			add_start(profile, exec, event->tid, event->time_ns);
 		thread = xcalloc(1, sizeof(*thread));
 		thread->tid = event->tid;
+		thread->first_ns = event->time_ns;
 		idmap_put(&profile->threads, event->tid, thread);
 	}
+	thread->exec_id = exec ? exec->id : 0;
+	profile->threads_started +=
+	    slice_starts_with(call->name, "clone") && slice_find(call->text, "CLONE_THREAD");
 	if (slice_is(call->name, "exit") || slice_is(call->name, "exit_group"))
 		destroy_thread(idmap_remove(&profile->threads, event->tid));
 	else
 		begin_call(profile, thread, event);
+}
+
+void profile_add(struct profile *profile, const struct exec *exec, const struct event *event)
+{
+	if (event->kind == EVENT_CALL)
+		add_call(profile, exec, event);
+	else if (event->kind == EVENT_NAMED)
+		name_thread(profile, event->tid);
+	else if (profile->is_of_whole_run)
+		end_thread(profile, event->tid, event->time_ns);
 }
 
 static int costliest_first(const void *left, const void *right)
@@ -165,14 +219,13 @@ static int costliest_first(const void *left, const void *right)
 	return a->ns != b->ns ? COMPARE(b->ns, a->ns) : slice_compare(a->name, b->name);
 }
 
-void profile_finish(struct profile *profile, const struct exec *exec)
+void profile_finish(struct profile *profile, const struct exec *exec, int64_t end_ns)
 {
-	int64_t end_ns = duration_add(exec->start_ns, exec->duration_ns);
-	if (!profile->thread_count)
+	if (exec && !profile->thread_count)
 		add_start(profile, exec, exec->process->pid, end_ns);
 	for (size_t i = 0; i < profile->threads.capacity; i++) {
 		const struct thread *thread = profile->threads.slots[i].value;
-		bool is_next_exec = thread && exec->fate.kind == END_EXEC && is_exec(thread->call->name);
+		bool is_next_exec = thread && exec && exec->fate.kind == END_EXEC && is_exec(thread->call->name);
 		if (thread && !is_next_exec)
 			settle(profile, thread, end_ns);
 	}

@@ -1,4 +1,4 @@
-/* exectime explain: what one exec spent its time on. */
+/* exectime explain: what one exec, or a whole run, spent its time on. */
 #include "analysis/explain.h"
 
 #include "base/output.h"
@@ -7,6 +7,7 @@
 #include "report/explain_report.h"
 
 #define ANY_ID SIZE_MAX
+#define FULL_TRACE "`strace -f -ttt -T -o full.log COMMAND`"
 
 enum explain_format {
 	EXPLAIN_AS_TEXT,
@@ -15,6 +16,7 @@ enum explain_format {
 
 struct explain_settings {
 	size_t limit, id;
+	bool all;
 	int format; /* enum explain_format */
 	struct filter_options filter;
 	struct general_options general;
@@ -23,6 +25,8 @@ struct explain_settings {
 static const struct option_spec specs[] = {
     {"id", 0, OPTION_NUMBER, offsetof(struct explain_settings, id), "ID",
      "the exec with this id, as `exectime tree` and the JSON show it"},
+    {"all", 0, OPTION_FLAG, offsetof(struct explain_settings, all), NULL,
+     "sum the system calls of the whole run"},
     {"limit", 'n', OPTION_LIMIT, offsetof(struct explain_settings, limit), "N|all",
      "how many rows to show in each list (default: 10)"},
     {"format", 0, OPTION_CHOICE, offsetof(struct explain_settings, format), "text|json",
@@ -37,13 +41,39 @@ static const struct option_group groups[] = {
     {0},
 };
 
-static struct error *nothing_to_explain(const struct explain_settings *settings, const struct summary *summary)
+static struct error *check_explanation(const struct explain_settings *settings, bool selects,
+                                       bool has_call_times, const struct explanation *explanation)
 {
-	if (!summary->exec_count)
-		return error_format("the log has no exec to explain; trace the command from its start");
-	if (settings->id != ANY_ID)
+	const struct summary *summary = explanation->summary;
+	if (!summary->log.timed && !has_call_times)
+		return error_format("the log has no timestamps and no call times; record one with " FULL_TRACE);
+	if (!explanation->exec && summary->log.from_recorder && explanation->profile)
+		return error_format("a recorded log has no system calls to sum; record one with " FULL_TRACE);
+	if (selects && !summary->exec_count)
+		return error_format(
+		    "the log has no exec to select; leave out --id, --match and the like to see all its calls");
+	if (!explanation->profile && settings->id != ANY_ID)
 		return error_format("no selected exec has the id %zu; `exectime tree` lists the ids", settings->id);
-	return error_format("no exec matches the selection; `exectime tree` lists what ran");
+	if (!explanation->profile)
+		return error_format("no exec matches the selection; `exectime tree` lists what ran");
+	if (!explanation->exec && !explanation->profile->call_count)
+		return error_format("the log has no exec and no system call to explain; record one with " FULL_TRACE);
+	return NULL;
+}
+
+static void add_advice(bool selects, const struct explanation *explanation, struct strings *warnings)
+{
+	const struct summary *summary = explanation->summary;
+	if (summary->log.from_recorder)
+		strings_addf(warnings,
+		             "a recorded log has no system calls; to see them, run that command under " FULL_TRACE
+		             " and explain full.log");
+	else if (!summary->log.has_other_calls)
+		strings_addf(warnings, "the log shows only calls about processes, so its gaps hide all the others; "
+		                       "record with `strace -ttt -T -f` and no -e trace");
+	if (explanation->exec && summary->lacks_head && !selects)
+		strings_addf(warnings,
+		             "what ran before the log began has no exec, so it was not considered; --all includes it");
 }
 
 static struct error *run_explain(const void *untyped, const struct arguments *operands, int *status)
@@ -54,26 +84,30 @@ static struct error *run_explain(const void *untyped, const struct arguments *op
 		return error_format("ids start at 1; `exectime tree` lists them");
 	CLEANUP(filter_deinit) struct filter filter;
 	TRY(shared_make_filter(&settings->filter, &filter));
+	bool selects = settings->id != ANY_ID || filter.wanted.count || filter.unwanted.count || filter.min_ns;
+	if (settings->all && selects)
+		return error_format(
+		    "--all takes the whole run, so it cannot go with --id, --match, --exclude or --min");
+
 	CLEANUP(reading_deinit) struct reading reading = {0};
 	CLEANUP(explainer_deinit)
-	struct explainer explainer = {&filter, settings->id == ANY_ID ? 0 : settings->id, settings->limit};
-	TRY(reading_read_one(
-	    operands, &(struct reading_request){&settings->general, explainer_consumer(&explainer)}, &reading));
+	struct explainer explainer = {&filter, settings->id == ANY_ID ? 0 : settings->id, settings->limit,
+	                              settings->all};
+	struct reading_request request = {&settings->general, explainer_consumer(&explainer),
+	                                  .allows_untimed = true, .allows_no_exec = true};
+	TRY(reading_read_one(operands, &request, &reading));
 	TRY(filter_check(&filter));
-	if (!explainer.exec)
-		return nothing_to_explain(settings, &reading.summary);
-	if (!reading.summary.log.has_other_calls)
-		strings_addf(&reading.warnings,
-		             "the log shows only calls about processes, so its gaps hide all the others; "
-		             "record with `strace -ttt -T -f` and no -e trace");
+	struct explanation explanation = explainer_finish(&explainer, &reading.summary);
+	TRY(check_explanation(settings, selects, explainer.saw_call_time, &explanation));
+	add_advice(selects, &explanation, &reading.warnings);
 
 	struct output output;
 	TRY(output_open(&output, NULL));
 	struct terminal terminal = terminal_for(output.file, settings->general.color);
 	if (settings->format == EXPLAIN_AS_JSON)
-		explain_report_write_json(explainer.exec, explainer.profile, &reading.warnings, output.file);
+		explain_report_write_json(&explanation, &reading.warnings, output.file);
 	else
-		explain_report_write_text(explainer.exec, explainer.profile, &terminal);
+		explain_report_write_text(&explanation, &terminal);
 	TRY(output_commit(&output));
 	shared_print_warnings(&reading.warnings);
 	return NULL;
@@ -81,12 +115,13 @@ static struct error *run_explain(const void *untyped, const struct arguments *op
 
 const struct command explain_command = {
     .name = "explain",
-    .usage = "[--id ID | --match RE] [OPTIONS] [RUN]",
+    .usage = "[--id ID | --match RE | --all] [OPTIONS] [RUN]",
     .summary = "what one exec spent its time on",
     .description =
         "Takes the exec with the most self time, among those selected, and shows its time by system call,\n"
         "its longest calls and its longest gaps between calls. It needs a full trace, best recorded with\n"
-        "`strace -ttt -T -f`.\n",
+        "`strace -ttt -T -f`. A log with no exec, as of `strace -p`, is explained as a whole. From a log of\n"
+        "`exectime record` it shows CPU time against wall time, threads and memory.\n",
     .options = groups,
     .defaults = &(const struct explain_settings){.limit = 10, .id = ANY_ID},
     .settings_size = sizeof(struct explain_settings),

@@ -38,7 +38,10 @@ struct error *reading_read(const struct run *run, const struct reading_request *
 	struct error *error = parse_run(run, &parse, &facts);
 	if (!error) {
 		model_finish(model, &facts, &reading->summary);
-		advice_collect(&reading->summary, &reading->warnings);
+		if (request->allows_no_exec && !reading->summary.exec_count)
+			advice_collect_on_reading(&facts, &reading->warnings);
+		else
+			advice_collect(&reading->summary, &reading->warnings);
 		reading->summary.log.first_unreadable_file = NULL; /* it is the run's, which may go first */
 	}
 	progress_end(&progress);

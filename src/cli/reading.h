@@ -9,6 +9,7 @@ struct reading_request {
 	const struct general_options *general;
 	struct model_consumer consumer; /* every system call is parsed if it has `on_call` */
 	bool allows_untimed;            /* otherwise a log without timestamps is an error */
+	bool allows_no_exec;            /* otherwise a log without one gets advice on how to record them */
 };
 
 struct reading {

@@ -99,9 +99,15 @@ static void accept_detail_of(struct model *model, struct process *process, const
 		execs_accept_context(model, process->current, &event->context);
 	else if (event->kind == EVENT_FOLDER && process->evidence == EVIDENCE_NONE)
 		folders_accept_sighting(model, process, &event->folder);
-	else if (event->kind == EVENT_CALL && process->current && process->evidence != EVIDENCE_DEATH &&
-	         model->consumer.on_call)
-		model->consumer.on_call(model->consumer.context, process->current, event);
+}
+
+static void tell_of_call(const struct model *model, const struct event *event)
+{
+	if (!model->consumer.on_call)
+		return;
+	const struct process *process = idmap_get(&model->tasks, event->tid);
+	bool is_running = process && process->evidence != EVIDENCE_DEATH;
+	model->consumer.on_call(model->consumer.context, is_running ? process->current : NULL, event);
 }
 
 static void accept_detail(struct model *model, const struct event *event)
@@ -111,6 +117,8 @@ static void accept_detail(struct model *model, const struct event *event)
 		model->facts = event->facts;
 	else if (event->kind == EVENT_STACK)
 		accept_stack(&model->stack_target, event->stack);
+	else if (event->kind == EVENT_CALL)
+		tell_of_call(model, event);
 	else if (process)
 		accept_detail_of(model, process, event);
 }
@@ -120,6 +128,8 @@ static struct stack_target accept_action(struct model *model, struct process *pr
 {
 	switch (event->kind) {
 	case EVENT_EXEC:
+		if (event->exec.former_tid != TID_UNNAMED)
+			tell_of_call(model, &(struct event){EVENT_DEATH, event->exec.former_tid, event->time_ns});
 		return (struct stack_target){TARGET_EXEC, .exec = execs_accept(model, process, event)};
 	case EVENT_FAILED_EXEC:
 		execs_accept_failure(model, process, event);
@@ -137,6 +147,7 @@ static struct stack_target accept_action(struct model *model, struct process *pr
 		break;
 	case EVENT_DEATH:
 		deaths_accept_death(model, process, event);
+		tell_of_call(model, event);
 		break;
 	case EVENT_CHILD_DEATH:
 		return (struct stack_target){TARGET_WAIT, deaths_accept_report(model, process, event)};
@@ -169,6 +180,7 @@ static void accept(void *context, const struct event *event)
 		namespaces_pair(model);
 	if (event->kind == EVENT_NAMED) {
 		accept_name(model, event->tid);
+		tell_of_call(model, event);
 		return;
 	}
 	if (model->returning_waits.count)

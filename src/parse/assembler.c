@@ -207,7 +207,10 @@ static int32_t task_of_detail(const struct assembler *assembler, int32_t tid)
 	if (tid == TID_UNNAMED)
 		return stderr_pids_peek(&assembler->pids);
 	/* Every task but the first is announced. */
-	return !idmap_get(&assembler->pids.by_tid, tid) && assembler->pids.saw_attach_message ? TID_UNNAMED : tid;
+	const struct idmap *known = &assembler->pids.by_tid;
+	bool is_first =
+	    assembler->pids.saw_attach_message && !idmap_get(known, tid) && idmap_get(known, TID_UNNAMED);
+	return is_first ? TID_UNNAMED : tid;
 }
 
 static void accept_detail(struct assembler *assembler, const struct parsed_line *parsed, struct slice text)

@@ -4,29 +4,82 @@
 
 #include "format/table.h"
 #include "report/command_line.h"
+#include "report/exec_fields.h"
 #include "report/exec_json.h"
 
-static void write_heading(const struct exec *exec, const struct profile *profile,
-                          const struct terminal *terminal)
+/* UNKNOWN in a log without timestamps. */
+static int64_t if_timed(const struct explanation *explanation, int64_t ns)
+{
+	return explanation->summary->log.timed ? ns : UNKNOWN;
+}
+
+static void write_exec_heading(const struct exec *exec, bool timed, const struct terminal *terminal)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	command_line_add_fitted(&text, exec, terminal->width, false);
 	terminal_write(terminal, STYLE_STRONG, buffer_slice(&text));
-	fprintf(terminal->file, "\nid %" PRIu32 ", started at %s, ran for %s, self %s", exec->id,
-	        duration_format(exec->start_ns).text, duration_format(exec->duration_ns).text,
-	        duration_format(exec->self_ns).text);
+	fprintf(terminal->file, "\nid %" PRIu32, exec->id);
+	if (timed)
+		fprintf(terminal->file, ", started at %s, ran for %s, self %s", duration_format(exec->start_ns).text,
+		        duration_format(exec->duration_ns).text, duration_format(exec->self_ns).text);
 	if (exec->cpu_ns != UNKNOWN)
 		fprintf(terminal->file, ", CPU %s", duration_format(exec->cpu_ns).text);
 	struct fate_text ending = fate_describe(exec->fate);
 	if (ending.text[0])
 		terminal_printf(terminal, ending.style, " [%s]", ending.text);
+	if (exec_mostly_tracer(exec) == 1)
+		terminal_printf(terminal, STYLE_FAINT, " [mostly strace's time]");
+}
 
-	fprintf(terminal->file, "\n%" PRIu64 " call%s", profile->call_count, plural(profile->call_count));
+static void write_run_heading(const struct summary *summary, const struct terminal *terminal)
+{
+	terminal_printf(terminal, STYLE_STRONG, "The whole log");
+	fputc('\n', terminal->file);
+	if (summary->log.timed)
+		fprintf(terminal->file, "%s, ", duration_format(summary->log.last_ns).text);
+	fprintf(terminal->file, "%" PRIu64 " exec%s", summary->exec_count, plural(summary->exec_count));
+}
+
+static void write_call_summary(const struct profile *profile, bool timed, FILE *out)
+{
+	fprintf(out, "\n%" PRIu64 " call%s", profile->call_count, plural(profile->call_count));
 	if (profile->thread_count > 1)
-		fprintf(terminal->file, ", summed over %" PRIu64 " threads", profile->thread_count);
-	fprintf(terminal->file, ": %s in calls, %s between them, %s that could be either\n",
-	        duration_format(profile->in_calls_ns).text, duration_format(profile->in_gaps_ns).text,
-	        duration_format(profile->unsplit_ns).text);
+		fprintf(out, ", summed over %" PRIu64 " %s", profile->thread_count,
+		        profile->is_of_whole_run ? "processes and threads" : "threads");
+	fprintf(out, ": %s in calls", duration_format(profile->in_calls_ns).text);
+	if (timed)
+		fprintf(out, ", %s between them, %s that could be either", duration_format(profile->in_gaps_ns).text,
+		        duration_format(profile->unsplit_ns).text);
+	fputc('\n', out);
+	if (profile->is_of_whole_run && profile->in_waits_ns)
+		fprintf(out, "%s of the time in calls is parents waiting for their children\n",
+		        duration_format(profile->in_waits_ns).text);
+}
+
+static void write_recorded(const struct explanation *explanation, FILE *out)
+{
+	static const char *const readings[] = {
+	    [ACTIVITY_WAITING] =
+	        "It mostly waited: for a disk, the network, a timer, another process or a free core.",
+	    [ACTIVITY_MIXED] =
+	        "It computed for part of its self time, and waited for the rest, if only for a free core.",
+	    [ACTIVITY_COMPUTING] = "It mostly computed. A profiler such as `perf record -g` shows where.",
+	};
+	const struct exec *exec = explanation->exec;
+	uint64_t threads = explanation->profile->threads_started + 1;
+	fprintf(out, "\n%" PRIu64 " thread%s", threads, plural(threads));
+	if (exec->max_rss_bytes != UNKNOWN)
+		fprintf(out, ", peak memory %s",
+		        exec_field_format(&exec_fields[FIELD_MAX_RSS], exec->max_rss_bytes).text);
+	fputc('\n', out);
+	if (explanation->children_ns > 0)
+		fprintf(out, "\nIts children ran for %s of its time: see `exectime blame --id %" PRIu32 "`.",
+		        duration_format(explanation->children_ns).text, exec->id);
+	if (explanation->activity != ACTIVITY_UNKNOWN)
+		fprintf(out, "\nIt used %s of CPU time, against %s of self time.\n%s",
+		        duration_format(exec->cpu_ns).text, duration_format(exec->self_ns).text,
+		        readings[explanation->activity]);
+	fputc('\n', out);
 }
 
 static void add_time(struct table *table, int64_t ns, bool is_bound)
@@ -60,16 +113,22 @@ static void write_totals(const struct profile *profile, const struct terminal *t
 	finish_table(&table, terminal);
 }
 
-static void write_stretches(const struct stretches *list, const char *title, bool names_threads,
-                            const struct terminal *terminal)
+static void write_stretches(const struct explanation *explanation, const struct stretches *list,
+                            const char *title, const struct terminal *terminal)
 {
-	const struct column columns[] = {
-	    {"TIME", COLUMN_NUMBER}, {"AT", COLUMN_NUMBER}, {"THREAD", COLUMN_NUMBER, true}, {title, COLUMN_CODE}};
+	const struct column columns[] = {{"TIME", COLUMN_NUMBER},
+	                                 {"AT", COLUMN_NUMBER, true},
+	                                 {"ID", COLUMN_NUMBER, true},
+	                                 {"THREAD", COLUMN_NUMBER, true},
+	                                 {title, COLUMN_CODE}};
 	struct table table = {columns, COUNT_OF(columns)};
 	VECTOR_EACH(stretch, &list->kept) {
 		add_time(&table, stretch->ns, stretch->is_bound);
-		table_add_duration(&table, STYLE_PLAIN, stretch->start_ns);
-		table_addf(&table, STYLE_PLAIN, "%.0" PRId32, names_threads ? stretch->tid : 0);
+		table_addf(&table, STYLE_PLAIN, "%s",
+		           explanation->summary->log.timed ? duration_format(stretch->start_ns).text : "");
+		table_addf(&table, STYLE_PLAIN, "%.0" PRIu32, explanation->exec ? 0 : stretch->exec_id);
+		table_addf(&table, STYLE_PLAIN, "%.0" PRId32,
+		           explanation->profile->thread_count > 1 ? stretch->tid : 0);
 		table_addf(&table, STYLE_PLAIN, "%s%s", stretch->text,
 		           stretch->is_unfinished ? " [never returned]" : "");
 	}
@@ -84,13 +143,22 @@ static bool has_bounds(const struct stretches *list)
 	return false;
 }
 
-void explain_report_write_text(const struct exec *exec, const struct profile *profile,
-                               const struct terminal *terminal)
+void explain_report_write_text(const struct explanation *explanation, const struct terminal *terminal)
 {
-	write_heading(exec, profile, terminal);
+	const struct log_facts *log = &explanation->summary->log;
+	const struct profile *profile = explanation->profile;
+	if (explanation->exec)
+		write_exec_heading(explanation->exec, log->timed, terminal);
+	else
+		write_run_heading(explanation->summary, terminal);
+	if (explanation->exec && log->from_recorder) {
+		write_recorded(explanation, terminal->file);
+		return;
+	}
+	write_call_summary(profile, log->timed, terminal->file);
 	write_totals(profile, terminal);
-	write_stretches(&profile->calls, "LONGEST CALLS", profile->thread_count > 1, terminal);
-	write_stretches(&profile->gaps, "LONGEST GAPS, AFTER", profile->thread_count > 1, terminal);
+	write_stretches(explanation, &profile->calls, "LONGEST CALLS", terminal);
+	write_stretches(explanation, &profile->gaps, "LONGEST GAPS, AFTER", terminal);
 	if (!has_bounds(&profile->calls) && !has_bounds(&profile->gaps))
 		return;
 	fputc('\n', terminal->file);
@@ -113,7 +181,7 @@ static json_t *totals_to_json(const struct profile *profile)
 	return array;
 }
 
-static json_t *stretches_to_json(const struct stretches *list)
+static json_t *stretches_to_json(const struct explanation *explanation, const struct stretches *list)
 {
 	json_t *array = json_array();
 	VECTOR_EACH(stretch, &list->kept) {
@@ -121,7 +189,8 @@ static json_t *stretches_to_json(const struct stretches *list)
 		json_set(object, "name", json_from_slice(stretch->name));
 		json_set(object, "text", json_from_slice(slice_from_string(stretch->text)));
 		json_set(object, "tid", json_from_measure(stretch->tid == TID_UNNAMED ? UNKNOWN : stretch->tid));
-		json_set(object, "start_ns", json_integer(stretch->start_ns));
+		json_set(object, "exec_id", json_from_measure(stretch->exec_id ? stretch->exec_id : UNKNOWN));
+		json_set(object, "start_ns", json_from_measure(if_timed(explanation, stretch->start_ns)));
 		json_set(object, "duration_ns", json_integer(stretch->ns));
 		json_set(object, "upper_bound", json_boolean(stretch->is_bound));
 		json_set(object, "unfinished", json_boolean(stretch->is_unfinished));
@@ -130,21 +199,34 @@ static json_t *stretches_to_json(const struct stretches *list)
 	return array;
 }
 
-void explain_report_write_json(const struct exec *exec, const struct profile *profile,
-                               const struct strings *warnings, FILE *out)
+void explain_report_write_json(const struct explanation *explanation, const struct strings *warnings, FILE *out)
 {
+	static const char *const activities[] = {
+	    [ACTIVITY_WAITING] = "waiting", [ACTIVITY_MIXED] = "mixed", [ACTIVITY_COMPUTING] = "computing"};
+	/* The calls in a recorded log only stand for forks and ends, in strace's syntax. */
+	static const struct profile no_calls = {
+	    .in_calls_ns = UNKNOWN, .in_gaps_ns = UNKNOWN, .unsplit_ns = UNKNOWN};
+	const struct log_facts *log = &explanation->summary->log;
+	const struct profile *profile = log->from_recorder ? &no_calls : explanation->profile;
+	uint64_t threads = log->from_recorder ? explanation->profile->threads_started + 1 : profile->thread_count;
+
 	json_t *document = json_object();
 	json_set(document, "format_version", json_integer(JSON_FORMAT_VERSION));
 	json_set(document, "warnings", json_from_strings(warnings));
-	json_set(document, "exec", exec_json_create(exec, true));
-	json_set(document, "call_count", json_integer((json_int_t)profile->call_count));
-	json_set(document, "thread_count", json_integer((json_int_t)profile->thread_count));
-	json_set(document, "in_calls_ns", json_integer(profile->in_calls_ns));
-	json_set(document, "in_gaps_ns", json_integer(profile->in_gaps_ns));
-	json_set(document, "unsplit_ns", json_integer(profile->unsplit_ns));
+	json_set(document, "exec",
+	         explanation->exec ? exec_json_create(explanation->exec, log->timed) : json_null());
+	json_set(document, "activity",
+	         explanation->activity == ACTIVITY_UNKNOWN ? json_null()
+	                                                   : json_string(activities[explanation->activity]));
+	json_set(document, "call_count",
+	         json_from_measure(log->from_recorder ? UNKNOWN : (int64_t)profile->call_count));
+	json_set(document, "thread_count", json_integer((json_int_t)threads));
+	json_set(document, "in_calls_ns", json_from_measure(profile->in_calls_ns));
+	json_set(document, "in_gaps_ns", json_from_measure(if_timed(explanation, profile->in_gaps_ns)));
+	json_set(document, "unsplit_ns", json_from_measure(if_timed(explanation, profile->unsplit_ns)));
 	json_set(document, "syscalls", totals_to_json(profile));
-	json_set(document, "calls", stretches_to_json(&profile->calls));
-	json_set(document, "gaps", stretches_to_json(&profile->gaps));
+	json_set(document, "calls", stretches_to_json(explanation, &profile->calls));
+	json_set(document, "gaps", stretches_to_json(explanation, &profile->gaps));
 	json_write(out, document);
 	fputc('\n', out);
 }
