@@ -104,6 +104,11 @@ struct event_context {
 	uint32_t frame_count;
 };
 
+struct event_sample {
+	uint32_t line_count; /* how many lines the one that was drawn stands for */
+	int64_t gap_ns;      /* from it to the next line, if that is of the same task; else UNKNOWN */
+};
+
 struct event_stack {
 	const struct stack *stack;
 	const struct stack
@@ -141,7 +146,7 @@ struct event {
 		const struct log_facts *facts; /* they fill up as the log is read, and hold until it ends */
 		struct event_context context;
 		struct wait_evidence wait_evidence;
-		uint32_t line_count; /* EVENT_SAMPLE: how many lines the one that was drawn stands for */
+		struct event_sample sample;
 		struct event_stack stack;
 		struct event_usage usage;
 		struct event_call call;

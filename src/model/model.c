@@ -94,7 +94,7 @@ static void accept_detail_of(struct model *model, struct process *process, const
 	else if (event->kind == EVENT_USAGE)
 		usage_accept(process, &event->usage);
 	else if (event->kind == EVENT_SAMPLE)
-		tracer_time_accept_sample(model, process, event->line_count);
+		tracer_time_accept_sample(model, process, &event->sample);
 	else if (event->kind == EVENT_CONTEXT && process->current)
 		execs_accept_context(model, process->current, &event->context);
 	else if (event->kind == EVENT_FOLDER && process->evidence == EVIDENCE_NONE)

@@ -85,7 +85,7 @@ struct model {
 
 	struct contexts contexts;
 	struct idmap folders;     /* by a process's serial: struct folder */
-	struct idmap line_counts; /* by exec id: an estimate, as int64_t */
+	struct idmap line_counts; /* by exec id: struct line_estimate */
 
 	size_t tasks_sweep_count, unclaimed_sweep_count; /* the sizes at which they are next tidied */
 	uint32_t open_forks;
@@ -203,7 +203,8 @@ void folders_finish(struct model *model);
 
 /* tracer_time.c */
 
-void tracer_time_accept_sample(struct model *model, const struct process *process, uint32_t line_count);
+void tracer_time_accept_sample(struct model *model, const struct process *process,
+                               const struct event_sample *sample);
 /** Once its self time is known. */
 void tracer_time_settle(struct model *model, struct exec *exec);
 

@@ -6,18 +6,28 @@
 
 /* The count comes from a sample of the lines, which is too rough below this. */
 #define LEAST_LINES 1000
-/* A stop takes a few times as long on average as its median, since the two processes also wait for a core. */
-#define STOP_COST_FACTOR 4
+/* A line that is followed this many times later than the quickest stops was held up by the program itself. */
+#define SLOW_LINE_FACTOR 4
+/* The average stop is far longer than the quickest, since both processes also wait for a core and lose their
+ * caches. */
+#define AVERAGE_FACTOR 8
 
-void tracer_time_accept_sample(struct model *model, const struct process *process, uint32_t line_count)
+struct line_estimate {
+	int64_t count, slow_count;
+};
+
+void tracer_time_accept_sample(struct model *model, const struct process *process,
+                               const struct event_sample *sample)
 {
 	const struct exec *exec = process->current ? process->current : process_owner(process);
-	if (!exec)
+	if (!exec || model->facts->traced_call_ns == UNKNOWN)
 		return;
-	int64_t *count = idmap_get(&model->line_counts, exec->id);
-	if (!count)
-		idmap_put(&model->line_counts, exec->id, count = xcalloc(1, sizeof(*count)));
-	*count += line_count;
+	struct line_estimate *lines = idmap_get(&model->line_counts, exec->id);
+	if (!lines)
+		idmap_put(&model->line_counts, exec->id, lines = xcalloc(1, sizeof(*lines)));
+	lines->count += sample->line_count;
+	if (sample->gap_ns > SLOW_LINE_FACTOR * model->facts->traced_call_ns)
+		lines->slow_count += sample->line_count;
 }
 
 void tracer_time_settle(struct model *model, struct exec *exec)
@@ -26,11 +36,12 @@ void tracer_time_settle(struct model *model, struct exec *exec)
 	exec->knows_tracer_share = stop_ns != UNKNOWN || model->facts->from_recorder;
 	if (!model->line_counts.count)
 		return;
-	AUTO_FREE int64_t *count = idmap_remove(&model->line_counts, exec->id);
-	if (!count || *count < LEAST_LINES)
+	AUTO_FREE struct line_estimate *lines = idmap_remove(&model->line_counts, exec->id);
+	if (!lines || lines->count < LEAST_LINES || stop_ns == UNKNOWN)
 		return;
 	/* The time of one that mostly waited for its children is theirs, however its own part was spent. */
 	int64_t own_ns = exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns;
-	exec->is_mostly_tracer = own_ns >= exec->duration_ns / 2 && own_ns / *count <= STOP_COST_FACTOR * stop_ns;
+	int64_t factor = lines->slow_count < lines->count / 4 ? AVERAGE_FACTOR : SLOW_LINE_FACTOR;
+	exec->is_mostly_tracer = own_ns >= exec->duration_ns / 2 && own_ns / lines->count <= factor * stop_ns;
 	model->summary.mostly_tracer_count += exec->is_mostly_tracer;
 }

@@ -219,7 +219,7 @@ static void accept_detail(struct assembler *assembler, const struct parsed_line 
 	int32_t tid = task_of_detail(assembler, parsed->tid == TID_UNNAMED ? parsed->other_tid : parsed->tid);
 	int64_t time_ns = assembler->latest_line_ns;
 	if (parsed->kind == LINE_SAMPLE)
-		emit(assembler, &(struct event){EVENT_SAMPLE, tid, time_ns, .line_count = parsed->line_count});
+		emit(assembler, &(struct event){EVENT_SAMPLE, tid, time_ns, .sample = parsed->sample});
 	else
 		emit(assembler, &(struct event){EVENT_FOLDER, tid, time_ns, .folder = {text, parsed->folder_source}});
 }

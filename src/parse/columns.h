@@ -5,6 +5,8 @@
 
 /** No timestamp is larger, so that the sum or difference of two cannot overflow. It is in the year 2116. */
 #define STAMP_LIMIT ((INT64_C(1) << 62) - 1)
+/** The columns of a line take no more than this. */
+#define COLUMNS_LENGTH 160
 
 enum body_kind {
 	BODY_UNKNOWN, /* a timestamp and then something else, such as the start of a name in a log that was cut off

@@ -14,8 +14,9 @@
 /* -r prints its seconds right-aligned in this many columns. */
 #define DELTA_WIDTH 6
 #define USUAL_DECIMALS 6
-/* Lines further apart than this, or than the second under -k, are spaced by the program and not by strace. */
-#define LONGEST_STOP_NS (120 * NS_PER_US)
+/* Lines further apart than this, or than the second under -k, may be spaced by the program and not by strace.
+ */
+#define LONGEST_STOP_NS (60 * NS_PER_US)
 #define LONGEST_UNWINDING_STOP_NS (5 * NS_PER_MS)
 
 struct samples VECTOR_OF(struct slice);

@@ -305,6 +305,18 @@ static const char *start_of_line(const struct line_walk *walk, const char *withi
 	return newline ? newline + 1 : walk->start;
 }
 
+static int64_t gap_after(const struct line_walk *walk, struct slice line, const struct columns *columns)
+{
+	const struct layout *layout = walk->parser->layout;
+	struct columns next;
+	/* Only its columns are wanted, so there is no need to find where it ends. */
+	if (!columns_parse(layout, slice_take(slice_between(slice_end(line) + 1, walk->end), COLUMNS_LENGTH),
+	                   &next) ||
+	    next.tid != columns->tid)
+		return UNKNOWN;
+	return layout->clock == CLOCK_RELATIVE ? next.stamp : next.stamp - columns->stamp;
+}
+
 /* A line is drawn with a chance in proportion to its length, so it stands for the stride over that length. */
 static void draw_samples(struct line_walk *walk, const char *limit)
 {
@@ -317,7 +329,8 @@ static void draw_samples(struct line_walk *walk, const char *limit)
 		} else if (parse_columns(walk, line, &columns)) {
 			struct parsed_line *parsed = add_line(walk, LINE_SAMPLE);
 			parsed->other_tid = columns.tid;
-			parsed->line_count = (uint32_t)((SAMPLE_STRIDE + line.length / 2) / (line.length + 1));
+			parsed->sample.line_count = (uint32_t)((SAMPLE_STRIDE + line.length / 2) / (line.length + 1));
+			parsed->sample.gap_ns = gap_after(walk, line, &columns);
 		}
 	}
 }

@@ -70,8 +70,8 @@ struct parsed_line {
 		struct fate fate;
 		struct event_child_death child_death; /* `child` is TID_UNNAMED for a wait that reports no death */
 		enum folder_source folder_source;
-		uint32_t line_count; /* LINE_SAMPLE */
-		int64_t elapsed_ns;  /* LINE_ANY_CALL */
+		struct event_sample sample;
+		int64_t elapsed_ns; /* LINE_ANY_CALL */
 	};
 };
 

@@ -12,7 +12,6 @@
 /* Past these, a line is no frame and is passed on in parts, and a stack is split. */
 #define LONGEST_LINE ((size_t)1 << 20)
 #define LONGEST_STACK ((size_t)4 << 20)
-#define COLUMNS_LENGTH 160
 
 struct stack_splitter {
 	struct stack_splitter_sink sink;
