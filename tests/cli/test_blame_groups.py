@@ -3,8 +3,8 @@ import re
 
 import pytest
 from blamed import Recorded, blame, screen, waited
-from harness import DATA, MS, run, run_json, strace
-from recording import compile_program, python, record
+from harness import DATA, MS, run, run_json
+from recording import compile_program, record
 from story import Story
 
 PYENV = DATA / 'workloads' / 'pyenv-shim.log'
@@ -191,8 +191,11 @@ def test_an_attach_without_an_exec_has_no_zero_elapsed():
     assert result.stdout.startswith('3.00s elapsed') or (result.returncode == 2 and 'explain' in result.stderr)
 
 
-def test_time_that_is_the_tracers_is_marked(tmp_path):
-    log = strace(tmp_path / 'log', *python('import os\nfor _ in range(10000): os.getppid()'))
+def test_time_that_is_the_tracers_is_marked():
+    log = Story()
+    busy = log.run(log.root, 'find', 100, 900)
+    for call in range(1, 16_000):
+        log.line(busy, 100 + call / 20, 'close(3) = 0')
     assert blame(log)['rows'][0]['mostly_tracer']
     assert '[mostly tracer]' in screen(log) and '[mostly tracer]' in screen(log, command='tree')
     assert not any(row['mostly_tracer'] for row in blame(PYENV)['rows'])
