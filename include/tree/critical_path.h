@@ -1,6 +1,6 @@
 /*
  * The critical path: for each moment of the root's lifetime, the one thing that the run was waiting for.
- * It is inferred from forks, waits and exits; docs/critical-path.md has the rules.
+ * It follows the waits that the log shows, and else goes by timing; docs/critical-path.md has the rules.
  */
 #pragma once
 #include "tree/forest.h"

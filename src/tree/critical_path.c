@@ -1,77 +1,52 @@
 /*
- * The walk runs backwards from the root's end. In each process it looks for the last child that the process
- * waited for, charges the time since to the process, and goes on inside that child until it reaches its fork.
- * Time only moves by being charged, which is why the segments always add up. No process is entered twice.
+ * The walk runs backwards from the root's end. In each process it looks for the last thing that the process
+ * waited for, charges the time since to the process, and goes on inside that other process: back to its fork if
+ * its end was waited for, and else for as long as the wait lasted. Time only moves by being charged, which is
+ * why the segments always add up.
  */
 #include "tree/critical_path.h"
 
 #include "indexes.h"
+#include "path_doubts.h"
 #include "shell_pipeline.h"
 
-/* Python's subprocess, given a timeout, looks this often for the end of a child. */
-#define LONGEST_POLL_NS (50 * NS_PER_MS)
+/* The recorder may have had no look at the pipes of a process with a shorter life. */
+#define SHORTEST_WATCHED_NS (40 * NS_PER_MS)
+/* Each stretch may lead down the same deep chain again. Past this many visits for each, they are ignored. */
+#define MOST_VISITS_EACH 64
+#define NOT_BLOCKED INT64_MAX
 
-/* A process that the walk is inside. */
+/* One stay of the walk in a process. Pipes can lead back into it. */
 struct visit {
 	int64_t floor_ns; /* where the walk leaves it */
 	uint32_t process;
-	/* From `lists` on, the walk's stack holds its children by start, the same by end, and its execs. */
-	uint32_t lists, child_count, exec_count;
-	uint32_t starts;  /* from here on, the walk's `starts` are those of its children, then of its execs */
-	uint32_t unseen;  /* how many children, by end, lie before the walk */
-	uint32_t running; /* the earliest child that the walk has passed over without entering, or FOREST_NONE */
+	bool is_arriving;
+};
+
+/* How far the walk has got in a process. */
+struct walk_progress {
+	uint32_t unseen;      /* how many children, by end, lie before the walk */
+	uint32_t running;     /* the earliest job that the walk has passed over without entering, or FOREST_NONE */
+	uint32_t inside;      /* the child in which the last visit ended, or FOREST_NONE */
+	uint32_t visit_count; /* of those under way */
+	int64_t blocked_from_ns; /* the start of the stretch that the walk has followed out of it, or NOT_BLOCKED */
 };
 
 struct path_walk {
 	const struct forest *forest;
 	struct critical_path *path;
 	int64_t now_ns; /* all later time is charged */
-	VECTOR(struct visit) visits;
-	struct indexes stack;
-	VECTOR(uint64_t) starts;
+	struct wait_judge judge;
 	struct shell_pipeline_finder pipelines;
+	struct doubt_tally doubts;
+	VECTOR(struct visit) visits;
+	struct walk_progress *progress; /* by process */
+	int64_t visits_left;
 };
 
 static struct span life_of(const struct path_walk *walk, uint32_t process)
 {
 	return forest_process_span(walk->forest, process);
-}
-
-static uint32_t owner_of(const struct forest *forest, uint32_t process)
-{
-	return forest_index_of(forest, process_owner(forest->processes.items[process].process));
-}
-
-static struct siblings children_by_start(const struct path_walk *walk, const struct visit *visit)
-{
-	return (struct siblings){walk->stack.items + visit->lists, visit->child_count};
-}
-
-static const uint32_t *children_by_end(const struct path_walk *walk, const struct visit *visit)
-{
-	return walk->stack.items + visit->lists + visit->child_count;
-}
-
-static const uint32_t *execs_of(const struct path_walk *walk, const struct visit *visit)
-{
-	return children_by_end(walk, visit) + visit->child_count;
-}
-
-/* How many of `count` start times, from `first` on, lie before `time`. */
-static size_t count_before(const struct path_walk *walk, size_t first, size_t count, int64_t time)
-{
-	const uint64_t *starts = walk->starts.items + first;
-	return time > 0 ? vector_count_up_to(starts, count, sizeof(*starts), 0, (uint64_t)time - 1) : 0;
-}
-
-static size_t forks_before(const struct path_walk *walk, const struct visit *visit, int64_t time)
-{
-	return count_before(walk, visit->starts, visit->child_count, time);
-}
-
-static size_t execs_before(const struct path_walk *walk, const struct visit *visit, int64_t time)
-{
-	return count_before(walk, visit->starts + visit->child_count, visit->exec_count, time);
 }
 
 /* Charges the time from `start` to now, if there is any. */
@@ -89,96 +64,55 @@ static void charge(struct path_walk *walk, int64_t start, uint32_t exec, uint32_
 }
 
 /* To whichever execs the process ran meanwhile. Before its first, it belongs to the exec that forked it. */
-static void charge_process(struct path_walk *walk, const struct visit *visit, int64_t start)
+static void charge_process(struct path_walk *walk, struct visit visit, int64_t start)
 {
-	start = MAX(start, visit->floor_ns);
-	for (size_t i = execs_before(walk, visit, walk->now_ns); i > 0 && walk->now_ns > start; i--) {
-		uint32_t exec = execs_of(walk, visit)[i - 1];
+	const struct process_lists *lists = &walk->judge.lists;
+	start = MAX(start, visit.floor_ns);
+	for (size_t i = process_lists_count_before(&lists->execs, visit.process, walk->now_ns);
+	     i > 0 && walk->now_ns > start; i--) {
+		uint32_t exec = process_lists_execs(lists, visit.process)[i - 1];
 		charge(walk, MAX(start, forest_exec_span(walk->forest, exec).start_ns), exec, PATH_NO_PIPELINE);
 	}
-	charge(walk, start, owner_of(walk->forest, visit->process), PATH_NO_PIPELINE);
+	charge(walk, start, wait_rules_owner(walk->forest, visit.process), PATH_NO_PIPELINE);
+}
+
+/* Likewise, where the process may only have been waiting for its child `suspect`, unless that is FOREST_NONE.
+ */
+static void charge_with_doubt(struct path_walk *walk, struct visit visit, int64_t start, uint32_t suspect)
+{
+	int64_t until_ns = walk->now_ns;
+	charge_process(walk, visit, start);
+	if (suspect == FOREST_NONE)
+		return;
+	struct span life = life_of(walk, suspect);
+	path_doubts_add(&walk->doubts, DOUBT_PARENT_WAITED, wait_rules_owner(walk->forest, suspect),
+	                path_doubts_exec_for(walk->forest, suspect),
+	                (struct span){MAX(life.start_ns, walk->now_ns), MIN(life.end_ns, until_ns)});
 }
 
 static void enter(struct path_walk *walk, uint32_t process, int64_t floor_ns)
 {
-	const struct forest *forest = walk->forest;
-	struct visit visit = {MAX(floor_ns, life_of(walk, process).start_ns), process, (uint32_t)walk->stack.count,
-	                      .starts = (uint32_t)walk->starts.count, .running = FOREST_NONE};
-	for (uint32_t child = forest->processes.items[process].first_child; child != FOREST_NONE;
-	     child = forest->processes.items[child].next_sibling, visit.child_count++)
-		VECTOR_PUSH(&walk->stack, child);
-	for (size_t i = 0; i < visit.child_count; i++)
-		VECTOR_PUSH(&walk->stack, walk->stack.items[visit.lists + i]);
-	indexes_sort(walk->stack.items + visit.lists + visit.child_count, visit.child_count, indexes_by_process_end,
-	             forest);
-	for (uint32_t exec = forest->processes.items[process].first_exec; exec != FOREST_NONE;
-	     exec = forest->execs.items[exec].successor, visit.exec_count++)
-		VECTOR_PUSH(&walk->stack, exec);
-	for (size_t i = 0; i < visit.child_count; i++)
-		VECTOR_PUSH(&walk->starts, (uint64_t)life_of(walk, children_by_start(walk, &visit).items[i]).start_ns);
-	for (size_t i = 0; i < visit.exec_count; i++)
-		VECTOR_PUSH(&walk->starts, (uint64_t)forest_exec_span(forest, execs_of(walk, &visit)[i]).start_ns);
-	visit.unseen = visit.child_count;
-	VECTOR_PUSH(&walk->visits, visit);
+	VECTOR_PUSH(&walk->visits, {MAX(floor_ns, life_of(walk, process).start_ns), process, true});
+	walk->progress[process].visit_count++;
+	walk->visits_left--;
 }
 
-static bool is_job(const struct path_walk *walk, uint32_t child)
+static void enter_child(struct path_walk *walk, struct visit visit, uint32_t child, int64_t since_ns)
 {
-	uint32_t parent = walk->forest->processes.items[child].parent;
-	uint32_t owner = owner_of(walk->forest, child);
-	return wait_rules_runs_jobs(walk->forest, owner) && walk->forest->execs.items[owner].process == parent;
+	walk->progress[visit.process].inside = child;
+	enter(walk, child, MAX(since_ns, visit.floor_ns));
 }
 
-/* The parent's first fork, exec or exit from `time` on. */
-static int64_t next_action(const struct path_walk *walk, const struct visit *visit, int64_t time)
+/* Now lies within the stretch. Two processes that seem to be blocked on each other end the search. */
+static void follow_stretch(struct path_walk *walk, struct visit visit, const struct blocked_stretch *stretch)
 {
-	int64_t next = life_of(walk, visit->process).end_ns;
-	size_t forks = forks_before(walk, visit, time), execs = execs_before(walk, visit, time);
-	if (forks < visit->child_count)
-		next = MIN(next, life_of(walk, children_by_start(walk, visit).items[forks]).start_ns);
-	if (execs < visit->exec_count)
-		next = MIN(next, forest_exec_span(walk->forest, execs_of(walk, visit)[execs]).start_ns);
-	return next;
-}
-
-static bool was_waited_for(const struct path_walk *walk, const struct visit *visit, uint32_t child)
-{
-	struct span life = life_of(walk, child);
-	int64_t parent_end = life_of(walk, visit->process).end_ns;
-	if (life.end_ns > parent_end) /* as after Ctrl-C, where the order of the deaths is chance */
-		return wait_rules_was_stopped(walk->forest, visit->process) &&
-		       (wait_rules_was_stopped(walk->forest, child) || life.end_ns - parent_end <= PROMPTLY_NS);
-	const struct process *process = walk->forest->processes.items[child].process;
-	/* An event loop shows no blocking wait, and can be slow to wind up after a long child. */
-	int64_t slack = MAX(PROMPTLY_NS, span_length(life) / 20), reap_delay = process->reap_delay_ms * NS_PER_MS;
-	bool was_watched = reap_delay <= LONGEST_POLL_NS + slack;
-	if ((process->awaited && was_watched) || is_job(walk, child))
-		return true;
-	return next_action(walk, visit, life.end_ns) - life.end_ns <= slack + (was_watched ? reap_delay : 0);
-}
-
-/*
- * From when the child at `by_end` held its parent up, or UNKNOWN if it did not. A shell also reaps a background
- * job that happens to end between two commands, so a child with later siblings needs more proof.
- */
-static int64_t held_up_since(const struct path_walk *walk, const struct visit *visit, size_t by_end)
-{
-	uint32_t child = children_by_end(walk, visit)[by_end];
-	struct span life = life_of(walk, child);
-	size_t forks = forks_before(walk, visit, life.end_ns);
-	uint32_t youngest = forks ? children_by_start(walk, visit).items[forks - 1] : child;
-	if (youngest <= child || is_job(walk, child))
-		return life.start_ns;
-	if (wait_rules_was_stopped(walk->forest, child))
-		return UNKNOWN;
-
-	struct span later = life_of(walk, youngest);
-	int64_t busy_until = later.start_ns;
-	if (by_end > 0)
-		busy_until = MAX(busy_until, life_of(walk, children_by_end(walk, visit)[by_end - 1]).end_ns);
-	if (life.end_ns - busy_until > PROMPTLY_NS || later.start_ns - life.start_ns <= PROMPTLY_NS)
-		return life.start_ns;
-	return later.end_ns <= life.end_ns ? UNKNOWN : busy_until;
+	int64_t peer_blocked_from_ns = walk->progress[stretch->peer].blocked_from_ns;
+	if (peer_blocked_from_ns < walk->now_ns) {
+		charge_process(walk, visit, MAX(peer_blocked_from_ns, stretch->from_ns));
+		return;
+	}
+	walk->progress[visit.process].blocked_from_ns = stretch->from_ns;
+	enter(walk, stretch->peer, MAX(stretch->reaches_end ? 0 : stretch->from_ns, visit.floor_ns));
 }
 
 static int compare_indexes(const void *a, const void *b)
@@ -187,25 +121,53 @@ static int compare_indexes(const void *a, const void *b)
 }
 
 /* Now is the end of `child`. Charges what belongs to its pipeline, and gives the process to enter, if any. */
-static uint32_t resolve_pipeline(struct path_walk *walk, const struct visit *visit, uint32_t child)
+static uint32_t resolve_pipeline(struct path_walk *walk, struct visit visit, uint32_t child)
 {
-	struct siblings siblings = children_by_start(walk, visit);
+	const struct forest *forest = walk->forest;
+	struct siblings siblings = process_lists_children(&walk->judge.lists, visit.process);
 	const uint32_t *at = bsearch(&child, siblings.items, siblings.count, sizeof(child), compare_indexes);
 	struct shell_pipeline found =
 	    shell_pipeline_find(&walk->pipelines, siblings, (size_t)(at - siblings.items));
+	if (found.suspect != FOREST_NONE)
+		path_doubts_add(&walk->doubts, DOUBT_INPUT, path_doubts_exec_for(forest, child),
+		                path_doubts_exec_for(forest, found.suspect),
+		                (struct span){MAX(life_of(walk, child).start_ns, visit.floor_ns),
+		                              life_of(walk, found.suspect).end_ns});
 	if (found.holder == child || (found.holder == FOREST_NONE && found.stages.count == 1))
 		return child;
 
 	int64_t since = found.holder == FOREST_NONE ? life_of(walk, found.stages.items[0]).start_ns
 	                                            : life_of(walk, found.holder).end_ns;
-	since = MAX(since, visit->floor_ns);
-	uint32_t exec = wait_rules_last_exec(walk->forest, child), pipeline = PATH_NO_PIPELINE;
+	since = MAX(since, visit.floor_ns);
+	uint32_t exec = wait_rules_last_exec(forest, child), pipeline = PATH_NO_PIPELINE;
 	if (found.stages.count > 1 && since < walk->now_ns) {
 		pipeline = (uint32_t)walk->path->pipelines.count;
 		VECTOR_PUSH(&walk->path->pipelines, {found.stages.items[0], (uint32_t)found.stages.count});
 	}
-	charge(walk, since, exec == FOREST_NONE ? owner_of(walk->forest, child) : exec, pipeline);
+	charge(walk, since, exec == FOREST_NONE ? wait_rules_owner(forest, child) : exec, pipeline);
 	return found.holder;
+}
+
+/* Now is the end of `child`, which has held up its parent from `since_ns` on. */
+static void follow_child(struct path_walk *walk, struct visit visit, uint32_t child, enum waited waited,
+                         int64_t since_ns)
+{
+	struct span life = life_of(walk, child);
+	if (waited == WAITED_PERHAPS)
+		path_doubts_add(&walk->doubts, DOUBT_PARENT_WORKED, path_doubts_exec_for(walk->forest, child),
+		                wait_rules_owner(walk->forest, child),
+		                (struct span){MAX(since_ns, visit.floor_ns), walk->now_ns});
+	bool shows_pipes = walk->judge.evidence.is_watched && span_length(life) >= SHORTEST_WATCHED_NS;
+	if (since_ns == life.start_ns && !shows_pipes && !wait_rules_is_job(walk->forest, child))
+		child = resolve_pipeline(walk, visit, child);
+	if (child != FOREST_NONE)
+		enter_child(walk, visit, child, since_ns == life.start_ns ? 0 : since_ns);
+}
+
+static bool may_enter(const struct path_walk *walk, uint32_t child)
+{
+	return child != FOREST_NONE && life_of(walk, child).start_ns < walk->now_ns &&
+	       !walk->progress[child].visit_count;
 }
 
 /*
@@ -213,58 +175,84 @@ static uint32_t resolve_pipeline(struct path_walk *walk, const struct visit *vis
  * the process got to this point. That happens where the walk comes in before the process's end, and where make
  * was waiting for a slot in a shared pool of jobs.
  */
-static uint32_t find_running(struct path_walk *walk, struct visit *visit)
+static uint32_t find_running(struct path_walk *walk, struct visit visit)
 {
-	const uint32_t *by_end = children_by_end(walk, visit);
-	bool is_arriving = visit->unseen == visit->child_count;
+	struct walk_progress *progress = &walk->progress[visit.process];
+	const uint32_t *by_end = process_lists_children_by_end(&walk->judge.lists, visit.process);
 	uint32_t youngest = FOREST_NONE;
-	for (; visit->unseen && life_of(walk, by_end[visit->unseen - 1]).end_ns > walk->now_ns; visit->unseen--) {
-		uint32_t child = by_end[visit->unseen - 1];
-		if (life_of(walk, child).start_ns >= walk->now_ns || !was_waited_for(walk, visit, child))
+	for (; progress->unseen && life_of(walk, by_end[progress->unseen - 1]).end_ns > walk->now_ns;
+	     progress->unseen--) {
+		uint32_t child = by_end[progress->unseen - 1];
+		if (!may_enter(walk, child) || wait_rules_judge(&walk->judge, child) < WAITED_PERHAPS)
 			continue;
-		if (is_job(walk, child))
-			visit->running = MIN(visit->running, child);
-		else if (is_arriving && (youngest == FOREST_NONE || child > youngest))
+		if (wait_rules_is_job(walk->forest, child))
+			progress->running = MIN(progress->running, child);
+		else if (visit.is_arriving && (youngest == FOREST_NONE || child > youngest))
 			youngest = child;
 	}
+	if (visit.is_arriving && may_enter(walk, progress->inside))
+		return progress->inside;
+	progress->inside = youngest;
 	if (youngest != FOREST_NONE)
 		return youngest;
 	bool is_explained =
-	    visit->unseen && walk->now_ns - life_of(walk, by_end[visit->unseen - 1]).end_ns <= PROMPTLY_NS;
-	if (is_explained || visit->running == FOREST_NONE || life_of(walk, visit->running).start_ns >= walk->now_ns)
-		return FOREST_NONE;
-	return visit->running;
+	    progress->unseen && walk->now_ns - life_of(walk, by_end[progress->unseen - 1]).end_ns <= PROMPTLY_NS;
+	return !is_explained && may_enter(walk, progress->running) ? progress->running : FOREST_NONE;
 }
 
-/* Goes on in the innermost process until the walk enters a child, charges a pipeline or leaves. */
+/* Looks for the last child that held the process up and ended from `after_ns` on. Else charges back to then. */
+static bool follow_last_child(struct path_walk *walk, struct visit visit, int64_t after_ns)
+{
+	struct walk_progress *progress = &walk->progress[visit.process];
+	const uint32_t *by_end = process_lists_children_by_end(&walk->judge.lists, visit.process);
+	uint32_t suspect = FOREST_NONE;
+	while (progress->unseen) {
+		uint32_t child = by_end[progress->unseen - 1];
+		struct span life = life_of(walk, child);
+		if (life.end_ns <= visit.floor_ns || life.end_ns < after_ns)
+			break;
+		progress->unseen--;
+		enum waited waited = wait_rules_judge(&walk->judge, child);
+		int64_t since_ns = waited == WAITED_NO
+		                       ? UNKNOWN
+		                       : wait_rules_held_up_since(&walk->judge, visit.process, progress->unseen);
+		if (since_ns == UNKNOWN)
+			continue;
+		if (waited == WAITED_PERHAPS_NOT && suspect != FOREST_NONE &&
+		    life.start_ns >= life_of(walk, suspect).start_ns)
+			continue;
+		charge_with_doubt(walk, visit, life.end_ns, suspect);
+		if (waited != WAITED_PERHAPS_NOT) {
+			follow_child(walk, visit, child, waited, since_ns);
+			return true;
+		}
+		suspect = child;
+	}
+	charge_with_doubt(walk, visit, after_ns, suspect);
+	return false;
+}
+
+/* Goes on in the innermost process until the walk enters another, charges some time or leaves. */
 static void step(struct path_walk *walk)
 {
-	struct visit *visit = &walk->visits.items[walk->visits.count - 1];
-	uint32_t child = walk->now_ns > visit->floor_ns ? find_running(walk, visit) : FOREST_NONE;
-	if (child != FOREST_NONE) {
-		enter(walk, child, visit->floor_ns);
+	struct visit visit = walk->visits.items[walk->visits.count - 1];
+	walk->visits.items[walk->visits.count - 1].is_arriving = false;
+	walk->progress[visit.process].blocked_from_ns = NOT_BLOCKED;
+	if (walk->now_ns <= visit.floor_ns) {
+		walk->progress[visit.process].visit_count--;
+		walk->visits.count--;
 		return;
 	}
-	while (visit->unseen && walk->now_ns > visit->floor_ns) {
-		child = children_by_end(walk, visit)[--visit->unseen];
-		struct span life = life_of(walk, child);
-		if (life.end_ns <= visit->floor_ns)
-			break;
-		int64_t since =
-		    was_waited_for(walk, visit, child) ? held_up_since(walk, visit, visit->unseen) : UNKNOWN;
-		if (since == UNKNOWN)
-			continue;
-		charge_process(walk, visit, life.end_ns);
-		if (since == life.start_ns && !is_job(walk, child))
-			child = resolve_pipeline(walk, visit, child);
-		if (child != FOREST_NONE)
-			enter(walk, child, MAX(since == life.start_ns ? 0 : since, visit->floor_ns));
-		return;
-	}
-	charge_process(walk, visit, visit->floor_ns);
-	walk->stack.count = visit->lists;
-	walk->starts.count = visit->starts;
-	walk->visits.count--;
+
+	const struct blocked_stretch *stretch =
+	    walk->visits_left > 0 ? wait_index_last_stretch(&walk->judge.evidence, visit.process, walk->now_ns)
+	                          : NULL;
+	uint32_t child = find_running(walk, visit);
+	if (child != FOREST_NONE && !(stretch && stretch->until_ns >= walk->now_ns))
+		enter_child(walk, visit, child, 0);
+	else if (!follow_last_child(walk, visit, stretch ? stretch->until_ns : visit.floor_ns) && stretch &&
+	         walk->now_ns > visit.floor_ns)
+		follow_stretch(walk, visit, stretch);
 }
 
 static void walk_roots(struct path_walk *walk)
@@ -276,8 +264,6 @@ static void walk_roots(struct path_walk *walk)
 		VECTOR_PUSH(&roots, root);
 	indexes_sort(roots.items, roots.count, indexes_by_process_end, forest);
 
-	VECTOR_RESERVE(&walk->stack, 1);
-	VECTOR_RESERVE(&walk->starts, 1);
 	for (size_t i = roots.count; i-- > 0;) {
 		charge(walk, life_of(walk, roots.items[i]).end_ns, FOREST_NONE, PATH_BETWEEN_ROOTS);
 		enter(walk, roots.items[i], 0);
@@ -314,11 +300,21 @@ static void total_by_exec(struct critical_path *path, const struct forest *fores
 void critical_path_init(struct critical_path *path, const struct forest *forest)
 {
 	*path = (struct critical_path){.end_ns = forest->end_ns};
-	struct path_walk walk = {forest, path, forest->end_ns, .pipelines = {forest}};
+	struct path_walk walk = {forest, path, forest->end_ns, {forest}, {forest}, {forest, path, forest->end_ns}};
+	process_lists_init(&walk.judge.lists, forest);
+	wait_index_init(&walk.judge.evidence, forest);
+	walk.visits_left =
+	    (int64_t)(forest->processes.count + walk.judge.evidence.stretches.count) * MOST_VISITS_EACH;
+	walk.progress = xcalloc(forest->processes.count, sizeof(*walk.progress));
+	for (uint32_t i = 0; i < forest->processes.count; i++)
+		walk.progress[i] = (struct walk_progress){(uint32_t)process_lists_children(&walk.judge.lists, i).count,
+		                                          FOREST_NONE, FOREST_NONE, 0, NOT_BLOCKED};
 	walk_roots(&walk);
+	path_doubts_finish(&walk.doubts);
+	free(walk.progress);
 	VECTOR_FREE(&walk.visits);
-	VECTOR_FREE(&walk.stack);
-	VECTOR_FREE(&walk.starts);
+	process_lists_deinit(&walk.judge.lists);
+	wait_index_deinit(&walk.judge.evidence);
 	shell_pipeline_finder_deinit(&walk.pipelines);
 
 	struct path_segment *segments = path->segments.items;
@@ -334,6 +330,7 @@ void critical_path_deinit(struct critical_path *path)
 {
 	VECTOR_FREE(&path->segments);
 	VECTOR_FREE(&path->pipelines);
+	VECTOR_FREE(&path->doubts);
 	free(path->charged_ns);
 	free(path->passes);
 	*path = (struct critical_path){0};

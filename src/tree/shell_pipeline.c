@@ -140,17 +140,35 @@ static uint32_t find_driver(struct shell_pipeline_finder *finder, struct sibling
 	return driver;
 }
 
+/* Such a program seldom is slower than what feeds it. */
+static bool is_filter(const struct forest *forest, uint32_t process)
+{
+	static const char *const filters[] = {"cat",  "head", "sort", "uniq", "tac",
+	                                      "tail", "tee",  "tr",   "wc",   NULL};
+	return wait_rules_program_is_among(forest, wait_rules_last_exec(forest, process), filters);
+}
+
+/* The first stage, if it is the only one that is more than a filter. */
+static uint32_t find_source(struct shell_pipeline_finder *finder, struct siblings stages)
+{
+	for (size_t i = 1; i < stages.count; i++)
+		if (!is_filter(finder->forest, stages.items[i]) ||
+		    family_cpu_ns(finder, stages.items[i]) >
+		        span_length(forest_process_span(finder->forest, stages.items[i])) / 4)
+			return FOREST_NONE;
+	return is_filter(finder->forest, stages.items[0]) ? FOREST_NONE : stages.items[0];
+}
+
 /* Whether `reader` only got to work when `feeder` had ended, as sort does, rather than running beside it. */
 static bool waited_for_input(struct shell_pipeline_finder *finder, uint32_t reader, uint32_t feeder)
 {
-	static const char *const filters[] = {"sort", "uniq", "tac", "tail", "tee", "tr", "wc", NULL};
 	const struct forest *forest = finder->forest;
 	struct span fed = forest_process_span(forest, feeder), read = forest_process_span(forest, reader);
 	if (fed.end_ns <= read.start_ns || fed.end_ns > read.end_ns ||
 	    forest->processes.items[reader].first_child != FOREST_NONE || !kept_a_core_busy(finder, feeder))
 		return false;
 	if (!cpu_is_known(forest, reader))
-		return wait_rules_program_is_among(forest, wait_rules_last_exec(forest, reader), filters);
+		return is_filter(forest, reader);
 	int64_t cpu = family_cpu_ns(finder, reader), tail = read.end_ns - fed.end_ns;
 	return cpu >= tail / 2 && cpu - tail <= span_length(fed) / 4;
 }
@@ -165,17 +183,42 @@ static uint32_t find_feeder(struct shell_pipeline_finder *finder, struct sibling
 	return FOREST_NONE;
 }
 
+/* `a | b` looks like `a & b` if b goes on for long after a has ended. */
+static uint32_t find_suspect(struct shell_pipeline_finder *finder, struct siblings siblings, size_t position)
+{
+	static const char *const shells[] = {"sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", NULL};
+	static const char *const deaf[] = {"sleep", NULL};
+	const struct forest *forest = finder->forest;
+	uint32_t reader = siblings.items[position];
+	if (position == 0 || !forked_together(forest, siblings.items[position - 1], reader))
+		return FOREST_NONE;
+	uint32_t feeder = siblings.items[position - 1], owner = wait_rules_owner(forest, reader);
+	struct span fed = forest_process_span(forest, feeder), read = forest_process_span(forest, reader);
+	bool is_script =
+	    owner != FOREST_NONE && (slice_ends_with(exec_path(forest->execs.items[owner].exec), ".sh") ||
+	                             wait_rules_program_is_among(forest, owner, shells));
+	if (!is_script || fed.end_ns > read.end_ns || wait_rules_was_stopped(forest, feeder) ||
+	    wait_rules_program_is_among(forest, wait_rules_last_exec(forest, reader), deaf))
+		return FOREST_NONE;
+	int64_t idle_at_most = span_length(read) - family_cpu_ns(finder, reader);
+	return idle_at_most >= span_length(fed) / 2 ? feeder : FOREST_NONE;
+}
+
 struct shell_pipeline shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
                                           size_t position)
 {
-	struct shell_pipeline found = {find_stages(finder->forest, siblings, position), FOREST_NONE};
+	struct shell_pipeline found = {find_stages(finder->forest, siblings, position), FOREST_NONE, FOREST_NONE};
 	if (found.stages.count > 1)
 		found.holder = find_busiest(finder, found.stages);
 	if (found.stages.count > 1 && found.holder == FOREST_NONE)
 		found.holder = find_driver(finder, found.stages);
+	if (found.stages.count > 1 && found.holder == FOREST_NONE)
+		found.holder = find_source(finder, found.stages);
 	if (found.holder == FOREST_NONE)
 		found.holder = find_feeder(finder, siblings, (size_t)(found.stages.items - siblings.items));
 	else
 		found.stages = (struct siblings){siblings.items + position, 1};
+	if (found.holder == FOREST_NONE && found.stages.count == 1)
+		found.suspect = find_suspect(finder, siblings, position);
 	return found;
 }

@@ -1,6 +1,7 @@
 /*
- * Recognises a pipeline, as siblings that were forked together and ended together, and looks for the stage that
- * held it up. The last to end is seldom that one: it was waiting for its input.
+ * Recognises a pipeline where the log does not show pipes, and looks for the stage that held it up. The stages
+ * are siblings that were forked together and ended together. The last to end is seldom the slow one: it was
+ * waiting for its input.
  */
 #pragma once
 #include "wait_rules.h"
@@ -8,7 +9,8 @@
 struct shell_pipeline {
 	/* Those that share the blame: just the last to end, unless nothing tells them apart. */
 	struct siblings stages;
-	uint32_t holder; /* the process to blame instead until it ended, or FOREST_NONE */
+	uint32_t holder;  /* the process to blame instead until it ended, or FOREST_NONE */
+	uint32_t suspect; /* an earlier sibling whose output the last to end may have waited for, or FOREST_NONE */
 };
 
 /** Set `forest`, and zero the rest. */

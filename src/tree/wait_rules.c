@@ -1,5 +1,10 @@
 #include "wait_rules.h"
 
+/* Python's subprocess, given a timeout, looks this often for the end of a child. */
+#define LONGEST_POLL_NS (50 * NS_PER_MS)
+/* An event loop shows no blocking wait, and can take this part of a long child's life to wind up. */
+#define WIND_UP_DIVISOR 20
+
 static bool is_among(struct slice name, const char *const *names)
 {
 	for (; *names; names++)
@@ -31,4 +36,105 @@ bool wait_rules_runs_jobs(const struct forest *forest, uint32_t exec)
 bool wait_rules_was_stopped(const struct forest *forest, uint32_t process)
 {
 	return fate_is_stop(forest->processes.items[process].process->fate);
+}
+
+uint32_t wait_rules_owner(const struct forest *forest, uint32_t process)
+{
+	return forest_index_of(forest, process_owner(forest->processes.items[process].process));
+}
+
+bool wait_rules_is_job(const struct forest *forest, uint32_t child)
+{
+	uint32_t owner = wait_rules_owner(forest, child);
+	return wait_rules_runs_jobs(forest, owner) &&
+	       forest->execs.items[owner].process == forest->processes.items[child].parent;
+}
+
+/* A child that was killed may have run into a timeout, or be a server that was no longer needed. */
+static enum waited weigh_killing(const struct forest *forest, uint32_t child)
+{
+	static const char *const timers[] = {"timeout", NULL};
+	bool is_plain = !wait_rules_was_stopped(forest, child) ||
+	                wait_rules_was_stopped(forest, forest->processes.items[child].parent) ||
+	                wait_rules_program_is_among(forest, wait_rules_owner(forest, child), timers);
+	return is_plain ? WAITED_YES : WAITED_PERHAPS;
+}
+
+/* Whether the parent used so much CPU time that it cannot have been idle for half of the child's life. */
+static bool was_too_busy(const struct forest *forest, uint32_t child)
+{
+	uint32_t parent = forest->processes.items[child].parent;
+	int64_t cpu_ns = forest->processes.items[parent].process->cpu_ns;
+	return cpu_ns != UNKNOWN && cpu_ns >= span_length(forest_process_span(forest, parent)) -
+	                                          span_length(forest_process_span(forest, child)) / 2;
+}
+
+static enum waited judge_by_timing(const struct wait_judge *judge, uint32_t child, struct end_evidence evidence)
+{
+	const struct forest *forest = judge->forest;
+	const struct forest_process *node = &forest->processes.items[child];
+	struct span life = forest_process_span(forest, child);
+	int64_t slack = MAX(PROMPTLY_NS, span_length(life) / WIND_UP_DIVISOR);
+	int64_t reap_delay = node->process->reap_delay_ms * NS_PER_MS;
+	bool was_reaped_soon = reap_delay <= LONGEST_POLL_NS + slack;
+	bool is_unclear = evidence.has_verdict;
+	if (!is_unclear && (evidence.was_polled || (node->process->awaited && was_reaped_soon)))
+		return weigh_killing(forest, child);
+
+	int64_t pause = process_lists_next_action(&judge->lists, node->parent, life.end_ns) - life.end_ns;
+	if (pause <= slack + (was_reaped_soon ? reap_delay : 0))
+		return is_unclear && !node->process->awaited ? WAITED_PERHAPS : weigh_killing(forest, child);
+	/* A parent that read the child's output and then computed looks just like one with a background job. */
+	bool is_ruled_out = !was_reaped_soon || wait_rules_was_stopped(forest, child) ||
+	                    (!is_unclear && was_too_busy(forest, child));
+	return is_ruled_out ? WAITED_NO : WAITED_PERHAPS_NOT;
+}
+
+enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child)
+{
+	const struct forest *forest = judge->forest;
+	uint32_t parent = forest->processes.items[child].parent;
+	int64_t outlived_ns =
+	    forest_process_span(forest, child).end_ns - forest_process_span(forest, parent).end_ns;
+	/* After Ctrl-C, the order of the deaths is chance. */
+	if (outlived_ns > 0)
+		return wait_rules_was_stopped(forest, parent) &&
+		               (wait_rules_was_stopped(forest, child) || outlived_ns <= PROMPTLY_NS)
+		           ? WAITED_YES
+		           : WAITED_NO;
+	if (wait_rules_is_job(forest, child))
+		return WAITED_YES;
+
+	struct end_evidence evidence = wait_index_end(&judge->evidence, child);
+	if (!evidence.has_verdict || evidence.verdict == WAIT_UNCLEAR)
+		return judge_by_timing(judge, child, evidence);
+	return evidence.verdict == WAIT_BUSY || evidence.verdict == WAIT_ELSEWHERE ? WAITED_NO : WAITED_YES;
+}
+
+/*
+ * A shell waits for any child, and so also reaps a background job that happens to end between two commands. A
+ * child with later siblings therefore needs more proof, unless it is known to be the one that was meant.
+ */
+int64_t wait_rules_held_up_since(const struct wait_judge *judge, uint32_t parent, size_t position)
+{
+	const struct forest *forest = judge->forest;
+	const uint32_t *by_end = process_lists_children_by_end(&judge->lists, parent);
+	uint32_t child = by_end[position];
+	struct span life = forest_process_span(forest, child);
+	size_t forks = process_lists_count_before(&judge->lists.children, parent, life.end_ns);
+	uint32_t youngest = forks ? process_lists_children(&judge->lists, parent).items[forks - 1] : child;
+	struct end_evidence evidence = wait_index_end(&judge->evidence, child);
+	if (youngest <= child || wait_rules_is_job(forest, child) ||
+	    (evidence.has_verdict && evidence.verdict == WAIT_PIPE))
+		return life.start_ns;
+	if (wait_rules_was_stopped(forest, child))
+		return UNKNOWN;
+
+	struct span later = forest_process_span(forest, youngest);
+	int64_t busy_until = later.start_ns;
+	if (position > 0)
+		busy_until = MAX(busy_until, forest_process_span(forest, by_end[position - 1]).end_ns);
+	if (life.end_ns - busy_until > PROMPTLY_NS || later.start_ns - life.start_ns <= PROMPTLY_NS)
+		return life.start_ns;
+	return later.end_ns <= life.end_ns ? UNKNOWN : busy_until;
 }

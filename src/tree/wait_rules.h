@@ -1,13 +1,33 @@
-/* What the critical path's rules need to know about one process. */
+/* Decides whether a child held up its parent: by the evidence where there is some, and else by timing. */
 #pragma once
 #include "analysis/in_step.h"
-#include "tree/forest.h"
+#include "process_lists.h"
+#include "wait_index.h"
 
-/** A process's children, as indexes in order of start. */
-struct siblings {
-	const uint32_t *items;
-	size_t count;
+enum waited {
+	WAITED_NO,
+	WAITED_PERHAPS_NOT,
+	WAITED_PERHAPS,
+	WAITED_YES,
 };
+
+struct wait_judge {
+	const struct forest *forest;
+	struct process_lists lists;
+	struct wait_index evidence;
+};
+
+/** Whether the parent of `child` was waiting for it when it ended. */
+enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child);
+/**
+ * From when a child that was waited for held its parent up, or UNKNOWN if it did not. It is at `position` among
+ * the parent's children by end.
+ */
+int64_t wait_rules_held_up_since(const struct wait_judge *judge, uint32_t parent, size_t position);
+/** Whether the parent is a job runner. */
+bool wait_rules_is_job(const struct forest *forest, uint32_t child);
+/** The exec that was running where a process was forked, or FOREST_NONE. */
+uint32_t wait_rules_owner(const struct forest *forest, uint32_t process);
 
 /** The last exec of a process, or FOREST_NONE. */
 uint32_t wait_rules_last_exec(const struct forest *forest, uint32_t process);

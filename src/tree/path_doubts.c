@@ -1,0 +1,91 @@
+#include "path_doubts.h"
+
+#include "wait_rules.h"
+
+/* Doubts are told once they come to this part of the run. */
+#define TOLD_DIVISOR 5
+/* Beside the largest, those are listed that come to this part by themselves. */
+#define LISTED_DIVISOR 10
+#define MOST_NESTED_SUBSHELLS 4
+
+static uint32_t longest_child(const struct forest *forest, uint32_t process)
+{
+	uint32_t longest = forest->processes.items[process].first_child;
+	for (uint32_t child = longest; child != FOREST_NONE; child = forest->processes.items[child].next_sibling)
+		if (span_length(forest_process_span(forest, child)) > span_length(forest_process_span(forest, longest)))
+			longest = child;
+	return longest;
+}
+
+uint32_t path_doubts_exec_for(const struct forest *forest, uint32_t process)
+{
+	for (int depth = 0; depth <= MOST_NESTED_SUBSHELLS && process != FOREST_NONE; depth++) {
+		if (forest->processes.items[process].first_exec != FOREST_NONE)
+			return wait_rules_last_exec(forest, process);
+		process = longest_child(forest, process);
+	}
+	return FOREST_NONE;
+}
+
+void path_doubts_add(struct doubt_tally *tally, enum path_doubt_kind kind, uint32_t charged, uint32_t other,
+                     struct span span)
+{
+	const struct forest_exec *execs = tally->forest->execs.items;
+	span.end_ns = MIN(span.end_ns, tally->counted_from_ns);
+	if (charged == FOREST_NONE || other == FOREST_NONE || execs[charged].label == execs[other].label ||
+	    span_length(span) <= 0)
+		return;
+	VECTOR_PUSH(&tally->path->doubts, {kind, charged, other, span_length(span)});
+	tally->path->doubtful_ns += span_length(span);
+	tally->counted_from_ns = span.start_ns;
+}
+
+static int compare_by_size(const void *left, const void *right)
+{
+	const struct path_doubt *a = left, *b = right;
+	if (a->ns != b->ns)
+		return COMPARE(b->ns, a->ns);
+	return a->charged != b->charged ? COMPARE(a->charged, b->charged) : COMPARE(a->other, b->other);
+}
+
+static int compare_by_labels(const struct path_doubt *a, const struct path_doubt *b,
+                             const struct forest *forest)
+{
+	const struct forest_exec *execs = forest->execs.items;
+	if (execs[a->charged].label != execs[b->charged].label)
+		return COMPARE(execs[a->charged].label, execs[b->charged].label);
+	if (execs[a->other].label != execs[b->other].label)
+		return COMPARE(execs[a->other].label, execs[b->other].label);
+	return COMPARE(a->kind, b->kind);
+}
+
+static int compare_by_labels_and_size(const void *a, const void *b, void *forest)
+{
+	int order = compare_by_labels(a, b, forest);
+	return order ? order : compare_by_size(a, b);
+}
+
+void path_doubts_finish(struct doubt_tally *tally)
+{
+	const struct forest *forest = tally->forest;
+	struct critical_path *path = tally->path;
+	int64_t total_ns = forest->end_ns - forest->start_ns;
+	if (!path->doubts.count || path->doubtful_ns < total_ns / TOLD_DIVISOR) {
+		VECTOR_FREE(&path->doubts);
+		return;
+	}
+
+	struct path_doubt *doubts = path->doubts.items;
+	qsort_r(doubts, path->doubts.count, sizeof(*doubts), compare_by_labels_and_size, (void *)forest);
+	size_t kept = 1;
+	for (size_t i = 1; i < path->doubts.count; i++) {
+		if (compare_by_labels(&doubts[kept - 1], &doubts[i], forest))
+			doubts[kept++] = doubts[i];
+		else
+			doubts[kept - 1].ns += doubts[i].ns;
+	}
+	path->doubts.count = kept;
+	VECTOR_SORT(&path->doubts, compare_by_size);
+	while (path->doubts.count > 1 && doubts[path->doubts.count - 1].ns < total_ns / LISTED_DIVISOR)
+		path->doubts.count--;
+}

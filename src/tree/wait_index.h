@@ -1,0 +1,39 @@
+/* A run's evidence of waiting, sorted by process and checked against the processes' lifetimes. */
+#pragma once
+#include "tree/forest.h"
+
+/** A time, never empty, in which `waiter` was blocked on another process and both were alive. */
+struct blocked_stretch {
+	uint32_t waiter, peer;
+	int64_t from_ns, until_ns;
+	bool reaches_end; /* the peer's end is what ended it */
+};
+
+/** What is known of how a process's end found its parent. */
+struct end_evidence {
+	bool has_verdict, was_polled;
+	uint8_t verdict;      /* enum wait_kind */
+	uint8_t asked_count;  /* of the waits that named it while it ran, up to a few */
+	uint32_t stretch_end; /* where its own stretches end, among all */
+};
+
+struct wait_index {
+	bool is_watched;                          /* the recorder looked for what each process was blocked on */
+	VECTOR(struct blocked_stretch) stretches; /* by waiter, then by end */
+	struct end_evidence *ends;                /* by process; NULL if the log has no evidence at all */
+};
+
+void wait_index_init(struct wait_index *index, const struct forest *forest);
+void wait_index_deinit(struct wait_index *index);
+
+static inline struct end_evidence wait_index_end(const struct wait_index *index, uint32_t process)
+{
+	return index->ends ? index->ends[process] : (struct end_evidence){0};
+}
+
+/**
+ * The last stretch of `waiter` that begins before `time_ns`, or NULL. Those after it are forgotten, so the
+ * times that are asked about must not rise.
+ */
+const struct blocked_stretch *wait_index_last_stretch(struct wait_index *index, uint32_t waiter,
+                                                      int64_t time_ns);
