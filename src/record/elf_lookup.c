@@ -3,6 +3,13 @@
 #include <fcntl.h>
 #include <gelf.h>
 
+#define MOST_TABLE_BYTES (4 << 20)
+
+struct elf_tables {
+	int descriptor;
+	Elf *elf;
+};
+
 /* libelf's functions take NULL for an object that could not be read, and find nothing in it. */
 static Elf *begin_file(int descriptor)
 {
@@ -15,18 +22,24 @@ static void end_elf(Elf **elf)
 	elf_end(*elf);
 }
 
-static struct elf_span find_section(Elf *elf, const char *name)
+static Elf_Scn *section_named(Elf *elf, const char *name, GElf_Shdr *header)
 {
 	size_t names;
 	if (elf_getshdrstrndx(elf, &names) != 0)
-		return (struct elf_span){0};
-	GElf_Shdr header;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-		const char *found = elf_strptr(elf, names, header.sh_name);
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, header);) {
+		const char *found = elf_strptr(elf, names, header->sh_name);
 		if (found && strcmp(found, name) == 0)
-			return (struct elf_span){header.sh_addr, header.sh_size};
+			return section;
 	}
-	return (struct elf_span){0};
+	return NULL;
+}
+
+static struct elf_span find_section(Elf *elf, const char *name)
+{
+	GElf_Shdr header;
+	return section_named(elf, name, &header) ? (struct elf_span){header.sh_addr, header.sh_size}
+	                                         : (struct elf_span){0};
 }
 
 struct elf_span elf_lookup_section(const char *path, const char *name)
@@ -36,34 +49,39 @@ struct elf_span elf_lookup_section(const char *path, const char *name)
 	return find_section(elf, name);
 }
 
-static uint64_t find_variable(Elf *elf, Elf_Data *symbols, size_t names, const char *name)
+static bool has_string(Elf_Scn *section, uint64_t size_limit, const char *text)
 {
-	/* A process is kept waiting meanwhile, and most files do not have the name at all. */
-	const Elf_Data *text = elf_getdata(elf_getscn(elf, names), NULL);
-	if (!text || !text->d_buf || !memmem(text->d_buf, text->d_size, name, strlen(name) + 1))
-		return 0;
-	GElf_Sym symbol;
-	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-		if (GELF_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx == SHN_UNDEF)
+	GElf_Shdr header;
+	const Elf_Data *data =
+	    gelf_getshdr(section, &header) && header.sh_size <= size_limit ? elf_getdata(section, NULL) : NULL;
+	return data && data->d_buf && memmem(data->d_buf, data->d_size, text, strlen(text) + 1);
+}
+
+static bool find_symbol(Elf *elf, uint64_t size_limit, const char *name, bool is_defined, GElf_Sym *symbol)
+{
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+		/* A process is kept waiting meanwhile, and most files do not have the name at all. */
+		if ((header.sh_type != SHT_DYNSYM && header.sh_type != SHT_SYMTAB) || header.sh_size > size_limit ||
+		    !has_string(elf_getscn(elf, header.sh_link), size_limit, name))
 			continue;
-		const char *found = elf_strptr(elf, names, symbol.st_name);
-		if (found && strcmp(found, name) == 0)
-			return symbol.st_value;
+		Elf_Data *symbols = elf_getdata(section, NULL);
+		for (int i = 0; gelf_getsym(symbols, i, symbol); i++) {
+			const char *found = elf_strptr(elf, header.sh_link, symbol->st_name);
+			if ((symbol->st_shndx != SHN_UNDEF) == is_defined && found && strcmp(found, name) == 0)
+				return true;
+		}
 	}
-	return 0;
+	return false;
 }
 
 uint64_t elf_lookup_variable(const char *path, const char *name)
 {
 	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	CLEANUP(end_elf) Elf *elf = begin_file(descriptor);
-	uint64_t address = 0;
-	GElf_Shdr header;
-	for (Elf_Scn *section = NULL;
-	     !address && (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);)
-		if (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)
-			address = find_variable(elf, elf_getdata(section, NULL), header.sh_link, name);
-	return address;
+	GElf_Sym symbol;
+	bool is_found = find_symbol(elf, UINT64_MAX, name, true, &symbol);
+	return is_found && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT ? symbol.st_value : 0;
 }
 
 struct elf_layout elf_lookup_layout(struct buffer *image)
@@ -76,4 +94,89 @@ struct elf_layout elf_lookup_layout(struct buffer *image)
 		if (header.sh_flags & SHF_EXECINSTR)
 			VECTOR_PUSH(&layout.code, {header.sh_addr, header.sh_size});
 	return layout;
+}
+
+struct elf_tables *elf_tables_open(const char *path)
+{
+	elf_version(EV_CURRENT);
+	struct elf_tables *file = xmalloc(sizeof(*file));
+	file->descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	/* Not mapped: a build may cut the file short meanwhile. */
+	file->elf = file->descriptor < 0 ? NULL : elf_begin(file->descriptor, ELF_C_READ, NULL);
+	if (elf_kind(file->elf) == ELF_K_ELF)
+		return file;
+	elf_tables_close(file);
+	return NULL;
+}
+
+void elf_tables_close(struct elf_tables *file)
+{
+	elf_end(file->elf);
+	close_pointee(&file->descriptor);
+	free(file);
+}
+
+struct elf_summary elf_tables_summary(struct elf_tables *file)
+{
+	GElf_Ehdr header;
+	if (!gelf_getehdr(file->elf, &header))
+		return (struct elf_summary){0};
+	struct elf_summary summary = {
+	    .entry = header.e_entry,
+	    .is_x86_64 = header.e_machine == EM_X86_64 && header.e_ident[EI_CLASS] == ELFCLASS64,
+	};
+	GElf_Phdr segment;
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD) {
+			summary.first_address = segment.p_vaddr - segment.p_offset;
+			break;
+		}
+	}
+	return summary;
+}
+
+uint64_t elf_tables_address(struct elf_tables *file, const char *name)
+{
+	GElf_Sym symbol;
+	return find_symbol(file->elf, MOST_TABLE_BYTES, name, true, &symbol) ? symbol.st_value : 0;
+}
+
+bool elf_tables_imports(struct elf_tables *file, const char *name)
+{
+	GElf_Sym symbol;
+	return find_symbol(file->elf, MOST_TABLE_BYTES, name, false, &symbol);
+}
+
+uint64_t elf_tables_import_slot(struct elf_tables *file, const char *name)
+{
+	GElf_Shdr header, symbols_header;
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &header);) {
+		Elf_Scn *symbols = elf_getscn(file->elf, header.sh_link);
+		if (header.sh_type != SHT_RELA || header.sh_size > MOST_TABLE_BYTES ||
+		    !gelf_getshdr(symbols, &symbols_header))
+			continue;
+		GElf_Rela relocation;
+		GElf_Sym symbol;
+		for (int i = 0; gelf_getrela(elf_getdata(section, NULL), i, &relocation); i++) {
+			const char *found =
+			    gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(relocation.r_info), &symbol)
+			        ? elf_strptr(file->elf, symbols_header.sh_link, symbol.st_name)
+			        : NULL;
+			if (found && strcmp(found, name) == 0)
+				return relocation.r_offset;
+		}
+	}
+	return 0;
+}
+
+struct elf_span elf_tables_section(struct elf_tables *file, const char *name)
+{
+	return find_section(file->elf, name);
+}
+
+bool elf_tables_has_string(struct elf_tables *file, const char *text)
+{
+	GElf_Shdr header;
+	return has_string(section_named(file->elf, ".rodata", &header), MOST_TABLE_BYTES, text);
 }

@@ -1,33 +1,180 @@
 #include "script_sites.h"
 
-/* No interpreter has a reader yet. */
+#include <time.h>
+
+#include "base/idmap.h"
+#include "interpreters.h"
+
+/* One run of a program, shared by the processes that it forks until they exec. */
+struct script_run {
+	size_t users;
+	struct timespec started_at;
+	struct buffer first_folder;
+
+	/* From its first fork on. */
+	bool is_identified;
+	struct interpreter *interpreter; /* or NULL */
+	uint64_t bias;
+	struct buffer root;
+	struct script_folders folders;
+	struct strings seen_scripts;
+};
+
+struct script_process {
+	struct script_run *run;
+	struct site_choices choices; /* from its fork to its first exec */
+	struct buffer from_parent;
+	struct buffer frames; /* from its first exec on */
+};
+
+struct script_sites {
+	struct idmap processes;
+	struct interpreters interpreters;
+	struct script_files files;
+	struct peek peek;
+	struct buffer folder;
+};
+
+static void release_run(struct script_run *run)
+{
+	if (!run || --run->users)
+		return;
+	buffer_deinit(&run->first_folder);
+	buffer_deinit(&run->root);
+	script_folders_deinit(&run->folders);
+	strings_deinit(&run->seen_scripts);
+	free(run);
+}
+
+static void destroy_process(void *value)
+{
+	struct script_process *process = value;
+	if (!process)
+		return;
+	release_run(process->run);
+	site_choices_deinit(&process->choices);
+	buffer_deinit(&process->from_parent);
+	buffer_deinit(&process->frames);
+	free(process);
+}
+
+static struct script_process *add_process(struct script_sites *sites, pid_t pid)
+{
+	struct script_process *process = xcalloc(1, sizeof(*process));
+	destroy_process(idmap_put(&sites->processes, pid, process));
+	return process;
+}
+
 struct script_sites *script_sites_create(void)
 {
-	return NULL;
+	return xcalloc(1, sizeof(struct script_sites));
 }
 
 void script_sites_destroy(struct script_sites *sites)
 {
-	(void)sites;
+	if (!sites)
+		return;
+	idmap_deinit(&sites->processes, destroy_process);
+	interpreters_deinit(&sites->interpreters);
+	script_files_deinit(&sites->files);
+	peek_deinit(&sites->peek);
+	buffer_deinit(&sites->folder);
+	free(sites);
+}
+
+/* Most programs never fork, so this waits until one does. */
+static void identify(struct script_sites *sites, struct script_run *run, pid_t tid)
+{
+	run->is_identified = true;
+	run->interpreter = interpreters_find(&sites->interpreters, tid, &run->bias);
+	if (!run->interpreter)
+		return;
+	script_files_read_link(tid, "root", SLICE(""), &run->root);
+	if (run->first_folder.length)
+		script_folders_add(&run->folders,
+		                   script_path_under(buffer_slice(&run->root), buffer_slice(&run->first_folder)));
+}
+
+static void read_interpreter(struct script_sites *sites, struct script_run *run, struct script_fork *fork)
+{
+	struct interpreter *interpreter = run->interpreter;
+	const struct script_reader *reader = interpreter->reader;
+	if (reader->needs_registers && !peek_registers(fork->tid, &fork->registers))
+		return;
+	if (!script_files_read_link(fork->tid, "cwd", buffer_slice(&run->root), &sites->folder))
+		return;
+	script_folders_add(&run->folders, buffer_slice(&sites->folder));
+	script_files_trim(&sites->files);
+	peek_begin(&sites->peek, fork->tid);
+
+	fork->peek = &sites->peek;
+	fork->bias = run->bias;
+	fork->layout = interpreter->layout;
+	fork->files = &sites->files;
+	fork->root = buffer_slice(&run->root);
+	fork->folder = buffer_slice(&sites->folder);
+	fork->folders = &run->folders;
+	fork->seen_scripts = &run->seen_scripts;
+	fork->started_at = run->started_at;
+	if (!interpreter->is_checked)
+		interpreter->is_checked = reader->check(fork, &interpreter->why_unreadable);
+	if (interpreter->is_checked)
+		reader->read(fork);
 }
 
 void script_sites_note_fork(struct script_sites *sites, pid_t parent, pid_t tid, pid_t child, bool is_vfork)
 {
-	(void)sites, (void)parent, (void)tid, (void)child, (void)is_vfork;
+	const struct script_process *forker = sites ? idmap_get(&sites->processes, parent) : NULL;
+	if (!forker)
+		return;
+	struct script_run *run = forker->run;
+	if (!run->is_identified)
+		identify(sites, run, tid);
+	if (!run->interpreter || run->interpreter->why_unreadable.length)
+		return;
+
+	struct script_process *process = add_process(sites, child);
+	process->run = run;
+	run->users++;
+	struct script_fork fork = {.tid = tid,
+	                           .is_vfork = is_vfork,
+	                           .from_parent = buffer_slice(&forker->from_parent),
+	                           .for_child = &process->from_parent,
+	                           .choices = &process->choices};
+	read_interpreter(sites, run, &fork);
 }
 
 void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct invocation *invocation,
                             struct buffer *lines)
 {
-	(void)sites, (void)pid, (void)invocation, (void)lines;
+	if (!sites)
+		return;
+	struct script_process *process = idmap_get(&sites->processes, pid);
+	if (!process)
+		process = add_process(sites, pid);
+	struct slice arguments = buffer_slice(&invocation->arguments);
+	if (process->choices.list.count)
+		site_choices_settle(&process->choices, process->run->interpreter->reader->fits, arguments,
+		                    &process->frames);
+	site_choices_log(buffer_slice(&process->frames), pid, lines);
+	site_choices_deinit(&process->choices);
+	process->from_parent.length = 0;
+
+	release_run(process->run);
+	struct script_run *run = process->run = xcalloc(1, sizeof(*run));
+	run->users = 1;
+	clock_gettime(CLOCK_REALTIME, &run->started_at);
+	script_files_read_link(pid, "cwd", SLICE(""), &run->first_folder);
 }
 
 void script_sites_note_death(struct script_sites *sites, pid_t pid)
 {
-	(void)sites, (void)pid;
+	if (sites)
+		destroy_process(idmap_remove(&sites->processes, pid));
 }
 
 void script_sites_add_notes(struct script_sites *sites, struct strings *notes)
 {
-	(void)sites, (void)notes;
+	if (sites)
+		interpreters_add_notes(&sites->interpreters, notes);
 }

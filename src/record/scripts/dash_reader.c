@@ -1,0 +1,130 @@
+/*
+ * Finds the command that dash is forking for in the script's own text.
+ *
+ * A command in dash's parse tree has a line but no file. So it is looked for in the statement that dash has
+ * just read, and in the functions of each file that dash has been seen to read.
+ */
+#include <stdio.h>
+
+#include "dash_state.h"
+
+#define MOST_SEEN_SCRIPTS 16
+
+/** A subshell closes its inputs and drops its handlers, so it gets this from the process that forked it. */
+struct dash_position {
+	size_t script; /* an index into the seen scripts; past them if there is no file */
+	uint32_t next_line, string_lines;
+	struct dash_command eval; /* the one that is running, or all zeroes */
+};
+
+static size_t note_script(const struct script_fork *fork, int descriptor)
+{
+	char name[32];
+	snprintf(name, sizeof(name), "fd/%d", descriptor);
+	AUTO_BUFFER struct buffer path = {0};
+	if (!script_files_read_link(fork->tid, name, fork->root, &path))
+		return MOST_SEEN_SCRIPTS;
+	struct strings *seen = fork->seen_scripts;
+	size_t index = 0;
+	while (index < seen->count && !slice_is(buffer_slice(&path), seen->items[index]))
+		index++;
+	if (index == seen->count && index < MOST_SEEN_SCRIPTS)
+		VECTOR_PUSH(seen, slice_dup(buffer_slice(&path)));
+	return index;
+}
+
+static struct dash_position find_position(const struct script_fork *fork)
+{
+	struct dash_position position = {.script = MOST_SEEN_SCRIPTS};
+	struct dash_input input = dash_state_input(fork);
+	if (input.descriptor >= 0)
+		position = (struct dash_position){note_script(fork, input.descriptor), input.next_line};
+	else if (fork->from_parent.length == sizeof(position))
+		memcpy(&position, fork->from_parent.data, sizeof(position));
+
+	position.string_lines = MAX(position.string_lines, input.string_lines);
+	if (input.string_lines && fork->seen_scripts->count && !dash_state_running_eval(fork, &position.eval))
+		position.eval = (struct dash_command){0};
+	return position;
+}
+
+static bool is_on_line(const struct shell_command *command, uint32_t line)
+{
+	/* Between backquotes dash counts from 1, and does not count continued lines. */
+	return command->backquote_line ? line <= command->last_line - command->backquote_line + 1
+	                               : shell_command_spans(command, line);
+}
+
+/* As dash has read the statement's last newline, it is on the line after it, unless the file ends without one.
+ */
+static struct shell_range find_statement(struct script_file *file, uint32_t next_line)
+{
+	struct shell_range range = shell_script_statement_at(&file->shell, next_line - 1);
+	if (file->text[file->length - 1] != '\n' && !script_file_from_line(file, next_line + 1).length)
+		range.end = (uint32_t)file->shell.commands.count;
+	return range;
+}
+
+static void add_matches_in(const struct script_fork *fork, struct script_file *file, struct shell_range range,
+                           uint32_t function, struct dash_command wanted, bool is_running_eval)
+{
+	for (uint32_t i = range.first; i < range.end; i++) {
+		const struct shell_command *command = &file->shell.commands.items[i];
+		if (command->signature != wanted.signature || command->function != function ||
+		    !is_on_line(command, wanted.line) || (command->kind == SHELL_EVAL) != is_running_eval)
+			continue;
+		site_choices_add(fork->choices, shell_script_words_of(&file->shell, command));
+		if (!is_running_eval || !command->has_multiline_word)
+			site_choices_add_frame(fork->choices,
+			                       script_frame_in(SCRIPT_SHELL, file, command->first_line,
+			                                       shell_script_function_of(&file->shell, command)));
+	}
+}
+
+static void add_matches(const struct script_fork *fork, struct script_file *file, uint32_t next_line,
+                        struct dash_command wanted, bool is_running_eval)
+{
+	const struct shell_script *script = script_file_as_shell(file);
+	if (next_line)
+		add_matches_in(fork, file, find_statement(file, next_line), SHELL_NONE, wanted, is_running_eval);
+	for (uint32_t i = 0; i < script->functions.count; i++)
+		add_matches_in(fork, file, script->functions.items[i].body, i, wanted, is_running_eval);
+}
+
+static void read_dash(const struct script_fork *fork)
+{
+	struct dash_position position = find_position(fork);
+	buffer_add(fork->for_child, (struct slice){(const char *)&position, sizeof(position)});
+	if (!fork->seen_scripts->count)
+		return;
+	struct dash_commands commands;
+	dash_state_forked_commands(fork, &commands);
+	if (commands.is_incomplete)
+		return;
+	bool may_be_in_string = false;
+	for (size_t i = 0; i < commands.count; i++)
+		may_be_in_string |= commands.items[i].line <= position.string_lines;
+
+	for (size_t script = 0; script < fork->seen_scripts->count; script++) {
+		struct script_file *file =
+		    script_files_get(fork->files, fork->tid, slice_from_string(fork->seen_scripts->items[script]));
+		if (!file)
+			continue;
+		uint32_t next_line = script == position.script ? position.next_line : 0;
+		/* From inside a string, only the functions of a file can be running. */
+		for (size_t i = 0; i < commands.count; i++)
+			add_matches(fork, file, position.string_lines ? 0 : next_line, commands.items[i], false);
+		if (may_be_in_string && position.eval.line)
+			add_matches(fork, file, next_line, position.eval, true);
+	}
+}
+
+const struct script_reader dash_reader = {
+    .name = "dash",
+    .layout_size = sizeof(struct dash_layout),
+    .needs_registers = true,
+    .recognise = dash_state_recognise,
+    .check = dash_state_check,
+    .read = read_dash,
+    .fits = shell_words_fit,
+};

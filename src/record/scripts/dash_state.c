@@ -1,0 +1,317 @@
+#include "dash_state.h"
+
+#define MOST_DATA_BYTES (256 << 10)
+#define MOST_CHECKS 16
+#define MOST_BUFFER_BYTES 8200
+#define ARRAY_ALIGNMENT 16
+#define MOST_INPUTS 256
+#define MOST_WORDS 4096
+#define MOST_WORD_BYTES (64 << 10)
+#define MOST_NODES 512
+#define MOST_PENDING_NODES 64
+#define MOST_FORK_FRAME_WORDS 128
+#define VFORK_CALLER_WORDS 8
+/* dash moves the descriptors of its scripts up to here. */
+#define FIRST_SCRIPT_DESCRIPTOR 10
+
+/* The types of the nodes of a parse tree. */
+enum {
+	NODE_COMMAND,
+	NODE_PIPELINE,
+	NODE_REDIRECTED,
+	NODE_BACKGROUND,
+	NODE_SUBSHELL,
+	NODE_AND,
+	NODE_OR,
+	NODE_SEQUENCE,
+	NODE_IF,
+	NODE_WHILE,
+	NODE_UNTIL,
+	NODE_FOR,
+	NODE_CASE,
+	NODE_CASE_ARM,
+	NODE_FUNCTION,
+	NODE_WORD,
+};
+
+/* Offsets, and the bytes that stand in a word for a backslash and for a dollar sign. */
+enum {
+	INPUT_LINE = 8,
+	INPUT_DESCRIPTOR = 12,
+	INPUT_UNREAD = 16,
+	INPUT_NEXT_BYTE = 24,
+	INPUT_BUFFER = 32,
+	INPUT_LEAST_SIZE = 80,
+	NODE_LINE = 4,
+	COMMAND_ASSIGNMENTS = 8,
+	COMMAND_WORDS = 16,
+	WORD_NEXT = 8,
+	WORD_TEXT = 16,
+	ESCAPE_MARK = 0x81,
+	VARIABLE_MARK = 0x82,
+};
+
+/* A handler of errors is a jmp_buf on the stack: eight registers, and then room for a signal mask. */
+enum {
+	HANDLER_REGISTERS = 8,
+	HANDLER_WORDS = 25,
+	WORDS_AFTER_HANDLER = 48,
+	MOST_BYTES_TO_HANDLER = 16 << 10,
+};
+
+enum script_recognition dash_state_recognise(struct elf_tables *file, void *layout)
+{
+	struct dash_layout *dash = layout;
+	struct elf_span data = elf_tables_section(file, ".data"), zeroed = elf_tables_section(file, ".bss");
+	dash->data = (struct elf_span){data.address & ~UINT64_C(7), zeroed.address + zeroed.size - data.address};
+	dash->code = elf_tables_section(file, ".text");
+	/* The start of its error messages, and one of them. */
+	if (dash->data.size > MOST_DATA_BYTES || !elf_tables_imports(file, "killpg") ||
+	    !elf_tables_has_string(file, "%s: %d: %s: ") || !elf_tables_has_string(file, "Illegal number: %s"))
+		return SCRIPT_OTHER_PROGRAM;
+	dash->fork_slot = elf_tables_import_slot(file, "fork");
+	return SCRIPT_RECOGNISED;
+}
+
+/* The outermost input is a variable that has no input before it, and whose buffer is a variable too. */
+static bool is_first_input(struct peek *peek, uint64_t input, struct elf_span data)
+{
+	if (input - data.address >= data.size || input % sizeof(uint64_t) || peek_u64(peek, input))
+		return false;
+	uint64_t buffer = peek_u64(peek, input + INPUT_BUFFER);
+	uint32_t descriptor = peek_u32(peek, input + INPUT_DESCRIPTOR);
+	int32_t unread = (int32_t)peek_u32(peek, input + INPUT_UNREAD);
+	return buffer - data.address < data.size && buffer % ARRAY_ALIGNMENT == 0 &&
+	       buffer - input >= INPUT_LEAST_SIZE &&
+	       peek_u64(peek, input + INPUT_NEXT_BYTE) - buffer <= MOST_BUFFER_BYTES &&
+	       unread >= -MOST_BUFFER_BYTES && unread <= MOST_BUFFER_BYTES &&
+	       peek_u32(peek, input + INPUT_LINE) - 1 < INT32_MAX &&
+	       (!descriptor || descriptor - FIRST_SCRIPT_DESCRIPTOR < 1 << 20);
+}
+
+/* Returns the outermost of the inputs that lead from this one, and counts them. */
+static uint64_t follow_inputs(struct peek *peek, uint64_t input, size_t *count)
+{
+	*count = 1;
+	for (uint64_t outer; could_be_pointer(outer = peek_u64(peek, input)) && *count < MOST_INPUTS; ++*count)
+		input = outer;
+	return input;
+}
+
+bool dash_state_check(const struct script_fork *fork, struct buffer *why)
+{
+	struct dash_layout *layout = fork->layout;
+	struct elf_span data = {fork->bias + layout->data.address, layout->data.size};
+	if (!peek_bytes(fork->peek, data.address, &(char){0}, 1))
+		return false;
+	bool is_unique = true;
+	for (uint64_t at = data.address; at < data.address + data.size; at += sizeof(uint64_t)) {
+		uint64_t value = peek_u64(fork->peek, at);
+		uint64_t first = could_be_pointer(value) ? follow_inputs(fork->peek, value, &(size_t){0}) : 0;
+		if (!is_first_input(fork->peek, first, data))
+			continue;
+		is_unique &= (!layout->first_input || layout->first_input == first - fork->bias) &&
+		             layout->input_variable_count < DASH_MOST_INPUT_VARIABLES;
+		layout->first_input = first - fork->bias;
+		if (is_unique)
+			layout->input_variables[layout->input_variable_count++] = at - fork->bias;
+	}
+	if (is_unique && layout->first_input)
+		return true;
+	/* Something else may have that shape for a moment. */
+	if (++layout->failed_checks == MOST_CHECKS || !layout->first_input)
+		buffer_add_string(why, "its variables are not laid out as in version 0.5.12");
+	layout->first_input = layout->input_variable_count = 0;
+	return false;
+}
+
+struct dash_input dash_state_input(const struct script_fork *fork)
+{
+	const struct dash_layout *layout = fork->layout;
+	uint64_t input = 0;
+	size_t depth = 0, count;
+	for (size_t i = 0; i < layout->input_variable_count; i++) {
+		uint64_t value = peek_u64(fork->peek, fork->bias + layout->input_variables[i]);
+		if (follow_inputs(fork->peek, value, &count) == fork->bias + layout->first_input && count > depth) {
+			input = value;
+			depth = count;
+		}
+	}
+	struct dash_input found = {.descriptor = -1};
+	for (; depth--; input = peek_u64(fork->peek, input)) {
+		int descriptor = (int)peek_u32(fork->peek, input + INPUT_DESCRIPTOR);
+		uint32_t line = peek_u32(fork->peek, input + INPUT_LINE);
+		if (descriptor >= FIRST_SCRIPT_DESCRIPTOR)
+			return (struct dash_input){descriptor, line, found.string_lines};
+		if (descriptor < 0)
+			found.string_lines = MAX(found.string_lines, line);
+	}
+	return found;
+}
+
+static uint32_t signature_of_word(struct slice text)
+{
+	uint32_t signature = 0;
+	for (size_t i = 0; i < text.length; i++) {
+		uint8_t byte = (uint8_t)text.data[i];
+		/* The byte after the latter says what kind of expansion it is. */
+		if ((byte == ESCAPE_MARK || byte == VARIABLE_MARK) && ++i < text.length && byte == VARIABLE_MARK)
+			continue;
+		if (i < text.length)
+			signature = shell_signature_add(signature, text.data[i]);
+	}
+	return signature;
+}
+
+static bool add_words(struct peek *peek, uint64_t word, struct buffer *text, uint32_t *signature)
+{
+	for (int i = 0; word; i++, word = peek_u64(peek, word + WORD_NEXT)) {
+		if (i == MOST_WORDS || !could_be_pointer(word) || peek_u32(peek, word) != NODE_WORD ||
+		    !peek_string(peek, peek_u64(peek, word + WORD_TEXT), MOST_WORD_BYTES, text))
+			return false;
+		*signature = shell_hash_add(*signature, signature_of_word(buffer_slice(text)));
+	}
+	return true;
+}
+
+/* False unless the node is a simple command with a program. */
+static bool read_command(struct peek *peek, uint64_t node, struct dash_command *command)
+{
+	if (!could_be_pointer(node) || peek_u32(peek, node) != NODE_COMMAND)
+		return false;
+	*command = (struct dash_command){.line = peek_u32(peek, node + NODE_LINE)};
+	uint64_t words = peek_u64(peek, node + COMMAND_WORDS);
+	AUTO_BUFFER struct buffer text = {0};
+	return command->line && words &&
+	       add_words(peek, peek_u64(peek, node + COMMAND_ASSIGNMENTS), &text, &command->signature) &&
+	       add_words(peek, words, &text, &command->signature);
+}
+
+static bool starts_with_word(struct peek *peek, uint64_t command, struct slice word)
+{
+	return peek_string_is(peek, peek_u64(peek, peek_u64(peek, command + COMMAND_WORDS) + WORD_TEXT), word);
+}
+
+static void add_command(struct dash_commands *commands, struct dash_command command)
+{
+	for (size_t i = 0; i < commands->count; i++)
+		if (commands->items[i].line == command.line && commands->items[i].signature == command.signature)
+			return;
+	if (commands->count < DASH_MOST_COMMANDS)
+		commands->items[commands->count++] = command;
+	else
+		commands->is_incomplete = true;
+}
+
+/* A subshell becomes the last command that it runs, or one that starts with `exec`. A pipeline forks again. */
+static void add_tree(struct peek *peek, uint64_t root, struct dash_commands *commands)
+{
+	/* For each type, the words of the node that point to its parts, and those of them that can run last. */
+	static const struct {
+		uint8_t all, last;
+	} parts[NODE_FUNCTION] = {
+	    [NODE_REDIRECTED] = {0x2, 0}, [NODE_BACKGROUND] = {0x2, 0x2}, [NODE_SUBSHELL] = {0x2, 0x2},
+	    [NODE_AND] = {0x6, 0x4},      [NODE_OR] = {0x6, 0x4},         [NODE_SEQUENCE] = {0x6, 0x4},
+	    [NODE_IF] = {0xe, 0xc},       [NODE_WHILE] = {0x6, 0},        [NODE_UNTIL] = {0x6, 0},
+	    [NODE_FOR] = {0x4, 0},        [NODE_CASE] = {0x4, 0x4},       [NODE_CASE_ARM] = {0xa, 0xa},
+	};
+	struct {
+		uint64_t node;
+		bool is_last;
+	} pending[MOST_PENDING_NODES] = {{root, true}};
+	for (size_t count = 1, seen = 0; count--;) {
+		uint64_t node = pending[count].node;
+		bool is_last = pending[count].is_last;
+		uint32_t type = could_be_pointer(node) ? peek_u32(peek, node) : NODE_WORD;
+		struct dash_command command;
+		if (type == NODE_COMMAND && read_command(peek, node, &command) &&
+		    (is_last || starts_with_word(peek, node, SLICE("exec"))))
+			add_command(commands, command);
+		for (unsigned word = 1; type < NODE_FUNCTION && word <= 3; word++) {
+			if (!(parts[type].all >> word & 1))
+				continue;
+			if (count == MOST_PENDING_NODES || ++seen == MOST_NODES) {
+				commands->is_incomplete = true;
+				return;
+			}
+			pending[count].node = peek_u64(peek, node + word * sizeof(uint64_t));
+			pending[count++].is_last = is_last && parts[type].last >> word & 1;
+		}
+	}
+}
+
+/* Where a 32-bit distance, which ends an instruction at `end`, leads. */
+static uint64_t relative_target(struct peek *peek, uint64_t end)
+{
+	return end + (uint64_t)(int32_t)peek_u32(peek, end - sizeof(uint32_t));
+}
+
+/* A call goes through the import's slot, directly or by way of a stub that jumps through it. */
+static bool is_return_from_fork(const struct script_fork *fork, uint64_t address)
+{
+	static const char jump_through[] = "\xff\x25";
+	const struct dash_layout *layout = fork->layout;
+	if (address - fork->bias - layout->code.address >= layout->code.size)
+		return false;
+	uint64_t slot = fork->bias + layout->fork_slot, target = relative_target(fork->peek, address);
+	char stub[8];
+	const char *jump =
+	    peek_bytes(fork->peek, target, stub, sizeof(stub)) ? memmem(stub, sizeof(stub), jump_through, 2) : NULL;
+	return target == slot ||
+	       (jump && relative_target(fork->peek, target + (uint64_t)(jump - stub) + 6) == slot);
+}
+
+/*
+ * The caller of fork() has the node in a register that must be preserved. So it is there still, or among the
+ * first things that fork() pushed. The rest of that frame has nodes left over from earlier commands.
+ */
+static void add_forked_trees(const struct script_fork *fork, struct dash_commands *commands)
+{
+	size_t end = PEEK_KEPT_REGISTERS;
+	while (end < MOST_FORK_FRAME_WORDS &&
+	       !is_return_from_fork(fork, peek_caller_word(fork->peek, &fork->registers, end)))
+		end++;
+	commands->is_incomplete = end == MOST_FORK_FRAME_WORDS;
+	for (size_t i = 0; i < end; i++)
+		if (i < PEEK_KEPT_REGISTERS || i + PEEK_KEPT_REGISTERS >= end)
+			add_tree(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), commands);
+}
+
+void dash_state_forked_commands(const struct script_fork *fork, struct dash_commands *commands)
+{
+	commands->count = 0;
+	commands->is_incomplete = false;
+	if (!fork->is_vfork) {
+		add_forked_trees(fork, commands);
+		return;
+	}
+	/* vfork() is only for a simple command, and has no frame of its own. */
+	struct dash_command command;
+	for (size_t i = 0; i < PEEK_KEPT_REGISTERS + VFORK_CALLER_WORDS; i++)
+		if (read_command(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), &command))
+			add_command(commands, command);
+}
+
+/* Each built-in command and function sets a handler, to which one variable points. */
+static uint64_t find_handler(const struct script_fork *fork)
+{
+	const struct dash_layout *layout = fork->layout;
+	uint64_t nearest = MOST_BYTES_TO_HANDLER, top = fork->registers.stack_pointer;
+	for (uint64_t at = 0; at < layout->data.size; at += sizeof(uint64_t)) {
+		uint64_t distance = peek_u64(fork->peek, fork->bias + layout->data.address + at) - top;
+		nearest = MIN(nearest, distance);
+	}
+	return nearest < MOST_BYTES_TO_HANDLER ? top + nearest : 0;
+}
+
+bool dash_state_running_eval(const struct script_fork *fork, struct dash_command *eval)
+{
+	uint64_t handler = find_handler(fork);
+	for (size_t i = 0; handler && i < HANDLER_WORDS + WORDS_AFTER_HANDLER; i++) {
+		uint64_t node =
+		    i < HANDLER_REGISTERS || i >= HANDLER_WORDS ? peek_u64(fork->peek, handler + i * sizeof(node)) : 0;
+		if (read_command(fork->peek, node, eval))
+			return starts_with_word(fork->peek, node, SLICE("eval"));
+	}
+	return false;
+}

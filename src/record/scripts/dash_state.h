@@ -1,0 +1,47 @@
+/*
+ * What dash has in memory about the command that it is running. It exports no symbols, so its input is found by
+ * its shape, and the command among the variables of the functions that called fork().
+ */
+#pragma once
+#include "script_reader.h"
+
+#define DASH_MOST_INPUT_VARIABLES 4
+#define DASH_MOST_COMMANDS 32
+
+struct dash_layout {
+	struct elf_span data; /* all its variables */
+	struct elf_span code;
+	uint64_t fork_slot;
+	uint64_t first_input;
+	uint64_t input_variables[DASH_MOST_INPUT_VARIABLES]; /* one of which points to the innermost input */
+	size_t input_variable_count;
+	unsigned failed_checks;
+};
+
+/** A simple command in a parse tree. */
+struct dash_command {
+	uint32_t line; /* counted from the start of its file, string or backquotes */
+	uint32_t signature;
+};
+
+struct dash_commands {
+	struct dash_command items[DASH_MOST_COMMANDS];
+	size_t count;
+	bool is_incomplete;
+};
+
+/** What dash is reading. A subshell forgets all of it. */
+struct dash_input {
+	int descriptor;        /* of the innermost file, or -1 */
+	uint32_t next_line;    /* in that file */
+	uint32_t string_lines; /* how far it has read any strings inside that file; 0 if there are none */
+};
+
+enum script_recognition dash_state_recognise(struct elf_tables *file, void *layout);
+bool dash_state_check(const struct script_fork *fork, struct buffer *why);
+
+struct dash_input dash_state_input(const struct script_fork *fork);
+/** The commands that the new process could run without another fork, and perhaps a few others. */
+void dash_state_forked_commands(const struct script_fork *fork, struct dash_commands *commands);
+/** False unless the innermost built-in command or function that is running is an `eval`. */
+bool dash_state_running_eval(const struct script_fork *fork, struct dash_command *eval);

@@ -1,0 +1,113 @@
+#include "interpreters.h"
+
+#include <elf.h>
+#include <stdio.h>
+
+#include "../proc.h"
+#include "../stacks/regions.h"
+
+static const struct script_reader *const readers[] = {&bash_reader, &make_reader, &python_reader, &dash_reader};
+
+void interpreters_deinit(struct interpreters *interpreters)
+{
+	for (struct interpreter *one = map_first(&interpreters->by_identity); one; one = map_next(one)) {
+		free(one->layout);
+		free(one->path);
+		buffer_deinit(&one->why_unreadable);
+	}
+	map_deinit(&interpreters->by_identity);
+	buffer_deinit(&interpreters->scratch);
+}
+
+static void recognise(struct interpreter *interpreter, struct elf_tables *file)
+{
+	for (size_t i = 0; i < COUNT_OF(readers) && !interpreter->reader; i++) {
+		free(interpreter->layout);
+		interpreter->layout = xcalloc(1, readers[i]->layout_size);
+		interpreter->recognition = readers[i]->recognise(file, interpreter->layout);
+		if (interpreter->recognition != SCRIPT_OTHER_PROGRAM)
+			interpreter->reader = readers[i];
+	}
+	struct elf_summary summary = elf_tables_summary(file);
+	interpreter->entry = summary.entry;
+	interpreter->first_address = summary.first_address;
+	if (interpreter->reader && !(PEEK_KNOWS_PROCESSOR && summary.is_x86_64))
+		buffer_add_string(&interpreter->why_unreadable, "only 64-bit x86 programs can be read");
+}
+
+static struct interpreter *inspect(struct interpreters *interpreters, const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+		return NULL;
+	uint64_t identity[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
+	                       (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
+	size_t known = map_count(&interpreters->by_identity);
+	struct interpreter *interpreter =
+	    map_obtain(&interpreters->by_identity, (struct slice){(const char *)identity, sizeof(identity)},
+	               sizeof(*interpreter));
+	struct elf_tables *file = map_count(&interpreters->by_identity) > known ? elf_tables_open(path) : NULL;
+	if (file) {
+		recognise(interpreter, file);
+		elf_tables_close(file);
+	}
+	return interpreter->reader ? interpreter : NULL;
+}
+
+static struct interpreter *find_in_libraries(struct interpreters *interpreters, pid_t pid, uint64_t *bias)
+{
+	proc_read(pid, "maps", &interpreters->scratch);
+	struct slice rest = buffer_slice(&interpreters->scratch), line;
+	while (slice_split(&rest, '\n', &line)) {
+		struct region region;
+		bool is_executable;
+		if (!region_parse(line, &region, &is_executable) || region.offset ||
+		    !slice_starts_with(region.path, "/"))
+			continue;
+		AUTO_FREE char *path = region_reachable_path(&region, pid);
+		struct interpreter *interpreter = inspect(interpreters, path);
+		if (!interpreter || interpreter->recognition != SCRIPT_RECOGNISED)
+			continue;
+		if (!interpreter->path)
+			interpreter->path = slice_dup(region.path);
+		*bias = region.start - interpreter->first_address;
+		return interpreter;
+	}
+	return NULL;
+}
+
+static uint64_t find_entry(struct interpreters *interpreters, pid_t pid)
+{
+	proc_read(pid, "auxv", &interpreters->scratch);
+	uint64_t pair[2];
+	for (size_t at = 0; at + sizeof(pair) <= interpreters->scratch.length; at += sizeof(pair)) {
+		memcpy(pair, interpreters->scratch.data + at, sizeof(pair));
+		if (pair[0] == AT_ENTRY)
+			return pair[1];
+	}
+	return 0;
+}
+
+struct interpreter *interpreters_find(struct interpreters *interpreters, pid_t pid, uint64_t *bias)
+{
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/%d/exe", (int)pid);
+	struct interpreter *interpreter = inspect(interpreters, path);
+	if (!interpreter)
+		return NULL;
+	if (interpreter->recognition == SCRIPT_IN_LIBRARY)
+		return find_in_libraries(interpreters, pid, bias);
+	if (!interpreter->path && script_files_read_link(pid, "exe", SLICE(""), &interpreters->scratch))
+		interpreter->path = slice_dup(buffer_slice(&interpreters->scratch));
+	uint64_t entry = find_entry(interpreters, pid);
+	*bias = entry - interpreter->entry;
+	return entry || interpreter->why_unreadable.length ? interpreter : NULL;
+}
+
+void interpreters_add_notes(const struct interpreters *interpreters, struct strings *notes)
+{
+	for (struct interpreter *one = map_first(&interpreters->by_identity); one; one = map_next(one))
+		if (one->path && one->why_unreadable.length)
+			strings_addf(notes, "no script lines from %s (%s), because %s", one->path, one->reader->name,
+			             buffer_string(&one->why_unreadable));
+}

@@ -1,0 +1,27 @@
+/* Tells which interpreter a process runs, by the symbols of its files. Each file is inspected once. */
+#pragma once
+#include "base/map.h"
+#include "script_reader.h"
+
+/** A program or a shared library. */
+struct interpreter {
+	const struct script_reader *reader; /* NULL if it is none */
+	enum script_recognition recognition;
+	void *layout;
+	char *path;
+	uint64_t entry, first_address; /* in the file's own addresses */
+	bool is_checked;
+	struct buffer why_unreadable; /* empty if it can be read */
+};
+
+/** All zeroes is an empty one. */
+struct interpreters {
+	struct map by_identity;
+	struct buffer scratch;
+};
+
+void interpreters_deinit(struct interpreters *interpreters);
+/** The interpreter that a process runs, and what to add to its addresses; or NULL. */
+struct interpreter *interpreters_find(struct interpreters *interpreters, pid_t pid, uint64_t *bias);
+/** One for each interpreter that forked and could not be read. */
+void interpreters_add_notes(const struct interpreters *interpreters, struct strings *notes);

@@ -1,0 +1,270 @@
+/* Finds the line of a recipe, or the $(shell), that GNU make is forking for. */
+#include "make_recipe.h"
+#include "script_reader.h"
+
+/* How far up the stack the job that is being started is looked for. */
+#define MOST_CALLER_WORDS 256
+#define MOST_COMMAND_BYTES (2 << 20)
+#define MOST_CANNED_BYTES (64 << 10)
+#define MOST_STACK_BYTES (16 << 20)
+
+/* Offsets in make's structures. A recipe starts with its place. */
+enum {
+	TARGET_RECIPE = 32,
+	PLACE_LINE = 8,
+	PLACE_COMMAND_INDEX = 16,
+	RECIPE_COMMANDS = 32,
+	RECIPE_COUNT = 48,
+	RECIPE_PREFIX = 50,
+};
+
+enum make_symbol {
+	MAKE_VERSION,
+	MAKE_READING_FILE,
+	MAKE_EXPANDING_VARIABLE,
+	MAKE_SYMBOL_COUNT
+};
+
+struct make_job_layout {
+	const char *version;
+	uint32_t environment, target, expanded_commands, commands_begun;
+};
+
+static const struct make_job_layout job_layouts[] = {
+    {"4.2", 16, 8, 32, 48},
+    {"4.3", 8, 40, 56, 72},
+    {"4.4", 8, 40, 56, 72},
+};
+
+struct make_layout {
+	uint64_t symbols[MAKE_SYMBOL_COUNT];
+	const struct make_job_layout *job;
+};
+
+static enum script_recognition recognise_make(struct elf_tables *file, void *layout)
+{
+	static const char *const names[] = {"version_string", "reading_file", "expanding_var", NULL};
+	struct make_layout *make = layout;
+	return script_find_symbols(file, names, make->symbols) ? SCRIPT_RECOGNISED : SCRIPT_OTHER_PROGRAM;
+}
+
+static uint64_t pointer_in(const struct script_fork *fork, enum make_symbol symbol)
+{
+	const struct make_layout *layout = fork->layout;
+	return peek_u64(fork->peek, fork->bias + layout->symbols[symbol]);
+}
+
+static bool check_make(const struct script_fork *fork, struct buffer *why)
+{
+	struct make_layout *layout = fork->layout;
+	AUTO_BUFFER struct buffer text = {0};
+	if (!peek_string(fork->peek, pointer_in(fork, MAKE_VERSION), SCRIPT_MOST_VERSION_BYTES, &text))
+		return false;
+	/* 4.4.1 is a release of 4.4, but 4.4.90 leads up to the next one. */
+	struct slice version = buffer_slice(&text), release = version;
+	if (release.length == strlen("4.4.1") && release.data[3] == '.')
+		release.length = 3;
+	for (size_t i = 0; i < COUNT_OF(job_layouts); i++)
+		if (slice_is(release, job_layouts[i].version))
+			layout->job = &job_layouts[i];
+	if (!layout->job)
+		script_say_unknown_version(why, version, job_layouts[0].version,
+		                           job_layouts[COUNT_OF(job_layouts) - 1].version);
+	return layout->job;
+}
+
+/* make has split the command into arguments, or passed it to a shell, so only letters and digits are compared.
+ */
+static void add_letters(struct buffer *out, struct slice text)
+{
+	char *at = buffer_reserve(out, text.length), *start = at;
+	for (size_t i = 0; i < text.length; i++)
+		if (shell_signature_add(0, text.data[i]))
+			*at++ = text.data[i];
+	out->length += (size_t)(at - start);
+}
+
+static bool has_letters_of(struct slice letters, struct slice text)
+{
+	AUTO_BUFFER struct buffer wanted = {0};
+	add_letters(&wanted, text);
+	return !wanted.length || memmem(letters.data, letters.length, wanted.data, wanted.length);
+}
+
+/* No evidence fits anything. */
+static bool command_fits(struct slice evidence, struct slice arguments)
+{
+	struct slice rest = arguments, program, option = SLICE(""), last = SLICE(""), next;
+	if (!evidence.length || !slice_split(&rest, '\0', &program))
+		return !evidence.length;
+	if (has_letters_of(evidence, slice_between(slice_basename(program).data, slice_end(arguments))))
+		return true;
+	while (slice_split(&rest, '\0', &next)) {
+		option = last;
+		last = next;
+	}
+	return slice_starts_with(option, "-") && has_letters_of(evidence, last);
+}
+
+static void add_choice(const struct script_fork *fork, struct slice command)
+{
+	AUTO_BUFFER struct buffer evidence = {0};
+	buffer_add_char(&evidence, ' ');
+	add_letters(&evidence, command);
+	site_choices_add(fork->choices, buffer_slice(&evidence));
+}
+
+/* make changes folder for -C before it reads anything, and never again. */
+static struct script_file *find_file(const struct script_fork *fork, uint64_t place)
+{
+	AUTO_BUFFER struct buffer name = {0}, path = {0};
+	if (!peek_string(fork->peek, peek_u64(fork->peek, place), SCRIPT_MOST_NAME_BYTES, &name))
+		return NULL;
+	if (!slice_starts_with(buffer_slice(&name), "/"))
+		buffer_addf(&path, "%.*s/", SLICE_ARGS(fork->folder));
+	buffer_add(&path, buffer_slice(&name));
+	return script_files_get(fork->files, fork->tid, buffer_slice(&path));
+}
+
+static struct slice line_at(struct script_file *file, uint32_t line)
+{
+	struct slice text = script_file_from_line(file, line);
+	return make_recipe_take_line(&text, &(uint32_t){0});
+}
+
+static uint32_t count_commands(struct peek *peek, uint64_t recipe)
+{
+	return peek_u32(peek, recipe + RECIPE_COUNT) & UINT16_MAX;
+}
+
+/* Under .ONESHELL one command has all the lines, and its first stands for it. */
+static bool read_command(struct peek *peek, uint64_t recipe, uint32_t index, struct buffer *out)
+{
+	uint64_t address = peek_u64(peek, peek_u64(peek, recipe + RECIPE_COMMANDS) + index * sizeof(uint64_t));
+	bool is_read = peek_string(peek, address, MOST_COMMAND_BYTES, out);
+	struct slice text = buffer_slice(out);
+	out->length = make_recipe_take_line(&text, &(uint32_t){0}).length;
+	return is_read;
+}
+
+/* Returns 0 if it is not certain. */
+static uint32_t find_command_line(struct peek *peek, struct script_file *file, uint64_t recipe, uint32_t index)
+{
+	AUTO_BUFFER struct buffer own = {0}, first = {0}, other = {0};
+	uint32_t count = count_commands(peek, recipe), line = peek_u32(peek, recipe + PLACE_LINE), distance;
+	if (index >= count || !read_command(peek, recipe, index, &own) || !read_command(peek, recipe, 0, &first))
+		return 0;
+	struct recipe_command command = {buffer_slice(&own), buffer_slice(&first),
+	                                 .prefix = (char)peek_u8(peek, recipe + RECIPE_PREFIX)};
+	for (uint32_t i = 0; i < count; i++) {
+		if (!read_command(peek, recipe, i, &other))
+			return 0;
+		if (i != index && make_recipe_is_twin(buffer_slice(&other), command.text, command.prefix))
+			++*(i < index ? &command.twins_before : &command.twins_after);
+	}
+	if (make_recipe_find(script_file_from_line(file, line), &command, &distance))
+		return line + distance;
+	/* A rule that $(eval) made has the line of the expansion that made it. */
+	struct slice text = line_at(file, line);
+	bool is_expansion = slice_starts_with(slice_trim(text), "$") && text.data[0] != command.prefix;
+	return is_expansion && !slice_find(text, ";") ? line : 0;
+}
+
+/*
+ * A line that expands to several commands is cut up in place as they are run. So all of its block of memory is
+ * taken, if the size before it is like those that glibc's malloc() puts there.
+ */
+static bool read_expanded_line(struct peek *peek, uint64_t address, struct buffer *out)
+{
+	if (!peek_string(peek, address, MOST_COMMAND_BYTES, out))
+		return false;
+	uint64_t size = (peek_u64(peek, address - sizeof(size)) & ~UINT64_C(7)) - sizeof(size);
+	size_t first = out->length, rest = size > first && size <= MOST_CANNED_BYTES ? size - first : 0;
+	if (rest && peek_bytes(peek, address + first, buffer_reserve(out, rest), rest))
+		out->length += rest;
+	return true;
+}
+
+/* make starts a command in a job that is on no list yet, but its callers hold a pointer to it. */
+static bool add_job(const struct script_fork *fork, uint64_t job)
+{
+	const struct make_job_layout *layout = ((const struct make_layout *)fork->layout)->job;
+	struct peek *peek = fork->peek;
+	uint32_t begun = could_be_pointer(job) ? peek_u32(peek, job + layout->commands_begun) : 0;
+	uint64_t target = begun && begun <= UINT16_MAX ? peek_u64(peek, job + layout->target) : 0;
+	uint64_t recipe = could_be_pointer(target) ? peek_u64(peek, target + TARGET_RECIPE) : 0;
+	if (!could_be_pointer(recipe) || begun > count_commands(peek, recipe) ||
+	    !could_be_pointer(peek_u64(peek, job + layout->environment)) ||
+	    !could_be_pointer(peek_u64(peek, recipe + RECIPE_COMMANDS)))
+		return false;
+	AUTO_BUFFER struct buffer name = {0}, command = {0};
+	uint64_t commands = peek_u64(peek, job + layout->expanded_commands);
+	if (!peek_string(peek, peek_u64(peek, target), SCRIPT_MOST_NAME_BYTES, &name) ||
+	    !read_expanded_line(peek, peek_u64(peek, commands + (begun - 1) * sizeof(uint64_t)), &command))
+		return false;
+
+	/* A built-in rule has no file. */
+	struct script_file *file = find_file(fork, recipe);
+	if (file) {
+		add_choice(fork, buffer_slice(&command));
+		site_choices_add_frame(fork->choices, script_frame_in(SCRIPT_MAKE, file,
+		                                                      find_command_line(peek, file, recipe, begun - 1),
+		                                                      buffer_slice(&name)));
+	}
+	return true;
+}
+
+/* A variable keeps only the place of its latest `+=`, so the command itself must be written there. */
+static void add_variable_definition(const struct script_fork *fork, uint64_t place)
+{
+	struct script_file *file = find_file(fork, place);
+	uint32_t line = peek_u32(fork->peek, place + PLACE_LINE);
+	const char *call = file ? slice_find(line_at(file, line), "shell") : NULL;
+	if (call) {
+		add_choice(fork, slice_between(call, slice_end(line_at(file, line))));
+		site_choices_add_frame(fork->choices, script_frame_in(SCRIPT_MAKE, file, line, SLICE("")));
+	}
+}
+
+/* The line that is being expanded: of a makefile that is being read, whose place is on the stack, or of a
+ * recipe. */
+static void add_expansion(const struct script_fork *fork, uint64_t place)
+{
+	struct script_file *file = find_file(fork, place);
+	if (!file)
+		return;
+	uint32_t index = peek_u32(fork->peek, place + PLACE_COMMAND_INDEX);
+	uint32_t line = place - fork->registers.stack_pointer >= MOST_STACK_BYTES
+	                    ? find_command_line(fork->peek, file, place, index)
+	                : index ? 0
+	                        : peek_u32(fork->peek, place + PLACE_LINE);
+	struct slice text = line_at(file, line);
+	if (slice_find(text, "$") || slice_find(text, "!=")) {
+		site_choices_add_fallback(fork->choices, SLICE(""));
+		site_choices_add_frame(fork->choices, script_frame_in(SCRIPT_MAKE, file, line, SLICE("")));
+	}
+}
+
+static void read_make(const struct script_fork *fork)
+{
+	uint64_t expanded_place = pointer_in(fork, MAKE_READING_FILE);
+	if (expanded_place) {
+		add_variable_definition(fork, peek_u64(fork->peek, pointer_in(fork, MAKE_EXPANDING_VARIABLE)));
+		add_expansion(fork, expanded_place);
+		return;
+	}
+	/* Pointers to other jobs are left over further up. */
+	for (size_t i = 0; i < MOST_CALLER_WORDS; i++)
+		if (add_job(fork, peek_caller_word(fork->peek, &fork->registers, i)))
+			return;
+}
+
+const struct script_reader make_reader = {
+    .name = "GNU make",
+    .layout_size = sizeof(struct make_layout),
+    .needs_registers = true,
+    .recognise = recognise_make,
+    .check = check_make,
+    .read = read_make,
+    .fits = command_fits,
+};

@@ -1,0 +1,97 @@
+#include "peek.h"
+
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+#define ALLOWANCE (8 << 20)
+#define CHARGE_PER_READ 64
+#define STRING_STEP 256
+
+void peek_begin(struct peek *peek, pid_t tid)
+{
+	memory_reset(&peek->memory, tid);
+	peek->allowance = ALLOWANCE;
+}
+
+void peek_deinit(struct peek *peek)
+{
+	memory_deinit(&peek->memory);
+}
+
+bool peek_bytes(struct peek *peek, uint64_t address, void *out, size_t size)
+{
+	bool is_allowed = peek->allowance >= size + CHARGE_PER_READ;
+	peek->allowance = is_allowed ? peek->allowance - size - CHARGE_PER_READ : 0;
+	if (is_allowed && address >= MEMORY_BLOCK_SIZE && memory_read(&peek->memory, address, out, size))
+		return true;
+	memset(out, 0, size);
+	return false;
+}
+
+uint64_t peek_u64(struct peek *peek, uint64_t address)
+{
+	uint64_t value;
+	peek_bytes(peek, address, &value, sizeof(value));
+	return value;
+}
+
+uint32_t peek_u32(struct peek *peek, uint64_t address)
+{
+	uint32_t value;
+	peek_bytes(peek, address, &value, sizeof(value));
+	return value;
+}
+
+uint8_t peek_u8(struct peek *peek, uint64_t address)
+{
+	uint8_t value;
+	peek_bytes(peek, address, &value, sizeof(value));
+	return value;
+}
+
+bool peek_string(struct peek *peek, uint64_t address, size_t limit, struct buffer *out)
+{
+	for (out->length = 0; out->length <= limit;) {
+		/* No step crosses into a page that the string does not reach. */
+		size_t size = STRING_STEP - (address + out->length) % STRING_STEP;
+		char *part = buffer_reserve(out, size);
+		if (!peek_bytes(peek, address + out->length, part, size))
+			return false;
+		size_t length = strnlen(part, size);
+		out->length += length;
+		if (length < size)
+			return out->length <= limit;
+	}
+	return false;
+}
+
+bool peek_string_is(struct peek *peek, uint64_t address, struct slice text)
+{
+	char found[STRING_STEP];
+	return text.length < sizeof(found) && peek_bytes(peek, address, found, text.length + 1) &&
+	       !found[text.length] && slice_equals(text, (struct slice){found, text.length});
+}
+
+bool peek_registers(pid_t tid, struct peek_registers *registers)
+{
+#if PEEK_KNOWS_PROCESSOR
+	struct user_regs_struct r;
+	struct iovec into = {&r, sizeof(r)};
+	if (ptrace(PTRACE_GETREGSET, tid, (long)NT_PRSTATUS, &into) != 0 || into.iov_len != sizeof(r))
+		return false;
+	*registers = (struct peek_registers){r.rsp, r.fs_base, {r.rbx, r.rbp, r.r12, r.r13, r.r14, r.r15}};
+	return true;
+#else
+	(void)tid, (void)registers;
+	return false;
+#endif
+}
+
+uint64_t peek_caller_word(struct peek *peek, const struct peek_registers *registers, size_t index)
+{
+	if (index < PEEK_KEPT_REGISTERS)
+		return registers->kept[index];
+	return peek_u64(peek, registers->stack_pointer + (index - PEEK_KEPT_REGISTERS) * sizeof(uint64_t));
+}

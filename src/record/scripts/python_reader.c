@@ -1,0 +1,204 @@
+/* Walks the frames of the CPython thread that is forking. */
+#include "python_layout.h"
+#include "python_lines.h"
+
+#define MOST_THREADS 8192
+#define MOST_WALKED_FRAMES 2000
+/* However deep a library goes, the user's frames are logged too. */
+#define MOST_LIBRARY_FRAMES (SCRIPT_MOST_FRAMES / 2)
+#define MOST_TABLE_BYTES (2 << 20)
+
+/* What all known versions have in common. */
+enum {
+	OBJECT_TYPE = 8,
+	OBJECT_LENGTH = 16,
+	TYPE_NAME = 24,
+	BYTES_DATA = 32,
+	STRING_STATE = 32,
+	STRING_IS_COMPACT = 1 << 5,
+	STRING_IS_ASCII = 1 << 6,
+	FIRST_OWNER_WITHOUT_CODE = 3,
+	POINTER_TAG_BITS = 3,
+};
+
+struct python_walk {
+	const struct script_fork *fork;
+	const struct python_layout *layout;
+	struct buffer file, function, table;
+	size_t logged, logged_in_libraries;
+};
+
+static uint64_t field(const struct python_walk *walk, uint64_t object, enum python_offset offset)
+{
+	return peek_u64(walk->fork->peek, object + walk->layout->offsets[offset]);
+}
+
+static bool has_type(struct peek *peek, uint64_t object, struct slice name)
+{
+	return peek_string_is(peek, peek_u64(peek, peek_u64(peek, object + OBJECT_TYPE) + TYPE_NAME), name);
+}
+
+static void add_character(struct buffer *out, uint32_t code)
+{
+	/* That is how Python keeps a byte of a file name that was not UTF-8. */
+	if (code < 0x80 || (code >= 0xdc80 && code <= 0xdcff)) {
+		buffer_add_char(out, (char)code);
+		return;
+	}
+	int continuations = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+	buffer_add_char(out, (char)(0xff80U >> continuations | code >> 6 * continuations));
+	while (continuations--)
+		buffer_add_char(out, (char)(0x80 | (code >> 6 * continuations & 0x3f)));
+}
+
+static bool read_string(const struct python_walk *walk, uint64_t string, struct buffer *out)
+{
+	struct peek *peek = walk->fork->peek;
+	uint64_t length = peek_u64(peek, string + OBJECT_LENGTH);
+	uint8_t state = peek_u8(peek, string + STRING_STATE);
+	size_t width = state >> 2 & 7;
+	if (!(state & STRING_IS_COMPACT) || length > SCRIPT_MOST_NAME_BYTES || width > sizeof(uint32_t))
+		return false;
+	bool has_short_header = walk->layout->minor_version >= 12;
+	if (state & STRING_IS_ASCII)
+		return peek_string(peek, string + (has_short_header ? 40 : 48), length, out) && out->length == length;
+
+	out->length = 0;
+	for (uint64_t i = 0, data = string + (has_short_header ? 56 : 72); i < length; i++) {
+		uint32_t code = 0;
+		if (!peek_bytes(peek, data + i * width, &code, width) || !code)
+			return false;
+		add_character(out, code);
+	}
+	return true;
+}
+
+static uint32_t find_line(struct python_walk *walk, uint64_t frame, uint64_t code)
+{
+	struct peek *peek = walk->fork->peek;
+	int minor = walk->layout->minor_version;
+	uint64_t instruction = field(walk, frame, FRAME_INSTRUCTION);
+	uint64_t offset = minor <= 9    ? (uint32_t)instruction
+	                  : minor == 10 ? (uint64_t)(uint32_t)instruction * 2
+	                                : instruction - code - walk->layout->offsets[CODE_BYTECODE];
+	uint64_t table = field(walk, code, CODE_LINE_TABLE), size = peek_u64(peek, table + OBJECT_LENGTH);
+	walk->table.length = 0;
+	if (offset > INT32_MAX || size > MOST_TABLE_BYTES ||
+	    !peek_bytes(peek, table + BYTES_DATA, buffer_reserve(&walk->table, size), size))
+		return 0;
+	walk->table.length = size;
+	return python_lines_find(minor, buffer_slice(&walk->table), (uint32_t)field(walk, code, CODE_FIRST_LINE),
+	                         offset);
+}
+
+/* Installed packages, and the standard library in PREFIX/lib/python3.N. */
+static bool is_library(struct slice path)
+{
+	struct slice part, previous = SLICE("");
+	for (; slice_split(&path, '/', &part) && path.length; previous = part) {
+		if (slice_is(part, "site-packages") || slice_is(part, "dist-packages"))
+			return true;
+		if ((slice_is(previous, "lib") || slice_is(previous, "lib64")) && slice_starts_with(part, "python3."))
+			return true;
+	}
+	return false;
+}
+
+static bool is_before(struct timespec a, struct timespec b)
+{
+	return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
+}
+
+/* False if the name is relative, and it is not certain to which folder. */
+static bool place_frame(const struct python_walk *walk, bool is_outermost, struct script_frame *frame)
+{
+	frame->is_library = is_library(frame->file);
+	bool is_absolute = slice_starts_with(frame->file, "/");
+	if (frame->is_library && is_absolute)
+		return true;
+	struct script_matches matches = script_fork_find(walk->fork, frame->file, is_outermost);
+	if (matches.count != 1)
+		return is_absolute;
+	const struct script_file *file = matches.files[0];
+	frame->file = slice_from_string(file->path);
+	/* Python keeps no text to compare, so a file that has changed since it began may not be what it read. */
+	if (is_before(file->changed_at, walk->fork->started_at))
+		frame->file_digest = file->digest;
+	return true;
+}
+
+/* False if the walk must end here. */
+static bool add_frame(struct python_walk *walk, uint64_t frame, bool is_outermost)
+{
+	if (walk->layout->minor_version >= 12 &&
+	    (uint8_t)field(walk, frame, FRAME_OWNER) >= FIRST_OWNER_WITHOUT_CODE)
+		return true;
+	uint64_t code = field(walk, frame, FRAME_CODE) & ~(uint64_t)POINTER_TAG_BITS;
+	if (!has_type(walk->fork->peek, code, SLICE("code")) ||
+	    !read_string(walk, field(walk, code, CODE_FILE), &walk->file) ||
+	    !read_string(walk, field(walk, code, CODE_NAME), &walk->function))
+		return false;
+	struct script_frame found = {SCRIPT_PYTHON, .file = buffer_slice(&walk->file)};
+	/* <string>, <stdin>, <frozen os> and their like are no files. */
+	if (slice_starts_with(found.file, "<"))
+		return true;
+	if (!place_frame(walk, is_outermost, &found))
+		return false;
+	if (found.is_library && walk->logged_in_libraries++ >= MOST_LIBRARY_FRAMES)
+		return true;
+	found.line = find_line(walk, frame, code);
+	if (!slice_is(buffer_slice(&walk->function), "<module>"))
+		found.function = buffer_slice(&walk->function);
+	site_choices_add_frame(walk->fork->choices, found);
+	return ++walk->logged < SCRIPT_MOST_FRAMES;
+}
+
+static uint64_t innermost_frame(const struct python_walk *walk, uint64_t thread)
+{
+	uint64_t frame = field(walk, thread, THREAD_FRAME);
+	/* Two versions keep it in a structure on the C stack. */
+	int minor = walk->layout->minor_version;
+	return minor == 11 || minor == 12 ? peek_u64(walk->fork->peek, frame + (minor == 11 ? 8 : 0)) : frame;
+}
+
+/* A thread's id is its thread pointer. Returns 0 if it is running code in two interpreters. */
+static uint64_t find_forking_frame(const struct python_walk *walk)
+{
+	uint64_t found = 0,
+	         interpreter = field(walk, walk->fork->bias + walk->layout->runtime, RUNTIME_INTERPRETERS);
+	for (int seen = 0; interpreter && seen++ < MOST_THREADS;
+	     interpreter = field(walk, interpreter, INTERPRETER_NEXT)) {
+		uint64_t thread = field(walk, interpreter, INTERPRETER_THREADS);
+		for (; thread && seen++ < MOST_THREADS; thread = field(walk, thread, THREAD_NEXT)) {
+			bool is_forking = field(walk, thread, THREAD_ID) == walk->fork->registers.thread_pointer;
+			uint64_t frame = is_forking ? innermost_frame(walk, thread) : 0;
+			if (frame && found)
+				return 0;
+			found |= frame;
+		}
+	}
+	return found;
+}
+
+static void read_python(const struct script_fork *fork)
+{
+	struct python_walk walk = {.fork = fork, .layout = fork->layout};
+	uint64_t frame = find_forking_frame(&walk);
+	site_choices_add(fork->choices, SLICE(""));
+	for (int i = 0; frame && i < MOST_WALKED_FRAMES; i++) {
+		uint64_t caller = field(&walk, frame, FRAME_CALLER);
+		frame = add_frame(&walk, frame, !caller) ? caller : 0;
+	}
+	buffer_deinit(&walk.file);
+	buffer_deinit(&walk.function);
+	buffer_deinit(&walk.table);
+}
+
+const struct script_reader python_reader = {
+    .name = "CPython",
+    .layout_size = sizeof(struct python_layout),
+    .needs_registers = true,
+    .recognise = python_layout_recognise,
+    .check = python_layout_check,
+    .read = read_python,
+};

@@ -1,0 +1,185 @@
+#include "script_files.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+
+#define MOST_FILE_BYTES (16 << 20)
+#define MOST_CACHED_BYTES (32 << 20)
+#define BYTES_PER_ENTRY 1024
+
+void script_files_deinit(struct script_files *files)
+{
+	for (struct script_file *file = map_first(&files->by_version); file; file = map_next(file)) {
+		free(file->path);
+		free(file->text);
+		VECTOR_FREE(&file->line_starts);
+		shell_script_deinit(&file->shell);
+	}
+	map_deinit(&files->by_version);
+	buffer_deinit(&files->scratch);
+	*files = (struct script_files){0};
+}
+
+void script_files_trim(struct script_files *files)
+{
+	if (files->bytes > MOST_CACHED_BYTES)
+		script_files_deinit(files);
+}
+
+static bool is_script_sized(const struct stat *status)
+{
+	return S_ISREG(status->st_mode) && status->st_size > 0 && status->st_size <= MOST_FILE_BYTES;
+}
+
+/* The file is checked through O_PATH first: merely opening a FIFO or a device can disturb the command. */
+static void load(struct script_file *file, const char *path, const struct stat *expected)
+{
+	AUTO_CLOSE int handle = open(path, O_PATH | O_CLOEXEC);
+	struct stat status;
+	if (handle < 0 || fstat(handle, &status) != 0 || !is_script_sized(&status) ||
+	    status.st_ino != expected->st_ino || status.st_size != expected->st_size)
+		return;
+	char link[32], target[PATH_MAX];
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
+	ssize_t length = readlink(link, target, sizeof(target));
+	AUTO_CLOSE int descriptor = open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (descriptor < 0 || length <= 0 || length == sizeof(target) || target[0] != '/')
+		return;
+
+	file->text = xmalloc((size_t)status.st_size);
+	if (read(descriptor, file->text, (size_t)status.st_size) != status.st_size)
+		return;
+	file->length = (size_t)status.st_size;
+	file->path = slice_dup((struct slice){target, (size_t)length});
+	file->digest = digest_of((struct slice){file->text, file->length});
+	file->changed_at = status.st_mtim;
+}
+
+/* These lead to the recorder's own descriptors, not to those of the process. */
+static bool is_descriptor_path(struct slice path)
+{
+	return slice_starts_with(path, "/proc/") ||
+	       (slice_starts_with(path, "/dev/") && !slice_starts_with(path, "/dev/shm/"));
+}
+
+static struct script_file *get_joined(struct script_files *files, pid_t pid, const char *folder,
+                                      struct slice name)
+{
+	struct buffer *key = &files->scratch;
+	key->length = 0;
+	buffer_addf(key, "/proc/%d/root", (int)pid);
+	size_t root_length = key->length;
+	if (folder) {
+		buffer_add_string(key, strcmp(folder, "/") == 0 ? "" : folder);
+		buffer_add_char(key, '/');
+	}
+	buffer_add(key, name);
+	struct stat status;
+	if (is_descriptor_path(slice_drop(buffer_slice(key), root_length)) ||
+	    stat(buffer_string(key), &status) != 0 || !is_script_sized(&status))
+		return NULL;
+
+	uint64_t version[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
+	                      (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
+	buffer_add_char(key, '\0');
+	buffer_add(key, (struct slice){(const char *)version, sizeof(version)});
+	size_t known = map_count(&files->by_version);
+	struct script_file *file =
+	    map_obtain(&files->by_version, slice_drop(buffer_slice(key), root_length), sizeof(*file));
+	if (map_count(&files->by_version) > known) {
+		load(file, key->data, &status);
+		files->bytes += (size_t)status.st_size + BYTES_PER_ENTRY;
+	}
+	return file->path ? file : NULL;
+}
+
+struct script_file *script_files_get(struct script_files *files, pid_t pid, struct slice path)
+{
+	return slice_starts_with(path, "/") ? get_joined(files, pid, NULL, path) : NULL;
+}
+
+static void add_match(struct script_matches *matches, struct script_file *file)
+{
+	for (size_t i = 0; file && i < matches->count; i++)
+		if (strcmp(matches->files[i]->path, file->path) == 0)
+			return;
+	if (file)
+		matches->files[matches->count++] = file;
+}
+
+struct script_matches script_files_find(struct script_files *files, pid_t pid,
+                                        const struct script_folders *folders, struct slice name,
+                                        bool is_first_script)
+{
+	struct script_matches matches = {.count = 0};
+	if (slice_starts_with(name, "/")) {
+		add_match(&matches, script_files_get(files, pid, name));
+		return matches;
+	}
+	for (size_t i = 0; name.length && i < folders->count; i++) {
+		add_match(&matches, get_joined(files, pid, folders->paths[i], name));
+		if (i == 0 && is_first_script && matches.count)
+			break;
+	}
+	return matches;
+}
+
+const struct shell_script *script_file_as_shell(struct script_file *file)
+{
+	if (!file->is_parsed)
+		shell_script_parse(&file->shell, (struct slice){file->text, file->length});
+	file->is_parsed = true;
+	return &file->shell;
+}
+
+struct slice script_file_from_line(struct script_file *file, uint32_t line)
+{
+	struct slice text = {file->text, file->length}, rest = text, one;
+	if (!file->line_starts.count)
+		while (slice_split(&rest, '\n', &one))
+			VECTOR_PUSH(&file->line_starts, (uint32_t)(one.data - text.data));
+	return line && line <= file->line_starts.count ? slice_drop(text, file->line_starts.items[line - 1])
+	                                               : SLICE("");
+}
+
+struct slice script_path_under(struct slice root, struct slice path)
+{
+	if (root.length <= 1 || !slice_equals(slice_take(path, root.length), root))
+		return path;
+	struct slice rest = slice_drop(path, root.length);
+	return !rest.length ? SLICE("/") : rest.data[0] == '/' ? rest : path;
+}
+
+bool script_files_read_link(pid_t pid, const char *name, struct slice root, struct buffer *out)
+{
+	char link[64], target[PATH_MAX];
+	snprintf(link, sizeof(link), "/proc/%d/%s", (int)pid, name);
+	ssize_t length = readlink(link, target, sizeof(target));
+	out->length = 0;
+	if (length <= 0 || length == sizeof(target) || target[0] != '/')
+		return false;
+	buffer_add(out, script_path_under(root, (struct slice){target, (size_t)length}));
+	return true;
+}
+
+void script_folders_add(struct script_folders *folders, struct slice path)
+{
+	for (size_t i = 0; i < folders->count; i++)
+		if (slice_is(path, folders->paths[i]))
+			return;
+	if (folders->count == SCRIPT_MOST_FOLDERS) {
+		free(folders->paths[1]);
+		memmove(&folders->paths[1], &folders->paths[2], (--folders->count - 1) * sizeof(*folders->paths));
+	}
+	folders->paths[folders->count++] = slice_dup(path);
+}
+
+void script_folders_deinit(struct script_folders *folders)
+{
+	while (folders->count)
+		free(folders->paths[--folders->count]);
+}

@@ -1,0 +1,68 @@
+/* Finds and caches the files that interpreters name, as the traced process sees them. */
+#pragma once
+#include <sys/stat.h>
+
+#include "base/buffer.h"
+#include "base/map.h"
+#include "shell_script.h"
+
+#define SCRIPT_MOST_FOLDERS 8
+
+/** A regular file. It is valid until script_files_trim(). */
+struct script_file {
+	char *path; /* absolute, without links */
+	char *text;
+	size_t length;
+	uint64_t digest;
+	struct timespec changed_at;
+
+	/* Made when first asked for. */
+	VECTOR(uint32_t) line_starts;
+	struct shell_script shell;
+	bool is_parsed;
+};
+
+/** All zeroes is an empty one. */
+struct script_files {
+	struct map by_version; /* the same file is a new entry once it has changed */
+	size_t bytes;
+	struct buffer scratch;
+};
+
+/** What a relative name may be relative to: a shell can change folder after it has read a file. */
+struct script_folders {
+	char *paths[SCRIPT_MOST_FOLDERS]; /* the one at the exec, then the latest ones seen */
+	size_t count;
+};
+
+struct script_matches {
+	struct script_file *files[SCRIPT_MOST_FOLDERS];
+	size_t count;
+};
+
+void script_files_deinit(struct script_files *files);
+/** Forgets all files if they take too much memory. */
+void script_files_trim(struct script_files *files);
+
+/** The file at an absolute path under the root of the process; NULL unless it is regular and not huge. */
+struct script_file *script_files_get(struct script_files *files, pid_t pid, struct slice path);
+/**
+ * The different files that a name can mean. With `is_first_script`, the name was given at the exec, so that a
+ * file in that folder is the only one.
+ */
+struct script_matches script_files_find(struct script_files *files, pid_t pid,
+                                        const struct script_folders *folders, struct slice name,
+                                        bool is_first_script);
+
+const struct shell_script *script_file_as_shell(struct script_file *file);
+/** The text from the start of a line, counted from 1, to the end of the file. Empty if there is no such line.
+ */
+struct slice script_file_from_line(struct script_file *file, uint32_t line);
+
+/** The path as a process with that root would spell it. */
+struct slice script_path_under(struct slice root, struct slice path);
+/** Replaces `out` with the target of /proc/PID/NAME, as a path under the root of the process. */
+bool script_files_read_link(pid_t pid, const char *name, struct slice root, struct buffer *out);
+
+void script_folders_add(struct script_folders *folders, struct slice path);
+void script_folders_deinit(struct script_folders *folders);

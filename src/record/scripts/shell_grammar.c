@@ -1,0 +1,348 @@
+/* Puts the words and operators of a shell script together into commands, functions and statements. */
+#include "shell_parser.h"
+
+static bool is_among(struct slice word, const char *const *names)
+{
+	while (*names && !slice_is(word, *names))
+		names++;
+	return *names;
+}
+
+#define IS_AMONG(word, ...) is_among(word, (const char *const[]){__VA_ARGS__, NULL})
+
+static struct shell_command *command_at(const struct shell_parser *parser, uint32_t index)
+{
+	return &parser->script->commands.items[index];
+}
+
+uint32_t shell_grammar_command(struct shell_parser *parser, struct shell_nest *list)
+{
+	if (list->command != SHELL_NONE)
+		return list->command;
+	uint32_t line = list->word.start ? list->word.line : parser->line;
+	bool is_head = list->expects != EXPECT_COMMAND && list->expects != EXPECT_ARGUMENT;
+	list->command = (uint32_t)parser->script->commands.count;
+	list->first_open_word = parser->open_words.count;
+	VECTOR_PUSH(
+	    &parser->script->commands,
+	    {.kind = is_head ? SHELL_HEAD : SHELL_REDIRECTIONS,
+	     .first_line = line,
+	     .last_line = line,
+	     .backquote_line = list->backquote_line,
+	     .parent = list->parent,
+	     .function = parser->bodiless_function == SHELL_NONE ? list->function : parser->bodiless_function});
+	parser->bodiless_function = SHELL_NONE;
+	return list->command;
+}
+
+static void end_command(struct shell_parser *parser, enum shell_expectation next)
+{
+	struct shell_nest *list = parser->top;
+	list->expects = next;
+	list->redirection = REDIRECT_NONE;
+	list->head_words = 0;
+	if (list->command == SHELL_NONE)
+		return;
+	struct shell_command *command = command_at(parser, list->command);
+	command->last_line = MAX(command->last_line, parser->line);
+	command->first_word = (uint32_t)parser->script->words.count;
+	command->word_count = (uint32_t)(parser->open_words.count - list->first_open_word);
+	for (size_t i = list->first_open_word; i < parser->open_words.count; i++)
+		VECTOR_PUSH(&parser->script->words, parser->open_words.items[i]);
+	parser->open_words.count = list->first_open_word;
+	if (command->kind != SHELL_REDIRECTIONS)
+		list->last_command = list->command;
+	list->command = SHELL_NONE;
+}
+
+struct shell_nest *shell_grammar_push(struct shell_parser *parser, enum shell_nest_kind kind)
+{
+	if (parser->top == &parser->nests[SHELL_MOST_NESTING - 1]) {
+		parser->has_given_up = true;
+		return NULL;
+	}
+	const struct shell_nest *outer = parser->top;
+	struct shell_nest *nest = ++parser->top;
+	*nest = (struct shell_nest){.kind = kind,
+	                            .end = outer->end,
+	                            .list = kind <= NEST_DOCUMENT ? nest : outer->list,
+	                            .parent = outer->parent,
+	                            .function = outer->function,
+	                            .backquote_line = outer->backquote_line,
+	                            .command = SHELL_NONE,
+	                            .last_command = SHELL_NONE};
+	if ((kind == NEST_COMPOUND || kind == NEST_SUBSHELL) && parser->bodiless_function != SHELL_NONE) {
+		nest->function = parser->bodiless_function;
+		nest->is_function_body = true;
+		parser->bodiless_function = SHELL_NONE;
+	}
+	return nest;
+}
+
+void shell_grammar_pop(struct shell_parser *parser)
+{
+	const struct shell_nest *nest = parser->top;
+	if (nest->kind < NEST_DOCUMENT)
+		end_command(parser, EXPECT_COMMAND);
+	if (nest->kind == NEST_SCRIPT)
+		return;
+	parser->top--;
+	if (nest->is_function_body)
+		parser->script->functions.items[nest->function].body.end = (uint32_t)parser->script->commands.count;
+	if (nest->last_command == SHELL_NONE)
+		return;
+	if (nest->is_function_body || nest->kind == NEST_SUBSTITUTION || nest->kind == NEST_BACKQUOTES)
+		command_at(parser, nest->last_command)->is_last = true;
+	else
+		parser->top->last_command = nest->last_command;
+}
+
+void shell_grammar_begin_token(struct shell_parser *parser)
+{
+	/* A here-document comes after the newline, but still belongs to the statement. */
+	if (!parser->is_in_statement && parser->top->kind == NEST_SCRIPT) {
+		VECTOR_PUSH(&parser->script->statements, {parser->line, (uint32_t)parser->script->commands.count});
+		parser->is_in_statement = true;
+	}
+	parser->expects_operand = false;
+}
+
+static void add_function(struct shell_parser *parser, struct slice name)
+{
+	uint32_t next = (uint32_t)parser->script->commands.count;
+	parser->bodiless_function = (uint32_t)parser->script->functions.count;
+	VECTOR_PUSH(&parser->script->functions, {name, {next, next}});
+}
+
+static void open_compound(struct shell_parser *parser, enum shell_expectation first)
+{
+	struct shell_nest *nest = shell_grammar_push(parser, NEST_COMPOUND);
+	if (!nest)
+		return;
+	nest->expects = first;
+	if (first != EXPECT_COMMAND)
+		shell_grammar_command(parser, nest);
+}
+
+static void close_compound(struct shell_parser *parser)
+{
+	if (parser->top->kind == NEST_COMPOUND)
+		shell_grammar_pop(parser);
+}
+
+static bool read_reserved_word(struct shell_parser *parser, struct slice word)
+{
+	if (!IS_AMONG(word, "{", "if", "while", "until", "for", "select", "case", "[[", "function", "}", "fi",
+	              "done", "esac", "then", "elif", "else", "do", "!", "time", "coproc"))
+		return false;
+	/* In `done >file }`, the redirections end here. */
+	end_command(parser, EXPECT_COMMAND);
+	if (IS_AMONG(word, "{", "if", "while", "until"))
+		open_compound(parser, EXPECT_COMMAND);
+	else if (IS_AMONG(word, "for", "select"))
+		open_compound(parser, EXPECT_LOOP_WORD);
+	else if (slice_is(word, "case"))
+		open_compound(parser, EXPECT_CASE_WORD);
+	else if (slice_is(word, "[["))
+		open_compound(parser, EXPECT_TEST_WORD);
+	else if (slice_is(word, "function"))
+		parser->top->expects = EXPECT_FUNCTION_NAME;
+	else if (IS_AMONG(word, "}", "fi", "done", "esac"))
+		close_compound(parser);
+	return true;
+}
+
+static bool is_assignment(struct slice word)
+{
+	struct cursor cur = cursor_from_slice(word);
+	while (cursor_peek(&cur) == '_' || shell_signature_add(0, cursor_peek(&cur)))
+		cur.at++;
+	if (cur.at == word.data || (cursor_skip_char(&cur, '[') && !cursor_skip_past(&cur, ']')))
+		return false;
+	return cursor_skip(&cur, "=") || cursor_skip(&cur, "+=");
+}
+
+static void add_program(struct shell_parser *parser, struct shell_command *command,
+                        const struct shell_word *word, struct slice text)
+{
+	if (!command->has_prefix && is_assignment(text))
+		return;
+	if (IS_AMONG(text, "exec", "command", "builtin")) {
+		command->has_prefix = true;
+		command->is_exec |= slice_is(text, "exec");
+		return;
+	}
+	if (word->has_expansion || (command->has_prefix && text.data[0] == '-')) {
+		VECTOR_PUSH(&parser->open_words, SHELL_ANY_WORDS);
+		return;
+	}
+	VECTOR_PUSH(&parser->open_words, word->base_name_hash);
+	command->program = text;
+	if (slice_is(text, "eval"))
+		command->kind = SHELL_EVAL;
+	else if (IS_AMONG(text, ".", "source"))
+		command->kind = SHELL_SOURCE;
+}
+
+static void add_word(struct shell_parser *parser, const struct shell_word *word, struct slice text)
+{
+	struct shell_nest *list = parser->top;
+	struct shell_command *command = command_at(parser, shell_grammar_command(parser, list));
+	command->first_line = MIN(command->first_line, word->line);
+	if (slice_starts_with(text, "((")) {
+		command->kind = SHELL_HEAD;
+		end_command(parser, EXPECT_COMMAND);
+		return;
+	}
+	list->expects = EXPECT_ARGUMENT;
+	if (command->kind == SHELL_REDIRECTIONS)
+		command->kind = SHELL_SIMPLE;
+	command->signature = shell_hash_add(command->signature, word->signature);
+	command->has_multiline_word |= word->line != parser->line;
+	if (parser->open_words.count == list->first_open_word)
+		add_program(parser, command, word, text);
+	else if (command->has_prefix && !command->program.length)
+		return; /* options such as `exec -a` rearrange the arguments */
+	else
+		VECTOR_PUSH(&parser->open_words, word->has_expansion ? SHELL_ANY_WORDS : word->hash);
+}
+
+static void add_redirection_target(struct shell_parser *parser, const struct shell_word *word)
+{
+	struct shell_nest *list = parser->top;
+	if (list->redirection != REDIRECT_FILE && parser->document_count < SHELL_MOST_PENDING_DOCUMENTS)
+		parser->documents[parser->document_count++] =
+		    (struct shell_document){shell_grammar_command(parser, list), word->hash,
+		                            list->redirection == REDIRECT_INDENTED_DOCUMENT, word->has_quotes};
+	list->redirection = REDIRECT_NONE;
+}
+
+/* The 2 of `2>file`, or the {name} of `{name}>file`. */
+static bool is_descriptor(const struct shell_parser *parser, struct slice text)
+{
+	struct cursor next = shell_parser_rest(parser), cur = cursor_from_slice(text);
+	int64_t number;
+	return (cursor_peek(&next) == '<' || cursor_peek(&next) == '>') &&
+	       ((cursor_decimal(&cur, &number) && cursor_at_end(&cur)) ||
+	        (slice_starts_with(text, "{") && slice_ends_with(text, "}")));
+}
+
+void shell_grammar_end_word(struct shell_parser *parser)
+{
+	struct shell_nest *list = parser->top;
+	struct shell_word word = list->word;
+	struct slice text = slice_between(word.start, parser->at);
+	list->word.start = NULL;
+	while (slice_ends_with(text, "\\\n") && text.length > 2)
+		text.length -= 2;
+	if (list->redirection) {
+		add_redirection_target(parser, &word);
+		return;
+	}
+	switch (list->expects) {
+	case EXPECT_COMMAND:
+	case EXPECT_ARGUMENT:
+		if (!is_descriptor(parser, text) &&
+		    (list->expects == EXPECT_ARGUMENT || !read_reserved_word(parser, text)))
+			add_word(parser, &word, text);
+		break;
+	case EXPECT_FUNCTION_NAME:
+		end_command(parser, EXPECT_COMMAND);
+		add_function(parser, text);
+		break;
+	case EXPECT_LOOP_WORD:
+		if (list->head_words++ == 1 && IS_AMONG(text, "do", "{"))
+			end_command(parser, EXPECT_COMMAND);
+		break;
+	case EXPECT_CASE_WORD:
+		if (list->head_words++ == 1)
+			end_command(parser, EXPECT_PATTERN);
+		break;
+	case EXPECT_PATTERN:
+		if (list->head_words++ == 0 && slice_is(text, "esac"))
+			close_compound(parser);
+		break;
+	case EXPECT_TEST_WORD:
+		if (slice_is(text, "]]"))
+			close_compound(parser);
+		break;
+	}
+}
+
+/* After the opening parenthesis of `name ()`. */
+static bool read_function_parentheses(struct shell_parser *parser)
+{
+	struct cursor cur = shell_parser_rest(parser);
+	cursor_skip_blanks(&cur);
+	if (!cursor_skip_char(&cur, ')'))
+		return false;
+	parser->at = cur.at;
+	uint32_t index = parser->top->command;
+	end_command(parser, EXPECT_COMMAND);
+	if (index != SHELL_NONE) {
+		struct shell_command *name = command_at(parser, index);
+		add_function(parser, name->program);
+		/* Its entry stays, emptied, since other commands may refer to it. */
+		name->kind = SHELL_REDIRECTIONS;
+		name->word_count = 0;
+		name->program.length = 0;
+	}
+	return true;
+}
+
+static void close_parenthesis(struct shell_parser *parser)
+{
+	while (parser->top->kind == NEST_COMPOUND)
+		shell_grammar_pop(parser);
+	if (parser->top->kind == NEST_SUBSHELL || parser->top->kind == NEST_SUBSTITUTION)
+		shell_grammar_pop(parser);
+}
+
+static enum shell_redirection read_redirection(struct shell_parser *parser)
+{
+	static const char *const to_files[] = {"&>>", "&>", ">>", ">&", ">|", ">", "<&", "<>", "<"};
+	if (shell_parser_skip(parser, "<<<"))
+		return REDIRECT_FILE;
+	if (shell_parser_skip(parser, "<<"))
+		return shell_parser_skip(parser, "-") ? REDIRECT_INDENTED_DOCUMENT : REDIRECT_DOCUMENT;
+	for (size_t i = 0; i < COUNT_OF(to_files); i++)
+		if (shell_parser_skip(parser, to_files[i]))
+			return REDIRECT_FILE;
+	return REDIRECT_NONE;
+}
+
+void shell_grammar_read_operator(struct shell_parser *parser)
+{
+	struct shell_nest *list = parser->top;
+	shell_grammar_begin_token(parser);
+	if (list->expects == EXPECT_TEST_WORD || list->expects == EXPECT_PATTERN) {
+		if (*parser->at++ == ')' && list->expects == EXPECT_PATTERN)
+			end_command(parser, EXPECT_COMMAND);
+	} else if ((list->redirection = read_redirection(parser))) {
+		shell_grammar_command(parser, list);
+	} else if (shell_parser_skip(parser, "(")) {
+		if (!read_function_parentheses(parser)) {
+			end_command(parser, EXPECT_COMMAND);
+			shell_grammar_push(parser, NEST_SUBSHELL);
+		}
+	} else if (shell_parser_skip(parser, ")")) {
+		close_parenthesis(parser);
+	} else if (shell_parser_skip(parser, ";;") || shell_parser_skip(parser, ";&")) {
+		end_command(parser, list->kind == NEST_COMPOUND ? EXPECT_PATTERN : EXPECT_COMMAND);
+	} else {
+		end_command(parser, EXPECT_COMMAND);
+		parser->expects_operand = shell_parser_skip(parser, "&&") || shell_parser_skip(parser, "|&") ||
+		                          shell_parser_skip(parser, "|");
+		parser->at += !parser->expects_operand;
+	}
+}
+
+void shell_grammar_end_line(struct shell_parser *parser)
+{
+	enum shell_expectation expects = parser->top->expects;
+	bool awaits_in = expects == EXPECT_LOOP_WORD && parser->top->head_words == 1;
+	if (expects == EXPECT_COMMAND || expects == EXPECT_ARGUMENT || (expects == EXPECT_LOOP_WORD && !awaits_in))
+		end_command(parser, EXPECT_COMMAND);
+	if (parser->top->kind == NEST_SCRIPT && !parser->expects_operand && parser->bodiless_function == SHELL_NONE)
+		parser->is_in_statement = false;
+}

@@ -1,0 +1,108 @@
+/* The state that shell_grammar.c and shell_lexer.c share while they parse a script. */
+#pragma once
+#include "base/cursor.h"
+#include "shell_script.h"
+
+#define SHELL_MOST_NESTING 100
+#define SHELL_MOST_PENDING_DOCUMENTS 16
+
+enum shell_nest_kind {
+	/* Lists of commands. */
+	NEST_SCRIPT,
+	NEST_SUBSTITUTION,
+	NEST_BACKQUOTES,
+	NEST_SUBSHELL,
+	NEST_COMPOUND, /* ends with a reserved word */
+	/* Parts of a word. */
+	NEST_DOCUMENT,
+	NEST_DOUBLE_QUOTES,
+	NEST_BRACES,
+	NEST_PARENTHESES, /* arithmetic, an array or an extended glob */
+};
+
+/** What the next word of a list would be. */
+enum shell_expectation {
+	EXPECT_COMMAND,
+	EXPECT_ARGUMENT,
+	EXPECT_FUNCTION_NAME,
+	EXPECT_LOOP_WORD,
+	EXPECT_CASE_WORD,
+	EXPECT_PATTERN,
+	EXPECT_TEST_WORD,
+};
+
+enum shell_redirection {
+	REDIRECT_NONE,
+	REDIRECT_FILE,
+	REDIRECT_DOCUMENT,
+	REDIRECT_INDENTED_DOCUMENT,
+};
+
+struct shell_word {
+	const char *start; /* NULL between words */
+	uint32_t line;
+	uint32_t hash, base_name_hash; /* without quotes */
+	uint32_t signature;
+	bool has_expansion, has_quotes;
+};
+
+struct shell_nest {
+	enum shell_nest_kind kind;
+	const char *end;         /* of the text, or of the backquotes or here-document that it is in */
+	struct shell_nest *list; /* whose word and command are being read; for a list or a document, itself */
+	uint32_t parent, function, backquote_line; /* for its commands */
+	bool is_function_body;
+
+	struct shell_word word;
+	enum shell_expectation expects;
+	enum shell_redirection redirection; /* whose target the next word is */
+	uint32_t command, last_command;     /* the one being read, and the latest one to end */
+	uint32_t head_words;
+	size_t first_open_word;
+};
+
+struct shell_document {
+	uint32_t command, delimiter_hash;
+	bool is_indented, is_literal;
+};
+
+struct shell_parser {
+	struct shell_script *script;
+	const char *at;
+	uint32_t line;
+	bool has_given_up;
+	bool is_in_statement, expects_operand; /* the latter after &&, || or | */
+	uint32_t bodiless_function;            /* whose name was the last thing read */
+
+	struct shell_nest nests[SHELL_MOST_NESTING], *top;
+	struct shell_document documents[SHELL_MOST_PENDING_DOCUMENTS]; /* whose text starts on the next line */
+	size_t document_count;
+	VECTOR(uint32_t) open_words; /* of the commands being read, which nest */
+};
+
+/* In shell_grammar.c. */
+
+/** Returns NULL, and gives up, if it is too deep. */
+struct shell_nest *shell_grammar_push(struct shell_parser *parser, enum shell_nest_kind kind);
+void shell_grammar_pop(struct shell_parser *parser);
+/** The index of the command that `list` is reading, which begins here if there is none yet. */
+uint32_t shell_grammar_command(struct shell_parser *parser, struct shell_nest *list);
+void shell_grammar_begin_token(struct shell_parser *parser);
+void shell_grammar_end_word(struct shell_parser *parser);
+/** Reads the operator that comes next in a list. */
+void shell_grammar_read_operator(struct shell_parser *parser);
+/** At a newline in a list. */
+void shell_grammar_end_line(struct shell_parser *parser);
+
+static inline struct cursor shell_parser_rest(const struct shell_parser *parser)
+{
+	return (struct cursor){parser->at, parser->top->end};
+}
+
+static inline bool shell_parser_skip(struct shell_parser *parser, const char *text)
+{
+	struct cursor cur = shell_parser_rest(parser);
+	bool is_there = cursor_skip(&cur, text);
+	parser->at = cur.at;
+	return is_there;
+}

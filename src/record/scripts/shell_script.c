@@ -1,0 +1,97 @@
+#include "shell_script.h"
+
+/* Beyond this, words and arguments are not compared, as that can take their product. */
+#define MOST_COMPARISONS 1000000
+
+void shell_script_deinit(struct shell_script *script)
+{
+	VECTOR_FREE(&script->commands);
+	VECTOR_FREE(&script->words);
+	VECTOR_FREE(&script->functions);
+	VECTOR_FREE(&script->statements);
+}
+
+struct shell_range shell_script_statement_at(const struct shell_script *script, uint32_t line)
+{
+	size_t begun = VECTOR_COUNT_UP_TO(&script->statements, first_line, line);
+	if (!begun)
+		return (struct shell_range){0, 0};
+	const struct shell_statement *next = &script->statements.items[begun];
+	return (struct shell_range){next[-1].first_command, begun < script->statements.count
+	                                                        ? next->first_command
+	                                                        : (uint32_t)script->commands.count};
+}
+
+struct shell_range shell_script_range_within(const struct shell_script *script, uint32_t index)
+{
+	const struct shell_command *commands = script->commands.items;
+	uint32_t end = index + 1;
+	while (end < script->commands.count && commands[end].first_line <= commands[index].last_line)
+		end++;
+	return (struct shell_range){index + 1, end};
+}
+
+struct slice shell_script_function_of(const struct shell_script *script, const struct shell_command *command)
+{
+	return command->function == SHELL_NONE ? SLICE("") : script->functions.items[command->function].name;
+}
+
+struct slice shell_script_words_of(const struct shell_script *script, const struct shell_command *command)
+{
+	static const uint32_t any = SHELL_ANY_WORDS;
+	if (command->kind == SHELL_EVAL)
+		return (struct slice){(const char *)&any, sizeof(any)};
+	if (!command->word_count)
+		return SLICE("");
+	return (struct slice){(const char *)&script->words.items[command->first_word],
+	                      command->word_count * sizeof(uint32_t)};
+}
+
+static uint32_t first_hash(struct slice words)
+{
+	uint32_t hash;
+	memcpy(&hash, words.data, sizeof(hash));
+	return hash;
+}
+
+/* As a glob is matched: on a mismatch, the latest wildcard takes one more argument. */
+static bool fit_in_order(struct slice words, struct slice arguments)
+{
+	struct slice retry_words = {0}, retry_arguments = {0}, argument;
+	const char *program = arguments.data;
+	bool has_wildcard = false;
+	for (size_t work = 0; work < MOST_COMPARISONS; work++) {
+		if (words.length && first_hash(words) == SHELL_ANY_WORDS) {
+			retry_words = words = slice_drop(words, sizeof(uint32_t));
+			retry_arguments = arguments;
+			has_wildcard = true;
+			if (!words.length)
+				return true;
+			continue;
+		}
+		if (!slice_split(&arguments, '\0', &argument))
+			return !words.length;
+		work += argument.length / 16;
+		bool is_same =
+		    words.length &&
+		    (first_hash(words) == shell_hash(argument) ||
+		     (argument.data == program && first_hash(words) == shell_hash(slice_basename(argument))));
+		if (is_same) {
+			words = slice_drop(words, sizeof(uint32_t));
+		} else if (has_wildcard && slice_split(&retry_arguments, '\0', &argument)) {
+			words = retry_words;
+			arguments = retry_arguments;
+		} else {
+			return false;
+		}
+	}
+	return true;
+}
+
+bool shell_words_fit(struct slice words, struct slice arguments)
+{
+	/* dash hands a script that has no #! line to /bin/sh. */
+	struct slice rest = arguments, program;
+	return fit_in_order(words, arguments) || (slice_split(&rest, '\0', &program) && rest.length &&
+	                                          slice_is(program, "/bin/sh") && fit_in_order(words, rest));
+}

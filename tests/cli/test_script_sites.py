@@ -1,0 +1,109 @@
+"""The lines of scripts that `exectime record` finds, with each version of each interpreter."""
+import pytest
+
+from harness import all_execs
+from recording import record, write_script
+from script_marks import BASHES, MAKES, PYTHONS, SHELLS, check_marks, frames_of_true, write_files, x86_64_only
+
+pytestmark = x86_64_only
+
+
+@pytest.mark.parametrize('shell', SHELLS)
+def test_portable_shell_forms(tmp_path, shell):
+    check_marks(tmp_path, 'shell', shell, 'main.sh')
+
+
+@pytest.mark.parametrize('bash', BASHES)
+def test_bash_forms(tmp_path, bash):
+    check_marks(tmp_path, 'bash', bash, 'main.sh')
+
+
+@pytest.mark.parametrize('make', MAKES)
+def test_make_forms(tmp_path, make):
+    check_marks(tmp_path, 'make', make)
+
+
+@pytest.mark.parametrize('python', PYTHONS)
+def test_python_forms(tmp_path, python):
+    check_marks(tmp_path, 'python', python, '-B', 'main.py')
+
+
+@pytest.mark.parametrize('shell', SHELLS)
+def test_a_string_is_not_taken_for_the_same_command_in_the_file(tmp_path, shell):
+    """bash counts the lines of a string on from where it met it, and dash from 1."""
+    write_files(tmp_path, {'main.sh': '/bin/true\n'
+                                      'code=$(printf "\\n/bin/true")\n'
+                                      'eval "$code"\n'
+                                      '/bin/true\n'
+                                      'eval /bin/true\n'
+                                      'value=`/bin/true; :`\n'
+                                      'value=$(\n'
+                                      '/bin/true; :)\n'
+                                      '/bin/true\n'
+                                      'trap "/bin/true; :" EXIT\n'})
+    found = frames_of_true(tmp_path, shell, 'main.sh')
+    assert found == [[('main.sh', line, None)] for line in (1, 3, 4, 5, 6, 8, 9)] + [[]]
+
+
+@pytest.mark.parametrize('shell', SHELLS)
+def test_the_same_command_on_many_lines(tmp_path, shell):
+    forms = ['/bin/true', 'value=$(/bin/true)', '/bin/true | :', '( /bin/true )', '/bin/true & wait', '$T'] * 3
+    write_files(tmp_path, {'main.sh': '\n'.join(['T=/bin/true', *forms, 'all() {', *forms, '}', 'all\n'])})
+    lines = [frames[0][1] if frames else None for frames in frames_of_true(tmp_path, shell, 'main.sh')]
+    top, inside = range(2, 2 + len(forms)), range(3 + len(forms), 3 + 2 * len(forms))
+    assert lines[:len(forms)] == list(top)
+    for form, line, right in zip(forms, lines[len(forms):], inside, strict=True):
+        assert line == right or (line is None and form == '( /bin/true )')
+
+
+@pytest.mark.parametrize('bash', BASHES)
+def test_bash_call_chain(tmp_path, bash):
+    write_files(tmp_path, {
+        'main.sh': '. ./lib.sh\nouter() {\n  value=$(\n    inner\n  )\n  inner\n}\neval outer\n',
+        'lib.sh': 'inner() {\n  /bin/true\n}\ninner\n'})
+    inner = ('lib.sh', 2, 'inner')
+    found = frames_of_true(tmp_path, bash, 'main.sh')
+    # In some versions, the count of lines in the substitution runs on to the second call.
+    assert found.pop(1) in ([inner, ('main.sh', line, 'outer'), ('main.sh', 8, None)] for line in (4, None))
+    assert found == [[inner, ('lib.sh', 4, None), ('main.sh', 1, None)],
+                     [inner, ('main.sh', 6, 'outer'), ('main.sh', 8, None)]]
+
+
+@pytest.mark.parametrize('shell', ['/bin/bash', '/bin/dash'])
+def test_names_that_mean_other_files_after_cd(tmp_path, shell):
+    write_files(tmp_path, {'main.sh': '. ./lib.sh\ncd sub\n/bin/true\nassist\n. ./near.sh\n',
+                           'lib.sh': '/bin/true one\nassist() { /bin/true two; }\n',
+                           'sub/main.sh': '/bin/true\n' * 5, 'sub/lib.sh': '/bin/true other\n' * 5,
+                           'sub/near.sh': '\n/bin/true\n'})
+    assert [frames[0] for frames in frames_of_true(tmp_path, shell, 'main.sh')] == [
+        ('lib.sh', 1, None), ('main.sh', 3, None), ('lib.sh', 2, 'assist'), ('sub/near.sh', 2, None)]
+
+
+@pytest.mark.parametrize('make', MAKES)
+def test_parallel_jobs_with_the_same_command(tmp_path, make):
+    """Only the environment, which the recorder does not look at, tells which rule each one is from."""
+    targets = [f't{n}' for n in range(30)]
+    rules = ''.join(f'{target}:\n\t./job\n\t./job\n' for target in targets)
+    write_files(tmp_path, {'Makefile': f'export TARGET = $@\nall: {" ".join(targets)}\n{rules}'})
+    write_script(tmp_path / 'job', '#!/bin/sh\nexec /bin/true "$TARGET"\n')
+    execs = all_execs(record(tmp_path, make, '-j8'))['execs']
+    found = [(run['argv'][1], run['script'][0]['function'], run['script'][0]['line'])
+             for run in execs if run['path'] == '/bin/true']
+    assert sorted(found) == sorted((f't{n}', f't{n}', 4 + 3 * n + i) for n in range(30) for i in (0, 1))
+
+
+@pytest.mark.parametrize('make', MAKES)
+def test_twin_commands_in_a_recipe(tmp_path, make):
+    write_files(tmp_path, {'Makefile': 'all: sure\n\t@true\nifdef NO\n\t/bin/true\nelse\n\t/bin/true\nendif\n'
+                                       'sure:\n\t/bin/true\n\n\t/bin/true\n'})
+    assert frames_of_true(tmp_path, make) == [
+        [('Makefile', 9, 'sure')], [('Makefile', 11, 'sure')], [('Makefile', None, 'all')]]
+
+
+@pytest.mark.parametrize('python', PYTHONS)
+def test_python_call_chain_with_long_steps_between_lines(tmp_path, python):
+    write_files(tmp_path, {'main.py': 'import subprocess\ndef inner():\n    for i in range(2):\n' + '\n' * 300 +
+                                      '        x = [' + 'i, ' * 300 + ']\n        subprocess.run("/bin/true")\n'
+                                      'def outer():\n    inner()\nouter()\n'})
+    chain = [('main.py', 305, 'inner'), ('main.py', 307, 'outer'), ('main.py', 308, None)]
+    assert frames_of_true(tmp_path, python, 'main.py') == [chain, chain]

@@ -1,0 +1,5 @@
+.ONESHELL:
+
+inner:
+	: must26:inner
+	: more;

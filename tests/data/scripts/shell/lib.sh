@@ -1,0 +1,4 @@
+/bin/true must63
+assist() {
+	/bin/true must64:assist
+}
