@@ -7,11 +7,10 @@
 #define REDACT_MASK "***"
 
 /**
- * Appends `arguments`, each of which is followed by a NUL as in exec_arguments(), with secrets masked.
- * The number of arguments stays the same. Takes time linear in their length.
+ * Appends `arguments`, each of which is followed by a NUL as in exec_arguments(), with secrets masked. The
+ * number of arguments stays the same. `cut_arguments` is the exec's: what is left of a cut value may not look
+ * secret.
  */
-void redact_arguments(struct buffer *out, struct slice arguments);
-/** The same, given the exec's `cut_arguments`: what is left of a cut value may not look like a secret. */
 void redact_cut_arguments(struct buffer *out, struct slice arguments, uint64_t cut_arguments);
 /** Likewise for words that are already joined by spaces, such as a label or a message that quotes a command. */
 void redact_text(struct buffer *out, struct slice text);

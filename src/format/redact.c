@@ -23,11 +23,6 @@ void redact_cut_arguments(struct buffer *out, struct slice arguments, uint64_t c
 	add_masked(out, arguments, secrets_find_in_arguments(arguments, cut_arguments));
 }
 
-void redact_arguments(struct buffer *out, struct slice arguments)
-{
-	redact_cut_arguments(out, arguments, 0);
-}
-
 void redact_text(struct buffer *out, struct slice text)
 {
 	/* Reports put this after an argument that strace cut. */
