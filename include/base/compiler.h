@@ -3,10 +3,19 @@
 #include <errno.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 /** Calls `function(&variable)` when the variable leaves its scope. */
 #define CLEANUP(function) __attribute__((cleanup(function)))
+
+/** Before a loop whose count is a constant. clang unrolls by itself, and warns where it is told to and cannot.
+ */
+#ifdef __clang__
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 64")
+#endif
 
 /* These evaluate an argument twice. */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -64,12 +64,6 @@ static inline bool cursor_skip_past(struct cursor *cur, char wanted)
 	return found;
 }
 
-/** Unlike strchr(), it never finds a NUL. */
-static inline bool is_one_of(char byte, const char *set)
-{
-	return byte && strchr(set, byte);
-}
-
 static inline bool is_digit(char c)
 {
 	return c >= '0' && c <= '9';

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/compiler.h"
+
 struct slice {
 	const char *data;
 	size_t length;
@@ -66,17 +68,60 @@ static inline bool slice_ends_with(struct slice slice, const char *suffix)
 	return slice.length >= length && slice_is(slice_drop(slice, slice.length - length), suffix);
 }
 
+/* A few ASCII characters. One that is made from a literal becomes two constants. */
+struct byte_set {
+	uint64_t low, high; /* a bit for each of the bytes 0 to 63, and 64 to 127 */
+};
+
+static ALWAYS_INLINE struct byte_set byte_set_of(const char *members)
+{
+	struct byte_set set = {0};
+	size_t count = strlen(members);
+	UNROLLED
+	for (size_t i = 0; i < count; i++) {
+		set.low |= (uint64_t)(members[i] < 64) << (members[i] & 63);
+		set.high |= (uint64_t)(members[i] >= 64) << (members[i] & 63);
+	}
+	return set;
+}
+
+static inline bool byte_set_has(struct byte_set set, char byte)
+{
+	return !(byte & 0x80) && (byte < 64 ? set.low : set.high) >> (byte & 63) & 1;
+}
+
+/** Unlike strchr(), it never finds a NUL. */
+static ALWAYS_INLINE bool is_one_of(char byte, const char *members)
+{
+	return __builtin_constant_p(strlen(members)) ? byte_set_has(byte_set_of(members), byte)
+	                                             : byte && strchr(members, byte);
+}
+
+/** The start of `text`, up to the first of the bytes in `stops`. */
+static ALWAYS_INLINE struct slice slice_until(struct slice text, const char *stops)
+{
+	size_t length = 0;
+	while (length < text.length && !is_one_of(text.data[length], stops))
+		length++;
+	return slice_take(text, length);
+}
+
+/** How many bytes at the start of `text` are in `members`. */
+static ALWAYS_INLINE size_t slice_span(struct slice text, const char *members)
+{
+	size_t length = 0;
+	while (length < text.length && is_one_of(text.data[length], members))
+		length++;
+	return length;
+}
+
 /** Ignoring the case of ASCII letters. */
 bool slice_is_any_case(struct slice slice, const char *text);
 /** The first occurrence, or NULL. */
 const char *slice_find(struct slice slice, const char *needle);
 /** The last occurrence, or NULL. */
 const char *slice_find_last(struct slice slice, const char *needle);
-/** The start of `text`, up to the first of the bytes in `stops`. */
-struct slice slice_until(struct slice text, const char *stops);
-/** How many bytes at the start of `text` are in `set`. */
-size_t slice_span(struct slice text, const char *set);
-/** Whether `word` is in a list of words with one space between them. The list may be NULL. */
+/** Whether `word` is in a list of ASCII words with one space between them. The list may be NULL. */
 bool slice_is_in_list(struct slice word, const char *list);
 /** Byte order, for sorting. */
 int slice_compare(struct slice a, struct slice b);

@@ -11,6 +11,15 @@
  * longest run that could have begun a character, at least one byte, and returns UTF8_INVALID.
  */
 uint32_t utf8_take(struct slice *text);
+/** How many bytes at the start of `text` are printable ASCII, which no format has to decode. */
+static inline size_t utf8_printable_ascii_length(struct slice text)
+{
+	size_t length = 0;
+	while (length < text.length && (unsigned char)(text.data[length] - ' ') < 0x7f - ' ')
+		length++;
+	return length;
+}
+
 /** Whether the user's locale is one of UTF-8, whatever utf8_use_everywhere() has done. */
 bool utf8_is_users_locale(void);
 /** From now on this thread measures and shows text as UTF-8, as a document must whatever the user's locale is.

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "base/slice.h"
+#include "base/buffer.h"
 #include "base/vector.h"
 
 /** The version of every document that scripts read: reports, blame and verdicts. */
@@ -25,6 +25,10 @@ void json_push(json_t *array, json_t *value);
 /** Writes on one line, in printable ASCII and with no raw '<', so it suits a terminal or a script element.
  * Takes over `value`. */
 void json_write(FILE *out, json_t *value);
+
+/** Appends what json_write() writes for json_from_slice(text), for writers that have a string for every exec.
+ */
+void json_add_string(struct buffer *out, struct slice text);
 
 /** An object whose last member is an array too long to build in memory. */
 struct json_stream {

@@ -10,29 +10,21 @@ void buffer_deinit(struct buffer *buffer)
 	*buffer = (struct buffer){0};
 }
 
-char *buffer_reserve(struct buffer *buffer, size_t extra)
+void buffer_grow(struct buffer *buffer, size_t extra)
 {
-	if (!buffer->data || extra > buffer->capacity - buffer->length)
-		buffer->data = vector_grow(buffer->data, &buffer->capacity, MAX(buffer->length + extra, 32), 1);
-	return buffer->data + buffer->length;
+	buffer->data = vector_grow(buffer->data, &buffer->capacity, MAX(buffer->length + extra, 128), 1);
 }
 
-void buffer_add(struct buffer *buffer, struct slice bytes)
+void buffer_add_integer(struct buffer *buffer, int64_t value)
 {
-	if (bytes.length)
-		memcpy(buffer_reserve(buffer, bytes.length), bytes.data, bytes.length);
-	buffer->length += bytes.length;
-}
-
-void buffer_add_string(struct buffer *buffer, const char *text)
-{
-	buffer_add(buffer, slice_from_string(text));
-}
-
-void buffer_add_char(struct buffer *buffer, char byte)
-{
-	*buffer_reserve(buffer, 1) = byte;
-	buffer->length++;
+	char digits[20], *end = digits + sizeof(digits), *start = end;
+	uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	do
+		*--start = (char)('0' + rest % 10);
+	while (rest /= 10);
+	if (value < 0)
+		*--start = '-';
+	buffer_add(buffer, slice_between(start, end));
 }
 
 void buffer_addf(struct buffer *buffer, const char *format, ...)

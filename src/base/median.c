@@ -7,9 +7,14 @@ static int compare_values(const void *left, const void *right)
 	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-int64_t median_upper(int64_t *values, size_t count)
+void median_sort(int64_t *values, size_t count)
 {
 	vector_sort_items(values, count, sizeof(*values), compare_values);
+}
+
+int64_t median_upper(int64_t *values, size_t count)
+{
+	median_sort(values, count);
 	return values[count / 2];
 }
 

@@ -94,20 +94,12 @@ char *slice_dup(struct slice slice)
 	return copy;
 }
 
-struct slice slice_until(struct slice text, const char *stops)
+static bool starts_with_word(const char *list, struct slice word)
 {
 	size_t length = 0;
-	while (length < text.length && !is_one_of(text.data[length], stops))
+	while (length < word.length && list[length] > ' ' && list[length] == word.data[length])
 		length++;
-	return slice_take(text, length);
-}
-
-size_t slice_span(struct slice text, const char *set)
-{
-	size_t length = 0;
-	while (length < text.length && is_one_of(text.data[length], set))
-		length++;
-	return length;
+	return length == word.length && list[length] <= ' ';
 }
 
 bool slice_is_in_list(struct slice word, const char *list)
@@ -115,8 +107,7 @@ bool slice_is_in_list(struct slice word, const char *list)
 	if (!list || word.length == 0)
 		return false;
 	for (const char *at = list; (at = strchr(at, word.data[0])) && *at; at++)
-		if ((at == list || at[-1] == ' ') && strcspn(at, " ") == word.length &&
-		    memcmp(at, word.data, word.length) == 0)
+		if ((at == list || at[-1] == ' ') && starts_with_word(at, word))
 			return true;
 	return false;
 }

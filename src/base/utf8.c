@@ -29,7 +29,7 @@ uint32_t utf8_take(struct slice *text)
 void utf8_repair(struct buffer *out, struct slice text)
 {
 	const char *valid_from = text.data;
-	while (text.length) {
+	while ((text = slice_drop(text, utf8_printable_ascii_length(text))).length) {
 		const char *at = text.data;
 		if (utf8_take(&text) != UTF8_INVALID)
 			continue;

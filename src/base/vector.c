@@ -8,7 +8,12 @@ void *vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size
 
 void vector_sort_items(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *))
 {
-	if (count > 1)
+	/* Much of what comes from a log is in order already. */
+	const char *item = items;
+	size_t sorted = 1;
+	for (; sorted < count && compare(item, item + item_size) <= 0; item += item_size)
+		sorted++;
+	if (sorted < count)
 		qsort(items, count, item_size, compare);
 }
 

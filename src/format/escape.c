@@ -28,7 +28,7 @@ static void add_escaped_bytes(struct buffer *out, struct slice bytes)
 static void escape_unprintable(struct buffer *out, struct slice text, bool for_locale)
 {
 	const char *plain_from = text.data;
-	while (text.length) {
+	while ((text = slice_drop(text, utf8_printable_ascii_length(text))).length) {
 		const char *at = text.data;
 		uint32_t code = utf8_take(&text);
 		if (!is_control(code) &&

@@ -3,6 +3,8 @@
 #include "base/duration.h"
 #include "base/utf8.h"
 
+#define TYPICAL_ELEMENT_SIZE 1000
+
 json_t *json_from_slice(struct slice text)
 {
 	json_t *string = json_stringn(text.data ? text.data : "", text.length);
@@ -45,28 +47,52 @@ void json_push(json_t *array, json_t *value)
 }
 
 /* Jansson leaves '<' and DEL bare. Both can only occur inside strings. */
-static int write_chunk(const char *chunk, size_t length, void *out)
+static int add_chunk(const char *chunk, size_t length, void *out)
 {
-	for (size_t i = 0; i < length; i++) {
-		if (chunk[i] == '<' || chunk[i] == 0x7f)
-			fprintf(out, "\\u%04X", (unsigned)chunk[i]);
-		else
-			putc_unlocked(chunk[i], out);
+	for (struct slice rest = {chunk, length}, plain; rest.length; rest = slice_drop(rest, plain.length + 1)) {
+		buffer_add(out, plain = slice_until(rest, "<\x7f"));
+		if (plain.length < rest.length)
+			buffer_add_string(out, *slice_end(plain) == '<' ? "\\u003C" : "\\u007F");
 	}
 	return 0;
 }
 
-static void dump(FILE *out, json_t *value, size_t flags)
+static void add_value(struct buffer *out, json_t *value, size_t flags)
 {
-	if (json_dump_callback(value, write_chunk, out,
+	if (json_dump_callback(value, add_chunk, out,
 	                       flags | JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15)) != 0)
 		alloc_failed();
 	json_decref(value);
 }
 
+static void dump(FILE *out, json_t *value, size_t flags)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	buffer_reserve(&text, TYPICAL_ELEMENT_SIZE);
+	add_value(&text, value, flags);
+	fwrite(text.data, 1, text.length, out);
+}
+
 void json_write(FILE *out, json_t *value)
 {
 	dump(out, value, 0);
+}
+
+void json_add_string(struct buffer *out, struct slice text)
+{
+	if (utf8_printable_ascii_length(text) < text.length) {
+		add_value(out, json_from_slice(text), 0);
+		return;
+	}
+	buffer_add_char(out, '"');
+	for (struct slice plain; text.length; text = slice_drop(text, plain.length + 1)) {
+		buffer_add(out, plain = slice_until(text, "\"\\<"));
+		if (plain.length < text.length)
+			buffer_add_string(out, *slice_end(plain) == '<'   ? "\\u003C"
+			                       : *slice_end(plain) == '"' ? "\\\""
+			                                                  : "\\\\");
+	}
+	buffer_add_char(out, '"');
 }
 
 struct json_stream json_stream_begin(FILE *out, json_t *head, const char *key)

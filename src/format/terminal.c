@@ -72,16 +72,17 @@ static size_t take_character_width(struct slice *text)
 
 size_t terminal_text_width(struct slice text)
 {
-	size_t width = 0;
-	while (text.length)
+	size_t width = utf8_printable_ascii_length(text);
+	for (text = slice_drop(text, width); text.length;)
 		width += take_character_width(&text);
 	return width;
 }
 
 struct slice terminal_text_head(struct slice text, size_t width)
 {
-	struct slice rest = text;
-	for (size_t used = 0; rest.length;) {
+	size_t used = utf8_printable_ascii_length(slice_take(text, width));
+	struct slice rest = slice_drop(text, used);
+	while (rest.length) {
 		const char *at = rest.data;
 		used += take_character_width(&rest);
 		if (used > width)

@@ -19,7 +19,7 @@ static bool is_word(const struct argument *argument)
 {
 	struct slice text = argument->text;
 	for (size_t i = 0; i < text.length; i++)
-		if ((text.data[i] < 'a' || text.data[i] > 'z') && (i == 0 || !strchr("0123456789_-:", text.data[i])))
+		if ((text.data[i] < 'a' || text.data[i] > 'z') && (i == 0 || !is_one_of(text.data[i], "0123456789_-:")))
 			return false;
 	return !argument->is_cut && text.length && text.length <= LONGEST_WORD;
 }
@@ -30,7 +30,7 @@ static bool cluster_has(struct slice text, char letter)
 	if (text.length < 2 || text.length > 5 || text.data[0] != '-')
 		return false;
 	for (size_t i = 1; i < text.length; i++)
-		if (!strchr("abcdefhilmnpsuvwxBEIOS0", text.data[i]) || (i == 1 && text.data[i] == 'I'))
+		if (!is_one_of(text.data[i], "abcdefhilmnpsuvwxBEIOS0") || (i == 1 && text.data[i] == 'I'))
 			return false;
 	return memchr(text.data, letter, text.length);
 }

@@ -1,7 +1,9 @@
 #include "label_rules.h"
 
-#include "base/compiler.h"
+#include <pthread.h>
+
 #include "base/cursor.h"
+#include "base/map.h"
 
 #define COMPILER_VALUED                                                                                        \
 	"-o -I -L -D -U -x -MF -MT -MQ -include -imacros -isystem -iquote -idirafter -dumpbase -dumpbase-ext "     \
@@ -61,18 +63,28 @@ static const struct label_rule rules[] = {
     {LABEL_DELAY, "sleep usleep"},
 };
 
+/* Made once, and then only read, by any thread. */
+static struct map rules_by_program;
+
+static void index_rules(void)
+{
+	for (const struct label_rule *rule = rules; rule < rules + COUNT_OF(rules); rule++)
+		for (struct slice rest = slice_from_string(rule->programs), program; slice_split(&rest, ' ', &program);)
+			*(const struct label_rule **)map_obtain(&rules_by_program, program, sizeof(rule)) = rule;
+}
+
 static const struct label_rule *find_exactly(struct slice program)
 {
-	for (size_t i = 0; i < COUNT_OF(rules); i++)
-		if (slice_is_in_list(program, rules[i].programs))
-			return &rules[i];
-	return NULL;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, index_rules);
+	const struct label_rule *const *found = map_find(&rules_by_program, program);
+	return found ? *found : NULL;
 }
 
 /* "python3.11" and "gcc-12" lose their ends. */
 static struct slice without_version(struct slice name)
 {
-	while (name.length && (is_digit(slice_end(name)[-1]) || strchr(".-", slice_end(name)[-1])))
+	while (name.length && (is_digit(slice_end(name)[-1]) || is_one_of(slice_end(name)[-1], ".-")))
 		name.length--;
 	return name;
 }

@@ -29,7 +29,7 @@ static void skip_enclosed(struct cursor *cur, char opening)
 static struct slice take_shell_word(struct cursor *cur)
 {
 	const char *start = cur->at;
-	while (!cursor_at_end(cur) && !strchr(" \t\n;&|()", *cur->at)) {
+	while (!cursor_at_end(cur) && !is_one_of(*cur->at, " \t\n;&|()")) {
 		char c = *cur->at++;
 		if (c == '\\' && !cursor_at_end(cur))
 			cur->at++;
@@ -100,7 +100,7 @@ static void add_shell_command(struct labelling *work, struct argument code)
 	if (!word.length)
 		return;
 	bool is_cut = code.is_cut && slice_end(word) == slice_end(code.text);
-	if (word.length > 2 && strchr("\"'", word.data[0]) && slice_end(word)[-1] == word.data[0])
+	if (word.length > 2 && is_one_of(word.data[0], "\"'") && slice_end(word)[-1] == word.data[0])
 		word = (struct slice){word.data + 1, word.length - 2};
 	label_take_name(work, &(struct argument){word, code.index, is_cut});
 }

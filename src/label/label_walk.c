@@ -46,9 +46,9 @@ bool label_is_name(const struct argument *argument)
 {
 	struct slice name = slice_basename(argument->text);
 	for (size_t i = 0; i < name.length; i++)
-		if (strchr("=$`\"'(){};<>|*?\n", name.data[i]))
+		if (is_one_of(name.data[i], "=$`\"'(){};<>|*?\n"))
 			return false;
-	return !argument->is_cut && name.length && !strchr("-@", name.data[0]) && !slice_is(name, ".") &&
+	return !argument->is_cut && name.length && !is_one_of(name.data[0], "-@") && !slice_is(name, ".") &&
 	       !slice_is(name, "..") && !slice_find(argument->text, "://") && !slice_find(argument->text, " -");
 }
 

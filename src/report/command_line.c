@@ -1,7 +1,7 @@
 #include "report/command_line.h"
 
-#include "base/cursor.h"
 #include "base/signals.h"
+#include "base/utf8.h"
 #include "base/vector.h"
 #include "format/escape.h"
 #include "format/redact.h"
@@ -33,14 +33,10 @@ static struct slice word_text(const struct words *words, const struct word *word
 	return (struct slice){words->text.data + word->offset, word->length};
 }
 
+/* The argument is printable. */
 static bool needs_quotes(struct slice argument)
 {
-	for (size_t i = 0; i < argument.length; i++) {
-		unsigned char byte = (unsigned char)argument.data[i];
-		if (byte <= ' ' || strchr("\"'\\$`!&|;<>()*?[]{}#~", byte))
-			return true;
-	}
-	return !argument.length;
+	return !argument.length || slice_until(argument, " \"'\\$`!&|;<>()*?[]{}#~").length < argument.length;
 }
 
 static void add_quoted(struct buffer *out, struct slice argument)
@@ -62,10 +58,13 @@ static void add_quoted(struct buffer *out, struct slice argument)
 /* As it would be typed. Only in $'...' does a shell read the \n that stands for a newline as one. */
 static void add_typed(struct buffer *out, struct slice argument, void (*escape)(struct buffer *, struct slice))
 {
-	size_t start = out->length;
-	escape(out, argument);
-	bool is_printable = out->length - start == argument.length;
-	out->length = start;
+	bool is_printable = utf8_printable_ascii_length(argument) == argument.length;
+	if (!is_printable) {
+		size_t start = out->length;
+		escape(out, argument);
+		is_printable = out->length - start == argument.length;
+		out->length = start;
+	}
 	if (is_printable) {
 		add_quoted(out, argument);
 		return;
@@ -115,6 +114,8 @@ static void split_into_words(struct words *words, const struct exec *exec, bool 
 		redact_cut_arguments(&masked, rest, exec->cut_arguments);
 		rest = buffer_slice(&masked);
 	}
+	VECTOR_RESERVE(&words->list, exec->argument_count + 2);
+	buffer_reserve(&words->text, rest.length + exec->path_length);
 	slice_split(&rest, '\0', &argument);
 	if (argument.length && names_program(exec, argument))
 		add_word(words, argument, "", for_terminal);

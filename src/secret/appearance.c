@@ -1,10 +1,10 @@
 #include "appearance.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <strings.h>
 
-#include "base/compiler.h"
-#include "base/cursor.h"
+#include "base/map.h"
 
 #define ANY_OF(test, text, list) any_of(test, text, list, COUNT_OF(list))
 
@@ -109,18 +109,21 @@ static const char *const schemes[] = {"Bearer", "Basic", "Token", "Digest", "Neg
 static const char *const image_endings[] = {"token", "secret", "credential", "credentials", "key", "auth"};
 static const char *const compiler_suffixes[] = {".o", ".a", ".so", ".c", ".cc", ".cpp", ".s", ".lo", ".la"};
 
-static bool any_of(bool (*test)(struct slice, const char *), struct slice text, const char *const *list,
-                   size_t count)
+/* Unrolled, each test is against a literal, and takes a few instructions. */
+static ALWAYS_INLINE bool any_of(bool (*test)(struct slice, const char *), struct slice text,
+                                 const char *const *list, size_t count)
 {
+	UNROLLED
 	for (size_t i = 0; i < count; i++)
 		if (test(text, list[i]))
 			return true;
 	return false;
 }
 
-static bool ends_in_any_case(struct slice text, const char *ending)
+/* `ending` starts with a sign, which has no case. */
+static ALWAYS_INLINE bool ends_in_any_case(struct slice text, const char *ending)
 {
-	return text.length >= strlen(ending) &&
+	return text.length >= strlen(ending) && slice_end(text)[-(ptrdiff_t)strlen(ending)] == ending[0] &&
 	       slice_is_any_case(slice_drop(text, text.length - strlen(ending)), ending);
 }
 
@@ -156,7 +159,7 @@ static bool looks_generated(struct slice value, bool is_cut)
 	bool has_digit = false, has_letter = false;
 	for (size_t i = 0; i < value.length; i++) {
 		unsigned char byte = (unsigned char)value.data[i];
-		if (!isalnum(byte) && !strchr("+/=_-%\"'", byte))
+		if (!isalnum(byte) && !is_one_of(byte, "+/=_-%\"'"))
 			return false;
 		has_digit |= isdigit(byte) != 0;
 		has_letter |= isalpha(byte) != 0;
@@ -230,12 +233,23 @@ bool secret_is_for_compiler(struct slice word)
 	return slice_starts_with(word, "-") || ANY_OF(slice_ends_with, word, compiler_suffixes);
 }
 
+/* Made once, and then only read, by any thread. */
+static struct map contexts_by_name;
+
+static void index_contexts(void)
+{
+	for (size_t i = 0; i < COUNT_OF(secret_options); i++)
+		for (struct slice rest = slice_from_string(secret_options[i].context), name;
+		     slice_split(&rest, ' ', &name);)
+			*(uint64_t *)map_obtain(&contexts_by_name, name, sizeof(uint64_t)) |= UINT64_C(1) << i;
+}
+
 uint64_t secret_contexts_of(struct slice name)
 {
-	uint64_t contexts = 0;
-	for (size_t i = 0; i < COUNT_OF(secret_options); i++)
-		contexts |= (uint64_t)slice_is_in_list(name, secret_options[i].context) << i;
-	return contexts;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, index_contexts);
+	const uint64_t *contexts = map_find(&contexts_by_name, name);
+	return contexts ? *contexts : 0;
 }
 
 bool secret_names_next_word(struct slice name, uint64_t contexts, bool starts_line)
