@@ -5,14 +5,18 @@
 #include "base/vector.h"
 #include "model/exec.h"
 
+struct durations VECTOR_OF(int64_t);
+
 struct total {
 	struct slice name;
-	uint64_t count;
+	uint64_t count;    /* a `#!/usr/bin/env` script and its interpreter count as one */
+	int64_t tracer_ns; /* the wall time of those whose time is mostly the tracer's */
 	int64_t wall_ns, max_ns;
 	int64_t self_ns, cpu_ns; /* UNKNOWN unless it is known for every one of them */
 	int64_t median_ns;       /* of wall time; UNKNOWN unless asked for */
 	bool has_unfinished;
-	VECTOR(int64_t) durations;
+	struct durations durations;
+	struct durations env_durations; /* those that are in `durations` twice: alone, and with their interpreter */
 };
 
 /** Set the flags and zero the rest. */
@@ -25,6 +29,12 @@ struct totals {
 };
 
 void totals_deinit(struct totals *totals);
-void totals_add(struct totals *totals, const struct exec *exec);
+/** `env_script` is the exec's own if that is added too, and otherwise NULL. */
+void totals_add(struct totals *totals, const struct exec *exec, const struct exec *env_script);
 /** Sorts by wall time, or else by self time. A row whose self time is not known is placed by its wall time. */
 void totals_finish(struct totals *totals, bool by_wall);
+
+static inline bool total_is_mostly_tracer(const struct total *total)
+{
+	return total->tracer_ns > total->wall_ns / 2;
+}

@@ -5,25 +5,47 @@
 
 void totals_deinit(struct totals *totals)
 {
-	for (struct total *total = map_first(&totals->by_name); total; total = map_next(total))
+	for (struct total *total = map_first(&totals->by_name); total; total = map_next(total)) {
 		VECTOR_FREE(&total->durations);
+		VECTOR_FREE(&total->env_durations);
+	}
 	map_deinit(&totals->by_name);
 	buffer_deinit(&totals->name);
 	VECTOR_FREE(&totals->rows);
 }
 
-void totals_add(struct totals *totals, const struct exec *exec)
+void totals_add(struct totals *totals, const struct exec *exec, const struct exec *env_script)
 {
 	struct slice name = (totals->by_label ? label_of : label_program)(exec, &totals->name);
 	struct total *total = map_obtain(&totals->by_name, name, sizeof(*total));
-	total->count++;
+	int64_t run_ns = duration_add(exec->duration_ns, env_script ? env_script->duration_ns : 0);
+	total->count += !env_script;
+	if (exec_mostly_tracer(exec) == 1)
+		total->tracer_ns = duration_add(total->tracer_ns, exec->duration_ns);
 	total->wall_ns = duration_add(total->wall_ns, exec->duration_ns);
-	total->max_ns = MAX(total->max_ns, exec->duration_ns);
+	total->max_ns = MAX(total->max_ns, run_ns);
 	total->self_ns = duration_add_known(total->self_ns, exec->self_ns);
 	total->cpu_ns = duration_add_known(total->cpu_ns, exec->cpu_ns);
 	total->has_unfinished |= exec->fate.kind == END_UNKNOWN;
 	if (totals->wants_medians)
-		VECTOR_PUSH(&total->durations, exec->duration_ns);
+		VECTOR_PUSH(&total->durations, run_ns);
+	if (totals->wants_medians && env_script)
+		VECTOR_PUSH(&total->env_durations, env_script->duration_ns);
+}
+
+static int64_t median_of(struct total *total)
+{
+	struct durations *all = &total->durations, *extra = &total->env_durations;
+	median_sort(all->items, all->count);
+	median_sort(extra->items, extra->count);
+	size_t kept = 0;
+	for (size_t i = 0, dropped = 0; i < all->count; i++) {
+		if (dropped < extra->count && all->items[i] == extra->items[dropped])
+			dropped++;
+		else
+			all->items[kept++] = all->items[i];
+	}
+	return kept ? median_averaging(all->items, kept) : UNKNOWN;
 }
 
 static int compare_by_wall(const void *left, const void *right)
@@ -44,8 +66,7 @@ void totals_finish(struct totals *totals, bool by_wall)
 {
 	for (struct total *total = map_first(&totals->by_name); total; total = map_next(total)) {
 		total->name = map_key(total);
-		total->median_ns =
-		    total->durations.count ? median_averaging(total->durations.items, total->durations.count) : UNKNOWN;
+		total->median_ns = median_of(total);
 		VECTOR_PUSH(&totals->rows, total);
 	}
 	VECTOR_SORT(&totals->rows, by_wall ? compare_by_wall : compare_by_self);

@@ -99,7 +99,9 @@ static void collect(void *context, struct exec *exec)
 	if (collector->by_site)
 		sites_add(&collector->sites, exec);
 	else
-		totals_add(&collector->totals, exec);
+		totals_add(&collector->totals, exec,
+		           exec->env_script && filter_accepts(&collector->filter, exec->env_script) ? exec->env_script
+		                                                                                    : NULL);
 }
 
 static struct error *collect_run(const struct report_settings *settings, const struct arguments *operands,

@@ -61,5 +61,7 @@ json_t *exec_json_create(const struct exec *exec, bool timed)
 	set_fields(row, exec, timed, FIELD_FIRST_USAGE, exec_field_count);
 	json_set(row, "cwd", json_from_slice_or_null(exec_context(exec)->cwd));
 	json_set(row, "script", launch_script_json(exec));
+	int64_t mostly_tracer = exec_mostly_tracer(exec);
+	json_set(row, "mostly_tracer", mostly_tracer == UNKNOWN ? json_null() : json_boolean(mostly_tracer));
 	return row;
 }

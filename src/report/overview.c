@@ -33,6 +33,7 @@ static struct table_columns choose_columns(const struct overview *overview, bool
 		VECTOR_PUSH(&columns, {exec_fields[FIELD_PID].title});
 	}
 	VECTOR_PUSH(&columns, {"END", COLUMN_WORDS, true});
+	VECTOR_PUSH(&columns, {"NOTE", COLUMN_WORDS, true});
 	VECTOR_PUSH(&columns, {"COMMAND", COLUMN_CODE});
 	return columns;
 }
@@ -58,6 +59,7 @@ static void add_figures(struct table *table, const struct overview *overview, co
 	}
 	struct fate_text fate = fate_describe(exec->fate);
 	table_add(table, fate.style, slice_from_string(fate.text));
+	table_add(table, STYLE_CAUTION, exec_mostly_tracer(exec) == 1 ? SLICE("mostly tracer") : SLICE(""));
 }
 
 /* Appends "cmake > make x3 > ", outermost first, and nothing for a row without wrappers. Raw bytes. */

@@ -5,19 +5,23 @@
 #include "format/escape.h"
 #include "report/exec_json.h"
 
+/* clang-format off */
+#define REMARK_COLUMNS {"END", COLUMN_WORDS, true}, {"NOTE", COLUMN_WORDS, true}
+#define FIGURE_COLUMNS {"SELF"}, {"TOTAL"}, {"MEDIAN"}, {"MAX"}, {"CPU", COLUMN_NUMBER, true}, {"EXECS"}
+/* clang-format on */
+
 static void add_name(struct table *table, const struct total *total)
 {
 	table_add(table, total->has_unfinished ? STYLE_CAUTION : STYLE_PLAIN,
 	          total->has_unfinished ? SLICE("no end") : SLICE(""));
+	table_add(table, STYLE_CAUTION, total_is_mostly_tracer(total) ? SLICE("mostly tracer") : SLICE(""));
 	table_add(table, STYLE_PLAIN, total->name);
 }
 
 void totals_report_fill_brief(const struct totals *totals, size_t limit, struct table *table)
 {
-	static const struct column by_self[] = {
-	    {"SELF"}, {"EXECS"}, {"END", COLUMN_WORDS, true}, {"PROGRAM", COLUMN_CODE}};
-	static const struct column by_wall[] = {
-	    {"WALL"}, {"EXECS"}, {"END", COLUMN_WORDS, true}, {"PROGRAM", COLUMN_CODE}};
+	static const struct column by_self[] = {{"SELF"}, {"EXECS"}, REMARK_COLUMNS, {"PROGRAM", COLUMN_CODE}};
+	static const struct column by_wall[] = {{"WALL"}, {"EXECS"}, REMARK_COLUMNS, {"PROGRAM", COLUMN_CODE}};
 	bool knows_self = false;
 	VECTOR_EACH(total, &totals->rows)
 		knows_self |= (*total)->self_ns != UNKNOWN;
@@ -37,14 +41,8 @@ static size_t row_count(const struct totals_report *report)
 
 static void fill_full(const struct totals_report *report, struct table *table)
 {
-#define FIGURES                                                                                                \
-	{"SELF"}, {"TOTAL"}, {"MEDIAN"}, {"MAX"}, {"CPU", COLUMN_NUMBER, true}, {"EXECS"},                         \
-	{                                                                                                          \
-		"END", COLUMN_WORDS, true                                                                              \
-	}
-	static const struct column programs[] = {FIGURES, {"PROGRAM", COLUMN_CODE}},
-	                           labels[] = {FIGURES, {"LABEL", COLUMN_CODE}};
-#undef FIGURES
+	static const struct column programs[] = {FIGURE_COLUMNS, REMARK_COLUMNS, {"PROGRAM", COLUMN_CODE}},
+	                           labels[] = {FIGURE_COLUMNS, REMARK_COLUMNS, {"LABEL", COLUMN_CODE}};
 	*table = (struct table){report->totals->by_label ? labels : programs, COUNT_OF(labels)};
 	bool knows_cpu = false;
 	for (size_t i = 0; i < row_count(report); i++)
@@ -88,7 +86,7 @@ void totals_report_write_markdown_footer(const struct summary *summary, uint64_t
 {
 	AUTO_FREE char *counts = describe_counts(summary, selected_count);
 	fprintf(out, "**Total time %s**, %s\n", duration_format(summary->log.last_ns).text, counts);
-	table_write_markdown_warnings(warnings, false, out);
+	table_write_markdown_warnings(warnings, true, out);
 }
 
 void totals_report_write_table(const struct table *table, const struct table_hooks *hooks, size_t shown_count,
@@ -142,6 +140,7 @@ void totals_report_write_json(const struct totals_report *report, FILE *out)
 		json_set(row, "median_ns", json_from_measure(total->median_ns));
 		json_set(row, "max_ns", json_from_measure(total->max_ns));
 		json_set(row, "cpu_ns", json_from_measure(total->cpu_ns));
+		json_set(row, "mostly_tracer", json_boolean(total_is_mostly_tracer(total)));
 		json_stream_add(&stream, row);
 	}
 	json_stream_end(&stream);

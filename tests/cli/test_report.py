@@ -13,7 +13,7 @@ import time
 
 import pytest
 
-from harness import DATA, EXECTIME, environment, run, run_json
+from harness import DATA, EXECTIME, MS, environment, run, run_json
 from story import Story
 
 BUILD = DATA / 'workloads' / 'cmake-build.log'
@@ -259,3 +259,27 @@ def test_a_parent_that_did_more_than_wait_keeps_its_line(parent, child_end):
 def test_the_first_help_leaves_symbols_to_the_second():
     assert 'exectime record' in run('--help').stdout and '--sysroot' not in run('--help').stdout
     assert '--sysroot' in run('report', '--help').stdout
+
+
+def test_an_env_script_and_its_interpreter_are_one_run():
+    story = Story()
+    for start, end in (100, 200), (300, 500), (600, 900):
+        story.execute(story.run(story.root, 'job.sh', start, end), start + 1, 'bash /usr/bin/job.sh')
+
+    def job(*options):
+        rows = run_json('--by', 'label', *options, stdin=str(story))['rows']
+        return next((row['count'], row['median_ns'] // MS) for row in rows if row['label'] == 'job.sh')
+    assert job() == (3, 200)
+    assert job('--min', '50ms') == (3, 199)
+
+
+def test_time_that_is_the_tracers_is_marked(tmp_path):
+    story = Story('find .', end=500)
+    for call in range(1, 10_000):
+        story.line(story.root, call / 20, 'getppid() = 1')
+    log = tmp_path / 'log'
+    log.write_text(str(story))
+    assert run_json(log)['execs'][0]['mostly_tracer'] and run_json('--by', 'program', log)['rows'][0]['mostly_tracer']
+    for options in [], ['--by', 'label'], ['--format', 'markdown']:
+        assert 'mostly tracer' in run(log, *options).stdout
+    assert not any(row['mostly_tracer'] for row in run_json(BUILD)['execs'])
