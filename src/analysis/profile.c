@@ -173,8 +173,9 @@ static void add_call(struct profile *profile, const struct exec *exec, const str
 {
 	const struct event_call *call = &event->call;
 	struct thread *thread = idmap_get(&profile->threads, event->tid);
-	if (thread && thread->is_open && call->part == CALL_RESUMED &&
-	    slice_equals(call->name, thread->call->name)) {
+	/* On standard error, a first half that a message has cut lacks the mark of one. */
+	bool may_be_open = thread && (thread->is_open || thread->elapsed_ns == UNKNOWN);
+	if (may_be_open && call->part == CALL_RESUMED && slice_equals(call->name, thread->call->name)) {
 		resume_call(thread, event);
 		/* It died in the call, and under -qq no other line says so. */
 		if (profile->is_of_whole_run && slice_ends_with(call->text, "= ?"))

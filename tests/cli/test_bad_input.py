@@ -3,6 +3,7 @@ import bz2
 import gzip
 import lzma
 import os
+import quopri
 import resource
 import subprocess
 
@@ -157,3 +158,30 @@ def test_a_set_of_20000_live_files_needs_few_descriptors(tmp_path):
 
     document = run_json(tmp_path, preexec_fn=limit)
     assert (document['exec_count'], document['execs'][0]['self_ns'], document['warnings']) == (20_001, 8 * 10**9, [])
+
+
+LTRACE = b'''4100 10:00:00.001000 getenv("LANG") = "C"
+4100 10:00:00.002000 fork() = 4101
+4101 10:00:02.005000 +++ exited (status 0) +++
+'''
+# One stored block, under the header that `zstd --long=31` writes when it reads a pipe.
+LONG_WINDOW = b'\x28\xb5\x2f\xfd\x00\xa8' + (len(FIRST) << 3 | 1).to_bytes(3, 'little') + FIRST
+IN_UTF_16 = (FIRST + LAST).decode().encode('utf-16')
+
+
+@pytest.mark.parametrize('data, cause', [
+    (quopri.encodestring(GOOD.read_bytes()), 'quoted-printable'),
+    (LTRACE, 'ltrace'),
+    (b'trace.10:' + FIRST[3:] + b'trace.11:' + FIRST[3:], 'grep'),
+    (LONG_WINDOW, 'zstd -dc --long=31'),
+    (IN_UTF_16[2:], 'UTF-16 without a byte-order mark'),
+    (IN_UTF_16[:-1], 'UTF-16 but is damaged'),
+    (IN_UTF_16[:40] + b'\x00\xd8' + IN_UTF_16[40:], 'UTF-16 but is damaged'),
+], ids=['mail', 'ltrace', 'grep', 'window', 'unmarked', 'odd-length', 'half-a-pair'])
+def test_what_only_looks_like_a_log_is_named(data, cause):
+    assert cause in refusal(stdin=data)
+
+
+def test_a_log_may_quote_such_text():
+    quoted = b'10 1800000001.0 write(1, "f() =3D 0 +++ exited (status 0) +++", 35) = 35\n'
+    assert run_json(stdin=FIRST + quoted + LAST)['exec_count'] == 1

@@ -1,4 +1,5 @@
 """exectime explain: what one exec spent its time on."""
+import re
 import sys
 
 import pytest
@@ -112,3 +113,77 @@ def test_a_fresh_trace_through_a_pipe(tmp_path, flags):
     assert slept[0]['duration_ns'] >= 390 * MS
     assert slept[0]['upper_bound'] == ('-T' not in flags)
     assert not document['warnings']
+
+
+def totals(document):
+    return [(row['name'], row['count'], row['total_ns'] / MS) for row in document['syscalls']]
+
+
+ATTACH = '''strace: Process 812 attached with 2 threads
+[pid   812] 10:00:00.000000 read(7, "save", 4096) = 4 <0.200000>
+[pid   813] 10:00:00.300000 futex(0x7f10, FUTEX_WAIT, 0, NULL <unfinished ...>
+[pid   812] 10:00:00.400000 fsync(9) = 0 <3.000000>
+[pid   812] 10:00:03.500000 write(7, "ok", 2) = 2 <0.001000>
+'''
+
+
+def test_an_attach_has_no_exec_and_is_explained_as_a_whole():
+    document = explain(ATTACH)
+    assert totals(document) == [('futex', 1, 3200), ('fsync', 1, 3000), ('read', 1, 200), ('write', 1, 1)]
+    assert (document['exec'], document['thread_count'], document['warnings']) == (None, 2, [])
+    assert 'fsync(9)' in run('explain', stdin=ATTACH).stdout
+    assert 'no exec to select' in run('explain', '--id', 1, stdin=ATTACH, status=2).stderr
+
+
+UNTIMED = '''7 execve("/bin/sh", ["sh"], NULL) = 0 <0.000300>
+7 vfork() = 8 <0.000100>
+7 wait4(-1,  <unfinished ...>
+8 execve("/bin/lookup", ["lookup"], NULL) = 0 <0.000300>
+8 poll([{fd=3, events=POLLIN}], 1, 5000) = 0 (Timeout) <5.000000>
+8 +++ exited with 0 +++
+7 <... wait4 resumed>NULL, 0, NULL) = 8 <5.100000>
+7 +++ exited with 0 +++
+'''
+
+
+def test_call_times_are_enough_without_timestamps():
+    document = explain(UNTIMED)
+    assert (document['exec']['label'], totals(document)) == ('lookup', [('poll', 1, 5000)])
+    assert [document['exec']['duration_ns'], document['calls'][0]['start_ns'], document['in_gaps_ns']] == [None] * 3
+    assert ' 0s' not in run('explain', stdin=UNTIMED).stdout
+    assert '-T' in run('explain', stdin=re.sub(r' <[\d.]+>', '', UNTIMED), status=2).stderr
+
+
+def test_all_sums_every_process_up_to_its_own_end():
+    story = Story(end=5000)
+    for command, start in [('cc', 100), (None, 1000)]:
+        pid = story.run(story.root, command, start, start + 300, signal='SIGKILL', wait=None)
+        story.line(pid, start + 10, 'fsync(3) = 0 <0.040000>')
+        story.line(pid, start + 100, 'pause( <unfinished ...>')
+    document = explain(story, '--all')
+    assert {('fsync', 2, 80), ('pause', 2, 400)} < set(totals(document))
+    assert [row['exec_id'] for row in document['calls'] if row['name'] == 'pause'] == [2, None]
+    assert '--all' in run('explain', '--all', '--match', 'cc', stdin=str(story), status=2).stderr
+
+
+def test_the_first_process_on_standard_error_is_one_thread_before_and_after_it_has_a_pid():
+    document = explain('''1700000000.000000 execve("/bin/sh", ["sh"], NULL) = 0
+1700000000.100000 vfork(strace: Process 8 attached
+ <unfinished ...>
+[pid     8] 1700000000.200000 execve("/bin/true", ["true"], NULL) = 0
+[pid     7] 1700000000.300000 <... vfork resumed>) = 8
+[pid     7] 1700000000.400000 getpid() = 7 <0.001000>
+[pid     8] 1700000000.500000 +++ exited with 0 +++
+1700000009.000000 +++ exited with 0 +++
+''')
+    assert (document['thread_count'], totals(document)) == (1, [('vfork', 1, 200), ('getpid', 1, 1)])
+
+
+def test_a_recorded_log_shows_what_is_known_and_how_to_get_more(tmp_path):
+    code = 'import threading, time; threading.Thread(target=time.sleep, args=[0.6]).start()'
+    run('record', '-q', '-o', tmp_path / 'log', '--', sys.executable, '-S', '-c', code)
+    document = run_json('explain', tmp_path / 'log')
+    assert [document[key] for key in ('activity', 'thread_count', 'call_count', 'syscalls')] == ['waiting', 2, None, []]
+    result = run('explain', tmp_path / 'log')
+    assert '2 threads' in result.stdout and 'mostly waited' in result.stdout and 'strace -f -ttt -T' in result.stderr
+    assert 'no system calls' in run('explain', '--all', tmp_path / 'log', status=2).stderr

@@ -315,3 +315,32 @@ def test_a_thread_that_execs_in_a_pid_namespace_does_not_stop_the_pairing():
         (500, 8, EXITED),
     )
     assert rows['daemon']['parent'] == rows['next']['id']
+
+
+def warnings_of(*lines):
+    return ' '.join(all_execs(stdin=log(*lines))['warnings'])
+
+
+@pytest.mark.parametrize('wait, seconds', [('wait4(-1,  <unfinished ...>', 29), ('wait4(11,  <unfinished ...>', 29),
+                                           ('wait4(13,  <unfinished ...>', 0), ('kill(12, 0) = 0', 0)])
+def test_under_qq_a_child_lasts_to_the_end_while_its_parent_waits_for_it(wait, seconds):
+    rows = by_name((10, 0, execve('make')), (10, 1, FORK(11)), (11, 1, execve('big')), (10, 1, FORK(12)),
+                   (12, 2, 'exit_group(0) = ?'), (10, 2, sigchld(12)), (10, 30, wait))
+    assert (rows['big']['end'], rows['big']['duration_ns']) == ('unknown', seconds * S)
+
+
+def test_a_thread_whose_clone3_was_filtered_out_gives_a_warning():
+    lines = [(11, 1, FORK(12)), (12, 1, execve('sleep')), (12, 2, EXITED), (11, 2, EXITED), (10, 3, EXITED)]
+    assert 'no fork line' in warnings_of((10, 0, execve('python')), *lines)
+    assert not warnings_of((10, 0, 'kill(1, 0) = 0'), (10, 0, sigchld(5)), *lines)  # an attach has such threads
+
+
+@pytest.mark.parametrize('arguments, advised', [('"x" "y"...', 4096), (f'"{"x" * 4096}"...', 131072),
+                                                ('"x", ' * 4096 + '...', 131072)], ids=['short', 'long', 'many'])
+def test_the_advised_string_limit_is_above_the_one_in_use(arguments, advised):
+    assert f'-s {advised} ' in warnings_of((10, 0, f'execve("/bin/a", [{arguments}], NULL) = 0'), (10, 1, EXITED))
+
+
+def test_the_call_of_an_x32_program_and_a_context_with_categories_are_read():
+    call = 'execve#64("/bin/tar" [system_u:object_r:container_file_t:s0:c0,c1], ["tar", "xf"], NULL) = 0'
+    assert by_name((10, 0, execve('sh')), (10, 1, call), (10, 2, EXITED))['tar']['argv'] == ['tar', 'xf']

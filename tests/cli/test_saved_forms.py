@@ -63,6 +63,7 @@ FORMS = {
     'gitlab': each_line(b'2026-03-01T10:26:43.123456Z 01E \x1b[0K'),
     'jenkins': each_line(b'[2026-03-01T10:26:43.123Z] '),
     'journald': each_line(b'Mar  1 10:26:43 box strace[812]: '),
+    'journald-french': each_line('déc. 17 10:26:43 box strace[812]: '.encode()),
     'journald-iso': each_line(b'2026-03-01T10:26:43+0100 box.example build.sh[812]: '),
     'compose': each_line(b'\x1b[36mweb-1  | \x1b[0m'),
     'compose-in-ci': each_line(b'2026-03-01T10:26:43.1234567Z web_1  | 2026-03-01T10:26:43.123456789Z '),

@@ -72,3 +72,27 @@ def test_real_strace_beside_a_program_that_never_stops_printing(options, tmp_pat
     document = all_execs(tmp_path / 'log')
     assert Counter(row['argv'][0] for row in document['execs']) == {'sh': 1, 'seq': 1, 'env': 50, 'true': 50}
     assert document['failed_exec_count'] == 100
+
+
+@pytest.mark.parametrize('marker', ['<pid changed to 100 ...>', '<unfinished ...>'])
+def test_a_thread_may_exec_after_its_leader_has_exited(marker):
+    document = all_execs(stdin=f'''1700000000.000000 execve("./app", ["./app"], NULL) = 0
+1700000000.001000 clone(child_stack=0x7f00, flags=CLONE_VM|CLONE_SIGHAND|CLONE_THREAD) = 101
+[pid   100] 1700000000.002000 exit(0)   = ?
+[pid   101] 1700000001.000000 execve("/bin/sleep", ["sleep", "2"], NULL {marker}
+1700000001.000500 +++ superseded by execve in pid 101 +++
+1700000001.000600 <... execve resumed>) = 0
+1700000003.000000 +++ exited with 0 +++
+''')
+    assert [(row['path'], row['pid'], row['end']) for row in document['execs']] == [
+        ('./app', 100, 'exec'), ('/bin/sleep', 100, 'exit')]
+
+
+def test_a_child_from_before_the_attach_does_not_mean_that_f_was_missing():
+    assert not all_execs(stdin='''10:00:00.000000 wait4(-1, NULL, 0, NULL) = 650
+10:00:01.001000 vfork( <unfinished ...>
+[pid   701] 10:00:01.002000 execve("/usr/bin/gzip", ["gzip"], NULL) = 0
+[pid   700] 10:00:01.003000 <... vfork resumed>) = 701
+[pid   701] 10:00:02.002000 +++ exited with 0 +++
+10:00:02.005000 +++ exited with 0 +++
+''')['warnings']

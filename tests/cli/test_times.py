@@ -1,4 +1,6 @@
 """Telling strace's times from other numbers, and one style of time from another."""
+import re
+
 import pytest
 
 from harness import all_execs
@@ -41,3 +43,35 @@ def test_an_added_run_in_another_form_is_not_dropped_in_silence(other, comes_fir
     main = one_run('ttt', '1800000001.000000 getpid() = 1\n' * 20)
     document = all_execs(stdin=one_run(other) + main if comes_first else main + one_run(other))
     assert f'2 event lines could not be read, the first at line {1 if comes_first else 23},' in document['warnings'][0]
+
+
+CLOCKED = '''[pid    10] 09:59:58.000000 execve("/bin/sh", ["sh"], NULL) = 0
+[pid    10] 09:59:58.010000 vfork() = 11
+[pid    11] 09:59:58.020000 execve("/bin/tar", ["tar"], NULL) = 0
+[pid    11] 10:00:01.010000 +++ exited with 0 +++
+[pid    10] 10:00:01.020000 +++ exited with 0 +++
+'''
+
+
+@pytest.mark.parametrize('old, new', [(' 09:', ' 9:'), (' 09:', '  9:'), (r'(\[.*\]) (\S+) (?=[ev+])', r'\2 \1 ')])
+def test_a_short_hour_and_a_time_before_the_pid(old, new):
+    text = re.sub(old, new, CLOCKED)
+    assert text != CLOCKED and all_execs(stdin=text) == all_execs(stdin=CLOCKED)
+
+
+@pytest.mark.parametrize('name, took, is_doubted', [('trace.4100', 0, True), ('log', 4, True), ('log', 0, False)])
+def test_the_deltas_of_one_file_of_a_set_do_not_add_up(name, took, is_doubted, tmp_path):
+    (tmp_path / name).write_text(f'''     0.000000 execve("/bin/sh", ["sh"], NULL) = 0 <0.000400>
+     0.000200 wait4(-1, NULL, 0, NULL) = 4101 <{took}.000070>
+     0.000100 +++ exited with 0 +++
+''')
+    assert any('-ff -r' in warning for warning in all_execs(tmp_path / name)['warnings']) == is_doubted
+
+
+@pytest.mark.parametrize('pid', ['', '200 '])
+@pytest.mark.parametrize('comes_first', [False, True])
+def test_an_added_run_without_times_is_not_dropped_in_silence(pid, comes_first):
+    runs = ['100 1700000000.000000 execve("/bin/a", ["a"], NULL) = 0\n100 1700000001.000000 +++ exited with 0 +++\n',
+            f'{pid}execve("/bin/b", ["b"], NULL) = 0\n{pid}+++ exited with 0 +++\n']
+    [warning] = all_execs(stdin=''.join(runs[::-1] if comes_first else runs))['warnings']
+    assert '2 event lines could not be read' in warning

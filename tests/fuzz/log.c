@@ -19,6 +19,13 @@ static void check_exec(void *context, struct exec *exec)
 	command_line_add_fitted(&text, exec, width, exec->id % 2);
 	assert(terminal_text_width(buffer_slice(&text)) <= width);
 	label_of(exec, &text);
+	const struct exec_context *known = exec_context(exec);
+	assert(!known->cwd.length || known->cwd.data[0] == '/');
+	for (uint32_t i = 0; known->script && i < known->script->count; i++) {
+		assert(known->script->frames[i].language < SCRIPT_LANGUAGE_COUNT);
+		buffer_add(&text, known->script->frames[i].file);
+		buffer_add(&text, known->script->frames[i].function);
+	}
 }
 
 static void check_process(void *context, struct process *process)
@@ -30,7 +37,15 @@ static void check_process(void *context, struct process *process)
 static void check_call(void *context, struct exec *exec, const struct event *event)
 {
 	(void)context;
-	assert(exec->id && event->call.name.length <= event->call.text.length);
+	assert(!exec || exec->id);
+	assert(event->kind != EVENT_CALL || event->call.name.length <= event->call.text.length);
+}
+
+static void check_wait(void *context, const struct process *waiter, const struct process *peer,
+                       const struct wait_evidence *evidence)
+{
+	(void)context;
+	assert(waiter->serial && peer->serial && evidence->kind <= WAIT_ADOPTED);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -39,8 +54,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct parse_request request = {
 	    .wants_calls = settings & 1, .allows_untimed = true, .block_size = settings & 2 ? 300 : 8192};
 	uint64_t exec_count = 0;
-	struct model_consumer consumer = {check_exec, check_process, check_call, &exec_count,
-	                                  .keeps_everything = settings & 4};
+	struct model_consumer consumer = {
+	    check_exec,           check_process, check_call, &exec_count, .keeps_everything = settings & 4,
+	    .on_wait = check_wait};
 	struct summary summary = {0};
 	struct error *error =
 	    memory_log_read((struct slice){(const char *)data, size}, request, consumer, &summary);
