@@ -1,0 +1,60 @@
+/*
+ * Judges CPU time pair by pair, where run N of the old side met the same noise as run N of the new.
+ * docs/compare.md describes the rule.
+ */
+#pragma once
+#include "gate/budget.h"
+
+/** Where the number of pairs is left open, the first look comes after this many. */
+#define PAIRED_LEAST_PAIRS 3
+/** A step with less CPU time on both sides is judged only together with others. */
+#define PAIRED_LARGE_NS (50 * NS_PER_MS)
+
+enum paired_answer {
+	PAIRED_OPEN,    /* within the threshold so far, but twice the threshold is not ruled out */
+	PAIRED_SUSPECT, /* over the threshold, but it may be noise */
+	PAIRED_STEADY,
+	PAIRED_SLOWER,
+	PAIRED_FASTER,
+};
+
+/** A large step, the steps of one program, or all the steps that both sides have. Its text is borrowed. */
+struct paired_change {
+	struct slice label, under;
+	const struct step *old_step, *new_step; /* NULL for a group */
+	size_t label_count;
+	int64_t old_cpu_ns, new_cpu_ns; /* typical of a run */
+	double ratio, low, high;        /* the interval is 0 to infinity with one pair */
+	enum paired_answer answer;
+	bool is_explained; /* by a group's own steps, by new steps, or by a threshold that is off: no finding */
+};
+
+/** All zeroes is an empty one. */
+struct paired_result {
+	VECTOR(struct paired_change) changes; /* the slower first, then by CPU time */
+	size_t pairs;
+	struct map names; /* of the groups */
+};
+
+/**
+ * Replaces `result`, which then borrows from the run sets. The caller may look after each pair from
+ * `first_look` to `last_look`, and stop when it likes: the intervals allow for that.
+ */
+void paired_measure(const struct run_set *old, const struct run_set *new, struct budget *budget,
+                    size_t first_look, size_t last_look, struct paired_result *result);
+void paired_result_deinit(struct paired_result *result);
+
+bool paired_is_unclear(const struct paired_change *change);
+/** What keeps the verdict open, or NULL if more pairs would not change it. */
+const struct paired_change *paired_open_question(const struct paired_result *result);
+/** A slowdown is added at `level`, unless the verdict fails that label already. */
+void paired_add_findings(const struct paired_result *result, enum finding_level level, struct verdict *verdict);
+
+struct paired_text {
+	char text[48];
+};
+
+/** "+8.2%" */
+struct paired_text paired_format_ratio(double ratio);
+/** "+3.1% to +13.5%" */
+struct paired_text paired_format_interval(const struct paired_change *change);
