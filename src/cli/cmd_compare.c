@@ -1,19 +1,172 @@
-/* exectime compare: not written yet. */
+/* exectime compare: run a command on the old and the new code at once, and gate on small slowdowns. */
 #include "command.h"
+#include "compare/rounds.h"
+#include "gate_input.h"
+#include "report/compare_report.h"
+#include "verdict_options.h"
 
-static struct error *run(const void *settings, const struct arguments *operands, int *status)
+#define NOT_GIVEN SIZE_MAX
+
+struct compare_settings {
+	const char *git_ref, *prepare;
+	size_t pairs;
+	bool in_turns, quiet;
+	struct verdict_options verdict;
+	struct gate_options gate;
+};
+
+#define FIELD(name) offsetof(struct compare_settings, name)
+
+static const struct option_spec side_specs[] = {
+    {"git", 0, OPTION_TEXT, FIELD(git_ref), "REF",
+     "compare this commit with the tracked files of the working tree, both in temporary copies"},
+    {"prepare", 0, OPTION_TEXT, FIELD(prepare), "CMD",
+     "run this shell command on each side before each pair, such as 'make clean'; it is not measured"},
+    {"pairs", 0, OPTION_NUMBER, FIELD(pairs), "N",
+     "measure exactly N pairs (default: 3 to 10, until the answer is clear; 5 in turns)"},
+    {"in-turns", 0, OPTION_FLAG, FIELD(in_turns), NULL,
+     "run one side at a time: it sees waits and lost parallelism, but no small slowdown"},
+    {"quiet", 'q', OPTION_FLAG, FIELD(quiet), NULL, "show no progress"},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {"Sides", side_specs, 0},
+    {"Comparison", verdict_rule_specs, FIELD(verdict)},
+    {"Budgets", verdict_budget_specs, FIELD(verdict)},
+    {"Output", verdict_output_specs, FIELD(verdict)},
+    {"Runs", gate_option_specs, FIELD(gate)},
+    {"General", general_option_specs, FIELD(gate.general)},
+    {0},
+};
+
+struct compare_context {
+	const struct compare_settings *settings;
+	struct gate_input input;
+};
+
+static struct error *read_log(void *untyped_context, enum side_index side, const char *path, bool holds_limits,
+                              struct run_set *set)
 {
-	(void)settings, (void)operands, (void)status;
-	return error_format("compare is not written yet");
+	struct compare_context *context = untyped_context;
+	AUTO_FREE char *name = xasprintf("the %s side", side_name(side));
+	return gate_read_named_run(&context->input, name, path, holds_limits, set);
+}
+
+static void tell_progress(void *untyped_context, const char *message)
+{
+	const struct compare_context *context = untyped_context;
+	if (!context->settings->quiet)
+		shared_print_message("", message);
+}
+
+/* Every run of a side tends to bring the same ones. */
+static void drop_repeats(struct strings *warnings)
+{
+	CLEANUP(map_deinit) struct map seen = {0};
+	size_t kept = 0;
+	VECTOR_EACH(warning, warnings) {
+		bool *is_seen = map_obtain(&seen, slice_from_string(*warning), sizeof(*is_seen));
+		if (*is_seen)
+			free(*warning);
+		else
+			warnings->items[kept++] = *warning;
+		*is_seen = true;
+	}
+	warnings->count = kept;
+}
+
+static struct error *run_rounds(struct compare_context *context, const struct arguments *operands,
+                                struct rounds *rounds)
+{
+	const struct compare_settings *settings = context->settings;
+	size_t folder_count = settings->git_ref ? 0 : SIDES;
+	AUTO_FREE const char **words = xcalloc(operands->count + SIDES, sizeof(*words));
+	memcpy(words, operands->items, operands->count * sizeof(*words));
+	struct sides_request sides_request = {words + folder_count,
+	                                      {words[0], words[1]},
+	                                      settings->git_ref,
+	                                      settings->prepare,
+	                                      settings->gate.allow_failure};
+	struct rounds_request request = {.pairs = settings->pairs == NOT_GIVEN ? 0 : settings->pairs,
+	                                 .in_turns = settings->in_turns,
+	                                 .starts_afresh = settings->git_ref || settings->prepare,
+	                                 .budget = context->input.budget,
+	                                 .judge = settings->verdict.judge,
+	                                 .read_log = read_log,
+	                                 .tell_progress = tell_progress,
+	                                 .context = context};
+
+	struct strings *warnings = &context->input.warnings;
+	struct sides *sides;
+	struct error *error = sides_open(&sides_request, warnings, &sides);
+	if (!error)
+		error = rounds_run(&request, sides, rounds, warnings);
+	VECTOR_EACH(line, sides_last_output(sides))
+		shared_print_message("| ", *line);
+	sides_close(sides, warnings);
+	drop_repeats(warnings);
+	shared_print_warnings(warnings);
+	return error;
+}
+
+static struct error *write_verdict(const struct compare_context *context, const struct rounds *rounds)
+{
+	const struct compare_settings *settings = context->settings;
+	CLEANUP(compare_report_deinit) struct compare_report report;
+	compare_report_init(&report, &(struct compare_view){&rounds->paired, &rounds->verdict, settings->in_turns,
+	                                                    settings->verdict.limit, !settings->verdict.no_redact});
+	return verdict_options_write(&settings->verdict,
+	                             (struct verdict_view){&rounds->verdict, &context->input.warnings,
+	                                                   .color = settings->gate.general.color,
+	                                                   .extra = &report.extra});
+}
+
+/* A mistake should not show only after the first pair, which may take an hour. */
+static struct error *check_usage(const struct compare_settings *settings, const struct arguments *operands)
+{
+	if (operands->count <= (settings->git_ref ? 0 : SIDES))
+		return error_format("give two folders and a command, as in `exectime compare old new -- make`, or "
+		                    "`exectime compare --git main -- make`");
+	if (settings->pairs == 0)
+		return error_format("--pairs cannot be 0; give 1 or more");
+	CLEANUP(filter_deinit) struct filter filter = {0};
+	TRY(shared_make_filter(&settings->gate.filter, &filter));
+	return verdict_options_check_outputs(&settings->verdict, &(struct arguments){0});
+}
+
+static struct error *run(const void *untyped_settings, const struct arguments *operands, int *status)
+{
+	const struct compare_settings *settings = untyped_settings;
+	TRY(check_usage(settings, operands));
+	CLEANUP(budget_deinit) struct budget budget = {0};
+	if (!settings->in_turns)
+		TRY(budget_parse_line(&budget, "compare", SLICE(ROUNDS_DEFAULT_THRESHOLD)));
+	TRY(verdict_options_add_rules(&settings->verdict, &budget));
+
+	CLEANUP(rounds_deinit) struct rounds rounds = {0};
+	struct compare_context context = {settings, {&settings->gate, &budget, .is_compared = true}};
+	struct error *error = run_rounds(&context, operands, &rounds);
+	if (!error) {
+		error = write_verdict(&context, &rounds);
+		*status = verdict_fails(&rounds.verdict) ? STATUS_GATE_FAILED : STATUS_DONE;
+	}
+	strings_deinit(&context.input.warnings);
+	return error;
 }
 
 const struct command compare_command = {
     .name = "compare",
-    .usage = "",
-    .summary = "not written yet",
-    .description = "",
-    .options = (const struct option_group[]){{0}},
-    .defaults = "",
-    .settings_size = 1,
+    .usage = "[OPTIONS] (OLD_DIR NEW_DIR | --git REF) -- COMMAND...",
+    .summary = "run a command on old and new code at once, and fail on a small slowdown",
+    .description =
+        "Runs COMMAND in both folders at the same time, on one core and held in step at each exec, so\n"
+        "that both meet the same noise. A step fails if its CPU time rose by over 5% and 10ms, beyond\n"
+        "doubt. New steps, counts and budgets are judged as by `exectime check`.\n"
+        "\n"
+        "The status is 0 for a pass, 1 for a regression, and 2 if there can be no verdict.\n",
+    .options = groups,
+    .defaults = &(const struct compare_settings){.pairs = NOT_GIVEN, .verdict = VERDICT_OPTION_DEFAULTS},
+    .settings_size = sizeof(struct compare_settings),
     .run = run,
 };

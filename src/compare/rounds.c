@@ -1,0 +1,231 @@
+#include "compare/rounds.h"
+
+#include "base/duration.h"
+
+/* Later runs have lost their work if they have half the first one's execs, and this share of its CPU time. */
+#define LEAST_REPEATED_SHARE 0.5
+
+/* A fall by this factor in the number of programs that are alive at once may be lost parallelism. */
+#define TELLING_OVERLAP_FALL 1.25
+
+/* What a run did in all. */
+struct run_work {
+	int64_t execs, cpu_ns, largest_cpu_ns;
+};
+
+struct rounds_work {
+	const struct rounds_request *request;
+	struct sides *sides;
+	struct rounds *rounds;
+	struct strings *warnings;
+	size_t first_look, last_look;
+	struct run_work warm_up[SIDES];
+	size_t pairs_out_of_step;
+};
+
+void rounds_deinit(struct rounds *rounds)
+{
+	verdict_deinit(&rounds->verdict);
+	paired_result_deinit(&rounds->paired);
+	for (enum side_index side = 0; side < SIDES; side++) {
+		run_set_deinit(&rounds->at_once[side]);
+		run_set_deinit(&rounds->in_turns[side]);
+	}
+}
+
+static PRINTF_LIKE(2) void tell(const struct rounds_work *work, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	AUTO_FREE char *message = xvasprintf(format, arguments);
+	va_end(arguments);
+	work->request->tell_progress(work->request->context, message);
+}
+
+/* The side that starts first alternates, in case that is an advantage. */
+static struct error *run_pair(const struct rounds_work *work, bool in_turns, struct run_set sets[SIDES])
+{
+	const struct rounds_request *request = work->request;
+	enum side_index first = sets[SIDE_NEW].runs.count % SIDES;
+	TRY(in_turns ? sides_run_in_turns(work->sides, first) : sides_run_at_once(work->sides, first));
+	for (enum side_index side = 0; side < SIDES; side++)
+		TRY(request->read_log(request->context, side, sides_log(work->sides, side),
+		                      &sets[side] == &work->rounds->in_turns[SIDE_NEW], &sets[side]));
+	return NULL;
+}
+
+static struct run_work work_of_first_run(const struct run_set *set)
+{
+	struct run_work sum = {0};
+	for (const struct step *step = map_first(&set->steps); step; step = map_next(step)) {
+		const struct sample *sample = &step->samples.items[0];
+		sum.execs += sample->of[METRIC_COUNT];
+		sum.cpu_ns += MAX(sample->of[METRIC_CPU], 0);
+		sum.largest_cpu_ns = MAX(sum.largest_cpu_ns, sample->of[METRIC_CPU]);
+	}
+	return sum;
+}
+
+/* The two folders differ in their caches until the command has run in each. */
+static struct error *warm_up(struct rounds_work *work)
+{
+	tell(work, "a first pair, to warm up");
+	struct run_set sets[SIDES] = {0};
+	struct error *error = run_pair(work, work->request->in_turns, sets);
+	for (enum side_index side = 0; side < SIDES; side++) {
+		if (!error)
+			work->warm_up[side] = work_of_first_run(&sets[side]);
+		run_set_deinit(&sets[side]);
+	}
+	return error;
+}
+
+/* A second `make` finds nothing to do, and nothing is as fast as nothing. */
+static struct error *check_work_is_repeated(const struct rounds_work *work, const struct run_set sets[SIDES])
+{
+	for (enum side_index side = 0; side < SIDES; side++) {
+		struct run_work first = work->warm_up[side], later = work_of_first_run(&sets[side]);
+		if (first.cpu_ns < PAIRED_LARGE_NS || 2 * later.execs > first.execs ||
+		    (double)later.cpu_ns > LEAST_REPEATED_SHARE * (double)first.cpu_ns)
+			continue;
+		AUTO_FREE char *message = xasprintf(
+		    "the %s side did most of its work only once (%lld execs and %s of CPU, then %lld and %s); "
+		    "undo it with --prepare, as in --prepare 'make clean', and turn off any cache",
+		    side_name(side), (long long)first.execs, duration_format(first.cpu_ns).text, (long long)later.execs,
+		    duration_format(later.cpu_ns).text);
+		if (!work->request->starts_afresh && later.largest_cpu_ns < PAIRED_LARGE_NS)
+			return error_format("%s", message);
+		strings_addf(work->warnings, "%s", message);
+	}
+	return NULL;
+}
+
+static struct error *measure_pair(struct rounds_work *work)
+{
+	const struct rounds_request *request = work->request;
+	struct run_set *sets = request->in_turns ? work->rounds->in_turns : work->rounds->at_once;
+	size_t number = sets[SIDE_NEW].runs.count + 1;
+	const struct paired_change *open = paired_open_question(&work->rounds->paired);
+	if (work->first_look == work->last_look)
+		tell(work, "pair %zu of %zu", number, work->last_look);
+	else if (number <= work->first_look || !open)
+		tell(work, "pair %zu of at most %zu", number, work->last_look);
+	else
+		tell(work, "pair %zu of at most %zu, since %.*s is not clear yet (%s so far)", number, work->last_look,
+		     SLICE_ARGS(open->label), paired_format_ratio(open->ratio).text);
+
+	TRY(run_pair(work, request->in_turns, sets));
+	work->pairs_out_of_step += !request->in_turns && sides_lost_step(work->sides);
+	if (number == 1)
+		TRY(check_work_is_repeated(work, sets));
+	paired_measure(&sets[SIDE_OLD], &sets[SIDE_NEW], request->budget, work->first_look, work->last_look,
+	               &work->rounds->paired);
+	return NULL;
+}
+
+/* A change in the steps, their counts or their memory; or a time so much longer that it may be a real wait. */
+static bool asks_for_turns(const struct gate_finding *finding)
+{
+	static const char *const timing_rules[] = {"slower", "faster", "runner", "parallelism"};
+	for (size_t i = 0; i < COUNT_OF(timing_rules); i++)
+		if (strcmp(finding->rule, timing_rules[i]) == 0)
+			return false;
+	return finding->level != FINDING_NEAR_MISS && finding->level != FINDING_DETECTABLE;
+}
+
+/* One core hides what parallelism gains, but not how many programs a job runner keeps going. */
+static double mean_overlap(const struct run_set *set)
+{
+	double sum = 0;
+	for (size_t i = 0; i < set->runs.count; i++)
+		sum += (double)run_set_work_ns(set, i) / (double)MAX(set->runs.items[i].total_ns, 1);
+	return sum / (double)set->runs.count;
+}
+
+static struct error *judge_turns(const struct rounds_work *work)
+{
+	const struct rounds_request *request = work->request;
+	struct rounds *rounds = work->rounds;
+	struct judge_options options = request->judge;
+	options.slower = options.slower == SLOWER_AUTO ? SLOWER_FAILS : options.slower;
+	/* Load that comes and goes is not on one side only, once the sides have alternated a few times. */
+	options.same_runner |= rounds->in_turns[SIDE_NEW].runs.count >= PAIRED_LEAST_PAIRS;
+	TRY(judge_runs(&rounds->in_turns[SIDE_OLD], &rounds->in_turns[SIDE_NEW], request->budget, &options,
+	               &rounds->verdict));
+	return budget_judge(request->budget, &rounds->in_turns[SIDE_NEW], &rounds->verdict, work->warnings);
+}
+
+/* Makes and judges the one pair in turns, if it is wanted and has not been made. */
+static struct error *consult_gate(const struct rounds_work *work)
+{
+	const struct rounds_request *request = work->request;
+	struct rounds *rounds = work->rounds;
+	if (rounds->in_turns[SIDE_NEW].runs.count)
+		return NULL;
+	CLEANUP(verdict_deinit) struct verdict trial = {0};
+	TRY(judge_runs(&rounds->at_once[SIDE_OLD], &rounds->at_once[SIDE_NEW], request->budget,
+	               &(struct judge_options){SLOWER_WARNS, true}, &trial));
+	const char *subject = budget_has_limits(request->budget) ? "the budget" : NULL;
+	if (mean_overlap(&rounds->at_once[SIDE_OLD]) >
+	    TELLING_OVERLAP_FALL * mean_overlap(&rounds->at_once[SIDE_NEW]))
+		subject = "parallelism";
+	VECTOR_EACH(finding, &trial.findings)
+		subject = !subject && asks_for_turns(finding) ? finding->label : subject;
+	if (!subject)
+		return NULL;
+	tell(work, "a pair in turns, to judge %s", subject);
+	TRY(run_pair(work, true, rounds->in_turns));
+	return judge_turns(work);
+}
+
+static struct error *compare_at_once(struct rounds_work *work)
+{
+	struct rounds *rounds = work->rounds;
+	do {
+		TRY(measure_pair(work));
+		if (rounds->paired.pairs >= work->first_look)
+			TRY(consult_gate(work));
+	} while (rounds->paired.pairs < work->first_look ||
+	         (rounds->paired.pairs < work->last_look && !verdict_fails(&rounds->verdict) &&
+	          paired_open_question(&rounds->paired)));
+
+	paired_add_findings(&rounds->paired,
+	                    work->request->judge.slower == SLOWER_WARNS ? FINDING_WARNING : FINDING_FAILURE,
+	                    &rounds->verdict);
+	if (work->pairs_out_of_step)
+		strings_addf(work->warnings,
+		             "in %zu of %zu pairs the sides could not be kept in step, which adds noise; if they share "
+		             "a lock, or wait much, give --in-turns",
+		             work->pairs_out_of_step, rounds->paired.pairs);
+	if (!rounds->paired.changes.count)
+		strings_addf(
+		    work->warnings,
+		    "the steps that both sides share use under %s of CPU, too little to compare; if the command "
+		    "has nothing left to do, give --prepare, and if it mostly waits, --in-turns",
+		    duration_format(PAIRED_LARGE_NS).text);
+	return NULL;
+}
+
+static struct error *compare_in_turns(struct rounds_work *work)
+{
+	while (work->rounds->paired.pairs < work->last_look)
+		TRY(measure_pair(work));
+	return judge_turns(work);
+}
+
+struct error *rounds_run(const struct rounds_request *request, struct sides *sides, struct rounds *rounds,
+                         struct strings *warnings)
+{
+	/* The gate's rules make no allowance for repeated looks, so the number of pairs in turns is fixed. */
+	size_t fixed = request->pairs || !request->in_turns ? request->pairs : ROUNDS_PAIRS_IN_TURNS;
+	struct rounds_work work = {request,
+	                           sides,
+	                           rounds,
+	                           warnings,
+	                           fixed ? fixed : PAIRED_LEAST_PAIRS,
+	                           fixed ? fixed : ROUNDS_MOST_PAIRS};
+	TRY(warm_up(&work));
+	TRY(request->in_turns ? compare_in_turns(&work) : compare_at_once(&work));
+	verdict_finish(&rounds->verdict, &rounds->in_turns[SIDE_OLD], &rounds->in_turns[SIDE_NEW]);
+	return NULL;
+}

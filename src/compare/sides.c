@@ -1,0 +1,237 @@
+#include "compare/sides.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/duration.h"
+#include "checkout.h"
+#include "job.h"
+#include "label/label.h"
+#include "scratch.h"
+#include "stop_signals.h"
+
+#define LEAST_PATIENCE_NS (500 * NS_PER_MS)
+#define LAST_LINES 20
+#define LAST_BYTES 8192
+
+struct side_paths {
+	char *folder, *log, *output, *prepare_output;
+};
+
+struct sides {
+	const struct sides_request *request;
+	char *scratch;
+	struct checkout checkout; /* with a git_ref */
+	struct side_paths paths[SIDES];
+	struct lockstep *lockstep;
+	int64_t patience_ns; /* 0 until both have run at once */
+	/* What --prepare leaves running, such as a server, lasts until the command has ended. */
+	struct job_handle preparations[SIDES], commands[SIDES];
+	struct strings last_output;
+};
+
+const char *side_name(enum side_index side)
+{
+	return side == SIDE_OLD ? "old" : "new";
+}
+
+static struct error *find_folder(const char *path, enum side_index side, char **absolute)
+{
+	struct stat status;
+	*absolute = realpath(path, NULL);
+	if (!*absolute || stat(*absolute, &status) != 0)
+		return error_errno("cannot find the %s side's folder '%s'", side_name(side), path);
+	if (!S_ISDIR(status.st_mode))
+		return error_format("'%s' is not a folder; to compare logs, use `exectime check` or `exectime diff`",
+		                    path);
+	return NULL;
+}
+
+struct error *sides_open(const struct sides_request *request, struct strings *warnings, struct sides **out)
+{
+	struct sides *sides = *out = xcalloc(1, sizeof(*sides));
+	sides->request = request;
+	sides->lockstep = lockstep_create(label_of_call);
+	stop_signals_defer();
+	TRY(scratch_create(&sides->scratch));
+	if (request->git_ref)
+		TRY(checkout_init(&sides->checkout, request->git_ref, sides->scratch, warnings));
+
+	for (enum side_index side = 0; side < SIDES; side++) {
+		struct side_paths *paths = &sides->paths[side];
+		if (request->git_ref)
+			paths->folder = xasprintf("%s%s", sides->checkout.copies[side], sides->checkout.subfolder);
+		else
+			TRY(find_folder(request->folders[side], side, &paths->folder));
+		paths->log = xasprintf("%s/%s.log", sides->scratch, side_name(side));
+		paths->output = xasprintf("%s/%s.out", sides->scratch, side_name(side));
+		paths->prepare_output = xasprintf("%s/%s.prepared", sides->scratch, side_name(side));
+	}
+	if (strcmp(sides->paths[SIDE_OLD].folder, sides->paths[SIDE_NEW].folder) == 0)
+		strings_addf(warnings, "both sides are the folder '%s'", request->folders[SIDE_OLD]);
+	return NULL;
+}
+
+void sides_close(struct sides *sides, struct strings *warnings)
+{
+	struct error *error = sides->scratch ? scratch_remove(sides->scratch) : NULL;
+	if (error)
+		strings_addf(warnings, "%s", error->message);
+	error_destroy(error);
+	for (struct side_paths *paths = sides->paths; paths < sides->paths + SIDES; paths++) {
+		free(paths->folder);
+		free(paths->log);
+		free(paths->output);
+		free(paths->prepare_output);
+	}
+	lockstep_destroy(sides->lockstep);
+	checkout_deinit(&sides->checkout);
+	strings_deinit(&sides->last_output);
+	free(sides->scratch);
+	free(sides);
+	stop_signals_deliver();
+}
+
+static void keep_last_lines(struct sides *sides, const char *path)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	struct slice all = scratch_read_file(path, LAST_BYTES, &text), rest = all, line;
+	size_t left = 0;
+	while (slice_split(&rest, '\n', &line))
+		left++;
+	while (slice_split(&all, '\n', &line))
+		if (left-- <= LAST_LINES)
+			strings_addf(&sides->last_output, "%.*s", SLICE_ARGS(line));
+}
+
+static struct error *explain_failure(struct sides *sides, const char *what, enum side_index side,
+                                     int wait_status, const char *output_path, const char *remedy)
+{
+	keep_last_lines(sides, output_path);
+	AUTO_FREE char *how = WIFEXITED(wait_status) ? xasprintf("status %d", WEXITSTATUS(wait_status))
+	                                             : xstrdup(strsignal(WTERMSIG(wait_status)));
+	return error_format("%s failed on the %s side (%s), so there is no verdict; %s", what, side_name(side), how,
+	                    remedy);
+}
+
+static struct error *prepare(struct sides *sides, enum side_index side)
+{
+	const struct sides_request *request = sides->request;
+	const struct side_paths *paths = &sides->paths[side];
+	if (request->git_ref) {
+		TRY(checkout_refresh(&sides->checkout, side));
+		if (access(paths->folder, F_OK) != 0)
+			return error_format(
+			    "the %s side has no folder '%s'; run this from one that git tracks on both sides",
+			    side_name(side), sides->checkout.subfolder + 1);
+	}
+	if (!request->prepare)
+		return NULL;
+	struct job_handle *job = &sides->preparations[side];
+	size_t index;
+	TRY(job_start(job, &(struct job_plan){(const char *const[]){"/bin/sh", "-c", request->prepare, NULL},
+	                                      paths->folder, paths->prepare_output, .core = JOB_ANY_CORE}));
+	TRY(job_await(job, 1, &index));
+	return job->wait_status
+	           ? explain_failure(sides, "--prepare", side, job->wait_status, paths->prepare_output, "fix it")
+	           : NULL;
+}
+
+static struct error *start_command(struct sides *sides, enum side_index side, int core)
+{
+	const struct side_paths *paths = &sides->paths[side];
+	return job_start(&sides->commands[side],
+	                 &(struct job_plan){sides->request->argv, paths->folder, paths->output, NULL, paths->log,
+	                                    core == JOB_ANY_CORE ? NULL : sides->lockstep, side, core});
+}
+
+/* Waits for one of `count` sides from `first` on. */
+static struct error *await_command(struct sides *sides, enum side_index first, size_t count)
+{
+	size_t index = SIDES;
+	struct error *error = job_await(&sides->commands[first], count, &index);
+	if (index == SIDES)
+		return error;
+	enum side_index side = first + index;
+	if (error) {
+		struct error *placed = error_format("on the %s side: %s", side_name(side), error->message);
+		error_destroy(error);
+		return placed;
+	}
+	int wait_status = sides->commands[side].wait_status;
+	if (!wait_status || sides->request->allows_failure)
+		return NULL;
+	return explain_failure(sides, "the command", side, wait_status, sides->paths[side].output,
+	                       count > 1 ? "fix it, or give --in-turns if it cannot run twice at once"
+	                                 : "fix it, or give --allow-failure");
+}
+
+static void end_jobs(struct sides *sides)
+{
+	for (enum side_index side = 0; side < SIDES; side++)
+		job_end(&sides->commands[side]);
+	for (enum side_index side = 0; side < SIDES; side++)
+		job_end(&sides->preparations[side]);
+}
+
+static struct error *run_at_once(struct sides *sides, enum side_index first)
+{
+	TRY(prepare(sides, first));
+	TRY(prepare(sides, !first));
+	lockstep_begin_round(sides->lockstep, MAX(sides->patience_ns, LEAST_PATIENCE_NS));
+	/* The scheduler has put this process where there is room. */
+	int core = sched_getcpu();
+	if (core < 0)
+		return error_format("cannot tell which core to keep both sides on; give --in-turns");
+	int64_t start_ns = duration_now();
+	TRY(start_command(sides, first, core));
+	TRY(start_command(sides, !first, core));
+	TRY(await_command(sides, SIDE_OLD, SIDES));
+	TRY(await_command(sides, SIDE_OLD, SIDES));
+	/* Only the first round tells how long the sides take without being held. */
+	if (!sides->patience_ns)
+		sides->patience_ns = (duration_now() - start_ns) / 2;
+	return NULL;
+}
+
+struct error *sides_run_at_once(struct sides *sides, enum side_index first)
+{
+	struct error *error = run_at_once(sides, first);
+	end_jobs(sides);
+	return error;
+}
+
+static struct error *run_alone(struct sides *sides, enum side_index side)
+{
+	struct error *error = prepare(sides, side);
+	if (!error)
+		error = start_command(sides, side, JOB_ANY_CORE);
+	if (!error)
+		error = await_command(sides, side, 1);
+	end_jobs(sides);
+	return error;
+}
+
+struct error *sides_run_in_turns(struct sides *sides, enum side_index first)
+{
+	TRY(run_alone(sides, first));
+	return run_alone(sides, !first);
+}
+
+const char *sides_log(const struct sides *sides, enum side_index side)
+{
+	return sides->paths[side].log;
+}
+
+bool sides_lost_step(const struct sides *sides)
+{
+	return lockstep_gave_up(sides->lockstep);
+}
+
+const struct strings *sides_last_output(const struct sides *sides)
+{
+	return &sides->last_output;
+}

@@ -1,0 +1,38 @@
+#include "stop_signals.h"
+
+#include <signal.h>
+
+static sigset_t stop_signals(void)
+{
+	static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+	sigset_t set;
+	sigemptyset(&set);
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		struct sigaction action;
+		if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(&set, numbers[i]);
+	}
+	return set;
+}
+
+void stop_signals_defer(void)
+{
+	sigset_t set = stop_signals();
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+struct error *stop_signals_check(void)
+{
+	sigset_t set = stop_signals(), pending;
+	sigpending(&pending);
+	for (int number = 1; number < NSIG; number++)
+		if (sigismember(&set, number) == 1 && sigismember(&pending, number) == 1)
+			return error_format("interrupted, so there is no verdict");
+	return NULL;
+}
+
+void stop_signals_deliver(void)
+{
+	sigset_t set = stop_signals();
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+}

@@ -1,0 +1,181 @@
+"""`exectime compare` on two folders: the verdict, the holding, and what it leaves behind."""
+import json
+import signal
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from comparing import LENIENT, burn, compare, failures, make_side, scratch_of, verdict
+from harness import EXECTIME, environment, wait_until
+
+
+def both_sides(tmp_path, job, **scripts):
+    for side in 'old', 'new':
+        make_side(tmp_path / side, job, **scripts)
+
+
+def lines_of(path):
+    return path.read_text().splitlines() if path.exists() else []
+
+
+def are_gone(pids):
+    return not any(Path(f'/proc/{pid}').exists() for pid in pids)
+
+
+def test_a_slower_step_is_named_in_every_format(tmp_path):
+    make_side(tmp_path / 'old', './work; ./rest', work=burn(10), rest=burn(1))
+    make_side(tmp_path / 'new', './work; ./rest', work=burn(60), rest=burn(1))
+    result = compare(tmp_path, 'old', 'new', '--json', 'v.json', '--markdown', 'v.md', '--junit', 'v.xml',
+                     '--github', 'v.txt', '--threshold', 'gross off', '--', './job', status=1)
+    document = json.loads((tmp_path / 'v.json').read_text())
+    assert failures(document) == [('slower', 'work')]
+    assert document['findings'][0]['under'] == 'job'
+    step = document['steps'][0]
+    assert step['label'] == 'work' and 1 < step['ratio_low'] < step['ratio'] < step['ratio_high']
+    assert step['new_cpu_ns'] / step['old_cpu_ns'] == pytest.approx(step['ratio'])
+    assert 3 <= document['pairs'] == len(step['new_samples_ns']) < 10
+    assert result.stdout.startswith('FAIL  1 regression') and 'Interval' in result.stdout
+    assert 'pair 1 of at most 10' in result.stderr
+    assert '`work`' in (tmp_path / 'v.md').read_text()
+    assert ElementTree.parse(tmp_path / 'v.xml').getroot().get('failures') == '1'
+    assert (tmp_path / 'v.txt').read_text().startswith('::error title=exectime slower::')
+
+
+def test_prepare_runs_before_each_pair_and_is_not_measured(tmp_path):
+    both_sides(tmp_path, 'rm token; echo run >>events')
+    document = verdict(tmp_path, '--pairs', 2, '--prepare', 'touch token; echo prepare >>events',
+                       '--rule', 'forbid touch', *LENIENT)
+    assert (document['verdict'], document['pairs']) == ('pass', 2)
+    # The warm-up, two pairs, and one in turns for the budget.
+    assert lines_of(tmp_path / 'old/events') == lines_of(tmp_path / 'new/events') == ['prepare', 'run'] * 4
+
+
+def test_both_run_on_one_core_and_wait_for_each_other(tmp_path):
+    job = 'grep Cpus_allowed_list /proc/self/status >cores; ./work; echo worked >>../events; ./mark'
+    mark = '#!/bin/sh\necho marked >>../events\n'
+    make_side(tmp_path / 'old', job, work=burn(0), mark=mark)
+    make_side(tmp_path / 'new', job, work=burn(5), mark=mark)
+    verdict(tmp_path, '--pairs', 1, '--prepare', 'rm -f ../events', *LENIENT)
+    assert lines_of(tmp_path / 'events') == ['worked', 'worked', 'marked', 'marked']
+    cores = (tmp_path / 'old/cores').read_text()
+    assert cores == (tmp_path / 'new/cores').read_text() and cores.split()[1].isdigit()
+
+
+def test_new_steps_and_counts_are_judged_in_turns(tmp_path):
+    make_side(tmp_path / 'old', 'for n in 1 2; do /bin/true; done')
+    make_side(tmp_path / 'new', 'n=0; while [ $((n += 1)) -le 40 ]; do /bin/true; done; sleep 0.15')
+    document = verdict(tmp_path, '--pairs', 1, *LENIENT, status=1)
+    assert {('count', 'true'), ('new', 'sleep 0.15')} <= set(failures(document))
+    assert (document['old_runs'], document['new_runs']) == (1, 1)
+
+
+def test_lost_parallelism_is_judged_in_turns(tmp_path):
+    make_side(tmp_path / 'old', 'for n in 1 2 3 4 5 6; do sleep 0.1 & done; wait')
+    make_side(tmp_path / 'new', 'for n in 1 2 3 4 5 6; do sleep 0.1; done')
+    result = compare(tmp_path, 'old', 'new', '--pairs', 1, '--', './job', status=None)
+    assert 'a pair in turns' in result.stderr and '1 in turns); ' in result.stdout
+
+
+def test_a_budget_is_held_against_the_new_side(tmp_path):
+    make_side(tmp_path / 'old', 'uname')
+    make_side(tmp_path / 'new', 'date')
+    document = verdict(tmp_path, '--pairs', 1, '--rule', 'forbid uname', '--rule', 'forbid date',
+                       '--threshold', 'new off', *LENIENT, status=1)
+    assert failures(document) == [('forbid', 'date')]
+
+
+def test_in_turns_never_overlaps_and_alternates(tmp_path):
+    both_sides(tmp_path, 'set -e; mkdir ../lock; echo ${PWD##*/} >>../events; rmdir ../lock')
+    document = verdict(tmp_path, '--in-turns', '--pairs', 2, *LENIENT)
+    assert (document['in_turns'], document['pairs'], document['new_runs']) == (True, 2, 2)
+    assert lines_of(tmp_path / 'events')[2:] == ['old', 'new', 'new', 'old']
+
+
+def test_in_turns_sees_a_longer_wait(tmp_path):
+    make_side(tmp_path / 'old', './wait', wait='#!/bin/bash\nread -t 0.01 <><(:) || true\n')
+    make_side(tmp_path / 'new', './wait', wait='#!/bin/bash\nread -t 1 <><(:) || true\n')
+    document = verdict(tmp_path, '--in-turns', '--pairs', 1, '--threshold', 'gross 50% 100ms', status=1)
+    assert 'wait' in [label for _, label in failures(document)]
+
+
+SPIN = 'rm -f done; ({0}; : >done) & while [ ! -e done ]; do :; done; {1}'
+
+
+@pytest.mark.parametrize('old, new', [
+    ('uname; date', 'date; uname'),
+    (SPIN.format('uname', 'date'), SPIN.format('date', 'uname')),
+    ('flock ../lock sh -c "uname; date; uname"',) * 2,
+    ('uname | cat | sort', 'sort </dev/null; cat </dev/null | uname'),
+    ('uname & kill -9 $!; wait; date', 'date; uname'),
+    ('cat; cat /dev/tty; true',) * 2,
+], ids=['opposite order', 'polling for a held process', 'shared lock', 'pipelines', 'killed', 'reads input'])
+def test_holding_never_hangs(tmp_path, old, new):
+    make_side(tmp_path / 'old', old)
+    make_side(tmp_path / 'new', new)
+    assert verdict(tmp_path, '--pairs', 1, '--threshold', 'new off', *LENIENT)['pairs'] == 1
+
+
+def test_a_failing_side_ends_the_other_and_shows_its_last_output(tmp_path):
+    make_side(tmp_path / 'old', 'echo $$ >../pid; exec sleep 1000')
+    make_side(tmp_path / 'new', 'until [ -s ../pid ]; do sleep 0.01; done; seq 100; printf "\\033bad\\n" >&2; exit 3')
+    result = compare(tmp_path, 'old', 'new', '--', './job', status=2)
+    assert result.stdout == '' and 'failed on the new side (status 3)' in result.stderr
+    assert '| 100\n' in result.stderr and '| 50\n' not in result.stderr
+    assert 'bad\n' in result.stderr and '\033' not in result.stderr
+    assert are_gone(lines_of(tmp_path / 'pid'))
+
+
+def test_allow_failure(tmp_path):
+    both_sides(tmp_path, 'exit 1')
+    assert verdict(tmp_path, '--pairs', 1, '--allow-failure', *LENIENT)['verdict'] == 'pass'
+
+
+def test_daemons_end_with_their_pair(tmp_path):
+    both_sides(tmp_path, 'kill -0 $(cat server) && { setsid sleep 1000 & echo $! >>../pids; }')
+    verdict(tmp_path, '--pairs', 1, '--prepare', 'sleep 1000 & echo $! | tee server >>../pids', *LENIENT)
+    assert len(lines_of(tmp_path / 'pids')) >= 8 and are_gone(lines_of(tmp_path / 'pids'))
+
+
+@pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_leaves_no_process(tmp_path, number):
+    # In the second pair the old side is held at `date`, while the new one spins and ignores SIGTERM.
+    start = 'echo $$ >>../pids; [ -e warm ] || { : >warm; exec date; }; '
+    make_side(tmp_path / 'old', start + 'date; exec sleep 1000')
+    make_side(tmp_path / 'new', start + 'trap "" TERM; : >../ready; while :; do :; done')
+    with subprocess.Popen([EXECTIME, 'compare', '-q', 'old', 'new', '--', './job'], cwd=tmp_path,
+                          env=environment(TMPDIR=str(scratch_of(tmp_path))),
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        try:
+            wait_until((tmp_path / 'ready').exists)
+        finally:
+            process.send_signal(number)
+    assert process.returncode == -number
+    if number == signal.SIGKILL:
+        wait_until(lambda: are_gone(lines_of(tmp_path / 'pids')))
+    else:
+        assert are_gone(lines_of(tmp_path / 'pids')) and list(scratch_of(tmp_path).iterdir()) == []
+
+
+def test_work_that_is_done_only_once_is_no_pass(tmp_path):
+    both_sides(tmp_path, '[ -e built ] || { ./work; touch built; }', work=burn(60))
+    assert '--prepare' in compare(tmp_path, 'old', 'new', '--', './job', status=2).stderr
+
+
+def test_too_little_work_is_a_warning(tmp_path):
+    both_sides(tmp_path, 'true')
+    assert 'too little to compare' in verdict(tmp_path, '--pairs', 1, *LENIENT)['warnings'][0]
+
+
+@pytest.mark.parametrize('arguments, complaint', [
+    (['old', 'new'], 'give two folders and a command'),
+    (['old', 'missing', '--', 'true'], "new side's folder 'missing'"),
+    (['old', 'new/job', '--', 'true'], 'is not a folder'),
+    (['--pairs', '0', 'old', 'new', '--', 'true'], '--pairs cannot be 0'),
+    (['old', 'new', '--', 'no-such-program'], 'command not found'),
+    (['old', 'new', '--prepare', 'echo oops; false', '--', 'true'], '| oops\nexectime: --prepare failed on the old'),
+])
+def test_mistakes(tmp_path, arguments, complaint):
+    both_sides(tmp_path, 'true')
+    assert complaint in compare(tmp_path, *arguments, status=2).stderr
