@@ -1,0 +1,137 @@
+"""The GitHub Action's steps, run as a runner would in a container: in a shallow clone of another user."""
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+import yaml
+
+from comparing import LENIENT, commit, failures, git
+from harness import EXECTIME, ROOT, environment
+
+FOLDER = ROOT / 'scripts' / 'action'
+ACTION = yaml.safe_load((FOLDER / 'action.yml').read_text())
+QUICK = shlex.join(['--pairs', '1', *LENIENT])
+MANY_EXECS = 'n=0; while [ $((n += 1)) -le 40 ]; do /bin/true; done'
+NOBODY = 65534
+
+
+class Runner:
+    def __init__(self, tmp_path, job):
+        """A pull request changes the job. Its base has moved on since the event."""
+        self.temp, self.workspace, origin = tmp_path / 'temp', tmp_path / 'workspace', tmp_path / 'origin'
+        self.event_base = commit(origin, 'test -e moved', other='')
+        git(origin, 'checkout', '-b', 'change')
+        commit(origin, job)
+        git(origin, 'checkout', 'main')
+        commit(origin, 'test -e moved', moved='')
+        git(origin, 'checkout', '-b', 'merge')
+        git(origin, 'merge', '--no-ff', 'change')
+        git(tmp_path, 'clone', '--depth=1', f'file://{origin}', self.workspace)
+        self.temp.mkdir()
+        (self.temp / 'exectime').symlink_to(EXECTIME)
+        self.variables = {
+            'PATH': f'{self.temp}:{os.environ["PATH"]}', 'HOME': str(self.temp), 'GIT_CONFIG_NOSYSTEM': '1',
+            'RUNNER_TEMP': str(self.temp), 'GITHUB_WORKSPACE': str(self.workspace), 'GITHUB_ACTION_PATH': str(FOLDER),
+            'GITHUB_REF': 'refs/pull/1/merge', 'GITHUB_SHA': git(origin, 'rev-parse', 'HEAD'),
+            **{name: str(self.temp / name) for name in ('GITHUB_OUTPUT', 'GITHUB_PATH', 'GITHUB_STEP_SUMMARY')}}
+        if os.geteuid() == 0:
+            subprocess.run(['chown', '-R', f'{NOBODY}:{NOBODY}', self.workspace], check=True)
+        else:
+            git(self.temp, 'config', '--file', '.gitconfig', 'safe.directory', origin / '.git')
+            self.variables['GIT_TEST_ASSUME_DIFFERENT_OWNER'] = '1'
+
+    def run(self, **inputs):
+        """Gives the result of the last step that ran, and the outputs."""
+        def expand(text):
+            name = re.fullmatch(r'\$\{\{ (.*) }}', text)[1]
+            if name.startswith('github.event.pull_request.base.sha'):
+                return self.event_base
+            name = name.removeprefix('inputs.')
+            return inputs.get(name, ACTION['inputs'][name].get('default', ''))
+
+        for step in ACTION['runs']['steps']:
+            variables = {name: expand(value) for name, value in step.get('env', {}).items()}
+            folder = expand(step['working-directory']) if 'working-directory' in step else '.'
+            result = subprocess.run([step['shell'], '-eo', 'pipefail', '-c', step['run']], cwd=self.workspace / folder,
+                                    env=environment(**self.variables, **variables), capture_output=True, text=True,
+                                    timeout=120)
+            if result.returncode:
+                break
+        return result, dict(line.split('=', 1) for line in (self.temp / 'GITHUB_OUTPUT').read_text().splitlines())
+
+    def summary(self):
+        return (self.temp / 'GITHUB_STEP_SUMMARY').read_text()
+
+
+def test_a_regression_fails_with_a_summary_and_an_annotation(tmp_path):
+    runner = Runner(tmp_path, MANY_EXECS)
+    refusal = subprocess.run([EXECTIME, 'compare', '--git', 'HEAD', '--', 'true'], cwd=runner.workspace,
+                             env=environment(**runner.variables), capture_output=True, text=True)
+    assert refusal.returncode == 2 and 'safe.directory' in refusal.stderr
+
+    result, outputs = runner.run(command='./job', options=QUICK)
+    assert (result.returncode, outputs['verdict']) == (1, 'fail'), result.stderr
+    assert re.search(r'^::error title=exectime count::.*true', result.stdout, re.M)
+    assert runner.summary().startswith('### exectime: FAIL')
+    with open(outputs['json']) as file:
+        assert ('count', 'true') in failures(json.load(file))
+
+
+def test_a_pass_with_a_named_base_and_prepare(tmp_path):
+    runner = Runner(tmp_path, 'true')
+    result, outputs = runner.run(command='test -e "a b"\n./job', prepare='touch "a b"', base='main', options=QUICK)
+    assert (result.returncode, outputs['verdict']) == (0, 'pass'), result.stderr
+    assert runner.summary().startswith('### exectime: PASS')
+
+
+@pytest.mark.parametrize('inputs', [
+    {'command': 'false | cat'},
+    {'command': 'true', 'base': '$(touch $RUNNER_TEMP/ran)'},
+    {'command': 'true', 'options': '--pairs "$(touch $RUNNER_TEMP/ran)"'},
+    {'command': 'true', 'options': '"open'},
+])
+def test_no_verdict(tmp_path, inputs):
+    runner = Runner(tmp_path, 'true')
+    result, outputs = runner.run(**inputs)
+    assert (result.returncode, outputs) == (2, {'verdict': 'none'})
+    assert '::error' in result.stdout and 'no verdict' in runner.summary()
+    assert not (runner.temp / 'ran').exists()
+
+
+def test_no_input_is_pasted_into_shell_text():
+    assert not any('${{' in step['run'] for step in ACTION['runs']['steps'])
+
+
+@pytest.mark.skipif(not shutil.which('actionlint'), reason='needs actionlint')
+def test_the_documented_workflows_pass_actionlint(tmp_path):
+    """actionlint checks an action's file and inputs when a workflow of the same repository uses it."""
+    git(tmp_path, 'init')
+    shutil.copytree(FOLDER, tmp_path / 'action')
+    (tmp_path / '.github/workflows').mkdir(parents=True)
+    workflows = re.findall(r'```yaml\n(on:.*?)```', (ROOT / 'docs' / 'ci.md').read_text(), re.S)
+    assert any('scripts/action@' in text for text in workflows)
+    for number, text in enumerate(workflows):
+        (tmp_path / f'.github/workflows/{number}.yml').write_text(re.sub(r'\S+/scripts/action@\S+', './action', text))
+    # It does not look into an action's steps, so they are given to it as those of a workflow with the same inputs.
+    inputs = {name: {'type': 'string'} for name in ACTION['inputs']}
+    (tmp_path / '.github/workflows/steps.yml').write_text(yaml.safe_dump(
+        {'on': {'workflow_call': {'inputs': inputs}},
+         'jobs': {'steps': {'runs-on': 'ubuntu-latest', 'steps': ACTION['runs']['steps']}}}))
+    result = subprocess.run(['actionlint'], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_documented_gitlab_job(tmp_path):
+    runner = Runner(tmp_path, MANY_EXECS)
+    job = yaml.safe_load(re.search(r'```yaml\n(exectime:.*?)```', (ROOT / 'docs' / 'ci.md').read_text(), re.S)[1])
+    script = '\n'.join(job['exectime']['script']).replace('-- make -j4', f'{QUICK} -- ./job')
+    variables = {'CI_PROJECT_DIR': str(runner.workspace), 'CI_MERGE_REQUEST_DIFF_BASE_SHA': runner.event_base,
+                 'CI_MERGE_REQUEST_TARGET_BRANCH_SHA': git(tmp_path / 'origin', 'rev-parse', 'main')}
+    result = subprocess.run(['sh', '-ec', script], cwd=runner.workspace, capture_output=True, text=True,
+                            env=environment(**runner.variables, **variables), timeout=120)
+    assert result.returncode == 1, result.stderr
+    assert '<failure type="count"' in (runner.workspace / job['exectime']['artifacts']['reports']['junit']).read_text()
