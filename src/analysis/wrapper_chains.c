@@ -7,9 +7,9 @@
 /* A recursive make puts about this many wrappers above each program that works. */
 #define CANDIDATES_PER_ROW 8
 
-struct candidate {
+struct chain_candidate {
 	const struct exec *exec;
-	struct candidate *longest_child;
+	struct chain_candidate *longest_child;
 	int64_t other_children_ns;
 	size_t wrapper_count;
 	bool is_folded;
@@ -25,7 +25,7 @@ static bool ended_well(const struct exec *exec)
 	return exec->fate.kind == END_EXIT && exec->fate.exit_code <= 0;
 }
 
-static bool only_waited(const struct candidate *wrapper)
+static bool only_waited(const struct chain_candidate *wrapper)
 {
 	if (!wrapper->longest_child)
 		return false;
@@ -38,12 +38,12 @@ static bool only_waited(const struct candidate *wrapper)
 }
 
 /* The list is slowest first, so a wrapper comes before its child, and a longer child before a shorter one. */
-static void fold(struct candidate *candidates, size_t count)
+static void fold(struct chain_candidate *candidates, size_t count)
 {
 	struct idmap by_id = {0};
-	for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+	for (struct chain_candidate *candidate = candidates; candidate < candidates + count; candidate++) {
 		const struct exec *parent_exec = exec_parent(candidate->exec);
-		struct candidate *parent = parent_exec ? idmap_get(&by_id, parent_exec->id) : NULL;
+		struct chain_candidate *parent = parent_exec ? idmap_get(&by_id, parent_exec->id) : NULL;
 		if (parent && parent->longest_child)
 			parent->other_children_ns = duration_add(parent->other_children_ns, candidate->exec->duration_ns);
 		else if (parent)
@@ -52,7 +52,7 @@ static void fold(struct candidate *candidates, size_t count)
 	}
 	idmap_deinit(&by_id, NULL);
 
-	for (struct candidate *candidate = candidates; candidate < candidates + count; candidate++) {
+	for (struct chain_candidate *candidate = candidates; candidate < candidates + count; candidate++) {
 		candidate->is_folded = only_waited(candidate);
 		if (candidate->is_folded)
 			candidate->longest_child->wrapper_count = candidate->wrapper_count + 1;
@@ -62,7 +62,7 @@ static void fold(struct candidate *candidates, size_t count)
 struct chained_execs wrapper_chains_list(const struct slowest *slowest, size_t limit, bool folds)
 {
 	size_t count = slowest->execs.count;
-	AUTO_FREE struct candidate *candidates = xcalloc(count, sizeof(*candidates));
+	AUTO_FREE struct chain_candidate *candidates = xcalloc(count, sizeof(*candidates));
 	for (size_t i = 0; i < count; i++)
 		candidates[i].exec = slowest->execs.items[i];
 	if (folds)

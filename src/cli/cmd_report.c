@@ -20,7 +20,7 @@ enum report_format {
 	FORMAT_MARKDOWN,
 	FORMAT_SNAPD
 };
-enum grouping {
+enum report_rows {
 	BY_EXEC,
 	BY_PROGRAM,
 	BY_LABEL,
@@ -34,7 +34,7 @@ struct report_settings {
 	size_t limit;
 	int format; /* enum report_format */
 	int sort;   /* enum slowest_order */
-	int by;     /* enum grouping */
+	int by;     /* enum report_rows */
 	bool no_redact;
 	struct filter_options filter;
 	struct stack_options stacks;

@@ -6,9 +6,8 @@
 
 struct byte_origin decoded_origin(const struct decoded *decoded, const char *byte)
 {
-	size_t index = (size_t)(byte - decoded->text.data);
-	return decoded->origins ? decoded->origins[index]
-	                        : (struct byte_origin){decoded->offset + index, decoded->offset + index + 1};
+	uint32_t index = (uint32_t)(byte - decoded->text.data), plain = (uint32_t)decoded->offset + index;
+	return decoded->origins ? decoded->origins[index] : (struct byte_origin){plain, plain + 1};
 }
 
 bool decoded_had_quote_before(const struct decoded *decoded, const char *byte)

@@ -6,7 +6,7 @@
 
 /** The bytes of the outermost text that one decoded byte stands for. */
 struct byte_origin {
-	size_t start, end;
+	uint32_t start, end; /* no line of a log is longer */
 };
 
 /** Borrowed text, at some depth of quoting. */

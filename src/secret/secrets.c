@@ -10,6 +10,8 @@
 /* Each layer of real quoting lengthens the next, so no command has this many. What is deeper is masked whole.
  */
 #define DEEPEST 24
+/* A layer of %XX costs its writer two bytes and us a copy of the word, so it counts for several. */
+#define PERCENT_DEPTH 5
 
 /* What one word said about the next. */
 struct expectation {
@@ -197,7 +199,7 @@ static void search_word(struct secret_marks *marks, const struct decoded *word, 
 	CLEANUP(decoder_deinit) struct decoder decoder = {word};
 	struct decoded inner;
 	if (decoder_undo_percents(&decoder, &inner))
-		search_word(marks, &inner, false, depth + 1);
+		search_word(marks, &inner, false, depth + PERCENT_DEPTH);
 }
 
 bool *secrets_find_in_arguments(struct slice arguments, uint64_t cut_arguments)
