@@ -4,6 +4,7 @@
 #include "tree/blame.h"
 #include "tree/findings.h"
 #include "tree/machine_load.h"
+#include "tree/main_phases.h"
 
 struct blame_report {
 	const struct forest *forest;

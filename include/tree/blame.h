@@ -68,17 +68,3 @@ const char *blame_row_kind(const struct blame_row *row);
  */
 NEVER_NULL int64_t *blame_times_by_exec(const struct forest *forest, const struct critical_path *path,
                                         int64_t *unowned_ns);
-
-/** The few largest phases, or none where they would say no more than the labels do. */
-struct main_phases {
-	struct {
-		struct buffer name;
-		int64_t path_ns;
-	} items[5];
-	size_t count;
-};
-
-void main_phases_init(struct main_phases *phases, const struct forest *forest,
-                      const struct critical_path *path);
-/** Safe on all zeroes. */
-void main_phases_deinit(struct main_phases *phases);

@@ -41,19 +41,24 @@ struct forest_wait {
 	struct wait_evidence evidence;
 };
 
+struct forest_arrivals VECTOR_OF(void *);
+
 struct forest {
-	VECTOR(struct forest_exec) execs;             /* in order of start */
-	VECTOR(struct forest_process) processes;      /* in order of start */
-	VECTOR(struct forest_label) labels;           /* each once, in byte order */
-	VECTOR(struct forest_wait) waits;             /* in the log's order */
+	size_t threads;                          /* the most that finishing it may use; 0 for one on each core */
+	VECTOR(struct forest_exec) execs;        /* in order of start */
+	VECTOR(struct forest_process) processes; /* in order of start */
+	VECTOR(struct forest_label) labels;      /* each once, in byte order */
+	VECTOR(struct forest_wait) waits;        /* in the log's order */
 	uint32_t first_root_exec, first_root_process; /* those without a parent are siblings too */
 	int64_t start_ns, end_ns; /* the root's lifetime; with several, from the first start to the last end */
 	bool is_narrowed;         /* by forest_finish_below() */
 
 	int64_t floor_ns; /* no process starts before this: 0, or where forest_finish_below() cut the root */
 	struct buffer label_text;
+	struct forest_arrivals execs_by_id,
+	    processes_by_serial; /* until it is finished; NULL where a number is unused */
 	uint32_t *index_by_id;
-	size_t id_limit;
+	size_t id_limit, serial_limit;
 };
 
 struct model_consumer forest_consumer(struct forest *forest);

@@ -5,7 +5,6 @@
 
 /* A label with less than this part of the run shares a row with the others of its program. */
 #define OWN_ROW_DIVISOR 20
-#define MAIN_PHASE_DIVISOR 40
 
 static void add_to_row(struct blame_row *row, const struct blame_row *more)
 {
@@ -300,32 +299,4 @@ int64_t *blame_times_by_exec(const struct forest *forest, const struct critical_
 		*(exec == FOREST_NONE ? unowned_ns : &times[exec]) += span_length(critical_path_span(path, i));
 	}
 	return times;
-}
-
-void main_phases_init(struct main_phases *phases, const struct forest *forest, const struct critical_path *path)
-{
-	*phases = (struct main_phases){0};
-	CLEANUP(blame_deinit) struct blame blame;
-	blame_init_by(&blame, forest, path, NULL, GROUP_BY_PHASE);
-	int64_t below_heads_ns = 0;
-	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		uint32_t head = blame.grouping.phase_of[i];
-		below_heads_ns += head != FOREST_NONE && head < i ? path->charged_ns[i] : 0;
-	}
-	size_t count = 0;
-	while (count < MIN(blame.rows.count, COUNT_OF(phases->items)) &&
-	       blame.rows.items[count].path_ns > blame.total_ns / MAIN_PHASE_DIVISOR)
-		count++;
-	if (count < 2 || below_heads_ns < blame.total_ns / 4)
-		return;
-	for (; phases->count < count; phases->count++) {
-		blame_row_name(&blame.rows.items[phases->count], &phases->items[phases->count].name);
-		phases->items[phases->count].path_ns = blame.rows.items[phases->count].path_ns;
-	}
-}
-
-void main_phases_deinit(struct main_phases *phases)
-{
-	while (phases->count)
-		buffer_deinit(&phases->items[--phases->count].name);
 }

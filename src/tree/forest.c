@@ -1,20 +1,26 @@
 #include "tree/forest.h"
 
+#include "forest_labels.h"
 #include "indexes.h"
-#include "label/label.h"
+
+/* Ids and serials are nearly the order of start, so filing by them leaves little to sort. */
+static void file_arrival(struct forest_arrivals *arrivals, size_t number, void *item)
+{
+	while (arrivals->count <= number)
+		VECTOR_PUSH(arrivals, NULL);
+	arrivals->items[number] = item;
+}
 
 static void keep_exec(void *context, struct exec *exec)
 {
 	struct forest *forest = context;
-	VECTOR_PUSH(&forest->execs, {exec_retain(exec), FOREST_NONE, FOREST_NONE, FOREST_NONE, FOREST_NONE,
-	                             FOREST_NONE, FOREST_NONE});
+	file_arrival(&forest->execs_by_id, exec->id, exec_retain(exec));
 }
 
 static void keep_process(void *context, struct process *process)
 {
 	struct forest *forest = context;
-	VECTOR_PUSH(&forest->processes,
-	            {process_retain(process), FOREST_NONE, FOREST_NONE, FOREST_NONE, FOREST_NONE});
+	file_arrival(&forest->processes_by_serial, process->serial, process_retain(process));
 }
 
 static void keep_wait(void *context, const struct process *waiter, const struct process *peer,
@@ -40,6 +46,12 @@ void forest_deinit(struct forest *forest)
 		exec_release(node->exec);
 	VECTOR_EACH(node, &forest->processes)
 		process_release(node->process);
+	VECTOR_EACH(exec, &forest->execs_by_id)
+		exec_release(*exec);
+	VECTOR_EACH(process, &forest->processes_by_serial)
+		process_release(*process);
+	VECTOR_FREE(&forest->execs_by_id);
+	VECTOR_FREE(&forest->processes_by_serial);
 	VECTOR_FREE(&forest->execs);
 	VECTOR_FREE(&forest->processes);
 	VECTOR_FREE(&forest->labels);
@@ -49,16 +61,48 @@ void forest_deinit(struct forest *forest)
 	*forest = (struct forest){0};
 }
 
-static int compare_execs(const void *a, const void *b)
+static int compare_execs(const void *a, const void *b, void *by_id)
 {
-	return exec_compare_start(((const struct forest_exec *)a)->exec, ((const struct forest_exec *)b)->exec);
+	void *const *execs = by_id;
+	return exec_compare_start(execs[*(const uint32_t *)a], execs[*(const uint32_t *)b]);
 }
 
-static int compare_processes(const void *left, const void *right)
+static int compare_processes(const void *left, const void *right, void *by_serial)
 {
-	const struct process *a = ((const struct forest_process *)left)->process;
-	const struct process *b = ((const struct forest_process *)right)->process;
+	void *const *processes = by_serial;
+	const struct process *a = processes[*(const uint32_t *)left], *b = processes[*(const uint32_t *)right];
 	return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns) : COMPARE(a->serial, b->serial);
+}
+
+/* The numbers in use, for the caller to free. */
+static struct indexes sort_arrivals(const struct forest_arrivals *arrivals, index_order *order)
+{
+	struct indexes numbers = {0};
+	VECTOR_RESERVE(&numbers, arrivals->count);
+	for (uint32_t i = 0; i < arrivals->count; i++)
+		if (arrivals->items[i])
+			VECTOR_PUSH(&numbers, i);
+	indexes_sort(numbers.items, numbers.count, order, arrivals->items);
+	return numbers;
+}
+
+static void take_arrivals(struct forest *forest)
+{
+	struct indexes ids = sort_arrivals(&forest->execs_by_id, compare_execs);
+	forest->id_limit = forest->execs_by_id.count;
+	VECTOR_RESERVE(&forest->execs, ids.count);
+	VECTOR_EACH(id, &ids)
+		VECTOR_PUSH(&forest->execs, {forest->execs_by_id.items[*id]});
+	VECTOR_FREE(&ids);
+	VECTOR_FREE(&forest->execs_by_id);
+
+	struct indexes serials = sort_arrivals(&forest->processes_by_serial, compare_processes);
+	forest->serial_limit = forest->processes_by_serial.count;
+	VECTOR_RESERVE(&forest->processes, serials.count);
+	VECTOR_EACH(serial, &serials)
+		VECTOR_PUSH(&forest->processes, {forest->processes_by_serial.items[*serial]});
+	VECTOR_FREE(&serials);
+	VECTOR_FREE(&forest->processes_by_serial);
 }
 
 uint32_t forest_index_of(const struct forest *forest, const struct exec *exec)
@@ -68,8 +112,6 @@ uint32_t forest_index_of(const struct forest *forest, const struct exec *exec)
 
 static void index_execs(struct forest *forest)
 {
-	VECTOR_EACH(node, &forest->execs)
-		forest->id_limit = MAX(forest->id_limit, (size_t)node->exec->id + 1);
 	free(forest->index_by_id);
 	forest->index_by_id = indexes_create_unset(forest->id_limit);
 	for (uint32_t i = 0; i < forest->execs.count; i++)
@@ -79,9 +121,8 @@ static void index_execs(struct forest *forest)
 /* Each list is built from its end, so that it comes out in order of start. */
 static void link_all(struct forest *forest)
 {
-	size_t serial_limit = 0;
-	VECTOR_EACH(node, &forest->processes)
-		serial_limit = MAX(serial_limit, (size_t)node->process->serial + 1);
+	index_execs(forest);
+	size_t serial_limit = forest->serial_limit;
 	AUTO_FREE uint32_t *by_serial = indexes_create_unset(serial_limit);
 	for (uint32_t i = 0; i < forest->processes.count; i++)
 		by_serial[forest->processes.items[i].process->serial] = i;
@@ -113,36 +154,6 @@ static void link_all(struct forest *forest)
 		execs[i].process = by_serial[execs[i].exec->process->serial];
 		execs[i].successor = processes[execs[i].process].first_exec;
 		processes[execs[i].process].first_exec = i;
-	}
-}
-
-static int compare_labels(const void *a, const void *b, void *forest)
-{
-	return slice_compare(forest_label(forest, *(const uint32_t *)a),
-	                     forest_label(forest, *(const uint32_t *)b));
-}
-
-static void add_label(struct forest *forest, struct slice label, size_t program_length)
-{
-	buffer_add(&forest->label_text, label);
-	VECTOR_PUSH(&forest->labels, {forest->label_text.length, MIN(program_length, UINT16_MAX)});
-}
-
-/* By sorting, because a hash map's entries would outweigh the rest of the forest where most labels differ. */
-static void assign_labels(struct forest *forest)
-{
-	CLEANUP(forest_deinit) struct forest each = {0}; /* only labels, one for each exec */
-	AUTO_BUFFER struct buffer scratch = {0};
-	VECTOR_EACH(node, &forest->execs) {
-		size_t program_length = label_program(node->exec, &scratch).length;
-		add_label(&each, label_of(node->exec, &scratch), program_length);
-	}
-
-	AUTO_FREE uint32_t *order = indexes_create_sorted(each.labels.count, compare_labels, &each);
-	for (size_t i = 0; i < each.labels.count; i++) {
-		if (i == 0 || compare_labels(&order[i - 1], &order[i], &each))
-			add_label(forest, forest_label(&each, order[i]), forest_program(&each, order[i]).length);
-		forest->execs.items[order[i]].label = (uint32_t)forest->labels.count - 1;
 	}
 }
 
@@ -207,31 +218,24 @@ static void keep_only_below(struct forest *forest, uint32_t exec)
 	forest->processes.count = kept;
 }
 
-static void sort_and_link(struct forest *forest)
+struct error *forest_finish_below(struct forest *forest, size_t id)
 {
-	VECTOR_SORT(&forest->execs, compare_execs);
-	VECTOR_SORT(&forest->processes, compare_processes);
-	index_execs(forest);
+	take_arrivals(forest);
 	link_all(forest);
+	if (id != FOREST_WHOLE) {
+		if (id >= forest->id_limit || forest->index_by_id[id] == FOREST_NONE)
+			return error_format("no exec has the id %zu; `exectime tree` lists the ids", id);
+		keep_only_below(forest, forest->index_by_id[id]);
+		link_all(forest);
+	}
+	forest_labels_assign(forest);
+	measure_roots(forest);
+	return NULL;
 }
 
 void forest_finish(struct forest *forest)
 {
-	sort_and_link(forest);
-	assign_labels(forest);
-	measure_roots(forest);
-}
-
-struct error *forest_finish_below(struct forest *forest, size_t id)
-{
-	if (id != FOREST_WHOLE) {
-		sort_and_link(forest);
-		if (id >= forest->id_limit || forest->index_by_id[id] == FOREST_NONE)
-			return error_format("no exec has the id %zu; `exectime tree` lists the ids", id);
-		keep_only_below(forest, forest->index_by_id[id]);
-	}
-	forest_finish(forest);
-	return NULL;
+	error_destroy(forest_finish_below(forest, FOREST_WHOLE));
 }
 
 struct fate forest_root_fate(const struct forest *forest)

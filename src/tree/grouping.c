@@ -8,6 +8,8 @@
 
 /* Phases with one label are told apart by their arguments from this part of the run. */
 #define TOLD_APART_DIVISOR 20
+/* A tree may be 100,000 wrappers deep. */
+#define MOST_WRAPPERS_NAMED 1000
 
 static uint32_t group_named(struct grouping *grouping, struct slice name, enum blame_kind kind)
 {
@@ -24,9 +26,16 @@ static struct slice label_of_exec(const struct forest *forest, uint32_t exec)
 	return forest_label(forest, forest->execs.items[exec].label);
 }
 
+static bool lasts_by_itself(const struct forest *forest, uint32_t exec)
+{
+	return forest->execs.items[exec].exec->self_ns > forest_elapsed_ns(forest) / TOLD_APART_DIVISOR;
+}
+
 /* For the own time of an exec whose children have groups of their own. */
 static uint32_t group_of_itself(struct grouping *grouping, uint32_t exec, struct buffer *name)
 {
+	if (grouping->named.count >= MOST_WRAPPERS_NAMED && !lasts_by_itself(grouping->forest, exec))
+		return group_named(grouping, SLICE("(other wrappers)"), BLAME_OTHER);
 	name->length = 0;
 	buffer_add_char(name, '(');
 	buffer_add(name, label_of_exec(grouping->forest, exec));
@@ -140,9 +149,11 @@ static void group_by_site(struct grouping *grouping, struct resolved_launches *l
 static void group_by_program(struct grouping *grouping)
 {
 	const struct forest *forest = grouping->forest;
+	AUTO_FREE uint32_t *by_label = indexes_create_unset(forest->labels.count);
+	for (uint32_t label = 0; label < forest->labels.count; label++)
+		by_label[label] = group_named(grouping, forest_program(forest, label), BLAME_PROGRAM);
 	for (uint32_t i = 0; i < forest->execs.count; i++)
-		grouping->group_of[i] =
-		    group_named(grouping, forest_program(forest, forest->execs.items[i].label), BLAME_PROGRAM);
+		grouping->group_of[i] = by_label[forest->execs.items[i].label];
 }
 
 static bool goes_by_labels(enum grouping_key key)

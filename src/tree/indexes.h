@@ -1,4 +1,4 @@
-/* Arrays of indexes into a forest, for the caller to free. */
+/* Arrays and sets of indexes into a forest, for the caller to free. */
 #pragma once
 #include "tree/forest.h"
 
@@ -11,7 +11,29 @@ typedef int index_order(const void *a, const void *b, void *context);
 NEVER_NULL uint32_t *indexes_create_unset(size_t count);
 /** The numbers below `count`, sorted. */
 NEVER_NULL uint32_t *indexes_create_sorted(size_t count, index_order *order, const void *context);
+/** The order must be total. It takes linear time where the indexes are nearly in order already. */
 void indexes_sort(uint32_t *indexes, size_t count, index_order *order, const void *context);
 
 /** Processes by their end, then by their start. The context is the forest. */
 int indexes_by_process_end(const void *a, const void *b, void *forest);
+
+struct index_slot {
+	uint32_t index; /* FOREST_NONE in a free slot */
+	uint32_t hash;
+};
+
+/**
+ * Finds an equal among things that the caller stores and compares, at a fraction of the memory of a map. Go
+ * from index_set_first() through index_set_next() until a slot has an equal or is free. All zeroes is empty.
+ */
+struct index_set {
+	struct index_slot *slots;
+	size_t count, capacity;
+	uint32_t hash; /* of the search under way */
+};
+
+/** Each gives a slot that has the hash or is free. It holds until the next search. */
+NEVER_NULL struct index_slot *index_set_first(struct index_set *set, uint64_t hash);
+NEVER_NULL struct index_slot *index_set_next(struct index_set *set, struct index_slot *slot);
+void index_set_fill(struct index_set *set, struct index_slot *free_slot, uint32_t index);
+void index_set_deinit(struct index_set *set);

@@ -1,5 +1,6 @@
 #include "tree/outline.h"
 
+#include "base/hash.h"
 #include "indexes.h"
 #include "tree/shims.h"
 #include "wait_rules.h"
@@ -25,6 +26,8 @@ struct outliner {
 	const struct outline_options *options;
 	const bool *selected;
 	bool *shown;
+	uint32_t *likes;             /* by exec: the one that stands for all that may fold with it */
+	uint32_t *places;            /* by such an exec, for sort_by_likeness(); all 0 between its calls */
 	struct indexes members;      /* each exec is added once, and again if it falls into a remainder */
 	VECTOR(struct fold) pending; /* the next line is the last */
 };
@@ -88,28 +91,68 @@ static bool stands_out(const struct outliner *outliner, uint32_t exec)
 	        is_on_path(outliner, wait_rules_last_exec(forest, forest->execs.items[exec].process)));
 }
 
-/* Processes are alike if they ran the same programs in turn, so that one arrow holds for the whole fold. */
-static int compare_likeness(const struct outliner *outliner, uint32_t a, uint32_t b)
+static struct slice program_of(const struct forest *forest, uint32_t exec)
 {
-	const struct forest *forest = outliner->forest;
-	const struct forest_exec *execs = forest->execs.items;
-	int a_stands_out = stands_out(outliner, a), b_stands_out = stands_out(outliner, b);
-	if (a_stands_out || b_stands_out)
-		return a_stands_out == b_stands_out ? COMPARE(a, b) : a_stands_out - b_stands_out;
-	for (; a != FOREST_NONE && b != FOREST_NONE; a = execs[a].successor, b = execs[b].successor) {
-		int order =
-		    slice_compare(forest_program(forest, execs[a].label), forest_program(forest, execs[b].label));
-		if (order)
-			return order;
-	}
-	return (a != FOREST_NONE) - (b != FOREST_NONE);
+	return forest_program(forest, forest->execs.items[exec].label);
 }
 
-static int by_likeness(const void *left, const void *right, void *outliner)
+static uint32_t like_of_successor(const struct forest *forest, const uint32_t *likes, uint32_t exec)
 {
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	int order = compare_likeness(outliner, a, b);
-	return order ? order : COMPARE(a, b);
+	uint32_t successor = forest->execs.items[exec].successor;
+	return successor == FOREST_NONE ? FOREST_NONE : likes[successor];
+}
+
+/* Processes are alike if they ran the same programs in turn, so that one arrow holds for the whole fold. */
+static uint32_t *find_likes(const struct outliner *outliner)
+{
+	const struct forest *forest = outliner->forest;
+	uint32_t *likes = indexes_create_unset(forest->execs.count);
+	CLEANUP(index_set_deinit) struct index_set seen = {0};
+	for (uint32_t i = (uint32_t)forest->execs.count; i-- > 0;) {
+		likes[i] = i;
+		if (forest_starts_process(forest, i) && stands_out(outliner, i))
+			continue;
+		uint32_t then = like_of_successor(forest, likes, i);
+		struct index_slot *slot = index_set_first(&seen, hash_add(then, program_of(forest, i)));
+		while (slot->index != FOREST_NONE &&
+		       (like_of_successor(forest, likes, slot->index) != then ||
+		        !slice_equals(program_of(forest, slot->index), program_of(forest, i))))
+			slot = index_set_next(&seen, slot);
+		if (slot->index == FOREST_NONE)
+			index_set_fill(&seen, slot, i);
+		likes[i] = slot->index;
+	}
+	return likes;
+}
+
+static int by_index(const void *a, const void *b, void *unused)
+{
+	(void)unused;
+	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+/* Brings like execs together, in order of start. */
+static void sort_by_likeness(struct outliner *outliner, uint32_t *members, size_t count)
+{
+	if (count < 2)
+		return;
+	indexes_sort(members, count, by_index, NULL);
+	AUTO_FREE uint32_t *copy = memcpy(indexes_create_unset(count), members, count * sizeof(*members));
+	struct indexes kinds = {0};
+	uint32_t *places = outliner->places, start = 0;
+	for (size_t i = 0; i < count; i++)
+		if (places[outliner->likes[copy[i]]]++ == 0)
+			VECTOR_PUSH(&kinds, outliner->likes[copy[i]]);
+	VECTOR_EACH(kind, &kinds) {
+		uint32_t size = places[*kind];
+		places[*kind] = start;
+		start += size;
+	}
+	for (size_t i = 0; i < count; i++)
+		members[places[outliner->likes[copy[i]]]++] = copy[i];
+	VECTOR_EACH(kind, &kinds)
+		places[*kind] = 0;
+	VECTOR_FREE(&kinds);
 }
 
 static int latest_first(const void *a, const void *b)
@@ -163,10 +206,10 @@ static void push_lines(struct outliner *outliner, size_t begin, uint32_t depth, 
 	uint32_t *members = outliner->members.items;
 	size_t least = inside_fold || outliner->forest->execs.count > SMALL_FOREST ? 2 : LEAST_FOLD_IN_SMALL_FOREST;
 	struct fold shape = {.depth = depth};
-	indexes_sort(members + begin, count - begin, by_likeness, outliner);
+	sort_by_likeness(outliner, members + begin, count - begin);
 	while (begin < count) {
 		size_t end = begin + 1;
-		while (end < count && compare_likeness(outliner, members[begin], members[end]) == 0)
+		while (end < count && outliner->likes[members[begin]] == outliner->likes[members[end]])
 			end++;
 		size_t stride = outliner->options->folds && end - begin >= least ? end - begin : 1;
 		for (; begin < end; begin += stride)
@@ -260,6 +303,8 @@ void outline_walk(const struct forest *forest, const struct critical_path *path,
 {
 	AUTO_FREE bool *shown = find_shown(forest, selected);
 	struct outliner outliner = {forest, path, options, selected, shown};
+	outliner.likes = find_likes(&outliner);
+	outliner.places = xcalloc(forest->execs.count, sizeof(*outliner.places));
 	gather_siblings(&outliner, forest->first_root_exec);
 	push_lines(&outliner, 0, 0, false);
 	while (outliner.pending.count) {
@@ -269,6 +314,8 @@ void outline_walk(const struct forest *forest, const struct critical_path *path,
 		struct outline_line line = describe(&outliner, &fold);
 		visit(context, &line);
 	}
+	free(outliner.likes);
+	free(outliner.places);
 	VECTOR_FREE(&outliner.members);
 	VECTOR_FREE(&outliner.pending);
 }

@@ -63,7 +63,7 @@ struct blame_finding find_wrappers(const struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
 	struct tally tally = tally_begin(search, FINDING_WRAPPER, forest->labels.count);
-	AUTO_FREE uint32_t *shim_of = shims_find(forest);
+	const uint32_t *shim_of = search->shim_of;
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		bool is_inside_shim = shim_of[i] != FOREST_NONE && shim_of[i] != i;
 		if (is_inside_shim)

@@ -8,9 +8,11 @@ struct finding_search {
 	const struct critical_path *path;
 	const struct summary *summary;
 	struct machine_load load;
+	const uint32_t *label_counts; /* by label: its execs */
 	/* By exec. */
-	uint16_t *kinds;    /* see findings_collect_marking() */
-	bool *is_explained; /* a shim or a configure script ran it, so that the remedy lies with them */
+	const uint32_t *shim_of; /* see shims_find() */
+	uint16_t *kinds;         /* see findings_collect_marking() */
+	bool *is_explained;      /* a shim or a configure script ran it, so that the remedy lies with them */
 };
 
 typedef struct blame_finding finder(const struct finding_search *search);

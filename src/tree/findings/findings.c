@@ -36,15 +36,6 @@ static bool is_worth_telling(const struct blame_finding *finding, const struct f
 	return finding->ns > 0 && finding->ns >= elapsed_ns / LEAST_DIVISOR;
 }
 
-static bool *find_execs_of_shims(const struct forest *forest)
-{
-	AUTO_FREE uint32_t *shim_of = shims_find(forest);
-	bool *is_in_shim = xcalloc(forest->execs.count, sizeof(*is_in_shim));
-	for (size_t i = 0; i < forest->execs.count; i++)
-		is_in_shim[i] = shim_of[i] != FOREST_NONE;
-	return is_in_shim;
-}
-
 static uint32_t find_costliest_exec(const struct forest *forest, const struct critical_path *path)
 {
 	uint32_t costliest = FOREST_NONE;
@@ -58,9 +49,15 @@ struct findings findings_collect_marking(const struct forest *forest, const stru
                                          const struct summary *summary, uint16_t *kinds_by_exec)
 {
 	AUTO_FREE uint16_t *kinds = xcalloc(forest->execs.count, sizeof(*kinds));
-	AUTO_FREE bool *is_explained = find_execs_of_shims(forest);
-	struct finding_search search = {forest, path,        summary, machine_load_of(forest, summary),
-	                                kinds,  is_explained};
+	AUTO_FREE uint32_t *shim_of = shims_find(forest);
+	AUTO_FREE bool *is_explained = xcalloc(forest->execs.count, sizeof(*is_explained));
+	AUTO_FREE uint32_t *label_counts = xcalloc(forest->labels.count, sizeof(*label_counts));
+	for (size_t i = 0; i < forest->execs.count; i++) {
+		is_explained[i] = shim_of[i] != FOREST_NONE;
+		label_counts[forest->execs.items[i].label]++;
+	}
+	struct finding_search search = {forest,       path,    summary, machine_load_of(forest, summary),
+	                                label_counts, shim_of, kinds,   is_explained};
 	struct findings findings = {.costliest_exec = find_costliest_exec(forest, path)};
 	unsigned kept = 0;
 	for (size_t i = 0; i < COUNT_OF(finders); i++) {

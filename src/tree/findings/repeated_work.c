@@ -2,6 +2,7 @@
  */
 #include "../indexes.h"
 #include "../wait_rules.h"
+#include "base/hash.h"
 #include "base/map.h"
 #include "tally.h"
 
@@ -90,14 +91,11 @@ static struct loop *loop_of(struct map *loops, const struct forest *forest, uint
 static struct loop **find_loops(const struct finding_search *search, struct map *loops)
 {
 	const struct forest *forest = search->forest;
-	AUTO_FREE uint32_t *label_counts = xcalloc(forest->labels.count, sizeof(*label_counts));
-	VECTOR_EACH(node, &forest->execs)
-		label_counts[node->label]++;
 	struct loop **loop_by_process = xcalloc(forest->processes.count, sizeof(struct loop *));
 	AUTO_BUFFER struct buffer key = {0};
 	for (uint32_t i = 0; i < forest->processes.count; i++) {
 		uint32_t exec = forest->processes.items[i].first_exec;
-		if (!could_be_tiny(search, exec) || label_counts[forest->execs.items[exec].label] < LEAST_LOOP)
+		if (!could_be_tiny(search, exec) || search->label_counts[forest->execs.items[exec].label] < LEAST_LOOP)
 			continue;
 		struct loop *loop = loop_by_process[i] = loop_of(loops, forest, exec, &key);
 		if (loop->count++ == 0)
@@ -131,21 +129,22 @@ struct blame_finding find_tiny_execs(const struct finding_search *search)
 	return finding;
 }
 
-static int compare_commands(const struct forest *forest, uint32_t left, uint32_t right)
+static bool is_same_command(const struct exec *a, const struct exec *b)
 {
-	const struct forest_exec *a = &forest->execs.items[left], *b = &forest->execs.items[right];
-	if (a->label != b->label)
-		return COMPARE(a->label, b->label);
-	int order = slice_compare(exec_arguments(a->exec), exec_arguments(b->exec));
-	order = order ? order : slice_compare(exec_path(a->exec), exec_path(b->exec));
-	return order ? order : slice_compare(exec_context(a->exec)->cwd, exec_context(b->exec)->cwd);
+	return slice_equals(exec_arguments(a), exec_arguments(b)) && slice_equals(exec_path(a), exec_path(b)) &&
+	       slice_equals(exec_context(a)->cwd, exec_context(b)->cwd);
 }
 
-static int by_command(const void *left, const void *right, void *forest)
+/* The slot of an earlier exec of the same command in the same folder, or a free one. */
+static struct index_slot *find_command(struct index_set *commands, const struct forest *forest, uint32_t index)
 {
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	int order = compare_commands(forest, a, b);
-	return order ? order : COMPARE(a, b);
+	const struct exec *exec = forest->execs.items[index].exec;
+	uint64_t hash =
+	    hash_add(hash_add(hash_add(0, exec_arguments(exec)), exec_path(exec)), exec_context(exec)->cwd);
+	struct index_slot *slot = index_set_first(commands, hash);
+	while (slot->index != FOREST_NONE && !is_same_command(forest->execs.items[slot->index].exec, exec))
+		slot = index_set_next(commands, slot);
+	return slot;
 }
 
 /* Whether it is a text tool that names no file, so that its work lies in its input and not in its arguments. */
@@ -174,8 +173,7 @@ static bool reads_standard_input(const struct forest *forest, uint32_t exec)
 static bool can_repeat(const struct finding_search *search, uint32_t index)
 {
 	const struct exec *exec = search->forest->execs.items[index].exec;
-	return exec->path_length && !exec_is_truncated(exec) && !exec->env_script && !search->is_explained[index] &&
-	       !finders_is_sleep(search->forest, index) && !reads_standard_input(search->forest, index);
+	return !search->is_explained[index] && exec->path_length && !exec_is_truncated(exec) && !exec->env_script;
 }
 
 /* To the end of its process, since what replaces it is part of its work. */
@@ -204,18 +202,22 @@ static uint32_t *find_first_runs(const struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
 	const struct forest_exec *execs = forest->execs.items;
-	AUTO_FREE uint32_t *order = indexes_create_sorted(forest->execs.count, by_command, forest);
 	AUTO_FREE uint32_t *descendants = count_descendants(forest);
-	uint32_t *first_runs = indexes_create_unset(forest->execs.count), first = FOREST_NONE;
-	for (size_t i = 0; i < forest->execs.count; i++) {
-		uint32_t at = order[i];
-		if (first == FOREST_NONE || compare_commands(forest, first, at) != 0 ||
-		    descendants[execs[at].process] > descendants[execs[first].process])
-			first = at;
-		else if (span_of_command(forest, at).start_ns >= span_of_command(forest, first).end_ns &&
-		         execs[at].process != execs[first].process && can_repeat(search, at) &&
-		         can_repeat(search, first))
-			first_runs[at] = first;
+	CLEANUP(index_set_deinit) struct index_set commands = {0};
+	uint32_t *first_runs = indexes_create_unset(forest->execs.count);
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		if (search->label_counts[execs[i].label] < 2 || !can_repeat(search, i))
+			continue;
+		struct index_slot *slot = find_command(&commands, forest, i);
+		uint32_t first = slot->index;
+		if (first == FOREST_NONE)
+			index_set_fill(&commands, slot, i);
+		else if (descendants[execs[i].process] > descendants[execs[first].process])
+			slot->index = i;
+		else if (span_of_command(forest, i).start_ns >= span_of_command(forest, first).end_ns &&
+		         execs[i].process != execs[first].process && !finders_is_sleep(forest, i) &&
+		         !reads_standard_input(forest, i))
+			first_runs[i] = first;
 	}
 	return first_runs;
 }
