@@ -6,7 +6,7 @@
 
 enum grouping_key {
 	GROUP_BY_LABEL,  /* but the execs of a shim share a group */
-	GROUP_BY_PHASE,  /* see phases.h */
+	GROUP_BY_PHASE,  /* docs/blame.md has the rule */
 	GROUP_BY_FOLDER, /* the working folder at the exec */
 	GROUP_BY_SITE,   /* the script line that started it, or else its nearest ancestor */
 	GROUP_BY_PROGRAM,

@@ -1,10 +1,10 @@
 #include "tree/grouping.h"
 
-#include "indexes.h"
-#include "lineage.h"
+#include "../indexes.h"
+#include "../lineage.h"
+#include "../wait_rules.h"
 #include "phases.h"
 #include "tree/shims.h"
-#include "wait_rules.h"
 
 /* Phases with one label are told apart by their arguments from this part of the run. */
 #define TOLD_APART_DIVISOR 20

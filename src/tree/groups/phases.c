@@ -1,10 +1,10 @@
 #include "phases.h"
 
-#include "indexes.h"
+#include "../indexes.h"
+#include "../lineage.h"
+#include "../wait_rules.h"
 #include "label/label.h"
-#include "lineage.h"
 #include "tree/shims.h"
-#include "wait_rules.h"
 
 /* A step matters from this part of the run, and so do smaller ones that add up to twice as much. */
 #define MATTERS_DIVISOR 20
