@@ -26,5 +26,3 @@ struct resolver_options stack_options_for_resolver(const struct stack_options *o
 /** NULL if the log has no stacks or none are wanted. Add execs to it, then resolve it. */
 struct resolved_launches *stack_options_launches(const struct stack_options *options,
                                                  const struct log_facts *facts);
-#define stack_options_create_launches(options, operands, facts)                                                \
-	((void)(operands), stack_options_launches(options, facts))

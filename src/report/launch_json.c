@@ -1,0 +1,97 @@
+#include "report/launch_json.h"
+
+#include "report/launch_chain.h"
+
+static void free_frames(void *frames)
+{
+	buffer_deinit(frames);
+	free(frames);
+}
+
+void launch_json_deinit(struct launch_json *writer)
+{
+	idmap_deinit(&writer->frames, free_frames);
+	buffer_deinit(&writer->text);
+}
+
+static struct buffer *render_frames(const struct resolved_stack *stack)
+{
+	struct buffer *frames = xcalloc(1, sizeof(*frames));
+	FILE *out = open_memstream(&frames->data, &frames->length);
+	if (!out)
+		alloc_failed();
+	struct calls calls = {0};
+	launch_list_shown_calls(stack, STACKS_FULL, &calls);
+	VECTOR_EACH(call, &calls) {
+		fputs(call == calls.items ? "" : ", ", out);
+		json_write(out, launch_call_json(call));
+	}
+	VECTOR_FREE(&calls);
+	if (ferror(out) || fclose(out) != 0)
+		alloc_failed();
+	return frames;
+}
+
+static void add_string_or_null(struct buffer *out, struct slice text)
+{
+	if (text.length)
+		json_add_string(out, text);
+	else
+		buffer_add_string(out, "null");
+}
+
+/* Leaves the object open. */
+static void open_step(struct launch_json *writer, const struct resolved_launch *step)
+{
+	struct buffer *out = &writer->text, *frames = idmap_get(&writer->frames, (intptr_t)step->stack);
+	if (!frames)
+		idmap_put(&writer->frames, (intptr_t)step->stack, frames = render_frames(step->stack));
+	buffer_add_string(out, "{\"path\": ");
+	add_string_or_null(out, step->launch.path);
+	buffer_add_string(out, ", \"pid\": ");
+	if (step->launch.pid == TID_UNNAMED)
+		buffer_add_string(out, "null");
+	else
+		buffer_add_integer(out, step->launch.pid);
+	buffer_add_string(out, ", \"evidence\": ");
+	add_string_or_null(out, launch_evidence_name(step->launch.evidence));
+	buffer_add_string(out, ", \"frames\": [");
+	buffer_add(out, buffer_slice(frames));
+	buffer_add_char(out, ']');
+}
+
+/* A replacement belongs to the exec that came of it: the one asked about, or the ancestor just before it. */
+static void add_if_replacement(struct launch_json *writer, const struct launch_chain *chain, size_t index)
+{
+	if (index == chain->count || chain->steps[index].launch.parent)
+		return;
+	buffer_add_string(&writer->text, ", \"replaced\": ");
+	open_step(writer, &chain->steps[index]);
+	buffer_add_char(&writer->text, '}');
+}
+
+struct slice launch_json_members(struct launch_json *writer, const struct exec *exec)
+{
+	if (!writer->launches)
+		return SLICE("");
+	struct launch_chain chain;
+	resolved_launches_chain(writer->launches, exec, &chain);
+	struct buffer *out = &writer->text;
+	out->length = 0;
+	buffer_add_string(out, ", \"launch\": [");
+	const char *separator = "";
+	for (size_t i = 0; i < chain.count; i++) {
+		if (!chain.steps[i].launch.parent)
+			continue;
+		buffer_add_string(out, separator);
+		separator = ", ";
+		open_step(writer, &chain.steps[i]);
+		add_if_replacement(writer, &chain, i + 1);
+		buffer_add_char(out, '}');
+	}
+	buffer_add_char(out, ']');
+	add_if_replacement(writer, &chain, 0);
+	if (chain.is_cut)
+		buffer_add_string(out, ", \"launch_truncated\": true");
+	return buffer_slice(out);
+}
