@@ -40,4 +40,7 @@ struct json_stream {
 struct json_stream json_stream_begin(FILE *out, json_t *head, const char *key);
 /** Writes an element on a line of its own, taking it over. */
 void json_stream_add(struct json_stream *stream, json_t *element);
+/** Likewise for an object that has members, with `more` after them: JSON that is empty or starts with a comma.
+ */
+void json_stream_add_more(struct json_stream *stream, json_t *object, struct slice more);
 void json_stream_end(struct json_stream *stream);

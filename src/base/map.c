@@ -2,25 +2,7 @@
 
 #include <stdalign.h>
 
-#include "base/word.h"
-
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 32;
-}
-
-/* A key may be a whole stack, and uthash's own functions take a byte at a time. */
-static unsigned hash_of(struct slice key)
-{
-	uint64_t hash = key.length, tail = 0;
-	size_t done = 0;
-	for (; done + WORD_SIZE <= key.length; done += WORD_SIZE)
-		hash = mix(hash, word_load(key.data + done));
-	for (; done < key.length; done++)
-		tail = tail << 8 | (unsigned char)key.data[done];
-	return (unsigned)mix(mix(hash, tail), 0);
-}
+#include "base/hash.h"
 
 #define uthash_fatal(message) alloc_failed()
 #include <uthash.h>
@@ -45,12 +27,12 @@ static void *find_hashed(const struct map *map, struct slice key, unsigned hash)
 
 void *map_find(const struct map *map, struct slice key)
 {
-	return map->entries ? find_hashed(map, key, hash_of(key)) : NULL;
+	return map->entries ? find_hashed(map, key, (unsigned)hash_add(0, key)) : NULL;
 }
 
 void *map_obtain(struct map *map, struct slice key, size_t value_size)
 {
-	unsigned hash = hash_of(key);
+	unsigned hash = (unsigned)hash_add(0, key);
 	void *value = find_hashed(map, key, hash);
 	if (value)
 		return value;

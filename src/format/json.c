@@ -104,11 +104,26 @@ struct json_stream json_stream_begin(FILE *out, json_t *head, const char *key)
 	return (struct json_stream){out, false};
 }
 
-void json_stream_add(struct json_stream *stream, json_t *element)
+static void begin_element(struct json_stream *stream)
 {
 	fputs(stream->has_elements ? ",\n " : "\n ", stream->out);
 	stream->has_elements = true;
+}
+
+void json_stream_add(struct json_stream *stream, json_t *element)
+{
+	begin_element(stream);
 	json_write(stream->out, element);
+}
+
+void json_stream_add_more(struct json_stream *stream, json_t *object, struct slice more)
+{
+	begin_element(stream);
+	fputc('{', stream->out);
+	dump(stream->out, object, JSON_EMBED);
+	if (more.length)
+		fwrite(more.data, 1, more.length, stream->out);
+	fputc('}', stream->out);
 }
 
 void json_stream_end(struct json_stream *stream)
