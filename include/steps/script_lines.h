@@ -1,6 +1,5 @@
 /* The lines of scripts and Makefiles that started a step's execs, and which of them to blame for a rise. */
 #pragma once
-#include "base/buffer.h"
 #include "base/map.h"
 #include "model/exec.h"
 
@@ -11,10 +10,16 @@ struct script_line {
 	int64_t count, weight; /* over all the runs; the weight is a time or a size */
 };
 
+/** For the caller to deinit. NULL, or a line without a file, gives all zeroes. */
+struct script_line script_line_copy(const struct script_line *line);
+void script_line_deinit(struct script_line *line);
+/** Of a line that has a file. */
+struct script_frame script_line_frame(const struct script_line *line);
+
 /** All zeroes is an empty one. */
 struct script_lines {
-	struct map by_name; /* from "NAME:LINE", without folders, to a struct script_line */
-	struct buffer name;
+	struct map by_name;                      /* from "NAME:LINE", without folders, to a struct script_line */
+	int64_t unplaced_count, unplaced_weight; /* of the execs with no known line */
 };
 
 void script_lines_deinit(struct script_lines *lines);
@@ -26,7 +31,7 @@ struct script_lines_over_runs {
 	size_t run_count;
 };
 
-/** The new line whose count or weight rose most, allowing for lines that only moved; NULL if it has no lines.
+/** The new line whose count or weight rose most, allowing for lines that only moved; NULL if none is known.
  */
 const struct script_line *script_lines_most_grown(struct script_lines_over_runs old,
                                                   struct script_lines_over_runs new, bool by_count);

@@ -1,19 +1,252 @@
-/* exectime diff: not written yet. */
-#include "command.h"
+/* exectime diff: why one run took longer than another. */
+#include <unistd.h>
 
-static struct error *run(const void *settings, const struct arguments *operands, int *status)
+#include "base/output.h"
+#include "command.h"
+#include "export/export.h"
+#include "files.h"
+#include "format/redact.h"
+#include "gate/baseline.h"
+#include "reading.h"
+#include "report/diff_report.h"
+#include "tree/blame.h"
+#include "tree/parallelism.h"
+
+enum diff_format {
+	DIFF_BY_NAME = -1,
+	DIFF_AS_TEXT,
+	DIFF_AS_JSON,
+	DIFF_AS_MARKDOWN,
+	DIFF_AS_CSV,
+	DIFF_AS_HTML,
+};
+
+struct diff_settings {
+	size_t limit;
+	int format; /* enum diff_format */
+	const char *output;
+	bool no_redact;
+	struct filter_options filter;
+	struct general_options general;
+};
+
+#define FIELD(name) offsetof(struct diff_settings, name)
+
+static const struct option_spec specs[] = {
+    {"limit", 'n', OPTION_LIMIT, FIELD(limit), "N|all",
+     "how many rows to show before one that sums the rest (default: 10)"},
+    {"format", 0, OPTION_CHOICE, FIELD(format), "text|json|markdown|csv|html",
+     "how to write the result (default: by the ending of FILE, or else text)"},
+    {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", "write to this file (default: standard output)"},
+    {"no-redact", 0, OPTION_FLAG, FIELD(no_redact), NULL, "do not mask likely secrets in Markdown and HTML"},
+    {0},
+};
+
+static const struct option_group groups[] = {
+    {"Options", specs, 0},
+    {"Selecting execs", filter_option_specs, FIELD(filter)},
+    {"General", general_option_specs, FIELD(general)},
+    {0},
+};
+
+struct diff_side {
+	const struct run *source;
+	struct reading reading;
+	struct forest forest;
+	struct diff_run run;
+};
+
+static void side_deinit(struct diff_side *side)
 {
-	(void)settings, (void)operands, (void)status;
-	return error_format("diff is not written yet");
+	diff_run_deinit(&side->run);
+	forest_deinit(&side->forest);
+	reading_deinit(&side->reading);
+}
+
+static enum diff_format choose_format(const struct diff_settings *settings)
+{
+	static const char *const endings[] = {".txt", ".json", ".md", ".csv", ".html"};
+	for (size_t i = 0; settings->format == DIFF_BY_NAME && settings->output && i < COUNT_OF(endings); i++)
+		if (slice_ends_with(slice_from_string(settings->output), endings[i]))
+			return (enum diff_format)i;
+	return settings->format == DIFF_BY_NAME ? DIFF_AS_TEXT : settings->format;
+}
+
+static void add_activity(void *context, const struct parallelism_step *step)
+{
+	struct diff_run *run = context;
+	if (step->segment)
+		run->parallelism += step->active * (double)span_length(step->span) / (double)run->total_ns;
+}
+
+/* Hands the rows of blame to the diff as plain data, each with its execs. */
+static void take_rows(const struct blame *blame, const struct forest *forest, struct diff_run *run)
+{
+	AUTO_FREE struct diff_step **by_group = xcalloc(grouping_count(&blame->grouping) + 1, sizeof(void *));
+	VECTOR_EACH(row, &blame->rows) {
+		enum diff_kind kind = row->kind == BLAME_PIPELINE ? DIFF_PIPELINE
+		                      : row->kind == BLAME_OTHER  ? DIFF_OTHER
+		                                                  : DIFF_STEP;
+		struct diff_step *step =
+		    diff_run_add(run, row->label,
+		                 (struct diff_step){
+		                     kind, row->program_length, {row->count, row->path_ns, row->self_ns, row->cpu_ns}});
+		if (kind == DIFF_STEP)
+			by_group[row->group] = step;
+	}
+	for (size_t i = 0; i < forest->execs.count; i++) {
+		struct diff_step *step = blame->is_selected[i] ? by_group[blame->grouping.group_of[i]] : NULL;
+		if (step)
+			VECTOR_PUSH(&step->execs, forest->execs.items[i].exec);
+	}
+}
+
+static struct error *read_side(const struct diff_settings *settings, struct diff_side *side)
+{
+	struct forest *forest = &side->forest;
+	forest->threads = settings->general.threads;
+	const char *name = side->source->name;
+	CLEANUP(filter_deinit) struct filter filter;
+	TRY(shared_make_filter(&settings->filter, &filter));
+	if (files_begin_like(name, baseline_is_likely))
+		return error_format(
+		    "'%s' is JSON, not a log; diff needs two logs, and check --baseline takes a stored baseline", name);
+	TRY(reading_read(side->source, &(struct reading_request){&settings->general, forest_consumer(forest)},
+	                 &side->reading));
+	forest_finish(forest);
+	if (!forest->execs.count || !critical_path_is_founded(forest, &side->reading.summary))
+		return error_format("'%s' has no %s, so it does not show what the run waited for; record it with "
+		                    "`strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096 -o LOG COMMAND`",
+		                    name, forest->execs.count ? "fork lines" : "exec");
+
+	CLEANUP(critical_path_deinit) struct critical_path path;
+	critical_path_init(&path, forest);
+	CLEANUP(blame_deinit) struct blame blame;
+	blame_init(&blame, forest, &path, &filter);
+	side->run = (struct diff_run){.root = forest->execs.items[0].exec,
+	                              blame.total_ns,
+	                              forest->execs.count,
+	                              .millicores = side->reading.summary.log.millicores};
+	take_rows(&blame, forest, &side->run);
+	parallelism_sweep(forest, &path, add_activity, &side->run);
+	if (path.doubts.count)
+		strings_addf(&side->reading.warnings,
+		             "what the run waited for during %s is a guess; exectime blame names the other candidates",
+		             duration_format(path.doubtful_ns).text);
+	if (side->reading.summary.root_failed)
+		strings_addf(&side->reading.warnings, "the command failed, so it may have stopped early");
+	return filter_check(&filter);
+}
+
+static void collect_warnings(const struct diff_side *old, const struct diff_side *new, const struct diff *diff,
+                             struct strings *warnings)
+{
+	VECTOR_EACH(warning, &old->reading.warnings)
+		strings_addf(warnings, "%s: %s", old->source->name, *warning);
+	VECTOR_EACH(warning, &new->reading.warnings)
+		strings_addf(warnings, "%s: %s", new->source->name, *warning);
+	const struct log_facts *before = &old->reading.summary.log, *after = &new->reading.summary.log;
+	if (before->from_recorder != after->from_recorder || before->has_other_calls != after->has_other_calls ||
+	    before->has_stacks != after->has_stacks)
+		strings_addf(warnings, "the two runs were not recorded the same way, so some of the difference is the "
+		                       "tracer's; record both alike");
+	if (!diff->has_common_step)
+		strings_addf(warnings, "the two runs have no step in common; give runs of the same command");
+}
+
+static struct export_step export_step_of(struct slice label, const struct diff_cost *cost)
+{
+	return (struct export_step){label, cost->count, cost->path_ns, cost->self_ns, cost->cpu_ns};
+}
+
+static void write_page(const struct diff_view *view, const struct diff_side *old, const struct diff_side *new,
+                       FILE *out)
+{
+	const struct diff_rows *rows = &view->diff->rows;
+	AUTO_FREE struct export_change *changes = xcalloc(rows->count + 1, sizeof(*changes));
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct diff_row *row = &rows->items[i];
+		changes[i] = (struct export_change){export_step_of(row->old_label, &row->old),
+		                                    export_step_of(row->label, &row->new),
+		                                    diff_change_name(row->change),
+		                                    diff_row_stands_out(view->diff, row),
+		                                    &row->arguments.added.words,
+		                                    &row->arguments.removed.words};
+	}
+	export_html_diff(out, &(struct export_diff){&old->forest, &new->forest, &old->reading.summary,
+	                                            &new->reading.summary, slice_from_string(old->source->name),
+	                                            slice_from_string(new->source->name), view->warnings, changes,
+	                                            rows->count, view->redact});
+}
+
+static struct error *write_diff(const struct diff_settings *settings, const struct diff_side *old,
+                                const struct diff_side *new, struct output *output)
+{
+	static void (*const writers[])(const struct diff_view *, FILE *) = {
+	    diff_report_write_text, diff_report_write_json, diff_report_write_markdown, diff_report_write_csv};
+	enum diff_format format = choose_format(settings);
+	bool redact = !settings->no_redact && (format == DIFF_AS_MARKDOWN || format == DIFF_AS_HTML);
+	CLEANUP(diff_deinit) struct diff diff;
+	diff_init(&diff, &old->run, &new->run, redact ? redact_cut_arguments : NULL);
+	CLEANUP(strings_deinit) struct strings warnings = {0};
+	collect_warnings(old, new, &diff, &warnings);
+	struct diff_view view = {&diff, &warnings, settings->general.color, redact};
+	if (format == DIFF_AS_HTML) {
+		write_page(&view, old, new, output->file);
+	} else {
+		if (settings->limit != SIZE_MAX || format == DIFF_AS_TEXT || format == DIFF_AS_MARKDOWN)
+			diff_condense(&diff, settings->limit);
+		diff_find_lines(&diff);
+		writers[format](&view, output->file);
+	}
+	struct error *error = output_commit(output);
+	shared_print_warnings(&warnings);
+	return error;
+}
+
+static struct error *find_two_runs(const struct arguments *operands, struct runs *runs)
+{
+	if (operands->count < 2)
+		return error_format("diff takes two runs; give the old one and then the new one");
+	if (strcmp(operands->items[0], "-") == 0 && strcmp(operands->items[1], "-") == 0)
+		return error_format("standard input can be only one of the two runs; give the other as a file");
+	TRY(reading_find_runs(operands, runs));
+	if (runs->count != 2)
+		return error_format(
+		    "that is %zu run%s, and diff takes two; name two logs, or the prefixes of two `strace -ff`",
+		    runs->count, plural(runs->count));
+	return NULL;
+}
+
+static struct error *run_diff(const void *untyped, const struct arguments *operands, int *status)
+{
+	(void)status;
+	const struct diff_settings *settings = untyped;
+	if (choose_format(settings) == DIFF_AS_HTML && !settings->output && isatty(STDOUT_FILENO))
+		return error_format("a page is not for a terminal; give -o FILE.html and open that in a browser");
+	TRY(files_check_output(settings->output, operands));
+	CLEANUP(runs_deinit) struct runs runs = {0};
+	TRY(find_two_runs(operands, &runs));
+	CLEANUP(output_deinit) struct output output = {0};
+	TRY(output_open(&output, settings->output));
+
+	CLEANUP(side_deinit) struct diff_side old = {&runs.items[0]};
+	CLEANUP(side_deinit) struct diff_side new = {&runs.items[1]};
+	TRY(read_side(settings, &old));
+	TRY(read_side(settings, &new));
+	return write_diff(settings, &old, &new, &output);
 }
 
 const struct command diff_command = {
     .name = "diff",
-    .usage = "",
-    .summary = "not written yet",
-    .description = "",
-    .options = (const struct option_group[]){{0}},
-    .defaults = "",
-    .settings_size = 1,
-    .run = run,
+    .usage = "[OPTIONS] OLD_RUN NEW_RUN",
+    .summary = "why one run took longer; the rows add up to the difference",
+    .description =
+        "Sets the rows of `exectime blame` for two runs side by side, the largest change first: steps that\n"
+        "came, went, were renamed, ran more often or took longer, and the arguments that changed.\n"
+        "The status is 0 whatever differs.\n",
+    .options = groups,
+    .defaults = &(const struct diff_settings){.limit = 10, .format = DIFF_BY_NAME},
+    .settings_size = sizeof(struct diff_settings),
+    .run = run_diff,
 };

@@ -3,7 +3,7 @@
 
 #include "judge_parts.h"
 
-struct group {
+struct label_group {
 	struct sample *old, *new;
 	VECTOR(struct pair *) members;
 	const struct pair *largest; /* the member whose self time grew most */
@@ -85,7 +85,7 @@ static void add_samples(struct sample *sums, const struct cost *cost)
 		sample_add(&sums[run], &cost->samples[run]);
 }
 
-static void group_add(struct group *group, struct pair *pair)
+static void group_add(struct label_group *group, struct pair *pair)
 {
 	if (!group->members.count) {
 		group->old = xcalloc(pair->step.old.run_count, sizeof(*group->old));
@@ -107,7 +107,7 @@ static void group_add(struct group *group, struct pair *pair)
 }
 
 static struct pair pair_of_group(const struct comparison *comparison, const struct group_kind *kind,
-                                 const struct group *group)
+                                 const struct label_group *group)
 {
 	size_t old_runs = comparison->old->runs.count, new_runs = comparison->new->runs.count;
 	struct pair pair = {{kind->key == KEY_ANCESTRY ? group->largest->step.label : map_key(group),
@@ -116,8 +116,7 @@ static struct pair pair_of_group(const struct comparison *comparison, const stru
 	                    group->launch_noise,
 	                    .arguments_changed = kind->takes == has_other_arguments,
 	                    .under = group->under.data ? group->under : SLICE(""),
-	                    .member_count = group->members.count,
-	                    .largest_member = group->largest};
+	                    .member_count = group->members.count};
 	for (enum comparison_rule rule = 0; rule < COMPARISON_RULES; rule++) {
 		pair.thresholds[rule] = comparison->thresholds[rule];
 		pair.thresholds[rule].is_off |= !(kind->rules & 1U << rule);
@@ -125,8 +124,19 @@ static struct pair pair_of_group(const struct comparison *comparison, const stru
 	return pair;
 }
 
+static const struct script_line *common_line(const struct label_group *group)
+{
+	const struct script_line *line = match_line(&group->largest->step, METRIC_SELF);
+	size_t sharing = 0;
+	for (size_t i = 0; line && i < group->members.count; i++) {
+		const struct step *step = group->members.items[i]->step.new_step;
+		sharing += step && map_find(&step->lines.by_name, map_key(line));
+	}
+	return 2 * sharing > group->members.count ? line : NULL;
+}
+
 static void judge_group(const struct comparison *comparison, const struct group_kind *kind,
-                        const struct group *group)
+                        const struct label_group *group)
 {
 	struct pair pair = pair_of_group(comparison, kind, group);
 	pair.outcome = rules_judge(&pair, false, &comparison->worsening);
@@ -135,6 +145,7 @@ static void judge_group(const struct comparison *comparison, const struct group_
 	bool is_spread = 2 * group->largest_judged <= match_growth(&pair.step, METRIC_SELF);
 	if (!pair.outcome.fired || (pair.outcome.rule != RULE_COUNT && !is_spread))
 		return;
+	pair.common_line = common_line(group);
 	pair_add_finding(&pair, comparison->why_slower_warns, comparison->verdict);
 	VECTOR_EACH(member, &group->members)
 		(*member)->is_folded = !(*member)->outcome.fired ||
@@ -158,9 +169,9 @@ static void judge_kind(struct comparison *comparison, const struct group_kind *k
 		struct slice key = kind->key == KEY_PROGRAM    ? match_program(&pair->step)
 		                   : kind->key == KEY_ANCESTRY ? pair_under(pair, METRIC_SELF)
 		                                               : SLICE(VERDICT_WHOLE_RUN);
-		group_add(map_obtain(&groups, key, sizeof(struct group)), pair);
+		group_add(map_obtain(&groups, key, sizeof(struct label_group)), pair);
 	}
-	for (struct group *group = map_first(&groups); group; group = map_next(group)) {
+	for (struct label_group *group = map_first(&groups); group; group = map_next(group)) {
 		if (group->members.count >= kind->least_size)
 			judge_group(comparison, kind, group);
 		free(group->old);

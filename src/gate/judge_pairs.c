@@ -84,7 +84,7 @@ static void notice_hang(const struct comparison *comparison, struct pair *pair)
 	                      : xstrdup("is new, and");
 	verdict_add(comparison->verdict, finding, step->label, pair_under(pair, METRIC_SELF),
 	            "%s was killed or still running after %s", past, duration_format(after).text);
-	verdict_set_line(comparison->verdict, pair_line(pair, METRIC_SELF));
+	verdict_set_line(comparison->verdict, match_line(&pair->step, METRIC_SELF));
 }
 
 /* A digest that varies between one side's runs, or sums another number of execs, tells nothing. */
@@ -149,9 +149,4 @@ struct slice pair_under(const struct pair *pair, enum metric metric)
 		}
 	}
 	return under;
-}
-
-const struct script_line *pair_line(const struct pair *pair, enum metric metric)
-{
-	return match_line(pair->largest_member ? &pair->largest_member->step : &pair->step, metric);
 }

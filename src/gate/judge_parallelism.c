@@ -108,5 +108,5 @@ void rule_parallelism(const struct comparison *comparison)
 		            (double)old.millicores / 1000, (double)new.millicores / 1000);
 	verdict_add(comparison->verdict, finding, SLICE(VERDICT_WHOLE_RUN), SLICE(""), "%s", buffer_string(&text));
 	if (changed)
-		verdict_set_line(comparison->verdict, pair_line(changed, METRIC_SELF));
+		verdict_set_line(comparison->verdict, match_line(&changed->step, METRIC_SELF));
 }

@@ -30,7 +30,7 @@ struct pair {
 
 	/* Only for a group of labels. */
 	size_t member_count;
-	const struct pair *largest_member;
+	const struct script_line *common_line; /* that started most of the members, or NULL */
 };
 
 struct pairs VECTOR_OF(struct pair);
@@ -83,8 +83,6 @@ static inline const struct step *pair_first_stage(const struct pair *pair)
 void pairs_make(struct comparison *comparison, struct budget *budget);
 /** The ancestry where the count grew most, or for any other metric where most of the time went. */
 struct slice pair_under(const struct pair *pair, enum metric metric);
-/** Likewise the script line, or NULL. */
-const struct script_line *pair_line(const struct pair *pair, enum metric metric);
 void estimate_launch_noise(struct pairs *pairs);
 /** From old to new, or from new to old if `reversed`. */
 struct overall_change overall_change_measure(const struct pairs *pairs, bool reversed);

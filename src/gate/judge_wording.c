@@ -67,6 +67,10 @@ void pair_add_finding(const struct pair *pair, const char *why_slower_warns, str
 	    (outcome->rule == RULE_GROSS || outcome->rule == RULE_CHANGED || outcome->rule == RULE_SLOWER))
 		finding.rule = "faster";
 	verdict_add(verdict, finding, pair->step.label, pair->under, "%s", buffer_string(&change));
-	if (pair->level <= FINDING_NEAR_MISS && !slice_is(pair->step.label, VERDICT_WHOLE_RUN))
-		verdict_set_line(verdict, pair_line(pair, outcome->metric));
+	/* A Makefile's function is a target, which is not the whole group's. */
+	const struct script_line *line = pair->common_line;
+	if (line)
+		verdict_set_line(verdict, &(struct script_line){line->file, (char[]){""}, line->number});
+	else if (pair->level <= FINDING_NEAR_MISS)
+		verdict_set_line(verdict, match_line(&pair->step, outcome->metric));
 }

@@ -12,8 +12,7 @@ void verdict_deinit(struct verdict *verdict)
 		free(finding->label);
 		free(finding->under);
 		free(finding->change);
-		free(finding->line.file);
-		free(finding->line.function);
+		script_line_deinit(&finding->line);
 	}
 	VECTOR_FREE(&verdict->findings);
 }
@@ -34,9 +33,7 @@ void verdict_add(struct verdict *verdict, struct gate_finding finding, struct sl
 
 void verdict_set_line(struct verdict *verdict, const struct script_line *line)
 {
-	if (line && line->file)
-		verdict->findings.items[verdict->findings.count - 1].line =
-		    (struct script_line){xstrdup(line->file), xstrdup(line->function), line->number};
+	verdict->findings.items[verdict->findings.count - 1].line = script_line_copy(line);
 }
 
 static int compare_findings(const void *a, const void *b)

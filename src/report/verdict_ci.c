@@ -14,7 +14,7 @@ static json_t *json_from_text(const char *text)
 	return json_from_slice(slice_from_string(text));
 }
 
-static json_t *line_json(const struct script_line *line)
+json_t *verdict_line_json(const struct script_line *line)
 {
 	if (!line->file)
 		return json_null();
@@ -32,7 +32,7 @@ static json_t *finding_json(const struct verdict_view *view, const struct gate_f
 	json_set(object, "rule", json_from_text(finding->rule));
 	json_set(object, "label", json_from_text(finding->label));
 	json_set(object, "under", json_from_slice_or_null(slice_from_string(finding->under)));
-	json_set(object, "started_at", line_json(&finding->line));
+	json_set(object, "started_at", verdict_line_json(&finding->line));
 	json_set(object, "metric", json_from_text(metric_key(finding->metric)));
 	json_set(object, "old", json_from_measure(finding->old));
 	json_set(object, "new", json_from_measure(finding->new));

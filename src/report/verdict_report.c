@@ -40,14 +40,11 @@ struct slice verdict_workspace_file(const struct verdict_view *view, const struc
 static const char *describe_line(const struct verdict_view *view, const struct gate_finding *finding,
                                  struct buffer *out)
 {
-	const struct script_line *line = &finding->line;
 	out->length = 0;
-	if (line->file)
-		launch_script_frame_add(out,
-		                        &(struct script_frame){.line = line->number,
-		                                               slice_from_string(line->file),
-		                                               slice_from_string(line->function)},
-		                        slice_from_string(view->workspace ? view->workspace : ""));
+	if (finding->line.file) {
+		struct script_frame frame = script_line_frame(&finding->line);
+		launch_script_frame_add(out, &frame, slice_from_string(view->workspace ? view->workspace : ""));
+	}
 	return buffer_string(out);
 }
 

@@ -13,3 +13,5 @@ struct slice verdict_workspace_file(const struct verdict_view *view, const struc
 /** "2 regressions (5 old runs, 5 new); total 1.89s -> 3.79s" */
 struct slice verdict_headline(const struct verdict_view *view, struct buffer *out);
 struct slice verdict_shareable(const char *text, bool redact, struct buffer *out);
+/** The value of "started_at", which a diff has too. */
+json_t *verdict_line_json(const struct script_line *line);

@@ -20,14 +20,29 @@ struct line_share {
 
 struct line_shares VECTOR_OF(struct line_share);
 
+struct script_line script_line_copy(const struct script_line *line)
+{
+	return line && line->file ? (struct script_line){xstrdup(line->file), xstrdup(line->function), line->number}
+	                          : (struct script_line){0};
+}
+
+void script_line_deinit(struct script_line *line)
+{
+	free(line->file);
+	free(line->function);
+}
+
+struct script_frame script_line_frame(const struct script_line *line)
+{
+	return (struct script_frame){
+	    .line = line->number, slice_from_string(line->file), slice_from_string(line->function)};
+}
+
 void script_lines_deinit(struct script_lines *lines)
 {
-	for (struct script_line *line = map_first(&lines->by_name); line; line = map_next(line)) {
-		free(line->file);
-		free(line->function);
-	}
+	for (struct script_line *line = map_first(&lines->by_name); line; line = map_next(line))
+		script_line_deinit(line);
 	map_deinit(&lines->by_name);
-	buffer_deinit(&lines->name);
 }
 
 static const struct script_frame *nearest_site(const struct exec *exec)
@@ -41,16 +56,18 @@ static const struct script_frame *nearest_site(const struct exec *exec)
 void script_lines_add(struct script_lines *lines, const struct exec *exec, int64_t weight)
 {
 	const struct script_frame *site = nearest_site(exec);
-	if (!site)
+	if (!site) {
+		lines->unplaced_count = duration_add(lines->unplaced_count, 1);
+		lines->unplaced_weight = duration_add(lines->unplaced_weight, weight);
 		return;
-	lines->name.length = 0;
-	label_add_name(&lines->name, site->file);
-	buffer_addf(&lines->name, ":%" PRIu32, site->line);
-	struct script_line *line = map_obtain(&lines->by_name, buffer_slice(&lines->name), sizeof(*line));
+	}
+	AUTO_BUFFER struct buffer name = {0};
+	label_add_name(&name, site->file);
+	buffer_addf(&name, ":%" PRIu32, site->line);
+	struct script_line *line = map_obtain(&lines->by_name, buffer_slice(&name), sizeof(*line));
 	/* Files in several folders can share a name. One whose exec outweighs the average takes it over. */
 	if (!line->file || (weight > line->weight / MAX(line->count, 1) && !slice_is(site->file, line->file))) {
-		free(line->file);
-		free(line->function);
+		script_line_deinit(line);
 		line->file = slice_dup(site->file);
 		line->function = slice_dup(site->function);
 		line->number = site->line;
@@ -117,6 +134,13 @@ static void subtract_former(struct line_shares *old, struct line_shares *new,
 	}
 }
 
+static double unplaced(struct script_lines_over_runs side, bool by_count)
+{
+	return side.lines ? (double)(by_count ? side.lines->unplaced_count : side.lines->unplaced_weight) /
+	                        (double)side.run_count
+	                  : 0;
+}
+
 const struct script_line *script_lines_most_grown(struct script_lines_over_runs old,
                                                   struct script_lines_over_runs new, bool by_count)
 {
@@ -128,7 +152,9 @@ const struct script_line *script_lines_most_grown(struct script_lines_over_runs 
 	VECTOR_EACH(share, &after)
 		if (!best || (by_count ? share->count > best->count : share->weight > best->weight))
 			best = share;
-	const struct script_line *line = best ? best->line : NULL;
+	bool is_placed = best && (by_count ? best->count : best->weight) >=
+	                             fmax(unplaced(new, by_count) - unplaced(old, by_count), 0);
+	const struct script_line *line = is_placed || (best && !new.lines->unplaced_count) ? best->line : NULL;
 	VECTOR_FREE(&before);
 	VECTOR_FREE(&after);
 	return line;

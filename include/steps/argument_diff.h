@@ -1,0 +1,31 @@
+/* The arguments that came and went between two runs of a step, apart from temporary names and the checkout. */
+#pragma once
+#include "steps/checkouts.h"
+
+struct exec_list VECTOR_OF(const struct exec *);
+
+/** Appends `arguments` with their secrets masked, as redact_cut_arguments() does. */
+typedef void argument_mask(struct buffer *out, struct slice arguments, uint64_t cut_arguments);
+
+struct argument_list {
+	struct strings words;
+	struct strings options; /* for each word that is a number, the option before it; else empty */
+};
+
+/** All zeroes is no change. */
+struct argument_diff {
+	struct argument_list removed, added;
+	char *old_program, *new_program; /* NULL unless the program came from another folder */
+};
+
+/** Each side has an exec. The script after a shell's -c counts word by word. `mask` may be NULL. */
+struct argument_diff argument_diff_of(const struct exec_list *old, const struct exec_list *new,
+                                      const struct checkouts *checkouts, argument_mask *mask);
+void argument_diff_deinit(struct argument_diff *diff);
+/** Drops the files that are named after a label's own, as a.o and a.d are after that of "cc a.c". */
+void argument_diff_drop_own_files(struct argument_diff *diff, struct slice subject);
+
+static inline bool argument_diff_is_empty(const struct argument_diff *diff)
+{
+	return !diff->removed.words.count && !diff->added.words.count && !diff->new_program;
+}

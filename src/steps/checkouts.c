@@ -1,0 +1,194 @@
+#include "steps/checkouts.h"
+
+#include "base/cursor.h"
+#include "label/label.h"
+
+#define MOST_PAIRS 8
+/* What parts an option from its value, or the items of a list. */
+#define SEPARATORS "=,:;\"'()<>|& "
+/* The time in seconds since 1970 has this many digits. Shorter numbers are taken to be meant. */
+#define TIMESTAMP_DIGITS 10
+
+void checkouts_deinit(struct checkouts *checkouts)
+{
+	VECTOR_FREE(&checkouts->pairs);
+	map_deinit(&checkouts->candidates);
+	buffer_deinit(&checkouts->key);
+}
+
+/* From the first slash, or the dots before it, so that "-I../a" gives "../a"; empty if there is none. */
+static struct slice path_in(struct slice text)
+{
+	const char *start = text.data + slice_until(text, "/").length;
+	while (start < slice_end(text) && start > text.data && start[-1] == '.')
+		start--;
+	return slice_between(start, slice_end(text));
+}
+
+static bool lies_in(struct slice path, struct slice folder)
+{
+	return slice_equals(slice_take(path, folder.length), folder) &&
+	       (path.length == folder.length || path.data[folder.length] == '/');
+}
+
+/* Two folders of installed software are two versions of it, which is a change worth showing. */
+static bool is_installed(struct slice path, bool is_sure)
+{
+	static const char *const folders[] = {"/usr", "/bin", "/sbin", "/lib", "/lib64",
+	                                      "/etc", "/nix", "/snap", "/dev", "/proc"};
+	for (size_t i = 0; i < COUNT_OF(folders); i++)
+		if (lies_in(path, slice_from_string(folders[i])))
+			return !lies_in(path, SLICE("/usr/src"));
+	return !is_sure && lies_in(path, SLICE("/opt"));
+}
+
+static void vote(struct checkouts *checkouts, struct slice old, struct slice new, bool is_sure)
+{
+	checkouts->key.length = 0;
+	buffer_addf(&checkouts->key, "%.*s\n%.*s", SLICE_ARGS(old), SLICE_ARGS(new));
+	struct checkout_pair *pair =
+	    map_obtain(&checkouts->candidates, buffer_slice(&checkouts->key), sizeof(*pair));
+	*pair = (struct checkout_pair){old, new, pair->votes + 1, pair->is_sure || is_sure};
+	checkouts->has_sure_evidence |= is_sure;
+}
+
+/* Drops the components that two paths end in alike, but never the first. Returns whether there was one. */
+static bool drop_common_end(struct slice *old, struct slice *new)
+{
+	bool has_dropped = false;
+	for (;; has_dropped = true) {
+		struct slice name = slice_basename(*old);
+		if (!slice_equals(name, slice_basename(*new)) || MIN(old->length, new->length) <= name.length + 1)
+			return has_dropped;
+		old->length -= name.length + 1;
+		new->length -= name.length + 1;
+	}
+}
+
+static void compare_paths(struct checkouts *checkouts, struct slice old, struct slice new, bool is_sure)
+{
+	if (!old.length || !new.length || is_installed(old, is_sure) || is_installed(new, is_sure))
+		return;
+	bool is_same = slice_equals(old, new);
+	if (!is_same && !drop_common_end(&old, &new))
+		return;
+	checkouts->has_sure_evidence |= is_sure;
+	if (!is_same)
+		vote(checkouts, old, new, is_sure);
+}
+
+static struct slice outside_path(struct slice text)
+{
+	return slice_starts_with(text, "/") || slice_starts_with(text, "../") ? text : SLICE("");
+}
+
+void checkouts_add_roots(struct checkouts *checkouts, const struct exec *old, const struct exec *new)
+{
+	struct slice before = exec_context(old)->cwd, after = exec_context(new)->cwd;
+	if (before.length > 1 && after.length > 1) {
+		if (!slice_equals(before, after))
+			drop_common_end(&before, &after);
+		vote(checkouts, before, after, true);
+	} else if (!slice_find(exec_path(old), "/bin/")) {
+		compare_paths(checkouts, outside_path(exec_path(old)), outside_path(exec_path(new)), true);
+	}
+}
+
+static struct slice subject_of(const struct exec *exec)
+{
+	struct slice rest = exec_arguments(exec), argument;
+	size_t index = label_subject_index(exec);
+	for (size_t i = 0; index && slice_split(&rest, '\0', &argument); i++)
+		if (i == index)
+			return argument;
+	return SLICE("");
+}
+
+/* As make, git, cmake and their like are told it. */
+static struct slice project_folder_of(const struct exec *exec)
+{
+	struct slice rest = exec_arguments(exec), argument;
+	for (bool is_next = false; slice_split(&rest, '\0', &argument);
+	     is_next = slice_is_in_list(argument, "-C -S -B --directory --build"))
+		if (is_next && outside_path(argument).length)
+			return argument;
+	return SLICE("");
+}
+
+void checkouts_add_step(struct checkouts *checkouts, const struct exec *old, const struct exec *new)
+{
+	compare_paths(checkouts, outside_path(subject_of(old)), outside_path(subject_of(new)), true);
+	struct slice before = exec_arguments(old), after = exec_arguments(new), one, other;
+	while (!checkouts->has_sure_evidence && slice_split(&before, '\0', &one) &&
+	       slice_split(&after, '\0', &other))
+		if (!slice_find(one, " "))
+			compare_paths(checkouts, path_in(one), path_in(other), false);
+
+	one = project_folder_of(old);
+	other = project_folder_of(new);
+	if (one.length > 1 && other.length > 1 && !slice_equals(one, other)) {
+		drop_common_end(&one, &other);
+		vote(checkouts, one, other, true);
+	}
+}
+
+static int compare_best_first(const void *a, const void *b)
+{
+	const struct checkout_pair *one = a, *other = b;
+	int order = COMPARE(other->votes, one->votes);
+	order = order ? order : slice_compare(one->old, other->old);
+	return order ? order : slice_compare(one->new, other->new);
+}
+
+void checkouts_finish(struct checkouts *checkouts)
+{
+	for (const struct checkout_pair *pair = map_first(&checkouts->candidates); pair; pair = map_next(pair))
+		if (pair->is_sure || (!checkouts->has_sure_evidence && pair->votes > 1))
+			VECTOR_PUSH(&checkouts->pairs, *pair);
+	VECTOR_SORT(&checkouts->pairs, compare_best_first);
+	checkouts->pairs.count = MIN(checkouts->pairs.count, checkouts->has_sure_evidence ? MOST_PAIRS : 1);
+}
+
+/* Both runs' folders count in both, since one may hold something that the two share. */
+static size_t checkout_length(const struct checkouts *checkouts, struct slice path)
+{
+	size_t longest = 0;
+	VECTOR_EACH(pair, &checkouts->pairs) {
+		if (lies_in(path, pair->old))
+			longest = MAX(longest, pair->old.length);
+		if (lies_in(path, pair->new))
+			longest = MAX(longest, pair->new.length);
+	}
+	return longest;
+}
+
+static void add_token(const struct checkouts *checkouts, struct slice token, struct buffer *out)
+{
+	struct slice path = path_in(token), head = slice_between(token.data, path.data);
+	bool is_number = !path.length && slice_span(head, "0123456789.") == head.length;
+	if (slice_starts_with(head, "-") || (is_number && head.length < TIMESTAMP_DIGITS))
+		buffer_add(out, head);
+	else
+		label_add_name(out, head);
+
+	size_t checkout = checkout_length(checkouts, path);
+	buffer_add_string(out, checkout ? CHECKOUT_MARK : "");
+	for (struct slice rest = slice_drop(path, checkout); rest.length;) {
+		size_t slashes = slice_span(rest, "/");
+		buffer_add(out, slice_take(rest, slashes));
+		struct slice name = slice_until(slice_drop(rest, slashes), "/");
+		/* Given with its folder, which tells whether it is a temporary one. */
+		label_add_name(out, slice_between(token.data, slice_end(name)));
+		rest = slice_drop(rest, slashes + name.length);
+	}
+}
+
+void checkouts_add_normalised(const struct checkouts *checkouts, struct slice word, struct buffer *out)
+{
+	while (word.length) {
+		struct slice token = slice_until(word, SEPARATORS);
+		add_token(checkouts, token, out);
+		buffer_add(out, slice_take(slice_drop(word, token.length), 1));
+		word = slice_drop(word, token.length + 1);
+	}
+}

@@ -1,0 +1,220 @@
+/* Shortens a diff for people: many steps that changed alike are one row, and small changes share the last. */
+#include <math.h>
+
+#include "base/duration.h"
+#include "base/median.h"
+#include "diff_parts.h"
+#include "steps/statistics.h"
+
+#define LEAST_ALIKE 4
+/* A change of less than this part of the longer run gets no row for its time alone. */
+#define SMALL_RUN_PARTS 200
+/* A step is never told from its siblings by less than this. */
+#define LEAST_DEPARTURE_NS (20.0 * NS_PER_MS)
+
+/* The steps of one program that came, went, or had their arguments changed in one way. */
+struct alike {
+	VECTOR(struct diff_row *) members;
+	bool by_cpu;
+	double factor, typical_ns; /* the medians of new over old time, and of the time itself */
+};
+
+static const struct diff_step *named_step(const struct diff_row *row)
+{
+	return row->new_step ? row->new_step : row->old_step;
+}
+
+static struct slice program_of(const struct diff_row *row)
+{
+	return slice_take(row->label, named_step(row)->program_length);
+}
+
+static void add_words(struct buffer *key, const struct argument_list *list)
+{
+	VECTOR_EACH(word, &list->words)
+		buffer_addf(key, "%s\n", *word);
+	buffer_add_char(key, '\0');
+}
+
+static struct slice describe_change(const struct diff_row *row, struct buffer *key)
+{
+	key->length = 0;
+	buffer_addf(key, "%d %d %.*s\n%s\n", row->change, COMPARE(row->old.count, row->new.count),
+	            SLICE_ARGS(program_of(row)), row->arguments.new_program ? row->arguments.new_program : "");
+	add_words(key, &row->arguments.removed);
+	add_words(key, &row->arguments.added);
+	return buffer_slice(key);
+}
+
+/* Not the time on the path, which in a parallel build moves from file to file by chance. */
+static double time_of(const struct alike *group, const struct diff_cost *cost)
+{
+	return (double)(group->by_cpu ? cost->cpu_ns : cost->self_ns == UNKNOWN ? cost->path_ns : cost->self_ns);
+}
+
+static void measure(struct alike *group)
+{
+	size_t count = group->members.count;
+	size_t files = 0, with_cpu = 0;
+	VECTOR_EACH(row, &group->members) {
+		files += (*row)->names_source;
+		with_cpu += (*row)->old.cpu_ns != UNKNOWN && (*row)->new.cpu_ns != UNKNOWN;
+	}
+	group->by_cpu = 2 * files > count && with_cpu == count;
+	AUTO_FREE int64_t *permille = xcalloc(count, sizeof(*permille));
+	AUTO_FREE int64_t *times = xcalloc(count, sizeof(*times));
+	for (size_t i = 0; i < count; i++) {
+		double before = time_of(group, &group->members.items[i]->old),
+		       after = time_of(group, &group->members.items[i]->new);
+		permille[i] = statistics_round(1000 * after / fmax(before, 1));
+		times[i] = statistics_round(fmax(before, after));
+	}
+	group->factor = (double)median_upper(permille, count) / 1000;
+	group->typical_ns = (double)median_upper(times, count);
+}
+
+/* It departs from its siblings by much of the whole difference, or by much of its own time and of theirs. */
+static bool is_unlike(const struct diff *diff, const struct alike *group, const struct diff_row *row)
+{
+	bool has_both = row->old_step && row->new_step;
+	double before = time_of(group, &row->old), after = time_of(group, &row->new);
+	double expected = has_both ? before * group->factor : group->typical_ns;
+	double departure = fabs((has_both ? after : before + after) - expected);
+	double old_ns = (double)diff->old->total_ns, new_ns = (double)diff->new->total_ns;
+	bool matters = departure > fabs(new_ns - old_ns) / 4 && departure > fmax(old_ns, new_ns) / 50;
+	return departure >= LEAST_DEPARTURE_NS &&
+	       (matters || (departure > expected / 2 && departure > 2 * group->typical_ns));
+}
+
+static int64_t growth_of(const struct diff_row *row)
+{
+	return llabs(MAX(row->new.self_ns, 0) - MAX(row->old.self_ns, 0));
+}
+
+/* Only a line that started most of them, and without its function: a Makefile's is one member's target. */
+static struct script_line common_line(const struct alike *group, size_t count)
+{
+	CLEANUP(script_lines_deinit) struct script_lines lines = {0};
+	for (size_t i = 0; i < count; i++)
+		if (named_step(group->members.items[i])->execs.count)
+			script_lines_add(&lines, named_step(group->members.items[i])->execs.items[0], 1);
+	const struct script_line *line = script_lines_heaviest(&lines);
+	struct script_line copy = script_line_copy(line && 2 * (size_t)line->count > count ? line : NULL);
+	if (copy.function)
+		*copy.function = '\0';
+	return copy;
+}
+
+/* The member that changed most becomes the sum. The others are left with a step_count of 0. */
+static void fold(struct diff *diff, struct alike *group)
+{
+	measure(group);
+	size_t count = 0, files = 0;
+	struct diff_row *sum = NULL;
+	VECTOR_EACH(row, &group->members) {
+		if (is_unlike(diff, group, *row))
+			continue;
+		sum = !sum || growth_of(*row) > growth_of(sum) ? *row : sum;
+		files += (*row)->names_source;
+		group->members.items[count++] = *row;
+	}
+	if (count < LEAST_ALIKE)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		struct diff_row *row = group->members.items[i];
+		if (row == sum)
+			continue;
+		diff_cost_add(&sum->old, &row->old);
+		diff_cost_add(&sum->new, &row->new);
+		row->step_count = 0;
+	}
+	AUTO_FREE char *name =
+	    xasprintf("%.*s (%zu %s)", SLICE_ARGS(program_of(sum)), count, 2 * files > count ? "files" : "steps");
+	sum->label = map_intern(&diff->names, slice_from_string(name));
+	sum->old_label = sum->old_step ? sum->label : SLICE("");
+	sum->kind = DIFF_ALIKE;
+	sum->line = common_line(group, count);
+	sum->line_is_old = !sum->new_step;
+	sum->step_count = count;
+}
+
+static void fold_alike(struct diff *diff)
+{
+	CLEANUP(map_deinit) struct map groups = {0};
+	AUTO_BUFFER struct buffer key = {0};
+	VECTOR_EACH(row, &diff->rows) {
+		if (row->kind != DIFF_STEP)
+			continue;
+		struct alike *group = map_obtain(&groups, describe_change(row, &key), sizeof(*group));
+		VECTOR_PUSH(&group->members, row);
+	}
+	for (struct alike *group = map_first(&groups); group; group = map_next(group)) {
+		if (group->members.count >= LEAST_ALIKE)
+			fold(diff, group);
+		VECTOR_FREE(&group->members);
+	}
+	size_t kept = 0;
+	VECTOR_EACH(row, &diff->rows) {
+		if (row->step_count)
+			diff->rows.items[kept++] = *row;
+		else
+			diff_row_deinit(row);
+	}
+	diff->rows.count = kept;
+	diff_rows_sort(&diff->rows);
+}
+
+static bool is_small(const struct diff *diff, const struct diff_row *row)
+{
+	int64_t least = MAX(diff->old->total_ns, diff->new->total_ns) / SMALL_RUN_PARTS;
+	return llabs(diff_row_change_ns(row)) <= least && growth_of(row) <= 4 * least &&
+	       !diff_row_differs_beyond_time(row);
+}
+
+static void add_to_rest(struct diff_row *rest, const struct diff_row *row)
+{
+	bool counts_execs = row->kind != DIFF_PIPELINE && (row->old.count || row->new.count);
+	diff_cost_add(&rest->old, counts_execs ? &row->old : &(struct diff_cost){.path_ns = row->old.path_ns});
+	diff_cost_add(&rest->new, counts_execs ? &row->new : &(struct diff_cost){.path_ns = row->new.path_ns});
+	rest->step_count += row->step_count;
+}
+
+static int64_t lifetime_of(const struct diff_row *row)
+{
+	const struct exec_list *execs = &named_step(row)->execs;
+	return execs->count ? execs->items[0]->duration_ns : 0;
+}
+
+/* A step that lasts long, if only through its children, has the most sway over the run. */
+static int compare_longest_lived_first(const void *a, const void *b)
+{
+	const struct diff_row *one = a, *other = b;
+	int order = COMPARE(lifetime_of(other), lifetime_of(one));
+	return order ? order : slice_compare(one->label, other->label);
+}
+
+void diff_condense(struct diff *diff, size_t limit)
+{
+	fold_alike(diff);
+	struct diff_row rest = {SLICE("(everything else)"), SLICE("(everything else)"), DIFF_OTHER};
+	size_t kept = 0;
+	VECTOR_EACH(row, &diff->rows) {
+		if (kept < limit && (limit == SIZE_MAX || !is_small(diff, row))) {
+			diff->rows.items[kept++] = *row;
+			continue;
+		}
+		add_to_rest(&rest, row);
+		/* The cause is often such a step: make takes no time itself, but its -j8 is gone. */
+		if (diff_row_differs_beyond_time(row))
+			VECTOR_PUSH(&diff->others, *row);
+		else
+			diff_row_deinit(row);
+	}
+	diff->rows.count = kept;
+	if (rest.step_count)
+		VECTOR_PUSH(&diff->rows, rest);
+
+	VECTOR_SORT(&diff->others, compare_longest_lived_first);
+	for (; diff->others.count > limit; diff->more_others++)
+		diff_row_deinit(&diff->others.items[--diff->others.count]);
+}
