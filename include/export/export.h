@@ -12,6 +12,7 @@ struct export_source {
 	const struct strings *warnings;
 	enum stack_detail stack_detail;
 	bool redact;
+	size_t threads; /* the most to use */
 };
 
 /** Chrome's trace event format, which Perfetto reads. */

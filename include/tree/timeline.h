@@ -5,9 +5,14 @@
 #include "tree/grouping.h"
 #include "tree/lanes.h"
 
+/** A segment that is shown, and is not charged to the group of its exec: a pipeline's, or one with no exec. */
+struct timeline_exception {
+	uint32_t segment, group;
+};
+
 struct timeline_grouping {
 	struct grouping grouping;
-	uint32_t *group_of_segment; /* NULL without a path */
+	VECTOR(struct timeline_exception) exceptions; /* in order */
 };
 
 /** Indexes in the forest. */

@@ -1,10 +1,16 @@
 #include "export_shared.h"
 
-#include <inttypes.h>
-
 #include "format/escape.h"
 #include "format/redact.h"
 #include "report/command_line.h"
+
+/* Where nothing recurs, remembering would only take memory. */
+#define MOST_REMEMBERED 16384
+
+struct remembered_json {
+	size_t length;
+	char text[];
+};
 
 void export_add_text(struct buffer *out, struct slice text, bool redact)
 {
@@ -21,13 +27,6 @@ json_t *export_text(struct slice text, bool redact)
 	return json_from_slice(buffer_slice(&printable));
 }
 
-json_t *export_arguments(const struct exec *exec, bool redact)
-{
-	AUTO_BUFFER struct buffer line = {0};
-	command_line_add(&line, exec, redact);
-	return export_text(buffer_slice(&line), false);
-}
-
 json_t *export_texts(const struct strings *texts, bool redact)
 {
 	json_t *list = json_array();
@@ -36,64 +35,119 @@ json_t *export_texts(const struct strings *texts, bool redact)
 	return list;
 }
 
-json_t *export_warnings(const struct export_source *source)
+void export_writer_flush(struct export_writer *writer)
 {
-	return export_texts(source->warnings, source->redact);
+	if (writer->out.length)
+		fwrite(writer->out.data, 1, writer->out.length, writer->file);
+	writer->out.length = 0;
 }
 
-void export_write_member(FILE *out, const char *key, json_t *value)
+void export_writer_deinit(struct export_writer *writer)
 {
-	fprintf(out, ", \"%s\": ", key);
-	json_write(out, value);
+	export_writer_flush(writer);
+	buffer_deinit(&writer->out);
+	buffer_deinit(&writer->raw);
+	buffer_deinit(&writer->masked);
+	buffer_deinit(&writer->printable);
+	map_deinit(&writer->remembered);
 }
 
-void export_add_frame(struct buffer *out, const struct script_frame *frame)
+void export_write_value(struct export_writer *writer, json_t *value)
 {
-	buffer_add(out, frame->file.length ? frame->file : SLICE("?"));
-	if (frame->line)
-		buffer_addf(out, ":%" PRIu32, frame->line);
-	if (frame->function.length) {
-		buffer_add_string(out, " in ");
-		buffer_add(out, frame->function);
-	}
+	export_writer_flush(writer);
+	json_write(writer->file, value);
 }
 
-json_t *export_frames(const struct script_stack *stack, enum stack_detail detail, bool redact)
+static void add_unmasked(struct export_writer *writer, struct slice text)
 {
-	bool is_short = detail != STACKS_FULL, skips_libraries = is_short && script_stack_site(stack);
-	json_t *lines = json_array();
-	AUTO_BUFFER struct buffer line = {0};
-	for (uint32_t i = 0; i < stack->count && !(is_short && json_array_size(lines) == SHORT_CALL_COUNT); i++) {
-		if (skips_libraries && stack->frames[i].is_library)
-			continue;
-		line.length = 0;
-		export_add_frame(&line, &stack->frames[i]);
-		json_push(lines, export_text(buffer_slice(&line), redact));
-	}
-	return lines;
+	writer->printable.length = 0;
+	escape_controls(&writer->printable, text);
+	json_add_string(&writer->out, buffer_slice(&writer->printable));
 }
 
-json_t *export_site(const struct script_stack *stack, struct slice home, bool redact)
+void export_add_string(struct export_writer *writer, struct slice text)
 {
-	const struct script_frame *site = script_stack_site(stack);
-	if (!site)
-		return NULL;
-	AUTO_BUFFER struct buffer text = {0};
-	launch_script_frame_add(&text, site, home);
-	return export_text(buffer_slice(&text), redact);
+	writer->masked.length = 0;
+	if (writer->redact)
+		redact_text(&writer->masked, text);
+	add_unmasked(writer, writer->redact ? buffer_slice(&writer->masked) : text);
 }
 
-json_t *export_calls(const struct resolved_stack *stack, enum stack_detail detail)
+void export_add_command(struct export_writer *writer, const struct exec *exec)
+{
+	writer->printable.length = 0;
+	command_line_add(&writer->printable, exec, writer->redact);
+	json_add_string(&writer->out, buffer_slice(&writer->printable));
+}
+
+void export_add_calls(struct export_writer *writer, const struct resolved_stack *stack,
+                      enum stack_detail detail)
 {
 	struct calls calls = {0};
 	launch_list_shown_calls(stack, detail, &calls);
-	json_t *lines = json_array();
-	AUTO_BUFFER struct buffer line = {0};
+	export_add(writer, "[");
 	VECTOR_EACH(call, &calls) {
-		line.length = 0;
-		launch_call_add(&line, call);
-		json_push(lines, export_text(buffer_slice(&line), false));
+		export_add(writer, call == calls.items ? "" : ", ");
+		writer->raw.length = 0;
+		launch_call_add(&writer->raw, call);
+		export_add_string(writer, buffer_slice(&writer->raw));
 	}
+	export_add(writer, "]");
 	VECTOR_FREE(&calls);
-	return lines;
+}
+
+static void add_frame(struct export_writer *writer, const struct script_frame *frame)
+{
+	struct buffer *text = &writer->raw;
+	text->length = 0;
+	buffer_add(text, frame->file.length ? frame->file : SLICE("?"));
+	if (frame->line) {
+		buffer_add_char(text, ':');
+		buffer_add_integer(text, frame->line);
+	}
+	if (frame->function.length) {
+		buffer_add_string(text, " in ");
+		buffer_add(text, frame->function);
+	}
+	export_add_string(writer, buffer_slice(text));
+}
+
+void export_add_frames(struct export_writer *writer, const struct script_stack *stack, enum stack_detail detail)
+{
+	bool is_short = detail != STACKS_FULL, skips_libraries = is_short && script_stack_site(stack);
+	export_add(writer, "[");
+	for (uint32_t i = 0, shown = 0; i < stack->count && !(is_short && shown == SHORT_CALL_COUNT); i++) {
+		if (skips_libraries && stack->frames[i].is_library)
+			continue;
+		export_add(writer, shown++ ? ", " : "");
+		add_frame(writer, &stack->frames[i]);
+	}
+	export_add(writer, "]");
+}
+
+void export_add_site(struct export_writer *writer, const struct script_frame *site, struct slice home)
+{
+	writer->raw.length = 0;
+	launch_script_frame_add(&writer->raw, site, home);
+	export_add_string(writer, buffer_slice(&writer->raw));
+}
+
+bool export_recall(struct export_writer *writer, struct slice key)
+{
+	const struct remembered_json *json = map_find(&writer->remembered, key);
+	if (json)
+		buffer_add(&writer->out, (struct slice){json->text, json->length});
+	return json;
+}
+
+void export_remember(struct export_writer *writer, struct slice key, size_t start)
+{
+	if (map_count(&writer->remembered) == MOST_REMEMBERED) {
+		map_deinit(&writer->remembered);
+		writer->remembered = (struct map){0};
+	}
+	struct slice text = slice_drop(buffer_slice(&writer->out), start);
+	struct remembered_json *json = map_obtain(&writer->remembered, key, sizeof(*json) + text.length);
+	json->length = text.length;
+	memcpy(json->text, text.data, text.length);
 }

@@ -1,27 +1,70 @@
-/* What the exports have in common. */
+/* What the exports have in common: JSON made in a buffer, with text from the log masked and made printable. */
 #pragma once
+#include "base/map.h"
 #include "export/export.h"
 #include "format/json.h"
+
+#define EXPORT_BUFFER_BYTES (128 << 10)
 
 /** Appends text from the log as UTF-8 that a viewer can show: no control character, and masked if `redact`. */
 void export_add_text(struct buffer *out, struct slice text, bool redact);
 /** What export_add_text() appends, as a JSON string. */
 json_t *export_text(struct slice text, bool redact);
-/** The arguments as one would type them, as a JSON string. */
-json_t *export_arguments(const struct exec *exec, bool redact);
 /** An array of such strings. `texts` may be NULL. */
 json_t *export_texts(const struct strings *texts, bool redact);
-/** An array of the warnings, masked like other text, since they may quote the log. */
-json_t *export_warnings(const struct export_source *source);
 
-/** Writes a member of an object that has others before it, taking over `value`. */
-void export_write_member(FILE *out, const char *key, json_t *value);
+/** Collects output for one thread. Set `file` and `redact`, and leave the rest zero. */
+struct export_writer {
+	FILE *file;
+	bool redact;
+	struct buffer out; /* not yet in the file */
+	struct buffer raw; /* for callers to build a text in */
+	struct buffer masked, printable;
+	struct map remembered; /* pieces of JSON that recur */
+};
 
-/** Appends "/src/gen.sh:7 in build", with the whole path. Raw bytes. */
-void export_add_frame(struct buffer *out, const struct script_frame *frame);
-/** An array with that text for each frame. STACKS_SHORT leaves out those of libraries, if there are others. */
-json_t *export_frames(const struct script_stack *stack, enum stack_detail detail, bool redact);
-/** The string "gen.sh:7 in build" for the user's own line, or NULL. `stack` may be NULL. */
-json_t *export_site(const struct script_stack *stack, struct slice home, bool redact);
-/** An array with a line of text for each call. */
-json_t *export_calls(const struct resolved_stack *stack, enum stack_detail detail);
+/** Writes what is left in `out`. */
+void export_writer_deinit(struct export_writer *writer);
+void export_writer_flush(struct export_writer *writer);
+
+static inline void export_writer_flush_if_full(struct export_writer *writer)
+{
+	if (writer->out.length >= EXPORT_BUFFER_BYTES)
+		export_writer_flush(writer);
+}
+
+static inline void export_add(struct export_writer *writer, const char *json)
+{
+	buffer_add_string(&writer->out, json);
+}
+
+/** Appends `, "key": ` for a member of an object that has others before it. */
+static inline void export_add_key(struct export_writer *writer, const char *key)
+{
+	export_add(writer, ", \"");
+	export_add(writer, key);
+	export_add(writer, "\": ");
+}
+
+/** Flushes and writes `value`, taking it over. For what occurs only a few times. */
+void export_write_value(struct export_writer *writer, json_t *value);
+/** Appends what export_text() makes. */
+void export_add_string(struct export_writer *writer, struct slice text);
+/** Appends the arguments as one would type them, as a string. */
+void export_add_command(struct export_writer *writer, const struct exec *exec);
+/** Appends an array with a line of text for each call. */
+void export_add_calls(struct export_writer *writer, const struct resolved_stack *stack,
+                      enum stack_detail detail);
+/**
+ * Appends an array with "/src/gen.sh:7 in build" for each frame. STACKS_SHORT keeps the first few, and leaves
+ * out those of libraries if there are others.
+ */
+void export_add_frames(struct export_writer *writer, const struct script_stack *stack,
+                       enum stack_detail detail);
+/** Appends the string "gen.sh:7 in build", with the path shortened as in other reports. */
+void export_add_site(struct export_writer *writer, const struct script_frame *site, struct slice home);
+
+/** Appends what was remembered under `key`, and says whether anything was. */
+bool export_recall(struct export_writer *writer, struct slice key);
+/** Remembers what `out` holds from `start` on. */
+void export_remember(struct export_writer *writer, struct slice key, size_t start);

@@ -18,29 +18,34 @@ static json_t *describe_usage_fields(void)
 }
 
 /* `names` may be NULL for one run. */
-static void begin_page(FILE *out, const struct export_source *sources, const struct slice *names, size_t count)
+static void begin_page(struct export_writer *writer, const struct export_source *sources,
+                       const struct slice *names, size_t count)
 {
-	fputs((const char *)page_before_run, out);
-	fputs("{\"version\": \"" EXECTIME_VERSION "\"", out);
-	export_write_member(out, "redacted", json_boolean(sources->redact));
-	export_write_member(out, "warnings", export_warnings(sources));
-	export_write_member(out, "fields", describe_usage_fields());
-	struct page_list runs = page_list_begin(out, "runs");
+	export_add(writer, (const char *)page_before_run);
+	export_add(writer, "{\"version\": \"" EXECTIME_VERSION "\"");
+	export_add_key(writer, "redacted");
+	export_add(writer, writer->redact ? "true" : "false");
+	export_add_key(writer, "warnings");
+	export_write_value(writer, export_texts(sources->warnings, writer->redact));
+	export_add_key(writer, "fields");
+	export_write_value(writer, describe_usage_fields());
+	struct page_list runs = page_list_begin(writer, "runs");
 	for (size_t i = 0; i < count; i++)
 		page_write_run(page_list_next(&runs), &sources[i], names ? names[i] : SLICE(""));
 	page_list_end(&runs);
 }
 
-static void end_page(FILE *out)
+static void end_page(struct export_writer *writer)
 {
-	fputs("}\n", out);
-	fputs((const char *)page_after_run, out);
+	export_add(writer, "}\n");
+	export_add(writer, (const char *)page_after_run);
 }
 
 void export_html(FILE *out, const struct export_source *source)
 {
-	begin_page(out, source, NULL, 1);
-	end_page(out);
+	CLEANUP(export_writer_deinit) struct export_writer writer = {out, source->redact};
+	begin_page(&writer, source, NULL, 1);
+	end_page(&writer);
 }
 
 static json_t *describe_step(const struct export_step *step, bool redact)
@@ -76,12 +81,13 @@ void export_html_diff(FILE *out, const struct export_diff *diff)
 	timeline_add_grouping(&old, GROUP_BY_LABEL);
 	timeline_add_grouping(&new, GROUP_BY_LABEL);
 
-	const struct export_source sources[] = {{&old, diff->warnings, STACKS_SHORT, diff->redact},
-	                                        {&new, diff->warnings, STACKS_SHORT, diff->redact}};
-	begin_page(out, sources, (const struct slice[]){diff->old_name, diff->new_name}, COUNT_OF(sources));
-	struct page_list changes = page_list_begin(out, "changes");
+	const struct export_source sources[] = {{&old, diff->warnings, STACKS_SHORT, diff->redact, 1},
+	                                        {&new, diff->warnings, STACKS_SHORT, diff->redact, 1}};
+	CLEANUP(export_writer_deinit) struct export_writer writer = {out, diff->redact};
+	begin_page(&writer, sources, (const struct slice[]){diff->old_name, diff->new_name}, COUNT_OF(sources));
+	struct page_list changes = page_list_begin(&writer, "changes");
 	for (size_t i = 0; i < diff->change_count; i++)
-		json_write(page_list_next(&changes), describe_change(&diff->changes[i], diff->redact));
+		export_write_value(page_list_next(&changes), describe_change(&diff->changes[i], diff->redact));
 	page_list_end(&changes);
-	end_page(out);
+	end_page(&writer);
 }

@@ -1,26 +1,48 @@
-/* The parts of the JSON inside the page, which html.c, html_run.c and html_findings.c write together. */
+/* The parts of the JSON inside the page, which the html*.c files write together. */
 #pragma once
-#include "base/map.h"
 #include "export_shared.h"
 
-/** A member of an object that has others before it, whose value is an array written an element at a time. */
+/** An array that is written an element at a time. */
 struct page_list {
-	FILE *out;
+	struct export_writer *writer;
 	bool has_elements;
 };
 
-struct page_list page_list_begin(FILE *out, const char *key);
-/** Gives the file, to write the next element to. */
-FILE *page_list_next(struct page_list *list);
-/** Adds null for UNKNOWN. */
-void page_list_add_number(struct page_list *list, int64_t value);
-void page_list_end(const struct page_list *list);
+/** The array is the member `key` of an object that has others before it. */
+static inline struct page_list page_list_begin(struct export_writer *writer, const char *key)
+{
+	export_add_key(writer, key);
+	export_add(writer, "[");
+	return (struct page_list){writer, false};
+}
 
-/** Texts that many execs share. Each is masked and written once, and known elsewhere by its number. */
-int64_t page_texts_number(struct map *texts, struct slice text);
-void page_texts_write(FILE *out, const struct map *texts, bool redact);
+/** Gives the writer, to add the next element to. */
+static inline struct export_writer *page_list_next(struct page_list *list)
+{
+	export_writer_flush_if_full(list->writer);
+	if (list->has_elements)
+		export_add(list->writer, ",");
+	list->has_elements = true;
+	return list->writer;
+}
+
+/** Adds null for UNKNOWN. */
+static inline void page_list_add_number(struct page_list *list, int64_t value)
+{
+	if (value == UNKNOWN)
+		export_add(page_list_next(list), "null");
+	else
+		buffer_add_integer(&page_list_next(list)->out, value);
+}
+
+static inline void page_list_end(const struct page_list *list)
+{
+	export_add(list->writer, "]\n");
+}
 
 /** One run, as assets/run.js reads it. `name` may be empty. */
-void page_write_run(FILE *out, const struct export_source *source, struct slice name);
-/** Its members `findings` and `doubts`. */
-void page_write_findings(FILE *out, const struct export_source *source);
+void page_write_run(struct export_writer *writer, const struct export_source *source, struct slice name);
+/** The members of a run that describe its execs. */
+void page_write_execs(struct export_writer *writer, const struct export_source *source);
+/** The members `findings` and `doubts`. */
+void page_write_findings(struct export_writer *writer, const struct timeline *timeline);

@@ -49,25 +49,25 @@ static json_t *describe_finding(const struct wording *wording, const struct time
 	return object;
 }
 
-void page_write_findings(FILE *out, const struct export_source *source)
+void page_write_findings(struct export_writer *writer, const struct timeline *timeline)
 {
-	const struct timeline *timeline = source->timeline;
 	const struct forest *forest = timeline->forest;
 	AUTO_BUFFER struct buffer text = {0};
-	struct wording wording = {forest, &text, buffer_add, source->redact};
+	struct wording wording = {forest, &text, buffer_add, writer->redact};
 
-	struct page_list list = page_list_begin(out, "findings");
+	struct page_list list = page_list_begin(writer, "findings");
 	for (size_t i = 0; i < timeline->findings.count; i++)
-		json_write(page_list_next(&list), describe_finding(&wording, timeline, &timeline->findings.items[i]));
+		export_write_value(page_list_next(&list),
+		                   describe_finding(&wording, timeline, &timeline->findings.items[i]));
 	page_list_end(&list);
 
-	list = page_list_begin(out, "doubts");
+	list = page_list_begin(writer, "doubts");
 	for (size_t i = 0; timeline->path && i < MIN(timeline->path->doubts.count, MOST_DOUBTS); i++) {
 		const struct path_doubt *doubt = &timeline->path->doubts.items[i];
 		finding_text_add_doubt(&wording, doubt, timeline->summary->log.from_recorder);
-		json_write(page_list_next(&list),
-		           json_pack("{s: o, s: [o, o]}", "text", take_text(&wording), "execs",
-		                     id_json(forest, doubt->charged), id_json(forest, doubt->other)));
+		export_write_value(page_list_next(&list),
+		                   json_pack("{s: o, s: [o, o]}", "text", take_text(&wording), "execs",
+		                             id_json(forest, doubt->charged), id_json(forest, doubt->other)));
 	}
 	page_list_end(&list);
 }

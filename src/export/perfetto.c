@@ -1,190 +1,280 @@
 /*
- * Chrome's trace event format. The run is one process there, and each lane a thread. Events are printed rather
- * than built, because their times are microseconds with up to three decimals, which a double would round.
+ * Chrome's trace event format. The run is one process there, and each lane a thread. Times are microseconds
+ * with up to three decimals, which a double would round.
  */
-#include <inttypes.h>
-
-#include "export_shared.h"
+#include "batches.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
 
 /* Viewers take thread 0 for the kernel's idle task. */
 #define FIRST_THREAD 1
 
-static void write_time(FILE *out, const char *key, int64_t ns)
-{
-	fprintf(out, ", \"%s\": %" PRId64, key, ns / NS_PER_US);
-	if (ns % NS_PER_US)
-		fprintf(out, ".%03" PRId64, ns % NS_PER_US);
-}
+/* A trace in the making. Several threads read it. */
+struct perfetto_trace {
+	const struct timeline *timeline;
+	enum stack_detail stack_detail;
+	bool has_chains;      /* some exec has a script line or a stack */
+	struct buffer labels; /* each as a JSON string */
+	size_t *label_starts; /* in `labels`, with one more for the end */
+};
 
-static void begin_event(FILE *out, char phase, uint32_t lane)
+static void add_time(struct export_writer *writer, const char *key, int64_t ns)
 {
-	fprintf(out, ",\n {\"ph\": \"%c\", \"pid\": 1, \"tid\": %" PRIu32, phase, FIRST_THREAD + lane);
-}
-
-static void write_lane_names(FILE *out, const struct lanes *lanes)
-{
-	for (uint32_t lane = 0; lane < lanes->count; lane++) {
-		begin_event(out, 'M', lane);
-		fprintf(out, ", \"name\": \"thread_name\", \"args\": {\"name\": \"lane\"}}");
+	export_add_key(writer, key);
+	buffer_add_integer(&writer->out, ns / NS_PER_US);
+	int rest = (int)(ns % NS_PER_US);
+	if (rest) {
+		const char decimals[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+		                         (char)('0' + rest % 10)};
+		buffer_add(&writer->out, (struct slice){decimals, sizeof(decimals)});
 	}
 }
 
-static void set_if_known(json_t *object, const struct exec_field *field, const struct exec *exec)
+static void add_integer(struct export_writer *writer, const char *key, int64_t value)
 {
-	int64_t value = field->get(exec);
-	if (value != UNKNOWN)
-		json_set(object, field->key, json_integer(value));
-}
-
-static void set_stack(json_t *details, const char *key, const struct export_source *source,
-                      struct launch launch)
-{
-	const struct timeline *timeline = source->timeline;
-	const struct resolved_stack *stack = timeline_stack_of(timeline, launch);
-	if (!stack)
-		return;
-	json_set(details, key, export_calls(stack, source->stack_detail));
-	if (launch_caveat(launch.evidence))
-		json_set(details, "launch_note", json_string(launch_caveat(launch.evidence)));
-}
-
-static void set_text(json_t *details, const char *key, struct slice text, bool redact)
-{
-	if (text.length)
-		json_set(details, key, export_text(text, redact));
-}
-
-static void set_origin(json_t *details, const struct export_source *source, const struct exec *exec)
-{
-	const struct exec_context *context = exec_context(exec);
-	set_text(details, "cwd", context->cwd, source->redact);
-	json_t *site = export_site(context->script, source->timeline->home, source->redact);
-	if (site)
-		json_set(details, "started_at", site);
-	if (context->script && source->stack_detail != STACKS_NONE)
-		json_set(details, "script", export_frames(context->script, source->stack_detail, source->redact));
-	AUTO_BUFFER struct buffer chain = {0};
-	launch_summary_add(&chain, source->timeline->launches, exec);
-	set_text(details, "chain", buffer_slice(&chain), source->redact);
-}
-
-static json_t *describe_exec(const struct export_source *source, uint32_t index)
-{
-	const struct timeline *timeline = source->timeline;
-	const struct exec *exec = timeline->forest->execs.items[index].exec;
-	json_t *details = json_object();
-	json_set(details, "command", export_arguments(exec, source->redact));
-	json_set(details, "path", export_text(exec_path(exec), source->redact));
-	static const enum exec_field_index named[] = {FIELD_ID, FIELD_PARENT, FIELD_PID, FIELD_SELF};
-	for (size_t i = 0; i < COUNT_OF(named); i++)
-		set_if_known(details, &exec_fields[named[i]], exec);
-	for (size_t i = FIELD_FIRST_USAGE; i < exec_field_count; i++)
-		set_if_known(details, &exec_fields[i], exec);
-	if (timeline->path)
-		json_set(details, "path_ns", json_integer(timeline->path->charged_ns[index]));
-	struct fate_text fate = fate_describe(exec->fate);
-	json_set(details, "end", json_string(fate.text[0] ? fate.text : "exit"));
-	if (exec_is_truncated(exec))
-		json_set(details, "argv_truncated", json_true());
-	if (exec_mostly_tracer(exec) == 1)
-		json_set(details, "mostly_tracer", json_true());
-	set_origin(details, source, exec);
-	set_stack(details, "launch", source, launch_of(exec));
-	set_stack(details, "replaced", source, launch_replacement_of(exec));
-	return details;
-}
-
-static json_t *label_json(const struct export_source *source, uint32_t exec)
-{
-	const struct timeline *timeline = source->timeline;
-	return export_text(forest_label(timeline->forest, timeline->forest->execs.items[exec].label),
-	                   source->redact);
-}
-
-static void write_exec(FILE *out, const struct export_source *source, uint32_t index)
-{
-	const struct timeline *timeline = source->timeline;
-	struct span span = forest_exec_span(timeline->forest, index);
-	begin_event(out, 'X', timeline->lanes.places[index].lane);
-	write_time(out, "ts", span.start_ns);
-	write_time(out, "dur", span_length(span));
-	fputs(", \"cat\": \"exec\"", out);
-	export_write_member(out, "name", label_json(source, index));
-	export_write_member(out, "args", describe_exec(source, index));
-	fputc('}', out);
-}
-
-/* Viewers give asynchronous events with one name and id a track of their own, and nest the others in it. */
-static void write_path_edge(FILE *out, char phase, int64_t ns, json_t *name)
-{
-	begin_event(out, phase, 0);
-	write_time(out, "ts", ns);
-	fputs(", \"cat\": \"path\", \"id2\": {\"local\": \"0x1\"}", out);
-	export_write_member(out, "name", json_incref(name));
-	fputc('}', out);
-}
-
-static void write_path(FILE *out, const struct export_source *source)
-{
-	const struct timeline *timeline = source->timeline;
-	json_auto_t *title = json_string("Critical path");
-	write_path_edge(out, 'b', timeline->forest->start_ns, title);
-	for (size_t i = 0; i < timeline->path->segments.count; i++) {
-		const struct path_segment *segment = &timeline->path->segments.items[i];
-		if (!lanes_show(&timeline->lanes, segment->exec))
-			continue;
-		struct span span = critical_path_span(timeline->path, i);
-		json_auto_t *name = segment->pipeline == PATH_NO_PIPELINE ? label_json(source, segment->exec)
-		                                                          : json_string("(a pipeline)");
-		write_path_edge(out, 'b', span.start_ns, name);
-		write_path_edge(out, 'e', span.end_ns, name);
+	if (value != UNKNOWN) {
+		export_add_key(writer, key);
+		buffer_add_integer(&writer->out, value);
 	}
-	write_path_edge(out, 'e', timeline->forest->end_ns, title);
 }
 
-static void write_activity(void *out, int64_t from_ns, uint32_t active)
+static void begin_event(struct export_writer *writer, char phase, uint32_t lane)
 {
-	begin_event(out, 'C', 0);
-	write_time(out, "ts", from_ns);
-	fprintf(out, ", \"name\": \"Active\", \"args\": {\"processes\": %" PRIu32 "}}", active);
+	export_add(writer, ",\n {\"ph\": \"");
+	buffer_add_char(&writer->out, phase);
+	export_add(writer, "\", \"pid\": 1, \"tid\": ");
+	buffer_add_integer(&writer->out, FIRST_THREAD + (int64_t)lane);
+}
+
+static void add_lane_name(struct export_writer *writer, const void *context, size_t lane)
+{
+	(void)context;
+	begin_event(writer, 'M', (uint32_t)lane);
+	export_add(writer, ", \"name\": \"thread_name\", \"args\": {\"name\": \"lane\"}}");
 }
 
 /* A marker at the start shows on the timeline itself, also in viewers that read no metadata. */
-static void write_warning_markers(FILE *out, const json_t *warnings)
+static void add_warning_markers(struct export_writer *writer, const struct strings *warnings)
 {
-	for (size_t i = 0; i < json_array_size(warnings); i++) {
-		begin_event(out, 'i', 0);
-		fputs(", \"ts\": 0, \"s\": \"p\", \"cat\": \"warning\", \"name\": \"Warning\"", out);
-		export_write_member(out, "args", json_pack("{s: O}", "message", json_array_get(warnings, i)));
-		fputc('}', out);
+	VECTOR_EACH(warning, warnings) {
+		begin_event(writer, 'i', 0);
+		export_add(writer, ", \"ts\": 0, \"s\": \"p\", \"cat\": \"warning\", \"name\": \"Warning\"");
+		export_add(writer, ", \"args\": {\"message\": ");
+		export_add_string(writer, slice_from_string(*warning));
+		export_add(writer, "}}");
 	}
+}
+
+static struct slice label_json(const struct perfetto_trace *trace, uint32_t exec)
+{
+	const size_t *start = &trace->label_starts[trace->timeline->forest->execs.items[exec].label];
+	return slice_between(trace->labels.data + start[0], trace->labels.data + start[1]);
+}
+
+/* The key under which a path is remembered ends with its NUL, which sets it apart from that of a context. */
+static void add_path(struct export_writer *writer, const struct exec *exec)
+{
+	export_add_key(writer, "path");
+	struct slice path = exec_path(exec), key = {path.data, path.length + 1};
+	size_t start = writer->out.length;
+	if (!export_recall(writer, key)) {
+		export_add_string(writer, path);
+		export_remember(writer, key, start);
+	}
+}
+
+static void add_context(struct export_writer *writer, const struct perfetto_trace *trace,
+                        const struct exec *exec)
+{
+	const struct exec_context *context = exec->context;
+	const uintptr_t identity[] = {(uintptr_t)context, UINTPTR_MAX};
+	struct slice key = {(const char *)identity, sizeof(identity)};
+	size_t start = writer->out.length;
+	if (!context || export_recall(writer, key))
+		return;
+	if (context->cwd.length) {
+		export_add_key(writer, "cwd");
+		export_add_string(writer, context->cwd);
+	}
+	const struct script_frame *site = exec_script_site(exec);
+	if (site) {
+		export_add_key(writer, "started_at");
+		export_add_site(writer, site, trace->timeline->home);
+	}
+	if (context->script && trace->stack_detail != STACKS_NONE) {
+		export_add_key(writer, "script");
+		export_add_frames(writer, context->script, trace->stack_detail);
+	}
+	export_remember(writer, key, start);
+}
+
+static void add_chain(struct export_writer *writer, const struct perfetto_trace *trace, const struct exec *exec)
+{
+	writer->raw.length = 0;
+	if (trace->has_chains && launch_summary_add(&writer->raw, trace->timeline->launches, exec)) {
+		export_add_key(writer, "chain");
+		export_add_string(writer, buffer_slice(&writer->raw));
+	}
+}
+
+static void add_stacks(struct export_writer *writer, const struct perfetto_trace *trace,
+                       const struct exec *exec)
+{
+	static const char *const keys[] = {"launch", "replaced"};
+	const struct launch launches[] = {launch_of(exec), launch_replacement_of(exec)};
+	const char *note = NULL;
+	for (size_t i = 0; i < COUNT_OF(launches); i++) {
+		const struct resolved_stack *stack = timeline_stack_of(trace->timeline, launches[i]);
+		if (!stack)
+			continue;
+		export_add_key(writer, keys[i]);
+		export_add_calls(writer, stack, trace->stack_detail);
+		note = note ? note : launch_caveat(launches[i].evidence);
+	}
+	if (note) {
+		export_add_key(writer, "launch_note");
+		json_add_string(&writer->out, slice_from_string(note));
+	}
+}
+
+static void add_details(struct export_writer *writer, const struct perfetto_trace *trace, uint32_t index)
+{
+	static const enum exec_field_index named[] = {FIELD_ID, FIELD_PARENT, FIELD_PID, FIELD_SELF};
+	const struct timeline *timeline = trace->timeline;
+	const struct exec *exec = timeline->forest->execs.items[index].exec;
+	export_add(writer, "{\"command\": ");
+	export_add_command(writer, exec);
+	add_path(writer, exec);
+	for (size_t i = 0; i < COUNT_OF(named); i++)
+		add_integer(writer, exec_fields[named[i]].key, exec_fields[named[i]].get(exec));
+	for (size_t i = FIELD_FIRST_USAGE; i < exec_field_count; i++)
+		add_integer(writer, exec_fields[i].key, exec_fields[i].get(exec));
+	add_integer(writer, "path_ns", timeline->path ? timeline->path->charged_ns[index] : UNKNOWN);
+	struct fate_text fate = fate_describe(exec->fate);
+	export_add_key(writer, "end");
+	json_add_string(&writer->out, slice_from_string(fate.text[0] ? fate.text : "exit"));
+	if (exec_is_truncated(exec))
+		export_add(writer, ", \"argv_truncated\": true");
+	if (exec_mostly_tracer(exec) == 1)
+		export_add(writer, ", \"mostly_tracer\": true");
+	add_context(writer, trace, exec);
+	add_chain(writer, trace, exec);
+	if (timeline->launches)
+		add_stacks(writer, trace, exec);
+	export_add(writer, "}");
+}
+
+static void add_exec(struct export_writer *writer, const void *context, size_t position)
+{
+	const struct perfetto_trace *trace = context;
+	const struct timeline *timeline = trace->timeline;
+	uint32_t index = (uint32_t)position;
+	if (!lanes_show(&timeline->lanes, index))
+		return;
+	struct span span = forest_exec_span(timeline->forest, index);
+	begin_event(writer, 'X', timeline->lanes.places[index].lane);
+	add_time(writer, "ts", span.start_ns);
+	add_time(writer, "dur", span_length(span));
+	export_add(writer, ", \"cat\": \"exec\", \"name\": ");
+	buffer_add(&writer->out, label_json(trace, index));
+	export_add(writer, ", \"args\": ");
+	add_details(writer, trace, index);
+	export_add(writer, "}");
+}
+
+/* Viewers give asynchronous events with one name and id a track of their own, and nest the others in it. */
+static void add_path_edge(struct export_writer *writer, char phase, int64_t ns, struct slice name_json)
+{
+	begin_event(writer, phase, 0);
+	add_time(writer, "ts", ns);
+	export_add(writer, ", \"cat\": \"path\", \"id2\": {\"local\": \"0x1\"}, \"name\": ");
+	buffer_add(&writer->out, name_json);
+	export_add(writer, "}");
+}
+
+static void add_segment(struct export_writer *writer, const void *context, size_t index)
+{
+	const struct perfetto_trace *trace = context;
+	const struct path_segment *segment = &trace->timeline->path->segments.items[index];
+	if (!lanes_show(&trace->timeline->lanes, segment->exec))
+		return;
+	struct span span = critical_path_span(trace->timeline->path, index);
+	struct slice name =
+	    segment->pipeline == PATH_NO_PIPELINE ? label_json(trace, segment->exec) : SLICE("\"(a pipeline)\"");
+	add_path_edge(writer, 'b', span.start_ns, name);
+	add_path_edge(writer, 'e', span.end_ns, name);
+}
+
+static void add_activity(void *untyped, int64_t from_ns, uint32_t active)
+{
+	struct export_writer *writer = untyped;
+	begin_event(writer, 'C', 0);
+	add_time(writer, "ts", from_ns);
+	export_add(writer, ", \"name\": \"Active\", \"args\": {\"processes\": ");
+	buffer_add_integer(&writer->out, active);
+	export_add(writer, "}}");
+	export_writer_flush_if_full(writer);
+}
+
+static void trace_init(struct perfetto_trace *trace, const struct export_source *source)
+{
+	const struct forest *forest = source->timeline->forest;
+	*trace = (struct perfetto_trace){source->timeline, source->stack_detail, source->timeline->launches,
+	                                 .label_starts = xcalloc(forest->labels.count + 1, sizeof(size_t))};
+	for (size_t i = 0; i < forest->execs.count && !trace->has_chains; i++)
+		trace->has_chains = exec_context(forest->execs.items[i].exec)->script;
+
+	CLEANUP(export_writer_deinit) struct export_writer writer = {NULL, source->redact};
+	for (uint32_t i = 0; i < forest->labels.count; i++) {
+		export_add_string(&writer, forest_label(forest, i));
+		trace->label_starts[i + 1] = writer.out.length;
+	}
+	trace->labels = writer.out;
+	writer.out = (struct buffer){0};
+}
+
+static void trace_deinit(struct perfetto_trace *trace)
+{
+	buffer_deinit(&trace->labels);
+	free(trace->label_starts);
+}
+
+static void write_metadata(struct export_writer *writer, const struct export_source *source)
+{
+	json_t *about = json_object();
+	json_set(about, "version", json_string("exectime " EXECTIME_VERSION));
+	json_set(about, "redacted", json_boolean(source->redact));
+	json_set(about, "warnings", export_texts(source->warnings, source->redact));
+	/* Perfetto reads the first of these, and chrome://tracing the second. */
+	export_add_key(writer, "metadata");
+	export_write_value(writer, json_incref(about));
+	export_add_key(writer, "otherData");
+	export_write_value(writer, about);
 }
 
 void export_perfetto(FILE *out, const struct export_source *source)
 {
 	const struct timeline *timeline = source->timeline;
-	json_t *about = json_object();
-	json_set(about, "version", json_string("exectime " EXECTIME_VERSION));
-	json_set(about, "redacted", json_boolean(source->redact));
-	json_set(about, "warnings", export_warnings(source));
+	CLEANUP(trace_deinit) struct perfetto_trace trace;
+	trace_init(&trace, source);
+	CLEANUP(export_writer_deinit) struct export_writer writer = {out, source->redact};
 
 	/* Perfetto tells the format by the first key. */
-	fputs("{\"traceEvents\": [\n {\"ph\": \"M\", \"pid\": 1, \"tid\": 1, \"name\": \"process_name\", \"args\": "
-	      "{\"name\": \"exectime\"}}",
-	      out);
-	write_lane_names(out, &timeline->lanes);
-	write_warning_markers(out, json_object_get(about, "warnings"));
-	for (uint32_t i = 0; i < timeline->forest->execs.count && !ferror(out); i++)
-		if (lanes_show(&timeline->lanes, i))
-			write_exec(out, source, i);
-	if (timeline->path)
-		write_path(out, source);
-	timeline_each_activity(timeline, write_activity, out);
-	fputs("\n], \"displayTimeUnit\": \"ms\"", out);
-	/* Perfetto reads the first of these, and chrome://tracing the second. */
-	export_write_member(out, "metadata", json_incref(about));
-	export_write_member(out, "otherData", about);
-	fputs("}\n", out);
+	export_add(&writer, "{\"traceEvents\": [\n {\"ph\": \"M\", \"pid\": 1, \"tid\": 1, "
+	                    "\"name\": \"process_name\", \"args\": {\"name\": \"exectime\"}}");
+	batches_write(&writer, 1, timeline->lanes.count, add_lane_name, NULL);
+	add_warning_markers(&writer, source->warnings);
+	/* Looking up a native stack changes the resolver. */
+	batches_write(&writer, timeline->launches ? 1 : source->threads, timeline->forest->execs.count, add_exec,
+	              &trace);
+	if (timeline->path) {
+		struct slice title = SLICE("\"Critical path\"");
+		add_path_edge(&writer, 'b', timeline->forest->start_ns, title);
+		batches_write(&writer, source->threads, timeline->path->segments.count, add_segment, &trace);
+		add_path_edge(&writer, 'e', timeline->forest->end_ns, title);
+	}
+	timeline_each_activity(timeline, add_activity, &writer);
+	export_add(&writer, "\n], \"displayTimeUnit\": \"ms\"");
+	write_metadata(&writer, source);
+	export_add(&writer, "}\n");
 }

@@ -39,7 +39,7 @@ void timeline_deinit(struct timeline *timeline)
 	resolved_launches_destroy(timeline->launches);
 	VECTOR_EACH(grouped, &timeline->groupings) {
 		grouping_deinit(&grouped->grouping);
-		free(grouped->group_of_segment);
+		VECTOR_FREE(&grouped->exceptions);
 	}
 	VECTOR_FREE(&timeline->groupings);
 	free(timeline->findings_by_exec);
@@ -60,10 +60,12 @@ void timeline_add_grouping(struct timeline *timeline, enum grouping_key key)
 		grouping_deinit(&grouped.grouping);
 		return;
 	}
-	if (path)
-		grouped.group_of_segment = xcalloc(path->segments.count, sizeof(*grouped.group_of_segment));
-	for (size_t i = 0; path && i < path->segments.count; i++)
-		grouped.group_of_segment[i] = grouping_of_segment(&grouped.grouping, path, i);
+	for (uint32_t i = 0; path && i < path->segments.count; i++) {
+		uint32_t exec = path->segments.items[i].exec, group = grouping_of_segment(&grouped.grouping, path, i);
+		if ((exec == FOREST_NONE || group != grouped.grouping.group_of[exec]) &&
+		    timeline_shows_segment(timeline, i))
+			VECTOR_PUSH(&grouped.exceptions, {i, group});
+	}
 	VECTOR_PUSH(&timeline->groupings, grouped);
 }
 
@@ -121,7 +123,7 @@ void timeline_list_stages(const struct timeline *timeline, const struct path_pip
 	}
 }
 
-struct activity {
+struct activity_listener {
 	void (*visit)(void *context, int64_t from_ns, uint32_t active);
 	void *context;
 	uint32_t active;
@@ -130,7 +132,7 @@ struct activity {
 
 static void pass_on_changes(void *context, const struct parallelism_step *step)
 {
-	struct activity *activity = context;
+	struct activity_listener *activity = context;
 	if (step->active != activity->active)
 		activity->visit(activity->context, step->span.start_ns, step->active);
 	activity->active = step->active;
@@ -142,7 +144,7 @@ void timeline_each_activity(const struct timeline *timeline,
 {
 	if (!timeline->path)
 		return;
-	struct activity activity = {visit, context};
+	struct activity_listener activity = {visit, context};
 	parallelism_sweep(timeline->forest, timeline->path, pass_on_changes, &activity);
 	if (activity.active)
 		visit(context, activity.until_ns, 0);

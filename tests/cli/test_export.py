@@ -40,6 +40,14 @@ def test_perfetto_has_every_exec_as_the_report_does(log):
     check_nesting(slices)
 
 
+@pytest.mark.parametrize('format_', ['perfetto', 'html'])
+def test_threads_do_not_change_the_output(format_):
+    log = one_after_another([['cc', f'{i}.c', f'--token=secret{i}'] for i in range(5000)])
+    alone = export(format_, '--threads', 1, stdin=log)
+    assert alone.count('--token=***') >= 5000 and export(format_, '--threads', 2, stdin=log) == alone
+    assert 'No space' in run('export', '--format', format_, '-o', '/dev/full', stdin=log, status=2).stderr
+
+
 def test_perfetto_keeps_nanoseconds():
     log = DATA / 'forms' / 'time-unix-ns.log'
     starts = [row['start_ns'] for row in all_execs(log)['execs']]

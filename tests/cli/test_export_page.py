@@ -220,11 +220,36 @@ def test_the_details_have_the_script_lines_the_folder_and_the_usage(show):
         '/work/app/gen.sh:7 in emit', '/work/app/gen.sh:20', '/work/app/Makefile:88 in docs']
 
 
+def test_the_details_quote_a_recorded_line_unless_it_has_changed(show, tmp_path):
+    script = tmp_path / 'job.sh'
+    script.write_text('nap() {\n\tAPI_TOKEN=hunter2 sleep 0.01\n}\nnap\ntrue\n')
+    run('record', '-o', 'log', '--', 'bash', 'job.sh', cwd=tmp_path)
+    page = show(tmp_path / 'log', address='#id=2')
+    assert facts_of(page)['Started at'] == 'job.sh:2 in nap' + 'API_TOKEN=*** sleep 0.01'
+    script.write_text('rewritten\n' * 5)
+    assert facts_of(show(tmp_path / 'log', address='#id=2'))['Started at'] == 'job.sh:2 in nap'
+
+
+def test_time_that_is_the_tracers_is_marked(show):
+    story = Story()
+    finder = story.run(story.root, 'find .', 100, 900)
+    story.run(story.root, 'ld', 910, 990)
+    for call in range(1, 20000):
+        story.line(finder, 100 + call * 0.04, 'newfstatat(3, "a", {st_mode=S_IFREG|0644, ...}, 0) = 0')
+    page = show(stdin=str(story))
+    assert [row[0] for row in table_of(page) if 'tracer' in row[0]] == [table_of(page)[0][0]]
+    assert 'mostly tracer' in page.text('.lead') and 'strace' in page.text('#details-body .remark')
+    page.click('#tracer')
+    assert picked_out(page) == [selected(page)] and selected(page).startswith('find')
+    assert [event['args'].get('mostly_tracer') for event in perfetto_events('X', stdin=str(story))] == [
+        None, True, None]
+
+
 def test_the_details_show_any_field_that_the_data_lists(show):
     page = show(BUILD_LOG)
     page.evaluate('''{
         page.data.fields.push({key: 'written_bytes', title: 'WRITTEN', unit: 'bytes'});
-        page.runs[0].data.execs.written_bytes = page.execs.map(() => 3e9);
+        page.runs[0].places.written_bytes = page.runs[0].data.execs[page.selected.index].push(3e9) - 1;
         page.select(page.selected);
     }''')
     assert facts_of(page)['Written'] == '3.0GB'

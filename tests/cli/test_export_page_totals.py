@@ -90,14 +90,14 @@ def test_a_row_picks_out_its_execs_and_leaves_the_view_alone(show):
 
 def test_a_pipelines_row_picks_out_its_stages_and_the_page_agrees_with_it(show):
     story = Story()
-    for index, command in enumerate(['xz', 'sort']):
+    for index, command in enumerate(['fetch', 'store']):
         story.run(story.root, command, 10 + index, 800 + index)
     story.run(story.root, 'ld', 810, 990)
     page = show(stdin=str(story))
-    assert (table_of(page)[0][0], page.text('.lead .text')) == ('xz | sort pipeline', 'xz | sort')
-    assert selected(page) == 'sort' and 'A stage of xz | sort' in page.text('#details-body .remark')
-    click_row(page, 'xz | sort')
-    assert picked_out(page) == ['sort', 'xz']
+    assert (table_of(page)[0][0], page.text('.lead .text')) == ('fetch | store pipeline', 'fetch | store')
+    assert selected(page) == 'store' and 'A stage of fetch | store' in page.text('#details-body .remark')
+    click_row(page, 'fetch | store')
+    assert picked_out(page) == ['fetch', 'store']
 
 
 def test_the_leads_name_the_largest_step_phase_and_line(show):

@@ -10,14 +10,15 @@ const LONGEST_INTERRUPTION = 1 / 500;
 const LEAST_ALONE = 0.9;
 
 class Activity {
-  /** `pairs` holds a time and then the count from that time on, for each change. */
+  /** `pairs` holds for each change the time since the last one, and the new count. */
   constructor(pairs) {
-    this.times = pairs.filter((_, i) => i % 2 === 0);
-    this.counts = pairs.filter((_, i) => i % 2 === 1);
-    this.peak = this.counts.reduce((a, b) => Math.max(a, b), 0);
-    this.areas = new Float64Array(this.times.length);
-    for (let i = 1; i < this.times.length; i++) {
-      this.areas[i] = this.areas[i - 1] + this.counts[i - 1] * (this.times[i] - this.times[i - 1]);
+    [this.times, this.counts, this.areas] = [0, 1, 2].map(() => new Float64Array(pairs.length / 2));
+    this.peak = 0;
+    for (let i = 0, time = 0, area = 0, count = 0; i < this.times.length; i++) {
+      this.times[i] = time += pairs[2 * i];
+      this.areas[i] = area += pairs[2 * i] * count;
+      this.counts[i] = count = pairs[2 * i + 1];
+      this.peak = Math.max(this.peak, count);
     }
   }
 

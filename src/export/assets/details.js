@@ -46,13 +46,28 @@ function describeCaveats(exec) {
   ].filter(Boolean).map(remark);
 }
 
+const basename = path => (path || '?').replace(/.*\//, '');
+
+/** "ci.py:12 > Makefile:88 > gen.sh:7 > sed", as in launch_summary.c; null if it says no more than the site. */
+function chainOf(exec) {
+  const links = [];
+  let lined = 0;
+  for (let at = exec; at.parent && links.length < MOST_ANCESTORS; at = at.parent) {
+    const {place} = exec.run.context(at);
+    links.push(place || basename(at.parent.path));
+    lined = place ? links.length : lined;
+  }
+  const start = links.length === MOST_ANCESTORS ? ['…'] : [];
+  return lined > 1 ? [...start, ...links.slice(0, lined).reverse(), basename(exec.path)].join(' > ') : null;
+}
+
 function describeSetting(exec) {
-  const {run} = exec;
-  const {site = null, text = null} = run.script(exec) || {};
-  const owner = [run.text('package', exec), run.text('hook', exec)].filter(Boolean).join(', ');
+  const context = exec.run.context(exec);
+  const {site = null, text, cwd = null} = context;
   return element('dl', 'setting', ...definitions([
     ['Started at', site && element('span', '', site, ...text ? [element('code', '', text)] : [])],
-    ['Chain', run.text('chain', exec)], ['Folder', run.text('cwd', exec)], ['Package', owner || null]]));
+    ['Chain', chainOf(exec)], ['Folder', cwd],
+    ['Package', [context.package, context.hook].filter(Boolean).join(', ') || null]]));
 }
 
 /** `row` is the exec's row among the changes between two runs. */
@@ -122,8 +137,8 @@ function describeAncestors(exec, go) {
   for (let count = 0; child && count < MOST_ANCESTORS; count++, child = child.parent) {
     const replacement = describeStack(child, 'replacement', `the exec call that became ${child.label}`);
     list.append(...replacement.map(frames => element('li', '', frames)));
-    const script = exec.run.script(child);
-    const scriptFrames = script ? [describeFrames(exec.run, script, [])] : [];
+    const script = exec.run.context(child);
+    const scriptFrames = script.full ? [describeFrames(exec.run, script, [])] : [];
     if (child.parent) {
       list.append(execItem(child.parent, go, [...scriptFrames, ...describeStack(child, 'launch')]));
     }

@@ -8,7 +8,7 @@ const DRAG_THRESHOLD = 4;
 function describeExec(exec) {
   const [duration, self] = [exec.duration, exec.self].map(ns => formatTime(ns, exec.isUnfinished));
   const facts = [duration, `self ${self}`, exec.fate, exec.isTracer && 'mostly tracer'];
-  const {site} = exec.run.script(exec) || {};
+  const {site} = exec.run.context(exec);
   return [exec.label, facts.filter(Boolean).join(', '), exec.command.slice(0, 200),
     site && `started at ${site}`];
 }

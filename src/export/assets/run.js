@@ -5,35 +5,51 @@
 
 const PROGRAM_COLOURS = 9;
 
-/** A column is left out where the log tells it of no exec. */
-const cell = (column, index) => column ? column[index] : null;
+/** Unknown cells at the end of a row are left out. */
+const cell = (row, place) => place < row.length ? row[place] : null;
+const textAt = (texts, number) => number === null ? null : texts[number];
+const byNumber = list => new Map(list.map(item => [item.number, item]));
 
-function readExec(run, {execs: columns, texts}, i) {
-  const text = column => column && column[i] !== null ? texts[column[i]] : null;
-  const start = columns.start[i];
+/** `at` has the place in a row of each column. */
+function readExec(run, at, row, index) {
+  const {commands, flags, labels, texts} = run.data;
+  const [start, duration, bits] = [row[at.start], row[at.duration], row[at.flags]];
+  const [label, program] = labels[row[at.label]];
   return {
-    run, index: i, id: columns.id[i], pid: cell(columns.pid, i), parent: null, children: null, position: 0,
-    start, end: start + columns.duration[i], duration: columns.duration[i],
-    self: cell(columns.self, i), cpu: cell(columns.cpu_ns, i), onPath: cell(columns.onPath, i),
-    passes: Boolean(columns.passes[i]), isCut: Boolean(columns.isCut[i]),
-    isFailed: Boolean(columns.isFailed[i]), isUnfinished: Boolean(columns.isUnfinished[i]),
-    isTracer: Boolean(cell(columns.isTracer, i)),
-    fate: text(columns.fate), program: text(columns.program), label: text(columns.label),
-    path: text(columns.path), command: columns.command[i],
-    lane: columns.lane[i], row: columns.depth[i], colour: 'other', searchText: null,
+    run, index, id: row[at.id], pid: row[at.pid], parent: null, children: null, position: 0,
+    start, end: start + duration, duration, self: row[at.self_ns], cpu: cell(row, at.cpu_ns),
+    onPath: row[at.onPath], passes: Boolean(bits & flags.passes), isCut: Boolean(bits & flags.isCut),
+    isFailed: Boolean(bits & flags.isFailed), isUnfinished: Boolean(bits & flags.isUnfinished),
+    isTracer: Boolean(bits & flags.isTracer), fate: textAt(texts, cell(row, at.fate)), program, label,
+    path: textAt(texts, cell(row, at.path)), command: commands[index],
+    lane: row[at.lane], row: row[at.depth], colour: 'other', searchText: null,
   };
+}
+
+/** Gives functions that name the group of an exec, and the group that a segment is charged to. */
+function readGrouping({execs, exceptions, names}) {
+  const byStart = new Map();
+  for (let i = 0; i < exceptions.length; i += 2) {
+    byStart.set(exceptions[i], names[exceptions[i + 1]]);
+  }
+  const ofExec = exec => names[execs[exec.index]];
+  const ofSegment = ({exec, stages, start}) => (
+    (stages || !exec) && byStart.has(start) ? byStart.get(start) : exec ? ofExec(exec) : '');
+  return {ofExec, ofSegment};
 }
 
 class Run {
   constructor(data) {
     this.data = data;
     this.about = data.about;
-    this.stacks = new Map(data.stacks);
-    this.groupings = new Map(data.groupings.map(grouping => [grouping.key, grouping]));
+    this.places = Object.fromEntries(data.columns.map((name, place) => [name, place]));
+    this.stacks = byNumber(data.stacks);
+    this.contexts = byNumber(data.contexts);
+    this.groupings = new Map(data.groupings.map(grouping => [grouping.key, readGrouping(grouping)]));
     this.activity = new Activity(data.activity);
     this.stretches = this.activity.stretches(this.about);
 
-    this.execs = data.execs.command.map((_, i) => readExec(this, data, i));
+    this.execs = data.execs.map((row, index) => readExec(this, this.places, row, index));
     this.byId = [];
     for (const exec of this.execs) {
       this.byId[exec.id] = exec;
@@ -48,22 +64,21 @@ class Run {
 
   /** Null if there is no such exec on the page. */
   exec(id) {
-    return this.byId[id] || null;
+    return (id !== null && this.byId[id]) || null;
   }
 
   /** The value in a column that only the details need. */
   number(name, exec) {
-    return cell(this.data.execs[name], exec.index);
+    return cell(this.data.execs[exec.index], this.places[name]);
   }
 
   text(name, exec) {
-    const index = this.number(name, exec);
-    return index === null ? null : this.data.texts[index];
+    return textAt(this.data.texts, this.number(name, exec));
   }
 
-  /** Where a script started the exec, or null. */
-  script(exec) {
-    return this.data.scripts[this.number('script', exec)] || null;
+  /** As much as is known of its `cwd`, `package` and `hook`, and of the script that started it. */
+  context(exec) {
+    return this.contexts.get(this.number('context', exec)) || {};
   }
 
   siblings(exec) {
@@ -115,29 +130,29 @@ class Run {
   readPath({path, pipelines}) {
     const stageLists = pipelines.map(ids => ids.map(id => this.exec(id)));
     const {ofSegment} = this.groupNames('label');
-    this.path = Array.from({length: path.length / 4}, (_, index) => {
-      const [start, length, id, pipeline] = path.slice(4 * index, 4 * index + 4);
-      const exec = this.exec(id);
-      const segment = {index, start, end: start + length, exec, stages: stageLists[pipeline] || null,
-        label: '', colour: exec ? exec.colour : 'grid'};
-      segment.label = ofSegment(segment);
-      return segment;
-    });
+    this.path = [];
+    for (let i = 0, start = this.about.start; i < path.length; start += path[i], i += 3) {
+      const [exec, pipeline] = [this.exec(path[i + 1]), path[i + 2]];
+      if (exec || path[i + 1] === null) {
+        const segment = {start, end: start + path[i], exec, stages: pipeline < 0 ? null : stageLists[pipeline],
+          label: '', colour: exec ? exec.colour : 'grid'};
+        segment.label = ofSegment(segment);
+        this.path.push(segment);
+      }
+    }
   }
 
+  /** Whether the log tells it of any exec. */
   hasColumn(name) {
-    return name in this.data.execs;
+    return this.execs.some(exec => this.number(name, exec) !== null);
   }
 
   hasGrouping(key) {
     return this.groupings.has(key);
   }
 
-  /** Functions that name the group of an exec, and the group that a segment is charged to. */
   groupNames(key) {
-    const {execs, segments} = this.groupings.get(key);
-    const {texts} = this.data;
-    return {ofExec: exec => texts[execs[exec.index]], ofSegment: segment => texts[segments[segment.index]]};
+    return this.groupings.get(key);
   }
 
   /** Without the folder in which the run began, if it lies inside that. */
