@@ -197,7 +197,8 @@ static uint32_t find_suspect(struct shell_pipeline_finder *finder, struct siblin
 	bool is_script =
 	    owner != FOREST_NONE && (slice_ends_with(exec_path(forest->execs.items[owner].exec), ".sh") ||
 	                             wait_rules_program_is_among(forest, owner, shells));
-	if (!is_script || fed.end_ns > read.end_ns || wait_rules_was_stopped(forest, feeder) ||
+	if (!(is_script || is_filter(forest, reader)) || fed.end_ns > read.end_ns ||
+	    wait_rules_was_stopped(forest, feeder) ||
 	    wait_rules_program_is_among(forest, wait_rules_last_exec(forest, reader), deaf))
 		return FOREST_NONE;
 	int64_t idle_at_most = span_length(read) - family_cpu_ns(finder, reader);

@@ -78,6 +78,8 @@ static enum waited judge_by_timing(const struct wait_judge *judge, uint32_t chil
 	int64_t reap_delay = node->process->reap_delay_ms * NS_PER_MS;
 	bool was_reaped_soon = reap_delay <= LONGEST_POLL_NS + slack;
 	bool is_unclear = evidence.has_verdict;
+	if (is_unclear && wait_rules_was_stopped(forest, child))
+		return WAITED_PERHAPS_NOT;
 	if (!is_unclear && (evidence.was_polled || (node->process->awaited && was_reaped_soon)))
 		return weigh_killing(forest, child);
 

@@ -97,9 +97,12 @@ static enum wait_kind judge(struct watched_thread *parent, const struct watched_
 static void note_wait_after_stop(struct wait_watcher *watcher, const struct watched_thread *parent,
                                  const struct watched_process *child, int64_t now_ns)
 {
-	if (parent->sleep.call.kind == BLOCKED_WAIT && parent == &parent->process->leader)
-		stretches_write(watcher, parent->process, watched_pid(child), WAIT_STOP,
-		                MAX(child->told_to_stop_ns, parent->asleep_since_ns), now_ns);
+	if (parent->sleep.call.kind != BLOCKED_WAIT || parent != &parent->process->leader)
+		return;
+	/* If there is a later child, the wait was at first for that one. */
+	int64_t earliest_ns = parent->forked_ns > child->start_ns ? child->told_to_stop_ns : 0;
+	stretches_write(watcher, parent->process, watched_pid(child), WAIT_STOP,
+	                MAX(earliest_ns, parent->asleep_since_ns), now_ns);
 }
 
 void child_ends_judge_exit(struct wait_watcher *watcher, struct watched_thread *parent,
@@ -120,7 +123,20 @@ void child_ends_judge_exit(struct wait_watcher *watcher, struct watched_thread *
 	write_verdict(watcher, parent, watched_pid(child), judge(parent, child, waiter, now_ns), waiter);
 }
 
-static enum wait_kind judge_stop(const struct watched_thread *parent, const struct watched_process *child)
+/* On a busy machine the signal arrives late, and whoever sent it has begun to wait by then. */
+static enum wait_kind judge_stop_in_wait(const struct watched_thread *parent,
+                                         const struct watched_process *child, int64_t now_ns)
+{
+	/* A shell waits for any child, but means its latest. */
+	if (parent->forked_ns > child->start_ns)
+		return WAIT_ELSEWHERE;
+	if (now_ns - parent->asleep_since_ns >= (now_ns - child->start_ns) / 2)
+		return WAIT_WOKEN;
+	return parent->was_watching ? WAIT_UNCLEAR : WAIT_ELSEWHERE;
+}
+
+static enum wait_kind judge_stop(const struct watched_thread *parent, const struct watched_process *child,
+                                 int64_t now_ns)
 {
 	if (is_computing(parent))
 		return WAIT_BUSY;
@@ -128,17 +144,15 @@ static enum wait_kind judge_stop(const struct watched_thread *parent, const stru
 	case BLOCKED_READ:
 	case BLOCKED_WRITE:
 		return is_on_pipe_of(parent, child) ? WAIT_PIPE : WAIT_ELSEWHERE;
+	case BLOCKED_POLL:
+		return is_on_pipe_of(parent, child) && parent->polls_nothing_else ? WAIT_PIPE : WAIT_UNCLEAR;
 	case BLOCKED_WAIT:
 	case BLOCKED_SIGNAL:
-		/* A shell waits for any child, but means its latest. */
-		return parent->forked_ns > child->start_ns ? WAIT_ELSEWHERE : WAIT_WOKEN;
+		return judge_stop_in_wait(parent, child, now_ns);
 	case BLOCKED_SLEEP:
-		/* Many short sleeps may be a timeout, or a loop that has nothing to do with the child. */
-		return parent->nap_count < LEAST_NAPS ? WAIT_ELSEWHERE : WAIT_UNCLEAR;
-	case BLOCKED_UNKNOWN:
-		return UNDECIDED;
+		return parent->nap_count < LEAST_NAPS ? WAIT_ELSEWHERE : WAIT_NAPPING;
 	default:
-		return WAIT_UNCLEAR;
+		return UNDECIDED;
 	}
 }
 
@@ -148,7 +162,7 @@ void child_ends_judge_stop(struct wait_watcher *watcher, struct watched_thread *
 	if (child->told_to_stop_ns)
 		return;
 	child->told_to_stop_ns = now_ns;
-	write_verdict(watcher, parent, watched_pid(child), judge_stop(parent, child), false);
+	write_verdict(watcher, parent, watched_pid(child), judge_stop(parent, child, now_ns), false);
 }
 
 /* A large process takes long from its exit to its death, and only then is its parent told. */

@@ -13,6 +13,7 @@ void thread_look_forget(struct watched_thread *thread, int64_t now_ns)
 {
 	thread->sleep.call.kind = BLOCKED_UNKNOWN;
 	thread->far_ends.count = 0;
+	thread->nap_count = 0;
 	thread->awake_since_ns = 0;
 	thread->looked_ns = now_ns;
 	thread->cpu_ns = thread->awake_cpu_ns = UNKNOWN;
@@ -37,6 +38,7 @@ static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thre
 {
 	if (call.kind != thread->sleep.call.kind) {
 		thread->asleep_since_ns = now_ns;
+		thread->was_watching = thread->nap_count > 1 || thread->far_ends.count;
 		thread->nap_count = 0;
 	} else {
 		thread->nap_count += call.kind == BLOCKED_SLEEP;
@@ -52,6 +54,7 @@ static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thre
 	blocked_call_list_polled(&call, thread->tid, &watcher->polled, &watcher->scratch);
 	VECTOR_EACH(polled, &watcher->polled)
 		add_far_end(watcher, thread, polled->number, polled->for_writing);
+	thread->polls_nothing_else = thread->far_ends.count == watcher->polled.count;
 	int64_t timeout_ns = blocked_call_timeout_ns(&call, thread->tid);
 	if (timeout_ns != UNKNOWN)
 		thread->sleep =

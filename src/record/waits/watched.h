@@ -34,13 +34,15 @@ struct watched_thread {
 	struct thread_sleep sleep;    /* the last that was seen since the thread forked */
 	struct channel_ends far_ends; /* of the pipes and sockets in that call */
 	bool polls_input;             /* the first of those is standard input's */
-	int64_t asleep_since_ns;      /* in calls of that kind */
-	uint32_t nap_count;           /* how many of its BLOCKED_SLEEPs were seen to follow another */
-	int64_t awake_since_ns;       /* 0 if the last look found it asleep */
-	int64_t awake_cpu_ns;         /* the CPU time of its process when it was last asleep */
-	int64_t looked_ns, cpu_ns;    /* the last look, or its fork or exec if that came later */
-	bool was_nearly_idle;         /* between the last two looks */
-	int64_t forked_ns;            /* its latest fork */
+	bool polls_nothing_else;
+	int64_t asleep_since_ns;   /* in calls of that kind */
+	bool was_watching;         /* before those, it took naps or was blocked on a pipe */
+	uint32_t nap_count;        /* how many of its BLOCKED_SLEEPs were seen to follow another */
+	int64_t awake_since_ns;    /* 0 if the last look found it asleep */
+	int64_t awake_cpu_ns;      /* the CPU time of its process when it was last asleep */
+	int64_t looked_ns, cpu_ns; /* the last look, or its fork or exec if that came later */
+	bool was_nearly_idle;      /* between the last two looks */
+	int64_t forked_ns;         /* its latest fork */
 	VECTOR(struct open_question) questions;
 };
 
