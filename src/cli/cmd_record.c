@@ -27,7 +27,7 @@ struct record_settings {
 
 static const struct option_spec record_option_specs[] = {
     {"output", 'o', OPTION_TEXT, offsetof(struct record_settings, log_path), "LOG",
-     "write the log here (default: exectime.log)"},
+     "write the log here, compressed if it ends in .zst (default: exectime.log)"},
     {"stacks", 'k', OPTION_FLAG, offsetof(struct record_settings, stacks), NULL,
      "take the stack at each fork, to show which function started each program"},
     {"frames", 0, OPTION_NUMBER, offsetof(struct record_settings, frames), "N",
@@ -49,11 +49,11 @@ static struct error *check_usage(const struct record_settings *settings, const s
 		return error_format("no command to record; try `exectime record -- make`");
 	if (strcmp(settings->log_path, "-") == 0)
 		return error_format("the log cannot go to standard output, which is the command's; give -o a file");
-	static const char *const packed[] = {".gz", ".xz", ".zst"};
+	static const char *const packed[] = {".gz", ".xz"};
 	for (size_t i = 0; i < COUNT_OF(packed); i++)
 		if (slice_ends_with(slice_from_string(settings->log_path), packed[i]))
-			return error_format("the log is plain text, so it cannot be named '%s'; leave off the suffix, and "
-			                    "compress it afterwards",
+			return error_format("the log is plain text or zstd, so it cannot be named '%s'; end it in .zst, or "
+			                    "leave off the suffix and compress it afterwards",
 			                    settings->log_path);
 	if (settings->frames == 0)
 		return error_format("--frames cannot be 0; leave out -k and --frames to take no stacks");
@@ -73,9 +73,11 @@ static char *log_path_of_run(const struct record_settings *settings, size_t run)
 	if (settings->repeat == NOT_GIVEN)
 		return xstrdup(settings->log_path);
 	struct slice name = slice_from_string(settings->log_path);
+	const char *packing = slice_ends_with(name, ".zst") ? ".zst" : "";
+	name.length -= strlen(packing);
 	if (slice_ends_with(name, ".log"))
 		name.length -= strlen(".log");
-	return xasprintf("%.*s-%zu.log", SLICE_ARGS(name), run);
+	return xasprintf("%.*s-%zu.log%s", SLICE_ARGS(name), run, packing);
 }
 
 static void print_warning(const char *message)

@@ -128,12 +128,13 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 	if (!error)
 		finish_log(supervisor, &warnings);
 	if (!error)
-		error = log_file_check(&supervisor->log);
+		error = log_file_finish(&supervisor->log);
 	if (error)
 		snprintf(supervisor->mailbox->tracer_error, sizeof(supervisor->mailbox->tracer_error), "%s",
 		         error->message);
 	error_destroy(error);
 	strings_deinit(&warnings);
+	log_file_close(&supervisor->log, true);
 	capture_destroy(supervisor->capture);
 	script_sites_destroy(supervisor->scripts);
 	exit(EXIT_SUCCESS);
