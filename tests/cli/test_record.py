@@ -4,13 +4,14 @@ import platform
 import re
 import resource
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import EXECTIME, MS, all_execs, environment, run, run_json
+from harness import EXECTIME, MS, all_execs, environment, run, run_json, wait_until
 from recording import compile_program, job, python, record, recorded_execs, write_script
 
 PTRACE_SEIZE = '0x4206'
@@ -99,7 +100,82 @@ def test_cpu_and_memory_are_each_execs_own(tmp_path):
     assert abs(parent['cpu_ns'] - int((tmp_path / 'used').read_text())) < 150 * MS
     assert burner['cpu_ns'] >= 300 * MS and true['cpu_ns'] < 150 * MS
     assert parent['max_rss_bytes'] > 100 * MB and true['max_rss_bytes'] < 10 * MB
-    assert burner['max_rss_bytes'] is None
+    assert (burner['max_rss_bytes'] or 0) < 50 * MB
+
+
+def test_a_replaced_exec_keeps_its_peak(tmp_path):
+    filler, true = recorded_execs(tmp_path, *python(
+        f'import os\ndata = b"x" * {60 * MB}\nos.execv("/bin/true", ["true"])'))
+    assert 60 * MB < filler['max_rss_bytes'] < 90 * MB and true['max_rss_bytes'] < 10 * MB
+
+
+def test_a_childs_peak_is_not_taken_for_that_of_a_replaced_exec(tmp_path):
+    shell, _, _ = recorded_execs(tmp_path, 'sh', '-c', '"$@"; exec /bin/true', 'sh', *python(f'b"x" * {60 * MB}'))
+    assert shell['max_rss_bytes'] is None
+
+
+def test_a_fork_that_never_execs_counts_towards_its_program(tmp_path):
+    [row] = recorded_execs(tmp_path, *python(
+        f'import os, time\nif os.fork(): os.wait()\nelse:\n  data = b"x" * {60 * MB}\n'
+        '  while time.process_time() < 0.2: pass'))
+    assert row['cpu_ns'] >= 200 * MS and row['max_rss_bytes'] > 60 * MB
+
+
+def test_cpu_times_add_up_to_what_the_kernel_counts(tmp_path):
+    script = 'for i in $(seq 100); do x=$(echo $i | cat); (/bin/true; :); done'
+    _, *rows = recorded_execs(tmp_path, *python(
+        f'import os, resource\nos.spawnlp(os.P_WAIT, "sh", "sh", "-c", {script!r})\n'
+        'open("used", "w").write(str(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])))'))
+    assert sum(row['cpu_ns'] for row in rows) / 1e9 == pytest.approx(float((tmp_path / 'used').read_text()), rel=0.05)
+
+
+def test_a_daemon_that_is_let_go_has_its_usage_so_far(tmp_path):
+    log = record(tmp_path, 'sh', '-c', 'mkfifo up; sh -c "echo >up; exec sleep 5" >&- 2>&- & read x <up')
+    daemon = all_execs(log)['execs'][-1]
+    assert daemon['end'] == 'unknown' and daemon['cpu_ns'] is not None and daemon['max_rss_bytes'] > 0
+
+
+def context_lines(log):
+    return re.findall(r'^ \* exectime context pid=\d+ (.*)', log.read_text(), re.M)
+
+
+def test_each_exec_has_its_folder(tmp_path):
+    rows = recorded_execs(tmp_path, 'sh', '-c', 'mkdir \'a "b\'; cd a*; rmdir "$PWD"; /bin/true; cd /; exec /bin/true')
+    here = str(tmp_path.resolve())
+    assert [row['cwd'] for row in rows] == [here, here, f'{here}/a "b', f'{here}/a "b', '/']
+
+
+@pytest.mark.parametrize('outer, inner, expected', [
+    ('CARGO_PKG_NAME=ring', 'TOKEN=hunter2', 'package="ring"'),
+    ('npm_package_name=app', 'npm_lifecycle_event=postinstall', 'package="app" hook="postinstall"'),
+    ('CARGO_PKG_NAME=ring', 'npm_package_name=app', 'package="app"'),
+    ('npm_lifecycle_event=build', 'CARGO_PKG_NAME=ring', 'package="ring"'),
+    ('CARGO_PKG_NAME_=hunter2', 'CARGO_PKG_NAME=' + 'x' * 1000, ''),
+])
+def test_the_nearest_package_is_all_that_is_read_from_the_environment(tmp_path, outer, inner, expected):
+    log = record(tmp_path, 'sh', '-c', 'cd /; export "$A"; sh -c \'export "$B"; /bin/true\'',
+                 env={'A': outer, 'B': inner})
+    assert context_lines(log)[-1] == f'cwd="/" {expected}'.strip()
+    assert 'hunter2' not in log.read_text()
+
+
+def test_the_cores_follow_the_affinity(tmp_path):
+    log = record(tmp_path, '/bin/true', preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]))
+    assert 0 < float(re.search(r'exectime machine cores=([\d.]+)\n', log.read_text())[1]) <= 1
+
+
+def test_no_scripts_leaves_out_the_lines(tmp_path):
+    write_script(tmp_path / 'job.sh', '#!/bin/bash\n/bin/true\n:\n')
+    assert [row['script'] for row in recorded_execs(tmp_path, './job.sh', flags=['--no-scripts'])] == [None, None]
+
+
+def test_a_crowd_of_threads_loses_no_event(tmp_path):
+    log = record(tmp_path, *python(
+        'import subprocess, threading\nthreading.stack_size(1 << 17)\ngo = threading.Event()\n'
+        'def work(n):\n  go.wait()\n  if n % 40 == 0: subprocess.run("/bin/true")\n'
+        'for n in range(800): threading.Thread(target=work, args=[n]).start()\ngo.set()'))
+    assert [row['exit_code'] for row in all_execs(log)['execs']] == [0] * 21
+    assert log.read_text().count('CLONE_THREAD') == 800
 
 
 def test_cpu_includes_every_thread(tmp_path):
@@ -188,6 +264,25 @@ def test_repeat_makes_no_files_beside_a_device(tmp_path):
 def test_repeat_stops_at_a_run_that_fails(tmp_path):
     run('record', '--repeat', 5, 'sh', '-c', 'mkdir once || exit 7', cwd=tmp_path, status=7)
     assert sorted(log.name for log in tmp_path.glob('*.log')) == ['exectime-1.log', 'exectime-2.log']
+
+
+def test_a_compressed_log_is_whole_at_any_time(tmp_path):
+    (tmp_path / 'run.log.zst').write_text('earlier' * 1000)
+    with job(tmp_path, 'sh', '-c', '/bin/true; /bin/echo started; read line',
+             flags=['-q', '-o', 'run.log.zst']) as process:
+        process.stdout.readline()
+        wait_until(lambda: b'/bin/echo", [' in subprocess.run(['zstd', '-dc', tmp_path / 'run.log.zst'],
+                                                              capture_output=True).stdout)
+    assert process.returncode == -signal.SIGKILL
+    subprocess.run(['zstd', '-qt', tmp_path / 'run.log.zst'], check=True)
+    assert [row['argv'][0] for row in all_execs(tmp_path / 'run.log.zst')['execs']] == ['sh', '/bin/true', '/bin/echo']
+
+
+def test_compressed_logs_are_numbered_and_reported(tmp_path):
+    result = run('record', '--repeat', 2, '-o', 'ci.log.zst', 'sh', '-c', 'sleep 0.03; /bin/true "$0"', 'x' * 100_000,
+                 cwd=tmp_path)
+    assert '3 execs' in result.stderr
+    assert {log.name for log in tmp_path.iterdir() if log.stat().st_size < 5000} == {'ci-1.log.zst', 'ci-2.log.zst'}
 
 
 def test_a_new_log_replaces_a_longer_one(tmp_path):

@@ -50,6 +50,15 @@ def test_output_ends_when_the_command_closes_it(tmp_path):
         assert process.poll() is None
 
 
+def test_any_inherited_pipe_ends_when_the_command_closes_it(tmp_path):
+    reader, writer = os.pipe()
+    with subprocess.Popen([EXECTIME, 'record', '-q', *python(f'import os; os.close({writer}); os.read(0, 1)')],
+                          cwd=tmp_path, env=environment(), pass_fds=[writer], stdin=subprocess.PIPE) as process:
+        os.close(writer)
+        assert select.select([reader], [], [], 60)[0] and process.poll() is None
+    os.close(reader)
+
+
 @pytest.mark.parametrize('send', [os.kill, os.killpg])
 @pytest.mark.parametrize('leaves_the_group', [False, True])
 def test_a_signal_arrives_exactly_once(tmp_path, send, leaves_the_group):

@@ -3,12 +3,15 @@
 #include "../support/unit.h"
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/duration.h"
 #include "record/journal.h"
+#include "record/machine.h"
 #include "record/proc.h"
 #include "record/refusal.h"
 #include "record/stacks/regions.h"
@@ -121,6 +124,76 @@ static void a_core_dump_is_spelled_as_strace_does(void **state)
 	    "0, NULL) = 7\n");
 }
 
+static void an_epoll_set_is_read_from_its_fdinfo(void **state)
+{
+	(void)state;
+	struct polled_descriptors polled = {0};
+	blocked_call_add_epolled(
+	    SLICE("pos:\t0\ntfd:       17 events:       19 data:               11  pos:0 ino:3c\n"
+	          "tfd:        4 events:       1c data: 4\ntfd:        5 events:       18 data: 5\n"),
+	    &polled);
+	assert_int_equal(polled.count, 2);
+	assert_true(polled.items[0].number == 17 && !polled.items[0].for_writing);
+	assert_true(polled.items[1].number == 4 && polled.items[1].for_writing);
+	VECTOR_FREE(&polled);
+}
+
+static const char *const cgroup_files[][2] = {
+    {"a b", NULL},
+    {"a b/cpu.max", "max 100000\n"},
+    {"a b/cpu.cfs_quota_us", "-1\n"},
+    {"a b/cpu.cfs_period_us", "100000\n"},
+    {"a b/pod", NULL},
+    {"a b/pod/cpu.max", "150000 100000\n"},
+    {"a b/pod/cpu.cfs_quota_us", "25000\n"},
+    {"a b/pod/cpu.cfs_period_us", "50000\n"},
+    {"a b/pod/job", NULL},
+    {"a b/pod/job/cpu.max", "400000 100000\n"},
+};
+
+static int64_t limit_with(const char *folder, const char *cgroups, const char *root, const char *kind)
+{
+	AUTO_FREE char *mounts = xasprintf(
+	    "1 0 0:1 / /proc rw - proc proc rw\n2 1 0:2 %s %s/a\\040b rw shared:9 - %s\n", root, folder, kind);
+	return machine_cgroup_millicores(slice_from_string(cgroups), slice_from_string(mounts));
+}
+
+static void the_tightest_cgroup_above_a_process_limits_it(void **state)
+{
+	(void)state;
+	char folder[] = "/tmp/exectime-cgroups-XXXXXX";
+	assert_non_null(mkdtemp(folder));
+	for (size_t i = 0; i < COUNT_OF(cgroup_files); i++) {
+		AUTO_FREE char *path = xasprintf("%s/%s", folder, cgroup_files[i][0]);
+		FILE *file = cgroup_files[i][1] ? fopen(path, "we") : NULL;
+		assert_true(file ? fputs(cgroup_files[i][1], file) >= 0 && fclose(file) == 0 : mkdir(path, 0700) == 0);
+	}
+
+	const char *v2 = "cgroup2 cgroup2 rw", *v1 = "cgroup cgroup rw,cpu,cpuacct";
+	assert_int_equal(limit_with(folder, "0::/pod/job\n", "/", v2), 1500);
+	assert_int_equal(limit_with(folder, "0::/outer/pod\n", "/outer", v2), 1500);
+	assert_int_equal(limit_with(folder, "3:memory:/\n2:cpu,cpuacct:/pod/job\n0::/\n", "/", v1), 500);
+	assert_int_equal(limit_with(folder, "0::/\n", "/", v2), INT64_MAX);
+	assert_int_equal(limit_with(folder, "0::/outerpod\n", "/outer", v2), INT64_MAX);
+	assert_int_equal(limit_with(folder, "2:cpuset:/pod\n", "/", v1), INT64_MAX);
+
+	for (size_t i = COUNT_OF(cgroup_files); i-- > 0;) {
+		AUTO_FREE char *path = xasprintf("%s/%s", folder, cgroup_files[i][0]);
+		assert_int_equal(remove(path), 0);
+	}
+	assert_int_equal(remove(folder), 0);
+}
+
+static void cores_have_only_the_decimals_that_they_need(void **state)
+{
+	(void)state;
+	AUTO_BUFFER struct buffer lines = {0};
+	log_lines_add_machine(&lines, 10000);
+	log_lines_add_machine(&lines, 1050);
+	assert_string_equal(buffer_string(&lines),
+	                    " * exectime machine cores=10\n * exectime machine cores=1.05\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -131,6 +204,9 @@ int main(void)
 	    cmocka_unit_test(a_mapping_keeps_the_spaces_in_its_path),
 	    cmocka_unit_test(a_child_whose_fork_was_not_seen_gets_its_parent_from_proc),
 	    cmocka_unit_test(a_core_dump_is_spelled_as_strace_does),
+	    cmocka_unit_test(an_epoll_set_is_read_from_its_fdinfo),
+	    cmocka_unit_test(the_tightest_cgroup_above_a_process_limits_it),
+	    cmocka_unit_test(cores_have_only_the_decimals_that_they_need),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
