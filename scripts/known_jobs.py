@@ -131,7 +131,8 @@ class Writer:
         """It may be as long as the largest part of `other`, and so would make the largest row if it were blamed."""
         return self.step(max(other.total() - MARGIN * self.scale, 10))
 
-    def statement(self, language: str, name: str, depth: int, kinds: list[str], **words: str) -> tuple[str, Counter[str]]:
+    def statement(self, language: str, name: str, depth: int, kinds: list[str],
+                  **words: str) -> tuple[str, Counter[str]]:
         kind = self.rng.choice(kinds)
         first = second = Command([], Counter())
         inner, ms = '', self.duration()
