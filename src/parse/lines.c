@@ -263,8 +263,13 @@ static void visit_other_line(struct line_walk *walk, struct slice line)
 	}
 }
 
+struct attach_message {
+	enum line_kind kind;
+	int32_t tid;
+};
+
 /* strace writes its message wherever the current line has got to. Returns the line without it. */
-static struct slice split_off_message(struct line_walk *walk, struct slice line, struct parsed_line *message)
+static struct slice split_off_message(struct line_walk *walk, struct slice line, struct attach_message *message)
 {
 	char last = line.length ? line.data[line.length - 1] : '\0';
 	if (last != 'd' && last != 's' && last != 't')
@@ -274,7 +279,7 @@ static struct slice split_off_message(struct line_walk *walk, struct slice line,
 	if (!match)
 		return line;
 	message->kind = regex_group(match, ATTACH_DETACHED).data ? LINE_DETACHED : LINE_ATTACHED;
-	message->other_tid = pattern_pid(match, ATTACH_PID, TID_UNNAMED);
+	message->tid = pattern_pid(match, ATTACH_PID, TID_UNNAMED);
 	return slice_between(line.data, regex_group(match, 0).data);
 }
 
@@ -287,16 +292,15 @@ static struct slice without_line_end(const char *start, const char *end)
 
 static void visit(struct line_walk *walk, struct slice whole_line)
 {
-	struct parsed_line message;
-	message.other_tid = TID_UNNAMED;
+	struct attach_message message = {LINE_ATTACHED, TID_UNNAMED};
 	struct slice line = split_off_message(walk, whole_line, &message);
 	struct columns columns;
 	if (find_columns(walk, line, &columns))
 		visit_strace_line(walk, line, &columns);
 	else
 		visit_other_line(walk, line);
-	if (message.other_tid != TID_UNNAMED)
-		add_line(walk, message.kind)->other_tid = message.other_tid;
+	if (message.tid != TID_UNNAMED)
+		add_line(walk, message.kind)->other_tid = message.tid;
 }
 
 static const char *start_of_line(const struct line_walk *walk, const char *within)
