@@ -13,6 +13,11 @@ struct cost {
 
 struct cost cost_from(const struct sample *samples, size_t run_count, size_t other_run_count);
 
+static inline struct series cost_series(const struct cost *cost, enum metric metric)
+{
+	return cost->of[metric];
+}
+
 /** One step on both sides. It borrows from the two run sets. */
 struct match {
 	struct slice label; /* the new one, if there is one */

@@ -57,6 +57,8 @@ struct step {
 
 /** The digest of its arguments if every run that has the step agrees on it; else 0. */
 uint32_t step_arguments_digest(const struct step *step);
+/** The ancestry where most of its self time went, or empty. */
+struct slice step_main_place(const struct step *step);
 /** The last label of a place's ancestry. */
 struct slice step_place_parent(const struct step_place *place);
 

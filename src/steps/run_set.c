@@ -44,6 +44,14 @@ uint32_t step_arguments_digest(const struct step *step)
 	return first ? first->arguments_digest : 0;
 }
 
+struct slice step_main_place(const struct step *step)
+{
+	const struct step_place *best = map_first(&step->places);
+	for (const struct step_place *place = best; place; place = map_next(place))
+		best = place->self_ns > best->self_ns ? place : best;
+	return best ? map_key(best) : SLICE("");
+}
+
 struct slice step_place_parent(const struct step_place *place)
 {
 	struct slice under = map_key(place);
