@@ -24,7 +24,7 @@ void export_folded(FILE *out, const struct forest *forest, const struct flame *f
 
 /** A step in one of two runs. */
 struct export_step {
-	struct slice label; /* raw bytes, as the forest has it */
+	struct slice label; /* raw bytes, as blame's rows have it */
 	int64_t count;      /* 0 if this run lacks the step */
 	int64_t path_ns;
 	int64_t self_ns, cpu_ns; /* or UNKNOWN */

@@ -295,7 +295,7 @@ def test_warnings_are_shown_and_missing_parts_left_out(show):
     warnings = run('export', '--format', 'html', log).stderr.replace('exectime: warning: ', '').splitlines()
     assert warnings
     assert page.evaluate('[...document.querySelectorAll("#warnings li")].map(li => li.innerText)') == warnings
-    assert page.texts('#columns th')[:2] == ['Step', 'Wall'] and table_of(page)
+    assert page.texts('#columns th')[:2] == ['Name', 'Wall'] and table_of(page)
     assert page.evaluate('["no-path", "path-switch"].map(id => document.getElementById(id).hidden)') == [False, True]
 
 

@@ -17,6 +17,15 @@ function colourOf(row) {
   return change > 0 ? 'slower' : change < 0 ? 'faster' : 'altered';
 }
 
+/** By the names of blame's rows, so a stage is listed under its pipeline too. */
+function execsByStep(run) {
+  const byName = groupBy(run.execs, run.groupNames('label').ofExec);
+  for (const [name, segments] of groupBy(run.path.filter(({stages}) => stages), ({label}) => label)) {
+    byName.set(name, byName.get(name) || [...new Set(segments.flatMap(({stages}) => stages))]);
+  }
+  return byName;
+}
+
 function sideColumn(side, title) {
   return {key: side, title, hint: `Time on the critical path of the ${side} run`,
     value: row => row[side].onPath,
@@ -28,7 +37,7 @@ class ChangesCard {
     this.table = table;
     this.grouping = 'step';
     this.rowOfExec = new Map();
-    const [oldExecs, newExecs] = runs.map(run => groupBy(run.execs, exec => exec.label));
+    const [oldExecs, newExecs] = runs.map(execsByStep);
     this.rows = changes.map(change => {
       const name = change[change.change === 'removed' ? 'old' : 'new'].label;
       const row = {...change, name, key: change.change === 'kept' ? name : `${change.change}:${name}`};
@@ -45,8 +54,9 @@ class ChangesCard {
     byId('groupings').hidden = true;
   }
 
+  /** An exec with two rows, its own and its pipeline's, goes by the largest change that stands out. */
   paint(runs) {
-    for (const row of this.rows) {
+    for (const row of [...this.rows, ...this.rows.filter(({standsOut}) => standsOut).reverse()]) {
       row.execs.forEach(exec => this.rowOfExec.set(exec, row));
     }
     for (const run of runs) {
@@ -70,7 +80,7 @@ class ChangesCard {
     const countCell = ({old, new: now}) => (
       old.count === now.count ? formatCount(now.count) : `${formatCount(old.count)}→${formatCount(now.count)}`);
     return [
-      {key: 'name', title: 'Step', hint: 'Sort by name', value: row => row.name.toLowerCase(), cell: nameCell},
+      {key: 'name', title: 'Name', hint: 'Sort by name', value: row => row.name.toLowerCase(), cell: nameCell},
       {key: 'change', title: 'Change', hint: 'In time on the critical path',
         value: row => size(difference(row, 'onPath')),
         cell: row => [element('b', row.colour, formatChange(difference(row, 'onPath')))]},

@@ -55,8 +55,10 @@ class Chart {
   scrollTo(exec) {
     const top = exec.row * ROW_HEIGHT;
     const {scrollTop, clientHeight} = this.scroller;
+    // Its ancestors lie above it, so most of the room goes to them.
     if (top < scrollTop || top + ROW_HEIGHT > scrollTop + clientHeight) {
-      this.scroller.scrollTop = Math.round(exec.row - clientHeight / ROW_HEIGHT / 2) * ROW_HEIGHT;
+      const rowsAbove = Math.max(Math.floor(clientHeight / ROW_HEIGHT) - 2, 0);
+      this.scroller.scrollTop = (exec.row - rowsAbove) * ROW_HEIGHT;
     }
   }
 

@@ -61,12 +61,23 @@ function chainOf(exec) {
   return lined > 1 ? [...start, ...links.slice(0, lined).reverse(), basename(exec.path)].join(' > ') : null;
 }
 
+/** The exec itself if a script's line started it, else its nearest such ancestor, else null. */
+function nearestWithSite(exec) {
+  let at = exec;
+  while (at && !exec.run.context(at).site) {
+    at = at.parent;
+  }
+  return at;
+}
+
 function describeSetting(exec) {
   const context = exec.run.context(exec);
-  const {site = null, text, cwd = null} = context;
+  const started = nearestWithSite(exec);
+  const {site = null, text} = started ? exec.run.context(started) : {};
+  const line = site && element('span', '', site, ...text ? [element('code', '', text)] : []);
   return element('dl', 'setting', ...definitions([
-    ['Started at', site && element('span', '', site, ...text ? [element('code', '', text)] : [])],
-    ['Chain', chainOf(exec)], ['Folder', cwd],
+    [started === exec ? 'Started at' : 'Under', line], ['Chain', chainOf(exec)],
+    ['Folder', context.cwd || null],
     ['Package', [context.package, context.hook].filter(Boolean).join(', ') || null]]));
 }
 

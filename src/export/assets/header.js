@@ -1,6 +1,6 @@
 // The top of the page: the command, the counts, the warnings, and the leads to what took the time.
 /* global MARKS, byId, element, findingTime, greatest, link, pathText, plural, sumRange, tag */
-/* global formatChange, formatCount, formatShare, formatTime */
+/* global formatChange, formatCount, formatDuration, formatShare, formatTime */
 /* exported showChartTitle, showDiffLeads, showHeader, showLeads */
 'use strict';
 
@@ -37,7 +37,9 @@ function markFigures(page) {
     const count = page.execs.filter(test).length;
     const button = link(formatCount(count), () => page.toggle(name));
     button.id = name;
-    button.classList.add(className);
+    // Probes and tests fail all the time in a run that succeeds.
+    const hasFailed = page.runs.some(run => run.roots.some(root => root.isFailed));
+    button.classList.toggle(className, name !== 'failed' || hasFailed);
     button.setAttribute('aria-label', `${title}: ${count}`);
     return count ? figure(title, button, hint) : name === 'failed' && figure(title, '0');
   });
@@ -110,8 +112,8 @@ function showLeads(run, page) {
   }
   const [finding] = run.data.findings;
   if (finding) {
-    const time = element('b', '', findingTime(run, finding));
-    addLead('First finding', [time], element('span', 'text', finding.text), () => {
+    const gain = finding.gain === null ? [] : [element('b', '', `gains ≤${formatDuration(finding.gain)}`)];
+    addLead('First fix', gain, element('span', 'text', `${findingTime(run, finding)} ${finding.text}`), () => {
       page.choose('finding:1');
       byId('findings').scrollIntoView({block: 'nearest'});
     });

@@ -17,7 +17,7 @@ class Overview {
     this.graphHeight = run.about.hasPath && !isBrief ? GRAPH_HEIGHT : 0;
     this.strips = [
       {kind: 'stretch', names: ['One process', 'Alone'], spans: isBrief ? [] : run.stretches,
-        caption: ({start, end}) => formatDuration(end - start)},
+        caption: ({start, end}, width) => width > 50 ? formatDuration(end - start) : ''},
       {kind: 'phase', names: ['Phase', 'Phase'], spans: isBrief ? [] : run.phases(),
         caption: ({label}) => label},
       {kind: 'segment', names: ['Critical path', 'Path'], spans: run.path, caption: ({label}) => label},

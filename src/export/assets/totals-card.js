@@ -73,7 +73,7 @@ class TotalsCard {
       cell: row => [element('b', '', formatTime(row.onPath, row.isLowerBound)),
         element('span', 'percent', formatShare(row.onPath, total))]};
     return [
-      {key: 'name', title: GROUPINGS.get(this.grouping)[0], hint: 'Sort by name',
+      {key: 'name', title: 'Name', hint: 'Sort by name',
         value: row => row.name.toLowerCase(), cell: row => this.nameCell(row, total)},
       about.hasPath ? onPath : timeColumn('wall', 'Wall', 'Time from start to end, summed'),
       timeColumn('self', 'Self', 'Time in which none of its children ran, on the path or not'),
