@@ -2,8 +2,7 @@
  * Runs pair after pair until the answer is clear, and reaches the verdict.
  *
  * Pairs that run at once give CPU times to compare, but their elapsed times mean nothing. So the gate's rules
- * and budgets give findings only on runs in turns: one more pair is made that way if they have anything to
- * judge.
+ * and budgets give findings only on runs in turns: such a pair is added if they have anything to judge.
  */
 #pragma once
 #include "compare/sides.h"

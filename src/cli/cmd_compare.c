@@ -1,4 +1,7 @@
 /* exectime compare: run a command on the old and the new code at once, and gate on small slowdowns. */
+#include <unistd.h>
+
+#include "base/output.h"
 #include "command.h"
 #include "compare/rounds.h"
 #include "gate_input.h"
@@ -60,17 +63,17 @@ static void tell_progress(void *untyped_context, const char *message)
 		shared_print_message("", message);
 }
 
-/* Every run of a side tends to bring the same ones. */
-static void drop_repeats(struct strings *warnings)
+/* From index `kept` on. Every run of a side tends to bring the same ones. */
+static void drop_repeats(struct strings *warnings, size_t kept)
 {
 	CLEANUP(map_deinit) struct map seen = {0};
-	size_t kept = 0;
-	VECTOR_EACH(warning, warnings) {
-		bool *is_seen = map_obtain(&seen, slice_from_string(*warning), sizeof(*is_seen));
+	for (size_t i = kept; i < warnings->count; i++) {
+		char *warning = warnings->items[i];
+		bool *is_seen = map_obtain(&seen, slice_from_string(warning), sizeof(*is_seen));
 		if (*is_seen)
-			free(*warning);
+			free(warning);
 		else
-			warnings->items[kept++] = *warning;
+			warnings->items[kept++] = warning;
 		*is_seen = true;
 	}
 	warnings->count = kept;
@@ -100,13 +103,17 @@ static struct error *run_rounds(struct compare_context *context, const struct ar
 	struct strings *warnings = &context->input.warnings;
 	struct sides *sides;
 	struct error *error = sides_open(&sides_request, warnings, &sides);
+	/* A warning about the sides may be a reason to stop at once. */
+	shared_print_warnings(warnings);
+	size_t printed = warnings->count;
 	if (!error)
 		error = rounds_run(&request, sides, rounds, warnings);
 	VECTOR_EACH(line, sides_last_output(sides))
 		shared_print_message("| ", *line);
 	sides_close(sides, warnings);
-	drop_repeats(warnings);
-	shared_print_warnings(warnings);
+	drop_repeats(warnings, printed);
+	for (size_t i = printed; i < warnings->count; i++)
+		shared_print_message("warning: ", warnings->items[i]);
 	return error;
 }
 
@@ -122,6 +129,15 @@ static struct error *write_verdict(const struct compare_context *context, const 
 	                                                   .extra = &report.extra});
 }
 
+static struct error *check_writable(const char *path)
+{
+	/* Opening a FIFO now would use up its reader. */
+	if (!path || access(path, F_OK) == 0)
+		return NULL;
+	CLEANUP(output_deinit) struct output output = {0};
+	return output_open(&output, path);
+}
+
 /* A mistake should not show only after the first pair, which may take an hour. */
 static struct error *check_usage(const struct compare_settings *settings, const struct arguments *operands)
 {
@@ -132,6 +148,9 @@ static struct error *check_usage(const struct compare_settings *settings, const 
 		return error_format("--pairs cannot be 0; give 1 or more");
 	CLEANUP(filter_deinit) struct filter filter = {0};
 	TRY(shared_make_filter(&settings->gate.filter, &filter));
+	TRY(check_writable(settings->verdict.output));
+	for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)
+		TRY(check_writable(settings->verdict.copies[format]));
 	return verdict_options_check_outputs(&settings->verdict, &(struct arguments){0});
 }
 

@@ -150,12 +150,29 @@ static struct error *judge_turns(const struct rounds_work *work)
 	options.slower = options.slower == SLOWER_AUTO ? SLOWER_FAILS : options.slower;
 	/* Load that comes and goes is not on one side only, once the sides have alternated a few times. */
 	options.same_runner |= rounds->in_turns[SIDE_NEW].runs.count >= PAIRED_LEAST_PAIRS;
-	TRY(judge_runs(&rounds->in_turns[SIDE_OLD], &rounds->in_turns[SIDE_NEW], request->budget, &options,
-	               &rounds->verdict));
-	return budget_judge(request->budget, &rounds->in_turns[SIDE_NEW], &rounds->verdict, work->warnings);
+	verdict_deinit(&rounds->verdict);
+	rounds->verdict = (struct verdict){0};
+	return judge_runs(&rounds->in_turns[SIDE_OLD], &rounds->in_turns[SIDE_NEW], request->budget, &options,
+	                  &rounds->verdict);
 }
 
-/* Makes and judges the one pair in turns, if it is wanted and has not been made. */
+static struct error *judge_budget(const struct rounds_work *work)
+{
+	return budget_judge(work->request->budget, &work->rounds->in_turns[SIDE_NEW], &work->rounds->verdict,
+	                    work->warnings);
+}
+
+/* Whether it fails, and by nothing but elapsed times. A burst of load can do that to one run. */
+static bool fails_by_the_clock(const struct verdict *verdict)
+{
+	VECTOR_EACH(finding, &verdict->findings)
+		if (finding->level == FINDING_FAILURE && finding->metric != METRIC_SELF &&
+		    finding->metric != METRIC_WALL)
+			return false;
+	return verdict_fails(verdict);
+}
+
+/* Makes and judges a pair in turns, if it is wanted and has not been made. */
 static struct error *consult_gate(const struct rounds_work *work)
 {
 	const struct rounds_request *request = work->request;
@@ -175,7 +192,13 @@ static struct error *consult_gate(const struct rounds_work *work)
 		return NULL;
 	tell(work, "a pair in turns, to judge %s", subject);
 	TRY(run_pair(work, true, rounds->in_turns));
-	return judge_turns(work);
+	TRY(judge_turns(work));
+	if (fails_by_the_clock(&rounds->verdict)) {
+		tell(work, "a second pair in turns, to rule out a burst of load");
+		TRY(run_pair(work, true, rounds->in_turns));
+		TRY(judge_turns(work));
+	}
+	return judge_budget(work);
 }
 
 static struct error *compare_at_once(struct rounds_work *work)
@@ -210,7 +233,8 @@ static struct error *compare_in_turns(struct rounds_work *work)
 {
 	while (work->rounds->paired.pairs < work->last_look)
 		TRY(measure_pair(work));
-	return judge_turns(work);
+	TRY(judge_turns(work));
+	return judge_budget(work);
 }
 
 struct error *rounds_run(const struct rounds_request *request, struct sides *sides, struct rounds *rounds,

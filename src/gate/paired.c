@@ -313,7 +313,7 @@ static void add_findings_of(const struct paired_change *change, enum finding_lev
 	if (change->answer == PAIRED_SLOWER)
 		add_finding(change, level,
 		            level == FINDING_WARNING ? "; only a warning, since --slower warn was given" : "", verdict);
-	else if (change->answer == PAIRED_SUSPECT)
+	else if (change->answer == PAIRED_SUSPECT && !verdict_fails(verdict))
 		add_finding(change, FINDING_NEAR_MISS, "; more --pairs would tell", verdict);
 	else if (change->answer == PAIRED_FASTER)
 		add_finding(change, FINDING_IMPROVEMENT, "", verdict);

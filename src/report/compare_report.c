@@ -82,8 +82,10 @@ static void describe_basis(const struct compare_view *view, struct buffer *out)
 {
 	const struct verdict *verdict = view->verdict;
 	size_t pairs = view->paired->pairs;
-	buffer_addf(out, "(%zu pair%s %s%s)", pairs, plural(pairs), view->in_turns ? "in turns" : "at once",
-	            !view->in_turns && verdict->new_runs ? ", 1 in turns" : "");
+	buffer_addf(out, "(%zu pair%s %s", pairs, plural(pairs), view->in_turns ? "in turns" : "at once");
+	if (!view->in_turns && verdict->new_runs)
+		buffer_addf(out, ", %zu in turns", verdict->new_runs);
+	buffer_add_char(out, ')');
 	size_t unclear = 0;
 	VECTOR_EACH(change, &view->paired->changes)
 		unclear += change->new_step && paired_is_unclear(change);

@@ -75,7 +75,17 @@ def test_lost_parallelism_is_judged_in_turns(tmp_path):
     make_side(tmp_path / 'old', 'for n in 1 2 3 4 5 6; do sleep 0.1 & done; wait')
     make_side(tmp_path / 'new', 'for n in 1 2 3 4 5 6; do sleep 0.1; done')
     result = compare(tmp_path, 'old', 'new', '--pairs', 1, '--', './job', status=None)
-    assert 'a pair in turns' in result.stderr and '1 in turns); ' in result.stdout
+    assert 'a pair in turns' in result.stderr and ' in turns); ' in result.stdout
+
+
+def test_one_slow_run_in_turns_is_no_failure(tmp_path):
+    # The third run is the first in turns.
+    job = 'echo >>runs; [ $(wc -l <runs) = {} ] && pause=0.6; read -t ${{pause:-0.01}} <><(:) || true'
+    for side, slow_run in ('old', 0), ('new', 3):
+        make_side(tmp_path / side, './pause', pause='#!/bin/bash\n' + job.format(slow_run))
+    document = verdict(tmp_path, '--pairs', 1, '--max-execs', 100, '--threshold', 'new off', *LENIENT,
+                       '--threshold', 'gross 100% 400ms pause', status=None)
+    assert document['verdict'] == 'pass' or document['new_runs'] == 2
 
 
 def test_a_budget_is_held_against_the_new_side(tmp_path):
@@ -173,6 +183,7 @@ def test_too_little_work_is_a_warning(tmp_path):
     (['old', 'missing', '--', 'true'], "new side's folder 'missing'"),
     (['old', 'new/job', '--', 'true'], 'is not a folder'),
     (['--pairs', '0', 'old', 'new', '--', 'true'], '--pairs cannot be 0'),
+    (['old', 'new', '--json', 'missing/v.json', '--', 'false'], 'missing/v.json'),
     (['old', 'new', '--', 'no-such-program'], 'command not found'),
     (['old', 'new', '--prepare', 'echo oops; false', '--', 'true'], '| oops\nexectime: --prepare failed on the old'),
 ])
