@@ -107,33 +107,24 @@ static void decide(struct paired_change *change, const struct paired_times *time
 	                       (times->largest_ns * rise > 0 && 2 * fabs(times->largest_ns) > fabs(rise));
 }
 
-/* Where most of its time went. */
-static struct slice main_place(const struct step *step)
-{
-	const struct step_place *best = map_first(&step->places);
-	for (const struct step_place *place = best; place; place = map_next(place))
-		best = place->self_ns > best->self_ns ? place : best;
-	return best ? map_key(best) : SLICE("");
-}
-
 /* One more source file means one more run of the assembler, which is no slowdown of the assembler. */
 static double cost_of_growth(const struct paired_work *work, const struct match *match)
 {
-	double before = match->old.of[METRIC_COUNT].typical, added = match_growth(match, METRIC_COUNT);
+	double before = cost_series(&match->old, METRIC_COUNT).typical, added = match_growth(match, METRIC_COUNT);
 	if (before < LEAST_EXECS_PER_FILE || added <= 0)
 		return 0;
-	return fmin(added, (double)work->added_labels) * match->old.of[METRIC_CPU].typical / before;
+	return fmin(added, (double)work->added_labels) * cost_series(&match->old, METRIC_CPU).typical / before;
 }
 
 static bool is_on_both_sides(const struct match *match)
 {
-	return match->old.of[METRIC_CPU].count && match->new.of[METRIC_CPU].count;
+	return cost_series(&match->old, METRIC_CPU).count && cost_series(&match->new, METRIC_CPU).count;
 }
 
 static bool is_large(const struct match *match)
 {
-	return is_on_both_sides(match) &&
-	       fmax(match->old.of[METRIC_CPU].typical, match->new.of[METRIC_CPU].typical) >= PAIRED_LARGE_NS;
+	return is_on_both_sides(match) && fmax(cost_series(&match->old, METRIC_CPU).typical,
+	                                       cost_series(&match->new, METRIC_CPU).typical) >= PAIRED_LARGE_NS;
 }
 
 static void add_to_group(struct paired_work *work, struct slice name, const struct paired_times *times)
@@ -164,7 +155,8 @@ static void measure_step(struct paired_work *work, const struct match *match)
 	struct threshold thresholds[COMPARISON_RULES];
 	bool has_own_thresholds = budget_thresholds(
 	    work->budget, &(struct budget_subject){match->label, match->program_length}, thresholds);
-	struct paired_change change = {match->label, main_place(match->new_step), match->old_step, match->new_step};
+	struct paired_change change = {match->label, step_main_place(match->new_step), match->old_step,
+	                               match->new_step};
 	if (is_large(match) && estimate(work, &times, &change)) {
 		decide(&change, &times, thresholds[RULE_SLOWER]);
 		VECTOR_PUSH(&work->result->changes, change);
