@@ -28,9 +28,14 @@ static bool is_known(const struct site *site)
 	return site->where.script || site->where.call.frame;
 }
 
+static bool is_root(const struct site *site)
+{
+	return !is_known(site) && !site->launch.parent && !site->launch.stack;
+}
+
 static const char *why_unknown(const struct sites_report *report, const struct site *site)
 {
-	if (!site->launch.parent && !site->launch.stack)
+	if (is_root(site))
 		return "no parent";
 	return report->summary->log.has_stacks ? launch_remark(site->launch.evidence, false) : "no line";
 }
@@ -146,21 +151,38 @@ static void write_site(void *context, const struct terminal *terminal, size_t ro
 	terminal_write(terminal, is_known(site) ? STYLE_ACCENT : STYLE_FAINT, buffer_slice(&text));
 }
 
-void sites_report_write_text(const struct sites_report *report, const struct terminal *terminal)
+/* For people, the command itself is nobody's line, and the footer has its time. The caller frees `rows`. */
+static struct sites without_root(const struct sites *all)
 {
+	struct sites shown = {.home = all->home};
+	VECTOR_EACH(row, &all->rows)
+		if (!is_root(*row) || all->rows.count == 1)
+			VECTOR_PUSH(&shown.rows, *row);
+	return shown;
+}
+
+void sites_report_write_text(const struct sites_report *whole, const struct terminal *terminal)
+{
+	struct sites shown = without_root(whole->sites);
+	struct sites_report copy = *whole, *report = &copy;
+	report->sites = &shown;
 	CLEANUP(table_deinit) struct table table;
 	bool has_text = shows_text(report);
 	if (has_text)
 		fill_with_text(report, &table);
 	else
 		fill_without_text(report, &table, WIDEST_LABEL);
-	totals_report_write_table(&table, &(struct table_hooks){has_text ? NULL : write_site, NULL, (void *)report},
+	totals_report_write_table(&table, &(struct table_hooks){has_text ? NULL : write_site, NULL, report},
 	                          row_count(report), report->sites->rows.count, terminal);
 	totals_report_write_footer(report->summary, report->selected_count, terminal);
+	VECTOR_FREE(&shown.rows);
 }
 
-void sites_report_write_markdown(const struct sites_report *report, FILE *out)
+void sites_report_write_markdown(const struct sites_report *whole, FILE *out)
 {
+	struct sites shown = without_root(whole->sites);
+	struct sites_report copy = *whole, *report = &copy;
+	report->sites = &shown;
 	CLEANUP(table_deinit) struct table table;
 	if (shows_text(report))
 		fill_with_text(report, &table);
@@ -168,6 +190,7 @@ void sites_report_write_markdown(const struct sites_report *report, FILE *out)
 		fill_without_text(report, &table, SIZE_MAX);
 	totals_report_write_markdown_table(&table, report->redact, out);
 	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
+	VECTOR_FREE(&shown.rows);
 }
 
 /* A script's line has the keys of a native frame too, so that one reader serves both. */

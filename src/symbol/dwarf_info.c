@@ -95,12 +95,12 @@ static struct source_location call_site_of(struct dwarf_info *info, Dwarf_Die *u
 	                                .line = (uint32_t)line};
 }
 
-struct entries VECTOR_OF(Dwarf_Die);
+struct dwarf_entries VECTOR_OF(Dwarf_Die);
 
 /* The function and the inlined calls that hold an address, outermost first. */
-static struct entries find_calls(Dwarf_Die *unit, uint64_t address)
+static struct dwarf_entries find_calls(Dwarf_Die *unit, uint64_t address)
 {
-	struct entries calls = {0}, scopes = {0};
+	struct dwarf_entries calls = {0}, scopes = {0};
 	VECTOR_PUSH(&scopes, *unit);
 	while (scopes.count) {
 		Dwarf_Die entry = scopes.items[--scopes.count];
@@ -124,7 +124,7 @@ static struct entries find_calls(Dwarf_Die *unit, uint64_t address)
 	return calls;
 }
 
-void dwarf_info_locate(struct dwarf_info *info, uint64_t address, struct location_list *out)
+void dwarf_info_locate(struct dwarf_info *info, uint64_t address, struct dwarf_locations *out)
 {
 	out->count = 0;
 	size_t below = VECTOR_COUNT_UP_TO(&info->ranges, start, address);
@@ -138,7 +138,7 @@ void dwarf_info_locate(struct dwarf_info *info, uint64_t address, struct locatio
 
 	struct source_location place = {.file = path_of(info, unit, dwarf_linesrc(row, NULL, NULL)),
 	                                .line = (uint32_t)line};
-	struct entries calls = find_calls(unit, address);
+	struct dwarf_entries calls = find_calls(unit, address);
 	for (size_t i = calls.count; i-- > 0;) {
 		place.function = text_of(&calls.items[i], DW_AT_name);
 		place.inlined = i > 0;

@@ -14,7 +14,7 @@ struct dwarf_info *dwarf_info_open(struct elf_file *file, struct elf_file *share
 /** NULL is allowed. */
 void dwarf_info_close(struct dwarf_info *info);
 
-struct location_list VECTOR_OF(struct source_location);
+struct dwarf_locations VECTOR_OF(struct source_location);
 
 /** Replaces `out` as addr2line would answer, but with names unqualified. The text lasts as long as `info`. */
-void dwarf_info_locate(struct dwarf_info *info, uint64_t address, struct location_list *out);
+void dwarf_info_locate(struct dwarf_info *info, uint64_t address, struct dwarf_locations *out);

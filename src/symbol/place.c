@@ -92,7 +92,7 @@ static void take_name_for_dwarf(void *context, struct source_locations told)
 	struct place *place = context;
 	struct slice symbol = told.count ? told.items[told.count - 1].function : (struct slice){0};
 	struct dwarf_info *dwarf = object_dwarf(place->object);
-	struct location_list found = {0};
+	struct dwarf_locations found = {0};
 	if (dwarf)
 		dwarf_info_locate(dwarf, place->reading.address, &found);
 	if (!found.count) {

@@ -124,6 +124,7 @@ def test_the_users_extension_is_further_in_than_the_script(tmp_path, extension, 
 def test_a_row_counts_its_own_launches_and_times_all_below_them(mixed):
     assert profile(mixed) == {None: (1, 1000), 'ci.py:12': (1, 800), 'Makefile:88': (1, 600), 'gen.sh:9': (1, 300),
                               'gen.sh:7': (1, 100)}
+    assert run('--by', 'site', mixed).stdout.splitlines()[1].endswith(' ci.py:12')
     assert profile(mixed, '--match', 'cc1') == {'gen.sh:9': (1, 200)}
 
 

@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
@@ -20,6 +21,18 @@ LINKS = {
     'lld-no-pie': [*LLD, '-no-pie'],
     'compressed': ['-gz'],
 }
+
+
+@pytest.fixture(scope='module', autouse=True)
+def libc_without_debug_file(tmp_path_factory):
+    """Unpacking the C library's debug information would take most of each report, and other files test that."""
+    original = Path(re.search(r'/\S+/libc\.so\.6', Path('/proc/self/maps').read_text())[0])
+    identity = bytes.fromhex(re.search(r'Build ID: (\w+)', tool('readelf', '-n', original))[1])
+    copy = tmp_path_factory.mktemp('libc') / original.name
+    copy.write_bytes(original.read_bytes().replace(identity, identity[::-1]))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv('LD_LIBRARY_PATH', str(copy.parent), prepend=':')
+        yield
 
 
 @pytest.fixture
