@@ -34,6 +34,7 @@ struct resolved_launch {
 	/** NULL without a stack. Equal stacks are one pointer; see launch_list_shown_calls() for their lines. */
 	const struct resolved_stack *stack;
 	const struct script_stack *script; /* NULL unless a script made the launch */
+	bool has_native_stacks;            /* the log does, if not for this launch */
 };
 
 /** The launches that led to an exec, nearest first: each fork, and each exec that replaced an earlier one. */

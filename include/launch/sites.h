@@ -26,7 +26,8 @@ struct sites {
 	struct map by_key;          /* struct site */
 	VECTOR(struct site *) rows; /* largest total first */
 	struct slice home;          /* for exec_site_add_path() */
-	bool has_script_lines, has_foreign_rows;
+	bool has_script_lines, has_native_stacks;
+	bool has_foreign_rows; /* some exec with a parent lies under no line of the user's */
 };
 
 void sites_deinit(struct sites *sites);

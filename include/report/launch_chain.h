@@ -11,15 +11,18 @@
 bool launch_started_at_add(struct buffer *out, const struct exec *exec);
 /** Appends "gen.sh:7 in build". `home` is from exec_site_home(); a long path outside it loses its start. */
 void launch_script_frame_add(struct buffer *out, const struct script_frame *frame, struct slice home);
+/** That text, escaped for a terminal and in at most `width` columns. The line's number is never cut. */
+void launch_script_frame_fit(struct buffer *out, const struct script_frame *frame, struct slice home,
+                             size_t width);
 /** Appends "ci.py:12 > Makefile:88 > gen.sh:7 > sed" if any line is known, and says whether it did. Raw bytes.
  */
 bool launch_summary_add(struct buffer *out, const struct resolved_launches *launches, const struct exec *exec);
 
 /** Appends "FUNCTION at FILE:LINE", or "OBJECT+0xOFFSET". Raw bytes. */
 void launch_call_add(struct buffer *out, const struct call *call);
-/** Writes that text to a terminal, shortened towards `width` columns but never losing the file's name and line.
- */
-void launch_call_write(const struct call *call, const struct terminal *terminal, size_t width);
+/** That text for a terminal, into an empty buffer: shortened towards `width`, but with the file's name and
+ * line. */
+void launch_call_fit(struct buffer *out, const struct call *call, size_t width);
 /** What to say of a launch's stack, such as that it is only the waiter's; NULL if it is what it seems. */
 const char *launch_caveat(enum launch_evidence evidence);
 /** launch_caveat(), but never NULL where there is no call to show. */

@@ -80,7 +80,7 @@ struct error *exec_site_explain_absence(const struct log_facts *facts)
 {
 	if (facts->from_recorder)
 		return error_format(
-		    "--by site finds no line of a shell script, Makefile or Python program in this log; "
+		    "--by site finds no exec here with a line of a shell script, Makefile or Python program; "
 		    "for compiled programs, record with `exectime record -k`");
 	return error_format(
 	    "--by site needs lines or stacks, and this strace log has none; `exectime record` gives "

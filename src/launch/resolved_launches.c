@@ -102,6 +102,7 @@ void resolved_launches_chain(const struct resolved_launches *launches, const str
 	for (size_t depth = 0; exec && depth < LAUNCH_CHAIN_LIMIT; depth++) {
 		struct launch_link link = launches ? *(struct launch_link *)idmap_get(&launches->links, exec->id)
 		                                   : (struct launch_link){{launch_of(exec)}};
+		link.started.has_native_stacks = link.replaced.has_native_stacks = launches;
 		if (link.replaced.stack)
 			chain->steps[chain->count++] = link.replaced;
 		link.started.script = exec_context(exec)->script;

@@ -200,6 +200,7 @@ void sites_resolve(struct sites *sites, struct resolved_launches *launches, stru
 {
 	struct site_nodes nodes = list_nodes(sites);
 	link_nodes(&nodes);
+	sites->has_native_stacks = launches;
 	VECTOR_EACH(node, &nodes)
 		exec_site_request(launches, node->exec);
 	if (launches)
@@ -220,7 +221,7 @@ void sites_resolve(struct sites *sites, struct resolved_launches *launches, stru
 
 struct error *sites_check(const struct sites *sites, const struct log_facts *facts, struct strings *warnings)
 {
-	if (!facts->has_stacks && !sites->has_script_lines)
+	if (sites->execs.count && !facts->has_stacks && !sites->has_script_lines)
 		return exec_site_explain_absence(facts);
 	if (!facts->from_recorder && sites->has_foreign_rows)
 		strings_addf(warnings,

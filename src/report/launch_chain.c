@@ -67,7 +67,7 @@ static struct slice format_head(const struct launch *launch, struct buffer *out)
 }
 
 /* The end of a path says the most, and the start of a function's name. */
-static void add_fitted_call(struct buffer *out, const struct call *call, size_t width)
+void launch_call_fit(struct buffer *out, const struct call *call, size_t width)
 {
 	AUTO_BUFFER struct buffer raw = {0};
 	launch_call_add(&raw, call);
@@ -102,10 +102,10 @@ static void add_fitted_call(struct buffer *out, const struct call *call, size_t 
 	location_add(out, &fitted);
 }
 
-void launch_call_write(const struct call *call, const struct terminal *terminal, size_t width)
+static void write_call(const struct call *call, const struct terminal *terminal, size_t width)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	add_fitted_call(&text, call, width);
+	launch_call_fit(&text, call, width);
 	terminal_write(terminal, call->location && call->location->line ? STYLE_ACCENT : STYLE_PLAIN,
 	               buffer_slice(&text));
 }
@@ -151,7 +151,7 @@ static struct shown_step show_step(const struct resolved_launch *step, enum stac
 			line.location = *call->location;
 		VECTOR_PUSH(&shown.lines, line);
 	}
-	shown.remark = launch_remark(step->launch.evidence, calls.count);
+	shown.remark = step->has_native_stacks ? launch_remark(step->launch.evidence, calls.count) : "no line";
 	VECTOR_FREE(&calls);
 	return shown;
 }
@@ -175,7 +175,7 @@ static void write_step(const struct resolved_launch *step, enum stack_detail det
 	VECTOR_EACH(line, &shown.lines) {
 		fprintf(terminal->file, "%*s", (int)padding, "");
 		struct call call = call_of(line);
-		launch_call_write(&call, terminal, detail == STACKS_FULL ? SIZE_MAX : width);
+		write_call(&call, terminal, detail == STACKS_FULL ? SIZE_MAX : width);
 		fputc('\n', terminal->file);
 		padding = column;
 	}

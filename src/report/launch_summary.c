@@ -8,6 +8,7 @@
 #define ARROW " > "
 #define LONGEST_PATH 32
 #define NARROWEST_LINE 32
+#define SHORTEST_FUNCTION 10 /* with its " in " */
 
 /* Only for show, so in a very deep tree it is not worth the walk. */
 static struct slice home_if_near(const struct exec *exec)
@@ -40,6 +41,31 @@ void launch_script_frame_add(struct buffer *out, const struct script_frame *fram
 		return;
 	buffer_add_string(out, " in ");
 	buffer_add(out, frame->function);
+}
+
+void launch_script_frame_fit(struct buffer *out, const struct script_frame *frame, struct slice home,
+                             size_t width)
+{
+	AUTO_BUFFER struct buffer raw = {0};
+	AUTO_BUFFER struct buffer place = {0};
+	AUTO_BUFFER struct buffer whole = {0};
+	add_place(&raw, frame->file, frame->line, home);
+	escape_terminal(&place, buffer_slice(&raw));
+	raw.length = 0;
+	launch_script_frame_add(&raw, frame, home);
+	escape_terminal(&whole, buffer_slice(&raw));
+
+	size_t place_width = terminal_text_width(buffer_slice(&place));
+	size_t room = width - MIN(width, terminal_text_width(slice_from_string(terminal_ellipsis())));
+	if (terminal_text_width(buffer_slice(&whole)) <= width) {
+		buffer_add(out, buffer_slice(&whole));
+	} else if (place_width + SHORTEST_FUNCTION <= room) {
+		buffer_add(out, terminal_text_head(buffer_slice(&whole), room));
+		buffer_add_string(out, terminal_ellipsis());
+	} else {
+		buffer_add_string(out, place_width > width ? terminal_ellipsis() : "");
+		buffer_add(out, terminal_text_tail(buffer_slice(&place), place_width > width ? room : width));
+	}
 }
 
 static bool add_own_line(struct buffer *out, const struct exec *exec, const char *prefix)
@@ -113,12 +139,20 @@ static struct summary_parts summarize(const struct launch_chain *chain, const st
 	return parts;
 }
 
-static size_t escape_and_fit(struct buffer *text, size_t width)
+/* Leaves out whole links from the start, since half a line number would look like another. Gives the width. */
+static size_t escape_and_fit_path(struct buffer *text, size_t width)
 {
 	AUTO_BUFFER struct buffer safe = {0};
 	escape_terminal(&safe, buffer_slice(text));
+	struct slice kept = buffer_slice(&safe);
 	text->length = 0;
-	terminal_add_fitted(text, buffer_slice(&safe), width);
+	if (terminal_text_width(kept) > width) {
+		buffer_add_string(text, terminal_ellipsis());
+		kept = terminal_text_tail(kept, width - terminal_text_width(buffer_slice(text)));
+		const char *arrow = slice_find(kept, ARROW);
+		kept = arrow ? slice_between(arrow, slice_end(kept)) : kept;
+	}
+	buffer_add(text, kept);
 	return terminal_text_width(buffer_slice(text));
 }
 
@@ -127,8 +161,12 @@ void launch_summary_write_text(const struct launch_chain *chain, const struct ex
 {
 	CLEANUP(parts_deinit) struct summary_parts parts = summarize(chain, exec);
 	size_t room = MAX(terminal->width - MIN(indent, terminal->width), NARROWEST_LINE);
-	size_t line_width = escape_and_fit(&parts.line, room - strlen(STARTED_AT));
-	size_t path_width = escape_and_fit(&parts.path, room);
+	parts.line.length = 0;
+	if (exec_script_site(exec))
+		launch_script_frame_fit(&parts.line, exec_script_site(exec), home_if_near(exec),
+		                        room - strlen(STARTED_AT));
+	size_t line_width = terminal_text_width(buffer_slice(&parts.line));
+	size_t path_width = escape_and_fit_path(&parts.path, room);
 	fprintf(terminal->file, "%*s", (int)indent, "");
 	if (line_width) {
 		terminal_write(terminal, STYLE_FAINT, SLICE(STARTED_AT));

@@ -10,6 +10,9 @@
 
 /* In text, the site is worth more columns than the example. */
 #define WIDEST_LABEL 24
+/* The site and its text share what the figures and the note leave. */
+#define FIGURES_WIDTH 36
+#define NARROWEST_TABLE 56
 
 static size_t row_count(const struct sites_report *report)
 {
@@ -37,24 +40,38 @@ static const char *why_unknown(const struct sites_report *report, const struct s
 {
 	if (is_root(site))
 		return "no parent";
-	return report->summary->log.has_stacks ? launch_remark(site->launch.evidence, false) : "no line";
+	return report->sites->has_native_stacks ? launch_remark(site->launch.evidence, false) : "no line";
 }
 
-static void add_site(struct buffer *out, const struct sites_report *report, const struct site *site,
-                     bool is_shortened)
+static struct script_frame frame_of(const struct site *site)
 {
 	const struct source_location *location = &site->where.location;
-	if (site->where.script && is_shortened) {
-		struct script_frame frame = {
-		    .file = location->file, .line = location->line, .function = location->function};
+	return (struct script_frame){
+	    .file = location->file, .line = location->line, .function = location->function};
+}
+
+static void add_site(struct buffer *out, const struct sites_report *report, const struct site *site)
+{
+	struct script_frame frame = frame_of(site);
+	if (site->where.script)
 		launch_script_frame_add(out, &frame, report->sites->home);
-	} else if (site->where.script) {
-		buffer_addf(out, "%.*s:%" PRIu32, SLICE_ARGS(location->file), location->line);
-	} else if (site->where.call.frame) {
+	else if (site->where.call.frame)
 		launch_call_add(out, &site->where.call);
-	} else {
+	else
 		buffer_addf(out, "(%s)", why_unknown(report, site));
-	}
+}
+
+/* Escaped for a terminal. */
+static void add_fitted_site(struct buffer *out, const struct sites_report *report, const struct site *site,
+                            size_t width)
+{
+	struct script_frame frame = frame_of(site);
+	if (site->where.script)
+		launch_script_frame_fit(out, &frame, report->sites->home, width);
+	else if (site->where.call.frame)
+		launch_call_fit(out, &site->where.call, width);
+	else
+		add_site(out, report, site);
 }
 
 static bool shows_text(const struct sites_report *report)
@@ -72,17 +89,25 @@ static void add_figures(struct table *table, const struct site *site)
 	table_addf(table, STYLE_PLAIN, "%" PRIu64, site->count);
 }
 
-/* What stands in for a line's text. */
-static void add_example(struct table *table, const struct site *site)
+/* The line's text, or else what it started. */
+static void add_source(struct buffer *out, const struct site *site)
 {
-	AUTO_BUFFER struct buffer storage = {0};
-	struct slice label = label_of(site->slowest, &storage), parent = slice_basename(site->launch.path);
-	table_addf(table, STYLE_FAINT, "(%s%.*s%s%.*s)", site->count > 1 ? "such as " : "", SLICE_ARGS(label),
-	           parent.length ? ", from " : "", (int)parent.length, parent.length ? parent.data : "");
+	if (site->text.length) {
+		buffer_add(out, buffer_slice(&site->text));
+		return;
+	}
+	AUTO_BUFFER struct buffer label = {0};
+	buffer_add_string(out, site->count > 1 ? "(such as " : "(");
+	buffer_add(out, label_of(site->slowest, &label));
+	if (site->launch.path.length) {
+		buffer_add_string(out, ", from ");
+		buffer_add(out, slice_basename(site->launch.path));
+	}
+	buffer_add_char(out, ')');
 }
 
 /* Where the lines' text is shown, it says what SLOWEST and FROM would, and needs their room. */
-static void fill_with_text(const struct sites_report *report, struct table *table)
+static void fill_with_text(const struct sites_report *report, struct table *table, size_t site_width)
 {
 	static const struct column columns[] = {{"TOTAL"},
 	                                        {"MAX"},
@@ -97,12 +122,14 @@ static void fill_with_text(const struct sites_report *report, struct table *tabl
 		add_figures(table, site);
 		table_add(table, STYLE_CAUTION, slice_from_string(note_on(site)));
 		text.length = 0;
-		add_site(&text, report, site, true);
-		table_add(table, site->where.is_own ? STYLE_ACCENT : STYLE_FAINT, buffer_slice(&text));
-		if (site->text.length)
-			table_add(table, STYLE_PLAIN, buffer_slice(&site->text));
+		if (site_width == SIZE_MAX)
+			add_site(&text, report, site);
 		else
-			add_example(table, site);
+			add_fitted_site(&text, report, site, site_width);
+		table_add(table, site->where.is_own ? STYLE_ACCENT : STYLE_FAINT, buffer_slice(&text));
+		text.length = 0;
+		add_source(&text, site);
+		table_add(table, STYLE_PLAIN, buffer_slice(&text));
 	}
 }
 
@@ -129,7 +156,7 @@ static void fill_without_text(const struct sites_report *report, struct table *t
 		table_add(table, STYLE_PLAIN, slice_basename(site->launch.path));
 		table_add(table, STYLE_CAUTION, slice_from_string(note_on(site)));
 		text.length = 0;
-		add_site(&text, report, site, true);
+		add_site(&text, report, site);
 		table_add(table, STYLE_PLAIN, buffer_slice(&text));
 	}
 }
@@ -138,23 +165,32 @@ static void write_site(void *context, const struct terminal *terminal, size_t ro
 {
 	const struct sites_report *report = context;
 	const struct site *site = report->sites->rows.items[row];
-	if (site->where.call.frame) {
-		launch_call_write(&site->where.call, terminal, width);
-		return;
-	}
 	AUTO_BUFFER struct buffer text = {0};
-	AUTO_BUFFER struct buffer safe = {0};
-	add_site(&text, report, site, true);
-	escape_terminal(&safe, buffer_slice(&text));
-	text.length = 0;
-	terminal_add_fitted(&text, buffer_slice(&safe), width);
-	terminal_write(terminal, is_known(site) ? STYLE_ACCENT : STYLE_FAINT, buffer_slice(&text));
+	add_fitted_site(&text, report, site, width);
+	enum style style = site->where.location.line ? STYLE_ACCENT : is_known(site) ? STYLE_PLAIN : STYLE_FAINT;
+	terminal_write(terminal, style, buffer_slice(&text));
+}
+
+/* A command says the most at its start. */
+static void write_source(void *context, const struct terminal *terminal, size_t row, size_t width)
+{
+	const struct site *site = ((const struct sites_report *)context)->sites->rows.items[row];
+	AUTO_BUFFER struct buffer raw = {0};
+	AUTO_BUFFER struct buffer text = {0};
+	add_source(&raw, site);
+	escape_terminal(&text, buffer_slice(&raw));
+	if (terminal_text_width(buffer_slice(&text)) > width) {
+		size_t mark_width = terminal_text_width(slice_from_string(terminal_ellipsis()));
+		text.length = terminal_text_head(buffer_slice(&text), width - MIN(width, mark_width)).length;
+		buffer_add_string(&text, terminal_ellipsis());
+	}
+	terminal_write(terminal, site->text.length ? STYLE_PLAIN : STYLE_FAINT, buffer_slice(&text));
 }
 
 /* For people, the command itself is nobody's line, and the footer has its time. The caller frees `rows`. */
 static struct sites without_root(const struct sites *all)
 {
-	struct sites shown = {.home = all->home};
+	struct sites shown = {.home = all->home, .has_native_stacks = all->has_native_stacks};
 	VECTOR_EACH(row, &all->rows)
 		if (!is_root(*row) || all->rows.count == 1)
 			VECTOR_PUSH(&shown.rows, *row);
@@ -169,10 +205,10 @@ void sites_report_write_text(const struct sites_report *whole, const struct term
 	CLEANUP(table_deinit) struct table table;
 	bool has_text = shows_text(report);
 	if (has_text)
-		fill_with_text(report, &table);
+		fill_with_text(report, &table, (MAX(terminal->width, NARROWEST_TABLE) - FIGURES_WIDTH) / 2);
 	else
 		fill_without_text(report, &table, WIDEST_LABEL);
-	totals_report_write_table(&table, &(struct table_hooks){has_text ? NULL : write_site, NULL, report},
+	totals_report_write_table(&table, &(struct table_hooks){has_text ? write_source : write_site, NULL, report},
 	                          row_count(report), report->sites->rows.count, terminal);
 	totals_report_write_footer(report->summary, report->selected_count, terminal);
 	VECTOR_FREE(&shown.rows);
@@ -185,7 +221,7 @@ void sites_report_write_markdown(const struct sites_report *whole, FILE *out)
 	report->sites = &shown;
 	CLEANUP(table_deinit) struct table table;
 	if (shows_text(report))
-		fill_with_text(report, &table);
+		fill_with_text(report, &table, SIZE_MAX);
 	else
 		fill_without_text(report, &table, SIZE_MAX);
 	totals_report_write_markdown_table(&table, report->redact, out);
@@ -250,7 +286,10 @@ void sites_report_write_csv(const struct sites_report *report, FILE *out)
 		const struct site *site = report->sites->rows.items[i];
 		struct source_location location = site->where.location;
 		text.length = 0;
-		add_site(&text, report, site, false);
+		if (site->where.script)
+			buffer_addf(&text, "%.*s:%" PRIu32, SLICE_ARGS(location.file), location.line);
+		else
+			add_site(&text, report, site);
 		table_add(&table, STYLE_PLAIN, buffer_slice(&text));
 		table_add(&table, STYLE_PLAIN, location.function);
 		table_add(&table, STYLE_PLAIN, location.file);

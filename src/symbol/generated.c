@@ -8,7 +8,8 @@ struct process_names {
 };
 
 enum {
-	NODE
+	NODE,
+	JVM,
 };
 
 static const struct runtime {
@@ -18,9 +19,10 @@ static const struct runtime {
     [NODE] = {{"node", "libnode.so"},
               "JavaScript functions have no names; set NODE_OPTIONS='--perf-basic-prof-only-functions "
               "--interpreted-frames-native-stack' and trace with `exectime record -k`"},
-    {{"libjvm.so", "libjava.so"},
-     "Java methods have no names; run java with -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
-     "-XX:+DumpPerfMapAtExit"},
+    [JVM] = {{"libjvm.so", "libjava.so"},
+             "some Java methods have no names; run java with -Xcomp -XX:+PreserveFramePointer "
+             "-XX:+UnlockDiagnosticVMOptions "
+             "-XX:+DumpPerfMapAtExit"},
     {{"libcoreclr.so", "libSystem.Native.so"}, ".NET methods have no names; set DOTNET_PerfMapEnabled=1"},
     {{NULL},
      "generated code has no names; have its runtime write /tmp/perf-PID.map, or use GDB's JIT interface and "
@@ -98,15 +100,18 @@ static bool is_v8_interpreter(const struct resolved_stack *stack, uint32_t index
 
 void generated_code_review(struct generated_code *code, const struct resolved_stack *stack)
 {
-	bool is_nameless = false;
+	bool is_nameless = false, has_name = false;
 	for (uint32_t i = 0; i < stack->count; i++) {
 		const struct resolved_frame *frame = &stack->frames[i];
-		if (frame->is_generated && frame->locations.count)
-			return;
+		has_name |= frame->is_generated && frame->locations.count;
+		/* The JVM's map names only compiled methods, and a build's own are seldom hot enough for that. */
+		if (frame->is_generated && frame->locations.count &&
+		    slice_is(frame->locations.items->function, "Interpreter"))
+			code->hints |= 1U << JVM;
 		/* An address in no file right after the innermost frame is a failed walk. */
 		is_nameless |= (frame->is_generated && i > 1) || is_v8_interpreter(stack, i);
 	}
-	if (is_nameless)
+	if (is_nameless && !has_name)
 		code->hints |= 1U << runtime_of(stack);
 }
 

@@ -3,6 +3,7 @@ import csv
 import hashlib
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,19 @@ def test_a_path_is_shortened_and_stays_text(tmp_path, path, shown):
     log.launch(1, 2, 100, 200, 'sed', frame(path.format(tmp_path / 'build'), 3).replace(r'\u001b', r'\33'))
     assert f' started at {shown}:3\n' in run(log.save(), '--match', 'sed').stdout
     assert f' {shown}:3\n' in run(log.path, '--by', 'site').stdout
+
+
+@pytest.mark.parametrize('columns', [44, 60, 80])
+def test_a_narrow_window_cuts_no_line_number(tmp_path, columns):
+    script = tmp_path / 'a-script-with-a-rather-long-name.sh'
+    script.write_text('\n' * 12344 + 'sed ' * 50)
+    log = Log(tmp_path)
+    for pid in range(1, 6):
+        log.launch(pid, pid + 1, pid, 900 - pid, 'sed', frame(script, 12345, 'function_' * 9))
+    for options in [], ['--by', 'site']:
+        text = run(log.save(), *options, env={'COLUMNS': str(columns)}).stdout
+        assert set(re.findall(r'h:(\S*)', text)) == {'12345'}
+        assert max(map(len, text.splitlines())) <= columns
 
 
 LIBC = '/none/libc.so.6() [0x10]'
@@ -230,5 +244,7 @@ def test_the_frames_of_a_runtime_are_passed_over(tmp_path, runtime):
         place = '/none/build' if runtime == 'rust' else '[jit-1]'
         stack = [f'{place}() [0x{pid}{index}] => {name}' for index, name in enumerate([*names, 'main'])]
         log.launch(1, pid, 100, 200, 'cc', stack=[LIBC, *stack])
-    (row,) = [row for row in run_json('--by', 'site', log.save())['rows'] if row['site']]
+    document = run_json('--by', 'site', log.save())
+    assert any('-Xcomp' in warning for warning in document['warnings']) == (runtime == 'jvm')
+    (row,) = [row for row in document['rows'] if row['site']]
     assert (row['site']['function'], row['count']) == (names[-1].split(' at ')[0], 2)
