@@ -150,10 +150,10 @@ class Writer:
                 path = path + second.path
             elif kind == 'both':
                 first, second = self.rng.sample([first, self.shorter_step(path)], 2)
-        quote = json.dumps if language in ('python', 'node') else ' '.join
+        a, b = (json.dumps(argv) if language in ('python', 'node') else ' '.join(argv)
+                for argv in (first.argv, second.argv))
         form = self.rng.choice(FORMS[language][kind])
-        return form.format(A=quote(first.argv), B=quote(second.argv), MS=ms, SECONDS=ms / 1000, INNER=inner,
-                           **words), path
+        return form.format(A=a, B=b, MS=ms, SECONDS=ms / 1000, INNER=inner, **words), path
 
     def script(self, language: str, depth: int) -> Command:
         spec = LANGUAGES[language]
