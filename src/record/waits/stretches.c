@@ -36,7 +36,16 @@ static struct watched_process *find_peer(const struct wait_watcher *watcher,
 	return channels_contain(&process->held, end) ? NULL : idmap_get(&watcher->holders, end);
 }
 
+static bool is_blocked_on(const struct watched_process *process, const struct watched_process *other)
+{
+	const struct watched_thread *leader = &process->leader;
+	return !leader->awake_since_ns && leader->far_ends.count &&
+	       channels_contain(&other->held, leader->far_ends.items[0]);
+}
+
 /*
+ * A process that has been woken, but has hardly run, holds up nothing as long as its peer can go on.
+ *
  * A poll may be for anything among much, so it says less than a read. One on standard input counts, as in a
  * pipeline. A child's pipes are judged when the child ends, and another's only if its end is what ends the
  * poll.
@@ -53,6 +62,8 @@ static struct open_stretch find_stretch(const struct wait_watcher *watcher,
 
 	for (size_t i = 0; i < leader->far_ends.count; i++) {
 		struct watched_process *peer = find_peer(watcher, process, leader->far_ends.items[i]);
+		if (peer && leader->awake_since_ns && is_blocked_on(peer, process))
+			break;
 		if (kind != BLOCKED_POLL)
 			return (struct open_stretch){peer, kind == BLOCKED_READ ? WAIT_READ : WAIT_WRITE};
 		if (peer && peer->parent != watched_pid(process))
