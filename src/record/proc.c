@@ -49,10 +49,10 @@ void proc_read_folder(pid_t tid, struct buffer *out)
 
 int64_t proc_status_number(struct slice status, const char *key)
 {
-	struct slice line;
-	while (slice_split(&status, '\n', &line)) {
-		struct cursor cur = cursor_from_slice(line);
-		if (!cursor_skip(&cur, key) || !cursor_skip_char(&cur, ':'))
+	for (const char *at, *from = status.data; (at = slice_find(slice_between(from, slice_end(status)), key));
+	     from = at + 1) {
+		struct cursor cur = {at + strlen(key), slice_end(status)};
+		if ((at > status.data && at[-1] != '\n') || !cursor_skip_char(&cur, ':'))
 			continue;
 		int64_t value = UNKNOWN;
 		while (cursor_skip_blanks(&cur) && cursor_decimal(&cur, &value))
