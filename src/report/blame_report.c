@@ -9,8 +9,8 @@
 
 #define TIME_WIDTH 6
 #define INDENT (TIME_WIDTH + 2)
-/* The first screen has no room for the third. */
-#define EXAMPLES_IN_TEXT 2
+/* To keep the first screen short, a smaller finding gets one example there, and a larger one two. */
+#define LARGE_FINDING_PERCENT 10
 #define MOST_DOUBTS 3
 #define LEAST_PART_PERCENT 20
 
@@ -193,7 +193,8 @@ static void write_finding(const struct terminal *terminal, const struct wording 
 	terminal_printf(terminal, STYLE_STRONG, "%*s  ", TIME_WIDTH, duration_format(finding->ns).text);
 	add_finding(wording, finding);
 	write_wrapped(terminal, STYLE_PLAIN, INDENT, wording->out);
-	for (size_t i = 0; i < MIN(finding->example_count, EXAMPLES_IN_TEXT); i++) {
+	size_t room = percent_of(finding->ns, forest_elapsed_ns(wording->forest)) < LARGE_FINDING_PERCENT ? 1 : 2;
+	for (size_t i = 0; i < MIN(finding->example_count, room); i++) {
 		fprintf(terminal->file, "%*s  ", INDENT + TIME_WIDTH, duration_format(finding->examples[i].ns).text);
 		finding_text_add_example(wording, finding, i);
 		write_wrapped(terminal, STYLE_PLAIN, 2 * INDENT, wording->out);

@@ -8,7 +8,9 @@
 #include "tree/shims.h"
 
 #define MOST_LINKS 6
-#define COMMAND_WIDTH 80
+#define COMMAND_WIDTH 60
+/* From cc1 up to cc and the recipe's shell. A line further away says little about an exec. */
+#define MOST_LEVELS_UNDER_A_SITE 2
 
 const char *finding_text_kind(enum finding_kind kind)
 {
@@ -78,8 +80,8 @@ void finding_text_add_site(const struct wording *wording, uint32_t exec)
 	const struct exec *own = wording->forest->execs.items[exec].exec;
 	own = own->env_script ? own->env_script : own;
 	const struct exec *at = own;
-	while (at && !exec_script_site(at))
-		at = exec_parent(at);
+	for (int up = 0; at && !exec_script_site(at); up++)
+		at = up < MOST_LEVELS_UNDER_A_SITE ? exec_parent(at) : NULL;
 	if (!at)
 		return;
 	AUTO_BUFFER struct buffer text = {0};
@@ -130,9 +132,14 @@ void finding_text_add_example(const struct wording *wording, const struct blame_
 		buffer_addf(wording->out, " x%" PRIu32, shown->count);
 	else if (finding->kind == FINDING_LATE_START)
 		buffer_addf(wording->out, ", which began at %s", duration_format(node->exec->start_ns).text);
-	/* Only a loop's execs are known to share their line. */
-	if (shown->count == 1 || finding->kind == FINDING_TINY_EXECS)
+
+	/* Of several execs, only those of a loop are known to share their line, or else their parent's label. */
+	if (finding->kind == FINDING_TINY_EXECS && !exec_script_site(node->exec)) {
+		buffer_add_string(wording->out, ", from ");
+		add_label(wording, wording->forest->execs.items[node->parent].label);
+	} else if (shown->count == 1 || finding->kind == FINDING_TINY_EXECS) {
 		finding_text_add_site(wording, shown->exec);
+	}
 }
 
 void finding_text_add_doubt(const struct wording *wording, const struct path_doubt *doubt, bool is_recorded)

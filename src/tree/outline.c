@@ -228,10 +228,8 @@ static bool closes_shims(const struct outliner *outliner, const struct fold *fol
 	if (!outliner->options->folds || (forest->is_narrowed && fold->first_exec == forest->first_root_exec))
 		return false;
 	for (size_t i = 0; i < fold->count; i++) {
-		uint32_t exec = outliner->members.items[fold->begin + i], real = shims_real_program(forest, exec);
-		const struct forest_exec *node = &forest->execs.items[exec];
-		if (real == FOREST_NONE || !outliner->selected[exec] ||
-		    (real == node->successor && node->first_child == FOREST_NONE))
+		uint32_t exec = outliner->members.items[fold->begin + i];
+		if (shims_real_program(forest, exec) == FOREST_NONE || !outliner->selected[exec])
 			return false;
 	}
 	return true;

@@ -2,7 +2,7 @@
 import re
 
 import pytest
-from blamed import Recorded, blame, screen, waited
+from blamed import Recorded, blame, findings, screen, waited
 from harness import DATA, MS, run, run_json
 from recording import compile_program, record
 from story import Story
@@ -206,3 +206,27 @@ def test_a_narrow_terminal_loses_no_word():
     narrow, wide = (screen(log, env={'COLUMNS': columns}) for columns in ('60', '300'))
     assert max(map(len, narrow.splitlines())) <= 60
     assert narrow.split('Costliest')[1].split() == wide.split('Costliest')[1].split()
+
+
+def test_a_guess_is_told_as_one_in_every_format():
+    """The parent may have been blocked on its child, or working all along."""
+    story = Story('node job.js')
+    story.run(story.root, 'helper', 10, 600, wait='polling')
+    document = blame(story)
+    doubt, = document['doubts']
+    assert {doubt['label'], doubt['other_label']} == {'node job.js', 'helper'} and doubt['path_ns'] == 590 * MS
+    assert doubt['message'] in document['warnings']
+    assert re.fullmatch(r'590ms \(59% of the run\) goes to .* on a guess: .*`exectime record`.*', doubt['message'])
+    assert f'In doubt: {doubt["message"]}\n' in screen(story, env={'COLUMNS': '300'})
+    assert re.search(r'\*\*In doubt:\*\* 590ms .*`helper`', screen(story, '--format', 'markdown'))
+    assert blame(build())['doubts'] == []
+
+
+def test_a_shim_goes_with_the_line_and_the_repeat_that_it_serves():
+    story = Recorded()
+    for start in 0, 500:
+        shim = story.run(story.root, 'shims/tool', start, start + 400, at='job.sh:2')
+        story.run(shim, 'lookup', start + 10, start + 290, at='shims/tool:5')
+        story.execute(shim, start + 300, 'real/tool')
+    assert waited(story, '--by', 'site') == {'job.sh:2': 800, '(sh job.sh itself)': 200}
+    assert findings(story)['repeat']['max_gain_ns'] == 400 * MS

@@ -14,6 +14,13 @@ bool finders_is_sleep(const struct forest *forest, uint32_t exec)
 	return wait_rules_program_is_among(forest, exec, sleeps);
 }
 
+bool finders_forked_before_exec(const struct forest *forest, uint32_t process)
+{
+	const struct forest_process *node = &forest->processes.items[process];
+	return node->first_child != FOREST_NONE && forest_process_span(forest, node->first_child).start_ns <
+	                                               forest_exec_span(forest, node->first_exec).start_ns;
+}
+
 /* The time on the critical path of the execs that `accepts`, by label. */
 static struct blame_finding tally_path(const struct finding_search *search, enum finding_kind kind,
                                        bool (*accepts)(const struct forest *forest, uint32_t exec))
@@ -90,7 +97,7 @@ static struct span launch_of_process(const struct forest *forest, uint32_t proce
 		return (struct span){0};
 	int64_t fork_ns = forest_process_span(forest, process).start_ns;
 	int64_t exec_ns = forest_exec_span(forest, node->first_exec).start_ns;
-	if (node->first_child != FOREST_NONE && forest_process_span(forest, node->first_child).start_ns < exec_ns)
+	if (finders_forked_before_exec(forest, process))
 		return (struct span){0};
 	return (struct span){
 	    fork_ns, MAX(fork_ns, exec_ns - MAX(forest->execs.items[node->first_exec].exec->probing_ns, 0))};

@@ -1,3 +1,4 @@
+/* Runs every finder, and keeps and orders what is worth telling. */
 #include "tree/findings.h"
 
 #include "finders.h"
@@ -33,7 +34,8 @@ static bool is_worth_telling(const struct blame_finding *finding, const struct f
 	for (size_t i = 0; finding->kind == FINDING_SERIAL && i < earlier->count; i++)
 		if (earlier->items[i].ns > elapsed_ns - elapsed_ns / 10)
 			return false;
-	return finding->ns > 0 && finding->ns >= elapsed_ns / LEAST_DIVISOR;
+	int64_t ns = finding->max_gain_ns == UNKNOWN ? finding->ns : MIN(finding->ns, finding->max_gain_ns);
+	return ns > 0 && ns >= elapsed_ns / LEAST_DIVISOR;
 }
 
 static uint32_t find_costliest_exec(const struct forest *forest, const struct critical_path *path)

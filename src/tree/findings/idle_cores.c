@@ -258,7 +258,8 @@ static void add_if_alone(void *context, const struct parallelism_step *step)
 	if (step->active != 1 || !step->segment || step->segment->pipeline == PATH_BETWEEN_ROOTS)
 		return;
 	uint32_t exec = step->segment->exec;
-	if (exec == FOREST_NONE || step->segment->pipeline != PATH_NO_PIPELINE) {
+	if (exec == FOREST_NONE || step->segment->pipeline != PATH_NO_PIPELINE ||
+	    tally->search->shim_of[exec] != FOREST_NONE) {
 		coverage_add(&tally->coverage, step->span);
 		return;
 	}

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "tally.h"
+#include "tree/shims.h"
 
 /* Starting a program costs a millisecond or two, and ten times that under a tracer on a busy machine. */
 #define TINY_NS (50 * NS_PER_MS)
@@ -176,12 +177,16 @@ static bool can_repeat(const struct finding_search *search, uint32_t index)
 	return !search->is_explained[index] && exec->path_length && !exec_is_truncated(exec) && !exec->env_script;
 }
 
-/* To the end of its process, since what replaces it is part of its work. */
+/* All that goes if the command does: what replaces it, and the fork and the shims that only led up to it. */
 static struct span span_of_command(const struct forest *forest, uint32_t exec)
 {
-	int64_t start_ns = forest_exec_span(forest, exec).start_ns;
-	return (struct span){start_ns,
-	                     MAX(start_ns, forest_process_span(forest, forest->execs.items[exec].process).end_ns)};
+	uint32_t process = forest->execs.items[exec].process, first = forest->processes.items[process].first_exec;
+	struct span span = forest_process_span(forest, process);
+	bool is_whole = exec == first ? !finders_forked_before_exec(forest, process)
+	                              : shims_real_program(forest, first) == exec;
+	if (!is_whole)
+		span.start_ns = MIN(forest_exec_span(forest, exec).start_ns, span.end_ns);
+	return span;
 }
 
 /* By process, for the caller to free. */

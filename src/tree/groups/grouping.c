@@ -124,13 +124,17 @@ static void group_by_site(struct grouping *grouping, struct resolved_launches *l
 {
 	const struct forest *forest = grouping->forest;
 	AUTO_FREE uint32_t *above = lineage_create(forest);
+	AUTO_FREE uint32_t *shim_of = shims_find(forest);
 	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		struct exec_site site = exec_site_of(launches, forest->execs.items[i].exec);
 		name->length = 0;
 		/* The line that started a narrowed forest's root would take all the root's own time. */
 		bool is_outside = above[i] == FOREST_NONE && forest->is_narrowed;
-		if (!is_outside && exec_site_add_name(name, &site, home)) {
+		if (shim_of[i] < i && grouping_get(grouping, grouping->group_of[shim_of[i]]).kind == BLAME_SITE) {
+			/* A shim's own scripts are not the user's code. */
+			grouping->group_of[i] = grouping->group_of[shim_of[i]];
+		} else if (!is_outside && exec_site_add_name(name, &site, home)) {
 			grouping->group_of[i] = group_named(grouping, buffer_slice(name), BLAME_SITE);
 			grouping->is_informative = true;
 		} else if (above[i] != FOREST_NONE) {
