@@ -98,22 +98,23 @@ function leadToRow(run, row, title, page) {
 /** Gives the row of the largest cause, with its `grouping`, or null. */
 function showLeads(run, page) {
   const [step, program] = [largestRow(run, 'step'), largestRow(run, 'program')];
-  // A compiler that ran on many files is the cause, rather than any one of the files.
-  const cause = step && program.onPath > 2 * step.onPath ? program : step;
+  // Where no one file stands out, the cause is the compiler that ran on them all.
+  const isSpread = step && program && step.onPath < elapsedOf(run) / 5 && program.onPath > 2 * step.onPath;
+  const cause = isSpread ? program : step;
   if (cause) {
     leadToRow(run, cause, 'Largest cause', page);
   }
   for (const [grouping, title] of [['phase', 'Largest phase'], ['site', 'Costliest line']]) {
     const row = run.hasGrouping(grouping) && largestRow(run, grouping);
     // Parentheses mark what is no phase or line, such as "(no script line)".
-    if (row && row.rivals && !row.name.startsWith('(')) {
+    if (row && row.rivals && !row.name.startsWith('(') && !(cause && row.name === cause.name)) {
       leadToRow(run, row, title, page);
     }
   }
   const [finding] = run.data.findings;
   if (finding) {
     const gain = finding.gain === null ? [] : [element('b', '', `gains ≤${formatDuration(finding.gain)}`)];
-    addLead('First fix', gain, element('span', 'text', `${findingTime(run, finding)} ${finding.text}`), () => {
+    addLead('Top finding', gain, element('span', 'text', `${findingTime(run, finding)} ${finding.text}`), () => {
       page.choose('finding:1');
       byId('findings').scrollIntoView({block: 'nearest'});
     });

@@ -161,7 +161,7 @@ class Run {
     return home.length > 1 && path.startsWith(`${home}/`) ? path.slice(home.length + 1) : path;
   }
 
-  /** The critical path with neighbours of one phase joined. */
+  /** The critical path with neighbours of one phase joined; empty where that would add little to the path. */
   phases() {
     if (!this.hasGrouping('phase')) {
       return [];
@@ -170,12 +170,15 @@ class Run {
     const spans = [];
     for (const segment of this.path) {
       const [last, label] = [spans[spans.length - 1], ofSegment(segment)];
-      if (last && last.label === label && last.end === segment.start) {
-        last.end = segment.end;
-      } else {
-        spans.push({start: segment.start, end: segment.end, label, colour: 'phase'});
+      if (!last || last.label !== label || last.end !== segment.start) {
+        spans.push({start: segment.start, end: 0, label, colour: 'phase', inOtherSteps: 0});
       }
+      const span = spans[spans.length - 1];
+      span.end = segment.end;
+      span.inOtherSteps += label === segment.label ? 0 : segment.end - segment.start;
     }
-    return spans;
+    const elapsed = this.about.end - this.about.start;
+    const long = spans.filter(({start, end}) => end - start >= elapsed / 50);
+    return long.reduce((sum, span) => sum + span.inOtherSteps, 0) >= elapsed / 4 ? spans : [];
   }
 }
