@@ -8,15 +8,15 @@
 #include "report/command_line.h"
 #include "report/exec_fields.h"
 #include "report/exec_json.h"
+#include "report/launch_json.h"
 
 void overview_write_json(const struct overview *overview, FILE *out)
 {
 	struct json_stream stream = exec_json_begin(out, overview->summary, overview->warnings);
-	VECTOR_EACH(row, overview->rows) {
-		json_t *object = exec_json_create(row->exec, true);
-		launch_chain_set_json(overview->launches, row->exec, object);
-		json_stream_add(&stream, object);
-	}
+	CLEANUP(launch_json_deinit) struct launch_json chains = {overview->launches};
+	VECTOR_EACH(row, overview->rows)
+		json_stream_add_more(&stream, exec_json_create(row->exec, true),
+		                     launch_json_members(&chains, row->exec));
 	json_stream_end(&stream);
 }
 

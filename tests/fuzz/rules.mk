@@ -4,6 +4,7 @@ FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_FLAGS ?= -seed=1 -runs=5000
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_SEEDS_log := tests/data/forms
+FUZZ_SEEDS_script_text := tests/data/scripts
 
 $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%): %: %.o $(ARCHIVE)
 	$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
