@@ -3,7 +3,6 @@
 #include "format/terminal.h"
 #include "tree/blame.h"
 #include "tree/findings.h"
-#include "tree/machine_load.h"
 #include "tree/main_phases.h"
 
 struct blame_report {
@@ -12,7 +11,6 @@ struct blame_report {
 	const struct blame *blame;
 	const struct main_phases *phases; /* not in JSON */
 	const struct findings *findings;
-	struct machine_load load;
 	bool is_recorded;               /* by `exectime record` */
 	const struct strings *warnings; /* part of JSON and Markdown; text leaves them to standard error */
 };

@@ -1,6 +1,7 @@
 /* Common wastes of time, each timed from the log. They overlap, so unlike blame's rows they do not add up. */
 #pragma once
 #include "tree/critical_path.h"
+#include "tree/machine_load.h"
 
 #define FINDING_EXAMPLES 3
 
@@ -42,6 +43,7 @@ struct findings {
 	/* Those of at least 1% of the run. The costliest comes first, but the two last kinds come last. */
 	struct blame_finding items[FINDING_KIND_COUNT];
 	size_t count;
+	struct machine_load load;
 	uint32_t costliest_exec; /* on the critical path; or FOREST_NONE */
 };
 

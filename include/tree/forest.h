@@ -15,6 +15,11 @@
 /** In place of an exec's id: the whole run. */
 #define FOREST_WHOLE SIZE_MAX
 
+/** Whatever the log says, 0 <= start_ns <= end_ns, so any two such times can be subtracted. */
+struct span {
+	int64_t start_ns, end_ns;
+};
+
 /** The children of an exec are all those whose exec_parent() it is, in order of start. */
 struct forest_exec {
 	struct exec *exec;
@@ -28,6 +33,7 @@ struct forest_process {
 	struct process *process;
 	uint32_t parent, first_child, next_sibling; /* processes, in order of start */
 	uint32_t first_exec;
+	struct span span; /* a copy, which saves every walk a cache miss for each process */
 };
 
 /** A label's text lies in `label_text`, from the previous label's `end` to its own. */
@@ -53,7 +59,6 @@ struct forest {
 	int64_t start_ns, end_ns; /* the root's lifetime; with several, from the first start to the last end */
 	bool is_narrowed;         /* by forest_finish_below() */
 
-	int64_t floor_ns; /* no process starts before this: 0, or where forest_finish_below() cut the root */
 	struct buffer label_text;
 	struct forest_arrivals execs_by_id,
 	    processes_by_serial; /* until it is finished; NULL where a number is unused */
@@ -102,11 +107,6 @@ static inline bool forest_starts_process(const struct forest *forest, uint32_t e
 	return forest->processes.items[forest->execs.items[exec].process].first_exec == exec;
 }
 
-/** Whatever the log says, 0 <= start_ns <= end_ns, so any two such times can be subtracted. */
-struct span {
-	int64_t start_ns, end_ns;
-};
-
 static inline int64_t span_length(struct span span)
 {
 	return span.end_ns - span.start_ns;
@@ -121,7 +121,5 @@ static inline struct span forest_exec_span(const struct forest *forest, uint32_t
 
 static inline struct span forest_process_span(const struct forest *forest, uint32_t index)
 {
-	const struct process *process = forest->processes.items[index].process;
-	int64_t start = MAX(process->start_ns, forest->floor_ns);
-	return (struct span){start, MAX(start, process->end_ns)};
+	return forest->processes.items[index].span;
 }

@@ -114,7 +114,6 @@ static struct error *analyse(const struct blame_settings *settings, struct fores
 
 	struct error *error =
 	    write_report(settings, &(struct blame_report){forest, &path, &blame, &phases, &findings,
-	                                                  machine_load_of(forest, &reading->summary),
 	                                                  reading->summary.log.from_recorder, &reading->warnings});
 	shared_print_warnings(&reading->warnings);
 	return error;

@@ -50,8 +50,8 @@ static json_t *head_of(const struct blame_report *report)
 	json_t *head = json_object(), *findings = json_array();
 	json_set(head, "format_version", json_integer(JSON_FORMAT_VERSION));
 	json_set(head, "total_ns", json_integer(report->blame->total_ns));
-	json_set(head, "cpu_ns", json_from_measure(report->load.cpu_ns));
-	json_set(head, "cores", cores_json(report->load.millicores));
+	json_set(head, "cpu_ns", json_from_measure(report->findings->load.cpu_ns));
+	json_set(head, "cores", cores_json(report->findings->load.millicores));
 	json_set(head, "end", json_string(exec_end_name(fate)));
 	json_set(head, "exit_code",
 	         json_from_measure(fate.kind == END_EXIT && fate.exit_code >= 0 ? fate.exit_code : UNKNOWN));

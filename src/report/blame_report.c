@@ -124,7 +124,7 @@ static void add_headline(const struct blame_report *report, const struct wording
 		                      forest_label(forest, forest->execs.items[forest->first_root_exec].label));
 	}
 	buffer_addf(wording->out, ", %zu exec%s. ", forest->execs.count, plural(forest->execs.count));
-	blame_report_add_machine(wording->out, &report->load);
+	blame_report_add_machine(wording->out, &report->findings->load);
 }
 
 static void add_failure(const struct blame_report *report, const struct wording *wording)

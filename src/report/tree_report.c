@@ -5,10 +5,11 @@
 #include "format/escape.h"
 #include "report/command_line.h"
 #include "report/exec_json.h"
+#include "report/launch_json.h"
 
 #define TIME_WIDTH 7
 #define LEAST_COMMAND_WIDTH 24
-#define LEAST_SITE_WIDTH 18
+#define LEAST_SITE_WIDTH 24
 
 struct branches {
 	const char *through, *child, *last_child, *successor, *last_successor, *root_successor;
@@ -24,6 +25,7 @@ struct writer {
 	const struct branches *branches;
 	int id_width;
 	bool marks_path;
+	struct slice home;                       /* of the scripts */
 	bool continues[TREE_DEEPEST_INDENT + 1]; /* by depth: the latest line there has siblings to come */
 	struct buffer columns, indent, name, notes, site, scratch;
 };
@@ -83,17 +85,15 @@ static enum style compose_notes(struct writer *writer, const struct outline_line
 	                                                                                 : STYLE_FAINT;
 }
 
-/* It loses its middle, or is left out, where the command would otherwise have no room. */
+/* It is shortened, or left out, where the command would otherwise have no room. */
 static void compose_site(struct writer *writer, const struct outline_line *line, size_t width)
 {
-	AUTO_BUFFER struct buffer raw = {0};
-	if (!line->has_one_site || width < LEAST_COMMAND_WIDTH + LEAST_SITE_WIDTH ||
-	    !launch_started_at_add(&raw, writer->report->forest->execs.items[line->exec].exec))
+	if (!line->has_one_site || width < LEAST_COMMAND_WIDTH + LEAST_SITE_WIDTH)
 		return;
-	escape_terminal(&writer->scratch, buffer_slice(&raw));
-	buffer_add_string(&writer->site, "  ");
-	terminal_add_fitted(&writer->site, buffer_slice(&writer->scratch), width - LEAST_COMMAND_WIDTH - 2);
-	writer->scratch.length = 0;
+	buffer_add_string(&writer->site, "  started at ");
+	launch_script_frame_fit(&writer->site,
+	                        exec_script_site(writer->report->forest->execs.items[line->exec].exec),
+	                        writer->home, width - LEAST_COMMAND_WIDTH - writer->site.length);
 }
 
 static void compose_name(struct writer *writer, const struct outline_line *line, size_t width)
@@ -161,6 +161,8 @@ void tree_report_write_text(const struct tree_report *report, const struct outli
 	int id_width = snprintf(NULL, 0, "%zu", report->forest->id_limit);
 	struct writer writer = {report, terminal, terminal_is_utf8() ? &unicode : &ascii, MAX(id_width, 2),
 	                        path->segments.count > 0};
+	if (report->forest->execs.count)
+		writer.home = exec_site_home(report->forest->execs.items[0].exec);
 	write_titles(&writer);
 	outline_walk(report->forest, path, report->selected, options, write_line, &writer);
 	buffer_deinit(&writer.columns);
@@ -174,13 +176,13 @@ void tree_report_write_text(const struct tree_report *report, const struct outli
 void tree_report_write_json(const struct tree_report *report, const struct strings *warnings, FILE *out)
 {
 	struct json_stream stream = exec_json_begin(out, report->summary, warnings);
+	CLEANUP(launch_json_deinit) struct launch_json chains = {report->launches};
 	for (size_t i = 0; i < report->forest->execs.count && !ferror(out); i++) {
 		if (!report->selected[i])
 			continue;
 		const struct exec *exec = report->forest->execs.items[i].exec;
 		json_t *object = exec_json_create(exec, report->summary->log.timed);
-		launch_chain_set_json(report->launches, exec, object);
-		json_stream_add(&stream, object);
+		json_stream_add_more(&stream, object, launch_json_members(&chains, exec));
 	}
 	json_stream_end(&stream);
 }

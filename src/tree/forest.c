@@ -86,6 +86,12 @@ static struct indexes sort_arrivals(const struct forest_arrivals *arrivals, inde
 	return numbers;
 }
 
+static struct span span_from(int64_t earliest_ns, struct span span)
+{
+	int64_t start_ns = MAX(span.start_ns, earliest_ns);
+	return (struct span){start_ns, MAX(start_ns, span.end_ns)};
+}
+
 static void take_arrivals(struct forest *forest)
 {
 	struct indexes ids = sort_arrivals(&forest->execs_by_id, compare_execs);
@@ -99,8 +105,11 @@ static void take_arrivals(struct forest *forest)
 	struct indexes serials = sort_arrivals(&forest->processes_by_serial, compare_processes);
 	forest->serial_limit = forest->processes_by_serial.count;
 	VECTOR_RESERVE(&forest->processes, serials.count);
-	VECTOR_EACH(serial, &serials)
-		VECTOR_PUSH(&forest->processes, {forest->processes_by_serial.items[*serial]});
+	VECTOR_EACH(serial, &serials) {
+		struct process *process = forest->processes_by_serial.items[*serial];
+		VECTOR_PUSH(&forest->processes,
+		            {process, .span = span_from(0, (struct span){process->start_ns, process->end_ns})});
+	}
 	VECTOR_FREE(&serials);
 	VECTOR_FREE(&forest->processes_by_serial);
 }
@@ -197,7 +206,9 @@ static void keep_only_below(struct forest *forest, uint32_t exec)
 	AUTO_FREE bool *is_below = find_processes_below(forest, exec);
 	uint32_t root = forest->execs.items[exec].process;
 	forest->is_narrowed = true;
-	forest->floor_ns = forest_exec_span(forest, exec).start_ns;
+	int64_t start_ns = forest_exec_span(forest, exec).start_ns;
+	VECTOR_EACH(node, &forest->processes)
+		node->span = span_from(start_ns, node->span);
 	size_t kept = 0;
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		struct forest_exec node = forest->execs.items[i];

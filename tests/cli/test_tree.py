@@ -150,4 +150,4 @@ def test_a_line_says_where_its_execs_were_started_if_they_agree():
     assert drawing(story)[1:] == ['* ├─ prepare  started at job.sh:1',
                                   '* ├─ sed x4  (longest 10.0ms)  started at job.sh:3',
                                   '* └─ cat x4  (longest 10.0ms)']
-    assert max(map(len, run('tree', stdin=str(story), env={'COLUMNS': '80'}).stdout.splitlines())) <= 80
+    assert max(map(len, run('tree', stdin=str(story), env={'COLUMNS': '84'}).stdout.splitlines())) <= 84

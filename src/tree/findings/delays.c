@@ -1,4 +1,5 @@
 /* Findings of time in which no work was done: sleeps, waits for daemons, and the way to a program's start. */
+#include "../indexes.h"
 #include "../wait_rules.h"
 #include "tally.h"
 #include "tree/shims.h"
@@ -93,8 +94,6 @@ struct blame_finding find_wrappers(const struct finding_search *search)
 static struct span launch_of_process(const struct forest *forest, uint32_t process)
 {
 	const struct forest_process *node = &forest->processes.items[process];
-	if (node->first_exec == FOREST_NONE || forest->execs.items[node->first_exec].parent == FOREST_NONE)
-		return (struct span){0};
 	int64_t fork_ns = forest_process_span(forest, process).start_ns;
 	int64_t exec_ns = forest_exec_span(forest, node->first_exec).start_ns;
 	if (finders_forked_before_exec(forest, process))
@@ -108,24 +107,27 @@ struct blame_finding find_before_exec(const struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
 	AUTO_FREE int32_t *slow_less_quick = xcalloc(forest->execs.count, sizeof(*slow_less_quick)); /* by parent */
+	struct indexes slow = {0};
 	for (uint32_t i = 0; i < forest->processes.count; i++) {
 		uint32_t exec = forest->processes.items[i].first_exec;
-		if (exec != FOREST_NONE && forest->execs.items[exec].parent != FOREST_NONE)
-			slow_less_quick[forest->execs.items[exec].parent] +=
-			    span_length(launch_of_process(forest, i)) < SLOW_LAUNCH_NS ? -1 : 1;
+		if (exec == FOREST_NONE || forest->execs.items[exec].parent == FOREST_NONE)
+			continue;
+		bool is_slow = span_length(launch_of_process(forest, i)) >= SLOW_LAUNCH_NS;
+		slow_less_quick[forest->execs.items[exec].parent] += is_slow ? 1 : -1;
+		if (is_slow)
+			VECTOR_PUSH(&slow, i);
 	}
 	struct tally tally = tally_begin(search, FINDING_BEFORE_EXEC, forest->labels.count);
-	for (uint32_t i = 0; i < forest->processes.count; i++) {
-		struct span span = launch_of_process(forest, i);
-		if (span_length(span) < SLOW_LAUNCH_NS)
-			continue;
-		uint32_t exec = forest->processes.items[i].first_exec;
+	VECTOR_EACH(process, &slow) {
+		struct span span = launch_of_process(forest, *process);
+		uint32_t exec = forest->processes.items[*process].first_exec;
 		const struct forest_exec *node = &forest->execs.items[exec];
 		if (slow_less_quick[node->parent] < LEAST_SLOW_LAUNCHES && span_length(span) < VERY_SLOW_LAUNCH_NS)
 			continue;
 		tally_count(&tally, node->label, exec);
 		tally_add_span(&tally, node->label, span);
 	}
+	VECTOR_FREE(&slow);
 	return tally_end(&tally);
 }
 
@@ -133,9 +135,9 @@ struct blame_finding find_probes(const struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
 	struct blame_finding finding = {FINDING_PROBE};
-	for (uint32_t i = 0; i < forest->execs.count; i++) {
+	for (uint32_t i = 0; search->summary->failed_exec_count && i < forest->execs.count; i++) {
 		const struct exec *exec = forest->execs.items[i].exec;
-		if (!exec->probe_count || exec->start_ns <= forest->floor_ns)
+		if (!exec->probe_count || exec->start_ns <= forest->start_ns)
 			continue;
 		finding.count += exec->probe_count;
 		finding.ns = duration_add(finding.ns, MAX(exec->probing_ns, 0));
@@ -150,6 +152,8 @@ struct blame_finding find_survivors(const struct finding_search *search)
 	const struct forest *forest = search->forest;
 	struct blame_finding finding = {FINDING_SURVIVOR, .max_gain_ns = UNKNOWN};
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		if (forest_process_span(forest, forest->execs.items[i].process).end_ns <= forest->end_ns)
+			continue;
 		int64_t beyond = forest_exec_span(forest, i).end_ns - forest->end_ns;
 		if (beyond <= PROMPTLY_NS)
 			continue;

@@ -1,7 +1,6 @@
 /* One function for each kind of finding. Each gives an `ns` of 0 where it finds nothing. */
 #pragma once
 #include "tree/findings.h"
-#include "tree/machine_load.h"
 
 struct finding_search {
 	const struct forest *forest;

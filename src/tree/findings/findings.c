@@ -60,7 +60,7 @@ struct findings findings_collect_marking(const struct forest *forest, const stru
 	}
 	struct finding_search search = {forest,       path,    summary, machine_load_of(forest, summary),
 	                                label_counts, shim_of, kinds,   is_explained};
-	struct findings findings = {.costliest_exec = find_costliest_exec(forest, path)};
+	struct findings findings = {.load = search.load, .costliest_exec = find_costliest_exec(forest, path)};
 	unsigned kept = 0;
 	for (size_t i = 0; i < COUNT_OF(finders); i++) {
 		struct blame_finding finding = finders[i](&search);

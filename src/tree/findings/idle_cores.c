@@ -68,16 +68,19 @@ struct runner_family {
 
 struct runner_families VECTOR_OF(struct runner_family);
 
-/* By process, for the caller to free: whether it or any of its descendants passes `test`. */
+/* By process, for the caller to free: whether it or any of its descendants ran a program that passes `test`. */
 static bool *find_ancestors_of(const struct forest *forest,
                                bool (*test)(const struct forest *forest, uint32_t exec))
 {
 	bool *found = xcalloc(forest->processes.count, sizeof(*found));
-	for (uint32_t i = 0; i < forest->execs.count; i++)
-		if (test(forest, i))
-			for (uint32_t at = forest->execs.items[i].process; at != FOREST_NONE && !found[at];
-			     at = forest->processes.items[at].parent)
-				found[at] = true;
+	AUTO_FREE bool *label_fails = xcalloc(forest->labels.count, sizeof(*label_fails));
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		const struct forest_exec *node = &forest->execs.items[i];
+		label_fails[node->label] = label_fails[node->label] || !test(forest, i);
+		for (uint32_t at = node->process; !label_fails[node->label] && at != FOREST_NONE && !found[at];
+		     at = forest->processes.items[at].parent)
+			found[at] = true;
+	}
 	return found;
 }
 
@@ -105,7 +108,8 @@ static void find_families(const struct forest *forest, struct runner_families *f
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		const struct forest_exec *node = &forest->execs.items[i];
 		family_of[i] = node->parent == FOREST_NONE ? FOREST_NONE : family_of[node->parent];
-		bool is_runner = node->first_child != FOREST_NONE && wait_rules_runs_jobs(forest, i);
+		bool is_runner = node->first_child != FOREST_NONE && leads_to_runner[node->process] &&
+		                 wait_rules_runs_jobs(forest, i);
 		if (family_of[i] != FOREST_NONE) {
 			int64_t *cpu_ns = &families->items[family_of[i]].jobs_cpu_ns;
 			*cpu_ns = duration_add(*cpu_ns, MAX(node->exec->cpu_ns, 0));
