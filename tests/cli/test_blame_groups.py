@@ -1,4 +1,5 @@
 """exectime blame: phases, folders, sites, shims, one exec as the root, and the head of the screen."""
+import random
 import re
 
 import pytest
@@ -6,6 +7,7 @@ from blamed import Recorded, blame, findings, screen, waited
 from harness import DATA, MS, run, run_json
 from recording import compile_program, record
 from story import Story
+from test_blame import adds_up, damage, random_story
 
 PYENV = DATA / 'workloads' / 'pyenv-shim.log'
 
@@ -230,3 +232,17 @@ def test_a_shim_goes_with_the_line_and_the_repeat_that_it_serves():
         story.execute(shim, start + 300, 'real/tool')
     assert waited(story, '--by', 'site') == {'job.sh:2': 800, '(sh job.sh itself)': 200}
     assert findings(story)['repeat']['max_gain_ns'] == 400 * MS
+
+
+@pytest.mark.parametrize('seed', range(4))
+def test_every_grouping_and_root_adds_up_on_any_tree(seed):
+    rng = random.Random(seed)
+    checked = 0
+    for _ in range(10):
+        log = str(random_story(rng))
+        for text in log, damage(rng, log):
+            root = rng.choice([[], ['--id', rng.randint(1, 5)]])
+            checked += adds_up('--by', rng.choice(['label', 'phase', 'phase', 'folder', 'site']), *root, stdin=text)
+            for command in 'blame', 'tree':
+                assert run(command, *root, stdin=text, status=None).returncode in (0, 2)
+    assert checked >= 5
