@@ -6,17 +6,15 @@
 /** What one label, or a group of them, cost on one side. */
 struct cost {
 	const struct sample *samples; /* one a run; NULL if it is in none */
-	size_t run_count;
+	uint32_t run_count;
+	uint16_t other_run_count; /* capped: it only chooses a rank */
 	bool is_always_there;
-	struct series of[SAMPLE_METRICS]; /* the count over every run, the others over those that have it */
+	bool counts_servers; /* its self time includes what was left running */
 };
 
 struct cost cost_from(const struct sample *samples, size_t run_count, size_t other_run_count);
-
-static inline struct series cost_series(const struct cost *cost, enum metric metric)
-{
-	return cost->of[metric];
-}
+/** The count over every run, or another metric over those that have the step. Not stored: steps can be many. */
+struct series cost_series(const struct cost *cost, enum metric metric);
 
 /** One step on both sides. It borrows from the two run sets. */
 struct match {
@@ -53,7 +51,7 @@ static inline struct slice match_program(const struct match *match)
 
 static inline double match_growth(const struct match *match, enum metric metric)
 {
-	return match->new.of[metric].typical - match->old.of[metric].typical;
+	return cost_series(&match->new, metric).typical - cost_series(&match->old, metric).typical;
 }
 
 static inline bool match_is_renamed(const struct match *match)

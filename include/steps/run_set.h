@@ -30,8 +30,8 @@ int64_t metric_of(const struct exec *exec, enum metric metric);
 struct sample {
 	/** Sums, which are UNKNOWN if any part is; but memory is the highest peak that is known. */
 	int64_t of[SAMPLE_METRICS];
-	/* The self time of servers, which is not in `of`. UNKNOWN in a baseline that is older than this key. */
-	int64_t left_running_ns;
+	/* The self time of servers, which is not in `of`; negative in a baseline that is older than this key. */
+	int32_t left_running_ms;
 	uint32_t arguments_digest; /* the sum of each exec's command_digest(); 0 if it is not known */
 };
 
@@ -39,22 +39,37 @@ void sample_add(struct sample *sum, const struct sample *part);
 
 /** The execs of one label that have one ancestry, over all the runs. */
 struct step_place {
+	const char *under; /* such as "ci.sh > make" */
 	int64_t count;
 	int64_t self_ns; /* 0 in a stored baseline */
 };
 
-struct step {
-	size_t program_length;         /* the label starts with the program */
-	VECTOR(struct sample) samples; /* one a run */
-	struct map places;             /* from an ancestry, such as "ci.sh > make", to a struct step_place */
-	struct script_lines lines;     /* weighed by self time */
-	int64_t start_ns;              /* of its earliest exec in any run, or UNKNOWN */
-	bool names_source;             /* see label_names_source(); a stored baseline does not keep this */
+/** What most steps have no need of. A build can have a million steps. */
+struct step_extras {
+	struct map places; /* from an ancestry to a struct step_place */
 	/* The stages of a pipeline start and end together. A stored baseline does not keep these two. */
 	const struct step *first_stage_to_end; /* the step that ended first in this step's pipeline, or NULL */
 	int64_t in_step_ns; /* the self time of its execs that were later stages, over all the runs */
 };
 
+struct step {
+	struct {
+		struct sample *items; /* one a run */
+		size_t count;
+	} samples;
+	struct step_place first_place; /* `under` is NULL if it has none; walk them with step_next_place() */
+	struct script_lines lines;     /* weighed by self time */
+	struct step_extras *extras;    /* or NULL */
+	int64_t start_ns;              /* of its earliest exec in any run, or UNKNOWN */
+	uint32_t program_length;       /* the label starts with the program */
+	bool names_source;             /* see label_names_source(); a stored baseline does not keep this */
+};
+
+NEVER_NULL struct step_extras *step_obtain_extras(struct step *step);
+/** The first place for NULL, and NULL after the last. */
+const struct step_place *step_next_place(const struct step *step, const struct step_place *place);
+/** Or NULL. */
+const struct step_place *step_find_place(const struct step *step, const char *under);
 /** The digest of its arguments if every run that has the step agrees on it; else 0. */
 uint32_t step_arguments_digest(const struct step *step);
 /** The ancestry where most of its self time went, or empty. */
@@ -89,6 +104,7 @@ struct run_set {
 	struct map steps;              /* from a label, in UTF-8, to a struct step */
 	struct map left_out;           /* the labels of execs that are in no step, with no values */
 	struct strings match, exclude; /* the patterns that chose the execs of a stored baseline */
+	struct strings ancestries;     /* of the steps' first places, many of which share one */
 	bool has_stored_runs;
 	const struct run_set *first_release; /* or NULL: a baseline whose coarser labels this set is to keep */
 };
@@ -96,6 +112,9 @@ struct run_set {
 void run_set_deinit(struct run_set *set);
 /** A label's step, with at least `run_count` samples. */
 NEVER_NULL struct step *run_set_step(struct run_set *set, struct slice label, size_t run_count);
+/** Counts execs for one ancestry of a step of the set. */
+void run_set_add_place(struct run_set *set, struct step *step, struct slice under, int64_t count,
+                       int64_t self_ns);
 /** Gives every step a sample for every run. Due after runs were added. */
 void run_set_pad(struct run_set *set);
 /** The self time of all the execs of one run, also of those that are left out. */

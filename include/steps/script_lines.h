@@ -18,8 +18,7 @@ struct script_frame script_line_frame(const struct script_line *line);
 
 /** All zeroes is an empty one. */
 struct script_lines {
-	struct map by_name;                      /* from "NAME:LINE", without folders, to a struct script_line */
-	int64_t unplaced_count, unplaced_weight; /* of the execs with no known line */
+	struct map by_name; /* from "NAME:LINE", without folders, to a struct script_line */
 };
 
 void script_lines_deinit(struct script_lines *lines);
@@ -29,6 +28,7 @@ void script_lines_add(struct script_lines *lines, const struct exec *exec, int64
 struct script_lines_over_runs {
 	const struct script_lines *lines; /* may be NULL */
 	size_t run_count;
+	int64_t count, weight; /* of all the execs, also those with no known line */
 };
 
 /** The new line whose count or weight rose most, allowing for lines that only moved; NULL if none is known.

@@ -79,15 +79,13 @@ static bool read_column(const json_t *column, enum metric metric, struct sample 
 	return true;
 }
 
-static bool read_places(json_t *places, struct step *step)
+static bool read_places(json_t *places, struct run_set *set, struct step *step)
 {
 	for (void *at = json_object_iter(places); at; at = json_object_iter_next(places, at)) {
 		int64_t count;
 		if (!read_measure(json_object_iter_value(at), false, &count))
 			return false;
-		struct step_place *place =
-		    map_obtain(&step->places, slice_from_string(json_object_iter_key(at)), sizeof(*place));
-		place->count = duration_add(place->count, count);
+		run_set_add_place(set, step, slice_from_string(json_object_iter_key(at)), count, 0);
 	}
 	return !places || json_is_object(places);
 }
@@ -96,7 +94,6 @@ struct step_reader {
 	const char *name;
 	struct run_set *set;
 	size_t first_run;
-	struct map seen;
 };
 
 static bool read_lines(const json_t *lines, struct step *step)
@@ -127,14 +124,14 @@ static const char *read_additions(const struct step_reader *reader, const json_t
 	uint64_t digest = 0;
 	if (!read_digest(json_object_get(object, "arguments_digest"), &digest))
 		return "arguments_digest";
-	const json_t *left_running = json_object_get(object, "left_running_ns");
+	const json_t *left_running = json_object_get(object, "left_running_ms");
 	for (size_t run = reader->first_run; run < reader->set->runs.count; run++) {
 		struct sample *sample = &step->samples.items[run];
 		sample->arguments_digest = (uint32_t)digest;
-		sample->left_running_ns = reader->set->runs.items[run].start == RUN_START_UNKNOWN ? UNKNOWN : 0;
-		if (left_running && !read_measure(json_array_get(left_running, run - reader->first_run), true,
-		                                  &sample->left_running_ns))
-			return "left_running_ns";
+		int64_t ms = reader->set->runs.items[run].start == RUN_START_UNKNOWN ? -1 : 0;
+		if (left_running && !read_measure(json_array_get(left_running, run - reader->first_run), false, &ms))
+			return "left_running_ms";
+		sample->left_running_ms = (int32_t)MIN(ms, INT32_MAX);
 	}
 	if (!read_optional(object, "start_ns", &step->start_ns))
 		return "start_ns";
@@ -146,22 +143,22 @@ static struct error *read_step(struct step_reader *reader, json_t *object, size_
 	const char *label = json_string_value(json_object_get(object, "label"));
 	if (!label || !*label)
 		return error_format("%s: step %zu has no label" REMEDY, reader->name, number);
-	if (map_find(&reader->seen, slice_from_string(label)))
+	const struct step *known = map_find(&reader->set->steps, slice_from_string(label));
+	if (known && known->samples.count > reader->first_run)
 		return error_format("%s: '%s' is there twice" REMEDY, reader->name, label);
-	map_intern(&reader->seen, slice_from_string(label));
 
 	size_t run_count = reader->set->runs.count - reader->first_run;
 	struct step *step = run_set_step(reader->set, slice_from_string(label), reader->set->runs.count);
 	const char *program = json_string_value(json_object_get(object, "program"));
 	bool names_program = program && slice_starts_with(slice_from_string(label), program);
-	step->program_length = names_program ? strlen(program) : strcspn(label, " ");
+	step->program_length = (uint32_t)(names_program ? strlen(program) : strcspn(label, " "));
 
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
 		if (!read_column(json_object_get(object, metric_key(metric)), metric,
 		                 step->samples.items + reader->first_run, run_count))
 			return error_format("%s: \"%s\" of '%s' must list a whole number for each of the %zu runs" REMEDY,
 			                    reader->name, metric_key(metric), label, run_count);
-	if (!read_places(json_object_get(object, "under"), step))
+	if (!read_places(json_object_get(object, "under"), reader->set, step))
 		return error_format("%s: \"under\" of '%s' must map ancestries to counts" REMEDY, reader->name, label);
 	const char *damaged = read_additions(reader, object, step);
 	return damaged ? error_format("%s: \"%s\" of '%s' is damaged" REMEDY, reader->name, damaged, label) : NULL;
@@ -196,27 +193,84 @@ static struct error *check_version(const char *name, const json_t *root)
 	return NULL;
 }
 
+/* Passes over the string that starts at the cursor. */
+static void skip_string(struct cursor *cur)
+{
+	for (cur->at++; !cursor_at_end(cur) && !cursor_skip_char(cur, '"'); cur->at++)
+		cur->at += *cur->at == '\\' && cur->at + 1 < cur->end;
+}
+
+/* What stands between the brackets of the document's "steps"; empty if that is not found. */
+static struct slice find_steps(struct slice text)
+{
+	struct slice key = SLICE("");
+	const char *start = NULL;
+	long depth = 0;
+	for (struct cursor cur = cursor_from_slice(text); !cursor_at_end(&cur);) {
+		const char *at = cur.at;
+		if (*at == '"') {
+			skip_string(&cur);
+			key = slice_between(at, cur.at);
+			continue;
+		}
+		cur.at++;
+		depth += is_one_of(*at, "[{") - is_one_of(*at, "]}");
+		if (!start && *at == '[' && depth == 2 && slice_is(key, "\"steps\""))
+			start = cur.at;
+		else if (start && depth == 1)
+			return slice_trim(slice_between(start, at));
+	}
+	return slice_take(text, 0);
+}
+
+/* For text that failed to parse in pieces: read whole, it gives the line and the cause. */
+static struct error *explain_syntax(const char *name, struct slice text)
+{
+	json_error_t why = {.line = 1, .text = "invalid JSON"};
+	json_decref(json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES, &why));
+	return error_format("%s:%d: %s" REMEDY, name, why.line, why.text);
+}
+
+/* One at a time, since a tree of all of them takes ten times the memory of the file. */
+static struct error *read_steps(struct step_reader *reader, struct slice steps, struct slice text)
+{
+	for (size_t number = 1;; number++) {
+		json_error_t why;
+		json_auto_t *step =
+		    json_loadb(steps.data, steps.length, JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK, &why);
+		if (!step)
+			return explain_syntax(reader->name, text);
+		TRY(read_step(reader, step, number));
+		steps = slice_trim(slice_drop(steps, (size_t)why.position));
+		if (!steps.length)
+			return NULL;
+		if (steps.data[0] != ',')
+			return explain_syntax(reader->name, text);
+		steps = slice_drop(steps, 1);
+	}
+}
+
 struct error *baseline_parse(const char *name, struct slice text, struct run_set *set)
 {
-	json_error_t why;
-	json_auto_t *root = json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES, &why);
+	struct slice steps = find_steps(text);
+	AUTO_BUFFER struct buffer rest = {0};
+	buffer_add(&rest, slice_between(text.data, steps.data));
+	buffer_add(&rest, slice_between(slice_end(steps), slice_end(text)));
+	json_auto_t *root = json_loadb(buffer_slice(&rest).data, rest.length, JSON_REJECT_DUPLICATES, NULL);
 	if (!root)
-		return error_format("%s:%d: %s" REMEDY, name, why.line, why.text);
+		return explain_syntax(name, text);
 	TRY(check_version(name, root));
 	TRY(read_patterns(name, root, "match", &set->match));
 	TRY(read_patterns(name, root, "exclude", &set->exclude));
 
-	json_t *runs = json_object_get(root, "runs"), *steps = json_object_get(root, "steps");
-	if (!json_array_size(runs) || !json_array_size(steps))
+	json_t *runs = json_object_get(root, "runs");
+	if (!json_array_size(runs) || !steps.length)
 		return error_format("%s has no runs or no steps" REMEDY, name);
 	set->has_stored_runs = true;
 	struct step_reader reader = {name, set, set->runs.count};
 	for (size_t i = 0; i < json_array_size(runs); i++)
 		TRY(read_run(name, json_array_get(runs, i), i + 1, set));
-	struct error *error = NULL;
-	for (size_t i = 0; !error && i < json_array_size(steps); i++)
-		error = read_step(&reader, json_array_get(steps, i), i + 1);
-	map_deinit(&reader.seen);
+	TRY(read_steps(&reader, steps, text));
 	run_set_pad(set);
-	return error;
+	return NULL;
 }

@@ -51,25 +51,23 @@ static void judge_pair(const struct comparison *comparison, struct pair *pair)
 		pair->outcome = rules_near_miss(pair, &comparison->worsening);
 		pair->level = FINDING_NEAR_MISS;
 	}
-	if (pair->outcome.fired)
-		pair->under = pair_under(pair, pair->outcome.metric);
 }
 
 static void report_rename(const struct comparison *comparison, const struct pair *pair)
 {
-	double before = pair->step.old.of[METRIC_SELF].typical, after = pair->step.new.of[METRIC_SELF].typical;
+	double before = pair->old_self_ns, after = pair_new(pair, METRIC_SELF).typical;
 	struct gate_finding finding = {FINDING_RENAME,          "renamed", METRIC_SELF, statistics_round(before),
 	                               statistics_round(after), after};
-	verdict_add(comparison->verdict, finding, pair->step.label, pair_under(pair, METRIC_SELF),
-	            "was probably %s, self time %s -> %s", map_key(pair->step.old_step).data,
+	verdict_add(comparison->verdict, finding, pair->step->label, pair_under(pair, METRIC_SELF),
+	            "was probably %s, self time %s -> %s", map_key(pair->step->old_step).data,
 	            duration_format(finding.old).text, duration_format(finding.new).text);
 }
 
 static int compare_longest_first(const void *a, const void *b)
 {
 	const struct pair *one = a, *other = b;
-	int order = COMPARE(other->step.old.of[METRIC_SELF].typical, one->step.old.of[METRIC_SELF].typical);
-	return order ? order : slice_compare(one->step.label, other->step.label);
+	int order = COMPARE(other->old_self_ns, one->old_self_ns);
+	return order ? order : slice_compare(one->step->label, other->step->label);
 }
 
 static void report_sensitivity(const struct comparison *comparison, const struct pair *pair)
@@ -78,7 +76,7 @@ static void report_sensitivity(const struct comparison *comparison, const struct
 	memcpy(failing, pair->thresholds, sizeof(failing));
 	failing[RULE_SLOWER].is_off |= comparison->why_slower_warns != NULL;
 	double factor = rules_detectable_factor(pair, failing, &comparison->worsening);
-	double before = pair->step.old.of[METRIC_SELF].typical;
+	double before = pair->old_self_ns;
 	if (factor == 0)
 		return;
 	struct gate_finding finding = {FINDING_DETECTABLE,
@@ -87,7 +85,7 @@ static void report_sensitivity(const struct comparison *comparison, const struct
 	                               statistics_round(before),
 	                               statistics_round(before * factor),
 	                               before};
-	verdict_add(comparison->verdict, finding, pair->step.label, SLICE(""), "%+.0f%% (%s -> %s)",
+	verdict_add(comparison->verdict, finding, pair->step->label, SLICE(""), "%+.0f%% (%s -> %s)",
 	            100 * (factor - 1), duration_format(finding.old).text, duration_format(finding.new).text);
 }
 
@@ -116,8 +114,8 @@ static void judge_all(struct comparison *comparison)
 	judge_groups(comparison);
 	VECTOR_EACH(pair, &comparison->pairs) {
 		if (pair->outcome.fired && !pair->is_folded)
-			pair_add_finding(pair, comparison->why_slower_warns, comparison->verdict);
-		else if (match_is_renamed(&pair->step))
+			pair_add_finding(pair, NULL, comparison->why_slower_warns, comparison->verdict);
+		else if (match_is_renamed(pair->step))
 			report_rename(comparison, pair);
 		if (comparison->verdict->counts[FINDING_DETECTABLE] < STEPS_WITH_SENSITIVITY &&
 		    knows_the_noise(comparison) && !pair->is_folded && !pair_has_level(pair, FINDING_FAILURE))
@@ -130,9 +128,9 @@ static bool have_common_ground(const struct comparison *comparison)
 {
 	double renamed = 0;
 	VECTOR_EACH(pair, &comparison->pairs) {
-		if (match_is_renamed(&pair->step))
-			renamed += fmin(pair->step.old.of[METRIC_SELF].typical, pair->step.new.of[METRIC_SELF].typical);
-		else if (pair->step.old_step && pair->step.new_step)
+		if (match_is_renamed(pair->step))
+			renamed += fmin(pair->old_self_ns, pair_new(pair, METRIC_SELF).typical);
+		else if (pair->step->old_step && pair->step->new_step)
 			return true;
 	}
 	return 3 * renamed >= comparison->worsening.self_before;
@@ -157,6 +155,8 @@ struct error *judge_runs(const struct run_set *old, const struct run_set *new, s
 
 	bool is_meaningful = verdict_fails(verdict) || have_common_ground(&comparison);
 	VECTOR_FREE(&comparison.pairs);
+	VECTOR_FREE(&comparison.matches);
+	map_deinit(&comparison.own_thresholds);
 	return is_meaningful
 	           ? NULL
 	           : error_format("'%s' and '%s' have no step in common; compare runs of the same command",

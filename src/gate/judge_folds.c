@@ -13,7 +13,7 @@ static void fold_ancestor(struct pair *ancestor, struct pair *pair)
 	if (ancestor == pair || ancestor->outcome.rule == RULE_MEMORY)
 		return;
 	if (ancestor->outcome.rule == RULE_COUNT) {
-		ancestor->is_folded |= own <= added;
+		ancestor->is_folded = ancestor->is_folded || own <= added;
 	} else if (own <= added * LAUNCH_COST_NS && !ancestor->is_folded) {
 		ancestor->is_folded = true;
 		pair->forker = ancestor;
@@ -29,11 +29,11 @@ static void fold_ancestors(struct pairs *pairs)
 	CLEANUP(map_deinit) struct map risen = {0};
 	VECTOR_EACH(pair, pairs)
 		if (pair->outcome.fired && pair->level != FINDING_IMPROVEMENT && !pair->is_folded)
-			*(struct pair **)map_obtain(&risen, pair->step.label, sizeof(pair)) = pair;
+			*(struct pair **)map_obtain(&risen, pair->step->label, sizeof(pair)) = pair;
 	VECTOR_EACH(pair, pairs) {
 		if (!pair_has_level(pair, FINDING_FAILURE) || pair->outcome.rule != RULE_COUNT || pair->is_folded)
 			continue;
-		struct slice rest = pair->under, label;
+		struct slice rest = pair_under(pair, METRIC_COUNT), label;
 		while (slice_split(&rest, '>', &label)) {
 			struct pair **ancestor = map_find(&risen, slice_trim(label));
 			if (ancestor)
@@ -51,7 +51,7 @@ static bool fails_on_time(const struct pair *pair)
 static struct pair **culprit_of_pipeline(struct map *culprits, const struct pair *pair)
 {
 	const struct step *first_stage = pair_first_stage(pair);
-	return map_obtain(culprits, first_stage ? map_key(first_stage) : pair->step.label, sizeof(pair));
+	return map_obtain(culprits, first_stage ? map_key(first_stage) : pair->step->label, sizeof(pair));
 }
 
 /*
@@ -60,8 +60,8 @@ static struct pair **culprit_of_pipeline(struct map *culprits, const struct pair
  */
 static int suspicion(const struct pair *pair)
 {
-	double worked = pair->step.new.of[METRIC_CPU].count ? match_growth(&pair->step, METRIC_CPU) : 0;
-	return 4 * (3 * worked > match_growth(&pair->step, METRIC_SELF)) + 2 * (pair->outcome.rule == RULE_NEW) +
+	double worked = pair_new(pair, METRIC_CPU).count ? match_growth(pair->step, METRIC_CPU) : 0;
+	return 4 * (3 * worked > match_growth(pair->step, METRIC_SELF)) + 2 * (pair->outcome.rule == RULE_NEW) +
 	       !pair_first_stage(pair);
 }
 
@@ -77,8 +77,8 @@ static void fold_pipelines(struct pairs *pairs)
 	VECTOR_EACH(pair, pairs) {
 		struct pair *culprit = fails_on_time(pair) ? *culprit_of_pipeline(&culprits, pair) : pair;
 		if (culprit == pair || pair->outcome.metric == METRIC_CPU || pair->outcome.rule == RULE_NEW ||
-		    match_growth(&pair->step, METRIC_SELF) >
-		        MOST_COMPANION_GROWTH * match_growth(&culprit->step, METRIC_SELF))
+		    match_growth(pair->step, METRIC_SELF) >
+		        MOST_COMPANION_GROWTH * match_growth(culprit->step, METRIC_SELF))
 			continue;
 		pair->is_folded = true;
 		pair->next_companion = culprit->companions;

@@ -56,7 +56,7 @@ static bool has_no_finding(const struct pair *pair)
 /* As does a label with a part that differs in every run, such as the length of a random sleep. */
 static bool comes_and_goes(const struct pair *pair)
 {
-	return !pair->step.new.is_always_there && !has_finding(pair);
+	return !pair->step->new.is_always_there && !has_finding(pair);
 }
 
 /* In this order. A label that has joined one finding joins no later group. */
@@ -88,17 +88,17 @@ static void add_samples(struct sample *sums, const struct cost *cost)
 static void group_add(struct label_group *group, struct pair *pair)
 {
 	if (!group->members.count) {
-		group->old = xcalloc(pair->step.old.run_count, sizeof(*group->old));
-		group->new = xcalloc(pair->step.new.run_count, sizeof(*group->new));
+		group->old = xcalloc(pair->step->old.run_count, sizeof(*group->old));
+		group->new = xcalloc(pair->step->new.run_count, sizeof(*group->new));
 	}
 	VECTOR_PUSH(&group->members, pair);
-	add_samples(group->old, &pair->step.old);
-	add_samples(group->new, &pair->step.new);
+	add_samples(group->old, &pair->step->old);
+	add_samples(group->new, &pair->step->new);
 	group->launch_noise += pair->launch_noise;
-	double growth = match_growth(&pair->step, METRIC_SELF);
-	if (!group->largest || growth > match_growth(&group->largest->step, METRIC_SELF))
+	double growth = match_growth(pair->step, METRIC_SELF);
+	if (!group->largest || growth > match_growth(group->largest->step, METRIC_SELF))
 		group->largest = pair;
-	if (pair->step.new.is_always_there)
+	if (pair->step->new.is_always_there)
 		group->largest_judged = fmax(group->largest_judged, growth);
 	if (growth > 0) {
 		struct slice under = pair_under(pair, METRIC_SELF);
@@ -106,30 +106,12 @@ static void group_add(struct label_group *group, struct pair *pair)
 	}
 }
 
-static struct pair pair_of_group(const struct comparison *comparison, const struct group_kind *kind,
-                                 const struct label_group *group)
-{
-	size_t old_runs = comparison->old->runs.count, new_runs = comparison->new->runs.count;
-	struct pair pair = {{kind->key == KEY_ANCESTRY ? group->largest->step.label : map_key(group),
-	                     .old = cost_from(group->old, old_runs, new_runs),
-	                     .new = cost_from(group->new, new_runs, old_runs)},
-	                    group->launch_noise,
-	                    .arguments_changed = kind->takes == has_other_arguments,
-	                    .under = group->under.data ? group->under : SLICE(""),
-	                    .member_count = group->members.count};
-	for (enum comparison_rule rule = 0; rule < COMPARISON_RULES; rule++) {
-		pair.thresholds[rule] = comparison->thresholds[rule];
-		pair.thresholds[rule].is_off |= !(kind->rules & 1U << rule);
-	}
-	return pair;
-}
-
 static const struct script_line *common_line(const struct label_group *group)
 {
-	const struct script_line *line = match_line(&group->largest->step, METRIC_SELF);
+	const struct script_line *line = match_line(group->largest->step, METRIC_SELF);
 	size_t sharing = 0;
 	for (size_t i = 0; line && i < group->members.count; i++) {
-		const struct step *step = group->members.items[i]->step.new_step;
+		const struct step *step = group->members.items[i]->step->new_step;
 		sharing += step && map_find(&step->lines.by_name, map_key(line));
 	}
 	return 2 * sharing > group->members.count ? line : NULL;
@@ -138,15 +120,26 @@ static const struct script_line *common_line(const struct label_group *group)
 static void judge_group(const struct comparison *comparison, const struct group_kind *kind,
                         const struct label_group *group)
 {
-	struct pair pair = pair_of_group(comparison, kind, group);
+	size_t old_runs = comparison->old->runs.count, new_runs = comparison->new->runs.count;
+	struct match whole = {kind->key == KEY_ANCESTRY ? group->largest->step->label : map_key(group),
+	                      .old = cost_from(group->old, old_runs, new_runs),
+	                      .new = cost_from(group->new, new_runs, old_runs)};
+	struct threshold thresholds[COMPARISON_RULES];
+	for (enum comparison_rule rule = 0; rule < COMPARISON_RULES; rule++) {
+		thresholds[rule] = comparison->thresholds[rule];
+		thresholds[rule].is_off |= !(kind->rules & 1U << rule);
+	}
+	struct pair pair = {&whole, thresholds, .launch_noise = group->launch_noise,
+	                    .arguments_changed = kind->takes == has_other_arguments};
 	pair.outcome = rules_judge(&pair, false, &comparison->worsening);
 	pair.level = comparison_level_of(comparison, pair.outcome);
 	/* What is mostly one label's doing has been judged under that label. */
-	bool is_spread = 2 * group->largest_judged <= match_growth(&pair.step, METRIC_SELF);
+	bool is_spread = 2 * group->largest_judged <= match_growth(pair.step, METRIC_SELF);
 	if (!pair.outcome.fired || (pair.outcome.rule != RULE_COUNT && !is_spread))
 		return;
-	pair.common_line = common_line(group);
-	pair_add_finding(&pair, comparison->why_slower_warns, comparison->verdict);
+	struct pair_members members = {group->members.count, group->under.data ? group->under : SLICE(""),
+	                               common_line(group)};
+	pair_add_finding(&pair, &members, comparison->why_slower_warns, comparison->verdict);
 	VECTOR_EACH(member, &group->members)
 		(*member)->is_folded = !(*member)->outcome.fired ||
 		                       ((*member)->level >= pair.level && (*member)->level != FINDING_IMPROVEMENT);
@@ -166,7 +159,7 @@ static void judge_kind(struct comparison *comparison, const struct group_kind *k
 	VECTOR_EACH(pair, &comparison->pairs) {
 		if (pair->has_own_thresholds || pair->is_folded || !kind->takes(pair))
 			continue;
-		struct slice key = kind->key == KEY_PROGRAM    ? match_program(&pair->step)
+		struct slice key = kind->key == KEY_PROGRAM    ? match_program(pair->step)
 		                   : kind->key == KEY_ANCESTRY ? pair_under(pair, METRIC_SELF)
 		                                               : SLICE(VERDICT_WHOLE_RUN);
 		group_add(map_obtain(&groups, key, sizeof(struct label_group)), pair);

@@ -25,7 +25,7 @@ struct source_siblings {
 
 static bool is_new_source(const struct pair *pair)
 {
-	return pair_names_source(pair) && !pair->step.old_step;
+	return pair_names_source(pair) && !pair->step->old_step;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -38,12 +38,12 @@ static void collect_siblings(const struct pairs *pairs, struct map *programs)
 	VECTOR_EACH(pair, pairs) {
 		if (!pair_names_source(pair))
 			continue;
-		struct source_siblings *siblings = map_obtain(programs, match_program(&pair->step), sizeof(*siblings));
-		for (enum metric metric = METRIC_SELF; pair->step.old_step && metric <= METRIC_CPU; metric++) {
-			const struct series *time = &pair->step.new.of[metric];
-			if (time->count)
-				VECTOR_PUSH(&siblings->of[metric].sorted, time->least);
-			siblings->of[metric].sum += time->least;
+		struct source_siblings *siblings = map_obtain(programs, match_program(pair->step), sizeof(*siblings));
+		for (enum metric metric = METRIC_SELF; pair->step->old_step && metric <= METRIC_CPU; metric++) {
+			struct series time = pair_new(pair, metric);
+			if (time.count)
+				VECTOR_PUSH(&siblings->of[metric].sorted, time.least);
+			siblings->of[metric].sum += time.least;
 		}
 	}
 	for (struct source_siblings *siblings = map_first(programs); siblings; siblings = map_next(siblings))
@@ -57,11 +57,11 @@ static enum metric ordinary_by(const struct pair *pair, const struct source_sibl
 {
 	for (enum metric metric = METRIC_CPU; metric >= METRIC_SELF; metric--) {
 		const struct sibling_times *times = &siblings->of[metric];
-		const struct series *own = &pair->step.new.of[metric];
-		if (!own->count || times->sorted.count < LEAST_SIBLINGS)
+		struct series own = pair_new(pair, metric);
+		if (!own.count || times->sorted.count < LEAST_SIBLINGS)
 			continue;
 		double usual = times->sorted.items[(size_t)(ORDINARY_QUANTILE * (double)(times->sorted.count - 1))];
-		if (own->least <= fmax(ORDINARY_FACTOR * usual, (double)pair->thresholds[RULE_NEW].amount))
+		if (own.least <= fmax(ORDINARY_FACTOR * usual, (double)pair->thresholds[RULE_NEW].amount))
 			return metric;
 	}
 	return METRIC_COUNT;
@@ -70,9 +70,9 @@ static enum metric ordinary_by(const struct pair *pair, const struct source_sibl
 static void add_note(const struct comparison *comparison, const struct pair *pair,
                      const struct sibling_times *times, enum metric metric)
 {
-	double own = pair->step.new.of[metric].least, middle = times->sorted.items[times->sorted.count / 2];
+	double own = pair_new(pair, metric).least, middle = times->sorted.items[times->sorted.count / 2];
 	struct gate_finding finding = {FINDING_GROWTH, "growth", metric, UNKNOWN, statistics_round(own), own};
-	verdict_add(comparison->verdict, finding, pair->step.label, pair_under(pair, METRIC_SELF),
+	verdict_add(comparison->verdict, finding, pair->step->label, pair_under(pair, METRIC_SELF),
 	            "is new, %s %s; the median of its %zu siblings is %s", metric_name(metric),
 	            duration_format(finding.new).text, times->sorted.count,
 	            duration_format(statistics_round(middle)).text);
@@ -83,13 +83,13 @@ void excuse_ordinary_growth(struct comparison *comparison)
 	CLEANUP(map_deinit) struct map programs = {0};
 	collect_siblings(&comparison->pairs, &programs);
 	VECTOR_EACH(pair, &comparison->pairs) {
-		struct source_siblings *siblings = map_find(&programs, match_program(&pair->step));
+		struct source_siblings *siblings = map_find(&programs, match_program(pair->step));
 		enum metric metric = is_new_source(pair) ? ordinary_by(pair, siblings) : METRIC_COUNT;
 		if (metric != METRIC_COUNT)
-			siblings->growth += pair->step.new.of[metric].least / fmax(siblings->of[metric].sum, 1);
+			siblings->growth += pair_new(pair, metric).least / fmax(siblings->of[metric].sum, 1);
 	}
 	VECTOR_EACH(pair, &comparison->pairs) {
-		const struct source_siblings *siblings = map_find(&programs, match_program(&pair->step));
+		const struct source_siblings *siblings = map_find(&programs, match_program(pair->step));
 		enum metric metric = is_new_source(pair) ? ordinary_by(pair, siblings) : METRIC_COUNT;
 		if (metric == METRIC_COUNT || siblings->growth > MOST_GROWTH ||
 		    (pair->outcome.fired && pair->outcome.rule == RULE_COUNT))

@@ -8,7 +8,7 @@
 
 static double time_of_one(const struct cost *cost)
 {
-	return cost->of[METRIC_SELF].typical / fmax(cost->of[METRIC_COUNT].most, 1);
+	return cost_series(cost, METRIC_SELF).typical / fmax(cost_series(cost, METRIC_COUNT).most, 1);
 }
 
 /*
@@ -17,9 +17,9 @@ static double time_of_one(const struct cost *cost)
  */
 static bool is_short(const struct pair *pair)
 {
-	return pair->step.new.samples &&
-	       (time_of_one(&pair->step.new) < MOST_LAUNCH_NOISE_NS ||
-	        (pair->step.old.samples && time_of_one(&pair->step.old) < MOST_LAUNCH_NOISE_NS));
+	return pair->step->new.samples &&
+	       (time_of_one(&pair->step->new) < MOST_LAUNCH_NOISE_NS ||
+	        (pair->step->old.samples && time_of_one(&pair->step->old) < MOST_LAUNCH_NOISE_NS));
 }
 
 struct launch_times VECTOR_OF(double);
@@ -36,7 +36,7 @@ static double typical_launch_ns(const struct launch_times *times, const struct p
 	if (times->count <= left_out)
 		return 0;
 	size_t middle = (times->count - left_out) / 2;
-	middle += own && time_of_one(&own->step.new) <= times->items[middle];
+	middle += own && time_of_one(&own->step->new) <= times->items[middle];
 	return fmin(times->items[middle], MOST_LAUNCH_NOISE_NS);
 }
 
@@ -47,8 +47,7 @@ struct offspring {
 
 static void add_offspring(const struct pair *pair, struct map *by_parent)
 {
-	for (const struct step_place *place = map_first(&pair->step.new_step->places); place;
-	     place = map_next(place)) {
+	for (const struct step_place *place = NULL; (place = step_next_place(pair->step->new_step, place));) {
 		struct offspring *sum = map_obtain(by_parent, step_place_parent(place), sizeof(*sum));
 		if (is_short(pair))
 			sum->short_ns += fmin((double)place->self_ns, (double)place->count * MOST_LAUNCH_NOISE_NS);
@@ -59,7 +58,7 @@ static void add_offspring(const struct pair *pair, struct map *by_parent)
 
 static bool shows_launch_cost(const struct pair *pair, const struct map *by_parent)
 {
-	return is_short(pair) && !map_find(by_parent, pair->step.label);
+	return is_short(pair) && !map_find(by_parent, pair->step->label);
 }
 
 /*
@@ -71,20 +70,20 @@ void estimate_launch_noise(struct pairs *pairs)
 	CLEANUP(map_deinit) struct map by_parent = {0};
 	struct launch_times times = {0};
 	VECTOR_EACH(pair, pairs)
-		if (pair->step.new_step)
+		if (pair->step->new_step)
 			add_offspring(pair, &by_parent);
 	VECTOR_EACH(pair, pairs)
 		if (shows_launch_cost(pair, &by_parent))
-			VECTOR_PUSH(&times, time_of_one(&pair->step.new));
+			VECTOR_PUSH(&times, time_of_one(&pair->step->new));
 	VECTOR_SORT(&times, compare_times);
 
 	VECTOR_EACH(pair, pairs) {
 		double launch_ns = typical_launch_ns(&times, shows_launch_cost(pair, &by_parent) ? pair : NULL);
-		const struct offspring *sum = map_find(&by_parent, pair->step.label);
-		pair->launch_noise = fmax(pair->step.new.of[METRIC_COUNT].least - 1, 0) * launch_ns;
+		const struct offspring *sum = map_find(&by_parent, pair->step->label);
+		pair->launch_noise = fmax(pair_new(pair, METRIC_COUNT).least - 1, 0) * launch_ns;
 		if (sum)
 			pair->launch_noise +=
-			    (sum->short_ns + sum->long_count * launch_ns) / (double)pair->step.new.run_count;
+			    (sum->short_ns + sum->long_count * launch_ns) / (double)pair->step->new.run_count;
 	}
 	VECTOR_FREE(&times);
 }

@@ -37,8 +37,8 @@ static double growth_of_steps(const struct pairs *pairs, double sign)
 {
 	CLEANUP(map_deinit) struct map programs = {0};
 	VECTOR_EACH(pair, pairs)
-		*(double *)map_obtain(&programs, match_program(&pair->step), sizeof(double)) +=
-		    sign * match_growth(&pair->step, METRIC_SELF);
+		*(double *)map_obtain(&programs, match_program(pair->step), sizeof(double)) +=
+		    sign * match_growth(pair->step, METRIC_SELF);
 	double sum = 0;
 	for (const double *growth = map_first(&programs); growth; growth = map_next(growth))
 		sum += fmax(*growth, 0);
@@ -60,10 +60,9 @@ static const struct pair *find_changed_runner(const struct pairs *pairs)
 {
 	CLEANUP(map_deinit) struct map time_below = {0};
 	VECTOR_EACH(pair, pairs) {
-		const struct step *step = pair->step.new_step;
-		for (const struct step_place *place = step ? map_first(&step->places) : NULL; place;
-		     place = map_next(place)) {
-			struct slice rest = map_key(place), label;
+		const struct step *step = pair->step->new_step;
+		for (const struct step_place *place = NULL; step && (place = step_next_place(step, place));) {
+			struct slice rest = slice_from_string(place->under), label;
 			while (slice_split(&rest, '>', &label))
 				*(double *)map_obtain(&time_below, slice_trim(label), sizeof(double)) += (double)place->self_ns;
 		}
@@ -71,7 +70,7 @@ static const struct pair *find_changed_runner(const struct pairs *pairs)
 	const struct pair *best = NULL;
 	double most = 0;
 	VECTOR_EACH(pair, pairs) {
-		const double *below = pair->arguments_changed ? map_find(&time_below, pair->step.label) : NULL;
+		const double *below = pair->arguments_changed ? map_find(&time_below, pair->step->label) : NULL;
 		if (below && *below > most) {
 			most = *below;
 			best = pair;
@@ -102,11 +101,11 @@ void rule_parallelism(const struct comparison *comparison)
 	            duration_format(finding.old).text, duration_format(finding.new).text, old.parallelism,
 	            new.parallelism);
 	if (changed)
-		buffer_addf(&text, "; the arguments of %s changed", changed->step.label.data);
+		buffer_addf(&text, "; the arguments of %s changed", changed->step->label.data);
 	if (finding.level == FINDING_WARNING)
 		buffer_addf(&text, "; only a warning, since the runner's cores went from %g to %g",
 		            (double)old.millicores / 1000, (double)new.millicores / 1000);
 	verdict_add(comparison->verdict, finding, SLICE(VERDICT_WHOLE_RUN), SLICE(""), "%s", buffer_string(&text));
 	if (changed)
-		verdict_set_line(comparison->verdict, match_line(&changed->step, METRIC_SELF));
+		verdict_set_line(comparison->verdict, match_line(changed->step, METRIC_SELF));
 }

@@ -6,31 +6,34 @@
 /** What a rule saw. */
 struct rule_outcome {
 	bool fired;
-	enum comparison_rule rule;
-	enum metric metric;
+	enum comparison_rule rule : 8;
+	enum metric metric : 8;
 	double before, after;
 };
 
 /** A step on both sides, and what the gate makes of it. */
 struct pair {
-	struct match step;
-	double launch_noise; /* how much of its new self time may be waiting for a busy scheduler */
-	struct threshold thresholds[COMPARISON_RULES];
-	bool has_own_thresholds;
-	bool arguments_changed, is_below_a_change;
-	bool hangs; /* it is left running in the new runs only */
+	struct match *step;
+	const struct threshold *thresholds; /* the comparison's, unless it has its own */
+	double old_self_ns;                 /* typically; pairs are sorted by it */
+	double launch_noise;                /* how much of its new self time may be waiting for a busy scheduler */
+	bool has_own_thresholds : 1;
+	bool arguments_changed : 1, is_below_a_change : 1;
+	bool hangs : 1; /* it is left running in the new runs only */
 
 	/* Set by judging and folding. */
+	bool is_folded : 1;       /* another finding or note stands for it */
 	enum finding_level level; /* if the outcome fired */
 	struct rule_outcome outcome;
-	struct slice under;
-	bool is_folded;                           /* another finding or note stands for it */
 	const struct pair *forker;                /* an ancestor whose added time is the cost of starting this */
 	struct pair *companions, *next_companion; /* a list of the stages that waited for this one */
+};
 
-	/* Only for a group of labels. */
-	size_t member_count;
-	const struct script_line *common_line; /* that started most of the members, or NULL */
+/** What a finding says of the labels that it stands for, if there are several. */
+struct pair_members {
+	size_t count;
+	struct slice under;
+	const struct script_line *line; /* that started most of them, or NULL */
 };
 
 struct pairs VECTOR_OF(struct pair);
@@ -47,7 +50,9 @@ struct overall_change {
 
 struct comparison {
 	const struct run_set *old, *new;
+	struct matches matches;
 	struct pairs pairs;
+	struct map own_thresholds; /* from a label to its array of them */
 	struct overall_change worsening, improving;
 	const char *why_slower_warns;                  /* NULL if the finest rule is to fail the gate */
 	struct threshold thresholds[COMPARISON_RULES]; /* for groups and the whole run */
@@ -60,9 +65,19 @@ static inline enum finding_level comparison_level_of(const struct comparison *co
 	return outcome.rule == RULE_SLOWER && comparison->why_slower_warns ? FINDING_WARNING : FINDING_FAILURE;
 }
 
+static inline struct series pair_old(const struct pair *pair, enum metric metric)
+{
+	return cost_series(&pair->step->old, metric);
+}
+
+static inline struct series pair_new(const struct pair *pair, enum metric metric)
+{
+	return cost_series(&pair->step->new, metric);
+}
+
 static inline bool pair_names_source(const struct pair *pair)
 {
-	return pair->step.new_step && pair->step.new_step->names_source;
+	return pair->step->new_step && pair->step->new_step->names_source;
 }
 
 static inline bool pair_has_level(const struct pair *pair, enum finding_level level)
@@ -73,9 +88,10 @@ static inline bool pair_has_level(const struct pair *pair, enum finding_level le
 /** The first stage to end in the pipeline where this step spent most of its new time; or NULL. */
 static inline const struct step *pair_first_stage(const struct pair *pair)
 {
-	double all = pair->step.new.of[METRIC_SELF].typical *(double)pair->step.new.run_count;
-	return pair->step.new_step && 2 * (double)pair->step.new_step->in_step_ns > all
-	           ? pair->step.new_step->first_stage_to_end
+	const struct step_extras *extras = pair->step->new_step ? pair->step->new_step->extras : NULL;
+	return extras && 2 * (double)extras->in_step_ns >
+	                     pair_new(pair, METRIC_SELF).typical * pair->step->new.run_count
+	           ? extras->first_stage_to_end
 	           : NULL;
 }
 
@@ -101,5 +117,6 @@ void excuse_ordinary_growth(struct comparison *comparison);
 /** Adds the findings of groups of labels, and folds their members into them. */
 void judge_groups(struct comparison *comparison);
 void rule_parallelism(const struct comparison *comparison);
-/** For a pair whose outcome fired. */
-void pair_add_finding(const struct pair *pair, const char *why_slower_warns, struct verdict *verdict);
+/** For a pair whose outcome fired. `members` is NULL unless it is a group. */
+void pair_add_finding(const struct pair *pair, const struct pair_members *members, const char *why_slower_warns,
+                      struct verdict *verdict);

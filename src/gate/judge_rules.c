@@ -33,8 +33,14 @@
 #define NEAR_MISS_SHARE 0.05
 #define LARGEST_FACTOR 1e6
 
+/* A cost with its series worked out. */
+struct rule_side {
+	bool is_there, is_always_there;
+	struct series of[SAMPLE_METRICS];
+};
+
 struct rule_trial {
-	const struct cost *before, *after;
+	struct rule_side before, after;
 	const struct threshold *thresholds;
 	const struct overall_change *overall;
 	double launch_noise; /* of `after` */
@@ -45,14 +51,22 @@ struct program_times {
 	double before, after, most_before, least_after;
 };
 
-static bool does_the_same_work(const struct cost *before, const struct cost *after)
+static struct rule_side side_of(const struct cost *cost)
+{
+	struct rule_side side = {cost->samples != NULL, cost->is_always_there};
+	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
+		side.of[metric] = cost_series(cost, metric);
+	return side;
+}
+
+static bool does_the_same_work(const struct rule_side *before, const struct rule_side *after)
 {
 	return before->is_always_there && after->is_always_there &&
 	       before->of[METRIC_COUNT].least <= after->of[METRIC_COUNT].most &&
 	       after->of[METRIC_COUNT].least <= before->of[METRIC_COUNT].most;
 }
 
-static bool has_cpu(const struct cost *before, const struct cost *after)
+static bool has_cpu(const struct rule_side *before, const struct rule_side *after)
 {
 	return before->of[METRIC_CPU].count && after->of[METRIC_CPU].count;
 }
@@ -81,7 +95,7 @@ static double runner_factor(const struct map *programs)
 static void add_vote(struct map *programs, const struct pair *pair, const struct series *was,
                      const struct series *is)
 {
-	struct program_times *times = map_obtain(programs, match_program(&pair->step), sizeof(*times));
+	struct program_times *times = map_obtain(programs, match_program(pair->step), sizeof(*times));
 	times->before += was->typical;
 	times->after += is->typical;
 	times->most_before += was->most;
@@ -95,8 +109,8 @@ struct overall_change overall_change_measure(const struct pairs *pairs, bool rev
 	CLEANUP(map_deinit) struct map untouched = {0};
 	size_t labels = 0;
 	VECTOR_EACH(pair, pairs) {
-		const struct cost *before = reversed ? &pair->step.new : &pair->step.old,
-		                  *after = reversed ? &pair->step.old : &pair->step.new;
+		struct rule_side old = side_of(&pair->step->old), new = side_of(&pair->step->new);
+		const struct rule_side *before = reversed ? &new : &old, *after = reversed ? &old : &new;
 		const struct series *was = &before->of[METRIC_SELF], *is = &after->of[METRIC_SELF];
 		overall.self_before += was->typical;
 		if (!does_the_same_work(before, after) || pair->arguments_changed || was->typical == 0 ||
@@ -125,9 +139,9 @@ struct overall_change overall_change_measure(const struct pairs *pairs, bool rev
 static double drift_of_others(const struct rule_trial *trial, enum metric metric, double otherwise)
 {
 	double before = trial->overall->same_before[metric], after = trial->overall->same_after[metric];
-	if (does_the_same_work(trial->before, trial->after) && !trial->arguments_changed) {
-		before -= trial->before->of[metric].typical;
-		after -= trial->after->of[metric].typical;
+	if (does_the_same_work(&trial->before, &trial->after) && !trial->arguments_changed) {
+		before -= trial->before.of[metric].typical;
+		after -= trial->after.of[metric].typical;
 	}
 	return before < LEAST_TELLING_NS ? otherwise : fmax(after / before, 1);
 }
@@ -157,7 +171,7 @@ static struct rule_outcome hold(const struct rule_trial *trial, enum comparison_
 	double rise = after - before, least_rise = (double)threshold->amount * scale;
 	struct rule_outcome outcome = {false, rule, metric, before, after};
 	bool is_timing = rule == RULE_GROSS || rule == RULE_SLOWER;
-	outcome.fired = !threshold->is_off && trial->after->of[metric].count &&
+	outcome.fired = !threshold->is_off && trial->after.of[metric].count &&
 	                rise > before * threshold->fraction * scale && rise >= least_rise &&
 	                !(is_timing && runner_explains(trial, outcome, least_rise));
 	return outcome;
@@ -166,15 +180,15 @@ static struct rule_outcome hold(const struct rule_trial *trial, enum comparison_
 static struct rule_outcome hold_ranges(const struct rule_trial *trial, enum comparison_rule rule,
                                        enum metric metric, double scale)
 {
-	if (trial->before->samples && !trial->before->of[metric].count)
+	if (trial->before.is_there && !trial->before.of[metric].count)
 		return (struct rule_outcome){0};
-	return hold(trial, rule, metric, trial->before->of[metric].most, trial->after->of[metric].least, scale);
+	return hold(trial, rule, metric, trial->before.of[metric].most, trial->after.of[metric].least, scale);
 }
 
 /* Noise only adds time, so each side's best run is its truest. CPU time is steadier: half the rise will do. */
 static struct rule_outcome rule_gross(const struct rule_trial *trial, enum metric metric)
 {
-	const struct series *before = &trial->before->of[metric], *after = &trial->after->of[metric];
+	const struct series *before = &trial->before.of[metric], *after = &trial->after.of[metric];
 	if (!before->count)
 		return (struct rule_outcome){0};
 	double discount = fmin(drift_of_others(trial, metric, 1), MOST_GROSS_DISCOUNT);
@@ -190,9 +204,9 @@ static struct rule_outcome rule_gross(const struct rule_trial *trial, enum metri
 /* CPU time for a step that mostly computes, since a busy runner disturbs it less. */
 static enum metric steadiest_metric(const struct rule_trial *trial)
 {
-	const struct series *cpu = &trial->before->of[METRIC_CPU];
-	bool computes = cpu->typical >= LEAST_TELLING_NS && 3 * cpu->least >= trial->before->of[METRIC_SELF].least;
-	return has_cpu(trial->before, trial->after) && computes ? METRIC_CPU : METRIC_SELF;
+	const struct series *cpu = &trial->before.of[METRIC_CPU];
+	bool computes = cpu->typical >= LEAST_TELLING_NS && 3 * cpu->least >= trial->before.of[METRIC_SELF].least;
+	return has_cpu(&trial->before, &trial->after) && computes ? METRIC_CPU : METRIC_SELF;
 }
 
 /*
@@ -202,12 +216,11 @@ static enum metric steadiest_metric(const struct rule_trial *trial)
 static struct rule_outcome rule_changed(const struct rule_trial *trial)
 {
 	enum metric metric = steadiest_metric(trial);
-	const struct series *before = &trial->before->of[metric];
+	const struct series *before = &trial->before.of[metric];
 	if (!trial->arguments_changed || !before->count || trial->thresholds[RULE_GROSS].is_off)
 		return (struct rule_outcome){0};
 	double expected = before->floor * runner_factor_for(trial, metric, trial->overall->proven_runner);
-	struct rule_outcome outcome =
-	    hold(trial, RULE_CHANGED, metric, expected, trial->after->of[metric].least, 1);
+	struct rule_outcome outcome = hold(trial, RULE_CHANGED, metric, expected, trial->after.of[metric].least, 1);
 	if (metric == METRIC_SELF)
 		outcome.fired &=
 		    outcome.after - expected >= (double)trial->thresholds[RULE_CHANGED].amount + trial->launch_noise;
@@ -219,7 +232,7 @@ static struct rule_outcome rule_changed(const struct rule_trial *trial)
 static struct rule_outcome hold_typical(const struct rule_trial *trial)
 {
 	enum metric metric = steadiest_metric(trial);
-	const struct series *before = &trial->before->of[metric], *after = &trial->after->of[metric];
+	const struct series *before = &trial->before.of[metric], *after = &trial->after.of[metric];
 	struct rule_outcome outcome = hold(trial, RULE_SLOWER, metric, before->typical, after->typical, 1);
 	outcome.fired &= before->count && after->least > before->most;
 	return outcome;
@@ -228,14 +241,14 @@ static struct rule_outcome hold_typical(const struct rule_trial *trial)
 /* The steps share one chance of a false alarm by their time, so a thousand steps flake no more than ten. */
 static double false_alarm_chance(const struct rule_trial *trial)
 {
-	return FALSE_ALARM_CHANCE * (trial->before->of[METRIC_SELF].typical / fmax(trial->overall->self_before, 1));
+	return FALSE_ALARM_CHANCE * (trial->before.of[METRIC_SELF].typical / fmax(trial->overall->self_before, 1));
 }
 
 static struct rule_outcome rule_slower(const struct rule_trial *trial)
 {
 	struct rule_outcome outcome = hold_typical(trial);
-	const struct series *before = &trial->before->of[outcome.metric];
-	struct series after = trial->after->of[outcome.metric];
+	const struct series *before = &trial->before.of[outcome.metric];
+	struct series after = trial->after.of[outcome.metric];
 	/* Load that came between the two sides' runs would fool a t-test, so the others' rise is taken out. */
 	if (outcome.metric == METRIC_SELF && fmax(before->log_variance, after.log_variance) > UNSTEADY_LOG_VARIANCE)
 		after = series_scaled(after, 1 / drift_of_others(trial, METRIC_SELF, 1));
@@ -271,22 +284,19 @@ static struct rule_outcome rule_memory(const struct rule_trial *trial, double sc
 
 static struct rule_trial trial_of(const struct pair *pair, bool reversed, const struct overall_change *overall)
 {
-	const struct cost *old = &pair->step.old, *new = &pair->step.new;
-	return (struct rule_trial){reversed ? new : old,
-	                           reversed ? old : new,
-	                           pair->thresholds,
-	                           overall,
-	                           reversed ? 0 : pair->launch_noise,
-	                           pair->arguments_changed};
+	const struct cost *old = &pair->step->old, *new = &pair->step->new;
+	return (struct rule_trial){
+	    side_of(reversed ? new : old),     side_of(reversed ? old : new), pair->thresholds, overall,
+	    reversed ? 0 : pair->launch_noise, pair->arguments_changed};
 }
 
 struct rule_outcome rules_judge(const struct pair *pair, bool reversed, const struct overall_change *overall)
 {
 	struct rule_trial trial = trial_of(pair, reversed, overall);
 	struct rule_outcome outcome = rule_count(&trial, 1);
-	if (outcome.fired || !trial.after->is_always_there)
+	if (outcome.fired || !trial.after.is_always_there)
 		return outcome;
-	if (!trial.before->samples)
+	if (!trial.before.is_there)
 		return rule_new(&trial, 1);
 	outcome = judge_time(&trial);
 	/* A warning from the finest rule must not hide a failure. */
@@ -298,9 +308,9 @@ struct rule_outcome rules_near_miss(const struct pair *pair, const struct overal
 {
 	struct rule_trial trial = trial_of(pair, false, overall);
 	struct rule_outcome outcome = rule_count(&trial, 0.5);
-	if (outcome.fired || !pair->step.new.samples)
+	if (outcome.fired || !pair->step->new.samples)
 		return outcome;
-	if (!pair->step.old.samples)
+	if (!pair->step->old.samples)
 		return rule_new(&trial, 0.5);
 	outcome = hold_typical(&trial);
 	outcome.fired &= outcome.after - outcome.before >= NEAR_MISS_SHARE * overall->self_before ||
@@ -314,16 +324,16 @@ struct rule_outcome rules_near_miss(const struct pair *pair, const struct overal
  */
 static bool would_fire(const struct rule_trial *actual, double factor)
 {
-	struct cost after = *actual->after;
+	struct rule_side after = actual->after;
 	struct overall_change overall = *actual->overall;
 	for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++) {
-		double wanted = factor * actual->before->of[metric].typical;
+		double wanted = factor * actual->before.of[metric].typical;
 		after.of[metric] = series_scaled(after.of[metric], wanted / fmax(after.of[metric].typical, 1));
-		if (does_the_same_work(actual->before, &after) && !actual->arguments_changed)
-			overall.same_after[metric] += after.of[metric].typical - actual->after->of[metric].typical;
+		if (does_the_same_work(&actual->before, &after) && !actual->arguments_changed)
+			overall.same_after[metric] += after.of[metric].typical - actual->after.of[metric].typical;
 	}
 	struct rule_trial trial = *actual;
-	trial.after = &after;
+	trial.after = after;
 	trial.overall = &overall;
 	return judge_time(&trial).fired;
 }
@@ -334,7 +344,7 @@ double rules_detectable_factor(const struct pair *pair, const struct threshold *
 	struct rule_trial trial = trial_of(pair, false, overall);
 	trial.thresholds = thresholds;
 	double low = 1, high = LARGEST_FACTOR;
-	if (!pair->step.new.is_always_there || !would_fire(&trial, high))
+	if (!pair->step->new.is_always_there || !would_fire(&trial, high))
 		return 0;
 	while (high / low > 1.001) {
 		double middle = sqrt(low * high);

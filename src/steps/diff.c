@@ -54,7 +54,7 @@ static void collect_lone_steps(const struct diff_run *run, const struct diff_run
 		if (!has_execs(lone) || map_find(&other->steps, map_key(lone)))
 			continue;
 		struct step *step = run_set_step(set, map_key(lone), 1);
-		step->program_length = lone->program_length;
+		step->program_length = (uint32_t)lone->program_length;
 		step->start_ns = lone->execs.items[0]->start_ns;
 		step->names_source = label_names_source(lone->execs.items[0]);
 		step->samples.items[0] =
@@ -189,7 +189,8 @@ static void find_line(struct diff_row *row)
 	CLEANUP(script_lines_deinit) struct script_lines after = {0};
 	collect_lines(row->old_step, &before);
 	collect_lines(row->new_step, &after);
-	struct script_lines_over_runs old = {&before, 1}, new = {&after, 1};
+	struct script_lines_over_runs old = {&before, 1, row->old.count, MAX(row->old.self_ns, 0)};
+	struct script_lines_over_runs new = {&after, 1, row->new.count, MAX(row->new.self_ns, 0)};
 	bool by_count = row->old.count != row->new.count;
 	bool has_shrunk = by_count ? row->new.count < row->old.count : row->new.self_ns < row->old.self_ns;
 	/* The line that lost most is named as the old run had it: it may be gone. */

@@ -2,23 +2,34 @@
 
 #include "renames.h"
 
+#define RUNS_ON_THE_STACK 32
+
 struct cost cost_from(const struct sample *samples, size_t run_count, size_t other_run_count)
 {
-	struct cost cost = {.run_count = run_count};
-	AUTO_FREE int64_t *values = xcalloc(run_count, sizeof(*values));
-	for (enum metric metric = 0; samples && metric < SAMPLE_METRICS; metric++) {
-		size_t count = 0;
-		bool is_known = true;
-		for (size_t run = 0; run < run_count; run++) {
-			if (metric == METRIC_COUNT || samples[run].of[METRIC_COUNT])
-				values[count++] = samples[run].of[metric];
-			is_known &= samples[run].of[metric] != UNKNOWN;
-		}
-		cost.of[metric] = series_from(values, is_known ? count : 0, other_run_count);
+	size_t present = 0;
+	for (size_t run = 0; samples && run < run_count; run++)
+		present += samples[run].of[METRIC_COUNT] > 0;
+	return (struct cost){present ? samples : NULL, (uint32_t)run_count,
+	                     (uint16_t)MIN(other_run_count, UINT16_MAX), present && present == run_count};
+}
+
+struct series cost_series(const struct cost *cost, enum metric metric)
+{
+	int64_t few[RUNS_ON_THE_STACK];
+	AUTO_FREE int64_t *many = cost->run_count > COUNT_OF(few) ? xcalloc(cost->run_count, sizeof(*many)) : NULL;
+	int64_t *values = many ? many : few;
+	size_t count = 0;
+	for (size_t run = 0; cost->samples && run < cost->run_count; run++) {
+		const struct sample *sample = &cost->samples[run];
+		int64_t value = sample->of[metric];
+		if (metric == METRIC_SELF && cost->counts_servers)
+			value = duration_add_known(value, MAX(sample->left_running_ms, 0) * NS_PER_MS);
+		if (value == UNKNOWN)
+			return (struct series){0};
+		if (metric == METRIC_COUNT || sample->of[METRIC_COUNT])
+			values[count++] = value;
 	}
-	cost.samples = cost.of[METRIC_COUNT].most > 0 ? samples : NULL;
-	cost.is_always_there = cost.of[METRIC_COUNT].least > 0;
-	return cost;
+	return series_from(values, count, cost->other_run_count);
 }
 
 static void add_match(const struct step *old_step, const struct step *new_step, size_t old_runs,
@@ -56,10 +67,18 @@ void match_steps_to_explain(const struct run_set *old, const struct run_set *new
 	renames_join(matches, MATCH_TO_EXPLAIN);
 }
 
+static struct script_lines_over_runs lines_of(const struct step *step, const struct cost *cost)
+{
+	struct script_lines_over_runs side = {step ? &step->lines : NULL, cost->run_count};
+	for (size_t run = 0; cost->samples && run < cost->run_count; run++) {
+		side.count = duration_add(side.count, cost->samples[run].of[METRIC_COUNT]);
+		side.weight = duration_add(side.weight, MAX(cost->samples[run].of[METRIC_SELF], 0));
+	}
+	return side;
+}
+
 const struct script_line *match_line(const struct match *match, enum metric metric)
 {
-	return script_lines_most_grown(
-	    (struct script_lines_over_runs){match->old_step ? &match->old_step->lines : NULL, match->old.run_count},
-	    (struct script_lines_over_runs){match->new_step ? &match->new_step->lines : NULL, match->new.run_count},
-	    metric == METRIC_COUNT);
+	return script_lines_most_grown(lines_of(match->old_step, &match->old),
+	                               lines_of(match->new_step, &match->new), metric == METRIC_COUNT);
 }

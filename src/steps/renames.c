@@ -57,11 +57,11 @@ static bool is_near(double a, double b)
 
 static bool take_like_times(const struct unmatched *gone, const struct unmatched *fresh)
 {
-	const struct series *old_cpu = &gone->match->old.of[METRIC_CPU],
-	                    *new_cpu = &fresh->match->new.of[METRIC_CPU];
+	struct series old_cpu = cost_series(&gone->match->old, METRIC_CPU),
+	              new_cpu = cost_series(&fresh->match->new, METRIC_CPU);
 	return is_near((double)gone->self_ns, (double)fresh->self_ns) ||
-	       (old_cpu->count && new_cpu->count && old_cpu->typical > 2 * LIKE_TIME_SLACK_NS &&
-	        is_near(old_cpu->typical, new_cpu->typical));
+	       (old_cpu.count && new_cpu.count && old_cpu.typical > 2 * LIKE_TIME_SLACK_NS &&
+	        is_near(old_cpu.typical, new_cpu.typical));
 }
 
 /* How many bytes two names share at their starts and their ends. */
@@ -209,8 +209,8 @@ static void join_in_order(struct unmatched_list *list, enum match_purpose purpos
 
 static bool share_a_place(const struct step *old, const struct step *new)
 {
-	for (const struct step_place *place = map_first(&old->places); place; place = map_next(place))
-		if (map_find(&new->places, map_key(place)))
+	for (const struct step_place *place = NULL; (place = step_next_place(old, place));)
+		if (step_find_place(new, place->under))
 			return true;
 	return false;
 }
@@ -260,7 +260,8 @@ void renames_join(struct matches *matches, enum match_purpose purpose)
 {
 	struct unmatched_list list = {0};
 	VECTOR_EACH(match, matches) {
-		double self_ns = match->old.of[METRIC_SELF].typical + match->new.of[METRIC_SELF].typical;
+		double self_ns =
+		    cost_series(&match->old, METRIC_SELF).typical + cost_series(&match->new, METRIC_SELF).typical;
 		if (!match->old_step || !match->new_step)
 			VECTOR_PUSH(&list, {(uint64_t)statistics_round(self_ns), match, name_of(match), !match->new_step});
 	}

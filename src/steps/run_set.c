@@ -1,5 +1,7 @@
 #include "steps/run_set.h"
 
+/* Steps that are met together mostly share an ancestry, so only the latest few are looked at. */
+#define ANCESTRIES_SEARCHED 16
 #define WITHOUT_START "without its command's start (by an attach, or the log has lost its head)"
 
 const char *metric_key(enum metric metric)
@@ -26,7 +28,8 @@ void sample_add(struct sample *sum, const struct sample *part)
 			else
 				sum->of[metric] = duration_add_known(a, b);
 		}
-		sum->left_running_ns = duration_add_known(sum->left_running_ns, part->left_running_ns);
+		sum->left_running_ms =
+		    (int32_t)MIN((int64_t)MAX(sum->left_running_ms, 0) + MAX(part->left_running_ms, 0), INT32_MAX);
 		sum->arguments_digest += part->arguments_digest;
 	}
 }
@@ -44,17 +47,40 @@ uint32_t step_arguments_digest(const struct step *step)
 	return first ? first->arguments_digest : 0;
 }
 
+struct step_extras *step_obtain_extras(struct step *step)
+{
+	if (!step->extras)
+		step->extras = xcalloc(1, sizeof(*step->extras));
+	return step->extras;
+}
+
+const struct step_place *step_next_place(const struct step *step, const struct step_place *place)
+{
+	if (!place)
+		return step->first_place.under ? &step->first_place : NULL;
+	if (place == &step->first_place)
+		return step->extras ? map_first(&step->extras->places) : NULL;
+	return map_next(place);
+}
+
+const struct step_place *step_find_place(const struct step *step, const char *under)
+{
+	if (step->first_place.under && strcmp(step->first_place.under, under) == 0)
+		return &step->first_place;
+	return step->extras ? map_find(&step->extras->places, slice_from_string(under)) : NULL;
+}
+
 struct slice step_main_place(const struct step *step)
 {
-	const struct step_place *best = map_first(&step->places);
-	for (const struct step_place *place = best; place; place = map_next(place))
-		best = place->self_ns > best->self_ns ? place : best;
-	return best ? map_key(best) : SLICE("");
+	const struct step_place *best = NULL;
+	for (const struct step_place *place = NULL; (place = step_next_place(step, place));)
+		best = !best || place->self_ns > best->self_ns ? place : best;
+	return slice_from_string(best ? best->under : "");
 }
 
 struct slice step_place_parent(const struct step_place *place)
 {
-	struct slice under = map_key(place);
+	struct slice under = slice_from_string(place->under);
 	const char *last = slice_find_last(under, RUN_SET_ANCESTRY_SEPARATOR);
 	return last ? slice_between(last + strlen(RUN_SET_ANCESTRY_SEPARATOR), slice_end(under)) : under;
 }
@@ -68,11 +94,14 @@ struct slice step_label_without_package(struct slice label)
 void run_set_deinit(struct run_set *set)
 {
 	for (struct step *step = map_first(&set->steps); step; step = map_next(step)) {
-		VECTOR_FREE(&step->samples);
-		map_deinit(&step->places);
+		free(step->samples.items);
+		if (step->extras)
+			map_deinit(&step->extras->places);
+		free(step->extras);
 		script_lines_deinit(&step->lines);
 	}
 	map_deinit(&set->left_out);
+	strings_deinit(&set->ancestries);
 	strings_deinit(&set->match);
 	strings_deinit(&set->exclude);
 	map_deinit(&set->steps);
@@ -83,8 +112,11 @@ void run_set_deinit(struct run_set *set)
 
 static void pad_step(struct step *step, size_t run_count)
 {
+	if (step->samples.count >= run_count)
+		return;
+	step->samples.items = xreallocarray(step->samples.items, run_count, sizeof(*step->samples.items));
 	while (step->samples.count < run_count)
-		VECTOR_PUSH(&step->samples, {{0}});
+		step->samples.items[step->samples.count++] = (struct sample){0};
 }
 
 struct step *run_set_step(struct run_set *set, struct slice label, size_t run_count)
@@ -94,6 +126,29 @@ struct step *run_set_step(struct run_set *set, struct slice label, size_t run_co
 		step->start_ns = UNKNOWN;
 	pad_step(step, run_count);
 	return step;
+}
+
+static const char *keep_ancestry(struct strings *kept, struct slice under)
+{
+	for (size_t i = kept->count; i > 0 && kept->count - i < ANCESTRIES_SEARCHED; i--)
+		if (slice_is(under, kept->items[i - 1]))
+			return kept->items[i - 1];
+	VECTOR_PUSH(kept, slice_dup(under));
+	return kept->items[kept->count - 1];
+}
+
+void run_set_add_place(struct run_set *set, struct step *step, struct slice under, int64_t count,
+                       int64_t self_ns)
+{
+	struct step_place *place = &step->first_place;
+	if (!place->under) {
+		place->under = keep_ancestry(&set->ancestries, under);
+	} else if (!slice_is(under, place->under)) {
+		place = map_obtain(&step_obtain_extras(step)->places, under, sizeof(*place));
+		place->under = map_key(place).data;
+	}
+	place->count = duration_add(place->count, count);
+	place->self_ns = duration_add(place->self_ns, self_ns);
 }
 
 void run_set_pad(struct run_set *set)
@@ -151,10 +206,11 @@ static bool has_lost_the_root(const struct run_set *old, const struct run_set *n
 {
 	for (const struct step *step = map_first(&new->steps); step; step = map_next(step)) {
 		const struct step *was = map_find(&old->steps, map_key(step));
-		if (!was || !map_find(&step->places, SLICE("")) || map_find(&was->places, SLICE("")))
+		if (!was || !step_find_place(step, "") || step_find_place(was, ""))
 			continue;
-		for (const struct step_place *place = map_first(&was->places); place; place = map_next(place))
-			if (map_find(&old->steps, map_key(place)) && !map_find(&new->steps, map_key(place)))
+		for (const struct step_place *place = NULL; (place = step_next_place(was, place));)
+			if (map_find(&old->steps, slice_from_string(place->under)) &&
+			    !map_find(&new->steps, slice_from_string(place->under)))
 				return true;
 	}
 	return false;

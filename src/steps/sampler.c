@@ -121,8 +121,9 @@ static void note_pipeline(struct sampler *sampler, const struct exec *exec, stru
 		    in_step_roughly(other->span, exec->start_ns, exec->duration_ns))
 			own.first_stage = other->first_stage;
 	if (own.first_stage != step) {
-		step->first_stage_to_end = own.first_stage;
-		step->in_step_ns = duration_add(step->in_step_ns, self_ns);
+		struct step_extras *extras = step_obtain_extras(step);
+		extras->first_stage_to_end = own.first_stage;
+		extras->in_step_ns = duration_add(extras->in_step_ns, self_ns);
 	}
 	sampler->spans[sampler->span_count++ % REMEMBERED_SPANS] = own;
 }
@@ -152,7 +153,7 @@ static struct sample sample_of(struct sampler *sampler, const struct exec *exec)
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
 		sample.of[metric] = metric_of(exec, metric);
 	if (is_background_server(sampler, exec) && exec->self_ns != UNKNOWN) {
-		sample.left_running_ns = sample.of[METRIC_SELF];
+		sample.left_running_ms = (int32_t)MIN(sample.of[METRIC_SELF] / NS_PER_MS + 1, INT32_MAX);
 		sample.of[METRIC_SELF] = 0;
 	}
 	return sample;
@@ -183,7 +184,7 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 {
 	size_t run = sampler->set->runs.count, program_length;
 	struct step *step = run_set_step(sampler->set, step_label(sampler, exec, &program_length), run + 1);
-	step->program_length = program_length;
+	step->program_length = (uint32_t)program_length;
 	if (step->start_ns == UNKNOWN)
 		step->names_source = label_names_source(exec);
 	step->start_ns = step->start_ns == UNKNOWN ? exec->start_ns : MIN(step->start_ns, exec->start_ns);
@@ -193,9 +194,7 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 	sample_add(&step->samples.items[run], &sample);
 	int64_t self_ns = MAX(sample.of[METRIC_SELF], 0);
 
-	struct step_place *place = map_obtain(&step->places, sampler_ancestry(sampler, exec), sizeof(*place));
-	place->count = duration_add(place->count, 1);
-	place->self_ns = duration_add(place->self_ns, self_ns);
+	run_set_add_place(sampler->set, step, sampler_ancestry(sampler, exec), 1, self_ns);
 	script_lines_add(&step->lines, exec, self_ns);
 	note_pipeline(sampler, exec, step, self_ns);
 	note_arguments(&sampler->recording, exec);

@@ -56,11 +56,8 @@ static const struct script_frame *nearest_site(const struct exec *exec)
 void script_lines_add(struct script_lines *lines, const struct exec *exec, int64_t weight)
 {
 	const struct script_frame *site = nearest_site(exec);
-	if (!site) {
-		lines->unplaced_count = duration_add(lines->unplaced_count, 1);
-		lines->unplaced_weight = duration_add(lines->unplaced_weight, weight);
+	if (!site)
 		return;
-	}
 	AUTO_BUFFER struct buffer name = {0};
 	label_add_name(&name, site->file);
 	buffer_addf(&name, ":%" PRIu32, site->line);
@@ -134,11 +131,14 @@ static void subtract_former(struct line_shares *old, struct line_shares *new,
 	}
 }
 
+/* What the execs with no known line come to in one run. */
 static double unplaced(struct script_lines_over_runs side, bool by_count)
 {
-	return side.lines ? (double)(by_count ? side.lines->unplaced_count : side.lines->unplaced_weight) /
-	                        (double)side.run_count
-	                  : 0;
+	double rest = (double)(by_count ? side.count : side.weight);
+	for (const struct script_line *line = side.lines ? map_first(&side.lines->by_name) : NULL; line;
+	     line = map_next(line))
+		rest -= (double)(by_count ? line->count : line->weight);
+	return fmax(rest, 0) / (double)MAX(side.run_count, 1);
 }
 
 const struct script_line *script_lines_most_grown(struct script_lines_over_runs old,
@@ -152,9 +152,9 @@ const struct script_line *script_lines_most_grown(struct script_lines_over_runs 
 	VECTOR_EACH(share, &after)
 		if (!best || (by_count ? share->count > best->count : share->weight > best->weight))
 			best = share;
-	bool is_placed = best && (by_count ? best->count : best->weight) >=
-	                             fmax(unplaced(new, by_count) - unplaced(old, by_count), 0);
-	const struct script_line *line = is_placed || (best && !new.lines->unplaced_count) ? best->line : NULL;
+	double elsewhere = unplaced(new, by_count) - unplaced(old, by_count);
+	const struct script_line *line =
+	    best && (elsewhere < 1 || (by_count ? best->count : best->weight) >= elsewhere) ? best->line : NULL;
 	VECTOR_FREE(&before);
 	VECTOR_FREE(&after);
 	return line;

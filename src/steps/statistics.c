@@ -31,6 +31,8 @@ struct series series_from(int64_t *values, size_t count, size_t other_count)
 {
 	if (count == 0)
 		return (struct series){0};
+	if (count == 1)
+		return (struct series){1, (double)*values, (double)*values, (double)*values, (double)*values};
 	vector_sort_items(values, count, sizeof(*values), compare_values);
 	double mean = 0, squares = 0;
 	for (size_t i = 0; i < count; i++)

@@ -1,3 +1,4 @@
+/* Writes a baseline file, a step at a time. */
 #include "report/baseline_writer.h"
 
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 #define MOST_PLACES 8
 
 /* Values of a map. */
-struct entries VECTOR_OF(const void *);
+struct baseline_entries VECTOR_OF(const void *);
 
 static int compare_keys(const void *a, const void *b)
 {
@@ -18,12 +19,13 @@ static int compare_keys(const void *a, const void *b)
 static int compare_busiest_first(const void *a, const void *b)
 {
 	const struct step_place *const *one = a, *const *other = b;
-	return (*one)->count != (*other)->count ? COMPARE((*other)->count, (*one)->count) : compare_keys(a, b);
+	int order = COMPARE((*other)->count, (*one)->count);
+	return order ? order : strcmp((*one)->under, (*other)->under);
 }
 
-static struct entries sorted_entries(const struct map *map, int (*compare)(const void *, const void *))
+static struct baseline_entries sorted_entries(const struct map *map, int (*compare)(const void *, const void *))
 {
-	struct entries entries = {0};
+	struct baseline_entries entries = {0};
 	for (const void *value = map_first(map); value; value = map_next(value))
 		VECTOR_PUSH(&entries, value);
 	VECTOR_SORT(&entries, compare);
@@ -51,11 +53,14 @@ static json_t *run_json(const struct recording *run)
 
 static json_t *places_json(const struct step *step)
 {
-	struct entries places = sorted_entries(&step->places, compare_busiest_first);
+	struct baseline_entries places = {0};
+	for (const struct step_place *place = NULL; (place = step_next_place(step, place));)
+		VECTOR_PUSH(&places, place);
+	VECTOR_SORT(&places, compare_busiest_first);
 	json_t *object = json_object();
 	for (size_t i = 0; i < MIN(places.count, MOST_PLACES); i++) {
 		const struct step_place *place = places.items[i];
-		json_set(object, map_key(place).data, json_integer(place->count));
+		json_set(object, place->under, json_integer(place->count));
 	}
 	VECTOR_FREE(&places);
 	return object;
@@ -69,7 +74,7 @@ static int compare_heaviest_first(const void *a, const void *b)
 
 static json_t *lines_json(const struct step *step)
 {
-	struct entries lines = sorted_entries(&step->lines.by_name, compare_heaviest_first);
+	struct baseline_entries lines = sorted_entries(&step->lines.by_name, compare_heaviest_first);
 	json_t *array = json_array();
 	for (size_t i = 0; i < MIN(lines.count, MOST_PLACES); i++) {
 		const struct script_line *line = lines.items[i];
@@ -89,11 +94,11 @@ static void set_additions(json_t *object, const struct step *step)
 	json_auto_t *left_running = json_array();
 	bool is_server = false;
 	VECTOR_EACH(sample, &step->samples) {
-		json_push(left_running, json_from_measure(sample->left_running_ns));
-		is_server |= sample->left_running_ns > 0;
+		json_push(left_running, json_integer(MAX(sample->left_running_ms, 0)));
+		is_server |= sample->left_running_ms > 0;
 	}
 	if (is_server)
-		json_set(object, "left_running_ns", json_incref(left_running));
+		json_set(object, "left_running_ms", json_incref(left_running));
 	if (step->start_ns != UNKNOWN)
 		json_set(object, "start_ns", json_integer(MAX(step->start_ns, 0)));
 	uint32_t digest = step_arguments_digest(step);
@@ -146,7 +151,7 @@ void baseline_write(const struct run_set *set, FILE *out)
 
 	fputs("\n], \"steps\": [", out);
 	stream.has_elements = false;
-	struct entries steps = sorted_entries(&set->steps, compare_keys);
+	struct baseline_entries steps = sorted_entries(&set->steps, compare_keys);
 	VECTOR_EACH(step, &steps)
 		json_stream_add(&stream, step_json(*step));
 	VECTOR_FREE(&steps);
