@@ -1,4 +1,4 @@
-"""The GitHub Action's steps, run as a runner would in a container: in a shallow clone of another user."""
+"""The GitHub Action's steps, run as a runner would in a container: in a shallow clone, as root another user's."""
 import json
 import os
 import re
@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from comparing import LENIENT, commit, failures, git
-from harness import EXECTIME, ROOT, environment
+from harness import EXECTIME, ROOT, environment, run
 
 FOLDER = ROOT / 'scripts' / 'action'
 ACTION = yaml.safe_load((FOLDER / 'action.yml').read_text())
@@ -40,9 +40,6 @@ class Runner:
             **{name: str(self.temp / name) for name in ('GITHUB_OUTPUT', 'GITHUB_PATH', 'GITHUB_STEP_SUMMARY')}}
         if os.geteuid() == 0:
             subprocess.run(['chown', '-R', f'{NOBODY}:{NOBODY}', self.workspace], check=True)
-        else:
-            git(self.temp, 'config', '--file', '.gitconfig', 'safe.directory', origin / '.git')
-            self.variables['GIT_TEST_ASSUME_DIFFERENT_OWNER'] = '1'
 
     def run(self, **inputs):
         """Gives the result of the last step that ran, and the outputs."""
@@ -69,16 +66,19 @@ class Runner:
 
 def test_a_regression_fails_with_a_summary_and_an_annotation(tmp_path):
     runner = Runner(tmp_path, MANY_EXECS)
-    refusal = subprocess.run([EXECTIME, 'compare', '--git', 'HEAD', '--', 'true'], cwd=runner.workspace,
-                             env=environment(**runner.variables), capture_output=True, text=True)
-    assert refusal.returncode == 2 and 'safe.directory' in refusal.stderr
-
     result, outputs = runner.run(command='./job', options=QUICK)
     assert (result.returncode, outputs['verdict']) == (1, 'fail'), result.stderr
     assert re.search(r'^::error title=exectime count::.*true', result.stdout, re.M)
     assert runner.summary().startswith('### exectime: FAIL')
     with open(outputs['json']) as file:
         assert ('count', 'true') in failures(json.load(file))
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason='only root can give a clone to another user')
+def test_without_the_action_git_refuses_that_clone(tmp_path):
+    runner = Runner(tmp_path, 'true')
+    result = run('compare', '--git', 'HEAD', '--', 'true', cwd=runner.workspace, env=runner.variables, status=2)
+    assert 'safe.directory' in result.stderr
 
 
 def test_a_pass_with_a_named_base_and_prepare(tmp_path):
