@@ -2,13 +2,16 @@
 
 #include <math.h>
 
-/* A long stage takes longer to wind up: this share of its life is added to PROMPTLY_NS. */
-#define WIND_UP_PARTS 100
+/* The longer the stages, the less likely is chance. These parts of a life are added to PROMPTLY_NS. */
+#define START_UP_PARTS 10
+#define WIND_UP_PARTS 25
 #define ROUGH_PARTS 10
 
 bool in_step_started_together(struct in_step_span earlier, struct in_step_span later)
 {
-	return later.start_ns - earlier.start_ns <= PROMPTLY_NS && earlier.end_ns > later.start_ns;
+	return later.start_ns - earlier.start_ns <=
+	           PROMPTLY_NS + (later.end_ns - later.start_ns) / START_UP_PARTS &&
+	       earlier.end_ns > later.start_ns;
 }
 
 bool in_step_ended_together(struct in_step_span earlier, struct in_step_span last)

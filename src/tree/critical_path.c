@@ -120,7 +120,8 @@ static int compare_indexes(const void *a, const void *b)
 	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-/* Now is the end of `child`. Charges what belongs to its pipeline, and gives the process to enter, if any. */
+/* Now is the end of `child`. Charges what belongs to its pipeline, and gives the process to enter whole, if
+ * any. */
 static uint32_t resolve_pipeline(struct path_walk *walk, struct visit visit, uint32_t child)
 {
 	const struct forest *forest = walk->forest;
@@ -128,6 +129,10 @@ static uint32_t resolve_pipeline(struct path_walk *walk, struct visit visit, uin
 	const uint32_t *at = bsearch(&child, siblings.items, siblings.count, sizeof(child), compare_indexes);
 	struct shell_pipeline found =
 	    shell_pipeline_find(&walk->pipelines, siblings, (size_t)(at - siblings.items));
+	if (found.has_read_suspect) {
+		enter_child(walk, visit, child, life_of(walk, found.suspect).end_ns);
+		return FOREST_NONE;
+	}
 	if (found.suspect != FOREST_NONE)
 		path_doubts_add(&walk->doubts, DOUBT_INPUT, path_doubts_exec_for(forest, child),
 		                path_doubts_exec_for(forest, found.suspect),

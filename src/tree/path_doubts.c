@@ -6,7 +6,7 @@
 #define TOLD_DIVISOR 5
 /* Beside the largest, those are listed that come to this part by themselves. */
 #define LISTED_DIVISOR 10
-#define MOST_NESTED_SUBSHELLS 4
+#define MOST_WRAPPERS 4
 
 static uint32_t longest_child(const struct forest *forest, uint32_t process)
 {
@@ -19,12 +19,18 @@ static uint32_t longest_child(const struct forest *forest, uint32_t process)
 
 uint32_t path_doubts_exec_for(const struct forest *forest, uint32_t process)
 {
-	for (int depth = 0; depth <= MOST_NESTED_SUBSHELLS && process != FOREST_NONE; depth++) {
+	uint32_t exec = wait_rules_last_exec(forest, process);
+	for (int depth = 0; depth < MOST_WRAPPERS; depth++) {
+		uint32_t child = longest_child(forest, process);
+		if (child == FOREST_NONE ||
+		    (exec != FOREST_NONE && span_length(forest_process_span(forest, child)) <
+		                                span_length(forest_process_span(forest, process)) / 2))
+			break;
+		process = child;
 		if (forest->processes.items[process].first_exec != FOREST_NONE)
-			return wait_rules_last_exec(forest, process);
-		process = longest_child(forest, process);
+			exec = wait_rules_last_exec(forest, process);
 	}
-	return FOREST_NONE;
+	return exec;
 }
 
 void path_doubts_add(struct doubt_tally *tally, enum path_doubt_kind kind, uint32_t charged, uint32_t other,

@@ -9,7 +9,7 @@ struct doubt_tally {
 	int64_t counted_from_ns; /* no later time is counted again */
 };
 
-/** The exec that a person would name for a process: its last, or that of the longest child of a subshell. */
+/** The exec that a person would name for a process: its last, unless it only wraps another. */
 uint32_t path_doubts_exec_for(const struct forest *forest, uint32_t process);
 /** Spans come latest first. Does nothing unless the execs exist and have different labels. */
 void path_doubts_add(struct doubt_tally *tally, enum path_doubt_kind kind, uint32_t charged, uint32_t other,

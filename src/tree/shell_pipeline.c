@@ -62,12 +62,6 @@ static struct in_step_span times_of(struct span span)
 	return (struct in_step_span){span.start_ns, span.end_ns};
 }
 
-static bool forked_together(const struct forest *forest, uint32_t earlier, uint32_t later)
-{
-	return in_step_started_together(times_of(forest_process_span(forest, earlier)),
-	                                times_of(forest_process_span(forest, later)));
-}
-
 static bool ended_with(const struct forest *forest, uint32_t process, struct span last)
 {
 	const struct forest_process *node = &forest->processes.items[process];
@@ -90,11 +84,12 @@ static struct siblings find_stages(const struct forest *forest, struct siblings 
 	struct siblings alone = {all + position, 1};
 	struct span last = forest_process_span(forest, all[position]);
 	size_t first = position, end = position + 1;
-	while (first > 0 && end - first <= MOST_STAGES && forked_together(forest, all[first - 1], all[first]) &&
+	while (first > 0 && end - first <= MOST_STAGES &&
+	       wait_rules_forked_together(forest, all[first - 1], all[first]) &&
 	       ended_with(forest, all[first - 1], last))
 		first--;
 	while (end < siblings.count && end - first <= MOST_STAGES &&
-	       forked_together(forest, all[end - 1], all[end]) && ended_with(forest, all[end], last))
+	       wait_rules_forked_together(forest, all[end - 1], all[end]) && ended_with(forest, all[end], last))
 		end++;
 	if (end - first > MOST_STAGES || wait_rules_was_stopped(forest, all[position]))
 		return alone;
@@ -177,7 +172,8 @@ static uint32_t find_feeder(struct shell_pipeline_finder *finder, struct sibling
 {
 	const uint32_t *all = siblings.items;
 	for (size_t i = reader;
-	     i > 0 && reader - i < MOST_STAGES && forked_together(finder->forest, all[i - 1], all[i]); i--)
+	     i > 0 && reader - i < MOST_STAGES && wait_rules_forked_together(finder->forest, all[i - 1], all[i]);
+	     i--)
 		if (waited_for_input(finder, all[reader], all[i - 1]))
 			return all[i - 1];
 	return FOREST_NONE;
@@ -190,19 +186,32 @@ static uint32_t find_suspect(struct shell_pipeline_finder *finder, struct siblin
 	static const char *const deaf[] = {"sleep", NULL};
 	const struct forest *forest = finder->forest;
 	uint32_t reader = siblings.items[position];
-	if (position == 0 || !forked_together(forest, siblings.items[position - 1], reader))
+	if (position == 0 || !wait_rules_forked_together(forest, siblings.items[position - 1], reader))
 		return FOREST_NONE;
 	uint32_t feeder = siblings.items[position - 1], owner = wait_rules_owner(forest, reader);
 	struct span fed = forest_process_span(forest, feeder), read = forest_process_span(forest, reader);
 	bool is_script =
 	    owner != FOREST_NONE && (slice_ends_with(exec_path(forest->execs.items[owner].exec), ".sh") ||
 	                             wait_rules_program_is_among(forest, owner, shells));
+	bool is_deaf = forest->processes.items[reader].first_child == FOREST_NONE &&
+	               wait_rules_program_is_among(forest, wait_rules_last_exec(forest, reader), deaf);
 	if (!(is_script || is_filter(forest, reader)) || fed.end_ns > read.end_ns ||
-	    wait_rules_was_stopped(forest, feeder) ||
-	    wait_rules_program_is_among(forest, wait_rules_last_exec(forest, reader), deaf))
+	    wait_rules_was_stopped(forest, feeder) || is_deaf)
 		return FOREST_NONE;
 	int64_t idle_at_most = span_length(read) - family_cpu_ns(finder, reader);
 	return idle_at_most >= span_length(fed) / 2 ? feeder : FOREST_NONE;
+}
+
+/* As in `a | (cat; b)`: the first thing that the reader ran was idle, and ended with the feeder. */
+static bool began_by_reading(struct shell_pipeline_finder *finder, uint32_t reader, uint32_t feeder)
+{
+	const struct forest *forest = finder->forest;
+	uint32_t first = forest->processes.items[reader].first_child;
+	if (first == FOREST_NONE || !is_filter(forest, first) || kept_a_core_busy(finder, first))
+		return false;
+	struct in_step_span fed = times_of(forest_process_span(forest, feeder));
+	struct in_step_span read = times_of(forest_process_span(forest, first));
+	return in_step_ended_together(fed, read) || in_step_ended_together(read, fed);
 }
 
 struct shell_pipeline shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
@@ -221,5 +230,7 @@ struct shell_pipeline shell_pipeline_find(struct shell_pipeline_finder *finder, 
 		found.stages = (struct siblings){siblings.items + position, 1};
 	if (found.holder == FOREST_NONE && found.stages.count == 1)
 		found.suspect = find_suspect(finder, siblings, position);
+	found.has_read_suspect =
+	    found.suspect != FOREST_NONE && began_by_reading(finder, siblings.items[position], found.suspect);
 	return found;
 }

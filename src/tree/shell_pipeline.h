@@ -11,6 +11,7 @@ struct shell_pipeline {
 	struct siblings stages;
 	uint32_t holder;  /* the process to blame instead until it ended, or FOREST_NONE */
 	uint32_t suspect; /* an earlier sibling whose output the last to end may have waited for, or FOREST_NONE */
+	bool has_read_suspect; /* its children show that it did */
 };
 
 /** Set `forest`, and zero the rest. */

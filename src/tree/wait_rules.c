@@ -4,6 +4,8 @@
 #define LONGEST_POLL_NS (50 * NS_PER_MS)
 /* An event loop shows no blocking wait, and can take this part of a long child's life to wind up. */
 #define WIND_UP_DIVISOR 20
+/* What a runtime such as Node or Python takes from its last statement to its death. */
+#define SHUTDOWN_NS (30 * NS_PER_MS)
 
 static bool is_among(struct slice name, const char *const *names)
 {
@@ -38,6 +40,13 @@ bool wait_rules_was_stopped(const struct forest *forest, uint32_t process)
 	return fate_is_stop(forest->processes.items[process].process->fate);
 }
 
+bool wait_rules_forked_together(const struct forest *forest, uint32_t earlier, uint32_t later)
+{
+	struct span first = forest_process_span(forest, earlier), second = forest_process_span(forest, later);
+	return in_step_started_together((struct in_step_span){first.start_ns, first.end_ns},
+	                                (struct in_step_span){second.start_ns, second.end_ns});
+}
+
 uint32_t wait_rules_owner(const struct forest *forest, uint32_t process)
 {
 	return forest_index_of(forest, process_owner(forest->processes.items[process].process));
@@ -53,10 +62,8 @@ bool wait_rules_is_job(const struct forest *forest, uint32_t child)
 /* A child that was killed may have run into a timeout, or be a server that was no longer needed. */
 static enum waited weigh_killing(const struct forest *forest, uint32_t child)
 {
-	static const char *const timers[] = {"timeout", NULL};
 	bool is_plain = !wait_rules_was_stopped(forest, child) ||
-	                wait_rules_was_stopped(forest, forest->processes.items[child].parent) ||
-	                wait_rules_program_is_among(forest, wait_rules_owner(forest, child), timers);
+	                wait_rules_was_stopped(forest, forest->processes.items[child].parent);
 	return is_plain ? WAITED_YES : WAITED_PERHAPS;
 }
 
@@ -83,8 +90,10 @@ static enum waited judge_by_timing(const struct wait_judge *judge, uint32_t chil
 	if (!is_unclear && (evidence.was_polled || (node->process->awaited && was_reaped_soon)))
 		return weigh_killing(forest, child);
 
-	int64_t pause = process_lists_next_action(&judge->lists, node->parent, life.end_ns) - life.end_ns;
-	if (pause <= slack + (was_reaped_soon ? reap_delay : 0))
+	int64_t acted_ns = process_lists_next_action(&judge->lists, node->parent, life.end_ns);
+	if (acted_ns == forest_process_span(forest, node->parent).end_ns)
+		slack += SHUTDOWN_NS;
+	if (acted_ns - life.end_ns <= slack + (was_reaped_soon ? reap_delay : 0))
 		return is_unclear && !node->process->awaited ? WAITED_PERHAPS : weigh_killing(forest, child);
 	/* A parent that read the child's output and then computed looks just like one with a background job. */
 	bool is_ruled_out = !was_reaped_soon || wait_rules_was_stopped(forest, child) ||
@@ -104,7 +113,9 @@ enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child)
 		               (wait_rules_was_stopped(forest, child) || outlived_ns <= PROMPTLY_NS)
 		           ? WAITED_YES
 		           : WAITED_NO;
-	if (wait_rules_is_job(forest, child))
+	static const char *const wrappers[] = {"timeout", NULL};
+	if (wait_rules_is_job(forest, child) ||
+	    wait_rules_program_is_among(forest, wait_rules_owner(forest, child), wrappers))
 		return WAITED_YES;
 
 	struct end_evidence evidence = wait_index_end(&judge->evidence, child);
@@ -136,7 +147,7 @@ int64_t wait_rules_held_up_since(const struct wait_judge *judge, uint32_t parent
 	int64_t busy_until = later.start_ns;
 	if (position > 0)
 		busy_until = MAX(busy_until, forest_process_span(forest, by_end[position - 1]).end_ns);
-	if (life.end_ns - busy_until > PROMPTLY_NS || later.start_ns - life.start_ns <= PROMPTLY_NS)
+	if (life.end_ns - busy_until > PROMPTLY_NS || wait_rules_forked_together(forest, child, youngest))
 		return life.start_ns;
 	return later.end_ns <= life.end_ns ? UNKNOWN : busy_until;
 }

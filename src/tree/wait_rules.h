@@ -26,6 +26,7 @@ enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child);
 int64_t wait_rules_held_up_since(const struct wait_judge *judge, uint32_t parent, size_t position);
 /** Whether the parent is a job runner. */
 bool wait_rules_is_job(const struct forest *forest, uint32_t child);
+bool wait_rules_forked_together(const struct forest *forest, uint32_t earlier, uint32_t later);
 /** The exec that was running where a process was forked, or FOREST_NONE. */
 uint32_t wait_rules_owner(const struct forest *forest, uint32_t process);
 

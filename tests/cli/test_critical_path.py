@@ -124,6 +124,22 @@ def test_a_sibling_may_have_been_reading_from_the_one_before(cpu, expected):
     assert doubts(story) == expected
 
 
+def test_a_stage_that_begins_with_a_filter_was_reading():
+    story = Story()
+    story.run(story.root, 'fetch', 100, 700)
+    stage = story.run(story.root, None, 101, 990)
+    story.run(stage, 'cat', 102, 702)
+    story.run(stage, 'load', 702, 989)
+    assert charges(story) == {'fetch': 600, 'cat': 2, 'load': 287, 'sh job.sh': 111} and not doubts(story)
+
+
+def test_long_stages_may_start_further_apart_on_a_busy_machine():
+    story = Story()
+    story.run(story.root, 'fetch', 100, 900)
+    story.run(story.root, 'tee log', 150, 930)
+    assert charges(story)['fetch'] == 800
+
+
 def test_filters_are_not_charged_for_what_feeds_them():
     story = Story()
     for index, name in enumerate(['fetch', 'sort', 'tee log']):
