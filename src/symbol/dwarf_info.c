@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <limits.h>
 
 #include "base/buffer.h"
 #include "base/map.h"
@@ -16,6 +17,38 @@ struct dwarf_info {
 	VECTOR(struct unit_range) ranges; /* by start */
 	struct map paths;
 };
+
+/* One LEB128 number, of which only small ones matter here. Past the end there are only zeroes. */
+static unsigned take_number(struct slice *rest)
+{
+	size_t length = 0;
+	while (length < rest->length && rest->data[length] & 0x80)
+		length++;
+	unsigned value = !rest->length ? 0 : length ? UINT_MAX : (unsigned char)rest->data[0];
+	*rest = slice_drop(*rest, length + 1);
+	return value;
+}
+
+bool dwarf_info_has_partial_unit(struct slice abbreviations)
+{
+	while (take_number(&abbreviations)) {
+		if (take_number(&abbreviations) == DW_TAG_partial_unit)
+			return true;
+		take_number(&abbreviations); /* whether it has children */
+		for (unsigned name = 1; name;) {
+			name = take_number(&abbreviations);
+			if (take_number(&abbreviations) == DW_FORM_implicit_const)
+				take_number(&abbreviations);
+		}
+	}
+	return false;
+}
+
+bool dwarf_info_is_from_dwz(struct elf_file *file)
+{
+	return elf_file_facts(file)->shared_link.length ||
+	       dwarf_info_has_partial_unit(elf_file_section(file, ".debug_abbrev"));
+}
 
 static int compare_starts(const void *a, const void *b)
 {
@@ -39,12 +72,14 @@ struct dwarf_info *dwarf_info_open(struct elf_file *file, struct elf_file *share
 {
 	struct dwarf_info *info = xcalloc(1, sizeof(*info));
 	info->dwarf = dwarf_begin_elf(elf_file_handle(file), DWARF_C_READ, NULL);
-	info->shared = dwarf_begin_elf(elf_file_handle(shared), DWARF_C_READ, NULL);
-	if (!info->dwarf || !info->shared) {
+	info->shared = shared ? dwarf_begin_elf(elf_file_handle(shared), DWARF_C_READ, NULL) : NULL;
+	/* Left to itself, libdw would open whatever the link names, and not check its build id. */
+	if (!info->dwarf || (elf_file_facts(file)->shared_link.length && !info->shared)) {
 		dwarf_info_close(info);
 		return NULL;
 	}
-	dwarf_setalt(info->dwarf, info->shared);
+	if (info->shared)
+		dwarf_setalt(info->dwarf, info->shared);
 	list_ranges(info);
 	return info;
 }

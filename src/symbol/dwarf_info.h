@@ -1,4 +1,5 @@
-/* Reads an object's DWARF with libdw, for the files that dwz has split and addr2line therefore misreads. */
+/* Reads with libdw the DWARF that dwz has rewritten, in which addr2line gives inlined calls their callers'
+ * names. */
 #pragma once
 #include "base/vector.h"
 #include "event/stack.h"
@@ -6,9 +7,14 @@
 
 struct dwarf_info;
 
+/** Whether dwz has rewritten the file. This unpacks much less than dwarf_info_open(). */
+bool dwarf_info_is_from_dwz(struct elf_file *file);
+/** Whether the first table of a .debug_abbrev section describes a partial unit. dwz puts those first. */
+bool dwarf_info_has_partial_unit(struct slice abbreviations);
+
 /**
- * `shared` is the file into which dwz moved a part of the DWARF.
- * Both must outlive the result, which is NULL if there is nothing to read.
+ * `shared` is the file into which dwz moved a part of the DWARF, or NULL. Both must outlive the result, which
+ * is NULL if there is nothing to read or a part is missing.
  */
 struct dwarf_info *dwarf_info_open(struct elf_file *file, struct elf_file *shared);
 /** NULL is allowed. */

@@ -31,7 +31,8 @@ static void open_object(struct object *object, const struct frame *frame, const 
 		refuse(object, "deleted or changed while it ran");
 	else if (!elf_file_facts(object->file)->has_lines)
 		object->debug = debug_file_find(object->file, logged_path, options, objects->server);
-	if (object->file && object_shares_debug_information(object))
+	object->is_from_dwz = object->file && dwarf_info_is_from_dwz(file_with_lines(object));
+	if (object->is_from_dwz && elf_file_facts(file_with_lines(object))->shared_link.length)
 		object->shared_debug = debug_file_find_shared(file_with_lines(object),
 		                                              object->debug.file ? object->debug.path : object->path,
 		                                              options, objects->server);
@@ -104,14 +105,9 @@ struct line_table *object_line_table(struct object *object)
 	return &object->line_table;
 }
 
-bool object_shares_debug_information(const struct object *object)
-{
-	return elf_file_facts(file_with_lines(object))->shared_link.length;
-}
-
 struct dwarf_info *object_dwarf(struct object *object)
 {
-	if (!object->has_dwarf && object->shared_debug)
+	if (!object->has_dwarf)
 		object->dwarf = dwarf_info_open(file_with_lines(object), object->shared_debug);
 	object->has_dwarf = true;
 	return object->dwarf;
@@ -208,7 +204,7 @@ static enum caveat caveat_of(const struct objects *objects, const struct object 
 		return CAVEAT_STRIPPED;
 	if (elf_file_facts(object->file)->changed_ns > known_good_ns(objects, object))
 		return CAVEAT_TOUCHED;
-	if (object_shares_debug_information(object) && object->has_dwarf && !object->dwarf)
+	if (object->has_dwarf && !object->dwarf)
 		return CAVEAT_DWZ;
 	if (object->has_ambiguous_lines)
 		return CAVEAT_AMBIGUOUS;

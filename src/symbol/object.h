@@ -21,6 +21,7 @@ struct object {
 	bool has_symbols, has_line_table, has_dwarf;
 	bool is_identified; /* by the build id that the recorder noted */
 	bool is_needed;     /* the log itself does not name all its frames */
+	bool is_from_dwz;   /* so libdw reads its debug information, and not addr2line */
 	bool gave_names, gave_lines, has_ambiguous_lines;
 
 	/* Evidence from the log. */
@@ -45,10 +46,7 @@ void objects_add_warnings(const struct objects *objects, struct strings *warning
 
 const struct symbol_table *object_symbols(struct object *object);
 struct line_table *object_line_table(struct object *object);
-/** Whether dwz moved part of its debug information to another file. No addr2line names its functions rightly.
- */
-bool object_shares_debug_information(const struct object *object);
-/** For such an object; NULL if the other file is missing. */
+/** For an object that `is_from_dwz`; NULL if a part of its debug information is missing. */
 struct dwarf_info *object_dwarf(struct object *object);
 bool object_has_lines(const struct object *object);
 /** By the evidence so far. */

@@ -112,10 +112,9 @@ void place_ask(struct place *place, struct pool *pool)
 {
 	struct object *object = place->object;
 	place->is_asked = true;
-	bool is_shared = object_shares_debug_information(object);
-	pool_callback *take = is_shared ? take_name_for_dwarf : take_answer;
+	pool_callback *take = object->is_from_dwz ? take_name_for_dwarf : take_answer;
 	/* Without debug information that it can read, the tool could only demangle. */
-	if ((object_has_lines(object) && !is_shared) ||
+	if ((object_has_lines(object) && !object->is_from_dwz) ||
 	    symbol_is_mangled(symbol_table_name_at(object_symbols(object), place->reading.address)))
 		pool_submit(pool, object->debug.file ? object->debug.path : object->path, place->reading.address, take,
 		            place);

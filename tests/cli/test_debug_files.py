@@ -62,6 +62,16 @@ def test_dwz_changes_no_frame(tmp_path, link, flags):
     assert frames(log, '--sysroot', tmp_path / 'image')[0] == before
 
 
+@pytest.mark.parametrize('version', ['-gdwarf-4', '-gdwarf-5'])
+def test_dwz_within_one_file_changes_no_frame(tmp_path, version):
+    (tmp_path / 'twin.c').write_text(f'#define main twin\n#include "{tmp_path}/launcher.c"\n')
+    program = build(tmp_path / 'first', version, tmp_path / 'twin.c', '-Wl,--allow-multiple-definition')
+    tool('dwz', program)
+    assert 'DW_TAG_partial_unit' in tool('readelf', '-wi', program)
+    found, _ = frames(record(tmp_path, program, 'fork', flags=['-k']))
+    assert own_calls({'frames': found}) == FORK_CALLS
+
+
 def test_without_the_right_dwz_file_there_are_names_and_a_warning(tmp_path):
     log, halves = package(tmp_path)
     split_by_dwz(tmp_path, halves, ['-r'])

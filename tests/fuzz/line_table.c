@@ -1,6 +1,7 @@
-/* A .debug_line section, which serves as its own strings. */
+/* A .debug_line section, which serves as its own strings and as .debug_abbrev. */
 #include <assert.h>
 
+#include "symbol/dwarf_info.h"
 #include "symbol/line_table.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -18,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			assert(line_table_correct_file(&table, sequence.start, told).length || !told.length);
 		}
 	}
+	dwarf_info_has_partial_unit(bytes);
 	line_table_deinit(&table);
 	return 0;
 }
