@@ -42,5 +42,3 @@ void launch_chain_write_markdown(const struct resolved_launches *launches, const
 /** The value of an exec's `script`: its frames, or null. */
 json_t *launch_script_json(const struct exec *exec);
 json_t *launch_call_json(const struct call *call);
-/** Adds `launch` to the exec's object. Does nothing if `launches` is NULL. */
-void launch_chain_set_json(const struct resolved_launches *launches, const struct exec *exec, json_t *object);

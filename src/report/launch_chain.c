@@ -303,38 +303,3 @@ json_t *launch_call_json(const struct call *call)
 	json_set(object, "inlined", json_boolean(location.inlined));
 	return object;
 }
-
-static json_t *step_json(const struct resolved_launch *step)
-{
-	json_t *object = json_object(), *frames = json_array();
-	json_set(object, "path", json_from_slice_or_null(step->launch.path));
-	json_set(object, "pid", step->launch.pid == TID_UNNAMED ? json_null() : json_integer(step->launch.pid));
-	json_set(object, "evidence", json_from_slice_or_null(launch_evidence_name(step->launch.evidence)));
-	struct calls calls = {0};
-	launch_list_shown_calls(step->stack, STACKS_FULL, &calls);
-	VECTOR_EACH(call, &calls)
-		json_push(frames, launch_call_json(call));
-	VECTOR_FREE(&calls);
-	json_set(object, "frames", frames);
-	return object;
-}
-
-void launch_chain_set_json(const struct resolved_launches *launches, const struct exec *exec, json_t *object)
-{
-	if (!launches)
-		return;
-	struct launch_chain chain;
-	resolved_launches_chain(launches, exec, &chain);
-	/* A replacement belongs to the exec that came of it: this one, or the ancestor just listed. */
-	json_t *ancestors = json_array(), *owner = object;
-	json_set(object, "launch", ancestors);
-	for (size_t i = 0; i < chain.count; i++) {
-		json_t *step = step_json(&chain.steps[i]);
-		if (chain.steps[i].launch.parent)
-			json_push(ancestors, owner = step);
-		else
-			json_set(owner, "replaced", step);
-	}
-	if (chain.is_cut)
-		json_set(object, "launch_truncated", json_true());
-}

@@ -187,38 +187,22 @@ static void write_source(void *context, const struct terminal *terminal, size_t 
 	terminal_write(terminal, site->text.length ? STYLE_PLAIN : STYLE_FAINT, buffer_slice(&text));
 }
 
-/* For people, the command itself is nobody's line, and the footer has its time. The caller frees `rows`. */
-static struct sites without_root(const struct sites *all)
+static void write_text(const struct sites_report *report, const struct terminal *terminal)
 {
-	struct sites shown = {.home = all->home, .has_native_stacks = all->has_native_stacks};
-	VECTOR_EACH(row, &all->rows)
-		if (!is_root(*row) || all->rows.count == 1)
-			VECTOR_PUSH(&shown.rows, *row);
-	return shown;
-}
-
-void sites_report_write_text(const struct sites_report *whole, const struct terminal *terminal)
-{
-	struct sites shown = without_root(whole->sites);
-	struct sites_report copy = *whole, *report = &copy;
-	report->sites = &shown;
 	CLEANUP(table_deinit) struct table table;
 	bool has_text = shows_text(report);
 	if (has_text)
 		fill_with_text(report, &table, (MAX(terminal->width, NARROWEST_TABLE) - FIGURES_WIDTH) / 2);
 	else
 		fill_without_text(report, &table, WIDEST_LABEL);
-	totals_report_write_table(&table, &(struct table_hooks){has_text ? write_source : write_site, NULL, report},
+	totals_report_write_table(&table,
+	                          &(struct table_hooks){has_text ? write_source : write_site, NULL, (void *)report},
 	                          row_count(report), report->sites->rows.count, terminal);
 	totals_report_write_footer(report->summary, report->selected_count, terminal);
-	VECTOR_FREE(&shown.rows);
 }
 
-void sites_report_write_markdown(const struct sites_report *whole, FILE *out)
+static void write_markdown(const struct sites_report *report, FILE *out)
 {
-	struct sites shown = without_root(whole->sites);
-	struct sites_report copy = *whole, *report = &copy;
-	report->sites = &shown;
 	CLEANUP(table_deinit) struct table table;
 	if (shows_text(report))
 		fill_with_text(report, &table, SIZE_MAX);
@@ -226,6 +210,34 @@ void sites_report_write_markdown(const struct sites_report *whole, FILE *out)
 		fill_without_text(report, &table, SIZE_MAX);
 	totals_report_write_markdown_table(&table, report->redact, out);
 	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
+}
+
+/* For people, the command itself is nobody's line, and the footer has its time. The caller frees `shown->rows`.
+ */
+static struct sites_report without_root(struct sites_report report, struct sites *shown)
+{
+	const struct sites *all = report.sites;
+	*shown = (struct sites){.home = all->home, .has_native_stacks = all->has_native_stacks};
+	VECTOR_EACH(row, &all->rows)
+		if (!is_root(*row) || all->rows.count == 1)
+			VECTOR_PUSH(&shown->rows, *row);
+	report.sites = shown;
+	return report;
+}
+
+void sites_report_write_text(const struct sites_report *report, const struct terminal *terminal)
+{
+	struct sites shown;
+	struct sites_report lines = without_root(*report, &shown);
+	write_text(&lines, terminal);
+	VECTOR_FREE(&shown.rows);
+}
+
+void sites_report_write_markdown(const struct sites_report *report, FILE *out)
+{
+	struct sites shown;
+	struct sites_report lines = without_root(*report, &shown);
+	write_markdown(&lines, out);
 	VECTOR_FREE(&shown.rows);
 }
 

@@ -65,7 +65,7 @@ char *debug_server_fetch(struct debug_server *server, struct slice build_id)
 	if (!server->client && !server->problem)
 		server->problem = connect_client(server);
 	/* A server that is out of reach would cost a timeout for each file. */
-	if (server->problem)
+	if (server->problem || !server->client)
 		return NULL;
 
 	AUTO_FREE char *hexadecimal = slice_dup(build_id);
