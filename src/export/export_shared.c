@@ -49,7 +49,8 @@ void export_writer_deinit(struct export_writer *writer)
 	buffer_deinit(&writer->raw);
 	buffer_deinit(&writer->masked);
 	buffer_deinit(&writer->printable);
-	map_deinit(&writer->remembered);
+	map_deinit(&writer->strings);
+	map_deinit(&writer->fragments);
 }
 
 void export_write_value(struct export_writer *writer, json_t *value)
@@ -73,6 +74,15 @@ void export_add_string(struct export_writer *writer, struct slice text)
 	add_unmasked(writer, writer->redact ? buffer_slice(&writer->masked) : text);
 }
 
+void export_add_common_string(struct export_writer *writer, struct slice text)
+{
+	size_t start = writer->out.length;
+	if (!export_recall(writer, &writer->strings, text)) {
+		export_add_string(writer, text);
+		export_remember(writer, &writer->strings, text, start);
+	}
+}
+
 void export_add_command(struct export_writer *writer, const struct exec *exec)
 {
 	writer->printable.length = 0;
@@ -90,7 +100,7 @@ void export_add_calls(struct export_writer *writer, const struct resolved_stack 
 		export_add(writer, call == calls.items ? "" : ", ");
 		writer->raw.length = 0;
 		launch_call_add(&writer->raw, call);
-		export_add_string(writer, buffer_slice(&writer->raw));
+		export_add_common_string(writer, buffer_slice(&writer->raw));
 	}
 	export_add(writer, "]");
 	VECTOR_FREE(&calls);
@@ -109,7 +119,7 @@ static void add_frame(struct export_writer *writer, const struct script_frame *f
 		buffer_add_string(text, " in ");
 		buffer_add(text, frame->function);
 	}
-	export_add_string(writer, buffer_slice(text));
+	export_add_common_string(writer, buffer_slice(text));
 }
 
 void export_add_frames(struct export_writer *writer, const struct script_stack *stack, enum stack_detail detail)
@@ -129,25 +139,25 @@ void export_add_site(struct export_writer *writer, const struct script_frame *si
 {
 	writer->raw.length = 0;
 	launch_script_frame_add(&writer->raw, site, home);
-	export_add_string(writer, buffer_slice(&writer->raw));
+	export_add_common_string(writer, buffer_slice(&writer->raw));
 }
 
-bool export_recall(struct export_writer *writer, struct slice key)
+bool export_recall(struct export_writer *writer, const struct map *memory, struct slice key)
 {
-	const struct remembered_json *json = map_find(&writer->remembered, key);
+	const struct remembered_json *json = map_find(memory, key);
 	if (json)
 		buffer_add(&writer->out, (struct slice){json->text, json->length});
 	return json;
 }
 
-void export_remember(struct export_writer *writer, struct slice key, size_t start)
+void export_remember(const struct export_writer *writer, struct map *memory, struct slice key, size_t start)
 {
-	if (map_count(&writer->remembered) == MOST_REMEMBERED) {
-		map_deinit(&writer->remembered);
-		writer->remembered = (struct map){0};
+	if (map_count(memory) == MOST_REMEMBERED) {
+		map_deinit(memory);
+		*memory = (struct map){0};
 	}
 	struct slice text = slice_drop(buffer_slice(&writer->out), start);
-	struct remembered_json *json = map_obtain(&writer->remembered, key, sizeof(*json) + text.length);
+	struct remembered_json *json = map_obtain(memory, key, sizeof(*json) + text.length);
 	json->length = text.length;
 	memcpy(json->text, text.data, text.length);
 }

@@ -20,7 +20,7 @@ struct export_writer {
 	struct buffer out; /* not yet in the file */
 	struct buffer raw; /* for callers to build a text in */
 	struct buffer masked, printable;
-	struct map remembered; /* pieces of JSON that recur */
+	struct map strings, fragments; /* JSON that recurs: by its raw text, and by a caller's key */
 };
 
 /** Writes what is left in `out`. */
@@ -50,6 +50,8 @@ static inline void export_add_key(struct export_writer *writer, const char *key)
 void export_write_value(struct export_writer *writer, json_t *value);
 /** Appends what export_text() makes. */
 void export_add_string(struct export_writer *writer, struct slice text);
+/** Likewise for a text that is likely to come again, such as a path, which is then not masked again. */
+void export_add_common_string(struct export_writer *writer, struct slice text);
 /** Appends the arguments as one would type them, as a string. */
 void export_add_command(struct export_writer *writer, const struct exec *exec);
 /** Appends an array with a line of text for each call. */
@@ -65,6 +67,6 @@ void export_add_frames(struct export_writer *writer, const struct script_stack *
 void export_add_site(struct export_writer *writer, const struct script_frame *site, struct slice home);
 
 /** Appends what was remembered under `key`, and says whether anything was. */
-bool export_recall(struct export_writer *writer, struct slice key);
+bool export_recall(struct export_writer *writer, const struct map *memory, struct slice key);
 /** Remembers what `out` holds from `start` on. */
-void export_remember(struct export_writer *writer, struct slice key, size_t start);
+void export_remember(const struct export_writer *writer, struct map *memory, struct slice key, size_t start);

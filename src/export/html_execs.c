@@ -184,7 +184,7 @@ static void write_labels(struct export_writer *writer, const struct timeline *ti
 			continue;
 		export_add_string(writer, forest_label(forest, i));
 		export_add(writer, ",");
-		export_add_string(writer, forest_program(forest, i));
+		export_add_common_string(writer, forest_program(forest, i));
 		export_add(writer, "]");
 	}
 	page_list_end(&list);
@@ -194,7 +194,7 @@ static void add_text_member(struct export_writer *writer, const char *key, struc
 {
 	if (text.length) {
 		export_add_key(writer, key);
-		export_add_string(writer, text);
+		export_add_common_string(writer, text);
 	}
 }
 

@@ -71,30 +71,18 @@ static struct slice label_json(const struct perfetto_trace *trace, uint32_t exec
 	return slice_between(trace->labels.data + start[0], trace->labels.data + start[1]);
 }
 
-/* The key under which a path is remembered ends with its NUL, which sets it apart from that of a context. */
-static void add_path(struct export_writer *writer, const struct exec *exec)
-{
-	export_add_key(writer, "path");
-	struct slice path = exec_path(exec), key = {path.data, path.length + 1};
-	size_t start = writer->out.length;
-	if (!export_recall(writer, key)) {
-		export_add_string(writer, path);
-		export_remember(writer, key, start);
-	}
-}
-
 static void add_context(struct export_writer *writer, const struct perfetto_trace *trace,
                         const struct exec *exec)
 {
 	const struct exec_context *context = exec->context;
-	const uintptr_t identity[] = {(uintptr_t)context, UINTPTR_MAX};
-	struct slice key = {(const char *)identity, sizeof(identity)};
+	uintptr_t address = (uintptr_t)context;
+	struct slice key = {(const char *)&address, sizeof(address)};
 	size_t start = writer->out.length;
-	if (!context || export_recall(writer, key))
+	if (!context || export_recall(writer, &writer->fragments, key))
 		return;
 	if (context->cwd.length) {
 		export_add_key(writer, "cwd");
-		export_add_string(writer, context->cwd);
+		export_add_common_string(writer, context->cwd);
 	}
 	const struct script_frame *site = exec_script_site(exec);
 	if (site) {
@@ -105,7 +93,7 @@ static void add_context(struct export_writer *writer, const struct perfetto_trac
 		export_add_key(writer, "script");
 		export_add_frames(writer, context->script, trace->stack_detail);
 	}
-	export_remember(writer, key, start);
+	export_remember(writer, &writer->fragments, key, start);
 }
 
 static void add_chain(struct export_writer *writer, const struct perfetto_trace *trace, const struct exec *exec)
@@ -113,7 +101,7 @@ static void add_chain(struct export_writer *writer, const struct perfetto_trace 
 	writer->raw.length = 0;
 	if (trace->has_chains && launch_summary_add(&writer->raw, trace->timeline->launches, exec)) {
 		export_add_key(writer, "chain");
-		export_add_string(writer, buffer_slice(&writer->raw));
+		export_add_common_string(writer, buffer_slice(&writer->raw));
 	}
 }
 
@@ -144,7 +132,8 @@ static void add_details(struct export_writer *writer, const struct perfetto_trac
 	const struct exec *exec = timeline->forest->execs.items[index].exec;
 	export_add(writer, "{\"command\": ");
 	export_add_command(writer, exec);
-	add_path(writer, exec);
+	export_add_key(writer, "path");
+	export_add_common_string(writer, exec_path(exec));
 	for (size_t i = 0; i < COUNT_OF(named); i++)
 		add_integer(writer, exec_fields[named[i]].key, exec_fields[named[i]].get(exec));
 	for (size_t i = FIELD_FIRST_USAGE; i < exec_field_count; i++)
