@@ -31,22 +31,27 @@ static json_t *describe_examples(const struct wording *wording, const struct bla
 	return examples;
 }
 
-static json_t *describe_finding(const struct wording *wording, const struct timeline *timeline,
-                                const struct blame_finding *finding)
+static void write_finding(struct export_writer *writer, const struct wording *wording,
+                          const struct timeline *timeline, const struct blame_finding *finding)
 {
-	json_t *object = json_object(), *execs = json_array();
-	json_set(object, "ns", json_integer(finding->ns));
-	json_set(object, "gain", json_from_measure(finding->max_gain_ns));
+	export_add(writer, "{\"ns\": ");
+	buffer_add_integer(&writer->out, finding->ns);
+	export_add_key(writer, "gain");
+	export_write_value(writer, json_from_measure(finding->max_gain_ns));
 	finding_text_add_sentence(wording, finding);
-	json_set(object, "text", take_text(wording));
+	export_add_key(writer, "text");
+	export_write_value(writer, take_text(wording));
 	finding_text_add_remedy(wording, finding);
-	json_set(object, "remedy", take_text(wording));
-	json_set(object, "examples", describe_examples(wording, finding));
+	export_add_key(writer, "remedy");
+	export_write_value(writer, take_text(wording));
+	export_add_key(writer, "examples");
+	export_write_value(writer, describe_examples(wording, finding));
+	struct page_list execs = page_list_begin(writer, "execs");
 	for (uint32_t i = 0; i < timeline->forest->execs.count; i++)
 		if (timeline->findings_by_exec[i] >> finding->kind & 1 && lanes_show(&timeline->lanes, i))
-			json_push(execs, id_json(timeline->forest, i));
-	json_set(object, "execs", execs);
-	return object;
+			page_list_add_number(&execs, timeline->forest->execs.items[i].exec->id);
+	page_list_end(&execs);
+	export_add(writer, "}");
 }
 
 void page_write_findings(struct export_writer *writer, const struct timeline *timeline)
@@ -57,8 +62,7 @@ void page_write_findings(struct export_writer *writer, const struct timeline *ti
 
 	struct page_list list = page_list_begin(writer, "findings");
 	for (size_t i = 0; i < timeline->findings.count; i++)
-		export_write_value(page_list_next(&list),
-		                   describe_finding(&wording, timeline, &timeline->findings.items[i]));
+		write_finding(page_list_next(&list), &wording, timeline, &timeline->findings.items[i]);
 	page_list_end(&list);
 
 	list = page_list_begin(writer, "doubts");
