@@ -5,6 +5,7 @@
 #include "batches.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
+#include "report/finding_text.h"
 
 /* Viewers take thread 0 for the kernel's idle task. */
 #define FIRST_THREAD 1
@@ -53,15 +54,29 @@ static void add_lane_name(struct export_writer *writer, const void *context, siz
 	export_add(writer, ", \"name\": \"thread_name\", \"args\": {\"name\": \"lane\"}}");
 }
 
-/* A marker at the start shows on the timeline itself, also in viewers that read no metadata. */
-static void add_warning_markers(struct export_writer *writer, const struct strings *warnings)
+/* A marker shows on the timeline itself, also in viewers that read no metadata. */
+static void add_marker(struct export_writer *writer, const char *name, int64_t ns, struct slice message)
 {
-	VECTOR_EACH(warning, warnings) {
-		begin_event(writer, 'i', 0);
-		export_add(writer, ", \"ts\": 0, \"s\": \"p\", \"cat\": \"warning\", \"name\": \"Warning\"");
-		export_add(writer, ", \"args\": {\"message\": ");
-		export_add_string(writer, slice_from_string(*warning));
-		export_add(writer, "}}");
+	begin_event(writer, 'i', 0);
+	add_time(writer, "ts", ns);
+	buffer_addf(&writer->out,
+	            ", \"s\": \"p\", \"cat\": \"warning\", \"name\": \"%s\", \"args\": {\"message\": ", name);
+	export_add_string(writer, message);
+	export_add(writer, "}}");
+}
+
+static void add_markers(struct export_writer *writer, const struct export_source *source)
+{
+	VECTOR_EACH(warning, source->warnings)
+		add_marker(writer, "Warning", 0, slice_from_string(*warning));
+	const struct timeline *timeline = source->timeline;
+	for (size_t i = 0; timeline->path && i < timeline->path->doubts.count; i++) {
+		const struct path_doubt *doubt = &timeline->path->doubts.items[i];
+		writer->raw.length = 0;
+		finding_text_add_doubt(&(struct wording){timeline->forest, &writer->raw, buffer_add, writer->redact},
+		                       doubt, timeline->summary->log.from_recorder);
+		add_marker(writer, "In doubt", forest_exec_span(timeline->forest, doubt->charged).start_ns,
+		           buffer_slice(&writer->raw));
 	}
 }
 
@@ -252,7 +267,7 @@ void export_perfetto(FILE *out, const struct export_source *source)
 	export_add(&writer, "{\"traceEvents\": [\n {\"ph\": \"M\", \"pid\": 1, \"tid\": 1, "
 	                    "\"name\": \"process_name\", \"args\": {\"name\": \"exectime\"}}");
 	batches_write(&writer, 1, timeline->lanes.count, add_lane_name, NULL);
-	add_warning_markers(&writer, source->warnings);
+	add_markers(&writer, source);
 	/* Looking up a native stack changes the resolver. */
 	batches_write(&writer, timeline->launches ? 1 : source->threads, timeline->forest->execs.count, add_exec,
 	              &trace);

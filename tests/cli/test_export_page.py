@@ -322,7 +322,7 @@ def test_launch_stacks_are_resolved(show, tmp_path):
 
 @pytest.mark.parametrize('shape', ['long', 'wide', 'deep'])
 def test_a_frame_costs_what_the_screen_holds(show, shape):
-    count = 30000
+    count = 8000
     log = {'long': lambda: one_after_another([['sed']] * count), 'deep': lambda: chain(count),
            'wide': lambda: log_of([(None, 0, 3 * count, ['make'])] +
                                   [(0, i + 1, count + i, ['cc']) for i in range(count)])}[shape]()

@@ -1,9 +1,9 @@
 """The table, the leads and the findings on the page, in headless Chromium."""
 import pytest
 
-from exported import BUILD_LOG, log_of, one_after_another, scripted_log
+from exported import BUILD_LOG, log_of, one_after_another, perfetto_events, scripted_log
 from harness import DATA, MS, run_json
-from page_tools import click_row, facts_of, picked_out, point_on, point_on_strip, selected, table_of, view_of
+from page_tools import click_row, picked_out, point_on_strip, selected, table_of, view_of
 from story import Story
 
 WORKLOADS = DATA / 'workloads'
@@ -139,6 +139,16 @@ def test_the_findings_are_those_of_blame_and_lead_to_their_execs(show):
     assert picked_out(page) == ['sleep 0.2', 'sleep 0.5']
     page.click('.finding li:nth-child(2) button')
     assert selected(page) == 'sleep 0.2'
+
+
+def test_a_guess_is_shown_as_one(show):
+    story = Story('node job.js')
+    story.run(story.root, 'helper', 10, 600, wait='polling')
+    page, (doubt,) = show(stdin=str(story)), run_json('blame', stdin=str(story))['doubts']
+    assert doubt['message'] in page.text('.doubt') and page.text('.lead .tag') == 'in doubt'
+    page.click('.doubt button:last-child')
+    assert selected(page) == doubt['other_label']
+    assert [event['args']['message'] for event in perfetto_events('i', stdin=str(story))] == [doubt['message']]
 
 
 def test_names_can_be_read_at_any_width(show):
