@@ -20,7 +20,7 @@ static const struct runtime {
               "JavaScript functions have no names; set NODE_OPTIONS='--perf-basic-prof-only-functions "
               "--interpreted-frames-native-stack' and trace with `exectime record -k`"},
     [JVM] = {{"libjvm.so", "libjava.so"},
-             "some Java methods have no names; run java with -Xcomp -XX:+PreserveFramePointer "
+             "some Java methods have no names; run java with -Xcomp -XX:-Inline -XX:+PreserveFramePointer "
              "-XX:+UnlockDiagnosticVMOptions "
              "-XX:+DumpPerfMapAtExit"},
     {{"libcoreclr.so", "libSystem.Native.so"}, ".NET methods have no names; set DOTNET_PerfMapEnabled=1"},
