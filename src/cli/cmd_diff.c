@@ -1,6 +1,8 @@
 /* exectime diff: why one run took longer than another. */
+#include <pthread.h>
 #include <unistd.h>
 
+#include "base/cores.h"
 #include "base/output.h"
 #include "command.h"
 #include "export/export.h"
@@ -51,6 +53,7 @@ static const struct option_group groups[] = {
 
 struct diff_side {
 	const struct run *source;
+	struct filter filter;
 	struct reading reading;
 	struct forest forest;
 	struct diff_run run;
@@ -61,6 +64,7 @@ static void side_deinit(struct diff_side *side)
 	diff_run_deinit(&side->run);
 	forest_deinit(&side->forest);
 	reading_deinit(&side->reading);
+	filter_deinit(&side->filter);
 }
 
 static enum diff_format choose_format(const struct diff_settings *settings)
@@ -106,23 +110,26 @@ static struct error *read_side(const struct diff_settings *settings, struct diff
 	struct forest *forest = &side->forest;
 	forest->threads = settings->general.threads;
 	const char *name = side->source->name;
-	CLEANUP(filter_deinit) struct filter filter;
-	TRY(shared_make_filter(&settings->filter, &filter));
+	TRY(shared_make_filter(&settings->filter, &side->filter));
 	if (files_begin_like(name, baseline_is_likely))
 		return error_format(
 		    "'%s' is JSON, not a log; diff needs two logs, and check --baseline takes a stored baseline", name);
-	TRY(reading_read(side->source, &(struct reading_request){&settings->general, forest_consumer(forest)},
-	                 &side->reading));
-	forest_finish(forest);
-	if (!forest->execs.count || !critical_path_is_founded(forest, &side->reading.summary))
-		return error_format("'%s' has no %s, so it does not show what the run waited for; record it with "
-		                    "`strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096 -o LOG COMMAND`",
-		                    name, forest->execs.count ? "fork lines" : "exec");
+	return reading_read(side->source, &(struct reading_request){&settings->general, forest_consumer(forest)},
+	                    &side->reading);
+}
 
+/* It touches only its own side, so it can run beside the reading of the other. */
+static void *analyse_side(void *untyped)
+{
+	struct diff_side *side = untyped;
+	struct forest *forest = &side->forest;
+	forest_finish(forest);
+	if (!forest->execs.count)
+		return NULL;
 	CLEANUP(critical_path_deinit) struct critical_path path;
 	critical_path_init(&path, forest);
 	CLEANUP(blame_deinit) struct blame blame;
-	blame_init(&blame, forest, &path, &filter);
+	blame_init(&blame, forest, &path, &side->filter);
 	side->run = (struct diff_run){.root = forest->execs.items[0].exec,
 	                              blame.total_ns,
 	                              forest->execs.count,
@@ -135,7 +142,36 @@ static struct error *read_side(const struct diff_settings *settings, struct diff
 		             duration_format(path.doubtful_ns).text);
 	if (side->reading.summary.root_failed)
 		strings_addf(&side->reading.warnings, "the command failed, so it may have stopped early");
-	return filter_check(&filter);
+	return NULL;
+}
+
+static struct error *check_side(const struct diff_side *side)
+{
+	const struct forest *forest = &side->forest;
+	if (!forest->execs.count || !critical_path_is_founded(forest, &side->reading.summary))
+		return error_format("'%s' has no %s, so it does not show what the run waited for; record it with "
+		                    "`strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096 -o LOG COMMAND`",
+		                    side->source->name, forest->execs.count ? "fork lines" : "exec");
+	return filter_check(&side->filter);
+}
+
+static struct error *read_sides(const struct diff_settings *settings, struct diff_side *old,
+                                struct diff_side *new)
+{
+	TRY(read_side(settings, old));
+	pthread_t thread;
+	bool has_thread = (settings->general.threads ? settings->general.threads : cores_count()) > 1 &&
+	                  pthread_create(&thread, NULL, analyse_side, old) == 0;
+	struct error *error = read_side(settings, new);
+	if (!error)
+		analyse_side(new);
+	if (has_thread)
+		pthread_join(thread, NULL);
+	else
+		analyse_side(old);
+	TRY(error);
+	TRY(check_side(old));
+	return check_side(new);
 }
 
 static void collect_warnings(const struct diff_side *old, const struct diff_side *new, const struct diff *diff,
@@ -232,8 +268,7 @@ static struct error *run_diff(const void *untyped, const struct arguments *opera
 
 	CLEANUP(side_deinit) struct diff_side old = {&runs.items[0]};
 	CLEANUP(side_deinit) struct diff_side new = {&runs.items[1]};
-	TRY(read_side(settings, &old));
-	TRY(read_side(settings, &new));
+	TRY(read_sides(settings, &old, &new));
 	return write_diff(settings, &old, &new, &output);
 }
 

@@ -46,7 +46,7 @@ static void add_word(struct word_tally *tally, struct slice word, struct slice b
 
 static bool precedes_a_script(struct slice option)
 {
-	return slice_is_in_list(option, "-c -ec -lc -xc -exc -euc");
+	return slice_ends_with(option, "c") && slice_is_in_list(option, "-c -ec -lc -xc -exc -euc");
 }
 
 static void add_exec(struct word_tally *tally, const struct exec *exec, unsigned side, struct unseen *unseen)

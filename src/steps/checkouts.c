@@ -115,6 +115,14 @@ static struct slice project_folder_of(const struct exec *exec)
 	return SLICE("");
 }
 
+static void compare_folders(struct checkouts *checkouts, struct slice old, struct slice new)
+{
+	if (old.length <= 1 || new.length <= 1 || slice_equals(old, new))
+		return;
+	drop_common_end(&old, &new);
+	vote(checkouts, old, new, true);
+}
+
 void checkouts_add_step(struct checkouts *checkouts, const struct exec *old, const struct exec *new)
 {
 	compare_paths(checkouts, outside_path(subject_of(old)), outside_path(subject_of(new)), true);
@@ -124,12 +132,8 @@ void checkouts_add_step(struct checkouts *checkouts, const struct exec *old, con
 		if (!slice_find(one, " "))
 			compare_paths(checkouts, path_in(one), path_in(other), false);
 
-	one = project_folder_of(old);
-	other = project_folder_of(new);
-	if (one.length > 1 && other.length > 1 && !slice_equals(one, other)) {
-		drop_common_end(&one, &other);
-		vote(checkouts, one, other, true);
-	}
+	compare_folders(checkouts, project_folder_of(old), project_folder_of(new));
+	compare_folders(checkouts, exec_context(old)->cwd, exec_context(new)->cwd);
 }
 
 static int compare_best_first(const void *a, const void *b)
@@ -140,13 +144,30 @@ static int compare_best_first(const void *a, const void *b)
 	return order ? order : slice_compare(one->new, other->new);
 }
 
+/* One label may run in several folders of a checkout, and in another order each time. */
+static bool lies_in_a_better(const struct checkouts *checkouts, size_t better_count,
+                             const struct checkout_pair *pair)
+{
+	for (size_t i = 0; i < better_count; i++) {
+		const struct checkout_pair *better = &checkouts->pairs.items[i];
+		if (!slice_equals(better->old, better->new) && lies_in(pair->old, better->old) &&
+		    lies_in(pair->new, better->new))
+			return true;
+	}
+	return false;
+}
+
 void checkouts_finish(struct checkouts *checkouts)
 {
 	for (const struct checkout_pair *pair = map_first(&checkouts->candidates); pair; pair = map_next(pair))
 		if (pair->is_sure || (!checkouts->has_sure_evidence && pair->votes > 1))
 			VECTOR_PUSH(&checkouts->pairs, *pair);
 	VECTOR_SORT(&checkouts->pairs, compare_best_first);
-	checkouts->pairs.count = MIN(checkouts->pairs.count, checkouts->has_sure_evidence ? MOST_PAIRS : 1);
+	size_t kept = 0;
+	VECTOR_EACH(pair, &checkouts->pairs)
+		if (kept < (checkouts->has_sure_evidence ? MOST_PAIRS : 1) && !lies_in_a_better(checkouts, kept, pair))
+			checkouts->pairs.items[kept++] = *pair;
+	checkouts->pairs.count = kept;
 }
 
 /* Both runs' folders count in both, since one may hold something that the two share. */
