@@ -7,7 +7,8 @@
 struct admitted_roots {
 	bool has_any;
 	int64_t first_start_ns, first_end_ns, last_end_ns;
-	bool last_saw_start; /* it made an exec before any fork */
+	bool last_saw_start;       /* it made an exec before any fork */
+	int64_t latest_command_ns; /* the last start of any that did */
 };
 
 /** For one run. Everything that it points to is borrowed. */

@@ -31,6 +31,8 @@ static void admit_process(void *context, struct process *process)
 		roots->last_end_ns = process->end_ns;
 		roots->last_saw_start = process->saw_start;
 	}
+	if (process->saw_start)
+		roots->latest_command_ns = MAX(roots->latest_command_ns, process->start_ns);
 	roots->has_any = true;
 }
 
@@ -43,6 +45,13 @@ struct model_consumer admit_consumer(struct admission *admission)
 static bool misses_the_start(const struct admission *admission, const struct summary *summary)
 {
 	return summary->lacks_head || !admission->roots.last_saw_start;
+}
+
+/* The summary counts no run that began while a daemon of the one before was still there. */
+static bool has_several_runs(const struct admission *admission, const struct summary *summary)
+{
+	return summary->run_count > 1 ||
+	       (summary->has_forks && admission->roots.latest_command_ns > admission->roots.first_end_ns);
 }
 
 static struct error *check_complete(const struct admission *admission, const char *name,
@@ -89,7 +98,7 @@ static struct error *check_detailed(const struct admission *admission, const cha
 	if (!summary->has_forks && admission->without_self_count)
 		return error_format("'%s' has no fork lines, so it tells no self times; record with " RECORDING_FLAGS,
 		                    name);
-	if (summary->run_count > 1 && !misses_the_start(admission, summary))
+	if (has_several_runs(admission, summary) && !misses_the_start(admission, summary))
 		return error_format(
 		    "'%s' holds more than one run, whose steps would be added up; give each run a log of its own",
 		    name);
@@ -110,8 +119,8 @@ struct error *admit_run(const struct admission *admission, const char *name, con
 		strings_addf(warnings, "the log lacks its command's start, so what ran before is not checked; unless "
 		                       "it is of an attach, give the whole log");
 	/* strace goes on until the last daemon has ended, but nobody waited for that. */
-	int64_t total_ns =
-	    is_attach || summary->run_count > 1 ? summary->log.last_ns : admission->roots.first_end_ns;
+	int64_t total_ns = is_attach || has_several_runs(admission, summary) ? summary->log.last_ns
+	                                                                     : admission->roots.first_end_ns;
 	sampler_finish(admission->sampler, name, &summary->log, total_ns, is_attach);
 	return admission->holds_limits ? budget_end_run(admission->budget, name, total_ns) : NULL;
 }

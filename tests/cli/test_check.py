@@ -272,6 +272,7 @@ ROOT_ONLY = ''.join(line for line in GOOD.splitlines(True) if line.startswith('1
     (GOOD.replace('\n', '\n100 1800000000.000000 brk(NULL) = 0x1000\n', 1), 'calls beyond'),
     (GOOD.replace('["ci.sh"]', '["ci.s"...]'), 'cut short'),
     (GOOD + log_text(job(*TOOLS), started=EPOCH + 9), 'more than one run'),
+    (log_text(job(*TOOLS, Step('agent', status=None))) + log_text(job(), started=EPOCH + 9), 'more than one run'),
     *((''.join(GOOD.splitlines(True)[cut:]), 'lost its head') for cut in range(1, 6)),
     (log_text(Step('true')), 'no step in common'),
 ], ids=lambda value: value[:20])

@@ -6,23 +6,23 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static bool load(struct slice text, struct run_set *side)
+static bool load(struct slice text, struct run_set *set)
 {
-	struct error *error = baseline_parse("baseline", text, side);
+	struct error *error = baseline_parse("baseline", text, set);
 	bool is_loaded = !error;
 	error_destroy(error);
 	return is_loaded;
 }
 
-static void check_round_trip(const struct run_set *side)
+static void check_round_trip(const struct run_set *set)
 {
 	AUTO_FREE char *text = NULL;
 	size_t length;
 	FILE *stream = open_memstream(&text, &length);
-	baseline_write(side, stream);
+	baseline_write(set, stream);
 	fclose(stream);
 	CLEANUP(run_set_deinit) struct run_set again = {0};
-	if (!load((struct slice){text, length}, &again) || map_count(&again.steps) != map_count(&side->steps))
+	if (!load((struct slice){text, length}, &again) || map_count(&again.steps) != map_count(&set->steps))
 		abort();
 }
 

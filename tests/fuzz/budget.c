@@ -16,8 +16,8 @@ static void apply(struct budget *budget)
 	                      .arguments_length = sizeof(text) - strlen(text) - 1};
 	memcpy(exec->text, text, sizeof(text));
 
-	CLEANUP(run_set_deinit) struct run_set side = {0};
-	struct sampler *sampler = sampler_create(&side);
+	CLEANUP(run_set_deinit) struct run_set set = {0};
+	struct sampler *sampler = sampler_create(&set);
 	struct budget_subject subject = {SLICE("cc a.c"), 2, exec};
 	struct threshold thresholds[COMPARISON_RULES];
 	budget_thresholds(budget, &subject, thresholds);
@@ -28,7 +28,7 @@ static void apply(struct budget *budget)
 	CLEANUP(verdict_deinit) struct verdict verdict = {0};
 	CLEANUP(strings_deinit) struct strings warnings = {0};
 	struct error *error = budget_end_run(budget, "run", NS_PER_SECOND);
-	error_destroy(error ? error : budget_judge(budget, &side, &verdict, &warnings));
+	error_destroy(error ? error : budget_judge(budget, &set, &verdict, &warnings));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
