@@ -106,7 +106,8 @@ struct run_set {
 	struct strings match, exclude; /* the patterns that chose the execs of a stored baseline */
 	struct strings ancestries;     /* of the steps' first places, many of which share one */
 	bool has_stored_runs;
-	const struct run_set *first_release; /* or NULL: a baseline whose coarser labels this set is to keep */
+	const struct run_set
+	    *first_release; /* or NULL: a baseline whose labels and measures this set is to keep to */
 };
 
 void run_set_deinit(struct run_set *set);

@@ -14,6 +14,8 @@ struct slice sampler_ancestry(struct sampler *sampler, const struct exec *exec);
 void sampler_add(struct sampler *sampler, const struct exec *exec);
 /** For an exec that is not to be compared. It still took time, and its siblings ran beside it. */
 void sampler_leave_out(struct sampler *sampler, const struct exec *exec);
+/** For the exec that forked a process. */
+void sampler_note_fork(struct sampler *sampler, const struct exec *exec);
 /** `total_ns` is the length of the command. `is_attach` says that the log lacks the command's start. */
 void sampler_finish(struct sampler *sampler, const char *name, const struct log_facts *facts, int64_t total_ns,
                     bool is_attach);

@@ -20,7 +20,10 @@ static void admit_exec(void *context, struct exec *exec)
 
 static void admit_process(void *context, struct process *process)
 {
-	struct admitted_roots *roots = &((struct admission *)context)->roots;
+	struct admission *admission = context;
+	struct admitted_roots *roots = &admission->roots;
+	if (process_owner(process))
+		sampler_note_fork(admission->sampler, process_owner(process));
 	if (process->parent)
 		return;
 	if (!roots->has_any || process->start_ns < roots->first_start_ns) {

@@ -144,6 +144,8 @@ struct error *judge_runs(const struct run_set *old, const struct run_set *new, s
 	                                .verdict = verdict};
 	budget_thresholds(budget, NULL, comparison.thresholds);
 	pairs_make(&comparison, budget);
+	if (!options->same_runner)
+		estimate_sibling_drift(&comparison.pairs);
 	VECTOR_SORT(&comparison.pairs, compare_longest_first);
 	comparison.worsening = overall_change_measure(&comparison.pairs, false);
 	comparison.improving = overall_change_measure(&comparison.pairs, true);

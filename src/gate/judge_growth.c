@@ -1,4 +1,4 @@
-/* Tells a project's ordinary growth, such as one more source file, from a new step that is worth a failure. */
+/* Holds a source file against its siblings: a new one may be ordinary growth, and a slower one just unlucky. */
 #include <math.h>
 
 #include "judge_parts.h"
@@ -11,6 +11,11 @@
 #define MOST_GROWTH 0.5
 /* Files that are too quick to fail still get a note if their program takes this share of all the time. */
 #define NOTED_SHARE 0.25
+#define LEAST_SIBLINGS_FOR_DRIFT 20
+/* Files that are slower for a cause must not excuse each other without bound. */
+#define MOST_SIBLING_DRIFT 2
+
+struct sibling_ratios VECTOR_OF(double);
 
 struct sibling_times {
 	VECTOR(double) sorted;
@@ -102,4 +107,33 @@ void excuse_ordinary_growth(struct comparison *comparison)
 	for (struct source_siblings *siblings = map_first(&programs); siblings; siblings = map_next(siblings))
 		for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++)
 			VECTOR_FREE(&siblings->of[metric].sorted);
+}
+
+/*
+ * Among hundreds of files, a burst of load always hits one. Their spread shows how hard, even with one run a
+ * side. A compiler that is slower on all of them is still found, as a group.
+ */
+void estimate_sibling_drift(struct pairs *pairs)
+{
+	CLEANUP(map_deinit) struct map programs = {0};
+	VECTOR_EACH(pair, pairs) {
+		if (!pair_names_source(pair) || !pair->step->old_step)
+			continue;
+		struct sibling_ratios *ratios = map_obtain(&programs, match_program(pair->step), sizeof(*ratios));
+		VECTOR_PUSH(ratios,
+		            fmax(pair_new(pair, METRIC_SELF).least, 1) / fmax(pair_old(pair, METRIC_SELF).floor, 1));
+	}
+	for (struct sibling_ratios *ratios = map_first(&programs); ratios; ratios = map_next(ratios))
+		VECTOR_SORT(ratios, compare_times);
+	VECTOR_EACH(pair, pairs) {
+		const struct sibling_ratios *ratios =
+		    pair_names_source(pair) ? map_find(&programs, match_program(pair->step)) : NULL;
+		if (!ratios || ratios->count < LEAST_SIBLINGS_FOR_DRIFT || pair->has_own_thresholds)
+			continue;
+		size_t rank = (size_t)(ORDINARY_QUANTILE * (double)(ratios->count - 1));
+		pair->sibling_drift[0] = (float)fmin(ratios->items[rank], MOST_SIBLING_DRIFT);
+		pair->sibling_drift[1] = (float)fmin(1 / ratios->items[ratios->count - 1 - rank], MOST_SIBLING_DRIFT);
+	}
+	for (struct sibling_ratios *ratios = map_first(&programs); ratios; ratios = map_next(ratios))
+		VECTOR_FREE(ratios);
 }

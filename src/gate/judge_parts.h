@@ -17,6 +17,7 @@ struct pair {
 	const struct threshold *thresholds; /* the comparison's, unless it has its own */
 	double old_self_ns;                 /* typically; pairs are sorted by it */
 	double launch_noise;                /* how much of its new self time may be waiting for a busy scheduler */
+	float sibling_drift[2]; /* how many times slower, and faster, a tenth of its many siblings became; or 0 */
 	bool has_own_thresholds : 1;
 	bool arguments_changed : 1, is_below_a_change : 1;
 	bool hangs : 1; /* it is left running in the new runs only */
@@ -100,6 +101,7 @@ void pairs_make(struct comparison *comparison, struct budget *budget);
 /** The ancestry where the count grew most, or for any other metric where most of the time went. */
 struct slice pair_under(const struct pair *pair, enum metric metric);
 void estimate_launch_noise(struct pairs *pairs);
+void estimate_sibling_drift(struct pairs *pairs);
 /** From old to new, or from new to old if `reversed`. */
 struct overall_change overall_change_measure(const struct pairs *pairs, bool reversed);
 /** The first rule that finds the new side worse; or, if `reversed`, the old one, which is an improvement. */

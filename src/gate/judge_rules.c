@@ -45,6 +45,7 @@ struct rule_trial {
 	const struct overall_change *overall;
 	double launch_noise; /* of `after` */
 	bool arguments_changed;
+	double sibling_drift;
 };
 
 struct program_times {
@@ -192,6 +193,8 @@ static struct rule_outcome rule_gross(const struct rule_trial *trial, enum metri
 	if (!before->count)
 		return (struct rule_outcome){0};
 	double discount = fmin(drift_of_others(trial, metric, 1), MOST_GROSS_DISCOUNT);
+	if (metric == METRIC_SELF)
+		discount = fmax(discount, trial->sibling_drift);
 	struct rule_outcome outcome =
 	    hold(trial, RULE_GROSS, metric, before->floor, after->least / discount, metric == METRIC_CPU ? 0.5 : 1);
 	if (metric == METRIC_SELF)
@@ -285,9 +288,13 @@ static struct rule_outcome rule_memory(const struct rule_trial *trial, double sc
 static struct rule_trial trial_of(const struct pair *pair, bool reversed, const struct overall_change *overall)
 {
 	const struct cost *old = &pair->step->old, *new = &pair->step->new;
-	return (struct rule_trial){
-	    side_of(reversed ? new : old),     side_of(reversed ? old : new), pair->thresholds, overall,
-	    reversed ? 0 : pair->launch_noise, pair->arguments_changed};
+	return (struct rule_trial){side_of(reversed ? new : old),
+	                           side_of(reversed ? old : new),
+	                           pair->thresholds,
+	                           overall,
+	                           reversed ? 0 : pair->launch_noise,
+	                           pair->arguments_changed,
+	                           pair->sibling_drift[reversed]};
 }
 
 struct rule_outcome rules_judge(const struct pair *pair, bool reversed, const struct overall_change *overall)

@@ -37,6 +37,8 @@ struct sampler {
 	struct buffer raw, ancestry;
 	struct long_exec spans[REMEMBERED_SPANS]; /* a ring of the long execs that ended last */
 	size_t span_count;
+	bool tells_folders;
+	struct map forkers; /* labels, kept only for a set with a `first_release` */
 	struct youngest youngest[REMEMBERED_PARENTS];
 };
 
@@ -53,6 +55,7 @@ void sampler_destroy(struct sampler *sampler)
 		buffer_deinit(&sampler->labels[i].text);
 	buffer_deinit(&sampler->raw);
 	buffer_deinit(&sampler->ancestry);
+	map_deinit(&sampler->forkers);
 	free(sampler);
 }
 
@@ -190,6 +193,8 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 	step->start_ns = step->start_ns == UNKNOWN ? exec->start_ns : MIN(step->start_ns, exec->start_ns);
 
 	struct sample sample = sample_of(sampler, exec);
+	if (sampler->set->first_release && exec->fate.kind == END_EXEC)
+		sample.of[METRIC_MEMORY] = UNKNOWN; /* that release did not know it */
 	sample.arguments_digest = command_digest(exec, &sampler->raw);
 	sample_add(&step->samples.items[run], &sample);
 	int64_t self_ns = MAX(sample.of[METRIC_SELF], 0);
@@ -198,6 +203,23 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 	script_lines_add(&step->lines, exec, self_ns);
 	note_pipeline(sampler, exec, step, self_ns);
 	note_arguments(&sampler->recording, exec);
+	sampler->tells_folders |= exec_context(exec)->cwd.length > 0;
+}
+
+void sampler_note_fork(struct sampler *sampler, const struct exec *exec)
+{
+	if (sampler->set->first_release)
+		map_intern(&sampler->forkers, step_label(sampler, exec, NULL));
+}
+
+/* The first release did not count an exec's forks in its CPU time and memory, so those do not compare. */
+static void forget_usage_of_forkers(struct sampler *sampler, size_t run)
+{
+	for (const void *label = map_first(&sampler->forkers); label; label = map_next(label)) {
+		struct step *step = map_find(&sampler->set->steps, map_key(label));
+		if (step && step->samples.items[run].of[METRIC_COUNT])
+			step->samples.items[run].of[METRIC_CPU] = step->samples.items[run].of[METRIC_MEMORY] = UNKNOWN;
+	}
 }
 
 void sampler_finish(struct sampler *sampler, const char *name, const struct log_facts *facts, int64_t total_ns,
@@ -213,6 +235,10 @@ void sampler_finish(struct sampler *sampler, const char *name, const struct log_
 	run->cuts_arguments &= run->longest_argument < RUN_SET_LONG_ARGUMENT;
 	run->from_recorder = facts->from_recorder;
 	run->has_other_calls = facts->has_other_calls;
+	/* To the first release, chdir was such a call. */
+	if (sampler->set->first_release && sampler->tells_folders && !facts->from_recorder)
+		run->has_other_calls |= sampler->set->first_release->runs.items[0].has_other_calls;
 	run->has_stacks = facts->has_stacks;
 	run_set_pad(sampler->set);
+	forget_usage_of_forkers(sampler, sampler->set->runs.count - 1);
 }

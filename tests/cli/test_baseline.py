@@ -162,3 +162,16 @@ def test_a_label_that_the_first_release_had_coarser_is_still_one_step(logs):
     document['steps'] = [{'label': 'bash -c', 'count': [2], 'self_ns': [800 * MS]}, document['steps'][-1]]
     verdict = compare(logs.file(json.dumps(document), 'json'), logs.write(shells))
     assert (found(verdict), verdict['notes']) == ([], [])
+
+
+def test_the_first_releases_cpu_time_is_compared_only_where_it_means_the_same(logs):
+    def recorded(cpu_ms):
+        return logs.write(job(Step('configure', 900, [Step('xz', 900, cpu_ms=cpu_ms)], cpu_ms=cpu_ms)), recorder=True)
+    first_release = run('baseline', recorded(200)).stdout.replace(', "attach": false', '')
+    assert found(compare(logs.file(first_release, 'json'), recorded(800))) == [('gross', 'xz')]
+
+
+def test_a_log_with_chdir_still_compares_with_the_first_releases_baseline(logs):
+    log = DATA / 'workloads' / 'cmake-build.log'
+    text = run('baseline', log).stdout.replace(', "attach": false', '')
+    assert not found(compare(logs.file(text.replace('"other_calls": false', '"other_calls": true'), 'json'), log))

@@ -74,6 +74,13 @@ def test_a_longer_serial_step_is_not_lost_parallelism(judge, ms, options):
     assert not found(judge(job(Step('curl', 900), build(jobs=6)), job(Step('curl', ms), build(jobs=6)), *options))
 
 
+@pytest.mark.parametrize('spread, failures', [(1, [('gross', 'cc1 f0.c')]), (1.8, [])])
+def test_one_slow_file_counts_only_beyond_the_spread_of_its_siblings(judge, spread, failures):
+    old = job(*(Step(f'cc1 f{n}.c', 300) for n in range(40)))
+    new = job(Step('cc1 f0.c', 1200), *(Step(f'cc1 f{n}.c', 300 * spread ** (n % 3 - 1)) for n in range(1, 40)))
+    assert found(judge(old, new)) == failures
+
+
 def steps(*commands_and_times):
     return job(Step('tar', 30), *map(Step, commands_and_times[::2], commands_and_times[1::2]))
 
