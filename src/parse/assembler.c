@@ -1,6 +1,6 @@
 #include "assembler.h"
 
-#include "body.h"
+#include "bodies/body.h"
 
 /* strace stops at 256 frames unless it is told otherwise. This only bounds what a damaged log can cost. */
 #define STACK_TEXT_LIMIT ((size_t)4 << 20)

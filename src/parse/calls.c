@@ -1,6 +1,6 @@
 #include "calls.h"
 
-#include "folder_calls.h"
+#include "bodies/folder_calls.h"
 
 struct open_call {
 	struct parsed_line first_half;

@@ -5,8 +5,8 @@
  */
 #include "lines.h"
 
-#include "body.h"
-#include "folder_calls.h"
+#include "bodies/body.h"
+#include "bodies/folder_calls.h"
 #include "wrappers.h"
 
 #define CALL_TEXT_LIMIT 1024

@@ -1,7 +1,7 @@
 /* Reads the body of one line that matters into a struct parsed_line. */
 #pragma once
-#include "parsed_line.h"
-#include "patterns.h"
+#include "../parsed_line.h"
+#include "../patterns.h"
 
 /**
  * Fills in `parsed`, whose `tid` and `stamp` are set, and appends what text it needs to `text`. A call that

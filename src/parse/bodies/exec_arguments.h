@@ -1,6 +1,6 @@
 /* The arguments of execve and execveat. They hold any text at all, so they are tokenised and never searched. */
 #pragma once
-#include "parsed_line.h"
+#include "../parsed_line.h"
 
 /**
  * Appends the decoded path to `text`, and then each argument with a NUL after it. Leaves `cur` past every

@@ -1,7 +1,7 @@
 /* The system calls that tell a task's working folder: chdir, fchdir, getcwd, and AT_FDCWD as -y shows it. */
 #pragma once
+#include "../parsed_line.h"
 #include "base/idmap.h"
-#include "parsed_line.h"
 
 /**
  * Appends the path that the arguments of a chdir or fchdir name to `text`. Appends nothing if they do not show
