@@ -8,13 +8,16 @@
 #include "parse/run.h"
 #include "parse/stacks.h"
 
+/** More would only wait for the caller's thread, which takes the events in order. */
+#define PARSE_THREAD_LIMIT 8
+
 struct parse_request {
 	struct event_sink sink; /* always called on the caller's thread */
 	struct stack_table *stacks;
 	bool wants_calls; /* EVENT_CALL */
 	bool allows_untimed;
-	bool uses_second_thread; /* the events are the same either way */
-	size_t block_size;       /* 0 for the usual one; tests use small ones */
+	size_t thread_count; /* with the caller's; 0 is taken as 1. The events are the same for any number. */
+	size_t block_size;   /* 0 for the usual one; tests use small ones */
 	/** May be NULL. `total` is 0 for a pipe. Both count bytes, or for a -ff set files. */
 	void (*on_progress)(void *context, uint64_t done, uint64_t total);
 	void *progress_context;

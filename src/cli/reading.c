@@ -8,6 +8,9 @@
 #include "parse/parser.h"
 #include "progress.h"
 
+/* A third or more of the work on a dense log is done in order, so further threads gain little. */
+#define USUAL_THREAD_LIMIT 4
+
 struct error *reading_find_runs(const struct arguments *operands, struct runs *runs)
 {
 	if (operands->count)
@@ -30,7 +33,8 @@ struct error *reading_read(const struct run *run, const struct reading_request *
 	    .stacks = reading->stacks,
 	    .wants_calls = request->consumer.on_call,
 	    .allows_untimed = request->allows_untimed,
-	    .uses_second_thread = (request->general->threads ? request->general->threads : cores_count()) > 1,
+	    .thread_count =
+	        request->general->threads ? request->general->threads : MIN(cores_count(), USUAL_THREAD_LIMIT),
 	    .on_progress = progress_update,
 	    .progress_context = &progress,
 	};

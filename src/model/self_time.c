@@ -5,33 +5,41 @@
 #ifndef FOLD_THRESHOLD
 #define FOLD_THRESHOLD 8192
 #endif
+#define FIRST_CAPACITY ((size_t)4)
 
-struct timed_edge {
-	int64_t time_ns;
-	int32_t change;
-};
-
+/* Starts and ends are kept apart: an end is learned long after a start of the same time, but each kind comes in
+ * order. */
 struct child_spans {
 	int64_t folded_to_ns, covered_ns; /* covered_ns counts from the exec's start to folded_to_ns */
 	int32_t depth;                    /* how many spans are open at folded_to_ns */
-	uint32_t count, capacity;
+	uint32_t start_count, end_count, capacity;
 	bool missed_an_edge;
-	struct timed_edge edges[];
+	int64_t times[]; /* room for `capacity` starts, and then for as many ends */
 };
 
-static int compare_edges(const void *left, const void *right)
+static int64_t *ends_of(struct child_spans *spans)
 {
-	return COMPARE(((const struct timed_edge *)left)->time_ns, ((const struct timed_edge *)right)->time_ns);
+	return spans->times + spans->capacity;
 }
 
-static void sort(struct child_spans *spans)
+static int compare_times(const void *left, const void *right)
 {
-	for (size_t i = 1; i < spans->count; i++) {
-		if (spans->edges[i].time_ns < spans->edges[i - 1].time_ns) {
-			vector_sort_items(spans->edges, spans->count, sizeof(*spans->edges), compare_edges);
-			return;
-		}
+	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* Two processes that race swap places, which this puts right. Anything worse is left to a real sort. */
+static void sort(int64_t *times, size_t count)
+{
+	size_t moves_left = 4 * count;
+	for (size_t i = 1; i < count; i++) {
+		int64_t time_ns = times[i];
+		size_t place = i;
+		for (; place > 0 && times[place - 1] > time_ns && moves_left; place--, moves_left--)
+			times[place] = times[place - 1];
+		times[place] = time_ns;
 	}
+	if (!moves_left)
+		vector_sort_items(times, count, sizeof(*times), compare_times);
 }
 
 static void advance(struct child_spans *spans, int64_t time_ns)
@@ -43,33 +51,50 @@ static void advance(struct child_spans *spans, int64_t time_ns)
 	spans->folded_to_ns = time_ns;
 }
 
+static void drop_first(int64_t *times, uint32_t *count, uint32_t dropped)
+{
+	*count -= dropped;
+	memmove(times, times + dropped, *count * sizeof(*times));
+}
+
 /* Folds at most `most` of the oldest edges, and none later than `limit_ns`. */
 static void fold(struct child_spans *spans, size_t most, int64_t limit_ns)
 {
-	sort(spans);
-	size_t folded = 0;
-	for (; folded < most && spans->edges[folded].time_ns <= limit_ns; folded++) {
-		advance(spans, spans->edges[folded].time_ns);
-		spans->depth += spans->edges[folded].change;
+	int64_t *starts = spans->times, *ends = ends_of(spans);
+	sort(starts, spans->start_count);
+	sort(ends, spans->end_count);
+	uint32_t started = 0, ended = 0;
+	while (started + ended < most) {
+		bool is_start =
+		    ended == spans->end_count || (started < spans->start_count && starts[started] <= ends[ended]);
+		int64_t time_ns = is_start ? starts[started] : ends[ended];
+		if (time_ns > limit_ns)
+			break;
+		advance(spans, time_ns);
+		spans->depth += is_start ? 1 : -1;
+		started += is_start;
+		ended += !is_start;
 	}
-	spans->count -= (uint32_t)folded;
-	memmove(spans->edges, spans->edges + folded, spans->count * sizeof(*spans->edges));
+	drop_first(starts, &spans->start_count, started);
+	drop_first(ends, &spans->end_count, ended);
 }
 
-static struct child_spans *resize(struct child_spans *spans, uint32_t capacity)
+static struct child_spans *grow(struct child_spans *spans)
 {
-	spans = xreallocarray(spans, 1, sizeof(*spans) + capacity * sizeof(*spans->edges));
-	spans->capacity = capacity;
+	size_t before = spans->capacity;
+	spans = xreallocarray(spans, 1, sizeof(*spans) + 4 * before * sizeof(*spans->times));
+	spans->capacity *= 2;
+	memcpy(ends_of(spans), spans->times + before, spans->end_count * sizeof(*spans->times));
 	return spans;
 }
 
 /* Allocates the spans of an exec, and moves its lone edge there if it has one. */
 static void create(struct exec *exec)
 {
-	struct child_spans *spans = resize(NULL, 4);
-	*spans = (struct child_spans){.folded_to_ns = exec->start_ns, .capacity = 4};
+	struct child_spans *spans = xmalloc(sizeof(*spans) + 2 * FIRST_CAPACITY * sizeof(*spans->times));
+	*spans = (struct child_spans){.folded_to_ns = exec->start_ns, .capacity = FIRST_CAPACITY};
 	if (exec->has_lone_start)
-		spans->edges[spans->count++] = (struct timed_edge){exec->lone_start_ns, EDGE_START};
+		spans->times[spans->start_count++] = exec->lone_start_ns;
 	exec->has_lone_start = false;
 	exec->spans = spans;
 }
@@ -88,15 +113,19 @@ void self_time_add(struct exec *exec, enum edge edge, int64_t time_ns, int64_t h
 	if (exec->has_lone_start || !exec->spans)
 		create(exec);
 	struct child_spans *spans = exec->spans;
-	if (spans->count == spans->capacity) {
-		if (spans->count >= FOLD_THRESHOLD)
-			fold(spans, spans->count / 2,
+	size_t count = spans->start_count + spans->end_count;
+	if (count == spans->capacity) {
+		if (count >= FOLD_THRESHOLD)
+			fold(spans, count / 2,
 			     exec->duration_ns == UNKNOWN ? horizon_ns : MIN(horizon_ns, exec_end_ns(exec)));
-		if (spans->count > spans->capacity / 4 * 3)
-			spans = resize(spans, spans->capacity * 2);
+		if (spans->start_count + spans->end_count > spans->capacity / 4 * 3)
+			spans = grow(spans);
 	}
 	spans->missed_an_edge |= time_ns < spans->folded_to_ns;
-	spans->edges[spans->count++] = (struct timed_edge){time_ns, edge};
+	if (edge == EDGE_START)
+		spans->times[spans->start_count++] = time_ns;
+	else
+		ends_of(spans)[spans->end_count++] = time_ns;
 	exec->spans = spans;
 }
 
@@ -110,7 +139,7 @@ int64_t self_time_finish(struct exec *exec)
 		return exec->duration_ns;
 	if (spans->missed_an_edge || spans->folded_to_ns > exec_end_ns(exec))
 		return UNKNOWN;
-	fold(spans, spans->count, exec_end_ns(exec));
+	fold(spans, spans->start_count + spans->end_count, exec_end_ns(exec));
 	advance(spans, exec_end_ns(exec));
 	return exec->duration_ns - spans->covered_ns;
 }

@@ -8,8 +8,8 @@
 #include "model/exec.h"
 
 enum edge {
-	EDGE_END = -1,
-	EDGE_START = 1,
+	EDGE_START,
+	EDGE_END,
 };
 
 /** No edge before `horizon_ns` is expected any more. */

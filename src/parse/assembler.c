@@ -72,10 +72,8 @@ static void end_outer_strays(struct assembler *assembler)
 	end_strays(assembler, assembler->whole_stray_count > 1);
 }
 
-static void end_stack(struct assembler *assembler)
+static void deliver_stack(struct assembler *assembler, enum stack_role role)
 {
-	enum stack_role role = assembler->stack_role;
-	assembler->stack_role = STACK_UNWANTED;
 	struct idmap *preceding = &assembler->sigprocmask_stacks;
 	struct event event = {EVENT_STACK, assembler->stack_tid, assembler->latest_line_ns};
 	if (role == STACK_OF_FORK)
@@ -91,6 +89,14 @@ static void end_stack(struct assembler *assembler)
 		emit(assembler, &event);
 }
 
+static inline void end_stack(struct assembler *assembler)
+{
+	enum stack_role role = assembler->stack_role;
+	assembler->stack_role = STACK_UNWANTED;
+	if (assembler->frames.length || assembler->sigprocmask_stacks.count)
+		deliver_stack(assembler, role);
+}
+
 static void accept_whole(struct assembler *assembler, const struct parsed_line *parsed, struct slice text)
 {
 	if (assembler->infers_pids)
@@ -100,7 +106,7 @@ static void accept_whole(struct assembler *assembler, const struct parsed_line *
 	if (line_is_first_half(parsed))
 		assembler->first_half =
 		    (struct parsed_line){LINE_CALL, parsed->call, .tid = parsed->tid, .stamp = parsed->stamp};
-	if (parsed->kind == LINE_DEATH || parsed->call == CALL_EXECVE)
+	if (assembler->sigprocmask_stacks.count && (parsed->kind == LINE_DEATH || parsed->call == CALL_EXECVE))
 		idmap_remove(&assembler->sigprocmask_stacks, parsed->tid);
 }
 
@@ -268,11 +274,12 @@ static void note_time(struct assembler *assembler, struct parsed_line *parsed)
 static void accept_line(struct assembler *assembler, const struct batch *batch,
                         const struct parsed_line *original, struct batch_origin origin)
 {
-	recorder_lines_flush(&assembler->recorder, assembler->latest_line_ns);
-	end_cut(assembler, false);
+	if (assembler->recorder.gathered_pid != TID_UNNAMED)
+		recorder_lines_flush(&assembler->recorder, assembler->latest_line_ns);
+	if (assembler->cut.kind == LINE_CUT_CALL)
+		end_cut(assembler, false);
 	assembler->first_half.kind = LINE_TICK;
-	if (assembler->stack_role != STACK_UNWANTED)
-		end_stack(assembler);
+	end_stack(assembler);
 	struct parsed_line parsed = *original;
 	note_time(assembler, &parsed);
 	if (assembler->strays.count)
@@ -310,12 +317,9 @@ static struct error *accept_recorder_line(struct assembler *assembler, const str
                                           struct slice text, struct batch_origin origin)
 {
 	end_stack(assembler);
-	/* A number or a name may be cut short. */
-	if (parsed->ends_log)
-		return NULL;
-	bool is_readable;
-	TRY(recorder_lines_accept(&assembler->recorder, text, assembler->latest_line_ns, &is_readable));
-	if (!is_readable)
+	if (parsed->kind == LINE_RECORDER)
+		TRY(recorder_lines_check_format(text));
+	if (!recorder_lines_accept(&assembler->recorder, parsed, text, assembler->latest_line_ns))
 		tally(&assembler->unreadable, 1, place_of(parsed, origin));
 	return NULL;
 }
@@ -327,12 +331,12 @@ struct error *assembler_accept(struct assembler *assembler, const struct batch *
 		const struct parsed_line *parsed = &batch->lines.items[i];
 		if (line_has_columns(parsed))
 			accept_line(assembler, batch, parsed, origin);
+		else if (parsed->kind >= LINE_RECORDER)
+			TRY(accept_recorder_line(assembler, parsed, batch_text(batch, parsed), origin));
 		else if (parsed->kind == LINE_TAIL)
 			accept_tail(assembler, parsed, batch_text(batch, parsed));
 		else if (parsed->kind == LINE_FRAME)
 			accept_frame(assembler, batch_text(batch, parsed));
-		else if (parsed->kind == LINE_RECORDER)
-			TRY(accept_recorder_line(assembler, parsed, batch_text(batch, parsed), origin));
 		else if (parsed->kind == LINE_FOLDER || parsed->kind == LINE_SAMPLE)
 			accept_detail(assembler, parsed, batch_text(batch, parsed));
 		else if (parsed->kind == LINE_STRAY_EVENT)

@@ -128,7 +128,14 @@ void columns_parse_body(struct slice body, struct columns *columns)
 
 bool columns_parse(const struct layout *layout, struct slice line, struct columns *columns)
 {
-	struct cursor cur = cursor_from_slice(line);
+	struct cursor cur = cursor_from_slice(line), body = cur;
+	if (layout->clock == CLOCK_EPOCH &&
+	    columns_take_usual(&body, layout->pid_column, &columns->tid, &columns->stamp) &&
+	    !is_one_of(cursor_peek(&body), " \t([")) {
+		columns_parse_body(cursor_rest(&body), columns);
+		return true;
+	}
+
 	cursor_skip(&cur, "\xef\xbb\xbf"); /* left in the middle by joining saved files */
 	cursor_skip_blanks(&cur);
 	columns->tid = TID_UNNAMED;

@@ -41,6 +41,33 @@ struct columns {
 	struct slice name, arguments; /* of a call: what follows the "(" or "resumed>" */
 };
 
+/**
+ * Takes the commonest columns, those of -ttt: perhaps a pid, then ten digits, a point, six digits and a space.
+ * False for any others.
+ */
+static ALWAYS_INLINE bool columns_take_usual(struct cursor *cur, bool has_pid, int32_t *tid, int64_t *stamp)
+{
+	const char *at = cur->at;
+	if (cur->end - at < 4 * WORD_SIZE)
+		return false;
+	*tid = 0;
+	if (has_pid) {
+		unsigned digits = word_unmarked_count(word_mark_non_digit(word_load(at)));
+		if (digits == 0 || digits > PID_DIGIT_LIMIT || at[digits] != ' ')
+			return false;
+		*tid = (int32_t)word_decimal(word_load(at), digits);
+		for (at += digits + 1; *at == ' ' && at - cur->at <= PID_WIDTH;)
+			at++;
+	}
+	/* The last two digits of the seconds and the six of the fraction make a second word. */
+	uint64_t high = word_load(at), low = (word_load(at + 8) & 0xffff) | (word_load(at + 9) & ~UINT64_C(0xffff));
+	if (word_mark_non_digit(high) || word_mark_non_digit(low) || at[0] > '3' || at[10] != '.' || at[17] != ' ')
+		return false;
+	*stamp = (int64_t)(word_decimal(high, 8) * 100000000 + word_decimal(low, 8)) * 1000;
+	cur->at = at + 18;
+	return true;
+}
+
 /** False if the line is none of strace's. */
 bool columns_parse(const struct layout *layout, struct slice line, struct columns *columns);
 /** The part of columns_parse() that follows the columns. */

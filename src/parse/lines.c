@@ -7,6 +7,8 @@
 
 #include "bodies/body.h"
 #include "bodies/folder_calls.h"
+#include "recorded/recorder_lines.h"
+#include "usual_lines.h"
 #include "wrappers.h"
 
 #define CALL_TEXT_LIMIT 1024
@@ -241,6 +243,17 @@ static void visit_strace_line(struct line_walk *walk, struct slice line, const s
 		locate(walk, line, parsed);
 }
 
+static void add_recorder_line(struct line_walk *walk, struct slice line, struct slice text)
+{
+	/* A number or a name may be cut short. */
+	if (is_unended_last_line(walk, line))
+		return;
+	struct parsed_line *parsed = add_line(walk, LINE_RECORDER);
+	recorder_lines_parse(text, &walk->batch->text, parsed);
+	if (parsed->kind == LINE_RECORDER)
+		locate(walk, line, parsed);
+}
+
 static void visit_other_line(struct line_walk *walk, struct slice line)
 {
 	struct cursor cur = cursor_from_slice(line);
@@ -252,7 +265,7 @@ static void visit_other_line(struct line_walk *walk, struct slice line)
 		if (walk->following)
 			add_text_line(walk, LINE_FRAME, cursor_rest(&cur));
 	} else if (cursor_skip(&cur, "* exectime ")) {
-		locate(walk, line, add_text_line(walk, LINE_RECORDER, cursor_rest(&cur)));
+		add_recorder_line(walk, line, cursor_rest(&cur));
 	} else if (patterns_match(&walk->parser->patterns, PATTERN_LOOKS_LIKE_EVENT, line)) {
 		struct parsed_line *stray = add_line(walk, LINE_STRAY_EVENT);
 		stray->is_stamped = patterns_match(&walk->parser->patterns, PATTERN_STAMPED_EVENT, line);
@@ -272,7 +285,8 @@ struct attach_message {
 static struct slice split_off_message(struct line_walk *walk, struct slice line, struct attach_message *message)
 {
 	char last = line.length ? line.data[line.length - 1] : '\0';
-	if (last != 'd' && last != 's' && last != 't')
+	if ((last != 'd' && last != 's' && last != 't') ||
+	    !(slice_ends_with(line, "tached") || slice_ends_with(line, "threads") || slice_ends_with(line, "quit")))
 		return line;
 	struct slice end = slice_drop(line, line.length - MIN(line.length, 64));
 	struct regex *match = patterns_match(&walk->parser->patterns, PATTERN_ATTACH_MESSAGE, end);
@@ -339,6 +353,30 @@ static void draw_samples(struct line_walk *walk, const char *limit)
 	}
 }
 
+/* Takes lines for as long as they have a usual spelling, and returns the start of the first that has not. */
+static const char *visit_usual_lines(struct line_walk *walk, const char *at)
+{
+	bool has_pid_column = walk->parser->layout->pid_column;
+	for (;;) {
+		if (walk->next_sample < (size_t)(at - walk->start))
+			draw_samples(walk, at);
+		struct parsed_line *parsed = VECTOR_ADD(&walk->batch->lines);
+		const char *next = usual_line_parse((struct cursor){at, walk->end}, has_pid_column, parsed);
+		if (!next) {
+			walk->batch->lines.count--;
+			return at;
+		}
+		if (line_has_columns(parsed)) {
+			walk->last_kept = at;
+			walk->following = true;
+			walk->owes_tick = false;
+			walk->may_be_cut = line_is_first_half(parsed);
+			walk->folder.length = 0;
+		}
+		at = next;
+	}
+}
+
 /* The last line with columns may be the log's last, and tells the next block whose frames it starts with. */
 static void add_closing_tick(struct line_walk *walk)
 {
@@ -381,6 +419,7 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	                       : SAMPLE_STRIDE - 1 - block->offset % SAMPLE_STRIDE;
 	enum clock_style clock = parser->layout->clock;
 	bool needs_every_line = parser->wants_calls || clock == CLOCK_RELATIVE || clock == CLOCK_OF_DAY;
+	bool takes_shortcut = clock == CLOCK_EPOCH && !parser->wants_calls && !block->ends_mid_line;
 	for (const char *at = walk.start; at < walk.end;) {
 		const char *within = at;
 		if (!walk.following && !needs_every_line) {
@@ -389,8 +428,13 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 				break;
 			at = start_of_line(&walk, within);
 		}
-		if (walk.next_sample < (size_t)(at - walk.start))
+		if (takes_shortcut)
+			at = visit_usual_lines(&walk, at);
+		else
 			draw_samples(&walk, at);
+		if (at == walk.end)
+			break;
+		within = MAX(within, at);
 		const char *newline = memchr(within, '\n', (size_t)(walk.end - within));
 		visit(&walk, without_line_end(at, newline));
 		at = newline + 1;

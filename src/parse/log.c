@@ -72,8 +72,8 @@ static struct error *read_opened_log(struct log *log)
 
 	CLEANUP(assembler_deinit) struct assembler assembler;
 	assembler_init(&assembler, request->sink, request->stacks, &log->layout, log->facts);
-	struct read_ahead *ahead = read_ahead_create(&log->blocks, &log->first, &log->layout, request->wants_calls,
-	                                             request->uses_second_thread);
+	struct read_ahead *ahead =
+	    read_ahead_create(&log->blocks, &log->first, &log->layout, request->wants_calls, request->thread_count);
 	struct error *error = assemble(log, ahead, &assembler);
 	read_ahead_destroy(ahead);
 	if (error)

@@ -20,14 +20,19 @@ enum line_kind {
 	LINE_SUPERSEDED,
 	LINE_UNREADABLE,
 	/* Lines without, and details that need no time. */
-	LINE_TAIL,     /* `text` could be the end of a cut call */
-	LINE_FRAME,    /* `text` follows the "> " */
-	LINE_RECORDER, /* `text` follows the recorder's "* exectime " */
+	LINE_TAIL,  /* `text` could be the end of a cut call */
+	LINE_FRAME, /* `text` follows the "> " */
 	LINE_ATTACHED,
 	LINE_DETACHED,
 	LINE_FOLDER,      /* for EVENT_FOLDER; `text` is the path, and `other_tid` the task */
 	LINE_SAMPLE,      /* for EVENT_SAMPLE; `other_tid` is the task */
 	LINE_STRAY_EVENT, /* looks like an event, but its columns cannot be read */
+	/* The recorder's own, with the pid in `other_tid`. */
+	LINE_RECORDER, /* not parsed yet: `text` follows the "* exectime " */
+	LINE_USAGE,
+	LINE_WAIT_NOTE,
+	LINE_CONTEXT,
+	LINE_SCRIPT,
 };
 
 enum call_outcome {
@@ -46,6 +51,25 @@ struct exec_arguments {
 	uint64_t cut;
 	bool list_cut;
 };
+
+/** Its three strings lie in the batch's text. */
+struct context_line {
+	uint32_t cwd_length, package_length, hook_length;
+};
+
+/** Its file and then its function lie in the batch's text. */
+struct script_line {
+	uint64_t file_digest;
+	uint32_t line, file_length;
+	enum script_language language;
+	bool is_library;
+};
+
+/** Where strace does not give the seconds too. It holds on every processor but Alpha. */
+#define NS_PER_TICK (10 * NS_PER_MS)
+#define NO_CHILD_DEATH                                                                                         \
+	((struct event_child_death){                                                                               \
+	    TID_UNNAMED, {END_UNKNOWN, 0, -1}, .own_cpu_ns = UNKNOWN, .family_cpu_ns = UNKNOWN})
 
 struct parsed_line {
 	uint8_t kind;    /* enum line_kind */
@@ -71,6 +95,10 @@ struct parsed_line {
 		struct event_child_death child_death; /* `child` is TID_UNNAMED for a wait that reports no death */
 		enum folder_source folder_source;
 		struct event_sample sample;
+		struct event_usage usage;
+		struct wait_evidence wait_evidence;
+		struct context_line context;
+		struct script_line script;
 		int64_t elapsed_ns; /* LINE_ANY_CALL */
 	};
 };

@@ -2,8 +2,10 @@
 
 #include <pthread.h>
 
+#include "parse/parser.h"
+
 #define SLOT_COUNT 12
-/* The second thread parses with no recursion, and its stack counts against `ulimit -v`. */
+/* A worker parses with no recursion, and its stack counts against `ulimit -v`. */
 #define STACK_SIZE ((size_t)1 << 20)
 
 struct block_slot {
@@ -13,6 +15,8 @@ struct block_slot {
 };
 
 struct block_reader {
+	struct read_ahead *ahead;
+	pthread_t thread; /* of a worker */
 	struct line_parser parser;
 	struct buffer
 	    storage; /* lent to each block of a plain file that this thread reads, so it stays in its cache */
@@ -20,9 +24,8 @@ struct block_reader {
 
 struct read_ahead {
 	struct blocks *blocks;
-	struct block_reader own, second;
-	pthread_t thread;
-	bool has_thread;
+	struct block_reader readers[PARSE_THREAD_LIMIT]; /* the caller's, and then the workers' */
+	size_t reader_count;
 
 	pthread_mutex_t lock; /* guards the rest, apart from a slot that a thread has taken on */
 	pthread_cond_t changed;
@@ -92,15 +95,17 @@ static void parse(struct read_ahead *ahead, struct block_reader *worker)
 
 static void *work_ahead(void *argument)
 {
-	struct read_ahead *ahead = argument;
-	bool reads_first = !blocks_are_independent(ahead->blocks);
+	struct block_reader *reader = argument;
+	struct read_ahead *ahead = reader->ahead;
+	bool is_stream = !blocks_are_independent(ahead->blocks),
+	     reads_stream = is_stream && reader == &ahead->readers[1];
 	pthread_mutex_lock(&ahead->lock);
 	while (!ahead->is_stopping) {
 		bool can_parse = ahead->parsing < ahead->claimed;
-		if (free_slots(ahead) && (reads_first || !can_parse))
+		if (free_slots(ahead) && (reads_stream || (!is_stream && !can_parse)))
 			claim(ahead);
 		else if (can_parse)
-			parse(ahead, &ahead->second);
+			parse(ahead, reader);
 		else
 			pthread_cond_wait(&ahead->changed, &ahead->lock);
 	}
@@ -109,57 +114,61 @@ static void *work_ahead(void *argument)
 }
 
 /* If no thread can be had, the caller's does everything. */
-static bool start_thread(struct read_ahead *ahead)
+static bool start_thread(struct block_reader *reader)
 {
 	pthread_attr_t attributes;
 	if (pthread_attr_init(&attributes) != 0)
 		return false;
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	bool started = pthread_create(&ahead->thread, &attributes, work_ahead, ahead) == 0;
+	bool started = pthread_create(&reader->thread, &attributes, work_ahead, reader) == 0;
 	pthread_attr_destroy(&attributes);
 	return started;
 }
 
 struct read_ahead *read_ahead_create(struct blocks *blocks, struct block *first, const struct layout *layout,
-                                     bool wants_calls, bool uses_second_thread)
+                                     bool wants_calls, size_t thread_count)
 {
 	struct read_ahead *ahead = xcalloc(1, sizeof(*ahead));
 	ahead->blocks = blocks;
-	line_parser_init(&ahead->own.parser, layout, wants_calls);
-	line_parser_init(&ahead->second.parser, layout, wants_calls);
 	pthread_mutex_init(&ahead->lock, NULL);
 	pthread_cond_init(&ahead->changed, NULL);
 	ahead->slots[0].parsed.block = *first;
 	ahead->claimed = 1;
 	ahead->is_exhausted = first->is_last;
 	*first = (struct block){0};
-	ahead->has_thread = uses_second_thread && !ahead->is_exhausted && start_thread(ahead);
+	size_t wanted = ahead->is_exhausted ? 1 : MIN(thread_count, PARSE_THREAD_LIMIT);
+	do {
+		struct block_reader *reader = &ahead->readers[ahead->reader_count];
+		reader->ahead = ahead;
+		line_parser_init(&reader->parser, layout, wants_calls);
+		if (ahead->reader_count && !start_thread(reader)) {
+			line_parser_deinit(&reader->parser);
+			break;
+		}
+	} while (++ahead->reader_count < wanted);
 	return ahead;
-}
-
-static void worker_deinit(struct block_reader *worker)
-{
-	line_parser_deinit(&worker->parser);
-	buffer_deinit(&worker->storage);
 }
 
 void read_ahead_destroy(struct read_ahead *ahead)
 {
-	if (ahead->has_thread) {
+	if (ahead->reader_count > 1) {
 		source_cancel(ahead->blocks->source);
 		pthread_mutex_lock(&ahead->lock);
 		ahead->is_stopping = true;
 		pthread_cond_broadcast(&ahead->changed);
 		pthread_mutex_unlock(&ahead->lock);
-		pthread_join(ahead->thread, NULL);
+	}
+	for (size_t i = 0; i < ahead->reader_count; i++) {
+		if (i > 0)
+			pthread_join(ahead->readers[i].thread, NULL);
+		line_parser_deinit(&ahead->readers[i].parser);
+		buffer_deinit(&ahead->readers[i].storage);
 	}
 	for (size_t i = 0; i < SLOT_COUNT; i++) {
 		block_deinit(&ahead->slots[i].parsed.block);
 		batch_deinit(&ahead->slots[i].parsed.batch);
 		error_destroy(ahead->slots[i].error);
 	}
-	worker_deinit(&ahead->own);
-	worker_deinit(&ahead->second);
 	pthread_cond_destroy(&ahead->changed);
 	pthread_mutex_destroy(&ahead->lock);
 	free(ahead);
@@ -167,7 +176,7 @@ void read_ahead_destroy(struct read_ahead *ahead)
 
 struct error *read_ahead_next(struct read_ahead *ahead, struct parsed_block **next)
 {
-	bool may_claim = !ahead->has_thread || blocks_are_independent(ahead->blocks);
+	bool may_claim = ahead->reader_count == 1 || blocks_are_independent(ahead->blocks);
 	pthread_mutex_lock(&ahead->lock);
 	ahead->released = ahead->handed_out;
 	pthread_cond_broadcast(&ahead->changed);
@@ -175,7 +184,7 @@ struct error *read_ahead_next(struct read_ahead *ahead, struct parsed_block **ne
 	struct block_slot *slot = slot_of(ahead, ahead->handed_out);
 	while (!slot->is_parsed) {
 		if (ahead->parsing < ahead->claimed)
-			parse(ahead, &ahead->own);
+			parse(ahead, &ahead->readers[0]);
 		else if (may_claim && free_slots(ahead))
 			claim(ahead);
 		else

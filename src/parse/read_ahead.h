@@ -1,8 +1,8 @@
 /*
- * Hands out a log's blocks, parsed and in order, with a second thread working ahead.
+ * Hands out a log's blocks, parsed and in order, with other threads working ahead.
  *
  * A block goes round a ring of slots: claimed, filled, parsed, taken. Whichever thread is free does the next
- * step, except that reading a pipe or unpacking is left to the second thread, which keeps the decompressor's
+ * step, except that reading a pipe or unpacking is left to the first worker, which keeps the decompressor's
  * state in one core's cache and never stops it to parse while there is room to read.
  */
 #pragma once
@@ -20,8 +20,8 @@ struct parsed_block {
  * The other two must outlive the result.
  */
 struct read_ahead *read_ahead_create(struct blocks *blocks, struct block *first, const struct layout *layout,
-                                     bool wants_calls, bool uses_second_thread);
-/** Stops the second thread, wherever it is. */
+                                     bool wants_calls, size_t thread_count);
+/** Stops the workers, wherever they are. */
 void read_ahead_destroy(struct read_ahead *ahead);
 /** The next block, which holds until the next call. Not to be called after the last block or a failure. */
 MUST_CHECK struct error *read_ahead_next(struct read_ahead *ahead, struct parsed_block **next);

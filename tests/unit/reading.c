@@ -72,7 +72,7 @@ static void compare_ways_of_reading(struct slice log)
 	for (size_t block_size = 401; block_size < 5000 && !needs_context; block_size = block_size * 3 / 2) {
 		AUTO_BUFFER struct buffer actual = {0};
 		struct parse_request request = {
-		    .block_size = block_size, .uses_second_thread = true, .wants_calls = block_size % 3 == 0};
+		    .block_size = block_size, .thread_count = 2 + block_size % 4, .wants_calls = block_size % 3 == 0};
 		describe(log, request, &actual);
 		assert_string_equal(buffer_string(&actual), buffer_string(&expected));
 	}

@@ -20,8 +20,6 @@ enum {
 	CODE_DUMPED
 };
 #define UNFINISHED "<unfinished ...>"
-/* Where strace does not give the seconds too. It holds on every processor but Alpha. */
-#define NS_PER_TICK (10 * NS_PER_MS)
 /* Thirty years. A larger count is no measurement, and could overflow. */
 #define COUNT_LIMIT INT64_C(1000000000)
 
@@ -78,6 +76,12 @@ bool body_parse_call_end(struct patterns *patterns, struct slice text, struct ca
 	}
 	if (slice_ends_with(text, " ...>"))
 		return parse_marker(patterns, text, end);
+
+	if (slice_ends_with(text, ") = 0")) {
+		*end = (struct call_end){OUTCOME_SUCCESS, .elapsed_ns = UNKNOWN,
+		                         .start = slice_end(text) - strlen(") = 0")};
+		return true;
+	}
 
 	/* A result is short, but a process name in it may hold an '=' of its own. */
 	struct slice before = slice_drop(text, text.length - MIN(text.length, 512));
@@ -139,9 +143,6 @@ static int64_t add_counts(const struct regex *match, unsigned first, unsigned se
 	return a < 0 || b < 0 || a > COUNT_LIMIT || b > COUNT_LIMIT ? UNKNOWN : (a + b) * unit;
 }
 
-static const struct event_child_death no_death = {
-    TID_UNNAMED, {END_UNKNOWN, 0, -1}, .own_cpu_ns = UNKNOWN, .family_cpu_ns = UNKNOWN};
-
 /* The groups are a count of ticks, and then the same in seconds if strace adds them. */
 static int64_t ticks_ns(const struct regex *match, unsigned group)
 {
@@ -156,7 +157,7 @@ static int64_t ticks_ns(const struct regex *match, unsigned group)
 static const char *parse_child_info(struct patterns *patterns, struct slice text,
                                     struct event_child_death *death)
 {
-	*death = no_death;
+	*death = NO_CHILD_DEATH;
 	struct regex *match = patterns_match(patterns, PATTERN_CHILD_INFO, text);
 	if (!match)
 		return NULL;
@@ -232,7 +233,7 @@ static void parse_wait(struct patterns *patterns, struct slice arguments, const 
                        struct parsed_line *parsed)
 {
 	struct event_child_death *death = &parsed->child_death;
-	*death = no_death;
+	*death = NO_CHILD_DEATH;
 	parsed->other_tid = parsed->resumed ? TID_UNNAMED : parse_awaited_child(arguments, parsed->call);
 	if (end->outcome != OUTCOME_SUCCESS || (parsed->call == CALL_WAIT4 && end->pid == TID_UNNAMED))
 		return;

@@ -6,18 +6,22 @@
 /* `cur` is just past the opening quote. */
 static bool skip_string(struct cursor *cur)
 {
-	while (!cursor_at_end(cur)) {
-		char byte = *cur->at++;
-		if (byte == '"')
+	while (cursor_skip_past(cur, '"')) {
+		const char *quote = cur->at - 1, *escapes = quote;
+		while (escapes[-1] == '\\')
+			escapes--;
+		if ((quote - escapes) % 2 == 0)
 			return true;
-		if (byte == '\\' && !cursor_at_end(cur))
-			cur->at++;
 	}
 	return false;
 }
 
-static void skip_until(struct cursor *cur, char stop)
+static ALWAYS_INLINE void skip_until(struct cursor *cur, char stop)
 {
+	for (unsigned plain = WORD_SIZE; plain == WORD_SIZE && cur->end - cur->at >= WORD_SIZE; cur->at += plain) {
+		uint64_t word = word_load(cur->at);
+		plain = word_unmarked_count(word_mark_byte(word, ' ') | word_mark_byte(word, stop));
+	}
 	while (!cursor_at_end(cur) && *cur->at != ' ' && *cur->at != stop)
 		cur->at++;
 }

@@ -1,20 +1,133 @@
 #include "recorder_lines.h"
 
-#include "../columns.h"
 #include "key_values.h"
 #include "wait_notes.h"
 
 /* The newest version of these lines that is understood here. */
 #define RECORDER_FORMAT 1
-/* Far more than the recorder writes for one exec. It only bounds what a damaged log can cost. */
-#define GATHERED_LIMIT ((size_t)1 << 20)
+/* Far more than the recorder writes for one exec. They only bound what a damaged log can cost. */
+#define FRAME_LIMIT 4096
+#define FRAME_TEXT_LIMIT ((size_t)1 << 20)
 #define CORE_LIMIT 1000000
 
-void recorder_lines_deinit(struct recorder_lines *reader)
+static bool parse_usage(struct cursor cur, struct parsed_line *parsed)
 {
-	buffer_deinit(&reader->gathered);
-	buffer_deinit(&reader->decoded);
-	VECTOR_FREE(&reader->frames);
+	usage_set_unknown(parsed->usage.usage);
+	for (struct key_value pair; key_value_next(&cur, &pair);) {
+		if (slice_is(pair.key, "pid"))
+			parsed->other_tid = key_value_pid(&pair);
+		for (size_t i = 0; i < USAGE_COUNT; i++)
+			if (slice_is(pair.key, usage_metric(i).key))
+				parsed->usage.usage[i] = key_value_number(&pair);
+	}
+	return parsed->other_tid != TID_UNNAMED && cursor_at_end(&cur);
+}
+
+/* Returns the length. */
+static uint32_t add_string(struct buffer *text, const struct key_value *pair)
+{
+	size_t start = text->length;
+	if (pair->value.length)
+		key_value_add_text(pair, text);
+	return (uint32_t)(text->length - start);
+}
+
+static uint32_t add_absolute_path(struct buffer *text, const struct key_value *pair)
+{
+	uint32_t length = add_string(text, pair);
+	if (!length || text->data[text->length - length] == '/')
+		return length;
+	text->length -= length;
+	return 0;
+}
+
+static bool parse_context(struct cursor cur, struct buffer *text, struct parsed_line *parsed)
+{
+	struct key_value cwd = {0}, package = {0}, hook = {0};
+	for (struct key_value pair; key_value_next(&cur, &pair);) {
+		if (slice_is(pair.key, "pid"))
+			parsed->other_tid = key_value_pid(&pair);
+		else if (slice_is(pair.key, "cwd"))
+			cwd = pair;
+		else if (slice_is(pair.key, "package"))
+			package = pair;
+		else if (slice_is(pair.key, "hook"))
+			hook = pair;
+	}
+	parsed->context.cwd_length = add_absolute_path(text, &cwd);
+	parsed->context.package_length = add_string(text, &package);
+	parsed->context.hook_length = add_string(text, &hook);
+	return parsed->other_tid != TID_UNNAMED && cursor_at_end(&cur);
+}
+
+/* SCRIPT_LANGUAGE_COUNT for one that only a later release knows. */
+static enum script_language language_named(struct slice name)
+{
+	enum script_language language = 0;
+	while (language < SCRIPT_LANGUAGE_COUNT && !slice_is(name, script_language_name(language)))
+		language++;
+	return language;
+}
+
+static uint32_t line_number_of(const struct key_value *pair)
+{
+	int64_t number = key_value_number(pair);
+	return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
+}
+
+static uint64_t digest_in(const struct key_value *pair)
+{
+	struct cursor cur = cursor_from_slice(pair->value);
+	uint64_t digest;
+	return cursor_hex(&cur, &digest) && cursor_at_end(&cur) ? digest : 0;
+}
+
+static bool parse_script(struct cursor cur, struct buffer *text, struct parsed_line *parsed)
+{
+	struct script_line *frame = &parsed->script;
+	struct key_value file = {0}, function = {0};
+	frame->language = SCRIPT_LANGUAGE_COUNT;
+	for (struct key_value pair; key_value_next(&cur, &pair);) {
+		if (slice_is(pair.key, "pid"))
+			parsed->other_tid = key_value_pid(&pair);
+		else if (slice_is(pair.key, "language"))
+			frame->language = language_named(pair.value);
+		else if (slice_is(pair.key, "file"))
+			file = pair;
+		else if (slice_is(pair.key, "line"))
+			frame->line = line_number_of(&pair);
+		else if (slice_is(pair.key, "function"))
+			function = pair;
+		else if (slice_is(pair.key, "library"))
+			frame->is_library = key_value_number(&pair) > 0;
+		else if (slice_is(pair.key, "digest"))
+			frame->file_digest = digest_in(&pair);
+	}
+	frame->file_length = add_absolute_path(text, &file);
+	add_string(text, &function);
+	return parsed->other_tid != TID_UNNAMED && cursor_at_end(&cur);
+}
+
+void recorder_lines_parse(struct slice line, struct buffer *text, struct parsed_line *parsed)
+{
+	struct cursor cur = cursor_from_slice(line);
+	parsed->text_offset = text->length;
+	if (cursor_skip(&cur, "context "))
+		parsed->kind = parse_context(cur, text, parsed) ? LINE_CONTEXT : LINE_RECORDER;
+	else if (cursor_skip(&cur, "script "))
+		parsed->kind = parse_script(cur, text, parsed) ? LINE_SCRIPT : LINE_RECORDER;
+	else if (cursor_skip(&cur, "usage "))
+		parsed->kind = parse_usage(cur, parsed) ? LINE_USAGE : LINE_RECORDER;
+	else if (cursor_skip(&cur, "wait "))
+		parsed->kind =
+		    wait_notes_parse(cur, &parsed->other_tid, &parsed->wait_evidence) ? LINE_WAIT_NOTE : LINE_RECORDER;
+	else
+		parsed->kind = LINE_RECORDER;
+	if (parsed->kind == LINE_RECORDER) {
+		text->length = parsed->text_offset;
+		buffer_add(text, line);
+	}
+	parsed->text_length = (uint32_t)(text->length - parsed->text_offset);
 }
 
 static void emit(struct recorder_lines *reader, const struct event *event)
@@ -22,31 +135,58 @@ static void emit(struct recorder_lines *reader, const struct event *event)
 	reader->sink.accept(reader->sink.context, event);
 }
 
-static bool accept_usage(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
+static struct slice take_front(struct slice *rest, size_t length)
 {
-	struct event event = {EVENT_USAGE, TID_UNNAMED, time_ns};
-	usage_set_unknown(event.usage.usage);
-	for (struct key_value pair; key_value_next(&cur, &pair);) {
-		if (slice_is(pair.key, "pid"))
-			event.tid = key_value_pid(&pair);
-		for (size_t i = 0; i < USAGE_COUNT; i++)
-			if (slice_is(pair.key, usage_metric(i).key))
-				event.usage.usage[i] = key_value_number(&pair);
-	}
-	if (event.tid == TID_UNNAMED || !cursor_at_end(&cur))
-		return false;
-	emit(reader, &event);
-	return true;
+	struct slice front = slice_take(*rest, length);
+	*rest = slice_drop(*rest, length);
+	return front;
 }
 
-static bool accept_wait(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
+void recorder_lines_flush(struct recorder_lines *reader, int64_t time_ns)
 {
-	struct event event = {EVENT_WAIT_EVIDENCE, TID_UNNAMED, time_ns};
-	if (!wait_notes_parse(cur, &event.tid, &event.wait_evidence))
-		return false;
-	if (event.tid != TID_UNNAMED)
-		emit(reader, &event);
-	return true;
+	if (reader->gathered_pid == TID_UNNAMED)
+		return;
+	struct event event = {EVENT_CONTEXT, reader->gathered_pid, time_ns,
+	                      .context = {.frames = reader->frames.items}};
+	struct slice rest = buffer_slice(&reader->context_text);
+	event.context.cwd = take_front(&rest, reader->context.cwd_length);
+	event.context.package = take_front(&rest, reader->context.package_length);
+	event.context.hook = take_front(&rest, reader->context.hook_length);
+	event.context.frame_count = reader->lacks_frame ? 0 : (uint32_t)reader->frames.count;
+	rest = buffer_slice(&reader->frame_text);
+	VECTOR_EACH(frame, &reader->frames) {
+		frame->file = take_front(&rest, frame->file.length);
+		frame->function = take_front(&rest, frame->function.length);
+	}
+	emit(reader, &event);
+	reader->gathered_pid = TID_UNNAMED;
+	reader->context_text.length = reader->frame_text.length = reader->frames.count = 0;
+	reader->lacks_frame = false;
+}
+
+static void gather(struct recorder_lines *reader, const struct parsed_line *parsed, struct slice text,
+                   int64_t time_ns)
+{
+	if (parsed->other_tid != reader->gathered_pid)
+		recorder_lines_flush(reader, time_ns);
+	reader->gathered_pid = parsed->other_tid;
+	const struct script_line *line = &parsed->script;
+	if (parsed->kind == LINE_CONTEXT) {
+		reader->context = parsed->context;
+		reader->context_text.length = 0;
+		buffer_add(&reader->context_text, text);
+	} else if (line->language == SCRIPT_LANGUAGE_COUNT || reader->frames.count == FRAME_LIMIT ||
+	           reader->frame_text.length > FRAME_TEXT_LIMIT) {
+		reader->lacks_frame = true;
+	} else {
+		buffer_add(&reader->frame_text, text);
+		*VECTOR_ADD(&reader->frames) = (struct script_frame){line->language,
+		                                                     line->line,
+		                                                     {NULL, line->file_length},
+		                                                     {NULL, text.length - line->file_length},
+		                                                     line->file_digest,
+		                                                     line->is_library};
+	}
 }
 
 static bool accept_machine(struct recorder_lines *reader, struct cursor cur)
@@ -61,119 +201,6 @@ static bool accept_machine(struct recorder_lines *reader, struct cursor cur)
 	return cursor_at_end(&cur);
 }
 
-/* `decoded` has room for all that is gathered, so what it holds already does not move. */
-static struct slice decode(struct recorder_lines *reader, const struct key_value *pair)
-{
-	size_t start = reader->decoded.length;
-	key_value_add_text(pair, &reader->decoded);
-	return slice_drop(buffer_slice(&reader->decoded), start);
-}
-
-static struct slice decode_absolute_path(struct recorder_lines *reader, const struct key_value *pair)
-{
-	struct slice path = decode(reader, pair);
-	return slice_starts_with(path, "/") ? path : (struct slice){0};
-}
-
-static void read_context(struct recorder_lines *reader, struct cursor cur, struct event_context *context)
-{
-	for (struct key_value pair; key_value_next(&cur, &pair);) {
-		if (slice_is(pair.key, "cwd"))
-			context->cwd = decode_absolute_path(reader, &pair);
-		else if (slice_is(pair.key, "package"))
-			context->package = decode(reader, &pair);
-		else if (slice_is(pair.key, "hook"))
-			context->hook = decode(reader, &pair);
-	}
-}
-
-/* SCRIPT_LANGUAGE_COUNT for one that only a later release knows. */
-static enum script_language language_named(struct slice name)
-{
-	enum script_language language = 0;
-	while (language < SCRIPT_LANGUAGE_COUNT && !slice_is(name, script_language_name(language)))
-		language++;
-	return language;
-}
-
-static struct script_frame read_frame(struct recorder_lines *reader, struct cursor cur)
-{
-	struct script_frame frame = {SCRIPT_LANGUAGE_COUNT};
-	for (struct key_value pair; key_value_next(&cur, &pair);) {
-		struct cursor value = cursor_from_slice(pair.value);
-		int64_t number = key_value_number(&pair);
-		if (slice_is(pair.key, "language"))
-			frame.language = language_named(decode(reader, &pair));
-		else if (slice_is(pair.key, "file"))
-			frame.file = decode_absolute_path(reader, &pair);
-		else if (slice_is(pair.key, "line"))
-			frame.line = number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
-		else if (slice_is(pair.key, "function"))
-			frame.function = decode(reader, &pair);
-		else if (slice_is(pair.key, "library"))
-			frame.is_library = number > 0;
-		else if (slice_is(pair.key, "digest") &&
-		         !(cursor_hex(&value, &frame.file_digest) && cursor_at_end(&value)))
-			frame.file_digest = 0;
-	}
-	return frame;
-}
-
-void recorder_lines_flush(struct recorder_lines *reader, int64_t time_ns)
-{
-	if (reader->gathered_pid == TID_UNNAMED)
-		return;
-	struct event event = {EVENT_CONTEXT, reader->gathered_pid, time_ns, .context = {.frames = NULL}};
-	reader->decoded.length = reader->frames.count = 0;
-	buffer_reserve(&reader->decoded, reader->gathered.length);
-	bool is_whole = !reader->has_damaged_frame;
-	for (struct slice rest = buffer_slice(&reader->gathered), line; slice_split(&rest, '\n', &line);) {
-		struct cursor cur = cursor_from_slice(line);
-		if (cursor_skip(&cur, "context ")) {
-			read_context(reader, cur, &event.context);
-		} else {
-			VECTOR_PUSH(&reader->frames, read_frame(reader, cur));
-			is_whole &= reader->frames.items[reader->frames.count - 1].language != SCRIPT_LANGUAGE_COUNT;
-		}
-	}
-	event.context.frames = reader->frames.items;
-	event.context.frame_count = is_whole ? (uint32_t)reader->frames.count : 0;
-	emit(reader, &event);
-	reader->gathered_pid = TID_UNNAMED;
-	reader->gathered.length = 0;
-	reader->has_damaged_frame = false;
-}
-
-static bool gather(struct recorder_lines *reader, struct slice line, struct cursor cur, int64_t time_ns)
-{
-	int32_t pid = TID_UNNAMED;
-	for (struct key_value pair; key_value_next(&cur, &pair);)
-		if (slice_is(pair.key, "pid"))
-			pid = key_value_pid(&pair);
-	if (pid != TID_UNNAMED && pid != reader->gathered_pid) {
-		recorder_lines_flush(reader, time_ns);
-		reader->gathered_pid = pid;
-	}
-	if (pid == TID_UNNAMED || !cursor_at_end(&cur) || reader->gathered.length + line.length > GATHERED_LIMIT) {
-		reader->has_damaged_frame |= slice_starts_with(line, "script");
-		return false;
-	}
-	buffer_add(&reader->gathered, line);
-	buffer_add_char(&reader->gathered, '\n');
-	return true;
-}
-
-struct error *recorder_lines_check_format(struct slice text)
-{
-	struct cursor cur = cursor_from_slice(text);
-	int64_t version;
-	if (!cursor_skip(&cur, "format ") || !cursor_decimal(&cur, &version) || version <= RECORDER_FORMAT)
-		return NULL;
-	return error_format(
-	    "the log was recorded in format %lld, and this exectime reads up to %d; upgrade exectime",
-	    (long long)version, RECORDER_FORMAT);
-}
-
 static bool accept_format(struct recorder_lines *reader, struct cursor cur)
 {
 	int64_t version;
@@ -183,26 +210,53 @@ static bool accept_format(struct recorder_lines *reader, struct cursor cur)
 	return true;
 }
 
-struct error *recorder_lines_accept(struct recorder_lines *reader, struct slice text, int64_t time_ns,
-                                    bool *is_readable)
+static bool accept_unparsed(struct recorder_lines *reader, struct slice rest)
 {
-	struct slice kind = {0}, rest = text;
+	struct slice kind = {0};
 	slice_split(&rest, ' ', &kind);
-	struct cursor cur = cursor_from_slice(rest);
-	*is_readable = true;
-	if (slice_is(kind, "usage"))
-		*is_readable = accept_usage(reader, cur, time_ns);
-	else if (slice_is(kind, "context") || slice_is(kind, "script"))
-		*is_readable = gather(reader, text, cur, time_ns);
-	else if (slice_is(kind, "wait"))
-		*is_readable = accept_wait(reader, cur, time_ns);
-	else if (slice_is(kind, "object"))
-		*is_readable = stack_table_note_object(reader->stacks, rest);
-	else if (slice_is(kind, "name"))
-		*is_readable = stack_table_note_name(reader->stacks, rest);
-	else if (slice_is(kind, "machine"))
-		*is_readable = accept_machine(reader, cur);
-	else if (slice_is(kind, "format"))
-		*is_readable = accept_format(reader, cur);
-	return recorder_lines_check_format(text);
+	if (slice_is(kind, "object"))
+		return stack_table_note_object(reader->stacks, rest);
+	if (slice_is(kind, "name"))
+		return stack_table_note_name(reader->stacks, rest);
+	if (slice_is(kind, "machine"))
+		return accept_machine(reader, cursor_from_slice(rest));
+	if (slice_is(kind, "format"))
+		return accept_format(reader, cursor_from_slice(rest));
+	/* Had one of these been sound, it would have been parsed. */
+	reader->lacks_frame |= slice_is(kind, "script");
+	return !slice_is(kind, "script") && !slice_is(kind, "context") && !slice_is(kind, "usage") &&
+	       !slice_is(kind, "wait");
+}
+
+bool recorder_lines_accept(struct recorder_lines *reader, const struct parsed_line *parsed, struct slice text,
+                           int64_t time_ns)
+{
+	if (parsed->kind == LINE_RECORDER)
+		return accept_unparsed(reader, text);
+	if (parsed->kind == LINE_USAGE)
+		emit(reader, &(struct event){EVENT_USAGE, parsed->other_tid, time_ns, .usage = parsed->usage});
+	else if (parsed->kind != LINE_WAIT_NOTE)
+		gather(reader, parsed, text, time_ns);
+	else if (parsed->other_tid != TID_UNNAMED)
+		emit(reader, &(struct event){EVENT_WAIT_EVIDENCE, parsed->other_tid, time_ns,
+		                             .wait_evidence = parsed->wait_evidence});
+	return true;
+}
+
+void recorder_lines_deinit(struct recorder_lines *reader)
+{
+	buffer_deinit(&reader->context_text);
+	buffer_deinit(&reader->frame_text);
+	VECTOR_FREE(&reader->frames);
+}
+
+struct error *recorder_lines_check_format(struct slice line)
+{
+	struct cursor cur = cursor_from_slice(line);
+	int64_t version;
+	if (!cursor_skip(&cur, "format ") || !cursor_decimal(&cur, &version) || version <= RECORDER_FORMAT)
+		return NULL;
+	return error_format(
+	    "the log was recorded in format %lld, and this exectime reads up to %d; upgrade exectime",
+	    (long long)version, RECORDER_FORMAT);
 }

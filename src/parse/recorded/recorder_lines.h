@@ -1,9 +1,10 @@
-/* Reads the lines that only the recorder writes, which start with " * exectime ". See docs/recorded-log.md. */
+/*
+ * Reads the lines that only the recorder writes, which start with " * exectime ". See docs/recorded-log.md. A
+ * kind or a key that is not known is ignored.
+ */
 #pragma once
-#include "base/buffer.h"
+#include "../parsed_line.h"
 #include "base/error.h"
-#include "base/vector.h"
-#include "event/event.h"
 #include "parse/stacks.h"
 
 /** Set the first three, and zero the rest. */
@@ -13,21 +14,24 @@ struct recorder_lines {
 	struct log_facts *facts;
 
 	/* The `context` and `script` lines of one exec, kept until the last of them has come. */
-	int32_t gathered_pid;
-	struct buffer gathered;
-	bool has_damaged_frame; /* a stack with a frame missing would name the wrong line */
-	struct buffer decoded;
-	VECTOR(struct script_frame) frames;
+	int32_t gathered_pid; /* TID_UNNAMED if there are none */
+	struct context_line context;
+	struct buffer context_text, frame_text;
+	VECTOR(struct script_frame) frames; /* their slices have only lengths until then */
+	bool lacks_frame;                   /* a stack with a frame missing would name the wrong line */
 };
 
-void recorder_lines_deinit(struct recorder_lines *reader);
 /**
- * `text` follows the " * exectime ", and `time_ns` is that of the line before. A kind or a key that is not
- * known is ignored. Fails only on a format that is too new.
+ * The first step, on any thread. `line` follows the " * exectime ". Fills in `parsed`, which is zeroed, and
+ * appends its strings to `text`. The rare kinds, and any damaged line, are left whole as a LINE_RECORDER.
  */
-MUST_CHECK struct error *recorder_lines_accept(struct recorder_lines *reader, struct slice text,
-                                               int64_t time_ns, bool *is_readable);
-/** Delivers what is gathered. Due before any other event, and at the end of the log. */
+void recorder_lines_parse(struct slice line, struct buffer *text, struct parsed_line *parsed);
+/** The second step, in order. `time_ns` is that of the line before. False if the line is damaged. */
+bool recorder_lines_accept(struct recorder_lines *reader, const struct parsed_line *parsed, struct slice text,
+                           int64_t time_ns);
+/** Delivers what is gathered. If there is any, it is due before the next event and at the end of the log. */
 void recorder_lines_flush(struct recorder_lines *reader, int64_t time_ns);
-/** Fails if `text`, which follows the " * exectime ", names a format that is too new. */
-MUST_CHECK struct error *recorder_lines_check_format(struct slice text);
+void recorder_lines_deinit(struct recorder_lines *reader);
+
+/** Fails if `line`, which follows the " * exectime ", names a format that is too new. */
+MUST_CHECK struct error *recorder_lines_check_format(struct slice line);
