@@ -1,3 +1,4 @@
+/* The search for words, with the AVX2 instructions of x86-64. */
 #include "scan_engines.h"
 
 #if defined(__x86_64__)

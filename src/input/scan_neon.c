@@ -1,3 +1,4 @@
+/* The search for words, with the NEON instructions of 64-bit Arm. */
 #include "scan_engines.h"
 
 #if defined(__AARCH64EL__)

@@ -2,6 +2,8 @@
 #include "self_time.h"
 #include "state.h"
 
+#define PREFETCH_TURNS ((size_t)3)
+#define CACHE_LINE_SIZE ((size_t)64)
 #define LEAST_SWEEP_COUNT 4096
 /* At most: the last holders of the two pids that it names, a thread, an exec, and its own process. */
 #define CLOSED_BY_ONE_EVENT 8
@@ -233,8 +235,28 @@ static void retire_process(struct model *model, struct process *process)
 	process_release(process);
 }
 
+/* What has waited out the queue has left the cache, so it is fetched a few turns early: a process, then its
+ * exec. */
+static void prefetch_next(struct model *model)
+{
+	if (model->closed_count <= 2 * PREFETCH_TURNS)
+		return;
+	const struct process *far = closed_at(model, 2 * PREFETCH_TURNS)->process,
+	                     *near = closed_at(model, PREFETCH_TURNS)->process;
+	if (far) {
+		__builtin_prefetch(far);
+		__builtin_prefetch(&far->current);
+		__builtin_prefetch(&far->probe_count);
+	}
+	if (near && near->current) {
+		for (size_t offset = 0; offset < 4 * CACHE_LINE_SIZE; offset += CACHE_LINE_SIZE)
+			__builtin_prefetch((const char *)near->current + offset);
+	}
+}
+
 static void retire_oldest(struct model *model)
 {
+	prefetch_next(model);
 	struct closed oldest = *closed_at(model, 0);
 	model->closed_first++;
 	model->closed_count--;

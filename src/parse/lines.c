@@ -7,13 +7,13 @@
 
 #include "bodies/body.h"
 #include "bodies/folder_calls.h"
+#include "line_samples.h"
 #include "recorded/recorder_lines.h"
 #include "usual_lines.h"
 #include "wrappers.h"
 
+#define RECORDER_PREFIX " * exectime "
 #define CALL_TEXT_LIMIT 1024
-/* One line is drawn from every so many bytes. A prime, so that it does not keep step with a loop of calls. */
-#define SAMPLE_STRIDE 8191
 #define NS_PER_HOUR (3600 * NS_PER_SECOND)
 
 struct line_walk {
@@ -26,7 +26,7 @@ struct line_walk {
 	bool may_be_cut;       /* the last line with columns lacked its end, or lies in the block before */
 	const char *last_kept; /* the start of the last line with columns that was kept */
 	int64_t kept_stamp;
-	size_t next_sample;  /* the offset from `start` of the next byte whose line is drawn */
+	struct line_sampler sampler;
 	struct slice folder; /* the arguments, up to the path, of the last call that showed a folder */
 	int32_t folder_tid;
 	const char *counted; /* the batch's line count holds up to here */
@@ -306,6 +306,10 @@ static struct slice without_line_end(const char *start, const char *end)
 
 static void visit(struct line_walk *walk, struct slice whole_line)
 {
+	if (slice_starts_with(whole_line, RECORDER_PREFIX)) {
+		add_recorder_line(walk, whole_line, slice_drop(whole_line, strlen(RECORDER_PREFIX)));
+		return;
+	}
 	struct attach_message message = {LINE_ATTACHED, TID_UNNAMED};
 	struct slice line = split_off_message(walk, whole_line, &message);
 	struct columns columns;
@@ -323,43 +327,12 @@ static const char *start_of_line(const struct line_walk *walk, const char *withi
 	return newline ? newline + 1 : walk->start;
 }
 
-static int64_t gap_after(const struct line_walk *walk, struct slice line, const struct columns *columns)
-{
-	const struct layout *layout = walk->parser->layout;
-	struct columns next;
-	/* Only its columns are wanted, so there is no need to find where it ends. */
-	if (!columns_parse(layout, slice_take(slice_between(slice_end(line) + 1, walk->end), COLUMNS_LENGTH),
-	                   &next) ||
-	    next.tid != columns->tid)
-		return UNKNOWN;
-	return layout->clock == CLOCK_RELATIVE ? next.stamp : next.stamp - columns->stamp;
-}
-
-/* A line is drawn with a chance in proportion to its length, so it stands for the stride over that length. */
-static void draw_samples(struct line_walk *walk, const char *limit)
-{
-	for (; walk->next_sample < (size_t)(limit - walk->start); walk->next_sample += SAMPLE_STRIDE) {
-		const char *within = walk->start + walk->next_sample, *start = start_of_line(walk, within);
-		struct slice line = slice_between(start, memchr(within, '\n', (size_t)(walk->end - within)));
-		struct columns columns;
-		if (line.length >= SAMPLE_STRIDE) {
-			walk->next_sample += (size_t)(slice_end(line) - within) / SAMPLE_STRIDE * SAMPLE_STRIDE;
-		} else if (parse_columns(walk, line, &columns)) {
-			struct parsed_line *parsed = add_line(walk, LINE_SAMPLE);
-			parsed->other_tid = columns.tid;
-			parsed->sample.line_count = (uint32_t)((SAMPLE_STRIDE + line.length / 2) / (line.length + 1));
-			parsed->sample.gap_ns = gap_after(walk, line, &columns);
-		}
-	}
-}
-
 /* Takes lines for as long as they have a usual spelling, and returns the start of the first that has not. */
 static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 {
 	bool has_pid_column = walk->parser->layout->pid_column;
 	for (;;) {
-		if (walk->next_sample < (size_t)(at - walk->start))
-			draw_samples(walk, at);
+		line_sampler_advance(&walk->sampler, at, walk->batch);
 		struct parsed_line *parsed = VECTOR_ADD(&walk->batch->lines);
 		const char *next = usual_line_parse((struct cursor){at, walk->end}, has_pid_column, parsed);
 		if (!next) {
@@ -413,10 +386,7 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	                         .owes_tick = true,
 	                         .may_be_cut = true,
 	                         .counted = block->text};
-	/* Counted from the start of the log, so that the same lines are drawn however it is cut into blocks. */
-	walk.next_sample = parser->layout->traced_call_ns == UNKNOWN
-	                       ? SIZE_MAX
-	                       : SAMPLE_STRIDE - 1 - block->offset % SAMPLE_STRIDE;
+	walk.sampler = line_sampler_begin(parser->layout, slice_between(walk.start, walk.end), block->offset);
 	enum clock_style clock = parser->layout->clock;
 	bool needs_every_line = parser->wants_calls || clock == CLOCK_RELATIVE || clock == CLOCK_OF_DAY;
 	bool takes_shortcut = clock == CLOCK_EPOCH && !parser->wants_calls && !block->ends_mid_line;
@@ -431,7 +401,7 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 		if (takes_shortcut)
 			at = visit_usual_lines(&walk, at);
 		else
-			draw_samples(&walk, at);
+			line_sampler_advance(&walk.sampler, at, batch);
 		if (at == walk.end)
 			break;
 		within = MAX(within, at);
@@ -439,7 +409,7 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 		visit(&walk, without_line_end(at, newline));
 		at = newline + 1;
 	}
-	draw_samples(&walk, walk.end);
+	line_sampler_advance(&walk.sampler, walk.end, batch);
 	add_closing_tick(&walk);
 	count_lines_to(&walk, walk.end);
 }

@@ -26,6 +26,7 @@ struct read_ahead {
 	struct blocks *blocks;
 	struct block_reader readers[PARSE_THREAD_LIMIT]; /* the caller's, and then the workers' */
 	size_t reader_count;
+	size_t slot_count; /* a lone thread keeps to one, which then stays in its cache */
 
 	pthread_mutex_t lock; /* guards the rest, apart from a slot that a thread has taken on */
 	pthread_cond_t changed;
@@ -36,12 +37,12 @@ struct read_ahead {
 
 static struct block_slot *slot_of(struct read_ahead *ahead, uint64_t index)
 {
-	return &ahead->slots[index % SLOT_COUNT];
+	return &ahead->slots[index % ahead->slot_count];
 }
 
 static size_t free_slots(const struct read_ahead *ahead)
 {
-	return ahead->is_exhausted ? 0 : SLOT_COUNT - (size_t)(ahead->claimed - ahead->released);
+	return ahead->is_exhausted ? 0 : ahead->slot_count - (size_t)(ahead->claimed - ahead->released);
 }
 
 /*
@@ -137,6 +138,7 @@ struct read_ahead *read_ahead_create(struct blocks *blocks, struct block *first,
 	ahead->is_exhausted = first->is_last;
 	*first = (struct block){0};
 	size_t wanted = ahead->is_exhausted ? 1 : MIN(thread_count, PARSE_THREAD_LIMIT);
+	ahead->slot_count = wanted > 1 ? SLOT_COUNT : 1;
 	do {
 		struct block_reader *reader = &ahead->readers[ahead->reader_count];
 		reader->ahead = ahead;

@@ -1,0 +1,38 @@
+#include "line_samples.h"
+
+/* In bytes. A prime, so that it does not keep step with a loop of calls. */
+#define STRIDE 8191
+
+struct line_sampler line_sampler_begin(const struct layout *layout, struct slice text, uint64_t offset)
+{
+	bool is_wanted = layout->traced_call_ns != UNKNOWN;
+	return (struct line_sampler){layout, text, is_wanted ? STRIDE - 1 - offset % STRIDE : SIZE_MAX};
+}
+
+static int64_t gap_to_next(const struct layout *layout, const struct columns *columns, struct slice rest)
+{
+	struct columns next;
+	/* Only its columns are wanted, so there is no need to find where it ends. */
+	if (!columns_parse(layout, slice_take(rest, COLUMNS_LENGTH), &next) || next.tid != columns->tid)
+		return UNKNOWN;
+	return layout->clock == CLOCK_RELATIVE ? next.stamp : next.stamp - columns->stamp;
+}
+
+void line_sampler_draw(struct line_sampler *sampler, struct batch *batch)
+{
+	struct slice text = sampler->text;
+	const char *within = text.data + sampler->next, *before = memrchr(text.data, '\n', sampler->next);
+	struct slice line =
+	    slice_between(before ? before + 1 : text.data, memchr(within, '\n', text.length - sampler->next));
+	sampler->next += ((size_t)(slice_end(line) - within) / STRIDE + 1) * STRIDE;
+	struct columns columns;
+	if (line.length >= STRIDE || !columns_parse(sampler->layout, line, &columns) ||
+	    columns.kind == BODY_UNKNOWN)
+		return;
+	/* A line is drawn with a chance in proportion to its length, so it stands for the stride over that length.
+	 */
+	struct event_sample sample = {
+	    (uint32_t)((STRIDE + line.length / 2) / (line.length + 1)),
+	    gap_to_next(sampler->layout, &columns, slice_between(slice_end(line) + 1, slice_end(text)))};
+	*VECTOR_ADD(&batch->lines) = (struct parsed_line){LINE_SAMPLE, .other_tid = columns.tid, .sample = sample};
+}
