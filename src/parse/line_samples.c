@@ -9,11 +9,21 @@ struct line_sampler line_sampler_begin(const struct layout *layout, struct slice
 	return (struct line_sampler){layout, text, is_wanted ? STRIDE - 1 - offset % STRIDE : SIZE_MAX};
 }
 
+/* Gives only the task and the time, so `text` need not end where its line does. */
+static ALWAYS_INLINE bool read_columns(const struct layout *layout, struct slice text, struct columns *columns)
+{
+	struct cursor cur = cursor_from_slice(text);
+	if (layout->clock == CLOCK_EPOCH &&
+	    columns_take_usual(&cur, layout->pid_column, &columns->tid, &columns->stamp) &&
+	    cursor_peek(&cur) != '[')
+		return true;
+	return columns_parse(layout, slice_take(text, COLUMNS_LENGTH), columns);
+}
+
 static int64_t gap_to_next(const struct layout *layout, const struct columns *columns, struct slice rest)
 {
 	struct columns next;
-	/* Only its columns are wanted, so there is no need to find where it ends. */
-	if (!columns_parse(layout, slice_take(rest, COLUMNS_LENGTH), &next) || next.tid != columns->tid)
+	if (!read_columns(layout, rest, &next) || next.tid != columns->tid)
 		return UNKNOWN;
 	return layout->clock == CLOCK_RELATIVE ? next.stamp : next.stamp - columns->stamp;
 }
@@ -26,8 +36,7 @@ void line_sampler_draw(struct line_sampler *sampler, struct batch *batch)
 	    slice_between(before ? before + 1 : text.data, memchr(within, '\n', text.length - sampler->next));
 	sampler->next += ((size_t)(slice_end(line) - within) / STRIDE + 1) * STRIDE;
 	struct columns columns;
-	if (line.length >= STRIDE || !columns_parse(sampler->layout, line, &columns) ||
-	    columns.kind == BODY_UNKNOWN)
+	if (line.length >= STRIDE || !read_columns(sampler->layout, line, &columns))
 		return;
 	/* A line is drawn with a chance in proportion to its length, so it stands for the stride over that length.
 	 */

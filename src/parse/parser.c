@@ -48,7 +48,7 @@ static bool has_line(struct slice text, const char *hint, enum pattern pattern)
 
 struct error *reader_refuse_lookalike(const char *name, struct slice start)
 {
-	if (slice_find(start, "=3D") && !slice_find(start, " = ") && has_line(start, " =3D", PATTERN_MAIL_ENCODING))
+	if (!slice_find(start, " = ") && has_line(start, " =3D", PATTERN_MAIL_ENCODING))
 		return error_format(
 		    "%s is in the quoted-printable encoding of mail, with =3D for each '='; save it from a "
 		    "mail program, or decode it with `python3 -m quopri -d`",

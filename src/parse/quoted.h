@@ -28,7 +28,7 @@ static inline char quoted_take_escape(struct cursor *cur)
  * Decodes up to and past `closing`.
  * The caller has reserved room for the whole line, which no decoding outgrows.
  */
-static inline bool quoted_take(struct cursor *cur, char closing, struct buffer *text)
+static ALWAYS_INLINE bool quoted_take(struct cursor *cur, char closing, struct buffer *text)
 {
 	struct cursor in = *cur;
 	char *out = text->data + text->length;

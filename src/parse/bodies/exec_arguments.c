@@ -65,25 +65,29 @@ static bool take_path(struct cursor *cur, size_t start, struct buffer *text)
 }
 
 /* `cur` is just past the "[". */
-static bool take_list(struct cursor *cur, struct buffer *text, struct exec_arguments *out)
+static bool take_list(struct cursor *list, struct buffer *into, struct exec_arguments *out)
 {
-	while (!cursor_skip_char(cur, ']')) {
-		if (cursor_at_end(cur))
+	/* Copies, which the compiler can keep in registers while bytes are stored. */
+	struct cursor cur = *list;
+	struct buffer text = *into;
+	while (!cursor_skip_char(&cur, ']')) {
+		if (cursor_at_end(&cur))
 			return false;
-		if (cursor_skip_char(cur, '"')) {
-			if (!quoted_take(cur, '"', text))
+		if (cursor_skip_char(&cur, '"')) {
+			if (!quoted_take(&cur, '"', &text))
 				return false;
-			text->data[text->length++] = '\0';
-			if (cursor_skip(cur, "..."))
+			text.data[text.length++] = '\0';
+			if (!cursor_skip(&cur, ", ") && cursor_skip(&cur, "..."))
 				out->cut |= UINT64_C(1) << MIN(out->count, 63);
 			out->count++;
-			cursor_skip(cur, ", ");
 		} else {
 			/* "...", or the address of a string that could not be read */
-			out->list_cut |= *cur->at != ',' && *cur->at != ' ';
-			cur->at++;
+			out->list_cut |= *cur.at != ',' && *cur.at != ' ';
+			cur.at++;
 		}
 	}
+	*list = cur;
+	into->length = text.length;
 	return true;
 }
 

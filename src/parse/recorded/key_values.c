@@ -61,10 +61,13 @@ int32_t key_value_pid(const struct key_value *pair)
 void key_value_add_text(const struct key_value *pair, struct buffer *out)
 {
 	struct cursor cur = cursor_from_slice(pair->value);
-	if (cursor_skip_char(&cur, '"')) {
+	if (!cursor_skip_char(&cur, '"')) {
+		buffer_add(out, pair->value);
+	} else if (!memchr(pair->value.data, '\\', pair->value.length) &&
+	           !memchr(pair->value.data, 0, pair->value.length)) {
+		buffer_add(out, slice_between(cur.at, cur.end - 1));
+	} else {
 		buffer_reserve(out, pair->value.length);
 		quoted_take(&cur, '"', out);
-	} else {
-		buffer_add(out, pair->value);
 	}
 }
