@@ -13,7 +13,9 @@
  * Unless the consumer keeps everything, a line of dead ancestors may be cut above this many execs, and dead
  * forks that own nothing may be left out of it.
  */
+#ifndef MODEL_ANCESTORS_KEPT
 #define MODEL_ANCESTORS_KEPT 256
+#endif
 
 /** Any callback may be NULL. To keep what it is given, a callback retains it. */
 struct model_consumer {

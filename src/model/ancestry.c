@@ -5,8 +5,10 @@
 #include "state.h"
 
 /* A trim is started by every so many deaths. A prime, so that no chain of several in step is always missed. */
+#ifndef TRIM_INTERVAL
 #define TRIM_INTERVAL 1021
-#define TRIM_REACH (4 * TRIM_INTERVAL)
+#endif
+#define TRIM_REACH 4096
 
 static bool is_settled(const struct process *process)
 {
