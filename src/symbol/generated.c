@@ -21,8 +21,7 @@ static const struct runtime {
               "--interpreted-frames-native-stack' and trace with `exectime record -k`"},
     [JVM] = {{"libjvm.so", "libjava.so"},
              "some Java methods have no names; run java with -Xcomp -XX:-Inline -XX:+PreserveFramePointer "
-             "-XX:+UnlockDiagnosticVMOptions "
-             "-XX:+DumpPerfMapAtExit"},
+             "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit"},
     {{"libcoreclr.so", "libSystem.Native.so"}, ".NET methods have no names; set DOTNET_PerfMapEnabled=1"},
     {{NULL},
      "generated code has no names; have its runtime write /tmp/perf-PID.map, or use GDB's JIT interface and "
