@@ -48,7 +48,7 @@ static int take(struct stop_collector *collector, pid_t tid, int options)
 	/* Only a leader has a clock. That spares threads the usage, which the kernel sums over all of them. */
 	if (found.si_code != CLD_TRAPPED || found.si_status >> 8 == PTRACE_EVENT_EXEC)
 		stop.cpu_ns = proc_cpu_ns(found.si_pid);
-	struct rusage usage;
+	struct rusage usage = {0};
 	if (wait4(found.si_pid, &stop.status, __WALL | WNOHANG, stop.cpu_ns == UNKNOWN ? NULL : &usage) <= 0)
 		return 1;
 	if (stop.cpu_ns != UNKNOWN)

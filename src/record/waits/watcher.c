@@ -94,8 +94,8 @@ void watcher_destroy(struct wait_watcher *watcher)
 {
 	if (!watcher)
 		return;
-	while (watcher->live.count)
-		remove_process(watcher, watcher->live.items[0]);
+	for (size_t i = watcher->live.count; i-- > 0;)
+		remove_process(watcher, watcher->live.items[i]);
 	free_dead_peers(watcher);
 	VECTOR_FREE(&watcher->live);
 	VECTOR_FREE(&watcher->dead_peers);
@@ -120,7 +120,8 @@ static void note_action(struct wait_watcher *watcher, struct watched_thread *thr
 
 static void note_end_of_program(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
 {
-	for (struct watched_thread *thread = &process->leader; thread; thread = thread->next)
+	note_action(watcher, &process->leader, now_ns);
+	for (struct watched_thread *thread = process->leader.next; thread; thread = thread->next)
 		note_action(watcher, thread, now_ns);
 	remove_other_threads(watcher, process, 0);
 }
