@@ -55,10 +55,11 @@ static void add_measure(struct table *table, bool applies, int64_t ns)
 static void add_part(struct table *table, const struct blame *blame, size_t row, struct buffer *text)
 {
 	const struct blame_row *whole = &blame->rows.items[row];
-	double percent = blame->parts ? percent_of(blame->parts[row].path_ns, whole->path_ns) : 0;
+	struct blame_part part = blame->parts ? blame->parts[row] : (struct blame_part){0};
+	double percent = percent_of(part.path_ns, whole->path_ns);
 	text->length = 0;
 	if (percent >= LEAST_PART_PERCENT && whole->kind != BLAME_OTHER) {
-		buffer_add(text, blame->parts[row].name);
+		buffer_add(text, part.name);
 		if (percent < 99.5)
 			buffer_addf(text, " (%.0f%%)", percent);
 	}

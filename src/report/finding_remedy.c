@@ -64,8 +64,8 @@ void finding_text_add_remedy(const struct wording *wording, const struct blame_f
 	        "Give one command all the input, or use the script's own string and file operations.",
 	    [FINDING_SLEEP] = "Wait for the event itself, or poll for it at short intervals.",
 	    [FINDING_REPEAT] = "If its input does not change in between, run it once and keep the result.",
-	    [FINDING_BEFORE_EXEC] = "Unless the machine was overloaded, cut the parent's work there, such as "
-	                            "closing descriptors up to ulimit -n.",
+	    [FINDING_BEFORE_EXEC] =
+	        "Unless the machine was overloaded, cut the parent's work there, such as closing descriptors.",
 	    [FINDING_PROBE] = "Move the folders of these programs to the front of PATH, or shorten it.",
 	    [FINDING_SERIAL] = "Run independent steps at the same time, or split the longest.",
 	    [FINDING_SURVIVOR] = "Stop them before the end: whatever reads their output goes on waiting.",

@@ -110,7 +110,7 @@ static void find_families(const struct forest *forest, struct runner_families *f
 		family_of[i] = node->parent == FOREST_NONE ? FOREST_NONE : family_of[node->parent];
 		bool is_runner = node->first_child != FOREST_NONE && leads_to_runner[node->process] &&
 		                 wait_rules_runs_jobs(forest, i);
-		if (family_of[i] != FOREST_NONE) {
+		if (family_of[i] < families->count) {
 			int64_t *cpu_ns = &families->items[family_of[i]].jobs_cpu_ns;
 			*cpu_ns = duration_add(*cpu_ns, MAX(node->exec->cpu_ns, 0));
 		} else if (is_runner) {

@@ -1,3 +1,4 @@
+/* Names the group of each exec and each segment of the path, by label, phase, folder or site. */
 #include "tree/grouping.h"
 
 #include "../indexes.h"

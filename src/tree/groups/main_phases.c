@@ -1,3 +1,4 @@
+/* Picks the largest phases for the first screen. */
 #include "tree/main_phases.h"
 
 #include "tree/grouping.h"
