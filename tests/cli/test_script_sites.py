@@ -107,3 +107,19 @@ def test_python_call_chain_with_long_steps_between_lines(tmp_path, python):
                                       'def outer():\n    inner()\nouter()\n'})
     chain = [('main.py', 305, 'inner'), ('main.py', 307, 'outer'), ('main.py', 308, None)]
     assert frames_of_true(tmp_path, python, 'main.py') == [chain, chain]
+
+
+@pytest.mark.parametrize('bash', BASHES)
+def test_bash_loses_count_after_a_subshell(tmp_path, bash):
+    """From 5.0 on, it takes line 6 for line 4."""
+    write_files(tmp_path, {'main.sh': '( : ) |\n  : |\n  :\n/bin/true\n/bin/true one\n/bin/true\n'
+                                      'later() {\n  /bin/true two\n}\nlater\n'})
+    first, one, twin, two = frames_of_true(tmp_path, bash, 'main.sh')
+    assert (one, two) == ([('main.sh', 5, None)], [('main.sh', 8, 'later'), ('main.sh', 10, None)])
+    assert first in ([], [('main.sh', 4, None)])
+    assert twin in ([], [('main.sh', 6, None)])
+
+
+def test_backquotes_that_end_alike_in_one_document(tmp_path):
+    write_files(tmp_path, {'main.sh': ': <<END\n' + ''.join(f'`echo {n} | /bin/true`\n' for n in range(3)) + 'END\n'})
+    assert frames_of_true(tmp_path, '/bin/bash', 'main.sh') == [[('main.sh', line, None)] for line in (2, 3, 4)]

@@ -5,16 +5,11 @@
  * or a trap. So each place where the command could be is searched for what bash has printed of it, and whatever
  * is found becomes a choice.
  */
-#include "bash_state.h"
-
-/* Calls that are followed into a function, whose last command needs no fork of its own. */
-#define MOST_TAIL_CALLS 4
+#include "bash_tails.h"
 
 struct bash_search {
-	const struct script_fork *fork;
-	const struct bash_state *state;
+	struct bash_source source;
 	const struct bash_frame *frame;
-	struct script_file *file;
 	const struct shell_script *script;
 
 	/* For the innermost frame. */
@@ -29,105 +24,31 @@ struct bash_search {
 
 /** Where in a file the running command may be. */
 struct bash_scope {
-	enum {
-		AT_LINE,
-		IN_SUBSTITUTION
-	} kind;
-	uint32_t line;
+	bool is_in_substitution;        /* of a command on these lines, and not on them itself */
+	uint32_t first_line, last_line; /* more than one if bash's count may have drifted */
+	struct shell_range statements;
 };
 
-struct bash_step {
-	struct script_file *file;
-	const struct shell_command *command;
-};
-
-static struct script_frame frame_of(struct bash_step step)
+static struct bash_scope scope_at(const struct bash_search *search, uint32_t line, bool is_in_substitution)
 {
-	return script_frame_in(SCRIPT_SHELL, step.file, step.command->first_line,
-	                       shell_script_function_of(&step.file->shell, step.command));
-}
-
-/* The last step runs the program, and each other one calls the function that the next is in. */
-static void add_choice(struct site_choices *choices, const struct bash_step *steps, size_t count,
-                       bool is_fallback)
-{
-	const struct shell_command *command = steps[count - 1].command;
-	struct slice words = shell_script_words_of(&steps[count - 1].file->shell, command);
-	if (!words.length)
-		return;
-	(is_fallback ? site_choices_add_fallback : site_choices_add)(choices, words);
-	/* Which of its lines it is on is not known. */
-	if (command->kind == SHELL_EVAL && command->has_multiline_word)
-		return;
-	while (count--)
-		site_choices_add_frame(choices, frame_of(steps[count]));
-}
-
-static const struct shell_function *find_only_function(const struct shell_script *script, struct slice name)
-{
-	const struct shell_function *found = NULL;
-	VECTOR_EACH(function, &script->functions) {
-		if (!slice_equals(function->name, name))
-			continue;
-		if (found)
-			return NULL;
-		found = function;
+	const struct bash_layout *layout = search->source.fork->layout;
+	uint32_t last = line;
+	VECTOR_EACH(statement, &search->script->statements) {
+		uint32_t left_at = layout->drift == BASH_DRIFTS_AFTER_ANY     ? statement->subshell_line
+		                   : layout->drift == BASH_DRIFTS_AFTER_PIPES ? statement->piped_subshell_line
+		                                                              : 0;
+		if (statement->first_line >= last || left_at >= last)
+			break;
+		if (left_at)
+			last += statement->last_line - left_at;
 	}
-	return found;
+	return (struct bash_scope){is_in_substitution, line, last,
+	                           shell_script_statements(search->script, line, last)};
 }
 
-/* Adds the `exec` commands of the function that steps[count - 1] calls. False unless its last one is found. */
-static bool enter_function(const struct bash_search *search, struct slice file_name, struct bash_step *steps,
-                           size_t count)
+static bool is_on_lines(const struct shell_command *command, struct bash_scope scope)
 {
-	const struct bash_frame *outermost = &search->state->frames[search->state->frame_count - 1];
-	bool is_first_script =
-	    outermost->is_in_first_script && slice_equals(file_name, buffer_slice(&outermost->file));
-	struct script_matches matches = script_fork_find(search->fork, file_name, is_first_script);
-	if (matches.count != 1)
-		return false;
-	const struct shell_script *script = script_file_as_shell(matches.files[0]);
-	const struct shell_function *function = find_only_function(script, steps[count - 1].command->program);
-	const struct shell_command *last = NULL;
-	for (uint32_t i = function ? function->body.first : 0; function && i < function->body.end; i++) {
-		const struct shell_command *command = &script->commands.items[i];
-		if (command->parent != SHELL_NONE || command->function != function - script->functions.items)
-			continue;
-		steps[count] = (struct bash_step){matches.files[0], command};
-		if (command->is_last)
-			last = command;
-		else if (command->is_exec)
-			add_choice(search->fork->choices, steps, count + 1, false);
-	}
-	steps[count] = (struct bash_step){matches.files[0], last};
-	return last;
-}
-
-/* The new process may come to this command without another fork. */
-static void add_tail(const struct bash_search *search, const struct shell_command *command)
-{
-	struct bash_step steps[MOST_TAIL_CALLS + 1] = {{search->file, command}};
-	AUTO_BUFFER struct buffer file_name = {0};
-	for (size_t count = 1;; count++) {
-		command = steps[count - 1].command;
-		if (command->has_prefix || !command->program.length ||
-		    !bash_state_function_file(search->fork, command->program, &file_name)) {
-			add_choice(search->fork->choices, steps, count, command->kind == SHELL_EVAL);
-			return;
-		}
-		if (count > MOST_TAIL_CALLS || !enter_function(search, buffer_slice(&file_name), steps, count))
-			return;
-	}
-}
-
-static void add_substitutions(const struct bash_search *search, uint32_t index)
-{
-	struct shell_range range = shell_script_range_within(search->script, index);
-	for (uint32_t i = range.first; i < range.end; i++) {
-		const struct shell_command *command = &search->script->commands.items[i];
-		if (command->parent == index && (command->is_last || command->is_exec))
-			add_tail(search, command);
-	}
+	return command->first_line <= scope.last_line && scope.first_line <= command->last_line;
 }
 
 static bool is_in_frame(const struct bash_search *search, const struct shell_command *command)
@@ -138,11 +59,11 @@ static bool is_in_frame(const struct bash_search *search, const struct shell_com
 
 /* bash has no line for the redirections of a compound command, so they count wherever they are. */
 static bool is_in_substitution_at(const struct shell_script *script, const struct shell_command *command,
-                                  uint32_t line)
+                                  struct bash_scope scope)
 {
 	while (command->parent != SHELL_NONE) {
 		command = &script->commands.items[command->parent];
-		if (shell_command_spans(command, line) || command->kind == SHELL_REDIRECTIONS)
+		if (is_on_lines(command, scope) || command->kind == SHELL_REDIRECTIONS)
 			return true;
 	}
 	return false;
@@ -152,9 +73,8 @@ static bool is_in_scope(const struct bash_search *search, struct bash_scope scop
                         const struct shell_command *command)
 {
 	/* Nor has it one for a compound command itself. */
-	bool is_there = scope.kind == IN_SUBSTITUTION
-	                    ? is_in_substitution_at(search->script, command, scope.line)
-	                    : search->is_compound || shell_command_spans(command, scope.line);
+	bool is_there = scope.is_in_substitution ? is_in_substitution_at(search->script, command, scope)
+	                                         : search->is_compound || is_on_lines(command, scope);
 	return is_there && is_in_frame(search, command);
 }
 
@@ -163,8 +83,8 @@ static bool is_same_command(const struct shell_command *a, const struct shell_co
 	return a->kind == b->kind && a->signature == b->signature;
 }
 
-/* Where the printed commands end if they start at `first`, or 0. With `adds`, they become choices. */
-static uint32_t match_compound(const struct bash_search *search, uint32_t first, uint32_t end, bool adds)
+/* Whether the printed commands start at `first`. With `adds`, they become choices. */
+static bool match_compound(const struct bash_search *search, uint32_t first, uint32_t end, bool adds)
 {
 	const struct shell_command *commands = search->script->commands.items;
 	size_t matched = 0, count = search->printed_commands.count;
@@ -173,33 +93,43 @@ static uint32_t match_compound(const struct bash_search *search, uint32_t first,
 			continue;
 		if (!is_same_command(&commands[i],
 		                     &search->printed->commands.items[search->printed_commands.items[matched]]))
-			return 0;
+			return false;
 		matched++;
 		if (adds && (matched == count || commands[i].is_exec))
-			add_tail(search, &commands[i]);
+			bash_tails_add(&search->source, &commands[i]);
 		if (matched == count)
-			return i + 1;
+			return true;
 	}
-	return 0;
+	return false;
+}
+
+/* A here-document may have hundreds that end in the same command. bash runs plain ones just as they are typed.
+ */
+static bool is_in_other_backquotes(const struct bash_search *search, const struct shell_command *command)
+{
+	struct slice text = command->backquoted;
+	return text.length && !slice_find(text, "\\") && !slice_find(text, "\n") &&
+	       !bash_state_input_ends_with(search->source.fork, text);
 }
 
 static void find_printed(struct bash_search *search, struct bash_scope scope)
 {
 	const struct shell_command *wanted = &search->printed->commands.items[search->printed_commands.items[0]];
-	struct shell_range range = shell_script_statement_at(search->script, scope.line);
-	for (uint32_t i = range.first, tries = 0; i < range.end && !search->fork->choices->is_overfull; i++) {
+	struct shell_range range = scope.statements;
+	for (uint32_t i = range.first, tries = 0; i < range.end && !search->source.fork->choices->is_overfull;
+	     i++) {
 		const struct shell_command *command = &search->script->commands.items[i];
 		/* Up to 5.0, `command` prints the expanded words over its own. */
 		bool is_reprinted = command->has_prefix && !command->is_exec && !search->is_compound;
-		if (!(is_reprinted || is_same_command(command, wanted)) || !is_in_scope(search, scope, command))
+		if (!(is_reprinted || is_same_command(command, wanted)) || !is_in_scope(search, scope, command) ||
+		    (scope.is_in_substitution && is_in_other_backquotes(search, command)))
 			continue;
 		if (++tries > SITE_MOST_CHOICES) {
-			search->fork->choices->is_overfull = true;
+			search->source.fork->choices->is_overfull = true;
 		} else if (!search->is_compound) {
 			search->has_found_simple = true;
-			add_choice(search->fork->choices, &(struct bash_step){search->file, command}, 1,
-			           command->kind == SHELL_EVAL);
-			add_substitutions(search, i);
+			bash_tails_add_itself(&search->source, command, command->kind == SHELL_EVAL);
+			bash_tails_add_substitutions(&search->source, i);
 		} else if (match_compound(search, i, range.end, false)) {
 			match_compound(search, i, range.end, true);
 		}
@@ -209,18 +139,17 @@ static void find_printed(struct bash_search *search, struct bash_scope scope)
 /* The words of a `for` are expanded before it is printed. */
 static void find_heads(const struct bash_search *search, struct bash_scope scope)
 {
-	struct shell_range range = shell_script_statement_at(search->script, scope.line);
+	struct shell_range range = scope.statements;
 	for (uint32_t i = range.first; i < range.end; i++) {
 		const struct shell_command *command = &search->script->commands.items[i];
-		if (command->kind == SHELL_HEAD && shell_command_spans(command, scope.line) &&
-		    is_in_frame(search, command))
-			add_substitutions(search, i);
+		if (command->kind == SHELL_HEAD && is_on_lines(command, scope) && is_in_frame(search, command))
+			bash_tails_add_substitutions(&search->source, i);
 	}
 }
 
 static void note_call(struct bash_search *search, const struct shell_command *command)
 {
-	struct script_frame call = frame_of((struct bash_step){search->file, command});
+	struct script_frame call = script_frame_at(search->source.file, command);
 	search->is_call_in_doubt |=
 	    search->call.line && (search->call.line != call.line || search->call.file.data != call.file.data);
 	search->is_call_in_doubt |= command->kind == SHELL_EVAL && command->has_multiline_word;
@@ -231,8 +160,8 @@ static void find_call(struct bash_search *search, struct bash_scope scope)
 {
 	struct slice callee = buffer_slice(&search->frame[-1].function);
 	/* A line that may have drifted must name the function. */
-	bool may_be_expansion = scope.kind == IN_SUBSTITUTION || !search->frame->input_count;
-	struct shell_range range = shell_script_statement_at(search->script, scope.line);
+	bool may_be_expansion = scope.is_in_substitution || !search->frame->input_count;
+	struct shell_range range = scope.statements;
 	for (uint32_t i = range.first; i < range.end; i++) {
 		const struct shell_command *command = &search->script->commands.items[i];
 		bool is_call = callee.length ? slice_equals(command->program, callee) : command->kind == SHELL_SOURCE;
@@ -244,27 +173,30 @@ static void find_call(struct bash_search *search, struct bash_scope scope)
 
 static void find_command(struct bash_search *search, struct bash_scope scope)
 {
-	if (search->frame != search->state->frames) {
+	if (search->frame != search->source.state->frames) {
 		find_call(search, scope);
 		return;
 	}
 	if (search->printed_commands.count)
 		find_printed(search, scope);
-	if (scope.kind == AT_LINE)
+	if (!scope.is_in_substitution)
 		find_heads(search, scope);
 }
 
 /* Whatever an `eval` runs is put on the line of the `eval`. */
 static void find_eval(struct bash_search *search, struct bash_scope scope)
 {
-	struct shell_range range = shell_script_statement_at(search->script, scope.line);
+	bool is_innermost = search->frame == search->source.state->frames;
+	struct shell_range range = scope.statements;
 	for (uint32_t i = range.first; i < range.end; i++) {
 		const struct shell_command *command = &search->script->commands.items[i];
-		if (command->kind != SHELL_EVAL || !is_in_scope(search, scope, command) ||
-		    (scope.kind == AT_LINE && !shell_command_spans(command, scope.line)))
+		/* configure keeps `eval sed ...` in variables. */
+		bool is_expansion = is_innermost && command->word_count && !command->program.length;
+		if ((command->kind != SHELL_EVAL && !is_expansion) || !is_in_scope(search, scope, command) ||
+		    (!scope.is_in_substitution && !is_on_lines(command, scope)))
 			continue;
-		if (search->frame == search->state->frames)
-			add_choice(search->fork->choices, &(struct bash_step){search->file, command}, 1, false);
+		if (is_innermost)
+			bash_tails_add_itself(&search->source, command, is_expansion);
 		else
 			note_call(search, command);
 	}
@@ -274,12 +206,12 @@ static void find_eval(struct bash_search *search, struct bash_scope scope)
 static void search_file(struct bash_search *search)
 {
 	const struct bash_frame *frame = search->frame;
-	bool is_innermost = frame == search->state->frames, has_inner_eval = false;
+	bool is_innermost = frame == search->source.state->frames, has_inner_eval = false;
 	if (frame->function.length || !is_innermost || !frame->input_count)
-		find_command(search, (struct bash_scope){AT_LINE, frame->line});
+		find_command(search, scope_at(search, frame->line, false));
 	for (size_t i = 0; i < frame->input_count && frame->inputs[i].kind != BASH_OTHER_STRING; i++) {
 		bool is_eval = frame->inputs[i].kind == BASH_EVAL;
-		struct bash_scope scope = {is_eval ? AT_LINE : IN_SUBSTITUTION, frame->inputs[i].met_at_line};
+		struct bash_scope scope = scope_at(search, frame->inputs[i].met_at_line, !is_eval);
 		has_inner_eval |= is_eval;
 		if (!frame->function.length && i + 1 < frame->input_count)
 			continue;
@@ -293,8 +225,8 @@ static void search_file(struct bash_search *search)
 static void search_files(struct bash_search *search, const struct script_matches *matches)
 {
 	for (size_t i = 0; i < matches->count; i++) {
-		search->file = matches->files[i];
-		search->script = script_file_as_shell(search->file);
+		search->source.file = matches->files[i];
+		search->script = script_file_as_shell(search->source.file);
 		search_file(search);
 	}
 }
@@ -306,17 +238,17 @@ static void search_files(struct bash_search *search, const struct script_matches
 static void add_redirections(struct bash_search *search, struct script_file *file, uint32_t line)
 {
 	search->script = script_file_as_shell(file);
-	struct shell_range range = shell_script_statement_at(search->script, line);
+	struct shell_range range = scope_at(search, line, false).statements;
 	for (uint32_t i = range.first; i < range.end; i++) {
 		const struct shell_command *commands = search->script->commands.items, *command = &commands[i];
 		if (command->parent == SHELL_NONE || commands[command->parent].kind != SHELL_REDIRECTIONS ||
 		    !command->is_last || !is_in_frame(search, command))
 			continue;
-		search->file = file;
+		search->source.file = file;
 		if (command->program.length && command->kind == SHELL_SIMPLE)
-			add_tail(search, command);
+			bash_tails_add(&search->source, command);
 		else
-			site_choices_add(search->fork->choices, shell_script_words_of(search->script, command));
+			site_choices_add(search->source.fork->choices, shell_script_words_of(search->script, command));
 	}
 }
 
@@ -340,12 +272,12 @@ static void search_innermost(struct bash_search *search, const struct script_mat
 {
 	AUTO_BUFFER struct buffer latest = {0}, outside_traps = {0};
 	CLEANUP(shell_script_deinit) struct shell_script printed = {0};
-	bool is_whole = bash_state_printed(search->fork, BASH_PRINTED_COMMAND, &latest);
+	bool is_whole = bash_state_printed(search->source.fork, BASH_PRINTED_COMMAND, &latest);
 	take_printed(search, &printed, buffer_slice(&latest), is_whole);
 	search_files(search, matches);
 
 	/* A DEBUG trap, or exporting a function, prints over the command. This copy is only of simple ones. */
-	is_whole = bash_state_printed(search->fork, BASH_PRINTED_OUTSIDE_TRAPS, &outside_traps);
+	is_whole = bash_state_printed(search->source.fork, BASH_PRINTED_OUTSIDE_TRAPS, &outside_traps);
 	if (!slice_equals(buffer_slice(&outside_traps), buffer_slice(&latest))) {
 		take_printed(search, &printed, buffer_slice(&outside_traps), is_whole);
 		if (!search->is_compound)
@@ -367,7 +299,7 @@ static bool add_caller(struct bash_search *search, const struct script_matches *
 		search->call =
 		    script_frame_in(SCRIPT_SHELL, matches->files[0], 0, buffer_slice(&search->frame->function));
 	}
-	site_choices_add_caller(search->fork->choices, search->call);
+	site_choices_add_caller(search->source.fork->choices, search->call);
 	return true;
 }
 
@@ -378,7 +310,7 @@ static void read_bash(const struct script_fork *fork)
 	struct script_matches matches;
 	for (size_t i = 0; i < state.frame_count && (i == 0 || fork->choices->list.count); i++) {
 		const struct bash_frame *frame = &state.frames[i];
-		struct bash_search search = {.fork = fork, .state = &state, .frame = frame};
+		struct bash_search search = {.source = {fork, &state}, .frame = frame};
 		if (i == 0 || !slice_equals(buffer_slice(&frame->file), buffer_slice(&frame[-1].file)))
 			matches = script_fork_find(fork, buffer_slice(&frame->file), frame->is_in_first_script);
 		if (i == 0)

@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 
 #define MOST_PRINTED_BYTES (64 << 10)
+#define MOST_COMPARED_BYTES 200
 #define MOST_CHAINED_ENTRIES 1000
 #define FNV_PRIME 16777619
 #define FNV_SEED 2166136261
@@ -18,6 +19,7 @@ enum {
 	ELEMENT_NEXT = 16,
 	DEFINITION_FILE = 24,
 	INPUT_NAME = 8,
+	INPUT_NEXT_BYTE = 16,
 	SAVED_INPUT = 8,
 	SAVED_LINE = 48,
 	CLOSED_INPUT = 0,
@@ -27,8 +29,13 @@ enum {
 static const struct {
 	const char *name;
 	uint32_t array_head_offset, hash_seed;
+	enum bash_drift drift;
 } versions[] = {
-    {"4.4", 24, 0}, {"5.0", 32, FNV_SEED}, {"5.1", 24, FNV_SEED}, {"5.2", 16, FNV_SEED}, {"5.3", 16, FNV_SEED},
+    {"4.4", 24, 0, BASH_NEVER_DRIFTS},
+    {"5.0", 32, FNV_SEED, BASH_DRIFTS_AFTER_ANY},
+    {"5.1", 24, FNV_SEED, BASH_DRIFTS_AFTER_PIPES},
+    {"5.2", 16, FNV_SEED, BASH_DRIFTS_AFTER_PIPES},
+    {"5.3", 16, FNV_SEED, BASH_DRIFTS_AFTER_PIPES},
 };
 
 enum script_recognition bash_state_recognise(struct elf_tables *file, void *layout)
@@ -62,6 +69,7 @@ bool bash_state_check(const struct script_fork *fork, struct buffer *why)
 		if (slice_is(buffer_slice(&version), versions[i].name)) {
 			layout->array_head_offset = versions[i].array_head_offset;
 			layout->hash_seed = versions[i].hash_seed;
+			layout->drift = versions[i].drift;
 			return true;
 		}
 	}
@@ -200,6 +208,13 @@ void bash_state_deinit(struct bash_state *state)
 bool bash_state_printed(const struct script_fork *fork, enum bash_symbol which, struct buffer *text)
 {
 	return peek_string(fork->peek, pointer_in(fork, which), MOST_PRINTED_BYTES, text);
+}
+
+bool bash_state_input_ends_with(const struct script_fork *fork, struct slice text)
+{
+	uint64_t end = peek_u64(fork->peek, address_of(fork, BASH_CURRENT_INPUT) + INPUT_NEXT_BYTE);
+	text = slice_drop(text, text.length - MIN(text.length, MOST_COMPARED_BYTES));
+	return peek_string_is(fork->peek, end - text.length, text);
 }
 
 bool bash_state_function_file(const struct script_fork *fork, struct slice name, struct buffer *file)

@@ -17,9 +17,20 @@ enum bash_symbol {
 	BASH_SYMBOL_COUNT,
 };
 
+/**
+ * Some subshells at the top level of a file leave bash's line number at their closing parenthesis. It reads on
+ * from there, so that every later line of the file is short by the rest of that statement.
+ */
+enum bash_drift {
+	BASH_NEVER_DRIFTS,
+	BASH_DRIFTS_AFTER_PIPES,
+	BASH_DRIFTS_AFTER_ANY
+};
+
 struct bash_layout {
 	uint64_t symbols[BASH_SYMBOL_COUNT];
 	uint32_t array_head_offset, hash_seed;
+	enum bash_drift drift;
 };
 
 /** A string that bash is running. It counts the lines of one on from where it met it, so they mean nothing. */
@@ -55,5 +66,7 @@ void bash_state_read(const struct script_fork *fork, struct bash_state *state);
 void bash_state_deinit(struct bash_state *state);
 /** One of the two commands that bash has written out again from its parse tree. False if it is not whole. */
 bool bash_state_printed(const struct script_fork *fork, enum bash_symbol which, struct buffer *text);
+/** Whether the string that bash is running ends with the text. */
+bool bash_state_input_ends_with(const struct script_fork *fork, struct slice text);
 /** False if there is no function of that name. */
 bool bash_state_function_file(const struct script_fork *fork, struct slice name, struct buffer *file);

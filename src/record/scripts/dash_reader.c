@@ -59,7 +59,7 @@ static bool is_on_line(const struct shell_command *command, uint32_t line)
  */
 static struct shell_range find_statement(struct script_file *file, uint32_t next_line)
 {
-	struct shell_range range = shell_script_statement_at(&file->shell, next_line - 1);
+	struct shell_range range = shell_script_statements(&file->shell, next_line - 1, next_line - 1);
 	if (file->text[file->length - 1] != '\n' && !script_file_from_line(file, next_line + 1).length)
 		range.end = (uint32_t)file->shell.commands.count;
 	return range;
@@ -75,9 +75,7 @@ static void add_matches_in(const struct script_fork *fork, struct script_file *f
 			continue;
 		site_choices_add(fork->choices, shell_script_words_of(&file->shell, command));
 		if (!is_running_eval || !command->has_multiline_word)
-			site_choices_add_frame(fork->choices,
-			                       script_frame_in(SCRIPT_SHELL, file, command->first_line,
-			                                       shell_script_function_of(&file->shell, command)));
+			site_choices_add_frame(fork->choices, script_frame_at(file, command));
 	}
 }
 

@@ -79,6 +79,14 @@ static inline struct script_frame script_frame_in(enum script_language language,
 	return (struct script_frame){language, line, slice_from_string(file->path), function, file->digest, false};
 }
 
+/** The file has been parsed. */
+static inline struct script_frame script_frame_at(const struct script_file *file,
+                                                  const struct shell_command *command)
+{
+	return script_frame_in(SCRIPT_SHELL, file, command->first_line,
+	                       shell_script_function_of(&file->shell, command));
+}
+
 static inline struct script_matches script_fork_find(const struct script_fork *fork, struct slice name,
                                                      bool is_first_script)
 {

@@ -29,6 +29,7 @@ uint32_t shell_grammar_command(struct shell_parser *parser, struct shell_nest *l
 	     .first_line = line,
 	     .last_line = line,
 	     .backquote_line = list->backquote_line,
+	     .backquoted = list->backquoted,
 	     .parent = list->parent,
 	     .function = parser->bodiless_function == SHELL_NONE ? list->function : parser->bodiless_function});
 	parser->bodiless_function = SHELL_NONE;
@@ -69,11 +70,13 @@ struct shell_nest *shell_grammar_push(struct shell_parser *parser, enum shell_ne
 	                            .parent = outer->parent,
 	                            .function = outer->function,
 	                            .backquote_line = outer->backquote_line,
+	                            .backquoted = kind == NEST_SUBSTITUTION ? SLICE("") : outer->backquoted,
+	                            .keeps_line_count = outer->keeps_line_count || kind != NEST_COMPOUND,
 	                            .command = SHELL_NONE,
 	                            .last_command = SHELL_NONE};
 	if ((kind == NEST_COMPOUND || kind == NEST_SUBSHELL) && parser->bodiless_function != SHELL_NONE) {
 		nest->function = parser->bodiless_function;
-		nest->is_function_body = true;
+		nest->is_function_body = nest->keeps_line_count = true;
 		parser->bodiless_function = SHELL_NONE;
 	}
 	return nest;
@@ -87,6 +90,11 @@ void shell_grammar_pop(struct shell_parser *parser)
 	if (nest->kind == NEST_SCRIPT)
 		return;
 	parser->top--;
+	if (nest->kind == NEST_SUBSHELL && !nest->is_function_body && !parser->top->keeps_line_count) {
+		parser->top->subshell_line = parser->line;
+		if (!shell_parser_statement(parser)->subshell_line)
+			shell_parser_statement(parser)->subshell_line = parser->line;
+	}
 	if (nest->is_function_body)
 		parser->script->functions.items[nest->function].body.end = (uint32_t)parser->script->commands.count;
 	if (nest->last_command == SHELL_NONE)
@@ -101,7 +109,8 @@ void shell_grammar_begin_token(struct shell_parser *parser)
 {
 	/* A here-document comes after the newline, but still belongs to the statement. */
 	if (!parser->is_in_statement && parser->top->kind == NEST_SCRIPT) {
-		VECTOR_PUSH(&parser->script->statements, {parser->line, (uint32_t)parser->script->commands.count});
+		VECTOR_PUSH(&parser->script->statements,
+		            {parser->line, parser->line, (uint32_t)parser->script->commands.count});
 		parser->is_in_statement = true;
 	}
 	parser->expects_operand = false;
@@ -120,6 +129,7 @@ static void open_compound(struct shell_parser *parser, enum shell_expectation fi
 	if (!nest)
 		return;
 	nest->expects = first;
+	nest->keeps_line_count |= first != EXPECT_COMMAND;
 	if (first != EXPECT_COMMAND)
 		shell_grammar_command(parser, nest);
 }
@@ -311,6 +321,18 @@ static enum shell_redirection read_redirection(struct shell_parser *parser)
 	return REDIRECT_NONE;
 }
 
+static void read_separator(struct shell_parser *parser)
+{
+	bool is_logical = shell_parser_skip(parser, "&&") || shell_parser_skip(parser, "||");
+	bool is_pipe = !is_logical && (shell_parser_skip(parser, "|&") || shell_parser_skip(parser, "|"));
+	parser->expects_operand = is_logical || is_pipe;
+	parser->at += !parser->expects_operand;
+	if (is_pipe && !shell_parser_statement(parser)->piped_subshell_line)
+		shell_parser_statement(parser)->piped_subshell_line = parser->top->subshell_line;
+	parser->top->subshell_line = 0;
+	end_command(parser, EXPECT_COMMAND);
+}
+
 void shell_grammar_read_operator(struct shell_parser *parser)
 {
 	struct shell_nest *list = parser->top;
@@ -330,15 +352,15 @@ void shell_grammar_read_operator(struct shell_parser *parser)
 	} else if (shell_parser_skip(parser, ";;") || shell_parser_skip(parser, ";&")) {
 		end_command(parser, list->kind == NEST_COMPOUND ? EXPECT_PATTERN : EXPECT_COMMAND);
 	} else {
-		end_command(parser, EXPECT_COMMAND);
-		parser->expects_operand = shell_parser_skip(parser, "&&") || shell_parser_skip(parser, "|&") ||
-		                          shell_parser_skip(parser, "|");
-		parser->at += !parser->expects_operand;
+		read_separator(parser);
 	}
 }
 
 void shell_grammar_end_line(struct shell_parser *parser)
 {
+	if (parser->is_in_statement)
+		shell_parser_statement(parser)->last_line = parser->line;
+	parser->top->subshell_line = 0;
 	enum shell_expectation expects = parser->top->expects;
 	bool awaits_in = expects == EXPECT_LOOP_WORD && parser->top->head_words == 1;
 	if (expects == EXPECT_COMMAND || expects == EXPECT_ARGUMENT || (expects == EXPECT_LOOP_WORD && !awaits_in))

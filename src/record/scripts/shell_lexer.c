@@ -76,6 +76,7 @@ static void open_backquotes(struct shell_parser *parser)
 	if (nest) {
 		nest->end = at;
 		nest->backquote_line = parser->line;
+		nest->backquoted = slice_between(parser->at, at);
 	}
 }
 
@@ -184,6 +185,7 @@ static void read_documents(struct shell_parser *parser)
 		uint32_t line;
 		const char *end = find_delimiter(parser, &document, &line);
 		parser->script->commands.items[document.command].last_line = line;
+		shell_parser_statement(parser)->last_line = line;
 		if (!document.is_literal) {
 			struct shell_nest *nest = shell_grammar_push(parser, NEST_DOCUMENT);
 			if (nest) {

@@ -51,13 +51,16 @@ struct shell_nest {
 	const char *end;         /* of the text, or of the backquotes or here-document that it is in */
 	struct shell_nest *list; /* whose word and command are being read; for a list or a document, itself */
 	uint32_t parent, function, backquote_line; /* for its commands */
+	struct slice backquoted;
 	bool is_function_body;
+	bool keeps_line_count; /* bash does, whatever subshells are run in it */
 
 	struct shell_word word;
 	enum shell_expectation expects;
 	enum shell_redirection redirection; /* whose target the next word is */
 	uint32_t command, last_command;     /* the one being read, and the latest one to end */
 	uint32_t head_words;
+	uint32_t subshell_line; /* where the command that was just read closed, if it was a subshell */
 	size_t first_open_word;
 };
 
@@ -93,6 +96,12 @@ void shell_grammar_end_word(struct shell_parser *parser);
 void shell_grammar_read_operator(struct shell_parser *parser);
 /** At a newline in a list. */
 void shell_grammar_end_line(struct shell_parser *parser);
+
+/** There is one as soon as a token has begun. */
+static inline struct shell_statement *shell_parser_statement(const struct shell_parser *parser)
+{
+	return &parser->script->statements.items[parser->script->statements.count - 1];
+}
 
 static inline struct cursor shell_parser_rest(const struct shell_parser *parser)
 {

@@ -11,15 +11,15 @@ void shell_script_deinit(struct shell_script *script)
 	VECTOR_FREE(&script->statements);
 }
 
-struct shell_range shell_script_statement_at(const struct shell_script *script, uint32_t line)
+struct shell_range shell_script_statements(const struct shell_script *script, uint32_t first_line,
+                                           uint32_t last_line)
 {
-	size_t begun = VECTOR_COUNT_UP_TO(&script->statements, first_line, line);
-	if (!begun)
-		return (struct shell_range){0, 0};
-	const struct shell_statement *next = &script->statements.items[begun];
-	return (struct shell_range){next[-1].first_command, begun < script->statements.count
-	                                                        ? next->first_command
-	                                                        : (uint32_t)script->commands.count};
+	const struct shell_statement *statements = script->statements.items;
+	size_t first = VECTOR_COUNT_UP_TO(&script->statements, first_line, first_line);
+	size_t end = VECTOR_COUNT_UP_TO(&script->statements, first_line, last_line);
+	return (struct shell_range){first ? statements[first - 1].first_command : 0,
+	                            end < script->statements.count ? statements[end].first_command
+	                                                           : (uint32_t)script->commands.count};
 }
 
 struct shell_range shell_script_range_within(const struct shell_script *script, uint32_t index)

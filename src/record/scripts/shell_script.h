@@ -28,6 +28,7 @@ struct shell_command {
 	enum shell_command_kind kind;
 	uint32_t first_line, last_line;  /* with its here-documents */
 	uint32_t backquote_line;         /* where the backquotes around it open, or 0 */
+	struct slice backquoted;         /* the text between those, if no $(...) is nearer */
 	uint32_t parent;                 /* the command that holds the substitution that it is in */
 	uint32_t function;               /* the innermost one around it */
 	uint32_t signature;              /* of its assignments and words, without substitutions and redirections */
@@ -52,7 +53,9 @@ struct shell_function {
 /** What the shell reads in one go at the top level, such as a line or a whole `if`. */
 struct shell_statement {
 	uint64_t first_line;
-	uint32_t first_command;
+	uint32_t last_line, first_command;
+	/* Where its first subshell closes, and the first one that writes to a pipe; or 0. See `enum bash_drift`. */
+	uint32_t subshell_line, piped_subshell_line;
 };
 
 /** All zeroes is an empty one. Its slices point into the text that was parsed. */
@@ -67,8 +70,9 @@ struct shell_script {
 void shell_script_parse(struct shell_script *script, struct slice text);
 void shell_script_deinit(struct shell_script *script);
 
-/** The commands of the last statement that begins at or before the line. */
-struct shell_range shell_script_statement_at(const struct shell_script *script, uint32_t line);
+/** The commands of the statements that these lines are in. Blank lines count to the statement before. */
+struct shell_range shell_script_statements(const struct shell_script *script, uint32_t first_line,
+                                           uint32_t last_line);
 /** The commands after this one that may be in its substitutions; their `parent` tells. */
 struct shell_range shell_script_range_within(const struct shell_script *script, uint32_t index);
 /** Empty outside functions. */

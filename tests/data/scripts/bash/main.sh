@@ -68,3 +68,5 @@ shopt -s expand_aliases
 alias other='/bin/true may33'
 other # may33
 /bin/true must34
+hidden='eval /bin/true'
+$hidden must35
