@@ -127,8 +127,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	peek_begin(&peek, fork.tid);
 	/* Less than the recorder allows, for more runs in a second. */
 	peek.allowance /= 32;
-	/* dash's layout holds nothing that has to be valid. */
-	if (reader->check(&fork, &why) || reader == &dash_reader)
+	/* dash's check is a long search, and its layout holds nothing that has to be valid. */
+	if ((reader == &dash_reader && !data[1]) || reader->check(&fork, &why))
 		reader->read(&fork);
 	site_choices_settle(&choices, reader->fits, SLICE("/bin/true\0must1\0"), &frames);
 	if (frames.length && frames.data[frames.length - 1] != '\n')

@@ -152,7 +152,7 @@ static void note_call(struct bash_search *search, const struct shell_command *co
 	struct script_frame call = script_frame_at(search->source.file, command);
 	search->is_call_in_doubt |=
 	    search->call.line && (search->call.line != call.line || search->call.file.data != call.file.data);
-	search->is_call_in_doubt |= command->kind == SHELL_EVAL && command->has_multiline_word;
+	search->is_call_in_doubt |= command->kind == SHELL_EVAL && command->has_code_on_later_line;
 	search->call = call;
 }
 

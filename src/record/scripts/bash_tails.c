@@ -18,7 +18,7 @@ static void add_choice(struct site_choices *choices, const struct bash_step *ste
 		return;
 	(is_fallback ? site_choices_add_fallback : site_choices_add)(choices, words);
 	/* Which of its lines it is on is not known. */
-	if (command->kind == SHELL_EVAL && command->has_multiline_word)
+	if (command->kind == SHELL_EVAL && command->has_code_on_later_line)
 		return;
 	while (count--)
 		site_choices_add_frame(choices, script_frame_at(steps[count].file, steps[count].command));

@@ -74,7 +74,7 @@ static void add_matches_in(const struct script_fork *fork, struct script_file *f
 		    !is_on_line(command, wanted.line) || (command->kind == SHELL_EVAL) != is_running_eval)
 			continue;
 		site_choices_add(fork->choices, shell_script_words_of(&file->shell, command));
-		if (!is_running_eval || !command->has_multiline_word)
+		if (!is_running_eval || !command->has_code_on_later_line)
 			site_choices_add_frame(fork->choices, script_frame_at(file, command));
 	}
 }

@@ -26,8 +26,8 @@ enum script_recognition python_layout_recognise(struct elf_tables *file, void *l
 {
 	/* Before there was a variable with the version, it shows in the functions that each one added. */
 	static const char *const added_in[] = {"PyConfig_Read", "PyCMethod_New", "PyIter_Send"};
-	static const char *const starters[] = {"Py_BytesMain", "Py_Main", "Py_Initialize", "Py_InitializeEx",
-	                                       "Py_InitializeFromConfig"};
+	static const char *const starters[] = {"Py_BytesMain",  "Py_Main",         "_Py_UnixMain",
+	                                       "Py_Initialize", "Py_InitializeEx", "Py_InitializeFromConfig"};
 	if (!elf_tables_address(file, "Py_GetVersion")) {
 		for (size_t i = 0; i < COUNT_OF(starters); i++)
 			if (elf_tables_imports(file, starters[i]))

@@ -91,7 +91,7 @@ void shell_grammar_pop(struct shell_parser *parser)
 		return;
 	parser->top--;
 	if (nest->kind == NEST_SUBSHELL && !nest->is_function_body && !parser->top->keeps_line_count) {
-		parser->top->subshell_line = parser->line;
+		parser->top->subshell_line = shell_parser_statement(parser)->last_line = parser->line;
 		if (!shell_parser_statement(parser)->subshell_line)
 			shell_parser_statement(parser)->subshell_line = parser->line;
 	}
@@ -194,6 +194,16 @@ static void add_program(struct shell_parser *parser, struct shell_command *comma
 		command->kind = SHELL_SOURCE;
 }
 
+static bool has_code_on_later_line(struct slice word)
+{
+	for (struct cursor cur = cursor_from_slice(word); cursor_skip_past(&cur, '\n');) {
+		cursor_skip_blanks(&cur);
+		if (!cursor_at_end(&cur) && !is_one_of(*cur.at, "$\"'\n"))
+			return true;
+	}
+	return false;
+}
+
 static void add_word(struct shell_parser *parser, const struct shell_word *word, struct slice text)
 {
 	struct shell_nest *list = parser->top;
@@ -208,7 +218,7 @@ static void add_word(struct shell_parser *parser, const struct shell_word *word,
 	if (command->kind == SHELL_REDIRECTIONS)
 		command->kind = SHELL_SIMPLE;
 	command->signature = shell_hash_add(command->signature, word->signature);
-	command->has_multiline_word |= word->line != parser->line;
+	command->has_code_on_later_line |= word->line != parser->line && has_code_on_later_line(text);
 	if (parser->open_words.count == list->first_open_word)
 		add_program(parser, command, word, text);
 	else if (command->has_prefix && !command->program.length)

@@ -37,7 +37,7 @@ struct shell_command {
 	bool is_exec;                    /* it starts with `exec` */
 	bool has_prefix;                 /* `exec` or `command`, after which the program is no function */
 	bool is_last;                    /* of its substitution or function */
-	bool has_multiline_word;
+	bool has_code_on_later_line; /* in a quoted word, as `eval` may have; an expansion there does not count */
 };
 
 /** The commands from index `first` up to, but without, `end`. */

@@ -137,3 +137,10 @@ trap '/bin/true may73' EXIT
 	/bin/true never
 )
 /bin/true must76
+code="$T $(printf 'must%s' 77)"
+prefix=: # As in libtool.
+must77=1 eval "$prefix
+	$code"
+eval '
+/bin/true may78
+'
