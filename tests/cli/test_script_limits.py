@@ -62,7 +62,8 @@ def test_a_python_file_that_has_changed_gets_no_digest(tmp_path):
 
 
 def test_it_can_be_turned_off(tmp_path):
-    assert script_lines(record(tmp_path, '/bin/bash', write_sample(tmp_path, '/bin/bash'), flags=['--no-scripts'])) == []
+    script = write_sample(tmp_path, '/bin/bash')
+    assert script_lines(record(tmp_path, '/bin/bash', script, flags=['--no-scripts'])) == []
 
 
 @pytest.mark.parametrize('interpreter', SAMPLES)
@@ -113,7 +114,8 @@ def test_a_script_that_changes_as_it_runs(tmp_path, shell, change):
 
 def test_python_code_that_names_a_fifo(tmp_path):
     os.mkfifo(tmp_path / 'fifo')
-    write_files(tmp_path, {'main.py': 'import subprocess\nexec(compile("subprocess.run([\'/bin/true\'])", "fifo", "exec"))'})
+    write_files(tmp_path, {'main.py': 'import subprocess\n'
+                                      'exec(compile("subprocess.run([\'/bin/true\'])", "fifo", "exec"))'})
     assert lines_of_true(tmp_path, PYTHON, 'main.py') == [None]
 
 
@@ -132,8 +134,10 @@ os.system('exec /bin/true')
 
 
 def test_deep_calls_are_cut(tmp_path):
-    write_files(tmp_path, {'main.sh': 'down() {\n  (($1)) || /bin/true\n  (($1)) && down $(($1 - 1))\n}\ndown 500\n:\n'})
-    assert frames_of_true(tmp_path, '/bin/bash', 'main.sh') == [[('main.sh', 2, 'down')] + [('main.sh', 3, 'down')] * 63]
+    write_files(tmp_path, {'main.sh': 'down() {\n  (($1)) || /bin/true\n  (($1)) && down $(($1 - 1))\n}\n'
+                                      'down 500\n:\n'})
+    chain = [('main.sh', 2, 'down')] + [('main.sh', 3, 'down')] * 63
+    assert frames_of_true(tmp_path, '/bin/bash', 'main.sh') == [chain]
 
 
 @pytest.mark.parametrize('shell', ['/bin/bash', '/bin/dash'])
@@ -144,7 +148,8 @@ def test_a_script_with_an_archive_after_it(tmp_path, shell):
 
 def test_the_command_is_not_disturbed(tmp_path):
     write_files(tmp_path, {'main.sh': 'env | sort; ls /proc/self/fd; echo "$- $LINENO"; trap; make -s; exit 3\n',
-                           'Makefile': f'all:\n\tenv | sort; {PYTHON} -c "import os; os.system(\'ls /proc/self/fd\')"\n'})
+                           'Makefile': f'all:\n\tenv | sort; '
+                                       f'{PYTHON} -c "import os; os.system(\'ls /proc/self/fd\')"\n'})
     alone = subprocess.run(['/bin/bash', 'main.sh'], cwd=tmp_path, env=environment(), capture_output=True, text=True)
     recorded = run('record', '-q', '-o', 'log', '--', '/bin/bash', 'main.sh', cwd=tmp_path, status=3)
     assert (recorded.stdout, recorded.stderr) == (alone.stdout, alone.stderr)

@@ -120,6 +120,15 @@ def test_bash_loses_count_after_a_subshell(tmp_path, bash):
     assert twin in ([], [('main.sh', 6, None)])
 
 
-def test_backquotes_that_end_alike_in_one_document(tmp_path):
+@pytest.mark.parametrize('shell', ['/bin/bash', '/bin/dash'])
+def test_backquotes_that_end_alike_in_one_document(tmp_path, shell):
     write_files(tmp_path, {'main.sh': ': <<END\n' + ''.join(f'`echo {n} | /bin/true`\n' for n in range(3)) + 'END\n'})
-    assert frames_of_true(tmp_path, '/bin/bash', 'main.sh') == [[('main.sh', line, None)] for line in (2, 3, 4)]
+    assert frames_of_true(tmp_path, shell, 'main.sh') == [[('main.sh', line, None)] for line in (2, 3, 4)]
+
+
+@pytest.mark.parametrize('shell', ['/bin/bash', '/bin/dash'])
+def test_a_script_that_sources_a_copy_of_itself(tmp_path, shell):
+    """configure does, to number its own lines."""
+    text = '[ "$copy" ] || { copy=1; . ./copy.sh; exit; }\nwork() { /bin/true; }\nwork\n'
+    write_files(tmp_path, {'main.sh': text, 'copy.sh': text})
+    assert [frames[0] for frames in frames_of_true(tmp_path, shell, 'main.sh')] == [('copy.sh', 2, 'work')]

@@ -53,6 +53,10 @@ static bool is_on_lines(const struct shell_command *command, struct bash_scope s
 
 static bool is_in_frame(const struct bash_search *search, const struct shell_command *command)
 {
+	/* Such a function was parsed from a string, so none of its lines can be trusted. */
+	if (command->function != SHELL_NONE &&
+	    search->script->functions.items[command->function].is_in_substitution)
+		return false;
 	return slice_equals(shell_script_function_of(search->script, command),
 	                    buffer_slice(&search->frame->function));
 }
@@ -287,6 +291,7 @@ static void search_innermost(struct bash_search *search, const struct script_mat
 		for (size_t i = 0; i < matches->count; i++)
 			add_redirections(search, matches->files[i], search->frame->line);
 	VECTOR_FREE(&search->printed_commands);
+	search->printed = NULL;
 }
 
 /* False if not even the file is known. */

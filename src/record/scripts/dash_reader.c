@@ -8,12 +8,11 @@
 
 #include "dash_state.h"
 
-#define MOST_SEEN_SCRIPTS 16
-
 /** A subshell closes its inputs and drops its handlers, so it gets this from the process that forked it. */
 struct dash_position {
-	size_t script; /* an index into the seen scripts; past them if there is no file */
-	uint32_t next_line, string_lines;
+	size_t script;                          /* an index into the seen scripts; past them if there is no file */
+	uint32_t next_lines[DASH_MOST_SCRIPTS]; /* of each one; 0 once it has been read to its end */
+	uint32_t string_lines;
 	struct dash_command eval; /* the one that is running, or all zeroes */
 };
 
@@ -23,24 +22,28 @@ static size_t note_script(const struct script_fork *fork, int descriptor)
 	snprintf(name, sizeof(name), "fd/%d", descriptor);
 	AUTO_BUFFER struct buffer path = {0};
 	if (!script_files_read_link(fork->tid, name, fork->root, &path))
-		return MOST_SEEN_SCRIPTS;
+		return DASH_MOST_SCRIPTS;
 	struct strings *seen = fork->seen_scripts;
 	size_t index = 0;
 	while (index < seen->count && !slice_is(buffer_slice(&path), seen->items[index]))
 		index++;
-	if (index == seen->count && index < MOST_SEEN_SCRIPTS)
+	if (index == seen->count && index < DASH_MOST_SCRIPTS)
 		VECTOR_PUSH(seen, slice_dup(buffer_slice(&path)));
 	return index;
 }
 
 static struct dash_position find_position(const struct script_fork *fork)
 {
-	struct dash_position position = {.script = MOST_SEEN_SCRIPTS};
+	struct dash_position position = {.script = DASH_MOST_SCRIPTS};
 	struct dash_input input = dash_state_input(fork);
-	if (input.descriptor >= 0)
-		position = (struct dash_position){note_script(fork, input.descriptor), input.next_line};
-	else if (fork->from_parent.length == sizeof(position))
+	if (fork->from_parent.length == sizeof(position))
 		memcpy(&position, fork->from_parent.data, sizeof(position));
+	for (size_t i = input.file_count; i--;) {
+		position.script = note_script(fork, input.files[i].descriptor);
+		position.string_lines = 0;
+		if (position.script < DASH_MOST_SCRIPTS)
+			position.next_lines[position.script] = input.files[i].next_line;
+	}
 
 	position.string_lines = MAX(position.string_lines, input.string_lines);
 	if (input.string_lines && fork->seen_scripts->count && !dash_state_running_eval(fork, &position.eval))
@@ -65,13 +68,27 @@ static struct shell_range find_statement(struct script_file *file, uint32_t next
 	return range;
 }
 
+/* Backquotes have no line of their own in dash, and a here-document may have hundreds that end alike. */
+static bool follows_first_stage(const struct shell_script *script, uint32_t index, uint32_t first_stage)
+{
+	const struct shell_command *commands = script->commands.items;
+	if (!first_stage || !commands[index].backquoted.length)
+		return true;
+	for (uint32_t i = index; i-- > commands[index].parent + 1 && index - i <= DASH_MOST_COMMANDS;)
+		if (commands[i].backquoted.data == commands[index].backquoted.data &&
+		    commands[i].signature == first_stage)
+			return true;
+	return false;
+}
+
 static void add_matches_in(const struct script_fork *fork, struct script_file *file, struct shell_range range,
                            uint32_t function, struct dash_command wanted, bool is_running_eval)
 {
 	for (uint32_t i = range.first; i < range.end; i++) {
 		const struct shell_command *command = &file->shell.commands.items[i];
 		if (command->signature != wanted.signature || command->function != function ||
-		    !is_on_line(command, wanted.line) || (command->kind == SHELL_EVAL) != is_running_eval)
+		    !is_on_line(command, wanted.line) || (command->kind == SHELL_EVAL) != is_running_eval ||
+		    !follows_first_stage(&file->shell, i, wanted.first_stage))
 			continue;
 		site_choices_add(fork->choices, shell_script_words_of(&file->shell, command));
 		if (!is_running_eval || !command->has_code_on_later_line)
@@ -79,13 +96,16 @@ static void add_matches_in(const struct script_fork *fork, struct script_file *f
 	}
 }
 
+/* A function exists once it has been read. configure has the same ones as the copy of itself that it runs. */
 static void add_matches(const struct script_fork *fork, struct script_file *file, uint32_t next_line,
-                        struct dash_command wanted, bool is_running_eval)
+                        bool is_current, struct dash_command wanted, bool is_running_eval)
 {
 	const struct shell_script *script = script_file_as_shell(file);
-	if (next_line)
-		add_matches_in(fork, file, find_statement(file, next_line), SHELL_NONE, wanted, is_running_eval);
-	for (uint32_t i = 0; i < script->functions.count; i++)
+	struct shell_range latest =
+	    next_line ? find_statement(file, next_line) : (struct shell_range){0, UINT32_MAX};
+	if (is_current && next_line)
+		add_matches_in(fork, file, latest, SHELL_NONE, wanted, is_running_eval);
+	for (uint32_t i = 0; i < script->functions.count && script->functions.items[i].body.first < latest.end; i++)
 		add_matches_in(fork, file, script->functions.items[i].body, i, wanted, is_running_eval);
 }
 
@@ -108,12 +128,13 @@ static void read_dash(const struct script_fork *fork)
 		    script_files_get(fork->files, fork->tid, slice_from_string(fork->seen_scripts->items[script]));
 		if (!file)
 			continue;
-		uint32_t next_line = script == position.script ? position.next_line : 0;
+		uint32_t next_line = position.next_lines[script];
+		bool is_current = script == position.script;
 		/* From inside a string, only the functions of a file can be running. */
 		for (size_t i = 0; i < commands.count; i++)
-			add_matches(fork, file, position.string_lines ? 0 : next_line, commands.items[i], false);
+			add_matches(fork, file, next_line, is_current && !position.string_lines, commands.items[i], false);
 		if (may_be_in_string && position.eval.line)
-			add_matches(fork, file, next_line, position.eval, true);
+			add_matches(fork, file, next_line, is_current, position.eval, true);
 	}
 }
 

@@ -11,6 +11,7 @@
 #define MOST_PENDING_NODES 64
 #define MOST_FORK_FRAME_WORDS 128
 #define VFORK_CALLER_WORDS 8
+#define PIPELINE_CALLER_WORDS 24
 /* dash moves the descriptors of its scripts up to here. */
 #define FIRST_SCRIPT_DESCRIPTOR 10
 
@@ -45,6 +46,8 @@ enum {
 	NODE_LINE = 4,
 	COMMAND_ASSIGNMENTS = 8,
 	COMMAND_WORDS = 16,
+	PIPELINE_STAGES = 8,
+	STAGE_NODE = 8,
 	WORD_NEXT = 8,
 	WORD_TEXT = 16,
 	ESCAPE_MARK = 0x81,
@@ -137,14 +140,16 @@ struct dash_input dash_state_input(const struct script_fork *fork)
 			depth = count;
 		}
 	}
-	struct dash_input found = {.descriptor = -1};
-	for (; depth--; input = peek_u64(fork->peek, input)) {
+	struct dash_input found = {.file_count = 0};
+	for (; depth-- && found.file_count < DASH_MOST_SCRIPTS; input = peek_u64(fork->peek, input)) {
 		int descriptor = (int)peek_u32(fork->peek, input + INPUT_DESCRIPTOR);
 		uint32_t line = peek_u32(fork->peek, input + INPUT_LINE);
-		if (descriptor >= FIRST_SCRIPT_DESCRIPTOR)
-			return (struct dash_input){descriptor, line, found.string_lines};
-		if (descriptor < 0)
+		if (descriptor >= FIRST_SCRIPT_DESCRIPTOR) {
+			found.files[found.file_count].descriptor = descriptor;
+			found.files[found.file_count++].next_line = line;
+		} else if (descriptor < 0 && !found.file_count) {
 			found.string_lines = MAX(found.string_lines, line);
+		}
 	}
 	return found;
 }
@@ -179,7 +184,7 @@ static bool read_command(struct peek *peek, uint64_t node, struct dash_command *
 {
 	if (!could_be_pointer(node) || peek_u32(peek, node) != NODE_COMMAND)
 		return false;
-	*command = (struct dash_command){.line = peek_u32(peek, node + NODE_LINE)};
+	*command = (struct dash_command){.node = node, .line = peek_u32(peek, node + NODE_LINE)};
 	uint64_t words = peek_u64(peek, node + COMMAND_WORDS);
 	AUTO_BUFFER struct buffer text = {0};
 	return command->line && words &&
@@ -195,7 +200,7 @@ static bool starts_with_word(struct peek *peek, uint64_t command, struct slice w
 static void add_command(struct dash_commands *commands, struct dash_command command)
 {
 	for (size_t i = 0; i < commands->count; i++)
-		if (commands->items[i].line == command.line && commands->items[i].signature == command.signature)
+		if (commands->items[i].node == command.node)
 			return;
 	if (commands->count < DASH_MOST_COMMANDS)
 		commands->items[commands->count++] = command;
@@ -240,6 +245,23 @@ static void add_tree(struct peek *peek, uint64_t root, struct dash_commands *com
 	}
 }
 
+/* Tells apart pipelines that end in the same command. */
+static void note_pipeline(struct peek *peek, uint64_t node, struct dash_commands *commands)
+{
+	uint64_t stage = could_be_pointer(node) && peek_u32(peek, node) == NODE_PIPELINE
+	                     ? peek_u64(peek, node + PIPELINE_STAGES)
+	                     : 0;
+	struct dash_command first, later;
+	if (!read_command(peek, peek_u64(peek, stage + STAGE_NODE), &first))
+		return;
+	for (int seen = 0; seen < DASH_MOST_COMMANDS && (stage = peek_u64(peek, stage)); seen++) {
+		bool is_simple = read_command(peek, peek_u64(peek, stage + STAGE_NODE), &later);
+		for (size_t i = 0; is_simple && i < commands->count; i++)
+			if (commands->items[i].node == later.node)
+				commands->items[i].first_stage = first.signature;
+	}
+}
+
 /* Where a 32-bit distance, which ends an instruction at `end`, leads. */
 static uint64_t relative_target(struct peek *peek, uint64_t end)
 {
@@ -275,6 +297,8 @@ static void add_forked_trees(const struct script_fork *fork, struct dash_command
 	for (size_t i = 0; i < end; i++)
 		if (i < PEEK_KEPT_REGISTERS || i + PEEK_KEPT_REGISTERS >= end)
 			add_tree(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), commands);
+	for (size_t i = 0; i < end + PIPELINE_CALLER_WORDS; i++)
+		note_pipeline(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), commands);
 }
 
 void dash_state_forked_commands(const struct script_fork *fork, struct dash_commands *commands)

@@ -7,6 +7,7 @@
 
 #define DASH_MOST_INPUT_VARIABLES 4
 #define DASH_MOST_COMMANDS 32
+#define DASH_MOST_SCRIPTS 16
 
 struct dash_layout {
 	struct elf_span data; /* all its variables */
@@ -20,8 +21,10 @@ struct dash_layout {
 
 /** A simple command in a parse tree. */
 struct dash_command {
+	uint64_t node;
 	uint32_t line; /* counted from the start of its file, string or backquotes */
 	uint32_t signature;
+	uint32_t first_stage; /* the signature of the first command of its pipeline; 0 if it is not known */
 };
 
 struct dash_commands {
@@ -32,9 +35,12 @@ struct dash_commands {
 
 /** What dash is reading. A subshell forgets all of it. */
 struct dash_input {
-	int descriptor;        /* of the innermost file, or -1 */
-	uint32_t next_line;    /* in that file */
-	uint32_t string_lines; /* how far it has read any strings inside that file; 0 if there are none */
+	struct {
+		int descriptor;
+		uint32_t next_line;
+	} files[DASH_MOST_SCRIPTS]; /* innermost first */
+	size_t file_count;
+	uint32_t string_lines; /* how far it has read any strings inside the innermost file; 0 if there are none */
 };
 
 enum script_recognition dash_state_recognise(struct elf_tables *file, void *layout);

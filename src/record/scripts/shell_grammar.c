@@ -120,7 +120,7 @@ static void add_function(struct shell_parser *parser, struct slice name)
 {
 	uint32_t next = (uint32_t)parser->script->commands.count;
 	parser->bodiless_function = (uint32_t)parser->script->functions.count;
-	VECTOR_PUSH(&parser->script->functions, {name, {next, next}});
+	VECTOR_PUSH(&parser->script->functions, {name, {next, next}, parser->top->parent != SHELL_NONE});
 }
 
 static void open_compound(struct shell_parser *parser, enum shell_expectation first)

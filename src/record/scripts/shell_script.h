@@ -48,6 +48,7 @@ struct shell_range {
 struct shell_function {
 	struct slice name;
 	struct shell_range body;
+	bool is_in_substitution;
 };
 
 /** What the shell reads in one go at the top level, such as a line or a whole `if`. */
