@@ -17,6 +17,8 @@ struct idmap {
 };
 
 void *idmap_get(const struct idmap *map, int64_t key);
+/** Starts to load the slot of a key that will be wanted soon. */
+void idmap_prefetch(const struct idmap *map, int64_t key);
 /** Stores a value that is not NULL. Returns the one that it replaces, or NULL. */
 void *idmap_put(struct idmap *map, int64_t key, void *value);
 /** Returns the removed value, or NULL. */

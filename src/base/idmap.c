@@ -71,3 +71,9 @@ void idmap_deinit(struct idmap *map, void (*release)(void *value))
 	free(map->slots);
 	*map = (struct idmap){0};
 }
+
+void idmap_prefetch(const struct idmap *map, int64_t key)
+{
+	if (map->capacity)
+		__builtin_prefetch(&map->slots[home_of(map, key)]);
+}

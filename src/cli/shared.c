@@ -6,7 +6,7 @@ const struct option_spec general_option_specs[] = {
     {"color", 0, OPTION_CHOICE, offsetof(struct general_options, color), "auto|always|never",
      "when to use colour (default: on a terminal, unless NO_COLOR is set)"},
     {"threads", 0, OPTION_NUMBER, offsetof(struct general_options, threads), "N",
-     "read the log with 1 or 2 threads (default: 2 where there are two cores)"},
+     "how many threads to use, up to 8 (default: the cores, up to 4)"},
     {0},
 };
 
