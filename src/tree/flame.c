@@ -1,19 +1,45 @@
 #include "tree/flame.h"
 
+#include "base/idmap.h"
 #include "indexes.h"
 #include "launch/exec_site.h"
 
-static uint32_t obtain_frame(struct flame *flame, struct map *known, uint32_t parent, uint32_t label,
+struct frame_index {
+	size_t label_count;
+	struct idmap frames; /* by parent and name */
+	struct map names;    /* the numbers of pairs of a label and a site, which follow those of plain labels */
+};
+
+static void frame_index_deinit(struct frame_index *known)
+{
+	idmap_deinit(&known->frames, NULL);
+	map_deinit(&known->names);
+}
+
+static uint32_t name_number(struct frame_index *known, uint32_t label, const struct flame_site *site)
+{
+	if (!site)
+		return label;
+	uint32_t key[] = {label, site->number};
+	uint32_t *number =
+	    map_obtain(&known->names, (struct slice){(const char *)key, sizeof(key)}, sizeof(*number));
+	if (!*number)
+		*number = (uint32_t)(known->label_count + map_count(&known->names));
+	return *number;
+}
+
+static uint32_t obtain_frame(struct flame *flame, struct frame_index *known, uint32_t parent, uint32_t label,
                              const struct flame_site *site)
 {
-	uint32_t key[] = {parent, label, site ? site->number : 0};
-	uint32_t *number = map_obtain(known, (struct slice){(const char *)key, sizeof(key)}, sizeof(*number));
-	if (!*number) {
+	int64_t key = (int64_t)((uint64_t)parent << 32 | name_number(known, label, site));
+	struct flame_frame *frame = idmap_get(&known->frames, key);
+	if (!frame) {
 		uint32_t depth = parent == FOREST_NONE ? 1 : flame->frames.items[parent].depth + 1;
-		VECTOR_PUSH(&flame->frames, {0, parent, label, depth, site});
-		*number = (uint32_t)flame->frames.count;
+		frame = VECTOR_ADD(&flame->frames);
+		*frame = (struct flame_frame){0, parent, label, depth, site};
+		idmap_put(&known->frames, key, frame);
 	}
-	return *number - 1;
+	return (uint32_t)(frame - flame->frames.items);
 }
 
 static const struct flame_site *obtain_site(struct flame *flame, const struct exec *exec, struct slice home,
@@ -30,7 +56,7 @@ static const struct flame_site *obtain_site(struct flame *flame, const struct ex
 }
 
 /* The frame that the children of `frame` go under. */
-static uint32_t frame_above_children(struct flame *flame, struct map *known, uint32_t frame)
+static uint32_t frame_above_children(struct flame *flame, struct frame_index *known, uint32_t frame)
 {
 	if (flame->frames.items[frame].depth < FLAME_MAX_DEPTH)
 		return frame;
@@ -64,7 +90,9 @@ static uint32_t next_exec(const struct forest *forest, uint32_t exec)
 void flame_init(struct flame *flame, const struct forest *forest, struct filter *filter, bool has_sites)
 {
 	*flame = (struct flame){0};
-	CLEANUP(map_deinit) struct map known = {0};
+	/* The index points at frames, so they must not move. An exec adds at most two. */
+	VECTOR_RESERVE(&flame->frames, 2 * forest->execs.count + 1);
+	CLEANUP(frame_index_deinit) struct frame_index known = {forest->labels.count};
 	AUTO_BUFFER struct buffer name = {0};
 	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
 	AUTO_FREE uint32_t *above_children = indexes_create_unset(forest->execs.count);

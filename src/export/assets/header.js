@@ -92,7 +92,7 @@ function leadToRow(run, row, title, page) {
   const count = row.grouping === 'program' ? ` in ${plural(row.count, 'exec')}` : '';
   addLead(title, amounts.filter(Boolean),
     row.grouping === 'site' ? pathText(run.shorten(row.name)) : element('span', 'text', row.name + count),
-    () => page.chooseRow(row.grouping, row.key, true));
+    () => page.chooseRow(row.grouping, row.key));
 }
 
 /** Gives the row of the largest cause, with its `grouping`, or null. */
@@ -114,7 +114,8 @@ function showLeads(run, page) {
   const [finding] = run.data.findings;
   if (finding) {
     const gain = finding.gain === null ? [] : [element('b', '', `gains ≤${formatDuration(finding.gain)}`)];
-    addLead('Top finding', gain, element('span', 'text', `${findingTime(run, finding)} ${finding.text}`), () => {
+    const sentence = `${findingTime(run, finding)} ${finding.text}`;
+    addLead('Top finding', gain, element('span', 'text', sentence), () => {
       page.choose('finding:1');
       byId('findings').scrollIntoView({block: 'nearest'});
     });
@@ -136,7 +137,7 @@ function showDiffLeads([old, now], rows, page) {
     const row = greatest(changed.filter(other => sign * changeOf(other) > 0), other => sign * changeOf(other));
     if (row) {
       addLead(title, [element('b', row.colour, formatChange(changeOf(row)))], element('span', 'text', row.name),
-        () => page.chooseRow('step', row.key, true));
+        () => page.chooseRow('step', row.key));
     }
   }
   return changed[0] || null;

@@ -130,7 +130,9 @@ class Page {
     if (exec) {
       this.select(exec);
     } else if (phase) {
-      this.chooseRow('phase', phase.label, false);
+      this.regroup('phase');
+      const row = this.table.rows.find(({name}) => name === phase.label);
+      this.choose(row ? `row:${row.key}` : '');
     } else if (stretch) {
       this.view.frame(stretch, 0);
     }
@@ -173,11 +175,10 @@ class Page {
     this.choose(this.pick && this.pick.key === key ? '' : key);
   }
 
-  chooseRow(grouping, key, isOfWholeRun) {
+  /** A row of the whole run. */
+  chooseRow(grouping, key) {
     this.regroup(grouping);
-    if (isOfWholeRun) {
-      this.view.fit();
-    }
+    this.view.fit();
     this.choose(`row:${key}`);
   }
 
