@@ -240,7 +240,7 @@ static void add_redirection_target(struct shell_parser *parser, const struct she
 /* The 2 of `2>file`, or the {name} of `{name}>file`. */
 static bool is_descriptor(const struct shell_parser *parser, struct slice text)
 {
-	struct cursor next = shell_parser_rest(parser), cur = cursor_from_slice(text);
+	struct cursor next = shell_parser_rest(parser), cur = {text.data, slice_end(text)};
 	int64_t number;
 	return (cursor_peek(&next) == '<' || cursor_peek(&next) == '>') &&
 	       ((cursor_decimal(&cur, &number) && cursor_at_end(&cur)) ||
