@@ -113,6 +113,9 @@ def test_the_leads_name_the_largest_step_phase_and_line(show):
 def test_a_program_leads_when_no_one_of_its_files_does(show):
     page = show(stdin=one_after_another([['cc', f'{i}.c'] for i in range(10)]))
     assert page.text('.lead .text') == 'cc in 10 execs' and table_of(page)[0][0] == 'cc'
+    page = show(stdin=log_of([(None, 0, 10000, ['make']), (0, 7000, 10000, ['cc', 'big.c'])] +
+                             [(0, 1 + 200 * i, 200 * (i + 1), ['cc', f'{i}.c']) for i in range(35)]))
+    assert table_of(page)[0][0] == 'cc (various)' and page.text('.lead .text') == selected(page) == 'cc big.c'
 
 
 def test_a_stretch_with_one_process_zooms_there(show):

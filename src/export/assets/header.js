@@ -75,10 +75,10 @@ function addLead(title, amounts, name, onClick) {
   byId('leads').hidden = false;
 }
 
-/** The row of the whole run with most time on the path, with its `grouping` and `rivals`; or null. */
+/** The single step, phase or the like with most time on the path, with its `grouping` and `rivals`; or null. */
 function largestRow(run, grouping) {
   const rows = sumRange(run, grouping, {start: 0, end: run.end}).rows
-    .filter(row => row.kind !== 'other' && row.onPath > 0);
+    .filter(row => (row.kind === 'group' || row.kind === 'pipeline') && row.onPath > 0);
   const row = greatest(rows, ({onPath}) => onPath);
   return row && {...row, grouping, rivals: rows.length - 1};
 }
@@ -99,7 +99,7 @@ function leadToRow(run, row, title, page) {
 function showLeads(run, page) {
   const [step, program] = [largestRow(run, 'step'), largestRow(run, 'program')];
   // Where no one file stands out, the cause is the compiler that ran on them all.
-  const isSpread = step && program && step.onPath < elapsedOf(run) / 5 && program.onPath > 2 * step.onPath;
+  const isSpread = !step || (step.onPath < elapsedOf(run) / 5 && program.onPath > 2 * step.onPath);
   const cause = isSpread ? program : step;
   if (cause) {
     leadToRow(run, cause, 'Largest cause', page);
