@@ -1,7 +1,8 @@
 /*
  * A wait for any task walks the kernel's list of them all, while a wait for one id does not. So in a crowd,
  * SIGCHLD is asked which task has stopped. Signals that come together merge into one, and the stops that are
- * missed that way are found by a full sweep, which is made less often the more tasks there are.
+ * missed that way are found by a full sweep, which is made less often the more tasks there are, and the more
+ * sweeps in a row have found nothing.
  */
 #include "stops.h"
 
@@ -14,8 +15,9 @@
 #include "proc.h"
 
 #define CROWD_SIZE 512
-/* About ten times what a sweep spends on a task. */
-#define SWEEP_PAUSE_PER_TASK_NS 250
+/* Several times what a sweep spends on a task. */
+#define SWEEP_PAUSE_PER_TASK_NS INT64_C(500)
+#define MOST_PAUSE_DOUBLINGS 6
 /* Each wait of a sweep walks past the tasks that were taken before it. */
 #define LARGEST_CROWD_BATCH 64
 
@@ -24,12 +26,13 @@ int64_t stops_now(const struct stop_collector *collector)
 	return duration_now() + collector->epoch_offset_ns;
 }
 
-static void remember(struct stop_collector *collector, pid_t tid)
+void stops_expect(struct stop_collector *collector, pid_t tid)
 {
-	for (size_t i = 0; i < STOPS_RECENT_COUNT; i++)
-		if (collector->recent[i] == tid)
-			return;
-	collector->recent[collector->recent_count++ % STOPS_RECENT_COUNT] = tid;
+	size_t at = 0;
+	while (at < STOPS_RECENT_COUNT - 1 && collector->recent[at] != tid)
+		at++;
+	memmove(collector->recent + 1, collector->recent, at * sizeof(tid));
+	collector->recent[0] = tid;
 }
 
 /*
@@ -54,7 +57,7 @@ static int take(struct stop_collector *collector, pid_t tid, int options)
 	if (stop.cpu_ns != UNKNOWN)
 		stop.peak_bytes = (int64_t)usage.ru_maxrss * 1024;
 	VECTOR_PUSH(&collector->batch, stop);
-	remember(collector, found.si_pid);
+	stops_expect(collector, found.si_pid);
 	return 1;
 }
 
@@ -73,27 +76,41 @@ static bool sweep(struct stop_collector *collector, int options, size_t most)
 	return result >= 0 || errno == EINTR;
 }
 
-static bool collect_in_crowd(struct stop_collector *collector, size_t task_count)
+/* Waits for at most `pause_ns`, unless nothing can have been missed. */
+static void take_signalled(struct stop_collector *collector, int64_t pause_ns)
 {
-	int64_t pause_ns =
-	    collector->swept_ns + (int64_t)task_count * SWEEP_PAUSE_PER_TASK_NS - stops_now(collector);
-	if (collector->may_have_missed && pause_ns <= 0)
-		return sweep(collector, WNOHANG, LARGEST_CROWD_BATCH);
-
 	sigset_t wanted;
 	sigemptyset(&wanted);
 	sigaddset(&wanted, SIGCHLD);
 	struct timespec pause = {pause_ns / NS_PER_SECOND, pause_ns % NS_PER_SECOND};
 	siginfo_t received;
 	if (sigtimedwait(&wanted, &received, collector->may_have_missed ? &pause : NULL) != SIGCHLD)
-		return true;
+		return;
 	collector->may_have_missed = true;
 	if (received.si_pid > 0)
 		take(collector, received.si_pid, WNOHANG);
 	for (size_t i = 0; i < STOPS_RECENT_COUNT; i++)
 		if (collector->recent[i] && collector->recent[i] != received.si_pid)
 			take(collector, collector->recent[i], WNOHANG);
-	return true;
+}
+
+static bool collect_in_crowd(struct stop_collector *collector, size_t task_count)
+{
+	int64_t pause_ns = (int64_t)task_count * SWEEP_PAUSE_PER_TASK_NS << collector->pause_doublings;
+	pause_ns = collector->swept_ns + pause_ns - stops_now(collector);
+	take_signalled(collector, MAX(pause_ns, 0));
+	if (pause_ns > 0 || !collector->may_have_missed)
+		return true;
+
+	size_t signalled_count = collector->batch.count;
+	bool has_tasks = sweep(collector, WNOHANG, LARGEST_CROWD_BATCH);
+	/* A fork that came during the sweep makes two stops, and would have been signalled. */
+	sigset_t pending;
+	bool has_signal = sigpending(&pending) == 0 && sigismember(&pending, SIGCHLD);
+	bool was_needed = collector->batch.count - signalled_count > (has_signal ? 2U : 0U);
+	int doublings = collector->pause_doublings;
+	collector->pause_doublings = was_needed ? doublings / 2 : MIN(doublings + 1, MOST_PAUSE_DOUBLINGS);
+	return has_tasks;
 }
 
 bool stops_collect(struct stop_collector *collector, size_t task_count)

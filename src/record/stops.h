@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include "log_lines.h"
 
-#define STOPS_RECENT_COUNT 4
+#define STOPS_RECENT_COUNT 16
 
 struct stop {
 	struct stamp stamp;
@@ -20,13 +20,15 @@ struct stop_collector {
 	/* Added to the monotonic clock, so that a step of the wall clock bends no duration. */
 	int64_t epoch_offset_ns;
 
-	pid_t recent[STOPS_RECENT_COUNT]; /* the tasks that stopped last */
-	size_t recent_count;
+	pid_t recent[STOPS_RECENT_COUNT]; /* the tasks that are likeliest to stop next, latest first */
 	int64_t swept_ns;
+	int pause_doublings;
 	bool may_have_missed;
 };
 
 int64_t stops_now(const struct stop_collector *collector);
+/** The task is likely to stop soon. */
+void stops_expect(struct stop_collector *collector, pid_t tid);
 /**
  * Sleeps until there is a stop or a signal is handled, and replaces `batch` with the stops that there are.
  * SIGCHLD must be blocked in every thread. False if there are no tasks left.

@@ -121,6 +121,7 @@ static void handle_fork(struct tracer *tracer, struct stamp parent, bool is_vfor
 	bool is_new = !journal_knows(&tracer->journal, child) && is_traced(child);
 	if (is_new)
 		journal_note_fork(&tracer->journal, parent, child, is_vfork);
+	stops_expect(&tracer->stops, child);
 	request(PTRACE_CONT, parent.tid, 0);
 	if (is_new)
 		release_held(tracer, child, parent.epoch_ns);
