@@ -1,6 +1,7 @@
 /* Finds and caches the files that interpreters name, as the traced process sees them. */
 #pragma once
 #include <sys/stat.h>
+#include <sys/types.h>
 
 #include "base/buffer.h"
 #include "base/map.h"
