@@ -71,6 +71,7 @@ static bool names_a_program(struct slice word)
  * The first program that some shell code runs as a command of its own. Failing that, the first that it runs in
  * a substitution, which is mostly a helper such as dirname. Or nothing.
  */
+// NOLINTNEXTLINE(misc-no-recursion): DEEPEST_SUBSTITUTION bounds it
 static struct slice find_first_program(struct slice code, unsigned depth)
 {
 	struct slice substituted = {0};

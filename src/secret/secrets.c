@@ -147,6 +147,7 @@ static void take_name(struct word_sequence *words, struct slice text)
 		words->expected = (struct expectation){secret_judge_name(name), SECRET_EITHER};
 }
 
+// NOLINTBEGIN(misc-no-recursion): DEEPEST bounds it
 static void take_word(struct word_sequence *words, const struct decoded *word)
 {
 	struct slice text = word->text;
@@ -201,6 +202,7 @@ static void search_word(struct secret_marks *marks, const struct decoded *word, 
 	if (decoder_undo_percents(&decoder, &inner))
 		search_word(marks, &inner, false, depth + PERCENT_DEPTH);
 }
+// NOLINTEND(misc-no-recursion)
 
 bool *secrets_find_in_arguments(struct slice arguments, uint64_t cut_arguments)
 {
