@@ -11,13 +11,17 @@ static bool is_about(const struct wording *wording, const struct blame_finding *
 	       slice_starts_with(forest_label(forest, forest->execs.items[first].label), start);
 }
 
+/* The log has a runner's arguments, but neither its environment nor its jobs' dependencies. */
 static void add_for_jobs(const struct wording *wording, const struct blame_finding *finding)
 {
+	bool is_make = is_about(wording, finding, "make") || is_about(wording, finding, "gmake");
 	buffer_add_string(wording->out, "Give it ");
 	wording->add_quoted(wording->out,
 	                    is_about(wording, finding, "xargs") ? SLICE("-P$(nproc)") : SLICE("-j$(nproc)"));
-	buffer_add_string(wording->out, ", if the jobs can run side by side");
-	buffer_add_string(wording->out, finding->is_uncertain ? " and the machine has cores to spare." : ".");
+	buffer_add_string(wording->out,
+	                  finding->is_uncertain ? " if there are cores to spare, unless " : ", unless ");
+	buffer_add_string(wording->out, is_make ? "MAKEFLAGS has it already or " : "");
+	buffer_add_string(wording->out, "each job needs the one before.");
 }
 
 static void add_for_daemon(const struct wording *wording, const struct blame_finding *finding)

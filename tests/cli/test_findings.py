@@ -25,6 +25,7 @@ def test_one_job_at_a_time(runner):
     finding = findings(compiles(runner))['no_jobs']
     assert figures(finding) == (800, 4, 400)
     assert ('-P' if 'xargs' in runner else '-j') in finding['remedy']
+    assert ('MAKEFLAGS' in finding['remedy']) == runner.startswith('make')
 
 
 def test_more_jobs_gain_no_more_than_the_cores_and_the_longest_job_allow():
