@@ -92,6 +92,7 @@ const struct secret_option secret_options[] = {
     {"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", "-w", SECRET_EITHER, "xLZv"},
     {"openssl", "-k"},
     {"openssl", "-pass"},
+    {"cargo vault", "login", SECRET_REST_OF_COMMAND},
     {"keytool", "-new"},
     {"zip unzip", "-P", SECRET_EITHER, "joqrv9"},
     {"7z 7za 7zz rar unrar", "-p", SECRET_ATTACHED},

@@ -157,6 +157,8 @@ static const char *mark_after_name(struct secret_marks *marks, const struct deco
 	}
 	if (slice_is(name, "hooks.slack.com") && slice_starts_with(rest, "/"))
 		return mark_until(marks, word, slice_drop(rest, 1), SECRECY_CERTAIN, " \t\n");
+	if (name.data > word->text.data && name.data[-1] == '<' && slice_starts_with(rest, ">")) /* in XML */
+		return mark_until(marks, word, slice_drop(rest, 1), secret_judge_name(name), "<");
 
 	/* As in a web form, in CMake, and in make. */
 	static const char *const assignments[] = {"=", "]=", ":STRING=", ":=", "?=", "+="};

@@ -149,6 +149,8 @@ static void other_common_forms_are_masked(void **state)
 	check("sh\t-c\techo \"machine a login me password <<abc>>\" >.netrc");
 	check("python3\t-c\timport os; os.environ[\"API_TOKEN\"]=\"<<abc>>\"");
 	check("git\tconfig\tgithub.token\t<<abc>>");
+	check("cargo\tlogin\t<<abc>>");
+	check("echo\t<user>me</user><password><<a b>></password>");
 	check("redis-cli\tAUTH\t<<me>>\t<<abc>>");
 	check("helm\t--set\ta=b,db.password=<<two words>>");
 	check("kubectl\tcreate\tsecret\tgeneric\tapp\t--from-literal=db=<<abc>>");
