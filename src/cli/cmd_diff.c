@@ -1,4 +1,5 @@
 /* exectime diff: why one run took longer than another. */
+#include <assert.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -263,6 +264,7 @@ static struct error *run_diff(const void *untyped, const struct arguments *opera
 	TRY(files_check_output(settings->output, operands));
 	CLEANUP(runs_deinit) struct runs runs = {0};
 	TRY(find_two_runs(operands, &runs));
+	assert(runs.items);
 	CLEANUP(output_deinit) struct output output = {0};
 	TRY(output_open(&output, settings->output));
 

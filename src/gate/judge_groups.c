@@ -21,7 +21,7 @@ enum group_key {
 struct group_kind {
 	bool (*takes)(const struct pair *pair);
 	enum group_key key;
-	size_t least_size;
+	unsigned least_size;
 	unsigned rules; /* a bit for each that may fire */
 };
 

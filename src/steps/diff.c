@@ -1,3 +1,4 @@
+#include <assert.h>
 #include <math.h>
 
 #include "diff_parts.h"
@@ -66,6 +67,7 @@ static struct diff_row *add_row(struct diff *diff, const struct diff_step *old, 
                                 enum diff_change change)
 {
 	const struct diff_step *named = new ? new : old;
+	assert(named);
 	struct diff_row *row = VECTOR_ADD(&diff->rows);
 	*row = (struct diff_row){
 	    map_key(named), old ? map_key(old) : SLICE(""), named->kind, change, .step_count = 1, .old_step = old,
