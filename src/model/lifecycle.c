@@ -51,6 +51,7 @@ void tasks_bind(struct model *model, int32_t tid, struct process *process)
 		process_close(model, before);
 	}
 	process_release(before);
+	idmap_prefetch(&model->tasks, (int64_t)tid + 1); /* the next new task is likely to get it */
 	if (model->tasks.count > model->tasks_sweep_count)
 		sweep_threads(model);
 }
@@ -229,7 +230,7 @@ static void retire_process(struct model *model, struct process *process)
 
 	if (!model->consumer.keeps_everything || process->is_reaped || !process->parent)
 		forget_key(&model->tasks, process->pid, process);
-	if (process->inner_pid)
+	if (process->inner_pid && process->parent)
 		forget_key(&model->inner_pids, inner_key(process->parent, process->inner_pid), process);
 	ancestry_trim(model, process);
 	process_release(process);
@@ -248,6 +249,8 @@ static void prefetch_next(struct model *model)
 		__builtin_prefetch(&far->current);
 		__builtin_prefetch(&far->probe_count);
 	}
+	if (near)
+		idmap_prefetch(&model->tasks, near->pid);
 	if (near && near->current) {
 		for (size_t offset = 0; offset < 4 * CACHE_LINE_SIZE; offset += CACHE_LINE_SIZE)
 			__builtin_prefetch((const char *)near->current + offset);

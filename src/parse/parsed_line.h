@@ -58,7 +58,7 @@ struct context_line {
 };
 
 /** Its file and then its function lie in the batch's text. */
-struct script_line {
+struct script_frame_line {
 	uint64_t file_digest;
 	uint32_t line, file_length;
 	enum script_language language;
@@ -98,7 +98,7 @@ struct parsed_line {
 		struct event_usage usage;
 		struct wait_evidence wait_evidence;
 		struct context_line context;
-		struct script_line script;
+		struct script_frame_line script;
 		int64_t elapsed_ns; /* LINE_ANY_CALL */
 	};
 };

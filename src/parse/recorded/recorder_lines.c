@@ -84,7 +84,7 @@ static uint64_t digest_in(const struct key_value *pair)
 
 static bool parse_script(struct cursor cur, struct buffer *text, struct parsed_line *parsed)
 {
-	struct script_line *frame = &parsed->script;
+	struct script_frame_line *frame = &parsed->script;
 	struct key_value file = {0}, function = {0};
 	frame->language = SCRIPT_LANGUAGE_COUNT;
 	for (struct key_value pair; key_value_next(&cur, &pair);) {
@@ -170,7 +170,7 @@ static void gather(struct recorder_lines *reader, const struct parsed_line *pars
 	if (parsed->other_tid != reader->gathered_pid)
 		recorder_lines_flush(reader, time_ns);
 	reader->gathered_pid = parsed->other_tid;
-	const struct script_line *line = &parsed->script;
+	const struct script_frame_line *line = &parsed->script;
 	if (parsed->kind == LINE_CONTEXT) {
 		reader->context = parsed->context;
 		reader->context_text.length = 0;
