@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/output.h"
 #include "cmd_report.h"
 #include "command.h"
 #include "shared.h"
@@ -80,6 +81,20 @@ static char *log_path_of_run(const struct record_settings *settings, size_t run)
 	return xasprintf("%.*s-%zu.log%s", SLICE_ARGS(name), run, packing);
 }
 
+/* As in `record -o build.py python3 build.py`, where the log's name was forgotten. */
+static struct error *check_not_read(const char *log_path, const struct arguments *command)
+{
+	struct stat log, named;
+	if (stat(log_path, &log) != 0 || !S_ISREG(log.st_mode) || log.st_size == 0 ||
+	    output_names_a_descriptor(log_path))
+		return NULL;
+	for (size_t i = 0; i < command->count; i++)
+		if (stat(command->items[i], &named) == 0 && named.st_dev == log.st_dev && named.st_ino == log.st_ino)
+			return error_format("the log would replace '%s', which the command names; give -o another file",
+			                    log_path);
+	return NULL;
+}
+
 static void print_warning(const char *message)
 {
 	shared_print_message("warning: ", message);
@@ -144,7 +159,10 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 		log_path = log_path_of_run(settings, ++runs);
 		struct record_request request = {argv,           log_path,      frames,
 		                                 runs == wanted, print_warning, .skips_scripts = settings->no_scripts};
-		error = record_run(&request, &outcome);
+		outcome = (struct record_outcome){0};
+		error = check_not_read(log_path, operands);
+		if (!error)
+			error = record_run(&request, &outcome);
 	} while (runs < wanted && !error && outcome.wait_status == 0 && !outcome.interrupted);
 
 	/* Nothing more will inherit these, and a closed standard error must not change the status. */

@@ -319,6 +319,12 @@ def test_wrong_usage_runs_nothing(tmp_path, arguments, message):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_the_log_does_not_replace_a_file_that_the_command_names(tmp_path):
+    script = write_script(tmp_path / 'job.sh', 'mkdir ran\n')
+    assert 'would replace' in run('record', '-o', script, 'sh', 'job.sh', cwd=tmp_path, status=2).stderr
+    assert list(tmp_path.iterdir()) == [script] and script.read_text() == 'mkdir ran\n'
+
+
 def test_a_log_that_cannot_be_written_does_not_stop_the_command(tmp_path):
     result = run('record', '-o', '/dev/full', 'sh', '-c', '/bin/true; /bin/echo done', status=2)
     assert result.stdout == 'done\n' and 'the log is incomplete' in result.stderr
