@@ -82,12 +82,13 @@ static void charge_with_doubt(struct path_walk *walk, struct visit visit, int64_
 {
 	int64_t until_ns = walk->now_ns;
 	charge_process(walk, visit, start);
-	if (suspect == FOREST_NONE)
-		return;
-	struct span life = life_of(walk, suspect);
-	path_doubts_add(&walk->doubts, DOUBT_PARENT_WAITED, wait_rules_owner(walk->forest, suspect),
-	                path_doubts_exec_for(walk->forest, suspect),
-	                (struct span){MAX(life.start_ns, walk->now_ns), MIN(life.end_ns, until_ns)});
+	if (suspect != FOREST_NONE) {
+		struct span life = life_of(walk, suspect);
+		path_doubts_add(&walk->doubts, DOUBT_PARENT_WAITED, wait_rules_owner(walk->forest, suspect),
+		                path_doubts_exec_for(walk->forest, suspect),
+		                (struct span){MAX(life.start_ns, walk->now_ns), MIN(life.end_ns, until_ns)});
+	}
+	path_doubts_add_descendant(&walk->doubts, visit.process, (struct span){walk->now_ns, until_ns});
 }
 
 static void enter(struct path_walk *walk, uint32_t process, int64_t floor_ns)
@@ -305,7 +306,8 @@ static void total_by_exec(struct critical_path *path, const struct forest *fores
 void critical_path_init(struct critical_path *path, const struct forest *forest)
 {
 	*path = (struct critical_path){.end_ns = forest->end_ns};
-	struct path_walk walk = {forest, path, forest->end_ns, {forest}, {forest}, {forest, path, forest->end_ns}};
+	struct path_walk walk = {forest,   path,     forest->end_ns,
+	                         {forest}, {forest}, {forest, path, &walk.judge.evidence, forest->end_ns}};
 	process_lists_init(&walk.judge.lists, forest);
 	wait_index_init(&walk.judge.evidence, forest);
 	walk.visits_left =

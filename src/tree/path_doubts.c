@@ -46,6 +46,40 @@ void path_doubts_add(struct doubt_tally *tally, enum path_doubt_kind kind, uint3
 	tally->counted_from_ns = span.start_ns;
 }
 
+/* The child of `process` that `descendant` lies a few levels below, or FOREST_NONE. */
+static uint32_t child_above(const struct forest *forest, uint32_t process, uint32_t descendant)
+{
+	uint32_t above = forest->processes.items[descendant].parent;
+	for (int depth = 0; depth < MOST_WRAPPERS && above != FOREST_NONE; depth++) {
+		if (forest->processes.items[above].parent == process)
+			return above;
+		above = forest->processes.items[above].parent;
+	}
+	return FOREST_NONE;
+}
+
+/* So few spans are this long that each can afford a pass over the processes. */
+void path_doubts_add_descendant(struct doubt_tally *tally, uint32_t process, struct span span)
+{
+	const struct forest *forest = tally->forest;
+	if (span_length(span) <= forest_elapsed_ns(forest) / LISTED_DIVISOR)
+		return;
+	for (uint32_t other = process + 1; other < forest->processes.count; other++) {
+		struct span life = forest_process_span(forest, other);
+		int64_t apart_ns = life.end_ns > span.end_ns ? life.end_ns - span.end_ns : span.end_ns - life.end_ns;
+		struct span shared = {MAX(life.start_ns, span.start_ns), MIN(life.end_ns, span.end_ns)};
+		if (apart_ns > wait_rules_slack_ns(life) || span_length(shared) < span_length(span) / 2 ||
+		    forest->processes.items[other].process->fate.kind != END_EXIT)
+			continue;
+		uint32_t child = child_above(forest, process, other);
+		if (child != FOREST_NONE && !wait_index_end(tally->evidence, child).has_verdict) {
+			path_doubts_add(tally, DOUBT_PARENT_WAITED, wait_rules_owner(forest, child),
+			                path_doubts_exec_for(forest, other), shared);
+			return;
+		}
+	}
+}
+
 static int compare_by_size(const void *left, const void *right)
 {
 	const struct path_doubt *a = left, *b = right;

@@ -59,11 +59,30 @@ bool wait_rules_is_job(const struct forest *forest, uint32_t child)
 	       forest->execs.items[owner].process == forest->processes.items[child].parent;
 }
 
-/* A child that was killed may have run into a timeout, or be a server that was no longer needed. */
-static enum waited weigh_killing(const struct forest *forest, uint32_t child)
+int64_t wait_rules_slack_ns(struct span life)
 {
-	bool is_plain = !wait_rules_was_stopped(forest, child) ||
-	                wait_rules_was_stopped(forest, forest->processes.items[child].parent);
+	return MAX(PROMPTLY_NS, span_length(life) / WIND_UP_DIVISOR);
+}
+
+/* Whether it was killed, and not as the worker of a pool is: right after the job that filled its life. */
+static bool was_cut_short(const struct wait_judge *judge, uint32_t process)
+{
+	const struct forest *forest = judge->forest;
+	size_t count = process_lists_children(&judge->lists, process).count;
+	if (!count || !wait_rules_was_stopped(forest, process))
+		return wait_rules_was_stopped(forest, process);
+	uint32_t last = process_lists_children_by_end(&judge->lists, process)[count - 1];
+	struct span life = forest_process_span(forest, process), job = forest_process_span(forest, last);
+	return forest->processes.items[last].process->fate.kind != END_EXIT || job.end_ns > life.end_ns ||
+	       life.end_ns - job.end_ns > wait_rules_slack_ns(life) || span_length(job) < span_length(life) / 2;
+}
+
+/* A child that was killed may have run into a timeout, or be a server that was no longer needed. */
+static enum waited weigh_killing(const struct wait_judge *judge, uint32_t child)
+{
+	const struct forest *forest = judge->forest;
+	bool is_plain =
+	    !was_cut_short(judge, child) || wait_rules_was_stopped(forest, forest->processes.items[child].parent);
 	return is_plain ? WAITED_YES : WAITED_PERHAPS;
 }
 
@@ -81,23 +100,23 @@ static enum waited judge_by_timing(const struct wait_judge *judge, uint32_t chil
 	const struct forest *forest = judge->forest;
 	const struct forest_process *node = &forest->processes.items[child];
 	struct span life = forest_process_span(forest, child);
-	int64_t slack = MAX(PROMPTLY_NS, span_length(life) / WIND_UP_DIVISOR);
+	int64_t slack = wait_rules_slack_ns(life);
 	int64_t reap_delay = node->process->reap_delay_ms * NS_PER_MS;
 	bool was_reaped_soon = reap_delay <= LONGEST_POLL_NS + slack;
 	bool is_unclear = evidence.has_verdict;
-	if (is_unclear && wait_rules_was_stopped(forest, child))
+	if (is_unclear && was_cut_short(judge, child))
 		return WAITED_PERHAPS_NOT;
 	if (!is_unclear && (evidence.was_polled || (node->process->awaited && was_reaped_soon)))
-		return weigh_killing(forest, child);
+		return weigh_killing(judge, child);
 
 	int64_t acted_ns = process_lists_next_action(&judge->lists, node->parent, life.end_ns);
 	if (acted_ns == forest_process_span(forest, node->parent).end_ns)
 		slack += SHUTDOWN_NS;
 	if (acted_ns - life.end_ns <= slack + (was_reaped_soon ? reap_delay : 0))
-		return is_unclear && !node->process->awaited ? WAITED_PERHAPS : weigh_killing(forest, child);
+		return is_unclear && !node->process->awaited ? WAITED_PERHAPS : weigh_killing(judge, child);
 	/* A parent that read the child's output and then computed looks just like one with a background job. */
-	bool is_ruled_out = !was_reaped_soon || wait_rules_was_stopped(forest, child) ||
-	                    (!is_unclear && was_too_busy(forest, child));
+	bool is_ruled_out =
+	    !was_reaped_soon || was_cut_short(judge, child) || (!is_unclear && was_too_busy(forest, child));
 	return is_ruled_out ? WAITED_NO : WAITED_PERHAPS_NOT;
 }
 
@@ -107,8 +126,11 @@ enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child)
 	uint32_t parent = forest->processes.items[child].parent;
 	int64_t outlived_ns =
 	    forest_process_span(forest, child).end_ns - forest_process_span(forest, parent).end_ns;
+	/* A child that was left running is measured to the log's last line, which may be its parent's death. */
+	bool was_left = outlived_ns == 0 && forest->processes.items[child].process->fate.kind == END_UNKNOWN &&
+	                forest->processes.items[parent].process->fate.kind != END_UNKNOWN;
 	/* After Ctrl-C, the order of the deaths is chance. */
-	if (outlived_ns > 0)
+	if (outlived_ns > 0 || was_left)
 		return wait_rules_was_stopped(forest, parent) &&
 		               (wait_rules_was_stopped(forest, child) || outlived_ns <= PROMPTLY_NS)
 		           ? WAITED_YES
@@ -140,7 +162,7 @@ int64_t wait_rules_held_up_since(const struct wait_judge *judge, uint32_t parent
 	if (youngest <= child || wait_rules_is_job(forest, child) ||
 	    (evidence.has_verdict && evidence.verdict == WAIT_PIPE))
 		return life.start_ns;
-	if (wait_rules_was_stopped(forest, child))
+	if (was_cut_short(judge, child))
 		return UNKNOWN;
 
 	struct span later = forest_process_span(forest, youngest);

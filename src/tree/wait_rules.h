@@ -24,6 +24,8 @@ enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child);
  * the parent's children by end.
  */
 int64_t wait_rules_held_up_since(const struct wait_judge *judge, uint32_t parent, size_t position);
+/** How soon after the end of a process with this life an event is taken to follow from it. */
+int64_t wait_rules_slack_ns(struct span life);
 /** Whether the parent is a job runner. */
 bool wait_rules_is_job(const struct forest *forest, uint32_t child);
 bool wait_rules_forked_together(const struct forest *forest, uint32_t earlier, uint32_t later);

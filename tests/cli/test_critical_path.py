@@ -94,6 +94,27 @@ def test_a_child_that_may_have_been_read_from_is_named_as_the_other_candidate():
     assert 'exectime record' in blame(story)['warnings'][0]
 
 
+def test_a_descendant_that_ends_just_before_the_parent_goes_on_is_a_candidate():
+    story = Story()
+    story.run(story.run(story.root, None, 0, 20), 'work', 10, 800, wait=None)
+    story.run(story.root, 'next', 805, 999)
+    assert doubts(story) == [('sh job.sh', 'work', 780)]
+
+
+def test_a_child_that_is_left_running_does_not_end_with_the_log():
+    story = Story()
+    story.run(story.root, 'server', 100, None)
+    story.run(story.root, 'client', 500, 900)
+    assert charges(story) == {'client': 400, 'sh job.sh': 600}
+
+
+def test_a_worker_that_is_killed_right_after_its_job_was_waited_for():
+    story = Story('python3 pool.py')
+    story.run(story.run(story.root, None, 100, 910, signal='SIGTERM'), 'work', 110, 900)
+    story.run(story.root, None, 101, 905)
+    assert charges(story)['work'] == 790 and not doubts(story)
+
+
 def test_small_doubts_add_up_and_are_told_only_if_large():
     story = Story()
     story.run(story.root, 'probe', 0, 100, wait='polling')
