@@ -4,6 +4,8 @@
  */
 #include "secret/secrets.h"
 
+#include <ctype.h>
+
 #include "base/cursor.h"
 #include "in_word.h"
 
@@ -147,6 +149,21 @@ static void take_name(struct word_sequence *words, struct slice text)
 		words->expected = (struct expectation){secret_judge_name(name), SECRET_EITHER};
 }
 
+/* In a script's own text, a program may follow make's signs (@-mysql), or be a variable named after it
+ * ($(CURL)). */
+static uint64_t contexts_of_script_word(struct slice text, bool starts_command)
+{
+	bool is_variable = slice_find(text, "$");
+	if (!is_variable && !(starts_command && slice_span(text, "@+-")))
+		return 0;
+	text = slice_until(slice_drop(text, slice_span(text, "@+-$({")), ")}");
+	char lower[32];
+	struct slice name = slice_take(slice_basename(text), sizeof(lower));
+	for (size_t i = 0; i < name.length; i++)
+		lower[i] = (char)tolower((unsigned char)name.data[i]);
+	return secret_contexts_of((struct slice){lower, name.length});
+}
+
 // NOLINTBEGIN(misc-no-recursion): DEEPEST bounds it
 static void take_word(struct word_sequence *words, const struct decoded *word)
 {
@@ -163,6 +180,8 @@ static void take_word(struct word_sequence *words, const struct decoded *word)
 	memcpy(words->last_name.bytes, name.data, words->last_name.length = name.length);
 	if (!slice_starts_with(text, "-") && !slice_find(text, "://"))
 		words->contexts |= secret_contexts_of(name);
+	if (words->depth)
+		words->contexts |= contexts_of_script_word(text, !words->word_count);
 	words->next_is_script = words->follows_shell && slice_starts_with(text, "-") && slice_ends_with(text, "c");
 	words->follows_shell |= slice_ends_with(text, "sh");
 	words->word_count++;

@@ -149,6 +149,7 @@ static void other_common_forms_are_masked(void **state)
 	check("sh\t-c\techo \"machine a login me password <<abc>>\" >.netrc");
 	check("python3\t-c\timport os; os.environ[\"API_TOKEN\"]=\"<<abc>>\"");
 	check("git\tconfig\tgithub.token\t<<abc>>");
+	check("sh\t-c\t@-mysql -p<<abc>>; $(CURL) -u me:<<abc>>; sudo \"${CURL}\" -u me:<<abc>>; $MKDIR -p out");
 	check("cargo\tlogin\t<<abc>>");
 	check("echo\t<user>me</user><password><<a b>></password>");
 	check("redis-cli\tAUTH\t<<me>>\t<<abc>>");
