@@ -57,6 +57,9 @@ enum {
 /* A handler of errors is a jmp_buf on the stack: eight registers, and then room for a signal mask. */
 enum {
 	HANDLER_REGISTERS = 8,
+	HANDLER_STACK = 48,
+	HANDLER_CODE = 56,
+	SCRAMBLED_TOP_BITS = (1 << 17) - 1, /* an address is rotated left by 17 */
 	HANDLER_WORDS = 25,
 	WORDS_AFTER_HANDLER = 48,
 	MOST_BYTES_TO_HANDLER = 16 << 10,
@@ -316,6 +319,19 @@ void dash_state_forked_commands(const struct script_fork *fork, struct dash_comm
 			add_command(commands, command);
 }
 
+/*
+ * Old pointers into the stack lie about too, partly overwritten. glibc scrambles the saved stack pointer and
+ * return address with one key, so the bits that all addresses have in common come out the same in both.
+ */
+static bool is_handler(struct peek *peek, uint64_t address)
+{
+	if (!could_be_pointer(address))
+		return false;
+	uint64_t stack = peek_u64(peek, address + HANDLER_STACK), code = peek_u64(peek, address + HANDLER_CODE);
+	bool is_scrambled = stack != code && stack >> 32 && code >> 32 && !((stack ^ code) & SCRAMBLED_TOP_BITS);
+	return is_scrambled || address - stack < MOST_BYTES_TO_HANDLER;
+}
+
 /* Each built-in command and function sets a handler, to which one variable points. */
 static uint64_t find_handler(const struct script_fork *fork)
 {
@@ -323,7 +339,8 @@ static uint64_t find_handler(const struct script_fork *fork)
 	uint64_t nearest = MOST_BYTES_TO_HANDLER, top = fork->registers.stack_pointer;
 	for (uint64_t at = 0; at < layout->data.size; at += sizeof(uint64_t)) {
 		uint64_t distance = peek_u64(fork->peek, fork->bias + layout->data.address + at) - top;
-		nearest = MIN(nearest, distance);
+		if (distance < nearest && is_handler(fork->peek, top + distance))
+			nearest = distance;
 	}
 	return nearest < MOST_BYTES_TO_HANDLER ? top + nearest : 0;
 }
