@@ -40,6 +40,8 @@ MUST_CHECK struct error *sides_run_in_turns(struct sides *sides, enum side_index
 
 /** The log of a side's last run. */
 const char *sides_log(const struct sides *sides, enum side_index side);
+/** The user's own name for a file of the new side, which with git is a temporary copy. The caller frees it. */
+char *sides_lasting_path(const struct sides *sides, const char *path);
 /** Whether the last two runs at once had to be let out of step. */
 bool sides_lost_step(const struct sides *sides);
 /** After an error: the last lines that the command which failed wrote, if one did. */

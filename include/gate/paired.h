@@ -26,6 +26,7 @@ struct paired_change {
 	int64_t old_cpu_ns, new_cpu_ns; /* typical of a run */
 	double ratio, low, high;        /* the interval is 0 to infinity with one pair */
 	enum paired_answer answer;
+	const struct script_line *line; /* that started it; NULL for a group, or if it is not known */
 	bool is_explained; /* by a group's own steps, by new steps, or by a threshold that is off: no finding */
 };
 

@@ -254,7 +254,7 @@ struct error *checkout_init(struct checkout *checkout, const char *ref, const ch
 		return error_format("--git cannot be '%s'; give a branch, a tag or a commit", ref);
 	forget_repository();
 	TRY(GIT(&git, ".", "rev-parse", "--show-toplevel"));
-	AUTO_FREE char *top = copy_output(&git);
+	const char *top = checkout->top = copy_output(&git);
 	TRY(GIT(&git, ".", "rev-parse", "--show-prefix"));
 	checkout->subfolder = xasprintf("/%s", buffer_string(&git.output));
 	checkout->subfolder[git.output.length] = '\0'; /* git's slash is at the end */
@@ -283,6 +283,7 @@ void checkout_deinit(struct checkout *checkout)
 		free(checkout->originals[side]);
 		free(checkout->copies[side]);
 	}
+	free(checkout->top);
 	free(checkout->subfolder);
 }
 

@@ -12,6 +12,7 @@
 struct checkout {
 	char *originals[LOCKSTEP_SIDES]; /* no command runs in these */
 	char *copies[LOCKSTEP_SIDES];
+	char *top;       /* of the user's working tree */
 	char *subfolder; /* the current one, below the top of the working tree; empty, or starts with a slash */
 	struct timespec time;
 };

@@ -82,7 +82,7 @@ static struct error *run_plainly(const struct job_plan *plan, int *wait_status)
 	return NULL;
 }
 
-/* The recorder warns only about stacks and script lines, and a comparison takes neither. */
+/* Without stacks, the recorder warns only of script lines that it cannot read. No verdict depends on them. */
 static void drop_warning(const char *message)
 {
 	(void)message;
@@ -90,8 +90,7 @@ static void drop_warning(const char *message)
 
 static struct error *run_recorded(const struct job_plan *plan, int *wait_status)
 {
-	struct record_request request = {
-	    .argv = plan->argv, .log_path = plan->log_path, .warn = drop_warning, .skips_scripts = true};
+	struct record_request request = {.argv = plan->argv, .log_path = plan->log_path, .warn = drop_warning};
 	struct exec_holder holder;
 	if (plan->lockstep) {
 		holder = lockstep_join(plan->lockstep, plan->side);

@@ -226,7 +226,10 @@ static struct error *compare_at_once(struct rounds_work *work)
 		    "the steps that both sides share use under %s of CPU, too little to compare; if the command "
 		    "has nothing left to do, give --prepare, and if it mostly waits, --in-turns",
 		    duration_format(PAIRED_LARGE_NS).text);
-	return NULL;
+	if (rounds->in_turns[SIDE_NEW].runs.count)
+		return NULL;
+	/* With no pair in turns there is no limit either, but a pattern that matched nothing needs its warning. */
+	return budget_judge(work->request->budget, &rounds->at_once[SIDE_NEW], &rounds->verdict, work->warnings);
 }
 
 static struct error *compare_in_turns(struct rounds_work *work)
@@ -235,6 +238,14 @@ static struct error *compare_in_turns(struct rounds_work *work)
 		TRY(measure_pair(work));
 	TRY(judge_turns(work));
 	return judge_budget(work);
+}
+
+static void name_lasting_files(const struct sides *sides, struct verdict *verdict)
+{
+	VECTOR_EACH(finding, &verdict->findings) {
+		AUTO_FREE char *recorded = finding->line.file;
+		finding->line.file = recorded ? sides_lasting_path(sides, recorded) : NULL;
+	}
 }
 
 struct error *rounds_run(const struct rounds_request *request, struct sides *sides, struct rounds *rounds,
@@ -250,6 +261,7 @@ struct error *rounds_run(const struct rounds_request *request, struct sides *sid
 	                           fixed ? fixed : ROUNDS_MOST_PAIRS};
 	TRY(warm_up(&work));
 	TRY(request->in_turns ? compare_in_turns(&work) : compare_at_once(&work));
+	name_lasting_files(sides, &rounds->verdict);
 	verdict_finish(&rounds->verdict, &rounds->in_turns[SIDE_OLD], &rounds->in_turns[SIDE_NEW]);
 	return NULL;
 }

@@ -226,6 +226,14 @@ const char *sides_log(const struct sides *sides, enum side_index side)
 	return sides->paths[side].log;
 }
 
+char *sides_lasting_path(const struct sides *sides, const char *path)
+{
+	const char *copy = sides->checkout.copies[SIDE_NEW];
+	if (!copy || !slice_starts_with(slice_from_string(path), copy) || path[strlen(copy)] != '/')
+		return xstrdup(path);
+	return xasprintf("%s%s", sides->checkout.top[1] ? sides->checkout.top : "", path + strlen(copy));
+}
+
 bool sides_lost_step(const struct sides *sides)
 {
 	return lockstep_gave_up(sides->lockstep);

@@ -159,6 +159,7 @@ static void measure_step(struct paired_work *work, const struct match *match)
 	                               match->new_step};
 	if (is_large(match) && estimate(work, &times, &change)) {
 		decide(&change, &times, thresholds[RULE_SLOWER]);
+		change.line = match_line(match, METRIC_CPU);
 		VECTOR_PUSH(&work->result->changes, change);
 		times.largest_ns = (double)(change.new_cpu_ns - change.old_cpu_ns);
 		if (change.answer == PAIRED_SLOWER || change.answer == PAIRED_FASTER)
@@ -297,6 +298,8 @@ static void add_finding(const struct paired_change *change, enum finding_level l
 	                               change->new_cpu_ns,
 	                               fabs((double)(change->new_cpu_ns - change->old_cpu_ns))};
 	verdict_add(verdict, finding, change->label, change->under, "%s%s", buffer_string(&text), remark);
+	if (level != FINDING_IMPROVEMENT)
+		verdict_set_line(verdict, change->line);
 }
 
 static void add_findings_of(const struct paired_change *change, enum finding_level level,

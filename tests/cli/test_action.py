@@ -68,7 +68,7 @@ def test_a_regression_fails_with_a_summary_and_an_annotation(tmp_path):
     runner = Runner(tmp_path, MANY_EXECS)
     result, outputs = runner.run(command='./job', options=QUICK)
     assert (result.returncode, outputs['verdict']) == (1, 'fail'), result.stderr
-    assert re.search(r'^::error title=exectime count::.*true', result.stdout, re.M)
+    assert re.search(r'^::error file=job,line=\d+,title=exectime count::.*true', result.stdout, re.M)
     assert runner.summary().startswith('### exectime: FAIL')
     with open(outputs['json']) as file:
         assert ('count', 'true') in failures(json.load(file))

@@ -40,7 +40,14 @@ def test_a_slower_step_is_named_in_every_format(tmp_path):
     assert 'pair 1 of at most 10' in result.stderr
     assert '`work`' in (tmp_path / 'v.md').read_text()
     assert ElementTree.parse(tmp_path / 'v.xml').getroot().get('failures') == '1'
-    assert (tmp_path / 'v.txt').read_text().startswith('::error title=exectime slower::')
+    assert (tmp_path / 'v.txt').read_text().startswith('::error file=new/job,line=2,title=exectime slower::')
+
+
+def test_a_pattern_that_matches_nothing_gets_a_warning(tmp_path):
+    both_sides(tmp_path, 'ls; cat job')
+    warnings = verdict(tmp_path, '--pairs', 1, '--rule', 'ignore ls', '--rule', 'ignore lss', '--threshold',
+                       'slower 9% cat', '--threshold', 'slower 9% catt', *LENIENT)['warnings']
+    assert [text.split("'")[1] for text in warnings if 'matches nothing' in text] in (['lss', 'catt'], ['catt', 'lss'])
 
 
 def test_prepare_runs_before_each_pair_and_is_not_measured(tmp_path):

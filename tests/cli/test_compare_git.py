@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from comparing import LENIENT, commit, compare, git, make_side, snapshot
+from comparing import LENIENT, commit, compare, git, make_side, scratch_of, snapshot
 
 
 def seen(tmp_path, folder, ref, script, **options):
@@ -30,6 +30,16 @@ def test_uncommitted_changes_count_and_outputs_do_not(tmp_path):
     assert new == ['edited', 'added*', 'job*', 'link@']
     assert 'does not track (untracked)' in result.stderr
     assert snapshot(project) == before
+
+
+def test_findings_name_the_users_file_and_not_its_copy(tmp_path):
+    project = tmp_path / 'project'
+    commit(project, 'true')
+    make_side(project, 'true\nls\ntrue')
+    (tmp_path / 'link').symlink_to(scratch_of(tmp_path))
+    result = compare(tmp_path, '--git', 'HEAD', '--pairs', 1, '--rule', 'forbid ls', '--format', 'github', *LENIENT,
+                     '--', './job', cwd=project, env={'TMPDIR': str(tmp_path / 'link')}, status=1)
+    assert result.stdout.startswith('::error file=job,line=3,') and 'started at job:3;' in result.stdout
 
 
 def test_git_works_in_the_copies_even_from_a_hook(tmp_path):
