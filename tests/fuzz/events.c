@@ -50,6 +50,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (; size >= BYTES_PER_EVENT; data += BYTES_PER_EVENT, size -= BYTES_PER_EVENT) {
 		now_ns += ((int)(data[3] % 128) - 8) * NS_PER_MS;
 		struct event event = event_from(data, now_ns);
+		/* The same bytes, as evidence of waiting between two serials. */
+		int64_t from_ns = data[0] / 16 * (20 * NS_PER_MS);
+		struct wait_evidence evidence = {0, data[2] / 8 % (WAIT_ADOPTED + 1), from_ns,
+		                                 from_ns + data[3] * NS_PER_MS};
+		VECTOR_PUSH(&forest.waits, {data[1] % 8, data[2] % 8, evidence});
 		if (event.kind != EVENT_NAMED || event.tid != TID_UNNAMED)
 			sink.accept(sink.context, &event);
 	}
