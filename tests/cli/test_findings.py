@@ -145,6 +145,13 @@ def test_a_client_that_only_waited_for_its_daemon():
     assert '--profile' in findings(story)['daemon']['remedy']
 
 
+@pytest.mark.parametrize('command', ['gradlew --no-daemon build', 'bazel --batch build'])
+def test_a_client_that_was_told_to_use_no_daemon(command):
+    story = Story(command)
+    story.execute(story.root, 100, 'java -jar tool.jar')
+    assert 'daemon' not in findings(story)
+
+
 def test_a_script_whose_last_command_replaces_it_is_no_wrapper():
     assert 'wrapper' not in findings(DATA / 'workloads' / 'script-loop.log')
 

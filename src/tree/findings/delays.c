@@ -46,6 +46,15 @@ struct blame_finding find_sleeps(const struct finding_search *search)
 	return tally_path(search, FINDING_SLEEP, finders_is_sleep);
 }
 
+/* Gradle and Bazel can be told to work without their daemon, as is usual in CI. */
+static bool declines_daemon(const struct exec *client)
+{
+	for (struct slice rest = exec_arguments(client), word; slice_split(&rest, '\0', &word);)
+		if (slice_is(word, "--no-daemon") || slice_is(word, "--batch"))
+			return true;
+	return false;
+}
+
 static bool is_idle_client(const struct forest *forest, uint32_t index)
 {
 	static const char *const clients[] = {
@@ -56,6 +65,8 @@ static bool is_idle_client(const struct forest *forest, uint32_t index)
 	uint32_t first = forest->processes.items[node->process].first_exec;
 	if (node->successor != FOREST_NONE || (!wait_rules_program_is_among(forest, index, clients) &&
 	                                       !wait_rules_program_is_among(forest, first, clients)))
+		return false;
+	if (declines_daemon(forest->execs.items[first].exec))
 		return false;
 	return node->exec->cpu_ns == UNKNOWN || node->exec->cpu_ns < node->exec->self_ns / 2;
 }
