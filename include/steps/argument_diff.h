@@ -9,7 +9,7 @@ typedef void argument_mask(struct buffer *out, struct slice arguments, uint64_t 
 
 struct argument_list {
 	struct strings words;
-	struct strings options; /* for each word that is a number, the option before it; else empty */
+	struct strings options; /* for each word that is a number or a switch, the option before it; else empty */
 };
 
 /** All zeroes is no change. */

@@ -98,6 +98,12 @@ struct recording {
 	bool from_recorder, has_other_calls, has_stacks;
 };
 
+/** Whether the first release saved it or recorded it. Its recorder told no cores. */
+static inline bool recording_is_of_first_release(const struct recording *run)
+{
+	return run->start == RUN_START_UNKNOWN || (run->from_recorder && run->millicores == UNKNOWN);
+}
+
 /** All zeroes is an empty one. */
 struct run_set {
 	VECTOR(struct recording) runs;

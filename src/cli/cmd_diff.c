@@ -184,7 +184,8 @@ static void collect_warnings(const struct diff_side *old, const struct diff_side
 		strings_addf(warnings, "%s: %s", new->source->name, *warning);
 	const struct log_facts *before = &old->reading.summary.log, *after = &new->reading.summary.log;
 	if (before->from_recorder != after->from_recorder || before->has_other_calls != after->has_other_calls ||
-	    before->has_stacks != after->has_stacks)
+	    before->has_stacks != after->has_stacks ||
+	    (before->millicores == UNKNOWN) != (after->millicores == UNKNOWN))
 		strings_addf(warnings, "the two runs were not recorded the same way, so some of the difference is the "
 		                       "tracer's; record both alike");
 	if (!diff->has_common_step)

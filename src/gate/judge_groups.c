@@ -38,6 +38,11 @@ static bool has_other_arguments(const struct pair *pair)
 	return pair->arguments_changed && !(has_finding(pair) && pair->outcome.rule == RULE_MEMORY);
 }
 
+static bool is_repeated(const struct pair *pair)
+{
+	return pair->is_repeated && !has_finding(pair);
+}
+
 static bool is_slower_source(const struct pair *pair)
 {
 	return pair_names_source(pair) && has_finding(pair) && (TIME_RULES & 1U << pair->outcome.rule);
@@ -62,6 +67,7 @@ static bool comes_and_goes(const struct pair *pair)
 /* In this order. A label that has joined one finding joins no later group. */
 static const struct group_kind group_kinds[] = {
     {has_other_arguments, KEY_PROGRAM, 2, TIME_RULES},
+    {is_repeated, KEY_PROGRAM, 2, RULE(GROSS) | RULE(CHANGED)},
     {is_slower_source, KEY_PROGRAM, 5, TIME_RULES},
     {is_failing_new_source, KEY_PROGRAM, 5, RULE(NEW)},
     {comes_and_goes, KEY_PROGRAM, 2, RULE(NEW) | RULE(GROSS)},
@@ -130,7 +136,8 @@ static void judge_group(const struct comparison *comparison, const struct group_
 		thresholds[rule].is_off |= !(kind->rules & 1U << rule);
 	}
 	struct pair pair = {&whole, thresholds, .launch_noise = group->launch_noise,
-	                    .arguments_changed = kind->takes == has_other_arguments};
+	                    .arguments_changed = kind->takes == has_other_arguments,
+	                    .is_repeated = kind->takes == is_repeated};
 	pair.outcome = rules_judge(&pair, false, &comparison->worsening);
 	pair.level = comparison_level_of(comparison, pair.outcome);
 	/* What is mostly one label's doing has been judged under that label. */

@@ -82,6 +82,9 @@ static void notice_hang(const struct comparison *comparison, struct pair *pair)
 /* A digest that varies between one side's runs, or sums another number of execs, tells nothing. */
 static bool have_other_arguments(const struct match *step)
 {
+	if (step->old_step &&
+	    !slice_equals(slice_take(map_key(step->old_step), step->old_step->program_length), match_program(step)))
+		return true; /* as when clang takes the place of cc */
 	if (!step->old_step || !step->new_step ||
 	    cost_series(&step->old, METRIC_COUNT).most != cost_series(&step->new, METRIC_COUNT).most)
 		return false;
@@ -117,6 +120,8 @@ void pairs_make(struct comparison *comparison, struct budget *budget)
 		if (pair->has_own_thresholds)
 			pair->thresholds =
 			    memcpy(map_obtain(&comparison->own_thresholds, match->label, sizeof(own)), own, sizeof(own));
+		pair->is_repeated =
+		    match->old.samples && pair_new(pair, METRIC_COUNT).least >= 2 * pair_old(pair, METRIC_COUNT).most;
 		notice_hang(comparison, pair);
 		pair->old_self_ns = pair_old(pair, METRIC_SELF).typical;
 		warn_if_partly_ignored(comparison, pair);

@@ -20,7 +20,8 @@ struct pair {
 	float sibling_drift[2]; /* how many times slower, and faster, a tenth of its many siblings became; or 0 */
 	bool has_own_thresholds : 1;
 	bool arguments_changed : 1, is_below_a_change : 1;
-	bool hangs : 1; /* it is left running in the new runs only */
+	bool is_repeated : 1; /* it runs at least twice as often in every new run */
+	bool hangs : 1;       /* it is left running in the new runs only */
 
 	/* Set by judging and folding. */
 	bool is_folded : 1;       /* another finding or note stands for it */

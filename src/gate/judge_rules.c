@@ -46,6 +46,7 @@ struct rule_trial {
 	double launch_noise; /* of `after` */
 	bool arguments_changed;
 	double sibling_drift;
+	bool is_repeated;
 };
 
 struct program_times {
@@ -220,7 +221,12 @@ static struct rule_outcome rule_changed(const struct rule_trial *trial)
 {
 	enum metric metric = steadiest_metric(trial);
 	const struct series *before = &trial->before.of[metric];
-	if (!trial->arguments_changed || !before->count || trial->thresholds[RULE_GROSS].is_off)
+	/* A retry or a poll runs twice as often by chance, so that is a cause only if it adds half to all the time.
+	 */
+	double added = trial->after.of[METRIC_SELF].least - trial->before.of[METRIC_SELF].most;
+	bool has_cause =
+	    trial->arguments_changed || (trial->is_repeated && 2 * added >= trial->overall->self_before);
+	if (!has_cause || !before->count || trial->thresholds[RULE_GROSS].is_off)
 		return (struct rule_outcome){0};
 	double expected = before->floor * runner_factor_for(trial, metric, trial->overall->proven_runner);
 	struct rule_outcome outcome = hold(trial, RULE_CHANGED, metric, expected, trial->after.of[metric].least, 1);
@@ -294,7 +300,8 @@ static struct rule_trial trial_of(const struct pair *pair, bool reversed, const 
 	                           overall,
 	                           reversed ? 0 : pair->launch_noise,
 	                           pair->arguments_changed,
-	                           pair->sibling_drift[reversed]};
+	                           pair->sibling_drift[reversed],
+	                           pair->is_repeated && !reversed};
 }
 
 struct rule_outcome rules_judge(const struct pair *pair, bool reversed, const struct overall_change *overall)

@@ -46,6 +46,9 @@ void pair_add_finding(const struct pair *pair, const struct pair_members *member
 		buffer_addf(&change, ", over %zu labels", members->count);
 	if (pair->arguments_changed)
 		buffer_add_string(&change, ", with other arguments");
+	else if (outcome->rule == RULE_CHANGED && pair->is_repeated)
+		buffer_addf(&change, ", with %.0f -> %.0f execs", pair_old(pair, METRIC_COUNT).most,
+		            pair_new(pair, METRIC_COUNT).least);
 	if (match_is_renamed(pair->step))
 		buffer_addf(&change, "; it was %s", map_key(pair->step->old_step).data);
 	if (pair->forker)

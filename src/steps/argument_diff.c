@@ -25,9 +25,11 @@ struct unseen {
 
 static void add_word(struct word_tally *tally, struct slice word, struct slice before, unsigned side)
 {
-	/* A number means nothing without its option, and the same one may follow several. */
-	bool is_value = is_digit(word.data[0]) && slice_span(word, "0123456789.") == word.length &&
-	                slice_starts_with(before, "-");
+	/* A number or a switch means nothing without its option, and the same one may follow several. */
+	bool is_value = slice_starts_with(before, "-") &&
+	                (is_digit(word.data[0]) ? slice_span(word, "0123456789.") == word.length
+	                                        : word.length <= strlen("false") &&
+	                                              slice_is_in_list(word, "true false on off yes no"));
 	unsigned **known = is_value ? NULL : map_obtain(&tally->raw, word, sizeof(*known));
 	unsigned *sides = known ? *known : NULL;
 	if (!sides) {

@@ -7,6 +7,7 @@
 #include "steps/statistics.h"
 
 #define LEAST_ALIKE 4
+#define FOLDING_ROUNDS 3
 /* A change of less than this part of the longer run gets no row for its time alone. */
 #define SMALL_RUN_PARTS 200
 /* A step is never told from its siblings by less than this. */
@@ -106,14 +107,16 @@ static struct script_line common_line(const struct alike *group, size_t count)
 }
 
 /* The member that changed most becomes the sum. The others are left with a step_count of 0. */
-static void fold(struct diff *diff, struct alike *group)
+static void fold(struct diff *diff, struct alike *group, struct alike *unlike)
 {
 	measure(group);
 	size_t count = 0, files = 0;
 	struct diff_row *sum = NULL;
 	VECTOR_EACH(row, &group->members) {
-		if (is_unlike(diff, group, *row))
+		if (is_unlike(diff, group, *row)) {
+			VECTOR_PUSH(&unlike->members, *row);
 			continue;
+		}
 		sum = !sum || growth_of(*row) > growth_of(sum) ? *row : sum;
 		files += (*row)->names_source;
 		group->members.items[count++] = *row;
@@ -149,8 +152,13 @@ static void fold_alike(struct diff *diff)
 		VECTOR_PUSH(&group->members, row);
 	}
 	for (struct alike *group = map_first(&groups); group; group = map_next(group)) {
-		if (group->members.count >= LEAST_ALIKE)
-			fold(diff, group);
+		/* Those that are unlike the rest may be like each other. */
+		for (int round = 0; round < FOLDING_ROUNDS && group->members.count >= LEAST_ALIKE; round++) {
+			struct alike unlike = {0};
+			fold(diff, group, &unlike);
+			VECTOR_FREE(&group->members);
+			*group = unlike;
+		}
 		VECTOR_FREE(&group->members);
 	}
 	size_t kept = 0;

@@ -240,5 +240,6 @@ void sampler_finish(struct sampler *sampler, const char *name, const struct log_
 		run->has_other_calls |= sampler->set->first_release->runs.items[0].has_other_calls;
 	run->has_stacks = facts->has_stacks;
 	run_set_pad(sampler->set);
-	forget_usage_of_forkers(sampler, sampler->set->runs.count - 1);
+	if (!recording_is_of_first_release(run))
+		forget_usage_of_forkers(sampler, sampler->set->runs.count - 1);
 }

@@ -166,7 +166,8 @@ def test_a_label_that_the_first_release_had_coarser_is_still_one_step(logs):
 
 def test_the_first_releases_cpu_time_is_compared_only_where_it_means_the_same(logs):
     def recorded(cpu_ms):
-        return logs.write(job(Step('configure', 900, [Step('xz', 900, cpu_ms=cpu_ms)], cpu_ms=cpu_ms)), recorder=True)
+        return logs.write(job(Step('configure', 900, [Step('xz', 900, cpu_ms=cpu_ms)], cpu_ms=cpu_ms)), recorder=True,
+                          cores=2)
     first_release = run('baseline', recorded(200)).stdout.replace(', "attach": false', '')
     assert found(compare(logs.file(first_release, 'json'), recorded(800))) == [('gross', 'xz')]
 

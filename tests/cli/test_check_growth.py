@@ -147,3 +147,21 @@ def test_an_attach_gets_a_verdict_against_its_kind(logs):
     log = DATA / 'forms' / 'attach-p.log'
     for old in log, logs.file(run('baseline', log).stdout, 'json'):
         assert any("lacks its command's start" in warning for warning in compare(old, log)['warnings'])
+
+
+def test_a_slower_compiler_under_another_name_fails(judge):
+    old, new = (job(*(Step(f'{cc} f{n}.c', ms) for n in range(9))) for cc, ms in (('gcc', 300), ('clang', 660)))
+    assert found(judge(old, new)) == [('changed', 'clang')]
+
+
+def test_work_that_is_done_twice_fails_unless_it_is_a_small_part(judge):
+    tests, fetch, files = Step('pytest', 6000), Step('curl', 900), [Step(f'cc1 f{n}.c', 400) for n in range(9)]
+    assert found(judge(job(fetch, tests), job(fetch, tests, tests))) == [('changed', 'pytest')]
+    assert found(judge(job(fetch, *files), job(fetch, *files, *files))) == [('changed', 'cc1')]
+    assert not found(judge(job(fetch, tests), job(fetch, fetch, tests)))
+
+
+def test_the_first_releases_recorder_left_out_the_memory_of_forks(judge):
+    old, new = (job(Step('sub.sh', 90, [Step('cat')], rss_mib=size)) for size in (3, 90))
+    assert not found(judge(old, new, recorder=True, cores=(None, 2)))
+    assert found(judge(old, new, recorder=True, cores=(2, 2))) == [('memory', 'sub.sh')]

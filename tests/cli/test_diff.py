@@ -69,6 +69,7 @@ def test_real_runs_in_fresh_checkouts_differ_in_no_argument(tmp_path):
      'tar cf /tmp/tmp.Qq81LmN0pZ/x.tar --mtime=1800000099', [], []),
     ('cc -I/srv/a/inc -c /srv/a/x.c', 'cc -I/home/b/inc -I/home/b/gen -c /home/b/x.c', [], ['-I$ROOT/gen']),
     ('cc -I../old/inc -c ../old/x.c', 'cc -I../new/inc -c ../new/x.c', [], []),
+    ('tool --fast on --check off', 'tool --fast off --check on', ['on', 'off'], ['off', 'on']),
     ('make -C /srv/old', 'make -C /srv/new', [], []),
     ('load /data/small/in.csv', 'load /data/large/in.csv', ['/data/small/in.csv'], ['/data/large/in.csv']),
 ])
@@ -157,3 +158,9 @@ def test_wrong_operands_are_explained(logs):
                             ([log, forkless], 'no fork lines'), ([DATA / 'gate' / 'version-1.json', log], 'baseline'),
                             (['-o', log, log, log], 'read and written')):
         assert cause in run('diff', *operands, status=2).stderr
+
+
+def test_files_that_got_slower_and_files_that_got_faster_are_two_rows(logs):
+    old, new = (logs.write(job(*(Step(f'cc1 f{n}.c', 500 + change * (-1) ** n) for n in range(20))))
+                for change in (0, 300))
+    assert run('diff', old, new).stdout.count('cc1 (10 files)') == 2
