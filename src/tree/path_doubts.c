@@ -46,11 +46,11 @@ void path_doubts_add(struct doubt_tally *tally, enum path_doubt_kind kind, uint3
 	tally->counted_from_ns = span.start_ns;
 }
 
-/* The child of `process` that `descendant` lies a few levels below, or FOREST_NONE. */
+/* The child of `process` that `descendant` is, or lies a few levels below; or FOREST_NONE. */
 static uint32_t child_above(const struct forest *forest, uint32_t process, uint32_t descendant)
 {
-	uint32_t above = forest->processes.items[descendant].parent;
-	for (int depth = 0; depth < MOST_WRAPPERS && above != FOREST_NONE; depth++) {
+	uint32_t above = descendant;
+	for (int depth = 0; depth <= MOST_WRAPPERS && above != FOREST_NONE; depth++) {
 		if (forest->processes.items[above].parent == process)
 			return above;
 		above = forest->processes.items[above].parent;

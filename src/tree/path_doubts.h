@@ -17,8 +17,8 @@ uint32_t path_doubts_exec_for(const struct forest *forest, uint32_t process);
 void path_doubts_add(struct doubt_tally *tally, enum path_doubt_kind kind, uint32_t charged, uint32_t other,
                      struct span span);
 /**
- * `process` has been charged for `span`. If that is long and ended just when a descendant below its children
- * did, it may have been reading from that one.
+ * `process` has been charged for `span`. If that is long and ended just when a descendant did, it may have
+ * been reading from that one. A reader can even go on before the writer is dead.
  */
 void path_doubts_add_descendant(struct doubt_tally *tally, uint32_t process, struct span span);
 /** Merges the doubts, and keeps those that are worth telling. */

@@ -101,6 +101,13 @@ def test_a_descendant_that_ends_just_before_the_parent_goes_on_is_a_candidate():
     assert doubts(story) == [('sh job.sh', 'work', 780)]
 
 
+def test_so_is_a_child_that_dies_just_after_its_parent_went_on():
+    story = Story()
+    story.run(story.root, 'work', 10, 802, wait='polling')
+    story.run(story.root, 'next', 800, 999)
+    assert doubts(story) == [('sh job.sh', 'work', 790)]
+
+
 def test_a_child_that_is_left_running_does_not_end_with_the_log():
     story = Story()
     story.run(story.root, 'server', 100, None)
