@@ -21,13 +21,24 @@ _exectime_value() {
 	report:--symbol-memory) kind='word' ;;
 	report:--color) kind='word' words='auto always never' ;;
 	report:--threads) kind='word' ;;
+	blame:--by) kind='word' words='label phase folder site' ;;
+	blame:--id) kind='word' ;;
 	blame:-n | blame:--limit) kind='word' words='all' ;;
 	blame:--format) kind='word' words='text json markdown' ;;
 	blame:--match) kind='word' ;;
 	blame:--exclude) kind='word' ;;
 	blame:--min) kind='word' ;;
+	blame:--sysroot) kind='folder' ;;
+	blame:--debug-dir) kind='folder' ;;
+	blame:--perf-map-dir) kind='folder' ;;
+	blame:--unwinder) kind='word' words='auto libunwind libdw' ;;
+	blame:--addr2line) kind='file' ;;
+	blame:--jobs) kind='word' ;;
+	blame:--symbol-timeout) kind='word' ;;
+	blame:--symbol-memory) kind='word' ;;
 	blame:--color) kind='word' words='auto always never' ;;
 	blame:--threads) kind='word' ;;
+	tree:--id) kind='word' ;;
 	tree:-n | tree:--limit) kind='word' words='all' ;;
 	tree:--depth) kind='word' words='all' ;;
 	tree:--format) kind='word' words='text json' ;;
@@ -80,6 +91,14 @@ _exectime_value() {
 	symbolize:--jobs) kind='word' ;;
 	symbolize:--symbol-timeout) kind='word' ;;
 	symbolize:--symbol-memory) kind='word' ;;
+	diff:-n | diff:--limit) kind='word' words='all' ;;
+	diff:--format) kind='word' words='text json markdown csv html' ;;
+	diff:-o | diff:--output) kind='file' ;;
+	diff:--match) kind='word' ;;
+	diff:--exclude) kind='word' ;;
+	diff:--min) kind='word' ;;
+	diff:--color) kind='word' words='auto always never' ;;
+	diff:--threads) kind='word' ;;
 	baseline:-o | baseline:--output) kind='file' ;;
 	baseline:--match) kind='word' ;;
 	baseline:--exclude) kind='word' ;;
@@ -104,6 +123,27 @@ _exectime_value() {
 	check:--exclude) kind='word' ;;
 	check:--color) kind='word' words='auto always never' ;;
 	check:--threads) kind='word' ;;
+	compare:--git) kind='word' ;;
+	compare:--prepare) kind='word' ;;
+	compare:--pairs) kind='word' ;;
+	compare:--threshold) kind='word' ;;
+	compare:--slower) kind='word' words='auto fail warn' ;;
+	compare:--max-total) kind='word' ;;
+	compare:--max-exec) kind='word' ;;
+	compare:--max-execs) kind='word' ;;
+	compare:--budget) kind='file' ;;
+	compare:--rule) kind='word' ;;
+	compare:--format) kind='word' words='text json markdown junit github' ;;
+	compare:-o | compare:--output) kind='file' ;;
+	compare:--json) kind='file' ;;
+	compare:--markdown) kind='file' ;;
+	compare:--junit) kind='file' ;;
+	compare:--github) kind='file' ;;
+	compare:-n | compare:--limit) kind='word' words='all' ;;
+	compare:--match) kind='word' ;;
+	compare:--exclude) kind='word' ;;
+	compare:--color) kind='word' words='auto always never' ;;
+	compare:--threads) kind='word' ;;
 	record:-o | record:--output) kind='file' ;;
 	record:--frames) kind='word' ;;
 	record:--repeat) kind='word' ;;
@@ -127,20 +167,22 @@ _exectime_find_operand() {
 }
 
 _exectime() {
-	local commands='report blame tree explain export symbolize baseline check record'
+	local commands='report blame tree explain export symbolize diff baseline check compare record'
 	local command=report current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
 	local kind='file' words='' options='' first_operand
 	((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=${COMP_WORDS[1]}
 	case $command in
 	report) options='--limit --sort --by --format --no-redact --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
-	blame) options='--limit --format --no-redact --match --exclude --min --color --threads --help --version' ;;
-	tree) options='--limit --depth --no-fold --format --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
-	explain) options='--id --limit --format --match --exclude --min --color --threads --help --version' ;;
+	blame) options='--by --id --limit --format --no-redact --match --exclude --min --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
+	tree) options='--id --limit --depth --no-fold --format --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
+	explain) options='--id --all --limit --format --match --exclude --min --color --threads --help --version' ;;
 	export) options='--format --output --limit --no-redact --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
 	symbolize) options='--output --color --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --help --version' ;;
+	diff) options='--limit --format --output --no-redact --match --exclude --min --color --threads --help --version' ;;
 	baseline) options='--output --match --exclude --allow-failure --color --threads --help --version' ;;
 	check) options='--baseline --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --no-redact --match --exclude --allow-failure --color --threads --help --version' ;;
-	record) options='--output --stacks --frames --repeat --quiet --color --help --version' ;;
+	compare) options='--git --prepare --pairs --in-turns --quiet --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --no-redact --match --exclude --allow-failure --color --threads --help --version' ;;
+	record) options='--output --stacks --frames --no-scripts --repeat --quiet --color --help --version' ;;
 	esac
 
 	# bash splits --format=json into three words.

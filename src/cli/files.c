@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/output.h"
+#include "gate/baseline.h"
 #include "parse/stack_splitter.h"
 
 #define SNIFFED_SIZE 256
@@ -88,12 +89,31 @@ static struct error *check_output(const char *path, const struct arguments *inpu
 	return NULL;
 }
 
+static bool is_baseline(struct slice start)
+{
+	return slice_find(start, "\"kind\": \"" BASELINE_KIND "\"");
+}
+
+static struct error *spare_baseline(const char *path)
+{
+	if (path && !output_names_a_descriptor(path) && files_begin_like(path, is_baseline))
+		return error_format("'%s' is a baseline, and would be overwritten; give the output another name", path);
+	return NULL;
+}
+
 struct error *files_check_output(const char *path, const struct arguments *inputs)
+{
+	TRY(check_output(path, inputs, true));
+	return spare_baseline(path);
+}
+
+struct error *files_check_baseline_output(const char *path, const struct arguments *inputs)
 {
 	return check_output(path, inputs, true);
 }
 
 struct error *files_check_symbolize_output(const char *path, const struct arguments *inputs)
 {
-	return check_output(path, inputs, false);
+	TRY(check_output(path, inputs, false));
+	return spare_baseline(path);
 }

@@ -117,16 +117,27 @@ struct error *verdict_options_write(const struct verdict_options *options, struc
 	return error;
 }
 
+/* One past the formats stands for -o. */
+static const char *output_path(const struct verdict_options *options, enum verdict_format format)
+{
+	return format < VERDICT_FORMATS ? options->copies[format] : options->output;
+}
+
 struct error *verdict_options_check_outputs(const struct verdict_options *options,
                                             const struct arguments *inputs)
 {
-	const struct arguments *all_inputs[] = {inputs, &options->budgets};
-	for (size_t i = 0; i < COUNT_OF(all_inputs); i++) {
-		for (enum verdict_format format = 0; format <= VERDICT_FORMATS; format++) {
-			const char *path = format < VERDICT_FORMATS ? options->copies[format] : options->output;
-			if (!is_job_summary(path))
-				TRY(files_check_output(path, all_inputs[i]));
-		}
+	for (enum verdict_format format = 0; format <= VERDICT_FORMATS; format++) {
+		const char *path = output_path(options, format);
+		if (!path || is_job_summary(path))
+			continue;
+		TRY(files_check_output(path, inputs));
+		if (options->budgets.count)
+			TRY(files_check_output(path, &options->budgets));
+		bool is_stream = strcmp(path, "-") == 0 || slice_starts_with(slice_from_string(path), "/dev/") ||
+		                 output_names_a_descriptor(path);
+		for (enum verdict_format other = 0; !is_stream && other < format; other++)
+			if (output_path(options, other) && strcmp(output_path(options, other), path) == 0)
+				return error_format("'%s' is named for two outputs; give each a file of its own", path);
 	}
 	return NULL;
 }

@@ -1,8 +1,18 @@
-"""Fixtures that several files share."""
+"""Fixtures that several files share, and which tests are slow."""
 import pytest
 
 from browser import Browser
 from harness import run
+
+# Besides those that need the browser, `make quick` leaves out the tests in these files.
+SLOW_FILES = {'test_action.py', 'test_examples.py', 'test_install.py', 'test_large_trees.py', 'test_remedies.py',
+              'test_record_stacks.py', 'test_stack_addresses.py', 'test_debug_files.py'}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.name in SLOW_FILES or 'browser' in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope='session')

@@ -58,3 +58,17 @@ def test_a_link_to_the_input_is_refused(log):
     link = log.with_name('link')
     link.symlink_to(log)
     assert 'both read and written' in run('baseline', '-o', link, log, status=2).stderr
+
+
+@pytest.mark.parametrize('name', ['export', 'check', 'junit'])
+def test_only_a_baseline_replaces_a_baseline(log, name):
+    stored = log.with_name('base.json')
+    run('baseline', '-o', stored, log)
+    before = stored.read_bytes()
+    assert 'is a baseline' in run(*WRITERS[name], stored, log, status=2).stderr
+    assert stored.read_bytes() == before
+
+
+def test_two_outputs_cannot_share_a_file(log):
+    output = log.with_name('out')
+    assert 'two outputs' in run(*WRITERS['junit'], output, '--json', output, log, status=2).stderr

@@ -12,7 +12,7 @@ $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%): %: %.o $(ARCHIVE)
 # With these sizes, a short input reaches what takes thousands of processes in a real log.
 fuzzers:
 	$(MAKE) BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='-O1 -g' SANITIZE='$(ADDRESS_SANITIZER) -fsanitize=fuzzer-no-link' \
-		CPPFLAGS='-DCLOSED_QUEUE_SIZE=12 -DFOLD_THRESHOLD=4' $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/tests/fuzz/%)
+		CPPFLAGS='-DCLOSED_QUEUE_SIZE=12 -DFOLD_THRESHOLD=4 -DTRIM_INTERVAL=3 -DMODEL_ANCESTORS_KEPT=1' $(FUZZ_TARGETS:%=$(FUZZ_BUILD)/tests/fuzz/%)
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
