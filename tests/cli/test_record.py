@@ -294,10 +294,11 @@ def test_a_new_log_replaces_a_longer_one(tmp_path):
     ('no-such-command', 127, 'command not found; check its spelling and PATH'),
     ('./no-such-file', 127, 'No such file or directory; check the path'),
     ('./orphan', 127, 'its interpreter is missing'),
-    ('./old.log', 126, 'Permission denied'),
+    ('./notes', 126, 'Permission denied'),
 ])
 def test_a_command_that_cannot_start_leaves_the_logs_alone(tmp_path, command, status, message):
     write_script(tmp_path / 'orphan', '#!/no/such/interpreter\n')
+    (tmp_path / 'notes').write_text('no program')
     (tmp_path / 'old.log').write_text('earlier')
     for log in 'old.log', 'new.log':
         result = run('record', '-o', log, command, cwd=tmp_path, status=status, env={'PATH': '/usr/bin'})
