@@ -79,12 +79,24 @@ static void notice_hang(const struct comparison *comparison, struct pair *pair)
 	verdict_set_line(comparison->verdict, match_line(pair->step, METRIC_SELF));
 }
 
+static struct slice program_of(const struct step *step)
+{
+	return slice_take(map_key(step), step->program_length);
+}
+
+static struct slice subject_without_folders(const struct step *step)
+{
+	return slice_basename(slice_drop(map_key(step), step->program_length + 1));
+}
+
 /* A digest that varies between one side's runs, or sums another number of execs, tells nothing. */
 static bool have_other_arguments(const struct match *step)
 {
-	if (step->old_step &&
-	    !slice_equals(slice_take(map_key(step->old_step), step->old_step->program_length), match_program(step)))
-		return true; /* as when clang takes the place of cc */
+	/* As when clang takes the place of cc, or a script is renamed. A file that only moved is the same. */
+	if (step->old_step && step->new_step &&
+	    (!slice_equals(program_of(step->old_step), program_of(step->new_step)) ||
+	     !slice_equals(subject_without_folders(step->old_step), subject_without_folders(step->new_step))))
+		return true;
 	if (!step->old_step || !step->new_step ||
 	    cost_series(&step->old, METRIC_COUNT).most != cost_series(&step->new, METRIC_COUNT).most)
 		return false;

@@ -27,6 +27,9 @@ static bool take_generated(struct cursor *cur)
 		lower += is_lower(c);
 		inner_upper += is_upper(c) && cur->at > start;
 	}
+	/* People choose round numbers, as in --iterations 2500, and only one pid in a hundred is one. */
+	if (digits == (size_t)(cur->at - start) && slice_ends_with(slice_between(start, cur->at), "00"))
+		return false;
 	return digits >= LEAST_GENERATED_DIGITS ||
 	       (cur->at - start >= LEAST_GENERATED_LENGTH && (digits || (lower && inner_upper)));
 }

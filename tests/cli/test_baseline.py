@@ -124,7 +124,7 @@ def test_an_output_does_not_replace_a_baseline_that_a_wildcard_names(logs):
     saved = logs.file(run('baseline', logs.write(job())).stdout, 'json')
     before = saved.read_text()
     result = run('check', '--baseline', saved.parent / '*.json', '--json', saved, logs.write(job()), status=2)
-    assert 'read and written' in result.stderr and saved.read_text() == before
+    assert 'would be overwritten' in result.stderr and saved.read_text() == before
 
 
 @pytest.mark.parametrize('arguments, kept', [

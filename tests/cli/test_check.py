@@ -115,6 +115,17 @@ def test_a_renamed_step_is_not_new(logs, name):
     assert (found(verdict), noted(verdict, 'rename')) == ([], [('renamed', name)])
 
 
+@pytest.mark.parametrize('before, after, expected', [
+    ('python3 gen.py', 'python3 generate.py', ['changed']),
+    ('bench --iterations 1000', 'bench --iterations 2500', ['changed']),
+    ('python3 src/a/gen.py', 'python3 src/b/gen.py', []),
+    ('bench --parent 4711', 'bench --parent 4735', []),
+])
+def test_a_new_name_or_a_chosen_number_is_a_cause_for_a_slowdown(logs, before, after, expected):
+    verdict = compare(logs.write(job(Step(before, 400), *TOOLS)), logs.write(job(Step(after, 1000), *TOOLS)))
+    assert [rule for rule, _ in found(verdict)] == expected
+
+
 def test_each_file_of_a_moved_folder_finds_its_old_self(logs):
     old, new = (logs.write(job(*(Step(f'cc1 {folder}/f{n}.c', 200 + n * way) for n in range(300))))
                 for folder, way in (('a', 0.1), ('b', -0.1)))
