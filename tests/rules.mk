@@ -26,11 +26,11 @@ sanitize:
 
 .PHONY: test test-unit test-cli quick sanitize
 
-# The tests in which both threads have work to do.
+# The tests in which several threads have work to do.
 sanitize-threads:
 	$(MAKE) BUILD=$(BUILD)/tsan SANITIZE=-fsanitize=thread CFLAGS='-O1 -g' $(BUILD)/tsan/exectime
-	TSAN_OPTIONS='halt_on_error=1' EXECTIME=$(abspath $(BUILD)/tsan/exectime) EXECTIME_SANITIZED=1 $(PYTEST) -q tests/cli \
-		-k 'many_blocks or ctrl_c_on_a_pipe or damaged_compression or cannot_be_read or long-preamble'
+	TSAN_OPTIONS='halt_on_error=1' EXECTIME=$(abspath $(BUILD)/tsan/exectime) EXECTIME_SANITIZED=1 $(PYTEST) -q -n auto tests/cli \
+		-k 'many_blocks or ctrl_c_on_a_pipe or damaged_compression or cannot_be_read or long-preamble or threads_do_not_change'
 
 # The NEON search, under an emulator.
 cross-scan:
