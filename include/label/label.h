@@ -8,7 +8,9 @@
 
 /** Replaces the contents of `out` with the label, and returns them. */
 struct slice label_of(const struct exec *exec, struct buffer *out);
-/** Likewise for a call that is not an exec of the model. Each argument is followed by a NUL. */
+/** Whether all that label_of() goes by is the same in both. */
+bool label_has_same_inputs(const struct exec *a, const struct exec *b);
+/** Like label_of() for a call that is not an exec of the model. Each argument is followed by a NUL. */
 struct slice label_of_call(struct slice path, struct slice arguments, struct buffer *out);
 /** Likewise for the program alone, which is how the label starts. Cheap enough to call on every exec. */
 struct slice label_program(const struct exec *exec, struct buffer *out);

@@ -19,7 +19,7 @@ struct launch {
 	const struct exec *parent; /* NULL for a root, and for a replacement */
 	struct slice path;         /* of the program that the stack is in; may be empty */
 	int32_t pid;               /* of that program */
-	int64_t time_ns;
+	int64_t time_ns;           /* at which the stack was taken, if there is one */
 };
 
 /** How the exec's parent started its process. Through forks that never exec, this is the last fork. */

@@ -3,6 +3,7 @@
  *
  * Both are reference-counted. An exec holds its process, and a process holds its parent and the exec that
  * forked it, so keeping one exec keeps its ancestry readable (see MODEL_ANCESTORS_KEPT), and nothing else.
+ * A consumer that keeps a whole run detaches its execs instead, and then needs the processes no longer.
  * Consumers only read. Times count from the log's first timestamp, and are all 0 in a log that has none.
  */
 #pragma once
@@ -17,6 +18,7 @@ struct launch_stacks {
 	const struct stack *before_fork; /* the parent's, at the rt_sigprocmask before it */
 	const struct stack *exec;        /* the child's, at its first exec: still the parent's program */
 	const struct stack *wait;        /* the parent's, where it reaped the child */
+	int64_t fork_ns;
 };
 
 struct process {
@@ -72,9 +74,6 @@ struct process {
 	bool is_reaped : 1;         /* a wait has returned it, so its pid is free */
 };
 
-/* A tree keeps every process, and past this size malloc takes 16 bytes more for each. */
-_Static_assert(sizeof(struct process) <= 120, "struct process has outgrown its malloc size class");
-
 /**
  * What a log tells of the setting in which an exec began. An empty slice or NULL is what it does not tell. All
  * of it lasts as long as the exec is held.
@@ -85,39 +84,53 @@ struct exec_context {
 	const struct script_stack *script; /* where a script started it */
 };
 
+struct detached_process {
+	struct exec *parent;
+	const struct launch_stacks *stacks;
+	int32_t pid;
+	uint32_t serial;
+};
+
+/* What walks over a whole run read most comes first, so that it shares a cache line. */
 struct exec {
 	uint32_t id; /* from 1, the same in every command */
-	uint32_t argument_count;
-	struct process *process;
-	struct exec *env_script; /* for the interpreter of a `#!/usr/bin/env` script, the exec just before */
-	const struct stack *replaced_at;    /* where the previous exec of this process called it, or NULL */
-	const struct exec_context *context; /* NULL if nothing is known: read it with exec_context() */
-	int64_t start_ns, duration_ns;
-	int64_t self_ns;      /* or UNKNOWN */
-	USAGE_MEMBERS;        /* cpu_ns and the rest of event/usage.h, with its forks until they exec */
-	int64_t probing_ns;   /* from the first of the failed execs that led up to it */
-	uint32_t probe_count; /* how many those were, up to 255 */
-	uint32_t path_length, arguments_length;
 	struct fate fate;
+	int64_t start_ns, duration_ns;
+	int64_t self_ns; /* or UNKNOWN */
+	USAGE_MEMBERS;   /* cpu_ns and the rest of event/usage.h, with its forks until they exec */
+	const struct exec_context *context; /* NULL if nothing is known: read it with exec_context() */
+	struct exec *env_script; /* for the interpreter of a `#!/usr/bin/env` script, the exec just before */
+	int64_t probing_ns;      /* from the first of the failed execs that led up to it */
+	const struct stack *replaced_at; /* where the previous exec of this process called it, or NULL */
+	union {
+		struct {
+			struct process *process;
+			/* These are the model's own. */
+			union {
+				struct child_spans *spans; /* when its children ran; see self_time.h */
+				int64_t lone_start_ns; /* when its only child so far began, which saves a deep tree the spans */
+			};
+			uint32_t open_children;
+		};
+		struct detached_process detached;
+	};
 	uint64_t cut_arguments; /* see exec_argument_is_cut() */
-	bool list_cut;          /* more arguments followed than are shown */
-	bool is_first;          /* of its process */
+	uint32_t argument_count, path_length, arguments_length;
+	uint32_t references;
+	uint8_t probe_count; /* how many failed execs led up to it, up to 255 */
+	bool list_cut : 1;   /* more arguments followed than are shown */
+	bool is_first : 1;   /* of its process */
+	bool is_detached : 1;
 
 	/* The rest is the model's own. */
 	bool is_retired : 1;        /* its end is final */
 	bool hides_child : 1;       /* something that it started is missing from the log, so it has no self time */
-	bool has_lone_start : 1;    /* which member of the union holds */
+	bool has_lone_start : 1;    /* which member of the inner union holds */
 	bool has_loader_folder : 1; /* its `cwd` is from the surest source in an strace log */
 	bool lacks_fork_cpu : 1;    /* a fork of it that never execs ran for long, and its CPU time is not told */
 	bool knows_tracer_share : 1, is_mostly_tracer : 1; /* read them with exec_mostly_tracer() */
 	uint8_t measured; /* bit N: usage[N] holds its own figure, and not only that of its forks */
-	uint32_t references, open_children;
-	union {
-		struct child_spans *spans; /* when its children ran; see self_time.h */
-		int64_t lone_start_ns;     /* when its only child so far began: this saves a deep tree an allocation for
-		                              each exec */
-	};
-	char text[]; /* the path and each argument, each followed by a NUL */
+	char text[];      /* the path and each argument, each followed by a NUL */
 };
 
 static inline const struct exec_context *exec_context(const struct exec *exec)
@@ -170,6 +183,13 @@ static inline bool exec_is_truncated(const struct exec *exec)
 	return exec->cut_arguments || exec->list_cut;
 }
 
+/** Whether the log shows the same path and arguments for both. */
+static inline bool exec_is_same_command(const struct exec *a, const struct exec *b)
+{
+	return slice_equals(exec_arguments(a), exec_arguments(b)) && slice_equals(exec_path(a), exec_path(b)) &&
+	       a->cut_arguments == b->cut_arguments && a->list_cut == b->list_cut;
+}
+
 static inline int64_t exec_end_ns(const struct exec *exec)
 {
 	return exec->start_ns + exec->duration_ns;
@@ -180,8 +200,25 @@ struct exec *process_owner(const struct process *process);
 
 static inline struct exec *exec_parent(const struct exec *exec)
 {
-	return process_owner(exec->process);
+	return exec->is_detached ? exec->detached.parent : process_owner(exec->process);
 }
+
+static inline int32_t exec_pid(const struct exec *exec)
+{
+	return exec->is_detached ? exec->detached.pid : exec->process->pid;
+}
+
+/** Those of the fork that made its process; NULL in a log without stacks. */
+static inline const struct launch_stacks *exec_launch_stacks(const struct exec *exec)
+{
+	return exec->is_detached ? exec->detached.stacks : exec->process->stacks;
+}
+
+/**
+ * For an exec in a model_store, once the model is gone: replaces `process` with `detached`, which has all that
+ * the functions above need.
+ */
+void exec_detach(struct exec *exec);
 
 /** Whether a process was told to stop, rather than ending by itself. */
 bool fate_is_stop(struct fate fate);

@@ -6,16 +6,26 @@
  * are final after model_finish(), though their paths and arguments can be read at any time.
  */
 #pragma once
+#include "base/arena.h"
 #include "event/facts.h"
 #include "model/exec.h"
 
 /**
- * Unless the consumer keeps everything, a line of dead ancestors may be cut above this many execs, and dead
+ * Unless the consumer has a store, a line of dead ancestors may be cut above this many execs, and dead
  * forks that own nothing may be left out of it.
  */
 #ifndef MODEL_ANCESTORS_KEPT
 #define MODEL_ANCESTORS_KEPT 256
 #endif
+
+/**
+ * Where the model makes everything for a consumer that keeps the whole run. What lies here is never freed by
+ * itself, and so need not be retained. All zeroes is empty.
+ */
+struct model_store {
+	struct arena execs; /* with their contexts and launch stacks */
+	struct arena processes;
+};
 
 /** Any callback may be NULL. To keep what it is given, a callback retains it. */
 struct model_consumer {
@@ -28,8 +38,8 @@ struct model_consumer {
 	 */
 	void (*on_call)(void *context, struct exec *exec, const struct event *call);
 	void *context;
-	/** The consumer keeps every process anyway, so a wait still finds its child however late it comes. */
-	bool keeps_everything;
+	/** May be NULL. With one, every process stays, so a wait still finds its child however late it comes. */
+	struct model_store *store;
 	/** What a line shows of one process waiting for another. It comes as it is read, before either has ended.
 	 */
 	void (*on_wait)(void *context, const struct process *waiter, const struct process *peer,

@@ -4,11 +4,10 @@
 #include "tree/grouping.h"
 
 struct blame_row {
-	struct slice label; /* raw bytes, borrowed from the forest or the blame; show it with blame_row_name() */
 	int64_t path_ns;
 	int64_t self_ns, cpu_ns; /* of all its execs, on the path or not; UNKNOWN unless each one's is known */
 	uint32_t count;          /* execs, with an env script and its interpreter as one; or runs of a pipeline */
-	uint32_t group;          /* in the blame's grouping; FOREST_NONE for a sum of several */
+	uint32_t group;          /* in the blame's grouping; for a program's row, one of its labels */
 	uint32_t exec;           /* its costliest, or the one that heads its phase; may be FOREST_NONE */
 	uint16_t program_length; /* of a label */
 	uint8_t kind;            /* enum blame_kind; BLAME_PROGRAM for the small rows of one program */
@@ -57,8 +56,10 @@ void blame_condense(struct blame *blame, size_t limit);
  */
 void blame_find_parts(struct blame *blame);
 
+/** Raw bytes, which last as long as the blame. */
+struct slice blame_row_label(const struct blame *blame, const struct blame_row *row);
 /** Replaces the contents of `out` with what to call the row, and returns them. */
-struct slice blame_row_name(const struct blame_row *row, struct buffer *out);
+struct slice blame_row_name(const struct blame *blame, const struct blame_row *row, struct buffer *out);
 /** What JSON calls the kind of the row. */
 const char *blame_row_kind(const struct blame_row *row);
 

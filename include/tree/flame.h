@@ -9,22 +9,17 @@
 /** The label of the frame that stands for the levels left out. */
 #define FLAME_ELIDED FOREST_NONE
 
-/** A value in flame.sites, whose map_key() is "FILE:LINE" in raw bytes. */
-struct flame_site {
-	uint32_t number; /* from 1 */
-};
-
 struct flame_frame {
 	int64_t self_ns;
 	uint32_t parent; /* an earlier frame, or FOREST_NONE */
 	uint32_t label;
-	uint32_t depth;                /* 1 for a root */
-	const struct flame_site *site; /* the script line that started it, or NULL */
+	uint32_t depth;   /* 1 for a root */
+	const void *site; /* the script line that started it, as an entry of `sites`; or NULL */
 };
 
 struct flame {
 	VECTOR(struct flame_frame) frames;
-	struct map sites;
+	struct map sites; /* each map_key() is "FILE:LINE" in raw bytes */
 	/** Execs whose self time is not known. One with no child counts in full, any other as nothing. */
 	size_t estimated_count;
 };

@@ -27,13 +27,18 @@ struct forest_exec {
 	uint32_t parent, first_child, next_sibling;
 	uint32_t successor; /* the next exec of the same process, which is also a later sibling */
 	uint32_t label;
+	int64_t start_ns; /* of its span: a copy, which saves most walks a cache miss for each exec */
 };
 
 struct forest_process {
-	struct process *process;
+	struct span span;
+	int64_t cpu_ns; /* of all its execs and threads but not its children, or UNKNOWN */
 	uint32_t parent, first_child, next_sibling; /* processes, in order of start */
 	uint32_t first_exec;
-	struct span span; /* a copy, which saves every walk a cache miss for each process */
+	uint32_t owner; /* the exec that was running where it was forked */
+	struct fate fate;
+	uint16_t reap_delay_ms; /* as in struct process */
+	bool awaited;
 };
 
 /** A label's text lies in `label_text`, from the previous label's `end` to its own. */
@@ -41,29 +46,32 @@ struct forest_label {
 	uint64_t end : 48, program_length : 16;
 };
 
-/** Evidence that one process waited for another. Either may be outside a narrowed forest. */
+/** Evidence that one process waited for another. */
 struct forest_wait {
-	uint32_t waiter, peer; /* serials of processes */
-	struct wait_evidence evidence;
+	uint32_t waiter, peer;         /* processes; until the forest is finished, their serials */
+	struct wait_evidence evidence; /* once it is finished, with times that count from the log's start */
 };
 
 struct forest_arrivals VECTOR_OF(void *);
 
 struct forest {
-	size_t threads;                          /* the most that finishing it may use; 0 for one on each core */
-	VECTOR(struct forest_exec) execs;        /* in order of start */
+	size_t threads;                          /* how many may work at finishing it */
+	VECTOR(struct forest_exec) execs;        /* in order of start; each is detached from its struct process */
 	VECTOR(struct forest_process) processes; /* in order of start */
 	VECTOR(struct forest_label) labels;      /* each once, in byte order */
 	VECTOR(struct forest_wait) waits;        /* in the log's order */
 	uint32_t first_root_exec, first_root_process; /* those without a parent are siblings too */
 	int64_t start_ns, end_ns; /* the root's lifetime; with several, from the first start to the last end */
 	bool is_narrowed;         /* by forest_finish_below() */
+	bool is_watched;          /* the recorder looked for what each process was blocked on */
 
+	struct model_store store;
 	struct buffer label_text;
+	uint16_t *roles; /* by label: see program_roles.h */
 	struct forest_arrivals execs_by_id,
 	    processes_by_serial; /* until it is finished; NULL where a number is unused */
 	uint32_t *index_by_id;
-	size_t id_limit, serial_limit;
+	size_t id_limit;
 };
 
 struct model_consumer forest_consumer(struct forest *forest);
@@ -76,7 +84,10 @@ MUST_CHECK struct error *forest_finish_below(struct forest *forest, size_t id);
 void forest_deinit(struct forest *forest);
 
 /** The index of an exec; FOREST_NONE for NULL, and for one that forest_finish_below() left out. */
-uint32_t forest_index_of(const struct forest *forest, const struct exec *exec);
+static inline uint32_t forest_index_of(const struct forest *forest, const struct exec *exec)
+{
+	return exec ? forest->index_by_id[exec->id] : FOREST_NONE;
+}
 
 /** How the first root that failed ended; if none did, how the last did. */
 struct fate forest_root_fate(const struct forest *forest);
@@ -107,6 +118,28 @@ static inline bool forest_starts_process(const struct forest *forest, uint32_t e
 	return forest->processes.items[forest->execs.items[exec].process].first_exec == exec;
 }
 
+/** The last exec of a process, or FOREST_NONE. */
+static inline uint32_t forest_last_exec(const struct forest *forest, uint32_t process)
+{
+	uint32_t exec = forest->processes.items[process].first_exec;
+	while (exec != FOREST_NONE && forest->execs.items[exec].successor != FOREST_NONE)
+		exec = forest->execs.items[exec].successor;
+	return exec;
+}
+
+/** The exec that was running where a process was forked, or FOREST_NONE. */
+static inline uint32_t forest_owner(const struct forest *forest, uint32_t process)
+{
+	return forest->processes.items[process].owner;
+}
+
+/** With nothing of it before `earliest_ns`. */
+static inline struct span span_from(int64_t earliest_ns, struct span span)
+{
+	int64_t start_ns = MAX(span.start_ns, earliest_ns);
+	return (struct span){start_ns, MAX(start_ns, span.end_ns)};
+}
+
 static inline int64_t span_length(struct span span)
 {
 	return span.end_ns - span.start_ns;
@@ -115,7 +148,8 @@ static inline int64_t span_length(struct span span)
 static inline struct span forest_exec_span(const struct forest *forest, uint32_t index)
 {
 	const struct exec *exec = forest->execs.items[index].exec;
-	int64_t start = MAX(exec->start_ns, 0), end = duration_add(exec->start_ns, MAX(exec->duration_ns, 0));
+	int64_t start = forest->execs.items[index].start_ns;
+	int64_t end = duration_add(exec->start_ns, MAX(exec->duration_ns, 0));
 	return (struct span){start, MAX(start, end)};
 }
 

@@ -73,3 +73,5 @@ uint32_t grouping_of_segment(struct grouping *grouping, const struct critical_pa
 /** Appends "sed | grep". Raw bytes. */
 void grouping_add_pipeline_name(struct buffer *out, const struct forest *forest,
                                 const struct path_pipeline *pipeline);
+/** Adds a group that no exec and no segment is in, for a row that sums what is left. `name` must last. */
+uint32_t grouping_add_leftovers(struct grouping *grouping, struct slice name);

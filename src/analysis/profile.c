@@ -223,7 +223,7 @@ static int costliest_first(const void *left, const void *right)
 void profile_finish(struct profile *profile, const struct exec *exec, int64_t end_ns)
 {
 	if (exec && !profile->thread_count)
-		add_start(profile, exec, exec->process->pid, end_ns);
+		add_start(profile, exec, exec_pid(exec), end_ns);
 	for (size_t i = 0; i < profile->threads.capacity; i++) {
 		const struct thread *thread = profile->threads.slots[i].value;
 		bool is_next_exec = thread && exec && exec->fate.kind == END_EXEC && is_exec(thread->call->name);

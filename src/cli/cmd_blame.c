@@ -127,7 +127,7 @@ static struct error *run_blame(const void *untyped, const struct arguments *oper
 	CLEANUP(filter_deinit) struct filter filter;
 	TRY(shared_make_filter(&settings->filter, &filter));
 	CLEANUP(reading_deinit) struct reading reading = {0};
-	CLEANUP(forest_deinit) struct forest forest = {.threads = settings->general.threads};
+	CLEANUP(forest_deinit) struct forest forest = {.threads = shared_thread_count(&settings->general)};
 	TRY(reading_read_one(operands, &(struct reading_request){&settings->general, forest_consumer(&forest)},
 	                     &reading));
 	return analyse(settings, &forest, &filter, &reading);

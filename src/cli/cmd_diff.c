@@ -1,10 +1,9 @@
 /* exectime diff: why one run took longer than another. */
 #include <assert.h>
-#include <pthread.h>
 #include <unistd.h>
 
-#include "base/cores.h"
 #include "base/output.h"
+#include "base/side_task.h"
 #include "command.h"
 #include "export/export.h"
 #include "files.h"
@@ -93,7 +92,7 @@ static void take_rows(const struct blame *blame, const struct forest *forest, st
 		                      : row->kind == BLAME_OTHER  ? DIFF_OTHER
 		                                                  : DIFF_STEP;
 		struct diff_step *step =
-		    diff_run_add(run, row->label,
+		    diff_run_add(run, blame_row_label(blame, row),
 		                 (struct diff_step){
 		                     kind, row->program_length, {row->count, row->path_ns, row->self_ns, row->cpu_ns}});
 		if (kind == DIFF_STEP)
@@ -109,7 +108,7 @@ static void take_rows(const struct blame *blame, const struct forest *forest, st
 static struct error *read_side(const struct diff_settings *settings, struct diff_side *side)
 {
 	struct forest *forest = &side->forest;
-	forest->threads = settings->general.threads;
+	forest->threads = shared_thread_count(&settings->general);
 	const char *name = side->source->name;
 	TRY(shared_make_filter(&settings->filter, &side->filter));
 	if (files_begin_like(name, baseline_is_likely))
@@ -120,13 +119,13 @@ static struct error *read_side(const struct diff_settings *settings, struct diff
 }
 
 /* It touches only its own side, so it can run beside the reading of the other. */
-static void *analyse_side(void *untyped)
+static void analyse_side(void *untyped)
 {
 	struct diff_side *side = untyped;
 	struct forest *forest = &side->forest;
 	forest_finish(forest);
 	if (!forest->execs.count)
-		return NULL;
+		return;
 	CLEANUP(critical_path_deinit) struct critical_path path;
 	critical_path_init(&path, forest);
 	CLEANUP(blame_deinit) struct blame blame;
@@ -143,7 +142,6 @@ static void *analyse_side(void *untyped)
 		             duration_format(path.doubtful_ns).text);
 	if (side->reading.summary.root_failed)
 		strings_addf(&side->reading.warnings, "the command failed, so it may have stopped early");
-	return NULL;
 }
 
 static struct error *check_side(const struct diff_side *side)
@@ -160,16 +158,12 @@ static struct error *read_sides(const struct diff_settings *settings, struct dif
                                 struct diff_side *new)
 {
 	TRY(read_side(settings, old));
-	pthread_t thread;
-	bool has_thread = (settings->general.threads ? settings->general.threads : cores_count()) > 1 &&
-	                  pthread_create(&thread, NULL, analyse_side, old) == 0;
+	struct side_task task;
+	side_task_start(&task, analyse_side, old, old->forest.threads > 1);
 	struct error *error = read_side(settings, new);
 	if (!error)
 		analyse_side(new);
-	if (has_thread)
-		pthread_join(thread, NULL);
-	else
-		analyse_side(old);
+	side_task_finish(&task);
 	TRY(error);
 	TRY(check_side(old));
 	return check_side(new);

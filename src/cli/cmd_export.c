@@ -1,7 +1,6 @@
 /* exectime export: the whole run, for a browser, Perfetto or a flame graph. */
 #include <unistd.h>
 
-#include "base/cores.h"
 #include "base/output.h"
 #include "command.h"
 #include "export/export.h"
@@ -49,7 +48,6 @@ static const struct option_group groups[] = {
 struct export_job {
 	enum export_format format;
 	bool redact;
-	size_t threads;
 	struct output output;
 	struct filter filter;
 	struct reading reading;
@@ -107,7 +105,8 @@ static struct error *write_timeline(struct export_job *job, const struct stack_o
 	if (is_page)
 		timeline_add_analyses(&timeline);
 
-	struct export_source source = {&timeline, &reading->warnings, stacks->detail, job->redact, job->threads};
+	struct export_source source = {&timeline, &reading->warnings, stacks->detail, job->redact,
+	                               job->forest.threads};
 	(is_page ? export_html : export_perfetto)(job->output.file, &source);
 	return NULL;
 }
@@ -118,14 +117,13 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	const struct export_settings *settings = untyped;
 	CLEANUP(job_deinit)
 	struct export_job job = {.redact = !settings->no_redact,
-	                         .threads = settings->general.threads ? settings->general.threads : cores_count()};
+	                         .forest.threads = shared_thread_count(&settings->general)};
 	TRY(choose_format(settings, &job.format));
 	TRY(shared_make_filter(&settings->filter, &job.filter));
 	TRY(stack_options_check(&settings->stacks));
 	TRY(files_check_output(settings->output, operands));
 	TRY(output_open(&job.output, settings->output));
 
-	job.forest.threads = settings->general.threads;
 	struct reading_request request = {&settings->general, forest_consumer(&job.forest)};
 	TRY(reading_read_one(operands, &request, &job.reading));
 	forest_finish(&job.forest);

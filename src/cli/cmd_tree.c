@@ -73,7 +73,7 @@ static struct error *run_tree(const void *untyped, const struct arguments *opera
 	CLEANUP(filter_deinit) struct filter filter;
 	TRY(shared_make_filter(&settings->filter, &filter));
 	CLEANUP(reading_deinit) struct reading reading = {0};
-	CLEANUP(forest_deinit) struct forest forest = {.threads = settings->general.threads};
+	CLEANUP(forest_deinit) struct forest forest = {.threads = shared_thread_count(&settings->general)};
 	struct reading_request request = {&settings->general, forest_consumer(&forest), .allows_untimed = true};
 	TRY(reading_read_one(operands, &request, &reading));
 	if (filter.min_ns && !reading.summary.log.timed)

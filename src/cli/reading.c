@@ -4,12 +4,8 @@
 #include <unistd.h>
 
 #include "analysis/advice.h"
-#include "base/cores.h"
 #include "parse/parser.h"
 #include "progress.h"
-
-/* A third or more of the work on a dense log is done in order, so further threads gain little. */
-#define USUAL_THREAD_LIMIT 4
 
 struct error *reading_find_runs(const struct arguments *operands, struct runs *runs)
 {
@@ -33,8 +29,7 @@ struct error *reading_read(const struct run *run, const struct reading_request *
 	    .stacks = reading->stacks,
 	    .wants_calls = request->consumer.on_call,
 	    .allows_untimed = request->allows_untimed,
-	    .thread_count =
-	        request->general->threads ? request->general->threads : MIN(cores_count(), USUAL_THREAD_LIMIT),
+	    .thread_count = shared_thread_count(request->general),
 	    .on_progress = progress_update,
 	    .progress_context = &progress,
 	};

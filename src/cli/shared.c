@@ -1,6 +1,10 @@
 #include "shared.h"
 
+#include "base/cores.h"
 #include "format/escape.h"
+
+/* A third or more of the work on a dense log is done in order, so further threads gain little. */
+#define USUAL_THREAD_LIMIT 4
 
 const struct option_spec general_option_specs[] = {
     {"color", 0, OPTION_CHOICE, offsetof(struct general_options, color), "auto|always|never",
@@ -19,6 +23,11 @@ const struct option_spec filter_option_specs[] = {
      "leave out execs shorter than this, such as " DURATION_EXAMPLES},
     {0},
 };
+
+size_t shared_thread_count(const struct general_options *options)
+{
+	return options->threads ? options->threads : MIN(cores_count(), USUAL_THREAD_LIMIT);
+}
 
 struct error *shared_make_filter(const struct filter_options *options, struct filter *filter)
 {

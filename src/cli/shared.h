@@ -18,6 +18,8 @@ struct filter_options {
 extern const struct option_spec general_option_specs[];
 extern const struct option_spec filter_option_specs[];
 
+/** --threads, or its default. */
+size_t shared_thread_count(const struct general_options *options);
 /** filter_deinit() is due whether or not this succeeds. */
 MUST_CHECK struct error *shared_make_filter(const struct filter_options *options, struct filter *filter);
 

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/side_task.h"
+
 /* Long enough that threads seldom meet, and short enough that a batch stays in a core's cache. */
 #define BATCH_ITEMS 1024
 /* One thread at a time writes to the file, so more would only wait. */
@@ -35,7 +37,7 @@ static bool write_in_turn(struct batch_queue *queue, struct export_writer *write
 	return is_good;
 }
 
-static void *write_batches(void *untyped)
+static void write_batches(void *untyped)
 {
 	struct batch_queue *queue = untyped;
 	CLEANUP(export_writer_deinit) struct export_writer writer = {queue->file, queue->redact};
@@ -45,7 +47,6 @@ static void *write_batches(void *untyped)
 		if (!write_in_turn(queue, &writer, first))
 			break;
 	}
-	return NULL;
 }
 
 void batches_write(struct export_writer *writer, size_t threads, size_t count, batch_item_adder *add,
@@ -59,12 +60,11 @@ void batches_write(struct export_writer *writer, size_t threads, size_t count, b
 	                            context,
 	                            .lock = PTHREAD_MUTEX_INITIALIZER,
 	                            .has_written = PTHREAD_COND_INITIALIZER};
-	pthread_t others[MOST_THREADS - 1];
-	size_t wanted = MIN(MIN(threads, MOST_THREADS), count / BATCH_ITEMS), started = 0;
-	/* The work of a thread that cannot start falls to the rest. */
-	while (started + 1 < wanted && pthread_create(&others[started], NULL, write_batches, &queue) == 0)
-		started++;
+	struct side_task others[MOST_THREADS - 1];
+	size_t wanted = MIN(MIN(threads, MOST_THREADS), count / BATCH_ITEMS);
+	for (size_t i = 0; i + 1 < wanted; i++)
+		side_task_start(&others[i], write_batches, &queue, true);
 	write_batches(&queue);
-	while (started)
-		pthread_join(others[--started], NULL);
+	for (size_t i = 0; i + 1 < wanted; i++)
+		side_task_finish(&others[i]);
 }

@@ -1,11 +1,19 @@
 #include "export_shared.h"
 
+#include "base/hash.h"
 #include "format/escape.h"
 #include "format/redact.h"
 #include "report/command_line.h"
 
 /* Where nothing recurs, remembering would only take memory. */
 #define MOST_REMEMBERED 16384
+#define RECENT_COMMANDS 4096
+#define LONGEST_RECENT_COMMAND 2048
+
+struct recent_command {
+	const struct exec *exec;
+	struct buffer json;
+};
 
 struct remembered_json {
 	size_t length;
@@ -51,6 +59,9 @@ void export_writer_deinit(struct export_writer *writer)
 	buffer_deinit(&writer->printable);
 	map_deinit(&writer->strings);
 	map_deinit(&writer->fragments);
+	for (size_t i = 0; writer->commands && i < RECENT_COMMANDS; i++)
+		buffer_deinit(&writer->commands[i].json);
+	free(writer->commands);
 }
 
 void export_write_value(struct export_writer *writer, json_t *value)
@@ -85,9 +96,23 @@ void export_add_common_string(struct export_writer *writer, struct slice text)
 
 void export_add_command(struct export_writer *writer, const struct exec *exec)
 {
+	/* A build runs the same commands over and over, and masking one takes far longer than comparing two. */
+	if (!writer->commands)
+		writer->commands = xcalloc(RECENT_COMMANDS, sizeof(*writer->commands));
+	struct recent_command *recent = &writer->commands[hash_add(0, exec_arguments(exec)) % RECENT_COMMANDS];
+	if (recent->exec && exec_is_same_command(recent->exec, exec)) {
+		buffer_add(&writer->out, buffer_slice(&recent->json));
+		return;
+	}
+	size_t start = writer->out.length;
 	writer->printable.length = 0;
 	command_line_add(&writer->printable, exec, writer->redact);
 	json_add_string(&writer->out, buffer_slice(&writer->printable));
+	if (writer->out.length - start > LONGEST_RECENT_COMMAND)
+		return;
+	recent->exec = exec;
+	recent->json.length = 0;
+	buffer_add(&recent->json, slice_drop(buffer_slice(&writer->out), start));
 }
 
 void export_add_calls(struct export_writer *writer, const struct resolved_stack *stack,

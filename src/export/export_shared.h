@@ -21,6 +21,7 @@ struct export_writer {
 	struct buffer raw; /* for callers to build a text in */
 	struct buffer masked, printable;
 	struct map strings, fragments; /* JSON that recurs: by its raw text, and by a caller's key */
+	struct recent_command *commands;
 };
 
 /** Writes what is left in `out`. */
@@ -52,7 +53,7 @@ void export_write_value(struct export_writer *writer, json_t *value);
 void export_add_string(struct export_writer *writer, struct slice text);
 /** Likewise for a text that is likely to come again, such as a path, which is then not masked again. */
 void export_add_common_string(struct export_writer *writer, struct slice text);
-/** Appends the arguments as one would type them, as a string. */
+/** Appends the arguments as one would type them, as a string. The exec must outlive the writer. */
 void export_add_command(struct export_writer *writer, const struct exec *exec);
 /** Appends an array with a line of text for each call. */
 void export_add_calls(struct export_writer *writer, const struct resolved_stack *stack,

@@ -213,6 +213,14 @@ struct slice label_of(const struct exec *exec, struct buffer *out)
 	return buffer_slice(out);
 }
 
+bool label_has_same_inputs(const struct exec *a, const struct exec *b)
+{
+	a = named_exec(a);
+	b = named_exec(b);
+	return exec_is_same_command(a, b) && slice_equals(exec_context(a)->package, exec_context(b)->package) &&
+	       slice_equals(exec_context(a)->hook, exec_context(b)->hook);
+}
+
 struct slice label_of_call(struct slice path, struct slice arguments, struct buffer *out)
 {
 	AUTO_FREE struct exec *exec = xcalloc(1, sizeof(*exec) + path.length + 1 + arguments.length);

@@ -32,6 +32,7 @@ static void choose_stack(const struct launch_stacks *stacks, struct launch *laun
 	                                    [LAUNCH_BEFORE_FORK] = stacks->before_fork,
 	                                    [LAUNCH_AT_EXEC] = stacks->exec,
 	                                    [LAUNCH_AT_WAIT] = stacks->wait};
+	launch->time_ns = stacks->fork_ns;
 	for (size_t i = 0; i < COUNT_OF(candidates); i++) {
 		if (reaches_program(candidates[i]) &&
 		    !(i == LAUNCH_AT_EXEC && starts_in_clone(candidates[i], stacks->fork))) {
@@ -47,20 +48,19 @@ static void choose_stack(const struct launch_stacks *stacks, struct launch *laun
 
 struct launch launch_of(const struct exec *exec)
 {
-	struct launch launch = {
-	    .evidence = LAUNCH_NO_STACK, .parent = exec_parent(exec), .time_ns = exec->process->start_ns};
+	struct launch launch = {.evidence = LAUNCH_NO_STACK, .parent = exec_parent(exec)};
 	if (!launch.parent)
 		return launch;
 	launch.path = exec_path(launch.parent);
-	launch.pid = launch.parent->process->pid;
-	if (exec->process->stacks)
-		choose_stack(exec->process->stacks, &launch);
+	launch.pid = exec_pid(launch.parent);
+	if (exec_launch_stacks(exec))
+		choose_stack(exec_launch_stacks(exec), &launch);
 	return launch;
 }
 
 struct launch launch_replacement_of(const struct exec *exec)
 {
-	struct launch launch = {.evidence = LAUNCH_NO_STACK, .pid = exec->process->pid, .time_ns = exec->start_ns};
+	struct launch launch = {.evidence = LAUNCH_NO_STACK, .pid = exec_pid(exec), .time_ns = exec->start_ns};
 	const struct stack *stack = exec->replaced_at;
 	if (exec->is_first || !reaches_program(stack))
 		return launch;

@@ -52,7 +52,7 @@ static void cut_above(struct process *process)
 
 void ancestry_trim(struct model *model, struct process *process)
 {
-	if (model->consumer.keeps_everything || ++model->retired_count % TRIM_INTERVAL)
+	if (model->consumer.store || ++model->retired_count % TRIM_INTERVAL)
 		return;
 	size_t unshared = 0; /* how many execs in a row, up to here, can be reached only from below */
 	for (size_t steps = 0; steps < TRIM_REACH && process->parent; steps++, process = process->parent) {

@@ -60,14 +60,16 @@ static struct slice copy_string(struct slice text, char **room)
 }
 
 /* The strings take at most `text_size` bytes. */
-static const struct exec_context *create(const struct event_context *content, size_t text_size)
+static const struct exec_context *create(struct arena *arena, const struct event_context *content,
+                                         size_t text_size)
 {
 	uint32_t count = content->frame_count;
 	size_t script_size = count ? sizeof(struct script_stack) + count * sizeof(struct script_frame) : 0;
-	struct shared_context *shared = xmalloc(sizeof(*shared) + script_size + text_size);
+	size_t size = sizeof(struct shared_context) + script_size + text_size;
+	struct shared_context *shared = arena ? arena_take(arena, size) : xmalloc(size);
 	struct script_stack *script = (struct script_stack *)(shared + 1);
 	char *room = (char *)script + script_size;
-	shared->references = 1;
+	shared->references = arena ? 2 : 1;
 	shared->context.cwd = copy_string(content->cwd, &room);
 	shared->context.package = copy_string(content->package, &room);
 	shared->context.hook = copy_string(content->hook, &room);
@@ -102,7 +104,7 @@ const struct exec_context *contexts_obtain(struct contexts *contexts, const stru
 	const struct exec_context **entry =
 	    map_obtain(&contexts->by_content, buffer_slice(&contexts->key), sizeof(const struct exec_context *));
 	if (!*entry)
-		*entry = create(content, contexts->key.length);
+		*entry = create(contexts->arena, content, contexts->key.length);
 	return context_retain(*entry);
 }
 

@@ -3,6 +3,7 @@
  * lasts as long as any of its execs and no longer.
  */
 #pragma once
+#include "base/arena.h"
 #include "base/map.h"
 #include "model/exec.h"
 
@@ -11,6 +12,7 @@ struct contexts {
 	struct map by_content; /* it holds each one, and lets go of those that nothing else holds */
 	size_t sweep_count;    /* the size at which it next does that */
 	struct buffer key;
+	struct arena *arena; /* if set, they are made there, and it holds them too */
 };
 
 /** A context with this content, which the caller holds. */

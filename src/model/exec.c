@@ -34,6 +34,14 @@ struct exec *process_owner(const struct process *process)
 	return top->owner;
 }
 
+void exec_detach(struct exec *exec)
+{
+	const struct process *process = exec->process;
+	exec->detached =
+	    (struct detached_process){process_owner(process), process->stacks, process->pid, process->serial};
+	exec->is_detached = true;
+}
+
 struct slice exec_join_arguments(const struct exec *exec, struct buffer *out)
 {
 	out->length = 0;
@@ -81,6 +89,10 @@ void exec_release(struct exec *exec)
 {
 	if (!exec)
 		return;
+	if (exec->references > 1) {
+		exec->references--;
+		return;
+	}
 	struct process *process = process_retain(exec->process);
 	release_within_process(exec);
 	process_release(process);

@@ -23,13 +23,14 @@ static bool runs_script(const struct exec *exec, const struct exec *previous)
 	return false;
 }
 
-static struct exec *exec_create(struct process *process, uint32_t id, const struct event *event)
+static struct exec *exec_create(struct model *model, struct process *process, const struct event *event)
 {
 	const struct event_exec *call = &event->exec;
-	struct exec *exec =
-	    xmalloc(offsetof(struct exec, text) + call->path.length + 1 + call->arguments.length + sizeof(void *));
+	size_t size =
+	    MAX(offsetof(struct exec, text) + call->path.length + 1 + call->arguments.length, sizeof(struct exec));
+	struct exec *exec = model->consumer.store ? arena_take(&model->consumer.store->execs, size) : xmalloc(size);
 	*exec = (struct exec){
-	    .id = id,
+	    .id = (uint32_t)++model->summary.exec_count,
 	    .argument_count = call->argument_count,
 	    .process = process_retain(process),
 	    .start_ns = event->time_ns,
@@ -44,7 +45,7 @@ static struct exec *exec_create(struct process *process, uint32_t id, const stru
 	    .list_cut = call->list_cut,
 	    .is_first = !process->current,
 	    .hides_child = call->detached,
-	    .references = 1,
+	    .references = model_first_holds(model),
 	};
 	usage_set_unknown(exec->usage);
 	if (call->path.length)
@@ -74,8 +75,7 @@ struct exec *execs_accept(struct model *model, struct process *process, const st
 		family_absorb_thread(model, process, event->exec.former_tid);
 
 	struct summary *summary = &model->summary;
-	struct exec *previous = process->current,
-	            *exec = exec_create(process, (uint32_t)++summary->exec_count, event);
+	struct exec *previous = process->current, *exec = exec_create(model, process, event);
 	if (exec_is_truncated(exec)) {
 		uint64_t limit = string_limit_of(exec);
 		summary->string_limit = MAX(summary->string_limit, limit);

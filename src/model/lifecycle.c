@@ -10,7 +10,9 @@
 
 struct process *process_create(struct model *model, int32_t pid, int64_t start_ns)
 {
-	struct process *process = xmalloc(sizeof(*process));
+	struct model_store *store = model->consumer.store;
+	struct process *process =
+	    store ? arena_take(&store->processes, sizeof(*process)) : xmalloc(sizeof(*process));
 	*process = (struct process){
 	    .serial = ++model->serials,
 	    .pid = pid,
@@ -18,7 +20,7 @@ struct process *process_create(struct model *model, int32_t pid, int64_t start_n
 	    .end_ns = UNKNOWN,
 	    .cpu_ns = UNKNOWN,
 	    .fate = {END_UNKNOWN, 0, -1},
-	    .references = 1,
+	    .references = model_first_holds(model),
 	    .first_exec_ns = UNKNOWN,
 	    .last_event_ns = start_ns,
 	    .is_original = model->live_count == 0,
@@ -214,6 +216,8 @@ static void retire_process(struct model *model, struct process *process)
 	if (last)
 		process->end_ns = MAX(process->end_ns, last->start_ns);
 	process->stage = STAGE_RETIRED;
+	if (process->stacks)
+		process->stacks->fork_ns = process->start_ns;
 	note_in_summary(model, process);
 
 	process_count_in_owner(model, process);
@@ -228,7 +232,7 @@ static void retire_process(struct model *model, struct process *process)
 	if (model->folders.count)
 		folders_forget(model, process);
 
-	if (!model->consumer.keeps_everything || process->is_reaped || !process->parent)
+	if (!model->consumer.store || process->is_reaped || !process->parent)
 		forget_key(&model->tasks, process->pid, process);
 	if (process->inner_pid && process->parent)
 		forget_key(&model->inner_pids, inner_key(process->parent, process->inner_pid), process);

@@ -7,6 +7,7 @@ struct model *model_create(struct model_consumer consumer)
 {
 	struct model *model = xcalloc(1, sizeof(*model));
 	model->consumer = consumer;
+	model->contexts.arena = consumer.store ? &consumer.store->execs : NULL;
 	model->facts = &no_facts;
 	model->first_exit_group_ns = UNKNOWN;
 	return model;
@@ -32,7 +33,7 @@ static void end_everything(struct model *model)
 void model_destroy(struct model *model)
 {
 	/* After a failure, things are still live. Ending them with no one listening frees them. */
-	model->consumer = (struct model_consumer){0};
+	model->consumer = (struct model_consumer){.store = model->consumer.store};
 	model->facts = &no_facts;
 	end_everything(model);
 	folders_finish(model);
@@ -41,23 +42,28 @@ void model_destroy(struct model *model)
 	free(model);
 }
 
-static struct launch_stacks *stacks_of(struct process *process)
+static struct launch_stacks *stacks_of(struct model *model, struct process *process)
 {
-	if (!process->stacks)
-		process->stacks = xcalloc(1, sizeof(*process->stacks));
+	if (process->stacks)
+		return process->stacks;
+	struct model_store *store = model->consumer.store;
+	size_t size = sizeof(*process->stacks);
+	process->stacks = store ? arena_take(&store->execs, size) : xmalloc(size);
+	*process->stacks = (struct launch_stacks){.fork_ns = process->start_ns};
 	return process->stacks;
 }
 
-static void accept_stack(const struct stack_target *target, struct event_stack stacks)
+static void accept_stack(struct model *model, struct event_stack stacks)
 {
+	const struct stack_target *target = &model->stack_target;
 	if (target->exec && target->exec->is_first) {
-		stacks_of(target->exec->process)->exec = stacks.stack;
+		stacks_of(model, target->exec->process)->exec = stacks.stack;
 	} else if (target->exec) {
 		target->exec->replaced_at = stacks.stack;
 	} else if (target->process && target->kind == TARGET_WAIT) {
-		stacks_of(target->process)->wait = stacks.stack;
+		stacks_of(model, target->process)->wait = stacks.stack;
 	} else if (target->process) {
-		stacks_of(target->process)->fork = stacks.stack;
+		stacks_of(model, target->process)->fork = stacks.stack;
 		target->process->stacks->before_fork = stacks.preceding;
 	}
 }
@@ -116,7 +122,7 @@ static void accept_detail(struct model *model, const struct event *event)
 	if (event->kind == EVENT_FACTS)
 		model->facts = event->facts;
 	else if (event->kind == EVENT_STACK)
-		accept_stack(&model->stack_target, event->stack);
+		accept_stack(model, event->stack);
 	else if (event->kind == EVENT_CALL)
 		tell_of_call(model, event);
 	else if (process)

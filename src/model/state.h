@@ -98,6 +98,12 @@ struct model {
 	int64_t first_exit_group_ns;
 };
 
+/** How many hold a new exec or process: its maker, and the store if there is one. */
+static inline uint32_t model_first_holds(const struct model *model)
+{
+	return model->consumer.store ? 2 : 1;
+}
+
 /* lifecycle.c */
 
 /** A new live process, which the caller holds. No map has it yet. */

@@ -81,7 +81,7 @@ void blame_report_write_json(const struct blame_report *report, FILE *out)
 	for (size_t i = 0; i < blame->rows.count; i++) {
 		const struct blame_row *row = &blame->rows.items[i];
 		json_t *object = json_object();
-		json_set(object, "label", json_from_slice(blame_row_name(row, &name)));
+		json_set(object, "label", json_from_slice(blame_row_name(blame, row, &name)));
 		json_set(object, "count", json_integer(row->count));
 		json_set(object, "path_ns", json_integer(row->path_ns));
 		json_set(object, "self_ns", json_from_measure(row->self_ns));

@@ -88,7 +88,7 @@ static struct table make_table(const struct blame_report *report, struct column 
 		           row->kind == BLAME_PHASE && row->exec != FOREST_NONE
 		               ? report->forest->execs.items[row->exec].exec->id
 		               : 0);
-		blame_row_name(row, &text);
+		blame_row_name(blame, row, &text);
 		buffer_add_string(&text, row->is_mostly_tracer ? "  [mostly tracer]" : "");
 		table_add(&table, row->kind == BLAME_OTHER ? STYLE_FAINT : STYLE_PLAIN, buffer_slice(&text));
 		add_part(&table, blame, i, &text);

@@ -24,7 +24,7 @@ static int64_t get_parent(const struct exec *exec)
 
 static int64_t get_pid(const struct exec *exec)
 {
-	return exec->process->pid == TID_UNNAMED ? UNKNOWN : exec->process->pid;
+	return exec_pid(exec) == TID_UNNAMED ? UNKNOWN : exec_pid(exec);
 }
 
 static int64_t get_exit_code(const struct exec *exec)

@@ -55,7 +55,7 @@ static void add_figures(struct table *table, const struct overview *overview, co
 		add_field(table, STYLE_PLAIN, exec, i);
 	if (!is_narrow) {
 		add_field(table, STYLE_FAINT, exec, FIELD_START);
-		add_field(table, exec->process->pid == TID_UNNAMED ? STYLE_FAINT : STYLE_PLAIN, exec, FIELD_PID);
+		add_field(table, exec_pid(exec) == TID_UNNAMED ? STYLE_FAINT : STYLE_PLAIN, exec, FIELD_PID);
 	}
 	struct fate_text fate = fate_describe(exec->fate);
 	table_add(table, fate.style, slice_from_string(fate.text));

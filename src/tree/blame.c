@@ -1,7 +1,6 @@
 #include "tree/blame.h"
 
 #include "indexes.h"
-#include "wait_rules.h"
 
 /* A label with less than this part of the run shares a row with the others of its program. */
 #define OWN_ROW_DIVISOR 20
@@ -16,9 +15,10 @@ static void add_to_row(struct blame_row *row, const struct blame_row *more)
 	row->count += more->count;
 }
 
-static struct blame_row row_of_leftovers(struct slice name)
+static struct blame_row row_of_leftovers(struct blame *blame, struct slice name)
 {
-	return (struct blame_row){name, .group = FOREST_NONE, .exec = FOREST_NONE, .kind = BLAME_OTHER};
+	return (struct blame_row){
+	    .group = grouping_add_leftovers(&blame->grouping, name), .exec = FOREST_NONE, .kind = BLAME_OTHER};
 }
 
 static void push_unless_empty(struct blame *blame, struct blame_row row)
@@ -35,7 +35,7 @@ static void add_rows_for_new_groups(struct blame *blame, int64_t self_and_cpu_ns
 	for (uint32_t i = (uint32_t)blame->rows.count; i < grouping_count(grouping); i++) {
 		struct group group = grouping_get(grouping, i);
 		size_t program_length = i < grouping->label_count ? forest_program(grouping->forest, i).length : 0;
-		VECTOR_PUSH(&blame->rows, {group.name, 0, self_and_cpu_ns, self_and_cpu_ns, 0, i, FOREST_NONE,
+		VECTOR_PUSH(&blame->rows, {0, self_and_cpu_ns, self_and_cpu_ns, 0, i, FOREST_NONE,
 		                           (uint16_t)program_length, (uint8_t)group.kind});
 	}
 }
@@ -73,7 +73,7 @@ static bool is_segment_selected(const struct blame *blame, size_t index)
 	const struct path_pipeline *pipeline = &blame->path->pipelines.items[segment->pipeline];
 	uint32_t stage = pipeline->first_process;
 	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
-		uint32_t exec = wait_rules_last_exec(forest, stage);
+		uint32_t exec = forest_last_exec(forest, stage);
 		if (exec != FOREST_NONE && blame->is_selected[exec])
 			return true;
 	}
@@ -108,12 +108,37 @@ static void mark_mostly_tracer(struct blame *blame)
 	}
 }
 
-static int compare_by_time(const void *left, const void *right)
+/* Whether it sums several labels of one program. */
+static bool is_shared(const struct blame_row *row)
+{
+	return row->kind == BLAME_PROGRAM && row->program_length;
+}
+
+/* Empty for a row that is not named by a label. */
+static struct slice program_of(const struct blame *blame, const struct blame_row *row)
+{
+	return slice_take(grouping_get(&blame->grouping, row->group).name, row->program_length);
+}
+
+struct slice blame_row_label(const struct blame *blame, const struct blame_row *row)
+{
+	return is_shared(row) ? program_of(blame, row) : grouping_get(&blame->grouping, row->group).name;
+}
+
+static void sort_rows(struct blame *blame, size_t first, int (*order)(const void *, const void *, void *blame))
+{
+	if (first < blame->rows.count)
+		qsort_r(blame->rows.items + first, blame->rows.count - first, sizeof(struct blame_row), order, blame);
+}
+
+static int compare_by_time(const void *left, const void *right, void *blame)
 {
 	const struct blame_row *a = left, *b = right;
 	if (a->path_ns != b->path_ns)
 		return COMPARE(b->path_ns, a->path_ns);
-	return a->self_ns != b->self_ns ? COMPARE(b->self_ns, a->self_ns) : slice_compare(a->label, b->label);
+	if (a->self_ns != b->self_ns)
+		return COMPARE(b->self_ns, a->self_ns);
+	return slice_compare(blame_row_label(blame, a), blame_row_label(blame, b));
 }
 
 void blame_init_grouped(struct blame *blame, struct grouping *grouping, const struct critical_path *path,
@@ -126,7 +151,7 @@ void blame_init_grouped(struct blame *blame, struct grouping *grouping, const st
 	for (size_t i = 0; i < forest->execs.count; i++)
 		blame->is_selected[i] = !filter || filter_accepts(filter, forest->execs.items[i].exec);
 
-	struct blame_row rejected = row_of_leftovers(SLICE("(not selected)"));
+	struct blame_row rejected = row_of_leftovers(blame, SLICE("(not selected)"));
 	add_rows_for_new_groups(blame, 0);
 	add_execs(blame, &rejected);
 	add_segments(blame, &rejected);
@@ -141,7 +166,7 @@ void blame_init_grouped(struct blame *blame, struct grouping *grouping, const st
 		push_unless_empty(blame, row);
 	}
 	push_unless_empty(blame, rejected);
-	VECTOR_SORT(&blame->rows, compare_by_time);
+	sort_rows(blame, 0, compare_by_time);
 }
 
 void blame_init_by(struct blame *blame, const struct forest *forest, const struct critical_path *path,
@@ -162,22 +187,16 @@ void blame_deinit(struct blame *blame)
 	*blame = (struct blame){0};
 }
 
-/* Empty for a row that is not named by a label. */
-static struct slice program_of(const struct blame_row *row)
+static int compare_by_program(const void *a, const void *b, const struct blame *blame)
 {
-	return slice_take(row->label, row->program_length);
-}
-
-static int compare_by_program(const void *a, const void *b)
-{
-	return slice_compare(program_of(a), program_of(b));
+	return slice_compare(program_of(blame, a), program_of(blame, b));
 }
 
 /* Rows of one program stay in order of time, so the first is the costliest. */
-static int compare_by_program_then_time(const void *a, const void *b)
+static int compare_by_program_then_time(const void *a, const void *b, void *blame)
 {
-	int order = compare_by_program(a, b);
-	return order ? order : compare_by_time(a, b);
+	int order = compare_by_program(a, b, blame);
+	return order ? order : compare_by_time(a, b, blame);
 }
 
 static void group_small_rows(struct blame *blame)
@@ -188,28 +207,26 @@ static void group_small_rows(struct blame *blame)
 		large++;
 	if (large == count)
 		return;
-	vector_sort_items(rows + large, count - large, sizeof(*rows), compare_by_program_then_time);
+	sort_rows(blame, large, compare_by_program_then_time);
 
 	size_t kept = large + 1;
 	for (size_t i = kept; i < count; i++) {
 		struct blame_row *group = &rows[kept - 1];
-		if (!program_of(group).length || compare_by_program(group, &rows[i])) {
+		if (!group->program_length || compare_by_program(group, &rows[i], blame)) {
 			rows[kept++] = rows[i];
 			continue;
 		}
 		add_to_row(group, &rows[i]);
-		group->label = program_of(group);
 		group->kind = BLAME_PROGRAM;
-		group->group = FOREST_NONE;
 	}
 	blame->rows.count = kept;
-	VECTOR_SORT(&blame->rows, compare_by_time);
+	sort_rows(blame, 0, compare_by_time);
 }
 
 void blame_condense(struct blame *blame, size_t limit)
 {
 	group_small_rows(blame);
-	struct blame_row rest = row_of_leftovers(SLICE("(everything else)"));
+	struct blame_row rest = row_of_leftovers(blame, SLICE("(everything else)"));
 	while (blame->rows.count) {
 		const struct blame_row *last = &blame->rows.items[blame->rows.count - 1];
 		if (blame->rows.count <= limit && (last->path_ns || !blame->total_ns))
@@ -232,10 +249,10 @@ static uint32_t *find_rows_of_groups(const struct blame *blame)
 	CLEANUP(map_deinit) struct map programs = {0};
 	for (uint32_t i = 0; i < blame->rows.count; i++) {
 		const struct blame_row *row = &blame->rows.items[i];
-		if (row->group != FOREST_NONE)
+		if (is_shared(row))
+			*(uint32_t *)map_obtain(&programs, program_of(blame, row), sizeof(i)) = i;
+		else
 			row_of[row->group] = i;
-		else if (row->kind == BLAME_PROGRAM)
-			*(uint32_t *)map_obtain(&programs, row->label, sizeof(i)) = i;
 	}
 	for (uint32_t label = 0; label < grouping->label_count; label++) {
 		const uint32_t *shared =
@@ -271,10 +288,10 @@ void blame_find_parts(struct blame *blame)
 	}
 }
 
-struct slice blame_row_name(const struct blame_row *row, struct buffer *out)
+struct slice blame_row_name(const struct blame *blame, const struct blame_row *row, struct buffer *out)
 {
 	out->length = 0;
-	buffer_add(out, row->label);
+	buffer_add(out, blame_row_label(blame, row));
 	if (row->kind == BLAME_PROGRAM)
 		buffer_add_string(out, " (various)");
 	return buffer_slice(out);

@@ -14,7 +14,6 @@
 #define SHORTEST_WATCHED_NS (40 * NS_PER_MS)
 /* Each stretch may lead down the same deep chain again. Past this many visits for each, they are ignored. */
 #define MOST_VISITS_EACH 64
-#define NOT_BLOCKED INT64_MAX
 
 /* One stay of the walk in a process. Pipes can lead back into it. */
 struct visit {
@@ -29,7 +28,6 @@ struct walk_progress {
 	uint32_t running;     /* the earliest job that the walk has passed over without entering, or FOREST_NONE */
 	uint32_t inside;      /* the child in which the last visit ended, or FOREST_NONE */
 	uint32_t visit_count; /* of those under way */
-	int64_t blocked_from_ns; /* the start of the stretch that the walk has followed out of it, or NOT_BLOCKED */
 };
 
 struct path_walk {
@@ -41,6 +39,8 @@ struct path_walk {
 	struct doubt_tally doubts;
 	VECTOR(struct visit) visits;
 	struct walk_progress *progress; /* by process */
+	/* By process, in a log with stretches: the one that the walk has followed out of it, or NULL. */
+	const struct blocked_stretch **followed;
 	int64_t visits_left;
 };
 
@@ -68,12 +68,12 @@ static void charge_process(struct path_walk *walk, struct visit visit, int64_t s
 {
 	const struct process_lists *lists = &walk->judge.lists;
 	start = MAX(start, visit.floor_ns);
-	for (size_t i = process_lists_count_before(&lists->execs, visit.process, walk->now_ns);
+	for (size_t i = process_lists_execs_before(lists, visit.process, walk->now_ns);
 	     i > 0 && walk->now_ns > start; i--) {
-		uint32_t exec = process_lists_execs(lists, visit.process)[i - 1];
+		uint32_t exec = process_lists_execs(lists, visit.process).items[i - 1];
 		charge(walk, MAX(start, forest_exec_span(walk->forest, exec).start_ns), exec, PATH_NO_PIPELINE);
 	}
-	charge(walk, start, wait_rules_owner(walk->forest, visit.process), PATH_NO_PIPELINE);
+	charge(walk, start, forest_owner(walk->forest, visit.process), PATH_NO_PIPELINE);
 }
 
 /* Likewise, where the process may only have been waiting for its child `suspect`, unless that is FOREST_NONE.
@@ -84,7 +84,7 @@ static void charge_with_doubt(struct path_walk *walk, struct visit visit, int64_
 	charge_process(walk, visit, start);
 	if (suspect != FOREST_NONE) {
 		struct span life = life_of(walk, suspect);
-		path_doubts_add(&walk->doubts, DOUBT_PARENT_WAITED, wait_rules_owner(walk->forest, suspect),
+		path_doubts_add(&walk->doubts, DOUBT_PARENT_WAITED, forest_owner(walk->forest, suspect),
 		                path_doubts_exec_for(walk->forest, suspect),
 		                (struct span){MAX(life.start_ns, walk->now_ns), MIN(life.end_ns, until_ns)});
 	}
@@ -107,12 +107,12 @@ static void enter_child(struct path_walk *walk, struct visit visit, uint32_t chi
 /* Now lies within the stretch. Two processes that seem to be blocked on each other end the search. */
 static void follow_stretch(struct path_walk *walk, struct visit visit, const struct blocked_stretch *stretch)
 {
-	int64_t peer_blocked_from_ns = walk->progress[stretch->peer].blocked_from_ns;
-	if (peer_blocked_from_ns < walk->now_ns) {
-		charge_process(walk, visit, MAX(peer_blocked_from_ns, stretch->from_ns));
+	const struct blocked_stretch *of_peer = walk->followed[stretch->peer];
+	if (of_peer && of_peer->from_ns < walk->now_ns) {
+		charge_process(walk, visit, MAX(of_peer->from_ns, stretch->from_ns));
 		return;
 	}
-	walk->progress[visit.process].blocked_from_ns = stretch->from_ns;
+	walk->followed[visit.process] = stretch;
 	enter(walk, stretch->peer, MAX(stretch->reaches_end ? 0 : stretch->from_ns, visit.floor_ns));
 }
 
@@ -145,12 +145,12 @@ static uint32_t resolve_pipeline(struct path_walk *walk, struct visit visit, uin
 	int64_t since = found.holder == FOREST_NONE ? life_of(walk, found.stages.items[0]).start_ns
 	                                            : life_of(walk, found.holder).end_ns;
 	since = MAX(since, visit.floor_ns);
-	uint32_t exec = wait_rules_last_exec(forest, child), pipeline = PATH_NO_PIPELINE;
+	uint32_t exec = forest_last_exec(forest, child), pipeline = PATH_NO_PIPELINE;
 	if (found.stages.count > 1 && since < walk->now_ns) {
 		pipeline = (uint32_t)walk->path->pipelines.count;
 		VECTOR_PUSH(&walk->path->pipelines, {found.stages.items[0], (uint32_t)found.stages.count});
 	}
-	charge(walk, since, exec == FOREST_NONE ? wait_rules_owner(forest, child) : exec, pipeline);
+	charge(walk, since, exec == FOREST_NONE ? forest_owner(forest, child) : exec, pipeline);
 	return found.holder;
 }
 
@@ -161,9 +161,9 @@ static void follow_child(struct path_walk *walk, struct visit visit, uint32_t ch
 	struct span life = life_of(walk, child);
 	if (waited == WAITED_PERHAPS)
 		path_doubts_add(&walk->doubts, DOUBT_PARENT_WORKED, path_doubts_exec_for(walk->forest, child),
-		                wait_rules_owner(walk->forest, child),
+		                forest_owner(walk->forest, child),
 		                (struct span){MAX(since_ns, visit.floor_ns), walk->now_ns});
-	bool shows_pipes = walk->judge.evidence.is_watched && span_length(life) >= SHORTEST_WATCHED_NS;
+	bool shows_pipes = walk->forest->is_watched && span_length(life) >= SHORTEST_WATCHED_NS;
 	if (since_ns == life.start_ns && !shows_pipes && !wait_rules_is_job(walk->forest, child))
 		child = resolve_pipeline(walk, visit, child);
 	if (child != FOREST_NONE)
@@ -243,7 +243,8 @@ static void step(struct path_walk *walk)
 {
 	struct visit visit = walk->visits.items[walk->visits.count - 1];
 	walk->visits.items[walk->visits.count - 1].is_arriving = false;
-	walk->progress[visit.process].blocked_from_ns = NOT_BLOCKED;
+	if (walk->followed)
+		walk->followed[visit.process] = NULL;
 	if (walk->now_ns <= visit.floor_ns) {
 		walk->progress[visit.process].visit_count--;
 		walk->visits.count--;
@@ -299,7 +300,7 @@ static void total_by_exec(struct critical_path *path, const struct forest *fores
 		uint32_t stage = pipeline->first_process;
 		for (uint32_t i = 0; i < pipeline->stage_count;
 		     i++, stage = forest->processes.items[stage].next_sibling)
-			mark_with_ancestors(path, forest, wait_rules_last_exec(forest, stage));
+			mark_with_ancestors(path, forest, forest_last_exec(forest, stage));
 	}
 }
 
@@ -315,10 +316,13 @@ void critical_path_init(struct critical_path *path, const struct forest *forest)
 	walk.progress = xcalloc(forest->processes.count, sizeof(*walk.progress));
 	for (uint32_t i = 0; i < forest->processes.count; i++)
 		walk.progress[i] = (struct walk_progress){(uint32_t)process_lists_children(&walk.judge.lists, i).count,
-		                                          FOREST_NONE, FOREST_NONE, 0, NOT_BLOCKED};
+		                                          FOREST_NONE, FOREST_NONE};
+	if (walk.judge.evidence.stretches.count)
+		walk.followed = xcalloc(forest->processes.count, sizeof(const struct blocked_stretch *));
 	walk_roots(&walk);
 	path_doubts_finish(&walk.doubts);
 	free(walk.progress);
+	free(walk.followed);
 	VECTOR_FREE(&walk.visits);
 	process_lists_deinit(&walk.judge.lists);
 	wait_index_deinit(&walk.judge.evidence);

@@ -1,62 +1,38 @@
 #include "tree/flame.h"
 
-#include "base/idmap.h"
+#include "base/hash.h"
 #include "indexes.h"
 #include "launch/exec_site.h"
 
-struct frame_index {
-	size_t label_count;
-	struct idmap frames; /* by parent and name */
-	struct map names;    /* the numbers of pairs of a label and a site, which follow those of plain labels */
-};
-
-static void frame_index_deinit(struct frame_index *known)
+/* `known` finds frames by their parent, label and site. */
+static uint32_t obtain_frame(struct flame *flame, struct index_set *known, uint32_t parent, uint32_t label,
+                             const void *site)
 {
-	idmap_deinit(&known->frames, NULL);
-	map_deinit(&known->names);
-}
-
-static uint32_t name_number(struct frame_index *known, uint32_t label, const struct flame_site *site)
-{
-	if (!site)
-		return label;
-	uint32_t key[] = {label, site->number};
-	uint32_t *number =
-	    map_obtain(&known->names, (struct slice){(const char *)key, sizeof(key)}, sizeof(*number));
-	if (!*number)
-		*number = (uint32_t)(known->label_count + map_count(&known->names));
-	return *number;
-}
-
-static uint32_t obtain_frame(struct flame *flame, struct frame_index *known, uint32_t parent, uint32_t label,
-                             const struct flame_site *site)
-{
-	int64_t key = (int64_t)((uint64_t)parent << 32 | name_number(known, label, site));
-	struct flame_frame *frame = idmap_get(&known->frames, key);
-	if (!frame) {
-		uint32_t depth = parent == FOREST_NONE ? 1 : flame->frames.items[parent].depth + 1;
-		frame = VECTOR_ADD(&flame->frames);
-		*frame = (struct flame_frame){0, parent, label, depth, site};
-		idmap_put(&known->frames, key, frame);
+	uint64_t hash = hash_add_word(hash_add_word(0, (uint64_t)parent << 32 | label), (uintptr_t)site);
+	struct index_slot *slot = index_set_first(known, hash);
+	for (; slot->index != FOREST_NONE; slot = index_set_next(known, slot)) {
+		const struct flame_frame *frame = &flame->frames.items[slot->index];
+		if (frame->parent == parent && frame->label == label && frame->site == site)
+			return slot->index;
 	}
-	return (uint32_t)(frame - flame->frames.items);
+	index_set_fill(known, slot, (uint32_t)flame->frames.count);
+	uint32_t depth = parent == FOREST_NONE ? 1 : flame->frames.items[parent].depth + 1;
+	VECTOR_PUSH(&flame->frames, {0, parent, label, depth, site});
+	return slot->index;
 }
 
-static const struct flame_site *obtain_site(struct flame *flame, const struct exec *exec, struct slice home,
-                                            struct buffer *name)
+static const void *obtain_site(struct flame *flame, const struct exec *exec, struct slice home,
+                               struct buffer *name)
 {
 	struct exec_site found = exec_site_of(NULL, exec);
 	name->length = 0;
 	if (!exec_site_add_name(name, &found, home))
 		return NULL;
-	struct flame_site *site = map_obtain(&flame->sites, buffer_slice(name), sizeof(*site));
-	if (!site->number)
-		site->number = (uint32_t)map_count(&flame->sites);
-	return site;
+	return map_obtain(&flame->sites, buffer_slice(name), 0);
 }
 
 /* The frame that the children of `frame` go under. */
-static uint32_t frame_above_children(struct flame *flame, struct frame_index *known, uint32_t frame)
+static uint32_t frame_above_children(struct flame *flame, struct index_set *known, uint32_t frame)
 {
 	if (flame->frames.items[frame].depth < FLAME_MAX_DEPTH)
 		return frame;
@@ -90,9 +66,7 @@ static uint32_t next_exec(const struct forest *forest, uint32_t exec)
 void flame_init(struct flame *flame, const struct forest *forest, struct filter *filter, bool has_sites)
 {
 	*flame = (struct flame){0};
-	/* The index points at frames, so they must not move. An exec adds at most two. */
-	VECTOR_RESERVE(&flame->frames, 2 * forest->execs.count + 1);
-	CLEANUP(frame_index_deinit) struct frame_index known = {forest->labels.count};
+	CLEANUP(index_set_deinit) struct index_set known = {0};
 	AUTO_BUFFER struct buffer name = {0};
 	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
 	AUTO_FREE uint32_t *above_children = indexes_create_unset(forest->execs.count);
@@ -100,7 +74,7 @@ void flame_init(struct flame *flame, const struct forest *forest, struct filter 
 	for (uint32_t exec = forest->first_root_exec; exec != FOREST_NONE; exec = next_exec(forest, exec)) {
 		const struct forest_exec *node = &forest->execs.items[exec];
 		uint32_t parent = node->parent == FOREST_NONE ? FOREST_NONE : above_children[node->parent];
-		const struct flame_site *site = has_sites ? obtain_site(flame, node->exec, home, &name) : NULL;
+		const void *site = has_sites ? obtain_site(flame, node->exec, home, &name) : NULL;
 		uint32_t frame = obtain_frame(flame, &known, parent, node->label, site);
 		if (filter_accepts(filter, node->exec))
 			add_time(flame, forest, exec, frame);

@@ -1,15 +1,15 @@
 #include "forest_labels.h"
 
-#include <pthread.h>
-
-#include "base/cores.h"
 #include "base/hash.h"
+#include "base/side_task.h"
 #include "indexes.h"
 #include "label/label.h"
+#include "program_roles.h"
 
 #define MOST_THREADS 8
 /* Fewer labels than this take less time than starting a thread for them. */
 #define LEAST_SHARE 2000
+#define RECENT_COMMANDS 4096
 
 /** Distinct labels in order of first use. Only the labels of `list` are in use. */
 struct label_set {
@@ -22,8 +22,7 @@ struct label_share {
 	struct forest_exec *execs;
 	size_t count;
 	struct label_set labels;
-	pthread_t thread;
-	bool has_thread;
+	struct side_task task;
 };
 
 static void add_label(struct forest *forest, struct slice label, size_t program_length)
@@ -43,17 +42,24 @@ static uint32_t find_label(struct label_set *set, struct slice label)
 	return slot->index;
 }
 
-static void *label_share(void *context)
+/* A build runs the same commands over and over, and comparing two costs a tenth of making a label. */
+static void label_share(void *context)
 {
 	struct label_share *share = context;
 	AUTO_BUFFER struct buffer label = {0};
 	AUTO_BUFFER struct buffer program = {0};
+	const struct forest_exec *recent[RECENT_COMMANDS] = {0};
 	for (struct forest_exec *node = share->execs; node < share->execs + share->count; node++) {
+		const struct forest_exec **like = &recent[hash_add(0, exec_arguments(node->exec)) % RECENT_COMMANDS];
+		if (*like && label_has_same_inputs((*like)->exec, node->exec)) {
+			node->label = (*like)->label;
+			continue;
+		}
+		*like = node;
 		node->label = find_label(&share->labels, label_of(node->exec, &label));
 		if (node->label == share->labels.list.labels.count)
 			add_label(&share->labels.list, buffer_slice(&label), label_program(node->exec, &program).length);
 	}
-	return NULL;
 }
 
 static void label_set_deinit(struct label_set *set)
@@ -98,28 +104,36 @@ static void store_sorted(struct forest *forest, const struct forest *list)
 	renumber(forest->execs.items, forest->execs.count, numbers);
 }
 
+/* The labels of one program are neighbours. */
+static void note_roles(struct forest *forest)
+{
+	forest->roles = xcalloc(forest->labels.count, sizeof(*forest->roles));
+	for (uint32_t i = 0; i < forest->labels.count; i++) {
+		struct slice program = forest_program(forest, i);
+		bool is_as_before = i > 0 && slice_equals(program, forest_program(forest, i - 1));
+		forest->roles[i] = is_as_before ? forest->roles[i - 1] : program_roles_of(program);
+	}
+}
+
 void forest_labels_assign(struct forest *forest)
 {
 	size_t total = forest->execs.count;
 	if (!total)
 		return;
-	size_t threads = forest->threads ? forest->threads : cores_count();
-	size_t count = MIN(MIN(threads, MOST_THREADS), total / LEAST_SHARE + 1);
+	size_t count = MAX(MIN(MIN(forest->threads, MOST_THREADS), total / LEAST_SHARE + 1), 1);
 	struct label_share shares[MOST_THREADS] = {0};
 	for (size_t i = 0; i < count; i++) {
 		shares[i].execs = forest->execs.items + total * i / count;
 		shares[i].count = total * (i + 1) / count - total * i / count;
-		shares[i].has_thread = i > 0 && pthread_create(&shares[i].thread, NULL, label_share, &shares[i]) == 0;
+		side_task_start(&shares[i].task, label_share, &shares[i], i > 0);
 	}
 	for (size_t i = 0; i < count; i++) {
-		if (shares[i].has_thread)
-			pthread_join(shares[i].thread, NULL);
-		else
-			label_share(&shares[i]);
+		side_task_finish(&shares[i].task);
 		if (i > 0)
 			merge_share(&shares[0].labels, &shares[i]);
 	}
 	index_set_deinit(&shares[0].labels.numbers);
 	store_sorted(forest, &shares[0].labels.list);
 	label_set_deinit(&shares[0].labels);
+	note_roles(forest);
 }

@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "indexes.h"
 #include "tree/shims.h"
-#include "wait_rules.h"
 
 /* A few like siblings say more on lines of their own, unless the whole tree is large. */
 #define SMALL_FOREST 100
@@ -88,7 +87,7 @@ static bool stands_out(const struct outliner *outliner, uint32_t exec)
 	const struct forest *forest = outliner->forest;
 	return process_time(forest, exec) > forest_elapsed_ns(forest) / STANDS_OUT_DIVISOR &&
 	       (is_on_path(outliner, exec) ||
-	        is_on_path(outliner, wait_rules_last_exec(forest, forest->execs.items[exec].process)));
+	        is_on_path(outliner, forest_last_exec(forest, forest->execs.items[exec].process)));
 }
 
 static struct slice program_of(const struct forest *forest, uint32_t exec)

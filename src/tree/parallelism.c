@@ -23,7 +23,7 @@ static uint32_t program_holder(const struct sweep *sweep, uint32_t process)
 	if (sweep->states[process].has_execed)
 		return process;
 	const struct forest *forest = sweep->forest;
-	uint32_t owner = forest_index_of(forest, process_owner(forest->processes.items[process].process));
+	uint32_t owner = forest_owner(forest, process);
 	return owner == FOREST_NONE ? process : forest->execs.items[owner].process;
 }
 

@@ -19,7 +19,7 @@ static uint32_t longest_child(const struct forest *forest, uint32_t process)
 
 uint32_t path_doubts_exec_for(const struct forest *forest, uint32_t process)
 {
-	uint32_t exec = wait_rules_last_exec(forest, process);
+	uint32_t exec = forest_last_exec(forest, process);
 	for (int depth = 0; depth < MOST_WRAPPERS; depth++) {
 		uint32_t child = longest_child(forest, process);
 		if (child == FOREST_NONE ||
@@ -28,7 +28,7 @@ uint32_t path_doubts_exec_for(const struct forest *forest, uint32_t process)
 			break;
 		process = child;
 		if (forest->processes.items[process].first_exec != FOREST_NONE)
-			exec = wait_rules_last_exec(forest, process);
+			exec = forest_last_exec(forest, process);
 	}
 	return exec;
 }
@@ -69,11 +69,11 @@ void path_doubts_add_descendant(struct doubt_tally *tally, uint32_t process, str
 		int64_t apart_ns = life.end_ns > span.end_ns ? life.end_ns - span.end_ns : span.end_ns - life.end_ns;
 		struct span shared = {MAX(life.start_ns, span.start_ns), MIN(life.end_ns, span.end_ns)};
 		if (apart_ns > wait_rules_slack_ns(life) || span_length(shared) < span_length(span) / 2 ||
-		    forest->processes.items[other].process->fate.kind != END_EXIT)
+		    forest->processes.items[other].fate.kind != END_EXIT)
 			continue;
 		uint32_t child = child_above(forest, process, other);
 		if (child != FOREST_NONE && !wait_index_end(tally->evidence, child).has_verdict) {
-			path_doubts_add(tally, DOUBT_PARENT_WAITED, wait_rules_owner(forest, child),
+			path_doubts_add(tally, DOUBT_PARENT_WAITED, forest_owner(forest, child),
 			                path_doubts_exec_for(forest, other), shared);
 			return;
 		}

@@ -1,5 +1,7 @@
 #include "shell_pipeline.h"
 
+#include "program_roles.h"
+
 /* More processes than this at once are a pool of workers. */
 #define MOST_STAGES 16
 /* SIGCHLD counts in ticks of 10 ms, and one tick can be an accident. */
@@ -33,7 +35,7 @@ static const struct stage_family *family_of(struct shell_pipeline_finder *finder
 	struct stage_family *families = finder->families = xcalloc(forest->processes.count, sizeof(*families));
 	for (size_t i = forest->processes.count; i-- > 0;) {
 		const struct forest_process *node = &forest->processes.items[i];
-		add_to_family(&families[i], MAX(node->process->cpu_ns, 0) / NS_PER_MS, node->first_exec != FOREST_NONE);
+		add_to_family(&families[i], MAX(node->cpu_ns, 0) / NS_PER_MS, node->first_exec != FOREST_NONE);
 		if (node->parent != FOREST_NONE)
 			add_to_family(&families[node->parent], families[i].cpu_ms, families[i].exec_count);
 	}
@@ -47,7 +49,7 @@ static int64_t family_cpu_ns(struct shell_pipeline_finder *finder, uint32_t proc
 
 static bool cpu_is_known(const struct forest *forest, uint32_t process)
 {
-	return forest->processes.items[process].process->cpu_ns != UNKNOWN;
+	return forest->processes.items[process].cpu_ns != UNKNOWN;
 }
 
 static bool kept_a_core_busy(struct shell_pipeline_finder *finder, uint32_t process)
@@ -74,7 +76,7 @@ static bool ended_with(const struct forest *forest, uint32_t process, struct spa
 
 static uint32_t label_of_stage(const struct forest *forest, uint32_t process)
 {
-	uint32_t exec = wait_rules_last_exec(forest, process);
+	uint32_t exec = forest_last_exec(forest, process);
 	return exec == FOREST_NONE ? FOREST_NONE : forest->execs.items[exec].label;
 }
 
@@ -135,12 +137,9 @@ static uint32_t find_driver(struct shell_pipeline_finder *finder, struct sibling
 	return driver;
 }
 
-/* Such a program seldom is slower than what feeds it. */
 static bool is_filter(const struct forest *forest, uint32_t process)
 {
-	static const char *const filters[] = {"cat",  "head", "sort", "uniq", "tac",
-	                                      "tail", "tee",  "tr",   "wc",   NULL};
-	return wait_rules_program_is_among(forest, wait_rules_last_exec(forest, process), filters);
+	return exec_has_role(forest, forest_last_exec(forest, process), ROLE_FILTER);
 }
 
 /* The first stage, if it is the only one that is more than a filter. */
@@ -182,19 +181,17 @@ static uint32_t find_feeder(struct shell_pipeline_finder *finder, struct sibling
 /* `a | b` looks like `a & b` if b goes on for long after a has ended. */
 static uint32_t find_suspect(struct shell_pipeline_finder *finder, struct siblings siblings, size_t position)
 {
-	static const char *const shells[] = {"sh", "bash", "dash", "ash", "ksh", "mksh", "zsh", NULL};
-	static const char *const deaf[] = {"sleep", NULL};
 	const struct forest *forest = finder->forest;
 	uint32_t reader = siblings.items[position];
 	if (position == 0 || !wait_rules_forked_together(forest, siblings.items[position - 1], reader))
 		return FOREST_NONE;
-	uint32_t feeder = siblings.items[position - 1], owner = wait_rules_owner(forest, reader);
+	uint32_t feeder = siblings.items[position - 1], owner = forest_owner(forest, reader);
 	struct span fed = forest_process_span(forest, feeder), read = forest_process_span(forest, reader);
 	bool is_script =
 	    owner != FOREST_NONE && (slice_ends_with(exec_path(forest->execs.items[owner].exec), ".sh") ||
-	                             wait_rules_program_is_among(forest, owner, shells));
+	                             exec_has_role(forest, owner, ROLE_SHELL));
 	bool is_deaf = forest->processes.items[reader].first_child == FOREST_NONE &&
-	               wait_rules_program_is_among(forest, wait_rules_last_exec(forest, reader), deaf);
+	               exec_has_role(forest, forest_last_exec(forest, reader), ROLE_SLEEP);
 	if (!(is_script || is_filter(forest, reader)) || fed.end_ns > read.end_ns ||
 	    wait_rules_was_stopped(forest, feeder) || is_deaf)
 		return FOREST_NONE;

@@ -3,7 +3,6 @@
 #include "analysis/slowest.h"
 #include "launch/exec_site.h"
 #include "tree/parallelism.h"
-#include "wait_rules.h"
 
 void timeline_keep_slowest(const struct forest *forest, struct filter *filter, size_t limit)
 {
@@ -117,7 +116,7 @@ void timeline_list_stages(const struct timeline *timeline, const struct path_pip
 	out->count = 0;
 	uint32_t stage = pipeline->first_process;
 	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
-		uint32_t exec = wait_rules_last_exec(forest, stage);
+		uint32_t exec = forest_last_exec(forest, stage);
 		if (lanes_show(&timeline->lanes, exec))
 			VECTOR_PUSH(out, exec);
 	}

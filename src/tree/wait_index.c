@@ -1,7 +1,6 @@
 #include "wait_index.h"
 
 #include "analysis/in_step.h"
-#include "indexes.h"
 
 /* Fewer may be chance: libuv asks after every child of its own whenever one ends. */
 #define LEAST_POLLS 3
@@ -12,12 +11,8 @@ static void add_stretch(struct wait_index *index, const struct forest *forest, u
                         struct wait_evidence evidence)
 {
 	struct span own = forest_process_span(forest, waiter), other = forest_process_span(forest, peer);
-	struct span span = other;
-	if (evidence.kind != WAIT_ADOPTED) {
-		int64_t start_ns = MAX(forest->processes.items[waiter].process->start_ns, 0);
-		span =
-		    (struct span){duration_add(start_ns, evidence.from_ns), duration_add(start_ns, evidence.until_ns)};
-	}
+	struct span span =
+	    evidence.kind == WAIT_ADOPTED ? other : (struct span){evidence.from_ns, evidence.until_ns};
 	span.start_ns = MAX(span.start_ns, MAX(own.start_ns, other.start_ns));
 	span.end_ns = MIN(span.end_ns, MIN(own.end_ns, other.end_ns));
 	if (waiter != peer && span.start_ns < span.end_ns)
@@ -26,11 +21,9 @@ static void add_stretch(struct wait_index *index, const struct forest *forest, u
 		             evidence.kind != WAIT_STOP && other.end_ns - span.end_ns <= PROMPTLY_NS});
 }
 
-static void note_asking(struct wait_index *index, const struct forest *forest, uint32_t waiter, uint32_t child,
-                        int64_t asked_ns)
+static void note_asking(struct wait_index *index, const struct forest *forest, uint32_t child, int64_t asked_ns)
 {
 	struct end_evidence *end = &index->ends[child];
-	asked_ns = duration_add(MAX(forest->processes.items[waiter].process->start_ns, 0), MAX(asked_ns, 0));
 	int64_t left_ns = forest_process_span(forest, child).end_ns - asked_ns;
 	if (left_ns < 0)
 		return;
@@ -45,10 +38,10 @@ static void add_evidence(struct wait_index *index, const struct forest *forest, 
 	if (wait_kind_is_stretch(evidence.kind)) {
 		add_stretch(index, forest, waiter, peer, evidence);
 	} else if (evidence.kind == WAIT_ADOPTED) {
-		if (forest->processes.items[peer].process->reap_delay_ms * NS_PER_MS <= PROMPTLY_NS)
+		if (forest->processes.items[peer].reap_delay_ms * NS_PER_MS <= PROMPTLY_NS)
 			add_stretch(index, forest, waiter, peer, evidence);
 	} else if (is_child && evidence.kind == WAIT_ASKED) {
-		note_asking(index, forest, waiter, peer, evidence.from_ns);
+		note_asking(index, forest, peer, evidence.from_ns);
 	} else if (is_child) {
 		index->ends[peer].has_verdict = true;
 		index->ends[peer].verdict = (uint8_t)evidence.kind;
@@ -71,20 +64,8 @@ void wait_index_init(struct wait_index *index, const struct forest *forest)
 	if (!forest->waits.count)
 		return;
 	index->ends = xcalloc(forest->processes.count, sizeof(*index->ends));
-	size_t serial_limit = 0;
-	VECTOR_EACH(node, &forest->processes)
-		serial_limit = MAX(serial_limit, (size_t)node->process->serial + 1);
-	AUTO_FREE uint32_t *by_serial = indexes_create_unset(serial_limit);
-	for (uint32_t i = 0; i < forest->processes.count; i++)
-		by_serial[forest->processes.items[i].process->serial] = i;
-
-	VECTOR_EACH(wait, &forest->waits) {
-		if (wait->evidence.kind == WAIT_WATCHED)
-			index->is_watched = true;
-		else if (MAX(wait->waiter, wait->peer) < serial_limit && by_serial[wait->waiter] != FOREST_NONE &&
-		         by_serial[wait->peer] != FOREST_NONE)
-			add_evidence(index, forest, by_serial[wait->waiter], by_serial[wait->peer], wait->evidence);
-	}
+	VECTOR_EACH(wait, &forest->waits)
+		add_evidence(index, forest, wait->waiter, wait->peer, wait->evidence);
 	VECTOR_SORT(&index->stretches, compare_stretches);
 	for (uint32_t i = 0; i < index->stretches.count; i++)
 		index->ends[index->stretches.items[i].waiter].stretch_end = i + 1;

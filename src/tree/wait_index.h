@@ -18,7 +18,6 @@ struct end_evidence {
 };
 
 struct wait_index {
-	bool is_watched;                          /* the recorder looked for what each process was blocked on */
 	VECTOR(struct blocked_stretch) stretches; /* by waiter, then by end */
 	struct end_evidence *ends;                /* by process; NULL if the log has no evidence at all */
 };

@@ -1,5 +1,7 @@
 #include "wait_rules.h"
 
+#include "program_roles.h"
+
 /* Python's subprocess, given a timeout, looks this often for the end of a child. */
 #define LONGEST_POLL_NS (50 * NS_PER_MS)
 /* An event loop shows no blocking wait, and can take this part of a long child's life to wind up. */
@@ -7,37 +9,9 @@
 /* What a runtime such as Node or Python takes from its last statement to its death. */
 #define SHUTDOWN_NS (30 * NS_PER_MS)
 
-static bool is_among(struct slice name, const char *const *names)
-{
-	for (; *names; names++)
-		if (slice_is(name, *names))
-			return true;
-	return false;
-}
-
-uint32_t wait_rules_last_exec(const struct forest *forest, uint32_t process)
-{
-	uint32_t exec = forest->processes.items[process].first_exec;
-	while (exec != FOREST_NONE && forest->execs.items[exec].successor != FOREST_NONE)
-		exec = forest->execs.items[exec].successor;
-	return exec;
-}
-
-bool wait_rules_program_is_among(const struct forest *forest, uint32_t exec, const char *const *programs)
-{
-	return exec != FOREST_NONE && is_among(forest_program(forest, forest->execs.items[exec].label), programs);
-}
-
-bool wait_rules_runs_jobs(const struct forest *forest, uint32_t exec)
-{
-	static const char *const runners[] = {"make",  "gmake", "bmake", "ninja", "samu",
-	                                      "cargo", "ctest", "xargs", NULL};
-	return wait_rules_program_is_among(forest, exec, runners);
-}
-
 bool wait_rules_was_stopped(const struct forest *forest, uint32_t process)
 {
-	return fate_is_stop(forest->processes.items[process].process->fate);
+	return fate_is_stop(forest->processes.items[process].fate);
 }
 
 bool wait_rules_forked_together(const struct forest *forest, uint32_t earlier, uint32_t later)
@@ -47,15 +21,10 @@ bool wait_rules_forked_together(const struct forest *forest, uint32_t earlier, u
 	                                (struct in_step_span){second.start_ns, second.end_ns});
 }
 
-uint32_t wait_rules_owner(const struct forest *forest, uint32_t process)
-{
-	return forest_index_of(forest, process_owner(forest->processes.items[process].process));
-}
-
 bool wait_rules_is_job(const struct forest *forest, uint32_t child)
 {
-	uint32_t owner = wait_rules_owner(forest, child);
-	return wait_rules_runs_jobs(forest, owner) &&
+	uint32_t owner = forest_owner(forest, child);
+	return exec_has_role(forest, owner, ROLE_RUNS_JOBS) &&
 	       forest->execs.items[owner].process == forest->processes.items[child].parent;
 }
 
@@ -73,7 +42,7 @@ static bool was_cut_short(const struct wait_judge *judge, uint32_t process)
 		return wait_rules_was_stopped(forest, process);
 	uint32_t last = process_lists_children_by_end(&judge->lists, process)[count - 1];
 	struct span life = forest_process_span(forest, process), job = forest_process_span(forest, last);
-	return forest->processes.items[last].process->fate.kind != END_EXIT || job.end_ns > life.end_ns ||
+	return forest->processes.items[last].fate.kind != END_EXIT || job.end_ns > life.end_ns ||
 	       life.end_ns - job.end_ns > wait_rules_slack_ns(life) || span_length(job) < span_length(life) / 2;
 }
 
@@ -90,7 +59,7 @@ static enum waited weigh_killing(const struct wait_judge *judge, uint32_t child)
 static bool was_too_busy(const struct forest *forest, uint32_t child)
 {
 	uint32_t parent = forest->processes.items[child].parent;
-	int64_t cpu_ns = forest->processes.items[parent].process->cpu_ns;
+	int64_t cpu_ns = forest->processes.items[parent].cpu_ns;
 	return cpu_ns != UNKNOWN && cpu_ns >= span_length(forest_process_span(forest, parent)) -
 	                                          span_length(forest_process_span(forest, child)) / 2;
 }
@@ -101,19 +70,19 @@ static enum waited judge_by_timing(const struct wait_judge *judge, uint32_t chil
 	const struct forest_process *node = &forest->processes.items[child];
 	struct span life = forest_process_span(forest, child);
 	int64_t slack = wait_rules_slack_ns(life);
-	int64_t reap_delay = node->process->reap_delay_ms * NS_PER_MS;
+	int64_t reap_delay = node->reap_delay_ms * NS_PER_MS;
 	bool was_reaped_soon = reap_delay <= LONGEST_POLL_NS + slack;
 	bool is_unclear = evidence.has_verdict;
 	if (is_unclear && was_cut_short(judge, child))
 		return WAITED_PERHAPS_NOT;
-	if (!is_unclear && (evidence.was_polled || (node->process->awaited && was_reaped_soon)))
+	if (!is_unclear && (evidence.was_polled || (node->awaited && was_reaped_soon)))
 		return weigh_killing(judge, child);
 
 	int64_t acted_ns = process_lists_next_action(&judge->lists, node->parent, life.end_ns);
 	if (acted_ns == forest_process_span(forest, node->parent).end_ns)
 		slack += SHUTDOWN_NS;
 	if (acted_ns - life.end_ns <= slack + (was_reaped_soon ? reap_delay : 0))
-		return is_unclear && !node->process->awaited ? WAITED_PERHAPS : weigh_killing(judge, child);
+		return is_unclear && !node->awaited ? WAITED_PERHAPS : weigh_killing(judge, child);
 	/* A parent that read the child's output and then computed looks just like one with a background job. */
 	bool is_ruled_out =
 	    !was_reaped_soon || was_cut_short(judge, child) || (!is_unclear && was_too_busy(forest, child));
@@ -127,17 +96,15 @@ enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child)
 	int64_t outlived_ns =
 	    forest_process_span(forest, child).end_ns - forest_process_span(forest, parent).end_ns;
 	/* A child that was left running is measured to the log's last line, which may be its parent's death. */
-	bool was_left = outlived_ns == 0 && forest->processes.items[child].process->fate.kind == END_UNKNOWN &&
-	                forest->processes.items[parent].process->fate.kind != END_UNKNOWN;
+	bool was_left = outlived_ns == 0 && forest->processes.items[child].fate.kind == END_UNKNOWN &&
+	                forest->processes.items[parent].fate.kind != END_UNKNOWN;
 	/* After Ctrl-C, the order of the deaths is chance. */
 	if (outlived_ns > 0 || was_left)
 		return wait_rules_was_stopped(forest, parent) &&
 		               (wait_rules_was_stopped(forest, child) || outlived_ns <= PROMPTLY_NS)
 		           ? WAITED_YES
 		           : WAITED_NO;
-	static const char *const wrappers[] = {"timeout", NULL};
-	if (wait_rules_is_job(forest, child) ||
-	    wait_rules_program_is_among(forest, wait_rules_owner(forest, child), wrappers))
+	if (wait_rules_is_job(forest, child) || exec_has_role(forest, forest_owner(forest, child), ROLE_TIMES_OUT))
 		return WAITED_YES;
 
 	struct end_evidence evidence = wait_index_end(&judge->evidence, child);
@@ -156,7 +123,7 @@ int64_t wait_rules_held_up_since(const struct wait_judge *judge, uint32_t parent
 	const uint32_t *by_end = process_lists_children_by_end(&judge->lists, parent);
 	uint32_t child = by_end[position];
 	struct span life = forest_process_span(forest, child);
-	size_t forks = process_lists_count_before(&judge->lists.children, parent, life.end_ns);
+	size_t forks = process_lists_children_before(&judge->lists, parent, life.end_ns);
 	uint32_t youngest = forks ? process_lists_children(&judge->lists, parent).items[forks - 1] : child;
 	struct end_evidence evidence = wait_index_end(&judge->evidence, child);
 	if (youngest <= child || wait_rules_is_job(forest, child) ||

@@ -29,13 +29,4 @@ int64_t wait_rules_slack_ns(struct span life);
 /** Whether the parent is a job runner. */
 bool wait_rules_is_job(const struct forest *forest, uint32_t child);
 bool wait_rules_forked_together(const struct forest *forest, uint32_t earlier, uint32_t later);
-/** The exec that was running where a process was forked, or FOREST_NONE. */
-uint32_t wait_rules_owner(const struct forest *forest, uint32_t process);
-
-/** The last exec of a process, or FOREST_NONE. */
-uint32_t wait_rules_last_exec(const struct forest *forest, uint32_t process);
-/** Whether an exec, which may be FOREST_NONE, runs one of the programs in a list that ends with NULL. */
-bool wait_rules_program_is_among(const struct forest *forest, uint32_t exec, const char *const *programs);
-/** Whether an exec is a program such as make, which waits for every child and joins none by pipes. */
-bool wait_rules_runs_jobs(const struct forest *forest, uint32_t exec);
 bool wait_rules_was_stopped(const struct forest *forest, uint32_t process);

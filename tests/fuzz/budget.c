@@ -8,9 +8,9 @@ static void apply(struct budget *budget)
 	static const char text[] = "/usr/bin/cc\0cc\0-c\0a.c";
 	struct process process = {0};
 	AUTO_FREE struct exec *exec = xmalloc(sizeof(*exec) + sizeof(text));
-	*exec = (struct exec){1,
-	                      3,
-	                      &process,
+	*exec = (struct exec){.id = 1,
+	                      .argument_count = 3,
+	                      .process = &process,
 	                      .duration_ns = NS_PER_SECOND,
 	                      .path_length = strlen(text),
 	                      .arguments_length = sizeof(text) - strlen(text) - 1};

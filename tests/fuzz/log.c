@@ -54,13 +54,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct parse_request request = {
 	    .wants_calls = settings & 1, .allows_untimed = true, .block_size = settings & 2 ? 300 : 8192};
 	uint64_t exec_count = 0;
+	struct model_store store = {0};
 	struct model_consumer consumer = {
-	    check_exec,           check_process, check_call, &exec_count, .keeps_everything = settings & 4,
+	    check_exec,           check_process, check_call, &exec_count, .store = settings & 4 ? &store : NULL,
 	    .on_wait = check_wait};
 	struct summary summary = {0};
 	struct error *error =
 	    memory_log_read((struct slice){(const char *)data, size}, request, consumer, &summary);
 	assert(error || exec_count == summary.exec_count);
 	error_destroy(error);
+	arena_deinit(&store.execs);
+	arena_deinit(&store.processes);
 	return 0;
 }

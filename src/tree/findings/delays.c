@@ -1,5 +1,6 @@
 /* Findings of time in which no work was done: sleeps, waits for daemons, and the way to a program's start. */
 #include "../indexes.h"
+#include "../program_roles.h"
 #include "../wait_rules.h"
 #include "tally.h"
 #include "tree/shims.h"
@@ -8,12 +9,6 @@
 #define SLOW_LAUNCH_NS (10 * NS_PER_MS)
 #define VERY_SLOW_LAUNCH_NS (100 * NS_PER_MS)
 #define LEAST_SLOW_LAUNCHES 2
-
-bool finders_is_sleep(const struct forest *forest, uint32_t exec)
-{
-	static const char *const sleeps[] = {"sleep", "usleep", NULL};
-	return wait_rules_program_is_among(forest, exec, sleeps);
-}
 
 bool finders_forked_before_exec(const struct forest *forest, uint32_t process)
 {
@@ -41,9 +36,14 @@ static struct blame_finding tally_path(const struct finding_search *search, enum
 	return tally_end(&tally);
 }
 
+static bool is_sleep(const struct forest *forest, uint32_t exec)
+{
+	return exec_has_role(forest, exec, ROLE_SLEEP);
+}
+
 struct blame_finding find_sleeps(const struct finding_search *search)
 {
-	return tally_path(search, FINDING_SLEEP, finders_is_sleep);
+	return tally_path(search, FINDING_SLEEP, is_sleep);
 }
 
 /* Gradle and Bazel can be told to work without their daemon, as is usual in CI. */
@@ -57,14 +57,11 @@ static bool declines_daemon(const struct exec *client)
 
 static bool is_idle_client(const struct forest *forest, uint32_t index)
 {
-	static const char *const clients[] = {
-	    "docker", "docker-buildx", "docker-compose", "buildctl", "gradle", "gradlew", "mvnd",
-	    "bazel",  "bazelisk",      "bazel-real",     "buck",     "buck2",  "sccache", NULL};
 	const struct forest_exec *node = &forest->execs.items[index];
 	/* Gradle's script becomes java, and Bazel's a binary that is named after its version. */
 	uint32_t first = forest->processes.items[node->process].first_exec;
-	if (node->successor != FOREST_NONE || (!wait_rules_program_is_among(forest, index, clients) &&
-	                                       !wait_rules_program_is_among(forest, first, clients)))
+	if (node->successor != FOREST_NONE ||
+	    (!exec_has_role(forest, index, ROLE_CLIENT) && !exec_has_role(forest, first, ROLE_CLIENT)))
 		return false;
 	if (declines_daemon(forest->execs.items[first].exec))
 		return false;

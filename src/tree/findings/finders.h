@@ -23,6 +23,5 @@ finder find_configure, find_tiny_execs, find_repeats;
 /* delays.c */
 finder find_sleeps, find_wrappers, find_before_exec, find_probes, find_daemon_clients, find_survivors;
 
-bool finders_is_sleep(const struct forest *forest, uint32_t exec);
 /** Whether a process that has an exec was a subshell first, which ran other commands. */
 bool finders_forked_before_exec(const struct forest *forest, uint32_t process);

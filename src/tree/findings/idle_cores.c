@@ -1,6 +1,7 @@
 /* Findings of cores left idle: one job at a time, a long job that started late, one process alone. */
 #include "../indexes.h"
 #include "../lineage.h"
+#include "../program_roles.h"
 #include "../wait_rules.h"
 #include "tally.h"
 #include "tree/parallelism.h"
@@ -48,10 +49,8 @@ static bool is_jobs_option(struct slice word, char letter, struct slice *value)
 /* Whether its arguments, or else its habit, let a runner run several jobs at once. */
 static bool may_run_several(const struct forest *forest, uint32_t runner)
 {
-	static const char *const parallel_by_default[] = {"ninja", "samu", "cargo", NULL};
-	static const char *const xargs[] = {"xargs", NULL};
-	bool may = wait_rules_program_is_among(forest, runner, parallel_by_default);
-	char letter = wait_rules_program_is_among(forest, runner, xargs) ? 'P' : 'j';
+	bool may = exec_has_role(forest, runner, ROLE_PARALLEL_BY_DEFAULT);
+	char letter = exec_has_role(forest, runner, ROLE_XARGS) ? 'P' : 'j';
 	struct slice rest = exec_arguments(forest->execs.items[runner].exec), word, value;
 	while (slice_split(&rest, '\0', &word))
 		if (is_jobs_option(word, letter, &value))
@@ -68,16 +67,14 @@ struct runner_family {
 
 struct runner_families VECTOR_OF(struct runner_family);
 
-/* By process, for the caller to free: whether it or any of its descendants ran a program that passes `test`. */
-static bool *find_ancestors_of(const struct forest *forest,
-                               bool (*test)(const struct forest *forest, uint32_t exec))
+/* By process, for the caller to free: whether it or any of its descendants ran a program in this role. */
+static bool *find_ancestors_of(const struct forest *forest, enum program_role role)
 {
 	bool *found = xcalloc(forest->processes.count, sizeof(*found));
-	AUTO_FREE bool *label_fails = xcalloc(forest->labels.count, sizeof(*label_fails));
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		const struct forest_exec *node = &forest->execs.items[i];
-		label_fails[node->label] = label_fails[node->label] || !test(forest, i);
-		for (uint32_t at = node->process; !label_fails[node->label] && at != FOREST_NONE && !found[at];
+		if (!exec_has_role(forest, i, role))
+			continue;
+		for (uint32_t at = forest->execs.items[i].process; at != FOREST_NONE && !found[at];
 		     at = forest->processes.items[at].parent)
 			found[at] = true;
 	}
@@ -103,13 +100,13 @@ static void add_runner(struct runner_family *family, const struct forest *forest
 
 static void find_families(const struct forest *forest, struct runner_families *families)
 {
-	AUTO_FREE bool *leads_to_runner = find_ancestors_of(forest, wait_rules_runs_jobs);
+	AUTO_FREE bool *leads_to_runner = find_ancestors_of(forest, ROLE_RUNS_JOBS);
 	AUTO_FREE uint32_t *family_of = indexes_create_unset(forest->execs.count);
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		const struct forest_exec *node = &forest->execs.items[i];
 		family_of[i] = node->parent == FOREST_NONE ? FOREST_NONE : family_of[node->parent];
 		bool is_runner = node->first_child != FOREST_NONE && leads_to_runner[node->process] &&
-		                 wait_rules_runs_jobs(forest, i);
+		                 exec_has_role(forest, i, ROLE_RUNS_JOBS);
 		if (family_of[i] < families->count) {
 			int64_t *cpu_ns = &families->items[family_of[i]].jobs_cpu_ns;
 			*cpu_ns = duration_add(*cpu_ns, MAX(node->exec->cpu_ns, 0));
@@ -162,12 +159,6 @@ struct blame_finding find_no_jobs(const struct finding_search *search)
 	return finding;
 }
 
-static bool is_linker(const struct forest *forest, uint32_t exec)
-{
-	static const char *const linkers[] = {"ld", "collect2", "ld.lld", "ld.gold", "mold", "ar", NULL};
-	return wait_rules_program_is_among(forest, exec, linkers);
-}
-
 /* How a job stood to the other jobs of its runner. */
 struct job_timing {
 	int64_t late_ns, alone_ns; /* from the first job's start to its own, and from the others' end to its own */
@@ -204,13 +195,6 @@ static struct job_timing time_job(const struct forest *forest, uint32_t runner, 
 	return timing;
 }
 
-/* The order of cargo's jobs follows from their dependencies, and its user has no say in it. */
-static bool takes_jobs_in_order(const struct forest *forest, uint32_t exec)
-{
-	static const char *const cargo[] = {"cargo", NULL};
-	return wait_rules_runs_jobs(forest, exec) && !wait_rules_program_is_among(forest, exec, cargo);
-}
-
 /* A job's own label is often only that of a shell. */
 static uint32_t find_costliest_below(const struct finding_search *search, const uint32_t *above, uint32_t job)
 {
@@ -232,12 +216,12 @@ struct blame_finding find_late_start(const struct finding_search *search)
 	int64_t long_ns = forest_elapsed_ns(forest) / LONG_DIVISOR;
 	AUTO_FREE uint32_t *above = lineage_create(forest);
 	AUTO_FREE int64_t *path_ns = lineage_sum_path(forest, search->path, above);
-	AUTO_FREE bool *links = find_ancestors_of(forest, is_linker);
+	AUTO_FREE bool *links = find_ancestors_of(forest, ROLE_LINKER);
 	/* At most LONG_DIVISOR jobs of one runner get as far as time_job(). */
 	for (uint32_t job = 0; job < forest->execs.count && !has_one_core(search); job++) {
 		const struct forest_exec *node = &forest->execs.items[job];
 		if (path_ns[job] <= long_ns || !forest_starts_process(forest, job) ||
-		    !takes_jobs_in_order(forest, node->parent))
+		    !exec_has_role(forest, node->parent, ROLE_TAKES_JOBS_IN_ORDER))
 			continue;
 		struct job_timing timing = time_job(forest, node->parent, job);
 		int64_t gain_ns = MIN(timing.late_ns, span_length(life_of(forest, job)));

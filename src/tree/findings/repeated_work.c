@@ -1,7 +1,7 @@
 /* Findings of work that is done over and over: repeats, loops of tiny execs, and a configure script's checks.
  */
 #include "../indexes.h"
-#include "../wait_rules.h"
+#include "../program_roles.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "tally.h"
@@ -74,7 +74,7 @@ static bool could_be_tiny(const struct finding_search *search, uint32_t exec)
 	const struct forest_exec *node = &search->forest->execs.items[exec];
 	return node->parent != FOREST_NONE &&
 	       search->forest->processes.items[node->process].first_child == FOREST_NONE &&
-	       !finders_is_sleep(search->forest, exec);
+	       !exec_has_role(search->forest, exec, ROLE_SLEEP);
 }
 
 static struct loop *loop_of(struct map *loops, const struct forest *forest, uint32_t exec, struct buffer *key)
@@ -130,10 +130,9 @@ struct blame_finding find_tiny_execs(const struct finding_search *search)
 	return finding;
 }
 
-static bool is_same_command(const struct exec *a, const struct exec *b)
+static bool is_same_work(const struct exec *a, const struct exec *b)
 {
-	return slice_equals(exec_arguments(a), exec_arguments(b)) && slice_equals(exec_path(a), exec_path(b)) &&
-	       slice_equals(exec_context(a)->cwd, exec_context(b)->cwd);
+	return exec_is_same_command(a, b) && slice_equals(exec_context(a)->cwd, exec_context(b)->cwd);
 }
 
 /* The slot of an earlier exec of the same command in the same folder, or a free one. */
@@ -143,7 +142,7 @@ static struct index_slot *find_command(struct index_set *commands, const struct 
 	uint64_t hash =
 	    hash_add(hash_add(hash_add(0, exec_arguments(exec)), exec_path(exec)), exec_context(exec)->cwd);
 	struct index_slot *slot = index_set_first(commands, hash);
-	while (slot->index != FOREST_NONE && !is_same_command(forest->execs.items[slot->index].exec, exec))
+	while (slot->index != FOREST_NONE && !is_same_work(forest->execs.items[slot->index].exec, exec))
 		slot = index_set_next(commands, slot);
 	return slot;
 }
@@ -151,14 +150,9 @@ static struct index_slot *find_command(struct index_set *commands, const struct 
 /* Whether it is a text tool that names no file, so that its work lies in its input and not in its arguments. */
 static bool reads_standard_input(const struct forest *forest, uint32_t exec)
 {
-	static const char *const always[] = {"tr", "tee", "xargs", NULL};
-	static const char *const after_a_script[] = {"sed",  "grep", "egrep", "fgrep", "awk",
-	                                             "gawk", "mawk", "jq",    NULL};
-	static const char *const plain[] = {"cat", "cut",  "head",   "tail",      "sort", "uniq",
-	                                    "wc",  "gzip", "md5sum", "sha256sum", NULL};
-	bool has_script = wait_rules_program_is_among(forest, exec, after_a_script);
-	if (!has_script && !wait_rules_program_is_among(forest, exec, plain))
-		return wait_rules_program_is_among(forest, exec, always);
+	bool has_script = exec_has_role(forest, exec, ROLE_READS_AFTER_SCRIPT);
+	if (!has_script && !exec_has_role(forest, exec, ROLE_READS_FILES))
+		return exec_has_role(forest, exec, ROLE_READS_INPUT);
 	struct slice rest = exec_arguments(forest->execs.items[exec].exec), word, previous = SLICE(""),
 	             last = SLICE("");
 	size_t operands = 0;
@@ -220,7 +214,7 @@ static uint32_t *find_first_runs(const struct finding_search *search)
 		else if (descendants[execs[i].process] > descendants[execs[first].process])
 			slot->index = i;
 		else if (span_of_command(forest, i).start_ns >= span_of_command(forest, first).end_ns &&
-		         execs[i].process != execs[first].process && !finders_is_sleep(forest, i) &&
+		         execs[i].process != execs[first].process && !exec_has_role(forest, i, ROLE_SLEEP) &&
 		         !reads_standard_input(forest, i))
 			first_runs[i] = first;
 	}

@@ -3,7 +3,6 @@
 
 #include "../indexes.h"
 #include "../lineage.h"
-#include "../wait_rules.h"
 #include "phases.h"
 #include "tree/shims.h"
 
@@ -20,6 +19,12 @@ static uint32_t group_named(struct grouping *grouping, struct slice name, enum b
 		*number = (uint32_t)grouping_count(grouping);
 	}
 	return *number - 1;
+}
+
+uint32_t grouping_add_leftovers(struct grouping *grouping, struct slice name)
+{
+	VECTOR_PUSH(&grouping->named, {name, BLAME_OTHER});
+	return (uint32_t)grouping_count(grouping) - 1;
 }
 
 static struct slice label_of_exec(const struct forest *forest, uint32_t exec)
@@ -225,7 +230,7 @@ void grouping_add_pipeline_name(struct buffer *out, const struct forest *forest,
 {
 	uint32_t stage = pipeline->first_process;
 	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
-		uint32_t exec = wait_rules_last_exec(forest, stage);
+		uint32_t exec = forest_last_exec(forest, stage);
 		buffer_add_string(out, i ? " | " : "");
 		buffer_add(out, exec == FOREST_NONE ? SLICE("(subshell)") : label_of_exec(forest, exec));
 	}
@@ -237,9 +242,9 @@ static bool holds_every_stage(const struct grouping *grouping, uint32_t group,
 	const struct forest *forest = grouping->forest;
 	uint32_t stage = pipeline->first_process;
 	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
-		uint32_t exec = wait_rules_last_exec(forest, stage);
+		uint32_t exec = forest_last_exec(forest, stage);
 		if (exec == FOREST_NONE)
-			exec = forest_index_of(forest, process_owner(forest->processes.items[stage].process));
+			exec = forest_owner(forest, stage);
 		if (exec == FOREST_NONE || grouping->group_of[exec] != group)
 			return false;
 	}

@@ -2,7 +2,7 @@
 
 #include "../indexes.h"
 #include "../lineage.h"
-#include "../wait_rules.h"
+#include "../program_roles.h"
 #include "label/label.h"
 #include "tree/shims.h"
 
@@ -22,11 +22,9 @@ struct phase_search {
 /* Debian's tools only call the steps of a package build in turn, under several levels of targets. */
 static bool only_calls_steps(const struct forest *forest, uint32_t exec)
 {
-	static const char *const programs[] = {"debuild", "dpkg-buildpackage", "fakeroot", "dh", NULL};
 	const struct exec *named = forest->execs.items[exec].exec;
 	named = named->env_script ? named->env_script : named;
-	return slice_ends_with(exec_path(named), "debian/rules") ||
-	       wait_rules_program_is_among(forest, exec, programs);
+	return slice_ends_with(exec_path(named), "debian/rules") || exec_has_role(forest, exec, ROLE_CALLS_STEPS);
 }
 
 /* Lists what `exec` led to directly, or the roots for FOREST_NONE, and gives their time. */
@@ -105,8 +103,7 @@ uint32_t *phases_find(const struct forest *forest, const struct critical_path *p
 
 bool phases_has_targets(const struct forest *forest, uint32_t head)
 {
-	static const char *const programs[] = {"make", "gmake", "bmake", "ninja", "samu", NULL};
-	return wait_rules_program_is_among(forest, head, programs);
+	return exec_has_role(forest, head, ROLE_HAS_TARGETS);
 }
 
 static void add_word(struct buffer *out, struct slice word)

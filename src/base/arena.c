@@ -1,0 +1,53 @@
+#include "base/arena.h"
+
+#include <stdint.h>
+#include <sys/mman.h>
+
+#define LEAST_CHUNK_SIZE ((size_t)4096)
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
+/* A new chunk is this part of all before it, which bounds the share of memory that goes unused. */
+#define GROWTH_DIVISOR 8
+
+struct arena_chunk {
+	struct arena_chunk *older;
+	uint64_t room[];
+};
+
+/* One fault for a huge page costs far less than the 512 for small ones. The kernel may decline. */
+static void *allocate_huge_page(void)
+{
+	void *page = aligned_alloc(HUGE_PAGE_SIZE, HUGE_PAGE_SIZE);
+	if (!page)
+		alloc_failed();
+	madvise(page, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+	return page;
+}
+
+static void add_chunk(struct arena *arena, size_t wanted)
+{
+	size_t size = MIN(LEAST_CHUNK_SIZE + arena->total_size / GROWTH_DIVISOR, HUGE_PAGE_SIZE);
+	size = MAX(size, sizeof(struct arena_chunk) + wanted);
+	struct arena_chunk *chunk = size == HUGE_PAGE_SIZE ? allocate_huge_page() : xmalloc(size);
+	chunk->older = arena->newest;
+	*arena = (struct arena){chunk, (char *)chunk->room, size - sizeof(*chunk), arena->total_size + size};
+}
+
+void *arena_take(struct arena *arena, size_t size)
+{
+	size = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+	if (!arena->room || size > arena->room_size)
+		add_chunk(arena, size);
+	void *taken = arena->room;
+	arena->room += size;
+	arena->room_size -= size;
+	return taken;
+}
+
+void arena_deinit(struct arena *arena)
+{
+	for (struct arena_chunk *chunk = arena->newest, *older; chunk; chunk = older) {
+		older = chunk->older;
+		free(chunk);
+	}
+	*arena = (struct arena){0};
+}
