@@ -7,6 +7,7 @@
  */
 #pragma once
 #include "base/buffer.h"
+#include "input/mapping.h"
 #include "input/source.h"
 
 /** Small enough to stay in a core's own cache between the read and the search. */
@@ -20,6 +21,8 @@
 struct block {
 	char *text; /* writable; every line ends in a newline */
 	size_t length;
+	/* Unless NULL, the lines lie here, in a mapping. `text` is then only room to copy each to, at its place. */
+	const char *mapped;
 	bool is_last;
 	bool ends_mid_line;        /* the log's last line had no newline */
 	bool before_overlong_line; /* a line past LINE_LIMIT comes next */
@@ -38,6 +41,7 @@ struct blocks {
 	uint64_t next_start;   /* in a plain file; may be set to that of an earlier reader of the same file */
 	uint64_t streamed;     /* of anything else: how much text has been handed out */
 	struct buffer carried; /* of anything else: the start of the next line */
+	struct mapping mapping;
 };
 
 MUST_CHECK struct error *blocks_open(struct blocks *blocks, const char *path, size_t block_size,
@@ -53,7 +57,16 @@ static inline bool blocks_are_independent(const struct blocks *blocks)
 /** Not to be called again once it has set `is_last` or failed. */
 MUST_CHECK struct error *blocks_claim(struct blocks *blocks, struct block *block);
 MUST_CHECK struct error *blocks_fill(const struct blocks *blocks, struct block *block);
-/** Both steps. */
+/** From now on, blocks_fill_mapped() may serve a plain file. */
+void blocks_map(struct blocks *blocks);
+/**
+ * In place of blocks_fill(), under mapping_try(): gives the same lines without reading them. Where it cannot,
+ * it leaves the block as it is.
+ */
+void blocks_fill_mapped(const struct blocks *blocks, struct block *block);
+/** This block and all before it have been read. */
+void blocks_note_read(struct blocks *blocks, const struct block *block);
+/** Claims and fills. */
 MUST_CHECK struct error *blocks_next(struct blocks *blocks, struct block *block);
 /** Whether a regular file's size is no longer what it was. */
 bool blocks_file_changed(const struct blocks *blocks);

@@ -22,12 +22,13 @@ struct scan_engine {
 };
 
 /*
- * Word N belongs to bucket N % 8. A table gives, for a byte or half of one at some place in a word, the buckets
- * that allow it there; where one bucket passes every table, the word is compared.
+ * Word N belongs to bucket N % 8. A table gives, for a byte or a part of one at some place in a word, the
+ * buckets that allow it there; where one bucket passes every table, the word is compared.
  */
 struct scanner {
 	uint8_t by_low_nibble[SCAN_WORD_LENGTH][16];
 	uint8_t by_high_nibble[SCAN_WORD_LENGTH][16];
+	uint8_t by_low_six_bits[SCAN_WORD_LENGTH][64];
 	uint32_t by_byte[256]; /* a byte of buckets for each place */
 	uint32_t words[SCAN_WORD_LIMIT];
 	size_t word_count;

@@ -17,6 +17,7 @@ struct error *blocks_open(struct blocks *blocks, const char *path, size_t block_
 
 void blocks_close(struct blocks *blocks)
 {
+	mapping_deinit(&blocks->mapping);
 	source_close(blocks->source);
 	buffer_deinit(&blocks->carried);
 	blocks->source = NULL;
@@ -172,6 +173,37 @@ struct error *blocks_fill(const struct blocks *blocks, struct block *block)
 	block->length = end - first;
 	block->offset = origin + first - source_file(blocks->source)->text_start;
 	return NULL;
+}
+
+void blocks_map(struct blocks *blocks)
+{
+	const struct source_file *file = source_file(blocks->source);
+	if (file->is_plain && blocks->next_start < file->size)
+		mapping_init(&blocks->mapping, file->descriptor, file->size);
+}
+
+/* A line that is long or lacks its newline is left to complete_line(). */
+void blocks_fill_mapped(const struct blocks *blocks, struct block *block)
+{
+	const char *bytes = blocks->mapping.bytes, *last = bytes + block->position - 1;
+	uint64_t text_start = source_file(blocks->source)->text_start;
+	if (block->start == text_start)
+		return;
+	const char *before = memchr(bytes + block->start - 1, '\n', (size_t)(block->position - block->start));
+	const char *end = memchr(last, '\n', (size_t)MIN(OVERRUN, blocks->mapping.size - block->position + 1));
+	if (!before || !end)
+		return;
+	block->mapped = before + 1;
+	block->length = (size_t)(end - before);
+	block->text = buffer_reserve(&block->storage, blocks->block_size + OVERRUN);
+	block->offset = (uint64_t)(block->mapped - bytes) - text_start;
+}
+
+void blocks_note_read(struct blocks *blocks, const struct block *block)
+{
+	/* The next block looks at the byte before its claim. */
+	if (blocks->mapping.bytes)
+		mapping_release(&blocks->mapping, block->position - 1);
 }
 
 struct error *blocks_next(struct blocks *blocks, struct block *block)

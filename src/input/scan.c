@@ -10,6 +10,7 @@ void scanner_init(struct scanner *scanner, const char *const *words, size_t coun
 			unsigned char byte = (unsigned char)words[i][place];
 			scanner->by_low_nibble[place][byte & 15] |= bucket;
 			scanner->by_high_nibble[place][byte >> 4] |= bucket;
+			scanner->by_low_six_bits[place][byte & 63] |= bucket;
 			scanner->by_byte[byte] |= bucket << 8 * place;
 		}
 	}
@@ -43,6 +44,7 @@ const struct scan_engine scan_portable = {"portable", always, portable_find, por
 
 const struct scan_engine *const scan_engines[] = {
 #if defined(__x86_64__)
+    &scan_avx512,
     &scan_avx2,
 #elif defined(__AARCH64EL__)
     &scan_neon,

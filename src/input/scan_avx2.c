@@ -53,6 +53,7 @@ AVX2 static const char *find(const struct scanner *scanner, const char *at, cons
 	    load_table(scanner->by_high_nibble[0]),
 	};
 	for (; end - at >= 2 * WIDTH + SCAN_WORD_LENGTH - 1; at += 2 * WIDTH) {
+		scan_prefetch(at);
 		__m256i front = buckets_at(&tables, at), back = buckets_at(&tables, at + WIDTH);
 		if (__builtin_expect(!nonzero_bytes(front | back), 1))
 			continue;

@@ -4,7 +4,14 @@
 
 #include "input/scan.h"
 
-extern const struct scan_engine scan_portable, scan_avx2, scan_neon;
+extern const struct scan_engine scan_portable, scan_avx2, scan_avx512, scan_neon;
+
+/** A mapped block comes from memory, and the processor's own guesses stop at the end of each page. */
+static inline void scan_prefetch(const char *at)
+{
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the text, which a prefetch allows
+	__builtin_prefetch((const void *)((uintptr_t)at + 4096));
+}
 
 static inline bool scanner_has_word_at(const struct scanner *scanner, const char *at)
 {

@@ -12,12 +12,15 @@ struct line_sampler line_sampler_begin(const struct layout *layout, struct slice
 /* Gives only the task and the time, so `text` need not end where its line does. */
 static ALWAYS_INLINE bool read_columns(const struct layout *layout, struct slice text, struct columns *columns)
 {
+	char copy[COLUMNS_LENGTH];
+	text.length = MIN(text.length, sizeof(copy));
+	text.data = memcpy(copy, text.data, text.length);
 	struct cursor cur = cursor_from_slice(text);
 	if (layout->clock == CLOCK_EPOCH &&
 	    columns_take_usual(&cur, layout->pid_column, &columns->tid, &columns->stamp) &&
 	    cursor_peek(&cur) != '[')
 		return true;
-	return columns_parse(layout, slice_take(text, COLUMNS_LENGTH), columns);
+	return columns_parse(layout, text, columns);
 }
 
 static int64_t gap_to_next(const struct layout *layout, const struct columns *columns, struct slice rest)
@@ -32,8 +35,8 @@ void line_sampler_draw(struct line_sampler *sampler, struct batch *batch)
 {
 	struct slice text = sampler->text;
 	const char *within = text.data + sampler->next, *before = memrchr(text.data, '\n', sampler->next);
-	struct slice line =
-	    slice_between(before ? before + 1 : text.data, memchr(within, '\n', text.length - sampler->next));
+	const char *newline = memchr(within, '\n', text.length - sampler->next);
+	struct slice line = slice_between(before ? before + 1 : text.data, newline ? newline : slice_end(text) - 1);
 	sampler->next += ((size_t)(slice_end(line) - within) / STRIDE + 1) * STRIDE;
 	struct columns columns;
 	if (line.length >= STRIDE || !read_columns(sampler->layout, line, &columns))

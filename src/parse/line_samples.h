@@ -7,7 +7,7 @@
 
 struct line_sampler {
 	const struct layout *layout;
-	struct slice text; /* whole lines */
+	struct slice text; /* whole lines, which may lie in a mapping */
 	size_t next;       /* the offset in `text` of the next byte whose line is drawn */
 };
 
@@ -16,9 +16,9 @@ struct line_sampler line_sampler_begin(const struct layout *layout, struct slice
 /** Adds a LINE_SAMPLE to `batch` for the byte that is due. */
 void line_sampler_draw(struct line_sampler *sampler, struct batch *batch);
 
-/** Draws what is due before `limit`. */
-static inline void line_sampler_advance(struct line_sampler *sampler, const char *limit, struct batch *batch)
+/** Draws what is due before the offset `limit`. */
+static inline void line_sampler_advance(struct line_sampler *sampler, size_t limit, struct batch *batch)
 {
-	while (sampler->next < (size_t)(limit - sampler->text.data))
+	while (sampler->next < limit)
 		line_sampler_draw(sampler, batch);
 }

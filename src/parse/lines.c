@@ -19,7 +19,9 @@
 struct line_walk {
 	struct line_parser *parser;
 	struct batch *batch;
-	const char *start, *end;
+	char *start;
+	const char *end;
+	const char *original; /* the text from `start` on, to search in; in a mapped block it lies elsewhere */
 	bool ends_mid_line;
 	bool following;
 	bool owes_tick;        /* the next line with columns is kept whatever it is */
@@ -57,12 +59,52 @@ void line_parser_deinit(struct line_parser *parser)
 	regex_destroy(parser->wrapper);
 }
 
+static bool needs_every_line(const struct layout *layout, bool wants_calls)
+{
+	return wants_calls || layout->clock == CLOCK_RELATIVE || layout->clock == CLOCK_OF_DAY;
+}
+
+bool line_parser_skips_most(const struct layout *layout, bool wants_calls)
+{
+	return layout->has_all_calls && !layout->decorated && !layout->wrapper &&
+	       !needs_every_line(layout, wants_calls);
+}
+
 bool long_line_matters(struct slice start)
 {
 	struct regex *event = pattern_compile(PATTERN_LONG_EVENT);
 	bool matters = regex_matches(event, start);
 	regex_destroy(event);
 	return matters;
+}
+
+static const char *in_original(const struct line_walk *walk, const char *at)
+{
+	return walk->original + (at - walk->start);
+}
+
+static char *from_original(const struct line_walk *walk, const char *at)
+{
+	return walk->start + (at - walk->original);
+}
+
+static const char *start_of_line(const struct line_walk *walk, const char *within)
+{
+	const char *newline = memrchr(walk->original, '\n', (size_t)(within - walk->start));
+	return newline ? from_original(walk, newline + 1) : walk->start;
+}
+
+/* Makes the line at `at` ready to be parsed, and returns its newline, which is not before `within`. */
+static const char *fetch_line(const struct line_walk *walk, const char *at, const char *within)
+{
+	const char *newline = memchr(in_original(walk, within), '\n', (size_t)(walk->end - within));
+	if (walk->original == walk->start)
+		return newline;
+	/* If the file is being overwritten, the newline may be gone. */
+	char *end = from_original(walk, newline ? newline : in_original(walk, walk->end - 1));
+	memcpy(walk->start + (at - walk->start), in_original(walk, at), (size_t)(end - at));
+	*end = '\n';
+	return end;
 }
 
 static struct parsed_line *add_line(struct line_walk *walk, enum line_kind kind)
@@ -83,7 +125,8 @@ static struct parsed_line *add_text_line(struct line_walk *walk, enum line_kind 
 
 static void count_lines_to(struct line_walk *walk, const char *at)
 {
-	walk->batch->line_count += walk->parser->engine->count_lines(walk->counted, at);
+	walk->batch->line_count +=
+	    walk->parser->engine->count_lines(in_original(walk, walk->counted), in_original(walk, at));
 	walk->counted = at;
 }
 
@@ -321,20 +364,16 @@ static void visit(struct line_walk *walk, struct slice whole_line)
 		add_line(walk, message.kind)->other_tid = message.tid;
 }
 
-static const char *start_of_line(const struct line_walk *walk, const char *within)
-{
-	const char *newline = memrchr(walk->start, '\n', (size_t)(within - walk->start));
-	return newline ? newline + 1 : walk->start;
-}
-
 /* Takes lines for as long as they have a usual spelling, and returns the start of the first that has not. */
 static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 {
 	bool has_pid_column = walk->parser->layout->pid_column;
 	for (;;) {
-		line_sampler_advance(&walk->sampler, at, walk->batch);
+		line_sampler_advance(&walk->sampler, (size_t)(at - walk->start), walk->batch);
+		const char *end =
+		    walk->original == walk->start || at == walk->end ? walk->end : fetch_line(walk, at, at) + 1;
 		struct parsed_line *parsed = VECTOR_ADD(&walk->batch->lines);
-		const char *next = usual_line_parse((struct cursor){at, walk->end}, has_pid_column, parsed);
+		const char *next = usual_line_parse((struct cursor){at, end}, has_pid_column, parsed);
 		if (!next) {
 			walk->batch->lines.count--;
 			return at;
@@ -357,7 +396,7 @@ static void add_closing_tick(struct line_walk *walk)
 		const char *start = start_of_line(walk, end - 1);
 		if (walk->last_kept && start <= walk->last_kept)
 			return;
-		struct slice line = slice_between(start, end - 1);
+		struct slice line = slice_between(start, fetch_line(walk, start, end - 1));
 		struct columns columns;
 		if (find_columns(walk, line, &columns)) {
 			stamp(walk, line, &columns, add_line(walk, LINE_TICK));
@@ -381,35 +420,36 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	                         batch,
 	                         block->text,
 	                         block->text + length,
+	                         block->mapped ? block->mapped : block->text,
 	                         block->ends_mid_line,
 	                         .following = true,
 	                         .owes_tick = true,
 	                         .may_be_cut = true,
 	                         .counted = block->text};
-	walk.sampler = line_sampler_begin(parser->layout, slice_between(walk.start, walk.end), block->offset);
-	enum clock_style clock = parser->layout->clock;
-	bool needs_every_line = parser->wants_calls || clock == CLOCK_RELATIVE || clock == CLOCK_OF_DAY;
-	bool takes_shortcut = clock == CLOCK_EPOCH && !parser->wants_calls && !block->ends_mid_line;
+	walk.sampler = line_sampler_begin(parser->layout, (struct slice){walk.original, length}, block->offset);
+	bool skips_lines = !needs_every_line(parser->layout, parser->wants_calls);
+	bool takes_shortcut = parser->layout->clock == CLOCK_EPOCH && !parser->wants_calls && !block->ends_mid_line;
 	for (const char *at = walk.start; at < walk.end;) {
 		const char *within = at;
-		if (!walk.following && !needs_every_line) {
-			within = parser->engine->find(&parser->scanner, at, walk.end);
+		if (!walk.following && skips_lines) {
+			within = from_original(
+			    &walk, parser->engine->find(&parser->scanner, in_original(&walk, at), walk.original + length));
 			if (within == walk.end)
 				break;
-			at = start_of_line(&walk, within);
+			const char *start = start_of_line(&walk, within);
+			at = MAX(at, start);
 		}
 		if (takes_shortcut)
 			at = visit_usual_lines(&walk, at);
 		else
-			line_sampler_advance(&walk.sampler, at, batch);
+			line_sampler_advance(&walk.sampler, (size_t)(at - walk.start), batch);
 		if (at == walk.end)
 			break;
-		within = MAX(within, at);
-		const char *newline = memchr(within, '\n', (size_t)(walk.end - within));
+		const char *newline = fetch_line(&walk, at, MAX(within, at));
 		visit(&walk, without_line_end(at, newline));
 		at = newline + 1;
 	}
-	line_sampler_advance(&walk.sampler, walk.end, batch);
+	line_sampler_advance(&walk.sampler, length, batch);
 	add_closing_tick(&walk);
 	count_lines_to(&walk, walk.end);
 }

@@ -20,5 +20,8 @@ void line_parser_deinit(struct line_parser *parser);
 /** Appends to `batch`. It may overwrite the block's text. */
 void line_parser_parse(struct line_parser *parser, struct block *block, struct batch *batch);
 
+/** Whether it passes over nearly every line of such a log, and only then can be given mapped blocks. */
+bool line_parser_skips_most(const struct layout *layout, bool wants_calls);
+
 /** For blocks_open(). */
 bool long_line_matters(struct slice start);

@@ -69,6 +69,8 @@ static struct error *read_opened_log(struct log *log)
 {
 	const struct parse_request *request = log->request;
 	TRY(find_layout(log));
+	if (line_parser_skips_most(&log->layout, request->wants_calls))
+		blocks_map(&log->blocks);
 
 	CLEANUP(assembler_deinit) struct assembler assembler;
 	assembler_init(&assembler, request->sink, request->stacks, &log->layout, log->facts);

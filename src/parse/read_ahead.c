@@ -72,22 +72,54 @@ static void swap_storage(struct block_reader *worker, struct block *block)
 	worker->storage = storage;
 }
 
+struct mapped_job {
+	struct block_reader *worker;
+	struct parsed_block *parsed;
+};
+
+static void fill_and_parse_mapped(void *context)
+{
+	const struct mapped_job *job = context;
+	blocks_fill_mapped(job->worker->ahead->blocks, &job->parsed->block);
+	if (job->parsed->block.mapped)
+		line_parser_parse(&job->worker->parser, &job->parsed->block, &job->parsed->batch);
+}
+
+/* If it fails, reading the block in the usual way finds out why. */
+static bool parse_mapped(struct block_reader *worker, struct parsed_block *parsed)
+{
+	const struct mapping *mapping = &worker->ahead->blocks->mapping;
+	if (!mapping->bytes)
+		return false;
+	if (mapping_try(mapping, fill_and_parse_mapped, &(struct mapped_job){worker, parsed}))
+		return parsed->block.mapped;
+	parsed->block.mapped = NULL;
+	parsed->block.length = 0;
+	batch_clear(&parsed->batch);
+	return false;
+}
+
+static struct error *fill_and_parse(struct block_reader *worker, struct parsed_block *parsed)
+{
+	struct error *error = NULL;
+	swap_storage(worker, &parsed->block);
+	if (!parse_mapped(worker, parsed) && !(error = blocks_fill(worker->ahead->blocks, &parsed->block)))
+		line_parser_parse(&worker->parser, &parsed->block, &parsed->batch);
+	swap_storage(worker, &parsed->block);
+	return error;
+}
+
 static void parse(struct read_ahead *ahead, struct block_reader *worker)
 {
 	uint64_t index = ahead->parsing++;
 	struct block_slot *slot = slot_of(ahead, index);
 	pthread_mutex_unlock(&ahead->lock);
 
-	bool needs_filling = index > 0 && blocks_are_independent(ahead->blocks);
-	if (needs_filling) {
-		swap_storage(worker, &slot->parsed.block);
-		slot->error = blocks_fill(ahead->blocks, &slot->parsed.block);
-	}
 	batch_clear(&slot->parsed.batch);
-	if (!slot->error)
+	if (index > 0 && blocks_are_independent(ahead->blocks))
+		slot->error = fill_and_parse(worker, &slot->parsed);
+	else if (!slot->error)
 		line_parser_parse(&worker->parser, &slot->parsed.block, &slot->parsed.batch);
-	if (needs_filling)
-		swap_storage(worker, &slot->parsed.block);
 
 	pthread_mutex_lock(&ahead->lock);
 	slot->is_parsed = true;
@@ -193,8 +225,11 @@ struct error *read_ahead_next(struct read_ahead *ahead, struct parsed_block **ne
 			pthread_cond_wait(&ahead->changed, &ahead->lock);
 	}
 	slot->is_parsed = false;
-	ahead->handed_out++;
+	uint64_t last_parsed = ahead->handed_out++;
+	while (last_parsed + 1 < ahead->parsing && slot_of(ahead, last_parsed + 1)->is_parsed)
+		last_parsed++;
 	pthread_mutex_unlock(&ahead->lock);
+	blocks_note_read(ahead->blocks, &slot_of(ahead, last_parsed)->parsed.block);
 
 	*next = &slot->parsed;
 	struct error *error = slot->error;

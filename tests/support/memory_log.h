@@ -18,10 +18,9 @@ static inline int memory_file(struct slice bytes)
 }
 
 /** `request` needs no sink and no stack table. */
-static inline struct error *memory_log_read(struct slice log, struct parse_request request,
-                                            struct model_consumer consumer, struct summary *summary)
+static inline struct error *memory_file_read(int descriptor, struct parse_request request,
+                                             struct model_consumer consumer, struct summary *summary)
 {
-	AUTO_CLOSE int descriptor = memory_file(log);
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", descriptor);
 	char *paths[] = {path};
 	struct model *model = model_create(consumer);
@@ -34,6 +33,13 @@ static inline struct error *memory_log_read(struct slice log, struct parse_reque
 	model_destroy(model);
 	stack_table_destroy(request.stacks);
 	return error;
+}
+
+static inline struct error *memory_log_read(struct slice log, struct parse_request request,
+                                            struct model_consumer consumer, struct summary *summary)
+{
+	AUTO_CLOSE int descriptor = memory_file(log);
+	return memory_file_read(descriptor, request, consumer, summary);
 }
 
 /** What must hold of any exec, whatever the log was. */
