@@ -11,8 +11,9 @@ Lines = Iterator[tuple[int, str]]
 
 
 def command(pid: int) -> list[str]:
-    """The path, then the arguments."""
-    return ['/usr/bin/make', 'make'] if pid == ROOT else ['/usr/bin/cc', 'cc', '-c', f'unit{pid}.c']
+    """The path, then the arguments. A label would mask a number of seven digits, so letters count the millions."""
+    source = f'unit{pid % 1_000_000}{"m" * (pid // 1_000_000)}.c'
+    return ['/usr/bin/make', 'make'] if pid == ROOT else ['/usr/bin/cc', 'cc', '-c', source]
 
 
 def execute(pid: int) -> Lines:

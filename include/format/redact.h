@@ -11,6 +11,6 @@
  * number of arguments stays the same. `cut_arguments` is the exec's: what is left of a cut value may not look
  * secret.
  */
-void redact_cut_arguments(struct buffer *out, struct slice arguments, uint64_t cut_arguments);
+void redact_arguments(struct buffer *out, struct slice arguments, uint64_t cut_arguments);
 /** Likewise for words that are already joined by spaces, such as a label or a message that quotes a command. */
 void redact_text(struct buffer *out, struct slice text);

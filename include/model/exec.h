@@ -84,6 +84,14 @@ struct exec_context {
 	const struct script_stack *script; /* where a script started it */
 };
 
+/** What most execs lack, and so have no room for: read it with exec_extras(). */
+struct exec_extras {
+	struct exec *env_script; /* for the interpreter of a `#!/usr/bin/env` script, the exec just before */
+	const struct stack *replaced_at; /* where the previous exec of this process called it, or NULL */
+	int64_t probing_ns;              /* from the first of the failed execs that led up to it */
+	uint64_t cut_arguments;          /* see exec_argument_is_cut() */
+};
+
 struct detached_process {
 	struct exec *parent;
 	const struct launch_stacks *stacks;
@@ -99,9 +107,6 @@ struct exec {
 	int64_t self_ns; /* or UNKNOWN */
 	USAGE_MEMBERS;   /* cpu_ns and the rest of event/usage.h, with its forks until they exec */
 	const struct exec_context *context; /* NULL if nothing is known: read it with exec_context() */
-	struct exec *env_script; /* for the interpreter of a `#!/usr/bin/env` script, the exec just before */
-	int64_t probing_ns;      /* from the first of the failed execs that led up to it */
-	const struct stack *replaced_at; /* where the previous exec of this process called it, or NULL */
 	union {
 		struct {
 			struct process *process;
@@ -114,13 +119,13 @@ struct exec {
 		};
 		struct detached_process detached;
 	};
-	uint64_t cut_arguments; /* see exec_argument_is_cut() */
 	uint32_t argument_count, path_length, arguments_length;
 	uint32_t references;
 	uint8_t probe_count; /* how many failed execs led up to it, up to 255 */
 	bool list_cut : 1;   /* more arguments followed than are shown */
 	bool is_first : 1;   /* of its process */
 	bool is_detached : 1;
+	bool has_extras : 1; /* they follow the text */
 
 	/* The rest is the model's own. */
 	bool is_retired : 1;        /* its end is final */
@@ -132,6 +137,32 @@ struct exec {
 	uint8_t measured; /* bit N: usage[N] holds its own figure, and not only that of its forks */
 	char text[];      /* the path and each argument, each followed by a NUL */
 };
+
+static inline size_t exec_size_without_extras(size_t path_length, size_t arguments_length)
+{
+	size_t size = offsetof(struct exec, text) + path_length + 1 + arguments_length;
+	return (size + _Alignof(struct exec) - 1) / _Alignof(struct exec) * _Alignof(struct exec);
+}
+
+static inline const struct exec_extras *exec_extras(const struct exec *exec)
+{
+	static const struct exec_extras none;
+	if (!exec->has_extras)
+		return &none;
+	return (const void *)((const char *)exec +
+	                      exec_size_without_extras(exec->path_length, exec->arguments_length));
+}
+
+static inline struct exec *exec_env_script(const struct exec *exec)
+{
+	return exec_extras(exec)->env_script;
+}
+
+/** The interpreter that `#!/usr/bin/env` found goes by the name of its script; any other exec by its own. */
+static inline const struct exec *exec_named(const struct exec *exec)
+{
+	return exec_env_script(exec) ? exec_env_script(exec) : exec;
+}
 
 static inline const struct exec_context *exec_context(const struct exec *exec)
 {
@@ -175,19 +206,19 @@ struct slice exec_join_arguments(const struct exec *exec, struct buffer *out);
 /** Whether strace showed only a prefix. From index 63 on, whether it did so for any of those. */
 static inline bool exec_argument_is_cut(const struct exec *exec, size_t index)
 {
-	return exec->cut_arguments >> (index < 63 ? index : 63) & 1;
+	return exec_extras(exec)->cut_arguments >> (index < 63 ? index : 63) & 1;
 }
 
 static inline bool exec_is_truncated(const struct exec *exec)
 {
-	return exec->cut_arguments || exec->list_cut;
+	return exec_extras(exec)->cut_arguments || exec->list_cut;
 }
 
 /** Whether the log shows the same path and arguments for both. */
 static inline bool exec_is_same_command(const struct exec *a, const struct exec *b)
 {
 	return slice_equals(exec_arguments(a), exec_arguments(b)) && slice_equals(exec_path(a), exec_path(b)) &&
-	       a->cut_arguments == b->cut_arguments && a->list_cut == b->list_cut;
+	       exec_extras(a)->cut_arguments == exec_extras(b)->cut_arguments && a->list_cut == b->list_cut;
 }
 
 static inline int64_t exec_end_ns(const struct exec *exec)
@@ -225,6 +256,9 @@ bool fate_is_stop(struct fate fate);
 
 /** Order of start, then of id: the tie-break of every listing. */
 int exec_compare_start(const struct exec *a, const struct exec *b);
+
+/** An exec that has only its command, and no process or times. The caller frees it with free(). */
+NEVER_NULL struct exec *exec_of_command(struct slice path, struct slice arguments, uint64_t cut_arguments);
 
 /* Releasing NULL does nothing. No depth of ancestry makes these recurse. */
 struct exec *exec_retain(struct exec *exec);

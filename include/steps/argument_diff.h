@@ -4,7 +4,7 @@
 
 struct exec_list VECTOR_OF(const struct exec *);
 
-/** Appends `arguments` with their secrets masked, as redact_cut_arguments() does. */
+/** Appends `arguments` with their secrets masked, as redact_arguments() does. */
 typedef void argument_mask(struct buffer *out, struct slice arguments, uint64_t cut_arguments);
 
 struct argument_list {

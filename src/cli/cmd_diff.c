@@ -219,7 +219,7 @@ static struct error *write_diff(const struct diff_settings *settings, const stru
 	enum diff_format format = choose_format(settings);
 	bool redact = !settings->no_redact && (format == DIFF_AS_MARKDOWN || format == DIFF_AS_HTML);
 	CLEANUP(diff_deinit) struct diff diff;
-	diff_init(&diff, &old->run, &new->run, redact ? redact_cut_arguments : NULL);
+	diff_init(&diff, &old->run, &new->run, redact ? redact_arguments : NULL);
 	CLEANUP(strings_deinit) struct strings warnings = {0};
 	collect_warnings(old, new, &diff, &warnings);
 	struct diff_view view = {&diff, &warnings, settings->general.color, redact};

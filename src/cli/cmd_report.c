@@ -100,8 +100,9 @@ static void collect(void *context, struct exec *exec)
 		sites_add(&collector->sites, exec);
 	else
 		totals_add(&collector->totals, exec,
-		           exec->env_script && filter_accepts(&collector->filter, exec->env_script) ? exec->env_script
-		                                                                                    : NULL);
+		           exec_env_script(exec) && filter_accepts(&collector->filter, exec_env_script(exec))
+		               ? exec_env_script(exec)
+		               : NULL);
 }
 
 static struct error *collect_run(const struct report_settings *settings, const struct arguments *operands,

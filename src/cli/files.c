@@ -68,11 +68,17 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static struct error *check_output(const char *path, const struct arguments *inputs, bool spares_symbolized)
+/* Whether writing to `path` would replace anything. */
+static bool holds_something(const char *path, struct stat *status)
+{
+	return path && strcmp(path, "-") != 0 && stat(path, status) == 0 && S_ISREG(status->st_mode) &&
+	       status->st_size;
+}
+
+struct error *files_check_not_read(const char *path, const struct arguments *inputs)
 {
 	struct stat output, input;
-	if (!path || strcmp(path, "-") == 0 || stat(path, &output) != 0 || !S_ISREG(output.st_mode) ||
-	    !output.st_size)
+	if (!holds_something(path, &output))
 		return NULL;
 	bool reads_standard_input = inputs->count == 0;
 	bool is_read = false;
@@ -82,6 +88,15 @@ static struct error *check_output(const char *path, const struct arguments *inpu
 	}
 	if (is_read || (reads_standard_input && fstat(STDIN_FILENO, &input) == 0 && is_same_file(&input, &output)))
 		return error_format("'%s' is both read and written; give the output another name", path);
+	return NULL;
+}
+
+static struct error *check_output(const char *path, const struct arguments *inputs, bool spares_symbolized)
+{
+	TRY(files_check_not_read(path, inputs));
+	struct stat output;
+	if (!holds_something(path, &output))
+		return NULL;
 	/* With the output's name forgotten, "-o run-*.log" makes it the first run. A descriptor is appended to. */
 	if (!output_names_a_descriptor(path) && !files_begin_like(path, is_own_document) &&
 	    may_be_precious_log(path, spares_symbolized))
@@ -89,14 +104,9 @@ static struct error *check_output(const char *path, const struct arguments *inpu
 	return NULL;
 }
 
-static bool is_baseline(struct slice start)
-{
-	return slice_find(start, "\"kind\": \"" BASELINE_KIND "\"");
-}
-
 static struct error *spare_baseline(const char *path)
 {
-	if (path && !output_names_a_descriptor(path) && files_begin_like(path, is_baseline))
+	if (path && !output_names_a_descriptor(path) && files_begin_like(path, baseline_names_its_kind))
 		return error_format("'%s' is a baseline, and would be overwritten; give the output another name", path);
 	return NULL;
 }

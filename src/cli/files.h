@@ -14,3 +14,5 @@ MUST_CHECK struct error *files_check_output(const char *path, const struct argum
 MUST_CHECK struct error *files_check_baseline_output(const char *path, const struct arguments *inputs);
 /** The same, but a log that `exectime symbolize` wrote may be replaced. */
 MUST_CHECK struct error *files_check_symbolize_output(const char *path, const struct arguments *inputs);
+/** Only the part of those checks that fails if the output is one of `inputs`. */
+MUST_CHECK struct error *files_check_not_read(const char *path, const struct arguments *inputs);

@@ -132,7 +132,7 @@ struct error *verdict_options_check_outputs(const struct verdict_options *option
 			continue;
 		TRY(files_check_output(path, inputs));
 		if (options->budgets.count)
-			TRY(files_check_output(path, &options->budgets));
+			TRY(files_check_not_read(path, &options->budgets));
 		bool is_stream = strcmp(path, "-") == 0 || slice_starts_with(slice_from_string(path), "/dev/") ||
 		                 output_names_a_descriptor(path);
 		for (enum verdict_format other = 0; !is_stream && other < format; other++)

@@ -121,7 +121,7 @@ static void add_cells(struct row_cells *row, struct shared_parts *parts, uint32_
 	for (size_t i = FIELD_FIRST_USAGE; i < exec_field_count; i++)
 		add_cell(row, exec_fields[i].key, exec_fields[i].get(exec));
 	add_cell(row, "fate", text_number(parts, slice_from_string(fate.text)));
-	add_cell(row, "envScript", exec->env_script ? exec->env_script->id : UNKNOWN);
+	add_cell(row, "envScript", exec_env_script(exec) ? exec_env_script(exec)->id : UNKNOWN);
 	if (timeline->launches) {
 		add_launch_cells(row, parts, "launch", "launchNote", launch_of(exec));
 		add_launch_cells(row, parts, "replacement", "replacementNote", launch_replacement_of(exec));

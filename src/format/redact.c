@@ -18,7 +18,7 @@ static void add_masked(struct buffer *out, struct slice text, bool *is_secret)
 	free(is_secret);
 }
 
-void redact_cut_arguments(struct buffer *out, struct slice arguments, uint64_t cut_arguments)
+void redact_arguments(struct buffer *out, struct slice arguments, uint64_t cut_arguments)
 {
 	add_masked(out, arguments, secrets_find_in_arguments(arguments, cut_arguments));
 }

@@ -6,11 +6,16 @@
 
 #define REMEDY "; save it again with exectime baseline"
 
+bool baseline_names_its_kind(struct slice start)
+{
+	return slice_find(start, "\"kind\": \"" BASELINE_KIND "\"");
+}
+
 bool baseline_is_likely(struct slice start)
 {
 	start = slice_trim(start);
 	/* One with a comment or a conflict marker on top should be refused as a baseline, not as a log. */
-	return slice_starts_with(start, "{") || slice_find(start, "\"kind\": \"" BASELINE_KIND "\"");
+	return slice_starts_with(start, "{") || baseline_names_its_kind(start);
 }
 
 /* A tool that rewrites JSON may turn 1 into 1.0. */

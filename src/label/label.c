@@ -172,17 +172,9 @@ static void add_subject(struct labelling *work)
 	}
 }
 
-/* The interpreter that `#!/usr/bin/env` found goes by the name of its script. */
-static const struct exec *named_exec(const struct exec *exec)
-{
-	while (exec->env_script)
-		exec = exec->env_script;
-	return exec;
-}
-
 struct slice label_program(const struct exec *exec, struct buffer *out)
 {
-	exec = named_exec(exec);
+	exec = exec_named(exec);
 	struct slice path = exec_path(exec), arguments = exec_arguments(exec);
 	if (slice_basename(path).length == 0 || slice_starts_with(path, "/proc/") ||
 	    slice_starts_with(path, "/dev/fd/")) {
@@ -200,7 +192,7 @@ struct slice label_program(const struct exec *exec, struct buffer *out)
 
 static struct labelling make_label(const struct exec *exec, struct buffer *out)
 {
-	exec = named_exec(exec);
+	exec = exec_named(exec);
 	struct labelling work = {walk_after_program(exec), label_rule_find(label_program(exec, out)), out};
 	add_subject(&work);
 	label_package(&work);
@@ -215,19 +207,15 @@ struct slice label_of(const struct exec *exec, struct buffer *out)
 
 bool label_has_same_inputs(const struct exec *a, const struct exec *b)
 {
-	a = named_exec(a);
-	b = named_exec(b);
+	a = exec_named(a);
+	b = exec_named(b);
 	return exec_is_same_command(a, b) && slice_equals(exec_context(a)->package, exec_context(b)->package) &&
 	       slice_equals(exec_context(a)->hook, exec_context(b)->hook);
 }
 
 struct slice label_of_call(struct slice path, struct slice arguments, struct buffer *out)
 {
-	AUTO_FREE struct exec *exec = xcalloc(1, sizeof(*exec) + path.length + 1 + arguments.length);
-	memcpy(exec->text, path.data, exec->path_length = (uint32_t)path.length);
-	memcpy(exec->text + path.length + 1, arguments.data, exec->arguments_length = (uint32_t)arguments.length);
-	for (struct slice argument; slice_split(&arguments, '\0', &argument);)
-		exec->argument_count++;
+	AUTO_FREE struct exec *exec = exec_of_command(path, arguments, 0);
 	return label_of(exec, out);
 }
 
@@ -236,7 +224,7 @@ size_t label_subject_index(const struct exec *exec)
 	AUTO_BUFFER struct buffer label = {0};
 	size_t subject = make_label(exec, &label).subject;
 	/* The interpreter's arguments end with those of its script, of which the first is the script itself. */
-	uint32_t own_count = named_exec(exec)->argument_count;
+	uint32_t own_count = exec_named(exec)->argument_count;
 	return exec->argument_count >= own_count ? subject + exec->argument_count - own_count : 0;
 }
 

@@ -61,7 +61,7 @@ struct launch launch_of(const struct exec *exec)
 struct launch launch_replacement_of(const struct exec *exec)
 {
 	struct launch launch = {.evidence = LAUNCH_NO_STACK, .pid = exec_pid(exec), .time_ns = exec->start_ns};
-	const struct stack *stack = exec->replaced_at;
+	const struct stack *stack = exec_extras(exec)->replaced_at;
 	if (exec->is_first || !reaches_program(stack))
 		return launch;
 	launch.stack = stack;

@@ -19,7 +19,7 @@ static bool is_settled(const struct process *process)
 static bool holds_parent_alone(const struct process *child)
 {
 	uint32_t holds = 1;
-	for (const struct exec *exec = child->owner; exec; exec = exec->env_script, holds++)
+	for (const struct exec *exec = child->owner; exec; exec = exec_env_script(exec), holds++)
 		if (exec->references != 1 || exec->open_children)
 			return false;
 	return child->parent->references == holds;

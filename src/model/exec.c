@@ -2,7 +2,34 @@
 
 #include "base/alloc.h"
 #include "base/signals.h"
-#include "contexts.h"
+#include "state.h"
+
+struct exec *exec_assemble(struct arena *arena, const struct exec *head, struct slice path,
+                           struct slice arguments, const struct exec_extras *extras)
+{
+	size_t size = exec_size_without_extras(path.length, arguments.length) + (extras ? sizeof(*extras) : 0);
+	struct exec *exec = arena ? arena_take(arena, size) : xmalloc(size);
+	*exec = *head;
+	exec->path_length = (uint32_t)path.length;
+	exec->arguments_length = (uint32_t)arguments.length;
+	exec->has_extras = extras;
+	if (path.length)
+		memcpy(exec->text, path.data, path.length);
+	exec->text[path.length] = '\0';
+	if (arguments.length)
+		memcpy(exec->text + path.length + 1, arguments.data, arguments.length);
+	if (extras)
+		*exec_own_extras(exec) = *extras;
+	return exec;
+}
+
+struct exec *exec_of_command(struct slice path, struct slice arguments, uint64_t cut_arguments)
+{
+	struct exec head = {.is_first = true, .is_detached = true};
+	for (struct slice rest = arguments, argument; slice_split(&rest, '\0', &argument);)
+		head.argument_count++;
+	return exec_assemble(NULL, &head, path, arguments, &(struct exec_extras){.cut_arguments = cut_arguments});
+}
 
 bool fate_is_stop(struct fate fate)
 {
@@ -75,7 +102,7 @@ struct process *process_retain(struct process *process)
 static void release_within_process(struct exec *exec)
 {
 	while (exec && --exec->references == 0) {
-		struct exec *script = exec->env_script;
+		struct exec *script = exec_env_script(exec);
 		exec->process->references--;
 		if (!exec->has_lone_start)
 			free(exec->spans);

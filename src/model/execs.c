@@ -8,7 +8,7 @@
 static bool runs_script(const struct exec *exec, const struct exec *previous)
 {
 	struct slice rest = exec_arguments(exec), script = exec_path(previous), argument;
-	if (previous->env_script || !script.length || !slice_split(&rest, '\0', &argument))
+	if (exec_env_script(previous) || !script.length || !slice_split(&rest, '\0', &argument))
 		return false;
 	for (size_t index = 1; index <= SCRIPT_INDEX_LIMIT && slice_split(&rest, '\0', &argument); index++) {
 		if (slice_equals(argument, script))
@@ -26,34 +26,29 @@ static bool runs_script(const struct exec *exec, const struct exec *previous)
 static struct exec *exec_create(struct model *model, struct process *process, const struct event *event)
 {
 	const struct event_exec *call = &event->exec;
-	size_t size =
-	    MAX(offsetof(struct exec, text) + call->path.length + 1 + call->arguments.length, sizeof(struct exec));
-	struct exec *exec = model->consumer.store ? arena_take(&model->consumer.store->execs, size) : xmalloc(size);
-	*exec = (struct exec){
+	struct exec_extras extras = {
+	    .probing_ns = process->probe_count ? MAX(event->time_ns - process->probing_since_ns, 0) : 0,
+	    .cut_arguments = call->cut_arguments,
+	};
+	struct exec head = {
 	    .id = (uint32_t)++model->summary.exec_count,
 	    .argument_count = call->argument_count,
 	    .process = process_retain(process),
 	    .start_ns = event->time_ns,
 	    .duration_ns = UNKNOWN,
 	    .self_ns = UNKNOWN,
-	    .probing_ns = process->probe_count ? MAX(event->time_ns - process->probing_since_ns, 0) : 0,
 	    .probe_count = process->probe_count,
-	    .path_length = (uint32_t)call->path.length,
-	    .arguments_length = (uint32_t)call->arguments.length,
 	    .fate = {END_UNKNOWN, 0, -1},
-	    .cut_arguments = call->cut_arguments,
 	    .list_cut = call->list_cut,
 	    .is_first = !process->current,
 	    .hides_child = call->detached,
 	    .references = model_first_holds(model),
 	};
-	usage_set_unknown(exec->usage);
-	if (call->path.length)
-		memcpy(exec->text, call->path.data, call->path.length);
-	exec->text[call->path.length] = '\0';
-	if (call->arguments.length)
-		memcpy(exec->text + call->path.length + 1, call->arguments.data, call->arguments.length);
-	return exec;
+	usage_set_unknown(head.usage);
+	/* Only an exec that replaces another can get the rest of the extras later. */
+	bool needs_extras = !head.is_first || extras.probing_ns || extras.cut_arguments;
+	return exec_assemble(model->consumer.store ? &model->consumer.store->execs : NULL, &head, call->path,
+	                     call->arguments, needs_extras ? &extras : NULL);
 }
 
 /* strace cuts each argument after as many bytes as -s gives, and the list after as many arguments. */
@@ -90,7 +85,7 @@ struct exec *execs_accept(struct model *model, struct process *process, const st
 		folders_note_exec(model, process);
 	if (previous) {
 		process->has_several_execs = true;
-		exec->env_script = runs_script(exec, previous) ? exec_retain(previous) : NULL;
+		exec_own_extras(exec)->env_script = runs_script(exec, previous) ? exec_retain(previous) : NULL;
 		exec_close(model, previous, exec->start_ns);
 	} else {
 		process->first_exec_ns = exec->start_ns;

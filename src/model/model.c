@@ -59,7 +59,7 @@ static void accept_stack(struct model *model, struct event_stack stacks)
 	if (target->exec && target->exec->is_first) {
 		stacks_of(model, target->exec->process)->exec = stacks.stack;
 	} else if (target->exec) {
-		target->exec->replaced_at = stacks.stack;
+		exec_own_extras(target->exec)->replaced_at = stacks.stack;
 	} else if (target->process && target->kind == TARGET_WAIT) {
 		stacks_of(model, target->process)->wait = stacks.stack;
 	} else if (target->process) {

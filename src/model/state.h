@@ -104,6 +104,18 @@ static inline uint32_t model_first_holds(const struct model *model)
 	return model->consumer.store ? 2 : 1;
 }
 
+/* exec.c */
+
+/** A copy of `head` with this text, and with `extras` unless NULL. It lies in `arena`, unless that is NULL. */
+struct exec *exec_assemble(struct arena *arena, const struct exec *head, struct slice path,
+                           struct slice arguments, const struct exec_extras *extras);
+
+/** For an exec that has them. */
+static inline struct exec_extras *exec_own_extras(struct exec *exec)
+{
+	return (struct exec_extras *)exec_extras(exec);
+}
+
 /* lifecycle.c */
 
 /** A new live process, which the caller holds. No map has it yet. */

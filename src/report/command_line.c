@@ -111,7 +111,7 @@ static void split_into_words(struct words *words, const struct exec *exec, bool 
 	AUTO_BUFFER struct buffer masked = {0};
 	struct slice rest = exec_arguments(exec), argument = {0};
 	if (redact) {
-		redact_cut_arguments(&masked, rest, exec->cut_arguments);
+		redact_arguments(&masked, rest, exec_extras(exec)->cut_arguments);
 		rest = buffer_slice(&masked);
 	}
 	VECTOR_RESERVE(&words->list, exec->argument_count + 2);

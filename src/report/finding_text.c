@@ -78,7 +78,7 @@ static void add_label(const struct wording *wording, uint32_t label)
 void finding_text_add_site(const struct wording *wording, uint32_t exec)
 {
 	const struct exec *own = wording->forest->execs.items[exec].exec;
-	own = own->env_script ? own->env_script : own;
+	own = exec_named(own);
 	const struct exec *at = own;
 	for (int up = 0; at && !exec_script_site(at); up++)
 		at = up < MOST_LEVELS_UNDER_A_SITE ? exec_parent(at) : NULL;

@@ -56,7 +56,7 @@ static void add_exec(struct word_tally *tally, const struct exec *exec, unsigned
 	struct slice rest = exec_arguments(exec), argument, before = SLICE(""), word;
 	if (tally->mask) {
 		tally->masked.length = 0;
-		tally->mask(&tally->masked, rest, exec->cut_arguments);
+		tally->mask(&tally->masked, rest, exec_extras(exec)->cut_arguments);
 		rest = buffer_slice(&tally->masked);
 	}
 	unseen->list_cut |= exec->list_cut;

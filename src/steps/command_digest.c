@@ -63,7 +63,7 @@ uint32_t command_digest(const struct exec *exec, struct buffer *scratch)
 	scratch->length = 0;
 	struct slice all = exec_arguments(exec), rest = all, argument, word;
 	/* A token may rotate, and a digest would let anyone test guesses at it. */
-	AUTO_FREE bool *is_secret = secrets_find_in_arguments(all, exec->cut_arguments);
+	AUTO_FREE bool *is_secret = secrets_find_in_arguments(all, exec_extras(exec)->cut_arguments);
 	for (size_t i = 0; slice_split(&rest, '\0', &argument); i++)
 		while (i > 0 && !exec_argument_is_cut(exec, i) && slice_split(&argument, ' ', &word))
 			if (!is_secret || !memchr(is_secret + (word.data - all.data), true, word.length))

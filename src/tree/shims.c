@@ -35,12 +35,12 @@ uint32_t shims_real_program(const struct forest *forest, uint32_t exec)
 {
 	const struct forest_exec *execs = forest->execs.items;
 	uint32_t later = execs[exec].successor;
-	if (later == FOREST_NONE || execs[exec].exec->env_script)
+	if (later == FOREST_NONE || exec_env_script(execs[exec].exec))
 		return FOREST_NONE;
 	struct slice path = path_of(forest, exec), name = slice_basename(path);
 	for (int hops = 0; later != FOREST_NONE && hops < MOST_HOPS; hops++, later = execs[later].successor) {
 		struct slice real = path_of(forest, later);
-		if (!name.length || execs[later].exec->env_script || !slice_equals(slice_basename(real), name))
+		if (!name.length || exec_env_script(execs[later].exec) || !slice_equals(slice_basename(real), name))
 			continue;
 		/* A program that runs itself again is no shim, though it may spell its path differently. */
 		if (is_same_file(execs[exec].exec, real))

@@ -72,13 +72,15 @@ void timeline_add_analyses(struct timeline *timeline)
 {
 	static const enum grouping_key keys[] = {GROUP_BY_LABEL, GROUP_BY_PROGRAM, GROUP_BY_PHASE, GROUP_BY_FOLDER,
 	                                         GROUP_BY_SITE};
+	/* The findings come first, so that their working memory is gone before the groupings take theirs. */
+	if (timeline->path) {
+		timeline->findings_by_exec =
+		    xcalloc(timeline->forest->execs.count, sizeof(*timeline->findings_by_exec));
+		timeline->findings = findings_collect_marking(timeline->forest, timeline->path, timeline->summary,
+		                                              timeline->findings_by_exec);
+	}
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		timeline_add_grouping(timeline, keys[i]);
-	if (!timeline->path)
-		return;
-	timeline->findings_by_exec = xcalloc(timeline->forest->execs.count, sizeof(*timeline->findings_by_exec));
-	timeline->findings = findings_collect_marking(timeline->forest, timeline->path, timeline->summary,
-	                                              timeline->findings_by_exec);
 }
 
 /* Asking again gives the same stack, so nothing needs to be kept for each exec. */

@@ -1,5 +1,6 @@
 /* Compares two commands, parted by a NUL, each a path and its arguments a line each. The first byte says which
  * were cut. */
+#include "../support/fuzzed_exec.h"
 #include "format/redact.h"
 #include "steps/argument_diff.h"
 #include "steps/command_digest.h"
@@ -8,16 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static struct exec *make_exec(struct slice lines, uint8_t cuts)
 {
-	struct exec *exec = xcalloc(1, sizeof(*exec) + lines.length + 2);
-	char *end = exec->text;
-	struct slice line;
-	while (slice_split(&lines, '\n', &line))
-		end = (char *)mempcpy(end, line.data, line.length) + 1;
-	exec->path_length = (uint32_t)strlen(exec->text);
-	exec->arguments_length = (uint32_t)MAX(end - exec->text - exec->path_length - 1, 0);
-	for (struct slice rest = exec_arguments(exec); slice_split(&rest, '\0', &line);)
-		exec->argument_count++;
-	exec->cut_arguments = cuts >> 1;
+	struct exec *exec = exec_of_lines(lines, cuts >> 1);
 	exec->list_cut = cuts & 1;
 	return exec;
 }
@@ -38,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	checkouts_finish(&checkouts);
 	struct exec_list before = {(const struct exec *[]){old}, 1}, after = {(const struct exec *[]){new}, 1};
 	CLEANUP(argument_diff_deinit)
-	struct argument_diff diff = argument_diff_of(&before, &after, &checkouts, redact_cut_arguments);
+	struct argument_diff diff = argument_diff_of(&before, &after, &checkouts, redact_arguments);
 	argument_diff_drop_own_files(&diff, exec_path(new));
 
 	/* A command that is only run once more has not changed. */

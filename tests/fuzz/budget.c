@@ -5,16 +5,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void apply(struct budget *budget)
 {
-	static const char text[] = "/usr/bin/cc\0cc\0-c\0a.c";
 	struct process process = {0};
-	AUTO_FREE struct exec *exec = xmalloc(sizeof(*exec) + sizeof(text));
-	*exec = (struct exec){.id = 1,
-	                      .argument_count = 3,
-	                      .process = &process,
-	                      .duration_ns = NS_PER_SECOND,
-	                      .path_length = strlen(text),
-	                      .arguments_length = sizeof(text) - strlen(text) - 1};
-	memcpy(exec->text, text, sizeof(text));
+	AUTO_FREE struct exec *exec = exec_of_command(SLICE("/usr/bin/cc"), SLICE("cc\0-c\0a.c\0"), 0);
+	exec->id = 1;
+	exec->duration_ns = NS_PER_SECOND;
+	exec->process = &process;
+	exec->is_detached = false;
 
 	CLEANUP(run_set_deinit) struct run_set set = {0};
 	struct sampler *sampler = sampler_create(&set);

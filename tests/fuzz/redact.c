@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct slice input = {(const char *)data, size};
 	AUTO_BUFFER struct buffer out = {0};
-	redact_cut_arguments(&out, input, size);
+	redact_arguments(&out, input, size);
 	if (count_arguments(buffer_slice(&out)) != count_arguments(input))
 		abort();
 	redact_text(&out, input);

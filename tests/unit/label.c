@@ -5,24 +5,18 @@
 /* Spaces part the arguments; in one, "~" is a space and a final "^" marks a cut. A NULL path is argv[0]. */
 static struct exec *make_exec(const char *path, const char *command)
 {
-	AUTO_BUFFER struct buffer text = {0};
-	struct exec head = {0};
-	struct slice rest = slice_from_string(command), word;
-	buffer_add(&text, path ? slice_from_string(path) : slice_take(rest, strcspn(command, " ")));
-	head.path_length = (uint32_t)text.length;
-	buffer_add_char(&text, '\0');
-	for (; slice_split(&rest, ' ', &word); head.argument_count++) {
+	AUTO_BUFFER struct buffer arguments = {0};
+	struct slice whole = slice_from_string(command), rest = whole, word;
+	uint64_t cuts = 0;
+	for (size_t index = 0; slice_split(&rest, ' ', &word); index++) {
 		bool is_cut = slice_ends_with(word, "^");
-		head.cut_arguments |= (uint64_t)is_cut << MIN(head.argument_count, 63);
+		cuts |= (uint64_t)is_cut << MIN(index, 63);
 		for (size_t i = 0; i < word.length - is_cut; i++)
-			buffer_add_char(&text, word.data[i] == '~' ? ' ' : word.data[i]);
-		buffer_add_char(&text, '\0');
+			buffer_add_char(&arguments, word.data[i] == '~' ? ' ' : word.data[i]);
+		buffer_add_char(&arguments, '\0');
 	}
-	head.arguments_length = (uint32_t)text.length - head.path_length - 1;
-	struct exec *exec = xmalloc(sizeof(*exec) + text.length);
-	*exec = head;
-	memcpy(exec->text, text.data, text.length);
-	return exec;
+	return exec_of_command(path ? slice_from_string(path) : slice_until(whole, " "), buffer_slice(&arguments),
+	                       cuts);
 }
 
 static void expect_at(const char *path, const char *command, const char *expected)

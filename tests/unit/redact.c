@@ -21,7 +21,7 @@ static void check_cut(const char *marked, uint64_t cut_arguments)
 	buffer_add_char(&arguments, '\0');
 	buffer_add_char(&expected, '\t');
 
-	redact_cut_arguments(&actual, buffer_slice(&arguments), cut_arguments);
+	redact_arguments(&actual, buffer_slice(&arguments), cut_arguments);
 	for (size_t i = 0; i < actual.length; i++)
 		actual.data[i] = actual.data[i] ? actual.data[i] : '\t';
 	assert_string_equal(buffer_string(&actual), buffer_string(&expected));

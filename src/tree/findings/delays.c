@@ -107,7 +107,8 @@ static struct span launch_of_process(const struct forest *forest, uint32_t proce
 	if (finders_forked_before_exec(forest, process))
 		return (struct span){0};
 	return (struct span){
-	    fork_ns, MAX(fork_ns, exec_ns - MAX(forest->execs.items[node->first_exec].exec->probing_ns, 0))};
+	    fork_ns,
+	    MAX(fork_ns, exec_ns - MAX(exec_extras(forest->execs.items[node->first_exec].exec)->probing_ns, 0))};
 }
 
 /* A busy machine delays a launch here and there, while a cause in the parent delays most of its launches. */
@@ -148,7 +149,7 @@ struct blame_finding find_probes(const struct finding_search *search)
 		if (!exec->probe_count || exec->start_ns <= forest->start_ns)
 			continue;
 		finding.count += exec->probe_count;
-		finding.ns = duration_add(finding.ns, MAX(exec->probing_ns, 0));
+		finding.ns = duration_add(finding.ns, MAX(exec_extras(exec)->probing_ns, 0));
 		search->kinds[i] |= 1U << FINDING_PROBE;
 	}
 	finding.max_gain_ns = MIN(finding.ns, forest_elapsed_ns(forest));

@@ -168,7 +168,8 @@ static bool reads_standard_input(const struct forest *forest, uint32_t exec)
 static bool can_repeat(const struct finding_search *search, uint32_t index)
 {
 	const struct exec *exec = search->forest->execs.items[index].exec;
-	return !search->is_explained[index] && exec->path_length && !exec_is_truncated(exec) && !exec->env_script;
+	return !search->is_explained[index] && exec->path_length && !exec_is_truncated(exec) &&
+	       !exec_env_script(exec);
 }
 
 /* All that goes if the command does: what replaces it, and the fork and the shims that only led up to it. */

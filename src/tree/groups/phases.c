@@ -22,8 +22,7 @@ struct phase_search {
 /* Debian's tools only call the steps of a package build in turn, under several levels of targets. */
 static bool only_calls_steps(const struct forest *forest, uint32_t exec)
 {
-	const struct exec *named = forest->execs.items[exec].exec;
-	named = named->env_script ? named->env_script : named;
+	const struct exec *named = exec_named(forest->execs.items[exec].exec);
 	return slice_ends_with(exec_path(named), "debian/rules") || exec_has_role(forest, exec, ROLE_CALLS_STEPS);
 }
 
@@ -136,8 +135,7 @@ static void add_targets(struct slice rest, struct buffer *out)
 
 void phases_add_words(const struct forest *forest, uint32_t head, struct buffer *out)
 {
-	const struct exec *exec = forest->execs.items[head].exec;
-	exec = exec->env_script ? exec->env_script : exec;
+	const struct exec *exec = exec_named(forest->execs.items[head].exec);
 	struct slice rest = exec_arguments(exec), word;
 	size_t subject = phases_has_targets(forest, head) ? 0 : label_subject_index(exec);
 	for (size_t i = 0; i <= subject; i++)
