@@ -1,5 +1,5 @@
 /*
- * Resolves addresses through long-lived addr2line processes. It needs nothing else of exectime but base/.
+ * Resolves addresses through long-lived addr2line processes.
  *
  * One thread drives a pool. The processes work while the caller does, but callbacks run only inside
  * pool_submit(), pool_poll(), pool_join(), pool_resolve() and pool_destroy(), and must not call the pool.

@@ -20,10 +20,5 @@ static inline size_t utf8_printable_ascii_length(struct slice text)
 	return length;
 }
 
-/** Whether the user's locale is one of UTF-8, whatever utf8_use_everywhere() has done. */
-bool utf8_is_users_locale(void);
-/** From now on this thread measures and shows text as UTF-8, as a document must whatever the user's locale is.
- */
-void utf8_use_everywhere(void);
 /** Appends `text` with U+FFFD in place of whatever is not UTF-8. */
 void utf8_repair(struct buffer *out, struct slice text);

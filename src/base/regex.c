@@ -3,6 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "base/text_locale.h"
 #include "base/utf8.h"
 
 /*
@@ -81,7 +82,7 @@ static bool speaks_of_characters(const char *pattern)
 			return false;
 		rest = slice_drop(rest, 1);
 	}
-	return utf8_is_users_locale();
+	return text_locale_is_utf8();
 }
 
 /*

@@ -99,3 +99,10 @@ int signal_from_name(struct slice name)
 			return (int)number;
 	return 0;
 }
+
+bool signal_asks_to_end(int number)
+{
+	struct sigaction inherited;
+	return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
+	       sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN;
+}

@@ -1,8 +1,5 @@
 #include "base/utf8.h"
 
-#include <langinfo.h>
-#include <locale.h>
-
 uint32_t utf8_take(struct slice *text)
 {
 	const unsigned char *bytes = (const unsigned char *)text->data;
@@ -38,21 +35,4 @@ void utf8_repair(struct buffer *out, struct slice text)
 		valid_from = text.data;
 	}
 	buffer_add(out, slice_between(valid_from, text.data));
-}
-
-bool utf8_is_users_locale(void)
-{
-	locale_t current = uselocale(LC_GLOBAL_LOCALE);
-	bool is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-	uselocale(current);
-	return is_utf8;
-}
-
-void utf8_use_everywhere(void)
-{
-	static locale_t utf8; /* in use until the program ends */
-	if (!utf8 && !utf8_is_users_locale())
-		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-	if (utf8)
-		uselocale(utf8);
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/output.h"
-#include "base/utf8.h"
+#include "base/text_locale.h"
 #include "command.h"
 #include "shared.h"
 
@@ -102,7 +102,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 	struct error *error =
 	    options_parse(command->options, command->runs_a_program, argc, argv, settings, &parsed);
 	if (parsed.wants_document)
-		utf8_use_everywhere();
+		text_locale_use_utf8();
 	if (!error && parsed.wants_version) {
 		printf("exectime %s\n", EXECTIME_VERSION);
 		error = flush_stdout();

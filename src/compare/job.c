@@ -62,7 +62,7 @@ static struct error *settle_in(const struct job_plan *plan)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 
 	int writing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
-	TRY(redirect(STDIN_FILENO, "/dev/null", O_RDONLY));
+	TRY(redirect(STDIN_FILENO, plan->input_path ? plan->input_path : "/dev/null", O_RDONLY));
 	TRY(redirect(STDOUT_FILENO, plan->output_path, writing));
 	TRY(redirect(STDERR_FILENO, plan->errors_path ? plan->errors_path : plan->output_path, writing));
 	if (chdir(plan->folder) != 0)
@@ -82,7 +82,10 @@ static struct error *run_plainly(const struct job_plan *plan, int *wait_status)
 	return NULL;
 }
 
-/* Without stacks, the recorder warns only of script lines that it cannot read. No verdict depends on them. */
+/*
+ * Without stacks, the recorder warns of script lines that it cannot read, on which no verdict depends, and of
+ * programs that it cannot name, of which reading the log warns again.
+ */
 static void drop_warning(const char *message)
 {
 	(void)message;

@@ -18,6 +18,7 @@ struct job_plan {
 	struct lockstep *lockstep; /* or NULL */
 	size_t side;
 	int core;
+	const char *input_path; /* NULL gives it no input */
 };
 
 /** All zeroes is one that was not started. */

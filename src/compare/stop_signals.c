@@ -2,16 +2,15 @@
 
 #include <signal.h>
 
+#include "base/signals.h"
+
 static sigset_t stop_signals(void)
 {
-	static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 	sigset_t set;
 	sigemptyset(&set);
-	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-		struct sigaction action;
-		if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-			sigaddset(&set, numbers[i]);
-	}
+	for (int number = 1; number < NSIG; number++)
+		if (signal_asks_to_end(number))
+			sigaddset(&set, number);
 	return set;
 }
 

@@ -177,10 +177,8 @@ bool export_recall(struct export_writer *writer, const struct map *memory, struc
 
 void export_remember(const struct export_writer *writer, struct map *memory, struct slice key, size_t start)
 {
-	if (map_count(memory) == MOST_REMEMBERED) {
+	if (map_count(memory) == MOST_REMEMBERED)
 		map_deinit(memory);
-		*memory = (struct map){0};
-	}
 	struct slice text = slice_drop(buffer_slice(&writer->out), start);
 	struct remembered_json *json = map_obtain(memory, key, sizeof(*json) + text.length);
 	json->length = text.length;

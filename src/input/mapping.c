@@ -1,6 +1,7 @@
 #include "input/mapping.h"
 
 #include <setjmp.h>
+#include <stddef.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 

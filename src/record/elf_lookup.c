@@ -10,11 +10,14 @@ struct elf_tables {
 	Elf *elf;
 };
 
-/* libelf's functions take NULL for an object that could not be read, and find nothing in it. */
+/*
+ * Not mapped: a build may cut the file short meanwhile. libelf's functions take NULL for an object that could
+ * not be read, and find nothing in it.
+ */
 static Elf *begin_file(int descriptor)
 {
 	elf_version(EV_CURRENT);
-	return descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+	return descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ, NULL);
 }
 
 static void end_elf(Elf **elf)
@@ -98,11 +101,9 @@ struct elf_layout elf_lookup_layout(struct buffer *image)
 
 struct elf_tables *elf_tables_open(const char *path)
 {
-	elf_version(EV_CURRENT);
 	struct elf_tables *file = xmalloc(sizeof(*file));
 	file->descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	/* Not mapped: a build may cut the file short meanwhile. */
-	file->elf = file->descriptor < 0 ? NULL : elf_begin(file->descriptor, ELF_C_READ, NULL);
+	file->elf = begin_file(file->descriptor);
 	if (elf_kind(file->elf) == ELF_K_ELF)
 		return file;
 	elf_tables_close(file);

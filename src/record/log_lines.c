@@ -33,7 +33,8 @@ static void add_stamp(struct buffer *out, struct stamp stamp)
 	buffer_add_char(out, ' ');
 }
 
-void log_lines_add_quoted(struct buffer *out, struct slice text)
+/* Quoted and escaped as strace does. */
+static void add_quoted(struct buffer *out, struct slice text)
 {
 	static const char special[] = "\"\\\f\n\r\t\v", letters[] = "\"\\fnrtv";
 	char *start = buffer_reserve(out, 4 * text.length + 2), *at = start;
@@ -76,14 +77,14 @@ static const char *add_exec_call(struct buffer *out, const struct invocation *in
 		buffer_addf(out, "execveat(%" PRId64 ", ", descriptor);
 	else
 		buffer_add_string(out, "execve(");
-	log_lines_add_quoted(out, path);
+	add_quoted(out, path);
 
 	/* Only a process that was killed on the spot has no arguments to read. */
 	buffer_add_string(out, arguments.length ? ", [" : ", [...");
 	struct slice argument;
 	for (bool first = true; slice_split(&arguments, '\0', &argument); first = false) {
 		buffer_add_string(out, first ? "" : ", ");
-		log_lines_add_quoted(out, argument);
+		add_quoted(out, argument);
 	}
 	if (invocation->environment_address)
 		buffer_addf(out, "], 0x%" PRIx64 " /* %zu var%s */", invocation->environment_address,
@@ -184,7 +185,7 @@ static void add_text(struct buffer *out, const char *key, struct slice text)
 	if (!text.length)
 		return;
 	buffer_add_string(out, key);
-	log_lines_add_quoted(out, text);
+	add_quoted(out, text);
 }
 
 void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, struct slice package,
@@ -258,4 +259,30 @@ void log_lines_add_generated_name(struct buffer *out, uint32_t jit_number, uint6
 	buffer_addf(out, EXTRA "name " GENERATED_FRAME " => ", jit_number, address);
 	location_add(out, location);
 	buffer_add_char(out, '\n');
+}
+
+void log_lines_describe_script_frame(struct buffer *out, const struct script_frame *frame)
+{
+	buffer_add_string(out, " language=");
+	buffer_add_string(out, script_language_name(frame->language));
+	buffer_add_string(out, " file=");
+	add_quoted(out, frame->file);
+	if (frame->line)
+		buffer_addf(out, " line=%" PRIu32, frame->line);
+	if (frame->function.length) {
+		buffer_add_string(out, " function=");
+		add_quoted(out, frame->function);
+	}
+	if (frame->file_digest)
+		buffer_addf(out, " digest=%016" PRIx64, frame->file_digest);
+	buffer_add_string(out, frame->is_library ? " library=1\n" : "\n");
+}
+
+void log_lines_add_script(struct buffer *out, pid_t pid, struct slice described_frames)
+{
+	for (struct slice frame; slice_split(&described_frames, '\n', &frame);) {
+		add_number(out, EXTRA "script pid=", pid);
+		buffer_add(out, frame);
+		buffer_add_char(out, '\n');
+	}
 }

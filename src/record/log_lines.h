@@ -20,9 +20,6 @@ enum fork_kind {
 	FORK_THREAD,
 };
 
-/** Quoted and escaped as strace does. */
-void log_lines_add_quoted(struct buffer *out, struct slice text);
-
 /** `caller` is the thread that made the call. */
 void log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
                         const struct invocation *invocation);
@@ -39,6 +36,9 @@ void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, stru
 /** Leaves out the amounts that are UNKNOWN, and the line if all are. */
 void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage);
 void log_lines_add_evidence(struct buffer *out, pid_t pid, struct wait_evidence evidence);
+/** Appends a frame as the end of its line, to be kept until the exec that it is about. */
+void log_lines_describe_script_frame(struct buffer *out, const struct script_frame *frame);
+void log_lines_add_script(struct buffer *out, pid_t pid, struct slice described_frames);
 void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path);
 
 void log_lines_add_frame(struct buffer *out, struct slice object, uint64_t offset);

@@ -1,6 +1,5 @@
 #include "refusal.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/cursor.h"
@@ -30,9 +29,9 @@ struct error *refusal_describe(struct refusal refusal)
 
 static int64_t read_yama_scope(void)
 {
-	AUTO_CLOSE int descriptor = open("/proc/sys/kernel/yama/ptrace_scope", O_RDONLY | O_CLOEXEC);
-	char digit;
-	return descriptor >= 0 && read(descriptor, &digit, 1) == 1 && is_digit(digit) ? digit - '0' : UNKNOWN;
+	AUTO_BUFFER struct buffer scope = {0};
+	proc_read_path("/proc/sys/kernel/yama/ptrace_scope", &scope);
+	return scope.length && is_digit(scope.data[0]) ? scope.data[0] - '0' : UNKNOWN;
 }
 
 struct error *refusal_explain(pid_t pid, int code)

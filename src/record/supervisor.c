@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/signals.h"
 #include "proc.h"
 #include "relay.h"
 #include "tracer.h"
@@ -46,7 +47,10 @@ static void occupy_standard_descriptors(void)
 	close_pointee(&descriptor);
 }
 
-/* The recorder's own close on exec. Files stay open, since closing one would release this process's locks. */
+/*
+ * The recorder's own descriptors are close-on-exec, which tells them from inherited ones. Files stay open,
+ * since closing one would release this process's locks.
+ */
 static bool is_inherited_stream(int descriptor)
 {
 	struct stat status;
@@ -190,14 +194,6 @@ static void reap(struct supervisor *supervisor, struct record_outcome *outcome)
 	}
 }
 
-/* A blocked signal arrives even if it is ignored, as SIGHUP is under nohup. */
-static bool asks_to_end(int number)
-{
-	struct sigaction inherited;
-	return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
-	       sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN;
-}
-
 static void supervise(struct supervisor *supervisor, struct record_outcome *outcome)
 {
 	sigset_t all;
@@ -205,7 +201,7 @@ static void supervise(struct supervisor *supervisor, struct record_outcome *outc
 	while (supervisor->command || supervisor->tracer) {
 		siginfo_t received;
 		int number = sigwaitinfo(&all, &received);
-		outcome->interrupted |= asks_to_end(number);
+		outcome->interrupted |= signal_asks_to_end(number);
 		if (number == SIGCHLD)
 			reap(supervisor, outcome);
 		else if (number > 0 && supervisor->command)

@@ -254,7 +254,7 @@ static void interrupt_wait(int signal_number)
 	(void)signal_number;
 }
 
-/* The first thread serves the supervisor and keeps time, so that the one that traces needs only waitpid(). */
+/* The first thread serves the supervisor and keeps time, so that the one that traces only waits for stops. */
 static void serve_and_tick(struct tracer *tracer, pthread_t tracing)
 {
 	const struct tracer_job *job = tracer->job;

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/word.h"
+
 static bool is_control(char byte)
 {
 	return (unsigned char)byte < ' ' || byte == 0x7f;
@@ -10,11 +12,10 @@ static bool is_control(char byte)
 /* `exectime symbolize` spends much of its own time here, so this looks at eight bytes at once. */
 static size_t count_surely_printable(struct slice text)
 {
-	const uint64_t ones = UINT64_MAX / 0xff, high_bits = ones * 0x80;
 	size_t count = 0;
-	for (uint64_t word; count + sizeof(word) <= text.length; count += sizeof(word)) {
-		memcpy(&word, text.data + count, sizeof(word));
-		if (((word - ones * ' ') | (word + ones) | word) & high_bits)
+	for (; count + WORD_SIZE <= text.length; count += WORD_SIZE) {
+		uint64_t word = word_load(text.data + count);
+		if (((word - EACH_BYTE(' ')) | (word + EACH_BYTE(1)) | word) & EACH_BYTE(0x80))
 			break;
 	}
 	return count;
@@ -30,13 +31,11 @@ static void add_printable(struct buffer *out, struct slice text)
 
 static void add_line_number(struct buffer *out, uint32_t line)
 {
-	char text[sizeof(":4294967295")], *end = text + sizeof(text), *start = end;
-	for (; line; line /= 10)
-		*--start = (char)('0' + line % 10);
-	if (start == end)
-		*--start = '?';
-	*--start = ':';
-	buffer_add(out, slice_between(start, end));
+	buffer_add_char(out, ':');
+	if (line)
+		buffer_add_integer(out, line);
+	else
+		buffer_add_char(out, '?');
 }
 
 void location_add(struct buffer *out, const struct source_location *location)

@@ -2,7 +2,6 @@
 
 /* Frames that coroutines make follow no call. But if one address in this many does not, it is another build. */
 #define MISFIT_SHARE 4
-#define MOST_NAMES_IN_A_WARNING 8
 
 static void refuse(struct object *object, const char *reason)
 {
@@ -11,7 +10,7 @@ static void refuse(struct object *object, const char *reason)
 	object->refusal = xstrdup(reason);
 }
 
-static struct elf_file *file_with_lines(const struct object *object)
+struct elf_file *object_file_with_lines(const struct object *object)
 {
 	return object->debug.file ? object->debug.file : object->file;
 }
@@ -31,9 +30,9 @@ static void open_object(struct object *object, const struct frame *frame, const 
 		refuse(object, "deleted or changed while it ran");
 	else if (!elf_file_facts(object->file)->has_lines)
 		object->debug = debug_file_find(object->file, logged_path, options, objects->server);
-	object->is_from_dwz = object->file && dwarf_info_is_from_dwz(file_with_lines(object));
-	if (object->is_from_dwz && elf_file_facts(file_with_lines(object))->shared_link.length)
-		object->shared_debug = debug_file_find_shared(file_with_lines(object),
+	object->is_from_dwz = object->file && dwarf_info_is_from_dwz(object_file_with_lines(object));
+	if (object->is_from_dwz && elf_file_facts(object_file_with_lines(object))->shared_link.length)
+		object->shared_debug = debug_file_find_shared(object_file_with_lines(object),
 		                                              object->debug.file ? object->debug.path : object->path,
 		                                              options, objects->server);
 	object->is_identified = object->file && frame->build_id.length;
@@ -96,7 +95,7 @@ const struct symbol_table *object_symbols(struct object *object)
 
 struct line_table *object_line_table(struct object *object)
 {
-	struct elf_file *file = file_with_lines(object);
+	struct elf_file *file = object_file_with_lines(object);
 	if (!object->has_line_table)
 		object->line_table.sections = (struct line_sections){elf_file_section(file, ".debug_line"),
 		                                                     elf_file_section(file, ".debug_line_str"),
@@ -108,25 +107,17 @@ struct line_table *object_line_table(struct object *object)
 struct dwarf_info *object_dwarf(struct object *object)
 {
 	if (!object->has_dwarf)
-		object->dwarf = dwarf_info_open(file_with_lines(object), object->shared_debug);
+		object->dwarf = dwarf_info_open(object_file_with_lines(object), object->shared_debug);
 	object->has_dwarf = true;
 	return object->dwarf;
 }
 
 bool object_has_lines(const struct object *object)
 {
-	return elf_file_facts(file_with_lines(object))->has_lines;
+	return elf_file_facts(object_file_with_lines(object))->has_lines;
 }
 
-/* GNU addr2line 2.40 cannot read gcc's 64-bit DWARF 5, and answers as if there were only symbols. */
-static bool lost_lines_to_dwarf64(const struct object *object)
-{
-	return object->gave_names && !object->gave_lines &&
-	       slice_starts_with(elf_file_section(file_with_lines(object), ".debug_info"), "\xff\xff\xff\xff");
-}
-
-/* When the object was last known to be the one that ran; INT64_MAX if its times say nothing. */
-static int64_t known_good_ns(const struct objects *objects, const struct object *object)
+int64_t object_known_good_ns(const struct objects *objects, const struct object *object)
 {
 	if (objects->options->sysroot || object->is_identified)
 		return INT64_MAX;
@@ -134,7 +125,7 @@ static int64_t known_good_ns(const struct objects *objects, const struct object 
 	return object->first_seen_ns == INT64_MAX && written_ns ? written_ns : object->first_seen_ns;
 }
 
-static const char *reason_against(const struct objects *objects, const struct object *object)
+const char *object_reason_against(const struct objects *objects, const struct object *object)
 {
 	if (!object->file || object->is_identified)
 		return object->refusal;
@@ -144,99 +135,12 @@ static const char *reason_against(const struct objects *objects, const struct ob
 	/* An edit to a comment moves lines and no code. But what is older than the log's file may have been copied
 	 * here along with it, which earns only a warning. */
 	if (elf_file_facts(object->file)->modified_ns >
-	    MAX(known_good_ns(objects, object), objects->options->log_written_ns))
+	    MAX(object_known_good_ns(objects, object), objects->options->log_written_ns))
 		return "changed since the trace, going by its time; if it is only a copy, pass --sysroot /";
 	return NULL;
 }
 
 bool object_is_usable(const struct objects *objects, const struct object *object)
 {
-	return !reason_against(objects, object);
-}
-
-struct name_list {
-	struct buffer text;
-	size_t count;
-};
-
-static void add_name(struct name_list *list, const char *name)
-{
-	if (list->count++ < MOST_NAMES_IN_A_WARNING)
-		buffer_addf(&list->text, "%s%s", list->count > 1 ? ", " : "", name);
-}
-
-static const char *finish_names(struct name_list *list)
-{
-	if (list->count > MOST_NAMES_IN_A_WARNING)
-		buffer_addf(&list->text, " and %zu more", list->count - MOST_NAMES_IN_A_WARNING);
-	return buffer_string(&list->text);
-}
-
-/* What can be amiss with an object that is usable all the same. */
-enum caveat {
-	CAVEAT_STRIPPED,
-	CAVEAT_TOUCHED,
-	CAVEAT_AMBIGUOUS,
-	CAVEAT_DWARF64,
-	CAVEAT_DWZ,
-	CAVEAT_NONE,
-};
-
-static const struct {
-	const char *before_names, *after_names;
-} caveat_warnings[CAVEAT_NONE] = {
-    [CAVEAT_STRIPPED] = {"no debug information for ",
-                         " (stripped, or built without -g); install the debug packages, or pass --debug-dir"},
-    [CAVEAT_TOUCHED] = {"", " may have changed since the trace: the code fits, but lines are right only for "
-                            "the same build; if it is that, pass --sysroot /"},
-    [CAVEAT_AMBIGUOUS] = {"some frames in ",
-                          " have no lines, since those of code that the linker discarded overlap them; "
-                          "link without --gc-sections, or with -no-pie"},
-    [CAVEAT_DWARF64] = {"frames in ", " have no lines, since addr2line cannot read its 64-bit DWARF; "
-                                      "pass --addr2line llvm-addr2line, or build without -gdwarf64"},
-    [CAVEAT_DWZ] = {"frames in ", " have no lines, since the file that dwz split off its debug information is "
-                                  "missing or unreadable; put the package's .dwz folder in a --debug-dir"},
-};
-
-static enum caveat caveat_of(const struct objects *objects, const struct object *object)
-{
-	if (!object_has_lines(object) && !object->gave_lines)
-		return CAVEAT_STRIPPED;
-	if (elf_file_facts(object->file)->changed_ns > known_good_ns(objects, object))
-		return CAVEAT_TOUCHED;
-	if (object->has_dwarf && !object->dwarf)
-		return CAVEAT_DWZ;
-	if (object->has_ambiguous_lines)
-		return CAVEAT_AMBIGUOUS;
-	return lost_lines_to_dwarf64(object) ? CAVEAT_DWARF64 : CAVEAT_NONE;
-}
-
-void objects_add_warnings(const struct objects *objects, struct strings *warnings)
-{
-	struct map refused = {0}; /* reason -> struct name_list */
-	struct name_list by_caveat[CAVEAT_NONE] = {0};
-	for (const struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
-		if (!object->is_needed)
-			continue;
-		const char *reason = reason_against(objects, object);
-		enum caveat caveat = reason ? CAVEAT_NONE : caveat_of(objects, object);
-		if (reason)
-			add_name(map_obtain(&refused, slice_from_string(reason), sizeof(struct name_list)), object->path);
-		else if (caveat != CAVEAT_NONE)
-			add_name(&by_caveat[caveat], object->path);
-	}
-
-	for (struct name_list *list = map_first(&refused); list; list = map_next(list)) {
-		struct slice reason = map_key(list);
-		strings_addf(warnings, "frames in %s stay unresolved: %s%s", finish_names(list), reason.data,
-		             slice_find(reason, ";") ? "" : "; point --sysroot at the files that were traced");
-		buffer_deinit(&list->text);
-	}
-	for (size_t i = 0; i < COUNT_OF(by_caveat); i++) {
-		if (by_caveat[i].count)
-			strings_addf(warnings, "%s%s%s", caveat_warnings[i].before_names, finish_names(&by_caveat[i]),
-			             caveat_warnings[i].after_names);
-		buffer_deinit(&by_caveat[i].text);
-	}
-	map_deinit(&refused);
+	return !object_reason_against(objects, object);
 }

@@ -49,5 +49,10 @@ struct line_table *object_line_table(struct object *object);
 /** For an object that `is_from_dwz`; NULL if a part of its debug information is missing. */
 struct dwarf_info *object_dwarf(struct object *object);
 bool object_has_lines(const struct object *object);
-/** By the evidence so far. */
+/** Its separate debug file if it has one, or else itself. */
+struct elf_file *object_file_with_lines(const struct object *object);
+/** When the object was last known to be the one that ran; INT64_MAX if its times say nothing. */
+int64_t object_known_good_ns(const struct objects *objects, const struct object *object);
+/** By the evidence so far: why it cannot be used, or NULL. */
+const char *object_reason_against(const struct objects *objects, const struct object *object);
 bool object_is_usable(const struct objects *objects, const struct object *object);

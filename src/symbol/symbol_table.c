@@ -67,9 +67,7 @@ struct slice symbol_table_name_at(const struct symbol_table *table, uint64_t add
 /* "f" of "void n::f<int>(int)", as a mangled name spells it. For the caller to free. */
 static char *mangle_identifier(struct slice name)
 {
-	size_t end = 0;
-	while (end < name.length && !strchr("(<[", name.data[end]))
-		end++;
+	size_t end = slice_until(name, "(<[").length;
 	size_t start = end;
 	while (start && !strchr(": ~", name.data[start - 1]))
 		start--;

@@ -2,14 +2,12 @@
 
 _Static_assert(ROLE_COUNT <= 16, "each role needs a bit in a uint16_t");
 
-#define TAKE_TARGETS "make gmake bmake ninja samu"
-
 static const char *const programs_by_role[ROLE_COUNT] = {
-    [ROLE_RUNS_JOBS] = TAKE_TARGETS " ctest xargs cargo",
+    [ROLE_RUNS_JOBS] = "make gmake bmake ninja samu ctest xargs cargo",
     [ROLE_PARALLEL_BY_DEFAULT] = "ninja samu cargo",
     /* The order of cargo's jobs follows from their dependencies. */
-    [ROLE_TAKES_JOBS_IN_ORDER] = TAKE_TARGETS " ctest xargs",
-    [ROLE_HAS_TARGETS] = TAKE_TARGETS,
+    [ROLE_TAKES_JOBS_IN_ORDER] = "make gmake bmake ninja samu ctest xargs",
+    [ROLE_HAS_TARGETS] = "make gmake bmake ninja samu",
     [ROLE_XARGS] = "xargs",
     [ROLE_TIMES_OUT] = "timeout",
     [ROLE_CALLS_STEPS] = "debuild dpkg-buildpackage fakeroot dh",
@@ -17,8 +15,8 @@ static const char *const programs_by_role[ROLE_COUNT] = {
     [ROLE_LINKER] = "ld collect2 ld.lld ld.gold mold ar",
     [ROLE_SLEEP] = "sleep usleep",
     [ROLE_CLIENT] =
-        "docker docker-buildx docker-compose buildctl gradle gradlew mvnd bazel bazelisk bazel-real "
-        "buck buck2 sccache",
+        ("docker docker-buildx docker-compose buildctl gradle gradlew mvnd bazel bazelisk bazel-real "
+         "buck buck2 sccache"),
     [ROLE_FILTER] = "cat head sort uniq tac tail tee tr wc",
     [ROLE_READS_INPUT] = "tr tee xargs",
     [ROLE_READS_FILES] = "cat cut head tail sort uniq wc gzip md5sum sha256sum",

@@ -32,6 +32,35 @@ def test_uncommitted_changes_count_and_outputs_do_not(tmp_path):
     assert snapshot(project) == before
 
 
+def test_git_in_the_new_copy_lists_what_was_added_and_not_what_was_removed(tmp_path):
+    project = tmp_path / 'project'
+    commit(project, 'true', gone='')
+    make_side(project, 'true', added='', promised='')
+    git(project, 'add', 'added')
+    git(project, 'add', '--intent-to-add', 'promised')
+    git(project, 'rm', '-q', 'gone')
+    old, new, _ = seen(tmp_path, project, 'HEAD', 'git ls-files')
+    assert (old, new) == (['gone', 'job'], ['added', 'job', 'promised'])
+
+
+@pytest.mark.parametrize('index', ['--sparse-index', '--no-sparse-index'])
+def test_both_sides_of_a_sparse_checkout_are_whole(tmp_path, index):
+    project = tmp_path / 'project'
+    for folder in 'near', 'far':
+        (project / folder).mkdir(parents=True)
+        (project / folder / 'file').write_text(folder + '\n')
+    commit(project, 'true', deleted='')
+    git(project, 'sparse-checkout', 'set', '--cone', index, 'near')
+    (project / 'near/file').write_text('edited\n')
+    (project / 'deleted').unlink()
+    before = snapshot(project)
+    old, new, _ = seen(tmp_path, project, 'HEAD', 'cat */file; ls')
+    assert old == ['far', 'near', 'deleted', 'far', 'job', 'near']
+    assert new == ['far', 'edited', 'far', 'job', 'near']
+    # To list a sparse index git renews the dates of some objects, so only contents are compared.
+    assert {path: text for path, (_, text) in snapshot(project).items()} == {path: before[path][1] for path in before}
+
+
 def test_findings_name_the_users_file_and_not_its_copy(tmp_path):
     project = tmp_path / 'project'
     commit(project, 'true')

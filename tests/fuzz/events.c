@@ -6,6 +6,7 @@
 
 #include "../support/memory_log.h"
 #include "tree/blame.h"
+#include "tree/findings.h"
 
 #define BYTES_PER_EVENT 4
 
@@ -62,13 +63,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	model_finish(model, &(struct log_facts){.timed = true, .last_ns = now_ns}, &summary);
 	model_destroy(model);
 
-	forest_finish(&forest);
-	assert(forest.execs.count == summary.exec_count);
+	/* The bytes that are left over may choose an exec as the root. */
+	size_t root = size && summary.exec_count ? 1 + data[0] % summary.exec_count : FOREST_WHOLE;
+	struct error *error = forest_finish_below(&forest, root);
+	assert(!error && (forest.is_narrowed || forest.execs.count == summary.exec_count));
 	VECTOR_EACH(node, &forest.execs)
 		assert(exec_is_sane(node->exec));
 	CLEANUP(critical_path_deinit) struct critical_path path = {0};
 	CLEANUP(blame_deinit) struct blame blame = {0};
 	critical_path_init(&path, &forest);
+	findings_collect(&forest, &path, &summary);
 	blame_init(&blame, &forest, &path, NULL);
 	int64_t sum_ns = 0;
 	VECTOR_EACH(row, &blame.rows)

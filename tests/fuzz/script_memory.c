@@ -2,6 +2,7 @@
  * The readers of interpreters, on a memory that answers each read with the next bytes of the input. That starts
  * over when it runs out, so its lists have no end. Run it from the top folder, for the scripts that it names.
  */
+#include <fcntl.h>
 #include <stdint.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@
 
 #define BASE 0x100000
 #define SAMPLES "tests/data/scripts/"
+/* dash's reader finds a script by the descriptor that it is open on. */
+#define SCRIPT_DESCRIPTOR 100
 
 enum answer {
 	FIRST_POINTER = 0x80,
@@ -90,7 +93,7 @@ static void *make_layout(const struct script_reader *reader, uint8_t choice)
 		*(struct python_layout *)layout = (struct python_layout){8, choice % 4 ? 0 : 8, 7 + choice % 10};
 	else if (reader == &dash_reader)
 		*(struct dash_layout *)layout =
-		    (struct dash_layout){.data = {0, 4096}, .code = {0, 4096}, .input_variable_count = 1};
+		    (struct dash_layout){.data = {0, 64}, .code = {0, 4096}, .input_variable_count = 1};
 	return layout;
 }
 
@@ -101,6 +104,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct script_files files;
 	if (size < 3)
 		return 0;
+	if (fcntl(SCRIPT_DESCRIPTOR, F_GETFD) < 0) {
+		AUTO_CLOSE int script = open(SAMPLES "shell/main.sh", O_RDONLY | O_CLOEXEC);
+		if (dup2(script, SCRIPT_DESCRIPTOR) < 0)
+			abort();
+	}
 	input = (struct slice){(const char *)data + 2, size - 2};
 	consumed = 0;
 

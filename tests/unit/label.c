@@ -241,7 +241,7 @@ static void an_env_hop_takes_the_label_of_its_script(void **state)
 	AUTO_FREE struct exec *script = make_exec("/usr/bin/npm", "npm install");
 	AUTO_FREE struct exec *interpreter = make_exec("/usr/bin/node", "node /usr/bin/npm install");
 	AUTO_BUFFER struct buffer label = {0};
-	interpreter->env_script = script;
+	((struct exec_extras *)exec_extras(interpreter))->env_script = script;
 	assert_true(slice_is(label_of(interpreter, &label), "npm install"));
 	assert_true(slice_is(label_program(interpreter, &label), "npm"));
 	assert_int_equal(label_subject_index(script), 1);

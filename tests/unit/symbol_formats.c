@@ -42,9 +42,9 @@ static void answers_of_each_tool_are_understood(void **state)
 static void a_record_ends_at_the_next_echo(void **state)
 {
 	(void)state;
-	struct slice output = SLICE("0x0000000000001a2b\nf\nx.c:1\n0x0\n"), body;
+	struct slice output = SLICE("0x0000000000001a2b\nf\nx.c:1\n0x0\n"), body = {0};
 	struct answer_reader reader = {0};
-	uint64_t address;
+	uint64_t address = 0;
 	for (size_t i = 0; i < output.length; i++) {
 		buffer_add_char(&reader.text, output.data[i]);
 		assert_int_equal(answer_next(&reader, &address, &body),

@@ -56,10 +56,7 @@ static enum makefile_line classify(struct slice line, char prefix)
 	line = slice_trim(line);
 	if (!line.length || line.data[0] == '#')
 		return LINE_EMPTY;
-	size_t length = 0;
-	while (length < line.length && !strchr(" \t(#\\", line.data[length]))
-		length++;
-	struct slice word = slice_take(line, length);
+	struct slice word = slice_until(line, " \t(#\\");
 	if (slice_is(word, "ifeq") || slice_is(word, "ifneq") || slice_is(word, "ifdef") ||
 	    slice_is(word, "ifndef"))
 		return LINE_IF;

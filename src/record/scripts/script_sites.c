@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "../log_lines.h"
 #include "base/idmap.h"
 #include "interpreters.h"
 
@@ -156,7 +157,7 @@ void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct 
 	if (process->choices.list.count)
 		site_choices_settle(&process->choices, process->run->interpreter->reader->fits, arguments,
 		                    &process->frames);
-	site_choices_log(buffer_slice(&process->frames), pid, lines);
+	log_lines_add_script(lines, pid, buffer_slice(&process->frames));
 	site_choices_deinit(&process->choices);
 	process->from_parent.length = 0;
 

@@ -1,15 +1,6 @@
 /* Puts the words and operators of a shell script together into commands, functions and statements. */
 #include "shell_parser.h"
 
-static bool is_among(struct slice word, const char *const *names)
-{
-	while (*names && !slice_is(word, *names))
-		names++;
-	return *names;
-}
-
-#define IS_AMONG(word, ...) is_among(word, (const char *const[]){__VA_ARGS__, NULL})
-
 static struct shell_command *command_at(const struct shell_parser *parser, uint32_t index)
 {
 	return &parser->script->commands.items[index];
@@ -142,14 +133,15 @@ static void close_compound(struct shell_parser *parser)
 
 static bool read_reserved_word(struct shell_parser *parser, struct slice word)
 {
-	if (!IS_AMONG(word, "{", "if", "while", "until", "for", "select", "case", "[[", "function", "}", "fi",
-	              "done", "esac", "then", "elif", "else", "do", "!", "time", "coproc"))
+	if (!slice_is_in_list(
+	        word,
+	        "{ if while until for select case [[ function } fi done esac then elif else do ! time coproc"))
 		return false;
 	/* In `done >file }`, the redirections end here. */
 	end_command(parser, EXPECT_COMMAND);
-	if (IS_AMONG(word, "{", "if", "while", "until"))
+	if (slice_is_in_list(word, "{ if while until"))
 		open_compound(parser, EXPECT_COMMAND);
-	else if (IS_AMONG(word, "for", "select"))
+	else if (slice_is_in_list(word, "for select"))
 		open_compound(parser, EXPECT_LOOP_WORD);
 	else if (slice_is(word, "case"))
 		open_compound(parser, EXPECT_CASE_WORD);
@@ -157,7 +149,7 @@ static bool read_reserved_word(struct shell_parser *parser, struct slice word)
 		open_compound(parser, EXPECT_TEST_WORD);
 	else if (slice_is(word, "function"))
 		parser->top->expects = EXPECT_FUNCTION_NAME;
-	else if (IS_AMONG(word, "}", "fi", "done", "esac"))
+	else if (slice_is_in_list(word, "} fi done esac"))
 		close_compound(parser);
 	return true;
 }
@@ -177,7 +169,7 @@ static void add_program(struct shell_parser *parser, struct shell_command *comma
 {
 	if (!command->has_prefix && is_assignment(text))
 		return;
-	if (IS_AMONG(text, "exec", "command", "builtin")) {
+	if (slice_is_in_list(text, "exec command builtin")) {
 		command->has_prefix = true;
 		command->is_exec |= slice_is(text, "exec");
 		return;
@@ -190,7 +182,7 @@ static void add_program(struct shell_parser *parser, struct shell_command *comma
 	command->program = text;
 	if (slice_is(text, "eval"))
 		command->kind = SHELL_EVAL;
-	else if (IS_AMONG(text, ".", "source"))
+	else if (slice_is_in_list(text, ". source"))
 		command->kind = SHELL_SOURCE;
 }
 
@@ -271,7 +263,7 @@ void shell_grammar_end_word(struct shell_parser *parser)
 		add_function(parser, text);
 		break;
 	case EXPECT_LOOP_WORD:
-		if (list->head_words++ == 1 && IS_AMONG(text, "do", "{"))
+		if (list->head_words++ == 1 && slice_is_in_list(text, "do {"))
 			end_command(parser, EXPECT_COMMAND);
 		break;
 	case EXPECT_CASE_WORD:

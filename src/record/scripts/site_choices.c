@@ -1,7 +1,5 @@
 #include "site_choices.h"
 
-#include <inttypes.h>
-
 #include "../log_lines.h"
 
 #define MOST_BYTES (4 << 20)
@@ -44,34 +42,23 @@ static bool is_installed(struct slice path)
 	return false;
 }
 
-static void write_frame(struct buffer *out, const struct script_frame *frame)
+static void write_frame(struct buffer *out, struct script_frame frame)
 {
-	buffer_add_string(out, " language=");
-	buffer_add_string(out, script_language_name(frame->language));
-	buffer_add_string(out, " file=");
-	log_lines_add_quoted(out, frame->file);
-	if (frame->line)
-		buffer_addf(out, " line=%" PRIu32, frame->line);
-	if (frame->function.length) {
-		buffer_add_string(out, " function=");
-		log_lines_add_quoted(out, frame->function);
-	}
-	if (frame->file_digest)
-		buffer_addf(out, " digest=%016" PRIx64, frame->file_digest);
-	buffer_add_string(out, frame->is_library || is_installed(frame->file) ? " library=1\n" : "\n");
+	frame.is_library |= is_installed(frame.file);
+	log_lines_describe_script_frame(out, &frame);
 }
 
 void site_choices_add_frame(struct site_choices *choices, struct script_frame frame)
 {
 	if (choices->is_overfull)
 		return;
-	write_frame(&choices->bytes, &frame);
+	write_frame(&choices->bytes, frame);
 	choices->list.items[choices->list.count - 1].end = choices->bytes.length;
 }
 
 void site_choices_add_caller(struct site_choices *choices, struct script_frame frame)
 {
-	write_frame(&choices->callers, &frame);
+	write_frame(&choices->callers, frame);
 }
 
 static struct slice part(const struct site_choices *choices, size_t start, size_t end)
@@ -100,11 +87,4 @@ void site_choices_settle(const struct site_choices *choices, site_evidence_test 
 		buffer_add(frames, agreed);
 		buffer_add(frames, buffer_slice(&choices->callers));
 	}
-}
-
-void site_choices_log(struct slice frames, pid_t pid, struct buffer *lines)
-{
-	struct slice frame;
-	while (slice_split(&frames, '\n', &frame))
-		buffer_addf(lines, " * exectime script pid=%d%.*s\n", (int)pid, SLICE_ARGS(frame));
 }

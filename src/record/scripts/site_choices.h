@@ -42,5 +42,3 @@ void site_choices_add_caller(struct site_choices *choices, struct script_frame f
 /** Appends the frames that the arguments settle on, if any, to `frames`. Without `fits`, every choice does. */
 void site_choices_settle(const struct site_choices *choices, site_evidence_test *fits, struct slice arguments,
                          struct buffer *frames);
-/** Appends the log lines of settled frames. */
-void site_choices_log(struct slice frames, pid_t pid, struct buffer *lines);

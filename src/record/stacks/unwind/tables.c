@@ -116,5 +116,4 @@ static void destroy_index(void *index)
 void unwind_tables_forget(struct unwind_tables *tables)
 {
 	idmap_deinit(&tables->indexes, destroy_index);
-	tables->indexes = (struct idmap){0};
 }

@@ -1,0 +1,112 @@
+#include "git.h"
+
+#include <stdio.h>
+
+#include "base/output.h"
+#include "job.h"
+#include "scratch.h"
+
+#define LONGEST_COMPLAINT 1024
+
+/* Inside a git hook these are set, and would lead every git in the copies back to the user's repository. */
+static void forget_repository(void)
+{
+	static const char *const names[] = {"GIT_DIR",    "GIT_WORK_TREE",  "GIT_INDEX_FILE",
+	                                    "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"};
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		unsetenv(names[i]);
+}
+
+void git_runner_init(struct git_runner *git, const char *scratch)
+{
+	forget_repository();
+	*git = (struct git_runner){xasprintf("%s/git.in", scratch), xasprintf("%s/git.out", scratch),
+	                           xasprintf("%s/git.err", scratch)};
+}
+
+void git_runner_deinit(struct git_runner *git)
+{
+	buffer_deinit(&git->output);
+	free(git->input_path);
+	free(git->output_path);
+	free(git->errors_path);
+}
+
+struct error *git_set_input(const struct git_runner *git, struct slice input)
+{
+	CLEANUP(output_deinit) struct output output = {0};
+	TRY(output_open(&output, git->input_path));
+	fwrite(input.data, 1, input.length, output.file);
+	return output_commit(&output);
+}
+
+static struct error *quote_complaint(struct git_runner *git)
+{
+	AUTO_BUFFER struct buffer words = {0};
+	struct slice rest = scratch_read_file(git->errors_path, LONGEST_COMPLAINT, &git->output), line;
+	while (slice_split(&rest, '\n', &line))
+		if (slice_trim(line).length)
+			buffer_addf(&words, " %.*s", SLICE_ARGS(slice_trim(line)));
+	return error_format("--git cannot go on, as git says:%s",
+	                    words.length ? buffer_string(&words) : " nothing");
+}
+
+struct error *git_run(struct git_runner *git, const char *folder, const char *input_path,
+                      const char *const *argv)
+{
+	CLEANUP(job_end) struct job_handle job = {0};
+	size_t index;
+	TRY(job_start(&job, &(struct job_plan){argv, folder, git->output_path, git->errors_path,
+	                                       .core = JOB_ANY_CORE, .input_path = input_path}));
+	TRY(job_await(&job, 1, &index));
+	if (job.wait_status)
+		return quote_complaint(git);
+	git->output.length -= slice_ends_with(scratch_read_file(git->output_path, SIZE_MAX, &git->output), "\n");
+	return NULL;
+}
+
+char *git_copy_output(const struct git_runner *git)
+{
+	return slice_dup(buffer_slice(&git->output));
+}
+
+char *git_find_commit(struct git_runner *git, const char *repository, const char *name)
+{
+	AUTO_FREE char *peeled = xasprintf("%s^{commit}", name);
+	struct error *error = GIT(git, repository, "rev-parse", "--verify", "--quiet", peeled);
+	char *commit = error || !git->output.length ? NULL : git_copy_output(git);
+	error_destroy(error);
+	return commit;
+}
+
+struct error *git_explain_missing(struct git_runner *git, const char *top, const char *ref)
+{
+	AUTO_FREE char *remote_ref = xasprintf("origin/%s", ref);
+	AUTO_FREE char *remote_commit = git_find_commit(git, top, remote_ref);
+	if (remote_commit)
+		return error_format("there is no commit '%s' here; give --git %s", ref, remote_ref);
+	TRY(GIT(git, top, "rev-parse", "--is-shallow-repository"));
+	if (!slice_is(buffer_slice(&git->output), "true"))
+		return error_format("there is no commit '%s' here; check its spelling, or run `git fetch`", ref);
+
+	AUTO_FREE char *fetch = NULL;
+	size_t digits = strspn(ref, "0123456789abcdef");
+	if (!ref[digits] && digits >= GIT_SHA1_LENGTH)
+		fetch = xasprintf("--depth=1 origin %s", ref);
+	else if (!ref[digits] || strpbrk(ref, "~^"))
+		fetch = xstrdup("--unshallow");
+	else if (slice_starts_with(slice_from_string(ref), "origin/"))
+		fetch = xasprintf("--depth=1 origin %s:refs/remotes/%s", ref + strlen("origin/"), ref);
+	else
+		fetch = xasprintf("--depth=1 origin %s:%s", ref, ref);
+	return error_format("this shallow clone has no commit '%s'; run `git fetch %s`", ref, fetch);
+}
+
+struct error *git_locate(struct git_runner *git, const char *repository, const char *part)
+{
+	TRY(GIT(git, repository, "rev-parse", "--git-path", part));
+	AUTO_FREE char *path = git_copy_output(git);
+	git->output.length = 0;
+	buffer_addf(&git->output, "%s%s%s", *path == '/' ? "" : repository, *path == '/' ? "" : "/", path);
+	return NULL;
+}

@@ -1,0 +1,36 @@
+/* Runs git for `compare --git`, and words what goes wrong. */
+#pragma once
+#include "base/buffer.h"
+#include "base/error.h"
+
+#define GIT_SHA1_LENGTH 40
+
+struct git_runner {
+	char *input_path, *output_path, *errors_path;
+	struct buffer output; /* of the last command, without its final newline */
+};
+
+/* No setting may have git start a daemon or a hook, or write beside the user's index. */
+#define GIT_ARGUMENTS(...)                                                                                     \
+	((const char *const[]){"git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c",        \
+	                       "core.splitIndex=false", __VA_ARGS__, NULL})
+/** Runs git in `folder`. */
+#define GIT(git, folder, ...) git_run(git, folder, NULL, GIT_ARGUMENTS(__VA_ARGS__))
+/** Likewise, with what git_set_input() was given on its standard input. */
+#define GIT_WITH_INPUT(git, folder, ...) git_run(git, folder, (git)->input_path, GIT_ARGUMENTS(__VA_ARGS__))
+
+/** Its files go into `scratch`. */
+void git_runner_init(struct git_runner *git, const char *scratch);
+void git_runner_deinit(struct git_runner *git);
+MUST_CHECK struct error *git_run(struct git_runner *git, const char *folder, const char *input_path,
+                                 const char *const *argv);
+MUST_CHECK struct error *git_set_input(const struct git_runner *git, struct slice input);
+/** For the caller to free. */
+char *git_copy_output(const struct git_runner *git);
+
+/** Its full id for the caller to free, or NULL. */
+char *git_find_commit(struct git_runner *git, const char *repository, const char *name);
+/** Says how to get a commit that git_find_commit() did not find. */
+struct error *git_explain_missing(struct git_runner *git, const char *top, const char *ref);
+/** Sets the output to the absolute path of a part of a repository. */
+MUST_CHECK struct error *git_locate(struct git_runner *git, const char *repository, const char *part);
