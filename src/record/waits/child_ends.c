@@ -42,10 +42,15 @@ static bool is_computing(const struct watched_thread *thread)
 	       thread->cpu_ns - thread->awake_cpu_ns >= COMPUTING_CPU_NS;
 }
 
+static bool leads_to(const struct watched_thread *parent, int64_t end, const struct watched_process *child)
+{
+	return channels_contain(&child->held, end) && !channels_contain(&parent->process->held, end);
+}
+
 static bool is_on_pipe_of(const struct watched_thread *parent, const struct watched_process *child)
 {
 	VECTOR_EACH(end, &parent->far_ends)
-		if (channels_contain(&child->held, *end) && !channels_contain(&parent->process->held, *end))
+		if (leads_to(parent, *end, child))
 			return true;
 	return false;
 }
@@ -132,6 +137,8 @@ static enum wait_kind judge_stop_in_wait(const struct watched_thread *parent,
 		return WAIT_ELSEWHERE;
 	if (now_ns - parent->asleep_since_ns >= (now_ns - child->start_ns) / 2)
 		return WAIT_WOKEN;
+	if (parent->earlier_end && leads_to(parent, parent->earlier_end, child))
+		return WAIT_PIPE;
 	return parent->was_watching ? WAIT_UNCLEAR : WAIT_ELSEWHERE;
 }
 

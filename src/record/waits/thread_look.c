@@ -33,12 +33,20 @@ static void add_far_end(struct wait_watcher *watcher, struct watched_thread *thr
 	}
 }
 
+/* Its pipe, if the last look found it asleep on pipes and nothing else; or 0. */
+static int64_t lone_far_end(const struct watched_thread *thread)
+{
+	bool has_others = thread->sleep.call.kind == BLOCKED_POLL && !thread->polls_nothing_else;
+	return thread->far_ends.count && !has_others && !thread->awake_since_ns ? thread->far_ends.items[0] : 0;
+}
+
 static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thread, struct blocked_call call,
                        int64_t now_ns)
 {
 	if (call.kind != thread->sleep.call.kind) {
 		thread->asleep_since_ns = now_ns;
 		thread->was_watching = thread->nap_count > 1 || thread->far_ends.count;
+		thread->earlier_end = lone_far_end(thread);
 		thread->nap_count = 0;
 	} else {
 		thread->nap_count += call.kind == BLOCKED_SLEEP;
@@ -93,14 +101,14 @@ void thread_look(struct wait_watcher *watcher, struct watched_thread *thread, in
 	/* A process that has not run is where it was. */
 	if (has_run && !process->is_foreign) {
 		struct blocked_call call = blocked_call_read(thread->tid, &watcher->scratch);
+		if (call.kind != BLOCKED_NOT && call.kind != BLOCKED_RESUMED)
+			note_sleep(watcher, thread, call, now_ns);
 		if (call.kind != BLOCKED_NOT)
 			thread->awake_since_ns = 0;
 		else if (!thread->awake_since_ns)
 			thread->awake_since_ns = now_ns;
 		if (call.kind != BLOCKED_NOT || thread->awake_cpu_ns == UNKNOWN)
 			thread->awake_cpu_ns = cpu_ns;
-		if (call.kind != BLOCKED_NOT && call.kind != BLOCKED_RESUMED)
-			note_sleep(watcher, thread, call, now_ns);
 		if (thread == &process->leader)
 			process->input_end = call.kind == BLOCKED_OTHER ? find_input_end(watcher, thread->tid) : 0;
 	}

@@ -37,6 +37,7 @@ struct watched_thread {
 	bool polls_nothing_else;
 	int64_t asleep_since_ns;   /* in calls of that kind */
 	bool was_watching;         /* before those, it took naps or was blocked on a pipe */
+	int64_t earlier_end;       /* the pipe that it slept on just before this sleep, or 0 */
 	uint32_t nap_count;        /* how many of its BLOCKED_SLEEPs were seen to follow another */
 	int64_t awake_since_ns;    /* 0 if the last look found it asleep */
 	int64_t awake_cpu_ns;      /* the CPU time of its process when it was last asleep */
