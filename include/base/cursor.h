@@ -64,6 +64,16 @@ static inline bool cursor_skip_past(struct cursor *cur, char wanted)
 	return found;
 }
 
+static inline bool is_lower(char c)
+{
+	return c >= 'a' && c <= 'z';
+}
+
+static inline bool is_upper(char c)
+{
+	return c >= 'A' && c <= 'Z';
+}
+
 static inline bool is_digit(char c)
 {
 	return c >= '0' && c <= '9';

@@ -6,8 +6,10 @@
 void escape_terminal(struct buffer *out, struct slice text);
 /** One whole field: quoted where needed, and never the start of a spreadsheet formula. */
 void escape_csv(struct buffer *out, struct slice text);
-/** A code span that is safe inside a table cell. */
+/** A code span in running text. */
 void escape_markdown_code(struct buffer *out, struct slice text);
+/** A code span in a table's cell, where a bar needs a backslash that anywhere else would show. */
+void escape_markdown_cell(struct buffer *out, struct slice text);
 /** Running text, with anything that could be markup, a link or a mention made literal. */
 void escape_markdown(struct buffer *out, struct slice text);
 /** Character data or a quoted attribute of XML or HTML. */

@@ -19,8 +19,8 @@
 #endif
 
 /**
- * Where the model makes everything for a consumer that keeps the whole run. What lies here is never freed by
- * itself, and so need not be retained. All zeroes is empty.
+ * The memory of a whole run, for a consumer that keeps it all. What the consumer is given lasts until it frees
+ * these arenas, so it retains nothing. All zeroes is empty.
  */
 struct model_store {
 	struct arena execs; /* with their contexts and launch stacks */

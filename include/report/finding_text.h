@@ -3,6 +3,8 @@
 #include "format/json.h"
 #include "tree/findings.h"
 
+#define FINDING_TEXT_DOUBTS_SHOWN 3
+
 struct wording {
 	const struct forest *forest;
 	struct buffer *out;

@@ -1,8 +1,9 @@
-/* The `launch` and `replaced` members of an exec's JSON. Ancestors repeat, so each stack is rendered once. */
+/* Where an exec was started, in JSON. Ancestors repeat, so each stack is rendered once. */
 #pragma once
 #include "base/buffer.h"
 #include "base/idmap.h"
-#include "launch/resolved_launches.h"
+#include "format/json.h"
+#include "launch/exec_site.h"
 
 /** Set `launches`, which may be NULL, and zero the rest. */
 struct launch_json {
@@ -12,5 +13,10 @@ struct launch_json {
 };
 
 void launch_json_deinit(struct launch_json *writer);
-/** JSON text that starts with a comma, valid until the next call. Empty without native stacks. */
+/** `launch` and `replaced`, as JSON text that starts with a comma, valid until the next call. Empty without
+ * native stacks. */
 struct slice launch_json_members(struct launch_json *writer, const struct exec *exec);
+
+/** The value of an exec's `script`: its frames, or null. */
+json_t *launch_script_json(const struct exec *exec);
+json_t *launch_call_json(const struct call *call);

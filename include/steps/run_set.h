@@ -76,6 +76,8 @@ uint32_t step_arguments_digest(const struct step *step);
 struct slice step_main_place(const struct step *step);
 /** The last label of a place's ancestry. */
 struct slice step_place_parent(const struct step_place *place);
+/** Takes the outermost label off an ancestry, unless that is empty. */
+bool ancestry_take_label(struct slice *rest, struct slice *label);
 
 /** Without a tail such as " (esbuild postinstall)", which the first release did not give a label. */
 struct slice step_label_without_package(struct slice label);
@@ -126,9 +128,3 @@ void run_set_add_place(struct run_set *set, struct step *step, struct slice unde
 void run_set_pad(struct run_set *set);
 /** The self time of all the execs of one run, also of those that are left out. */
 int64_t run_set_work_ns(const struct run_set *set, size_t run);
-/** Fails if two of the runs, in one set or across both, were recorded in unlike ways. `one` has a run. */
-MUST_CHECK struct error *run_set_check_comparable(const struct run_set *one, const struct run_set *other);
-
-/** Warns of each new run that is also an old one: a wildcard took in too much, or the log is a stale one. */
-void run_set_warn_of_shared_runs(const struct run_set *old, const struct run_set *new,
-                                 struct strings *warnings);

@@ -23,3 +23,5 @@ double series_chance(const struct series *before, const struct series *after);
 double statistics_t_tail(double t, size_t degrees_of_freedom);
 /** The nearest that an int64_t holds. */
 int64_t statistics_round(double value);
+/** For sorting. */
+int statistics_compare_doubles(const void *a, const void *b);

@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 
-#define LEAN_STRACE "strace -f -ttt --seccomp-bpf -s 4096 -e trace=%%process -o LOG COMMAND"
 #define USUAL_STRING_LIMIT UINT64_C(4096)
 /* Linux refuses a longer one. */
 #define LONGEST_ARGUMENT UINT64_C(131072)
@@ -138,6 +137,6 @@ void advice_collect(const struct summary *summary, struct strings *warnings)
 		strings_addf(warnings,
 		             "%" PRIu64
 		             " exec%s made so many system calls that %s time is mostly strace's own; for true "
-		             "times use `exectime record -- COMMAND`, or `" LEAN_STRACE "`",
+		             "times use `exectime record -- COMMAND`, or " ADVICE_LEAN_STRACE,
 		             slowed, plural(slowed), slowed == 1 ? "its" : "their");
 }

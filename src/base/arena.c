@@ -10,25 +10,33 @@
 
 struct arena_chunk {
 	struct arena_chunk *older;
+	size_t size;
 	uint64_t room[];
 };
 
-/* One fault for a huge page costs far less than the 512 for small ones. The kernel may decline. */
-static void *allocate_huge_page(void)
+/*
+ * One fault for a huge page costs far less than the 512 for small ones. The kernel may decline.
+ * aligned_alloc() would keep twice the address space, which `ulimit -v` counts.
+ */
+static void *map_huge_page(void)
 {
-	void *page = aligned_alloc(HUGE_PAGE_SIZE, HUGE_PAGE_SIZE);
-	if (!page)
+	char *span = mmap(NULL, 2 * HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (span == MAP_FAILED)
 		alloc_failed();
-	madvise(page, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
-	return page;
+	size_t before = HUGE_PAGE_SIZE - (uintptr_t)span % HUGE_PAGE_SIZE;
+	munmap(span, before);
+	if (before < HUGE_PAGE_SIZE)
+		munmap(span + before + HUGE_PAGE_SIZE, HUGE_PAGE_SIZE - before);
+	madvise(span + before, HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+	return span + before;
 }
 
 static void add_chunk(struct arena *arena, size_t wanted)
 {
 	size_t size = MIN(LEAST_CHUNK_SIZE + arena->total_size / GROWTH_DIVISOR, HUGE_PAGE_SIZE);
 	size = MAX(size, sizeof(struct arena_chunk) + wanted);
-	struct arena_chunk *chunk = size == HUGE_PAGE_SIZE ? allocate_huge_page() : xmalloc(size);
-	chunk->older = arena->newest;
+	struct arena_chunk *chunk = size == HUGE_PAGE_SIZE ? map_huge_page() : xmalloc(size);
+	*chunk = (struct arena_chunk){arena->newest, size};
 	*arena = (struct arena){chunk, (char *)chunk->room, size - sizeof(*chunk), arena->total_size + size};
 }
 
@@ -47,7 +55,10 @@ void arena_deinit(struct arena *arena)
 {
 	for (struct arena_chunk *chunk = arena->newest, *older; chunk; chunk = older) {
 		older = chunk->older;
-		free(chunk);
+		if (chunk->size == HUGE_PAGE_SIZE)
+			munmap(chunk, HUGE_PAGE_SIZE);
+		else
+			free(chunk);
 	}
 	*arena = (struct arena){0};
 }

@@ -4,19 +4,17 @@
 #include <locale.h>
 #include <string.h>
 
+static bool overrides_user;
+
 bool text_locale_is_utf8(void)
 {
-	locale_t current = uselocale(LC_GLOBAL_LOCALE);
-	bool is_utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-	uselocale(current);
-	return is_utf8;
+	return !overrides_user && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
 void text_locale_use_utf8(void)
 {
-	static locale_t utf8; /* in use until the program ends */
-	if (!utf8 && !text_locale_is_utf8())
-		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-	if (utf8)
-		uselocale(utf8);
+	if (text_locale_is_utf8())
+		return;
+	overrides_user = true;
+	setlocale(LC_CTYPE, "C.UTF-8");
 }

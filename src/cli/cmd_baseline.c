@@ -5,6 +5,7 @@
 #include "command.h"
 #include "files.h"
 #include "gate_input.h"
+#include "steps/comparable.h"
 
 struct baseline_settings {
 	const char *output;
@@ -29,7 +30,7 @@ static struct error *save(const struct baseline_settings *settings, const struct
 {
 	CLEANUP(run_set_deinit) struct run_set set = {0};
 	TRY(gate_read_runs(input, operands, false, &set));
-	TRY(run_set_check_comparable(&set, &(struct run_set){0}));
+	TRY(comparable_check(&set, &(struct run_set){0}));
 	VECTOR_EACH(pattern, &settings->gate.filter.match)
 		strings_addf(&set.match, "%s", *pattern);
 	VECTOR_EACH(pattern, &settings->gate.filter.exclude)

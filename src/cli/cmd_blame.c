@@ -1,4 +1,5 @@
 /* exectime blame: where the elapsed time went. */
+#include "analysis/advice.h"
 #include "base/output.h"
 #include "command.h"
 #include "reading.h"
@@ -63,9 +64,8 @@ static struct error *check_usable(const struct forest *forest, const struct summ
 		return error_format("the log has no exec, fork or exit, so there is no program to blame; "
 		                    "`exectime explain` shows which system calls took its time");
 	if (!critical_path_is_founded(forest, summary))
-		return error_format(
-		    "the log has no fork lines, so it does not show who waited for whom; record it with "
-		    "`strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096 -o LOG COMMAND`");
+		return error_format("the log has no fork lines, so it does not show who waited for whom; record it "
+		                    "with " ADVICE_LEAN_STRACE);
 	return NULL;
 }
 

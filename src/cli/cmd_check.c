@@ -1,6 +1,7 @@
 /* exectime check: the gate. */
 #include "command.h"
 #include "gate_input.h"
+#include "steps/comparable.h"
 #include "verdict_options.h"
 
 struct check_settings {
@@ -88,7 +89,7 @@ static struct error *judge(const struct check_settings *settings, const struct a
 	if (old.runs.count && recording_is_of_first_release(&old.runs.items[0]))
 		new.first_release = &old;
 	TRY(gate_read_runs(input, operands, true, &new));
-	run_set_warn_of_shared_runs(&old, &new, &input->warnings);
+	comparable_warn_of_shared_runs(&old, &new, &input->warnings);
 	if (input->is_compared)
 		TRY(judge_runs(&old, &new, input->budget, &settings->verdict.judge, verdict));
 	TRY(budget_judge(input->budget, &new, verdict, &input->warnings));

@@ -2,8 +2,10 @@
 #include <assert.h>
 #include <unistd.h>
 
+#include "analysis/advice.h"
 #include "base/output.h"
 #include "base/side_task.h"
+#include "base/text_locale.h"
 #include "command.h"
 #include "export/export.h"
 #include "files.h"
@@ -148,9 +150,9 @@ static struct error *check_side(const struct diff_side *side)
 {
 	const struct forest *forest = &side->forest;
 	if (!forest->execs.count || !critical_path_is_founded(forest, &side->reading.summary))
-		return error_format("'%s' has no %s, so it does not show what the run waited for; record it with "
-		                    "`strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096 -o LOG COMMAND`",
-		                    side->source->name, forest->execs.count ? "fork lines" : "exec");
+		return error_format(
+		    "'%s' has no %s, so it does not show what the run waited for; record it with " ADVICE_LEAN_STRACE,
+		    side->source->name, forest->execs.count ? "fork lines" : "exec");
 	return filter_check(&side->filter);
 }
 
@@ -256,6 +258,8 @@ static struct error *run_diff(const void *untyped, const struct arguments *opera
 	const struct diff_settings *settings = untyped;
 	if (choose_format(settings) == DIFF_AS_HTML && !settings->output && isatty(STDOUT_FILENO))
 		return error_format("a page is not for a terminal; give -o FILE.html and open that in a browser");
+	if (choose_format(settings) != DIFF_AS_TEXT)
+		text_locale_use_utf8();
 	TRY(files_check_output(settings->output, operands));
 	CLEANUP(runs_deinit) struct runs runs = {0};
 	TRY(find_two_runs(operands, &runs));

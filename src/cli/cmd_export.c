@@ -1,7 +1,9 @@
 /* exectime export: the whole run, for a browser, Perfetto or a flame graph. */
 #include <unistd.h>
 
+#include "analysis/advice.h"
 #include "base/output.h"
+#include "base/text_locale.h"
 #include "command.h"
 #include "export/export.h"
 #include "files.h"
@@ -85,7 +87,7 @@ static struct error *write_folded(struct export_job *job, const struct stack_opt
 	if (flame.estimated_count)
 		strings_addf(&job->reading.warnings,
 		             "the log does not tell the self time of %zu of the execs, so those with no known child "
-		             "count in full and others not at all; record with `strace -f -ttt -e trace=%%process`",
+		             "count in full and others not at all; record with " ADVICE_LEAN_STRACE,
 		             flame.estimated_count);
 	export_folded(job->output.file, &job->forest, &flame, job->redact);
 	return NULL;
@@ -119,6 +121,7 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	struct export_job job = {.redact = !settings->no_redact,
 	                         .forest.threads = shared_thread_count(&settings->general)};
 	TRY(choose_format(settings, &job.format));
+	text_locale_use_utf8();
 	TRY(shared_make_filter(&settings->filter, &job.filter));
 	TRY(stack_options_check(&settings->stacks));
 	TRY(files_check_output(settings->output, operands));

@@ -1,4 +1,4 @@
-/* The default report, for a command that has just made a log. */
+/* Lets `record` print the default report of the log that it has just made. */
 #pragma once
 #include "base/error.h"
 #include "format/terminal.h"

@@ -1,6 +1,5 @@
 #include "files.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,16 +7,28 @@
 #include "gate/baseline.h"
 #include "parse/stack_splitter.h"
 
+#define CHUNK_SIZE 65536
 #define SNIFFED_SIZE 256
+
+struct error *files_read_text(const char *path, size_t enough, struct buffer *out)
+{
+	struct source *source;
+	TRY(source_open(path, &source));
+	struct error *error = NULL;
+	for (size_t count = 1; !error && count && out->length < enough; out->length += count) {
+		count = 0;
+		error = source_read(source, buffer_reserve(out, CHUNK_SIZE), CHUNK_SIZE, &count);
+	}
+	source_close(source);
+	return error;
+}
 
 bool files_begin_like(const char *path, bool (*test)(struct slice start))
 {
-	struct stat status;
-	AUTO_CLOSE int file =
-	    stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	char start[SNIFFED_SIZE];
-	ssize_t length = file < 0 ? -1 : read(file, start, sizeof(start));
-	return length > 0 && test((struct slice){start, (size_t)length});
+	AUTO_BUFFER struct buffer start = {0};
+	if (strcmp(path, "-") != 0 && source_is_regular_file(path))
+		error_destroy(files_read_text(path, SNIFFED_SIZE, &start));
+	return start.length && test(slice_take(buffer_slice(&start), SNIFFED_SIZE));
 }
 
 /* These hold commands, which may look like lines of a log. */

@@ -1,9 +1,12 @@
-/* Looks at the files that a command line names, so that no output takes the place of one that matters. */
+/* Looks at the files that a command line names, to tell what they are and to keep outputs off those that
+ * matter. */
 #pragma once
-#include "base/slice.h"
+#include "base/buffer.h"
 #include "options.h"
 
-/** Whether it is a regular file whose first bytes pass the test. */
+/** Decompresses and decodes, as for a log. Reads on until the end, or until `out` holds `enough` bytes. */
+MUST_CHECK struct error *files_read_text(const char *path, size_t enough, struct buffer *out);
+/** Whether it is a regular file whose text starts with bytes that pass the test. */
 bool files_begin_like(const char *path, bool (*test)(struct slice start));
 /**
  * Fails if writing `path`, which may be NULL, would destroy a log in any form, a baseline, or one of `inputs`.

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "gate/admit.h"
 #include "gate/baseline.h"
 #include "input/source.h"
@@ -14,7 +15,6 @@
 #include "report/command_line.h"
 
 #define CHUNK_SIZE 65536
-#define SNIFFED_SIZE 256
 #define LARGEST_BASELINE ((size_t)1 << 30)
 #define LARGEST_BUDGET ((size_t)16 << 20)
 
@@ -56,33 +56,11 @@ static struct error *read_runs(struct gate_input *input, const struct runs *runs
 	return NULL;
 }
 
-/* Reads on until the end, or until `out` holds at least `enough` bytes. */
-static struct error *read_text(const char *path, size_t enough, struct buffer *out)
-{
-	struct source *source;
-	TRY(source_open(path, &source));
-	struct error *error = NULL;
-	for (size_t count = 1; !error && count && out->length < enough; out->length += count) {
-		count = 0;
-		error = source_read(source, buffer_reserve(out, CHUNK_SIZE), CHUNK_SIZE, &count);
-	}
-	source_close(source);
-	return error;
-}
-
-static bool is_stored_baseline(const char *path)
-{
-	AUTO_BUFFER struct buffer start = {0};
-	if (strcmp(path, "-") != 0 && source_is_regular_file(path))
-		error_destroy(read_text(path, SNIFFED_SIZE, &start));
-	return baseline_is_likely(slice_take(buffer_slice(&start), SNIFFED_SIZE));
-}
-
 struct error *gate_read_runs(struct gate_input *input, const struct arguments *operands, bool holds_limits,
                              struct run_set *set)
 {
 	VECTOR_EACH(operand, operands)
-		if (is_stored_baseline(*operand))
+		if (files_begin_like(*operand, baseline_is_likely))
 			return error_format("'%s' is JSON, not a log; a stored baseline goes after check --baseline",
 			                    *operand);
 	CLEANUP(runs_deinit) struct runs runs = {0};
@@ -102,7 +80,7 @@ struct error *gate_read_named_run(struct gate_input *input, const char *name, co
 static struct error *read_stored(const char *path, const char *name, struct run_set *set)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	TRY(read_text(path, LARGEST_BASELINE, &text));
+	TRY(files_read_text(path, LARGEST_BASELINE, &text));
 	if (text.length >= LARGEST_BASELINE)
 		return error_format("'%s' is too large to be a baseline; give a file from exectime baseline", name);
 	return baseline_parse(name, buffer_slice(&text), set);
@@ -121,8 +99,8 @@ static struct error *read_piped(struct gate_input *input, const char *name, stru
 			return error_errno("cannot keep a copy of '%s'", name);
 
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", copy);
-	return is_stored_baseline(path) ? read_stored(path, name, set)
-	                                : gate_read_named_run(input, name, path, false, set);
+	return files_begin_like(path, baseline_is_likely) ? read_stored(path, name, set)
+	                                                  : gate_read_named_run(input, name, path, false, set);
 }
 
 void gate_expand_wildcards(const struct arguments *operands, struct strings *paths)
@@ -172,7 +150,7 @@ struct error *gate_read_baselines(struct gate_input *input, const struct argumen
 		const char *path = paths->items[i];
 		if (is_stream(path))
 			error = read_piped(input, path, set);
-		else if (is_stored_baseline(path))
+		else if (files_begin_like(path, baseline_is_likely))
 			error = read_stored(path, path, set);
 		else
 			VECTOR_PUSH(&logs, path);
@@ -188,7 +166,7 @@ struct error *gate_read_baselines(struct gate_input *input, const struct argumen
 struct error *gate_read_budget(const char *path, struct budget *budget)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	TRY(read_text(path, LARGEST_BUDGET, &text));
+	TRY(files_read_text(path, LARGEST_BUDGET, &text));
 	if (text.length >= LARGEST_BUDGET)
 		return error_format("'%s' is too large to be a budget; --budget takes a file of rules", path);
 	return budget_parse(budget, path, buffer_slice(&text));

@@ -2,8 +2,6 @@
 #include "html_data.h"
 #include "report/finding_text.h"
 
-#define MOST_DOUBTS 3
-
 /* Empties the text. Its names are masked already. */
 static json_t *take_text(const struct wording *wording)
 {
@@ -66,7 +64,8 @@ void page_write_findings(struct export_writer *writer, const struct timeline *ti
 	page_list_end(&list);
 
 	list = page_list_begin(writer, "doubts");
-	for (size_t i = 0; timeline->path && i < MIN(timeline->path->doubts.count, MOST_DOUBTS); i++) {
+	for (size_t i = 0; timeline->path && i < MIN(timeline->path->doubts.count, FINDING_TEXT_DOUBTS_SHOWN);
+	     i++) {
 		const struct path_doubt *doubt = &timeline->path->doubts.items[i];
 		finding_text_add_doubt(&wording, doubt, timeline->summary->log.from_recorder);
 		export_write_value(page_list_next(&list),

@@ -81,14 +81,14 @@ void escape_csv(struct buffer *out, struct slice text)
 		buffer_add_char(out, '"');
 }
 
-void escape_markdown_code(struct buffer *out, struct slice text)
+static void add_code_span(struct buffer *out, struct slice text, bool is_in_cell)
 {
 	AUTO_BUFFER struct buffer printable = {0};
 	escape_controls(&printable, text);
 	if (!printable.length)
 		return;
 	/* Renderers disagree on whether "\\|" ends a table cell, and there is no way to write it in a code span. */
-	if (slice_find(buffer_slice(&printable), "\\|")) {
+	if (is_in_cell && slice_find(buffer_slice(&printable), "\\|")) {
 		escape_markdown(out, text);
 		return;
 	}
@@ -102,10 +102,20 @@ void escape_markdown_code(struct buffer *out, struct slice text)
 	memset(buffer_reserve(out, fence), '`', fence);
 	out->length += fence;
 	buffer_add_string(out, padding);
-	add_replacing(out, buffer_slice(&printable), "|", (const char *const[]){"\\|"});
+	add_replacing(out, buffer_slice(&printable), is_in_cell ? "|" : "", (const char *const[]){"\\|"});
 	buffer_add_string(out, padding);
 	memset(buffer_reserve(out, fence), '`', fence);
 	out->length += fence;
+}
+
+void escape_markdown_code(struct buffer *out, struct slice text)
+{
+	add_code_span(out, text, false);
+}
+
+void escape_markdown_cell(struct buffer *out, struct slice text)
+{
+	add_code_span(out, text, true);
 }
 
 void escape_markdown(struct buffer *out, struct slice text)

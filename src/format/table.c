@@ -179,7 +179,7 @@ void table_write_markdown(const struct table *table, FILE *out)
 			enum column_kind kind = line ? table->columns[column].kind : COLUMN_NUMBER;
 			buffer_add_string(&text, "| ");
 			(kind == COLUMN_NUMBER ? buffer_add
-			 : kind == COLUMN_CODE ? escape_markdown_code
+			 : kind == COLUMN_CODE ? escape_markdown_cell
 			                       : escape_markdown)(&text, text_at(table, line, column));
 			buffer_add_char(&text, ' ');
 		}

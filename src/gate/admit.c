@@ -1,6 +1,8 @@
 #include "gate/admit.h"
 
-#define RECORDING_FLAGS "strace -ttt -f --seccomp-bpf -e trace=%%process -s 4096, or exectime record"
+#include "analysis/advice.h"
+
+#define RECORDING_FLAGS ADVICE_LEAN_STRACE ", or exectime record"
 
 static void admit_exec(void *context, struct exec *exec)
 {

@@ -125,16 +125,28 @@ static void tally_exec(struct budget *budget, struct budget_rule *rule, struct s
 		offender->is_innermost = true;
 }
 
+static bool rule_matches(struct budget *budget, struct budget_rule *rule, struct sampler *sampler,
+                         const struct exec *exec)
+{
+	struct budget_subject subject = {.exec = exec};
+	subject.label = sampler_label(sampler, exec, &subject.program_length);
+	return budget_rule_matches(budget, rule, &subject);
+}
+
+/* A `#!/usr/bin/env` script and its interpreter are one run of a program, as `--by label` counts them. */
+static bool is_counted_as_script(struct budget *budget, struct budget_rule *rule, struct sampler *sampler,
+                                 const struct exec *exec)
+{
+	return rule->metric == METRIC_COUNT && rule->pattern && exec_env_script(exec) &&
+	       rule_matches(budget, rule, sampler, exec_env_script(exec));
+}
+
 void budget_add_exec(struct budget *budget, struct sampler *sampler, const struct exec *exec)
 {
-	VECTOR_EACH(rule, &budget->rules) {
-		if (!budget_rule_is_limit(rule) || rule->kind == BUDGET_TOTAL)
-			continue;
-		struct budget_subject subject = {.exec = exec};
-		subject.label = sampler_label(sampler, exec, &subject.program_length);
-		if (budget_rule_matches(budget, rule, &subject))
+	VECTOR_EACH(rule, &budget->rules)
+		if (budget_rule_is_limit(rule) && rule->kind != BUDGET_TOTAL &&
+		    rule_matches(budget, rule, sampler, exec) && !is_counted_as_script(budget, rule, sampler, exec))
 			tally_exec(budget, rule, sampler, exec);
-	}
 }
 
 struct error *budget_end_run(struct budget *budget, const char *name, int64_t total_ns)

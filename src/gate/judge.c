@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "judge_parts.h"
+#include "steps/comparable.h"
 
 #define SECONDS_PER_HOUR 3600
 #define STEPS_WITH_SENSITIVITY 5
@@ -139,7 +140,7 @@ static bool have_common_ground(const struct comparison *comparison)
 struct error *judge_runs(const struct run_set *old, const struct run_set *new, struct budget *budget,
                          const struct judge_options *options, struct verdict *verdict)
 {
-	TRY(run_set_check_comparable(old, new));
+	TRY(comparable_check(old, new));
 	struct comparison comparison = {old, new, .why_slower_warns = why_slower_warns(old, new, options->slower),
 	                                .verdict = verdict};
 	budget_thresholds(budget, NULL, comparison.thresholds);

@@ -34,8 +34,8 @@ static void fold_ancestors(struct pairs *pairs)
 		if (!pair_has_level(pair, FINDING_FAILURE) || pair->outcome.rule != RULE_COUNT || pair->is_folded)
 			continue;
 		struct slice rest = pair_under(pair, METRIC_COUNT), label;
-		while (slice_split(&rest, '>', &label)) {
-			struct pair **ancestor = map_find(&risen, slice_trim(label));
+		while (ancestry_take_label(&rest, &label)) {
+			struct pair **ancestor = map_find(&risen, label);
 			if (ancestor)
 				fold_ancestor(*ancestor, pair);
 		}

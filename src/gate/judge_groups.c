@@ -79,9 +79,8 @@ static const struct group_kind group_kinds[] = {
 static struct slice common_ancestry(struct slice a, struct slice b)
 {
 	struct slice rest = a, one, other, common = slice_take(a, 0);
-	while (slice_split(&rest, '>', &one) && slice_split(&b, '>', &other) &&
-	       slice_equals(slice_trim(one), slice_trim(other)))
-		common = slice_between(a.data, slice_end(slice_trim(one)));
+	while (ancestry_take_label(&rest, &one) && ancestry_take_label(&b, &other) && slice_equals(one, other))
+		common = slice_between(a.data, slice_end(one));
 	return common;
 }
 

@@ -33,11 +33,6 @@ static bool is_new_source(const struct pair *pair)
 	return pair_names_source(pair) && !pair->step->old_step;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-	return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 static void collect_siblings(const struct pairs *pairs, struct map *programs)
 {
 	VECTOR_EACH(pair, pairs) {
@@ -53,7 +48,7 @@ static void collect_siblings(const struct pairs *pairs, struct map *programs)
 	}
 	for (struct source_siblings *siblings = map_first(programs); siblings; siblings = map_next(siblings))
 		for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++)
-			VECTOR_SORT(&siblings->of[metric].sorted, compare_times);
+			VECTOR_SORT(&siblings->of[metric].sorted, statistics_compare_doubles);
 }
 
 /* The metric by which a file is ordinary, or METRIC_COUNT. CPU time comes first: a busy runner disturbs it
@@ -124,7 +119,7 @@ void estimate_sibling_drift(struct pairs *pairs)
 		            fmax(pair_new(pair, METRIC_SELF).least, 1) / fmax(pair_old(pair, METRIC_SELF).floor, 1));
 	}
 	for (struct sibling_ratios *ratios = map_first(&programs); ratios; ratios = map_next(ratios))
-		VECTOR_SORT(ratios, compare_times);
+		VECTOR_SORT(ratios, statistics_compare_doubles);
 	VECTOR_EACH(pair, pairs) {
 		const struct sibling_ratios *ratios =
 		    pair_names_source(pair) ? map_find(&programs, match_program(pair->step)) : NULL;

@@ -24,11 +24,6 @@ static bool is_short(const struct pair *pair)
 
 struct launch_times VECTOR_OF(double);
 
-static int compare_times(const void *a, const void *b)
-{
-	return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* The median of the sorted times. Leaves out `own`, or a slower step would raise its own noise allowance. */
 static double typical_launch_ns(const struct launch_times *times, const struct pair *own)
 {
@@ -75,7 +70,7 @@ void estimate_launch_noise(struct pairs *pairs)
 	VECTOR_EACH(pair, pairs)
 		if (shows_launch_cost(pair, &by_parent))
 			VECTOR_PUSH(&times, time_of_one(&pair->step->new));
-	VECTOR_SORT(&times, compare_times);
+	VECTOR_SORT(&times, statistics_compare_doubles);
 
 	VECTOR_EACH(pair, pairs) {
 		double launch_ns = typical_launch_ns(&times, shows_launch_cost(pair, &by_parent) ? pair : NULL);

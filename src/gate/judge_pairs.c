@@ -114,8 +114,8 @@ static void mark_steps_below_changes(struct pairs *pairs)
 			map_intern(&changed, pair->step->label);
 	VECTOR_EACH(pair, pairs) {
 		struct slice rest = map_count(&changed) ? pair_under(pair, METRIC_SELF) : SLICE(""), label;
-		while (slice_split(&rest, '>', &label))
-			pair->is_below_a_change = pair->is_below_a_change || map_find(&changed, slice_trim(label));
+		while (ancestry_take_label(&rest, &label))
+			pair->is_below_a_change = pair->is_below_a_change || map_find(&changed, label);
 	}
 }
 

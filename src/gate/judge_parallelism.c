@@ -63,8 +63,8 @@ static const struct pair *find_changed_runner(const struct pairs *pairs)
 		const struct step *step = pair->step->new_step;
 		for (const struct step_place *place = NULL; step && (place = step_next_place(step, place));) {
 			struct slice rest = slice_from_string(place->under), label;
-			while (slice_split(&rest, '>', &label))
-				*(double *)map_obtain(&time_below, slice_trim(label), sizeof(double)) += (double)place->self_ns;
+			while (ancestry_take_label(&rest, &label))
+				*(double *)map_obtain(&time_below, label, sizeof(double)) += (double)place->self_ns;
 		}
 	}
 	const struct pair *best = NULL;

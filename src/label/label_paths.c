@@ -10,16 +10,6 @@
 #define SCRIPT_ROOTS SOURCE_ROOTS " test tests scripts tools bin .bin node_modules site-packages dist-packages"
 #define UUID_LENGTH 36
 
-static bool is_lower(char c)
-{
-	return c >= 'a' && c <= 'z';
-}
-
-static bool is_upper(char c)
-{
-	return c >= 'A' && c <= 'Z';
-}
-
 static bool is_hex(char c)
 {
 	return is_digit(c) || (c >= 'a' && c <= 'f');

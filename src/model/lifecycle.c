@@ -8,11 +8,29 @@
 /* At most: the last holders of the two pids that it names, a thread, an exec, and its own process. */
 #define CLOSED_BY_ONE_EVENT 8
 
+static struct process *allocate_process(struct model *model)
+{
+	struct process *spare = model->spare_processes;
+	if (spare) {
+		model->spare_processes = spare->parent;
+		return spare;
+	}
+	struct model_store *store = model->consumer.store;
+	return store ? arena_take(&store->processes, sizeof(*spare)) : xmalloc(sizeof(*spare));
+}
+
+/* No consumer sees a thread, so its room in a store is used again: a run may make millions of them. */
+static void spare_if_unseen(struct model *model, struct process *process)
+{
+	if ((process->is_thread || process->is_placeholder) && process->references == 1) {
+		process->parent = model->spare_processes;
+		model->spare_processes = process;
+	}
+}
+
 struct process *process_create(struct model *model, int32_t pid, int64_t start_ns)
 {
-	struct model_store *store = model->consumer.store;
-	struct process *process =
-	    store ? arena_take(&store->processes, sizeof(*process)) : xmalloc(sizeof(*process));
+	struct process *process = allocate_process(model);
 	*process = (struct process){
 	    .serial = ++model->serials,
 	    .pid = pid,
@@ -238,6 +256,8 @@ static void retire_process(struct model *model, struct process *process)
 		forget_key(&model->inner_pids, inner_key(process->parent, process->inner_pid), process);
 	ancestry_trim(model, process);
 	process_release(process);
+	if (model->consumer.store)
+		spare_if_unseen(model, process);
 }
 
 /* What has waited out the queue has left the cache, so it is fetched a few turns early: a process, then its

@@ -1,5 +1,6 @@
 #include "self_time.h"
 
+#include "base/median.h"
 #include "base/vector.h"
 
 #ifndef FOLD_THRESHOLD
@@ -22,11 +23,6 @@ static int64_t *ends_of(struct child_spans *spans)
 	return spans->times + spans->capacity;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* Two processes that race swap places, which this puts right. Anything worse is left to a real sort. */
 static void sort(int64_t *times, size_t count)
 {
@@ -39,7 +35,7 @@ static void sort(int64_t *times, size_t count)
 		times[place] = time_ns;
 	}
 	if (!moves_left)
-		vector_sort_items(times, count, sizeof(*times), compare_times);
+		median_sort(times, count);
 }
 
 static void advance(struct child_spans *spans, int64_t time_ns)

@@ -82,6 +82,7 @@ struct model {
 	struct processes unclaimed;   /* seen, and with no fork so far */
 	struct idmap returning_waits; /* by the waiter's tid: struct returning_wait */
 	struct stack_target stack_target;
+	struct process *spare_processes; /* room in the store that is free again, linked by `parent` */
 
 	struct contexts contexts;
 	struct idmap folders;     /* by a process's serial: struct folder */

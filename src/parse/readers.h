@@ -4,6 +4,8 @@
 #include "input/blocks.h"
 #include "parse/parser.h"
 
+#define HOW_TO_RECORD "`strace -f -ttt -o trace.log COMMAND`"
+
 /** One file or pipe, in log.c. */
 MUST_CHECK struct error *read_log(const char *path, const struct parse_request *request,
                                   struct log_facts *facts);
@@ -19,6 +21,9 @@ MUST_CHECK struct error *reader_check_block(const struct block *block, const cha
                                             struct log_facts *facts);
 /** Ends the assembler's work and completes the facts. */
 void reader_finish(struct assembler *assembler, enum clock_style clock, struct log_facts *facts);
+
+/* not_a_log.c */
+
 /** Fails on text that looks enough like a log to be misread as one; `start` is its first block. */
 MUST_CHECK struct error *reader_refuse_lookalike(const char *name, struct slice start);
 /** The error for input without a single strace line; `start` is its first block. */

@@ -11,7 +11,6 @@
 #define INDENT (TIME_WIDTH + 2)
 /* To keep the first screen short, a smaller finding gets one example there, and a larger one two. */
 #define LARGE_FINDING_PERCENT 10
-#define MOST_DOUBTS 3
 #define LEAST_PART_PERCENT 20
 
 enum {
@@ -223,7 +222,7 @@ void blame_report_write_text(const struct blame_report *report, const struct ter
 	table_deinit(&table);
 	fputc('\n', terminal->file);
 
-	for (size_t i = 0; i < MIN(report->path->doubts.count, MOST_DOUBTS); i++) {
+	for (size_t i = 0; i < MIN(report->path->doubts.count, FINDING_TEXT_DOUBTS_SHOWN); i++) {
 		buffer_add_string(&text, "In doubt: ");
 		finding_text_add_doubt(&wording, &report->path->doubts.items[i], report->is_recorded);
 		write_wrapped(terminal, STYLE_CAUTION, 2, &text);
@@ -275,7 +274,7 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 	table_deinit(&table);
 	fputc('\n', out);
 
-	for (size_t i = 0; i < MIN(report->path->doubts.count, MOST_DOUBTS); i++) {
+	for (size_t i = 0; i < MIN(report->path->doubts.count, FINDING_TEXT_DOUBTS_SHOWN); i++) {
 		buffer_add_string(&text, "**In doubt:** ");
 		finding_text_add_doubt(&wording, &report->path->doubts.items[i], report->is_recorded);
 		write_paragraph(out, &text);

@@ -3,7 +3,7 @@
 #include "base/signals.h"
 #include "label/label.h"
 #include "report/exec_fields.h"
-#include "report/launch_chain.h"
+#include "report/launch_json.h"
 
 json_t *exec_json_head(const struct summary *summary, const struct strings *warnings)
 {

@@ -1,50 +1,11 @@
 #include "report/launch_chain.h"
 
-#include <inttypes.h>
-
 #include "format/escape.h"
 #include "launch_summary.h"
-#include "symbol/location.h"
 
 #define WIDEST_HEAD 32
 /* However narrow the window, a call keeps this many columns. */
 #define NARROWEST_CALL 48
-#define NARROWEST_FUNCTION 24
-
-void launch_call_add(struct buffer *out, const struct call *call)
-{
-	if (call->location)
-		location_add(out, call->location);
-	else
-		location_add_address(out, call->frame);
-}
-
-const char *launch_caveat(enum launch_evidence evidence)
-{
-	switch (evidence) {
-	case LAUNCH_AT_WAIT:
-		return "where it waited; the launch has no stack";
-	case LAUNCH_CUT_SHORT:
-		return "stack cut short";
-	case LAUNCH_NO_STACK:
-		return "no stack";
-	default:
-		return NULL;
-	}
-}
-
-const char *launch_remark(enum launch_evidence evidence, bool has_calls)
-{
-	return launch_caveat(evidence) || has_calls ? launch_caveat(evidence) : "in the C library";
-}
-
-struct slice launch_evidence_name(enum launch_evidence evidence)
-{
-	static const char *const names[] = {
-	    [LAUNCH_AT_FORK] = "fork", [LAUNCH_BEFORE_FORK] = "before_fork", [LAUNCH_AT_EXEC] = "exec",
-	    [LAUNCH_AT_WAIT] = "wait", [LAUNCH_CUT_SHORT] = "cut_short",     [LAUNCH_NO_STACK] = ""};
-	return slice_from_string(names[evidence]);
-}
 
 static const char *verb_of(const struct launch *launch)
 {
@@ -64,42 +25,6 @@ static struct slice format_head(const struct launch *launch, struct buffer *out)
 	buffer_addf(out, "%s ", verb_of(launch));
 	terminal_add_fitted(out, buffer_slice(&program), WIDEST_HEAD);
 	return buffer_slice(out);
-}
-
-/* The end of a path says the most, and the start of a function's name. */
-void launch_call_fit(struct buffer *out, const struct call *call, size_t width)
-{
-	AUTO_BUFFER struct buffer raw = {0};
-	launch_call_add(&raw, call);
-	escape_terminal(out, buffer_slice(&raw));
-	if (terminal_text_width(buffer_slice(out)) <= width || !call->location)
-		return;
-
-	size_t excess = terminal_text_width(buffer_slice(out)) - width;
-	AUTO_BUFFER struct buffer function = {0};
-	AUTO_BUFFER struct buffer file = {0};
-	struct source_location fitted = *call->location;
-	struct slice tail = fitted.file;
-	const char *slash;
-	while (fitted.file.length - tail.length < excess + 3 && tail.length > 1 &&
-	       (slash = memchr(tail.data + 1, '/', tail.length - 1)))
-		tail = slice_between(slash, slice_end(tail));
-	if (fitted.file.length - tail.length > 3) {
-		excess -= MIN(excess, fitted.file.length - tail.length - 3);
-		buffer_add_string(&file, terminal_ellipsis());
-		fitted.file = tail;
-	}
-	escape_terminal(&file, fitted.file);
-	fitted.file = buffer_slice(&file);
-
-	raw.length = 0;
-	escape_terminal(&raw, fitted.function);
-	size_t full_width = terminal_text_width(buffer_slice(&raw));
-	terminal_add_fitted(&function, buffer_slice(&raw),
-	                    MAX(full_width - MIN(excess, full_width), NARROWEST_FUNCTION));
-	fitted.function = buffer_slice(&function);
-	out->length = 0;
-	location_add(out, &fitted);
 }
 
 static void write_call(const struct call *call, const struct terminal *terminal, size_t width)
@@ -268,38 +193,4 @@ void launch_chain_write_markdown(const struct resolved_launches *launches, const
 			buffer_add_string(&text, "  - (further ancestors left out)\n");
 	}
 	fputs(buffer_string(&text), out);
-}
-
-json_t *launch_script_json(const struct exec *exec)
-{
-	const struct script_stack *script = exec_context(exec)->script;
-	if (!script || !script->count)
-		return json_null();
-	json_t *frames = json_array();
-	for (const struct script_frame *frame = script->frames; frame < script->frames + script->count; frame++) {
-		json_t *object = json_object();
-		json_set(object, "language", json_string(script_language_name(frame->language)));
-		json_set(object, "file", json_from_slice_or_null(frame->file));
-		json_set(object, "line", frame->line ? json_integer(frame->line) : json_null());
-		json_set(object, "function", json_from_slice_or_null(frame->function));
-		json_set(object, "library", json_boolean(frame->is_library));
-		json_push(frames, object);
-	}
-	return frames;
-}
-
-json_t *launch_call_json(const struct call *call)
-{
-	struct source_location location = call->location ? *call->location : (struct source_location){0};
-	char address[sizeof("0x") + 16];
-	snprintf(address, sizeof(address), "0x%" PRIx64, call->frame->address);
-	json_t *object = json_object();
-	json_set(object, "object",
-	         frame_has_run_time_address(call->frame) ? json_null() : json_from_slice(call->frame->object));
-	json_set(object, "address", json_string(address));
-	json_set(object, "function", json_from_slice_or_null(location.function));
-	json_set(object, "file", json_from_slice_or_null(location.file));
-	json_set(object, "line", location.line ? json_integer(location.line) : json_null());
-	json_set(object, "inlined", json_boolean(location.inlined));
-	return object;
 }

@@ -1,6 +1,42 @@
 #include "report/launch_json.h"
 
-#include "report/launch_chain.h"
+#include <inttypes.h>
+
+#include "report/launch_call.h"
+
+json_t *launch_script_json(const struct exec *exec)
+{
+	const struct script_stack *script = exec_context(exec)->script;
+	if (!script || !script->count)
+		return json_null();
+	json_t *frames = json_array();
+	for (const struct script_frame *frame = script->frames; frame < script->frames + script->count; frame++) {
+		json_t *object = json_object();
+		json_set(object, "language", json_string(script_language_name(frame->language)));
+		json_set(object, "file", json_from_slice_or_null(frame->file));
+		json_set(object, "line", frame->line ? json_integer(frame->line) : json_null());
+		json_set(object, "function", json_from_slice_or_null(frame->function));
+		json_set(object, "library", json_boolean(frame->is_library));
+		json_push(frames, object);
+	}
+	return frames;
+}
+
+json_t *launch_call_json(const struct call *call)
+{
+	struct source_location location = call->location ? *call->location : (struct source_location){0};
+	char address[sizeof("0x") + 16];
+	snprintf(address, sizeof(address), "0x%" PRIx64, call->frame->address);
+	json_t *object = json_object();
+	json_set(object, "object",
+	         frame_has_run_time_address(call->frame) ? json_null() : json_from_slice(call->frame->object));
+	json_set(object, "address", json_string(address));
+	json_set(object, "function", json_from_slice_or_null(location.function));
+	json_set(object, "file", json_from_slice_or_null(location.file));
+	json_set(object, "line", location.line ? json_integer(location.line) : json_null());
+	json_set(object, "inlined", json_boolean(location.inlined));
+	return object;
+}
 
 static void free_frames(void *frames)
 {

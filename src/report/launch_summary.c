@@ -68,19 +68,12 @@ void launch_script_frame_fit(struct buffer *out, const struct script_frame *fram
 	}
 }
 
-static bool add_own_line(struct buffer *out, const struct exec *exec, const char *prefix)
+static bool add_own_line(struct buffer *out, const struct exec *exec)
 {
 	const struct script_frame *frame = exec_script_site(exec);
-	if (frame) {
-		buffer_add_string(out, prefix);
+	if (frame)
 		launch_script_frame_add(out, frame, home_if_near(exec));
-	}
 	return frame;
-}
-
-bool launch_started_at_add(struct buffer *out, const struct exec *exec)
-{
-	return add_own_line(out, exec, STARTED_AT);
 }
 
 static void add_program(struct buffer *out, struct slice path)
@@ -133,7 +126,7 @@ static void parts_deinit(struct summary_parts *parts)
 static struct summary_parts summarize(const struct launch_chain *chain, const struct exec *exec)
 {
 	struct summary_parts parts = {0};
-	bool has_line = add_own_line(&parts.line, exec, "");
+	bool has_line = add_own_line(&parts.line, exec);
 	if (add_path_down(&parts.path, chain, exec) == 1 && has_line)
 		parts.path.length = 0;
 	return parts;

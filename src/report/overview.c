@@ -181,7 +181,8 @@ void overview_write_markdown(const struct overview *overview, FILE *out)
 	if (shows_programs(overview)) {
 		CLEANUP(table_deinit) struct table table;
 		totals_report_fill_brief(overview->programs, PROGRAM_ROWS, &table);
-		totals_report_write_markdown_table(&table, overview->redact, out);
+		totals_report_write_markdown_table(&table, 0, overview->redact, out);
 	}
-	totals_report_write_markdown_footer(overview->summary, overview->selected_count, overview->warnings, out);
+	totals_report_write_markdown_footer(overview->summary, overview->selected_count, overview->warnings,
+	                                    overview->redact, out);
 }

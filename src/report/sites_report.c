@@ -6,6 +6,7 @@
 #include "label/label.h"
 #include "report/exec_json.h"
 #include "report/launch_chain.h"
+#include "report/launch_json.h"
 #include "report/totals_report.h"
 
 /* In text, the site is worth more columns than the example. */
@@ -208,8 +209,10 @@ static void write_markdown(const struct sites_report *report, FILE *out)
 		fill_with_text(report, &table, SIZE_MAX);
 	else
 		fill_without_text(report, &table, SIZE_MAX);
-	totals_report_write_markdown_table(&table, report->redact, out);
-	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
+	totals_report_write_markdown_table(&table, report->sites->rows.count - row_count(report), report->redact,
+	                                   out);
+	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings,
+	                                    report->redact, out);
 }
 
 /* For people, the command itself is nobody's line, and the footer has its time. The caller frees `shown->rows`.

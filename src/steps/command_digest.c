@@ -7,16 +7,6 @@
 #define LEAST_GENERATED_DIGITS 4
 #define LEAST_GENERATED_LENGTH 6
 
-static bool is_lower(char c)
-{
-	return c >= 'a' && c <= 'z';
-}
-
-static bool is_upper(char c)
-{
-	return c >= 'A' && c <= 'Z';
-}
-
 /* Takes the letters and digits at the front, and tells whether they could be a pid, a hash or a random name. */
 static bool take_generated(struct cursor *cur)
 {

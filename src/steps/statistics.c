@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/median.h"
 #include "base/vector.h"
 
 /*
@@ -10,9 +11,9 @@
  */
 #define LEAST_LOG_VARIANCE (0.03 * 0.03)
 
-static int compare_values(const void *a, const void *b)
+int statistics_compare_doubles(const void *a, const void *b)
 {
-	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+	return COMPARE(*(const double *)a, *(const double *)b);
 }
 
 static double log_of(int64_t value)
@@ -33,7 +34,7 @@ struct series series_from(int64_t *values, size_t count, size_t other_count)
 		return (struct series){0};
 	if (count == 1)
 		return (struct series){1, (double)*values, (double)*values, (double)*values, (double)*values};
-	vector_sort_items(values, count, sizeof(*values), compare_values);
+	median_sort(values, count);
 	double mean = 0, squares = 0;
 	for (size_t i = 0; i < count; i++)
 		mean += log_of(values[i]) / (double)count;
@@ -43,7 +44,7 @@ struct series series_from(int64_t *values, size_t count, size_t other_count)
 	struct series series = {count, (double)values[0], (double)values[count - 1],
 	                        (double)values[matching_rank(count, other_count) - 1]};
 	series.typical = fmin(fmax(exp(mean), series.least), series.most);
-	series.log_variance = count > 1 ? squares / (double)(count - 1) : 0;
+	series.log_variance = squares / (double)(count - 1);
 	return series;
 }
 

@@ -260,6 +260,13 @@ def test_a_parent_at_work_beside_its_background_job_is_not_alone():
     assert findings(story)['serial']['cost_ns'] == 600 * MS
 
 
+def test_a_finding_counts_an_env_script_and_its_interpreter_once():
+    story = Story(end=3000)
+    for start in 100, 1000, 2000:
+        story.execute(story.run(story.root, 'lint a', start, start + 800), start + 1, 'node /usr/bin/lint a')
+    assert examples(findings(story)['serial'])[0] == ('lint', 3, 2400)
+
+
 def test_finding_sleeps_counts_only_those_that_delayed_the_run():
     story = Story()
     story.run(story.root, 'sleep 5', 0, 5000, wait=None)

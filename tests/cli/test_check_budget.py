@@ -4,6 +4,7 @@ import json
 import pytest
 from gate_logs import Logs, Step, job, log_text
 from harness import DATA, MS, run
+from story import Story
 
 BUILD = job(Step('make', 10, [Step('cc1 -O0 a.c', 900), Step('cc1 b.c', 300), *[Step('sed')] * 5]), Step('curl x', 75))
 
@@ -132,3 +133,12 @@ def test_a_peak_that_a_replaced_exec_took_with_it_is_pointed_out(logs):
     log = logs.file(''.join([first.replace('true', 'loader'), rest[0], first, *rest[1:]]))
     assert "1 exec whose peak memory" in run('check', '--rule', 'max-memory 80MiB', log).stderr
     assert run('check', '--rule', 'max-memory 80MiB true', log).stderr == ''
+
+
+@pytest.mark.parametrize('rule, count', [('max-count 0 lint', 3), ('max-count 0 /usr/bin/node', 3), ('max-count 0', 7)])
+def test_a_pattern_counts_an_env_script_once(logs, rule, count):
+    story = Story()
+    for start in 100, 200, 300:
+        story.execute(story.run(story.root, 'lint a', start, start + 50), start + 1, 'node /usr/bin/lint a')
+    found = broken('--budget', logs.file(rule, 'budget'), logs.file(str(story), 'log'))
+    assert [new for label, old, new in found] == [count]

@@ -197,3 +197,11 @@ def test_rows_add_up_whatever_the_evidence(seed):
         log = recorded(story, *notes)
         assert adds_up('-n', 'all', stdin=log)
         adds_up('-n', 'all', stdin=damage(rng, str(story)) + log[len(str(story)):])
+
+
+@pytest.mark.parametrize('reader, is_fed', [('filter x', True), ('sleep 5', False), ('usleep 5000000', False)])
+def test_a_sleep_is_no_stage_of_a_pipeline(reader, is_fed):
+    story = Story(end=5100)
+    story.run(story.root, 'work', 10, 3000)
+    story.run(story.root, reader, 10.2, 5000)
+    assert ('work' in str(doubts(story))) == is_fed

@@ -1,5 +1,6 @@
 """exectime diff."""
 import csv
+import gzip
 import io
 import re
 import shutil
@@ -164,3 +165,25 @@ def test_files_that_got_slower_and_files_that_got_faster_are_two_rows(logs):
     old, new = (logs.write(job(*(Step(f'cc1 f{n}.c', 500 + change * (-1) ** n) for n in range(20))))
                 for change in (0, 300))
     assert run('diff', old, new).stdout.count('cc1 (10 files)') == 2
+
+
+def test_a_format_chosen_by_its_ending_is_the_same_in_every_locale(logs, tmp_path):
+    site = '/far' * 30 + '/away/a.sh:3'
+    old, new = (logs.write(job(*[Step('sed', site=site)] * count), recorder=True) for count in (10, 5000))
+    for command, ending in (['diff', old, new], 'md'), (['export', new], 'html'), (['export', new], 'json'):
+        outputs = [tmp_path / f'{name}.{ending}' for name in ('C', 'C.UTF-8')]
+        for output in outputs:
+            run(*command, '-o', output, env={'LC_ALL': output.stem})
+        assert outputs[0].read_bytes() == outputs[1].read_bytes()
+
+
+def test_a_long_argument_is_cut_between_characters(logs):
+    old, new = logs.write(job(Step('cc1 a.c', 100))), logs.write(job(Step('cc1 a.c -Dx' + r'\303\251' * 90, 900)))
+    assert 'é...' in run('diff', '--format', 'markdown', old, new).stdout
+
+
+def test_a_compressed_baseline_is_told_from_a_log(logs, tmp_path):
+    log, stored = logs.write(job()), tmp_path / 'base.json.gz'
+    stored.write_bytes(gzip.compress(run('baseline', log).stdout.encode()))
+    assert 'is JSON, not a log' in run('diff', stored, log, status=2).stderr
+    assert 'is a baseline' in run('diff', '-o', stored, log, log, status=2).stderr

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from harness import ROOT, SANITIZED, run
+from story import Story
 
 sys.path.insert(0, str(ROOT / 'scripts'))
 import tree_shapes  # noqa: E402
@@ -64,3 +65,18 @@ def test_export(log, form, tmp_path):
         assert sum(int(line.rsplit(' ', 1)[1]) for line in text.splitlines()) == (4 * COUNT - 3) * tree_shapes.STEP_US
     else:
         assert len(set(re.findall(r'cc unit\d+\.c', text))) == COUNT - 1
+
+
+def test_processes_keep_their_parents_among_thousands_of_threads():
+    """The room of a dead thread is used again, for a thread or a process."""
+    story = Story(end=9000)
+    for start in range(1, 4000, 2):
+        child = story.run(story.root, f'job{start}', start, start + 1)
+        story.last_pid = thread = story.last_pid + 1
+        story.line(child, start + .1, f'clone3({{flags=CLONE_VM|CLONE_SIGHAND|CLONE_THREAD}}, 88) = {thread}')
+        story.run(thread, f'under{start}', start + .2, start + .3)
+        story.line(thread, start + .4, '+++ exited with 0 +++')
+    execs = json.loads(run('tree', '--format', 'json', stdin=str(story)).stdout)['execs']
+    names = {row['id']: row['argv'][0] for row in execs}
+    parents = {row['argv'][0]: names.get(row['parent']) for row in execs}
+    assert all((parents[f'under{n}'], parents[f'job{n}']) == (f'job{n}', 'sh') for n in range(1, 4000, 2))

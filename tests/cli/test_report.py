@@ -283,3 +283,20 @@ def test_time_that_is_the_tracers_is_marked(tmp_path):
     for options in [], ['--by', 'label'], ['--format', 'markdown']:
         assert 'mostly tracer' in run(log, *options).stdout
     assert not any(row['mostly_tracer'] for row in run_json(BUILD)['execs'])
+
+
+def test_markdown_says_how_many_groups_it_leaves_out():
+    story = Story()
+    for n, program in enumerate(['as', 'ld', 'cc1']):
+        story.run(story.root, program, 100 * n + 1, 100 * n + 50)
+    assert '\nAnd 3 more.\n' in run('--by', 'program', '-n', '1', '--format', 'markdown', stdin=str(story)).stdout
+    assert 'more' not in run('--by', 'program', '--format', 'markdown', stdin=str(story)).stdout
+
+
+def test_markdown_escapes_a_bar_only_in_a_table():
+    story = Story()
+    story.run(story.root, 'a|b', 10, 900, wait=None)
+    story.run(story.root, 'c|d', 20, 5000, wait=None)
+    lines = run('blame', '--format', 'markdown', stdin=str(story)).stdout.splitlines()
+    assert any('`c|d`' in line for line in lines)
+    assert not any('\\|' in line for line in lines if not line.startswith('|'))

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/utf8.h"
 #include "format/escape.h"
 #include "format/redact.h"
 #include "format/table.h"
@@ -39,8 +40,11 @@ static void add_words(struct buffer *out, const struct argument_list *list)
 		bool follows_it = i && strcmp(option, list->words.items[i - 1]) == 0;
 		buffer_addf(out, "%s%s%s", i ? " " : "", follows_it ? "" : option, *option && !follows_it ? " " : "");
 		struct slice word = slice_from_string(list->words.items[i]);
-		buffer_add(out, slice_take(word, WIDEST_WORD));
-		buffer_add_string(out, word.length > WIDEST_WORD ? "..." : "");
+		struct slice rest = word;
+		for (size_t taken = 0; rest.length && taken < WIDEST_WORD; taken++)
+			utf8_take(&rest);
+		buffer_add(out, slice_between(word.data, rest.data));
+		buffer_add_string(out, rest.length ? "..." : "");
 	}
 	if (shown < list->words.count)
 		buffer_addf(out, " (and %zu more)", list->words.count - shown);

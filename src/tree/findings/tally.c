@@ -18,13 +18,25 @@ struct tally tally_begin(const struct finding_search *search, enum finding_kind 
 	return (struct tally){search, {kind}, .key_count = key_count};
 }
 
+/* A `#!/usr/bin/env` script and its interpreter are one run. */
+static bool has_counted_script_of(const struct tally *tally, uint32_t exec)
+{
+	const struct forest *forest = tally->search->forest;
+	uint32_t script = forest_index_of(forest, exec_env_script(forest->execs.items[exec].exec));
+	return script != FOREST_NONE && tally->search->kinds[script] >> tally->finding.kind & 1;
+}
+
 void tally_count(struct tally *tally, size_t key, uint32_t exec)
 {
 	if (!tally->by_key)
 		tally->by_key = xcalloc(tally->key_count, sizeof(*tally->by_key));
-	if (tally->by_key[key].count++ == 0)
-		tally->by_key[key].exec = exec;
-	tally->finding.count++;
+	struct tally_entry *entry = &tally->by_key[key];
+	if (!entry->count)
+		entry->exec = exec;
+	if (!entry->count || !has_counted_script_of(tally, exec)) {
+		entry->count++;
+		tally->finding.count++;
+	}
 	tally->meets_path |= tally->search->path->passes[exec];
 	tally->search->kinds[exec] |= 1U << tally->finding.kind;
 }
