@@ -106,8 +106,12 @@ bool slice_is_in_list(struct slice word, const char *list)
 {
 	if (!list || word.length == 0)
 		return false;
-	for (const char *at = list; (at = strchr(at, word.data[0])) && *at; at++)
-		if ((at == list || at[-1] == ' ') && starts_with_word(at, word))
+	/* The search is for the last byte, since in a list of options every word has the same first. */
+	size_t last = word.length - 1;
+	for (const char *at = list; (at = strchr(at, word.data[last])) && *at; at++) {
+		const char *start = (size_t)(at - list) >= last ? at - last : NULL;
+		if (start && (start == list || start[-1] == ' ') && starts_with_word(start, word))
 			return true;
+	}
 	return false;
 }
