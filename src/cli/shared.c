@@ -3,7 +3,7 @@
 #include "base/cores.h"
 #include "format/escape.h"
 
-/* A third or more of the work on a dense log is done in order, so further threads gain little. */
+/* Up to a third of the work on a dense log is done in order, so further threads gain little. */
 #define USUAL_THREAD_LIMIT 4
 
 const struct option_spec general_option_specs[] = {
