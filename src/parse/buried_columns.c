@@ -35,7 +35,7 @@ bool buried_columns_parse(const struct layout *layout, struct patterns *patterns
                           struct columns *columns)
 {
 	struct slice first = slice_take(slice_trim(line), 2);
-	if (!layout_is_shared(layout) || slice_is(first, "> ") || slice_is(first, "| "))
+	if (!line.data || !layout_is_shared(layout) || slice_is(first, "> ") || slice_is(first, "| "))
 		return false;
 	struct slice rest = line;
 	for (int tries = 0; tries < 8; tries++) {
