@@ -163,7 +163,6 @@ struct error *budget_end_run(struct budget *budget, const char *name, int64_t to
 			offence->offender->is_innermost |= !idmap_get(&tally->above_offences, offence->id);
 		tally->offences.count = 0;
 		idmap_deinit(&tally->above_offences, NULL);
-		tally->above_offences = (struct idmap){0};
 	}
 	budget->run_count++;
 	return NULL;

@@ -1,18 +1,18 @@
 /* Puts the outcome of a pair into words. */
 #include <math.h>
 
+#include "base/name_list.h"
 #include "judge_parts.h"
 
 #define COMPANIONS_NAMED 5
 
 static void describe_companions(const struct pair *pair, struct buffer *out)
 {
-	size_t count = 0;
+	CLEANUP(name_list_deinit) struct name_list names = {0};
 	for (const struct pair *other = pair->companions; other; other = other->next_companion)
-		if (++count <= COMPANIONS_NAMED)
-			buffer_addf(out, "%s%s", count == 1 ? "; in step with it: " : ", ", other->step->label.data);
-	if (count > COMPANIONS_NAMED)
-		buffer_addf(out, " and %zu more", count - COMPANIONS_NAMED);
+		name_list_add(&names, other->step->label, COMPANIONS_NAMED);
+	if (names.count)
+		buffer_addf(out, "; in step with it: %s", name_list_finish(&names));
 }
 
 static void describe_outcome(const struct pair *pair, bool is_group, struct buffer *out)

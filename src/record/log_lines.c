@@ -268,11 +268,8 @@ void log_lines_describe_script_frame(struct buffer *out, const struct script_fra
 	buffer_add_string(out, " file=");
 	add_quoted(out, frame->file);
 	if (frame->line)
-		buffer_addf(out, " line=%" PRIu32, frame->line);
-	if (frame->function.length) {
-		buffer_add_string(out, " function=");
-		add_quoted(out, frame->function);
-	}
+		add_number(out, " line=", frame->line);
+	add_text(out, " function=", frame->function);
 	if (frame->file_digest)
 		buffer_addf(out, " digest=%016" PRIx64, frame->file_digest);
 	buffer_add_string(out, frame->is_library ? " library=1\n" : "\n");

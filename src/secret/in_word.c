@@ -11,7 +11,7 @@
 static bool is_name_byte(char byte)
 {
 	char lower = (char)(byte | 0x20);
-	return (lower >= 'a' && lower <= 'z') || is_digit(byte) || byte == '_' || byte == '-' || byte == '.';
+	return is_lower(lower) || is_digit(byte) || byte == '_' || byte == '-' || byte == '.';
 }
 
 static struct slice rest_of(const struct decoded *word, const char *from)
@@ -41,7 +41,7 @@ static bool is_reference(const struct decoded *word, struct slice value)
 	if (!word->expands || value.length < 2 || value.data[0] != '$')
 		return false;
 	for (size_t i = 1; i < value.length; i++)
-		if (!(value.data[i] >= 'A' && value.data[i] <= 'Z') && !is_one_of(value.data[i], "_{}0123456789"))
+		if (!is_upper(value.data[i]) && !is_one_of(value.data[i], "_{}0123456789"))
 			return false;
 	return true;
 }

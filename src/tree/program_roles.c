@@ -2,12 +2,14 @@
 
 _Static_assert(ROLE_COUNT <= 16, "each role needs a bit in a uint16_t");
 
+#define TAKE_TARGETS "make gmake bmake ninja samu"
+
 static const char *const programs_by_role[ROLE_COUNT] = {
-    [ROLE_RUNS_JOBS] = "make gmake bmake ninja samu ctest xargs cargo",
+    [ROLE_RUNS_JOBS] = (TAKE_TARGETS " ctest xargs cargo"),
     [ROLE_PARALLEL_BY_DEFAULT] = "ninja samu cargo",
     /* The order of cargo's jobs follows from their dependencies. */
-    [ROLE_TAKES_JOBS_IN_ORDER] = "make gmake bmake ninja samu ctest xargs",
-    [ROLE_HAS_TARGETS] = "make gmake bmake ninja samu",
+    [ROLE_TAKES_JOBS_IN_ORDER] = (TAKE_TARGETS " ctest xargs"),
+    [ROLE_HAS_TARGETS] = TAKE_TARGETS,
     [ROLE_XARGS] = "xargs",
     [ROLE_TIMES_OUT] = "timeout",
     [ROLE_CALLS_STEPS] = "debuild dpkg-buildpackage fakeroot dh",

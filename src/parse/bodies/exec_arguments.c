@@ -6,7 +6,7 @@
 static void skip_argument_name(struct cursor *cur)
 {
 	const char *at = cur->at;
-	while (at < cur->end && *at >= 'a' && *at <= 'z')
+	while (at < cur->end && is_lower(*at))
 		at++;
 	if (at > cur->at && at < cur->end && *at == '=')
 		cur->at = at + 1;
