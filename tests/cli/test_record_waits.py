@@ -44,6 +44,8 @@ WAITING = {
     'sigsuspend': ['sh', '-c', f'{STEP} & wait; i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done'],
     'naps': in_python('run(STEP, timeout=60)'),
     'poll': in_python('run(STEP, capture_output=True, timeout=60)'),
+    'a child that closes its pipes early': in_python(
+        f'run(["sh", "-c", "{STEP}; exec sleep 0.008 >&- 2>&-"], capture_output=True, timeout=60)'),
     'a socket pair': in_python('a, b = socket.socketpair()\njob = Popen(STEP, stdout=b)\nb.close()\na.recv(1)'),
     'a thread that reads': in_python('t = threading.Thread(target=check_output, args=[STEP])\nt.start()\nt.join()'),
     'a subreaper': in_python(f'ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)\nrun(["sh", "-c", "{STEP} &"])\nos.wait()'),
@@ -53,6 +55,9 @@ NOT_WAITING = {
     'a busy shell': in_bash(f'{STEP} &', then_ms=800),
     'a shell that reads another child': in_bash(f'{STEP} & x=$(sleep 0.8)'),
     'one long sleep': in_python('job = Popen(STEP)\ntime.sleep(0.8)\njob.wait()'),
+    'a long sleep after its first line': in_python(
+        f'job = Popen(["sh", "-c", "sleep 0.05; echo ready; {STEP}"], stdout=PIPE)\n'
+        'job.stdout.readline()\ntime.sleep(0.8)'),
     'naps that never ask': in_python('job = Popen(STEP)\nfor _ in range(16): time.sleep(0.05)'),
     'an event loop with a timer': in_node('cp.spawn("sleep", ["0.4"]); setTimeout(work, 900)'),
 }

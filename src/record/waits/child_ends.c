@@ -11,10 +11,6 @@
 
 /* No look may have fallen into a shorter life. */
 #define SHORTEST_JUDGED_NS (5 * NS_PER_MS)
-/* A thread is computing once it has been awake for this long and has used this much, and not merely been woken.
- */
-#define COMPUTING_NS (20 * NS_PER_MS)
-#define COMPUTING_CPU_NS (2 * NS_PER_MS)
 /* More than an event loop needs to collect a child that it has no use for. */
 #define GOING_ON_CPU_NS (15 * NS_PER_MS)
 /* A parent that sleeps on for longer was not woken by the child. It exceeds the naps of Python's subprocess. */
@@ -35,22 +31,10 @@ static void write_verdict(struct wait_watcher *watcher, const struct watched_thr
 		                       (struct wait_evidence){child, kind});
 }
 
-static bool is_computing(const struct watched_thread *thread)
-{
-	return thread->awake_since_ns && thread->looked_ns - thread->awake_since_ns >= COMPUTING_NS &&
-	       thread->cpu_ns != UNKNOWN && thread->awake_cpu_ns != UNKNOWN &&
-	       thread->cpu_ns - thread->awake_cpu_ns >= COMPUTING_CPU_NS;
-}
-
-static bool leads_to(const struct watched_thread *parent, int64_t end, const struct watched_process *child)
-{
-	return channels_contain(&child->held, end) && !channels_contain(&parent->process->held, end);
-}
-
 static bool is_on_pipe_of(const struct watched_thread *parent, const struct watched_process *child)
 {
 	VECTOR_EACH(end, &parent->far_ends)
-		if (leads_to(parent, *end, child))
+		if (channels_contain(&child->held, *end) && !channels_contain(&parent->process->held, *end))
 			return true;
 	return false;
 }
@@ -74,7 +58,7 @@ static enum wait_kind judge(struct watched_thread *parent, const struct watched_
                             int64_t now_ns)
 {
 	enum wait_kind against = parent->awake_since_ns ? UNDECIDED : WAIT_ELSEWHERE;
-	if (is_computing(parent))
+	if (thread_look_is_computing(parent))
 		return WAIT_BUSY;
 	switch (parent->sleep.call.kind) {
 	case BLOCKED_READ:
@@ -85,9 +69,12 @@ static enum wait_kind judge(struct watched_thread *parent, const struct watched_
 	case BLOCKED_WAIT:
 		return blocked_call_awaits(&parent->sleep.call, watched_pid(child)) ? WAIT_WOKEN : against;
 	case BLOCKED_SLEEP:
-		if (parent->nap_count < LEAST_NAPS)
-			return now_ns - parent->asleep_since_ns < SLEEPING_ON_NS ? UNDECIDED : WAIT_ELSEWHERE;
-		break;
+		if (parent->nap_count >= LEAST_NAPS)
+			break;
+		if (now_ns - parent->asleep_since_ns >= SLEEPING_ON_NS)
+			return WAIT_ELSEWHERE;
+		/* Many programs close their output a moment before they exit, and their reader naps until then. */
+		return parent->earlier_child == watched_pid(child) ? WAIT_PIPE : UNDECIDED;
 	case BLOCKED_POLL:
 	case BLOCKED_SIGNAL:
 		break;
@@ -118,7 +105,7 @@ void child_ends_judge_exit(struct wait_watcher *watcher, struct watched_thread *
 	if (child->told_to_stop_ns || waiter == parent->tid || now_ns - child->start_ns < SHORTEST_JUDGED_NS)
 		return;
 	/* If the last look found it on the child's pipe, it may have got to the end of that and gone on since. */
-	if (!is_on_pipe_of(parent, child) || is_computing(parent)) {
+	if (!is_on_pipe_of(parent, child) || thread_look_is_computing(parent)) {
 		thread_look(watcher, parent, now_ns, proc_cpu_ns(watched_pid(parent->process)));
 		if (parent->far_ends.count) {
 			stretches_list_held(parent->process, now_ns);
@@ -137,7 +124,7 @@ static enum wait_kind judge_stop_in_wait(const struct watched_thread *parent,
 		return WAIT_ELSEWHERE;
 	if (now_ns - parent->asleep_since_ns >= (now_ns - child->start_ns) / 2)
 		return WAIT_WOKEN;
-	if (parent->earlier_end && leads_to(parent, parent->earlier_end, child))
+	if (parent->earlier_child == watched_pid(child))
 		return WAIT_PIPE;
 	return parent->was_watching ? WAIT_UNCLEAR : WAIT_ELSEWHERE;
 }
@@ -145,7 +132,7 @@ static enum wait_kind judge_stop_in_wait(const struct watched_thread *parent,
 static enum wait_kind judge_stop(const struct watched_thread *parent, const struct watched_process *child,
                                  int64_t now_ns)
 {
-	if (is_computing(parent))
+	if (thread_look_is_computing(parent))
 		return WAIT_BUSY;
 	switch (parent->sleep.call.kind) {
 	case BLOCKED_READ:
@@ -195,8 +182,9 @@ static enum wait_kind answer_for_naps(const struct watched_thread *parent, const
 	if (is_reaped(question->child))
 		return WAIT_NAPPING;
 	bool is_overdue = now_ns - question->ended_ns > MAX(SLEEPING_ON_NS, 2 * question->nap_ns);
-	return has_acted || is_computing(parent) || (is_overdue && !parent->awake_since_ns) ? WAIT_ELSEWHERE
-	                                                                                    : UNDECIDED;
+	return has_acted || thread_look_is_computing(parent) || (is_overdue && !parent->awake_since_ns)
+	           ? WAIT_ELSEWHERE
+	           : UNDECIDED;
 }
 
 static bool is_same_timer(const struct thread_sleep *a, const struct thread_sleep *b)

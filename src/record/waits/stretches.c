@@ -36,6 +36,15 @@ static struct watched_process *find_peer(const struct wait_watcher *watcher,
 	return channels_contain(&process->held, end) ? NULL : idmap_get(&watcher->holders, end);
 }
 
+static void note_piped_child(const struct wait_watcher *watcher, struct watched_thread *thread)
+{
+	if (!thread->far_ends.count || (thread->sleep.call.kind == BLOCKED_POLL && !thread->polls_nothing_else))
+		return;
+	const struct watched_process *peer = find_peer(watcher, thread->process, thread->far_ends.items[0]);
+	if (peer && peer->parent == watched_pid(thread->process))
+		thread->piped_child = watched_pid(peer);
+}
+
 static bool is_blocked_on(const struct watched_process *process, const struct watched_process *other)
 {
 	const struct watched_thread *leader = &process->leader;
@@ -99,6 +108,9 @@ void stretches_close(struct wait_watcher *watcher, struct watched_process *proce
 
 void stretches_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
 {
+	for (struct watched_thread *thread = &process->leader; thread; thread = thread->next)
+		note_piped_child(watcher, thread);
+
 	struct open_stretch found = find_stretch(watcher, process), *stretch = &process->stretch;
 	if (found.peer != stretch->peer || found.kind != stretch->kind) {
 		stretches_close(watcher, process, now_ns);

@@ -7,16 +7,28 @@
 
 /* A process that used less than this part of a core was nearly idle. */
 #define IDLE_PARTS 10
+/* A thread is computing once it has been awake for this long and has used this much, and not merely been woken.
+ */
+#define COMPUTING_NS (20 * NS_PER_MS)
+#define COMPUTING_CPU_NS (2 * NS_PER_MS)
 #define MOST_THREADS_SEARCHED 32
 
 void thread_look_forget(struct watched_thread *thread, int64_t now_ns)
 {
 	thread->sleep.call.kind = BLOCKED_UNKNOWN;
 	thread->far_ends.count = 0;
+	thread->piped_child = 0;
 	thread->nap_count = 0;
 	thread->awake_since_ns = 0;
 	thread->looked_ns = now_ns;
 	thread->cpu_ns = thread->awake_cpu_ns = UNKNOWN;
+}
+
+bool thread_look_is_computing(const struct watched_thread *thread)
+{
+	return thread->awake_since_ns && thread->looked_ns - thread->awake_since_ns >= COMPUTING_NS &&
+	       thread->cpu_ns != UNKNOWN && thread->awake_cpu_ns != UNKNOWN &&
+	       thread->cpu_ns - thread->awake_cpu_ns >= COMPUTING_CPU_NS;
 }
 
 static void add_far_end(struct wait_watcher *watcher, struct watched_thread *thread, int descriptor,
@@ -33,26 +45,20 @@ static void add_far_end(struct wait_watcher *watcher, struct watched_thread *thr
 	}
 }
 
-/* Its pipe, if the last look found it asleep on pipes and nothing else; or 0. */
-static int64_t lone_far_end(const struct watched_thread *thread)
-{
-	bool has_others = thread->sleep.call.kind == BLOCKED_POLL && !thread->polls_nothing_else;
-	return thread->far_ends.count && !has_others && !thread->awake_since_ns ? thread->far_ends.items[0] : 0;
-}
-
 static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thread, struct blocked_call call,
                        int64_t now_ns)
 {
 	if (call.kind != thread->sleep.call.kind) {
 		thread->asleep_since_ns = now_ns;
 		thread->was_watching = thread->nap_count > 1 || thread->far_ends.count;
-		thread->earlier_end = lone_far_end(thread);
+		thread->earlier_child = thread_look_is_computing(thread) ? 0 : thread->piped_child;
 		thread->nap_count = 0;
 	} else {
 		thread->nap_count += call.kind == BLOCKED_SLEEP;
 	}
 	thread->sleep = (struct thread_sleep){call, UNKNOWN};
 	thread->far_ends.count = 0;
+	thread->piped_child = 0;
 	thread->polls_input = false;
 	if (call.kind == BLOCKED_READ || call.kind == BLOCKED_WRITE)
 		add_far_end(watcher, thread, (int)call.arguments[0], call.kind == BLOCKED_WRITE);

@@ -37,7 +37,8 @@ struct watched_thread {
 	bool polls_nothing_else;
 	int64_t asleep_since_ns;   /* in calls of that kind */
 	bool was_watching;         /* before those, it took naps or was blocked on a pipe */
-	int64_t earlier_end;       /* the pipe that it slept on just before this sleep, or 0 */
+	pid_t piped_child;         /* the child whose pipes are all that it sleeps on, or 0 */
+	pid_t earlier_child;       /* the same just before this sleep: by now that child may have closed them */
 	uint32_t nap_count;        /* how many of its BLOCKED_SLEEPs were seen to follow another */
 	int64_t awake_since_ns;    /* 0 if the last look found it asleep */
 	int64_t awake_cpu_ns;      /* the CPU time of its process when it was last asleep */
@@ -98,6 +99,7 @@ static inline pid_t watched_pid(const struct watched_process *process)
 void thread_look(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns, int64_t cpu_ns);
 /** The thread is running, and what it was blocked on before is past. */
 void thread_look_forget(struct watched_thread *thread, int64_t now_ns);
+bool thread_look_is_computing(const struct watched_thread *thread);
 
 /* stretches.c */
 
