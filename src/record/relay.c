@@ -6,6 +6,8 @@
 
 /* Added to a request for which the tracer only clears its own pending copy of the signal, and sends none. */
 #define WITHHELD 0x100
+/* The request to clear a SIGCONT that the supervisor sent to the tracer, and that says nothing of the group. */
+#define RESUMED 0x200
 
 sigset_t relay_set_of(int signal_number)
 {
@@ -54,21 +56,39 @@ static bool is_stop_signal(int signal_number)
 	return signal_number == SIGTSTP || signal_number == SIGTTIN || signal_number == SIGTTOU;
 }
 
-void relay_serve(const siginfo_t *request, pid_t supervisor, pid_t command)
+static void serve(const siginfo_t *request, pid_t supervisor, pid_t command, bool *group_stopped_or_continued)
 {
 	if (request->si_code != SI_QUEUE || request->si_pid != supervisor)
 		return;
+	if (request->si_value.sival_int == RESUMED) {
+		take_pending(SIGCONT);
+		return;
+	}
 	int signal_number = request->si_value.sival_int & ~WITHHELD;
 	bool went_to_group = take_pending(signal_number);
-	/* A SIGCONT to the group has wiped out the evidence of a stop signal, and its point as well. */
-	bool is_overtaken = !went_to_group && is_stop_signal(signal_number) && take_pending(SIGCONT);
-	if (is_overtaken || request->si_value.sival_int & WITHHELD)
+	if (signal_number == SIGCONT || is_stop_signal(signal_number)) {
+		/* A SIGCONT to the group has wiped out the evidence of a stop signal, and its point as well. */
+		*group_stopped_or_continued |= went_to_group || take_pending(SIGCONT);
+		if (!went_to_group && *group_stopped_or_continued)
+			return;
+	}
+	if (request->si_value.sival_int & WITHHELD)
 		return;
 	if (!went_to_group)
 		kill(command, signal_number);
 	/* timeout(1) makes a group of its own. Run alone, it would have led this one, and stayed in it. */
 	else if (getpgrp() == supervisor && getpgid(command) == command)
 		kill(-command, signal_number);
+}
+
+/* Of a series of stops and SIGCONTs only the last stays pending, so it is the evidence for all that wait. */
+void relay_serve(siginfo_t request, pid_t supervisor, pid_t command)
+{
+	sigset_t requests = relay_set_of(RELAY_SIGNAL);
+	bool group_stopped_or_continued = false;
+	do {
+		serve(&request, supervisor, command, &group_stopped_or_continued);
+	} while (sigtimedwait(&requests, &request, &(struct timespec){0}) == RELAY_SIGNAL);
 }
 
 /*
@@ -93,6 +113,17 @@ void relay_mirror_stop(pid_t command, int signal_number)
 		sigprocmask(SIG_BLOCK, &set, NULL);
 	}
 	sigaction(signal_number, &inherited, NULL);
+}
+
+/*
+ * The tracer's SIGCONT can come so late that it undoes the group's next SIGSTOP, for the supervisor alone. The
+ * job would then be frozen without the shell's knowing. Once it runs, the tracer sees the command stop, and
+ * stops the supervisor again.
+ */
+void relay_resume_tracer(pid_t tracer)
+{
+	sigqueue(tracer, RELAY_SIGNAL, (union sigval){.sival_int = RESUMED});
+	kill(tracer, SIGCONT);
 }
 
 void relay_command_stopped(pid_t supervisor, int signal_number)

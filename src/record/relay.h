@@ -18,8 +18,11 @@ sigset_t relay_set_of(int signal_number);
 void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command);
 /** Stops as the command has, and returns when either is continued. */
 void relay_mirror_stop(pid_t command, int signal_number);
+/** For a tracer that is found stopped while the supervisor runs. */
+void relay_resume_tracer(pid_t tracer);
 
 /* In the tracer, with every signal blocked. */
-void relay_serve(const siginfo_t *request, pid_t supervisor, pid_t command);
+/** Serves this request and all that wait behind it. */
+void relay_serve(siginfo_t request, pid_t supervisor, pid_t command);
 void relay_command_stopped(pid_t supervisor, int signal_number);
 void relay_command_woke(pid_t supervisor);

@@ -184,6 +184,8 @@ static void reap(struct supervisor *supervisor, struct record_outcome *outcome)
 		if (WIFSTOPPED(status)) {
 			if (child == supervisor->command)
 				relay_mirror_stop(child, WSTOPSIG(status));
+			else if (child == supervisor->tracer)
+				relay_resume_tracer(child);
 		} else if (child == supervisor->command) {
 			outcome->wait_status = status;
 			supervisor->command = 0;

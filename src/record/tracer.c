@@ -262,7 +262,7 @@ static void serve_and_tick(struct tracer *tracer, pthread_t tracing)
 	while (!tracer->is_done) {
 		siginfo_t received;
 		if (sigtimedwait(&requests, &received, &(struct timespec){.tv_nsec = TICK_NS}) == RELAY_SIGNAL)
-			relay_serve(&received, job->supervisor, job->command);
+			relay_serve(received, job->supervisor, job->command);
 		tracer->is_abandoned = getppid() != job->supervisor;
 		tracer->has_ticked = true;
 		pthread_kill(tracing, TICK_SIGNAL);

@@ -107,6 +107,17 @@ def test_the_job_stops_and_continues_as_a_group(tmp_path, stop):
         assert process.communicate('\n', timeout=60)[0] == 'finished\n' and process.returncode == 0
 
 
+def test_a_stop_of_the_group_that_misses_the_recorder_still_stops_it(tmp_path):
+    """This is what remains when the tracer's SIGCONT for one stop comes after the next."""
+    with job(tmp_path, *WAITS_FOR_A_LINE) as process:
+        command = int(process.stdout.readline())
+        os.kill(int(status_field(command, 'TracerPid')), signal.SIGSTOP)
+        os.kill(command, signal.SIGSTOP)
+        assert next_stop(process) == signal.SIGSTOP
+        process.send_signal(signal.SIGCONT)
+        assert process.communicate('\n', timeout=60)[0] == 'finished\n'
+
+
 @pytest.mark.parametrize('stop', STOPS)
 @pytest.mark.parametrize('continued', ['recorder', 'command'])
 def test_a_stopped_command_stays_so_and_stops_the_recorder(tmp_path, stop, continued):
