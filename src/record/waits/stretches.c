@@ -108,9 +108,6 @@ void stretches_close(struct wait_watcher *watcher, struct watched_process *proce
 
 void stretches_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
 {
-	for (struct watched_thread *thread = &process->leader; thread; thread = thread->next)
-		note_piped_child(watcher, thread);
-
 	struct open_stretch found = find_stretch(watcher, process), *stretch = &process->stretch;
 	if (found.peer != stretch->peer || found.kind != stretch->kind) {
 		stretches_close(watcher, process, now_ns);
@@ -120,4 +117,7 @@ void stretches_update(struct wait_watcher *watcher, struct watched_process *proc
 	stretch->seen_ns = now_ns;
 	if (found.peer)
 		found.peer->is_peer = true;
+
+	for (struct watched_thread *thread = &process->leader; thread; thread = thread->next)
+		note_piped_child(watcher, thread);
 }
