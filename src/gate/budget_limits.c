@@ -1,9 +1,12 @@
 /* Holds the runs against the limits of a budget. */
 #include <inttypes.h>
 
+#include "analysis/advice.h"
 #include "base/idmap.h"
 #include "base/median.h"
 #include "budget_parts.h"
+
+#define UNMEASURED "%s: '%s' does not tell the %s of '%s'; record with `exectime record`"
 
 struct values VECTOR_OF(int64_t);
 
@@ -154,10 +157,8 @@ struct error *budget_end_run(struct budget *budget, const char *name, int64_t to
 	VECTOR_EACH(rule, &budget->rules) {
 		struct budget_tally *tally = tally_of(rule);
 		if (tally->unmeasured)
-			return error_format("%s: '%s' does not tell the %s of '%s'; record with %s", rule->origin, name,
-			                    metric_name(rule->metric), tally->unmeasured,
-			                    rule->metric == METRIC_SELF ? "strace -ttt -f -e trace=%process"
-			                                                : "exectime record");
+			return error_format(rule->metric == METRIC_SELF ? UNMEASURED " or " ADVICE_LEAN_STRACE : UNMEASURED,
+			                    rule->origin, name, metric_name(rule->metric), tally->unmeasured);
 		accumulate(rule, &tally->by_run, budget->run_count, rule->kind == BUDGET_TOTAL ? total_ns : 0);
 		VECTOR_EACH(offence, &tally->offences)
 			offence->offender->is_innermost |= !idmap_get(&tally->above_offences, offence->id);

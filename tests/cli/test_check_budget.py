@@ -142,3 +142,14 @@ def test_a_pattern_counts_an_env_script_once(logs, rule, count):
         story.execute(story.run(story.root, 'lint a', start, start + 50), start + 1, 'node /usr/bin/lint a')
     found = broken('--budget', logs.file(rule, 'budget'), logs.file(str(story), 'log'))
     assert [new for label, old, new in found] == [count]
+
+
+@pytest.mark.parametrize('rule, metric, strace_helps', [('max-self 1s', 'self time', True),
+                                                        ('max-memory 1GiB', 'peak memory', False)])
+def test_a_limit_that_the_log_cannot_show_says_how_to_record(logs, rule, metric, strace_helps):
+    story = Story()
+    story.run(story.root, 'cc a.c', 100, 200, wait=None)
+    without_forks = ''.join(line for line in str(story).splitlines(True) if 'clone' not in line)
+    complaint = run('check', '--rule', rule, logs.file(without_forks, 'log'), status=2).stderr
+    assert f'does not tell the {metric}' in complaint and '`exectime record`' in complaint
+    assert ('-e trace=%process -s 4096' in complaint) == strace_helps
