@@ -240,6 +240,14 @@ def test_a_compiler_that_is_slower_on_every_file_is_one_finding(logs):
     assert finding['message'] == 'cc1 self time 1.20s -> 4.80s (+300%), over 40 labels; under ci.sh > make'
 
 
+def test_a_group_is_under_the_ancestors_that_all_its_steps_share(logs):
+    def side(ms):
+        return logs.write(job(*[Step(script, 9, [Step(f'cc1 {script}{n}.c', ms) for n in range(20)])
+                                for script in ('build', 'build-tests')], *TOOLS))
+    [finding] = compare(side(30), side(120))['findings']
+    assert (finding['label'], finding['under']) == ('cc1', 'ci.sh')
+
+
 def test_many_small_new_labels_are_one_finding(logs):
     assert found(compare(logs.write(sources(10, 30)), logs.write(sources(210, 30)))) == [('count', 'cc1')]
     scattered = job(*TOOLS, *(Step(f'tool{n}') for n in range(50)))

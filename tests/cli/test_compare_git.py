@@ -1,5 +1,6 @@
 """`exectime compare --git`: what each side holds, and that the user's repository is only read."""
 import re
+import shutil
 
 import pytest
 
@@ -107,6 +108,17 @@ def test_a_shallow_clone_is_told_what_to_fetch(tmp_path, ref):
     git(clone, *re.search(r'run `git (fetch .*)`', complaint)[1].split())
     old, new, _ = seen(tmp_path, clone, ref, './job; git log >/dev/null')
     assert (old, new) == (['first'], ['second'])
+
+
+def test_a_tracked_file_that_cannot_be_read_is_not_taken_for_deleted(tmp_path):
+    project = tmp_path / 'project'
+    (project / 'src').mkdir(parents=True)
+    (project / 'src/slow.c').touch()
+    commit(project, 'true')
+    shutil.rmtree(project / 'src')
+    (project / 'src').symlink_to('src')  # unlike a permission, a loop stops root too
+    complaint = compare(tmp_path, '--git', 'HEAD', '--', './job', cwd=project, status=2).stderr
+    assert f"cannot read '{project}/src/slow.c'" in complaint
 
 
 def test_mistakes(tmp_path):

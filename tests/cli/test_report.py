@@ -300,3 +300,14 @@ def test_markdown_escapes_a_bar_only_in_a_table():
     lines = run('blame', '--format', 'markdown', stdin=str(story)).stdout.splitlines()
     assert any('`c|d`' in line for line in lines)
     assert not any('\\|' in line for line in lines if not line.startswith('|'))
+
+
+@pytest.mark.parametrize('options', [[], ['--by', 'label'], ['blame']])
+def test_markdown_masks_its_warnings_unless_told_not_to(tmp_path, options):
+    """This warning names one of the files of `strace -ff`."""
+    lines = [line.split(' ', 1)[1] for line in str(Story()).splitlines(True)]
+    (tmp_path / 'token=hunter2.101').write_text(''.join([lines[0], '1700000000.5 execve("/bin/cut\n', *lines[1:]]))
+    arguments = *options, '--format', 'markdown', 'token=hunter2'
+    masked = run(*arguments, cwd=tmp_path).stdout
+    assert r'token=\*\*\*' in masked and 'hunter2' not in masked
+    assert 'token=hunter2' in run(*arguments, '--no-redact', cwd=tmp_path).stdout

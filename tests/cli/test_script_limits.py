@@ -61,6 +61,14 @@ def test_a_python_file_that_has_changed_gets_no_digest(tmp_path):
     assert script_lines(record(tmp_path, PYTHON, 'main.py')) == [f'language=python file="{tmp_path}/main.py" line=4']
 
 
+def test_a_python_file_that_an_older_one_replaced_gets_no_digest(tmp_path):
+    write_files(tmp_path, {'older.py': 'other\n' * 9,
+                           'main.py': 'import os, time\ntime.sleep(0.02)\nos.rename("older.py", __file__)\n'
+                                      'os.system(":")\n'})
+    os.utime(tmp_path / 'older.py', (1, 1))
+    assert script_lines(record(tmp_path, PYTHON, 'main.py')) == [f'language=python file="{tmp_path}/main.py" line=4']
+
+
 def test_it_can_be_turned_off(tmp_path):
     script = write_sample(tmp_path, '/bin/bash')
     assert script_lines(record(tmp_path, '/bin/bash', script, flags=['--no-scripts'])) == []

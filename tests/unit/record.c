@@ -2,14 +2,17 @@
 
 #include "../support/unit.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/duration.h"
+#include "record/elf_lookup.h"
 #include "record/journal.h"
 #include "record/machine.h"
 #include "record/proc.h"
@@ -184,6 +187,25 @@ static void the_tightest_cgroup_above_a_process_limits_it(void **state)
 	assert_int_equal(remove(folder), 0);
 }
 
+static void a_program_that_a_build_cuts_short_has_no_more_symbols(void **state)
+{
+	(void)state;
+	char path[] = "/tmp/exectime-test-XXXXXX";
+	int copy = mkstemp(path), self = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+	assert_true(sendfile(copy, self, NULL, INT32_MAX) > 0);
+	struct elf_tables *whole = elf_tables_open(path), *cut = elf_tables_open(path);
+	assert_int_equal(unlink(path), 0);
+
+	assert_true(elf_tables_imports(whole, "waitpid"));
+	assert_int_equal(ftruncate(copy, 0), 0);
+	assert_false(elf_tables_imports(cut, "waitpid"));
+
+	elf_tables_close(whole);
+	elf_tables_close(cut);
+	close(copy);
+	close(self);
+}
+
 static void cores_have_only_the_decimals_that_they_need(void **state)
 {
 	(void)state;
@@ -206,6 +228,7 @@ int main(void)
 	    cmocka_unit_test(a_core_dump_is_spelled_as_strace_does),
 	    cmocka_unit_test(an_epoll_set_is_read_from_its_fdinfo),
 	    cmocka_unit_test(the_tightest_cgroup_above_a_process_limits_it),
+	    cmocka_unit_test(a_program_that_a_build_cuts_short_has_no_more_symbols),
 	    cmocka_unit_test(cores_have_only_the_decimals_that_they_need),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
