@@ -104,6 +104,10 @@ def build(*more, factor=1, jobs=1, files=12, **options):
     return Step(f'make -j{jobs}', 20, [*units, *more], jobs=jobs)
 
 
+def without_forks(text):
+    return ''.join(line for line in text.splitlines(True) if 'clone' not in line)
+
+
 class Logs:
     """Numbered logs in a folder."""
 

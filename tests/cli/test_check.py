@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from gate_logs import EPOCH, Logs, Step, compare, found, job, log_text, noted, pipeline
+from gate_logs import EPOCH, Logs, Step, compare, found, job, log_text, noted, pipeline, without_forks
 from harness import DATA, EXECTIME, MS, ROOT, environment, run
 
 JITTER = (1.0, 1.02, 0.98, 1.01, 0.99)
@@ -285,7 +285,7 @@ ROOT_ONLY = ''.join(line for line in GOOD.splitlines(True) if line.startswith('1
     (GOOD[:len(GOOD) // 2], 'cut off'),
     (log_text(job(*TOOLS, status=3)), 'failed (exit 3)'),
     (GOOD.replace('+++ exited with 0 +++', '+++ killed by SIGSEGV +++'), 'failed (SIGSEGV)'),
-    (''.join(line for line in GOOD.splitlines(True) if 'clone' not in line), 'no fork lines'),
+    (without_forks(GOOD), 'no fork lines'),
     (ROOT_ONLY.replace('100 18', '18'), 'child processes'),
     (log_text(job(*TOOLS), recorder=True), 'by exectime record'),
     (GOOD.replace('\n', '\n100 1800000000.000000 brk(NULL) = 0x1000\n', 1), 'calls beyond'),

@@ -2,7 +2,7 @@
 import json
 
 import pytest
-from gate_logs import Logs, Step, job, log_text
+from gate_logs import Logs, Step, job, log_text, without_forks
 from harness import DATA, MS, run
 from story import Story
 
@@ -149,7 +149,6 @@ def test_a_pattern_counts_an_env_script_once(logs, rule, count):
 def test_a_limit_that_the_log_cannot_show_says_how_to_record(logs, rule, metric, strace_helps):
     story = Story()
     story.run(story.root, 'cc a.c', 100, 200, wait=None)
-    without_forks = ''.join(line for line in str(story).splitlines(True) if 'clone' not in line)
-    complaint = run('check', '--rule', rule, logs.file(without_forks, 'log'), status=2).stderr
+    complaint = run('check', '--rule', rule, logs.file(without_forks(str(story)), 'log'), status=2).stderr
     assert f'does not tell the {metric}' in complaint and '`exectime record`' in complaint
     assert ('-e trace=%process -s 4096' in complaint) == strace_helps

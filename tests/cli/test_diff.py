@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from gate_logs import Logs, Step, build, compile_c, job
+from gate_logs import Logs, Step, build, compile_c, job, without_forks
 from harness import DATA, MS, run, run_json, strace
 
 
@@ -154,7 +154,7 @@ def test_what_is_not_selected_shares_a_row(logs):
 
 def test_wrong_operands_are_explained(logs):
     log = logs.write(job(Step('xz')))
-    forkless = logs.file(''.join(line for line in log.read_text().splitlines(True) if 'clone' not in line))
+    forkless = logs.file(without_forks(log.read_text()))
     for operands, cause in (([log], 'two runs'), ([log] * 3, '3 runs'), (['-', '-'], 'standard input'),
                             ([log, forkless], 'no fork lines'), ([DATA / 'gate' / 'version-1.json', log], 'baseline'),
                             (['-o', log, log, log], 'read and written')):

@@ -55,16 +55,10 @@ def test_libraries_are_marked(tmp_path):
     assert found[-2:] == [('tool', True), ('main', False)]
 
 
-def test_a_python_file_that_has_changed_gets_no_digest(tmp_path):
-    write_files(tmp_path, {'main.py': 'import os, time\ntime.sleep(0.02)\nopen(__file__, "w").write("new\\n" * 9)\n'
-                                      'os.system(":")\n'})
-    assert script_lines(record(tmp_path, PYTHON, 'main.py')) == [f'language=python file="{tmp_path}/main.py" line=4']
-
-
-def test_a_python_file_that_an_older_one_replaced_gets_no_digest(tmp_path):
+@pytest.mark.parametrize('change', ['open(__file__, "w").write("new\\n" * 9)', 'os.rename("older.py", __file__)'])
+def test_a_python_file_that_has_changed_gets_no_digest(tmp_path, change):
     write_files(tmp_path, {'older.py': 'other\n' * 9,
-                           'main.py': 'import os, time\ntime.sleep(0.02)\nos.rename("older.py", __file__)\n'
-                                      'os.system(":")\n'})
+                           'main.py': f'import os, time\ntime.sleep(0.02)\n{change}\nos.system(":")\n'})
     os.utime(tmp_path / 'older.py', (1, 1))
     assert script_lines(record(tmp_path, PYTHON, 'main.py')) == [f'language=python file="{tmp_path}/main.py" line=4']
 

@@ -1,11 +1,10 @@
 /* The parts of the recorder that real processes cannot be made to exercise at will. */
 
+#include "../support/memory_log.h"
 #include "../support/unit.h"
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -190,11 +189,11 @@ static void the_tightest_cgroup_above_a_process_limits_it(void **state)
 static void a_program_that_a_build_cuts_short_has_no_more_symbols(void **state)
 {
 	(void)state;
-	char path[] = "/tmp/exectime-test-XXXXXX";
-	int copy = mkstemp(path), self = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-	assert_true(sendfile(copy, self, NULL, INT32_MAX) > 0);
+	AUTO_BUFFER struct buffer program = {0};
+	assert_true(proc_read(getpid(), "exe", &program));
+	AUTO_CLOSE int copy = memory_file(buffer_slice(&program));
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", copy);
 	struct elf_tables *whole = elf_tables_open(path), *cut = elf_tables_open(path);
-	assert_int_equal(unlink(path), 0);
 
 	assert_true(elf_tables_imports(whole, "waitpid"));
 	assert_int_equal(ftruncate(copy, 0), 0);
@@ -202,8 +201,6 @@ static void a_program_that_a_build_cuts_short_has_no_more_symbols(void **state)
 
 	elf_tables_close(whole);
 	elf_tables_close(cut);
-	close(copy);
-	close(self);
 }
 
 static void cores_have_only_the_decimals_that_they_need(void **state)
