@@ -12,7 +12,7 @@
 /** One event within this time of another is taken to follow from it. It allows for a busy machine. */
 #define PROMPTLY_NS (20 * NS_PER_MS)
 /** in_step_roughly() holds for no shorter span. */
-#define IN_STEP_LEAST_ROUGH_NS (100 * NS_PER_MS)
+#define IN_STEP_MIN_ROUGH_NS (100 * NS_PER_MS)
 
 struct in_step_span {
 	int64_t start_ns, end_ns;

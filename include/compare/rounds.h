@@ -9,7 +9,7 @@
 #include "gate/judge.h"
 #include "gate/paired.h"
 
-#define ROUNDS_MOST_PAIRS 10
+#define ROUNDS_MAX_PAIRS 10
 #define ROUNDS_PAIRS_IN_TURNS 5
 /** The line of a budget that holds for pairs at once, before the user's own. */
 #define ROUNDS_DEFAULT_THRESHOLD "threshold slower 5% 10ms"

@@ -6,7 +6,7 @@
 #include "gate/budget.h"
 
 /** Where the number of pairs is left open, the first look comes after this many. */
-#define PAIRED_LEAST_PAIRS 3
+#define PAIRED_MIN_PAIRS 3
 /** A step with less CPU time on both sides is judged only together with others. */
 #define PAIRED_LARGE_NS (50 * NS_PER_MS)
 

@@ -3,7 +3,7 @@
  *
  * Both are reference-counted. An exec holds its process, and a process holds its parent and the exec that
  * forked it, so keeping one exec keeps its ancestry readable (see MODEL_ANCESTORS_KEPT), and nothing else.
- * A consumer that keeps a whole run detaches its execs instead, and then needs the processes no longer.
+ * A consumer that keeps a whole run makes its execs compact instead, and then needs the processes no longer.
  * Consumers only read. Times count from the log's first timestamp, and are all 0 in a log that has none.
  */
 #pragma once
@@ -92,7 +92,7 @@ struct exec_extras {
 	uint64_t cut_arguments;          /* see exec_argument_is_cut() */
 };
 
-struct detached_process {
+struct process_summary {
 	struct exec *parent;
 	const struct launch_stacks *stacks;
 	int32_t pid;
@@ -117,14 +117,14 @@ struct exec {
 			};
 			uint32_t open_children;
 		};
-		struct detached_process detached;
+		struct process_summary compact;
 	};
 	uint32_t argument_count, path_length, arguments_length;
 	uint32_t references;
 	uint8_t probe_count; /* how many failed execs led up to it, up to 255 */
 	bool list_cut : 1;   /* more arguments followed than are shown */
 	bool is_first : 1;   /* of its process */
-	bool is_detached : 1;
+	bool is_compact : 1;
 	bool has_extras : 1; /* they follow the text */
 
 	/* The rest is the model's own. */
@@ -231,25 +231,25 @@ struct exec *process_owner(const struct process *process);
 
 static inline struct exec *exec_parent(const struct exec *exec)
 {
-	return exec->is_detached ? exec->detached.parent : process_owner(exec->process);
+	return exec->is_compact ? exec->compact.parent : process_owner(exec->process);
 }
 
 static inline int32_t exec_pid(const struct exec *exec)
 {
-	return exec->is_detached ? exec->detached.pid : exec->process->pid;
+	return exec->is_compact ? exec->compact.pid : exec->process->pid;
 }
 
 /** Those of the fork that made its process; NULL in a log without stacks. */
 static inline const struct launch_stacks *exec_launch_stacks(const struct exec *exec)
 {
-	return exec->is_detached ? exec->detached.stacks : exec->process->stacks;
+	return exec->is_compact ? exec->compact.stacks : exec->process->stacks;
 }
 
 /**
- * For an exec in a model_store, once the model is gone: replaces `process` with `detached`, which has all that
+ * For an exec in a model_store, once the model is gone: replaces `process` with `compact`, which has all that
  * the functions above need.
  */
-void exec_detach(struct exec *exec);
+void exec_make_compact(struct exec *exec);
 
 /** Whether a process was told to stop, rather than ending by itself. */
 bool fate_is_stop(struct fate fate);

@@ -56,7 +56,7 @@ struct forest_arrivals VECTOR_OF(void *);
 
 struct forest {
 	size_t threads;                          /* how many may work at finishing it */
-	VECTOR(struct forest_exec) execs;        /* in order of start; each is detached from its struct process */
+	VECTOR(struct forest_exec) execs;        /* in order of start; each is compact, with no struct process */
 	VECTOR(struct forest_process) processes; /* in order of start */
 	VECTOR(struct forest_label) labels;      /* each once, in byte order */
 	VECTOR(struct forest_wait) waits;        /* in the log's order */

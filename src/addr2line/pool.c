@@ -7,12 +7,12 @@
 #include "base/interrupt.h"
 #include "pool_state.h"
 
-#define MOST_DEFAULT_JOBS 4
+#define MAX_DEFAULT_JOBS 4
 #define DEFAULT_TIMEOUT_NS (30 * NS_PER_SECOND)
 /* A few idle processes stay, since the same objects come up again and a warm-up is dear. */
 #define USUAL_WORKERS 8
-#define MOST_WORKERS 64
-#define MOST_OPEN_REQUESTS 65536
+#define MAX_WORKERS 64
+#define MAX_OPEN_REQUESTS 65536
 #define REQUESTS_PER_POLL 64
 /* How often timeouts, memory and Ctrl-C are looked at. */
 #define TICK_MS 50
@@ -24,8 +24,8 @@ struct pool *pool_create(struct pool_options options)
 	if (!options.program)
 		options.program = "addr2line";
 	if (!options.jobs)
-		options.jobs = MIN(cores_count(), MOST_DEFAULT_JOBS);
-	options.jobs = MIN(options.jobs, MOST_WORKERS);
+		options.jobs = MIN(cores_count(), MAX_DEFAULT_JOBS);
+	options.jobs = MIN(options.jobs, MAX_WORKERS);
 	if (options.timeout_ns <= 0)
 		options.timeout_ns = DEFAULT_TIMEOUT_NS;
 	if (!options.memory_cap)
@@ -119,8 +119,8 @@ static void step(struct pool *pool, bool may_wait)
 		pool_abandon(pool, NULL);
 	pool_dispatch(pool);
 
-	struct worker *busy[MOST_WORKERS];
-	struct pollfd events[2 * MOST_WORKERS];
+	struct worker *busy[MAX_WORKERS];
+	struct pollfd events[2 * MAX_WORKERS];
 	size_t count = 0;
 	VECTOR_EACH(worker, &pool->workers) {
 		const struct coprocess *process = &(*worker)->process;
@@ -158,7 +158,7 @@ static struct request *obtain_request(struct pool *pool, const char *path, uint6
 	struct request *request = idmap_get(&object->requests, (int64_t)address);
 	if (request)
 		return request;
-	while (pool->open_count >= MOST_OPEN_REQUESTS)
+	while (pool->open_count >= MAX_OPEN_REQUESTS)
 		step(pool, true);
 
 	request = xmalloc(sizeof(*request));

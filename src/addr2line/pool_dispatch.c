@@ -5,8 +5,8 @@
 #include "base/duration.h"
 #include "pool_state.h"
 
-#define LEAST_TO_SORT 256
-#define LEAST_GAIN_NS (200 * NS_PER_MS)
+#define MIN_TO_SORT 256
+#define MIN_GAIN_NS (200 * NS_PER_MS)
 
 void pool_enlist(struct pool *pool, struct pool_object *object)
 {
@@ -64,7 +64,7 @@ static struct worker *shortest_queue(const struct pool *pool, const struct pool_
 /* addr2line is faster in order of address. After a fault, though, the suspects must stay in front. */
 static void sort_backlog(struct pool_object *object)
 {
-	if (object->faults || object->unsorted < MAX(LEAST_TO_SORT, object->backlog.count / 4))
+	if (object->faults || object->unsorted < MAX(MIN_TO_SORT, object->backlog.count / 4))
 		return;
 	request_queue_sort(&object->backlog);
 	object->unsorted = 0;
@@ -129,7 +129,7 @@ static bool repays_another_worker(const struct pool *pool, const struct pool_obj
 		warm_up = MAX(warm_up, worker_warm_up_ns(*worker));
 	}
 	return object->worker_count &&
-	       (int64_t)(object->backlog.count / object->worker_count) * cost > 2 * warm_up + LEAST_GAIN_NS;
+	       (int64_t)(object->backlog.count / object->worker_count) * cost > 2 * warm_up + MIN_GAIN_NS;
 }
 
 void pool_dispatch(struct pool *pool)

@@ -23,6 +23,6 @@ bool in_step_ended_together(struct in_step_span earlier, struct in_step_span las
 bool in_step_roughly(struct in_step_span other, int64_t start_ns, int64_t duration_ns)
 {
 	double slack = (double)duration_ns / ROUGH_PARTS;
-	return duration_ns >= IN_STEP_LEAST_ROUGH_NS && fabs((double)other.start_ns - (double)start_ns) <= slack &&
+	return duration_ns >= IN_STEP_MIN_ROUGH_NS && fabs((double)other.start_ns - (double)start_ns) <= slack &&
 	       fabs((double)other.end_ns - (double)duration_add(start_ns, duration_ns)) <= slack;
 }

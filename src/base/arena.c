@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
-#define LEAST_CHUNK_SIZE ((size_t)4096)
+#define MIN_CHUNK_SIZE ((size_t)4096)
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
 /* A new chunk is this part of all before it, which bounds the share of memory that goes unused. */
 #define GROWTH_DIVISOR 8
@@ -33,7 +33,7 @@ static void *map_huge_page(void)
 
 static void add_chunk(struct arena *arena, size_t wanted)
 {
-	size_t size = MIN(LEAST_CHUNK_SIZE + arena->total_size / GROWTH_DIVISOR, HUGE_PAGE_SIZE);
+	size_t size = MIN(MIN_CHUNK_SIZE + arena->total_size / GROWTH_DIVISOR, HUGE_PAGE_SIZE);
 	size = MAX(size, sizeof(struct arena_chunk) + wanted);
 	struct arena_chunk *chunk = size == HUGE_PAGE_SIZE ? map_huge_page() : xmalloc(size);
 	*chunk = (struct arena_chunk){arena->newest, size};

@@ -1,5 +1,5 @@
 /* exectime blame: where the elapsed time went. */
-#include "analysis/advice.h"
+#include "analysis/log_warnings.h"
 #include "base/output.h"
 #include "command.h"
 #include "reading.h"

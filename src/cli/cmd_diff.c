@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <unistd.h>
 
-#include "analysis/advice.h"
+#include "analysis/log_warnings.h"
 #include "base/output.h"
 #include "base/side_task.h"
 #include "base/text_locale.h"

@@ -1,7 +1,7 @@
 /* exectime export: the whole run, for a browser, Perfetto or a flame graph. */
 #include <unistd.h>
 
-#include "analysis/advice.h"
+#include "analysis/log_warnings.h"
 #include "base/output.h"
 #include "base/text_locale.h"
 #include "command.h"

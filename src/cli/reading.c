@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <unistd.h>
 
-#include "analysis/advice.h"
+#include "analysis/log_warnings.h"
 #include "parse/parser.h"
 #include "progress.h"
 
@@ -38,9 +38,9 @@ struct error *reading_read(const struct run *run, const struct reading_request *
 	if (!error) {
 		model_finish(model, &facts, &reading->summary);
 		if (request->allows_no_exec && !reading->summary.exec_count)
-			advice_collect_on_reading(&facts, &reading->warnings);
+			log_warnings_collect_on_reading(&facts, &reading->warnings);
 		else
-			advice_collect(&reading->summary, &reading->warnings);
+			log_warnings_collect(&reading->summary, &reading->warnings);
 		reading->summary.log.first_unreadable_file = NULL; /* it is the run's, which may go first */
 	}
 	progress_end(&progress);

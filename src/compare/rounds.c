@@ -3,7 +3,7 @@
 #include "base/duration.h"
 
 /* Later runs have lost their work if they have half the first one's execs, and this share of its CPU time. */
-#define LEAST_REPEATED_SHARE 0.5
+#define MIN_REPEATED_SHARE 0.5
 
 /* A fall by this factor in the number of programs that are alive at once may be lost parallelism. */
 #define TELLING_OVERLAP_FALL 1.25
@@ -86,7 +86,7 @@ static struct error *check_work_is_repeated(const struct rounds_work *work, cons
 	for (enum side_index side = 0; side < SIDES; side++) {
 		struct run_work first = work->warm_up[side], later = work_of_first_run(&sets[side]);
 		if (first.cpu_ns < PAIRED_LARGE_NS || 2 * later.execs > first.execs ||
-		    (double)later.cpu_ns > LEAST_REPEATED_SHARE * (double)first.cpu_ns)
+		    (double)later.cpu_ns > MIN_REPEATED_SHARE * (double)first.cpu_ns)
 			continue;
 		AUTO_FREE char *message = xasprintf(
 		    "the %s side did most of its work only once (%lld execs and %s of CPU, then %lld and %s); "
@@ -149,7 +149,7 @@ static struct error *judge_turns(const struct rounds_work *work)
 	struct judge_options options = request->judge;
 	options.slower = options.slower == SLOWER_AUTO ? SLOWER_FAILS : options.slower;
 	/* Load that comes and goes is not on one side only, once the sides have alternated a few times. */
-	options.same_runner |= rounds->in_turns[SIDE_NEW].runs.count >= PAIRED_LEAST_PAIRS;
+	options.same_runner |= rounds->in_turns[SIDE_NEW].runs.count >= PAIRED_MIN_PAIRS;
 	verdict_deinit(&rounds->verdict);
 	rounds->verdict = (struct verdict){0};
 	return judge_runs(&rounds->in_turns[SIDE_OLD], &rounds->in_turns[SIDE_NEW], request->budget, &options,
@@ -253,12 +253,8 @@ struct error *rounds_run(const struct rounds_request *request, struct sides *sid
 {
 	/* The gate's rules make no allowance for repeated looks, so the number of pairs in turns is fixed. */
 	size_t fixed = request->pairs || !request->in_turns ? request->pairs : ROUNDS_PAIRS_IN_TURNS;
-	struct rounds_work work = {request,
-	                           sides,
-	                           rounds,
-	                           warnings,
-	                           fixed ? fixed : PAIRED_LEAST_PAIRS,
-	                           fixed ? fixed : ROUNDS_MOST_PAIRS};
+	struct rounds_work work = {
+	    request, sides, rounds, warnings, fixed ? fixed : PAIRED_MIN_PAIRS, fixed ? fixed : ROUNDS_MAX_PAIRS};
 	TRY(warm_up(&work));
 	TRY(request->in_turns ? compare_in_turns(&work) : compare_at_once(&work));
 	name_lasting_files(sides, &rounds->verdict);

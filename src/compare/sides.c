@@ -13,7 +13,7 @@
 #include "scratch.h"
 #include "stop_signals.h"
 
-#define LEAST_PATIENCE_NS (500 * NS_PER_MS)
+#define MIN_PATIENCE_NS (500 * NS_PER_MS)
 #define LAST_LINES 20
 #define LAST_BYTES 8192
 
@@ -181,7 +181,7 @@ static struct error *run_at_once(struct sides *sides, enum side_index first)
 {
 	TRY(prepare(sides, first));
 	TRY(prepare(sides, !first));
-	lockstep_begin_round(sides->lockstep, MAX(sides->patience_ns, LEAST_PATIENCE_NS));
+	lockstep_begin_round(sides->lockstep, MAX(sides->patience_ns, MIN_PATIENCE_NS));
 	/* The scheduler has put this process where there is room. */
 	int core = sched_getcpu();
 	if (core < 0)

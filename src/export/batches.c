@@ -8,7 +8,7 @@
 /* Long enough that threads seldom meet, and short enough that a batch stays in a core's cache. */
 #define BATCH_ITEMS 1024
 /* One thread at a time writes to the file, so more would only wait. */
-#define MOST_THREADS 8
+#define MAX_THREADS 8
 
 struct batch_queue {
 	FILE *file;
@@ -60,8 +60,8 @@ void batches_write(struct export_writer *writer, size_t threads, size_t count, b
 	                            context,
 	                            .lock = PTHREAD_MUTEX_INITIALIZER,
 	                            .has_written = PTHREAD_COND_INITIALIZER};
-	struct side_task others[MOST_THREADS - 1];
-	size_t wanted = MIN(MIN(threads, MOST_THREADS), count / BATCH_ITEMS);
+	struct side_task others[MAX_THREADS - 1];
+	size_t wanted = MIN(MIN(threads, MAX_THREADS), count / BATCH_ITEMS);
 	for (size_t i = 0; i + 1 < wanted; i++)
 		side_task_start(&others[i], write_batches, &queue, true);
 	write_batches(&queue);

@@ -6,7 +6,7 @@
 #include "report/command_line.h"
 
 /* Where nothing recurs, remembering would only take memory. */
-#define MOST_REMEMBERED 16384
+#define MAX_REMEMBERED 16384
 #define RECENT_COMMANDS 4096
 #define LONGEST_RECENT_COMMAND 2048
 
@@ -177,7 +177,7 @@ bool export_recall(struct export_writer *writer, const struct map *memory, struc
 
 void export_remember(const struct export_writer *writer, struct map *memory, struct slice key, size_t start)
 {
-	if (map_count(memory) == MOST_REMEMBERED)
+	if (map_count(memory) == MAX_REMEMBERED)
 		map_deinit(memory);
 	struct slice text = slice_drop(buffer_slice(&writer->out), start);
 	struct remembered_json *json = map_obtain(memory, key, sizeof(*json) + text.length);

@@ -2,7 +2,8 @@
 #include "html_data.h"
 #include "report/exec_fields.h"
 
-/** assets/page.html with its style and scripts, which scripts/embed-page cuts in two where the run goes. */
+/** assets/page.html with its style and scripts, which scripts/build/embed-page cuts in two where the run goes.
+ */
 extern const unsigned char page_before_run[], page_after_run[];
 
 /* The page shows whatever is listed here among the details of an exec. */

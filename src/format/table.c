@@ -5,7 +5,7 @@
 #include "format/redact.h"
 
 #define GAP 2
-#define LEAST_TEXT_WIDTH 10
+#define MIN_TEXT_WIDTH 10
 
 void table_deinit(struct table *table)
 {
@@ -116,7 +116,7 @@ static size_t *measure(const struct table *table, size_t available, bool last_ta
 		for (size_t column = 0; column < table->column_count; column++)
 			if (table->columns[column].kind != COLUMN_NUMBER && (!widest || widths[column] > *widest))
 				widest = &widths[column];
-		if (!widest || *widest <= LEAST_TEXT_WIDTH)
+		if (!widest || *widest <= MIN_TEXT_WIDTH)
 			break;
 		--*widest;
 	}

@@ -10,7 +10,7 @@
 #include "format/escape.h"
 
 #define DEFAULT_WIDTH 120
-#define LEAST_WIDTH 20
+#define MIN_WIDTH 20
 
 static struct slice environment(const char *name)
 {
@@ -33,7 +33,7 @@ struct terminal terminal_for(FILE *file, enum color_choice choice)
 	bool suits_color =
 	    isatty(fileno(file)) && !environment("NO_COLOR").length && !slice_is(environment("TERM"), "dumb");
 	size_t width = width_of(fileno(file));
-	return (struct terminal){file, MAX(width, LEAST_WIDTH),
+	return (struct terminal){file, MAX(width, MIN_WIDTH),
 	                         choice == COLOR_ALWAYS || (choice == COLOR_AUTO && suits_color)};
 }
 

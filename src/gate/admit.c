@@ -1,6 +1,6 @@
 #include "gate/admit.h"
 
-#include "analysis/advice.h"
+#include "analysis/log_warnings.h"
 
 #define RECORDING_FLAGS ADVICE_LEAN_STRACE ", or exectime record"
 

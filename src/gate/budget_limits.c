@@ -1,7 +1,7 @@
 /* Holds the runs against the limits of a budget. */
 #include <inttypes.h>
 
-#include "analysis/advice.h"
+#include "analysis/log_warnings.h"
 #include "base/idmap.h"
 #include "base/median.h"
 #include "budget_parts.h"

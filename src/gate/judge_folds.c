@@ -4,7 +4,7 @@
 /* What starting one more program can cost its parent, when both are traced on a busy machine. */
 #define LAUNCH_COST_NS (20.0 * NS_PER_MS)
 /* A stage that gained more than this many times what its pipeline's culprit did is slower in its own right. */
-#define MOST_COMPANION_GROWTH 1.25
+#define MAX_COMPANION_GROWTH 1.25
 
 static void fold_ancestor(struct pair *ancestor, struct pair *pair)
 {
@@ -78,7 +78,7 @@ static void fold_pipelines(struct pairs *pairs)
 		struct pair *culprit = fails_on_time(pair) ? *culprit_of_pipeline(&culprits, pair) : pair;
 		if (culprit == pair || pair->outcome.metric == METRIC_CPU || pair->outcome.rule == RULE_NEW ||
 		    match_growth(pair->step, METRIC_SELF) >
-		        MOST_COMPANION_GROWTH * match_growth(culprit->step, METRIC_SELF))
+		        MAX_COMPANION_GROWTH * match_growth(culprit->step, METRIC_SELF))
 			continue;
 		pair->is_folded = true;
 		pair->next_companion = culprit->companions;

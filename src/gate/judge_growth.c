@@ -3,17 +3,17 @@
 
 #include "judge_parts.h"
 
-#define LEAST_SIBLINGS 5
+#define MIN_SIBLINGS 5
 /* A file is ordinary up to this many times what nine in ten of its siblings stay within. */
 #define ORDINARY_FACTOR 2
 #define ORDINARY_QUANTILE 0.9
 /* One change may add ordinary files that cost this share of what their siblings do. */
-#define MOST_GROWTH 0.5
+#define MAX_GROWTH 0.5
 /* Files that are too quick to fail still get a note if their program takes this share of all the time. */
 #define NOTED_SHARE 0.25
-#define LEAST_SIBLINGS_FOR_DRIFT 20
+#define MIN_SIBLINGS_FOR_DRIFT 20
 /* Files that are slower for a cause must not excuse each other without bound. */
-#define MOST_SIBLING_DRIFT 2
+#define MAX_SIBLING_DRIFT 2
 
 struct sibling_ratios VECTOR_OF(double);
 
@@ -58,7 +58,7 @@ static enum metric ordinary_by(const struct pair *pair, const struct source_sibl
 	for (enum metric metric = METRIC_CPU; metric >= METRIC_SELF; metric--) {
 		const struct sibling_times *times = &siblings->of[metric];
 		struct series own = pair_new(pair, metric);
-		if (!own.count || times->sorted.count < LEAST_SIBLINGS)
+		if (!own.count || times->sorted.count < MIN_SIBLINGS)
 			continue;
 		double usual = times->sorted.items[(size_t)(ORDINARY_QUANTILE * (double)(times->sorted.count - 1))];
 		if (own.least <= fmax(ORDINARY_FACTOR * usual, (double)pair->thresholds[RULE_NEW].amount))
@@ -91,7 +91,7 @@ void excuse_ordinary_growth(struct comparison *comparison)
 	VECTOR_EACH(pair, &comparison->pairs) {
 		const struct source_siblings *siblings = map_find(&programs, match_program(pair->step));
 		enum metric metric = is_new_source(pair) ? ordinary_by(pair, siblings) : METRIC_COUNT;
-		if (metric == METRIC_COUNT || siblings->growth > MOST_GROWTH ||
+		if (metric == METRIC_COUNT || siblings->growth > MAX_GROWTH ||
 		    (pair->outcome.fired && pair->outcome.rule == RULE_COUNT))
 			continue;
 		pair->is_folded = true;
@@ -123,11 +123,11 @@ void estimate_sibling_drift(struct pairs *pairs)
 	VECTOR_EACH(pair, pairs) {
 		const struct sibling_ratios *ratios =
 		    pair_names_source(pair) ? map_find(&programs, match_program(pair->step)) : NULL;
-		if (!ratios || ratios->count < LEAST_SIBLINGS_FOR_DRIFT || pair->has_own_thresholds)
+		if (!ratios || ratios->count < MIN_SIBLINGS_FOR_DRIFT || pair->has_own_thresholds)
 			continue;
 		size_t rank = (size_t)(ORDINARY_QUANTILE * (double)(ratios->count - 1));
-		pair->sibling_drift[0] = (float)fmin(ratios->items[rank], MOST_SIBLING_DRIFT);
-		pair->sibling_drift[1] = (float)fmin(1 / ratios->items[ratios->count - 1 - rank], MOST_SIBLING_DRIFT);
+		pair->sibling_drift[0] = (float)fmin(ratios->items[rank], MAX_SIBLING_DRIFT);
+		pair->sibling_drift[1] = (float)fmin(1 / ratios->items[ratios->count - 1 - rank], MAX_SIBLING_DRIFT);
 	}
 	for (struct sibling_ratios *ratios = map_first(&programs); ratios; ratios = map_next(ratios))
 		VECTOR_FREE(ratios);

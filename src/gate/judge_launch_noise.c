@@ -4,7 +4,7 @@
 #include "judge_parts.h"
 
 /* The most that one launch is taken to lose to a busy scheduler. */
-#define MOST_LAUNCH_NOISE_NS (40.0 * NS_PER_MS)
+#define MAX_LAUNCH_NOISE_NS (40.0 * NS_PER_MS)
 
 static double time_of_one(const struct cost *cost)
 {
@@ -18,8 +18,8 @@ static double time_of_one(const struct cost *cost)
 static bool is_short(const struct pair *pair)
 {
 	return pair->step->new.samples &&
-	       (time_of_one(&pair->step->new) < MOST_LAUNCH_NOISE_NS ||
-	        (pair->step->old.samples && time_of_one(&pair->step->old) < MOST_LAUNCH_NOISE_NS));
+	       (time_of_one(&pair->step->new) < MAX_LAUNCH_NOISE_NS ||
+	        (pair->step->old.samples && time_of_one(&pair->step->old) < MAX_LAUNCH_NOISE_NS));
 }
 
 struct launch_times VECTOR_OF(double);
@@ -32,7 +32,7 @@ static double typical_launch_ns(const struct launch_times *times, const struct p
 		return 0;
 	size_t middle = (times->count - left_out) / 2;
 	middle += own && time_of_one(&own->step->new) <= times->items[middle];
-	return fmin(times->items[middle], MOST_LAUNCH_NOISE_NS);
+	return fmin(times->items[middle], MAX_LAUNCH_NOISE_NS);
 }
 
 /* What a label started, over all the new runs. */
@@ -45,7 +45,7 @@ static void add_offspring(const struct pair *pair, struct map *by_parent)
 	for (const struct step_place *place = NULL; (place = step_next_place(pair->step->new_step, place));) {
 		struct offspring *sum = map_obtain(by_parent, step_place_parent(place), sizeof(*sum));
 		if (is_short(pair))
-			sum->short_ns += fmin((double)place->self_ns, (double)place->count * MOST_LAUNCH_NOISE_NS);
+			sum->short_ns += fmin((double)place->self_ns, (double)place->count * MAX_LAUNCH_NOISE_NS);
 		else
 			sum->long_count += (double)place->count;
 	}

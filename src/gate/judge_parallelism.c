@@ -7,7 +7,7 @@
 #include "judge_parts.h"
 
 /* Below this, a run had no parallelism to lose. It must also have fallen by this factor. */
-#define LEAST_PARALLELISM 1.25
+#define MIN_PARALLELISM 1.25
 
 struct run_shape {
 	struct series total_ns;
@@ -52,7 +52,7 @@ static bool has_lost_parallelism(const struct run_shape *before, const struct ru
 	              fmax(after->left_out_ns - before->left_out_ns, 0);
 	return !threshold->is_off && rise > before->total_ns.floor * threshold->fraction &&
 	       rise >= (double)threshold->amount &&
-	       before->parallelism >= LEAST_PARALLELISM * fmax(after->parallelism, 1);
+	       before->parallelism >= MIN_PARALLELISM * fmax(after->parallelism, 1);
 }
 
 /* Of the steps whose arguments changed, the one with the most time below it, as make has; or NULL. */

@@ -9,20 +9,20 @@
 /* The chance of a false alarm that the finest rule may take in one comparison. Steps share it by their time. */
 #define FALSE_ALARM_CHANCE 0.005
 /* Shorter times say little: strace tells CPU time in ticks of 10ms. */
-#define LEAST_TELLING_NS (100.0 * NS_PER_MS)
+#define MIN_SIGNIFICANT_NS (100.0 * NS_PER_MS)
 
 /* A runner is slower when this share of the programs are, each by this factor and in every run. */
 #define RUNNER_SHARE 0.75
 #define RUNNER_FACTOR 1.2
-#define RUNNER_LEAST_LABELS 4
-#define RUNNER_LEAST_PROGRAMS 2
+#define RUNNER_MIN_LABELS 4
+#define RUNNER_MIN_PROGRAMS 2
 /* A slower runner does not slow all steps alike: it excuses up to this many times its own factor. */
 #define RUNNER_LEEWAY 1.5
 /*
  * The most that `gross` discounts because the other steps rose too.
  * Two regressions must not excuse each other.
  */
-#define MOST_GROSS_DISCOUNT 1.25
+#define MAX_GROSS_DISCOUNT 1.25
 /* A step whose time varies by more than 10% is at the mercy of the runner's load. */
 #define UNSTEADY_LOG_VARIANCE (0.1 * 0.1)
 
@@ -89,7 +89,7 @@ static double runner_factor(const struct map *programs)
 	size_t count = map_count(programs), slower = 0;
 	for (const struct program_times *times = map_first(programs); times; times = map_next(times))
 		slower += times->after / times->before >= RUNNER_FACTOR && times->least_after > times->most_before;
-	return count < RUNNER_LEAST_PROGRAMS || (double)slower < RUNNER_SHARE * (double)count
+	return count < RUNNER_MIN_PROGRAMS || (double)slower < RUNNER_SHARE * (double)count
 	           ? 1
 	           : usual_factor(programs);
 }
@@ -131,7 +131,7 @@ struct overall_change overall_change_measure(const struct pairs *pairs, bool rev
 			add_vote(&untouched, pair, was, is);
 		labels++;
 	}
-	if (labels >= RUNNER_LEAST_LABELS)
+	if (labels >= RUNNER_MIN_LABELS)
 		overall.runner = runner_factor(&programs);
 	overall.proven_runner = fmin(overall.runner, fmax(usual_factor(&untouched), 1));
 	return overall;
@@ -145,7 +145,7 @@ static double drift_of_others(const struct rule_trial *trial, enum metric metric
 		before -= trial->before.of[metric].typical;
 		after -= trial->after.of[metric].typical;
 	}
-	return before < LEAST_TELLING_NS ? otherwise : fmax(after / before, 1);
+	return before < MIN_SIGNIFICANT_NS ? otherwise : fmax(after / before, 1);
 }
 
 /* A busy runner stretches wall time far more than CPU time, which the other steps' CPU shows. */
@@ -193,7 +193,7 @@ static struct rule_outcome rule_gross(const struct rule_trial *trial, enum metri
 	const struct series *before = &trial->before.of[metric], *after = &trial->after.of[metric];
 	if (!before->count)
 		return (struct rule_outcome){0};
-	double discount = fmin(drift_of_others(trial, metric, 1), MOST_GROSS_DISCOUNT);
+	double discount = fmin(drift_of_others(trial, metric, 1), MAX_GROSS_DISCOUNT);
 	if (metric == METRIC_SELF)
 		discount = fmax(discount, trial->sibling_drift);
 	struct rule_outcome outcome =
@@ -209,7 +209,7 @@ static struct rule_outcome rule_gross(const struct rule_trial *trial, enum metri
 static enum metric steadiest_metric(const struct rule_trial *trial)
 {
 	const struct series *cpu = &trial->before.of[METRIC_CPU];
-	bool computes = cpu->typical >= LEAST_TELLING_NS && 3 * cpu->least >= trial->before.of[METRIC_SELF].least;
+	bool computes = cpu->typical >= MIN_SIGNIFICANT_NS && 3 * cpu->least >= trial->before.of[METRIC_SELF].least;
 	return has_cpu(&trial->before, &trial->after) && computes ? METRIC_CPU : METRIC_SELF;
 }
 

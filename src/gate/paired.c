@@ -10,11 +10,11 @@
 /* The last look gets this share of that chance, and the others share the rest. */
 #define LAST_LOOK_SHARE 0.5
 /* A few pairs can agree by luck. No ratio is trusted to be steadier than this. */
-#define LEAST_DEVIATION 0.005
+#define MIN_DEVIATION 0.005
 /* A step is steady once a rise of this many times its threshold is ruled out. */
 #define RULED_OUT_THRESHOLDS 2
 /* A step that runs at least this often is taken to serve each source file, as an assembler does. */
-#define LEAST_EXECS_PER_FILE 3
+#define MIN_EXECS_PER_FILE 3
 /* The ends of an interval say nothing when they are this many times apart. */
 #define WIDEST_SHOWN 100
 
@@ -77,7 +77,7 @@ static bool estimate(const struct paired_work *work, const struct paired_times *
 		return false;
 	double n = (double)count, mean = sum / n, margin = INFINITY;
 	if (count > 1) {
-		double deviation = sqrt(fmax((squares - n * mean * mean) / (n - 1), LEAST_DEVIATION * LEAST_DEVIATION));
+		double deviation = sqrt(fmax((squares - n * mean * mean) / (n - 1), MIN_DEVIATION * MIN_DEVIATION));
 		double *quantile = &work->quantiles[count - 1];
 		if (*quantile == 0)
 			*quantile = t_quantile(work->chance, count - 1);
@@ -111,7 +111,7 @@ static void decide(struct paired_change *change, const struct paired_times *time
 static double cost_of_growth(const struct paired_work *work, const struct match *match)
 {
 	double before = cost_series(&match->old, METRIC_COUNT).typical, added = match_growth(match, METRIC_COUNT);
-	if (before < LEAST_EXECS_PER_FILE || added <= 0)
+	if (before < MIN_EXECS_PER_FILE || added <= 0)
 		return 0;
 	return fmin(added, (double)work->added_labels) * cost_series(&match->old, METRIC_CPU).typical / before;
 }

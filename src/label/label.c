@@ -3,7 +3,7 @@
 #include "label_walk.h"
 
 #define LONGEST_WORD 40
-#define MOST_WRAPPERS 4
+#define MAX_WRAPPERS 4
 /* What rustc and Go's compiler translate. */
 #define CRATE_OR_PACKAGE_OPTIONS "--crate-name -p"
 
@@ -139,7 +139,7 @@ static const struct label_rule *unwrap(struct labelling *work)
 static void add_subject(struct labelling *work)
 {
 	struct argument ignored;
-	for (int i = 0; i < MOST_WRAPPERS && work->rule && work->rule->kind == LABEL_WRAPPER; i++)
+	for (int i = 0; i < MAX_WRAPPERS && work->rule && work->rule->kind == LABEL_WRAPPER; i++)
 		work->rule = unwrap(work);
 	if (!work->rule)
 		return;

@@ -10,7 +10,7 @@
 #define LARGEST_FILE (16 << 20)
 /* A longer command is left out and not cut, since half a secret might not be recognised as one. */
 #define LONGEST_TEXT 8192
-#define MOST_JOINED_LINES 256
+#define MAX_JOINED_LINES 256
 
 void line_text_deinit(struct line_text *reader)
 {
@@ -61,10 +61,10 @@ static bool join_lines(const struct line_text *reader, size_t index, struct buff
 {
 	const struct slice *lines = reader->lines.items;
 	size_t first = index;
-	while (first > 0 && index - first < MOST_JOINED_LINES && is_continued(lines[first - 1]))
+	while (first > 0 && index - first < MAX_JOINED_LINES && is_continued(lines[first - 1]))
 		first--;
 	for (size_t i = first; i < reader->lines.count; i++) {
-		if (i - first >= MOST_JOINED_LINES || out->length + lines[i].length > LONGEST_TEXT)
+		if (i - first >= MAX_JOINED_LINES || out->length + lines[i].length > LONGEST_TEXT)
 			return false;
 		struct slice line = slice_trim(lines[i]);
 		bool goes_on = is_continued(lines[i]);

@@ -1,6 +1,6 @@
 #include "contexts.h"
 
-#define LEAST_SWEEP_COUNT 1024
+#define MIN_SWEEP_COUNT 1024
 
 /* The script stack, if there is one, and then the strings follow it in the same allocation. */
 struct shared_context {
@@ -93,7 +93,7 @@ static void sweep(struct contexts *contexts)
 			map_remove(&contexts->by_content, entry);
 		}
 	}
-	contexts->sweep_count = MAX(2 * map_count(&contexts->by_content), LEAST_SWEEP_COUNT);
+	contexts->sweep_count = MAX(2 * map_count(&contexts->by_content), MIN_SWEEP_COUNT);
 }
 
 const struct exec_context *contexts_obtain(struct contexts *contexts, const struct event_context *content)

@@ -25,7 +25,7 @@ struct exec *exec_assemble(struct arena *arena, const struct exec *head, struct 
 
 struct exec *exec_of_command(struct slice path, struct slice arguments, uint64_t cut_arguments)
 {
-	struct exec head = {.is_first = true, .is_detached = true};
+	struct exec head = {.is_first = true, .is_compact = true};
 	for (struct slice rest = arguments, argument; slice_split(&rest, '\0', &argument);)
 		head.argument_count++;
 	return exec_assemble(NULL, &head, path, arguments, &(struct exec_extras){.cut_arguments = cut_arguments});
@@ -61,12 +61,12 @@ struct exec *process_owner(const struct process *process)
 	return top->owner;
 }
 
-void exec_detach(struct exec *exec)
+void exec_make_compact(struct exec *exec)
 {
 	const struct process *process = exec->process;
-	exec->detached =
-	    (struct detached_process){process_owner(process), process->stacks, process->pid, process->serial};
-	exec->is_detached = true;
+	exec->compact =
+	    (struct process_summary){process_owner(process), process->stacks, process->pid, process->serial};
+	exec->is_compact = true;
 }
 
 struct slice exec_join_arguments(const struct exec *exec, struct buffer *out)

@@ -4,7 +4,7 @@
 
 #define PREFETCH_TURNS ((size_t)3)
 #define CACHE_LINE_SIZE ((size_t)64)
-#define LEAST_SWEEP_COUNT 4096
+#define MIN_SWEEP_COUNT 4096
 /* At most: the last holders of the two pids that it names, a thread, an exec, and its own process. */
 #define CLOSED_BY_ONE_EVENT 8
 
@@ -60,7 +60,7 @@ static void sweep_threads(struct model *model)
 	VECTOR_EACH(tid, &stale)
 		process_release(idmap_remove(&model->tasks, *tid));
 	VECTOR_FREE(&stale);
-	model->tasks_sweep_count = MAX(model->tasks.count * 2, LEAST_SWEEP_COUNT);
+	model->tasks_sweep_count = MAX(model->tasks.count * 2, MIN_SWEEP_COUNT);
 }
 
 void tasks_bind(struct model *model, int32_t tid, struct process *process)

@@ -9,7 +9,7 @@
 #define FIRST_PID_AFTER_WRAP 300
 /* Threads that never make a traced call would wait for ever. */
 #define UNSEEN_LIMIT 256
-#define LEAST_SWEEP_COUNT 64
+#define MIN_SWEEP_COUNT 64
 
 static void keep_only(struct processes *list, bool (*is_wanted)(const struct process *))
 {
@@ -59,7 +59,7 @@ void namespaces_note_unclaimed(struct model *model, struct process *process)
 		return;
 	if (model->unclaimed.count >= model->unclaimed_sweep_count) {
 		keep_only(&model->unclaimed, is_still_unclaimed);
-		model->unclaimed_sweep_count = MAX(model->unclaimed.count * 2, LEAST_SWEEP_COUNT);
+		model->unclaimed_sweep_count = MAX(model->unclaimed.count * 2, MIN_SWEEP_COUNT);
 	}
 	VECTOR_PUSH(&model->unclaimed, process_retain(process));
 	model->pairing_is_due = true;

@@ -5,7 +5,7 @@
 #include "state.h"
 
 /* The count comes from a sample of the lines, which is too rough below this. */
-#define LEAST_LINES 1000
+#define MIN_LINES 1000
 /* A line that is followed this many times later than the quickest stops was held up by the program itself. */
 #define SLOW_LINE_FACTOR 4
 /* The average stop is far longer than the quickest, since both processes also wait for a core and lose their
@@ -37,7 +37,7 @@ void tracer_time_settle(struct model *model, struct exec *exec)
 	if (!model->line_counts.count)
 		return;
 	AUTO_FREE struct line_estimate *lines = idmap_remove(&model->line_counts, exec->id);
-	if (!lines || lines->count < LEAST_LINES || stop_ns == UNKNOWN)
+	if (!lines || lines->count < MIN_LINES || stop_ns == UNKNOWN)
 		return;
 	/* The time of one that mostly waited for its children is theirs, however its own part was spent. */
 	int64_t own_ns = exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns;

@@ -5,7 +5,7 @@
 #define BRIEF_NS (50 * NS_PER_MS)
 /* SIGCHLD rounds down to ticks of 10 ms. None at all shows that a long exec was idle, and nothing of a short
  * one. */
-#define LEAST_IDLE_NS (100 * NS_PER_MS)
+#define MIN_IDLE_NS (100 * NS_PER_MS)
 
 _Static_assert(USAGE_COUNT <= 8 * sizeof(((struct exec *)NULL)->measured), "struct exec needs a bit for each");
 
@@ -58,7 +58,7 @@ void usage_note_end(const struct model *model, struct process *process, struct e
 		note_end_of_fork(process);
 		return;
 	}
-	bool is_too_coarse = process->cpu_ns == 0 && !process->has_exact_cpu && last->duration_ns < LEAST_IDLE_NS;
+	bool is_too_coarse = process->cpu_ns == 0 && !process->has_exact_cpu && last->duration_ns < MIN_IDLE_NS;
 	if (process->cpu_ns != UNKNOWN && !is_too_coarse && !process->has_several_execs &&
 	    !(last->measured >> USAGE_INDEX_cpu_ns & 1) &&
 	    last->start_ns - process->start_ns <= MAX(BRIEF_NS, last->duration_ns / 10))

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <gelf.h>
 
-#define MOST_TABLE_BYTES (4 << 20)
+#define MAX_TABLE_BYTES (4 << 20)
 
 struct elf_tables {
 	int descriptor;
@@ -139,13 +139,13 @@ struct elf_summary elf_tables_summary(struct elf_tables *file)
 uint64_t elf_tables_address(struct elf_tables *file, const char *name)
 {
 	GElf_Sym symbol;
-	return find_symbol(file->elf, MOST_TABLE_BYTES, name, true, &symbol) ? symbol.st_value : 0;
+	return find_symbol(file->elf, MAX_TABLE_BYTES, name, true, &symbol) ? symbol.st_value : 0;
 }
 
 bool elf_tables_imports(struct elf_tables *file, const char *name)
 {
 	GElf_Sym symbol;
-	return find_symbol(file->elf, MOST_TABLE_BYTES, name, false, &symbol);
+	return find_symbol(file->elf, MAX_TABLE_BYTES, name, false, &symbol);
 }
 
 uint64_t elf_tables_import_slot(struct elf_tables *file, const char *name)
@@ -154,7 +154,7 @@ uint64_t elf_tables_import_slot(struct elf_tables *file, const char *name)
 	for (Elf_Scn *section = NULL;
 	     (section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &header);) {
 		Elf_Scn *symbols = elf_getscn(file->elf, header.sh_link);
-		if (header.sh_type != SHT_RELA || header.sh_size > MOST_TABLE_BYTES ||
+		if (header.sh_type != SHT_RELA || header.sh_size > MAX_TABLE_BYTES ||
 		    !gelf_getshdr(symbols, &symbols_header))
 			continue;
 		GElf_Rela relocation;
@@ -179,5 +179,5 @@ struct elf_span elf_tables_section(struct elf_tables *file, const char *name)
 bool elf_tables_has_string(struct elf_tables *file, const char *text)
 {
 	GElf_Shdr header;
-	return has_string(section_named(file->elf, ".rodata", &header), MOST_TABLE_BYTES, text);
+	return has_string(section_named(file->elf, ".rodata", &header), MAX_TABLE_BYTES, text);
 }

@@ -8,7 +8,7 @@
 #include "proc.h"
 
 /* Interpreters nest five deep, and each puts its own path and at most one option in front. */
-#define MOST_INTERPRETER_WORDS 10
+#define MAX_INTERPRETER_WORDS 10
 /* A bit of AT_FLAGS: binfmt_misc kept the original argv[0], after the path. */
 #define KEPT_ARGV0 1
 /* No package or script has a longer name. */
@@ -104,7 +104,7 @@ static bool read_stack(struct invocation *invocation, struct memory *memory, uin
 static struct slice from_repeated_path(const struct invocation *invocation)
 {
 	struct slice all = buffer_slice(&invocation->arguments), rest = all, argument;
-	for (int i = 0; i <= MOST_INTERPRETER_WORDS && slice_split(&rest, '\0', &argument); i++)
+	for (int i = 0; i <= MAX_INTERPRETER_WORDS && slice_split(&rest, '\0', &argument); i++)
 		if (i > 0 && slice_equals(argument, buffer_slice(&invocation->path)))
 			return slice_between(argument.data, slice_end(all));
 	return SLICE("");

@@ -17,7 +17,7 @@
 #define CROWD_SIZE 512
 /* Several times what a sweep spends on a task. */
 #define SWEEP_PAUSE_PER_TASK_NS INT64_C(500)
-#define MOST_PAUSE_DOUBLINGS 6
+#define MAX_PAUSE_DOUBLINGS 6
 /* Each wait of a sweep walks past the tasks that were taken before it. */
 #define LARGEST_CROWD_BATCH 64
 
@@ -109,7 +109,7 @@ static bool collect_in_crowd(struct stop_collector *collector, size_t task_count
 	bool has_signal = sigpending(&pending) == 0 && sigismember(&pending, SIGCHLD);
 	bool was_needed = collector->batch.count - signalled_count > (has_signal ? 2U : 0U);
 	int doublings = collector->pause_doublings;
-	collector->pause_doublings = was_needed ? doublings / 2 : MIN(doublings + 1, MOST_PAUSE_DOUBLINGS);
+	collector->pause_doublings = was_needed ? doublings / 2 : MIN(doublings + 1, MAX_PAUSE_DOUBLINGS);
 	return has_tasks;
 }
 

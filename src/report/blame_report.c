@@ -11,7 +11,7 @@
 #define INDENT (TIME_WIDTH + 2)
 /* To keep the first screen short, a smaller finding gets one example there, and a larger one two. */
 #define LARGE_FINDING_PERCENT 10
-#define LEAST_PART_PERCENT 20
+#define MIN_PART_PERCENT 20
 
 enum {
 	COLUMN_COUNT = 8
@@ -57,7 +57,7 @@ static void add_part(struct table *table, const struct blame *blame, size_t row,
 	struct blame_part part = blame->parts ? blame->parts[row] : (struct blame_part){0};
 	double percent = percent_of(part.path_ns, whole->path_ns);
 	text->length = 0;
-	if (percent >= LEAST_PART_PERCENT && whole->kind != BLAME_OTHER) {
+	if (percent >= MIN_PART_PERCENT && whole->kind != BLAME_OTHER) {
 		buffer_add(text, part.name);
 		if (percent < 99.5)
 			buffer_addf(text, " (%.0f%%)", percent);

@@ -8,7 +8,7 @@
 #include "label/label.h"
 
 /* A word that is only partly shown gets at least this many columns. */
-#define LEAST_PART_WIDTH 12
+#define MIN_PART_WIDTH 12
 
 struct word {
 	size_t offset, length;
@@ -207,7 +207,7 @@ static void choose_words(struct words *words, size_t subject, size_t width)
 		return;
 	/* Beside a subject, a part of some flag is only clutter. */
 	for (size_t i = 1; i < words->list.count; i++)
-		if (!list[i].is_shown && !show(words, &list[i], width, has_subject ? width : LEAST_PART_WIDTH))
+		if (!list[i].is_shown && !show(words, &list[i], width, has_subject ? width : MIN_PART_WIDTH))
 			return;
 }
 

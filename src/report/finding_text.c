@@ -7,10 +7,10 @@
 #include "report/launch_chain.h"
 #include "tree/shims.h"
 
-#define MOST_LINKS 6
+#define MAX_LINKS 6
 #define COMMAND_WIDTH 60
 /* From cc1 up to cc and the recipe's shell. A line further away says little about an exec. */
-#define MOST_LEVELS_UNDER_A_SITE 2
+#define MAX_LEVELS_UNDER_A_SITE 2
 
 const char *finding_text_kind(enum finding_kind kind)
 {
@@ -81,7 +81,7 @@ void finding_text_add_site(const struct wording *wording, uint32_t exec)
 	own = exec_named(own);
 	const struct exec *at = own;
 	for (int up = 0; at && !exec_script_site(at); up++)
-		at = up < MOST_LEVELS_UNDER_A_SITE ? exec_parent(at) : NULL;
+		at = up < MAX_LEVELS_UNDER_A_SITE ? exec_parent(at) : NULL;
 	if (!at)
 		return;
 	AUTO_BUFFER struct buffer text = {0};
@@ -164,12 +164,12 @@ void finding_text_add_ancestry(const struct wording *wording, uint32_t exec)
 	const struct forest_exec *execs = wording->forest->execs.items;
 	struct {
 		uint32_t label, count;
-	} links[MOST_LINKS];
+	} links[MAX_LINKS];
 	size_t count = 0;
 	for (; exec != FOREST_NONE; exec = execs[exec].parent) {
 		if (count && links[count - 1].label == execs[exec].label) {
 			links[count - 1].count++;
-		} else if (count < MOST_LINKS) {
+		} else if (count < MAX_LINKS) {
 			links[count].label = execs[exec].label;
 			links[count++].count = 1;
 		} else {

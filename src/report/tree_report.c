@@ -8,8 +8,8 @@
 #include "report/launch_json.h"
 
 #define TIME_WIDTH 7
-#define LEAST_COMMAND_WIDTH 24
-#define LEAST_SITE_WIDTH 24
+#define MIN_COMMAND_WIDTH 24
+#define MIN_SITE_WIDTH 24
 
 struct branches {
 	const char *through, *child, *last_child, *successor, *last_successor, *root_successor;
@@ -88,12 +88,12 @@ static enum style compose_notes(struct writer *writer, const struct outline_line
 /* It is shortened, or left out, where the command would otherwise have no room. */
 static void compose_site(struct writer *writer, const struct outline_line *line, size_t width)
 {
-	if (!line->has_one_site || width < LEAST_COMMAND_WIDTH + LEAST_SITE_WIDTH)
+	if (!line->has_one_site || width < MIN_COMMAND_WIDTH + MIN_SITE_WIDTH)
 		return;
 	buffer_add_string(&writer->site, "  started at ");
 	launch_script_frame_fit(&writer->site,
 	                        exec_script_site(writer->report->forest->execs.items[line->exec].exec),
-	                        writer->home, width - LEAST_COMMAND_WIDTH - writer->site.length);
+	                        writer->home, width - MIN_COMMAND_WIDTH - writer->site.length);
 }
 
 static void compose_name(struct writer *writer, const struct outline_line *line, size_t width)
@@ -127,7 +127,7 @@ static void write_line(void *context, const struct outline_line *line)
 	struct slice mark = !writer->marks_path ? SLICE(" ") : marked ? SLICE("* ") : SLICE("  ");
 	size_t used = writer->columns.length + mark.length + terminal_text_width(buffer_slice(&writer->indent)) +
 	              writer->notes.length;
-	size_t room = MAX(terminal->width, used + LEAST_COMMAND_WIDTH) - used;
+	size_t room = MAX(terminal->width, used + MIN_COMMAND_WIDTH) - used;
 	compose_site(writer, line, room);
 	compose_name(writer, line, room - terminal_text_width(buffer_slice(&writer->site)));
 

@@ -3,7 +3,7 @@
 #include "base/cursor.h"
 #include "label/label.h"
 
-#define MOST_PAIRS 8
+#define MAX_PAIRS 8
 /* What parts an option from its value, or the items of a list. */
 #define SEPARATORS "=,:;\"'()<>|& "
 /* The time in seconds since 1970 has this many digits. Shorter numbers are taken to be meant. */
@@ -165,7 +165,7 @@ void checkouts_finish(struct checkouts *checkouts)
 	VECTOR_SORT(&checkouts->pairs, compare_best_first);
 	size_t kept = 0;
 	VECTOR_EACH(pair, &checkouts->pairs)
-		if (kept < (checkouts->has_sure_evidence ? MOST_PAIRS : 1) && !lies_in_a_better(checkouts, kept, pair))
+		if (kept < (checkouts->has_sure_evidence ? MAX_PAIRS : 1) && !lies_in_a_better(checkouts, kept, pair))
 			checkouts->pairs.items[kept++] = *pair;
 	checkouts->pairs.count = kept;
 }

@@ -4,8 +4,8 @@
 #include "base/digest.h"
 #include "secret/secrets.h"
 
-#define LEAST_GENERATED_DIGITS 4
-#define LEAST_GENERATED_LENGTH 6
+#define MIN_GENERATED_DIGITS 4
+#define MIN_GENERATED_LENGTH 6
 
 /* Takes the letters and digits at the front, and tells whether they could be a pid, a hash or a random name. */
 static bool take_generated(struct cursor *cur)
@@ -20,8 +20,8 @@ static bool take_generated(struct cursor *cur)
 	/* People choose round numbers, as in --iterations 2500, and only one pid in a hundred is one. */
 	if (digits == (size_t)(cur->at - start) && slice_ends_with(slice_between(start, cur->at), "00"))
 		return false;
-	return digits >= LEAST_GENERATED_DIGITS ||
-	       (cur->at - start >= LEAST_GENERATED_LENGTH && (digits || (lower && inner_upper)));
+	return digits >= MIN_GENERATED_DIGITS ||
+	       (cur->at - start >= MIN_GENERATED_LENGTH && (digits || (lower && inner_upper)));
 }
 
 /* The label names the file that matters, and one more object on a linker's line changes nothing about how it

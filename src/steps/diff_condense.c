@@ -6,12 +6,12 @@
 #include "diff_parts.h"
 #include "steps/statistics.h"
 
-#define LEAST_ALIKE 4
+#define MIN_ALIKE 4
 #define FOLDING_ROUNDS 3
 /* A change of less than this part of the longer run gets no row for its time alone. */
 #define SMALL_RUN_PARTS 200
 /* A step is never told from its siblings by less than this. */
-#define LEAST_DEPARTURE_NS (20.0 * NS_PER_MS)
+#define MIN_DEPARTURE_NS (20.0 * NS_PER_MS)
 
 /* The steps of one program that came, went, or had their arguments changed in one way. */
 struct alike {
@@ -83,7 +83,7 @@ static bool is_unlike(const struct diff *diff, const struct alike *group, const 
 	double departure = fabs((has_both ? after : before + after) - expected);
 	double old_ns = (double)diff->old->total_ns, new_ns = (double)diff->new->total_ns;
 	bool matters = departure > fabs(new_ns - old_ns) / 4 && departure > fmax(old_ns, new_ns) / 50;
-	return departure >= LEAST_DEPARTURE_NS &&
+	return departure >= MIN_DEPARTURE_NS &&
 	       (matters || (departure > expected / 2 && departure > 2 * group->typical_ns));
 }
 
@@ -121,7 +121,7 @@ static void fold(struct diff *diff, struct alike *group, struct alike *unlike)
 		files += (*row)->names_source;
 		group->members.items[count++] = *row;
 	}
-	if (count < LEAST_ALIKE)
+	if (count < MIN_ALIKE)
 		return;
 	for (size_t i = 0; i < count; i++) {
 		struct diff_row *row = group->members.items[i];
@@ -153,7 +153,7 @@ static void fold_alike(struct diff *diff)
 	}
 	for (struct alike *group = map_first(&groups); group; group = map_next(group)) {
 		/* Those that are unlike the rest may be like each other. */
-		for (int round = 0; round < FOLDING_ROUNDS && group->members.count >= LEAST_ALIKE; round++) {
+		for (int round = 0; round < FOLDING_ROUNDS && group->members.count >= MIN_ALIKE; round++) {
 			struct alike unlike = {0};
 			fold(diff, group, &unlike);
 			VECTOR_FREE(&group->members);

@@ -115,7 +115,7 @@ static void note_arguments(struct recording *recording, const struct exec *exec)
 static void note_pipeline(struct sampler *sampler, const struct exec *exec, struct step *step, int64_t self_ns)
 {
 	const struct exec *parent = exec_parent(exec);
-	if (!parent || exec->duration_ns < IN_STEP_LEAST_ROUGH_NS)
+	if (!parent || exec->duration_ns < IN_STEP_MIN_ROUGH_NS)
 		return;
 	struct long_exec own = {
 	    parent->id, {exec->start_ns, duration_add(exec->start_ns, exec->duration_ns)}, step};

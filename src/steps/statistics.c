@@ -9,7 +9,7 @@
  * A few runs can agree by luck, or because CPU time comes in ticks.
  * No step is trusted to be steadier than 3%.
  */
-#define LEAST_LOG_VARIANCE (0.03 * 0.03)
+#define MIN_LOG_VARIANCE (0.03 * 0.03)
 
 int statistics_compare_doubles(const void *a, const void *b)
 {
@@ -74,8 +74,7 @@ double statistics_t_tail(double t, size_t degrees_of_freedom)
 double series_chance(const struct series *before, const struct series *after)
 {
 	double m = (double)before->count, n = (double)after->count;
-	double a = fmax(before->log_variance, LEAST_LOG_VARIANCE),
-	       b = fmax(after->log_variance, LEAST_LOG_VARIANCE);
+	double a = fmax(before->log_variance, MIN_LOG_VARIANCE), b = fmax(after->log_variance, MIN_LOG_VARIANCE);
 	/* With unequal sides either estimate can be too small, so the larger is used. */
 	double pooled = ((m - 1) * a + (n - 1) * b) / (m + n - 2) * (1 / m + 1 / n), separate = a / m + b / n;
 	double rise = log(fmax(after->typical, 1) / fmax(before->typical, 1));

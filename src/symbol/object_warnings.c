@@ -2,7 +2,7 @@
 #include "base/name_list.h"
 #include "object.h"
 
-#define MOST_NAMES_IN_A_WARNING 8
+#define MAX_NAMES_IN_A_WARNING 8
 
 /* GNU addr2line 2.40 cannot read gcc's 64-bit DWARF 5, and answers as if there were only symbols. */
 static bool lost_lines_to_dwarf64(const struct object *object)
@@ -62,9 +62,9 @@ void objects_add_warnings(const struct objects *objects, struct strings *warning
 		enum caveat caveat = reason ? CAVEAT_NONE : caveat_of(objects, object);
 		if (reason)
 			name_list_add(map_obtain(&refused, slice_from_string(reason), sizeof(struct name_list)),
-			              slice_from_string(object->path), MOST_NAMES_IN_A_WARNING);
+			              slice_from_string(object->path), MAX_NAMES_IN_A_WARNING);
 		else if (caveat != CAVEAT_NONE)
-			name_list_add(&by_caveat[caveat], slice_from_string(object->path), MOST_NAMES_IN_A_WARNING);
+			name_list_add(&by_caveat[caveat], slice_from_string(object->path), MAX_NAMES_IN_A_WARNING);
 	}
 
 	for (struct name_list *list = map_first(&refused); list; list = map_next(list)) {

@@ -1,7 +1,7 @@
 #include "symbol_table.h"
 
 /* Labels without a size may lie between a function's start and an address in it. */
-#define MOST_LABELS 64
+#define MAX_LABELS 64
 
 static void add_symbol(void *context, struct elf_symbol symbol)
 {
@@ -54,7 +54,7 @@ struct slice symbol_table_name_at(const struct symbol_table *table, uint64_t add
 {
 	const struct elf_symbol *best = NULL;
 	size_t end = VECTOR_COUNT_UP_TO(table, address, address);
-	for (size_t i = end; i-- > 0 && end - i <= MOST_LABELS;) {
+	for (size_t i = end; i-- > 0 && end - i <= MAX_LABELS;) {
 		const struct elf_symbol *symbol = &table->items[i];
 		if (best && symbol->address != best->address)
 			break;

@@ -13,7 +13,7 @@
 /* The recorder may have had no look at the pipes of a process with a shorter life. */
 #define SHORTEST_WATCHED_NS (40 * NS_PER_MS)
 /* Each stretch may lead down the same deep chain again. Past this many visits for each, they are ignored. */
-#define MOST_VISITS_EACH 64
+#define MAX_VISITS_EACH 64
 
 /* One stay of the walk in a process. Pipes can lead back into it. */
 struct visit {
@@ -312,7 +312,7 @@ void critical_path_init(struct critical_path *path, const struct forest *forest)
 	process_lists_init(&walk.judge.lists, forest);
 	wait_index_init(&walk.judge.evidence, forest);
 	walk.visits_left =
-	    (int64_t)(forest->processes.count + walk.judge.evidence.stretches.count) * MOST_VISITS_EACH;
+	    (int64_t)(forest->processes.count + walk.judge.evidence.stretches.count) * MAX_VISITS_EACH;
 	walk.progress = xcalloc(forest->processes.count, sizeof(*walk.progress));
 	for (uint32_t i = 0; i < forest->processes.count; i++)
 		walk.progress[i] = (struct walk_progress){(uint32_t)process_lists_children(&walk.judge.lists, i).count,

@@ -132,7 +132,7 @@ static void drop_model_processes(struct forest *forest)
 {
 	VECTOR_EACH(exec, &forest->execs_by_id)
 		if (*exec)
-			exec_detach(*exec);
+			exec_make_compact(*exec);
 	arena_deinit(&forest->store.processes);
 }
 
@@ -145,7 +145,7 @@ static void take_execs(struct forest *forest, struct serial_index by_serial)
 	VECTOR_EACH(id, &ids) {
 		struct exec *exec = forest->execs_by_id.items[*id];
 		forest->index_by_id[*id] = (uint32_t)forest->execs.count;
-		VECTOR_PUSH(&forest->execs, {exec, index_of_serial(by_serial, exec->detached.serial),
+		VECTOR_PUSH(&forest->execs, {exec, index_of_serial(by_serial, exec->compact.serial),
 		                             .start_ns = MAX(exec->start_ns, 0)});
 	}
 	VECTOR_FREE(&ids);

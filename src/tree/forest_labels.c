@@ -6,9 +6,9 @@
 #include "label/label.h"
 #include "program_roles.h"
 
-#define MOST_THREADS 8
+#define MAX_THREADS 8
 /* Fewer labels than this take less time than starting a thread for them. */
-#define LEAST_SHARE 2000
+#define MIN_SHARE 2000
 #define RECENT_COMMANDS 4096
 
 /** Distinct labels in order of first use. Only the labels of `list` are in use. */
@@ -120,8 +120,8 @@ void forest_labels_assign(struct forest *forest)
 	size_t total = forest->execs.count;
 	if (!total)
 		return;
-	size_t count = MAX(MIN(MIN(forest->threads, MOST_THREADS), total / LEAST_SHARE + 1), 1);
-	struct label_share shares[MOST_THREADS] = {0};
+	size_t count = MAX(MIN(MIN(forest->threads, MAX_THREADS), total / MIN_SHARE + 1), 1);
+	struct label_share shares[MAX_THREADS] = {0};
 	for (size_t i = 0; i < count; i++) {
 		shares[i].execs = forest->execs.items + total * i / count;
 		shares[i].count = total * (i + 1) / count - total * i / count;

@@ -6,7 +6,7 @@
 
 /* A few like siblings say more on lines of their own, unless the whole tree is large. */
 #define SMALL_FOREST 100
-#define LEAST_FOLD_IN_SMALL_FOREST 4
+#define MIN_FOLD_IN_SMALL_FOREST 4
 /* An exec on the critical path keeps its own line if it lasts this part of the run. */
 #define STANDS_OUT_DIVISOR 20
 
@@ -203,7 +203,7 @@ static void push_lines(struct outliner *outliner, size_t begin, uint32_t depth, 
 	if (begin == count)
 		return;
 	uint32_t *members = outliner->members.items;
-	size_t least = inside_fold || outliner->forest->execs.count > SMALL_FOREST ? 2 : LEAST_FOLD_IN_SMALL_FOREST;
+	size_t least = inside_fold || outliner->forest->execs.count > SMALL_FOREST ? 2 : MIN_FOLD_IN_SMALL_FOREST;
 	struct fold shape = {.depth = depth};
 	sort_by_likeness(outliner, members + begin, count - begin);
 	while (begin < count) {

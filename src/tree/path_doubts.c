@@ -3,10 +3,10 @@
 #include "wait_rules.h"
 
 /* Doubts are told once they come to this part of the run. */
-#define TOLD_DIVISOR 5
+#define REPORTED_SHARE_DIVISOR 5
 /* Beside the largest, those are listed that come to this part by themselves. */
 #define LISTED_DIVISOR 10
-#define MOST_WRAPPERS 4
+#define MAX_WRAPPERS 4
 
 static uint32_t longest_child(const struct forest *forest, uint32_t process)
 {
@@ -20,7 +20,7 @@ static uint32_t longest_child(const struct forest *forest, uint32_t process)
 uint32_t path_doubts_exec_for(const struct forest *forest, uint32_t process)
 {
 	uint32_t exec = forest_last_exec(forest, process);
-	for (int depth = 0; depth < MOST_WRAPPERS; depth++) {
+	for (int depth = 0; depth < MAX_WRAPPERS; depth++) {
 		uint32_t child = longest_child(forest, process);
 		if (child == FOREST_NONE ||
 		    (exec != FOREST_NONE && span_length(forest_process_span(forest, child)) <
@@ -50,7 +50,7 @@ void path_doubts_add(struct doubt_tally *tally, enum path_doubt_kind kind, uint3
 static uint32_t child_above(const struct forest *forest, uint32_t process, uint32_t descendant)
 {
 	uint32_t above = descendant;
-	for (int depth = 0; depth <= MOST_WRAPPERS && above != FOREST_NONE; depth++) {
+	for (int depth = 0; depth <= MAX_WRAPPERS && above != FOREST_NONE; depth++) {
 		if (forest->processes.items[above].parent == process)
 			return above;
 		above = forest->processes.items[above].parent;
@@ -110,7 +110,7 @@ void path_doubts_finish(struct doubt_tally *tally)
 	const struct forest *forest = tally->forest;
 	struct critical_path *path = tally->path;
 	int64_t total_ns = forest->end_ns - forest->start_ns;
-	if (!path->doubts.count || path->doubtful_ns < total_ns / TOLD_DIVISOR) {
+	if (!path->doubts.count || path->doubtful_ns < total_ns / REPORTED_SHARE_DIVISOR) {
 		VECTOR_FREE(&path->doubts);
 		return;
 	}

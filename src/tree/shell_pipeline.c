@@ -3,10 +3,10 @@
 #include "program_roles.h"
 
 /* More processes than this at once are a pool of workers. */
-#define MOST_STAGES 16
+#define MAX_STAGES 16
 /* SIGCHLD counts in ticks of 10 ms, and one tick can be an accident. */
-#define LEAST_TELLING_CPU_NS (20 * NS_PER_MS)
-#define LEAST_EXECS_OF_A_DRIVER 4
+#define MIN_SIGNIFICANT_CPU_NS (20 * NS_PER_MS)
+#define MIN_EXECS_OF_A_DRIVER 4
 
 /* A process and all its descendants. */
 struct stage_family {
@@ -55,7 +55,7 @@ static bool cpu_is_known(const struct forest *forest, uint32_t process)
 static bool kept_a_core_busy(struct shell_pipeline_finder *finder, uint32_t process)
 {
 	int64_t cpu = family_cpu_ns(finder, process);
-	return cpu >= LEAST_TELLING_CPU_NS &&
+	return cpu >= MIN_SIGNIFICANT_CPU_NS &&
 	       cpu >= span_length(forest_process_span(finder->forest, process)) / 3 * 2;
 }
 
@@ -86,14 +86,14 @@ static struct siblings find_stages(const struct forest *forest, struct siblings 
 	struct siblings alone = {all + position, 1};
 	struct span last = forest_process_span(forest, all[position]);
 	size_t first = position, end = position + 1;
-	while (first > 0 && end - first <= MOST_STAGES &&
+	while (first > 0 && end - first <= MAX_STAGES &&
 	       wait_rules_forked_together(forest, all[first - 1], all[first]) &&
 	       ended_with(forest, all[first - 1], last))
 		first--;
-	while (end < siblings.count && end - first <= MOST_STAGES &&
+	while (end < siblings.count && end - first <= MAX_STAGES &&
 	       wait_rules_forked_together(forest, all[end - 1], all[end]) && ended_with(forest, all[end], last))
 		end++;
-	if (end - first > MOST_STAGES || wait_rules_was_stopped(forest, all[position]))
+	if (end - first > MAX_STAGES || wait_rules_was_stopped(forest, all[position]))
 		return alone;
 
 	/* Copies of one command are workers too. */
@@ -118,7 +118,7 @@ static uint32_t find_busiest(struct shell_pipeline_finder *finder, struct siblin
 		}
 	}
 	/* On a crowded machine no stage gets a whole core, but one may still stand out. */
-	bool stands_out = all_known && most >= LEAST_TELLING_CPU_NS && most >= 2 * second &&
+	bool stands_out = all_known && most >= MIN_SIGNIFICANT_CPU_NS && most >= 2 * second &&
 	                  most >= span_length(forest_process_span(finder->forest, busiest)) / 4;
 	return stands_out || kept_a_core_busy(finder, busiest) ? busiest : FOREST_NONE;
 }
@@ -128,7 +128,7 @@ static uint32_t find_driver(struct shell_pipeline_finder *finder, struct sibling
 {
 	uint32_t driver = FOREST_NONE;
 	for (size_t i = 0; i < stages.count; i++) {
-		if (family_of(finder, stages.items[i])->exec_count < LEAST_EXECS_OF_A_DRIVER)
+		if (family_of(finder, stages.items[i])->exec_count < MIN_EXECS_OF_A_DRIVER)
 			continue;
 		if (driver != FOREST_NONE)
 			return FOREST_NONE;
@@ -171,7 +171,7 @@ static uint32_t find_feeder(struct shell_pipeline_finder *finder, struct sibling
 {
 	const uint32_t *all = siblings.items;
 	for (size_t i = reader;
-	     i > 0 && reader - i < MOST_STAGES && wait_rules_forked_together(finder->forest, all[i - 1], all[i]);
+	     i > 0 && reader - i < MAX_STAGES && wait_rules_forked_together(finder->forest, all[i - 1], all[i]);
 	     i--)
 		if (waited_for_input(finder, all[reader], all[i - 1]))
 			return all[i - 1];

@@ -3,7 +3,7 @@
 #include "indexes.h"
 
 /* pyenv takes six. The limit keeps the cost linear where a process replaces itself for ever. */
-#define MOST_HOPS 16
+#define MAX_HOPS 16
 /* A script that takes longer before it runs its namesake does work of its own, which deserves its own rows. */
 #define LONGEST_UNKNOWN_SHIM_NS (2 * NS_PER_SECOND)
 
@@ -38,7 +38,7 @@ uint32_t shims_real_program(const struct forest *forest, uint32_t exec)
 	if (later == FOREST_NONE || exec_env_script(execs[exec].exec))
 		return FOREST_NONE;
 	struct slice path = path_of(forest, exec), name = slice_basename(path);
-	for (int hops = 0; later != FOREST_NONE && hops < MOST_HOPS; hops++, later = execs[later].successor) {
+	for (int hops = 0; later != FOREST_NONE && hops < MAX_HOPS; hops++, later = execs[later].successor) {
 		struct slice real = path_of(forest, later);
 		if (!name.length || exec_env_script(execs[later].exec) || !slice_equals(slice_basename(real), name))
 			continue;

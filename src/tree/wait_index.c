@@ -3,7 +3,7 @@
 #include "analysis/in_step.h"
 
 /* Fewer may be chance: libuv asks after every child of its own whenever one ends. */
-#define LEAST_POLLS 3
+#define MIN_POLLS 3
 /* A loop that polls does so at least this often. */
 #define LONGEST_POLL_GAP_NS (300 * NS_PER_MS)
 
@@ -27,8 +27,8 @@ static void note_asking(struct wait_index *index, const struct forest *forest, u
 	int64_t left_ns = forest_process_span(forest, child).end_ns - asked_ns;
 	if (left_ns < 0)
 		return;
-	end->asked_count += end->asked_count < LEAST_POLLS;
-	end->was_polled = end->asked_count == LEAST_POLLS && left_ns <= LONGEST_POLL_GAP_NS;
+	end->asked_count += end->asked_count < MIN_POLLS;
+	end->was_polled = end->asked_count == MIN_POLLS && left_ns <= LONGEST_POLL_GAP_NS;
 }
 
 static void add_evidence(struct wait_index *index, const struct forest *forest, uint32_t waiter, uint32_t peer,

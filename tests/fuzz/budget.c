@@ -10,7 +10,7 @@ static void apply(struct budget *budget)
 	exec->id = 1;
 	exec->duration_ns = NS_PER_SECOND;
 	exec->process = &process;
-	exec->is_detached = false;
+	exec->is_compact = false;
 
 	CLEANUP(run_set_deinit) struct run_set set = {0};
 	struct sampler *sampler = sampler_create(&set);

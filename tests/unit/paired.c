@@ -7,7 +7,7 @@
 #include "base/duration.h"
 #include "gate/paired.h"
 
-#define MOST_PAIRS 10
+#define MAX_PAIRS 10
 
 /* A step's CPU milliseconds and execs on each side; a count of 0 stands for 1, unless the time is 0 too. */
 struct invented_step {
@@ -59,8 +59,8 @@ static size_t judge(struct invented_job *job, struct buffer *out)
 	CLEANUP(paired_result_deinit) struct paired_result result = {0};
 	do {
 		add_pair(job, sets);
-		paired_measure(&sets[0], &sets[1], &budget, PAIRED_LEAST_PAIRS, MOST_PAIRS, &result);
-	} while (result.pairs < PAIRED_LEAST_PAIRS || (result.pairs < MOST_PAIRS && paired_open_question(&result)));
+		paired_measure(&sets[0], &sets[1], &budget, PAIRED_MIN_PAIRS, MAX_PAIRS, &result);
+	} while (result.pairs < PAIRED_MIN_PAIRS || (result.pairs < MAX_PAIRS && paired_open_question(&result)));
 
 	CLEANUP(verdict_deinit) struct verdict verdict = {0};
 	paired_add_findings(&result, FINDING_FAILURE, &verdict);
@@ -122,8 +122,8 @@ static void a_clear_answer_needs_few_pairs(void **state)
 	static const struct invented_step same[] = {{"xz", {500, 500}}, {0}},
 	                                  doubled[] = {{"xz", {500, 1000}}, {0}};
 	assert_int_equal(judge(&(struct invented_job){same, 0.002, NULL, 1}, &labels), 4);
-	assert_int_equal(judge(&(struct invented_job){doubled, 0.002, NULL, 1}, &labels), PAIRED_LEAST_PAIRS);
-	assert_int_equal(judge(&(struct invented_job){same, 0.5, NULL, 1}, &labels), MOST_PAIRS);
+	assert_int_equal(judge(&(struct invented_job){doubled, 0.002, NULL, 1}, &labels), PAIRED_MIN_PAIRS);
+	assert_int_equal(judge(&(struct invented_job){same, 0.5, NULL, 1}, &labels), MAX_PAIRS);
 }
 
 static void thresholds_and_ignored_steps_hold(void **state)

@@ -7,7 +7,7 @@
 const SHORTEST_STRETCH = 1 / 100;
 const LONGEST_INTERRUPTION = 1 / 500;
 // As a part of a stretch: how much of it must be spent with one process.
-const LEAST_ALONE = 0.9;
+const MIN_ALONE = 0.9;
 
 class Activity {
   /** `pairs` holds for each change the time since the last one, and the new count. */
@@ -42,7 +42,7 @@ class Activity {
         continue;
       }
       if (last && start - last.end <= length * LONGEST_INTERRUPTION &&
-          last.alone + end - start >= (end - last.start) * LEAST_ALONE) {
+          last.alone + end - start >= (end - last.start) * MIN_ALONE) {
         last.alone += end - start;
         last.end = end;
       } else {

@@ -5,8 +5,8 @@
 'use strict';
 
 const LONGEST_COMMAND = 50000;
-const MOST_ANCESTORS = 40;
-const MOST_CHILDREN = 8;
+const MAX_ANCESTORS = 40;
+const MAX_CHILDREN = 8;
 
 const section = (title, ...content) => [element('h3', '', title), ...content];
 const remark = text => element('p', 'remark', text);
@@ -52,12 +52,12 @@ const basename = path => (path || '?').replace(/.*\//, '');
 function chainOf(exec) {
   const links = [];
   let lined = 0;
-  for (let at = exec; at.parent && links.length < MOST_ANCESTORS; at = at.parent) {
+  for (let at = exec; at.parent && links.length < MAX_ANCESTORS; at = at.parent) {
     const {place} = exec.run.context(at);
     links.push(place || basename(at.parent.path));
     lined = place ? links.length : lined;
   }
-  const start = links.length === MOST_ANCESTORS ? ['…'] : [];
+  const start = links.length === MAX_ANCESTORS ? ['…'] : [];
   return lined > 1 ? [...start, ...links.slice(0, lined).reverse(), basename(exec.path)].join(' > ') : null;
 }
 
@@ -145,7 +145,7 @@ function describeStack(exec, column, heading) {
 function describeAncestors(exec, go) {
   const list = element('ol');
   let child = exec;
-  for (let count = 0; child && count < MOST_ANCESTORS; count++, child = child.parent) {
+  for (let count = 0; child && count < MAX_ANCESTORS; count++, child = child.parent) {
     const replacement = describeStack(child, 'replacement', `the exec call that became ${child.label}`);
     list.append(...replacement.map(frames => element('li', '', frames)));
     const script = exec.run.context(child);
@@ -164,7 +164,7 @@ function describeChildren({children}, go) {
   if (!children) {
     return [];
   }
-  const longest = [...children].sort((a, b) => b.duration - a.duration).slice(0, MOST_CHILDREN);
+  const longest = [...children].sort((a, b) => b.duration - a.duration).slice(0, MAX_CHILDREN);
   const order = longest.length < children.length ? `; the ${longest.length} longest` : '';
   return section(`Started ${plural(children.length, 'exec')}${order}`,
     element('ol', '', ...longest.map(child => execItem(child, go))));

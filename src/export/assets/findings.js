@@ -4,7 +4,7 @@
 /* exported findingTime, markFinding, showFindings */
 'use strict';
 
-const MOST_STRETCHES = 3;
+const MAX_STRETCHES = 3;
 
 function findingTime(run, {ns, execs, examples}) {
   const ids = [...execs, ...examples.map(example => example.exec)];
@@ -38,7 +38,7 @@ function describeFinding(run, finding, key, page) {
 
 function describeStretches(run, page) {
   const lengthOf = ({start, end}) => end - start;
-  const longest = [...run.stretches].sort((a, b) => lengthOf(b) - lengthOf(a)).slice(0, MOST_STRETCHES);
+  const longest = [...run.stretches].sort((a, b) => lengthOf(b) - lengthOf(a)).slice(0, MAX_STRETCHES);
   const items = longest.map(stretch => {
     const {name} = greatest(sumRange(run, 'step', stretch).rows, row => row.onPath);
     return timedItem(formatDuration(lengthOf(stretch)),

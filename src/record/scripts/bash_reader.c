@@ -128,7 +128,7 @@ static void find_printed(struct bash_search *search, struct bash_scope scope)
 		if (!(is_reprinted || is_same_command(command, wanted)) || !is_in_scope(search, scope, command) ||
 		    (scope.is_in_substitution && is_in_other_backquotes(search, command)))
 			continue;
-		if (++tries > SITE_MOST_CHOICES) {
+		if (++tries > SITE_MAX_CHOICES) {
 			search->source.fork->choices->is_overfull = true;
 		} else if (!search->is_compound) {
 			search->has_found_simple = true;

@@ -2,9 +2,9 @@
 
 #include "base/cursor.h"
 
-#define MOST_PRINTED_BYTES (64 << 10)
-#define MOST_COMPARED_BYTES 200
-#define MOST_CHAINED_ENTRIES 1000
+#define MAX_PRINTED_BYTES (64 << 10)
+#define MAX_COMPARED_BYTES 200
+#define MAX_CHAINED_ENTRIES 1000
 #define FNV_PRIME 16777619
 #define FNV_SEED 2166136261
 
@@ -63,7 +63,7 @@ bool bash_state_check(const struct script_fork *fork, struct buffer *why)
 {
 	struct bash_layout *layout = fork->layout;
 	AUTO_BUFFER struct buffer version = {0};
-	if (!peek_string(fork->peek, pointer_in(fork, BASH_VERSION), SCRIPT_MOST_VERSION_BYTES, &version))
+	if (!peek_string(fork->peek, pointer_in(fork, BASH_VERSION), SCRIPT_MAX_VERSION_BYTES, &version))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(versions); i++) {
 		if (slice_is(buffer_slice(&version), versions[i].name)) {
@@ -86,7 +86,7 @@ static uint64_t look_up(const struct script_fork *fork, uint64_t table, struct s
 		hash = hash * FNV_PRIME ^ (uint32_t)(int32_t)(signed char)key.data[i];
 	uint32_t bucket = hash & (peek_u32(fork->peek, table + TABLE_BUCKET_COUNT) - 1);
 	uint64_t entry = peek_u64(fork->peek, peek_u64(fork->peek, table) + bucket * sizeof(uint64_t));
-	for (int i = 0; entry && i < MOST_CHAINED_ENTRIES; i++, entry = peek_u64(fork->peek, entry))
+	for (int i = 0; entry && i < MAX_CHAINED_ENTRIES; i++, entry = peek_u64(fork->peek, entry))
 		if (peek_string_is(fork->peek, peek_u64(fork->peek, entry + ENTRY_KEY), key))
 			return peek_u64(fork->peek, entry + ENTRY_VALUE);
 	return 0;
@@ -106,7 +106,7 @@ static bool next_element(struct peek *peek, uint64_t *element, uint64_t index, s
 {
 	*element = peek_u64(peek, *element + ELEMENT_NEXT);
 	return peek_u64(peek, *element) == index &&
-	       peek_string(peek, peek_u64(peek, *element + ELEMENT_TEXT), SCRIPT_MOST_NAME_BYTES, text);
+	       peek_string(peek, peek_u64(peek, *element + ELEMENT_TEXT), SCRIPT_MAX_NAME_BYTES, text);
 }
 
 static uint32_t line_from_text(struct slice text)
@@ -123,7 +123,7 @@ static void read_frames(const struct script_fork *fork, struct bash_state *state
 	uint64_t call = find_array_head(fork, SLICE("BASH_LINENO"));
 	uint32_t line = peek_u32(fork->peek, address_of(fork, BASH_LINE_NUMBER));
 	AUTO_BUFFER struct buffer call_line = {0};
-	for (size_t i = 0; i < SCRIPT_MOST_FRAMES; i++) {
+	for (size_t i = 0; i < SCRIPT_MAX_FRAMES; i++) {
 		struct bash_frame *frame = &state->frames[i];
 		*frame = (struct bash_frame){.line = line};
 		if (!next_element(fork->peek, &file, i, &frame->file) ||
@@ -157,7 +157,7 @@ static bool read_inputs(struct peek *peek, uint64_t *input, uint64_t *saved, con
 {
 	AUTO_BUFFER struct buffer name = {0};
 	for (bool is_file = false; !is_file && *saved && could_be_string(peek, *input);) {
-		peek_string(peek, peek_u64(peek, *input + INPUT_NAME), SCRIPT_MOST_NAME_BYTES, &name);
+		peek_string(peek, peek_u64(peek, *input + INPUT_NAME), SCRIPT_MAX_NAME_BYTES, &name);
 		struct slice text = buffer_slice(&name);
 		bool is_substitution = slice_is(text, "command substitution") || slice_is(text, "process substitution");
 		is_file = !outermost->function.length && slice_equals(text, buffer_slice(&outermost->file));
@@ -185,7 +185,7 @@ void bash_state_read(const struct script_fork *fork, struct bash_state *state)
 			continue;
 		const struct bash_input *start = next;
 		if (!read_inputs(fork->peek, &input, &saved, &state->frames[last], &next,
-		                 state->inputs + BASH_MOST_INPUTS)) {
+		                 state->inputs + BASH_MAX_INPUTS)) {
 			bash_state_deinit(state);
 			return;
 		}
@@ -207,13 +207,13 @@ void bash_state_deinit(struct bash_state *state)
 
 bool bash_state_printed(const struct script_fork *fork, enum bash_symbol which, struct buffer *text)
 {
-	return peek_string(fork->peek, pointer_in(fork, which), MOST_PRINTED_BYTES, text);
+	return peek_string(fork->peek, pointer_in(fork, which), MAX_PRINTED_BYTES, text);
 }
 
 bool bash_state_input_ends_with(const struct script_fork *fork, struct slice text)
 {
 	uint64_t end = peek_u64(fork->peek, address_of(fork, BASH_CURRENT_INPUT) + INPUT_NEXT_BYTE);
-	text = slice_drop(text, text.length - MIN(text.length, MOST_COMPARED_BYTES));
+	text = slice_drop(text, text.length - MIN(text.length, MAX_COMPARED_BYTES));
 	return peek_string_is(fork->peek, end - text.length, text);
 }
 
@@ -222,7 +222,7 @@ bool bash_state_function_file(const struct script_fork *fork, struct slice name,
 	if (!look_up(fork, pointer_in(fork, BASH_FUNCTIONS), name))
 		return false;
 	uint64_t definition = look_up(fork, pointer_in(fork, BASH_FUNCTION_DEFINITIONS), name);
-	if (!peek_string(fork->peek, peek_u64(fork->peek, definition + DEFINITION_FILE), SCRIPT_MOST_NAME_BYTES,
+	if (!peek_string(fork->peek, peek_u64(fork->peek, definition + DEFINITION_FILE), SCRIPT_MAX_NAME_BYTES,
 	                 file))
 		file->length = 0;
 	return true;

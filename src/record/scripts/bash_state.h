@@ -2,7 +2,7 @@
 #pragma once
 #include "script_reader.h"
 
-#define BASH_MOST_INPUTS 64
+#define BASH_MAX_INPUTS 64
 
 enum bash_symbol {
 	BASH_VERSION,
@@ -53,9 +53,9 @@ struct bash_frame {
 };
 
 struct bash_state {
-	struct bash_frame frames[SCRIPT_MOST_FRAMES]; /* innermost first */
+	struct bash_frame frames[SCRIPT_MAX_FRAMES]; /* innermost first */
 	size_t frame_count;
-	struct bash_input inputs[BASH_MOST_INPUTS];
+	struct bash_input inputs[BASH_MAX_INPUTS];
 };
 
 enum script_recognition bash_state_recognise(struct elf_tables *file, void *layout);

@@ -1,7 +1,7 @@
 #include "bash_tails.h"
 
 /* Calls that are followed into a function, whose last command needs no fork of its own. */
-#define MOST_TAIL_CALLS 4
+#define MAX_TAIL_CALLS 4
 
 struct bash_step {
 	struct script_file *file;
@@ -66,7 +66,7 @@ static bool enter_function(const struct bash_source *source, struct slice file_n
 
 void bash_tails_add(const struct bash_source *source, const struct shell_command *command)
 {
-	struct bash_step steps[MOST_TAIL_CALLS + 1] = {{source->file, command}};
+	struct bash_step steps[MAX_TAIL_CALLS + 1] = {{source->file, command}};
 	AUTO_BUFFER struct buffer file_name = {0};
 	for (size_t count = 1;; count++) {
 		command = steps[count - 1].command;
@@ -75,7 +75,7 @@ void bash_tails_add(const struct bash_source *source, const struct shell_command
 			add_choice(source->fork->choices, steps, count, command->kind == SHELL_EVAL);
 			return;
 		}
-		if (count > MOST_TAIL_CALLS || !enter_function(source, buffer_slice(&file_name), steps, count))
+		if (count > MAX_TAIL_CALLS || !enter_function(source, buffer_slice(&file_name), steps, count))
 			return;
 	}
 }

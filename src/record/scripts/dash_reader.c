@@ -10,8 +10,8 @@
 
 /** A subshell closes its inputs and drops its handlers, so it gets this from the process that forked it. */
 struct dash_position {
-	size_t script;                          /* an index into the seen scripts; past them if there is no file */
-	uint32_t next_lines[DASH_MOST_SCRIPTS]; /* of each one; 0 once it has been read to its end */
+	size_t script;                         /* an index into the seen scripts; past them if there is no file */
+	uint32_t next_lines[DASH_MAX_SCRIPTS]; /* of each one; 0 once it has been read to its end */
 	uint32_t string_lines;
 	struct dash_command eval; /* the one that is running, or all zeroes */
 };
@@ -22,26 +22,26 @@ static size_t note_script(const struct script_fork *fork, int descriptor)
 	snprintf(name, sizeof(name), "fd/%d", descriptor);
 	AUTO_BUFFER struct buffer path = {0};
 	if (!script_files_read_link(fork->tid, name, fork->root, &path))
-		return DASH_MOST_SCRIPTS;
+		return DASH_MAX_SCRIPTS;
 	struct strings *seen = fork->seen_scripts;
 	size_t index = 0;
 	while (index < seen->count && !slice_is(buffer_slice(&path), seen->items[index]))
 		index++;
-	if (index == seen->count && index < DASH_MOST_SCRIPTS)
+	if (index == seen->count && index < DASH_MAX_SCRIPTS)
 		VECTOR_PUSH(seen, slice_dup(buffer_slice(&path)));
 	return index;
 }
 
 static struct dash_position find_position(const struct script_fork *fork)
 {
-	struct dash_position position = {.script = DASH_MOST_SCRIPTS};
+	struct dash_position position = {.script = DASH_MAX_SCRIPTS};
 	struct dash_input input = dash_state_input(fork);
 	if (fork->from_parent.length == sizeof(position))
 		memcpy(&position, fork->from_parent.data, sizeof(position));
 	for (size_t i = input.file_count; i--;) {
 		position.script = note_script(fork, input.files[i].descriptor);
 		position.string_lines = 0;
-		if (position.script < DASH_MOST_SCRIPTS)
+		if (position.script < DASH_MAX_SCRIPTS)
 			position.next_lines[position.script] = input.files[i].next_line;
 	}
 
@@ -74,7 +74,7 @@ static bool follows_first_stage(const struct shell_script *script, uint32_t inde
 	const struct shell_command *commands = script->commands.items;
 	if (!first_stage || !commands[index].backquoted.length)
 		return true;
-	for (uint32_t i = index; i-- > commands[index].parent + 1 && index - i <= DASH_MOST_COMMANDS;)
+	for (uint32_t i = index; i-- > commands[index].parent + 1 && index - i <= DASH_MAX_COMMANDS;)
 		if (commands[i].backquoted.data == commands[index].backquoted.data &&
 		    commands[i].signature == first_stage)
 			return true;

@@ -1,15 +1,15 @@
 #include "dash_state.h"
 
-#define MOST_DATA_BYTES (256 << 10)
-#define MOST_CHECKS 16
-#define MOST_BUFFER_BYTES 8200
+#define MAX_DATA_BYTES (256 << 10)
+#define MAX_CHECKS 16
+#define MAX_BUFFER_BYTES 8200
 #define ARRAY_ALIGNMENT 16
-#define MOST_INPUTS 256
-#define MOST_WORDS 4096
-#define MOST_WORD_BYTES (64 << 10)
-#define MOST_NODES 512
-#define MOST_PENDING_NODES 64
-#define MOST_FORK_FRAME_WORDS 128
+#define MAX_INPUTS 256
+#define MAX_WORDS 4096
+#define MAX_WORD_BYTES (64 << 10)
+#define MAX_NODES 512
+#define MAX_PENDING_NODES 64
+#define MAX_FORK_FRAME_WORDS 128
 #define VFORK_CALLER_WORDS 8
 #define PIPELINE_CALLER_WORDS 24
 /* dash moves the descriptors of its scripts up to here. */
@@ -42,7 +42,7 @@ enum {
 	INPUT_UNREAD = 16,
 	INPUT_NEXT_BYTE = 24,
 	INPUT_BUFFER = 32,
-	INPUT_LEAST_SIZE = 80,
+	INPUT_MIN_SIZE = 80,
 	NODE_LINE = 4,
 	COMMAND_ASSIGNMENTS = 8,
 	COMMAND_WORDS = 16,
@@ -62,7 +62,7 @@ enum {
 	SCRAMBLED_TOP_BITS = (1 << 17) - 1, /* an address is rotated left by 17 */
 	HANDLER_WORDS = 25,
 	WORDS_AFTER_HANDLER = 48,
-	MOST_BYTES_TO_HANDLER = 16 << 10,
+	MAX_BYTES_TO_HANDLER = 16 << 10,
 };
 
 enum script_recognition dash_state_recognise(struct elf_tables *file, void *layout)
@@ -72,7 +72,7 @@ enum script_recognition dash_state_recognise(struct elf_tables *file, void *layo
 	dash->data = (struct elf_span){data.address & ~UINT64_C(7), zeroed.address + zeroed.size - data.address};
 	dash->code = elf_tables_section(file, ".text");
 	/* The start of its error messages, and one of them. */
-	if (dash->data.size > MOST_DATA_BYTES || !elf_tables_imports(file, "killpg") ||
+	if (dash->data.size > MAX_DATA_BYTES || !elf_tables_imports(file, "killpg") ||
 	    !elf_tables_has_string(file, "%s: %d: %s: ") || !elf_tables_has_string(file, "Illegal number: %s"))
 		return SCRIPT_OTHER_PROGRAM;
 	dash->fork_slot = elf_tables_import_slot(file, "fork");
@@ -88,9 +88,9 @@ static bool is_first_input(struct peek *peek, uint64_t input, struct elf_span da
 	uint32_t descriptor = peek_u32(peek, input + INPUT_DESCRIPTOR);
 	int32_t unread = (int32_t)peek_u32(peek, input + INPUT_UNREAD);
 	return buffer - data.address < data.size && buffer % ARRAY_ALIGNMENT == 0 &&
-	       buffer - input >= INPUT_LEAST_SIZE &&
-	       peek_u64(peek, input + INPUT_NEXT_BYTE) - buffer <= MOST_BUFFER_BYTES &&
-	       unread >= -MOST_BUFFER_BYTES && unread <= MOST_BUFFER_BYTES &&
+	       buffer - input >= INPUT_MIN_SIZE &&
+	       peek_u64(peek, input + INPUT_NEXT_BYTE) - buffer <= MAX_BUFFER_BYTES &&
+	       unread >= -MAX_BUFFER_BYTES && unread <= MAX_BUFFER_BYTES &&
 	       peek_u32(peek, input + INPUT_LINE) - 1 < INT32_MAX &&
 	       (!descriptor || descriptor - FIRST_SCRIPT_DESCRIPTOR < 1 << 20);
 }
@@ -99,7 +99,7 @@ static bool is_first_input(struct peek *peek, uint64_t input, struct elf_span da
 static uint64_t follow_inputs(struct peek *peek, uint64_t input, size_t *count)
 {
 	*count = 1;
-	for (uint64_t outer; could_be_pointer(outer = peek_u64(peek, input)) && *count < MOST_INPUTS; ++*count)
+	for (uint64_t outer; could_be_pointer(outer = peek_u64(peek, input)) && *count < MAX_INPUTS; ++*count)
 		input = outer;
 	return input;
 }
@@ -117,7 +117,7 @@ bool dash_state_check(const struct script_fork *fork, struct buffer *why)
 		if (!is_first_input(fork->peek, first, data))
 			continue;
 		is_unique &= (!layout->first_input || layout->first_input == first - fork->bias) &&
-		             layout->input_variable_count < DASH_MOST_INPUT_VARIABLES;
+		             layout->input_variable_count < DASH_MAX_INPUT_VARIABLES;
 		layout->first_input = first - fork->bias;
 		if (is_unique)
 			layout->input_variables[layout->input_variable_count++] = at - fork->bias;
@@ -125,7 +125,7 @@ bool dash_state_check(const struct script_fork *fork, struct buffer *why)
 	if (is_unique && layout->first_input)
 		return true;
 	/* Something else may have that shape for a moment. */
-	if (++layout->failed_checks == MOST_CHECKS || !layout->first_input)
+	if (++layout->failed_checks == MAX_CHECKS || !layout->first_input)
 		buffer_add_string(why, "its variables are not laid out as in version 0.5.12");
 	layout->first_input = layout->input_variable_count = 0;
 	return false;
@@ -144,7 +144,7 @@ struct dash_input dash_state_input(const struct script_fork *fork)
 		}
 	}
 	struct dash_input found = {.file_count = 0};
-	for (; depth-- && found.file_count < DASH_MOST_SCRIPTS; input = peek_u64(fork->peek, input)) {
+	for (; depth-- && found.file_count < DASH_MAX_SCRIPTS; input = peek_u64(fork->peek, input)) {
 		int descriptor = (int)peek_u32(fork->peek, input + INPUT_DESCRIPTOR);
 		uint32_t line = peek_u32(fork->peek, input + INPUT_LINE);
 		if (descriptor >= FIRST_SCRIPT_DESCRIPTOR) {
@@ -174,8 +174,8 @@ static uint32_t signature_of_word(struct slice text)
 static bool add_words(struct peek *peek, uint64_t word, struct buffer *text, uint32_t *signature)
 {
 	for (int i = 0; word; i++, word = peek_u64(peek, word + WORD_NEXT)) {
-		if (i == MOST_WORDS || !could_be_pointer(word) || peek_u32(peek, word) != NODE_WORD ||
-		    !peek_string(peek, peek_u64(peek, word + WORD_TEXT), MOST_WORD_BYTES, text))
+		if (i == MAX_WORDS || !could_be_pointer(word) || peek_u32(peek, word) != NODE_WORD ||
+		    !peek_string(peek, peek_u64(peek, word + WORD_TEXT), MAX_WORD_BYTES, text))
 			return false;
 		*signature = shell_hash_add(*signature, signature_of_word(buffer_slice(text)));
 	}
@@ -205,7 +205,7 @@ static void add_command(struct dash_commands *commands, struct dash_command comm
 	for (size_t i = 0; i < commands->count; i++)
 		if (commands->items[i].node == command.node)
 			return;
-	if (commands->count < DASH_MOST_COMMANDS)
+	if (commands->count < DASH_MAX_COMMANDS)
 		commands->items[commands->count++] = command;
 	else
 		commands->is_incomplete = true;
@@ -226,7 +226,7 @@ static void add_tree(struct peek *peek, uint64_t root, struct dash_commands *com
 	struct {
 		uint64_t node;
 		bool is_last;
-	} pending[MOST_PENDING_NODES] = {{root, true}};
+	} pending[MAX_PENDING_NODES] = {{root, true}};
 	for (size_t count = 1, seen = 0; count--;) {
 		uint64_t node = pending[count].node;
 		bool is_last = pending[count].is_last;
@@ -238,7 +238,7 @@ static void add_tree(struct peek *peek, uint64_t root, struct dash_commands *com
 		for (unsigned word = 1; type < NODE_FUNCTION && word <= 3; word++) {
 			if (!(parts[type].all >> word & 1))
 				continue;
-			if (count == MOST_PENDING_NODES || ++seen == MOST_NODES) {
+			if (count == MAX_PENDING_NODES || ++seen == MAX_NODES) {
 				commands->is_incomplete = true;
 				return;
 			}
@@ -257,7 +257,7 @@ static void note_pipeline(struct peek *peek, uint64_t node, struct dash_commands
 	struct dash_command first, later;
 	if (!read_command(peek, peek_u64(peek, stage + STAGE_NODE), &first))
 		return;
-	for (int seen = 0; seen < DASH_MOST_COMMANDS && (stage = peek_u64(peek, stage)); seen++) {
+	for (int seen = 0; seen < DASH_MAX_COMMANDS && (stage = peek_u64(peek, stage)); seen++) {
 		bool is_simple = read_command(peek, peek_u64(peek, stage + STAGE_NODE), &later);
 		for (size_t i = 0; is_simple && i < commands->count; i++)
 			if (commands->items[i].node == later.node)
@@ -293,10 +293,10 @@ static bool is_return_from_fork(const struct script_fork *fork, uint64_t address
 static void add_forked_trees(const struct script_fork *fork, struct dash_commands *commands)
 {
 	size_t end = PEEK_KEPT_REGISTERS;
-	while (end < MOST_FORK_FRAME_WORDS &&
+	while (end < MAX_FORK_FRAME_WORDS &&
 	       !is_return_from_fork(fork, peek_caller_word(fork->peek, &fork->registers, end)))
 		end++;
-	commands->is_incomplete = end == MOST_FORK_FRAME_WORDS;
+	commands->is_incomplete = end == MAX_FORK_FRAME_WORDS;
 	for (size_t i = 0; i < end; i++)
 		if (i < PEEK_KEPT_REGISTERS || i + PEEK_KEPT_REGISTERS >= end)
 			add_tree(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), commands);
@@ -329,20 +329,20 @@ static bool is_handler(struct peek *peek, uint64_t address)
 		return false;
 	uint64_t stack = peek_u64(peek, address + HANDLER_STACK), code = peek_u64(peek, address + HANDLER_CODE);
 	bool is_scrambled = stack != code && stack >> 32 && code >> 32 && !((stack ^ code) & SCRAMBLED_TOP_BITS);
-	return is_scrambled || address - stack < MOST_BYTES_TO_HANDLER;
+	return is_scrambled || address - stack < MAX_BYTES_TO_HANDLER;
 }
 
 /* Each built-in command and function sets a handler, to which one variable points. */
 static uint64_t find_handler(const struct script_fork *fork)
 {
 	const struct dash_layout *layout = fork->layout;
-	uint64_t nearest = MOST_BYTES_TO_HANDLER, top = fork->registers.stack_pointer;
+	uint64_t nearest = MAX_BYTES_TO_HANDLER, top = fork->registers.stack_pointer;
 	for (uint64_t at = 0; at < layout->data.size; at += sizeof(uint64_t)) {
 		uint64_t distance = peek_u64(fork->peek, fork->bias + layout->data.address + at) - top;
 		if (distance < nearest && is_handler(fork->peek, top + distance))
 			nearest = distance;
 	}
-	return nearest < MOST_BYTES_TO_HANDLER ? top + nearest : 0;
+	return nearest < MAX_BYTES_TO_HANDLER ? top + nearest : 0;
 }
 
 bool dash_state_running_eval(const struct script_fork *fork, struct dash_command *eval)

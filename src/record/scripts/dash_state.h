@@ -5,16 +5,16 @@
 #pragma once
 #include "script_reader.h"
 
-#define DASH_MOST_INPUT_VARIABLES 4
-#define DASH_MOST_COMMANDS 32
-#define DASH_MOST_SCRIPTS 16
+#define DASH_MAX_INPUT_VARIABLES 4
+#define DASH_MAX_COMMANDS 32
+#define DASH_MAX_SCRIPTS 16
 
 struct dash_layout {
 	struct elf_span data; /* all its variables */
 	struct elf_span code;
 	uint64_t fork_slot;
 	uint64_t first_input;
-	uint64_t input_variables[DASH_MOST_INPUT_VARIABLES]; /* one of which points to the innermost input */
+	uint64_t input_variables[DASH_MAX_INPUT_VARIABLES]; /* one of which points to the innermost input */
 	size_t input_variable_count;
 	unsigned failed_checks;
 };
@@ -28,7 +28,7 @@ struct dash_command {
 };
 
 struct dash_commands {
-	struct dash_command items[DASH_MOST_COMMANDS];
+	struct dash_command items[DASH_MAX_COMMANDS];
 	size_t count;
 	bool is_incomplete;
 };
@@ -38,7 +38,7 @@ struct dash_input {
 	struct {
 		int descriptor;
 		uint32_t next_line;
-	} files[DASH_MOST_SCRIPTS]; /* innermost first */
+	} files[DASH_MAX_SCRIPTS]; /* innermost first */
 	size_t file_count;
 	uint32_t string_lines; /* how far it has read any strings inside the innermost file; 0 if there are none */
 };

@@ -3,10 +3,10 @@
 #include "script_reader.h"
 
 /* How far up the stack the job that is being started is looked for. */
-#define MOST_CALLER_WORDS 256
-#define MOST_COMMAND_BYTES (2 << 20)
-#define MOST_CANNED_BYTES (64 << 10)
-#define MOST_STACK_BYTES (16 << 20)
+#define MAX_CALLER_WORDS 256
+#define MAX_COMMAND_BYTES (2 << 20)
+#define MAX_CANNED_BYTES (64 << 10)
+#define MAX_STACK_BYTES (16 << 20)
 
 /* Offsets in make's structures. A recipe starts with its place. */
 enum {
@@ -58,7 +58,7 @@ static bool check_make(const struct script_fork *fork, struct buffer *why)
 {
 	struct make_layout *layout = fork->layout;
 	AUTO_BUFFER struct buffer text = {0};
-	if (!peek_string(fork->peek, pointer_in(fork, MAKE_VERSION), SCRIPT_MOST_VERSION_BYTES, &text))
+	if (!peek_string(fork->peek, pointer_in(fork, MAKE_VERSION), SCRIPT_MAX_VERSION_BYTES, &text))
 		return false;
 	/* 4.4.1 is a release of 4.4, but 4.4.90 leads up to the next one. */
 	struct slice version = buffer_slice(&text), release = version;
@@ -118,7 +118,7 @@ static void add_choice(const struct script_fork *fork, struct slice command)
 static struct script_file *find_file(const struct script_fork *fork, uint64_t place)
 {
 	AUTO_BUFFER struct buffer name = {0}, path = {0};
-	if (!peek_string(fork->peek, peek_u64(fork->peek, place), SCRIPT_MOST_NAME_BYTES, &name))
+	if (!peek_string(fork->peek, peek_u64(fork->peek, place), SCRIPT_MAX_NAME_BYTES, &name))
 		return NULL;
 	if (!slice_starts_with(buffer_slice(&name), "/"))
 		buffer_addf(&path, "%.*s/", SLICE_ARGS(fork->folder));
@@ -141,7 +141,7 @@ static uint32_t count_commands(struct peek *peek, uint64_t recipe)
 static bool read_command(struct peek *peek, uint64_t recipe, uint32_t index, struct buffer *out)
 {
 	uint64_t address = peek_u64(peek, peek_u64(peek, recipe + RECIPE_COMMANDS) + index * sizeof(uint64_t));
-	bool is_read = peek_string(peek, address, MOST_COMMAND_BYTES, out);
+	bool is_read = peek_string(peek, address, MAX_COMMAND_BYTES, out);
 	struct slice text = buffer_slice(out);
 	out->length = make_recipe_take_line(&text, &(uint32_t){0}).length;
 	return is_read;
@@ -176,10 +176,10 @@ static uint32_t find_command_line(struct peek *peek, struct script_file *file, u
  */
 static bool read_expanded_line(struct peek *peek, uint64_t address, struct buffer *out)
 {
-	if (!peek_string(peek, address, MOST_COMMAND_BYTES, out))
+	if (!peek_string(peek, address, MAX_COMMAND_BYTES, out))
 		return false;
 	uint64_t size = (peek_u64(peek, address - sizeof(size)) & ~UINT64_C(7)) - sizeof(size);
-	size_t first = out->length, rest = size > first && size <= MOST_CANNED_BYTES ? size - first : 0;
+	size_t first = out->length, rest = size > first && size <= MAX_CANNED_BYTES ? size - first : 0;
 	if (rest && peek_bytes(peek, address + first, buffer_reserve(out, rest), rest))
 		out->length += rest;
 	return true;
@@ -199,7 +199,7 @@ static bool add_job(const struct script_fork *fork, uint64_t job)
 		return false;
 	AUTO_BUFFER struct buffer name = {0}, command = {0};
 	uint64_t commands = peek_u64(peek, job + layout->expanded_commands);
-	if (!peek_string(peek, peek_u64(peek, target), SCRIPT_MOST_NAME_BYTES, &name) ||
+	if (!peek_string(peek, peek_u64(peek, target), SCRIPT_MAX_NAME_BYTES, &name) ||
 	    !read_expanded_line(peek, peek_u64(peek, commands + (begun - 1) * sizeof(uint64_t)), &command))
 		return false;
 
@@ -234,7 +234,7 @@ static void add_expansion(const struct script_fork *fork, uint64_t place)
 	if (!file)
 		return;
 	uint32_t index = peek_u32(fork->peek, place + PLACE_COMMAND_INDEX);
-	uint32_t line = place - fork->registers.stack_pointer >= MOST_STACK_BYTES
+	uint32_t line = place - fork->registers.stack_pointer >= MAX_STACK_BYTES
 	                    ? find_command_line(fork->peek, file, place, index)
 	                : index ? 0
 	                        : peek_u32(fork->peek, place + PLACE_LINE);
@@ -254,7 +254,7 @@ static void read_make(const struct script_fork *fork)
 		return;
 	}
 	/* Pointers to other jobs are left over further up. */
-	for (size_t i = 0; i < MOST_CALLER_WORDS; i++)
+	for (size_t i = 0; i < MAX_CALLER_WORDS; i++)
 		if (add_job(fork, peek_caller_word(fork->peek, &fork->registers, i)))
 			return;
 }

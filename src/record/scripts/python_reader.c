@@ -2,11 +2,11 @@
 #include "python_layout.h"
 #include "python_lines.h"
 
-#define MOST_THREADS 8192
-#define MOST_WALKED_FRAMES 2000
+#define MAX_THREADS 8192
+#define MAX_WALKED_FRAMES 2000
 /* However deep a library goes, the user's frames are logged too. */
-#define MOST_LIBRARY_FRAMES (SCRIPT_MOST_FRAMES / 2)
-#define MOST_TABLE_BYTES (2 << 20)
+#define MAX_LIBRARY_FRAMES (SCRIPT_MAX_FRAMES / 2)
+#define MAX_TABLE_BYTES (2 << 20)
 
 /* What all known versions have in common. */
 enum {
@@ -57,7 +57,7 @@ static bool read_string(const struct python_walk *walk, uint64_t string, struct 
 	uint64_t length = peek_u64(peek, string + OBJECT_LENGTH);
 	uint8_t state = peek_u8(peek, string + STRING_STATE);
 	size_t width = state >> 2 & 7;
-	if (!(state & STRING_IS_COMPACT) || length > SCRIPT_MOST_NAME_BYTES || width > sizeof(uint32_t))
+	if (!(state & STRING_IS_COMPACT) || length > SCRIPT_MAX_NAME_BYTES || width > sizeof(uint32_t))
 		return false;
 	bool has_short_header = walk->layout->minor_version >= 12;
 	if (state & STRING_IS_ASCII)
@@ -83,7 +83,7 @@ static uint32_t find_line(struct python_walk *walk, uint64_t frame, uint64_t cod
 	                                : instruction - code - walk->layout->offsets[CODE_BYTECODE];
 	uint64_t table = field(walk, code, CODE_LINE_TABLE), size = peek_u64(peek, table + OBJECT_LENGTH);
 	walk->table.length = 0;
-	if (offset > INT32_MAX || size > MOST_TABLE_BYTES ||
+	if (offset > INT32_MAX || size > MAX_TABLE_BYTES ||
 	    !peek_bytes(peek, table + BYTES_DATA, buffer_reserve(&walk->table, size), size))
 		return 0;
 	walk->table.length = size;
@@ -144,13 +144,13 @@ static bool add_frame(struct python_walk *walk, uint64_t frame, bool is_outermos
 		return true;
 	if (!place_frame(walk, is_outermost, &found))
 		return false;
-	if (found.is_library && walk->logged_in_libraries++ >= MOST_LIBRARY_FRAMES)
+	if (found.is_library && walk->logged_in_libraries++ >= MAX_LIBRARY_FRAMES)
 		return true;
 	found.line = find_line(walk, frame, code);
 	if (!slice_is(buffer_slice(&walk->function), "<module>"))
 		found.function = buffer_slice(&walk->function);
 	site_choices_add_frame(walk->fork->choices, found);
-	return ++walk->logged < SCRIPT_MOST_FRAMES;
+	return ++walk->logged < SCRIPT_MAX_FRAMES;
 }
 
 static uint64_t innermost_frame(const struct python_walk *walk, uint64_t thread)
@@ -166,10 +166,10 @@ static uint64_t find_forking_frame(const struct python_walk *walk)
 {
 	uint64_t found = 0,
 	         interpreter = field(walk, walk->fork->bias + walk->layout->runtime, RUNTIME_INTERPRETERS);
-	for (int seen = 0; interpreter && seen++ < MOST_THREADS;
+	for (int seen = 0; interpreter && seen++ < MAX_THREADS;
 	     interpreter = field(walk, interpreter, INTERPRETER_NEXT)) {
 		uint64_t thread = field(walk, interpreter, INTERPRETER_THREADS);
-		for (; thread && seen++ < MOST_THREADS; thread = field(walk, thread, THREAD_NEXT)) {
+		for (; thread && seen++ < MAX_THREADS; thread = field(walk, thread, THREAD_NEXT)) {
 			bool is_forking = field(walk, thread, THREAD_ID) == walk->fork->registers.thread_pointer;
 			uint64_t frame = is_forking ? innermost_frame(walk, thread) : 0;
 			if (frame && found)
@@ -185,7 +185,7 @@ static void read_python(const struct script_fork *fork)
 	struct python_walk walk = {.fork = fork, .layout = fork->layout};
 	uint64_t frame = find_forking_frame(&walk);
 	site_choices_add(fork->choices, SLICE(""));
-	for (int i = 0; frame && i < MOST_WALKED_FRAMES; i++) {
+	for (int i = 0; frame && i < MAX_WALKED_FRAMES; i++) {
 		uint64_t caller = field(&walk, frame, FRAME_CALLER);
 		frame = add_frame(&walk, frame, !caller) ? caller : 0;
 	}

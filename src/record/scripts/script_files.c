@@ -7,8 +7,8 @@
 
 #include "base/digest.h"
 
-#define MOST_FILE_BYTES (16 << 20)
-#define MOST_CACHED_BYTES (32 << 20)
+#define MAX_FILE_BYTES (16 << 20)
+#define MAX_CACHED_BYTES (32 << 20)
 #define BYTES_PER_ENTRY 1024
 
 void script_files_deinit(struct script_files *files)
@@ -26,13 +26,13 @@ void script_files_deinit(struct script_files *files)
 
 void script_files_trim(struct script_files *files)
 {
-	if (files->bytes > MOST_CACHED_BYTES)
+	if (files->bytes > MAX_CACHED_BYTES)
 		script_files_deinit(files);
 }
 
 static bool is_script_sized(const struct stat *status)
 {
-	return S_ISREG(status->st_mode) && status->st_size > 0 && status->st_size <= MOST_FILE_BYTES;
+	return S_ISREG(status->st_mode) && status->st_size > 0 && status->st_size <= MAX_FILE_BYTES;
 }
 
 /* The file is checked through O_PATH first: merely opening a FIFO or a device can disturb the command. */
@@ -171,7 +171,7 @@ void script_folders_add(struct script_folders *folders, struct slice path)
 	for (size_t i = 0; i < folders->count; i++)
 		if (slice_is(path, folders->paths[i]))
 			return;
-	if (folders->count == SCRIPT_MOST_FOLDERS) {
+	if (folders->count == SCRIPT_MAX_FOLDERS) {
 		free(folders->paths[1]);
 		memmove(&folders->paths[1], &folders->paths[2], (--folders->count - 1) * sizeof(*folders->paths));
 	}

@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "shell_script.h"
 
-#define SCRIPT_MOST_FOLDERS 8
+#define SCRIPT_MAX_FOLDERS 8
 
 /** A regular file. It is valid until script_files_trim(). */
 struct script_file {
@@ -32,12 +32,12 @@ struct script_files {
 
 /** What a relative name may be relative to: a shell can change folder after it has read a file. */
 struct script_folders {
-	char *paths[SCRIPT_MOST_FOLDERS]; /* the one at the exec, then the latest ones seen */
+	char *paths[SCRIPT_MAX_FOLDERS]; /* the one at the exec, then the latest ones seen */
 	size_t count;
 };
 
 struct script_matches {
-	struct script_file *files[SCRIPT_MOST_FOLDERS];
+	struct script_file *files[SCRIPT_MAX_FOLDERS];
 	size_t count;
 };
 

@@ -7,9 +7,9 @@
 #include "site_choices.h"
 
 /** The most frames that are logged for an exec. */
-#define SCRIPT_MOST_FRAMES 64
-#define SCRIPT_MOST_NAME_BYTES 4096
-#define SCRIPT_MOST_VERSION_BYTES 32
+#define SCRIPT_MAX_FRAMES 64
+#define SCRIPT_MAX_NAME_BYTES 4096
+#define SCRIPT_MAX_VERSION_BYTES 32
 
 enum script_recognition {
 	SCRIPT_OTHER_PROGRAM,

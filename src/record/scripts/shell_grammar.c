@@ -49,7 +49,7 @@ static void end_command(struct shell_parser *parser, enum shell_expectation next
 
 struct shell_nest *shell_grammar_push(struct shell_parser *parser, enum shell_nest_kind kind)
 {
-	if (parser->top == &parser->nests[SHELL_MOST_NESTING - 1]) {
+	if (parser->top == &parser->nests[SHELL_MAX_NESTING - 1]) {
 		parser->has_given_up = true;
 		return NULL;
 	}
@@ -222,7 +222,7 @@ static void add_word(struct shell_parser *parser, const struct shell_word *word,
 static void add_redirection_target(struct shell_parser *parser, const struct shell_word *word)
 {
 	struct shell_nest *list = parser->top;
-	if (list->redirection != REDIRECT_FILE && parser->document_count < SHELL_MOST_PENDING_DOCUMENTS)
+	if (list->redirection != REDIRECT_FILE && parser->document_count < SHELL_MAX_PENDING_DOCUMENTS)
 		parser->documents[parser->document_count++] =
 		    (struct shell_document){shell_grammar_command(parser, list), word->hash,
 		                            list->redirection == REDIRECT_INDENTED_DOCUMENT, word->has_quotes};

@@ -1,7 +1,7 @@
 /* Splits a shell script into words and operators: quotes, expansions, comments and here-documents. */
 #include "shell_parser.h"
 
-#define MOST_COMMANDS 500000
+#define MAX_COMMANDS 500000
 
 static char peek(const struct shell_parser *parser, size_t ahead)
 {
@@ -288,7 +288,7 @@ void shell_script_parse(struct shell_script *script, struct slice text)
 	                                  .command = SHELL_NONE,
 	                                  .last_command = SHELL_NONE};
 
-	while (!parser.has_given_up && script->commands.count + script->statements.count < MOST_COMMANDS) {
+	while (!parser.has_given_up && script->commands.count + script->statements.count < MAX_COMMANDS) {
 		if (parser.at == parser.top->end) {
 			if (!close_nest(&parser))
 				break;

@@ -3,8 +3,8 @@
 #include "base/cursor.h"
 #include "shell_script.h"
 
-#define SHELL_MOST_NESTING 100
-#define SHELL_MOST_PENDING_DOCUMENTS 16
+#define SHELL_MAX_NESTING 100
+#define SHELL_MAX_PENDING_DOCUMENTS 16
 
 enum shell_nest_kind {
 	/* Lists of commands. */
@@ -77,8 +77,8 @@ struct shell_parser {
 	bool is_in_statement, expects_operand; /* the latter after &&, || or | */
 	uint32_t bodiless_function;            /* whose name was the last thing read */
 
-	struct shell_nest nests[SHELL_MOST_NESTING], *top;
-	struct shell_document documents[SHELL_MOST_PENDING_DOCUMENTS]; /* whose text starts on the next line */
+	struct shell_nest nests[SHELL_MAX_NESTING], *top;
+	struct shell_document documents[SHELL_MAX_PENDING_DOCUMENTS]; /* whose text starts on the next line */
 	size_t document_count;
 	VECTOR(uint32_t) open_words; /* of the commands being read, which nest */
 };

@@ -1,7 +1,7 @@
 #include "shell_script.h"
 
 /* Beyond this, words and arguments are not compared, as that can take their product. */
-#define MOST_COMPARISONS 1000000
+#define MAX_COMPARISONS 1000000
 
 void shell_script_deinit(struct shell_script *script)
 {
@@ -60,7 +60,7 @@ static bool fit_in_order(struct slice words, struct slice arguments)
 	struct slice retry_words = {0}, retry_arguments = {0}, argument;
 	const char *program = arguments.data;
 	bool has_wildcard = false;
-	for (size_t work = 0; work < MOST_COMPARISONS; work++) {
+	for (size_t work = 0; work < MAX_COMPARISONS; work++) {
 		if (words.length && first_hash(words) == SHELL_ANY_WORDS) {
 			retry_words = words = slice_drop(words, sizeof(uint32_t));
 			retry_arguments = arguments;

@@ -2,7 +2,7 @@
 
 #include "../log_lines.h"
 
-#define MOST_BYTES (4 << 20)
+#define MAX_BYTES (4 << 20)
 
 void site_choices_deinit(struct site_choices *choices)
 {
@@ -15,7 +15,7 @@ void site_choices_deinit(struct site_choices *choices)
 static void add_choice(struct site_choices *choices, struct slice evidence, bool is_fallback)
 {
 	size_t start = choices->bytes.length, end = start + evidence.length;
-	choices->is_overfull |= choices->list.count == SITE_MOST_CHOICES || end > MOST_BYTES;
+	choices->is_overfull |= choices->list.count == SITE_MAX_CHOICES || end > MAX_BYTES;
 	if (choices->is_overfull)
 		return;
 	buffer_add(&choices->bytes, evidence);

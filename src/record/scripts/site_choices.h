@@ -11,7 +11,7 @@
 #include "base/vector.h"
 #include "event/script.h"
 
-#define SITE_MOST_CHOICES 256
+#define SITE_MAX_CHOICES 256
 
 struct site_choice {
 	size_t evidence_start, frames_start, end; /* in `bytes` */

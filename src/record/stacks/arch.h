@@ -2,11 +2,11 @@
 #pragma once
 #include "../memory.h"
 
-#define ARCH_MOST_REGISTERS 33
+#define ARCH_MAX_REGISTERS 33
 
 /** Indexed by DWARF's register numbers, which libunwind uses too. */
 struct registers {
-	uint64_t values[ARCH_MOST_REGISTERS];
+	uint64_t values[ARCH_MAX_REGISTERS];
 };
 
 struct arch_layout {

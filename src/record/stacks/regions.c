@@ -9,12 +9,12 @@
 #include "base/cursor.h"
 
 #define DELETED " (deleted)"
-#define MOST_SEGMENTS 64
-#define MOST_NOTE_BYTES 4096
+#define MAX_SEGMENTS 64
+#define MAX_NOTE_BYTES 4096
 
 struct segments {
 	size_t count;
-	Elf64_Phdr items[MOST_SEGMENTS];
+	Elf64_Phdr items[MAX_SEGMENTS];
 };
 
 bool region_parse(struct slice line, struct region *region, bool *is_executable)
@@ -92,7 +92,7 @@ static bool read_segments(struct memory *memory, uint64_t base, struct segments 
 	if (!memory_read(memory, base, &header, sizeof(header)) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
 	    header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_phentsize != sizeof(Elf64_Phdr))
 		return false;
-	segments->count = MIN(header.e_phnum, MOST_SEGMENTS);
+	segments->count = MIN(header.e_phnum, MAX_SEGMENTS);
 	return memory_read(memory, base + header.e_phoff, segments->items, segments->count * sizeof(Elf64_Phdr));
 }
 
@@ -117,7 +117,7 @@ static void read_build_id(struct memory *memory, uint64_t address, const Elf64_P
 		char name[sizeof(ELF_NOTE_GNU)];
 	} note;
 	uint64_t at = 0;
-	while (at + sizeof(note) <= MIN(notes->p_filesz, MOST_NOTE_BYTES) &&
+	while (at + sizeof(note) <= MIN(notes->p_filesz, MAX_NOTE_BYTES) &&
 	       memory_read(memory, address + at, &note, sizeof(note))) {
 		uint64_t content = align_up(at + sizeof(note.head) + note.head.n_namesz, alignment);
 		unsigned char bytes[sizeof(id->hexadecimal) / 2 - 1];

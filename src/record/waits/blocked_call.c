@@ -13,7 +13,7 @@
 #include "base/cursor.h"
 #include "base/duration.h"
 
-#define MOST_POLLED 64
+#define MAX_POLLED 64
 /* No timeout that matters is longer, and a sum of such cannot overflow. */
 #define LONGEST_TIMEOUT_SECONDS INT32_MAX
 
@@ -157,13 +157,13 @@ int64_t blocked_call_timeout_ns(const struct blocked_call *call, pid_t tid)
 
 static void add_polled(struct polled_descriptors *out, int64_t number, bool for_reading, bool for_writing)
 {
-	if ((for_reading || for_writing) && number >= 0 && number <= INT_MAX && out->count < MOST_POLLED)
+	if ((for_reading || for_writing) && number >= 0 && number <= INT_MAX && out->count < MAX_POLLED)
 		VECTOR_PUSH(out, {(int)number, !for_reading});
 }
 
 static void add_array(const struct blocked_call *call, pid_t tid, struct polled_descriptors *out)
 {
-	struct pollfd entries[MOST_POLLED];
+	struct pollfd entries[MAX_POLLED];
 	size_t count = MIN((uint32_t)call->arguments[1], COUNT_OF(entries));
 	if (!memory_read_uncached(tid, call->arguments[0], entries, count * sizeof(*entries)))
 		return;

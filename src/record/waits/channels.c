@@ -12,7 +12,7 @@
 
 #include "base/cursor.h"
 
-#define MOST_DESCRIPTORS 256
+#define MAX_DESCRIPTORS 256
 
 struct channel {
 	int64_t inode; /* 0 for any other file. Pipes and sockets draw theirs from one counter. */
@@ -46,7 +46,7 @@ void channels_list_held(pid_t pid, struct channel_ends *out)
 	if (!folder)
 		return;
 	const struct dirent *entry;
-	for (int seen = 0; seen < MOST_DESCRIPTORS && (entry = readdir(folder)); seen++) {
+	for (int seen = 0; seen < MAX_DESCRIPTORS && (entry = readdir(folder)); seen++) {
 		if (!is_digit(entry->d_name[0]))
 			continue;
 		struct channel channel = read_channel(dirfd(folder), entry->d_name);

@@ -15,7 +15,7 @@
 #define GOING_ON_CPU_NS (15 * NS_PER_MS)
 /* A parent that sleeps on for longer was not woken by the child. It exceeds the naps of Python's subprocess. */
 #define SLEEPING_ON_NS (60 * NS_PER_MS)
-#define LEAST_NAPS 2
+#define MIN_NAPS 2
 #define TIMER_SLACK_NS (5 * NS_PER_MS)
 #define LONGEST_FOLLOW_UP_NS (10 * NS_PER_SECOND)
 #define UNDECIDED WAIT_NOTED_KINDS
@@ -69,7 +69,7 @@ static enum wait_kind judge(struct watched_thread *parent, const struct watched_
 	case BLOCKED_WAIT:
 		return blocked_call_awaits(&parent->sleep.call, watched_pid(child)) ? WAIT_WOKEN : against;
 	case BLOCKED_SLEEP:
-		if (parent->nap_count >= LEAST_NAPS)
+		if (parent->nap_count >= MIN_NAPS)
 			break;
 		if (now_ns - parent->asleep_since_ns >= SLEEPING_ON_NS)
 			return WAIT_ELSEWHERE;
@@ -144,7 +144,7 @@ static enum wait_kind judge_stop(const struct watched_thread *parent, const stru
 	case BLOCKED_SIGNAL:
 		return judge_stop_in_wait(parent, child, now_ns);
 	case BLOCKED_SLEEP:
-		return parent->nap_count < LEAST_NAPS ? WAIT_ELSEWHERE : WAIT_NAPPING;
+		return parent->nap_count < MIN_NAPS ? WAIT_ELSEWHERE : WAIT_NAPPING;
 	default:
 		return UNDECIDED;
 	}

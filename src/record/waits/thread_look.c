@@ -11,7 +11,7 @@
  */
 #define COMPUTING_NS (20 * NS_PER_MS)
 #define COMPUTING_CPU_NS (2 * NS_PER_MS)
-#define MOST_THREADS_SEARCHED 32
+#define MAX_THREADS_SEARCHED 32
 
 void thread_look_forget(struct watched_thread *thread, int64_t now_ns)
 {
@@ -86,7 +86,7 @@ static int64_t find_input_end(struct wait_watcher *watcher, pid_t pid)
 		return 0;
 	bool is_read = false;
 	const struct dirent *entry;
-	for (int seen = 0; !is_read && seen < MOST_THREADS_SEARCHED && (entry = readdir(folder)); seen++) {
+	for (int seen = 0; !is_read && seen < MAX_THREADS_SEARCHED && (entry = readdir(folder)); seen++) {
 		struct cursor name = cursor_from_slice(slice_from_string(entry->d_name));
 		int64_t tid;
 		if (!cursor_decimal(&name, &tid))

@@ -6,7 +6,7 @@
 #include "format/json.h"
 #include "gate/baseline.h"
 
-#define MOST_PLACES 8
+#define MAX_PLACES 8
 
 /* Values of a map. */
 struct baseline_entries VECTOR_OF(const void *);
@@ -58,7 +58,7 @@ static json_t *places_json(const struct step *step)
 		VECTOR_PUSH(&places, place);
 	VECTOR_SORT(&places, compare_busiest_first);
 	json_t *object = json_object();
-	for (size_t i = 0; i < MIN(places.count, MOST_PLACES); i++) {
+	for (size_t i = 0; i < MIN(places.count, MAX_PLACES); i++) {
 		const struct step_place *place = places.items[i];
 		json_set(object, place->under, json_integer(place->count));
 	}
@@ -76,7 +76,7 @@ static json_t *lines_json(const struct step *step)
 {
 	struct baseline_entries lines = sorted_entries(&step->lines.by_name, compare_heaviest_first);
 	json_t *array = json_array();
-	for (size_t i = 0; i < MIN(lines.count, MOST_PLACES); i++) {
+	for (size_t i = 0; i < MIN(lines.count, MAX_PLACES); i++) {
 		const struct script_line *line = lines.items[i];
 		json_t *entry = json_array();
 		json_push(entry, json_from_slice(map_key(line)));

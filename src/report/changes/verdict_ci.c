@@ -6,8 +6,8 @@
 #include "verdict_words.h"
 
 /* GitHub shows no more of one level for a step, and drops the rest without a sign. */
-#define MOST_ANNOTATIONS 10
-#define MOST_LABELS_LISTED 40
+#define MAX_ANNOTATIONS 10
+#define MAX_LABELS_LISTED 40
 
 static json_t *json_from_text(const char *text)
 {
@@ -167,7 +167,7 @@ static void write_annotations(const struct verdict_view *view, enum finding_leve
 {
 	const char *command = level == FINDING_FAILURE ? "error" : "warning";
 	size_t total = view->verdict->counts[level] + warnings->count, seen = 0;
-	size_t shown = total > MOST_ANNOTATIONS ? MOST_ANNOTATIONS - 1 : total;
+	size_t shown = total > MAX_ANNOTATIONS ? MAX_ANNOTATIONS - 1 : total;
 	AUTO_BUFFER struct buffer text = {0};
 	AUTO_BUFFER struct buffer rest = {0};
 	buffer_addf(&rest, "%zu more, of %zu %s in all", total - shown, total,
@@ -178,7 +178,7 @@ static void write_annotations(const struct verdict_view *view, enum finding_leve
 		if (++seen <= shown) {
 			write_annotation(out, command, finding->rule, verdict_workspace_file(view, finding),
 			                 finding->line.number, verdict_message(view, finding, view->redact, &text));
-		} else if (seen <= shown + MOST_LABELS_LISTED) {
+		} else if (seen <= shown + MAX_LABELS_LISTED) {
 			buffer_add_string(&rest, seen == shown + 1 ? ": " : ", ");
 			buffer_add(&rest, verdict_shareable(finding->label, view->redact, &text));
 		}

@@ -8,7 +8,7 @@
 /* A fork takes well under a millisecond to reach its exec, and a few on a busy machine. */
 #define SLOW_LAUNCH_NS (10 * NS_PER_MS)
 #define VERY_SLOW_LAUNCH_NS (100 * NS_PER_MS)
-#define LEAST_SLOW_LAUNCHES 2
+#define MIN_SLOW_LAUNCHES 2
 
 bool finders_forked_before_exec(const struct forest *forest, uint32_t process)
 {
@@ -131,7 +131,7 @@ struct blame_finding find_before_exec(const struct finding_search *search)
 		struct span span = launch_of_process(forest, *process);
 		uint32_t exec = forest->processes.items[*process].first_exec;
 		const struct forest_exec *node = &forest->execs.items[exec];
-		if (slow_less_quick[node->parent] < LEAST_SLOW_LAUNCHES && span_length(span) < VERY_SLOW_LAUNCH_NS)
+		if (slow_less_quick[node->parent] < MIN_SLOW_LAUNCHES && span_length(span) < VERY_SLOW_LAUNCH_NS)
 			continue;
 		tally_count(&tally, node->label, exec);
 		tally_add_span(&tally, node->label, span);

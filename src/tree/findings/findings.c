@@ -5,7 +5,7 @@
 #include "tree/shims.h"
 
 /* A finding under this part of the run is not worth a line. */
-#define LEAST_DIVISOR 100
+#define MIN_DIVISOR 100
 
 _Static_assert(FINDING_KIND_COUNT <= 16, "each kind needs a bit in a uint16_t");
 
@@ -35,7 +35,7 @@ static bool is_worth_telling(const struct blame_finding *finding, const struct f
 		if (earlier->items[i].ns > elapsed_ns - elapsed_ns / 10)
 			return false;
 	int64_t ns = finding->max_gain_ns == UNKNOWN ? finding->ns : MIN(finding->ns, finding->max_gain_ns);
-	return ns > 0 && ns >= elapsed_ns / LEAST_DIVISOR;
+	return ns > 0 && ns >= elapsed_ns / MIN_DIVISOR;
 }
 
 static uint32_t find_costliest_exec(const struct forest *forest, const struct critical_path *path)

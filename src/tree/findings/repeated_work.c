@@ -9,7 +9,7 @@
 
 /* Starting a program costs a millisecond or two, and ten times that under a tracer on a busy machine. */
 #define TINY_NS (50 * NS_PER_MS)
-#define LEAST_LOOP 20
+#define MIN_LOOP 20
 
 static struct slice label_of_exec(const struct forest *forest, uint32_t exec)
 {
@@ -96,7 +96,7 @@ static struct loop **find_loops(const struct finding_search *search, struct map 
 	AUTO_BUFFER struct buffer key = {0};
 	for (uint32_t i = 0; i < forest->processes.count; i++) {
 		uint32_t exec = forest->processes.items[i].first_exec;
-		if (!could_be_tiny(search, exec) || search->label_counts[forest->execs.items[exec].label] < LEAST_LOOP)
+		if (!could_be_tiny(search, exec) || search->label_counts[forest->execs.items[exec].label] < MIN_LOOP)
 			continue;
 		struct loop *loop = loop_by_process[i] = loop_of(loops, forest, exec, &key);
 		if (loop->count++ == 0)
@@ -115,7 +115,7 @@ struct blame_finding find_tiny_execs(const struct finding_search *search)
 	struct coverage with_gaps = {0};
 	for (uint32_t i = 0; i < forest->processes.count; i++) {
 		const struct loop *loop = loop_by_process[i];
-		if (!loop || loop->count < LEAST_LOOP || loop->total_ns / loop->count > TINY_NS)
+		if (!loop || loop->count < MIN_LOOP || loop->total_ns / loop->count > TINY_NS)
 			continue;
 		struct span span = forest_process_span(forest, i);
 		tally_count(&tally, loop->number, forest->processes.items[i].first_exec);

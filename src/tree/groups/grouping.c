@@ -9,7 +9,7 @@
 /* Phases with one label are told apart by their arguments from this part of the run. */
 #define TOLD_APART_DIVISOR 20
 /* A tree may be 100,000 wrappers deep. */
-#define MOST_WRAPPERS_NAMED 1000
+#define MAX_WRAPPERS_NAMED 1000
 
 static uint32_t group_named(struct grouping *grouping, struct slice name, enum blame_kind kind)
 {
@@ -40,7 +40,7 @@ static bool lasts_by_itself(const struct forest *forest, uint32_t exec)
 /* For the own time of an exec whose children have groups of their own. */
 static uint32_t group_of_itself(struct grouping *grouping, uint32_t exec, struct buffer *name)
 {
-	if (grouping->named.count >= MOST_WRAPPERS_NAMED && !lasts_by_itself(grouping->forest, exec))
+	if (grouping->named.count >= MAX_WRAPPERS_NAMED && !lasts_by_itself(grouping->forest, exec))
 		return group_named(grouping, SLICE("(other wrappers)"), BLAME_OTHER);
 	name->length = 0;
 	buffer_add_char(name, '(');

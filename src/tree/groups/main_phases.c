@@ -4,7 +4,7 @@
 #include "tree/grouping.h"
 
 /* A phase under this part of the run is not named. */
-#define LEAST_DIVISOR 40
+#define MIN_DIVISOR 40
 
 /* Where the programs that head the phases do the work themselves, each phase is a label. */
 static bool phases_have_depth(const struct grouping *grouping, const struct critical_path *path)
@@ -33,7 +33,7 @@ void main_phases_init(struct main_phases *phases, const struct forest *forest, c
 		uint32_t largest = 0;
 		for (uint32_t group = 1; group < sums.count; group++)
 			largest = sums.items[group] > sums.items[largest] ? group : largest;
-		if (sums.items[largest] <= forest_elapsed_ns(forest) / LEAST_DIVISOR)
+		if (sums.items[largest] <= forest_elapsed_ns(forest) / MIN_DIVISOR)
 			break;
 		buffer_add(&phases->items[phases->count].name, grouping_get(&grouping, largest).name);
 		phases->items[phases->count++].path_ns = sums.items[largest];

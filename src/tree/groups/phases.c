@@ -8,7 +8,7 @@
 
 /* A step matters from this part of the run, and so do smaller ones that add up to twice as much. */
 #define MATTERS_DIVISOR 20
-#define MOST_TARGETS 3
+#define MAX_TARGETS 3
 
 struct phase_search {
 	const struct forest *forest;
@@ -119,7 +119,7 @@ static bool is_made_of(struct slice word, const char *letters)
 static void add_targets(struct slice rest, struct buffer *out)
 {
 	struct slice word;
-	for (int count = 0; count < MOST_TARGETS && slice_split(&rest, '\0', &word);) {
+	for (int count = 0; count < MAX_TARGETS && slice_split(&rest, '\0', &word);) {
 		bool takes_value = word.length == 2 && word.data[0] == '-' && strchr("CfIoW", word.data[1]);
 		if (slice_is(word, "-C"))
 			add_word(out, word);

@@ -7,7 +7,7 @@
 #include "tables.h"
 
 /* A stub and its caller are found without entries or frame pointers, and are both the C library's. */
-#define MOST_STUB_FRAMES 2
+#define MAX_STUB_FRAMES 2
 
 struct unwind_cache {
 	struct unwind_tables tables;
@@ -190,7 +190,7 @@ enum unwind_outcome unwind_walk(struct unwind_cache *cache, const struct unwind_
 			return UNWIND_NO_TABLES;
 		}
 	}
-	if (cache->has_used_entry || out->count > MOST_STUB_FRAMES || out->count == limit)
+	if (cache->has_used_entry || out->count > MAX_STUB_FRAMES || out->count == limit)
 		return UNWIND_DONE;
 	out->count = MIN(out->count, 1);
 	return UNWIND_NO_TABLES;

@@ -1,4 +1,4 @@
-#include "analysis/advice.h"
+#include "analysis/log_warnings.h"
 
 #include <inttypes.h>
 
@@ -8,7 +8,7 @@
 /* Linux refuses a longer one. */
 #define LONGEST_ARGUMENT UINT64_C(131072)
 
-void advice_collect_on_reading(const struct log_facts *log, struct strings *warnings)
+void log_warnings_collect_on_reading(const struct log_facts *log, struct strings *warnings)
 {
 	if (log->interrupted)
 		strings_addf(warnings, "interrupted; this covers only what was read so far");
@@ -123,9 +123,9 @@ static void advise_on_arguments(const struct summary *summary, struct strings *w
 		                                               : MAX(LONGEST_ARGUMENT, 8 * summary->string_limit));
 }
 
-void advice_collect(const struct summary *summary, struct strings *warnings)
+void log_warnings_collect(const struct summary *summary, struct strings *warnings)
 {
-	advice_collect_on_reading(&summary->log, warnings);
+	log_warnings_collect_on_reading(&summary->log, warnings);
 	if (!summary->exec_count)
 		strings_addf(warnings, "the log has no successful exec; trace a command from its start, with -f and "
 		                       "with execve among the calls");

@@ -6,6 +6,6 @@
 /** The cheapest strace that tells all that is needed, for a printf format. */
 #define ADVICE_LEAN_STRACE "`strace -f -ttt --seccomp-bpf -e trace=%%process -s 4096 -o LOG COMMAND`"
 
-void advice_collect(const struct summary *summary, struct strings *warnings);
+void log_warnings_collect(const struct summary *summary, struct strings *warnings);
 /** Only the part that is about lines and times, and not about execs. */
-void advice_collect_on_reading(const struct log_facts *log, struct strings *warnings);
+void log_warnings_collect_on_reading(const struct log_facts *log, struct strings *warnings);
