@@ -30,7 +30,7 @@ ARCHIVE := $(BUILD)/libexectime.a
 all: $(BUILD)/exectime
 
 # A part with build rules of its own keeps them beside its sources.
-include $(wildcard src/*/rules.mk tests/rules.mk tests/*/rules.mk scripts/*.mk)
+include $(wildcard src/*/rules.mk tests/rules.mk tests/*/rules.mk scripts/*/rules.mk)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 
@@ -46,7 +46,7 @@ $(BUILD)/%.o: %.c | $(BUILD)/libraries-found
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/libraries-found:
-	@CC='$(CC) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/find-libraries $(LIBRARIES)
+	@CC='$(CC) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/build/find-libraries $(LIBRARIES)
 	@mkdir -p $(@D) && touch $@
 
 # libunwind is left out, since it is loaded at run time.

@@ -1,9 +1,9 @@
 # The page of `export --format html` is compiled in.
 $(ARCHIVE): $(BUILD)/page.o
 
-$(BUILD)/page.c: $(wildcard src/export/assets/*) scripts/embed-page
+$(BUILD)/page.c: $(wildcard src/export/assets/*) scripts/build/embed-page
 	@mkdir -p $(@D)
-	scripts/embed-page src/export/assets/page.html >$@
+	scripts/build/embed-page src/export/assets/page.html >$@
 
 $(BUILD)/page.o: $(BUILD)/page.c
 	$(CC) $(CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<

@@ -24,8 +24,8 @@ x86_64_only = pytest.mark.skipif(os.uname().machine != 'x86_64', reason='scripts
 
 
 def versions(name, system, *numbers):
-    """The system's interpreter, and those that scripts/install-interpreters installs."""
-    missing = pytest.mark.skip(reason='not installed; run scripts/install-interpreters all')
+    """The system's interpreter, and those that scripts/ci/install-interpreters installs."""
+    missing = pytest.mark.skip(reason='not installed; run scripts/ci/install-interpreters all')
     paths = {number: INSTALLED / f'{name}-{number}' / 'bin' / name for number in numbers}
     return [pytest.param(system, id=name),
             *(pytest.param(path, id=f'{name}-{number}', marks=() if path.exists() else missing)

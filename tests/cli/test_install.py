@@ -1,4 +1,4 @@
-"""The man page, the completions and the targets that install them. scripts/test-install tries the whole way."""
+"""The man page, the completions and the targets that install them. scripts/package/test-install tries the whole way."""
 import os
 import re
 import shlex
@@ -10,7 +10,7 @@ import pytest
 
 from harness import EXECTIME, ROOT, environment, run
 
-COMPLETIONS = ROOT / 'scripts' / 'completions'
+COMPLETIONS = ROOT / 'scripts/package/completions'
 
 
 def output_of(*command, **options):
@@ -34,7 +34,7 @@ def options_of(command):
 
 
 def test_the_man_page_and_the_completions_are_in_step_with_help():
-    output_of(ROOT / 'scripts' / 'sync-manuals', '--check', EXECTIME)
+    output_of(ROOT / 'scripts/package/sync-manuals', '--check', EXECTIME)
 
 
 def test_the_man_page_has_every_command_and_option():

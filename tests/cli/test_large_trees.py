@@ -1,4 +1,4 @@
-"""Trees 100,000 deep and 100,000 wide, in 1 GB of address space. scripts/bench-trees times them."""
+"""Trees 100,000 deep and 100,000 wide, in 1 GB of address space. scripts/bench/bench-trees times them."""
 import json
 import re
 import resource
@@ -8,7 +8,7 @@ import pytest
 from harness import ROOT, SANITIZED, run
 from story import Story
 
-sys.path.insert(0, str(ROOT / 'scripts'))
+sys.path.insert(0, str(ROOT / 'scripts/bench'))
 import tree_shapes  # noqa: E402
 
 COUNT = 100_000

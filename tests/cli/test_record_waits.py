@@ -5,7 +5,7 @@ import pytest
 from harness import EXECTIME, MS, ROOT, run_json
 from recording import python, record
 
-sys.path.append(str(ROOT / 'scripts'))
+sys.path.append(str(ROOT / 'scripts/measure'))
 import known_jobs  # noqa: E402
 
 STEP = 'sleep 0.4'

@@ -26,15 +26,15 @@ lint-changed: lint-format lint-includes lint-names
 	$(if $(filter %.js,$(CHANGED)),$(MAKE) lint-page)
 
 lint-names:
-	scripts/file-map --check
+	scripts/lint/file-map --check
 
 lint-scripts:
 	shellcheck $(SHELL_SCRIPTS)
 	flake8 tests $(PYTHON_SCRIPTS)
-	$(if $(PYTHON_SCRIPTS),MYPYPATH=scripts mypy --scripts-are-modules $(PYTHON_SCRIPTS))
+	$(if $(PYTHON_SCRIPTS),MYPYPATH=scripts/bench:scripts/measure mypy --scripts-are-modules $(PYTHON_SCRIPTS))
 
 lint-includes:
-	scripts/check-includes
+	scripts/lint/check-includes
 
 format:
 	clang-format -i $(C_FILES)

@@ -1,4 +1,4 @@
-"""Three small jobs for scripts/compare-rates. Each has one step of about 0.2 s whose work can be scaled."""
+"""Three small jobs for scripts/measure/compare-rates. Each has one step of about 0.2 s whose work can be scaled."""
 import sys
 from dataclasses import dataclass
 from pathlib import Path

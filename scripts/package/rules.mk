@@ -19,9 +19,9 @@ SOURCE_ARCHIVE = $(BUILD)/exectime-$(VERSION).tar.gz
 define each_installed
 $(call $(1),755,$(BUILD)/exectime,$(BINDIR)/exectime)
 $(call $(1),644,docs/exectime.1,$(MANDIR)/man1/exectime.1)
-$(call $(1),644,scripts/completions/exectime.bash,$(BASH_COMPLETION_DIR)/exectime)
-$(call $(1),644,scripts/completions/exectime.zsh,$(ZSH_COMPLETION_DIR)/_exectime)
-$(call $(1),644,scripts/completions/exectime.fish,$(FISH_COMPLETION_DIR)/exectime.fish)
+$(call $(1),644,scripts/package/completions/exectime.bash,$(BASH_COMPLETION_DIR)/exectime)
+$(call $(1),644,scripts/package/completions/exectime.zsh,$(ZSH_COMPLETION_DIR)/_exectime)
+$(call $(1),644,scripts/package/completions/exectime.fish,$(FISH_COMPLETION_DIR)/exectime.fish)
 $(foreach file,$(DOCUMENTS),$(call $(1),644,$(file),$(DOCDIR)/$(file))
 )
 endef
@@ -38,24 +38,24 @@ uninstall:
 
 dist:
 	@mkdir -p $(BUILD)
-	scripts/make-archive exectime-$(VERSION) $(SOURCE_ARCHIVE)
+	scripts/package/make-archive exectime-$(VERSION) $(SOURCE_ARCHIVE)
 
 deb: dist
-	scripts/make-deb $(VERSION) $(SOURCE_ARCHIVE)
+	scripts/package/make-deb $(VERSION) $(SOURCE_ARCHIVE)
 
 test-install: deb static
-	scripts/test-install $(BUILD)/exectime_$(VERSION)-1_$$(dpkg --print-architecture).deb $(BUILD)/static/exectime
+	scripts/package/test-install $(BUILD)/exectime_$(VERSION)-1_$$(dpkg --print-architecture).deb $(BUILD)/static/exectime
 
 manuals: $(BUILD)/exectime
-	scripts/sync-manuals $<
-	scripts/file-map
+	scripts/package/sync-manuals $<
+	scripts/lint/file-map
 
 lint: lint-manuals
 
 lint-manuals:
 	mandoc -T lint -W style docs/exectime.1
-	shellcheck --shell=bash scripts/completions/exectime.bash
-	zsh -n scripts/completions/exectime.zsh
-	fish --no-execute scripts/completions/exectime.fish
+	shellcheck --shell=bash scripts/package/completions/exectime.bash
+	zsh -n scripts/package/completions/exectime.zsh
+	fish --no-execute scripts/package/completions/exectime.fish
 
 .PHONY: install uninstall dist deb test-install manuals lint-manuals
