@@ -7,22 +7,32 @@
 
 struct elf_tables {
 	int descriptor;
-	Elf *elf;
+	Elf *elf; /* NULL if the object cannot be read; libelf's functions accept that and find nothing */
 };
 
-/*
- * Not mapped: a build may cut the file short meanwhile. libelf's functions take NULL for an object that could
- * not be read, and find nothing in it.
- */
-static Elf *begin_file(int descriptor)
+struct elf_tables *elf_tables_open(const char *path)
 {
 	elf_version(EV_CURRENT);
-	return descriptor < 0 ? NULL : elf_begin(descriptor, ELF_C_READ, NULL);
+	struct elf_tables *file = xmalloc(sizeof(*file));
+	file->descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	/* The file is read and not mapped, because a build may truncate it while it is open. */
+	file->elf = file->descriptor < 0 ? NULL : elf_begin(file->descriptor, ELF_C_READ, NULL);
+	return file;
 }
 
-static void end_elf(Elf **elf)
+struct elf_tables *elf_tables_open_image(struct buffer *image)
 {
-	elf_end(*elf);
+	elf_version(EV_CURRENT);
+	struct elf_tables *file = xmalloc(sizeof(*file));
+	*file = (struct elf_tables){-1, elf_memory(image->data, image->length)};
+	return file;
+}
+
+void elf_tables_close(struct elf_tables *file)
+{
+	elf_end(file->elf);
+	close_pointee(&file->descriptor);
+	free(file);
 }
 
 static Elf_Scn *section_named(Elf *elf, const char *name, GElf_Shdr *header)
@@ -38,18 +48,11 @@ static Elf_Scn *section_named(Elf *elf, const char *name, GElf_Shdr *header)
 	return NULL;
 }
 
-static struct elf_span find_section(Elf *elf, const char *name)
+struct elf_span elf_tables_section(struct elf_tables *file, const char *name)
 {
 	GElf_Shdr header;
-	return section_named(elf, name, &header) ? (struct elf_span){header.sh_addr, header.sh_size}
-	                                         : (struct elf_span){0};
-}
-
-struct elf_span elf_lookup_section(const char *path, const char *name)
-{
-	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	CLEANUP(end_elf) Elf *elf = begin_file(descriptor);
-	return find_section(elf, name);
+	return section_named(file->elf, name, &header) ? (struct elf_span){header.sh_addr, header.sh_size}
+	                                               : (struct elf_span){0};
 }
 
 static bool has_string(Elf_Scn *section, uint64_t size_limit, const char *text)
@@ -64,7 +67,7 @@ static bool find_symbol(Elf *elf, uint64_t size_limit, const char *name, bool is
 {
 	GElf_Shdr header;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-		/* A process is kept waiting meanwhile, and most files do not have the name at all. */
+		/* Most files do not have the name at all, which a search of the string table shows quickly. */
 		if ((header.sh_type != SHT_DYNSYM && header.sh_type != SHT_SYMTAB) || header.sh_size > size_limit ||
 		    !has_string(elf_getscn(elf, header.sh_link), size_limit, name))
 			continue;
@@ -78,43 +81,22 @@ static bool find_symbol(Elf *elf, uint64_t size_limit, const char *name, bool is
 	return false;
 }
 
-uint64_t elf_lookup_variable(const char *path, const char *name)
+uint64_t elf_tables_variable(struct elf_tables *file, const char *name)
 {
-	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	CLEANUP(end_elf) Elf *elf = begin_file(descriptor);
 	GElf_Sym symbol;
-	bool is_found = find_symbol(elf, UINT64_MAX, name, true, &symbol);
+	bool is_found = find_symbol(file->elf, UINT64_MAX, name, true, &symbol);
 	return is_found && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT ? symbol.st_value : 0;
 }
 
-struct elf_layout elf_lookup_layout(struct buffer *image)
+struct elf_layout elf_tables_layout(struct elf_tables *file)
 {
-	elf_version(EV_CURRENT);
-	CLEANUP(end_elf) Elf *elf = elf_memory(image->data, image->length);
-	struct elf_layout layout = {.eh_frame = find_section(elf, ".eh_frame")};
+	struct elf_layout layout = {.eh_frame = elf_tables_section(file, ".eh_frame")};
 	GElf_Shdr header;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);)
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &header);)
 		if (header.sh_flags & SHF_EXECINSTR)
 			VECTOR_PUSH(&layout.code, {header.sh_addr, header.sh_size});
 	return layout;
-}
-
-struct elf_tables *elf_tables_open(const char *path)
-{
-	struct elf_tables *file = xmalloc(sizeof(*file));
-	file->descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	file->elf = begin_file(file->descriptor);
-	if (elf_kind(file->elf) == ELF_K_ELF)
-		return file;
-	elf_tables_close(file);
-	return NULL;
-}
-
-void elf_tables_close(struct elf_tables *file)
-{
-	elf_end(file->elf);
-	close_pointee(&file->descriptor);
-	free(file);
 }
 
 struct elf_summary elf_tables_summary(struct elf_tables *file)
@@ -169,11 +151,6 @@ uint64_t elf_tables_import_slot(struct elf_tables *file, const char *name)
 		}
 	}
 	return 0;
-}
-
-struct elf_span elf_tables_section(struct elf_tables *file, const char *name)
-{
-	return find_section(file->elf, name);
 }
 
 bool elf_tables_has_string(struct elf_tables *file, const char *text)

@@ -1,11 +1,15 @@
-/* The few things that the recorder looks up in the section and symbol tables of ELF objects. */
+/*
+ * Looks up sections and symbols in an ELF object.
+ *
+ * An object that cannot be read, or is not ELF, can still be queried: every lookup then finds nothing.
+ */
 #pragma once
 #include <stdint.h>
 
 #include "base/buffer.h"
 #include "base/vector.h"
 
-/** In the object's own addresses. All zeroes is none. */
+/** A range of the object's own addresses. It is all zeroes if there is none. */
 struct elf_span {
 	uint64_t address, size;
 };
@@ -15,29 +19,40 @@ struct elf_layout {
 	struct elf_span eh_frame;
 };
 
-struct elf_span elf_lookup_section(const char *path, const char *name);
-/** The address of a variable that the file defines, or 0. */
-uint64_t elf_lookup_variable(const char *path, const char *name);
-/** Of an object in memory, which libelf may change. The caller frees `code`. */
-struct elf_layout elf_lookup_layout(struct buffer *image);
-
-/** A file that is open for several questions. No table of more than a few megabytes is read from it. */
-struct elf_tables;
-
 struct elf_summary {
-	uint64_t entry, first_address; /* the latter is where the start of the file is mapped */
+	uint64_t entry;
+	uint64_t first_address; /* where the start of the file is mapped */
 	bool is_x86_64;
 };
 
-/** NULL if it is no ELF file. */
+struct elf_tables;
+
+/** Closes a `struct elf_tables *` at the end of its scope. */
+#define AUTO_ELF_TABLES CLEANUP(elf_tables_close_pointee)
+
 struct elf_tables *elf_tables_open(const char *path);
+/** Opens an object in memory. libelf may change the image, which must outlive the result. */
+struct elf_tables *elf_tables_open_image(struct buffer *image);
 void elf_tables_close(struct elf_tables *file);
+
+static inline void elf_tables_close_pointee(struct elf_tables **file)
+{
+	elf_tables_close(*file);
+}
+
 struct elf_summary elf_tables_summary(struct elf_tables *file);
-/** The address of a variable or function that the file defines, or 0. */
+struct elf_span elf_tables_section(struct elf_tables *file, const char *name);
+/** The caller frees `code`. */
+struct elf_layout elf_tables_layout(struct elf_tables *file);
+/** Returns the address of a variable that the file defines, or 0. This searches tables of any size. */
+uint64_t elf_tables_variable(struct elf_tables *file, const char *name);
+
+/* A traced process waits during a lookup, so the functions below skip tables of more than a few megabytes. */
+
+/** Returns the address of a variable or function that the file defines, or 0. */
 uint64_t elf_tables_address(struct elf_tables *file, const char *name);
 bool elf_tables_imports(struct elf_tables *file, const char *name);
-/** Where the loader puts the address of an imported function, or 0. */
+/** Returns the address at which the loader stores the address of an imported function, or 0. */
 uint64_t elf_tables_import_slot(struct elf_tables *file, const char *name);
-struct elf_span elf_tables_section(struct elf_tables *file, const char *name);
-/** Whether the file's constants include the string. */
+/** Whether the file's read-only data includes the string. */
 bool elf_tables_has_string(struct elf_tables *file, const char *text);

@@ -26,7 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	AUTO_BUFFER struct buffer image = {0};
 	buffer_add(&image, text);
-	struct elf_layout layout = elf_lookup_layout(&image);
+	AUTO_ELF_TABLES struct elf_tables *tables = elf_tables_open_image(&image);
+	struct elf_layout layout = elf_tables_layout(tables);
 	VECTOR_FREE(&layout.code);
 	return 0;
 }

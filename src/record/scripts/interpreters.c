@@ -46,10 +46,9 @@ static struct interpreter *inspect(struct interpreters *interpreters, const char
 	struct interpreter *interpreter =
 	    map_obtain(&interpreters->by_identity, (struct slice){(const char *)identity, sizeof(identity)},
 	               sizeof(*interpreter));
-	struct elf_tables *file = map_count(&interpreters->by_identity) > known ? elf_tables_open(path) : NULL;
-	if (file) {
+	if (map_count(&interpreters->by_identity) > known) {
+		AUTO_ELF_TABLES struct elf_tables *file = elf_tables_open(path);
 		recognise(interpreter, file);
-		elf_tables_close(file);
 	}
 	return interpreter->reader ? interpreter : NULL;
 }

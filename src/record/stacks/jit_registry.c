@@ -29,8 +29,10 @@ static uint64_t descriptor_in_file(struct map *searched_files, const char *path)
 	                             (uint64_t)status.st_ctim.tv_nsec};
 	struct searched_file *file =
 	    map_obtain(searched_files, (struct slice){(const char *)identity, sizeof(identity)}, sizeof(*file));
-	if (!file->is_searched)
-		*file = (struct searched_file){true, elf_lookup_variable(path, DESCRIPTOR_NAME)};
+	if (!file->is_searched) {
+		AUTO_ELF_TABLES struct elf_tables *tables = elf_tables_open(path);
+		*file = (struct searched_file){true, elf_tables_variable(tables, DESCRIPTOR_NAME)};
+	}
 	return file->descriptor;
 }
 
@@ -76,8 +78,10 @@ static void read_list(struct jit_registry *registry, const struct jit_process *p
 			return;
 		if (!object->listed_at) {
 			*object = (struct jit_object){.address = entry.image_address, .size = entry.image_size};
-			if (jit_object_read(object, process->memory->tid, &image))
-				object->layout = elf_lookup_layout(&image);
+			if (jit_object_read(object, process->memory->tid, &image)) {
+				AUTO_ELF_TABLES struct elf_tables *tables = elf_tables_open_image(&image);
+				object->layout = elf_tables_layout(tables);
+			}
 		}
 		object->listed_at = process->stop_count;
 	}

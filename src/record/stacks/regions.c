@@ -142,7 +142,8 @@ static struct unwind_section find_unwind_section(const struct region *region, co
 
 	/* `gcc -static` leaves the header out, and only the file's section table says where the entries are. */
 	AUTO_FREE char *path = region_reachable_path(region, tid);
-	struct elf_span section = elf_lookup_section(path, ".eh_frame");
+	AUTO_ELF_TABLES struct elf_tables *tables = elf_tables_open(path);
+	struct elf_span section = elf_tables_section(tables, ".eh_frame");
 	return (struct unwind_section){section.address ? region->bias + section.address : 0, section.size, false};
 }
 
