@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "model/model.h"
+#include "tree/attribution.h"
 
 /** No such index. */
 #define FOREST_NONE UINT32_MAX
@@ -64,6 +65,7 @@ struct forest {
 	int64_t start_ns, end_ns; /* the root's lifetime; with several, from the first start to the last end */
 	bool is_narrowed;         /* by forest_finish_below() */
 	bool is_watched;          /* the recorder looked for what each process was blocked on */
+	struct attribution attribution;
 
 	struct model_store store;
 	struct buffer label_text;

@@ -45,9 +45,6 @@ struct grouping {
 void grouping_init_resolved(struct grouping *grouping, const struct forest *forest,
                             const struct critical_path *path, enum grouping_key key,
                             struct resolved_launches *launches);
-/** Resolves what that needs of `launches`, unless NULL. */
-void grouping_request_sites(const struct forest *forest, struct resolved_launches *launches,
-                            struct strings *warnings);
 
 static inline void grouping_init(struct grouping *grouping, const struct forest *forest,
                                  const struct critical_path *path, enum grouping_key key)

@@ -75,7 +75,7 @@ static void group(struct grouping *grouping, const struct blame_settings *settin
 	const struct log_facts *log = &reading->summary.log;
 	struct resolved_launches *launches =
 	    settings->key == GROUP_BY_SITE ? stack_options_launches(&settings->stacks, log) : NULL;
-	grouping_request_sites(forest, launches, &reading->warnings);
+	attribution_resolve_stacks(forest, launches, &reading->warnings);
 	grouping_init_resolved(grouping, forest, path, settings->key, launches);
 	resolved_launches_destroy(launches);
 	if (grouping->is_informative)

@@ -46,6 +46,7 @@ struct model_consumer forest_consumer(struct forest *forest)
 
 void forest_deinit(struct forest *forest)
 {
+	attribution_deinit(&forest->attribution);
 	arena_deinit(&forest->store.execs);
 	arena_deinit(&forest->store.processes);
 	VECTOR_FREE(&forest->execs_by_id);
@@ -232,6 +233,7 @@ struct error *forest_finish_below(struct forest *forest, size_t id)
 	}
 	forest_labels_assign(forest);
 	measure_roots(forest);
+	attribution_init(&forest->attribution, forest);
 	return NULL;
 }
 

@@ -51,7 +51,7 @@ struct findings findings_collect_marking(const struct forest *forest, const stru
                                          const struct summary *summary, uint16_t *kinds_by_exec)
 {
 	AUTO_FREE uint16_t *kinds = xcalloc(forest->execs.count, sizeof(*kinds));
-	AUTO_FREE uint32_t *shim_of = shims_find(forest);
+	const uint32_t *shim_of = forest->attribution.shim;
 	AUTO_FREE bool *is_explained = xcalloc(forest->execs.count, sizeof(*is_explained));
 	AUTO_FREE uint32_t *label_counts = xcalloc(forest->labels.count, sizeof(*label_counts));
 	for (size_t i = 0; i < forest->execs.count; i++) {

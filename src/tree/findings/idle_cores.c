@@ -214,8 +214,8 @@ struct blame_finding find_late_start(const struct finding_search *search)
 	const struct forest *forest = search->forest;
 	struct blame_finding finding = {FINDING_LATE_START, .count = 1};
 	int64_t long_ns = forest_elapsed_ns(forest) / LONG_DIVISOR;
-	AUTO_FREE uint32_t *above = lineage_create(forest);
-	AUTO_FREE int64_t *path_ns = lineage_sum_path(forest, search->path, above);
+	const uint32_t *above = forest->attribution.above;
+	AUTO_FREE int64_t *path_ns = lineage_sum_path(forest, search->path);
 	AUTO_FREE bool *links = find_ancestors_of(forest, ROLE_LINKER);
 	/* At most LONG_DIVISOR jobs of one runner get as far as time_job(). */
 	for (uint32_t job = 0; job < forest->execs.count && !has_one_core(search); job++) {

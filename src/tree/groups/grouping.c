@@ -2,7 +2,6 @@
 #include "tree/grouping.h"
 
 #include "../indexes.h"
-#include "../lineage.h"
 #include "phases.h"
 #include "tree/shims.h"
 
@@ -63,7 +62,7 @@ static uint32_t group_of_shim(struct grouping *grouping, uint32_t shim, struct b
 /* A shim inside a phase stays in it. */
 static void regroup_shims(struct grouping *grouping, struct buffer *name)
 {
-	AUTO_FREE uint32_t *shim_of = shims_find(grouping->forest);
+	const uint32_t *shim_of = grouping->forest->attribution.shim;
 	for (uint32_t i = 0; i < grouping->forest->execs.count; i++) {
 		uint32_t shim = shim_of[i];
 		if (shim != FOREST_NONE && (!grouping->phase_of || grouping->phase_of[shim] == FOREST_NONE))
@@ -129,22 +128,17 @@ static void group_by_folder(struct grouping *grouping)
 static void group_by_site(struct grouping *grouping, struct resolved_launches *launches, struct buffer *name)
 {
 	const struct forest *forest = grouping->forest;
-	AUTO_FREE uint32_t *above = lineage_create(forest);
-	AUTO_FREE uint32_t *shim_of = shims_find(forest);
+	AUTO_FREE uint32_t *site_of = attribution_find_sites(forest, launches);
 	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		struct exec_site site = exec_site_of(launches, forest->execs.items[i].exec);
-		name->length = 0;
-		/* The line that started a narrowed forest's root would take all the root's own time. */
-		bool is_outside = above[i] == FOREST_NONE && forest->is_narrowed;
-		if (shim_of[i] < i && grouping_get(grouping, grouping->group_of[shim_of[i]]).kind == BLAME_SITE) {
-			/* A shim's own scripts are not the user's code. */
-			grouping->group_of[i] = grouping->group_of[shim_of[i]];
-		} else if (!is_outside && exec_site_add_name(name, &site, home)) {
+		if (site_of[i] == i) {
+			struct exec_site site = exec_site_of(launches, forest->execs.items[i].exec);
+			name->length = 0;
+			exec_site_add_name(name, &site, home);
 			grouping->group_of[i] = group_named(grouping, buffer_slice(name), BLAME_SITE);
 			grouping->is_informative = true;
-		} else if (above[i] != FOREST_NONE) {
-			grouping->group_of[i] = grouping->group_of[above[i]];
+		} else if (site_of[i] != FOREST_NONE) {
+			grouping->group_of[i] = grouping->group_of[site_of[i]];
 		} else {
 			grouping->group_of[i] = group_named(grouping, SLICE("(no script line)"), BLAME_OTHER);
 		}
@@ -196,16 +190,6 @@ void grouping_init_resolved(struct grouping *grouping, const struct forest *fore
 		group_by_program(grouping);
 		break;
 	}
-}
-
-void grouping_request_sites(const struct forest *forest, struct resolved_launches *launches,
-                            struct strings *warnings)
-{
-	if (!launches)
-		return;
-	VECTOR_EACH(node, &forest->execs)
-		exec_site_request(launches, node->exec);
-	resolved_launches_resolve(launches, warnings);
 }
 
 void grouping_deinit(struct grouping *grouping)

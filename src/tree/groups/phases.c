@@ -79,8 +79,8 @@ static void look_below(struct phase_search *search, uint32_t exec)
 
 uint32_t *phases_find(const struct forest *forest, const struct critical_path *path)
 {
-	AUTO_FREE uint32_t *above = lineage_create(forest);
-	AUTO_FREE int64_t *times = lineage_sum_path(forest, path, above);
+	const uint32_t *above = forest->attribution.above;
+	AUTO_FREE int64_t *times = lineage_sum_path(forest, path);
 	AUTO_FREE bool *is_above_phases = xcalloc(forest->execs.count, sizeof(*is_above_phases));
 	struct phase_search search = {forest, above, times, forest_elapsed_ns(forest) / MATTERS_DIVISOR,
 	                              is_above_phases};
