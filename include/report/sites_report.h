@@ -1,8 +1,8 @@
 /* The table of `--by site`. */
 #pragma once
 #include "format/terminal.h"
-#include "launch/sites.h"
 #include "model/model.h"
+#include "tree/sites.h"
 
 struct sites_report {
 	const struct summary *summary;

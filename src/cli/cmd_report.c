@@ -71,7 +71,7 @@ struct report_collector {
 	struct slowest slowest;
 	struct chained_execs rows;
 	struct totals totals;
-	bool by_site;
+	struct forest forest; /* only --by site keeps the whole run */
 	struct sites sites;
 	struct resolved_launches *launches; /* or NULL */
 	uint64_t selected_count;
@@ -82,6 +82,7 @@ static void collector_deinit(struct report_collector *collector)
 {
 	resolved_launches_destroy(collector->launches);
 	sites_deinit(&collector->sites);
+	forest_deinit(&collector->forest);
 	filter_deinit(&collector->filter);
 	VECTOR_FREE(&collector->rows);
 	slowest_deinit(&collector->slowest);
@@ -96,21 +97,15 @@ static void collect(void *context, struct exec *exec)
 		return;
 	collector->selected_count++;
 	slowest_offer(&collector->slowest, exec);
-	if (collector->by_site)
-		sites_add(&collector->sites, exec);
-	else
-		totals_add(&collector->totals, exec,
-		           exec_env_script(exec) && filter_accepts(&collector->filter, exec_env_script(exec))
-		               ? exec_env_script(exec)
-		               : NULL);
+	totals_add(&collector->totals, exec,
+	           exec_env_script(exec) && filter_accepts(&collector->filter, exec_env_script(exec))
+	               ? exec_env_script(exec)
+	               : NULL);
 }
 
 static struct error *collect_run(const struct report_settings *settings, const struct arguments *operands,
                                  struct report_collector *collector)
 {
-	TRY(stack_options_check(&settings->stacks));
-	TRY(shared_make_filter(&settings->filter, &collector->filter));
-	collector->by_site = settings->by == BY_SITE;
 	size_t limit = settings->limit == LIMIT_NOT_GIVEN ? DEFAULT_LIMIT : settings->limit;
 	/* Folding is for people who want the first screen, and it needs the order by wall time. */
 	bool folds = (settings->format == FORMAT_TEXT || settings->format == FORMAT_MARKDOWN) &&
@@ -123,28 +118,35 @@ static struct error *collect_run(const struct report_settings *settings, const s
 
 	struct reading_request request = {&settings->general, {.on_exec = collect, .context = collector}};
 	TRY(reading_read_one(operands, &request, &collector->reading));
-	TRY(filter_check(&collector->filter));
 	slowest_finish(&collector->slowest);
 	collector->rows = wrapper_chains_list(&collector->slowest, limit, folds);
 	totals_finish(&collector->totals, settings->by != BY_EXEC && settings->sort == SLOWEST_BY_WALL);
-	if (collector->reading.summary.exec_count && !collector->selected_count)
-		strings_addf(&collector->reading.warnings, "--match, --exclude and --min leave no exec");
 	return NULL;
 }
 
-static struct error *resolve_stacks(const struct report_settings *settings, struct report_collector *collector)
+static struct error *collect_sites(const struct report_settings *settings, const struct arguments *operands,
+                                   struct report_collector *collector)
 {
-	bool shows_chains =
-	    settings->by == BY_EXEC && settings->format != FORMAT_CSV && settings->format != FORMAT_SNAPD;
-	if (shows_chains || collector->by_site)
-		collector->launches = stack_options_launches(&settings->stacks, &collector->reading.summary.log);
+	struct reading *reading = &collector->reading;
+	collector->forest.threads = shared_thread_count(&settings->general);
+	struct reading_request request = {&settings->general, forest_consumer(&collector->forest)};
+	TRY(reading_read_one(operands, &request, reading));
+	forest_finish(&collector->forest);
+	collector->launches = stack_options_launches(&settings->stacks, &reading->summary.log);
+	sites_init(&collector->sites, &collector->forest, &collector->filter, collector->launches,
+	           &reading->warnings);
+	collector->selected_count = collector->sites.selected_count;
+	return sites_check(&collector->sites, &reading->summary.log, &reading->warnings);
+}
+
+static void resolve_stacks(const struct report_settings *settings, struct report_collector *collector)
+{
+	collector->launches = stack_options_launches(&settings->stacks, &collector->reading.summary.log);
+	if (!collector->launches)
+		return;
 	VECTOR_EACH(row, &collector->rows)
-		if (collector->launches)
-			resolved_launches_add(collector->launches, row->exec);
-	sites_resolve(&collector->sites, collector->launches, &collector->reading.warnings);
-	if (collector->by_site)
-		return sites_check(&collector->sites, &collector->reading.summary.log, &collector->reading.warnings);
-	return NULL;
+		resolved_launches_add(collector->launches, row->exec);
+	resolved_launches_resolve(collector->launches, &collector->reading.warnings);
 }
 
 static void write_execs(const struct report_settings *settings, const struct report_collector *collector,
@@ -206,8 +208,14 @@ static struct error *report(const struct report_settings *settings, const struct
 	if (settings->by == BY_SITE && settings->sort == SLOWEST_BY_SELF)
 		return error_format("sites are ordered by the wall time of what they started; leave out --sort");
 	CLEANUP(collector_deinit) struct report_collector collector = {0};
-	TRY(collect_run(settings, operands, &collector));
-	TRY(resolve_stacks(settings, &collector));
+	TRY(stack_options_check(&settings->stacks));
+	TRY(shared_make_filter(&settings->filter, &collector.filter));
+	TRY((settings->by == BY_SITE ? collect_sites : collect_run)(settings, operands, &collector));
+	TRY(filter_check(&collector.filter));
+	if (collector.reading.summary.exec_count && !collector.selected_count)
+		strings_addf(&collector.reading.warnings, "--match, --exclude and --min leave no exec");
+	if (settings->by == BY_EXEC && settings->format != FORMAT_CSV && settings->format != FORMAT_SNAPD)
+		resolve_stacks(settings, &collector);
 
 	shared_print_warnings(&collector.reading.warnings);
 	struct terminal terminal = terminal_for(out, settings->general.color);

@@ -187,10 +187,10 @@ def test_it_says_that_the_command_failed(ending, words, keys):
     assert 'failed' not in screen(Story())
 
 
-def test_an_attach_without_an_exec_has_no_zero_elapsed():
+def test_an_attach_without_an_exec_is_refused_with_a_pointer_to_explain():
     log = ''.join(f'10:00:0{second}.000000 read(0, "a", 1) = 1\n' for second in (0, 2, 3))
-    result = run('blame', stdin=log, status=None)
-    assert result.stdout.startswith('3.00s elapsed') or (result.returncode == 2 and 'explain' in result.stderr)
+    result = run('blame', stdin=log, status=2)
+    assert result.stdout == '' and 'no program to blame; `exectime explain`' in result.stderr
 
 
 def test_time_that_is_the_tracers_is_marked():
