@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "model/model.h"
+#include "tools/tool.h"
 #include "tree/attribution.h"
 
 /** No such index. */
@@ -69,7 +70,7 @@ struct forest {
 
 	struct model_store store;
 	struct buffer label_text;
-	uint16_t *roles; /* by label: see program_roles.h */
+	const struct tool **tools; /* by label */
 	struct forest_arrivals execs_by_id,
 	    processes_by_serial; /* until it is finished; NULL where a number is unused */
 	uint32_t *index_by_id;
@@ -106,6 +107,17 @@ static inline struct slice forest_label(const struct forest *forest, uint32_t la
 static inline struct slice forest_program(const struct forest *forest, uint32_t label)
 {
 	return slice_take(forest_label(forest, label), forest->labels.items[label].program_length);
+}
+
+static inline const struct tool *forest_tool(const struct forest *forest, uint32_t exec)
+{
+	return forest->tools[forest->execs.items[exec].label];
+}
+
+/** Whether the exec's program has any of the roles. `exec` may be FOREST_NONE. */
+static inline bool exec_has_role(const struct forest *forest, uint32_t exec, unsigned roles)
+{
+	return exec != FOREST_NONE && tool_has_role(forest_tool(forest, exec), roles);
 }
 
 /** From the root's start to its end. */

@@ -4,16 +4,6 @@
 
 #define LONGEST_WORD 40
 #define MAX_WRAPPERS 4
-/* What rustc and Go's compiler translate. */
-#define CRATE_OR_PACKAGE_OPTIONS "--crate-name -p"
-
-static struct label_walk walk_after_program(const struct exec *exec)
-{
-	struct label_walk walk = {exec, exec_arguments(exec), 1};
-	struct slice program;
-	slice_split(&walk.rest, '\0', &program);
-	return walk;
-}
 
 static bool is_word(const struct argument *argument)
 {
@@ -53,7 +43,7 @@ static bool take_attached_value(struct labelling *work, const struct argument *o
 {
 	struct argument letter = *option;
 	letter.text = slice_take(option->text, 2);
-	if (!work->rule->code || option->text.length <= 2 || !slice_is_in_list(letter.text, work->rule->shown))
+	if (!work->tool->code || option->text.length <= 2 || !slice_is_in_list(letter.text, work->tool->shown))
 		return false;
 	label_take_verbatim(work, &letter);
 	struct slice rest = slice_between(slice_end(letter.text), slice_end(exec_arguments(work->walk.exec)));
@@ -67,17 +57,17 @@ static bool apply_option(struct labelling *work, const struct argument *option)
 	if (take_attached_value(work, option))
 		return true;
 	char spelling[2];
-	struct argument found = find_option(work->rule->code, *option, spelling);
+	struct argument found = find_option(work->tool->code, *option, spelling);
 	if (found.text.length) {
 		label_take_verbatim(work, &found);
 		return true;
 	}
-	found = find_option(work->rule->shown, *option, spelling);
+	found = find_option(work->tool->shown, *option, spelling);
 	if (found.text.length)
 		label_take_verbatim(work, &found);
-	if (found.text.length || slice_is_in_list(option->text, work->rule->naming)) {
+	if (found.text.length || slice_is_in_list(option->text, work->tool->naming)) {
 		label_take_script(work, work->walk);
-		work->names_source = slice_is_in_list(option->text, CRATE_OR_PACKAGE_OPTIONS);
+		work->names_source = work->tool->names_source;
 		return true;
 	}
 	label_skip_value(work, option->text);
@@ -109,7 +99,7 @@ static void label_subcommand(struct labelling *work)
 	if (!next_operand(work, &word) || !is_word(&word))
 		return;
 	label_take_name(work, &word);
-	if (slice_is_in_list(word.text, work->rule->shown) && next_operand(work, &word))
+	if (slice_is_in_list(word.text, work->tool->shown) && next_operand(work, &word))
 		label_take_name(work, &word);
 }
 
@@ -123,15 +113,15 @@ static void label_delay(struct labelling *work)
 		label_take_verbatim(work, &delay);
 }
 
-/* Adds the name of the wrapped program, and returns its rule. */
-static const struct label_rule *unwrap(struct labelling *work)
+/* Adds the name of the wrapped program, and returns its row or NULL. */
+static const struct tool *unwrap(struct labelling *work)
 {
 	struct argument operand;
 	for (unsigned skipped = 0; next_operand(work, &operand);) {
-		if (slice_find(operand.text, "=") || slice_is(operand.text, "-") || skipped++ < work->rule->skipped)
+		if (slice_find(operand.text, "=") || slice_is(operand.text, "-") || skipped++ < work->tool->skipped)
 			continue;
 		label_take_name(work, &operand);
-		return label_is_name(&operand) ? label_rule_find(slice_basename(operand.text)) : NULL;
+		return label_is_name(&operand) ? tool_find(slice_basename(operand.text)) : NULL;
 	}
 	return NULL;
 }
@@ -139,11 +129,11 @@ static const struct label_rule *unwrap(struct labelling *work)
 static void add_subject(struct labelling *work)
 {
 	struct argument ignored;
-	for (int i = 0; i < MAX_WRAPPERS && work->rule && work->rule->kind == LABEL_WRAPPER; i++)
-		work->rule = unwrap(work);
-	if (!work->rule)
+	for (int i = 0; i < MAX_WRAPPERS && work->tool && work->tool->label == LABEL_WRAPPER; i++)
+		work->tool = unwrap(work);
+	if (!work->tool)
 		return;
-	switch (work->rule->kind) {
+	switch (work->tool->label) {
 	case LABEL_SCRIPT:
 		if (pass_options(work))
 			label_take_script(work, work->walk);
@@ -167,22 +157,14 @@ static void add_subject(struct labelling *work)
 	case LABEL_DELAY:
 		label_delay(work);
 		break;
+	case LABEL_NAME:
 	case LABEL_WRAPPER:
 		break;
 	}
 }
 
-struct slice label_program(const struct exec *exec, struct buffer *out)
+static struct slice add_program(struct slice path, struct buffer *out)
 {
-	exec = exec_named(exec);
-	struct slice path = exec_path(exec), arguments = exec_arguments(exec);
-	if (slice_basename(path).length == 0 || slice_starts_with(path, "/proc/") ||
-	    slice_starts_with(path, "/dev/fd/")) {
-		struct slice first;
-		if (slice_split(&arguments, '\0', &first) && !exec_argument_is_cut(exec, 0) &&
-		    slice_basename(first).length)
-			path = first;
-	}
 	out->length = 0;
 	label_add_name(out, path);
 	if (out->length == 0)
@@ -190,10 +172,17 @@ struct slice label_program(const struct exec *exec, struct buffer *out)
 	return buffer_slice(out);
 }
 
+struct slice label_program(const struct exec *exec, struct buffer *out)
+{
+	return add_program(tool_command_of(exec).path, out);
+}
+
 static struct labelling make_label(const struct exec *exec, struct buffer *out)
 {
 	exec = exec_named(exec);
-	struct labelling work = {walk_after_program(exec), label_rule_find(label_program(exec, out)), out};
+	struct tool_command command = tool_command_of(exec);
+	struct labelling work = {
+	    {exec, command.arguments, command.first_index}, tool_find(add_program(command.path, out)), out};
 	add_subject(&work);
 	label_package(&work);
 	return work;

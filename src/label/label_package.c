@@ -43,8 +43,8 @@ void label_package(struct labelling *work)
 		package = package.length ? package : context->package;
 		if (package.length)
 			buffer_addf(work->out, " (%.*s)", SLICE_ARGS(package));
-	} else if (context->package.length && slice_is_in_list(context->hook, INSTALL_HOOKS) && work->rule &&
-	           (work->rule->kind == LABEL_SHELL || work->rule->kind == LABEL_SCRIPT)) {
+	} else if (context->package.length && slice_is_in_list(context->hook, INSTALL_HOOKS) && work->tool &&
+	           (work->tool->label == LABEL_SHELL || work->tool->label == LABEL_SCRIPT)) {
 		buffer_addf(work->out, " (%.*s %.*s)", SLICE_ARGS(context->package), SLICE_ARGS(context->hook));
 	}
 }

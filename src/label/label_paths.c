@@ -2,7 +2,6 @@
 
 #include "base/cursor.h"
 #include "label/label.h"
-#include "label_rules.h"
 
 #define TEMPORARY_FOLDERS "tmp temp _temp .tmp shm"
 #define SOURCE_ROOTS "src source sources Source Sources"

@@ -38,7 +38,7 @@ static bool announces_secret(struct slice option)
 void label_skip_value(struct labelling *work, struct slice option)
 {
 	struct argument value;
-	if (slice_is_in_list(option, work->rule->valued) || announces_secret(option))
+	if (slice_is_in_list(option, work->tool->valued) || announces_secret(option))
 		label_walk_next(&work->walk, &value);
 }
 

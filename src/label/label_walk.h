@@ -2,8 +2,7 @@
 #pragma once
 #include "label/label.h"
 #include "label_paths.h"
-#include "label_rules.h"
-#include "model/exec.h"
+#include "tools/command.h"
 
 struct argument {
 	struct slice text;
@@ -20,7 +19,7 @@ struct label_walk {
 
 struct labelling {
 	struct label_walk walk;
-	const struct label_rule *rule;
+	const struct tool *tool;
 	struct buffer *out;
 	size_t subject;
 	bool names_source;

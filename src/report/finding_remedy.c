@@ -2,46 +2,35 @@
 #include "report/finding_text.h"
 #include "tree/shims.h"
 
-static bool is_about(const struct wording *wording, const struct blame_finding *finding, const char *start)
+/* A script such as gradlew replaces itself with another program, so the first exec names the tool. */
+static const struct tool *tool_of_example(const struct forest *forest, const struct blame_finding *finding)
 {
-	const struct forest *forest = wording->forest;
-	const struct forest_exec *node = &forest->execs.items[finding->examples[0].exec];
-	uint32_t first = forest->processes.items[node->process].first_exec;
-	return slice_starts_with(forest_label(forest, node->label), start) ||
-	       slice_starts_with(forest_label(forest, forest->execs.items[first].label), start);
+	uint32_t exec = finding->examples[0].exec;
+	uint32_t first = forest->processes.items[forest->execs.items[exec].process].first_exec;
+	return forest_tool(forest, forest_tool(forest, exec)->roles ? exec : first);
 }
 
 /* The log has a runner's arguments, but neither its environment nor its jobs' dependencies. */
 static void add_for_jobs(const struct wording *wording, const struct blame_finding *finding)
 {
-	bool is_make = is_about(wording, finding, "make") || is_about(wording, finding, "gmake");
+	const struct job_options *jobs = &tool_of_example(wording->forest, finding)->jobs;
+	AUTO_FREE char *option = xasprintf("%.2s$(nproc)", jobs->options);
 	buffer_add_string(wording->out, "Give it ");
-	wording->add_quoted(wording->out,
-	                    is_about(wording, finding, "xargs") ? SLICE("-P$(nproc)") : SLICE("-j$(nproc)"));
+	wording->add_quoted(wording->out, slice_from_string(option));
 	buffer_add_string(wording->out,
 	                  finding->is_uncertain ? " if there are cores to spare, unless " : ", unless ");
-	buffer_add_string(wording->out, is_make ? "MAKEFLAGS has it already or " : "");
+	if (jobs->uses_jobserver)
+		buffer_add_string(wording->out, "MAKEFLAGS has it already or ");
 	buffer_add_string(wording->out, "each job needs the one before.");
 }
 
 static void add_for_daemon(const struct wording *wording, const struct blame_finding *finding)
 {
-	static const struct {
-		const char *client, *command;
-	} commands[] = {
-	    {"docker", "docker build --progress=plain"},
-	    {"buildctl", "buildctl build --progress=plain"},
-	    {"gradle", "gradle --profile"},
-	    {"bazel", "bazel build --profile=FILE"},
-	    {"sccache", "sccache --show-stats"},
-	};
+	const char *profiler = tool_of_example(wording->forest, finding)->profiler;
 	buffer_add_string(wording->out, "Record the daemon too, or ask it where its time went");
-	for (size_t i = 0; i < COUNT_OF(commands); i++) {
-		if (is_about(wording, finding, commands[i].client)) {
-			buffer_add_string(wording->out, ", as with ");
-			wording->add_quoted(wording->out, slice_from_string(commands[i].command));
-			break;
-		}
+	if (profiler) {
+		buffer_add_string(wording->out, ", as with ");
+		wording->add_quoted(wording->out, slice_from_string(profiler));
 	}
 	buffer_add_char(wording->out, '.');
 }

@@ -56,7 +56,7 @@ void forest_deinit(struct forest *forest)
 	VECTOR_FREE(&forest->labels);
 	VECTOR_FREE(&forest->waits);
 	buffer_deinit(&forest->label_text);
-	free(forest->roles);
+	free(forest->tools);
 	free(forest->index_by_id);
 	*forest = (struct forest){0};
 }

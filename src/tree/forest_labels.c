@@ -4,7 +4,6 @@
 #include "base/side_task.h"
 #include "indexes.h"
 #include "label/label.h"
-#include "program_roles.h"
 
 #define MAX_THREADS 8
 /* Fewer labels than this take less time than starting a thread for them. */
@@ -105,13 +104,13 @@ static void store_sorted(struct forest *forest, const struct forest *list)
 }
 
 /* The labels of one program are neighbours. */
-static void note_roles(struct forest *forest)
+static void note_tools(struct forest *forest)
 {
-	forest->roles = xcalloc(forest->labels.count, sizeof(*forest->roles));
+	forest->tools = xcalloc(forest->labels.count, sizeof(const struct tool *));
 	for (uint32_t i = 0; i < forest->labels.count; i++) {
 		struct slice program = forest_program(forest, i);
 		bool is_as_before = i > 0 && slice_equals(program, forest_program(forest, i - 1));
-		forest->roles[i] = is_as_before ? forest->roles[i - 1] : program_roles_of(program);
+		forest->tools[i] = is_as_before ? forest->tools[i - 1] : tool_find(program);
 	}
 }
 
@@ -135,5 +134,5 @@ void forest_labels_assign(struct forest *forest)
 	index_set_deinit(&shares[0].labels.numbers);
 	store_sorted(forest, &shares[0].labels.list);
 	label_set_deinit(&shares[0].labels);
-	note_roles(forest);
+	note_tools(forest);
 }

@@ -1,7 +1,5 @@
 #include "shell_pipeline.h"
 
-#include "program_roles.h"
-
 /* More processes than this at once are a pool of workers. */
 #define MAX_STAGES 16
 /* SIGCHLD counts in ticks of 10 ms, and one tick can be an accident. */

@@ -1,7 +1,5 @@
 #include "wait_rules.h"
 
-#include "program_roles.h"
-
 /* Python's subprocess, given a timeout, looks this often for the end of a child. */
 #define LONGEST_POLL_NS (50 * NS_PER_MS)
 /* An event loop shows no blocking wait, and can take this part of a long child's life to wind up. */

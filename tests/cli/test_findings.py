@@ -20,7 +20,7 @@ def compiles(runner, cpu=200, **machine):
     return in_turn(Recorded(runner, **machine), [f'cc -c {name}.c' for name in 'abcd'], 200, cpu=cpu)
 
 
-@pytest.mark.parametrize('runner', ['make', 'make -j1', 'make -sj 1', 'ninja --jobs=1', 'xargs -n1 cc'])
+@pytest.mark.parametrize('runner', ['make', 'make -j1', 'make -sj 1', 'make --jobs=1', 'xargs -n1 cc'])
 def test_one_job_at_a_time(runner):
     finding = findings(compiles(runner))['no_jobs']
     assert figures(finding) == (800, 4, 400)

@@ -1,8 +1,9 @@
 /* Findings of time in which no work was done: sleeps, waits for daemons, and the way to a program's start. */
 #include "../indexes.h"
-#include "../program_roles.h"
 #include "../wait_rules.h"
 #include "tally.h"
+#include "tools/command.h"
+#include "tools/tool_options.h"
 #include "tree/shims.h"
 
 /* A fork takes well under a millisecond to reach its exec, and a few on a busy machine. */
@@ -46,15 +47,6 @@ struct blame_finding find_sleeps(const struct finding_search *search)
 	return tally_path(search, FINDING_SLEEP, is_sleep);
 }
 
-/* Gradle and Bazel can be told to work without their daemon, as is usual in CI. */
-static bool declines_daemon(const struct exec *client)
-{
-	for (struct slice rest = exec_arguments(client), word; slice_split(&rest, '\0', &word);)
-		if (slice_is(word, "--no-daemon") || slice_is(word, "--batch"))
-			return true;
-	return false;
-}
-
 static bool is_idle_client(const struct forest *forest, uint32_t index)
 {
 	const struct forest_exec *node = &forest->execs.items[index];
@@ -63,7 +55,9 @@ static bool is_idle_client(const struct forest *forest, uint32_t index)
 	if (node->successor != FOREST_NONE ||
 	    (!exec_has_role(forest, index, ROLE_CLIENT) && !exec_has_role(forest, first, ROLE_CLIENT)))
 		return false;
-	if (declines_daemon(forest->execs.items[first].exec))
+	const struct tool *client = forest_tool(forest, first);
+	if (tool_find_option(client, tool_command_of(forest->execs.items[first].exec).arguments, client->no_daemon,
+	                     NULL))
 		return false;
 	return node->exec->cpu_ns == UNKNOWN || node->exec->cpu_ns < node->exec->self_ns / 2;
 }

@@ -1,9 +1,9 @@
 /* Findings of cores left idle: one job at a time, a long job that started late, one process alone. */
 #include "../indexes.h"
 #include "../lineage.h"
-#include "../program_roles.h"
 #include "../wait_rules.h"
 #include "tally.h"
+#include "tools/jobs.h"
 #include "tree/parallelism.h"
 
 /* Every run has short stretches with one process, so these findings need this part of it. */
@@ -32,30 +32,10 @@ static uint32_t job_from(const struct forest *forest, uint32_t exec)
 	for (uint32_t job = job_from(forest, (forest)->execs.items[runner].first_child); (job) != FOREST_NONE;     \
 	     (job) = job_from(forest, (forest)->execs.items[job].next_sibling))
 
-/* If `word` is the option for the number of jobs, gives what follows its name. */
-static bool is_jobs_option(struct slice word, char letter, struct slice *value)
-{
-	static const char *const names[] = {"--jobs", "--parallel", "--max-procs"};
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		*value = slice_drop(word, strlen(names[i]) + 1);
-		if (slice_starts_with(word, names[i]) && !slice_starts_with(word, "--jobserver"))
-			return true;
-	}
-	size_t flags = slice_starts_with(word, "-") ? 1 + strspn(word.data + 1, "0Bikrstw") : word.length;
-	*value = slice_drop(word, flags + 1);
-	return flags < word.length && word.data[flags] == letter;
-}
-
-/* Whether its arguments, or else its habit, let a runner run several jobs at once. */
 static bool may_run_several(const struct forest *forest, uint32_t runner)
 {
-	bool may = exec_has_role(forest, runner, ROLE_PARALLEL_BY_DEFAULT);
-	char letter = exec_has_role(forest, runner, ROLE_XARGS) ? 'P' : 'j';
-	struct slice rest = exec_arguments(forest->execs.items[runner].exec), word, value;
-	while (slice_split(&rest, '\0', &word))
-		if (is_jobs_option(word, letter, &value))
-			may = !slice_is(value.length ? value : slice_from_string(rest.length ? rest.data : ""), "1");
-	return may;
+	struct job_limit limit;
+	return job_limit_of(forest->execs.items[runner].exec, UNKNOWN, &limit) && limit.jobs != 1;
 }
 
 /* A job runner that no other runner started, with all the runners below it. */
@@ -68,7 +48,7 @@ struct runner_family {
 struct runner_families VECTOR_OF(struct runner_family);
 
 /* By process, for the caller to free: whether it or any of its descendants ran a program in this role. */
-static bool *find_ancestors_of(const struct forest *forest, enum program_role role)
+static bool *find_ancestors_of(const struct forest *forest, enum tool_role role)
 {
 	bool *found = xcalloc(forest->processes.count, sizeof(*found));
 	for (uint32_t i = 0; i < forest->execs.count; i++) {

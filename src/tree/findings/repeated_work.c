@@ -1,7 +1,6 @@
 /* Findings of work that is done over and over: repeats, loops of tiny execs, and a configure script's checks.
  */
 #include "../indexes.h"
-#include "../program_roles.h"
 #include "base/hash.h"
 #include "base/map.h"
 #include "tally.h"

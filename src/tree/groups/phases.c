@@ -2,8 +2,9 @@
 
 #include "../indexes.h"
 #include "../lineage.h"
-#include "../program_roles.h"
 #include "label/label.h"
+#include "tools/command.h"
+#include "tools/tool_options.h"
 #include "tree/shims.h"
 
 /* A step matters from this part of the run, and so do smaller ones that add up to twice as much. */
@@ -116,18 +117,17 @@ static bool is_made_of(struct slice word, const char *letters)
 	return word.length && strspn(word.data, letters) == word.length;
 }
 
-static void add_targets(struct slice rest, struct buffer *out)
+static void add_targets(const struct exec *exec, struct buffer *out)
 {
-	struct slice word;
-	for (int count = 0; count < MAX_TARGETS && slice_split(&rest, '\0', &word);) {
-		bool takes_value = word.length == 2 && word.data[0] == '-' && strchr("CfIoW", word.data[1]);
-		if (slice_is(word, "-C"))
-			add_word(out, word);
-		else if (takes_value)
-			slice_split(&rest, '\0', &word);
-		else if (word.length && word.data[0] != '-' && !slice_find(word, "=") &&
-		         !is_made_of(word, "0123456789.")) {
-			add_word(out, word);
+	struct option_reader reader = option_reader_begin(tool_of(exec), tool_command_of(exec).arguments);
+	struct tool_argument argument;
+	for (int count = 0; count < MAX_TARGETS && option_reader_next(&reader, &argument);) {
+		bool is_folder = slice_is(argument.name, "-C");
+		if (is_folder)
+			add_word(out, argument.name);
+		if (is_folder || (!argument.name.length && argument.value.length && !slice_find(argument.value, "=") &&
+		                  !is_made_of(argument.value, "0123456789."))) {
+			add_word(out, argument.value);
 			count++;
 		}
 	}
@@ -136,13 +136,14 @@ static void add_targets(struct slice rest, struct buffer *out)
 void phases_add_words(const struct forest *forest, uint32_t head, struct buffer *out)
 {
 	const struct exec *exec = exec_named(forest->execs.items[head].exec);
+	if (phases_has_targets(forest, head)) {
+		add_targets(exec, out);
+		return;
+	}
 	struct slice rest = exec_arguments(exec), word;
-	size_t subject = phases_has_targets(forest, head) ? 0 : label_subject_index(exec);
-	for (size_t i = 0; i <= subject; i++)
+	for (size_t i = 0, subject = label_subject_index(exec); i <= subject; i++)
 		slice_split(&rest, '\0', &word);
-	if (phases_has_targets(forest, head))
-		add_targets(rest, out);
-	else if (slice_split(&rest, '\0', &word) && is_made_of(word, "abcdefghijklmnopqrstuvwxyz_-") &&
-	         word.data[0] != '-')
+	if (slice_split(&rest, '\0', &word) && is_made_of(word, "abcdefghijklmnopqrstuvwxyz_-") &&
+	    word.data[0] != '-')
 		add_word(out, word);
 }

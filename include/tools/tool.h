@@ -1,0 +1,78 @@
+/*
+ * What exectime knows about a program from its name: how to label it, what it does in a run, and its options.
+ * To add a tool, add a row to tools/tool_table.c.
+ */
+#pragma once
+#include "base/slice.h"
+
+/** Which argument distinguishes one exec of a program from another. docs/labels.md describes the rules. */
+enum label_kind {
+	LABEL_NAME,       /* none: the label is the program's name */
+	LABEL_SCRIPT,     /* the first operand is a script */
+	LABEL_SHELL,      /* a script, or the command line after -c */
+	LABEL_COMPILER,   /* the first source file, or else the output */
+	LABEL_LINKER,     /* the output */
+	LABEL_SUBCOMMAND, /* the first operand is a word that says what to do */
+	LABEL_WRAPPER,    /* an operand is another command */
+	LABEL_OPTION,     /* an option in `naming`, `shown` or `code` */
+	LABEL_DELAY,      /* the first operand is a duration */
+};
+
+enum tool_role {
+	ROLE_RUNS_JOBS = 1 << 0,           /* waits for every child, and joins none by pipes */
+	ROLE_TAKES_JOBS_IN_ORDER = 1 << 1, /* a job runner whose user decides which job starts first */
+	ROLE_HAS_TARGETS = 1 << 2,         /* a job runner whose operands say what to build */
+	ROLE_TIMES_OUT = 1 << 3,           /* waits for its one child, even if it then kills it */
+	ROLE_CALLS_STEPS = 1 << 4,         /* only calls the steps of a package build in turn */
+	ROLE_SHELL = 1 << 5,
+	ROLE_LINKER = 1 << 6, /* combines the results of other jobs, as an archiver also does */
+	ROLE_SLEEP = 1 << 7,
+	ROLE_CLIENT = 1 << 8,              /* hands its work to a daemon */
+	ROLE_FILTER = 1 << 9,              /* is seldom slower than the program that feeds it */
+	ROLE_READS_INPUT = 1 << 10,        /* works on its standard input whatever its arguments */
+	ROLE_READS_FILES = 1 << 11,        /* works on its standard input unless it is given a file */
+	ROLE_READS_AFTER_SCRIPT = 1 << 12, /* the same, but its first operand is a script */
+};
+
+/** How a job runner is told how many jobs to run at once. Read it through tools/jobs.h. */
+struct job_options {
+	const char *options;  /* the first is the one to recommend */
+	const char *variable; /* the environment variable that holds a number or options; or NULL */
+	bool is_parallel_by_default;
+	unsigned extra_jobs; /* how many more jobs than cores it runs by default */
+	bool uses_jobserver; /* it takes its slots from a make above it */
+};
+
+/** Every list is NULL, or words with one space between them. */
+struct tool {
+	const char *names; /* without a version or a target prefix */
+	enum label_kind label;
+	unsigned roles;     /* enum tool_role */
+	const char *valued; /* options that take a value, which is left out of the label */
+	const char *naming; /* options whose value is the label's subject */
+	const char *shown;  /* options or subcommands that the label shows with the word after them: "-m pip" */
+	const char *code;   /* options that the label shows alone, since their value is a program's text */
+	unsigned skipped;   /* how many operands of a wrapper come before its command */
+	bool names_source;  /* the value of `naming` is what it compiles */
+	struct job_options jobs;
+	const char *no_daemon; /* options with which a client does the work itself */
+	const char *profiler;  /* a command that shows where the tool's own time goes */
+};
+
+/**
+ * The row for a program's base name, which may have a version ("gcc-12") or a target prefix. An unknown program
+ * gets a row of zeroes, never NULL. Any thread may call it.
+ */
+const struct tool *tool_find(struct slice program);
+
+/** Whether the tool has any of the roles. */
+static inline bool tool_has_role(const struct tool *tool, unsigned roles)
+{
+	return tool->roles & roles;
+}
+
+/** Whether `name` is one of the names in the tool's row. */
+static inline bool tool_is(const struct tool *tool, const char *name)
+{
+	return slice_is_in_list(slice_from_string(name), tool->names);
+}
