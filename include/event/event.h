@@ -4,6 +4,7 @@
  */
 #pragma once
 #include "base/duration.h"
+#include "event/cause.h"
 #include "event/facts.h"
 #include "event/script.h"
 #include "event/stack.h"
@@ -34,9 +35,10 @@ enum event_kind {
 	EVENT_USAGE,   /* what the task has used since its fork or its last exec, measured as that stretch ends */
 	EVENT_CONTEXT, /* the setting in which the task's current exec began */
 	EVENT_WAIT_EVIDENCE,
-	EVENT_FOLDER, /* a call shows the task's working folder */
-	EVENT_SAMPLE, /* a line of the task was drawn from those of the log */
-	EVENT_CALL,   /* any line of any system call; only on request, and before the other events of that line */
+	EVENT_BLOCKED, /* its times count from the start of the process */
+	EVENT_FOLDER,  /* a call shows the task's working folder */
+	EVENT_SAMPLE,  /* a line of the task was drawn from those of the log */
+	EVENT_CALL,    /* any line of any system call; only on request, and before the other events of that line */
 };
 
 enum end_kind {
@@ -146,6 +148,7 @@ struct event {
 		const struct log_facts *facts; /* they fill up as the log is read, and hold until it ends */
 		struct event_context context;
 		struct wait_evidence wait_evidence;
+		struct blocked_time blocked;
 		struct event_sample sample;
 		struct event_stack stack;
 		struct event_usage usage;

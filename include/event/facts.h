@@ -13,6 +13,7 @@ struct log_facts {
 	int64_t written_ns;     /* run_written_ns(), or 0 in a log without stacks */
 	int64_t traced_call_ns; /* about how long strace stops a program for one call, or UNKNOWN */
 	int64_t millicores;     /* thousandths of the cores that the recorded command could use, or UNKNOWN */
+	int64_t other_cpu_ns;   /* what other programs used of those cores during the recording, or UNKNOWN */
 	bool names_tasks;       /* lines carry pids, or came in a file per task */
 	bool has_stacks;
 	bool has_other_calls; /* its start shows calls beyond those of -e trace=%process */
@@ -33,5 +34,5 @@ struct log_facts {
 /** The facts before anything is read. */
 #define LOG_FACTS_UNKNOWN                                                                                      \
 	{                                                                                                          \
-		.epoch_ns = UNKNOWN, .traced_call_ns = UNKNOWN, .millicores = UNKNOWN                                  \
+		.epoch_ns = UNKNOWN, .traced_call_ns = UNKNOWN, .millicores = UNKNOWN, .other_cpu_ns = UNKNOWN         \
 	}

@@ -13,7 +13,8 @@ enum usage_rule {
  */
 #define USAGE_METRICS(ROW)                                                                                     \
 	ROW(cpu_ns, USAGE_ADDS_UP)                                                                                 \
-	ROW(max_rss_bytes, USAGE_PEAKS)
+	ROW(max_rss_bytes, USAGE_PEAKS)                                                                            \
+	ROW(core_wait_ns, USAGE_ADDS_UP)
 
 #define USAGE_ROW_MEMBER(name, rule) int64_t name;
 #define USAGE_ROW_INDEX(name, rule) USAGE_INDEX_##name,

@@ -44,6 +44,12 @@ struct model_consumer {
 	 */
 	void (*on_wait)(void *context, const struct process *waiter, const struct process *peer,
 	                const struct wait_evidence *evidence);
+	/**
+	 * Each window in which a process was blocked, with the exec that it was running or that owns it. Those that
+	 * are open come when the log has ended. `time` holds only during the call.
+	 */
+	void (*on_blocked)(void *context, const struct process *process, struct exec *exec,
+	                   const struct blocked_time *time);
 };
 
 struct summary {

@@ -21,6 +21,12 @@ struct path_pipeline {
 	uint32_t first_process, stage_count;
 };
 
+/** A part of a segment in which the path was in a fork that its exec owns, such as a subshell. */
+struct path_fork {
+	struct span span;
+	uint32_t process;
+};
+
 enum path_doubt_kind {
 	DOUBT_PARENT_WAITED, /* `charged` may only have waited for its child `other` */
 	DOUBT_PARENT_WORKED, /* `charged` may have run in the background of its parent `other` */
@@ -37,6 +43,7 @@ struct path_doubt {
 struct critical_path {
 	VECTOR(struct path_segment) segments; /* in order; they cover the forest's start_ns to end_ns exactly */
 	VECTOR(struct path_pipeline) pipelines;
+	VECTOR(struct path_fork) forks;   /* in order; the brief ones are left out */
 	VECTOR(struct path_doubt) doubts; /* largest first; empty unless they are a large share of the run */
 	int64_t doubtful_ns;              /* the sum of all guesses, also of those too small to be listed */
 	int64_t end_ns;

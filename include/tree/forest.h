@@ -7,6 +7,7 @@
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "base/vector.h"
 #include "model/model.h"
 #include "tools/tool.h"
@@ -54,6 +55,17 @@ struct forest_wait {
 	struct wait_evidence evidence; /* once it is finished, with times that count from the log's start */
 };
 
+/** A window in which an exec, or a fork that it owns, was blocked. */
+struct forest_blocked {
+	uint32_t exec, process; /* until the forest is finished, an id and a serial */
+	struct blocked_time time;
+};
+
+struct forest_blocked_list {
+	const struct forest_blocked *items;
+	size_t count;
+};
+
 struct forest_arrivals VECTOR_OF(void *);
 
 struct forest {
@@ -62,6 +74,7 @@ struct forest {
 	VECTOR(struct forest_process) processes; /* in order of start */
 	VECTOR(struct forest_label) labels;      /* each once, in byte order */
 	VECTOR(struct forest_wait) waits;        /* in the log's order */
+	VECTOR(struct forest_blocked) blocked;   /* by exec, then by start */
 	uint32_t first_root_exec, first_root_process; /* those without a parent are siblings too */
 	int64_t start_ns, end_ns; /* the root's lifetime; with several, from the first start to the last end */
 	bool is_narrowed;         /* by forest_finish_below() */
@@ -70,6 +83,7 @@ struct forest {
 
 	struct model_store store;
 	struct buffer label_text;
+	struct map blocked_names;
 	const struct tool **tools; /* by label */
 	struct forest_arrivals execs_by_id,
 	    processes_by_serial; /* until it is finished; NULL where a number is unused */
@@ -85,6 +99,13 @@ void forest_finish(struct forest *forest);
  */
 MUST_CHECK struct error *forest_finish_below(struct forest *forest, size_t id);
 void forest_deinit(struct forest *forest);
+
+/** Adds a window to a finished forest, and copies its `on`. Call forest_sort_blocked() after the last. */
+void forest_add_blocked(struct forest *forest, uint32_t process, uint32_t exec,
+                        const struct blocked_time *time);
+/** Also drops the windows whose exec or process is FOREST_NONE. */
+void forest_sort_blocked(struct forest *forest);
+struct forest_blocked_list forest_blocked_of(const struct forest *forest, uint32_t exec);
 
 /** The index of an exec; FOREST_NONE for NULL, and for one that forest_finish_below() left out. */
 static inline uint32_t forest_index_of(const struct forest *forest, const struct exec *exec)

@@ -25,6 +25,7 @@ static void aim_stack(struct model *model, struct stack_target target)
 static void end_everything(struct model *model)
 {
 	aim_stack(model, (struct stack_target){TARGET_NONE});
+	blocked_finish(model);
 	deaths_finish(model);
 	namespaces_finish(model);
 	lifecycle_finish(model);
@@ -97,6 +98,8 @@ static void accept_detail_of(struct model *model, struct process *process, const
 		accept_wait_evidence(model, process, &event->wait_evidence);
 	else if (process_is_retired(process))
 		return;
+	else if (event->kind == EVENT_BLOCKED)
+		blocked_accept(model, process, event->blocked);
 	else if (event->kind == EVENT_USAGE)
 		usage_accept(process, &event->usage);
 	else if (event->kind == EVENT_SAMPLE)

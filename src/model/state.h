@@ -85,6 +85,7 @@ struct model {
 	struct process *spare_processes; /* room in the store that is free again, linked by `parent` */
 
 	struct contexts contexts;
+	struct idmap open_blocks; /* by a process's serial: struct open_block */
 	struct idmap folders;     /* by a process's serial: struct folder */
 	struct idmap line_counts; /* by exec id: struct line_estimate */
 
@@ -206,6 +207,11 @@ void usage_accept(struct process *process, const struct event_usage *usage);
 /** `process` is retiring. `last` is its last exec, with its duration, or NULL. */
 void usage_note_end(const struct model *model, struct process *process, struct exec *last);
 void usage_settle(struct exec *exec);
+
+/* blocked.c */
+
+void blocked_accept(struct model *model, struct process *process, struct blocked_time time);
+void blocked_finish(struct model *model);
 
 /* folders.c */
 

@@ -14,6 +14,15 @@
 #define SHORTEST_WATCHED_NS (40 * NS_PER_MS)
 /* Each stretch may lead down the same deep chain again. Past this many visits for each, they are ignored. */
 #define MAX_VISITS_EACH 64
+/* A shorter stay in a fork is too short for the fork to have been seen blocked. */
+#define MIN_NOTED_FORK_NS (3 * NS_PER_MS)
+
+#define REVERSE(vector)                                                                                        \
+	for (size_t low = 0, high = (vector)->count; low + 1 < high; low++, high--) {                              \
+		__typeof__(*(vector)->items) swapped = (vector)->items[low];                                           \
+		(vector)->items[low] = (vector)->items[high - 1];                                                      \
+		(vector)->items[high - 1] = swapped;                                                                   \
+	}
 
 /* One stay of the walk in a process. Pipes can lead back into it. */
 struct visit {
@@ -73,6 +82,8 @@ static void charge_process(struct path_walk *walk, struct visit visit, int64_t s
 		uint32_t exec = process_lists_execs(lists, visit.process).items[i - 1];
 		charge(walk, MAX(start, forest_exec_span(walk->forest, exec).start_ns), exec, PATH_NO_PIPELINE);
 	}
+	if (walk->now_ns - start >= MIN_NOTED_FORK_NS)
+		VECTOR_PUSH(&walk->path->forks, {{start, walk->now_ns}, visit.process});
 	charge(walk, start, forest_owner(walk->forest, visit.process), PATH_NO_PIPELINE);
 }
 
@@ -328,12 +339,8 @@ void critical_path_init(struct critical_path *path, const struct forest *forest)
 	wait_index_deinit(&walk.judge.evidence);
 	shell_pipeline_finder_deinit(&walk.pipelines);
 
-	struct path_segment *segments = path->segments.items;
-	for (size_t i = 0, count = path->segments.count; i < count / 2; i++) {
-		struct path_segment swapped = segments[i];
-		segments[i] = segments[count - 1 - i];
-		segments[count - 1 - i] = swapped;
-	}
+	REVERSE(&path->segments);
+	REVERSE(&path->forks);
 	total_by_exec(path, forest);
 }
 
@@ -341,6 +348,7 @@ void critical_path_deinit(struct critical_path *path)
 {
 	VECTOR_FREE(&path->segments);
 	VECTOR_FREE(&path->pipelines);
+	VECTOR_FREE(&path->forks);
 	VECTOR_FREE(&path->doubts);
 	free(path->charged_ns);
 	free(path->passes);

@@ -34,12 +34,19 @@ static void keep_wait(void *context, const struct process *waiter, const struct 
 		VECTOR_PUSH(&forest->waits, {waiter->serial, peer->serial, *evidence});
 }
 
+static void keep_blocked(void *forest, const struct process *process, struct exec *exec,
+                         const struct blocked_time *time)
+{
+	forest_add_blocked(forest, process->serial, exec->id, time);
+}
+
 struct model_consumer forest_consumer(struct forest *forest)
 {
 	alloc_return_large_blocks();
 	return (struct model_consumer){.on_exec = keep_exec,
 	                               .on_process = keep_process,
 	                               .on_wait = keep_wait,
+	                               .on_blocked = keep_blocked,
 	                               .context = forest,
 	                               .store = &forest->store};
 }
@@ -55,6 +62,8 @@ void forest_deinit(struct forest *forest)
 	VECTOR_FREE(&forest->processes);
 	VECTOR_FREE(&forest->labels);
 	VECTOR_FREE(&forest->waits);
+	VECTOR_FREE(&forest->blocked);
+	map_deinit(&forest->blocked_names);
 	buffer_deinit(&forest->label_text);
 	free(forest->tools);
 	free(forest->index_by_id);
@@ -171,12 +180,22 @@ static void take_waits(struct forest *forest, struct serial_index by_serial)
 	forest->waits.count = kept;
 }
 
+static void take_blocked(struct forest *forest, struct serial_index by_serial)
+{
+	VECTOR_EACH(window, &forest->blocked) {
+		window->exec = window->exec < forest->id_limit ? forest->index_by_id[window->exec] : FOREST_NONE;
+		window->process = index_of_serial(by_serial, window->process);
+	}
+	forest_sort_blocked(forest);
+}
+
 static void take_arrivals(struct forest *forest)
 {
 	struct serial_index by_serial = take_processes(forest);
 	drop_model_processes(forest);
 	take_execs(forest, by_serial);
 	take_waits(forest, by_serial);
+	take_blocked(forest, by_serial);
 	free(by_serial.items);
 }
 

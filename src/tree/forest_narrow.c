@@ -70,6 +70,10 @@ void forest_narrow(struct forest *forest, uint32_t exec)
 	AUTO_FREE uint32_t *new_processes = keep_processes(forest, exec);
 	AUTO_FREE uint32_t *new_execs = keep_execs(forest, exec, new_processes);
 	keep_waits(forest, new_processes);
+	VECTOR_EACH(window, &forest->blocked)
+		*window =
+		    (struct forest_blocked){new_execs[window->exec], new_processes[window->process], window->time};
+	forest_sort_blocked(forest);
 	VECTOR_EACH(node, &forest->processes) {
 		node->span = span_from(start_ns, node->span);
 		node->parent = node->parent == FOREST_NONE ? FOREST_NONE : new_processes[node->parent];

@@ -197,6 +197,8 @@ static bool accept_machine(struct recorder_lines *reader, struct cursor cur)
 		if (slice_is(pair.key, "cores") && columns_take_seconds(&value, &billionths) && cursor_at_end(&value) &&
 		    billionths >= 1000000 && billionths / 1000000000 <= CORE_LIMIT)
 			reader->facts->millicores = billionths / 1000000;
+		else if (slice_is(pair.key, "other_cpu_ns"))
+			reader->facts->other_cpu_ns = key_value_number(&pair);
 	}
 	return cursor_at_end(&cur);
 }
@@ -210,6 +212,16 @@ static bool accept_format(struct recorder_lines *reader, struct cursor cur)
 	return true;
 }
 
+static bool accept_blocked(struct recorder_lines *reader, struct cursor cur)
+{
+	AUTO_BUFFER struct buffer on = {0};
+	struct event event = {EVENT_BLOCKED};
+	bool is_sound = wait_notes_parse_blocked(cur, &on, &event);
+	if (is_sound)
+		emit(reader, &event);
+	return is_sound;
+}
+
 static bool accept_unparsed(struct recorder_lines *reader, struct slice rest)
 {
 	struct slice kind = {0};
@@ -218,6 +230,8 @@ static bool accept_unparsed(struct recorder_lines *reader, struct slice rest)
 		return stack_table_note_object(reader->stacks, rest);
 	if (slice_is(kind, "name"))
 		return stack_table_note_name(reader->stacks, rest);
+	if (slice_is(kind, "blocked"))
+		return accept_blocked(reader, cursor_from_slice(rest));
 	if (slice_is(kind, "machine"))
 		return accept_machine(reader, cursor_from_slice(rest));
 	if (slice_is(kind, "format"))

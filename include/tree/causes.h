@@ -1,0 +1,30 @@
+/*
+ * What an exec's time was spent on. The log says when a process was blocked and on what. The rest of its time
+ * is split by the exec's totals of CPU time and of waiting for a core, and what those do not cover is unknown.
+ */
+#pragma once
+#include "tree/critical_path.h"
+
+struct cause_time {
+	enum cause cause;
+	struct slice on; /* as in struct blocked_time; it lasts as long as the forest */
+	int64_t ns;
+};
+
+struct cause_times VECTOR_OF(struct cause_time);
+
+/** Appends the parts of an exec's self time, which add up to it. Appends nothing if that is not known. */
+void causes_add_exec(struct cause_times *times, const struct forest *forest, uint32_t exec);
+/** Merges the entries that have the same cause and `on`, and puts the largest first. */
+void causes_sort(struct cause_times *times);
+
+typedef void cause_visitor(void *context, size_t segment, struct cause_time time);
+
+/** Calls `visit` with the parts of each segment, in order. They add up to the segment, and none is empty. */
+void causes_visit_path(const struct forest *forest, const struct critical_path *path, cause_visitor *visit,
+                       void *context);
+
+/** For how long an exec, or a fork that it owns, was blocked for this cause, even while its children ran. */
+int64_t causes_blocked_ns(const struct forest *forest, uint32_t exec, enum cause cause);
+/** What an exec, or else a fork that it owns, was still blocked on when the log ended; or NULL. */
+const struct blocked_time *causes_open(const struct forest *forest, uint32_t exec);
