@@ -6,9 +6,9 @@
  */
 #include "tree/critical_path.h"
 
-#include "indexes.h"
+#include "../guess/shell_pipeline.h"
+#include "../indexes.h"
 #include "path_doubts.h"
-#include "shell_pipeline.h"
 
 /* The recorder may have had no look at the pipes of a process with a shorter life. */
 #define SHORTEST_WATCHED_NS (40 * NS_PER_MS)

@@ -4,7 +4,7 @@
  * waiting for its input.
  */
 #pragma once
-#include "wait_rules.h"
+#include "../wait_rules.h"
 
 struct shell_pipeline {
 	/* Those that share the blame: just the last to end, unless nothing tells them apart. */

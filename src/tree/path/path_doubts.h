@@ -1,7 +1,7 @@
 /* Sums up the guesses that the critical path was built on. */
 #pragma once
+#include "../wait_index.h"
 #include "tree/critical_path.h"
-#include "wait_index.h"
 
 /** Set `forest`, `path` and `evidence`, and `counted_from_ns` to the path's end. */
 struct doubt_tally {

@@ -1,3 +1,4 @@
+/* Divides self time, and time on the critical path, among causes. */
 #include "tree/causes.h"
 
 #include "base/idmap.h"
