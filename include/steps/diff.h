@@ -1,41 +1,7 @@
 /* Why one run took longer than another: a row for each step, which together add up to the difference. */
 #pragma once
 #include "steps/argument_diff.h"
-#include "steps/script_lines.h"
-
-/** All zeroes for a run without the step. */
-struct diff_cost {
-	int64_t count, path_ns;
-	int64_t self_ns, cpu_ns; /* or UNKNOWN */
-};
-
-enum diff_kind {
-	DIFF_STEP,
-	DIFF_PIPELINE, /* stages of which the log does not tell the slow one; their own rows hold their other times
-	                */
-	DIFF_OTHER,    /* time that belongs to no step */
-	DIFF_ALIKE,    /* in a result only: steps of one program that changed alike */
-};
-
-struct diff_step {
-	enum diff_kind kind;
-	size_t program_length;
-	struct diff_cost cost;
-	struct exec_list execs; /* borrowed, in order of start */
-};
-
-/** All zeroes is an empty one. The steps' path_ns add up to total_ns. */
-struct diff_run {
-	struct map steps;        /* from a label, in raw bytes, to a struct diff_step */
-	const struct exec *root; /* the first, or NULL */
-	int64_t total_ns;
-	size_t exec_count;
-	double parallelism; /* processes at work at once, on average */
-	int64_t millicores; /* or UNKNOWN */
-};
-
-void diff_run_deinit(struct diff_run *run);
-NEVER_NULL struct diff_step *diff_run_add(struct diff_run *run, struct slice label, struct diff_step step);
+#include "steps/diff_run.h"
 
 enum diff_change {
 	DIFF_KEPT,
@@ -48,15 +14,15 @@ const char *diff_change_name(enum diff_change change);
 
 struct diff_row {
 	struct slice label, old_label; /* the second is empty for an added step */
-	enum diff_kind kind;
+	enum step_kind kind;
+	bool is_folded; /* it sums steps of one program that changed in the same way */
 	enum diff_change change;
-	struct diff_cost old, new;
+	struct sample old, new; /* all zeroes for a run without the step */
 	struct argument_diff arguments;
-	struct script_line line; /* after diff_find_lines(); `file` is NULL if it is not known */
-	bool line_is_old;        /* it is a line of the old run's script */
-	size_t step_count;       /* more than one in a row that sums several */
-	bool names_source;
-	const struct diff_step *old_step, *new_step; /* of the step that grew most; either may be NULL */
+	struct script_line line;                /* after diff_find_lines(); `file` is NULL if it is not known */
+	bool line_is_old;                       /* it is a line of the old run's script */
+	size_t step_count;                      /* more than one in a row that sums several */
+	const struct step *old_step, *new_step; /* of the step that grew most; either may be NULL */
 };
 
 struct diff_rows VECTOR_OF(struct diff_row);

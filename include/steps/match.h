@@ -39,7 +39,8 @@ struct step_filter {
 void match_steps(const struct run_set *old, const struct run_set *new, struct step_filter filter,
                  struct matches *matches);
 /** Likewise, but only with the renames that the name or the program speaks for, however the time changed. */
-void match_steps_to_explain(const struct run_set *old, const struct run_set *new, struct matches *matches);
+void match_steps_to_explain(const struct run_set *old, const struct run_set *new, struct step_filter filter,
+                            struct matches *matches);
 
 /** The script line where the step's count grew most, or for any other metric its time; or NULL. */
 const struct script_line *match_line(const struct match *match, enum metric metric);

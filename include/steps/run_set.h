@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/vector.h"
+#include "event/facts.h"
 #include "model/exec.h"
 #include "steps/script_lines.h"
 
@@ -33,6 +34,7 @@ struct sample {
 	/* The self time of servers, which is not in `of`; negative in a baseline that is older than this key. */
 	int32_t left_running_ms;
 	uint32_t arguments_digest; /* the sum of each exec's command_digest(); 0 if it is not known */
+	int64_t path_ns;           /* on the critical path; only diff measures it */
 };
 
 void sample_add(struct sample *sum, const struct sample *part);
@@ -47,9 +49,16 @@ struct step_place {
 /** What most steps have no need of. A build can have a million steps. */
 struct step_extras {
 	struct map places; /* from an ancestry to a struct step_place */
-	/* The stages of a pipeline start and end together. A stored baseline does not keep these two. */
-	const struct step *first_stage_to_end; /* the step that ended first in this step's pipeline, or NULL */
-	int64_t in_step_ns; /* the self time of its execs that were later stages, over all the runs */
+	/* From `waited_for` in tree/attribution.h. A stored baseline does not keep these two. */
+	const struct step *first_stage_to_end; /* the step that set the pace of this step's pipeline, or NULL */
+	int64_t in_step_ns; /* the self time of its execs that waited for another step, over all the runs */
+};
+
+/** Only diff has steps of the last two kinds. */
+enum step_kind {
+	STEP_EXECS,
+	STEP_PIPELINE, /* the log does not show its slow stage; the stages' own steps hold their other times */
+	STEP_OTHER,    /* time that belongs to no exec that was selected */
 };
 
 struct step {
@@ -62,7 +71,9 @@ struct step {
 	struct step_extras *extras;    /* or NULL */
 	int64_t start_ns;              /* of its earliest exec in any run, or UNKNOWN */
 	uint32_t program_length;       /* the label starts with the program */
-	bool names_source;             /* see label_names_source(); a stored baseline does not keep this */
+	uint32_t first_exec;           /* in a diff only: see struct diff_run */
+	enum step_kind kind : 8;
+	bool names_source; /* see label_names_source(); a stored baseline does not keep this */
 };
 
 NEVER_NULL struct step_extras *step_obtain_extras(struct step *step);
@@ -88,23 +99,27 @@ enum run_start {
 	RUN_START_MISSED, /* an attach, or a log that has lost its head */
 };
 
+/**
+ * Rises when labels or measures change their meaning. Version 1 had no package in a label, and often not the
+ * command after a shell's -c. It left an exec's forks out of its CPU time and memory.
+ */
+#define MEASURES_VERSION 2
+
 struct recording {
 	char *name;          /* for messages */
 	int64_t started_at;  /* Unix time in seconds, or UNKNOWN */
 	int64_t total_ns;    /* to the command's end, whatever it left running */
 	int64_t left_out_ns; /* the self time of the execs that are in no step */
 	int64_t millicores;  /* or UNKNOWN */
+	int64_t measures_version;
 	enum run_start start;
 	int64_t longest_argument; /* in bytes, up to RUN_SET_LONG_ARGUMENT */
 	bool cuts_arguments;      /* at that length */
 	bool from_recorder, has_other_calls, has_stacks;
 };
 
-/** Whether the first release saved it or recorded it. Its recorder told no cores. */
-static inline bool recording_is_of_first_release(const struct recording *run)
-{
-	return run->start == RUN_START_UNKNOWN || (run->from_recorder && run->millicores == UNKNOWN);
-}
+/** Copies how the run was recorded. */
+void recording_set_facts(struct recording *run, const struct log_facts *facts);
 
 /** All zeroes is an empty one. */
 struct run_set {
@@ -114,8 +129,8 @@ struct run_set {
 	struct strings match, exclude; /* the patterns that chose the execs of a stored baseline */
 	struct strings ancestries;     /* of the steps' first places, many of which share one */
 	bool has_stored_runs;
-	const struct run_set
-	    *first_release; /* or NULL: a baseline whose labels and measures this set is to keep to */
+	/* Or NULL: a baseline with measures of version 1, which the runs of this set must imitate to compare. */
+	const struct run_set *first_release;
 };
 
 void run_set_deinit(struct run_set *set);

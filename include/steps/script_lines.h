@@ -22,8 +22,8 @@ struct script_lines {
 };
 
 void script_lines_deinit(struct script_lines *lines);
-/** Counts an exec for the line that started it, or else its nearest ancestor with one. There may be none. */
-void script_lines_add(struct script_lines *lines, const struct exec *exec, int64_t weight);
+/** Counts an exec for its line, as attribution_line() gives it. NULL does nothing. */
+void script_lines_add(struct script_lines *lines, const struct script_frame *site, int64_t weight);
 
 struct script_lines_over_runs {
 	const struct script_lines *lines; /* may be NULL */

@@ -86,7 +86,7 @@ static struct error *judge(const struct check_settings *settings, const struct a
 	struct arguments baselines = {(const char **)paths.items, paths.count};
 	TRY(verdict_options_check_outputs(&settings->verdict, &baselines));
 	TRY(gate_read_baselines(input, &baselines, &old));
-	if (old.runs.count && recording_is_of_first_release(&old.runs.items[0]))
+	if (old.runs.count && old.runs.items[0].measures_version == 1)
 		new.first_release = &old;
 	TRY(gate_read_runs(input, operands, true, &new));
 	comparable_warn_of_shared_runs(&old, &new, &input->warnings);

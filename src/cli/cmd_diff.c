@@ -13,8 +13,6 @@
 #include "gate/baseline.h"
 #include "reading.h"
 #include "report/diff_report.h"
-#include "tree/blame.h"
-#include "tree/parallelism.h"
 
 enum diff_format {
 	DIFF_BY_NAME = -1,
@@ -78,35 +76,6 @@ static enum diff_format choose_format(const struct diff_settings *settings)
 	return settings->format == DIFF_BY_NAME ? DIFF_AS_TEXT : settings->format;
 }
 
-static void add_activity(void *context, const struct parallelism_step *step)
-{
-	struct diff_run *run = context;
-	if (step->segment)
-		run->parallelism += step->active * (double)span_length(step->span) / (double)run->total_ns;
-}
-
-/* Hands the rows of blame to the diff as plain data, each with its execs. */
-static void take_rows(const struct blame *blame, const struct forest *forest, struct diff_run *run)
-{
-	AUTO_FREE struct diff_step **by_group = xcalloc(grouping_count(&blame->grouping) + 1, sizeof(void *));
-	VECTOR_EACH(row, &blame->rows) {
-		enum diff_kind kind = row->kind == BLAME_PIPELINE ? DIFF_PIPELINE
-		                      : row->kind == BLAME_OTHER  ? DIFF_OTHER
-		                                                  : DIFF_STEP;
-		struct diff_step *step =
-		    diff_run_add(run, blame_row_label(blame, row),
-		                 (struct diff_step){
-		                     kind, row->program_length, {row->count, row->path_ns, row->self_ns, row->cpu_ns}});
-		if (kind == DIFF_STEP)
-			by_group[row->group] = step;
-	}
-	for (size_t i = 0; i < forest->execs.count; i++) {
-		struct diff_step *step = blame->is_selected[i] ? by_group[blame->grouping.group_of[i]] : NULL;
-		if (step)
-			VECTOR_PUSH(&step->execs, forest->execs.items[i].exec);
-	}
-}
-
 static struct error *read_side(const struct diff_settings *settings, struct diff_side *side)
 {
 	struct forest *forest = &side->forest;
@@ -128,20 +97,7 @@ static void analyse_side(void *untyped)
 	forest_finish(forest);
 	if (!forest->execs.count)
 		return;
-	CLEANUP(critical_path_deinit) struct critical_path path;
-	critical_path_init(&path, forest);
-	CLEANUP(blame_deinit) struct blame blame;
-	blame_init(&blame, forest, &path, &side->filter);
-	side->run = (struct diff_run){.root = forest->execs.items[0].exec,
-	                              blame.total_ns,
-	                              forest->execs.count,
-	                              .millicores = side->reading.summary.log.millicores};
-	take_rows(&blame, forest, &side->run);
-	parallelism_sweep(forest, &path, add_activity, &side->run);
-	if (path.doubts.count)
-		strings_addf(&side->reading.warnings,
-		             "what the run waited for during %s is a guess; exectime blame names the other candidates",
-		             duration_format(path.doubtful_ns).text);
+	diff_run_init(&side->run, forest, &side->reading.summary.log, &side->filter, &side->reading.warnings);
 	if (side->reading.summary.root_failed)
 		strings_addf(&side->reading.warnings, "the command failed, so it may have stopped early");
 }
@@ -178,19 +134,15 @@ static void collect_warnings(const struct diff_side *old, const struct diff_side
 		strings_addf(warnings, "%s: %s", old->source->name, *warning);
 	VECTOR_EACH(warning, &new->reading.warnings)
 		strings_addf(warnings, "%s: %s", new->source->name, *warning);
-	const struct log_facts *before = &old->reading.summary.log, *after = &new->reading.summary.log;
-	if (before->from_recorder != after->from_recorder || before->has_other_calls != after->has_other_calls ||
-	    before->has_stacks != after->has_stacks ||
-	    (before->millicores == UNKNOWN) != (after->millicores == UNKNOWN))
-		strings_addf(warnings, "the two runs were not recorded the same way, so some of the difference is the "
-		                       "tracer's; record both alike");
+	diff_run_warn_of_tracers(&old->run, &new->run, warnings);
 	if (!diff->has_common_step)
 		strings_addf(warnings, "the two runs have no step in common; give runs of the same command");
 }
 
-static struct export_step export_step_of(struct slice label, const struct diff_cost *cost)
+static struct export_step export_step_of(struct slice label, const struct sample *cost)
 {
-	return (struct export_step){label, cost->count, cost->path_ns, cost->self_ns, cost->cpu_ns};
+	return (struct export_step){label, cost->of[METRIC_COUNT], cost->path_ns, cost->of[METRIC_SELF],
+	                            cost->of[METRIC_CPU]};
 }
 
 static void write_page(const struct diff_view *view, const struct diff_side *old, const struct diff_side *new,

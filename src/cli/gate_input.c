@@ -28,13 +28,25 @@ const struct option_spec gate_option_specs[] = {
     {0},
 };
 
-static struct error *read_run(struct gate_input *input, struct admission *admission, const struct run *run)
+static struct error *read_run(struct gate_input *input, const struct run *run, struct filter *filter,
+                              bool holds_limits, struct run_set *set)
 {
-	struct reading_request request = {&input->options->general, admit_consumer(admission)};
+	const struct general_options *general = &input->options->general;
 	CLEANUP(reading_deinit) struct reading reading = {0};
-	TRY(reading_read(run, &request, &reading));
-	TRY(admit_run(admission, run->name, &reading.summary, fate_describe(reading.summary.root_fate).text,
-	              &reading.warnings));
+	CLEANUP(forest_deinit) struct forest forest = {.threads = shared_thread_count(general)};
+	TRY(reading_read(run, &(struct reading_request){general, forest_consumer(&forest)}, &reading));
+	forest_finish(&forest);
+	struct admission admission = {&forest,
+	                              sampler_create(set, &forest),
+	                              filter,
+	                              input->budget,
+	                              holds_limits,
+	                              input->is_compared,
+	                              input->options->allow_failure};
+	struct error *error = admit_run(&admission, run->name, &reading.summary,
+	                                fate_describe(reading.summary.root_fate).text, &reading.warnings);
+	sampler_destroy(admission.sampler);
+	TRY(error);
 	VECTOR_EACH(warning, &reading.warnings)
 		strings_addf(&input->warnings, "%s: %s", run->name, *warning);
 	return NULL;
@@ -45,14 +57,8 @@ static struct error *read_runs(struct gate_input *input, const struct runs *runs
 {
 	CLEANUP(filter_deinit) struct filter filter = {0};
 	TRY(shared_make_filter(&input->options->filter, &filter));
-	VECTOR_EACH(run, runs) {
-		struct admission admission = {sampler_create(set), &filter,
-		                              input->budget,       holds_limits,
-		                              input->is_compared,  input->options->allow_failure};
-		struct error *error = read_run(input, &admission, run);
-		sampler_destroy(admission.sampler);
-		TRY(error);
-	}
+	VECTOR_EACH(run, runs)
+		TRY(read_run(input, run, &filter, holds_limits, set));
 	return NULL;
 }
 

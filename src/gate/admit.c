@@ -4,59 +4,60 @@
 
 #define RECORDING_FLAGS ADVICE_LEAN_STRACE ", or exectime record"
 
-static void admit_exec(void *context, struct exec *exec)
+/* The first to start and the last to end of the processes without a known parent. */
+struct admitted_roots {
+	int64_t first_end_ns, last_end_ns;
+	bool last_saw_start;       /* it made an exec before any fork */
+	int64_t latest_command_ns; /* the last start of any that did */
+};
+
+static void admit_exec(struct admission *admission, const struct exec *exec)
 {
-	struct admission *admission = context;
+	struct sampler *sampler = admission->sampler;
 	struct budget_subject subject = {.exec = exec};
-	subject.label = sampler_label(admission->sampler, exec, &subject.program_length);
+	subject.label = sampler_label(sampler, exec, &subject.program_length);
 	if (!filter_accepts(admission->filter, exec) || budget_ignores(admission->budget, &subject)) {
-		sampler_leave_out(admission->sampler, exec);
+		sampler_leave_out(sampler, exec);
 		return;
 	}
 	admission->kept_count++;
 	admission->without_self_count += exec->self_ns == UNKNOWN;
-	sampler_add(admission->sampler, exec);
+	sampler_add(sampler, exec);
 	if (admission->holds_limits)
-		budget_add_exec(admission->budget, admission->sampler, exec);
+		budget_add_exec(admission->budget, sampler, exec);
 }
 
-static void admit_process(void *context, struct process *process)
+static struct admitted_roots find_roots(const struct forest *forest)
 {
-	struct admission *admission = context;
-	struct admitted_roots *roots = &admission->roots;
-	if (process_owner(process))
-		sampler_note_fork(admission->sampler, process_owner(process));
-	if (process->parent)
-		return;
-	if (!roots->has_any || process->start_ns < roots->first_start_ns) {
-		roots->first_start_ns = process->start_ns;
-		roots->first_end_ns = process->end_ns;
+	struct admitted_roots roots = {0};
+	const struct forest_process *processes = forest->processes.items;
+	for (uint32_t i = forest->first_root_process; i != FOREST_NONE; i = processes[i].next_sibling) {
+		const struct forest_process *root = &processes[i];
+		bool saw_start = root->first_exec != FOREST_NONE && (root->first_child == FOREST_NONE ||
+		                                                     processes[root->first_child].owner != FOREST_NONE);
+		if (i == forest->first_root_process)
+			roots.first_end_ns = root->span.end_ns;
+		if (i == forest->first_root_process || root->span.end_ns > roots.last_end_ns) {
+			roots.last_end_ns = root->span.end_ns;
+			roots.last_saw_start = saw_start;
+		}
+		if (saw_start)
+			roots.latest_command_ns = root->span.start_ns;
 	}
-	if (!roots->has_any || process->end_ns > roots->last_end_ns) {
-		roots->last_end_ns = process->end_ns;
-		roots->last_saw_start = process->saw_start;
-	}
-	if (process->saw_start)
-		roots->latest_command_ns = MAX(roots->latest_command_ns, process->start_ns);
-	roots->has_any = true;
-}
-
-struct model_consumer admit_consumer(struct admission *admission)
-{
-	return (struct model_consumer){.on_exec = admit_exec, .on_process = admit_process, .context = admission};
+	return roots;
 }
 
 /* A log that was cut at a child's exec begins like a whole one, but the true root outlives that child. */
 static bool misses_the_start(const struct admission *admission, const struct summary *summary)
 {
-	return summary->lacks_head || !admission->roots.last_saw_start;
+	return summary->lacks_head || !find_roots(admission->forest).last_saw_start;
 }
 
 /* The summary counts no run that began while a daemon of the one before was still there. */
 static bool has_several_runs(const struct admission *admission, const struct summary *summary)
 {
-	return summary->run_count > 1 ||
-	       (summary->has_forks && admission->roots.latest_command_ns > admission->roots.first_end_ns);
+	struct admitted_roots roots = find_roots(admission->forest);
+	return summary->run_count > 1 || (summary->has_forks && roots.latest_command_ns > roots.first_end_ns);
 }
 
 static struct error *check_complete(const struct admission *admission, const char *name,
@@ -113,9 +114,11 @@ static struct error *check_detailed(const struct admission *admission, const cha
 	return NULL;
 }
 
-struct error *admit_run(const struct admission *admission, const char *name, const struct summary *summary,
+struct error *admit_run(struct admission *admission, const char *name, const struct summary *summary,
                         const char *root_fate, struct strings *warnings)
 {
+	VECTOR_EACH(node, &admission->forest->execs)
+		admit_exec(admission, node->exec);
 	TRY(filter_check(admission->filter));
 	TRY(check_complete(admission, name, summary, root_fate));
 	TRY(check_detailed(admission, name, summary));
@@ -124,8 +127,9 @@ struct error *admit_run(const struct admission *admission, const char *name, con
 		strings_addf(warnings, "the log lacks its command's start, so what ran before is not checked; unless "
 		                       "it is of an attach, give the whole log");
 	/* strace goes on until the last daemon has ended, but nobody waited for that. */
-	int64_t total_ns = is_attach || has_several_runs(admission, summary) ? summary->log.last_ns
-	                                                                     : admission->roots.first_end_ns;
+	int64_t total_ns = is_attach || has_several_runs(admission, summary)
+	                       ? summary->log.last_ns
+	                       : find_roots(admission->forest).first_end_ns;
 	sampler_finish(admission->sampler, name, &summary->log, total_ns, is_attach);
 	return admission->holds_limits ? budget_end_run(admission->budget, name, total_ns) : NULL;
 }

@@ -64,6 +64,14 @@ static struct error *read_run(const char *name, json_t *object, size_t number, s
 	    !read_optional(object, "millicores", &run.millicores) ||
 	    !read_optional(object, "left_out_ns", &run.left_out_ns))
 		return error_format("%s: run %zu has a time or length that is not a whole number" REMEDY, name, number);
+	/* Without the key, the first release is recognised by what it did not save or record. */
+	run.measures_version =
+	    run.start == RUN_START_UNKNOWN || (from_recorder && run.millicores == UNKNOWN) ? 1 : 2;
+	if (!read_optional(object, "measures_version", &run.measures_version) || !run.measures_version ||
+	    run.measures_version > MEASURES_VERSION)
+		return error_format("%s: run %zu has a \"measures_version\" that this exectime does not know; upgrade "
+		                    "exectime, or save the baseline again with this one",
+		                    name, number);
 	run.name = xstrdup(name);
 	VECTOR_PUSH(&set->runs, run);
 	return NULL;

@@ -116,7 +116,7 @@ static void tally_exec(struct budget *budget, struct budget_rule *rule, struct s
 	struct offender *offender =
 	    map_obtain(&tally->offenders, sampler_label(sampler, exec, NULL), sizeof(*offender));
 	accumulate(rule, &offender->by_run, budget->run_count, value);
-	script_lines_add(&offender->lines, exec, value);
+	script_lines_add(&offender->lines, sampler_line(sampler, exec), value);
 	if (!offender->under || value > offender->worst) {
 		free(offender->under);
 		offender->under = slice_dup(sampler_ancestry(sampler, exec));

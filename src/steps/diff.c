@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "diff_parts.h"
-#include "label/label.h"
 #include "steps/match.h"
 
 #define PIPELINE_SEPARATOR " | "
@@ -11,30 +10,6 @@
 #define NOTABLE_STEP_PARTS 10
 #define NOTABLE_PARALLELISM_FACTOR 1.25
 
-void diff_run_deinit(struct diff_run *run)
-{
-	for (struct diff_step *step = map_first(&run->steps); step; step = map_next(step))
-		VECTOR_FREE(&step->execs);
-	map_deinit(&run->steps);
-}
-
-void diff_cost_add(struct diff_cost *sum, const struct diff_cost *part)
-{
-	sum->count += part->count;
-	sum->path_ns += part->path_ns;
-	sum->self_ns = duration_add_known(sum->self_ns, part->self_ns);
-	sum->cpu_ns = duration_add_known(sum->cpu_ns, part->cpu_ns);
-}
-
-struct diff_step *diff_run_add(struct diff_run *run, struct slice label, struct diff_step step)
-{
-	struct diff_step *entry = map_obtain(&run->steps, label, sizeof(*entry));
-	entry->kind = step.kind;
-	entry->program_length = step.program_length ? step.program_length : label.length;
-	diff_cost_add(&entry->cost, &step.cost);
-	return entry;
-}
-
 const char *diff_change_name(enum diff_change change)
 {
 	static const char *const names[] = {
@@ -42,53 +17,41 @@ const char *diff_change_name(enum diff_change change)
 	return names[change];
 }
 
-static bool has_execs(const struct diff_step *step)
+static bool has_execs(const struct step *step)
 {
-	return step && step->execs.count;
+	return step && step->first_exec != FOREST_NONE;
 }
 
-/* Only the steps that `other` lacks can have been renamed. */
-static void collect_lone_steps(const struct diff_run *run, const struct diff_run *other, struct run_set *set)
+static void add_row(struct diff *diff, const struct step *old, const struct step *new, enum diff_change change)
 {
-	VECTOR_PUSH(&set->runs, {0});
-	for (const struct diff_step *lone = map_first(&run->steps); lone; lone = map_next(lone)) {
-		if (!has_execs(lone) || map_find(&other->steps, map_key(lone)))
-			continue;
-		struct step *step = run_set_step(set, map_key(lone), 1);
-		step->program_length = (uint32_t)lone->program_length;
-		step->start_ns = lone->execs.items[0]->start_ns;
-		step->names_source = label_names_source(lone->execs.items[0]);
-		step->samples.items[0] =
-		    (struct sample){{lone->cost.count, lone->cost.self_ns, lone->cost.cpu_ns, UNKNOWN}};
-	}
-}
-
-static struct diff_row *add_row(struct diff *diff, const struct diff_step *old, const struct diff_step *new,
-                                enum diff_change change)
-{
-	const struct diff_step *named = new ? new : old;
+	const struct step *named = new ? new : old;
 	assert(named);
 	struct diff_row *row = VECTOR_ADD(&diff->rows);
-	*row = (struct diff_row){
-	    map_key(named), old ? map_key(old) : SLICE(""), named->kind, change, .step_count = 1, .old_step = old,
-	    .new_step = new};
-	row->old = old ? old->cost : row->old;
-	row->new = new ? new->cost : row->new;
-	row->names_source = has_execs(named) && label_names_source(named->execs.items[0]);
-	return row;
+	*row = (struct diff_row){map_key(named),  old ? map_key(old) : SLICE(""),
+	                         named->kind,     .change = change,
+	                         .step_count = 1, .old_step = old,
+	                         .new_step = new};
+	if (old)
+		row->old = old->samples.items[0];
+	if (new)
+		row->new = new->samples.items[0];
 }
 
+static bool cannot_be_renamed(void *context, const struct step *step)
+{
+	const struct diff *diff = context;
+	return !has_execs(step) ||
+	       (map_find(&diff->old->set.steps, map_key(step)) && map_find(&diff->new->set.steps, map_key(step)));
+}
+
+/* Adds the steps that only one run has under their label. */
 static void add_lone_steps(struct diff *diff)
 {
-	CLEANUP(run_set_deinit) struct run_set old = {0};
-	CLEANUP(run_set_deinit) struct run_set new = {0};
-	collect_lone_steps(diff->old, diff->new, &old);
-	collect_lone_steps(diff->new, diff->old, &new);
 	struct matches matches = {0};
-	match_steps_to_explain(&old, &new, &matches);
+	match_steps_to_explain(&diff->old->set, &diff->new->set, (struct step_filter){cannot_be_renamed, diff},
+	                       &matches);
 	VECTOR_EACH(match, &matches)
-		add_row(diff, match->old_step ? map_find(&diff->old->steps, map_key(match->old_step)) : NULL,
-		        match->new_step ? map_find(&diff->new->steps, match->label) : NULL,
+		add_row(diff, match->old_step, match->new_step,
 		        !match->old_step   ? DIFF_ADDED
 		        : !match->new_step ? DIFF_REMOVED
 		                           : DIFF_RENAMED);
@@ -97,13 +60,12 @@ static void add_lone_steps(struct diff *diff)
 
 /* A pipeline has a row only while it is on the path and its slow stage is unknown, so a lone row proves
  * nothing. */
-static bool has_lone_stage(const struct diff_step *step, const struct diff_run *run,
-                           const struct diff_run *other)
+static bool has_lone_stage(const struct step *step, const struct diff_run *run, const struct diff_run *other)
 {
-	for (struct slice rest = map_key(step); step->kind == DIFF_PIPELINE && rest.length;) {
+	for (struct slice rest = map_key(step); step->kind == STEP_PIPELINE && rest.length;) {
 		const char *end = slice_find(rest, PIPELINE_SEPARATOR);
 		struct slice stage = end ? slice_between(rest.data, end) : rest;
-		if (map_find(&run->steps, stage) && !map_find(&other->steps, stage))
+		if (map_find(&run->set.steps, stage) && !map_find(&other->set.steps, stage))
 			return true;
 		rest = slice_drop(rest, stage.length + strlen(PIPELINE_SEPARATOR));
 	}
@@ -112,18 +74,19 @@ static bool has_lone_stage(const struct diff_step *step, const struct diff_run *
 
 static void add_other_rows(struct diff *diff)
 {
-	for (const struct diff_step *step = map_first(&diff->new->steps); step; step = map_next(step)) {
-		const struct diff_step *was = map_find(&diff->old->steps, map_key(step));
+	for (const struct step *step = map_first(&diff->new->set.steps); step; step = map_next(step)) {
+		const struct step *was = map_find(&diff->old->set.steps, map_key(step));
 		if (was || !has_execs(step))
 			add_row(diff, was, step,
 			        !was && has_lone_stage(step, diff->new, diff->old) ? DIFF_ADDED : DIFF_KEPT);
 		if (has_execs(was) && has_execs(step)) {
-			checkouts_add_step(&diff->checkouts, was->execs.items[0], step->execs.items[0]);
+			checkouts_add_step(&diff->checkouts, diff_run_exec(diff->old, was->first_exec),
+			                   diff_run_exec(diff->new, step->first_exec));
 			diff->has_common_step = true;
 		}
 	}
-	for (const struct diff_step *step = map_first(&diff->old->steps); step; step = map_next(step))
-		if (!has_execs(step) && !map_find(&diff->new->steps, map_key(step)))
+	for (const struct step *step = map_first(&diff->old->set.steps); step; step = map_next(step))
+		if (!has_execs(step) && !map_find(&diff->new->set.steps, map_key(step)))
 			add_row(diff, step, NULL, has_lone_stage(step, diff->old, diff->new) ? DIFF_REMOVED : DIFF_KEPT);
 }
 
@@ -139,23 +102,42 @@ void diff_rows_sort(struct diff_rows *rows)
 	VECTOR_SORT(rows, compare_largest_change_first);
 }
 
+/* The caller frees the vector. */
+static struct exec_list list_execs(const struct diff_run *run, const struct step *step)
+{
+	struct exec_list execs = {0};
+	for (uint32_t i = step->first_exec; i != FOREST_NONE; i = run->next_exec[i])
+		VECTOR_PUSH(&execs, diff_run_exec(run, i));
+	return execs;
+}
+
+static struct slice subject_of(const struct step *step)
+{
+	return slice_drop(map_key(step), step->program_length + 1);
+}
+
+static void compare_arguments(const struct diff *diff, struct diff_row *row, argument_mask *mask)
+{
+	struct exec_list old = list_execs(diff->old, row->old_step), new = list_execs(diff->new, row->new_step);
+	row->arguments = argument_diff_of(&old, &new, &diff->checkouts, mask);
+	VECTOR_FREE(&old);
+	VECTOR_FREE(&new);
+	if (row->change == DIFF_RENAMED)
+		argument_diff_drop_own_files(&row->arguments, subject_of(row->old_step));
+	if (row->change == DIFF_RENAMED || row->new_step->names_source)
+		argument_diff_drop_own_files(&row->arguments, subject_of(row->new_step));
+}
+
 void diff_init(struct diff *diff, const struct diff_run *old, const struct diff_run *new, argument_mask *mask)
 {
 	*diff = (struct diff){old, new};
-	if (old->root && new->root)
-		checkouts_add_roots(&diff->checkouts, old->root, new->root);
+	checkouts_add_roots(&diff->checkouts, diff_run_exec(old, 0), diff_run_exec(new, 0));
 	add_other_rows(diff);
 	add_lone_steps(diff);
 	checkouts_finish(&diff->checkouts);
-	VECTOR_EACH(row, &diff->rows) {
-		if (!has_execs(row->old_step) || !has_execs(row->new_step))
-			continue;
-		row->arguments = argument_diff_of(&row->old_step->execs, &row->new_step->execs, &diff->checkouts, mask);
-		if (row->change == DIFF_RENAMED)
-			argument_diff_drop_own_files(&row->arguments, diff_step_subject(row->old_step));
-		if (row->change == DIFF_RENAMED || row->names_source)
-			argument_diff_drop_own_files(&row->arguments, diff_step_subject(row->new_step));
-	}
+	VECTOR_EACH(row, &diff->rows)
+		if (has_execs(row->old_step) && has_execs(row->new_step))
+			compare_arguments(diff, row, mask);
 	diff_rows_sort(&diff->rows);
 }
 
@@ -177,24 +159,27 @@ void diff_deinit(struct diff *diff)
 	map_deinit(&diff->names);
 }
 
-static void collect_lines(const struct diff_step *step, struct script_lines *lines)
+static void collect_lines(const struct diff_run *run, const struct step *step, struct script_lines *lines)
 {
-	for (size_t i = 0; step && i < step->execs.count; i++)
-		script_lines_add(lines, step->execs.items[i], MAX(step->execs.items[i]->self_ns, 0));
+	for (uint32_t i = step ? step->first_exec : FOREST_NONE; i != FOREST_NONE; i = run->next_exec[i])
+		script_lines_add(lines, attribution_line(run->forest, i), MAX(diff_run_exec(run, i)->self_ns, 0));
 }
 
-static void find_line(struct diff_row *row)
+static void find_line(const struct diff *diff, struct diff_row *row)
 {
-	if (row->kind != DIFF_STEP)
+	if (row->kind != STEP_EXECS || row->is_folded)
 		return;
 	CLEANUP(script_lines_deinit) struct script_lines before = {0};
 	CLEANUP(script_lines_deinit) struct script_lines after = {0};
-	collect_lines(row->old_step, &before);
-	collect_lines(row->new_step, &after);
-	struct script_lines_over_runs old = {&before, 1, row->old.count, MAX(row->old.self_ns, 0)};
-	struct script_lines_over_runs new = {&after, 1, row->new.count, MAX(row->new.self_ns, 0)};
-	bool by_count = row->old.count != row->new.count;
-	bool has_shrunk = by_count ? row->new.count < row->old.count : row->new.self_ns < row->old.self_ns;
+	collect_lines(diff->old, row->old_step, &before);
+	collect_lines(diff->new, row->new_step, &after);
+	struct script_lines_over_runs old = {&before, 1, row->old.of[METRIC_COUNT],
+	                                     MAX(row->old.of[METRIC_SELF], 0)};
+	struct script_lines_over_runs new = {&after, 1, row->new.of[METRIC_COUNT],
+	                                     MAX(row->new.of[METRIC_SELF], 0)};
+	bool by_count = row->old.of[METRIC_COUNT] != row->new.of[METRIC_COUNT];
+	bool has_shrunk = by_count ? row->new.of[METRIC_COUNT] < row->old.of[METRIC_COUNT]
+	                           : row->new.of[METRIC_SELF] < row->old.of[METRIC_SELF];
 	/* The line that lost most is named as the old run had it: it may be gone. */
 	bool is_old = has_shrunk && (by_count || map_count(&after.by_name) > 1);
 	row->line_is_old = is_old;
@@ -204,15 +189,15 @@ static void find_line(struct diff_row *row)
 void diff_find_lines(struct diff *diff)
 {
 	VECTOR_EACH(row, &diff->rows)
-		find_line(row);
+		find_line(diff, row);
 	VECTOR_EACH(row, &diff->others)
-		find_line(row);
+		find_line(diff, row);
 }
 
 bool diff_row_differs_beyond_time(const struct diff_row *row)
 {
-	bool has_execs = row->kind == DIFF_STEP || row->kind == DIFF_ALIKE;
-	return row->change != DIFF_KEPT || (has_execs && row->old.count != row->new.count) ||
+	return row->change != DIFF_KEPT ||
+	       (row->kind == STEP_EXECS && row->old.of[METRIC_COUNT] != row->new.of[METRIC_COUNT]) ||
 	       !argument_diff_is_empty(&row->arguments);
 }
 

@@ -20,14 +20,9 @@ struct alike {
 	double factor, typical_ns; /* the medians of new over old time, and of the time itself */
 };
 
-static const struct diff_step *named_step(const struct diff_row *row)
-{
-	return row->new_step ? row->new_step : row->old_step;
-}
-
 static struct slice program_of(const struct diff_row *row)
 {
-	return slice_take(row->label, named_step(row)->program_length);
+	return slice_take(row->label, diff_row_step(row)->program_length);
 }
 
 static void add_words(struct buffer *key, const struct argument_list *list)
@@ -40,17 +35,20 @@ static void add_words(struct buffer *key, const struct argument_list *list)
 static struct slice describe_change(const struct diff_row *row, struct buffer *key)
 {
 	key->length = 0;
-	buffer_addf(key, "%d %d %.*s\n%s\n", row->change, COMPARE(row->old.count, row->new.count),
-	            SLICE_ARGS(program_of(row)), row->arguments.new_program ? row->arguments.new_program : "");
+	buffer_addf(key, "%d %d %.*s\n%s\n", row->change,
+	            COMPARE(row->old.of[METRIC_COUNT], row->new.of[METRIC_COUNT]), SLICE_ARGS(program_of(row)),
+	            row->arguments.new_program ? row->arguments.new_program : "");
 	add_words(key, &row->arguments.removed);
 	add_words(key, &row->arguments.added);
 	return buffer_slice(key);
 }
 
 /* Not the time on the path, which in a parallel build moves from file to file by chance. */
-static double time_of(const struct alike *group, const struct diff_cost *cost)
+static double time_of(const struct alike *group, const struct sample *cost)
 {
-	return (double)(group->by_cpu ? cost->cpu_ns : cost->self_ns == UNKNOWN ? cost->path_ns : cost->self_ns);
+	return (double)(group->by_cpu                      ? cost->of[METRIC_CPU]
+	                : cost->of[METRIC_SELF] == UNKNOWN ? cost->path_ns
+	                                                   : cost->of[METRIC_SELF]);
 }
 
 static void measure(struct alike *group)
@@ -58,8 +56,8 @@ static void measure(struct alike *group)
 	size_t count = group->members.count;
 	size_t files = 0, with_cpu = 0;
 	VECTOR_EACH(row, &group->members) {
-		files += (*row)->names_source;
-		with_cpu += (*row)->old.cpu_ns != UNKNOWN && (*row)->new.cpu_ns != UNKNOWN;
+		files += diff_row_step(*row)->names_source;
+		with_cpu += (*row)->old.of[METRIC_CPU] != UNKNOWN && (*row)->new.of[METRIC_CPU] != UNKNOWN;
 	}
 	group->by_cpu = 2 * files > count && with_cpu == count;
 	AUTO_FREE int64_t *permille = xcalloc(count, sizeof(*permille));
@@ -89,16 +87,18 @@ static bool is_unlike(const struct diff *diff, const struct alike *group, const 
 
 static int64_t growth_of(const struct diff_row *row)
 {
-	return llabs(MAX(row->new.self_ns, 0) - MAX(row->old.self_ns, 0));
+	return llabs(MAX(row->new.of[METRIC_SELF], 0) - MAX(row->old.of[METRIC_SELF], 0));
 }
 
 /* Only a line that started most of them, and without its function: a Makefile's is one member's target. */
-static struct script_line common_line(const struct alike *group, size_t count)
+static struct script_line common_line(const struct diff *diff, const struct alike *group, size_t count)
 {
 	CLEANUP(script_lines_deinit) struct script_lines lines = {0};
-	for (size_t i = 0; i < count; i++)
-		if (named_step(group->members.items[i])->execs.count)
-			script_lines_add(&lines, named_step(group->members.items[i])->execs.items[0], 1);
+	for (size_t i = 0; i < count; i++) {
+		const struct diff_row *row = group->members.items[i];
+		script_lines_add(&lines,
+		                 attribution_line(diff_row_run(diff, row)->forest, diff_row_step(row)->first_exec), 1);
+	}
 	const struct script_line *line = script_lines_heaviest(&lines);
 	struct script_line copy = script_line_copy(line && 2 * (size_t)line->count > count ? line : NULL);
 	if (copy.function)
@@ -118,7 +118,7 @@ static void fold(struct diff *diff, struct alike *group, struct alike *unlike)
 			continue;
 		}
 		sum = !sum || growth_of(*row) > growth_of(sum) ? *row : sum;
-		files += (*row)->names_source;
+		files += diff_row_step(*row)->names_source;
 		group->members.items[count++] = *row;
 	}
 	if (count < MIN_ALIKE)
@@ -127,16 +127,16 @@ static void fold(struct diff *diff, struct alike *group, struct alike *unlike)
 		struct diff_row *row = group->members.items[i];
 		if (row == sum)
 			continue;
-		diff_cost_add(&sum->old, &row->old);
-		diff_cost_add(&sum->new, &row->new);
+		sample_add(&sum->old, &row->old);
+		sample_add(&sum->new, &row->new);
 		row->step_count = 0;
 	}
 	AUTO_FREE char *name =
 	    xasprintf("%.*s (%zu %s)", SLICE_ARGS(program_of(sum)), count, 2 * files > count ? "files" : "steps");
 	sum->label = map_intern(&diff->names, slice_from_string(name));
 	sum->old_label = sum->old_step ? sum->label : SLICE("");
-	sum->kind = DIFF_ALIKE;
-	sum->line = common_line(group, count);
+	sum->is_folded = true;
+	sum->line = common_line(diff, group, count);
 	sum->line_is_old = !sum->new_step;
 	sum->step_count = count;
 }
@@ -146,7 +146,7 @@ static void fold_alike(struct diff *diff)
 	CLEANUP(map_deinit) struct map groups = {0};
 	AUTO_BUFFER struct buffer key = {0};
 	VECTOR_EACH(row, &diff->rows) {
-		if (row->kind != DIFF_STEP)
+		if (diff_row_step(row)->first_exec == FOREST_NONE)
 			continue;
 		struct alike *group = map_obtain(&groups, describe_change(row, &key), sizeof(*group));
 		VECTOR_PUSH(&group->members, row);
@@ -181,30 +181,30 @@ static bool is_small(const struct diff *diff, const struct diff_row *row)
 
 static void add_to_rest(struct diff_row *rest, const struct diff_row *row)
 {
-	bool counts_execs = row->kind != DIFF_PIPELINE && (row->old.count || row->new.count);
-	diff_cost_add(&rest->old, counts_execs ? &row->old : &(struct diff_cost){.path_ns = row->old.path_ns});
-	diff_cost_add(&rest->new, counts_execs ? &row->new : &(struct diff_cost){.path_ns = row->new.path_ns});
+	bool counts_execs = row->kind != STEP_PIPELINE && (row->old.of[METRIC_COUNT] || row->new.of[METRIC_COUNT]);
+	sample_add(&rest->old, counts_execs ? &row->old : &(struct sample){.path_ns = row->old.path_ns});
+	sample_add(&rest->new, counts_execs ? &row->new : &(struct sample){.path_ns = row->new.path_ns});
 	rest->step_count += row->step_count;
 }
 
-static int64_t lifetime_of(const struct diff_row *row)
+static int64_t lifetime_of(const struct diff *diff, const struct diff_row *row)
 {
-	const struct exec_list *execs = &named_step(row)->execs;
-	return execs->count ? execs->items[0]->duration_ns : 0;
+	uint32_t first = diff_row_step(row)->first_exec;
+	return first == FOREST_NONE ? 0 : diff_run_exec(diff_row_run(diff, row), first)->duration_ns;
 }
 
-/* A step that lasts long, if only through its children, has the most sway over the run. */
-static int compare_longest_lived_first(const void *a, const void *b)
+/* A step that lasts long, if only through its children, has the most effect on the run. */
+static int compare_longest_lived_first(const void *a, const void *b, void *diff)
 {
 	const struct diff_row *one = a, *other = b;
-	int order = COMPARE(lifetime_of(other), lifetime_of(one));
+	int order = COMPARE(lifetime_of(diff, other), lifetime_of(diff, one));
 	return order ? order : slice_compare(one->label, other->label);
 }
 
 void diff_condense(struct diff *diff, size_t limit)
 {
 	fold_alike(diff);
-	struct diff_row rest = {SLICE("(everything else)"), SLICE("(everything else)"), DIFF_OTHER};
+	struct diff_row rest = {SLICE("(everything else)"), SLICE("(everything else)"), STEP_OTHER};
 	size_t kept = 0;
 	VECTOR_EACH(row, &diff->rows) {
 		if (kept < limit && (limit == SIZE_MAX || !is_small(diff, row))) {
@@ -222,7 +222,8 @@ void diff_condense(struct diff *diff, size_t limit)
 	if (rest.step_count)
 		VECTOR_PUSH(&diff->rows, rest);
 
-	VECTOR_SORT(&diff->others, compare_longest_lived_first);
+	if (diff->others.count)
+		qsort_r(diff->others.items, diff->others.count, sizeof(rest), compare_longest_lived_first, diff);
 	for (; diff->others.count > limit; diff->more_others++)
 		diff_row_deinit(&diff->others.items[--diff->others.count]);
 }

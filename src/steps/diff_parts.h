@@ -2,12 +2,17 @@
 #pragma once
 #include "steps/diff.h"
 
-void diff_cost_add(struct diff_cost *sum, const struct diff_cost *part);
 void diff_row_deinit(struct diff_row *row);
 void diff_rows_sort(struct diff_rows *rows);
 
-/** The part of the label after the program. */
-static inline struct slice diff_step_subject(const struct diff_step *step)
+/** The step that gives the row its label. The row of everything else has none. */
+static inline const struct step *diff_row_step(const struct diff_row *row)
 {
-	return slice_drop(map_key(step), step->program_length + 1);
+	return row->new_step ? row->new_step : row->old_step;
+}
+
+/** The run in which that step is. */
+static inline const struct diff_run *diff_row_run(const struct diff *diff, const struct diff_row *row)
+{
+	return row->new_step ? diff->new : diff->old;
 }

@@ -61,9 +61,10 @@ void match_steps(const struct run_set *old, const struct run_set *new, struct st
 	renames_join(matches, MATCH_TO_JUDGE);
 }
 
-void match_steps_to_explain(const struct run_set *old, const struct run_set *new, struct matches *matches)
+void match_steps_to_explain(const struct run_set *old, const struct run_set *new, struct step_filter filter,
+                            struct matches *matches)
 {
-	match_labels(old, new, (struct step_filter){0}, matches);
+	match_labels(old, new, filter, matches);
 	renames_join(matches, MATCH_TO_EXPLAIN);
 }
 

@@ -17,6 +17,7 @@ int64_t metric_of(const struct exec *exec, enum metric metric)
 
 void sample_add(struct sample *sum, const struct sample *part)
 {
+	int64_t path_ns = sum->path_ns + part->path_ns;
 	if (!sum->of[METRIC_COUNT]) {
 		*sum = *part;
 	} else if (part->of[METRIC_COUNT]) {
@@ -31,6 +32,7 @@ void sample_add(struct sample *sum, const struct sample *part)
 		    (int32_t)MIN((int64_t)MAX(sum->left_running_ms, 0) + MAX(part->left_running_ms, 0), INT32_MAX);
 		sum->arguments_digest += part->arguments_digest;
 	}
+	sum->path_ns = path_ns;
 }
 
 uint32_t step_arguments_digest(const struct step *step)
@@ -98,6 +100,17 @@ struct slice step_label_without_package(struct slice label)
 {
 	const char *tail = slice_ends_with(label, ")") ? slice_find_last(label, " (") : NULL;
 	return tail ? slice_between(label.data, tail) : label;
+}
+
+void recording_set_facts(struct recording *run, const struct log_facts *facts)
+{
+	run->started_at = facts->epoch_ns < 0 ? UNKNOWN : facts->epoch_ns / NS_PER_SECOND;
+	run->millicores = facts->millicores;
+	run->from_recorder = facts->from_recorder;
+	run->has_other_calls = facts->has_other_calls;
+	run->has_stacks = facts->has_stacks;
+	/* Only the first release's recorder did not log the cores. */
+	run->measures_version = facts->from_recorder && facts->millicores == UNKNOWN ? 1 : MEASURES_VERSION;
 }
 
 void run_set_deinit(struct run_set *set)

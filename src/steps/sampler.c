@@ -1,104 +1,77 @@
 #include "steps/sampler.h"
 
-#include "analysis/in_step.h"
 #include "base/duration.h"
 #include "base/utf8.h"
 #include "label/label.h"
 #include "steps/command_digest.h"
 
-#define REMEMBERED_LABELS 256
 #define ANCESTORS_SHOWN 5
 #define ANCESTORS_VISITED 32
-#define REMEMBERED_SPANS 16
-#define REMEMBERED_PARENTS 256
-
-struct long_exec {
-	uint32_t parent_id;
-	struct in_step_span span;
-	const struct step *first_stage;
-};
-
-/* The last to be forked among the children of one exec that have ended. */
-struct youngest {
-	uint32_t parent_id, serial;
-};
-
-struct remembered_label {
-	uint32_t id;
-	size_t program_length;
-	struct buffer text;
-};
 
 struct sampler {
 	struct run_set *set;
+	const struct forest *forest;
 	struct recording recording;
-	/* Each exec asks for the labels of its ancestors, which are mostly those that the last one asked for. */
-	struct remembered_label labels[REMEMBERED_LABELS];
-	struct buffer raw, ancestry;
-	struct long_exec spans[REMEMBERED_SPANS]; /* a ring of the long execs that ended last */
-	size_t span_count;
-	bool tells_folders;
-	struct map forkers; /* labels, kept only for a set with a `first_release` */
-	struct youngest youngest[REMEMBERED_PARENTS];
+	struct step **step_of; /* by exec; NULL for one that was left out */
+	struct buffer label, ancestry, scratch;
+	bool has_folders;
 };
 
-struct sampler *sampler_create(struct run_set *set)
+struct sampler *sampler_create(struct run_set *set, const struct forest *forest)
 {
-	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
-	sampler->set = set;
+	struct sampler *sampler = xmalloc(sizeof(*sampler));
+	*sampler = (struct sampler){set, forest, .step_of = xcalloc(forest->execs.count, sizeof(struct step *))};
 	return sampler;
 }
 
 void sampler_destroy(struct sampler *sampler)
 {
-	for (size_t i = 0; i < REMEMBERED_LABELS; i++)
-		buffer_deinit(&sampler->labels[i].text);
-	buffer_deinit(&sampler->raw);
+	free(sampler->step_of);
+	buffer_deinit(&sampler->label);
 	buffer_deinit(&sampler->ancestry);
-	map_deinit(&sampler->forkers);
+	buffer_deinit(&sampler->scratch);
 	free(sampler);
 }
 
 struct slice sampler_label(struct sampler *sampler, const struct exec *exec, size_t *program_length)
 {
-	struct remembered_label *label = &sampler->labels[exec->id % REMEMBERED_LABELS];
-	if (label->id != exec->id) {
-		label->id = exec->id;
-		label->text.length = 0;
-		size_t raw_length = label_program(exec, &sampler->raw).length;
-		struct slice raw = label_of(exec, &sampler->raw);
-		utf8_repair(&label->text, slice_take(raw, raw_length));
-		label->program_length = label->text.length;
-		utf8_repair(&label->text, slice_drop(raw, raw_length));
-	}
+	const struct forest *forest = sampler->forest;
+	uint32_t label = forest->execs.items[forest_index_of(forest, exec)].label;
+	struct slice program = forest_program(forest, label);
+	sampler->label.length = 0;
+	utf8_repair(&sampler->label, program);
 	if (program_length)
-		*program_length = label->program_length;
-	return buffer_slice(&label->text);
+		*program_length = sampler->label.length;
+	utf8_repair(&sampler->label, slice_drop(forest_label(forest, label), program.length));
+	return buffer_slice(&sampler->label);
 }
 
 struct slice sampler_ancestry(struct sampler *sampler, const struct exec *exec)
 {
-	struct buffer *out = &sampler->ancestry;
-	const struct exec *shown[ANCESTORS_SHOWN], *above = exec_parent(exec);
+	const struct forest *forest = sampler->forest;
+	const struct forest_exec *execs = forest->execs.items;
+	uint32_t labels[ANCESTORS_SHOWN], above = execs[forest_index_of(forest, exec)].parent;
 	size_t count = 0;
 	/* A recursion, as of make, shows once. */
-	for (size_t i = 0; above && i < ANCESTORS_VISITED && count < ANCESTORS_SHOWN; i++) {
-		struct slice label = sampler_label(sampler, above, NULL);
-		if (count == 0 || !slice_equals(label, buffer_slice(out))) {
-			shown[count++] = above;
-			out->length = 0;
-			buffer_add(out, label);
-		}
-		above = exec_parent(above);
+	for (size_t i = 0; above != FOREST_NONE && i < ANCESTORS_VISITED && count < ANCESTORS_SHOWN; i++) {
+		if (count == 0 || execs[above].label != labels[count - 1])
+			labels[count++] = execs[above].label;
+		above = execs[above].parent;
 	}
 
+	struct buffer *out = &sampler->ancestry;
 	out->length = 0;
-	buffer_add_string(out, above ? "..." : "");
+	buffer_add_string(out, above != FOREST_NONE ? "..." : "");
 	while (count) {
 		buffer_add_string(out, out->length ? RUN_SET_ANCESTRY_SEPARATOR : "");
-		buffer_add(out, sampler_label(sampler, shown[--count], NULL));
+		utf8_repair(out, forest_label(forest, labels[--count]));
 	}
 	return buffer_slice(out);
+}
+
+const struct script_frame *sampler_line(const struct sampler *sampler, const struct exec *exec)
+{
+	return attribution_line(sampler->forest, forest_index_of(sampler->forest, exec));
 }
 
 static void note_arguments(struct recording *recording, const struct exec *exec)
@@ -112,50 +85,13 @@ static void note_arguments(struct recording *recording, const struct exec *exec)
 	}
 }
 
-static void note_pipeline(struct sampler *sampler, const struct exec *exec, struct step *step, int64_t self_ns)
-{
-	const struct exec *parent = exec_parent(exec);
-	if (!parent || exec->duration_ns < IN_STEP_MIN_ROUGH_NS)
-		return;
-	struct long_exec own = {
-	    parent->id, {exec->start_ns, duration_add(exec->start_ns, exec->duration_ns)}, step};
-	for (const struct long_exec *other = sampler->spans; other < sampler->spans + REMEMBERED_SPANS; other++)
-		if (other->parent_id == own.parent_id &&
-		    in_step_roughly(other->span, exec->start_ns, exec->duration_ns))
-			own.first_stage = other->first_stage;
-	if (own.first_stage != step) {
-		struct step_extras *extras = step_obtain_extras(step);
-		extras->first_stage_to_end = own.first_stage;
-		extras->in_step_ns = duration_add(extras->in_step_ns, self_ns);
-	}
-	sampler->spans[sampler->span_count++ % REMEMBERED_SPANS] = own;
-}
-
-/* Notes an exec's end, and tells whether a sibling that was forked after it has ended already. */
-static bool outlived_a_sibling(struct sampler *sampler, const struct exec *exec)
-{
-	const struct exec *parent = exec_parent(exec);
-	if (!parent || exec->fate.kind == END_EXEC || exec->fate.kind == END_UNKNOWN)
-		return false;
-	struct youngest *youngest = &sampler->youngest[parent->id % REMEMBERED_PARENTS];
-	if (youngest->parent_id == parent->id && youngest->serial > exec->process->serial)
-		return true;
-	*youngest = (struct youngest){parent->id, exec->process->serial};
-	return false;
-}
-
-/* A server lasts until the run ends or kills it, so its time would stand for that of the steps beside it. */
-static bool is_background_server(struct sampler *sampler, const struct exec *exec)
-{
-	return (outlived_a_sibling(sampler, exec) && fate_is_stop(exec->fate)) || exec->fate.kind == END_UNKNOWN;
-}
-
 static struct sample sample_of(struct sampler *sampler, const struct exec *exec)
 {
 	struct sample sample = {0};
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
 		sample.of[metric] = metric_of(exec, metric);
-	if (is_background_server(sampler, exec) && exec->self_ns != UNKNOWN) {
+	if (sampler->forest->attribution.is_server[forest_index_of(sampler->forest, exec)] &&
+	    exec->self_ns != UNKNOWN) {
 		sample.left_running_ms = (int32_t)MIN(sample.of[METRIC_SELF] / NS_PER_MS + 1, INT32_MAX);
 		sample.of[METRIC_SELF] = 0;
 	}
@@ -187,6 +123,7 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 {
 	size_t run = sampler->set->runs.count, program_length;
 	struct step *step = run_set_step(sampler->set, step_label(sampler, exec, &program_length), run + 1);
+	sampler->step_of[forest_index_of(sampler->forest, exec)] = step;
 	step->program_length = (uint32_t)program_length;
 	if (step->start_ns == UNKNOWN)
 		step->names_source = label_names_source(exec);
@@ -195,29 +132,37 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 	struct sample sample = sample_of(sampler, exec);
 	if (sampler->set->first_release && exec->fate.kind == END_EXEC)
 		sample.of[METRIC_MEMORY] = UNKNOWN; /* that release did not know it */
-	sample.arguments_digest = command_digest(exec, &sampler->raw);
+	sample.arguments_digest = command_digest(exec, &sampler->scratch);
 	sample_add(&step->samples.items[run], &sample);
 	int64_t self_ns = MAX(sample.of[METRIC_SELF], 0);
 
 	run_set_add_place(sampler->set, step, sampler_ancestry(sampler, exec), 1, self_ns);
-	script_lines_add(&step->lines, exec, self_ns);
-	note_pipeline(sampler, exec, step, self_ns);
+	script_lines_add(&step->lines, sampler_line(sampler, exec), self_ns);
 	note_arguments(&sampler->recording, exec);
-	sampler->tells_folders |= exec_context(exec)->cwd.length > 0;
+	sampler->has_folders |= exec_context(exec)->cwd.length > 0;
 }
 
-void sampler_note_fork(struct sampler *sampler, const struct exec *exec)
+static void link_waiting_steps(struct sampler *sampler)
 {
-	if (sampler->set->first_release)
-		map_intern(&sampler->forkers, step_label(sampler, exec, NULL));
+	const struct forest *forest = sampler->forest;
+	for (size_t i = 0; i < forest->execs.count; i++) {
+		uint32_t other = forest->attribution.waited_for[i];
+		struct step *step = sampler->step_of[i];
+		if (other == FOREST_NONE || !step || !sampler->step_of[other] || sampler->step_of[other] == step)
+			continue;
+		struct step_extras *extras = step_obtain_extras(step);
+		extras->first_stage_to_end = sampler->step_of[other];
+		extras->in_step_ns = duration_add(
+		    extras->in_step_ns, MAX(sample_of(sampler, forest->execs.items[i].exec).of[METRIC_SELF], 0));
+	}
 }
 
 /* The first release did not count an exec's forks in its CPU time and memory, so those do not compare. */
 static void forget_usage_of_forkers(struct sampler *sampler, size_t run)
 {
-	for (const void *label = map_first(&sampler->forkers); label; label = map_next(label)) {
-		struct step *step = map_find(&sampler->set->steps, map_key(label));
-		if (step && step->samples.items[run].of[METRIC_COUNT])
+	VECTOR_EACH(process, &sampler->forest->processes) {
+		struct step *step = process->owner == FOREST_NONE ? NULL : sampler->step_of[process->owner];
+		if (step)
 			step->samples.items[run].of[METRIC_CPU] = step->samples.items[run].of[METRIC_MEMORY] = UNKNOWN;
 	}
 }
@@ -227,19 +172,18 @@ void sampler_finish(struct sampler *sampler, const char *name, const struct log_
 {
 	struct recording *run = VECTOR_ADD(&sampler->set->runs);
 	*run = sampler->recording;
+	recording_set_facts(run, facts);
 	run->name = xstrdup(name);
-	run->started_at = facts->epoch_ns < 0 ? UNKNOWN : facts->epoch_ns / NS_PER_SECOND;
 	run->total_ns = MAX(total_ns, 0);
-	run->millicores = facts->millicores;
 	run->start = is_attach ? RUN_START_MISSED : RUN_START_SEEN;
 	run->cuts_arguments &= run->longest_argument < RUN_SET_LONG_ARGUMENT;
-	run->from_recorder = facts->from_recorder;
-	run->has_other_calls = facts->has_other_calls;
-	/* To the first release, chdir was such a call. */
-	if (sampler->set->first_release && sampler->tells_folders && !facts->from_recorder)
-		run->has_other_calls |= sampler->set->first_release->runs.items[0].has_other_calls;
-	run->has_stacks = facts->has_stacks;
 	run_set_pad(sampler->set);
-	if (!recording_is_of_first_release(run))
+	link_waiting_steps(sampler);
+
+	const struct run_set *baseline = sampler->set->first_release;
+	/* The first release counted chdir among the calls beyond %process. */
+	if (baseline && sampler->has_folders && !facts->from_recorder)
+		run->has_other_calls |= baseline->runs.items[0].has_other_calls;
+	if (baseline && run->measures_version > 1)
 		forget_usage_of_forkers(sampler, sampler->set->runs.count - 1);
 }

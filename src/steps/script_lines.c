@@ -7,7 +7,6 @@
 #include "base/vector.h"
 #include "label/label.h"
 
-#define ANCESTORS_VISITED 32
 /* Only this many of a side's busiest lines are compared, each with each. */
 #define LINES_COMPARED 256
 
@@ -45,17 +44,8 @@ void script_lines_deinit(struct script_lines *lines)
 	map_deinit(&lines->by_name);
 }
 
-static const struct script_frame *nearest_site(const struct exec *exec)
+void script_lines_add(struct script_lines *lines, const struct script_frame *site, int64_t weight)
 {
-	for (int i = 0; exec && i < ANCESTORS_VISITED; i++, exec = exec_parent(exec))
-		if (exec_script_site(exec))
-			return exec_script_site(exec);
-	return NULL;
-}
-
-void script_lines_add(struct script_lines *lines, const struct exec *exec, int64_t weight)
-{
-	const struct script_frame *site = nearest_site(exec);
 	if (!site)
 		return;
 	AUTO_BUFFER struct buffer name = {0};

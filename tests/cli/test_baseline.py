@@ -158,7 +158,7 @@ def test_the_first_releases_baseline_knows_a_log_without_its_head(runs, logs):
 def test_a_label_that_the_first_release_had_coarser_is_still_one_step(logs):
     shells = job(Step('bash -c pytest', 400), Step('bash -c flake8', 400))
     document = json.loads(run('baseline', logs.write(shells)).stdout)
-    del document['runs'][0]['attach']
+    del document['runs'][0]['attach'], document['runs'][0]['measures_version']
     document['steps'] = [{'label': 'bash -c', 'count': [2], 'self_ns': [800 * MS]}, document['steps'][-1]]
     verdict = compare(logs.file(json.dumps(document), 'json'), logs.write(shells))
     assert (found(verdict), verdict['notes']) == ([], [])
@@ -168,11 +168,17 @@ def test_the_first_releases_cpu_time_is_compared_only_where_it_means_the_same(lo
     def recorded(cpu_ms):
         return logs.write(job(Step('configure', 900, [Step('xz', 900, cpu_ms=cpu_ms)], cpu_ms=cpu_ms)), recorder=True,
                           cores=2)
-    first_release = run('baseline', recorded(200)).stdout.replace(', "attach": false', '')
+    first_release = run('baseline', recorded(200)).stdout.replace(', "measures_version": 2, "attach": false', '')
     assert found(compare(logs.file(first_release, 'json'), recorded(800))) == [('gross', 'xz')]
+
+
+def test_measures_of_a_later_version_are_refused(logs):
+    log = logs.write(job(Step('tar')))
+    saved = logs.file(run('baseline', log).stdout.replace('"measures_version": 2', '"measures_version": 3'), 'json')
+    assert 'upgrade exectime' in run('check', '--baseline', saved, log, status=2).stderr
 
 
 def test_a_log_with_chdir_still_compares_with_the_first_releases_baseline(logs):
     log = DATA / 'workloads' / 'cmake-build.log'
-    text = run('baseline', log).stdout.replace(', "attach": false', '')
+    text = run('baseline', log).stdout.replace(', "measures_version": 2, "attach": false', '')
     assert not found(compare(logs.file(text.replace('"other_calls": false', '"other_calls": true'), 'json'), log))

@@ -11,9 +11,14 @@ static void apply(struct budget *budget)
 	exec->duration_ns = NS_PER_SECOND;
 	exec->process = &process;
 	exec->is_compact = false;
+	CLEANUP(forest_deinit) struct forest forest = {0};
+	struct model_consumer consumer = forest_consumer(&forest);
+	consumer.on_exec(&forest, exec);
+	consumer.on_process(&forest, &process);
+	forest_finish(&forest);
 
 	CLEANUP(run_set_deinit) struct run_set set = {0};
-	struct sampler *sampler = sampler_create(&set);
+	struct sampler *sampler = sampler_create(&set, &forest);
 	struct budget_subject subject = {SLICE("cc a.c"), 2, exec};
 	struct threshold thresholds[COMPARISON_RULES];
 	budget_thresholds(budget, &subject, thresholds);

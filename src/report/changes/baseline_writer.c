@@ -42,6 +42,7 @@ static json_t *run_json(const struct recording *run)
 	json_set(object, "stacks", json_boolean(run->has_stacks));
 	json_set(object, "longest_argument", json_integer(run->longest_argument));
 	json_set(object, "cuts_arguments", json_boolean(run->cuts_arguments));
+	json_set(object, "measures_version", json_integer(run->measures_version));
 	if (run->start != RUN_START_UNKNOWN)
 		json_set(object, "attach", json_boolean(run->start == RUN_START_MISSED));
 	if (run->millicores != UNKNOWN)

@@ -4,7 +4,7 @@
 #include "verdict_words.h"
 
 static const char *const kind_names[] = {
-    [DIFF_STEP] = "label", [DIFF_PIPELINE] = "pipeline", [DIFF_OTHER] = "other", [DIFF_ALIKE] = "program"};
+    [STEP_EXECS] = "label", [STEP_PIPELINE] = "pipeline", [STEP_OTHER] = "other"};
 
 static const struct column columns[] = {{"label", COLUMN_CODE},
                                         {"old_label", COLUMN_CODE},
@@ -32,8 +32,9 @@ struct row_numbers {
 
 static struct row_numbers numbers_of(const struct diff_row *row)
 {
-	return (struct row_numbers){{row->old.count, row->new.count, row->old.path_ns, row->new.path_ns,
-	                             row->old.self_ns, row->new.self_ns, row->old.cpu_ns, row->new.cpu_ns}};
+	return (struct row_numbers){{row->old.of[METRIC_COUNT], row->new.of[METRIC_COUNT], row->old.path_ns,
+	                             row->new.path_ns, row->old.of[METRIC_SELF], row->new.of[METRIC_SELF],
+	                             row->old.of[METRIC_CPU], row->new.of[METRIC_CPU]}};
 }
 
 static json_t *row_json(const struct diff_row *row)
@@ -48,7 +49,7 @@ static json_t *row_json(const struct diff_row *row)
 	json_set(object, "arguments_added", json_from_strings(&row->arguments.added.words));
 	json_set(object, "arguments_removed", json_from_strings(&row->arguments.removed.words));
 	json_set(object, "started_at", verdict_line_json(&row->line));
-	json_set(object, "kind", json_string(kind_names[row->kind]));
+	json_set(object, "kind", json_string(row->is_folded ? "program" : kind_names[row->kind]));
 	if (row->arguments.new_program) {
 		json_set(object, "old_program", json_from_slice(slice_from_string(row->arguments.old_program)));
 		json_set(object, "new_program", json_from_slice(slice_from_string(row->arguments.new_program)));

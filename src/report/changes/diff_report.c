@@ -73,16 +73,16 @@ static void add_former_name(struct buffer *out, const struct diff *diff, const s
 	if (row->change != DIFF_RENAMED)
 		return;
 	buffer_add(out, map_key(row->old_step));
-	buffer_add_string(out, row->kind == DIFF_ALIKE ? " and others" : "");
+	buffer_add_string(out, row->is_folded ? " and others" : "");
 }
 
 static void add_line(struct buffer *out, const struct diff *diff, const struct diff_row *row)
 {
 	if (!row->line.file || !diff_row_stands_out(diff, row))
 		return;
-	const struct exec *root = row->line_is_old ? diff->old->root : diff->new->root;
+	const struct exec *root = diff_run_exec(row->line_is_old ? diff->old : diff->new, 0);
 	struct script_frame frame = script_line_frame(&row->line);
-	launch_script_frame_add(out, &frame, root ? exec_context(root)->cwd : SLICE(""));
+	launch_script_frame_add(out, &frame, exec_context(root)->cwd);
 	buffer_add_string(out, row->line_is_old && row->new_step ? " (old run)" : "");
 }
 
@@ -94,9 +94,10 @@ static const struct detail details[] = {{"was probably", add_former_name},
 static void add_times(struct table *table, const struct diff_row *row, int64_t old_ns, int64_t new_ns,
                       bool shows_both)
 {
-	if (row->kind == DIFF_PIPELINE || (!row->old.count && !row->new.count))
+	if (row->kind == STEP_PIPELINE || (!row->old.of[METRIC_COUNT] && !row->new.of[METRIC_COUNT]))
 		table_add(table, STYLE_PLAIN, SLICE(""));
-	else if ((old_ns == UNKNOWN || !row->old.count) && (new_ns == UNKNOWN || !row->new.count))
+	else if ((old_ns == UNKNOWN || !row->old.of[METRIC_COUNT]) &&
+	         (new_ns == UNKNOWN || !row->new.of[METRIC_COUNT]))
 		table_add_duration(table, STYLE_FAINT, UNKNOWN);
 	else if (shows_both)
 		table_addf(table, STYLE_PLAIN, "%s -> %s", duration_format(old_ns).text, duration_format(new_ns).text);
@@ -116,7 +117,7 @@ static void add_name(struct buffer *out, const struct diff_row *row)
 static void add_cells(struct table *table, const struct diff *diff, const struct diff_row *row, bool shows_both)
 {
 	int64_t change = diff_row_change_ns(row);
-	bool is_notable = row->kind != DIFF_OTHER && diff_row_stands_out(diff, row);
+	bool is_notable = row->kind != STEP_OTHER && diff_row_stands_out(diff, row);
 	table_addf(table,
 	           !is_notable  ? STYLE_PLAIN
 	           : change > 0 ? STYLE_BAD
@@ -124,15 +125,17 @@ static void add_cells(struct table *table, const struct diff *diff, const struct
 	           "%s", format_change(change).text);
 	table_addf(table, STYLE_PLAIN, "%s -> %s", duration_format(row->old.path_ns).text,
 	           duration_format(row->new.path_ns).text);
-	add_times(table, row, row->old.self_ns, row->new.self_ns, shows_both);
-	add_times(table, row, row->old.cpu_ns, row->new.cpu_ns, shows_both);
-	if (row->old.count == row->new.count || row->kind == DIFF_PIPELINE)
-		table_addf(table, STYLE_PLAIN, "%.0" PRId64, row->kind == DIFF_PIPELINE ? 0 : row->new.count);
+	add_times(table, row, row->old.of[METRIC_SELF], row->new.of[METRIC_SELF], shows_both);
+	add_times(table, row, row->old.of[METRIC_CPU], row->new.of[METRIC_CPU], shows_both);
+	if (row->old.of[METRIC_COUNT] == row->new.of[METRIC_COUNT] || row->kind == STEP_PIPELINE)
+		table_addf(table, STYLE_PLAIN, "%.0" PRId64,
+		           row->kind == STEP_PIPELINE ? 0 : row->new.of[METRIC_COUNT]);
 	else
-		table_addf(table, STYLE_PLAIN, "%" PRId64 " -> %" PRId64, row->old.count, row->new.count);
+		table_addf(table, STYLE_PLAIN, "%" PRId64 " -> %" PRId64, row->old.of[METRIC_COUNT],
+		           row->new.of[METRIC_COUNT]);
 	AUTO_BUFFER struct buffer name = {0};
 	add_name(&name, row);
-	table_add(table, row->kind == DIFF_OTHER ? STYLE_FAINT : STYLE_PLAIN, buffer_slice(&name));
+	table_add(table, row->kind == STEP_OTHER ? STYLE_FAINT : STYLE_PLAIN, buffer_slice(&name));
 }
 
 static const struct column columns[] = {{"CHANGE", COLUMN_NUMBER},
@@ -154,7 +157,7 @@ static void add_headline(struct buffer *out, const struct diff *diff)
 	            duration_format(new->total_ns).text, format_change(new->total_ns - old->total_ns).text);
 	if (old->total_ns)
 		buffer_addf(out, ", %+.0f%%", 100 * ((double)new->total_ns / (double)old->total_ns - 1));
-	buffer_addf(out, "), %zu -> %zu execs.", old->exec_count, new->exec_count);
+	buffer_addf(out, "), %zu -> %zu execs.", old->forest->execs.count, new->forest->execs.count);
 }
 
 static void add_parallelism(struct buffer *out, const struct diff *diff)
@@ -163,9 +166,10 @@ static void add_parallelism(struct buffer *out, const struct diff *diff)
 	if (diff_parallelism_changed(diff))
 		buffer_addf(out, "Parallelism %s: %.1f -> %.1f processes at work at once, on average.",
 		            new->parallelism < old->parallelism ? "fell" : "rose", old->parallelism, new->parallelism);
-	if (old->millicores != UNKNOWN && new->millicores != UNKNOWN && old->millicores != new->millicores)
+	if (diff_run_millicores(old) != UNKNOWN && diff_run_millicores(new) != UNKNOWN &&
+	    diff_run_millicores(old) != diff_run_millicores(new))
 		buffer_addf(out, "%sThe cores went from %g to %g.", out->length ? " " : "",
-		            (double)old->millicores / 1000, (double)new->millicores / 1000);
+		            (double)diff_run_millicores(old) / 1000, (double)diff_run_millicores(new) / 1000);
 }
 
 /* A guess that hides a difference must be said. */
@@ -215,8 +219,9 @@ static void write_others(const struct diff *diff, const struct terminal *termina
 	VECTOR_EACH(row, &diff->others) {
 		text.length = 0;
 		add_name(&text, row);
-		if (row->change == DIFF_KEPT && row->old.count != row->new.count)
-			buffer_addf(&text, "  %" PRId64 " -> %" PRId64 " execs", row->old.count, row->new.count);
+		if (row->change == DIFF_KEPT && row->old.of[METRIC_COUNT] != row->new.of[METRIC_COUNT])
+			buffer_addf(&text, "  %" PRId64 " -> %" PRId64 " execs", row->old.of[METRIC_COUNT],
+			            row->new.of[METRIC_COUNT]);
 		terminal_printf(terminal, STYLE_PLAIN, "  %s\n", buffer_string(&text));
 		write_details(diff, row, terminal, 4);
 	}
