@@ -86,11 +86,11 @@ bool memory_read(struct memory *memory, uint64_t address, void *out, size_t size
 }
 
 /* What `recognise` would find in a file. Symbols are at the bias itself. */
-static void *make_layout(const struct script_reader *reader, uint8_t choice)
+static void *make_layout(const struct script_reader *reader, uint8_t variant)
 {
 	void *layout = xcalloc(1, reader->layout_size);
 	if (reader == &python_reader)
-		*(struct python_layout *)layout = (struct python_layout){8, choice % 4 ? 0 : 8, 7 + choice % 10};
+		*(struct python_layout *)layout = (struct python_layout){8, variant % 4 ? 0 : 8, 7 + variant % 10};
 	else if (reader == &dash_reader)
 		*(struct dash_layout *)layout =
 		    (struct dash_layout){.data = {0, 64}, .code = {0, 4096}, .input_variable_count = 1};
@@ -116,7 +116,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_FREE void *layout = make_layout(reader, data[1]);
 	AUTO_FREE char *folder = getcwd(NULL, 0);
 	AUTO_BUFFER struct buffer why = {0}, for_child = {0}, frames = {0};
-	CLEANUP(site_choices_deinit) struct site_choices choices = {0};
+	CLEANUP(site_candidates_deinit) struct site_candidates candidates = {0};
 	CLEANUP(strings_deinit) struct strings seen = {0};
 	strings_addf(&seen, "%s/" SAMPLES "shell/main.sh", folder);
 	struct peek peek = {0};
@@ -131,14 +131,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	                           .folders = &(struct script_folders){{folder}, 1},
 	                           .seen_scripts = &seen,
 	                           .for_child = &for_child,
-	                           .choices = &choices};
+	                           .candidates = &candidates};
 	peek_begin(&peek, fork.tid);
 	/* Less than the recorder allows, for more runs in a second. */
-	peek.allowance /= 32;
+	peek.budget /= 32;
 	/* dash's check is a long search, and its layout holds nothing that has to be valid. */
 	if ((reader == &dash_reader && !data[1]) || reader->check(&fork, &why))
 		reader->read(&fork);
-	site_choices_settle(&choices, reader->fits, SLICE("/bin/true\0must1\0"), &frames);
+	site_candidates_select(&candidates, reader->matches, SLICE("/bin/true\0must1\0"), &frames);
 	if (frames.length && frames.data[frames.length - 1] != '\n')
 		abort();
 	script_files_trim(&files);

@@ -26,7 +26,7 @@ static void check_shell(struct slice text)
 		require(command->first_word + command->word_count <= script.words.count);
 		struct shell_range range = shell_script_statements(&script, command->first_line, command->first_line);
 		require(range.first <= i && range.end <= script.commands.count);
-		shell_words_fit(shell_script_words_of(&script, command), slice_take(text, 64));
+		shell_words_match(shell_script_words_of(&script, command), slice_take(text, 64));
 	}
 	VECTOR_EACH(function, &script.functions)
 		require(function->body.first <= function->body.end && function->body.end <= script.commands.count);
@@ -42,7 +42,7 @@ static void check_recipe(struct slice text)
 	uint32_t lines = 0, distance;
 	struct recipe_command command = {.first_text = make_recipe_take_line(&rest, &lines), .prefix = '\t'};
 	command.text = make_recipe_take_line(&rest, &lines);
-	command.twins_before = text.length % 3;
+	command.duplicates_before = text.length % 3;
 	require(!make_recipe_find(text, &command, &distance) || distance <= text.length);
 }
 

@@ -3,7 +3,7 @@
  *
  * bash's line number is right for a simple command in a file, and wrong in a string: an `eval`, a substitution
  * or a trap. So each place where the command could be is searched for what bash has printed of it, and whatever
- * is found becomes a choice.
+ * is found becomes a candidate.
  */
 #include "bash_tails.h"
 
@@ -17,14 +17,14 @@ struct bash_search {
 	VECTOR(uint32_t) printed_commands; /* those outside substitutions */
 	bool is_compound, has_found_simple;
 
-	/* For the others. */
+	/* For the outer frames. */
 	struct script_frame call;
-	bool is_call_in_doubt;
+	bool is_call_ambiguous;
 };
 
 /** Where in a file the running command may be. */
 struct bash_scope {
-	bool is_in_substitution;        /* of a command on these lines, and not on them itself */
+	bool is_in_substitution;        /* it is in a substitution of a command on these lines */
 	uint32_t first_line, last_line; /* more than one if bash's count may have drifted */
 	struct shell_range statements;
 };
@@ -53,7 +53,7 @@ static bool is_on_lines(const struct shell_command *command, struct bash_scope s
 
 static bool is_in_frame(const struct bash_search *search, const struct shell_command *command)
 {
-	/* Such a function was parsed from a string, so none of its lines can be trusted. */
+	/* A function that is defined in a substitution was parsed from a string, so its lines are unreliable. */
 	if (command->function != SHELL_NONE &&
 	    search->script->functions.items[command->function].is_in_substitution)
 		return false;
@@ -61,7 +61,7 @@ static bool is_in_frame(const struct bash_search *search, const struct shell_com
 	                    buffer_slice(&search->frame->function));
 }
 
-/* bash has no line for the redirections of a compound command, so they count wherever they are. */
+/* bash keeps no line for the redirections of a compound command, so they match on any line. */
 static bool is_in_substitution_at(const struct shell_script *script, const struct shell_command *command,
                                   struct bash_scope scope)
 {
@@ -76,7 +76,7 @@ static bool is_in_substitution_at(const struct shell_script *script, const struc
 static bool is_in_scope(const struct bash_search *search, struct bash_scope scope,
                         const struct shell_command *command)
 {
-	/* Nor has it one for a compound command itself. */
+	/* bash keeps no line for a compound command, so any line of the statement matches. */
 	bool is_there = scope.is_in_substitution ? is_in_substitution_at(search->script, command, scope)
 	                                         : search->is_compound || is_on_lines(command, scope);
 	return is_there && is_in_frame(search, command);
@@ -87,8 +87,8 @@ static bool is_same_command(const struct shell_command *a, const struct shell_co
 	return a->kind == b->kind && a->signature == b->signature;
 }
 
-/* Whether the printed commands start at `first`. With `adds`, they become choices. */
-static bool match_compound(const struct bash_search *search, uint32_t first, uint32_t end, bool adds)
+/* Whether the printed commands occur at index `first`. With `should_add`, they become candidates. */
+static bool match_compound(const struct bash_search *search, uint32_t first, uint32_t end, bool should_add)
 {
 	const struct shell_command *commands = search->script->commands.items;
 	size_t matched = 0, count = search->printed_commands.count;
@@ -99,7 +99,7 @@ static bool match_compound(const struct bash_search *search, uint32_t first, uin
 		                     &search->printed->commands.items[search->printed_commands.items[matched]]))
 			return false;
 		matched++;
-		if (adds && (matched == count || commands[i].is_exec))
+		if (should_add && (matched == count || commands[i].is_exec))
 			bash_tails_add(&search->source, &commands[i]);
 		if (matched == count)
 			return true;
@@ -107,7 +107,9 @@ static bool match_compound(const struct bash_search *search, uint32_t first, uin
 	return false;
 }
 
-/* A here-document may have hundreds that end in the same command. bash runs plain ones just as they are typed.
+/*
+ * A here-document may have hundreds of backquotes that end in the same command. bash runs those without
+ * escapes exactly as they are typed, so the text of its current input identifies the right one.
  */
 static bool is_in_other_backquotes(const struct bash_search *search, const struct shell_command *command)
 {
@@ -120,16 +122,16 @@ static void find_printed(struct bash_search *search, struct bash_scope scope)
 {
 	const struct shell_command *wanted = &search->printed->commands.items[search->printed_commands.items[0]];
 	struct shell_range range = scope.statements;
-	for (uint32_t i = range.first, tries = 0; i < range.end && !search->source.fork->choices->is_overfull;
+	for (uint32_t i = range.first, tries = 0; i < range.end && !search->source.fork->candidates->has_overflowed;
 	     i++) {
 		const struct shell_command *command = &search->script->commands.items[i];
-		/* Up to 5.0, `command` prints the expanded words over its own. */
+		/* Up to bash 5.0, the `command` builtin overwrites the printed command with its expanded words. */
 		bool is_reprinted = command->has_prefix && !command->is_exec && !search->is_compound;
 		if (!(is_reprinted || is_same_command(command, wanted)) || !is_in_scope(search, scope, command) ||
 		    (scope.is_in_substitution && is_in_other_backquotes(search, command)))
 			continue;
-		if (++tries > SITE_MAX_CHOICES) {
-			search->source.fork->choices->is_overfull = true;
+		if (++tries > SITE_MAX_CANDIDATES) {
+			search->source.fork->candidates->has_overflowed = true;
 		} else if (!search->is_compound) {
 			search->has_found_simple = true;
 			bash_tails_add_itself(&search->source, command, command->kind == SHELL_EVAL);
@@ -140,7 +142,7 @@ static void find_printed(struct bash_search *search, struct bash_scope scope)
 	}
 }
 
-/* The words of a `for` are expanded before it is printed. */
+/* bash expands the words of a `for` before it prints the command, so there is no printed text to match. */
 static void find_heads(const struct bash_search *search, struct bash_scope scope)
 {
 	struct shell_range range = scope.statements;
@@ -154,16 +156,16 @@ static void find_heads(const struct bash_search *search, struct bash_scope scope
 static void note_call(struct bash_search *search, const struct shell_command *command)
 {
 	struct script_frame call = script_frame_at(search->source.file, command);
-	search->is_call_in_doubt |=
+	search->is_call_ambiguous |=
 	    search->call.line && (search->call.line != call.line || search->call.file.data != call.file.data);
-	search->is_call_in_doubt |= command->kind == SHELL_EVAL && command->has_code_on_later_line;
+	search->is_call_ambiguous |= command->kind == SHELL_EVAL && command->has_code_on_later_line;
 	search->call = call;
 }
 
 static void find_call(struct bash_search *search, struct bash_scope scope)
 {
 	struct slice callee = buffer_slice(&search->frame[-1].function);
-	/* A line that may have drifted must name the function. */
+	/* If the line may have drifted, the call must name the function literally. */
 	bool may_be_expansion = scope.is_in_substitution || !search->frame->input_count;
 	struct shell_range range = scope.statements;
 	for (uint32_t i = range.first; i < range.end; i++) {
@@ -187,7 +189,7 @@ static void find_command(struct bash_search *search, struct bash_scope scope)
 		find_heads(search, scope);
 }
 
-/* Whatever an `eval` runs is put on the line of the `eval`. */
+/* Everything that an `eval` runs is attributed to the line of the `eval`. */
 static void find_eval(struct bash_search *search, struct bash_scope scope)
 {
 	bool is_innermost = search->frame == search->source.state->frames;
@@ -206,7 +208,10 @@ static void find_eval(struct bash_search *search, struct bash_scope scope)
 	}
 }
 
-/* Tries the frame's own line, and each string as the first one that the frame has entered. */
+/*
+ * Searches the frame's own line. bash does not record which frame entered which string, so each string is also
+ * tried as the outermost one of this frame.
+ */
 static void search_file(struct bash_search *search)
 {
 	const struct bash_frame *frame = search->frame;
@@ -215,7 +220,7 @@ static void search_file(struct bash_search *search)
 		find_command(search, scope_at(search, frame->line, false));
 	for (size_t i = 0; i < frame->input_count && frame->inputs[i].kind != BASH_OTHER_STRING; i++) {
 		bool is_eval = frame->inputs[i].kind == BASH_EVAL;
-		struct bash_scope scope = scope_at(search, frame->inputs[i].met_at_line, !is_eval);
+		struct bash_scope scope = scope_at(search, frame->inputs[i].caller_line, !is_eval);
 		has_inner_eval |= is_eval;
 		if (!frame->function.length && i + 1 < frame->input_count)
 			continue;
@@ -236,8 +241,8 @@ static void search_files(struct bash_search *search, const struct script_matches
 }
 
 /*
- * For `done < <(command)`, bash prints nothing and sets no line. Only the arguments speak for such a command,
- * so one that would fit any arguments is never the answer.
+ * For `done < <(command)`, bash prints nothing and sets no line. The exec's arguments are then the only
+ * evidence, so a command that would match any arguments is added without a frame.
  */
 static void add_redirections(struct bash_search *search, struct script_file *file, uint32_t line)
 {
@@ -252,7 +257,7 @@ static void add_redirections(struct bash_search *search, struct script_file *fil
 		if (command->program.length && command->kind == SHELL_SIMPLE)
 			bash_tails_add(&search->source, command);
 		else
-			site_choices_add(search->source.fork->choices, shell_script_words_of(search->script, command));
+			site_candidates_add(search->source.fork->candidates, shell_script_words_of(search->script, command));
 	}
 }
 
@@ -280,7 +285,10 @@ static void search_innermost(struct bash_search *search, const struct script_mat
 	take_printed(search, &printed, buffer_slice(&latest), is_whole);
 	search_files(search, matches);
 
-	/* A DEBUG trap, or exporting a function, prints over the command. This copy is only of simple ones. */
+	/*
+	 * A DEBUG trap or an exported function overwrites the printed command. bash keeps a second copy, but only
+	 * of simple commands.
+	 */
 	is_whole = bash_state_printed(search->source.fork, BASH_PRINTED_OUTSIDE_TRAPS, &outside_traps);
 	if (!slice_equals(buffer_slice(&outside_traps), buffer_slice(&latest))) {
 		take_printed(search, &printed, buffer_slice(&outside_traps), is_whole);
@@ -294,17 +302,17 @@ static void search_innermost(struct bash_search *search, const struct script_mat
 	search->printed = NULL;
 }
 
-/* False if not even the file is known. */
+/* Returns false if not even the caller's file is known. */
 static bool add_caller(struct bash_search *search, const struct script_matches *matches)
 {
 	search_files(search, matches);
-	if (!search->call.line || search->is_call_in_doubt) {
+	if (!search->call.line || search->is_call_ambiguous) {
 		if (matches->count != 1)
 			return false;
 		search->call =
 		    script_frame_in(SCRIPT_SHELL, matches->files[0], 0, buffer_slice(&search->frame->function));
 	}
-	site_choices_add_caller(search->source.fork->choices, search->call);
+	site_candidates_add_caller(search->source.fork->candidates, search->call);
 	return true;
 }
 
@@ -313,7 +321,7 @@ static void read_bash(const struct script_fork *fork)
 	CLEANUP(bash_state_deinit) struct bash_state state;
 	bash_state_read(fork, &state);
 	struct script_matches matches;
-	for (size_t i = 0; i < state.frame_count && (i == 0 || fork->choices->list.count); i++) {
+	for (size_t i = 0; i < state.frame_count && (i == 0 || fork->candidates->list.count); i++) {
 		const struct bash_frame *frame = &state.frames[i];
 		struct bash_search search = {.source = {fork, &state}, .frame = frame};
 		if (i == 0 || !slice_equals(buffer_slice(&frame->file), buffer_slice(&frame[-1].file)))
@@ -331,5 +339,5 @@ const struct script_reader bash_reader = {
     .recognise = bash_state_recognise,
     .check = bash_state_check,
     .read = read_bash,
-    .fits = shell_words_fit,
+    .matches = shell_words_match,
 };

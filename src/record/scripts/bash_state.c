@@ -8,7 +8,7 @@
 #define FNV_PRIME 16777619
 #define FNV_SEED 2166136261
 
-/* Offsets in bash's structures, and two types of input. */
+/* Offsets in bash's structures, and values of its `enum stream_type`. */
 enum {
 	SCOPE_TABLE = 32,
 	TABLE_BUCKET_COUNT = 8,
@@ -73,7 +73,7 @@ bool bash_state_check(const struct script_fork *fork, struct buffer *why)
 			return true;
 		}
 	}
-	script_say_unknown_version(why, buffer_slice(&version), versions[0].name,
+	script_report_unknown_version(why, buffer_slice(&version), versions[0].name,
 	                           versions[COUNT_OF(versions) - 1].name);
 	return false;
 }
@@ -135,7 +135,7 @@ static void read_frames(const struct script_fork *fork, struct bash_state *state
 		}
 		state->frame_count++;
 		line = line_from_text(buffer_slice(&call_line));
-		/* A real function of that name has been called from somewhere. */
+		/* bash calls the top level "main". A real function of that name has a caller's line. */
 		bool is_script = !line && slice_is(buffer_slice(&frame->function), "main");
 		if (is_script || slice_is(buffer_slice(&frame->function), "source"))
 			frame->function.length = 0;
@@ -144,14 +144,17 @@ static void read_frames(const struct script_fork *fork, struct bash_state *state
 	}
 }
 
-/* Up to 5.1, a substitution closes the input that it is in, whatever that is. */
+/* Up to bash 5.1, a substitution marks the enclosing input as closed, whatever its type. */
 static bool could_be_string(struct peek *peek, uint64_t input)
 {
 	uint32_t type = peek_u32(peek, input);
 	return type == STRING_INPUT || type == CLOSED_INPUT;
 }
 
-/* Reads on to the file that `outermost` is the top level of, if there is one. False if there are too many. */
+/*
+ * Collects the input strings up to the file whose top level is `outermost`, if there is such a file. Returns
+ * false if there are too many.
+ */
 static bool read_inputs(struct peek *peek, uint64_t *input, uint64_t *saved, const struct bash_frame *outermost,
                         struct bash_input **next, const struct bash_input *limit)
 {

@@ -18,8 +18,8 @@ enum bash_symbol {
 };
 
 /**
- * Some subshells at the top level of a file leave bash's line number at their closing parenthesis. It reads on
- * from there, so that every later line of the file is short by the rest of that statement.
+ * Some subshells at the top level of a file leave bash's line counter at their closing parenthesis. bash keeps
+ * counting from there, so every later line number is too low by the remaining lines of that statement.
  */
 enum bash_drift {
 	BASH_NEVER_DRIFTS,
@@ -33,21 +33,27 @@ struct bash_layout {
 	enum bash_drift drift;
 };
 
-/** A string that bash is running. It counts the lines of one on from where it met it, so they mean nothing. */
+/**
+ * A string that bash is running. bash numbers the string's lines starting from the line that ran it, so line
+ * numbers inside a string do not refer to the file.
+ */
 struct bash_input {
 	enum {
 		BASH_EVAL,
 		BASH_SUBSTITUTION,
 		BASH_OTHER_STRING
 	} kind;
-	uint32_t met_at_line;
+	uint32_t caller_line;
 };
 
 struct bash_frame {
-	struct buffer file, function; /* the latter is empty at the top level of a file */
+	struct buffer file, function; /* `function` is empty at the top level of a file */
 	uint32_t line;
 	bool is_in_first_script;
-	/* Innermost first. Those of a function are among them; bash does not say which. */
+	/*
+	 * The strings being run, innermost first. All frames up to the nearest top level share one list, because
+	 * bash does not record which function entered which string.
+	 */
 	const struct bash_input *inputs;
 	size_t input_count;
 };
@@ -61,12 +67,15 @@ struct bash_state {
 enum script_recognition bash_state_recognise(struct elf_tables *file, void *layout);
 bool bash_state_check(const struct script_fork *fork, struct buffer *why);
 
-/** There are no frames if it cannot be read, or if no file is running. */
+/** Leaves `state` without frames if the memory is unreadable, or if bash is not running a file. */
 void bash_state_read(const struct script_fork *fork, struct bash_state *state);
 void bash_state_deinit(struct bash_state *state);
-/** One of the two commands that bash has written out again from its parse tree. False if it is not whole. */
+/**
+ * Reads one of bash's two copies of the current command, which it prints from its parse tree. Returns false if
+ * the text is incomplete.
+ */
 bool bash_state_printed(const struct script_fork *fork, enum bash_symbol which, struct buffer *text);
 /** Whether the string that bash is running ends with the text. */
 bool bash_state_input_ends_with(const struct script_fork *fork, struct slice text);
-/** False if there is no function of that name. */
+/** Finds the file that defined a function. Returns false if there is no function of that name. */
 bool bash_state_function_file(const struct script_fork *fork, struct slice name, struct buffer *file);

@@ -1,6 +1,6 @@
 #include "bash_tails.h"
 
-/* Calls that are followed into a function, whose last command needs no fork of its own. */
+/* How many nested function calls are followed. A function's last command may run without a fork. */
 #define MAX_TAIL_CALLS 4
 
 struct bash_step {
@@ -8,20 +8,20 @@ struct bash_step {
 	const struct shell_command *command;
 };
 
-/* The last step runs the program, and each other one calls the function that the next is in. */
-static void add_choice(struct site_choices *choices, const struct bash_step *steps, size_t count,
+/* The last step runs the program. Each earlier step calls the function that contains the next one. */
+static void add_candidate(struct site_candidates *candidates, const struct bash_step *steps, size_t count,
                        bool is_fallback)
 {
 	const struct shell_command *command = steps[count - 1].command;
 	struct slice words = shell_script_words_of(&steps[count - 1].file->shell, command);
 	if (!words.length)
 		return;
-	(is_fallback ? site_choices_add_fallback : site_choices_add)(choices, words);
-	/* Which of its lines it is on is not known. */
+	(is_fallback ? site_candidates_add_fallback : site_candidates_add)(candidates, words);
+	/* It is not known which line of a multi-line `eval` is running. */
 	if (command->kind == SHELL_EVAL && command->has_code_on_later_line)
 		return;
 	while (count--)
-		site_choices_add_frame(choices, script_frame_at(steps[count].file, steps[count].command));
+		site_candidates_add_frame(candidates, script_frame_at(steps[count].file, steps[count].command));
 }
 
 static const struct shell_function *find_only_function(const struct shell_script *script, struct slice name)
@@ -37,7 +37,10 @@ static const struct shell_function *find_only_function(const struct shell_script
 	return found;
 }
 
-/* Adds the `exec` commands of the function that steps[count - 1] calls. False unless its last one is found. */
+/*
+ * Adds the `exec` commands of the function that steps[count - 1] calls, and stores its last command in
+ * steps[count]. Returns false if that command is not found.
+ */
 static bool enter_function(const struct bash_source *source, struct slice file_name, struct bash_step *steps,
                            size_t count)
 {
@@ -58,7 +61,7 @@ static bool enter_function(const struct bash_source *source, struct slice file_n
 		if (command->is_last)
 			last = command;
 		else if (command->is_exec)
-			add_choice(source->fork->choices, steps, count + 1, false);
+			add_candidate(source->fork->candidates, steps, count + 1, false);
 	}
 	steps[count] = (struct bash_step){matches.files[0], last};
 	return last;
@@ -72,7 +75,7 @@ void bash_tails_add(const struct bash_source *source, const struct shell_command
 		command = steps[count - 1].command;
 		if (command->has_prefix || !command->program.length ||
 		    !bash_state_function_file(source->fork, command->program, &file_name)) {
-			add_choice(source->fork->choices, steps, count, command->kind == SHELL_EVAL);
+			add_candidate(source->fork->candidates, steps, count, command->kind == SHELL_EVAL);
 			return;
 		}
 		if (count > MAX_TAIL_CALLS || !enter_function(source, buffer_slice(&file_name), steps, count))
@@ -93,5 +96,5 @@ void bash_tails_add_substitutions(const struct bash_source *source, uint32_t ind
 void bash_tails_add_itself(const struct bash_source *source, const struct shell_command *command,
                            bool is_fallback)
 {
-	add_choice(source->fork->choices, &(struct bash_step){source->file, command}, 1, is_fallback);
+	add_candidate(source->fork->candidates, &(struct bash_step){source->file, command}, 1, is_fallback);
 }

@@ -8,12 +8,15 @@
 
 #include "dash_state.h"
 
-/** A subshell closes its inputs and drops its handlers, so it gets this from the process that forked it. */
+/**
+ * Where dash is reading. A subshell closes its inputs and drops its handlers, so it inherits this from the
+ * process that forked it.
+ */
 struct dash_position {
-	size_t script;                         /* an index into the seen scripts; past them if there is no file */
-	uint32_t next_lines[DASH_MAX_SCRIPTS]; /* of each one; 0 once it has been read to its end */
+	size_t script;                         /* an index into `seen_scripts`; out of range if there is no file */
+	uint32_t next_lines[DASH_MAX_SCRIPTS]; /* for each script; 0 once it has been read to its end */
 	uint32_t string_lines;
-	struct dash_command eval; /* the one that is running, or all zeroes */
+	struct dash_command eval; /* the running `eval`, or all zeroes */
 };
 
 static size_t note_script(const struct script_fork *fork, int descriptor)
@@ -58,7 +61,9 @@ static bool is_on_line(const struct shell_command *command, uint32_t line)
 	                               : shell_command_spans(command, line);
 }
 
-/* As dash has read the statement's last newline, it is on the line after it, unless the file ends without one.
+/*
+ * dash has consumed the statement's last newline, so its line counter is one past the statement, unless the
+ * file ends without a newline.
  */
 static struct shell_range find_statement(struct script_file *file, uint32_t next_line)
 {
@@ -68,7 +73,10 @@ static struct shell_range find_statement(struct script_file *file, uint32_t next
 	return range;
 }
 
-/* Backquotes have no line of their own in dash, and a here-document may have hundreds that end alike. */
+/*
+ * dash keeps no line for backquotes, and a here-document may have hundreds that end in the same command. The
+ * first stage of their pipelines distinguishes them.
+ */
 static bool follows_first_stage(const struct shell_script *script, uint32_t index, uint32_t first_stage)
 {
 	const struct shell_command *commands = script->commands.items;
@@ -90,13 +98,16 @@ static void add_matches_in(const struct script_fork *fork, struct script_file *f
 		    !is_on_line(command, wanted.line) || (command->kind == SHELL_EVAL) != is_running_eval ||
 		    !follows_first_stage(&file->shell, i, wanted.first_stage))
 			continue;
-		site_choices_add(fork->choices, shell_script_words_of(&file->shell, command));
+		site_candidates_add(fork->candidates, shell_script_words_of(&file->shell, command));
 		if (!is_running_eval || !command->has_code_on_later_line)
-			site_choices_add_frame(fork->choices, script_frame_at(file, command));
+			site_candidates_add_frame(fork->candidates, script_frame_at(file, command));
 	}
 }
 
-/* A function exists once it has been read. configure has the same ones as the copy of itself that it runs. */
+/*
+ * Only the functions that dash has already read are searched, because configure defines the same functions as
+ * the copy of itself that it runs.
+ */
 static void add_matches(const struct script_fork *fork, struct script_file *file, uint32_t next_line,
                         bool is_current, struct dash_command wanted, bool is_running_eval)
 {
@@ -145,5 +156,5 @@ const struct script_reader dash_reader = {
     .recognise = dash_state_recognise,
     .check = dash_state_check,
     .read = read_dash,
-    .fits = shell_words_fit,
+    .matches = shell_words_match,
 };

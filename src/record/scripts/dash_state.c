@@ -71,7 +71,7 @@ enum script_recognition dash_state_recognise(struct elf_tables *file, void *layo
 	struct elf_span data = elf_tables_section(file, ".data"), zeroed = elf_tables_section(file, ".bss");
 	dash->data = (struct elf_span){data.address & ~UINT64_C(7), zeroed.address + zeroed.size - data.address};
 	dash->code = elf_tables_section(file, ".text");
-	/* The start of its error messages, and one of them. */
+	/* dash is recognised by the prefix of its error messages, and by one of the messages. */
 	if (dash->data.size > MAX_DATA_BYTES || !elf_tables_imports(file, "killpg") ||
 	    !elf_tables_has_string(file, "%s: %d: %s: ") || !elf_tables_has_string(file, "Illegal number: %s"))
 		return SCRIPT_OTHER_PROGRAM;
@@ -95,7 +95,7 @@ static bool is_first_input(struct peek *peek, uint64_t input, struct elf_span da
 	       (!descriptor || descriptor - FIRST_SCRIPT_DESCRIPTOR < 1 << 20);
 }
 
-/* Returns the outermost of the inputs that lead from this one, and counts them. */
+/* Follows the chain of inputs to the outermost one, which it returns, and counts them. */
 static uint64_t follow_inputs(struct peek *peek, uint64_t input, size_t *count)
 {
 	*count = 1;
@@ -124,7 +124,7 @@ bool dash_state_check(const struct script_fork *fork, struct buffer *why)
 	}
 	if (is_unique && layout->first_input)
 		return true;
-	/* Something else may have that shape for a moment. */
+	/* Other data may briefly look like an input, so the check is retried a few times. */
 	if (++layout->failed_checks == MAX_CHECKS || !layout->first_input)
 		buffer_add_string(why, "its variables are not laid out as in version 0.5.12");
 	layout->first_input = layout->input_variable_count = 0;
@@ -162,7 +162,7 @@ static uint32_t signature_of_word(struct slice text)
 	uint32_t signature = 0;
 	for (size_t i = 0; i < text.length; i++) {
 		uint8_t byte = (uint8_t)text.data[i];
-		/* The byte after the latter says what kind of expansion it is. */
+		/* The byte after VARIABLE_MARK is the type of the expansion. */
 		if ((byte == ESCAPE_MARK || byte == VARIABLE_MARK) && ++i < text.length && byte == VARIABLE_MARK)
 			continue;
 		if (i < text.length)
@@ -248,7 +248,7 @@ static void add_tree(struct peek *peek, uint64_t root, struct dash_commands *com
 	}
 }
 
-/* Tells apart pipelines that end in the same command. */
+/* Records the first stage, to distinguish pipelines that end in the same command. */
 static void note_pipeline(struct peek *peek, uint64_t node, struct dash_commands *commands)
 {
 	uint64_t stage = could_be_pointer(node) && peek_u32(peek, node) == NODE_PIPELINE
@@ -265,7 +265,7 @@ static void note_pipeline(struct peek *peek, uint64_t node, struct dash_commands
 	}
 }
 
-/* Where a 32-bit distance, which ends an instruction at `end`, leads. */
+/* Returns the target of the 32-bit displacement at the end of the instruction that ends at `end`. */
 static uint64_t relative_target(struct peek *peek, uint64_t end)
 {
 	return end + (uint64_t)(int32_t)peek_u32(peek, end - sizeof(uint32_t));
@@ -287,18 +287,18 @@ static bool is_return_from_fork(const struct script_fork *fork, uint64_t address
 }
 
 /*
- * The caller of fork() has the node in a register that must be preserved. So it is there still, or among the
- * first things that fork() pushed. The rest of that frame has nodes left over from earlier commands.
+ * The caller of fork() holds the node in a callee-saved register. So the node is either still in a register,
+ * or among the first words that fork() pushed. The rest of fork()'s frame holds stale nodes.
  */
 static void add_forked_trees(const struct script_fork *fork, struct dash_commands *commands)
 {
-	size_t end = PEEK_KEPT_REGISTERS;
+	size_t end = PEEK_SAVED_REGISTERS;
 	while (end < MAX_FORK_FRAME_WORDS &&
 	       !is_return_from_fork(fork, peek_caller_word(fork->peek, &fork->registers, end)))
 		end++;
 	commands->is_incomplete = end == MAX_FORK_FRAME_WORDS;
 	for (size_t i = 0; i < end; i++)
-		if (i < PEEK_KEPT_REGISTERS || i + PEEK_KEPT_REGISTERS >= end)
+		if (i < PEEK_SAVED_REGISTERS || i + PEEK_SAVED_REGISTERS >= end)
 			add_tree(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), commands);
 	for (size_t i = 0; i < end + PIPELINE_CALLER_WORDS; i++)
 		note_pipeline(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), commands);
@@ -314,14 +314,14 @@ void dash_state_forked_commands(const struct script_fork *fork, struct dash_comm
 	}
 	/* vfork() is only for a simple command, and has no frame of its own. */
 	struct dash_command command;
-	for (size_t i = 0; i < PEEK_KEPT_REGISTERS + VFORK_CALLER_WORDS; i++)
+	for (size_t i = 0; i < PEEK_SAVED_REGISTERS + VFORK_CALLER_WORDS; i++)
 		if (read_command(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), &command))
 			add_command(commands, command);
 }
 
 /*
- * Old pointers into the stack lie about too, partly overwritten. glibc scrambles the saved stack pointer and
- * return address with one key, so the bits that all addresses have in common come out the same in both.
+ * The data also holds stale pointers into the stack. glibc scrambles a jmp_buf's stack pointer and return
+ * address with the same key, so in a real handler the high bits, which all addresses share, are equal in both.
  */
 static bool is_handler(struct peek *peek, uint64_t address)
 {

@@ -10,7 +10,7 @@
 #define DASH_MAX_SCRIPTS 16
 
 struct dash_layout {
-	struct elf_span data; /* all its variables */
+	struct elf_span data; /* the range of all its global variables */
 	struct elf_span code;
 	uint64_t fork_slot;
 	uint64_t first_input;
@@ -33,7 +33,7 @@ struct dash_commands {
 	bool is_incomplete;
 };
 
-/** What dash is reading. A subshell forgets all of it. */
+/** The inputs that dash is reading. A subshell closes all of them. */
 struct dash_input {
 	struct {
 		int descriptor;

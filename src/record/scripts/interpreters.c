@@ -31,7 +31,7 @@ static void recognise(struct interpreter *interpreter, struct elf_tables *file)
 	struct elf_summary summary = elf_tables_summary(file);
 	interpreter->entry = summary.entry;
 	interpreter->first_address = summary.first_address;
-	if (interpreter->reader && !(PEEK_KNOWS_PROCESSOR && summary.is_x86_64))
+	if (interpreter->reader && !(PEEK_SUPPORTS_CPU && summary.is_x86_64))
 		buffer_add_string(&interpreter->why_unreadable, "only 64-bit x86 programs can be read");
 }
 

@@ -1,11 +1,14 @@
-/* Tells which interpreter a process runs, by the symbols of its files. Each file is inspected once. */
+/*
+ * Identifies the interpreter that a process runs by the symbols of its binaries, each of which is inspected
+ * once.
+ */
 #pragma once
 #include "base/map.h"
 #include "script_reader.h"
 
 /** A program or a shared library. */
 struct interpreter {
-	const struct script_reader *reader; /* NULL if it is none */
+	const struct script_reader *reader; /* NULL if the binary is not an interpreter */
 	enum script_recognition recognition;
 	void *layout;
 	char *path;
@@ -21,7 +24,7 @@ struct interpreters {
 };
 
 void interpreters_deinit(struct interpreters *interpreters);
-/** The interpreter that a process runs, and what to add to its addresses; or NULL. */
+/** Returns the interpreter that a process runs, or NULL. `bias` receives its load address. */
 struct interpreter *interpreters_find(struct interpreters *interpreters, pid_t pid, uint64_t *bias);
-/** One for each interpreter that forked and could not be read. */
+/** Adds a note for each interpreter that forked and could not be read. */
 void interpreters_add_notes(const struct interpreters *interpreters, struct strings *notes);

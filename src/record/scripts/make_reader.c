@@ -8,11 +8,11 @@
 #define MAX_CANNED_BYTES (64 << 10)
 #define MAX_STACK_BYTES (16 << 20)
 
-/* Offsets in make's structures. A recipe starts with its place. */
+/* Offsets in make's structures. A recipe starts with its location: a file, a line and a command index. */
 enum {
 	TARGET_RECIPE = 32,
-	PLACE_LINE = 8,
-	PLACE_COMMAND_INDEX = 16,
+	LOCATION_LINE = 8,
+	LOCATION_COMMAND_INDEX = 16,
 	RECIPE_COMMANDS = 32,
 	RECIPE_COUNT = 48,
 	RECIPE_PREFIX = 50,
@@ -68,7 +68,7 @@ static bool check_make(const struct script_fork *fork, struct buffer *why)
 		if (slice_is(release, job_layouts[i].version))
 			layout->job = &job_layouts[i];
 	if (!layout->job)
-		script_say_unknown_version(why, version, job_layouts[0].version,
+		script_report_unknown_version(why, version, job_layouts[0].version,
 		                           job_layouts[COUNT_OF(job_layouts) - 1].version);
 	return layout->job;
 }
@@ -91,8 +91,8 @@ static bool has_letters_of(struct slice letters, struct slice text)
 	return !wanted.length || memmem(letters.data, letters.length, wanted.data, wanted.length);
 }
 
-/* No evidence fits anything. */
-static bool command_fits(struct slice evidence, struct slice arguments)
+/* Empty evidence matches any arguments. */
+static bool command_matches(struct slice evidence, struct slice arguments)
 {
 	struct slice rest = arguments, program, option = SLICE(""), last = SLICE(""), next;
 	if (!evidence.length || !slice_split(&rest, '\0', &program))
@@ -106,19 +106,19 @@ static bool command_fits(struct slice evidence, struct slice arguments)
 	return slice_starts_with(option, "-") && has_letters_of(evidence, last);
 }
 
-static void add_choice(const struct script_fork *fork, struct slice command)
+static void add_candidate(const struct script_fork *fork, struct slice command)
 {
 	AUTO_BUFFER struct buffer evidence = {0};
 	buffer_add_char(&evidence, ' ');
 	add_letters(&evidence, command);
-	site_choices_add(fork->choices, buffer_slice(&evidence));
+	site_candidates_add(fork->candidates, buffer_slice(&evidence));
 }
 
 /* make changes folder for -C before it reads anything, and never again. */
-static struct script_file *find_file(const struct script_fork *fork, uint64_t place)
+static struct script_file *find_file(const struct script_fork *fork, uint64_t location)
 {
 	AUTO_BUFFER struct buffer name = {0}, path = {0};
-	if (!peek_string(fork->peek, peek_u64(fork->peek, place), SCRIPT_MAX_NAME_BYTES, &name))
+	if (!peek_string(fork->peek, peek_u64(fork->peek, location), SCRIPT_MAX_NAME_BYTES, &name))
 		return NULL;
 	if (!slice_starts_with(buffer_slice(&name), "/"))
 		buffer_addf(&path, "%.*s/", SLICE_ARGS(fork->folder));
@@ -137,7 +137,7 @@ static uint32_t count_commands(struct peek *peek, uint64_t recipe)
 	return peek_u32(peek, recipe + RECIPE_COUNT) & UINT16_MAX;
 }
 
-/* Under .ONESHELL one command has all the lines, and its first stands for it. */
+/* Under .ONESHELL a single command holds all the lines, and only the first line is used. */
 static bool read_command(struct peek *peek, uint64_t recipe, uint32_t index, struct buffer *out)
 {
 	uint64_t address = peek_u64(peek, peek_u64(peek, recipe + RECIPE_COMMANDS) + index * sizeof(uint64_t));
@@ -147,11 +147,11 @@ static bool read_command(struct peek *peek, uint64_t recipe, uint32_t index, str
 	return is_read;
 }
 
-/* Returns 0 if it is not certain. */
+/* Returns the line of a recipe's command, or 0 if that is not certain. */
 static uint32_t find_command_line(struct peek *peek, struct script_file *file, uint64_t recipe, uint32_t index)
 {
 	AUTO_BUFFER struct buffer own = {0}, first = {0}, other = {0};
-	uint32_t count = count_commands(peek, recipe), line = peek_u32(peek, recipe + PLACE_LINE), distance;
+	uint32_t count = count_commands(peek, recipe), line = peek_u32(peek, recipe + LOCATION_LINE), distance;
 	if (index >= count || !read_command(peek, recipe, index, &own) || !read_command(peek, recipe, 0, &first))
 		return 0;
 	struct recipe_command command = {buffer_slice(&own), buffer_slice(&first),
@@ -159,8 +159,8 @@ static uint32_t find_command_line(struct peek *peek, struct script_file *file, u
 	for (uint32_t i = 0; i < count; i++) {
 		if (!read_command(peek, recipe, i, &other))
 			return 0;
-		if (i != index && make_recipe_is_twin(buffer_slice(&other), command.text, command.prefix))
-			++*(i < index ? &command.twins_before : &command.twins_after);
+		if (i != index && make_recipe_is_duplicate(buffer_slice(&other), command.text, command.prefix))
+			++*(i < index ? &command.duplicates_before : &command.duplicates_after);
 	}
 	if (make_recipe_find(script_file_from_line(file, line), &command, &distance))
 		return line + distance;
@@ -171,8 +171,8 @@ static uint32_t find_command_line(struct peek *peek, struct script_file *file, u
 }
 
 /*
- * A line that expands to several commands is cut up in place as they are run. So all of its block of memory is
- * taken, if the size before it is like those that glibc's malloc() puts there.
+ * make splits a line that expands to several commands in place, as it runs them. So the whole allocation is
+ * read, provided that the word before it looks like a glibc malloc() size.
  */
 static bool read_expanded_line(struct peek *peek, uint64_t address, struct buffer *out)
 {
@@ -185,7 +185,10 @@ static bool read_expanded_line(struct peek *peek, uint64_t address, struct buffe
 	return true;
 }
 
-/* make starts a command in a job that is on no list yet, but its callers hold a pointer to it. */
+/*
+ * The job that make is starting is not on any list yet, but the calling functions hold a pointer to it.
+ * Returns false if `job` is not that pointer.
+ */
 static bool add_job(const struct script_fork *fork, uint64_t job)
 {
 	const struct make_job_layout *layout = ((const struct make_layout *)fork->layout)->job;
@@ -206,54 +209,56 @@ static bool add_job(const struct script_fork *fork, uint64_t job)
 	/* A built-in rule has no file. */
 	struct script_file *file = find_file(fork, recipe);
 	if (file) {
-		add_choice(fork, buffer_slice(&command));
-		site_choices_add_frame(fork->choices, script_frame_in(SCRIPT_MAKE, file,
+		add_candidate(fork, buffer_slice(&command));
+		site_candidates_add_frame(fork->candidates, script_frame_in(SCRIPT_MAKE, file,
 		                                                      find_command_line(peek, file, recipe, begun - 1),
 		                                                      buffer_slice(&name)));
 	}
 	return true;
 }
 
-/* A variable keeps only the place of its latest `+=`, so the command itself must be written there. */
-static void add_variable_definition(const struct script_fork *fork, uint64_t place)
+/* A variable keeps only the location of its latest `+=`, so the command must be written on that line. */
+static void add_variable_definition(const struct script_fork *fork, uint64_t location)
 {
-	struct script_file *file = find_file(fork, place);
-	uint32_t line = peek_u32(fork->peek, place + PLACE_LINE);
+	struct script_file *file = find_file(fork, location);
+	uint32_t line = peek_u32(fork->peek, location + LOCATION_LINE);
 	const char *call = file ? slice_find(line_at(file, line), "shell") : NULL;
 	if (call) {
-		add_choice(fork, slice_between(call, slice_end(line_at(file, line))));
-		site_choices_add_frame(fork->choices, script_frame_in(SCRIPT_MAKE, file, line, SLICE("")));
+		add_candidate(fork, slice_between(call, slice_end(line_at(file, line))));
+		site_candidates_add_frame(fork->candidates, script_frame_in(SCRIPT_MAKE, file, line, SLICE("")));
 	}
 }
 
-/* The line that is being expanded: of a makefile that is being read, whose place is on the stack, or of a
- * recipe. */
-static void add_expansion(const struct script_fork *fork, uint64_t place)
+/*
+ * Adds the line that is being expanded. It belongs either to a makefile that is being read, whose location is
+ * on the stack, or to a recipe.
+ */
+static void add_expansion(const struct script_fork *fork, uint64_t location)
 {
-	struct script_file *file = find_file(fork, place);
+	struct script_file *file = find_file(fork, location);
 	if (!file)
 		return;
-	uint32_t index = peek_u32(fork->peek, place + PLACE_COMMAND_INDEX);
-	uint32_t line = place - fork->registers.stack_pointer >= MAX_STACK_BYTES
-	                    ? find_command_line(fork->peek, file, place, index)
+	uint32_t index = peek_u32(fork->peek, location + LOCATION_COMMAND_INDEX);
+	uint32_t line = location - fork->registers.stack_pointer >= MAX_STACK_BYTES
+	                    ? find_command_line(fork->peek, file, location, index)
 	                : index ? 0
-	                        : peek_u32(fork->peek, place + PLACE_LINE);
+	                        : peek_u32(fork->peek, location + LOCATION_LINE);
 	struct slice text = line_at(file, line);
 	if (slice_find(text, "$") || slice_find(text, "!=")) {
-		site_choices_add_fallback(fork->choices, SLICE(""));
-		site_choices_add_frame(fork->choices, script_frame_in(SCRIPT_MAKE, file, line, SLICE("")));
+		site_candidates_add_fallback(fork->candidates, SLICE(""));
+		site_candidates_add_frame(fork->candidates, script_frame_in(SCRIPT_MAKE, file, line, SLICE("")));
 	}
 }
 
 static void read_make(const struct script_fork *fork)
 {
-	uint64_t expanded_place = pointer_in(fork, MAKE_READING_FILE);
-	if (expanded_place) {
+	uint64_t expanded_location = pointer_in(fork, MAKE_READING_FILE);
+	if (expanded_location) {
 		add_variable_definition(fork, peek_u64(fork->peek, pointer_in(fork, MAKE_EXPANDING_VARIABLE)));
-		add_expansion(fork, expanded_place);
+		add_expansion(fork, expanded_location);
 		return;
 	}
-	/* Pointers to other jobs are left over further up. */
+	/* The nearest pointer is the right one. Stale pointers to other jobs lie further up the stack. */
 	for (size_t i = 0; i < MAX_CALLER_WORDS; i++)
 		if (add_job(fork, peek_caller_word(fork->peek, &fork->registers, i)))
 			return;
@@ -266,5 +271,5 @@ const struct script_reader make_reader = {
     .recognise = recognise_make,
     .check = check_make,
     .read = read_make,
-    .fits = command_fits,
+    .matches = command_matches,
 };

@@ -32,7 +32,7 @@ static struct slice drop_trailing_filler(struct slice text, char prefix)
 	return text;
 }
 
-/* If `line` ends with the command, takes that off it. */
+/* If `line` ends with the command, removes the command from it and returns true. */
 static bool drop_command(struct slice *line, struct slice command, char prefix)
 {
 	for (;; line->length--, command.length--) {
@@ -44,7 +44,7 @@ static bool drop_command(struct slice *line, struct slice command, char prefix)
 	}
 }
 
-bool make_recipe_is_twin(struct slice a, struct slice b, char prefix)
+bool make_recipe_is_duplicate(struct slice a, struct slice b, char prefix)
 {
 	return drop_command(&a, b, prefix) && !a.length;
 }
@@ -64,19 +64,19 @@ static enum makefile_line classify(struct slice line, char prefix)
 }
 
 /*
- * Conditionals are not evaluated. Past one, the command is certain only if the file has just as many twins of
- * it as make kept.
+ * Conditionals are not evaluated. After a conditional, the line is certain only if the file has exactly as
+ * many copies of the command as make kept.
  */
 bool make_recipe_find(struct slice text, const struct recipe_command *command, uint32_t *distance)
 {
-	uint32_t lines = 0, twins = 0, depth = 0;
+	uint32_t lines = 0, duplicates = 0, depth = 0;
 	struct slice first = make_recipe_take_line(&text, &lines);
 	if (!drop_command(&first, command->first_text, command->prefix) ||
 	    (first.length && !slice_ends_with(first, ";")))
 		return false;
 	*distance = 0;
-	if (make_recipe_is_twin(command->text, command->first_text, command->prefix) &&
-	    twins++ == command->twins_before)
+	if (make_recipe_is_duplicate(command->text, command->first_text, command->prefix) &&
+	    duplicates++ == command->duplicates_before)
 		return true;
 
 	for (bool has_conditional = false; text.length;) {
@@ -88,12 +88,12 @@ bool make_recipe_find(struct slice text, const struct recipe_command *command, u
 		has_conditional |= kind == LINE_IF || kind == LINE_ELSE || kind == LINE_ENDIF;
 		depth += kind == LINE_IF || (kind == LINE_ELSE && !depth);
 		depth -= kind == LINE_ENDIF && depth;
-		if (kind != LINE_COMMAND || !make_recipe_is_twin(line, command->text, command->prefix) ||
-		    twins++ != command->twins_before)
+		if (kind != LINE_COMMAND || !make_recipe_is_duplicate(line, command->text, command->prefix) ||
+		    duplicates++ != command->duplicates_before)
 			continue;
 		*distance = start;
 		if (!has_conditional)
 			return true;
 	}
-	return twins == command->twins_before + 1 + command->twins_after;
+	return duplicates == command->duplicates_before + 1 + command->duplicates_after;
 }

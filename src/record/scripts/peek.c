@@ -5,14 +5,14 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
-#define ALLOWANCE (8 << 20)
+#define BUDGET_BYTES (8 << 20)
 #define CHARGE_PER_READ 64
 #define STRING_STEP 256
 
 void peek_begin(struct peek *peek, pid_t tid)
 {
 	memory_reset(&peek->memory, tid);
-	peek->allowance = ALLOWANCE;
+	peek->budget = BUDGET_BYTES;
 }
 
 void peek_deinit(struct peek *peek)
@@ -22,8 +22,8 @@ void peek_deinit(struct peek *peek)
 
 bool peek_bytes(struct peek *peek, uint64_t address, void *out, size_t size)
 {
-	bool is_allowed = peek->allowance >= size + CHARGE_PER_READ;
-	peek->allowance = is_allowed ? peek->allowance - size - CHARGE_PER_READ : 0;
+	bool is_allowed = peek->budget >= size + CHARGE_PER_READ;
+	peek->budget = is_allowed ? peek->budget - size - CHARGE_PER_READ : 0;
 	if (is_allowed && address >= MEMORY_BLOCK_SIZE && memory_read(&peek->memory, address, out, size))
 		return true;
 	memset(out, 0, size);
@@ -54,7 +54,7 @@ uint8_t peek_u8(struct peek *peek, uint64_t address)
 bool peek_string(struct peek *peek, uint64_t address, size_t limit, struct buffer *out)
 {
 	for (out->length = 0; out->length <= limit;) {
-		/* No step crosses into a page that the string does not reach. */
+		/* Reads are aligned, so that none enters a page that the string does not reach. */
 		size_t size = STRING_STEP - (address + out->length) % STRING_STEP;
 		char *part = buffer_reserve(out, size);
 		if (!peek_bytes(peek, address + out->length, part, size))
@@ -76,7 +76,7 @@ bool peek_string_is(struct peek *peek, uint64_t address, struct slice text)
 
 bool peek_registers(pid_t tid, struct peek_registers *registers)
 {
-#if PEEK_KNOWS_PROCESSOR
+#if PEEK_SUPPORTS_CPU
 	struct user_regs_struct r;
 	struct iovec into = {&r, sizeof(r)};
 	if (ptrace(PTRACE_GETREGSET, tid, (long)NT_PRSTATUS, &into) != 0 || into.iov_len != sizeof(r))
@@ -91,7 +91,7 @@ bool peek_registers(pid_t tid, struct peek_registers *registers)
 
 uint64_t peek_caller_word(struct peek *peek, const struct peek_registers *registers, size_t index)
 {
-	if (index < PEEK_KEPT_REGISTERS)
-		return registers->kept[index];
-	return peek_u64(peek, registers->stack_pointer + (index - PEEK_KEPT_REGISTERS) * sizeof(uint64_t));
+	if (index < PEEK_SAVED_REGISTERS)
+		return registers->callee_saved[index];
+	return peek_u64(peek, registers->stack_pointer + (index - PEEK_SAVED_REGISTERS) * sizeof(uint64_t));
 }

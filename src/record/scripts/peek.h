@@ -2,30 +2,30 @@
  * Bounded reads of an interpreter's memory and registers at one stop.
  *
  * Memory that cannot be read gives zeroes, so a chain of pointers needs one check, at its end. All reads draw
- * on one allowance, after which they give zeroes too: no list, however long or circular, can keep the recorder.
+ * on one budget, after which they give zeroes too: no list, however long or circular, can stall the recorder.
  */
 #pragma once
 #include "../memory.h"
 
 #if defined(__x86_64__) && defined(__LP64__)
-#define PEEK_KNOWS_PROCESSOR 1
+#define PEEK_SUPPORTS_CPU 1
 #else
-#define PEEK_KNOWS_PROCESSOR 0
+#define PEEK_SUPPORTS_CPU 0
 #endif
-#define PEEK_KEPT_REGISTERS 6
+#define PEEK_SAVED_REGISTERS 6
 
 /** All zeroes is an empty one. */
 struct peek {
 	struct memory memory;
-	size_t allowance; /* in bytes, with a charge for each read */
+	size_t budget; /* in bytes, with a charge for each read */
 };
 
 struct peek_registers {
 	uint64_t stack_pointer, thread_pointer;
-	uint64_t kept[PEEK_KEPT_REGISTERS]; /* those that a called function must preserve */
+	uint64_t callee_saved[PEEK_SAVED_REGISTERS]; /* the callee-saved registers */
 };
 
-/** Due at each stop. */
+/** Call this at each stop, before any read. */
 void peek_begin(struct peek *peek, pid_t tid);
 void peek_deinit(struct peek *peek);
 
@@ -39,10 +39,10 @@ bool peek_string_is(struct peek *peek, uint64_t address, struct slice text);
 
 /** False if the thread is gone, or the processor is not known. */
 bool peek_registers(pid_t tid, struct peek_registers *registers);
-/** The kept registers and then the stack from its top, as one list: where callers leave their variables. */
+/** Indexes the callee-saved registers and then the stack as one array, which holds the callers' variables. */
 uint64_t peek_caller_word(struct peek *peek, const struct peek_registers *registers, size_t index);
 
-/** Spares a system call for what is plainly a number or text. */
+/** Avoids a system call for a value that is clearly a number or text. */
 static inline bool could_be_pointer(uint64_t value)
 {
 	return value >= 0x10000 && value < UINT64_C(1) << 47 && value % sizeof(value) == 0;

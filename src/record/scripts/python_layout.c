@@ -24,7 +24,9 @@ static const uint32_t known_offsets[LAST_KNOWN - FIRST_KNOWN + 1][PYTHON_OFFSET_
 
 enum script_recognition python_layout_recognise(struct elf_tables *file, void *layout)
 {
-	/* Before there was a variable with the version, it shows in the functions that each one added. */
+	/*
+	 * Before 3.11 no variable holds the version, so it is inferred from a function that each version added.
+	 */
 	static const char *const added_in[] = {"PyConfig_Read", "PyCMethod_New", "PyIter_Send"};
 	static const char *const starters[] = {"Py_BytesMain",  "Py_Main",         "_Py_UnixMain",
 	                                       "Py_Initialize", "Py_InitializeEx", "Py_InitializeFromConfig"};
@@ -40,7 +42,7 @@ enum script_recognition python_layout_recognise(struct elf_tables *file, void *l
 	for (size_t i = 0; i < COUNT_OF(added_in); i++)
 		if (elf_tables_address(file, added_in[i]))
 			python->minor_version = FIRST_KNOWN + (int)i;
-	/* Such a build has two more pointers at the start of every object. */
+	/* A Py_TRACE_REFS build has two more pointers at the start of every object. */
 	if (elf_tables_address(file, "_Py_PrintReferences"))
 		python->runtime = 0;
 	return SCRIPT_RECOGNISED;
@@ -71,7 +73,7 @@ bool python_layout_check(const struct script_fork *fork, struct buffer *why)
 		AUTO_FREE char *name = minor
 		                           ? xasprintf("%u.%u%s", major, minor, level < RELEASE_CANDIDATE ? "-dev" : "")
 		                           : xstrdup("3.7 or older");
-		script_say_unknown_version(why, slice_from_string(name), "3.8", "3.15");
+		script_report_unknown_version(why, slice_from_string(name), "3.8", "3.15");
 		return false;
 	}
 	layout->minor_version = (int)minor;

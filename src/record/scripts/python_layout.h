@@ -2,7 +2,7 @@
 #pragma once
 #include "script_reader.h"
 
-/** Of a field, in the structure named first. */
+/** Each names a structure and then the field whose offset it is. */
 enum python_offset {
 	RUNTIME_INTERPRETERS,
 	INTERPRETER_NEXT,

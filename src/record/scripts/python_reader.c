@@ -4,7 +4,7 @@
 
 #define MAX_THREADS 8192
 #define MAX_WALKED_FRAMES 2000
-/* However deep a library goes, the user's frames are logged too. */
+/* Library frames are limited, so that there is always room for the user's frames. */
 #define MAX_LIBRARY_FRAMES (SCRIPT_MAX_FRAMES / 2)
 #define MAX_TABLE_BYTES (2 << 20)
 
@@ -40,7 +40,7 @@ static bool has_type(struct peek *peek, uint64_t object, struct slice name)
 
 static void add_character(struct buffer *out, uint32_t code)
 {
-	/* That is how Python keeps a byte of a file name that was not UTF-8. */
+	/* Python stores a byte of a file name that is not UTF-8 as a lone surrogate. */
 	if (code < 0x80 || (code >= 0xdc80 && code <= 0xdcff)) {
 		buffer_add_char(out, (char)code);
 		return;
@@ -109,8 +109,8 @@ static bool is_before(struct timespec a, struct timespec b)
 	return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
 }
 
-/* False if the name is relative, and it is not certain to which folder. */
-static bool place_frame(const struct python_walk *walk, bool is_outermost, struct script_frame *frame)
+/* Resolves the frame's file. Returns false if its name is relative and the folder is not certain. */
+static bool resolve_frame_file(const struct python_walk *walk, bool is_outermost, struct script_frame *frame)
 {
 	frame->is_library = is_library(frame->file);
 	bool is_absolute = slice_starts_with(frame->file, "/");
@@ -121,13 +121,13 @@ static bool place_frame(const struct python_walk *walk, bool is_outermost, struc
 		return is_absolute;
 	const struct script_file *file = matches.files[0];
 	frame->file = slice_from_string(file->path);
-	/* Python keeps no text to compare, so a file that has changed since it began may not be what it read. */
+	/* Python keeps no source text to compare, so a file that changed after Python started gets no digest. */
 	if (is_before(file->changed_at, walk->fork->started_at))
 		frame->file_digest = file->digest;
 	return true;
 }
 
-/* False if the walk must end here. */
+/* Returns false if the walk must end here. */
 static bool add_frame(struct python_walk *walk, uint64_t frame, bool is_outermost)
 {
 	if (walk->layout->minor_version >= 12 &&
@@ -139,29 +139,29 @@ static bool add_frame(struct python_walk *walk, uint64_t frame, bool is_outermos
 	    !read_string(walk, field(walk, code, CODE_NAME), &walk->function))
 		return false;
 	struct script_frame found = {SCRIPT_PYTHON, .file = buffer_slice(&walk->file)};
-	/* <string>, <stdin>, <frozen os> and their like are no files. */
+	/* Names such as <string>, <stdin> and <frozen os> are not files. */
 	if (slice_starts_with(found.file, "<"))
 		return true;
-	if (!place_frame(walk, is_outermost, &found))
+	if (!resolve_frame_file(walk, is_outermost, &found))
 		return false;
 	if (found.is_library && walk->logged_in_libraries++ >= MAX_LIBRARY_FRAMES)
 		return true;
 	found.line = find_line(walk, frame, code);
 	if (!slice_is(buffer_slice(&walk->function), "<module>"))
 		found.function = buffer_slice(&walk->function);
-	site_choices_add_frame(walk->fork->choices, found);
+	site_candidates_add_frame(walk->fork->candidates, found);
 	return ++walk->logged < SCRIPT_MAX_FRAMES;
 }
 
 static uint64_t innermost_frame(const struct python_walk *walk, uint64_t thread)
 {
 	uint64_t frame = field(walk, thread, THREAD_FRAME);
-	/* Two versions keep it in a structure on the C stack. */
+	/* Python 3.11 and 3.12 keep the frame in a structure on the C stack. */
 	int minor = walk->layout->minor_version;
 	return minor == 11 || minor == 12 ? peek_u64(walk->fork->peek, frame + (minor == 11 ? 8 : 0)) : frame;
 }
 
-/* A thread's id is its thread pointer. Returns 0 if it is running code in two interpreters. */
+/* A thread's id is its thread pointer. Returns 0 if the thread is running code in two interpreters. */
 static uint64_t find_forking_frame(const struct python_walk *walk)
 {
 	uint64_t found = 0,
@@ -184,7 +184,7 @@ static void read_python(const struct script_fork *fork)
 {
 	struct python_walk walk = {.fork = fork, .layout = fork->layout};
 	uint64_t frame = find_forking_frame(&walk);
-	site_choices_add(fork->choices, SLICE(""));
+	site_candidates_add(fork->candidates, SLICE(""));
 	for (int i = 0; frame && i < MAX_WALKED_FRAMES; i++) {
 		uint64_t caller = field(&walk, frame, FRAME_CALLER);
 		frame = add_frame(&walk, frame, !caller) ? caller : 0;

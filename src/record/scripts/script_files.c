@@ -56,10 +56,10 @@ static void load(struct script_file *file, const char *path, const struct stat *
 	file->length = (size_t)status.st_size;
 	file->path = slice_dup((struct slice){target, (size_t)length});
 	file->digest = digest_of((struct slice){file->text, file->length});
-	file->changed_at = status.st_ctim; /* mv and cp -p bring an old mtime along */
+	file->changed_at = status.st_ctim; /* mv and cp -p preserve an old mtime */
 }
 
-/* These lead to the recorder's own descriptors, not to those of the process. */
+/* These paths would open the recorder's own descriptors, not those of the traced process. */
 static bool is_descriptor_path(struct slice path)
 {
 	return slice_starts_with(path, "/proc/") ||

@@ -17,7 +17,7 @@ struct script_file {
 	uint64_t digest;
 	struct timespec changed_at;
 
-	/* Made when first asked for. */
+	/* These are computed on first use. */
 	VECTOR(uint32_t) line_starts;
 	struct shell_script shell;
 	bool is_parsed;
@@ -30,9 +30,9 @@ struct script_files {
 	struct buffer scratch;
 };
 
-/** What a relative name may be relative to: a shell can change folder after it has read a file. */
+/** The folders to which a file name may be relative. A shell can change folder after it has read a file. */
 struct script_folders {
-	char *paths[SCRIPT_MAX_FOLDERS]; /* the one at the exec, then the latest ones seen */
+	char *paths[SCRIPT_MAX_FOLDERS]; /* the folder at the exec, then the most recent ones */
 	size_t count;
 };
 
@@ -48,8 +48,8 @@ void script_files_trim(struct script_files *files);
 /** The file at an absolute path under the root of the process; NULL unless it is regular and not huge. */
 struct script_file *script_files_get(struct script_files *files, pid_t pid, struct slice path);
 /**
- * The different files that a name can mean. With `is_first_script`, the name was given at the exec, so that a
- * file in that folder is the only one.
+ * Returns the distinct files that a name may refer to. With `is_first_script`, the name was an argument of the
+ * exec, so a file in the first folder is the only match.
  */
 struct script_matches script_files_find(struct script_files *files, pid_t pid,
                                         const struct script_folders *folders, struct slice name,
@@ -60,7 +60,7 @@ const struct shell_script *script_file_as_shell(struct script_file *file);
  */
 struct slice script_file_from_line(struct script_file *file, uint32_t line);
 
-/** The path as a process with that root would spell it. */
+/** Returns the path as a process with that root folder sees it. */
 struct slice script_path_under(struct slice root, struct slice path);
 /** Replaces `out` with the target of /proc/PID/NAME, as a path under the root of the process. */
 bool script_files_read_link(pid_t pid, const char *name, struct slice root, struct buffer *out);

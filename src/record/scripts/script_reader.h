@@ -1,12 +1,12 @@
-/* What a reader of one interpreter provides and is given. A new one is a file, and a line in interpreters.c. */
+/* The interface of an interpreter's reader. To add a reader, write one file and list it in interpreters.c. */
 #pragma once
 #include "../elf_lookup.h"
 #include "base/vector.h"
 #include "peek.h"
 #include "script_files.h"
-#include "site_choices.h"
+#include "site_candidates.h"
 
-/** The most frames that are logged for an exec. */
+/** The maximum number of frames that are logged for an exec. */
 #define SCRIPT_MAX_FRAMES 64
 #define SCRIPT_MAX_NAME_BYTES 4096
 #define SCRIPT_MAX_VERSION_BYTES 32
@@ -24,41 +24,41 @@ struct script_fork {
 	struct peek *peek;
 	struct peek_registers registers; /* if the reader `needs_registers` */
 	uint64_t bias;                   /* added to the addresses in the interpreter's file */
-	void *layout;                    /* the reader's own, one for each interpreter file */
+	void *layout;                    /* private to the reader; one for each interpreter binary */
 
 	struct script_files *files;
-	struct slice root;                    /* of the process, as script_files_read_link() takes it */
-	struct slice folder;                  /* the working one */
-	const struct script_folders *folders; /* which includes that */
-	struct strings *seen_scripts;         /* for the reader to keep paths in, until the process execs */
-	struct timespec started_at;           /* the exec, by the wall clock */
+	struct slice root;                    /* the process's root folder, for script_files_read_link() */
+	struct slice folder;                  /* the current working folder */
+	const struct script_folders *folders; /* all the working folders seen so far */
+	struct strings *seen_scripts;         /* paths that the reader keeps until the process execs */
+	struct timespec started_at;           /* the wall-clock time of the interpreter's exec */
 
-	/* What the reader noted when this process was forked, and what it notes for the new one. */
+	/* The state that the reader saved when this process was forked, and the state to save for the child. */
 	struct slice from_parent;
 	struct buffer *for_child;
 
-	struct site_choices *choices; /* the result */
+	struct site_candidates *candidates; /* the result */
 };
 
 struct script_reader {
 	const char *name;
 	size_t layout_size;
 	bool needs_registers;
-	/** Once for each file. `layout` starts as zeroes. */
+	/** Called once for each binary. `layout` starts as zeroes. */
 	enum script_recognition (*recognise)(struct elf_tables *file, void *layout);
 	/**
-	 * At each fork until it succeeds. If the file can never be read, it says why, to follow "because". It says
-	 * nothing if only this process cannot be.
+	 * Called at each fork until it succeeds. If the binary can never be read, it appends the reason to `why`,
+	 * as a clause that follows "because". It appends nothing if only this process is unreadable.
 	 */
 	bool (*check)(const struct script_fork *fork, struct buffer *why);
 	void (*read)(const struct script_fork *fork);
-	/** NULL if the choices need no evidence. */
-	site_evidence_test *fits;
+	/** Tests a candidate against the exec's arguments. NULL means that every candidate matches. */
+	site_evidence_test *matches;
 };
 
 extern const struct script_reader bash_reader, dash_reader, make_reader, python_reader;
 
-/** Looks up a NULL-ended list of symbols. False unless the file defines them all. */
+/** Looks up a NULL-terminated list of symbols. Returns false unless the file defines them all. */
 static inline bool script_find_symbols(struct elf_tables *file, const char *const *names, uint64_t *addresses)
 {
 	for (; *names; names++)
@@ -67,7 +67,7 @@ static inline bool script_find_symbols(struct elf_tables *file, const char *cons
 	return true;
 }
 
-static inline void script_say_unknown_version(struct buffer *why, struct slice version, const char *first,
+static inline void script_report_unknown_version(struct buffer *why, struct slice version, const char *first,
                                               const char *last)
 {
 	buffer_addf(why, "it is version %.*s and only %s to %s can be read", SLICE_ARGS(version), first, last);
@@ -79,7 +79,7 @@ static inline struct script_frame script_frame_in(enum script_language language,
 	return (struct script_frame){language, line, slice_from_string(file->path), function, file->digest, false};
 }
 
-/** The file has been parsed. */
+/** The file must have been parsed with script_file_as_shell(). */
 static inline struct script_frame script_frame_at(const struct script_file *file,
                                                   const struct shell_command *command)
 {

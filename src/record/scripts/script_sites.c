@@ -12,7 +12,7 @@ struct script_run {
 	struct timespec started_at;
 	struct buffer first_folder;
 
-	/* From its first fork on. */
+	/* These are set at the program's first fork. */
 	bool is_identified;
 	struct interpreter *interpreter; /* or NULL */
 	uint64_t bias;
@@ -23,9 +23,9 @@ struct script_run {
 
 struct script_process {
 	struct script_run *run;
-	struct site_choices choices; /* from its fork to its first exec */
+	struct site_candidates candidates; /* kept from the fork until the first exec */
 	struct buffer from_parent;
-	struct buffer frames; /* from its first exec on */
+	struct buffer frames; /* kept from the first exec on */
 };
 
 struct script_sites {
@@ -53,7 +53,7 @@ static void destroy_process(void *value)
 	if (!process)
 		return;
 	release_run(process->run);
-	site_choices_deinit(&process->choices);
+	site_candidates_deinit(&process->candidates);
 	buffer_deinit(&process->from_parent);
 	buffer_deinit(&process->frames);
 	free(process);
@@ -83,7 +83,7 @@ void script_sites_destroy(struct script_sites *sites)
 	free(sites);
 }
 
-/* Most programs never fork, so this waits until one does. */
+/* Most programs never fork, so a program is not identified until it does. */
 static void identify(struct script_sites *sites, struct script_run *run, pid_t tid)
 {
 	run->is_identified = true;
@@ -141,7 +141,7 @@ void script_sites_note_fork(struct script_sites *sites, pid_t parent, pid_t tid,
 	                           .is_vfork = is_vfork,
 	                           .from_parent = buffer_slice(&forker->from_parent),
 	                           .for_child = &process->from_parent,
-	                           .choices = &process->choices};
+	                           .candidates = &process->candidates};
 	read_interpreter(sites, run, &fork);
 }
 
@@ -154,11 +154,11 @@ void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct 
 	if (!process)
 		process = add_process(sites, pid);
 	struct slice arguments = buffer_slice(&invocation->arguments);
-	if (process->choices.list.count)
-		site_choices_settle(&process->choices, process->run->interpreter->reader->fits, arguments,
+	if (process->candidates.list.count)
+		site_candidates_select(&process->candidates, process->run->interpreter->reader->matches, arguments,
 		                    &process->frames);
 	log_lines_add_script(lines, pid, buffer_slice(&process->frames));
-	site_choices_deinit(&process->choices);
+	site_candidates_deinit(&process->candidates);
 	process->from_parent.length = 0;
 
 	release_run(process->run);

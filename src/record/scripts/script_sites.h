@@ -9,7 +9,7 @@
 struct script_sites;
 
 struct script_sites *script_sites_create(void);
-/* Each of the rest does nothing if `sites` is NULL. */
+/* The remaining functions do nothing if `sites` is NULL. */
 void script_sites_destroy(struct script_sites *sites);
 
 /** Thread `tid` of the process `parent` is stopped at the fork that made the process `child`. */
@@ -18,5 +18,5 @@ void script_sites_note_fork(struct script_sites *sites, pid_t parent, pid_t tid,
 void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct invocation *invocation,
                             struct buffer *lines);
 void script_sites_note_death(struct script_sites *sites, pid_t pid);
-/** Says, once for each, which interpreters could not be read and why. */
+/** Adds one note for each interpreter that could not be read, with the reason. */
 void script_sites_add_notes(struct script_sites *sites, struct strings *notes);

@@ -22,8 +22,8 @@ uint32_t shell_grammar_command(struct shell_parser *parser, struct shell_nest *l
 	     .backquote_line = list->backquote_line,
 	     .backquoted = list->backquoted,
 	     .parent = list->parent,
-	     .function = parser->bodiless_function == SHELL_NONE ? list->function : parser->bodiless_function});
-	parser->bodiless_function = SHELL_NONE;
+	     .function = parser->pending_function == SHELL_NONE ? list->function : parser->pending_function});
+	parser->pending_function = SHELL_NONE;
 	return list->command;
 }
 
@@ -57,7 +57,7 @@ struct shell_nest *shell_grammar_push(struct shell_parser *parser, enum shell_ne
 	struct shell_nest *nest = ++parser->top;
 	*nest = (struct shell_nest){.kind = kind,
 	                            .end = outer->end,
-	                            .list = kind <= NEST_DOCUMENT ? nest : outer->list,
+	                            .list = kind <= NEST_HEREDOC ? nest : outer->list,
 	                            .parent = outer->parent,
 	                            .function = outer->function,
 	                            .backquote_line = outer->backquote_line,
@@ -65,10 +65,10 @@ struct shell_nest *shell_grammar_push(struct shell_parser *parser, enum shell_ne
 	                            .keeps_line_count = outer->keeps_line_count || kind != NEST_COMPOUND,
 	                            .command = SHELL_NONE,
 	                            .last_command = SHELL_NONE};
-	if ((kind == NEST_COMPOUND || kind == NEST_SUBSHELL) && parser->bodiless_function != SHELL_NONE) {
-		nest->function = parser->bodiless_function;
+	if ((kind == NEST_COMPOUND || kind == NEST_SUBSHELL) && parser->pending_function != SHELL_NONE) {
+		nest->function = parser->pending_function;
 		nest->is_function_body = nest->keeps_line_count = true;
-		parser->bodiless_function = SHELL_NONE;
+		parser->pending_function = SHELL_NONE;
 	}
 	return nest;
 }
@@ -76,7 +76,7 @@ struct shell_nest *shell_grammar_push(struct shell_parser *parser, enum shell_ne
 void shell_grammar_pop(struct shell_parser *parser)
 {
 	const struct shell_nest *nest = parser->top;
-	if (nest->kind < NEST_DOCUMENT)
+	if (nest->kind < NEST_HEREDOC)
 		end_command(parser, EXPECT_COMMAND);
 	if (nest->kind == NEST_SCRIPT)
 		return;
@@ -110,7 +110,7 @@ void shell_grammar_begin_token(struct shell_parser *parser)
 static void add_function(struct shell_parser *parser, struct slice name)
 {
 	uint32_t next = (uint32_t)parser->script->commands.count;
-	parser->bodiless_function = (uint32_t)parser->script->functions.count;
+	parser->pending_function = (uint32_t)parser->script->functions.count;
 	VECTOR_PUSH(&parser->script->functions, {name, {next, next}, parser->top->parent != SHELL_NONE});
 }
 
@@ -222,10 +222,10 @@ static void add_word(struct shell_parser *parser, const struct shell_word *word,
 static void add_redirection_target(struct shell_parser *parser, const struct shell_word *word)
 {
 	struct shell_nest *list = parser->top;
-	if (list->redirection != REDIRECT_FILE && parser->document_count < SHELL_MAX_PENDING_DOCUMENTS)
-		parser->documents[parser->document_count++] =
-		    (struct shell_document){shell_grammar_command(parser, list), word->hash,
-		                            list->redirection == REDIRECT_INDENTED_DOCUMENT, word->has_quotes};
+	if (list->redirection != REDIRECT_FILE && parser->heredoc_count < SHELL_MAX_PENDING_HEREDOCS)
+		parser->heredocs[parser->heredoc_count++] =
+		    (struct shell_heredoc){shell_grammar_command(parser, list), word->hash,
+		                            list->redirection == REDIRECT_INDENTED_HEREDOC, word->has_quotes};
 	list->redirection = REDIRECT_NONE;
 }
 
@@ -281,7 +281,7 @@ void shell_grammar_end_word(struct shell_parser *parser)
 	}
 }
 
-/* After the opening parenthesis of `name ()`. */
+/* Reads the rest of `name ()`, after the opening parenthesis. */
 static bool read_function_parentheses(struct shell_parser *parser)
 {
 	struct cursor cur = shell_parser_rest(parser);
@@ -316,7 +316,7 @@ static enum shell_redirection read_redirection(struct shell_parser *parser)
 	if (shell_parser_skip(parser, "<<<"))
 		return REDIRECT_FILE;
 	if (shell_parser_skip(parser, "<<"))
-		return shell_parser_skip(parser, "-") ? REDIRECT_INDENTED_DOCUMENT : REDIRECT_DOCUMENT;
+		return shell_parser_skip(parser, "-") ? REDIRECT_INDENTED_HEREDOC : REDIRECT_HEREDOC;
 	for (size_t i = 0; i < COUNT_OF(to_files); i++)
 		if (shell_parser_skip(parser, to_files[i]))
 			return REDIRECT_FILE;
@@ -367,6 +367,6 @@ void shell_grammar_end_line(struct shell_parser *parser)
 	bool awaits_in = expects == EXPECT_LOOP_WORD && parser->top->head_words == 1;
 	if (expects == EXPECT_COMMAND || expects == EXPECT_ARGUMENT || (expects == EXPECT_LOOP_WORD && !awaits_in))
 		end_command(parser, EXPECT_COMMAND);
-	if (parser->top->kind == NEST_SCRIPT && !parser->expects_operand && parser->bodiless_function == SHELL_NONE)
+	if (parser->top->kind == NEST_SCRIPT && !parser->expects_operand && parser->pending_function == SHELL_NONE)
 		parser->is_in_statement = false;
 }

@@ -110,7 +110,7 @@ static void read_backslash(struct shell_parser *parser, bool is_quoted)
 	add_byte(parser, byte);
 }
 
-/* What means the same in all parts of a word. */
+/* Handles the bytes that have the same meaning in every part of a word. */
 static void read_word_byte(struct shell_parser *parser, char byte, bool is_quoted)
 {
 	if (byte == '\\') {
@@ -129,10 +129,10 @@ static void read_word_byte(struct shell_parser *parser, char byte, bool is_quote
 	}
 }
 
-/* Shells differ on "${name:-it's}", but quotes that close before long are meant as such. */
+/* Shells disagree about "${name:-it's}". A single quote counts as an apostrophe unless it closes soon. */
 static bool is_apostrophe(const struct shell_parser *parser)
 {
-	if (parser->top[-1].kind != NEST_DOUBLE_QUOTES && parser->top[-1].kind != NEST_DOCUMENT)
+	if (parser->top[-1].kind != NEST_DOUBLE_QUOTES && parser->top[-1].kind != NEST_HEREDOC)
 		return false;
 	const char *limit = parser->at + MIN(parser->top->end - parser->at, 200);
 	return !memchr(parser->at, '\'', (size_t)(line_end(parser->at, limit) - parser->at));
@@ -150,19 +150,19 @@ static void step_in_word(struct shell_parser *parser)
 	else if (kind == NEST_PARENTHESES && byte == '#' && is_one_of(parser->at[-2], " \t\n("))
 		parser->at = line_end(parser->at, parser->top->end);
 	else if (kind != NEST_BRACES || byte != '\'' || !is_apostrophe(parser))
-		read_word_byte(parser, byte, kind == NEST_DOUBLE_QUOTES || kind == NEST_DOCUMENT);
+		read_word_byte(parser, byte, kind == NEST_DOUBLE_QUOTES || kind == NEST_HEREDOC);
 }
 
-/* Where the line with the delimiter starts, and its number. */
-static const char *find_delimiter(const struct shell_parser *parser, const struct shell_document *document,
+/* Returns the start of the line that holds the delimiter, and stores its number in `line`. */
+static const char *find_delimiter(const struct shell_parser *parser, const struct shell_heredoc *heredoc,
                                   uint32_t *line)
 {
 	const char *at = parser->at, *end = parser->top->end;
 	for (*line = parser->line; at < end; ++*line) {
 		struct slice text = slice_between(at, line_end(at, end));
-		while (document->is_indented && slice_starts_with(text, "\t"))
+		while (heredoc->is_indented && slice_starts_with(text, "\t"))
 			text = slice_drop(text, 1);
-		if (shell_hash(text) == document->delimiter_hash)
+		if (shell_hash(text) == heredoc->delimiter_hash)
 			break;
 		at = slice_end(text) + (slice_end(text) < end);
 	}
@@ -176,21 +176,21 @@ static void skip_line(struct shell_parser *parser)
 		take(parser);
 }
 
-/* Stops at the first one whose text has to be searched for substitutions. */
-static void read_documents(struct shell_parser *parser)
+/* Skips the pending here-documents, up to the first one that has to be searched for substitutions. */
+static void read_heredocs(struct shell_parser *parser)
 {
-	while (parser->document_count) {
-		struct shell_document document = parser->documents[0];
-		memmove(parser->documents, parser->documents + 1, --parser->document_count * sizeof(document));
+	while (parser->heredoc_count) {
+		struct shell_heredoc heredoc = parser->heredocs[0];
+		memmove(parser->heredocs, parser->heredocs + 1, --parser->heredoc_count * sizeof(heredoc));
 		uint32_t line;
-		const char *end = find_delimiter(parser, &document, &line);
-		parser->script->commands.items[document.command].last_line = line;
+		const char *end = find_delimiter(parser, &heredoc, &line);
+		parser->script->commands.items[heredoc.command].last_line = line;
 		shell_parser_statement(parser)->last_line = line;
-		if (!document.is_literal) {
-			struct shell_nest *nest = shell_grammar_push(parser, NEST_DOCUMENT);
+		if (!heredoc.is_literal) {
+			struct shell_nest *nest = shell_grammar_push(parser, NEST_HEREDOC);
 			if (nest) {
 				nest->end = end;
-				nest->command = document.command;
+				nest->command = heredoc.command;
 			}
 			return;
 		}
@@ -242,7 +242,7 @@ static void step_in_list(struct shell_parser *parser)
 	} else if (byte == '\n') {
 		shell_grammar_end_line(parser);
 		take(parser);
-		read_documents(parser);
+		read_heredocs(parser);
 	} else if (byte == ' ' || byte == '\t') {
 		parser->at++;
 	} else {
@@ -254,16 +254,16 @@ static void step_in_list(struct shell_parser *parser)
 static bool close_nest(struct shell_parser *parser)
 {
 	enum shell_nest_kind kind = parser->top->kind;
-	if (kind < NEST_DOCUMENT && parser->top->word.start) {
+	if (kind < NEST_HEREDOC && parser->top->word.start) {
 		shell_grammar_end_word(parser);
 		return true;
 	}
 	shell_grammar_pop(parser);
 	if (kind == NEST_BACKQUOTES) {
 		shell_parser_skip(parser, "`");
-	} else if (kind == NEST_DOCUMENT) {
+	} else if (kind == NEST_HEREDOC) {
 		skip_line(parser);
-		read_documents(parser);
+		read_heredocs(parser);
 	}
 	return kind != NEST_SCRIPT;
 }
@@ -271,14 +271,14 @@ static bool close_nest(struct shell_parser *parser)
 void shell_script_parse(struct shell_script *script, struct slice text)
 {
 	script->commands.count = script->words.count = script->functions.count = script->statements.count = 0;
-	/* Not zeroed: the nests are many, and bash's current command is parsed at each fork. */
+	/* The parser is not zeroed, because it is large and bash's current command is parsed at every fork. */
 	struct shell_parser parser;
 	parser.script = script;
 	parser.at = text.data;
 	parser.line = 1;
 	parser.has_given_up = parser.is_in_statement = parser.expects_operand = false;
-	parser.bodiless_function = SHELL_NONE;
-	parser.document_count = 0;
+	parser.pending_function = SHELL_NONE;
+	parser.heredoc_count = 0;
 	memset(&parser.open_words, 0, sizeof(parser.open_words));
 	parser.top = parser.nests;
 	*parser.top = (struct shell_nest){.end = slice_end(text),
@@ -292,7 +292,7 @@ void shell_script_parse(struct shell_script *script, struct slice text)
 		if (parser.at == parser.top->end) {
 			if (!close_nest(&parser))
 				break;
-		} else if (parser.top->kind < NEST_DOCUMENT) {
+		} else if (parser.top->kind < NEST_HEREDOC) {
 			step_in_list(&parser);
 		} else {
 			step_in_word(&parser);

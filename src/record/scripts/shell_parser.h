@@ -4,7 +4,7 @@
 #include "shell_script.h"
 
 #define SHELL_MAX_NESTING 100
-#define SHELL_MAX_PENDING_DOCUMENTS 16
+#define SHELL_MAX_PENDING_HEREDOCS 16
 
 enum shell_nest_kind {
 	/* Lists of commands. */
@@ -14,7 +14,7 @@ enum shell_nest_kind {
 	NEST_SUBSHELL,
 	NEST_COMPOUND, /* ends with a reserved word */
 	/* Parts of a word. */
-	NEST_DOCUMENT,
+	NEST_HEREDOC,
 	NEST_DOUBLE_QUOTES,
 	NEST_BRACES,
 	NEST_PARENTHESES, /* arithmetic, an array or an extended glob */
@@ -34,8 +34,8 @@ enum shell_expectation {
 enum shell_redirection {
 	REDIRECT_NONE,
 	REDIRECT_FILE,
-	REDIRECT_DOCUMENT,
-	REDIRECT_INDENTED_DOCUMENT,
+	REDIRECT_HEREDOC,
+	REDIRECT_INDENTED_HEREDOC,
 };
 
 struct shell_word {
@@ -53,18 +53,18 @@ struct shell_nest {
 	uint32_t parent, function, backquote_line; /* for its commands */
 	struct slice backquoted;
 	bool is_function_body;
-	bool keeps_line_count; /* bash does, whatever subshells are run in it */
+	bool keeps_line_count; /* subshells inside it do not make bash's line counter drift */
 
 	struct shell_word word;
 	enum shell_expectation expects;
-	enum shell_redirection redirection; /* whose target the next word is */
-	uint32_t command, last_command;     /* the one being read, and the latest one to end */
+	enum shell_redirection redirection; /* the redirection whose target is the next word */
+	uint32_t command, last_command;     /* the command being read, and the last one that ended */
 	uint32_t head_words;
 	uint32_t subshell_line; /* where the command that was just read closed, if it was a subshell */
 	size_t first_open_word;
 };
 
-struct shell_document {
+struct shell_heredoc {
 	uint32_t command, delimiter_hash;
 	bool is_indented, is_literal;
 };
@@ -74,12 +74,12 @@ struct shell_parser {
 	const char *at;
 	uint32_t line;
 	bool has_given_up;
-	bool is_in_statement, expects_operand; /* the latter after &&, || or | */
-	uint32_t bodiless_function;            /* whose name was the last thing read */
+	bool is_in_statement, expects_operand; /* an operand is expected after &&, || or | */
+	uint32_t pending_function;            /* the function whose name has been read, but not yet its body */
 
 	struct shell_nest nests[SHELL_MAX_NESTING], *top;
-	struct shell_document documents[SHELL_MAX_PENDING_DOCUMENTS]; /* whose text starts on the next line */
-	size_t document_count;
+	struct shell_heredoc heredocs[SHELL_MAX_PENDING_HEREDOCS]; /* whose text starts on the next line */
+	size_t heredoc_count;
 	VECTOR(uint32_t) open_words; /* of the commands being read, which nest */
 };
 
@@ -97,7 +97,7 @@ void shell_grammar_read_operator(struct shell_parser *parser);
 /** At a newline in a list. */
 void shell_grammar_end_line(struct shell_parser *parser);
 
-/** There is one as soon as a token has begun. */
+/** Returns the current statement, which exists as soon as a token has begun. */
 static inline struct shell_statement *shell_parser_statement(const struct shell_parser *parser)
 {
 	return &parser->script->statements.items[parser->script->statements.count - 1];

@@ -1,6 +1,6 @@
 #include "shell_script.h"
 
-/* Beyond this, words and arguments are not compared, as that can take their product. */
+/* Matching can take time proportional to words times arguments, so it gives up after this many steps. */
 #define MAX_COMPARISONS 1000000
 
 void shell_script_deinit(struct shell_script *script)
@@ -54,8 +54,8 @@ static uint32_t first_hash(struct slice words)
 	return hash;
 }
 
-/* As a glob is matched: on a mismatch, the latest wildcard takes one more argument. */
-static bool fit_in_order(struct slice words, struct slice arguments)
+/* This works like glob matching: after a mismatch, the latest wildcard takes one more argument. */
+static bool match_in_order(struct slice words, struct slice arguments)
 {
 	struct slice retry_words = {0}, retry_arguments = {0}, argument;
 	const char *program = arguments.data;
@@ -88,10 +88,10 @@ static bool fit_in_order(struct slice words, struct slice arguments)
 	return true;
 }
 
-bool shell_words_fit(struct slice words, struct slice arguments)
+bool shell_words_match(struct slice words, struct slice arguments)
 {
 	/* dash hands a script that has no #! line to /bin/sh. */
 	struct slice rest = arguments, program;
-	return fit_in_order(words, arguments) || (slice_split(&rest, '\0', &program) && rest.length &&
-	                                          slice_is(program, "/bin/sh") && fit_in_order(words, rest));
+	return match_in_order(words, arguments) || (slice_split(&rest, '\0', &program) && rest.length &&
+	                                          slice_is(program, "/bin/sh") && match_in_order(words, rest));
 }

@@ -10,9 +10,9 @@
 #include "base/slice.h"
 #include "base/vector.h"
 
-/** In place of the index of a command or a function. */
+/** The index that means no command, or no function. */
 #define SHELL_NONE UINT32_MAX
-/** In place of a word's hash: it has an expansion, and may become any number of arguments. */
+/** The hash of a word that has an expansion, and so may become any number of arguments. */
 #define SHELL_ANY_WORDS 0
 
 enum shell_command_kind {
@@ -28,19 +28,19 @@ struct shell_command {
 	enum shell_command_kind kind;
 	uint32_t first_line, last_line;  /* with its here-documents */
 	uint32_t backquote_line;         /* where the backquotes around it open, or 0 */
-	struct slice backquoted;         /* the text between those, if no $(...) is nearer */
+	struct slice backquoted;         /* the text between the backquotes, unless a $(...) is nearer */
 	uint32_t parent;                 /* the command that holds the substitution that it is in */
-	uint32_t function;               /* the innermost one around it */
-	uint32_t signature;              /* of its assignments and words, without substitutions and redirections */
+	uint32_t function;               /* the innermost enclosing function */
+	uint32_t signature;              /* a hash of its assignments and words, without substitutions and redirections */
 	uint32_t first_word, word_count; /* from the program on */
 	struct slice program;            /* as typed; empty if it has an expansion */
 	bool is_exec;                    /* it starts with `exec` */
 	bool has_prefix;                 /* `exec` or `command`, after which the program is no function */
-	bool is_last;                    /* of its substitution or function */
+	bool is_last;                    /* it is the last command of its substitution or function */
 	bool has_code_on_later_line; /* in a quoted word, as `eval` may have; an expansion there does not count */
 };
 
-/** The commands from index `first` up to, but without, `end`. */
+/** The commands from index `first` up to, but not including, `end`. */
 struct shell_range {
 	uint32_t first, end;
 };
@@ -55,7 +55,9 @@ struct shell_function {
 struct shell_statement {
 	uint64_t first_line;
 	uint32_t last_line, first_command;
-	/* Where its first subshell closes, and the first one that writes to a pipe; or 0. See `enum bash_drift`. */
+	/*
+	 * The lines on which its first subshell and its first piped subshell close, or 0. See `enum bash_drift`.
+	 */
 	uint32_t subshell_line, piped_subshell_line;
 };
 
@@ -71,25 +73,27 @@ struct shell_script {
 void shell_script_parse(struct shell_script *script, struct slice text);
 void shell_script_deinit(struct shell_script *script);
 
-/** The commands of the statements that these lines are in. Blank lines count to the statement before. */
+/** Returns the commands of the statements on these lines. A blank line belongs to the statement before it. */
 struct shell_range shell_script_statements(const struct shell_script *script, uint32_t first_line,
                                            uint32_t last_line);
-/** The commands after this one that may be in its substitutions; their `parent` tells. */
+/** Returns the later commands that may be in this command's substitutions. Check their `parent` to be sure. */
 struct shell_range shell_script_range_within(const struct shell_script *script, uint32_t index);
-/** Empty outside functions. */
+/** Returns the name of the enclosing function, which is empty at the top level. */
 struct slice shell_script_function_of(const struct shell_script *script, const struct shell_command *command);
-/** The hashes of a command's words, as bytes for shell_words_fit(). An `eval` fits anything. */
+/** Returns the hashes of a command's words, as bytes for shell_words_match(). An `eval` matches anything. */
 struct slice shell_script_words_of(const struct shell_script *script, const struct shell_command *command);
 
 /** Whether the words could expand to the arguments, each of which is followed by a NUL. */
-bool shell_words_fit(struct slice words, struct slice arguments);
+bool shell_words_match(struct slice words, struct slice arguments);
 
 static inline bool shell_command_spans(const struct shell_command *command, uint32_t line)
 {
 	return command->first_line <= line && line <= command->last_line;
 }
 
-/** Hashes start from 0. A text that hashes to SHELL_ANY_WORDS, as the empty one does, merely fits too much. */
+/**
+ * Hashes start from 0. A text that hashes to SHELL_ANY_WORDS, such as the empty one, only matches too much.
+ */
 static inline uint32_t shell_hash_add(uint32_t hash, uint32_t value)
 {
 	return (hash ^ value ^ 0x9e3779b9) * 16777619;
