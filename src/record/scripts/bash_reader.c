@@ -257,7 +257,8 @@ static void add_redirections(struct bash_search *search, struct script_file *fil
 		if (command->program.length && command->kind == SHELL_SIMPLE)
 			bash_tails_add(&search->source, command);
 		else
-			site_candidates_add(search->source.fork->candidates, shell_script_words_of(search->script, command));
+			site_candidates_add(search->source.fork->candidates,
+			                    shell_script_words_of(search->script, command));
 	}
 }
 

@@ -74,7 +74,7 @@ bool bash_state_check(const struct script_fork *fork, struct buffer *why)
 		}
 	}
 	script_report_unknown_version(why, buffer_slice(&version), versions[0].name,
-	                           versions[COUNT_OF(versions) - 1].name);
+	                              versions[COUNT_OF(versions) - 1].name);
 	return false;
 }
 

@@ -10,7 +10,7 @@ struct bash_step {
 
 /* The last step runs the program. Each earlier step calls the function that contains the next one. */
 static void add_candidate(struct site_candidates *candidates, const struct bash_step *steps, size_t count,
-                       bool is_fallback)
+                          bool is_fallback)
 {
 	const struct shell_command *command = steps[count - 1].command;
 	struct slice words = shell_script_words_of(&steps[count - 1].file->shell, command);

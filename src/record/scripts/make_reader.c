@@ -69,7 +69,7 @@ static bool check_make(const struct script_fork *fork, struct buffer *why)
 			layout->job = &job_layouts[i];
 	if (!layout->job)
 		script_report_unknown_version(why, version, job_layouts[0].version,
-		                           job_layouts[COUNT_OF(job_layouts) - 1].version);
+		                              job_layouts[COUNT_OF(job_layouts) - 1].version);
 	return layout->job;
 }
 
@@ -210,9 +210,10 @@ static bool add_job(const struct script_fork *fork, uint64_t job)
 	struct script_file *file = find_file(fork, recipe);
 	if (file) {
 		add_candidate(fork, buffer_slice(&command));
-		site_candidates_add_frame(fork->candidates, script_frame_in(SCRIPT_MAKE, file,
-		                                                      find_command_line(peek, file, recipe, begun - 1),
-		                                                      buffer_slice(&name)));
+		site_candidates_add_frame(fork->candidates,
+		                          script_frame_in(SCRIPT_MAKE, file,
+		                                          find_command_line(peek, file, recipe, begun - 1),
+		                                          buffer_slice(&name)));
 	}
 	return true;
 }

@@ -10,8 +10,8 @@
 /** An unexpanded command as make stores it, and its position in its recipe. */
 struct recipe_command {
 	struct slice text;
-	struct slice first_text; /* of the recipe's first command */
-	uint32_t duplicates_before;   /* other commands with the same text */
+	struct slice first_text;    /* of the recipe's first command */
+	uint32_t duplicates_before; /* other commands with the same text */
 	uint32_t duplicates_after;
 	char prefix; /* that marks a line of a recipe; usually a tab */
 };

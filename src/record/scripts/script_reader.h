@@ -68,7 +68,7 @@ static inline bool script_find_symbols(struct elf_tables *file, const char *cons
 }
 
 static inline void script_report_unknown_version(struct buffer *why, struct slice version, const char *first,
-                                              const char *last)
+                                                 const char *last)
 {
 	buffer_addf(why, "it is version %.*s and only %s to %s can be read", SLICE_ARGS(version), first, last);
 }

@@ -156,7 +156,7 @@ void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct 
 	struct slice arguments = buffer_slice(&invocation->arguments);
 	if (process->candidates.list.count)
 		site_candidates_select(&process->candidates, process->run->interpreter->reader->matches, arguments,
-		                    &process->frames);
+		                       &process->frames);
 	log_lines_add_script(lines, pid, buffer_slice(&process->frames));
 	site_candidates_deinit(&process->candidates);
 	process->from_parent.length = 0;

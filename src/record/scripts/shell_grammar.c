@@ -225,7 +225,7 @@ static void add_redirection_target(struct shell_parser *parser, const struct she
 	if (list->redirection != REDIRECT_FILE && parser->heredoc_count < SHELL_MAX_PENDING_HEREDOCS)
 		parser->heredocs[parser->heredoc_count++] =
 		    (struct shell_heredoc){shell_grammar_command(parser, list), word->hash,
-		                            list->redirection == REDIRECT_INDENTED_HEREDOC, word->has_quotes};
+		                           list->redirection == REDIRECT_INDENTED_HEREDOC, word->has_quotes};
 	list->redirection = REDIRECT_NONE;
 }
 

@@ -75,7 +75,7 @@ struct shell_parser {
 	uint32_t line;
 	bool has_given_up;
 	bool is_in_statement, expects_operand; /* an operand is expected after &&, || or | */
-	uint32_t pending_function;            /* the function whose name has been read, but not yet its body */
+	uint32_t pending_function;             /* the function whose name has been read, but not yet its body */
 
 	struct shell_nest nests[SHELL_MAX_NESTING], *top;
 	struct shell_heredoc heredocs[SHELL_MAX_PENDING_HEREDOCS]; /* whose text starts on the next line */

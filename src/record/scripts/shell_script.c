@@ -93,5 +93,5 @@ bool shell_words_match(struct slice words, struct slice arguments)
 	/* dash hands a script that has no #! line to /bin/sh. */
 	struct slice rest = arguments, program;
 	return match_in_order(words, arguments) || (slice_split(&rest, '\0', &program) && rest.length &&
-	                                          slice_is(program, "/bin/sh") && match_in_order(words, rest));
+	                                            slice_is(program, "/bin/sh") && match_in_order(words, rest));
 }

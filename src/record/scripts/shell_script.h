@@ -26,12 +26,12 @@ enum shell_command_kind {
 
 struct shell_command {
 	enum shell_command_kind kind;
-	uint32_t first_line, last_line;  /* with its here-documents */
-	uint32_t backquote_line;         /* where the backquotes around it open, or 0 */
-	struct slice backquoted;         /* the text between the backquotes, unless a $(...) is nearer */
-	uint32_t parent;                 /* the command that holds the substitution that it is in */
-	uint32_t function;               /* the innermost enclosing function */
-	uint32_t signature;              /* a hash of its assignments and words, without substitutions and redirections */
+	uint32_t first_line, last_line; /* with its here-documents */
+	uint32_t backquote_line;        /* where the backquotes around it open, or 0 */
+	struct slice backquoted;        /* the text between the backquotes, unless a $(...) is nearer */
+	uint32_t parent;                /* the command that holds the substitution that it is in */
+	uint32_t function;              /* the innermost enclosing function */
+	uint32_t signature; /* a hash of its assignments and words, without substitutions and redirections */
 	uint32_t first_word, word_count; /* from the program on */
 	struct slice program;            /* as typed; empty if it has an expansion */
 	bool is_exec;                    /* it starts with `exec` */

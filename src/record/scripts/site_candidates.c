@@ -66,15 +66,16 @@ static struct slice part(const struct site_candidates *candidates, size_t start,
 	return slice_drop(slice_take(buffer_slice(&candidates->bytes), end), start);
 }
 
-void site_candidates_select(const struct site_candidates *candidates, site_evidence_test *matches, struct slice arguments,
-                         struct buffer *frames)
+void site_candidates_select(const struct site_candidates *candidates, site_evidence_test *matches,
+                            struct slice arguments, struct buffer *frames)
 {
 	struct slice agreed = SLICE("");
 	bool has_match = candidates->has_overflowed;
 	for (int wants_fallback = 0; wants_fallback <= 1 && !has_match; wants_fallback++) {
 		VECTOR_EACH(candidate, &candidates->list) {
 			if (candidate->is_fallback != wants_fallback ||
-			    (matches && !matches(part(candidates, candidate->evidence_start, candidate->frames_start), arguments)))
+			    (matches &&
+			     !matches(part(candidates, candidate->evidence_start, candidate->frames_start), arguments)))
 				continue;
 			struct slice own = part(candidates, candidate->frames_start, candidate->end);
 			if (has_match && !slice_equals(own, agreed))

@@ -1,8 +1,9 @@
 /*
  * The places that a new process may have come from, kept from its fork to its exec.
  *
- * At a fork an interpreter often has several commands left that the child could go on to run. Each is a candidate,
- * with evidence to check against the exec's arguments. A site is logged only if all candidates that match agree.
+ * At a fork an interpreter often has several commands left that the child could go on to run. Each is a
+ * candidate, with evidence to check against the exec's arguments. A site is logged only if all candidates that
+ * match agree.
  */
 #pragma once
 #include <sys/types.h>
@@ -23,7 +24,7 @@ struct site_candidates {
 	VECTOR(struct site_candidate) list;
 	struct buffer bytes;
 	struct buffer callers; /* the outer frames, which are the same for all */
-	bool has_overflowed;      /* some candidates were dropped, so no site is certain */
+	bool has_overflowed;   /* some candidates were dropped, so no site is certain */
 };
 
 typedef bool site_evidence_test(struct slice evidence, struct slice arguments);
@@ -43,5 +44,5 @@ void site_candidates_add_caller(struct site_candidates *candidates, struct scrip
  * Appends to `frames` the frames of the candidates that match the arguments, if they all agree. If `matches`
  * is NULL, every candidate matches.
  */
-void site_candidates_select(const struct site_candidates *candidates, site_evidence_test *matches, struct slice arguments,
-                         struct buffer *frames);
+void site_candidates_select(const struct site_candidates *candidates, site_evidence_test *matches,
+                            struct slice arguments, struct buffer *frames);
