@@ -9,7 +9,8 @@
  * quoted where needed, with "..." where strace cut. Raw bytes.
  */
 void command_line_add(struct buffer *out, const struct exec *exec, bool redact);
-/** Likewise in at most `width` columns and escaped for a terminal, keeping what tells the exec apart. */
+/** The same in at most `width` columns and escaped for a terminal, keeping the arguments that distinguish the
+ * exec. */
 void command_line_add_fitted(struct buffer *out, const struct exec *exec, size_t width, bool redact);
 
 struct fate_text {

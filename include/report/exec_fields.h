@@ -24,7 +24,7 @@ enum exec_field_index {
 	FIELD_DURATION,
 	FIELD_SELF,
 	FIELD_EXIT_CODE,
-	/* From here to the end of the table is what the exec used. Every format loops over these. */
+	/* The remaining fields are resource usage. Every format loops over them. */
 	FIELD_FIRST_USAGE,
 	FIELD_CPU = FIELD_FIRST_USAGE,
 	FIELD_MAX_RSS,

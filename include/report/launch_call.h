@@ -1,4 +1,4 @@
-/* One native call of a launch in words, and how far its stack can be trusted. */
+/* Formats one native stack frame of a launch, and says how reliable its stack is. */
 #pragma once
 #include "launch/exec_site.h"
 
@@ -7,7 +7,7 @@ void launch_call_add(struct buffer *out, const struct call *call);
 /** That text for a terminal, into an empty buffer: shortened towards `width`, but with the file's name and
  * line. */
 void launch_call_fit(struct buffer *out, const struct call *call, size_t width);
-/** What to say of a launch's stack, such as that it is only the waiter's; NULL if it is what it seems. */
+/** A warning about a launch's stack, such as that it was taken at the wait and not the fork; or NULL. */
 const char *launch_caveat(enum launch_evidence evidence);
 /** launch_caveat(), but never NULL where there is no call to show. */
 const char *launch_remark(enum launch_evidence evidence, bool has_calls);

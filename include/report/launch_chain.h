@@ -15,7 +15,7 @@ void launch_script_frame_fit(struct buffer *out, const struct script_frame *fram
  */
 bool launch_summary_add(struct buffer *out, const struct resolved_launches *launches, const struct exec *exec);
 
-/** Whether the two writers below have nothing to write, as for a root. */
+/** Whether there is no chain to write, as for a root. */
 bool launch_chain_is_empty(const struct resolved_launches *launches, const struct exec *exec);
 /** Whole lines, each after `indent` spaces; nothing for a root. */
 void launch_chain_write_text(const struct resolved_launches *launches, const struct exec *exec,

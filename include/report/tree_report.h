@@ -4,7 +4,7 @@
 #include "tree/outline.h"
 
 /** Lines deeper than this are indented no further, and state their depth. */
-#define TREE_DEEPEST_INDENT 16
+#define TREE_MAX_INDENT 16
 
 struct tree_report {
 	const struct forest *forest;

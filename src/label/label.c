@@ -2,7 +2,7 @@
 
 #include "label_walk.h"
 
-#define LONGEST_WORD 40
+#define MAX_WORD_LENGTH 40
 #define MAX_WRAPPERS 4
 
 static bool is_word(const struct argument *argument)
@@ -11,7 +11,7 @@ static bool is_word(const struct argument *argument)
 	for (size_t i = 0; i < text.length; i++)
 		if ((text.data[i] < 'a' || text.data[i] > 'z') && (i == 0 || !is_one_of(text.data[i], "0123456789_-:")))
 			return false;
-	return !argument->is_cut && text.length && text.length <= LONGEST_WORD;
+	return !argument->is_cut && text.length && text.length <= MAX_WORD_LENGTH;
 }
 
 /* Whether `text` is a few one-letter options, of which `letter` is one: "-ec", "-ne". */
@@ -25,7 +25,7 @@ static bool cluster_has(struct slice text, char letter)
 	return memchr(text.data, letter, text.length);
 }
 
-/* The option of `list` that `text` is, or that ends it as a cluster; else nothing. */
+/* Returns the option if it is in `list`, or else the last letter of a cluster if that is; or an empty one. */
 static struct argument find_option(const char *list, struct argument option, char spelling[2])
 {
 	if (slice_is_in_list(option.text, list))
@@ -51,7 +51,7 @@ static bool take_attached_value(struct labelling *work, const struct argument *o
 	return true;
 }
 
-/* Returns whether the option settles the label. */
+/* Returns whether the option completes the label. */
 static bool apply_option(struct labelling *work, const struct argument *option)
 {
 	if (take_attached_value(work, option))
@@ -74,8 +74,8 @@ static bool apply_option(struct labelling *work, const struct argument *option)
 	return false;
 }
 
-/* Stops before the next operand. Returns false if there is none, or if an option has settled the label. */
-static bool pass_options(struct labelling *work)
+/* Stops before the next operand. Returns false if there is none, or if an option has completed the label. */
+static bool skip_options(struct labelling *work)
 {
 	struct argument argument;
 	for (struct label_walk ahead = work->walk; label_walk_next(&ahead, &argument); ahead = work->walk) {
@@ -90,7 +90,7 @@ static bool pass_options(struct labelling *work)
 
 static bool next_operand(struct labelling *work, struct argument *operand)
 {
-	return pass_options(work) && label_walk_next(&work->walk, operand);
+	return skip_options(work) && label_walk_next(&work->walk, operand);
 }
 
 static void label_subcommand(struct labelling *work)
@@ -135,7 +135,7 @@ static void add_subject(struct labelling *work)
 		return;
 	switch (work->tool->label) {
 	case LABEL_SCRIPT:
-		if (pass_options(work))
+		if (skip_options(work))
 			label_take_script(work, work->walk);
 		break;
 	case LABEL_SHELL:

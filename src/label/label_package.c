@@ -1,4 +1,5 @@
-/* Names the package that a build script or an install hook runs for: every package calls its own the same. */
+/* Names the package that a build script or an install hook runs for: these have the same name in every package.
+ */
 #include "label_walk.h"
 
 #define CARGO_HASH_LENGTH 16

@@ -116,7 +116,7 @@ static struct slice find_in_word(const struct name_scan *scan, struct slice word
 }
 
 /* The next part to mask, or nothing. */
-static struct slice next_volatile(struct name_scan *scan)
+static struct slice next_random_part(struct name_scan *scan)
 {
 	struct slice found = {0};
 	if (scan->rest.data == scan->name.data)
@@ -151,7 +151,7 @@ void label_add_name(struct buffer *out, struct slice path)
 {
 	struct name_scan scan = scan_name(path);
 	const char *written = scan.name.data;
-	for (struct slice masked; (masked = next_volatile(&scan)).length; written = slice_end(masked)) {
+	for (struct slice masked; (masked = next_random_part(&scan)).length; written = slice_end(masked)) {
 		buffer_add(out, slice_between(written, masked.data));
 		buffer_add_char(out, '*');
 	}
@@ -161,7 +161,7 @@ void label_add_name(struct buffer *out, struct slice path)
 bool label_is_temporary(struct slice path)
 {
 	struct name_scan scan = scan_name(path);
-	return next_volatile(&scan).length;
+	return next_random_part(&scan).length;
 }
 
 /* Whether a folder such as "src" inside `parent` is where people keep checkouts, and so not part of one. */
@@ -173,7 +173,7 @@ static bool holds_checkouts(struct slice parent, bool is_source_root)
 	       (!is_source_root && (parent_of(parent).length == 0 || slice_is(parent, "/var/tmp")));
 }
 
-/* Nothing above such a folder belongs in a label. */
+/* Whether the folder is generated or temporary. Nothing above it belongs in a label. */
 static bool is_barrier(struct slice folder)
 {
 	struct slice name = slice_basename(folder);

@@ -6,5 +6,5 @@
 bool label_is_temporary(struct slice path);
 /** Appends the name and the folders that surely lie inside the project. `output` may be empty. */
 void label_add_source(struct buffer *out, struct slice path, struct slice output);
-/** Likewise, but with fewer folders: scripts are often started from outside their project. */
+/** The same with fewer folders: scripts are often started from outside their project. */
 void label_add_script(struct buffer *out, struct slice path);

@@ -8,7 +8,7 @@
 	"esac }"
 /* Words that a command follows. */
 #define SHELL_PREFIXES "exec command time if then else elif while until do ! {"
-#define DEEPEST_SUBSTITUTION 3
+#define MAX_SUBSTITUTION_DEPTH 3
 
 /* Just after `opening`, moves past what closes it. Backslashes escape everywhere but in single quotes. */
 static void skip_enclosed(struct cursor *cur, char opening)
@@ -71,7 +71,7 @@ static bool names_a_program(struct slice word)
  * The first program that some shell code runs as a command of its own. Failing that, the first that it runs in
  * a substitution, which is mostly a helper such as dirname. Or nothing.
  */
-// NOLINTNEXTLINE(misc-no-recursion): DEEPEST_SUBSTITUTION bounds it
+// NOLINTNEXTLINE(misc-no-recursion): MAX_SUBSTITUTION_DEPTH bounds it
 static struct slice find_first_program(struct slice code, unsigned depth)
 {
 	struct slice substituted = {0};
@@ -87,7 +87,7 @@ static struct slice find_first_program(struct slice code, unsigned depth)
 			in_builtin = true;
 		} else if (!in_builtin && names_a_program(word)) {
 			return word;
-		} else if (!substituted.length && depth < DEEPEST_SUBSTITUTION) {
+		} else if (!substituted.length && depth < MAX_SUBSTITUTION_DEPTH) {
 			struct slice inner = find_substitution(word);
 			substituted = inner.length ? find_first_program(inner, depth + 1) : inner;
 		}

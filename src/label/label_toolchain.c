@@ -11,7 +11,7 @@ static bool is_source(struct slice path)
 	return dot && slice_is_in_list(slice_between(dot + 1, slice_end(path)), SOURCE_SUFFIXES);
 }
 
-/* What a compiler's or linker's arguments show whole. An index of 0 marks what they do not. */
+/* The files named in a compiler's or linker's arguments. An index of 0 marks one that is missing or cut. */
 struct compilation {
 	struct argument source, output, target, dump_folder, dump_name;
 };
@@ -32,7 +32,8 @@ static struct compilation read_compilation(struct labelling *work)
 	struct argument none = {SLICE("")}, argument;
 	struct compilation found = {none, none, none, none, none};
 	for (struct slice previous = {0}; label_walk_next(&work->walk, &argument); previous = argument.text) {
-		/* cc1 takes a file of dependencies after these, though cc does not. It must not pass for D source. */
+		/* cc1 takes a file of dependencies after these, though cc does not. It must not be taken for D source.
+		 */
 		if (slice_is_in_list(previous, "-MD -MMD") && slice_ends_with(argument.text, ".d"))
 			continue;
 		struct argument *field = field_for_option(&found, argument.text);
@@ -57,7 +58,7 @@ static struct slice without_second_suffix(struct slice path)
 	return dot && is_source(slice_between(path.data, dot)) ? slice_between(path.data, dot) : path;
 }
 
-static bool is_lasting(const struct argument *file)
+static bool has_stable_name(const struct argument *file)
 {
 	return file->index && !label_is_temporary(file->text);
 }
@@ -66,18 +67,19 @@ void label_compiler(struct labelling *work)
 {
 	struct compilation found = read_compilation(work);
 	size_t length = work->out->length;
-	const struct argument *output = is_lasting(&found.output) ? &found.output : &found.target;
+	const struct argument *output = has_stable_name(&found.output) ? &found.output : &found.target;
 	struct slice place = found.dump_folder.index ? found.dump_folder.text : output->text;
-	if (found.source.index && (is_lasting(&found.source) || (!is_lasting(output) && found.dump_name.index))) {
+	if (found.source.index &&
+	    (has_stable_name(&found.source) || (!has_stable_name(output) && found.dump_name.index))) {
 		label_begin_subject(work, &found.source);
 		label_add_source(work->out, found.source.text, place);
-	} else if (is_lasting(&found.dump_name)) {
+	} else if (has_stable_name(&found.dump_name)) {
 		AUTO_BUFFER struct buffer path = {0};
 		buffer_add(&path, slice_take(place, place.length - slice_basename(place).length));
 		buffer_add(&path, without_second_suffix(slice_basename(found.dump_name.text)));
 		label_begin_subject(work, &found.dump_name);
 		label_add_source(work->out, buffer_slice(&path), place);
-	} else if (is_lasting(output) && slice_ends_with(output->text, ".o")) {
+	} else if (has_stable_name(output) && slice_ends_with(output->text, ".o")) {
 		label_begin_subject(work, output);
 		label_add_source(work->out, without_second_suffix(output->text), place);
 	} else if (output->index) {

@@ -10,8 +10,8 @@ bool label_walk_next(struct label_walk *walk, struct argument *argument)
 		return false;
 	argument->index = walk->index++;
 	/*
-	 * One flag stands for all the late arguments,
-	 * but strace shows no fewer bytes of one than it shows items.
+	 * One bit covers every argument from index 63 on. strace has one limit for the length of a string and of a
+	 * list, so an argument that is shorter than the list was not cut.
 	 */
 	argument->is_cut = exec_argument_is_cut(walk->exec, argument->index) &&
 	                   (argument->index < 63 || argument->text.length >= walk->exec->argument_count);
@@ -23,8 +23,8 @@ bool label_is_option(struct slice text)
 	return text.length > 1 && (text.data[0] == '-' || text.data[0] == '+');
 }
 
-/* No table knows every option, and the value of one such as --token must never pass for an operand. */
-static bool announces_secret(struct slice option)
+/* No table knows every option, and the value of one such as --token must never be taken for an operand. */
+static bool takes_secret_value(struct slice option)
 {
 	static const char *const endings[] = {"pass", "key", "auth", "otp"};
 	for (size_t i = 0; i < COUNT_OF(endings); i++) {
@@ -38,7 +38,7 @@ static bool announces_secret(struct slice option)
 void label_skip_value(struct labelling *work, struct slice option)
 {
 	struct argument value;
-	if (slice_is_in_list(option, work->tool->valued) || announces_secret(option))
+	if (slice_is_in_list(option, work->tool->valued) || takes_secret_value(option))
 		label_walk_next(&work->walk, &value);
 }
 
@@ -64,7 +64,7 @@ void label_take_verbatim(struct labelling *work, const struct argument *argument
 	buffer_add(work->out, argument->text);
 }
 
-/* Labels are stored in baselines, and are shown without the words that would tell that one is a secret. */
+/* A label is stored and shown without the option that marks a value as secret, so it must never hold one. */
 static bool is_secret(const struct labelling *work, const struct argument *argument)
 {
 	struct slice arguments = exec_arguments(work->walk.exec), name = slice_basename(argument->text), program;

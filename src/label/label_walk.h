@@ -1,4 +1,4 @@
-/* Reading an exec's arguments for its label: what the kinds of rule share. */
+/* Helpers that every kind of label rule uses to read an exec's arguments. */
 #pragma once
 #include "label/label.h"
 #include "label_paths.h"
@@ -42,5 +42,5 @@ void label_take_script(struct labelling *work, struct label_walk walk);
 void label_shell(struct labelling *work);
 void label_compiler(struct labelling *work);
 void label_linker(struct labelling *work);
-/** Ends a finished label with its package, where that is what tells it from others. */
+/** Ends a finished label with its package, for a build script or an install hook. */
 void label_package(struct labelling *work);

@@ -14,7 +14,7 @@ static json_t *label_json(const struct forest *forest, uint32_t exec)
 	return json_from_slice(forest_label(forest, forest->execs.items[exec].label));
 }
 
-/* A doubt is a warning too, so that a script which knows only those does not miss it. */
+/* Each doubt is also listed as a warning, for scripts that read only the warnings. */
 static void set_warnings_and_doubts(json_t *head, const struct blame_report *report)
 {
 	const struct forest *forest = report->forest;

@@ -103,7 +103,7 @@ void blame_report_add_machine(struct buffer *out, const struct machine_load *loa
 	else
 		buffer_addf(out, "CPU time %s%s", at_least, duration_format(load->least_cpu_ns).text);
 	if (load->millicores == UNKNOWN) {
-		buffer_add_string(out, "; the log does not tell the cores.");
+		buffer_add_string(out, "; the log does not record the number of cores.");
 		return;
 	}
 	buffer_addf(out, " on %g core%s", (double)load->millicores / 1000, load->millicores == 1000 ? "" : "s");

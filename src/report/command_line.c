@@ -55,8 +55,9 @@ static void add_quoted(struct buffer *out, struct slice argument)
 	buffer_add_char(out, '\'');
 }
 
-/* As it would be typed. Only in $'...' does a shell read the \n that stands for a newline as one. */
-static void add_typed(struct buffer *out, struct slice argument, void (*escape)(struct buffer *, struct slice))
+/* As it would be typed. A newline needs $'...', the only quotes in which a shell reads \n. */
+static void add_shell_quoted(struct buffer *out, struct slice argument,
+                             void (*escape)(struct buffer *, struct slice))
 {
 	bool is_printable = utf8_printable_ascii_length(argument) == argument.length;
 	if (!is_printable) {
@@ -83,7 +84,7 @@ static void add_word(struct words *words, struct slice argument, const char *suf
 {
 	struct word word = {words->text.length};
 	if (argument.data)
-		add_typed(&words->text, argument, for_terminal ? escape_terminal : escape_controls);
+		add_shell_quoted(&words->text, argument, for_terminal ? escape_terminal : escape_controls);
 	buffer_add_string(&words->text, suffix);
 	word.length = words->text.length - word.offset;
 	word.width = for_terminal ? terminal_text_width(word_text(words, &word)) : 0;
@@ -150,7 +151,7 @@ static size_t shown_width(const struct words *words)
 	return width;
 }
 
-/* A path is told apart by its end, and anything else by its start. */
+/* Keeps the end of a path and the start of any other word, since those parts distinguish them. */
 static void add_part_of(struct buffer *out, struct slice text, size_t width)
 {
 	struct slice ellipsis = slice_from_string(terminal_ellipsis());
@@ -195,17 +196,17 @@ static void choose_words(struct words *words, size_t subject, size_t width)
 		word->is_shown = word == list;
 	list->width = MIN(list->width, words->list.count > 1 ? width * 2 / 3 : width);
 
-	/* Where the label ends in an option such as -c, it is the code after it that tells execs apart. */
+	/* Where the label ends in an option such as -c, the code after it distinguishes the exec. */
 	if (subject && subject + 1 < words->list.count && list[subject].width <= 4 &&
 	    word_text(words, &list[subject]).data[0] == '-')
 		list[subject++].is_shown = true;
 	bool has_subject = subject && subject < words->list.count;
-	/* The -c of a shell is no wider than the mark that would stand for it. */
+	/* A shell's -c is no wider than the ellipsis that would replace it. */
 	if (has_subject && subject == 2 && list[1].width <= 2)
 		list[1].is_shown = true;
 	if (has_subject && !show(words, &list[subject], width, 1))
 		return;
-	/* Beside a subject, a part of some flag is only clutter. */
+	/* When the subject is shown, a truncated flag is only clutter. */
 	for (size_t i = 1; i < words->list.count; i++)
 		if (!list[i].is_shown && !show(words, &list[i], width, has_subject ? width : MIN_PART_WIDTH))
 			return;

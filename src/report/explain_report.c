@@ -203,7 +203,7 @@ void explain_report_write_json(const struct explanation *explanation, const stru
 {
 	static const char *const activities[] = {
 	    [ACTIVITY_WAITING] = "waiting", [ACTIVITY_MIXED] = "mixed", [ACTIVITY_COMPUTING] = "computing"};
-	/* The calls in a recorded log only stand for forks and ends, in strace's syntax. */
+	/* A recorded log has no real system calls to summarise: its call lines only mark forks and exits. */
 	static const struct profile no_calls = {
 	    .in_calls_ns = UNKNOWN, .in_gaps_ns = UNKNOWN, .unsplit_ns = UNKNOWN};
 	const struct log_facts *log = &explanation->summary->log;

@@ -4,7 +4,7 @@
 #include "format/terminal.h"
 #include "symbol/location.h"
 
-#define NARROWEST_FUNCTION 24
+#define MIN_FUNCTION_WIDTH 24
 
 void launch_call_add(struct buffer *out, const struct call *call)
 {
@@ -41,7 +41,7 @@ struct slice launch_evidence_name(enum launch_evidence evidence)
 	return slice_from_string(names[evidence]);
 }
 
-/* The end of a path says the most, and the start of a function's name. */
+/* Keeps the end of the path and the start of the function's name, which are the most informative. */
 void launch_call_fit(struct buffer *out, const struct call *call, size_t width)
 {
 	AUTO_BUFFER struct buffer raw = {0};
@@ -71,7 +71,7 @@ void launch_call_fit(struct buffer *out, const struct call *call, size_t width)
 	escape_terminal(&raw, fitted.function);
 	size_t full_width = terminal_text_width(buffer_slice(&raw));
 	terminal_add_fitted(&function, buffer_slice(&raw),
-	                    MAX(full_width - MIN(excess, full_width), NARROWEST_FUNCTION));
+	                    MAX(full_width - MIN(excess, full_width), MIN_FUNCTION_WIDTH));
 	fitted.function = buffer_slice(&function);
 	out->length = 0;
 	location_add(out, &fitted);

@@ -3,9 +3,9 @@
 #include "format/escape.h"
 #include "launch_summary.h"
 
-#define WIDEST_HEAD 32
+#define MAX_HEAD_WIDTH 32
 /* However narrow the window, a call keeps this many columns. */
-#define NARROWEST_CALL 48
+#define MIN_CALL_WIDTH 48
 
 static const char *verb_of(const struct launch *launch)
 {
@@ -23,7 +23,7 @@ static struct slice format_head(const struct launch *launch, struct buffer *out)
 	escape_terminal(&program, program_of(launch));
 	out->length = 0;
 	buffer_addf(out, "%s ", verb_of(launch));
-	terminal_add_fitted(out, buffer_slice(&program), WIDEST_HEAD);
+	terminal_add_fitted(out, buffer_slice(&program), MAX_HEAD_WIDTH);
 	return buffer_slice(out);
 }
 
@@ -52,7 +52,7 @@ static struct call call_of(const struct shown_line *line)
 	return (struct call){line->frame, line->is_located ? &line->location : NULL};
 }
 
-/* A script's frames come first. In the short form they stand for the interpreter's native ones. */
+/* A script's frames come first. In the short form they replace the interpreter's native ones. */
 static struct shown_step show_step(const struct resolved_launch *step, enum stack_detail detail)
 {
 	struct shown_step shown = {0};
@@ -96,7 +96,7 @@ static void write_step(const struct resolved_launch *step, enum stack_detail det
 		terminal_printf(terminal, STYLE_CAUTION, "(%s)\n", shown.remark);
 		padding = column;
 	}
-	size_t width = MAX(terminal->width - MIN(column, terminal->width), NARROWEST_CALL);
+	size_t width = MAX(terminal->width - MIN(column, terminal->width), MIN_CALL_WIDTH);
 	VECTOR_EACH(line, &shown.lines) {
 		fprintf(terminal->file, "%*s", (int)padding, "");
 		struct call call = call_of(line);
@@ -115,7 +115,7 @@ static bool has_script_site(const struct launch_chain *chain)
 	return false;
 }
 
-/* Without native stacks the summary says it all, unless every frame is asked for. */
+/* Without native stacks the summary is enough, unless every frame is asked for. */
 static bool lists_steps(const struct resolved_launches *launches, const struct launch_chain *chain,
                         enum stack_detail detail)
 {

@@ -96,7 +96,7 @@ static void open_step(struct launch_json *writer, const struct resolved_launch *
 	buffer_add_char(out, ']');
 }
 
-/* A replacement belongs to the exec that came of it: the one asked about, or the ancestor just before it. */
+/* An exec without a fork is listed under the exec that it started: the requested one, or an ancestor. */
 static void add_if_replacement(struct launch_json *writer, const struct launch_chain *chain, size_t index)
 {
 	if (index == chain->count || chain->steps[index].launch.parent)

@@ -6,11 +6,11 @@
 
 #define STARTED_AT "started at "
 #define ARROW " > "
-#define LONGEST_PATH 32
-#define NARROWEST_LINE 32
-#define SHORTEST_FUNCTION 10 /* with its " in " */
+#define MAX_PATH_WIDTH 32
+#define MIN_LINE_WIDTH 32
+#define MIN_FUNCTION_WIDTH 10 /* with its " in " */
 
-/* Only for show, so in a very deep tree it is not worth the walk. */
+/* The home folder only shortens paths, so a very deep tree is not walked to find it. */
 static struct slice home_if_near(const struct exec *exec)
 {
 	for (size_t depth = 0; depth < LAUNCH_CHAIN_LIMIT && exec_parent(exec); depth++)
@@ -18,7 +18,7 @@ static struct slice home_if_near(const struct exec *exec)
 	return exec_parent(exec) ? (struct slice){0} : exec_site_home(exec);
 }
 
-/* Of a long path, the file's name and its folder say the most. */
+/* A long path is shortened to the file's name and its folder. */
 static void add_place(struct buffer *out, struct slice file, uint32_t line, struct slice home)
 {
 	AUTO_BUFFER struct buffer buffer = {0};
@@ -26,7 +26,7 @@ static void add_place(struct buffer *out, struct slice file, uint32_t line, stru
 	struct slice path = buffer_slice(&buffer);
 	const char *last = slice_find_last(path, "/");
 	const char *before = last ? slice_find_last(slice_between(path.data, last), "/") : NULL;
-	if (path.length > LONGEST_PATH && before && before > path.data + strlen("...")) {
+	if (path.length > MAX_PATH_WIDTH && before && before > path.data + strlen("...")) {
 		buffer_add_string(out, terminal_ellipsis());
 		path = slice_between(before, slice_end(path));
 	}
@@ -59,7 +59,7 @@ void launch_script_frame_fit(struct buffer *out, const struct script_frame *fram
 	size_t room = width - MIN(width, terminal_text_width(slice_from_string(terminal_ellipsis())));
 	if (terminal_text_width(buffer_slice(&whole)) <= width) {
 		buffer_add(out, buffer_slice(&whole));
-	} else if (place_width + SHORTEST_FUNCTION <= room) {
+	} else if (place_width + MIN_FUNCTION_WIDTH <= room) {
 		buffer_add(out, terminal_text_head(buffer_slice(&whole), room));
 		buffer_add_string(out, terminal_ellipsis());
 	} else {
@@ -81,7 +81,8 @@ static void add_program(struct buffer *out, struct slice path)
 	buffer_add(out, path.length ? slice_basename(path) : SLICE("?"));
 }
 
-/* From the outermost known line down; a program stands for its launch that has no line. Counts the launches. */
+/* Lists the launches from the outermost known line down, by program where one has no line. Returns their count.
+ */
 static size_t add_path_down(struct buffer *out, const struct launch_chain *chain, const struct exec *exec)
 {
 	struct slice home = home_if_near(exec);
@@ -132,7 +133,7 @@ static struct summary_parts summarize(const struct launch_chain *chain, const st
 	return parts;
 }
 
-/* Leaves out whole links from the start, since half a line number would look like another. Gives the width. */
+/* Leaves out whole links from the start, since half a line number would mislead. Returns the width. */
 static size_t escape_and_fit_path(struct buffer *text, size_t width)
 {
 	AUTO_BUFFER struct buffer safe = {0};
@@ -153,7 +154,7 @@ void launch_summary_write_text(const struct launch_chain *chain, const struct ex
                                const struct terminal *terminal, size_t indent)
 {
 	CLEANUP(parts_deinit) struct summary_parts parts = summarize(chain, exec);
-	size_t room = MAX(terminal->width - MIN(indent, terminal->width), NARROWEST_LINE);
+	size_t room = MAX(terminal->width - MIN(indent, terminal->width), MIN_LINE_WIDTH);
 	parts.line.length = 0;
 	if (exec_script_site(exec))
 		launch_script_frame_fit(&parts.line, exec_script_site(exec), home_if_near(exec),

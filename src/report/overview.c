@@ -11,7 +11,8 @@
 #define PROGRAM_ROWS 5
 #define CHAIN_INDENT 8
 #define MARKDOWN_COMMAND_WIDTH 120
-/* In a terminal narrower than this, the command is worth more than the start, the pid and the usage. */
+/* In a terminal narrower than this, the start, pid and usage columns are dropped to leave room for the command.
+ */
 #define NARROW_WIDTH 64
 
 /* From strace, CPU times are too coarse and too patchy for a column. */

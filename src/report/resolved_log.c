@@ -4,7 +4,7 @@
 #include "format/escape.h"
 #include "symbol/location.h"
 
-/* How much of the log is held while its addresses are with the pool. A stack that repeats is held once. */
+/* How much of the log is buffered while addr2line resolves its addresses. A stack that repeats is held once. */
 #define STRETCH_TEXT_SIZE ((size_t)8 << 20)
 #define STRETCH_FRAME_SIZE ((size_t)32 << 20)
 /* Roughly what is kept, besides its text, for each distinct frame and for each stack that it is in. */

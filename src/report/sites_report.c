@@ -9,11 +9,11 @@
 #include "report/launch_json.h"
 #include "report/totals_report.h"
 
-/* In text, the site is worth more columns than the example. */
-#define WIDEST_LABEL 24
-/* The site and its text share what the figures and the note leave. */
+/* In text, the example's label is cut short to leave room for the site. */
+#define MAX_LABEL_WIDTH 24
+/* The site and its text share the width that the figures and the note leave. */
 #define FIGURES_WIDTH 36
-#define NARROWEST_TABLE 56
+#define MIN_TABLE_WIDTH 56
 
 static size_t row_count(const struct sites_report *report)
 {
@@ -107,7 +107,7 @@ static void add_source(struct buffer *out, const struct site *site)
 	buffer_add_char(out, ')');
 }
 
-/* Where the lines' text is shown, it says what SLOWEST and FROM would, and needs their room. */
+/* The text of the lines, where it is shown, replaces the SLOWEST and FROM columns. */
 static void fill_with_text(const struct sites_report *report, struct table *table, size_t site_width)
 {
 	static const struct column columns[] = {{"TOTAL"},
@@ -172,7 +172,7 @@ static void write_site(void *context, const struct terminal *terminal, size_t ro
 	terminal_write(terminal, style, buffer_slice(&text));
 }
 
-/* A command says the most at its start. */
+/* A long command is cut at its end. */
 static void write_source(void *context, const struct terminal *terminal, size_t row, size_t width)
 {
 	const struct site *site = ((const struct sites_report *)context)->sites->rows.items[row];
@@ -193,9 +193,9 @@ static void write_text(const struct sites_report *report, const struct terminal 
 	CLEANUP(table_deinit) struct table table;
 	bool has_text = shows_text(report);
 	if (has_text)
-		fill_with_text(report, &table, (MAX(terminal->width, NARROWEST_TABLE) - FIGURES_WIDTH) / 2);
+		fill_with_text(report, &table, (MAX(terminal->width, MIN_TABLE_WIDTH) - FIGURES_WIDTH) / 2);
 	else
-		fill_without_text(report, &table, WIDEST_LABEL);
+		fill_without_text(report, &table, MAX_LABEL_WIDTH);
 	totals_report_write_table(&table,
 	                          &(struct table_hooks){has_text ? write_source : write_site, NULL, (void *)report},
 	                          row_count(report), report->sites->rows.count, terminal);
@@ -215,7 +215,8 @@ static void write_markdown(const struct sites_report *report, FILE *out)
 	                                    report->redact, out);
 }
 
-/* For people, the command itself is nobody's line, and the footer has its time. The caller frees `shown->rows`.
+/* Text leaves out the root command, which has no site and whose time is in the footer. The caller frees
+ * `shown->rows`.
  */
 static struct sites_report without_root(struct sites_report report, struct sites *shown)
 {

@@ -25,8 +25,8 @@ struct writer {
 	const struct branches *branches;
 	int id_width;
 	bool marks_path;
-	struct slice home;                       /* of the scripts */
-	bool continues[TREE_DEEPEST_INDENT + 1]; /* by depth: the latest line there has siblings to come */
+	struct slice home;                   /* of the scripts */
+	bool continues[TREE_MAX_INDENT + 1]; /* by depth: the latest line there has siblings to come */
 	struct buffer columns, indent, name, notes, site, scratch;
 };
 
@@ -44,7 +44,7 @@ static void compose_columns(struct writer *writer, const struct outline_line *li
 static void compose_indent(struct writer *writer, const struct outline_line *line)
 {
 	const struct branches *branches = writer->branches;
-	size_t depth = MIN(line->depth, TREE_DEEPEST_INDENT);
+	size_t depth = MIN(line->depth, TREE_MAX_INDENT);
 	for (size_t level = 1; level < depth; level++)
 		buffer_add_string(&writer->indent, writer->continues[level] ? branches->through : "   ");
 	writer->continues[depth] = !line->is_last;
