@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/idmap.h"
 #include "base/slice.h"
+#include "base/vector.h"
 
 /** Lets a caller keep a process stopped at its exec for a while. Both functions run in the tracing process. */
 struct exec_holder {
@@ -31,6 +32,10 @@ struct record_request {
 	void (*warn)(const char *message); /* called in the tracing process, after the command has ended */
 	const struct exec_holder *holder;  /* or NULL */
 	bool skips_scripts;                /* reads no interpreter, so no exec gets its script line */
+	bool no_redact;                    /* secrets stay in the log, and only its owner may read it */
+	/* If not NULL, the log is temporary and will replace these files, which are removed as the command starts.
+	 */
+	const struct strings *replaced_logs;
 };
 
 struct record_outcome {

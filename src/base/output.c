@@ -3,47 +3,65 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/slice.h"
 
-static char *draft_name(const char *path, unsigned attempt)
+/* Creates an empty file beside `path`. Unlike mkstemp(), this leaves its mode to the umask. */
+static int create_draft(const char *path, mode_t mode, char **name)
 {
 	AUTO_FREE char *copy = xstrdup(path);
-	return xasprintf("%s/.exectime-%d-%u.tmp", dirname(copy), (int)getpid(), attempt);
-}
-
-/* Gives the draft a name beside its target: by linking `descriptor`, or if that is -1 by creating a file. */
-static int name_draft(struct output *output, int descriptor)
-{
-	AUTO_FREE char *source = xasprintf("/proc/self/fd/%d", descriptor);
+	const char *folder = dirname(copy);
 	for (unsigned attempt = 0;; attempt++) {
-		char *name = draft_name(output->path, attempt);
-		int result = descriptor < 0 ? open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
-		                            : linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
-		if (result >= 0) {
-			output->draft_path = name;
-			return result;
-		}
-		free(name);
-		if (errno != EEXIST)
-			return -1;
+		free(*name);
+		*name = xasprintf("%s/.exectime-%d-%u.tmp", folder, (int)getpid(), attempt);
+		int descriptor = open(*name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+		if (descriptor >= 0 || errno != EEXIST)
+			return descriptor;
 	}
 }
 
-/*
- * A nameless draft vanishes however the program ends.
- * Not every file system has them, and linking needs /proc.
- */
-static int open_draft(struct output *output)
+/* A file without a name vanishes however the program ends. */
+static int create_nameless_draft(const char *path)
 {
-	AUTO_FREE char *copy = xstrdup(output->path);
-	int descriptor = -1;
-	if (access("/proc/self/fd", X_OK) == 0)
-		descriptor = open(dirname(copy), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
-	return descriptor >= 0 ? descriptor : name_draft(output, -1);
+	AUTO_FREE char *name = NULL;
+	int descriptor = create_draft(path, 0600, &name);
+	if (descriptor >= 0)
+		unlink(name);
+	return descriptor;
+}
+
+static bool copy_contents(int source, int target)
+{
+	ssize_t count;
+	for (off_t offset = 0; (count = sendfile(target, source, &offset, INT32_MAX / 2)) > 0;)
+		continue;
+	return count == 0;
+}
+
+struct error *output_install(int source, const char *path, mode_t mode)
+{
+	/* Ctrl-C must not leave the draft behind. */
+	sigset_t all, previous;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &previous);
+
+	AUTO_FREE char *name = NULL;
+	AUTO_CLOSE int draft = create_draft(path, mode, &name);
+	struct stat old;
+	if (draft >= 0 && stat(path, &old) == 0)
+		fchmod(draft, old.st_mode & 0777);
+	bool is_done = draft >= 0 && copy_contents(source, draft) && fsync(draft) == 0 && rename(name, path) == 0;
+	struct error *error = is_done ? NULL : error_errno("cannot write '%s'", path);
+	if (!is_done && draft >= 0)
+		unlink(name);
+
+	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+	return error;
 }
 
 bool output_names_a_descriptor(const char *path)
@@ -51,6 +69,16 @@ bool output_names_a_descriptor(const char *path)
 	struct slice name = slice_from_string(path);
 	return slice_starts_with(name, "/dev/std") || slice_starts_with(name, "/dev/fd/") ||
 	       (slice_starts_with(name, "/proc/") && slice_find(name, "/fd/"));
+}
+
+/* The kernel lets root write any file, and lets anyone rename another file over it. */
+struct error *output_check_writable(const char *path)
+{
+	struct stat old;
+	if (!output_names_a_descriptor(path) && stat(path, &old) == 0 && S_ISREG(old.st_mode) &&
+	    (!(old.st_mode & 0222) || access(path, W_OK) != 0))
+		return error_format("'%s' is read-only; make it writable, or give the output another name", path);
+	return NULL;
 }
 
 struct error *output_open(struct output *output, const char *path)
@@ -61,6 +89,7 @@ struct error *output_open(struct output *output, const char *path)
 		return NULL;
 	}
 
+	TRY(output_check_writable(path));
 	struct stat old;
 	bool exists = stat(path, &old) == 0;
 	output->replaces = !output_names_a_descriptor(path) && (!exists || S_ISREG(old.st_mode));
@@ -68,29 +97,17 @@ struct error *output_open(struct output *output, const char *path)
 	if (!output->path)
 		output->path = xstrdup(path);
 
-	int descriptor = output->replaces ? open_draft(output) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	int descriptor =
+	    output->replaces ? create_nameless_draft(output->path) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
 	if (descriptor < 0) {
 		struct error *error = error_errno("cannot write '%s'", path);
 		output_deinit(output);
 		return error;
 	}
-	if (exists && output->replaces)
-		fchmod(descriptor, old.st_mode & 0777);
 	output->file = fdopen(descriptor, "w");
 	if (!output->file)
 		alloc_failed();
 	return NULL;
-}
-
-static bool put_in_place(struct output *output)
-{
-	int descriptor = fileno(output->file);
-	if (fsync(descriptor) != 0 || (!output->draft_path && name_draft(output, descriptor) < 0) ||
-	    rename(output->draft_path, output->path) != 0)
-		return false;
-	free(output->draft_path);
-	output->draft_path = NULL;
-	return true;
 }
 
 /*
@@ -111,9 +128,11 @@ static bool flush(FILE *file)
 struct error *output_commit(struct output *output)
 {
 	struct error *error = NULL;
-	if (!flush(output->file) || (output->replaces && !put_in_place(output)))
+	if (!flush(output->file))
 		error = output->path ? error_errno("cannot write '%s'", output->path)
 		                     : error_errno("cannot write to standard output");
+	else if (output->replaces)
+		error = output_install(fileno(output->file), output->path, 0666);
 	output_deinit(output);
 	return error;
 }
@@ -122,9 +141,6 @@ void output_deinit(struct output *output)
 {
 	if (output->file && output->path)
 		fclose(output->file);
-	if (output->draft_path)
-		unlink(output->draft_path);
-	free(output->draft_path);
 	free(output->path);
 	*output = (struct output){0};
 }

@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "command.h"
 #include "compare/rounds.h"
+#include "files.h"
 #include "gate_input.h"
 #include "report/compare_report.h"
 #include "verdict_options.h"
@@ -129,8 +130,12 @@ static struct error *write_verdict(const struct compare_context *context, const 
 	                                                   .extra = &report.extra});
 }
 
-static struct error *check_writable(const char *path)
+static struct error *check_output(const char *path, const struct compare_settings *settings,
+                                  const struct arguments *operands)
 {
+	TRY(files_check_not_named(path, ".", operands));
+	for (size_t side = 0; !settings->git_ref && side < SIDES; side++)
+		TRY(files_check_not_named(path, operands->items[side], operands));
 	/* Opening a FIFO now would use up its reader. */
 	if (!path || access(path, F_OK) == 0)
 		return NULL;
@@ -148,9 +153,9 @@ static struct error *check_usage(const struct compare_settings *settings, const 
 		return error_format("--pairs cannot be 0; give 1 or more");
 	CLEANUP(filter_deinit) struct filter filter = {0};
 	TRY(shared_make_filter(&settings->gate.filter, &filter));
-	TRY(check_writable(settings->verdict.output));
+	TRY(check_output(settings->verdict.output, settings, operands));
 	for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)
-		TRY(check_writable(settings->verdict.copies[format]));
+		TRY(check_output(settings->verdict.copies[format], settings, operands));
 	return verdict_options_check_outputs(&settings->verdict, &(struct arguments){0});
 }
 

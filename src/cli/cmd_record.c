@@ -7,12 +7,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/output.h"
 #include "cmd_report.h"
 #include "command.h"
+#include "default_log.h"
+#include "files.h"
 #include "shared.h"
 
 #define DEFAULT_FRAMES 64
+/* Compared by address, to tell the default from "-o exectime.log". */
+static const char default_log_path[] = "exectime.log";
 #define NOT_GIVEN SIZE_MAX
 /* As a shell has them. */
 #define STATUS_NOT_EXECUTABLE 126
@@ -28,7 +31,8 @@ struct record_settings {
 
 static const struct option_spec record_option_specs[] = {
     {"output", 'o', OPTION_TEXT, offsetof(struct record_settings, log_path), "LOG",
-     "write the log here, compressed if it ends in .zst (default: exectime.log)"},
+     "write the log here, compressed if it ends in .zst (default: exectime.log, which is kept in the temporary "
+     "folder until the command ends)"},
     {"stacks", 'k', OPTION_FLAG, offsetof(struct record_settings, stacks), NULL,
      "take the stack at each fork, to show which function started each program"},
     {"frames", 0, OPTION_NUMBER, offsetof(struct record_settings, frames), "N",
@@ -81,20 +85,6 @@ static char *log_path_of_run(const struct record_settings *settings, size_t run)
 	return xasprintf("%.*s-%zu.log%s", SLICE_ARGS(name), run, packing);
 }
 
-/* As in `record -o build.py python3 build.py`, where the log's name was forgotten. */
-static struct error *check_not_read(const char *log_path, const struct arguments *command)
-{
-	struct stat log, named;
-	if (stat(log_path, &log) != 0 || !S_ISREG(log.st_mode) || log.st_size == 0 ||
-	    output_names_a_descriptor(log_path))
-		return NULL;
-	for (size_t i = 0; i < command->count; i++)
-		if (stat(command->items[i], &named) == 0 && named.st_dev == log.st_dev && named.st_ino == log.st_ino)
-			return error_format("the log would replace '%s', which the command names; give -o another file",
-			                    log_path);
-	return NULL;
-}
-
 static void print_warning(const char *message)
 {
 	shared_print_message("warning: ", message);
@@ -142,6 +132,90 @@ static int choose_status(const struct record_outcome *outcome, bool failed)
 	return STATUS_SIGNAL_BASE + WTERMSIG(outcome->wait_status);
 }
 
+/* The runs of one `exectime record`. */
+struct record_series {
+	const struct record_settings *settings;
+	const struct arguments *command;
+	struct record_request request;
+	size_t wanted_runs, runs;
+	VECTOR(struct staged_log) staged;
+	char *log_path; /* these two are of the latest run */
+	struct record_outcome outcome;
+};
+
+/* The earlier logs of this run and of the following ones would be in the command's way too. */
+static struct error *list_replaced_logs(const struct record_series *recording, struct strings *paths)
+{
+	for (size_t run = recording->runs; run <= recording->wanted_runs; run++) {
+		AUTO_FREE char *path = log_path_of_run(recording->settings, run);
+		if (access(path, F_OK) != 0 || !default_log_can_be_staged(path))
+			break;
+		TRY(files_check_log_output(path, recording->command));
+		strings_addf(paths, "%s", path);
+	}
+	return NULL;
+}
+
+static struct error *record_staged(struct record_series *recording, struct record_request request)
+{
+	CLEANUP(strings_deinit) struct strings replaced = {0};
+	TRY(list_replaced_logs(recording, &replaced));
+	struct staged_log log;
+	TRY(default_log_stage(recording->log_path, &log));
+	AUTO_FREE char *note = xasprintf("%s, to be moved to %s at the end", log.temporary_path, log.path);
+	request.log_path = log.temporary_path;
+	request.replaced_logs = &replaced;
+	/* A broken pipe on standard error must not keep the command from running. */
+	sighandler_t inherited = signal(SIGPIPE, SIG_IGN);
+	if (!recording->settings->quiet)
+		shared_print_message("recording in ", note);
+	signal(SIGPIPE, inherited);
+
+	struct error *error = record_run(&request, &recording->outcome);
+	if (recording->outcome.ran) {
+		VECTOR_PUSH(&recording->staged, log);
+	} else {
+		unlink(log.temporary_path);
+		default_log_deinit(&log);
+	}
+	return error;
+}
+
+static struct error *record_next_run(struct record_series *recording)
+{
+	free(recording->log_path);
+	recording->log_path = log_path_of_run(recording->settings, ++recording->runs);
+	recording->outcome = (struct record_outcome){0};
+	TRY(files_check_log_output(recording->log_path, recording->command));
+	struct record_request request = recording->request;
+	request.log_path = recording->log_path;
+	request.is_last = recording->runs == recording->wanted_runs;
+	if (recording->settings->log_path == default_log_path && default_log_can_be_staged(recording->log_path))
+		return record_staged(recording, request);
+	return record_run(&request, &recording->outcome);
+}
+
+static struct error *publish_staged_logs(struct record_series *recording)
+{
+	struct error *error = NULL;
+	VECTOR_EACH(log, &recording->staged) {
+		AUTO_FREE char *wanted_path = xstrdup(log->path);
+		error = error_first(error, default_log_publish(log, recording->request.no_redact));
+		if (strcmp(log->path, wanted_path) != 0) {
+			AUTO_FREE char *message =
+			    xasprintf("'%s' appeared while the command ran, so the log is '%s'", wanted_path, log->path);
+			print_warning(message);
+		}
+		if (strcmp(recording->log_path, wanted_path) == 0) {
+			free(recording->log_path);
+			recording->log_path = xstrdup(log->path);
+		}
+		default_log_deinit(log);
+	}
+	VECTOR_FREE(&recording->staged);
+	return error;
+}
+
 static struct error *run_record(const void *untyped_settings, const struct arguments *operands, int *status)
 {
 	const struct record_settings *settings = untyped_settings;
@@ -149,25 +223,26 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	AUTO_FREE const char **argv = xcalloc(operands->count + 1, sizeof(*argv));
 	memcpy(argv, operands->items, operands->count * sizeof(*argv));
 	size_t frames = settings->frames != NOT_GIVEN ? settings->frames : settings->stacks ? DEFAULT_FRAMES : 0;
-	size_t wanted = settings->repeat == NOT_GIVEN ? 1 : settings->repeat, runs = 0;
-
-	AUTO_FREE char *log_path = NULL;
-	struct record_outcome outcome;
+	size_t wanted = settings->repeat == NOT_GIVEN ? 1 : settings->repeat;
+	struct record_series recording = {
+	    settings,
+	    operands,
+	    {.argv = argv, .frame_limit = frames, .warn = print_warning, .skips_scripts = settings->no_scripts},
+	    wanted,
+	};
 	struct error *error;
 	do {
-		free(log_path);
-		log_path = log_path_of_run(settings, ++runs);
-		struct record_request request = {argv,           log_path,      frames,
-		                                 runs == wanted, print_warning, .skips_scripts = settings->no_scripts};
-		outcome = (struct record_outcome){0};
-		error = check_not_read(log_path, operands);
-		if (!error)
-			error = record_run(&request, &outcome);
-	} while (runs < wanted && !error && outcome.wait_status == 0 && !outcome.interrupted);
+		error = record_next_run(&recording);
+	} while (recording.runs < wanted && !error && recording.outcome.wait_status == 0 &&
+	         !recording.outcome.interrupted);
 
 	/* Nothing more will inherit these, and a closed standard error must not change the status. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	error = error_first(error, publish_staged_logs(&recording));
+	AUTO_FREE char *log_path = recording.log_path;
+	struct record_outcome outcome = recording.outcome;
+	size_t runs = recording.runs;
 	if (!error && runs < wanted && outcome.wait_status == 0)
 		error = error_format("interrupted after %zu of %zu runs; record them again", runs, wanted);
 	if (settings->repeat != NOT_GIVEN && outcome.ran)
@@ -188,7 +263,7 @@ static const struct option_group record_options[] = {
 };
 
 static const struct record_settings record_defaults = {
-    .log_path = "exectime.log",
+    .log_path = default_log_path,
     .frames = NOT_GIVEN,
     .repeat = NOT_GIVEN,
 };

@@ -1,11 +1,14 @@
 #include "files.h"
 
+#include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/output.h"
+#include "base/regex.h"
 #include "gate/baseline.h"
 #include "parse/stack_splitter.h"
+#include "run_files.h"
 
 #define CHUNK_SIZE 65536
 #define SNIFFED_SIZE 256
@@ -31,7 +34,7 @@ bool files_begin_like(const char *path, bool (*test)(struct slice start))
 	return start.length && test(slice_take(buffer_slice(&start), SNIFFED_SIZE));
 }
 
-/* These hold commands, which may look like lines of a log. */
+/* These outputs of exectime quote commands, which may look like lines of a log. */
 static bool is_own_document(struct slice start)
 {
 	static const char *const beginnings[] = {"{\"format_version\"", "{\"kind\"", "{\"traceEvents\"",
@@ -55,7 +58,7 @@ static void note_resolved_frames(void *context, const struct stack *stack, int32
 		*is_symbolized |= stack->frames[i]->is_symbolized;
 }
 
-/* A file that cannot be read through, such as a damaged archive, is no earlier output either. */
+/* A file that cannot be read to its end, such as a damaged archive, counts as a log. */
 static bool may_be_precious_log(const char *path, bool spares_symbolized)
 {
 	bool is_symbolized = false;
@@ -102,16 +105,111 @@ struct error *files_check_not_read(const char *path, const struct arguments *inp
 	return NULL;
 }
 
+struct error *files_check_not_named(const char *path, const char *folder, const struct arguments *command)
+{
+	struct stat output, named;
+	if (!holds_something(path, &output) || output_names_a_descriptor(path))
+		return NULL;
+	VECTOR_EACH(word, command) {
+		const char *name = **word == '-' && strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
+		AUTO_FREE char *named_path = xasprintf("%s/%s", *name == '/' ? "" : folder, name);
+		if (stat(named_path, &named) == 0 && is_same_file(&named, &output))
+			return error_format("the output would replace '%s', which the command names; give it another name",
+			                    path);
+	}
+	return NULL;
+}
+
+/* Where a file is or would be: its own identity if it exists, or else that of its folder and its name. */
+struct file_place {
+	struct stat status;
+	struct slice name;
+};
+
+static bool find_place(const char *path, struct file_place *place)
+{
+	place->name = SLICE("");
+	if (!path || strcmp(path, "-") == 0)
+		return fstat(STDOUT_FILENO, &place->status) == 0 && S_ISREG(place->status.st_mode);
+	if (stat(path, &place->status) == 0)
+		return S_ISREG(place->status.st_mode);
+	place->name = slice_basename(slice_from_string(path));
+	AUTO_FREE char *copy = xstrdup(path);
+	return stat(dirname(copy), &place->status) == 0;
+}
+
+static bool is_stream(const char *path)
+{
+	return !path || strcmp(path, "-") == 0 || output_names_a_descriptor(path);
+}
+
+struct error *files_check_distinct(const char *first, const char *second)
+{
+	struct file_place a, b;
+	if ((is_stream(first) && is_stream(second)) || !find_place(first, &a) || !find_place(second, &b) ||
+	    !is_same_file(&a.status, &b.status) || !slice_equals(a.name, b.name))
+		return NULL;
+	return error_format("'%s' would get two outputs; give each a file of its own",
+	                    is_stream(first) ? second : first);
+}
+
+/* A mere quotation of strace's lines, as in a script or in notes, does not start the file. */
+static bool starts_with_traced_call(struct slice start)
+{
+	struct regex *call =
+	    regex_create_builtin("^(?:execve\\(| *(?:(?:\\[pid +)?\\d[\\d.:]*(?:<.*?>)?]? +){1,2}\\w+\\()");
+	bool is_found = regex_matches(call, start);
+	regex_destroy(call);
+	return is_found;
+}
+
+struct error *files_check_log_output(const char *path, const struct arguments *command)
+{
+	if (output_names_a_descriptor(path))
+		return NULL;
+	TRY(files_check_not_named(path, ".", command));
+	TRY(files_check_not_read(path, &(struct arguments){0}));
+	TRY(files_check_distinct(path, "/dev/stdout"));
+	TRY(files_check_distinct(path, "/dev/stderr"));
+	TRY(output_check_writable(path));
+	struct stat status;
+	if (lstat(path, &status) != 0)
+		return NULL;
+	if (stat(path, &status) != 0)
+		return error_format("'%s' is a link that leads nowhere; remove it, or give -o another name", path);
+	if (S_ISBLK(status.st_mode) ||
+	    (holds_something(path, &status) && !files_begin_like(path, starts_with_traced_call)))
+		return error_format("'%s' is not a log, and would be overwritten; remove it, or give -o another name",
+		                    path);
+	return NULL;
+}
+
+static bool is_program(struct slice start)
+{
+	return slice_starts_with(start, "#!") || slice_starts_with(start, "\177ELF");
+}
+
 static struct error *check_output(const char *path, const struct arguments *inputs, bool spares_symbolized)
 {
 	TRY(files_check_not_read(path, inputs));
 	struct stat output;
-	if (!holds_something(path, &output))
+	/* A descriptor is appended to. */
+	if (!holds_something(path, &output) || output_names_a_descriptor(path))
 		return NULL;
-	/* With the output's name forgotten, "-o run-*.log" makes it the first run. A descriptor is appended to. */
-	if (!output_names_a_descriptor(path) && !files_begin_like(path, is_own_document) &&
-	    may_be_precious_log(path, spares_symbolized))
+	TRY(output_check_writable(path));
+	if (files_begin_like(path, is_own_document))
+		return NULL;
+	/* If the output's name is forgotten, "-o run-*.log" makes the first run the output. */
+	if (may_be_precious_log(path, spares_symbolized))
 		return error_format("'%s' is a log, and would be overwritten; give the output another name", path);
+	if (files_begin_like(path, is_program) ||
+	    slice_is_in_list(slice_basename(slice_from_string(path)), "Makefile makefile GNUmakefile"))
+		return error_format(
+		    "'%s' is a script or a program, and would be overwritten; give the output another name", path);
+	/* A log that symbolize wrote is none of these, and reading the runs twice is slow. */
+	if (!files_begin_like(path, starts_with_traced_call) && run_files_include(inputs, path))
+		return error_format("'%s' is a file that the recorded command used; give the output another name",
+		                    path);
 	return NULL;
 }
 

@@ -1,5 +1,4 @@
-/* Looks at the files that a command line names, to tell what they are and to keep outputs off those that
- * matter. */
+/* Identifies the files on a command line, and stops an output from replacing one that matters. */
 #pragma once
 #include "base/buffer.h"
 #include "options.h"
@@ -9,8 +8,9 @@ MUST_CHECK struct error *files_read_text(const char *path, size_t enough, struct
 /** Whether it is a regular file whose text starts with bytes that pass the test. */
 bool files_begin_like(const char *path, bool (*test)(struct slice start));
 /**
- * Fails if writing `path`, which may be NULL, would destroy a log in any form, a baseline, or one of `inputs`.
- * Those are all the files that the command reads, with wildcards expanded.
+ * Fails if writing `path`, which may be NULL, would destroy a log in any form, a baseline, a script, a
+ * read-only file, one of `inputs` or a file that their runs used. `inputs` are all the files that the command
+ * reads, with wildcards expanded.
  */
 MUST_CHECK struct error *files_check_output(const char *path, const struct arguments *inputs);
 /** The same, but a baseline may be replaced. */
@@ -19,3 +19,10 @@ MUST_CHECK struct error *files_check_baseline_output(const char *path, const str
 MUST_CHECK struct error *files_check_symbolize_output(const char *path, const struct arguments *inputs);
 /** Only the part of those checks that fails if the output is one of `inputs`. */
 MUST_CHECK struct error *files_check_not_read(const char *path, const struct arguments *inputs);
+/** Fails if a word of `command`, which is about to run in `folder`, names the output. */
+MUST_CHECK struct error *files_check_not_named(const char *path, const char *folder,
+                                               const struct arguments *command);
+/** Fails if two outputs lead to one file. NULL and "-" are standard output. */
+MUST_CHECK struct error *files_check_distinct(const char *first, const char *second);
+/** Fails unless the recording of `command` would replace nothing but an earlier log or an empty file. */
+MUST_CHECK struct error *files_check_log_output(const char *path, const struct arguments *command);

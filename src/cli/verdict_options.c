@@ -133,11 +133,9 @@ struct error *verdict_options_check_outputs(const struct verdict_options *option
 		TRY(files_check_output(path, inputs));
 		if (options->budgets.count)
 			TRY(files_check_not_read(path, &options->budgets));
-		bool is_stream = strcmp(path, "-") == 0 || slice_starts_with(slice_from_string(path), "/dev/") ||
-		                 output_names_a_descriptor(path);
-		for (enum verdict_format other = 0; !is_stream && other < format; other++)
-			if (output_path(options, other) && strcmp(output_path(options, other), path) == 0)
-				return error_format("'%s' is named for two outputs; give each a file of its own", path);
+		for (enum verdict_format other = format + 1; other <= VERDICT_FORMATS; other++)
+			if (output_path(options, other) || other == VERDICT_FORMATS)
+				TRY(files_check_distinct(path, output_path(options, other)));
 	}
 	return NULL;
 }

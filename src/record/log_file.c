@@ -12,13 +12,13 @@
 /* The header of an empty last block, which ends a zstd frame that has no checksum (RFC 8878). */
 #define FRAME_END SLICE("\1\0\0")
 
-struct error *log_file_open(struct log_file *file, const char *path)
+struct error *log_file_open(struct log_file *file, const char *path, bool is_private)
 {
-	*file = (struct log_file){.path = path};
-	file->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	*file = (struct log_file){.path = path, .is_private = is_private};
+	file->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_private ? 0600 : 0666);
 	file->is_new = file->descriptor >= 0;
 	if (!file->is_new && errno == EEXIST)
-		file->descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC, 0666);
+		file->descriptor = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
 	if (file->descriptor < 0)
 		return error_errno("cannot write '%s'", path);
 
@@ -78,7 +78,8 @@ void log_file_write(struct log_file *file, struct slice bytes)
 	if (!bytes.length)
 		return;
 	if (!file->has_begun && file->is_regular && !file->is_new &&
-	    RETRY_ON_EINTR(ftruncate(file->descriptor, 0)) != 0)
+	    ((file->is_private && fchmod(file->descriptor, 0600) != 0) ||
+	     RETRY_ON_EINTR(ftruncate(file->descriptor, 0)) != 0))
 		file->write_errno = errno;
 	file->has_begun = true;
 	if (file->compressor)
@@ -95,6 +96,11 @@ struct error *log_file_finish(struct log_file *file)
 		errno = file->write_errno;
 		return error_errno("the log is incomplete: cannot write '%s'", file->path);
 	}
+	return NULL;
+}
+
+struct error *log_file_check_path(const struct log_file *file)
+{
 	struct stat written, named;
 	if (file->is_regular && fstat(file->descriptor, &written) == 0 &&
 	    (stat(file->path, &named) != 0 || named.st_dev != written.st_dev || named.st_ino != written.st_ino))

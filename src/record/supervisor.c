@@ -126,13 +126,15 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 	give_up_descriptors();
 
 	struct strings warnings = {0};
-	struct error *error = tracer_run(
-	    &(struct tracer_job){supervisor->self, supervisor->command, starter, &supervisor->log,
-	                         supervisor->capture, supervisor->scripts, supervisor->request->holder, &warnings});
+	struct error *error = tracer_run(&(struct tracer_job){supervisor->self, supervisor->command, starter,
+	                                                      &supervisor->log, supervisor->capture,
+	                                                      supervisor->scripts, supervisor->request, &warnings});
 	if (!error)
 		finish_log(supervisor, &warnings);
 	if (!error)
 		error = log_file_finish(&supervisor->log);
+	if (!error && !supervisor->request->replaced_logs)
+		error = log_file_check_path(&supervisor->log);
 	if (error)
 		snprintf(supervisor->mailbox->tracer_error, sizeof(supervisor->mailbox->tracer_error), "%s",
 		         error->message);
@@ -269,7 +271,7 @@ struct error *record_run(const struct record_request *request, struct record_out
 		TRY(capture_create(request->frame_limit, &supervisor.capture));
 	if (!request->skips_scripts)
 		supervisor.scripts = script_sites_create();
-	struct error *error = log_file_open(&supervisor.log, request->log_path);
+	struct error *error = log_file_open(&supervisor.log, request->log_path, request->no_redact);
 	if (!error) {
 		outcome->log_is_file = supervisor.log.is_regular;
 		error = run_with_log(&supervisor, outcome);

@@ -149,7 +149,7 @@ static void handle_unknown_task(struct tracer *tracer, struct stop stop)
 
 static bool is_kept_at_exec(const struct tracer *tracer, pid_t pid)
 {
-	const struct exec_holder *holder = tracer->job->holder;
+	const struct exec_holder *holder = tracer->job->request->holder;
 	const struct invocation *call = &tracer->journal.invocation;
 	return holder &&
 	       holder->holds(holder->context, pid, buffer_slice(&call->path), buffer_slice(&call->arguments));
@@ -157,9 +157,15 @@ static bool is_kept_at_exec(const struct tracer *tracer, pid_t pid)
 
 static void release_kept(const struct tracer *tracer)
 {
-	const struct exec_holder *holder = tracer->job->holder;
+	const struct exec_holder *holder = tracer->job->request->holder;
 	for (pid_t pid; holder && (pid = holder->next_to_release(holder->context, &tracer->journal.tasks));)
 		request(PTRACE_CONT, pid, 0);
+}
+
+static void remove_replaced_logs(const struct strings *paths)
+{
+	for (size_t i = 0; paths && i < paths->count; i++)
+		unlink(paths->items[i]);
 }
 
 static void handle(struct tracer *tracer, struct stop stop)
@@ -175,6 +181,8 @@ static void handle(struct tracer *tracer, struct stop stop)
 	} else if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK || event == PTRACE_EVENT_CLONE) {
 		handle_fork(tracer, stop.stamp, event == PTRACE_EVENT_VFORK);
 	} else if (event == PTRACE_EVENT_EXEC) {
+		if (!tracer->journal.has_begun)
+			remove_replaced_logs(tracer->job->request->replaced_logs);
 		journal_note_exec(&tracer->journal, stop, event_message(tid));
 		if (!is_kept_at_exec(tracer, tid))
 			request(PTRACE_CONT, tid, 0);
@@ -237,7 +245,7 @@ static void *trace(void *argument)
 
 	if (request(PTRACE_SEIZE, job->command, EVENTS) == 0) {
 		/* What a process waits for means nothing while others are being held. */
-		tracer->journal.watcher = job->holder ? NULL : watcher_create(&tracer->journal.lines);
+		tracer->journal.watcher = job->request->holder ? NULL : watcher_create(&tracer->journal.lines);
 		journal_adopt(&tracer->journal, (struct stamp){job->command, now(tracer)});
 		send(job->starter, "", 1, MSG_NOSIGNAL);
 		follow(tracer);

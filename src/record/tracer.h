@@ -14,10 +14,10 @@ struct tracer_job {
 	pid_t command;    /* not yet executed */
 	int starter;      /* a byte sent to this socket lets the command go */
 	struct log_file *log;
-	struct capture *capture;          /* or NULL */
-	struct script_sites *scripts;     /* or NULL */
-	const struct exec_holder *holder; /* or NULL */
-	struct strings *warnings;         /* added to at the end */
+	struct capture *capture;      /* or NULL */
+	struct script_sites *scripts; /* or NULL */
+	const struct record_request *request;
+	struct strings *warnings; /* added to at the end */
 };
 
 /**

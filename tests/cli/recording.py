@@ -45,7 +45,7 @@ def status_field(pid, key):
 
 
 @contextlib.contextmanager
-def job(folder, *command, flags=('-q',)):
+def job(folder, *command, flags=('-q', '-o', 'exectime.log')):
     """Starts a recording in a process group of its own, as a shell would, and ends what is left of that group."""
     with subprocess.Popen([EXECTIME, 'record', *flags, '--', *command], cwd=folder, env=environment(), text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,

@@ -71,4 +71,26 @@ def test_only_a_baseline_replaces_a_baseline(log, name):
 
 def test_two_outputs_cannot_share_a_file(log):
     output = log.with_name('out')
-    assert 'two outputs' in run(*WRITERS['junit'], output, '--json', output, log, status=2).stderr
+    assert 'two outputs' in run(*WRITERS['junit'], output, '--json', f'{log.parent}/./out', log, status=2).stderr
+
+
+@writers
+def test_a_read_only_file_is_kept(log, writer):
+    output = log.with_name('out')
+    output.write_text('notes')
+    output.chmod(0o444)
+    assert 'read-only' in run(*writer, output, log, status=2).stderr
+    assert output.read_text() == 'notes'
+
+
+@writers
+@pytest.mark.parametrize('name, text', [('step.sh', 'true'), ('main.c', 'int x;'), ('Makefile', 'all:'),
+                                        ('tool', '#!/bin/sh')])
+def test_a_script_or_source_is_kept(tmp_path, writer, name, text):
+    story = Story()
+    story.run(story.root, ['bash', 'step.sh'], 10, 100)
+    story.run(story.root, ['cc', '-c', 'main.c'], 200, 300)
+    (tmp_path / 'run.log').write_text(str(story))
+    (tmp_path / name).write_text(text)
+    assert 'another name' in run(*writer, name, 'run.log', cwd=tmp_path, status=2).stderr
+    assert (tmp_path / name).read_text() == text

@@ -18,6 +18,8 @@ PTRACE_SEIZE = '0x4206'
 PTRACE_GET_SYSCALL_INFO = '0x420e'
 MB = 1 << 20
 
+EARLIER = '7 1700000000.000000 execve("/bin/earlier", ["earlier"], 0x1 /* 0 vars */) = 0\n'
+
 
 def lineages(log):
     """Each exec as the chain of what it and its ancestors were, free of pids, times and temporary names."""
@@ -267,7 +269,7 @@ def test_repeat_stops_at_a_run_that_fails(tmp_path):
 
 
 def test_a_compressed_log_is_whole_at_any_time(tmp_path):
-    (tmp_path / 'run.log.zst').write_text('earlier' * 1000)
+    (tmp_path / 'run.log.zst').write_text(EARLIER * 1000)
     with job(tmp_path, 'sh', '-c', '/bin/true; /bin/echo started; read line',
              flags=['-q', '-o', 'run.log.zst']) as process:
         process.stdout.readline()
@@ -299,11 +301,11 @@ def test_a_new_log_replaces_a_longer_one(tmp_path):
 def test_a_command_that_cannot_start_leaves_the_logs_alone(tmp_path, command, status, message):
     write_script(tmp_path / 'orphan', '#!/no/such/interpreter\n')
     (tmp_path / 'notes').write_text('no program')
-    (tmp_path / 'old.log').write_text('earlier')
+    (tmp_path / 'old.log').write_text(EARLIER)
     for log in 'old.log', 'new.log':
         result = run('record', '-o', log, command, cwd=tmp_path, status=status, env={'PATH': '/usr/bin'})
         assert message in result.stderr
-    assert (tmp_path / 'old.log').read_text() == 'earlier' and not (tmp_path / 'new.log').exists()
+    assert (tmp_path / 'old.log').read_text() == EARLIER and not (tmp_path / 'new.log').exists()
 
 
 @pytest.mark.parametrize('arguments, message', [
@@ -326,6 +328,44 @@ def test_the_log_does_not_replace_a_file_that_the_command_names(tmp_path):
     assert list(tmp_path.iterdir()) == [script] and script.read_text() == 'mkdir ran\n'
 
 
+@pytest.mark.parametrize('text', ['all:\n', 'print("x")\n', 'grep x <<END\n' + EARLIER])
+def test_only_a_log_is_replaced(tmp_path, text):
+    (tmp_path / 'file').write_text(text)
+    (tmp_path / 'exectime.log').symlink_to('file')
+    for flags in ['-o', 'file'], []:
+        assert 'is not a log' in run('record', *flags, 'true', cwd=tmp_path, status=2).stderr
+    assert (tmp_path / 'file').read_text() == text
+
+
+def test_no_file_is_created_through_a_link(tmp_path):
+    (tmp_path / 'exectime.log').symlink_to('profile')
+    assert 'leads nowhere' in run('record', 'true', cwd=tmp_path, status=2).stderr
+    assert not (tmp_path / 'profile').exists()
+
+
+@pytest.mark.parametrize('flags, logs', [([], ['exectime.log']),
+                                         (['--repeat', 2], ['exectime-1.log', 'exectime-2.log'])])
+def test_the_command_never_sees_a_default_log(tmp_path, flags, logs):
+    for _ in 'first', 'with the earlier logs':
+        assert run('record', '-q', *flags, 'ls', '-A', cwd=tmp_path, env={'TMPDIR': str(tmp_path)}).stdout == ''
+        assert sorted(os.listdir(tmp_path)) == logs
+
+
+def test_the_default_log_is_announced_and_outlasts_its_temporary_file(tmp_path):
+    work, temporary = tmp_path / 'work', tmp_path / 'tmp'
+    work.mkdir()
+    temporary.mkdir()
+    result = run('record', 'sh', '-c', 'ls "$TMPDIR"/*; rm "$TMPDIR"/*', cwd=work, env={'TMPDIR': str(temporary)})
+    assert f'recording in {result.stdout.strip()},' in result.stderr
+    assert len(all_execs(work / 'exectime.log')['execs']) == 3
+
+
+def test_the_default_log_makes_way_for_a_file_of_the_command(tmp_path):
+    assert 'appeared while' in run('record', 'sh', '-c', 'echo mine >exectime.log', cwd=tmp_path).stderr
+    log, = tmp_path.glob('exectime-*.log')
+    assert (tmp_path / 'exectime.log').read_text() == 'mine\n' and len(all_execs(log)['execs']) == 1
+
+
 def test_a_log_that_cannot_be_written_does_not_stop_the_command(tmp_path):
     result = run('record', '-o', '/dev/full', 'sh', '-c', '/bin/true; /bin/echo done', status=2)
     assert result.stdout == 'done\n' and 'the log is incomplete' in result.stderr
@@ -335,7 +375,7 @@ def test_a_log_that_cannot_be_written_does_not_stop_the_command(tmp_path):
 
 
 def test_a_log_that_the_command_removes_is_missed(tmp_path):
-    assert 'was removed or replaced' in run('record', 'rm', 'exectime.log', cwd=tmp_path, status=2).stderr
+    assert 'was removed or replaced' in run('record', '-o', 'x.log', 'rm', 'x.log', cwd=tmp_path, status=2).stderr
 
 
 def test_a_log_can_go_to_a_stream(tmp_path):
@@ -346,7 +386,7 @@ def test_a_log_can_go_to_a_stream(tmp_path):
 def test_two_recordings_cannot_share_a_log(tmp_path):
     with job(tmp_path, 'sh', '-c', 'echo started; read line') as process:
         process.stdout.readline()
-        assert 'another recording' in run('record', 'true', cwd=tmp_path, status=2).stderr
+        assert 'another recording' in run('record', '-o', 'exectime.log', 'true', cwd=tmp_path, status=2).stderr
 
 
 def run_under(folder, *wrapper):
@@ -357,13 +397,13 @@ def run_under(folder, *wrapper):
 
 def test_a_refused_ptrace_names_the_remedy_and_runs_nothing(tmp_path):
     write_script(tmp_path / 'job.sh', '#!/bin/sh\necho ran\n')
-    (tmp_path / 'exectime.log').write_text('earlier')
+    (tmp_path / 'exectime.log').write_text(EARLIER)
     sandbox = compile_program('record_sandbox.c', tmp_path / 'sandbox')
     for wrapper, remedy in [([sandbox, PTRACE_SEIZE], '--cap-add=SYS_PTRACE'),
                             (['strace', '-f', '-o', '/dev/null'], 'outside that debugger')]:
         result = run_under(tmp_path, *wrapper)
         assert (result.returncode, result.stdout) == (2, '') and remedy in result.stderr
-    assert (tmp_path / 'exectime.log').read_text() == 'earlier'
+    assert (tmp_path / 'exectime.log').read_text() == EARLIER
 
 
 def test_a_kernel_before_5_3_gives_the_same_path(tmp_path):
