@@ -22,7 +22,7 @@ LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(MODUL
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DEXECTIME_VERSION='"$(VERSION)"' -Iinclude \
 	$(LIBRARY_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(LTO) $(SANITIZE)
-ALL_LDLIBS = $(shell $(PKG_CONFIG) $(filter --static,$(LDFLAGS)) --libs $(MODULES)) -lm $(LDLIBS)
+ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(MODULES)) -lm $(LDLIBS)
 
 SOURCES := $(filter-out src/cli/main.c,$(wildcard src/*/*.c src/*/*/*.c))
 ARCHIVE := $(BUILD)/libexectime.a
@@ -49,9 +49,13 @@ $(BUILD)/libraries-found:
 	@CC='$(CC) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/build/find-libraries $(LIBRARIES)
 	@mkdir -p $(@D) && touch $@
 
-# libunwind is left out, since it is loaded at run time.
-static:
-	$(MAKE) BUILD=$(BUILD)/static LDFLAGS='--static -s -Wl,--gc-sections $(LDFLAGS)' LIBUNWIND=no
+static: $(BUILD)/static/exectime
+
+# A static program cannot load libunwind, so the stand-in for the unwinder is linked ahead of the library.
+$(BUILD)/static/exectime: $(BUILD)/src/cli/main.o $(BUILD)/src/record/stacks/unwind/none.o $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -static -s -Wl,--gc-sections $(LDFLAGS) -o $@ $^ \
+		$(shell $(PKG_CONFIG) --static --libs $(MODULES)) $(ALL_LDLIBS)
 
 clean:
 	rm -rf $(BUILD)

@@ -21,8 +21,12 @@ test-cli: $(BUILD)/exectime
 quick: lint-changed test-unit
 	$(MAKE) test-cli PYTEST_FLAGS='-m "not slow"'
 
+# One build serves three checks: clang's warnings, the tests under the sanitizers, and the fuzzers.
+ASAN_BUILD := $(BUILD)/asan
+ASAN_VARIABLES = BUILD=$(ASAN_BUILD) CC=clang CFLAGS='-O1 -g' SANITIZE='$(ADDRESS_SANITIZER) -fsanitize=fuzzer-no-link'
+
 sanitize:
-	$(MAKE) BUILD=$(BUILD)/asan SANITIZE='$(ADDRESS_SANITIZER)' CFLAGS='-O1 -g' test
+	$(MAKE) $(ASAN_VARIABLES) test
 
 .PHONY: test test-unit test-cli quick sanitize
 

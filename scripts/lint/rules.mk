@@ -3,8 +3,10 @@ TIDY_FILES = $(filter-out $(TIDY_FOREIGN),$(filter %.c,$(C_FILES)))
 SHELL_SCRIPTS = $(shell grep -rlIE '^\#!.*[/ ](ba)?sh$$' .ci scripts tests)
 PYTHON_SCRIPTS = $(sort $(shell grep -rlIE '^\#!.*python3$$' scripts; find scripts -name '*.py'))
 
-# The static analyser takes nine tenths of clang-tidy's time, so `make quick` leaves it to `make lint`.
-TIDY = clang-tidy --quiet $(1) -- -std=gnu11 $(ALL_CPPFLAGS) -Isrc $(TIDY_FLAGS)
+# How many states the static analyser explores in each function. Its own default of 225000 takes ten times as long,
+# and reached no more of the code in a sample of the sources. The GitHub workflow has the time for it.
+ANALYZER_NODES ?= 20000
+COMPILE_FLAGS = -std=gnu11 $(ALL_CPPFLAGS) -Isrc
 # What differs from BASE, committed or not.
 BASE ?= $(shell git merge-base HEAD '@{upstream}' 2>/dev/null || echo HEAD)
 CHANGED = $(wildcard $(shell git diff --name-only $(BASE); git ls-files --others --exclude-standard))
@@ -14,14 +16,12 @@ lint: lint-format lint-tidy lint-scripts lint-includes lint-names
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
 
-lint-tidy: $(TIDY_FILES:%.c=$(BUILD)/tidy/%.ok)
+lint-tidy: $(addprefix tidy/,$(TIDY_FILES))
 
-$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
-	$(call TIDY,$<)
-	@mkdir -p $(@D) && touch $@
+tidy/%:
+	scripts/lint/cached-tidy $(BUILD)/tidy $(ANALYZER_NODES) $* $(COMPILE_FLAGS)
 
-lint-changed: lint-format lint-includes lint-names
-	$(if $(filter $(TIDY_FILES),$(CHANGED)),$(call TIDY,--checks='-clang-analyzer-*' $(filter $(TIDY_FILES),$(CHANGED))))
+lint-changed: lint-format lint-includes lint-names $(addprefix tidy/,$(filter $(TIDY_FILES),$(CHANGED)))
 	$(if $(filter $(SHELL_SCRIPTS) $(PYTHON_SCRIPTS) %.py,$(CHANGED)),$(MAKE) lint-scripts)
 	$(if $(filter %.js,$(CHANGED)),$(MAKE) lint-page)
 
@@ -30,6 +30,7 @@ lint-names:
 
 lint-scripts:
 	shellcheck $(SHELL_SCRIPTS)
+	$(if $(shell command -v actionlint),actionlint .github/workflows/*.yml)
 	flake8 tests $(PYTHON_SCRIPTS)
 	$(if $(PYTHON_SCRIPTS),MYPYPATH=scripts/bench:scripts/measure mypy --scripts-are-modules $(PYTHON_SCRIPTS))
 
@@ -39,4 +40,8 @@ lint-includes:
 format:
 	clang-format -i $(C_FILES)
 
-.PHONY: lint lint-changed lint-names lint-format lint-tidy lint-scripts lint-includes format
+# For clangd and other editors' tools.
+compile_commands.json:
+	scripts/build/compile-commands $(CC) $(WARNINGS) $(COMPILE_FLAGS) -- $(TIDY_FILES) >$@
+
+.PHONY: compile_commands.json lint lint-changed lint-names lint-format lint-tidy lint-scripts lint-includes format

@@ -12,7 +12,7 @@ ZSH_COMPLETION_DIR ?= $(DATADIR)/zsh/site-functions
 FISH_COMPLETION_DIR ?= $(DATADIR)/fish/vendor_completions.d
 INSTALL ?= install
 
-DOCUMENTS = $(wildcard README.md docs/*.md docs/*.png)
+DOCUMENTS = $(wildcard README.md CHANGELOG.md CONTRIBUTING.md docs/*.md docs/*.png)
 SOURCE_ARCHIVE = $(BUILD)/exectime-$(VERSION).tar.gz
 
 # Calls $(1) with the mode, the source and the destination of each installed file.

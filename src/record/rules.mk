@@ -13,10 +13,10 @@ RECORD_CHOSEN := $(RECORD_ARCH_FILE) $(RECORD_UNWINDER)
 $(RECORD_UNWINDER:%.c=$(BUILD)/%.o): ALL_CPPFLAGS += $(shell $(PKG_CONFIG) --cflags libunwind-generic)
 else
 RECORD_CHOSEN := src/record/stacks/unwind/none.c
-$(BUILD)/src/record/stacks/unwind/none.o: ALL_CPPFLAGS += $(if $(RECORD_ARCH_FILE),-DRECORD_HAS_ARCH)
 TIDY_FOREIGN += $(RECORD_UNWINDER)
 endif
 SOURCES += $(RECORD_CHOSEN)
+$(BUILD)/src/record/stacks/unwind/none.o: ALL_CPPFLAGS += $(if $(RECORD_ARCH_FILE),-DRECORD_HAS_ARCH)
 # libunwind and libdebuginfod are loaded at run time.
 ALL_LDLIBS += -ldl
 

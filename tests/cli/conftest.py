@@ -2,7 +2,7 @@
 import pytest
 
 from browser import Browser
-from harness import run
+from harness import SANITIZED, run
 
 # Besides those that need the browser, `make quick` leaves out the tests in these files.
 SLOW_FILES = {'test_action.py', 'test_examples.py', 'test_install.py', 'test_large_trees.py', 'test_remedies.py',
@@ -11,7 +11,7 @@ SLOW_FILES = {'test_action.py', 'test_examples.py', 'test_install.py', 'test_lar
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.name in SLOW_FILES or 'browser' in item.fixturenames:
+        if item.path.name in SLOW_FILES or 'show' in item.fixturenames:
             item.add_marker(pytest.mark.slow)
 
 
@@ -23,8 +23,9 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def show(browser, tmp_path):
+def show(request, tmp_path):
     """Writes a page and opens it. Whatever the test does, the page must not complain or load anything."""
+    browser = None if SANITIZED else request.getfixturevalue('browser')
     pages = []
 
     def check():
@@ -37,8 +38,11 @@ def show(browser, tmp_path):
             check()
         pages.append(tmp_path / f'page-{len(pages)}.html')
         run(command, '-o', pages[-1], *arguments, stdin=stdin)
+        if not browser:
+            pytest.skip('the sanitizers saw the page written; the plain build is tested in the browser')
         browser.open(pages[-1], **look)
         return browser
 
     yield show_page
-    check()
+    if browser:
+        check()
