@@ -3,6 +3,9 @@
 #include "analysis/filter.h"
 #include "tree/grouping.h"
 
+/** A label with less than 1/N of the run shares a row with the others of its program. */
+#define BLAME_OWN_ROW_DIVISOR 20
+
 struct blame_row {
 	int64_t path_ns;
 	int64_t self_ns, cpu_ns; /* of all its execs, on the path or not; UNKNOWN unless each one's is known */

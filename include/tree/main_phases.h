@@ -2,6 +2,11 @@
 #pragma once
 #include "tree/critical_path.h"
 
+/** A phase shorter than 1/N of the run is not named. */
+#define MIN_PHASE_DIVISOR 40
+/** Phases are shown only if 1/N of the run is in execs below their heads. */
+#define MIN_PHASE_DEPTH_DIVISOR 4
+
 /** Largest first. There are none where they would say no more than the labels do. */
 struct main_phases {
 	struct {

@@ -1,6 +1,8 @@
 /* The page in assets/, with one run in it as JSON, or two and what changed between them. */
 #include "html_data.h"
 #include "report/exec_fields.h"
+#include "tree/blame.h"
+#include "tree/main_phases.h"
 
 /** assets/page.html with its style and scripts, which scripts/build/embed-page cuts in two where the run goes.
  */
@@ -30,6 +32,10 @@ static void begin_page(struct export_writer *writer, const struct export_source 
 	export_write_value(writer, export_texts(sources->warnings, writer->redact));
 	export_add_key(writer, "fields");
 	export_write_value(writer, describe_usage_fields());
+	/* The page sums the range in view for itself, by the same thresholds as blame. */
+	export_add_key(writer, "divisors");
+	export_write_value(writer, json_pack("{s: i, s: i, s: i}", "ownRow", BLAME_OWN_ROW_DIVISOR, "phase",
+	                                     MIN_PHASE_DIVISOR, "phaseDepth", MIN_PHASE_DEPTH_DIVISOR));
 	struct page_list runs = page_list_begin(writer, "runs");
 	for (size_t i = 0; i < count; i++)
 		page_write_run(page_list_next(&runs), &sources[i], names ? names[i] : SLICE(""));

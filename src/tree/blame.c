@@ -2,9 +2,6 @@
 
 #include "indexes.h"
 
-/* A label with less than this part of the run shares a row with the others of its program. */
-#define OWN_ROW_DIVISOR 20
-
 static void add_to_row(struct blame_row *row, const struct blame_row *more)
 {
 	if (more->path_ns > row->path_ns)
@@ -203,7 +200,7 @@ static void group_small_rows(struct blame *blame)
 {
 	struct blame_row *rows = blame->rows.items;
 	size_t count = blame->rows.count, large = 0;
-	while (large < count && rows[large].path_ns > 0 && rows[large].path_ns >= blame->total_ns / OWN_ROW_DIVISOR)
+	while (large < count && rows[large].path_ns > 0 && rows[large].path_ns >= blame->total_ns / BLAME_OWN_ROW_DIVISOR)
 		large++;
 	if (large == count)
 		return;

@@ -11,7 +11,7 @@ const TABLE_DELAY_MS = 120;
 class Page {
   constructor(data) {
     this.data = data;
-    this.runs = data.runs.map(run => new Run(run));
+    this.runs = data.runs.map(run => new Run(run, data.divisors));
     this.execs = this.runs.flatMap(run => run.execs);
     this.view = new View(Math.max(...this.runs.map(run => run.end)), isGradual => this.followView(isGradual));
     this.address = new Address(() => this.describe(), state => this.restore(state));

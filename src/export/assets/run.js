@@ -39,7 +39,8 @@ function readGrouping({execs, exceptions, names}) {
 }
 
 class Run {
-  constructor(data) {
+  constructor(data, divisors) {
+    this.divisors = divisors; // thresholds, as parts of the elapsed time
     this.data = data;
     this.about = data.about;
     this.places = Object.fromEntries(data.columns.map((name, place) => [name, place]));
@@ -178,7 +179,8 @@ class Run {
       span.inOtherSteps += label === segment.label ? 0 : segment.end - segment.start;
     }
     const elapsed = this.about.end - this.about.start;
-    const long = spans.filter(({start, end}) => end - start >= elapsed / 50);
-    return long.reduce((sum, span) => sum + span.inOtherSteps, 0) >= elapsed / 4 ? spans : [];
+    const long = spans.filter(({start, end}) => end - start >= elapsed / this.divisors.phase);
+    const inOtherSteps = long.reduce((sum, span) => sum + span.inOtherSteps, 0);
+    return inOtherSteps >= elapsed / this.divisors.phaseDepth ? spans : [];
   }
 }

@@ -4,9 +4,6 @@
 /* exported costliestExec, execsOfRow, sumRange */
 'use strict';
 
-// As in blame.c: a step with less than this part of the time shares a row with the others of its program.
-const OWN_ROW_SHARE = 1 / 20;
-
 const addKnown = (a, b) => a === null || b === null ? null : a + b;
 const isInside = (span, range) => span.start >= range.start && span.end <= range.end;
 
@@ -62,9 +59,8 @@ function joinRows(rows) {
   return joined;
 }
 
-function joinSmallSteps(rows, total) {
-  const isSmall = row => row.kind === 'group' && row.onPath < total * OWN_ROW_SHARE &&
-    row.name === row.exec.label;
+function joinSmallSteps(rows, limit) {
+  const isSmall = row => row.kind === 'group' && row.onPath < limit && row.name === row.exec.label;
   const programs = [...groupBy(rows.filter(isSmall), row => row.exec.program).values()];
   return [...rows.filter(row => !isSmall(row)), ...programs.map(same => same[1] ? joinRows(same) : same[0])];
 }
@@ -103,7 +99,8 @@ function sumRange(run, grouping, range) {
     const onPath = total - all.reduce((sum, row) => sum + row.onPath, 0);
     all.push({...makeRow('other', '(not selected)', null), onPath: Math.max(Math.round(onPath), 0)});
   }
-  return {rows: grouping === 'step' && run.about.hasPath ? joinSmallSteps(all, total) : all, total};
+  const joinsSteps = grouping === 'step' && run.about.hasPath;
+  return {rows: joinsSteps ? joinSmallSteps(all, total / run.divisors.ownRow) : all, total};
 }
 
 /** All that a row stands for in the whole run, in order of start. */

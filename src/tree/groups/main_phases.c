@@ -3,16 +3,13 @@
 
 #include "tree/grouping.h"
 
-/* A phase under this part of the run is not named. */
-#define MIN_DIVISOR 40
-
 /* Where the programs that head the phases do the work themselves, each phase is a label. */
 static bool phases_have_depth(const struct grouping *grouping, const struct critical_path *path)
 {
 	int64_t below_heads_ns = 0;
 	for (uint32_t i = 0; i < grouping->forest->execs.count; i++)
 		below_heads_ns += grouping->phase_of[i] < i ? path->charged_ns[i] : 0;
-	return below_heads_ns >= forest_elapsed_ns(grouping->forest) / 4;
+	return below_heads_ns >= forest_elapsed_ns(grouping->forest) / MIN_PHASE_DEPTH_DIVISOR;
 }
 
 void main_phases_init(struct main_phases *phases, const struct forest *forest, const struct critical_path *path)
@@ -33,7 +30,7 @@ void main_phases_init(struct main_phases *phases, const struct forest *forest, c
 		uint32_t largest = 0;
 		for (uint32_t group = 1; group < sums.count; group++)
 			largest = sums.items[group] > sums.items[largest] ? group : largest;
-		if (sums.items[largest] <= forest_elapsed_ns(forest) / MIN_DIVISOR)
+		if (sums.items[largest] <= forest_elapsed_ns(forest) / MIN_PHASE_DIVISOR)
 			break;
 		buffer_add(&phases->items[phases->count].name, grouping_get(&grouping, largest).name);
 		phases->items[phases->count++].path_ns = sums.items[largest];
