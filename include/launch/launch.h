@@ -1,4 +1,5 @@
-/* Where an exec was started: the best stack that the log has for that, and which of its frames say the most. */
+/* Where an exec was started: the best stack that the log has for that, and which of its frames are most useful.
+ */
 #pragma once
 #include "base/vector.h"
 #include "model/exec.h"
@@ -37,11 +38,11 @@ struct call {
 
 struct calls VECTOR_OF(struct call);
 
-/** The most calls that STACKS_SHORT shows of one stack. */
+/** How many calls of one stack STACKS_SHORT shows at most. */
 #define SHORT_CALL_COUNT 5
 
 enum stack_detail {
-	STACKS_SHORT, /* the few calls that say the most */
+	STACKS_SHORT, /* the few most useful calls */
 	STACKS_FULL,  /* every call, an inlined one being a call of its own */
 	STACKS_NONE,
 };
@@ -49,7 +50,7 @@ enum stack_detail {
 /** Replaces `out` with the calls that a report shows, innermost first. `stack` may be NULL, which has none. */
 void launch_list_shown_calls(const struct resolved_stack *stack, enum stack_detail detail, struct calls *out);
 
-/** The call of a stack that says the most: the innermost in the user's own code, if any is. */
+/** The most useful call of a stack: the innermost in the user's own code, if any is. */
 struct native_site {
 	struct call call; /* its frame is NULL if the stack never leaves the C library */
 	bool is_own;

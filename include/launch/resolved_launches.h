@@ -7,7 +7,7 @@
 #include "launch/launch.h"
 #include "symbol/resolver.h"
 
-/** The most ancestors that an output repeats for one exec. */
+/** How many ancestors of one exec an output lists at most. */
 #define LAUNCH_CHAIN_LIMIT 128
 
 struct resolved_launches;
@@ -22,7 +22,7 @@ void resolved_launches_add(struct resolved_launches *launches, const struct exec
 /** Adds one launch alone. The result, NULL without a stack, is filled in by resolved_launches_resolve(). */
 const struct resolved_stack *resolved_launches_add_one(struct resolved_launches *launches,
                                                        const struct launch *launch);
-/** Due once anything is added. Waits for addr2line; Ctrl-C since the first addition ends the wait. */
+/** Call it after adding stacks. Waits for addr2line; Ctrl-C since the first addition ends the wait. */
 void resolved_launches_resolve(struct resolved_launches *launches, struct strings *warnings);
 
 /** launch_native_site() of a stack that is resolved by now, worked out once for each. */
@@ -34,7 +34,7 @@ struct resolved_launch {
 	/** NULL without a stack. Equal stacks are one pointer; see launch_list_shown_calls() for their lines. */
 	const struct resolved_stack *stack;
 	const struct script_stack *script; /* NULL unless a script made the launch */
-	bool has_native_stacks;            /* the log does, if not for this launch */
+	bool has_native_stacks;            /* the log has some, though perhaps none for this launch */
 };
 
 /** The launches that led to an exec, nearest first: each fork, and each exec that replaced an earlier one. */

@@ -9,7 +9,7 @@
 struct checkout_pair {
 	struct slice old, new; /* borrowed from the execs */
 	size_t votes;
-	bool is_sure; /* a working folder, a script or a source file showed it, and not just some argument */
+	bool is_sure; /* the evidence is a working folder, a script or a source file, not just any argument */
 };
 
 /** All zeroes is an empty one. */
@@ -27,6 +27,5 @@ void checkouts_add_roots(struct checkouts *checkouts, const struct exec *old, co
 void checkouts_add_step(struct checkouts *checkouts, const struct exec *old, const struct exec *new);
 void checkouts_finish(struct checkouts *checkouts);
 
-/** Appends a word of a command line, with CHECKOUT_MARK for a checkout and * for what looks made up for one
- * run. */
+/** Appends a word of a command line, with CHECKOUT_MARK for a checkout and * for temporary names. */
 void checkouts_add_normalised(const struct checkouts *checkouts, struct slice word, struct buffer *out);

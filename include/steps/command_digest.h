@@ -1,4 +1,4 @@
-/* A digest of how a program was told to work, by which a baseline tells that a step's arguments changed. */
+/* A digest of a program's options, with which the gate detects that a step's arguments changed. */
 #pragma once
 #include "base/buffer.h"
 #include "model/exec.h"

@@ -1,8 +1,8 @@
-/* Whether runs may be set against each other: they must be recorded alike, and not be the same. */
+/* Whether runs can be compared: they must be recorded the same way, and must not be the same run. */
 #pragma once
 #include "steps/run_set.h"
 
-/** Fails if two of the runs, in one set or across both, were recorded in unlike ways. `one` has a run. */
+/** Fails if two of the runs, in one set or across both, were recorded in different ways. `one` has a run. */
 MUST_CHECK struct error *comparable_check(const struct run_set *one, const struct run_set *other);
 
 /** Warns of each new run that is also an old one: a wildcard took in too much, or the log is a stale one. */

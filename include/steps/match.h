@@ -1,4 +1,4 @@
-/* Tells which step of the old runs each step of the new runs is, even if it was renamed. */
+/* Matches each step of the new runs with its step in the old runs, even if it was renamed. */
 #pragma once
 #include "steps/run_set.h"
 #include "steps/statistics.h"
@@ -33,12 +33,12 @@ struct step_filter {
 };
 
 /**
- * Adds a match for each label, or for a label and its former name. It believes any rename that spares a false
+ * Adds a match for each label, or for a label and its former name. It accepts a rename that avoids a false
  * alarm, but none that would hide a much slower step. The caller frees the vector.
  */
 void match_steps(const struct run_set *old, const struct run_set *new, struct step_filter filter,
                  struct matches *matches);
-/** Likewise, but only with the renames that the name or the program speaks for, however the time changed. */
+/** The same for diff, which accepts a rename only between similar names, however much the time changed. */
 void match_steps_to_explain(const struct run_set *old, const struct run_set *new, struct step_filter filter,
                             struct matches *matches);
 

@@ -9,7 +9,7 @@
 #include "steps/script_lines.h"
 
 #define RUN_SET_ANCESTRY_SEPARATOR " > "
-/** Arguments this long are not told from longer ones: whatever strace cuts beyond it, labels survive. */
+/** Argument lengths are measured up to this limit. If strace cuts them beyond it, labels are not affected. */
 #define RUN_SET_LONG_ARGUMENT 256
 
 enum metric {
@@ -46,7 +46,7 @@ struct step_place {
 	int64_t self_ns; /* 0 in a stored baseline */
 };
 
-/** What most steps have no need of. A build can have a million steps. */
+/** The fields that most steps do not need, kept apart because a build can have a million steps. */
 struct step_extras {
 	struct map places; /* from an ancestry to a struct step_place */
 	/* From `waited_for` in tree/attribution.h. A stored baseline does not keep these two. */
@@ -139,7 +139,7 @@ NEVER_NULL struct step *run_set_step(struct run_set *set, struct slice label, si
 /** Counts execs for one ancestry of a step of the set. */
 void run_set_add_place(struct run_set *set, struct step *step, struct slice under, int64_t count,
                        int64_t self_ns);
-/** Gives every step a sample for every run. Due after runs were added. */
+/** Gives every step a sample for every run. Call it after adding runs. */
 void run_set_pad(struct run_set *set);
 /** The self time of all the execs of one run, also of those that are left out. */
 int64_t run_set_work_ns(const struct run_set *set, size_t run);

@@ -35,5 +35,5 @@ struct script_lines_over_runs {
  */
 const struct script_line *script_lines_most_grown(struct script_lines_over_runs old,
                                                   struct script_lines_over_runs new, bool by_count);
-/** Likewise with nothing to compare with. */
+/** The line with the largest weight, or NULL. */
 const struct script_line *script_lines_heaviest(const struct script_lines *lines);

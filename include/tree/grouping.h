@@ -34,7 +34,7 @@ struct grouping {
 	enum grouping_key key;
 	uint32_t *group_of;  /* by exec */
 	uint32_t *phase_of;  /* by exec, for phases only: the exec that heads its phase, or FOREST_NONE */
-	bool is_informative; /* false where the log tells no folder, or no script line, at all */
+	bool is_informative; /* false if the log has no folders, or no script lines, at all */
 
 	uint32_t label_count; /* the first groups are the forest's labels, which need no room here */
 	VECTOR(struct group) named;

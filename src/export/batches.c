@@ -23,7 +23,7 @@ struct batch_queue {
 	size_t written; /* items */
 };
 
-/* Gives whether the file is still good. */
+/* Returns false after a write error. */
 static bool write_in_turn(struct batch_queue *queue, struct export_writer *writer, size_t first)
 {
 	pthread_mutex_lock(&queue->lock);

@@ -51,7 +51,7 @@ static inline void export_add_key(struct export_writer *writer, const char *key)
 void export_write_value(struct export_writer *writer, json_t *value);
 /** Appends what export_text() makes. */
 void export_add_string(struct export_writer *writer, struct slice text);
-/** Likewise for a text that is likely to come again, such as a path, which is then not masked again. */
+/** The same for text that is likely to recur, such as a path. It is masked only once. */
 void export_add_common_string(struct export_writer *writer, struct slice text);
 /** Appends the arguments as one would type them, as a string. The exec must outlive the writer. */
 void export_add_command(struct export_writer *writer, const struct exec *exec);

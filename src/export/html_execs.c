@@ -21,7 +21,7 @@ enum page_flag {
 struct shared_parts {
 	const struct timeline *timeline;
 	struct map texts;      /* the number of each, from 1 */
-	struct idmap contexts; /* likewise, by address */
+	struct idmap contexts; /* the number of each, by address */
 	VECTOR(const struct exec_context *) context_list;
 	struct idmap stacks; /* resolved stacks, by their index */
 };

@@ -10,7 +10,7 @@
 /* Viewers take thread 0 for the kernel's idle task. */
 #define FIRST_THREAD 1
 
-/* A trace in the making. Several threads read it. */
+/* The trace that is being written. Several threads read it. */
 struct perfetto_trace {
 	const struct timeline *timeline;
 	enum stack_detail stack_detail;
@@ -263,7 +263,7 @@ void export_perfetto(FILE *out, const struct export_source *source)
 	trace_init(&trace, source);
 	CLEANUP(export_writer_deinit) struct export_writer writer = {out, source->redact};
 
-	/* Perfetto tells the format by the first key. */
+	/* Perfetto recognises the format by the first key. */
 	export_add(&writer, "{\"traceEvents\": [\n {\"ph\": \"M\", \"pid\": 1, \"tid\": 1, "
 	                    "\"name\": \"process_name\", \"args\": {\"name\": \"exectime\"}}");
 	batches_write(&writer, 1, timeline->lanes.count, add_lane_name, NULL);

@@ -30,7 +30,7 @@ bool interest_is_system_object(const struct frame *frame)
 	return starts_with_any(frame->object, folders);
 }
 
-/* For static programs, where the object does not tell. */
+/* For static programs, where the C library is not a file of its own. */
 static bool is_c_library_function(struct slice name)
 {
 	static const char *const prefixes[] = {"__libc_", "__GI_",  "_IO_",      "__spawni",   "__posix_spawn",

@@ -1,8 +1,8 @@
-/* Tells the user's own code in a native stack from that of libraries and runtimes. */
+/* Separates the user's own code in a native stack from that of libraries and runtimes. */
 #pragma once
 #include "launch/launch.h"
 
-/** How much a call says about a launch, least first. */
+/** How useful a call is for explaining a launch, in rising order. */
 enum interest {
 	INTEREST_NONE, /* the C library */
 	INTEREST_ADDRESS,

@@ -16,7 +16,7 @@ static bool reaches_program(const struct stack *stack)
 	return false;
 }
 
-/* posix_spawn's child runs on a fresh stack. In a static program only its last frame gives that away. */
+/* posix_spawn's child runs on a fresh stack. In a static program only its last frame shows that. */
 static bool starts_in_clone(const struct stack *stack, const struct stack *fork)
 {
 	if (!fork || !fork->count || !stack->count)
@@ -91,7 +91,7 @@ static void list_calls(const struct resolved_stack *stack, struct calls *out)
 }
 
 /* At most `limit` (not 0) calls: the user's own code if any shows, and never the C library's. */
-static void list_telling_calls(const struct resolved_stack *stack, size_t limit, struct calls *out)
+static void list_best_calls(const struct resolved_stack *stack, size_t limit, struct calls *out)
 {
 	list_calls(stack, out);
 	if (!out->count)
@@ -133,7 +133,7 @@ void launch_list_shown_calls(const struct resolved_stack *stack, enum stack_deta
 	if (stack && detail == STACKS_FULL)
 		list_calls(stack, out);
 	else if (stack && detail == STACKS_SHORT)
-		list_telling_calls(stack, SHORT_CALL_COUNT, out);
+		list_best_calls(stack, SHORT_CALL_COUNT, out);
 }
 
 /* The outermost frames are the program's. */
@@ -150,7 +150,7 @@ static bool is_in_the_program(const struct frame *frame, const struct resolved_s
 struct native_site launch_native_site(const struct resolved_stack *stack)
 {
 	struct calls calls = {0};
-	list_telling_calls(stack, 1, &calls);
+	list_best_calls(stack, 1, &calls);
 	struct native_site site = {0};
 	if (calls.count) {
 		site.call = calls.items[0];

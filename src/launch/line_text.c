@@ -7,9 +7,9 @@
 #include "base/digest.h"
 
 /* Several times the largest configure scripts. */
-#define LARGEST_FILE (16 << 20)
+#define MAX_FILE_BYTES (16 << 20)
 /* A longer command is left out and not cut, since half a secret might not be recognised as one. */
-#define LONGEST_TEXT 8192
+#define MAX_TEXT_BYTES 8192
 #define MAX_JOINED_LINES 256
 
 void line_text_deinit(struct line_text *reader)
@@ -20,7 +20,7 @@ void line_text_deinit(struct line_text *reader)
 
 static bool is_plausible(const struct stat *status)
 {
-	return S_ISREG(status->st_mode) && status->st_size > 0 && status->st_size <= LARGEST_FILE;
+	return S_ISREG(status->st_mode) && status->st_size > 0 && status->st_size <= MAX_FILE_BYTES;
 }
 
 /* The path comes from a log: merely opening a device can have effects, and some files in /proc never end. */
@@ -51,7 +51,7 @@ static bool is_continued(struct slice line)
 	if (slice_ends_with(line, "\r"))
 		line.length--;
 	size_t count = 0;
-	while (count < MIN(line.length, LONGEST_TEXT) && line.data[line.length - 1 - count] == '\\')
+	while (count < MIN(line.length, MAX_TEXT_BYTES) && line.data[line.length - 1 - count] == '\\')
 		count++;
 	return count % 2;
 }
@@ -64,7 +64,7 @@ static bool join_lines(const struct line_text *reader, size_t index, struct buff
 	while (first > 0 && index - first < MAX_JOINED_LINES && is_continued(lines[first - 1]))
 		first--;
 	for (size_t i = first; i < reader->lines.count; i++) {
-		if (i - first >= MAX_JOINED_LINES || out->length + lines[i].length > LONGEST_TEXT)
+		if (i - first >= MAX_JOINED_LINES || out->length + lines[i].length > MAX_TEXT_BYTES)
 			return false;
 		struct slice line = slice_trim(lines[i]);
 		bool goes_on = is_continued(lines[i]);

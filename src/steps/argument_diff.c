@@ -17,7 +17,7 @@ struct word_tally {
 	struct buffer key, masked;
 };
 
-/* What strace did not show of one side, and the other may therefore only seem to have gained. */
+/* What strace cut from one side. The other side may only seem to have gained such arguments. */
 struct unseen {
 	size_t shortest_cut; /* the length of a cut argument; SIZE_MAX if there is none */
 	bool list_cut;
@@ -76,7 +76,8 @@ static void add_exec(struct word_tally *tally, const struct exec *exec, unsigned
 	}
 }
 
-/* Lists the words that only `side` has, apart from those that the other side may have had out of sight. */
+/* Lists the words that only `side` has, apart from those that the other side may have had in a part that strace
+ * cut. */
 static struct argument_list list_words(const struct word_tally *tally, unsigned side, struct unseen other)
 {
 	struct argument_list list = {0};

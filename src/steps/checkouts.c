@@ -4,9 +4,9 @@
 #include "label/label.h"
 
 #define MAX_PAIRS 8
-/* What parts an option from its value, or the items of a list. */
+/* What separates an option from its value, or the items of a list. */
 #define SEPARATORS "=,:;\"'()<>|& "
-/* The time in seconds since 1970 has this many digits. Shorter numbers are taken to be meant. */
+/* The time in seconds since 1970 has this many digits. Shorter numbers are kept as real arguments. */
 #define TIMESTAMP_DIGITS 10
 
 void checkouts_deinit(struct checkouts *checkouts)
@@ -52,7 +52,7 @@ static void vote(struct checkouts *checkouts, struct slice old, struct slice new
 	checkouts->has_sure_evidence |= is_sure;
 }
 
-/* Drops the components that two paths end in alike, but never the first. Returns whether there was one. */
+/* Drops the common last components of two paths, but never the first one. Returns whether it dropped any. */
 static bool drop_common_end(struct slice *old, struct slice *new)
 {
 	bool has_dropped = false;
@@ -104,7 +104,7 @@ static struct slice subject_of(const struct exec *exec)
 	return SLICE("");
 }
 
-/* As make, git, cmake and their like are told it. */
+/* The folder that an option gives to make, git, cmake and similar tools. */
 static struct slice project_folder_of(const struct exec *exec)
 {
 	struct slice rest = exec_arguments(exec), argument;
@@ -145,8 +145,8 @@ static int compare_best_first(const void *a, const void *b)
 }
 
 /* One label may run in several folders of a checkout, and in another order each time. */
-static bool lies_in_a_better(const struct checkouts *checkouts, size_t better_count,
-                             const struct checkout_pair *pair)
+static bool lies_in_better_pair(const struct checkouts *checkouts, size_t better_count,
+                                const struct checkout_pair *pair)
 {
 	for (size_t i = 0; i < better_count; i++) {
 		const struct checkout_pair *better = &checkouts->pairs.items[i];
@@ -165,12 +165,13 @@ void checkouts_finish(struct checkouts *checkouts)
 	VECTOR_SORT(&checkouts->pairs, compare_best_first);
 	size_t kept = 0;
 	VECTOR_EACH(pair, &checkouts->pairs)
-		if (kept < (checkouts->has_sure_evidence ? MAX_PAIRS : 1) && !lies_in_a_better(checkouts, kept, pair))
+		if (kept < (checkouts->has_sure_evidence ? MAX_PAIRS : 1) &&
+		    !lies_in_better_pair(checkouts, kept, pair))
 			checkouts->pairs.items[kept++] = *pair;
 	checkouts->pairs.count = kept;
 }
 
-/* Both runs' folders count in both, since one may hold something that the two share. */
+/* Either run's checkout is recognised in both runs, since one may hold files that the two share. */
 static size_t checkout_length(const struct checkouts *checkouts, struct slice path)
 {
 	size_t longest = 0;
@@ -198,7 +199,7 @@ static void add_token(const struct checkouts *checkouts, struct slice token, str
 		size_t slashes = slice_span(rest, "/");
 		buffer_add(out, slice_take(rest, slashes));
 		struct slice name = slice_until(slice_drop(rest, slashes), "/");
-		/* Given with its folder, which tells whether it is a temporary one. */
+		/* The folders before a name decide whether it is temporary. */
 		label_add_name(out, slice_between(token.data, slice_end(name)));
 		rest = slice_drop(rest, slashes + name.length);
 	}

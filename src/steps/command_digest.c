@@ -7,7 +7,8 @@
 #define MIN_GENERATED_DIGITS 4
 #define MIN_GENERATED_LENGTH 6
 
-/* Takes the letters and digits at the front, and tells whether they could be a pid, a hash or a random name. */
+/* Takes the letters and digits at the front, and returns whether they could be a pid, a hash or a random name.
+ */
 static bool take_generated(struct cursor *cur)
 {
 	const char *start = cur->at;
@@ -17,15 +18,15 @@ static bool take_generated(struct cursor *cur)
 		lower += is_lower(c);
 		inner_upper += is_upper(c) && cur->at > start;
 	}
-	/* People choose round numbers, as in --iterations 2500, and only one pid in a hundred is one. */
+	/* People choose round numbers, as in --iterations 2500, and only one pid in a hundred is round. */
 	if (digits == (size_t)(cur->at - start) && slice_ends_with(slice_between(start, cur->at), "00"))
 		return false;
 	return digits >= MIN_GENERATED_DIGITS ||
 	       (cur->at - start >= MIN_GENERATED_LENGTH && (digits || (lower && inner_upper)));
 }
 
-/* The label names the file that matters, and one more object on a linker's line changes nothing about how it
- * works. */
+/* The label names the file that matters, and one more object on a linker's line does not change how the
+ * linker works. */
 static bool names_a_file(struct slice word)
 {
 	if (word.data[0] == '-' || slice_find(word, "="))

@@ -1,7 +1,8 @@
 /*
- * The evidence is tried from the strongest down: the same file, a like name, the same place in the order of one
- * program's steps, and last a like time. A step that stronger evidence has spoken for is not offered to weaker,
- * even where its pair is then left unjoined. So a step that got much slower cannot take another's former self.
+ * The evidence is tried from the strongest down: the same file, a similar name, the same place in the order of
+ * one program's steps, and last a similar time. A step that stronger evidence has spoken for is not offered to
+ * weaker, even where its pair is then left unjoined. So a step that got much slower cannot take another's
+ * former self.
  */
 #include "renames.h"
 
@@ -9,11 +10,11 @@
 
 #include "base/duration.h"
 
-/* Two times are alike within this factor, or this near. */
-#define LIKE_TIME_FACTOR 3
-#define LIKE_TIME_SLACK_NS (50.0 * NS_PER_MS)
-/* Two names are alike if their common start and end make up this much of them. */
-#define LIKE_NAME_SHARE 0.5
+/* Two times are similar within this factor, or this near. */
+#define SIMILAR_TIME_FACTOR 3
+#define SIMILAR_TIME_SLACK_NS (50.0 * NS_PER_MS)
+/* Two names are similar if their common start and end make up this much of them. */
+#define SIMILAR_NAME_SHARE 0.5
 /* How many neighbours, in order of name or of time, are considered for each step. */
 #define CANDIDATES 128
 
@@ -22,8 +23,8 @@ struct unmatched {
 	uint64_t self_ns;
 	struct match *match;
 	struct slice name; /* of its script or source, without folders and ending; or else of its program */
-	bool is_gone, is_spoken_for;
-	struct unmatched *likest;
+	bool is_gone, is_claimed;
+	struct unmatched *best_match;
 };
 
 struct unmatched_list VECTOR_OF(struct unmatched);
@@ -52,15 +53,15 @@ static bool have_one_program(const struct unmatched *a, const struct unmatched *
 
 static bool is_near(double a, double b)
 {
-	return fabs(a - b) <= LIKE_TIME_SLACK_NS || fmax(a, b) <= LIKE_TIME_FACTOR * fmin(a, b);
+	return fabs(a - b) <= SIMILAR_TIME_SLACK_NS || fmax(a, b) <= SIMILAR_TIME_FACTOR * fmin(a, b);
 }
 
-static bool take_like_times(const struct unmatched *gone, const struct unmatched *fresh)
+static bool have_similar_times(const struct unmatched *gone, const struct unmatched *added)
 {
 	struct series old_cpu = cost_series(&gone->match->old, METRIC_CPU),
-	              new_cpu = cost_series(&fresh->match->new, METRIC_CPU);
-	return is_near((double)gone->self_ns, (double)fresh->self_ns) ||
-	       (old_cpu.count && new_cpu.count && old_cpu.typical > 2 * LIKE_TIME_SLACK_NS &&
+	              new_cpu = cost_series(&added->match->new, METRIC_CPU);
+	return is_near((double)gone->self_ns, (double)added->self_ns) ||
+	       (old_cpu.count && new_cpu.count && old_cpu.typical > 2 * SIMILAR_TIME_SLACK_NS &&
 	        is_near(old_cpu.typical, new_cpu.typical));
 }
 
@@ -75,40 +76,40 @@ static size_t common_ends(struct slice a, struct slice b)
 	return start + end;
 }
 
-static double likeness(const struct unmatched *a, const struct unmatched *b)
+static double similarity(const struct unmatched *a, const struct unmatched *b)
 {
 	return 2 * (double)common_ends(a->name, b->name) / (double)MAX(a->name.length + b->name.length, 1);
 }
 
 /* The gate would judge a renamed step far more mildly than a new one. A diff must not pass a guess for a fact.
  */
-static bool deserves_joining(const struct unmatched *gone, const struct unmatched *fresh,
+static bool deserves_joining(const struct unmatched *gone, const struct unmatched *added,
                              enum match_purpose purpose)
 {
 	if (purpose == MATCH_TO_JUDGE)
-		return fresh->self_ns < gone->self_ns || take_like_times(gone, fresh);
-	bool is_like = likeness(gone, fresh) >= LIKE_NAME_SHARE;
+		return added->self_ns < gone->self_ns || have_similar_times(gone, added);
+	bool is_similar = similarity(gone, added) >= SIMILAR_NAME_SHARE;
 	bool only_gained_or_lost =
-	    common_ends(gone->name, fresh->name) == MIN(gone->name.length, fresh->name.length);
-	return (is_like && only_gained_or_lost) ||
-	       ((is_like || have_one_program(gone, fresh)) && take_like_times(gone, fresh));
+	    common_ends(gone->name, added->name) == MIN(gone->name.length, added->name.length);
+	return (is_similar && only_gained_or_lost) ||
+	       ((is_similar || have_one_program(gone, added)) && have_similar_times(gone, added));
 }
 
-static void speak_for(struct unmatched *gone, struct unmatched *fresh, enum match_purpose purpose)
+static void claim_pair(struct unmatched *gone, struct unmatched *added, enum match_purpose purpose)
 {
-	gone->is_spoken_for = fresh->is_spoken_for = true;
-	if (!deserves_joining(gone, fresh, purpose))
+	gone->is_claimed = added->is_claimed = true;
+	if (!deserves_joining(gone, added, purpose))
 		return;
-	fresh->match->old_step = gone->match->old_step;
-	fresh->match->old = gone->match->old;
+	added->match->old_step = gone->match->old_step;
+	added->match->old = gone->match->old;
 	gone->match->old_step = NULL;
 }
 
-static void keep_open_and_sort(struct unmatched_list *list, int (*compare)(const void *, const void *))
+static void sort_unclaimed(struct unmatched_list *list, int (*compare)(const void *, const void *))
 {
 	size_t kept = 0;
 	VECTOR_EACH(step, list)
-		if (!step->is_spoken_for)
+		if (!step->is_claimed)
 			list->items[kept++] = *step;
 	list->count = kept;
 	VECTOR_SORT(list, compare);
@@ -124,7 +125,7 @@ static int compare_names(const void *a, const void *b)
 /* When a folder moves, many steps change their labels at once, and each keeps its program and its file. */
 static void join_moved_files(struct unmatched_list *list, enum match_purpose purpose)
 {
-	CLEANUP(map_deinit) struct map waiting = {0}; /* to a list of the vanished steps, linked by `likest` */
+	CLEANUP(map_deinit) struct map waiting = {0}; /* to a list of the vanished steps, linked by `best_match` */
 	AUTO_BUFFER struct buffer key = {0};
 	for (int takes_gone = 1; takes_gone >= 0; takes_gone--) {
 		for (size_t i = 0; i < list->count; i++) {
@@ -136,32 +137,33 @@ static void join_moved_files(struct unmatched_list *list, enum match_purpose pur
 			            SLICE_ARGS(file_of(step->match)));
 			struct unmatched **first = map_obtain(&waiting, buffer_slice(&key), sizeof(step));
 			if (step->is_gone) {
-				step->likest = *first;
+				step->best_match = *first;
 				*first = step;
 			} else if (*first) {
-				speak_for(*first, step, purpose);
-				*first = (*first)->likest;
+				claim_pair(*first, step, purpose);
+				*first = (*first)->best_match;
 			}
 		}
 	}
 }
 
-/* Of two names that are equally alike, that of the same program wins. Another program needs a like time too. */
-static double name_evidence(const struct unmatched *gone, const struct unmatched *fresh)
+/* Of two names that are equally similar, that of the same program wins. Another program needs a similar time
+ * too. */
+static double name_evidence(const struct unmatched *gone, const struct unmatched *added)
 {
-	double share = likeness(gone, fresh);
-	if (share < LIKE_NAME_SHARE)
+	double share = similarity(gone, added);
+	if (share < SIMILAR_NAME_SHARE)
 		return 0;
-	return have_one_program(gone, fresh) ? share + 0.01 : take_like_times(gone, fresh) ? share : 0;
+	return have_one_program(gone, added) ? share + 0.01 : have_similar_times(gone, added) ? share : 0;
 }
 
-/* Joins two steps if each has the likest name that the other can find. */
-static void join_like_names(struct unmatched_list *list, enum match_purpose purpose)
+/* Joins two steps if each has the most similar name that the other can find. */
+static void join_similar_names(struct unmatched_list *list, enum match_purpose purpose)
 {
 	for (size_t i = 0; i < list->count; i++) {
 		struct unmatched *step = &list->items[i];
 		double best = 0;
-		step->likest = NULL;
+		step->best_match = NULL;
 		for (size_t at = i - MIN(i, CANDIDATES / 2); at < MIN(list->count, i + CANDIDATES / 2); at++) {
 			struct unmatched *other = &list->items[at];
 			if (other->is_gone == step->is_gone)
@@ -169,13 +171,13 @@ static void join_like_names(struct unmatched_list *list, enum match_purpose purp
 			double evidence = step->is_gone ? name_evidence(step, other) : name_evidence(other, step);
 			if (evidence > best) {
 				best = evidence;
-				step->likest = other;
+				step->best_match = other;
 			}
 		}
 	}
 	VECTOR_EACH(step, list)
-		if (step->is_gone && step->likest && step->likest->likest == step)
-			speak_for(step, step->likest, purpose);
+		if (step->is_gone && step->best_match && step->best_match->best_match == step)
+			claim_pair(step, step->best_match, purpose);
 }
 
 /* By program, then the vanished before the new, then in the order in which they ran. */
@@ -203,7 +205,7 @@ static void join_in_order(struct unmatched_list *list, enum match_purpose purpos
 			has_order &= step->start_ns != UNKNOWN && !step->names_source;
 		}
 		for (size_t i = first; 2 * gone == end - first && (has_order || gone == 1) && i < first + gone; i++)
-			speak_for(&list->items[i], &list->items[i + gone], purpose);
+			claim_pair(&list->items[i], &list->items[i + gone], purpose);
 	}
 }
 
@@ -215,11 +217,11 @@ static bool share_a_place(const struct step *old, const struct step *new)
 	return false;
 }
 
-static int time_evidence(const struct unmatched *gone, const struct unmatched *fresh)
+static int time_evidence(const struct unmatched *gone, const struct unmatched *added)
 {
-	if (!take_like_times(gone, fresh))
+	if (!have_similar_times(gone, added))
 		return 0;
-	return 2 * have_one_program(gone, fresh) + share_a_place(step_of(gone), step_of(fresh));
+	return 2 * have_one_program(gone, added) + share_a_place(step_of(gone), step_of(added));
 }
 
 static int compare_gone_then_shortest_first(const void *a, const void *b)
@@ -237,20 +239,20 @@ static void join_like_times(struct unmatched_list *list, enum match_purpose purp
 	struct unmatched_list gone = {list->items};
 	while (gone.count < list->count && list->items[gone.count].is_gone)
 		gone.count++;
-	for (size_t next = list->count, first_fresh = gone.count; next > first_fresh && gone.count; next--) {
-		struct unmatched *fresh = &list->items[next - 1], *best = NULL;
-		size_t middle = VECTOR_COUNT_UP_TO(&gone, self_ns, fresh->self_ns);
+	for (size_t next = list->count, first_added = gone.count; next > first_added && gone.count; next--) {
+		struct unmatched *added = &list->items[next - 1], *best = NULL;
+		size_t middle = VECTOR_COUNT_UP_TO(&gone, self_ns, added->self_ns);
 		int best_evidence = 0;
 		for (size_t i = 0; i < CANDIDATES; i++) {
 			size_t at = i % 2 ? middle - i / 2 - 1 : middle + i / 2;
-			int evidence = at < gone.count ? time_evidence(&gone.items[at], fresh) : 0;
+			int evidence = at < gone.count ? time_evidence(&gone.items[at], added) : 0;
 			if (evidence > best_evidence) {
 				best_evidence = evidence;
 				best = &gone.items[at];
 			}
 		}
 		if (best) {
-			speak_for(best, fresh, purpose);
+			claim_pair(best, added, purpose);
 			memmove(best, best + 1, (size_t)(gone.items + --gone.count - best) * sizeof(*best));
 		}
 	}
@@ -265,13 +267,13 @@ void renames_join(struct matches *matches, enum match_purpose purpose)
 		if (!match->old_step || !match->new_step)
 			VECTOR_PUSH(&list, {(uint64_t)statistics_round(self_ns), match, name_of(match), !match->new_step});
 	}
-	keep_open_and_sort(&list, compare_names);
+	sort_unclaimed(&list, compare_names);
 	join_moved_files(&list, purpose);
-	keep_open_and_sort(&list, compare_names);
-	join_like_names(&list, purpose);
-	keep_open_and_sort(&list, compare_turns);
+	sort_unclaimed(&list, compare_names);
+	join_similar_names(&list, purpose);
+	sort_unclaimed(&list, compare_turns);
 	join_in_order(&list, purpose);
-	keep_open_and_sort(&list, compare_gone_then_shortest_first);
+	sort_unclaimed(&list, compare_gone_then_shortest_first);
 	join_like_times(&list, purpose);
 	VECTOR_FREE(&list);
 

@@ -105,9 +105,9 @@ static bool is_untouched(const struct line_share *old, const struct line_share *
 	return has_same_number(old, new) && has_same_count(old, new);
 }
 
-/* Takes from each new line what its former self started. */
-static void subtract_former(struct line_shares *old, struct line_shares *new,
-                            bool (*is_same)(const struct line_share *, const struct line_share *))
+/* Subtracts from each new line the count and weight of the old line that it matches. */
+static void subtract_matching(struct line_shares *old, struct line_shares *new,
+                              bool (*is_same)(const struct line_share *, const struct line_share *))
 {
 	VECTOR_EACH(share, new) {
 		for (size_t i = 0; !share->is_paired && i < old->count; i++) {
@@ -121,8 +121,8 @@ static void subtract_former(struct line_shares *old, struct line_shares *new,
 	}
 }
 
-/* What the execs with no known line come to in one run. */
-static double unplaced(struct script_lines_over_runs side, bool by_count)
+/* The count or weight, per run, of the execs with no known line. */
+static double sum_without_line(struct script_lines_over_runs side, bool by_count)
 {
 	double rest = (double)(by_count ? side.count : side.weight);
 	for (const struct script_line *line = side.lines ? map_first(&side.lines->by_name) : NULL; line;
@@ -135,14 +135,14 @@ const struct script_line *script_lines_most_grown(struct script_lines_over_runs 
                                                   struct script_lines_over_runs new, bool by_count)
 {
 	struct line_shares before = shares_of(old), after = shares_of(new);
-	subtract_former(&before, &after, is_untouched);
-	subtract_former(&before, &after, has_same_count);
-	subtract_former(&before, &after, has_same_number);
+	subtract_matching(&before, &after, is_untouched);
+	subtract_matching(&before, &after, has_same_count);
+	subtract_matching(&before, &after, has_same_number);
 	const struct line_share *best = NULL;
 	VECTOR_EACH(share, &after)
 		if (!best || (by_count ? share->count > best->count : share->weight > best->weight))
 			best = share;
-	double elsewhere = unplaced(new, by_count) - unplaced(old, by_count);
+	double elsewhere = sum_without_line(new, by_count) - sum_without_line(old, by_count);
 	const struct script_line *line =
 	    best && (elsewhere < 1 || (by_count ? best->count : best->weight) >= elsewhere) ? best->line : NULL;
 	VECTOR_FREE(&before);

@@ -21,7 +21,8 @@ static double log_of(int64_t value)
 	return log((double)MAX(value, 1));
 }
 
-/* Which of `count` runs, from 1, is as lucky as the best of `other_count`: that lies 1 / (N + 1) of the way up.
+/* The rank among `count` runs, from 1, at which the best of N other runs is expected: 1 / (N + 1) of the way
+ * up.
  */
 static size_t matching_rank(size_t count, size_t other_count)
 {

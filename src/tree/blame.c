@@ -200,7 +200,8 @@ static void group_small_rows(struct blame *blame)
 {
 	struct blame_row *rows = blame->rows.items;
 	size_t count = blame->rows.count, large = 0;
-	while (large < count && rows[large].path_ns > 0 && rows[large].path_ns >= blame->total_ns / BLAME_OWN_ROW_DIVISOR)
+	while (large < count && rows[large].path_ns > 0 &&
+	       rows[large].path_ns >= blame->total_ns / BLAME_OWN_ROW_DIVISOR)
 		large++;
 	if (large == count)
 		return;

@@ -42,7 +42,7 @@ function describeCaveats(exec) {
     exec.isUnfinished && 'The log does not show its end, so these times are lower bounds.',
     exec.isTracer && 'Most of this time is strace’s, spent on its many system calls. Use exectime record.',
     shared.length > 0 && `A stage of ${shared[0].label}, which has ${time} on the path as a whole: ` +
-      'the log does not tell which stage held up the others.',
+      'the log does not show which stage held up the others.',
   ].filter(Boolean).map(remark);
 }
 

@@ -143,7 +143,7 @@ class Run {
     }
   }
 
-  /** Whether the log tells it of any exec. */
+  /** Whether any exec has a value in this column. */
   hasColumn(name) {
     return this.execs.some(exec => this.number(name, exec) !== null);
   }

@@ -22,7 +22,7 @@ function link(text, onClick) {
   return button;
 }
 
-/** Where there is no room it loses its start, since a path is told apart by its end. */
+/** Where there is no room, the start is cut, since paths differ at their ends. */
 const pathText = text => element('span', 'path', element('bdi', '', text));
 const tag = (text, className) => element('span', `tag ${className}`, text);
 
@@ -48,7 +48,7 @@ function formatMinutes(seconds) {
   return `${Math.floor(count / 60)}${large}${String(count % 60).padStart(2, '0')}${small}`;
 }
 
-/** About three significant digits; "?" for what the log does not tell. */
+/** About three significant digits; "?" for what the log does not record. */
 function formatDuration(ns) {
   if (ns === null) {
     return '?';

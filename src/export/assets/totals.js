@@ -37,7 +37,7 @@ function addExec(row, exec, range) {
   row.wall += wall;
   row.tracerTime += exec.isTracer ? wall : 0;
   row.self = addKnown(row.self, selfWithin(exec, range));
-  // The log does not tell when an exec used its CPU time, so that of one which crosses an edge is left out.
+  // The log does not record when an exec used its CPU time, so an exec that crosses an edge adds none.
   const isWhole = isInside(exec, range);
   row.cpu = addKnown(row.cpu, isWhole || exec.cpu === null ? exec.cpu : 0);
   row.hasPartialCpu = row.hasPartialCpu || !isWhole;

@@ -49,7 +49,7 @@ class View {
   }
 
   clampLength(length) {
-    // Far into a long run, a double no longer tells nanoseconds apart.
+    // Far into a long run, a double no longer resolves nanoseconds.
     return Math.min(Math.max(length, SHORTEST_VIEW, this.limit * 1e-12), this.limit);
   }
 

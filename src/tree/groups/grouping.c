@@ -5,8 +5,8 @@
 #include "phases.h"
 #include "tree/shims.h"
 
-/* Phases with one label are told apart by their arguments from this part of the run. */
-#define TOLD_APART_DIVISOR 20
+/* Phases that share a label are named with their arguments if they take over 1/N of the run. */
+#define LONG_PHASE_DIVISOR 20
 /* A tree may be 100,000 wrappers deep. */
 #define MAX_WRAPPERS_NAMED 1000
 
@@ -31,15 +31,15 @@ static struct slice label_of_exec(const struct forest *forest, uint32_t exec)
 	return forest_label(forest, forest->execs.items[exec].label);
 }
 
-static bool lasts_by_itself(const struct forest *forest, uint32_t exec)
+static bool has_long_self_time(const struct forest *forest, uint32_t exec)
 {
-	return forest->execs.items[exec].exec->self_ns > forest_elapsed_ns(forest) / TOLD_APART_DIVISOR;
+	return forest->execs.items[exec].exec->self_ns > forest_elapsed_ns(forest) / LONG_PHASE_DIVISOR;
 }
 
 /* For the own time of an exec whose children have groups of their own. */
 static uint32_t group_of_itself(struct grouping *grouping, uint32_t exec, struct buffer *name)
 {
-	if (grouping->named.count >= MAX_WRAPPERS_NAMED && !lasts_by_itself(grouping->forest, exec))
+	if (grouping->named.count >= MAX_WRAPPERS_NAMED && !has_long_self_time(grouping->forest, exec))
 		return group_named(grouping, SLICE("(other wrappers)"), BLAME_OTHER);
 	name->length = 0;
 	buffer_add_char(name, '(');
@@ -80,7 +80,7 @@ static void group_by_label(struct grouping *grouping, struct buffer *name)
 static bool lasts_long(const struct forest *forest, uint32_t exec)
 {
 	return span_length(forest_process_span(forest, forest->execs.items[exec].process)) >
-	       forest_elapsed_ns(forest) / TOLD_APART_DIVISOR;
+	       forest_elapsed_ns(forest) / LONG_PHASE_DIVISOR;
 }
 
 static uint32_t group_of_phase(struct grouping *grouping, uint32_t head, bool shares_label, struct buffer *name)
@@ -143,7 +143,7 @@ static void group_by_site(struct grouping *grouping, struct resolved_launches *l
 			grouping->group_of[i] = group_named(grouping, SLICE("(no script line)"), BLAME_OTHER);
 		}
 	}
-	/* The time of the outermost script is its own, and no failure to find a line. */
+	/* No line started the outermost script, so its own time gets a row with its name. */
 	for (uint32_t i = 0; grouping->is_informative && i < forest->execs.count; i++)
 		if (forest->execs.items[i].parent == FOREST_NONE &&
 		    grouping_get(grouping, grouping->group_of[i]).kind == BLAME_OTHER)

@@ -7,15 +7,15 @@
 #include "tools/tool_options.h"
 #include "tree/shims.h"
 
-/* A step matters from this part of the run, and so do smaller ones that add up to twice as much. */
-#define MATTERS_DIVISOR 20
+/* A step is significant if it takes over 1/N of the run, and so are smaller ones that add up to twice that. */
+#define SIGNIFICANT_DIVISOR 20
 #define MAX_TARGETS 3
 
 struct phase_search {
 	const struct forest *forest;
 	const uint32_t *above;
-	const int64_t *times; /* by exec, with all that it led to */
-	int64_t matters_ns;
+	const int64_t *times; /* by exec, including everything below it */
+	int64_t significant_ns;
 	bool *is_above_phases;
 	struct indexes steps, pending;
 };
@@ -27,7 +27,7 @@ static bool only_calls_steps(const struct forest *forest, uint32_t exec)
 	return slice_ends_with(exec_path(named), "debian/rules") || exec_has_role(forest, exec, ROLE_CALLS_STEPS);
 }
 
-/* Lists what `exec` led to directly, or the roots for FOREST_NONE, and gives their time. */
+/* Lists the execs directly below `exec`, or the roots for FOREST_NONE, and returns their time. */
 static int64_t list_steps(struct phase_search *search, uint32_t exec)
 {
 	const struct forest_exec *execs = search->forest->execs.items;
@@ -44,18 +44,18 @@ static int64_t list_steps(struct phase_search *search, uint32_t exec)
 	return sum;
 }
 
-/* The one step that matters among those listed, or FOREST_NONE. */
+/* The only significant step among those listed, or FOREST_NONE. */
 static uint32_t find_only_step(const struct phase_search *search, int64_t sum)
 {
 	uint32_t only = FOREST_NONE;
 	VECTOR_EACH(step, &search->steps) {
-		if (search->times[*step] <= search->matters_ns)
+		if (search->times[*step] <= search->significant_ns)
 			continue;
 		if (only != FOREST_NONE)
 			return FOREST_NONE;
 		only = *step;
 	}
-	return only != FOREST_NONE && sum - search->times[only] <= 2 * search->matters_ns ? only : FOREST_NONE;
+	return only != FOREST_NONE && sum - search->times[only] <= 2 * search->significant_ns ? only : FOREST_NONE;
 }
 
 static void go_through(struct phase_search *search, uint32_t exec)
@@ -74,7 +74,7 @@ static void look_below(struct phase_search *search, uint32_t exec)
 		return;
 	}
 	uint32_t only = find_only_step(search, sum);
-	if (only != FOREST_NONE && list_steps(search, only) > 2 * search->matters_ns)
+	if (only != FOREST_NONE && list_steps(search, only) > 2 * search->significant_ns)
 		go_through(search, only);
 }
 
@@ -83,7 +83,7 @@ uint32_t *phases_find(const struct forest *forest, const struct critical_path *p
 	const uint32_t *above = forest->attribution.above;
 	AUTO_FREE int64_t *times = lineage_sum_path(forest, path);
 	AUTO_FREE bool *is_above_phases = xcalloc(forest->execs.count, sizeof(*is_above_phases));
-	struct phase_search search = {forest, above, times, forest_elapsed_ns(forest) / MATTERS_DIVISOR,
+	struct phase_search search = {forest, above, times, forest_elapsed_ns(forest) / SIGNIFICANT_DIVISOR,
 	                              is_above_phases};
 	look_below(&search, FOREST_NONE);
 	while (search.pending.count)
