@@ -7,19 +7,23 @@
 
 #include "base/error.h"
 #include "base/vector.h"
-#include "record/lockstep.h"
+#include "compare/sides.h"
 
 struct checkout {
-	char *originals[LOCKSTEP_SIDES]; /* no command runs in these */
-	char *copies[LOCKSTEP_SIDES];
+	const char *scratch;    /* borrowed */
+	char *originals[SIDES]; /* no command runs in these */
+	char *copies[SIDES];    /* the latest of each side, or NULL */
+	unsigned copy_counts[SIDES];
 	char *top;       /* of the user's working tree */
-	char *subfolder; /* the current one, below the top of the working tree; empty, or starts with a slash */
+	char *subfolder; /* the current folder, relative to `top`; empty, or starts with a slash */
 	struct timespec time;
 };
 
-/** Fills folders in `scratch`. checkout_deinit() is due whether or not this succeeds. */
+/** Creates the originals in `scratch`. Call checkout_deinit() even if this fails. */
 MUST_CHECK struct error *checkout_init(struct checkout *checkout, const char *ref, const char *scratch,
                                        struct strings *warnings);
 void checkout_deinit(struct checkout *checkout);
-/** Makes a side's copy anew. Every file of both sides gets one date, so a build tool treats the two alike. */
-MUST_CHECK struct error *checkout_refresh(const struct checkout *checkout, size_t side);
+/** Replaces a side's copy with a fresh one at a new path. All files get one date, so make treats both alike. */
+MUST_CHECK struct error *checkout_refresh(struct checkout *checkout, enum side_index side);
+/** Translates a path in any copy into the working tree; other paths stay. The caller frees the result. */
+char *checkout_user_path(const struct checkout *checkout, const char *path);

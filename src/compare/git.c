@@ -7,6 +7,7 @@
 #include "scratch.h"
 
 #define LONGEST_COMPLAINT 1024
+#define GIT_SHA1_LENGTH 40
 
 /* Inside a git hook these are set, and would lead every git in the copies back to the user's repository. */
 static void forget_repository(void)
@@ -30,6 +31,7 @@ void git_runner_deinit(struct git_runner *git)
 	free(git->input_path);
 	free(git->output_path);
 	free(git->errors_path);
+	strings_deinit(&git->environment);
 }
 
 struct error *git_set_input(const struct git_runner *git, struct slice input)
@@ -57,7 +59,7 @@ struct error *git_run(struct git_runner *git, const char *folder, const char *in
 	CLEANUP(job_end) struct job_handle job = {0};
 	size_t index;
 	TRY(job_start(&job, &(struct job_plan){argv, folder, git->output_path, git->errors_path,
-	                                       .core = JOB_ANY_CORE, .input_path = input_path}));
+	                                       .core = JOB_ANY_CORE, .input_path = input_path, .environment = &git->environment}));
 	TRY(job_await(&job, 1, &index));
 	if (job.wait_status)
 		return quote_complaint(git);
@@ -68,6 +70,13 @@ struct error *git_run(struct git_runner *git, const char *folder, const char *in
 char *git_copy_output(const struct git_runner *git)
 {
 	return slice_dup(buffer_slice(&git->output));
+}
+
+struct buffer git_take_output(struct git_runner *git)
+{
+	struct buffer output = git->output;
+	git->output = (struct buffer){0};
+	return output;
 }
 
 char *git_find_commit(struct git_runner *git, const char *repository, const char *name)

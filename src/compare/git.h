@@ -2,11 +2,11 @@
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"
-
-#define GIT_SHA1_LENGTH 40
+#include "base/vector.h"
 
 struct git_runner {
 	char *input_path, *output_path, *errors_path;
+	struct strings environment; /* NAME=VALUE entries for each command */
 	struct buffer output; /* of the last command, without its final newline */
 };
 
@@ -27,6 +27,8 @@ MUST_CHECK struct error *git_run(struct git_runner *git, const char *folder, con
 MUST_CHECK struct error *git_set_input(const struct git_runner *git, struct slice input);
 /** For the caller to free. */
 char *git_copy_output(const struct git_runner *git);
+/** Hands the output over to the caller, so that it outlasts the next command. */
+struct buffer git_take_output(struct git_runner *git);
 
 /** Its full id for the caller to free, or NULL. */
 char *git_find_commit(struct git_runner *git, const char *repository, const char *name);

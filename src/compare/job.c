@@ -68,6 +68,8 @@ static struct error *settle_in(const struct job_plan *plan)
 	if (chdir(plan->folder) != 0)
 		return error_errno("cannot enter '%s'", plan->folder);
 	setenv("PWD", plan->folder, 1);
+	for (size_t i = 0; plan->environment && i < plan->environment->count; i++)
+		putenv(plan->environment->items[i]);
 	return plan->core == JOB_ANY_CORE ? NULL : pin_to(plan->core);
 }
 

@@ -5,6 +5,7 @@
  * even a daemon escapes. Neither has a terminal: Ctrl-C reaches the caller alone, and no prompt can hang a job.
  */
 #pragma once
+#include "base/vector.h"
 #include "record/lockstep.h"
 
 #define JOB_ANY_CORE (-1)
@@ -18,7 +19,8 @@ struct job_plan {
 	struct lockstep *lockstep; /* or NULL */
 	size_t side;
 	int core;
-	const char *input_path; /* NULL gives it no input */
+	const char *input_path;            /* NULL gives it no input */
+	const struct strings *environment; /* NAME=VALUE entries to set, or NULL */
 };
 
 /** All zeroes is one that was not started. */

@@ -1,6 +1,5 @@
 #include "scratch.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/vector.h"
 #include "stop_signals.h"
 
 #define CHUNK_SIZE 65536
@@ -68,74 +66,66 @@ struct error *scratch_copy_file(const char *from, const char *to, struct timespe
 	return stop_signals_check();
 }
 
-struct listed_file {
-	char *path;
-	bool is_folder;
-};
-
-struct file_list VECTOR_OF(struct listed_file);
-
-static void file_list_deinit(struct file_list *list)
+FTS *scratch_walk(const char *top)
 {
-	VECTOR_EACH(file, list)
-		free(file->path);
-	VECTOR_FREE(list);
+	FTS *walk = fts_open((char *const[]){(char *)top, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	if (!walk)
+		alloc_failed();
+	return walk;
 }
 
-/* Lists each folder before what it holds, and opens it to its owner. A mount below `top` is not entered. */
-static void list_files(const char *top, struct file_list *list)
+void scratch_end_walk(FTS **walk)
 {
-	struct stat top_status, status;
-	if (lstat(top, &top_status) == 0)
-		VECTOR_PUSH(list, {xstrdup(top)});
-	for (size_t i = 0; i < list->count; i++) {
-		const char *path = list->items[i].path;
-		if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_dev != top_status.st_dev)
-			continue;
-		list->items[i].is_folder = true;
-		if ((status.st_mode & S_IRWXU) != S_IRWXU)
-			chmod(path, S_IRWXU);
-		DIR *folder = opendir(path);
-		for (const struct dirent *entry; folder && (entry = readdir(folder));)
-			if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-				VECTOR_PUSH(list, {xasprintf("%s/%s", path, entry->d_name)});
-		if (folder)
-			closedir(folder);
-	}
+	fts_close(*walk);
 }
 
 struct error *scratch_copy(const char *from, const char *to, struct timespec time)
 {
 	TRY(scratch_make_parents(to));
-	CLEANUP(file_list_deinit) struct file_list list = {0};
-	list_files(from, &list);
-	VECTOR_EACH(file, &list) {
-		AUTO_FREE char *copy = xasprintf("%s%s", to, file->path + strlen(from));
-		if (!file->is_folder)
-			TRY(scratch_copy_file(file->path, copy, time));
+	AUTO_WALK FTS *walk = scratch_walk(from);
+	for (const FTSENT *entry; (entry = fts_read(walk));) {
+		AUTO_FREE char *copy = xasprintf("%s%s", to, entry->fts_path + strlen(from));
+		if (entry->fts_info != FTS_D)
+			TRY(scratch_copy_file(entry->fts_path, copy, time));
 		else if (mkdir(copy, 0777) != 0)
 			return error_errno("cannot make the folder '%s'", copy);
 	}
 	return NULL;
 }
 
+/*
+ * A folder is entered only after rmdir() has called it not empty. For a mount point rmdir() gives EBUSY instead,
+ * even for a bind mount of the same file system, which st_dev would not reveal.
+ */
 struct error *scratch_remove(const char *path)
 {
-	CLEANUP(file_list_deinit) struct file_list list = {0};
-	list_files(path, &list);
 	struct error *error = NULL;
-	for (size_t i = list.count; i-- > 0;)
-		if (remove(list.items[i].path) != 0 && errno != ENOENT && !error)
-			error = error_errno("cannot remove '%s'", list.items[i].path);
+	AUTO_WALK FTS *walk = scratch_walk(path);
+	for (FTSENT *entry; (entry = fts_read(walk));) {
+		int failure = remove(entry->fts_path) == 0 ? 0 : errno;
+		if (entry->fts_info == FTS_D && (failure == ENOTEMPTY || failure == EEXIST)) {
+			chmod(entry->fts_path, S_IRWXU);
+			continue;
+		}
+		if (entry->fts_info == FTS_D)
+			fts_set(walk, entry, FTS_SKIP);
+		if (error || !failure || failure == ENOENT)
+			continue;
+		errno = failure;
+		error = failure == EBUSY ? error_format("'%s' is a mount point, so it was left alone; unmount it, and "
+		                                        "any others in '%s', before you remove that folder",
+		                                        entry->fts_path, path)
+		                         : error_errno("cannot remove '%s'", entry->fts_path);
+	}
 	return error;
 }
 
-struct slice scratch_read_file(const char *path, size_t most, struct buffer *out)
+struct slice scratch_read_file(const char *path, size_t limit, struct buffer *out)
 {
 	out->length = 0;
 	AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);
 	off_t size = file < 0 ? 0 : lseek(file, 0, SEEK_END);
-	for (off_t at = (uint64_t)size > most ? size - (off_t)most : 0; at < size;) {
+	for (off_t at = (uint64_t)size > limit ? size - (off_t)limit : 0; at < size;) {
 		ssize_t count = pread(file, buffer_reserve(out, CHUNK_SIZE), CHUNK_SIZE, at);
 		if (count <= 0)
 			break;
@@ -144,4 +134,10 @@ struct slice scratch_read_file(const char *path, size_t most, struct buffer *out
 	}
 	buffer_string(out);
 	return buffer_slice(out);
+}
+
+const char *path_below(const char *path, const char *folder)
+{
+	size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+	return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/') ? path + length : NULL;
 }

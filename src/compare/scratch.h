@@ -1,21 +1,29 @@
-/* Makes, copies and removes the temporary folders of a comparison. Symbolic links are never followed. */
+/* Creates, copies and removes the temporary folders of a comparison. Symbolic links are never followed. */
 #pragma once
+#include <fts.h>
 #include <time.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
 
-/** A new private folder under TMPDIR. Its absolute path is the caller's to free. */
+/** Creates a private folder under TMPDIR. The caller frees its absolute path. */
 MUST_CHECK struct error *scratch_create(char **path);
-/** Makes the folders that lead to `path`. */
+/** Creates the folders that lead to `path`. */
 MUST_CHECK struct error *scratch_make_parents(const char *path);
-/** Copies a file or a link, and dates it `time`. Anything else, or nothing, is passed over. */
+/** Copies a file or a link, and sets its date to `time`. Skips a missing file, and any other kind of file. */
 MUST_CHECK struct error *scratch_copy_file(const char *from, const char *to, struct timespec time);
-/** Likewise for all that a folder holds. `to` must not exist. */
+/** Copies a folder with its contents in the same way. `to` must not exist. */
 MUST_CHECK struct error *scratch_copy(const char *from, const char *to, struct timespec time);
-/** With all that it holds, read-only folders too. One that is not there is no error. */
+/** Removes a folder with its contents, even read-only ones, but never enters a mount. It may be missing. */
 MUST_CHECK struct error *scratch_remove(const char *path);
 
-/** Replaces the contents of `out` with the last `most` bytes of a file, or with nothing if it cannot be read.
- */
-struct slice scratch_read_file(const char *path, size_t most, struct buffer *out);
+/** Starts a walk for fts_read(). Declare the result with AUTO_WALK. */
+NEVER_NULL FTS *scratch_walk(const char *top);
+void scratch_end_walk(FTS **walk);
+#define AUTO_WALK CLEANUP(scratch_end_walk)
+
+/** Replaces the contents of `out` with at most the last `limit` bytes of a file. Unreadable means empty. */
+struct slice scratch_read_file(const char *path, size_t limit, struct buffer *out);
+
+/** What follows `folder` in `path`, which is empty or starts with a slash; or NULL if `path` is elsewhere. */
+const char *path_below(const char *path, const char *folder);

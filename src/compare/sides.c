@@ -62,15 +62,13 @@ struct error *sides_open(const struct sides_request *request, struct strings *wa
 
 	for (enum side_index side = 0; side < SIDES; side++) {
 		struct side_paths *paths = &sides->paths[side];
-		if (request->git_ref)
-			paths->folder = xasprintf("%s%s", sides->checkout.copies[side], sides->checkout.subfolder);
-		else
+		if (!request->git_ref)
 			TRY(find_folder(request->folders[side], side, &paths->folder));
 		paths->log = xasprintf("%s/%s.log", sides->scratch, side_name(side));
 		paths->output = xasprintf("%s/%s.out", sides->scratch, side_name(side));
 		paths->prepare_output = xasprintf("%s/%s.prepared", sides->scratch, side_name(side));
 	}
-	if (strcmp(sides->paths[SIDE_OLD].folder, sides->paths[SIDE_NEW].folder) == 0)
+	if (!request->git_ref && strcmp(sides->paths[SIDE_OLD].folder, sides->paths[SIDE_NEW].folder) == 0)
 		strings_addf(warnings, "both sides are the folder '%s'", request->folders[SIDE_OLD]);
 	return NULL;
 }
@@ -120,9 +118,11 @@ static struct error *explain_failure(struct sides *sides, const char *what, enum
 static struct error *prepare(struct sides *sides, enum side_index side)
 {
 	const struct sides_request *request = sides->request;
-	const struct side_paths *paths = &sides->paths[side];
+	struct side_paths *paths = &sides->paths[side];
 	if (request->git_ref) {
 		TRY(checkout_refresh(&sides->checkout, side));
+		free(paths->folder);
+		paths->folder = xasprintf("%s%s", sides->checkout.copies[side], sides->checkout.subfolder);
 		if (access(paths->folder, F_OK) != 0)
 			return error_format(
 			    "the %s side has no folder '%s'; run this from one that git tracks on both sides",
@@ -228,10 +228,7 @@ const char *sides_log(const struct sides *sides, enum side_index side)
 
 char *sides_lasting_path(const struct sides *sides, const char *path)
 {
-	const char *copy = sides->checkout.copies[SIDE_NEW];
-	if (!copy || !slice_starts_with(slice_from_string(path), copy) || path[strlen(copy)] != '/')
-		return xstrdup(path);
-	return xasprintf("%s%s", sides->checkout.top[1] ? sides->checkout.top : "", path + strlen(copy));
+	return checkout_user_path(&sides->checkout, path);
 }
 
 bool sides_lost_step(const struct sides *sides)

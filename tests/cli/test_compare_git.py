@@ -1,10 +1,13 @@
 """`exectime compare --git`: what each side holds, and that the user's repository is only read."""
+import os
 import re
 import shutil
+import subprocess
 
 import pytest
 
 from comparing import LENIENT, commit, compare, git, make_side, scratch_of, snapshot
+from harness import EXECTIME, environment
 
 
 def seen(tmp_path, folder, ref, script, **options):
@@ -119,6 +122,94 @@ def test_a_tracked_file_that_cannot_be_read_is_not_taken_for_deleted(tmp_path):
     (project / 'src').symlink_to('src')  # unlike a permission, a loop stops root too
     complaint = compare(tmp_path, '--git', 'HEAD', '--', './job', cwd=project, status=2).stderr
     assert f"cannot read '{project}/src/slow.c'" in complaint
+
+
+def test_the_clean_up_does_not_enter_a_bind_mount(tmp_path):
+    unshare = ['unshare', '--mount'] + ['--map-root-user'] * (os.geteuid() != 0)
+    if subprocess.run([*unshare, 'true'], capture_output=True).returncode:
+        pytest.skip('needs a mount namespace')
+    commit(tmp_path / 'project', 'test -e deps/job')
+    make_side(tmp_path / 'precious', 'true').chmod(0o555)
+    before = snapshot(tmp_path / 'precious')
+    result = subprocess.run([*unshare, EXECTIME, 'compare', '--git', 'HEAD', '--pairs', '1', *LENIENT, '--prepare',
+                             f'mkdir deps && mount --bind {tmp_path}/precious deps', '--', './job'],
+                            cwd=tmp_path / 'project', env=environment(TMPDIR=str(scratch_of(tmp_path))),
+                            capture_output=True, text=True)
+    assert result.returncode == 0 and "deps' is a mount point" in result.stderr, result.stderr
+    assert snapshot(tmp_path / 'precious') == before and (tmp_path / 'precious').stat().st_mode & 0o777 == 0o555
+    assert not list(scratch_of(tmp_path).rglob('job'))
+
+
+def test_links_into_the_working_tree_lead_into_the_copy(tmp_path):
+    project = make_side(tmp_path / 'project', 'true')
+    make_side(project / 'out', 'precious')
+    make_side(tmp_path / 'elsewhere', 'true')
+    (tmp_path / 'alias').symlink_to(project)
+    (project / 'sub').mkdir()
+    for name, target in {'sub/absolute': project / 'out', 'aliased': tmp_path / 'alias/out', 'script': project / 'job',
+                         'climbing': '../' * 30 + str(project / 'out'), 'outside': tmp_path / 'elsewhere'}.items():
+        (project / name).symlink_to(target)
+    commit(project, 'echo first', **{'.gitignore': 'out\n'})
+    commit(project, 'echo second')
+    before = snapshot(project)
+    old, new, _ = seen(tmp_path, project, 'HEAD~', 'git status -s; git checkout -q .; ./script; ls outside/; '
+                       'touch sub/absolute/made; ls out; rm -f sub/absolute/* aliased/* climbing/*')
+    assert (old, new) == (['first', 'job', 'made'], ['second', 'job', 'made'])
+    assert snapshot(project) == before
+
+
+@pytest.mark.skipif(not shutil.which('git-lfs'), reason='needs git-lfs')
+@pytest.mark.parametrize('has_contents', [False, True])
+def test_both_sides_get_lfs_files_as_the_working_tree_has_them(tmp_path, has_contents):
+    origin, clone = tmp_path / 'origin', tmp_path / 'clone'
+    commit(origin, 'true', **{'.gitattributes': '*.bin filter=lfs -text\n'})
+    git(origin, 'lfs', 'install', '--local', '--skip-repo')
+    commit(origin, 'true', **{'same.bin': 'same\n', 'changed.bin': 'first\n', 'removed.bin': 'removed\n'})
+    (origin / 'removed.bin').unlink()
+    commit(origin, 'true', **{'changed.bin': 'second\n'})
+    git(tmp_path, '-c', 'filter.lfs.process=git-lfs filter-process --skip', 'clone', f'file://{origin}', clone)
+    git(clone, 'lfs', 'install', '--local', '--skip-repo')
+    if has_contents:
+        git(clone, 'lfs', 'pull')
+    before = snapshot(clone)
+    old, new, _ = seen(tmp_path, clone, 'HEAD~', 'head -qn1 *.bin | cut -d" " -f1')
+    assert (old, new) == ((['first', 'removed', 'same'], ['second', 'same']) if has_contents else
+                          (['version'] * 3, ['version'] * 2))
+    assert snapshot(clone) == before
+
+
+def test_the_defaults_for_new_repositories_do_not_apply_to_the_copies(tmp_path):
+    project = tmp_path / 'project'
+    commit(project, 'true')
+    git(project, 'tag', '-a', '-m', 'First', 'v1')
+    (tmp_path / 'config').write_text('[init]\ndefaultObjectFormat = sha256\ndefaultRefFormat = reftable\n')
+    old, new, _ = seen(tmp_path, project, 'HEAD', 'git describe',
+                       env={'GIT_CONFIG_GLOBAL': str(tmp_path / 'config'), 'GIT_DEFAULT_HASH': 'sha256'})
+    assert old == new == ['v1']
+
+
+def test_a_partial_clone_gains_no_objects(tmp_path):
+    origin, clone = tmp_path / 'origin', tmp_path / 'clone'
+    commit(origin, 'echo first')
+    commit(origin, 'echo second')
+    git(origin, 'config', 'uploadpack.allowFilter', 'true')
+    git(tmp_path, 'clone', '--filter=blob:none', f'file://{origin}', clone)
+    before = snapshot(clone)
+    old, new, _ = seen(tmp_path, clone, 'HEAD~', 'git diff --exit-code && git show HEAD:job | sh',
+                       env={'GIT_NO_LAZY_FETCH': '0'})
+    assert (old, new) == (['first'], ['second'])
+    assert snapshot(clone) == before
+
+
+def test_the_copies_have_the_local_filters(tmp_path):
+    project = tmp_path / 'project'
+    commit(project, 'true')
+    for direction, command in ('clean', 'tr A-Z a-z'), ('smudge', 'tr a-z A-Z'):
+        git(project, 'config', f'filter.upper.{direction}', command)
+    (project / '.git/info/attributes').write_text('text filter=upper\n')
+    commit(project, 'true', text='LOUD\n')
+    old, new, _ = seen(tmp_path, project, 'HEAD', 'git diff --exit-code && cat text')
+    assert old == new == ['LOUD']
 
 
 def test_mistakes(tmp_path):

@@ -1,0 +1,79 @@
+#include "links.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "scratch.h"
+
+/*
+ * Returns where `path` leads below the working tree, or NULL. Resolving stops where the path enters the tree,
+ * since the links inside it may differ between the sides.
+ */
+static char *place_in_working_tree(const struct link_roots *roots, const char *path)
+{
+	for (const char *end = path; *end;) {
+		end = strchrnul(end + 1, '/');
+		AUTO_FREE char *prefix = slice_dup(slice_between(path, end));
+		AUTO_FREE char *real = realpath(prefix, NULL);
+		/* The path to the scratch folder may itself pass through the working tree. */
+		bool is_on_way_to_copy = path_below(path, roots->scratch) && path_below(roots->scratch, prefix);
+		const char *below = real && !is_on_way_to_copy ? path_below(real, roots->working_tree) : NULL;
+		if (below && !path_below(real, roots->scratch))
+			return xasprintf("%s%s", below, end);
+	}
+	return NULL;
+}
+
+/* A link to an ignored folder, such as one for outputs, gets an empty folder to lead to. */
+static void create_target_folder(const struct link_roots *roots, const char *place)
+{
+	AUTO_FREE char *original = xasprintf("%s%s", roots->working_tree, place);
+	AUTO_FREE char *inside = xasprintf("%s%s/", roots->copy, place);
+	struct stat status;
+	if (stat(original, &status) == 0 && S_ISDIR(status.st_mode) && !strstr(inside, "/../"))
+		error_destroy(scratch_make_parents(inside));
+}
+
+static struct error *redirect_link(const struct link_roots *roots, const char *link, bool *is_changed)
+{
+	char target[PATH_MAX] = "";
+	if (readlink(link, target, sizeof(target) - 1) <= 0)
+		return NULL;
+	AUTO_FREE char *path =
+	    *target == '/' ? xstrdup(target) : xasprintf("%.*s/%s", (int)(strrchr(link, '/') - link), link, target);
+	AUTO_FREE char *place = place_in_working_tree(roots, path);
+	if (!place)
+		return NULL;
+
+	/* The new target is relative, so that it also holds in each copy of this copy. */
+	AUTO_BUFFER struct buffer relative = {0};
+	for (const char *slash = path_below(link, roots->copy); (slash = strchr(slash + 1, '/'));)
+		buffer_add_string(&relative, "../");
+	buffer_addf(&relative, ".%s", place);
+	if (unlink(link) != 0 || symlink(buffer_string(&relative), link) != 0)
+		return error_errno("cannot replace the link '%s'", link);
+	create_target_folder(roots, place);
+	*is_changed = true;
+	return NULL;
+}
+
+struct error *links_redirect(struct git_runner *git, const struct link_roots *roots, const char *repository)
+{
+	TRY(GIT(git, repository, "ls-files", "-z"));
+	AUTO_BUFFER struct buffer changed = {0};
+	for (struct slice rest = buffer_slice(&git->output), name; slice_split(&rest, '\0', &name);) {
+		AUTO_FREE char *path = xasprintf("%s/%.*s", repository, SLICE_ARGS(name));
+		bool is_changed = false;
+		TRY(redirect_link(roots, path, &is_changed));
+		if (is_changed) {
+			buffer_add(&changed, name);
+			buffer_add_char(&changed, '\0');
+		}
+	}
+	if (!changed.length)
+		return NULL;
+	/* Otherwise git would call the copy dirty, and `git checkout .` would bring the old links back. */
+	TRY(git_set_input(git, buffer_slice(&changed)));
+	return GIT_WITH_INPUT(git, repository, "update-index", "--skip-worktree", "-z", "--stdin");
+}
