@@ -159,6 +159,17 @@ static struct error *check_usage(const struct compare_settings *settings, const 
 	return verdict_options_check_outputs(&settings->verdict, &(struct arguments){0});
 }
 
+/* A stray word, as in `--same-runner true`, would otherwise become the command that is measured. */
+static struct error *check_before_dashes(const void *untyped_settings, const struct arguments *operands)
+{
+	const struct compare_settings *settings = untyped_settings;
+	size_t folder_count = settings->git_ref ? 0 : SIDES;
+	if (operands->count > folder_count)
+		return error_format("unexpected '%s' before '--'; the whole command goes after it",
+		                    operands->items[folder_count]);
+	return operands->count < folder_count ? error_format("give two folders before '--', or --git REF") : NULL;
+}
+
 static struct error *run(const void *untyped_settings, const struct arguments *operands, int *status)
 {
 	const struct compare_settings *settings = untyped_settings;
@@ -193,4 +204,5 @@ const struct command compare_command = {
     .defaults = &(const struct compare_settings){.pairs = NOT_GIVEN, .verdict = VERDICT_OPTION_DEFAULTS},
     .settings_size = sizeof(struct compare_settings),
     .run = run,
+    .check_before_dashes = check_before_dashes,
 };

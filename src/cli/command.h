@@ -22,6 +22,8 @@ struct command {
 	 * Otherwise `status`, which starts as STATUS_DONE, is used.
 	 */
 	struct error *(*run)(const void *settings, const struct arguments *operands, int *status);
+	/** May be NULL. Called first if there are operands on both sides of "--", with the ones before it. */
+	struct error *(*check_before_dashes)(const void *settings, const struct arguments *operands);
 };
 
 extern const struct command report_command;

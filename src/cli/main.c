@@ -101,6 +101,9 @@ static struct error *dispatch(int argc, char **argv, int *status)
 	struct parsed_options parsed;
 	struct error *error =
 	    options_parse(command->options, command->runs_a_program, argc, argv, settings, &parsed);
+	if (!error && parsed.before_dashes && command->check_before_dashes)
+		error = command->check_before_dashes(settings,
+		                                     &(struct arguments){parsed.operands.items, parsed.before_dashes});
 	if (parsed.wants_document)
 		text_locale_use_utf8();
 	if (!error && parsed.wants_version) {

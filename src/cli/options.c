@@ -156,6 +156,8 @@ struct error *options_parse(const struct option_group *groups, bool stop_at_oper
 		if (expected)
 			return error_format("--%s cannot be '%s'; give %s", option->spec->name, optarg, expected);
 	}
+	if (optind < argc)
+		out->before_dashes = out->operands.count;
 	while (optind < argc)
 		VECTOR_PUSH(&out->operands, argv[optind++]);
 	return NULL;

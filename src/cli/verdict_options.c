@@ -101,14 +101,40 @@ static struct error *write_verdict(const struct verdict_view *view, enum verdict
 	return output_commit(&output);
 }
 
+/*
+ * GitHub expects an annotation's file relative to its repository. With the `path` input of actions/checkout,
+ * that is a folder below the workspace: the outermost one with a .git on the way to the findings' scripts.
+ */
+static char *find_workspace(const struct verdict *verdict)
+{
+	const char *given = getenv("GITHUB_WORKSPACE");
+	if (!given || !*given)
+		return realpath(".", NULL);
+	/* The recorder writes real paths. */
+	char *workspace = realpath(given, NULL);
+	if (!workspace)
+		return xstrdup(given);
+	VECTOR_EACH(finding, &verdict->findings) {
+		const char *file = finding->line.file;
+		if (!file || !slice_starts_with(slice_from_string(file), workspace) || file[strlen(workspace)] != '/')
+			continue;
+		for (const char *slash = file + strlen(workspace); slash; slash = strchr(slash + 1, '/')) {
+			AUTO_FREE char *marker = xasprintf("%.*s/.git", (int)(slash - file), file);
+			if (access(marker, F_OK) == 0) {
+				free(workspace);
+				return slice_dup(slice_between(file, slash));
+			}
+		}
+	}
+	return workspace;
+}
+
 struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view)
 {
 	view.limit = options->limit;
 	view.redact = !options->no_redact;
-	const char *given = getenv("GITHUB_WORKSPACE");
-	/* The recorder writes real paths. */
-	AUTO_FREE char *real = realpath(given && *given ? given : ".", NULL);
-	view.workspace = real ? real : given;
+	AUTO_FREE char *workspace = find_workspace(view.verdict);
+	view.workspace = workspace;
 	/* One output that cannot be written does not cost the others. */
 	struct error *error = write_verdict(&view, options->format, options->output);
 	for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)

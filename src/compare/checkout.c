@@ -44,8 +44,9 @@ static void add_submodule(struct exporter *exporter, const struct tree_export *t
 	AUTO_FREE char *marker = xasprintf("%s/%.*s/.git", tree->copy.from, SLICE_ARGS(path));
 	if (access(marker, F_OK) == 0)
 		VECTOR_PUSH(&exporter->exports, {{xasprintf("%s/%.*s", tree->copy.from, SLICE_ARGS(path)),
-		                                 xasprintf("%s/%.*s", tree->copy.to, SLICE_ARGS(path))}, tree->side,
- commit.length ? slice_dup(commit) : NULL});
+		                                  xasprintf("%s/%.*s", tree->copy.to, SLICE_ARGS(path))},
+		                                 tree->side,
+		                                 commit.length ? slice_dup(commit) : NULL});
 }
 
 static struct error *export_commit(struct exporter *exporter, const struct tree_export *tree)
@@ -181,9 +182,9 @@ struct error *checkout_init(struct checkout *checkout, const char *ref, const ch
 
 	for (enum side_index side = 0; side < SIDES; side++) {
 		checkout->originals[side] = path_of_copy(checkout, side, 0);
-		VECTOR_PUSH(&exporter.exports, {{xstrdup(top), xstrdup(checkout->originals[side])},
-		                                side,
-		                                side == SIDE_OLD ? xstrdup(ref) : NULL});
+		VECTOR_PUSH(
+		    &exporter.exports,
+		    {{xstrdup(top), xstrdup(checkout->originals[side])}, side, side == SIDE_OLD ? xstrdup(ref) : NULL});
 	}
 	return export_all(&exporter);
 }

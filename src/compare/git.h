@@ -7,7 +7,7 @@
 struct git_runner {
 	char *input_path, *output_path, *errors_path;
 	struct strings environment; /* NAME=VALUE entries for each command */
-	struct buffer output; /* of the last command, without its final newline */
+	struct buffer output;       /* of the last command, without its final newline */
 };
 
 /* No setting may have git start a daemon or a hook, or write beside the user's index. */

@@ -81,8 +81,9 @@ struct error *repository_set_head(const struct repository_copy *copy, const char
  * The copy is complete even if the user's checkout is sparse.
  */
 #define INTO_COPY(copy, ...)                                                                                   \
-	GIT_ARGUMENTS("-c", "core.sparseCheckout=false", "-c", "filter.lfs.process=", "-c", "filter.lfs.smudge=", \
-	              "-c", "filter.lfs.required=false", "--work-tree", (copy)->to, __VA_ARGS__)
+	GIT_ARGUMENTS("-c", "core.sparseCheckout=false", "-c", "filter.lfs.process=", "-c",                        \
+	              "filter.lfs.smudge=", "-c", "filter.lfs.required=false", "--work-tree", (copy)->to,          \
+	              __VA_ARGS__)
 
 static struct error *run_checkout(struct git_runner *git, const struct repository_copy *copy,
                                   const char *input_path, const char *const *argv)
@@ -124,10 +125,12 @@ static enum lfs_form lfs_form_of(const char *folder, struct slice name)
 
 static bool affects_downloads(struct slice key)
 {
-	return slice_is_in_list(slice_until(key, "."), "remote url http credential lfs") && !slice_is(key, "lfs.storage");
+	return slice_is_in_list(slice_until(key, "."), "remote url http credential lfs") &&
+	       !slice_is(key, "lfs.storage");
 }
 
-/* In the copy, Git LFS finds the user's large files through the borrowed objects, and keeps its downloads apart. */
+/* In the copy, Git LFS finds the user's large files through the borrowed objects, and keeps its downloads
+ * apart. */
 static struct error *smudge_lfs_files(struct git_runner *git, const struct repository_copy *copy,
                                       struct slice paths)
 {

@@ -94,8 +94,8 @@ struct error *scratch_copy(const char *from, const char *to, struct timespec tim
 }
 
 /*
- * A folder is entered only after rmdir() has called it not empty. For a mount point rmdir() gives EBUSY instead,
- * even for a bind mount of the same file system, which st_dev would not reveal.
+ * A folder is entered only after rmdir() has called it not empty. For a mount point rmdir() gives EBUSY
+ * instead, even for a bind mount of the same file system, which st_dev would not reveal.
  */
 struct error *scratch_remove(const char *path)
 {

@@ -43,6 +43,12 @@ static void escape_unprintable(struct buffer *out, struct slice text, bool for_l
 
 void escape_terminal(struct buffer *out, struct slice text)
 {
+	/* GitHub's runner takes "##[name]" anywhere in a line of a job's log for a command. */
+	for (const char *found; (found = slice_find(text, "##["));) {
+		escape_unprintable(out, slice_between(text.data, found), true);
+		buffer_add_string(out, "##\\x5b");
+		text = slice_between(found + strlen("##["), slice_end(text));
+	}
 	escape_unprintable(out, text, true);
 }
 

@@ -59,7 +59,8 @@ static void add_quoted(struct buffer *out, struct slice argument)
 static void add_shell_quoted(struct buffer *out, struct slice argument,
                              void (*escape)(struct buffer *, struct slice))
 {
-	bool is_printable = utf8_printable_ascii_length(argument) == argument.length;
+	bool is_printable =
+	    utf8_printable_ascii_length(argument) == argument.length && !slice_find(argument, "##[");
 	if (!is_printable) {
 		size_t start = out->length;
 		escape(out, argument);

@@ -11,6 +11,7 @@ import yaml
 
 from comparing import LENIENT, commit, failures, git
 from harness import EXECTIME, ROOT, environment, run
+from recording import write_script
 
 FOLDER = ROOT / 'scripts' / 'action'
 ACTION = yaml.safe_load((FOLDER / 'action.yml').read_text())
@@ -20,7 +21,7 @@ NOBODY = 65534
 
 
 class Runner:
-    def __init__(self, tmp_path, job):
+    def __init__(self, tmp_path, job, is_foreign=True):
         """A pull request changes the job. Its base has moved on since the event."""
         self.temp, self.workspace, origin = tmp_path / 'temp', tmp_path / 'workspace', tmp_path / 'origin'
         self.event_base = commit(origin, 'test -e moved', other='')
@@ -38,7 +39,7 @@ class Runner:
             'RUNNER_TEMP': str(self.temp), 'GITHUB_WORKSPACE': str(self.workspace), 'GITHUB_ACTION_PATH': str(FOLDER),
             'GITHUB_REF': 'refs/pull/1/merge', 'GITHUB_SHA': git(origin, 'rev-parse', 'HEAD'),
             **{name: str(self.temp / name) for name in ('GITHUB_OUTPUT', 'GITHUB_PATH', 'GITHUB_STEP_SUMMARY')}}
-        if os.geteuid() == 0:
+        if is_foreign and os.geteuid() == 0:
             subprocess.run(['chown', '-R', f'{NOBODY}:{NOBODY}', self.workspace], check=True)
 
     def run(self, **inputs):
@@ -66,6 +67,7 @@ class Runner:
 
 def test_a_regression_fails_with_a_summary_and_an_annotation(tmp_path):
     runner = Runner(tmp_path, MANY_EXECS)
+    runner.variables['GITHUB_WORKSPACE'] = str(tmp_path)  # as with the `path` input of actions/checkout
     result, outputs = runner.run(command='./job', options=QUICK)
     assert (result.returncode, outputs['verdict']) == (1, 'fail'), result.stderr
     assert re.search(r'^::error file=job,line=\d+,title=exectime count::.*true', result.stdout, re.M)
@@ -93,6 +95,10 @@ def test_a_pass_with_a_named_base_and_prepare(tmp_path):
     {'command': 'true', 'base': '$(touch $RUNNER_TEMP/ran)'},
     {'command': 'true', 'options': '--pairs "$(touch $RUNNER_TEMP/ran)"'},
     {'command': 'true', 'options': '"open'},
+    {'command': 'true', 'base': 'origin/--upload-pack=touch $RUNNER_TEMP/ran'},
+    {'command': 'exit 3', 'options': '--same-runner true'},
+    {'command': 'exit 3', 'options': '--git HEAD -- true'},
+    {'command': 'exit 3', 'options': '--version'},
 ])
 def test_no_verdict(tmp_path, inputs):
     runner = Runner(tmp_path, 'true')
@@ -100,6 +106,47 @@ def test_no_verdict(tmp_path, inputs):
     assert (result.returncode, outputs) == (2, {'verdict': 'none'})
     assert '::error' in result.stdout and 'no verdict' in runner.summary()
     assert not (runner.temp / 'ran').exists()
+
+
+def test_a_change_that_moves_a_submodule(tmp_path):
+    library = tmp_path / 'library'
+    commit(library, 'echo one')
+    runner = Runner(tmp_path, 'true', is_foreign=False)
+    git(runner.workspace, 'submodule', 'add', '--depth=1', f'file://{library}', 'the library')
+    base = commit(runner.workspace, 'true')
+    moved = commit(library, 'echo two')
+    git(runner.workspace, 'update-index', '--cacheinfo', f'160000,{moved},the library')
+    git(runner.workspace, 'commit', '-m', 'Move the library')
+    for folder in 'the library', '.git/modules':
+        shutil.rmtree(runner.workspace / folder)
+    git(runner.workspace, 'submodule', 'update', '--depth=1')
+    result, outputs = runner.run(command=f'the*/job >>{tmp_path}/said', base=base, options=QUICK)
+    assert outputs['verdict'] == 'pass', result.stderr
+    assert set((tmp_path / 'said').read_text().split()) == {'one', 'two'}
+
+
+def test_the_jobs_variables_do_not_reach_the_build_of_exectime(tmp_path):
+    for folder in 'scripts/action', 'build':
+        (tmp_path / folder).mkdir(parents=True)
+    install = shutil.copy(FOLDER / 'install', tmp_path / 'scripts/action')
+    write_script(tmp_path / 'scripts/setup', f'#!/bin/sh\nenv >{tmp_path}/build/exectime\n')
+    tools = tmp_path / 'tools'  # a PATH on which there is no exectime
+    tools.mkdir()
+    for name in 'bash', 'env', 'dirname', 'mkdir', 'cp':
+        (tools / name).symlink_to(shutil.which(name))
+    subprocess.run([install], check=True, capture_output=True,
+                   env={'PATH': str(tools), 'RUNNER_TEMP': str(tmp_path), 'GITHUB_PATH': str(tmp_path / 'path'),
+                        'SANITIZE': 'address', 'CC': 'cross-gcc', 'http_proxy': 'kept'})
+    variables = (tmp_path / 'exectime-bin/exectime').read_text()
+    assert 'http_proxy=kept' in variables and 'SANITIZE' not in variables and 'CC=' not in variables
+
+
+@pytest.mark.parametrize('command', ['report', 'tree', 'blame'])
+def test_a_name_is_no_command_to_the_runner(command):
+    log = b'1 1700000000.000000 execve("/bin/##[error]x", ["##[error]x", "##[group]y"], 0x1) = 0\n' \
+          b'1 1700000001.000000 +++ exited with 0 +++\n'
+    text = run(command, '-', stdin=log).stdout
+    assert 'error]x' in text and '##[' not in text
 
 
 def test_no_input_is_pasted_into_shell_text():

@@ -187,6 +187,8 @@ def test_too_little_work_is_a_warning(tmp_path):
 
 @pytest.mark.parametrize('arguments, complaint', [
     (['old', 'new'], 'give two folders and a command'),
+    (['old', 'new', '--same-runner', 'true', '--', 'false'], "unexpected 'true' before '--'"),
+    (['old', '--', 'new', 'true'], "two folders before '--'"),
     (['old', 'missing', '--', 'true'], "new side's folder 'missing'"),
     (['old', 'new/job', '--', 'true'], 'is not a folder'),
     (['--pairs', '0', 'old', 'new', '--', 'true'], '--pairs cannot be 0'),
