@@ -1,16 +1,15 @@
-/* Masks likely secrets in arguments, for outputs that are made to be shared. docs/secrets.md lists the rules.
- */
+/* Masked copies, for the reports that still mask their own text. */
 #pragma once
-#include "base/buffer.h"
+#include "secret/redact.h"
 
-/** What stands in place of a secret, whatever its length. */
-#define REDACT_MASK "***"
+static inline void redact_text(struct buffer *out, struct slice text)
+{
+	redact_add(out, text, REDACT_SCRIPT);
+}
 
-/**
- * Appends `arguments`, each of which is followed by a NUL as in exec_arguments(), with secrets masked. The
- * number of arguments stays the same. `cut_arguments` is the exec's: what is left of a cut value may not look
- * secret.
- */
-void redact_arguments(struct buffer *out, struct slice arguments, uint64_t cut_arguments);
-/** Likewise for words that are already joined by spaces, such as a label or a message that quotes a command. */
-void redact_text(struct buffer *out, struct slice text);
+static inline void redact_arguments(struct buffer *out, struct slice arguments, uint64_t cut_arguments)
+{
+	uint64_t fingerprint;
+	char *copy = memcpy(buffer_reserve(out, arguments.length), arguments.data, arguments.length);
+	out->length += redact_argv(copy, arguments.length, cut_arguments, &fingerprint);
+}

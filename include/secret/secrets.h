@@ -1,4 +1,7 @@
-/* Finds likely secrets in a command line, at any depth of quoting. docs/secrets.md lists the rules. */
+/*
+ * Finds the secrets that a command line announces, with an option such as --token or in another known form.
+ * The answer depends on the command alone and not on --no-redact, so labels and digests can be built on it.
+ */
 #pragma once
 #include <stdint.h>
 
@@ -10,7 +13,5 @@
  * is only a prefix, and bit 63 says so of all the later ones too.
  */
 bool *secrets_find_in_arguments(struct slice arguments, uint64_t cut_arguments);
-/** Likewise for a script, or any words that are joined by spaces. */
-bool *secrets_find_in_text(struct slice text, bool is_cut);
 /** Whether the argument after this option, such as --token, may be a secret in any program. */
 bool secrets_may_follow(struct slice option);

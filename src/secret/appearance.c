@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/map.h"
+#include "secret/redact.h"
 
 #define ANY_OF(test, text, list) any_of(test, text, list, COUNT_OF(list))
 
@@ -22,6 +23,14 @@ static const char *const certain_names[] = {"pass", "--pass", "--pwd", "--auth"}
 static const char *const possible_parts[] = {"key", "token", "secret", "passw", "auth", "credential"};
 static const char *const possible_endings[] = {"sig", "signature", "session", "sessionid", "pass", "pwd"};
 
+/* These are whole parts of a variable's name, between underscores. */
+static const char *const variable_endings[] = {"key", "creds", "jwt", "dsn", "webhook", "pw", "pat", "auth"};
+static const char *const public_parts[] = {"cache", "public"};
+static const char *const descriptive_parts[] = {
+    "file", "path", "dir",  "sock",   "url",  "uri",    "endpoint", "host",     "name",    "user",
+    "username", "id", "type", "method", "mode", "provider", "helper", "store", "backend", "domain",
+};
+
 static const char *const switch_values[] = {"0", "1", "on", "off", "yes", "no", "true", "false", "none"};
 static const char *const switch_beginnings[] = {"no-",     "ask-",     "with-", "without-", "use-", "skip-",
                                                 "enable-", "disable-", "show-", "print-",   "fno-"};
@@ -31,40 +40,18 @@ static const char *const switch_beginnings[] = {"no-",     "ask-",     "with-", 
 		prefix, sizeof(prefix) - 1, shortest                                                                   \
 	}
 
-/* `shortest` counts what follows the prefix. It is well below the real length, since strace cuts arguments. */
+/*
+ * Tokens that may be too short or too regular to count as random words. `shortest` counts what follows the
+ * prefix. It is well below the real length, since strace cuts arguments.
+ */
 static const struct token_shape {
 	const char *prefix;
 	size_t prefix_length, shortest;
 } token_shapes[] = {
-    SHAPE("ghp_", 8),
-    SHAPE("gho_", 8),
-    SHAPE("ghu_", 8),
-    SHAPE("ghs_", 8),
-    SHAPE("ghr_", 8),
-    SHAPE("glpat-", 8),
-    SHAPE("github_pat_", 8),
-    SHAPE("glrt-", 8),
-    SHAPE("glcbt-", 8),
-    SHAPE("gldt-", 8),
-    SHAPE("xoxb-", 8),
-    SHAPE("xoxp-", 8),
-    SHAPE("xoxa-", 8),
-    SHAPE("xapp-", 8),
-    SHAPE("AKIA", 12),
-    SHAPE("ASIA", 16),
-    SHAPE("AIza", 16),
-    SHAPE("ya29.", 16),
-    SHAPE("sk_live_", 8),
-    SHAPE("rk_live_", 8),
-    SHAPE("sk_test_", 8),
-    SHAPE("sk-", 24),
-    SHAPE("npm_", 24),
-    SHAPE("pypi-", 24),
-    SHAPE("hf_", 24),
-    SHAPE("dckr_pat_", 8),
-    SHAPE("hvs.", 16),
+    SHAPE("ghp_", 8),   SHAPE("gho_", 8),     SHAPE("ghs_", 8),     SHAPE("github_pat_", 8), SHAPE("glpat-", 8),
+    SHAPE("glrt-", 8),  SHAPE("glcbt-", 8),   SHAPE("gldt-", 8),    SHAPE("xoxb-", 8),       SHAPE("xoxp-", 8),
+    SHAPE("AKIA", 12),  SHAPE("ASIA", 16),    SHAPE("sk_live_", 8), SHAPE("sk-", 24),        SHAPE("hvs.", 16),
     SHAPE("eyJ", 16),
-    SHAPE("AGE-SECRET-KEY-", 8),
 };
 
 #define CURL_SWITCHES "fgiIjkLnNOsSv46#"
@@ -154,6 +141,24 @@ enum secrecy secret_judge_name(struct slice name)
 	return SECRECY_NONE;
 }
 
+/* A secret's name may have a suffix, as in DB_PASSWORD_PROD, unless that says what else the value is. */
+enum secrecy secret_judge_variable(struct slice name)
+{
+	enum secrecy secrecy = SECRECY_NONE;
+	bool is_public = false; /* CACHE_KEY, PUBLIC_KEY */
+	for (struct slice rest = name, part; slice_split(&rest, '_', &part);) {
+		is_public |= ANY_OF(slice_is_any_case, part, public_parts);
+		if (secret_judge_name(slice_between(name.data, slice_end(part))) == SECRECY_CERTAIN ||
+		    (!rest.length && !is_public && ANY_OF(slice_is_any_case, part, variable_endings)))
+			secrecy = SECRECY_CERTAIN;
+		else if (!is_public && slice_is_any_case(part, "key"))
+			secrecy = MAX(secrecy, SECRECY_POSSIBLE);
+		else if (ANY_OF(slice_is_any_case, part, descriptive_parts))
+			secrecy = SECRECY_NONE;
+	}
+	return secrecy;
+}
+
 /* Hexadecimal, base64 and their like, as opposed to a word, a number, a list or a path. */
 static bool looks_generated(struct slice value, bool is_cut)
 {
@@ -172,7 +177,7 @@ bool secret_judge_value(enum secrecy secrecy, struct slice value, bool is_cut)
 {
 	if (secrecy == SECRECY_CERTAIN)
 		return value.length && !ANY_OF(slice_is_any_case, value, switch_values);
-	return secrecy == SECRECY_POSSIBLE && looks_generated(value, is_cut);
+	return secrecy == SECRECY_POSSIBLE && (slice_is(value, REDACT_MASK) || looks_generated(value, is_cut));
 }
 
 enum secrecy secret_judge_option(struct slice option)
@@ -205,6 +210,14 @@ size_t secret_token_prefix(struct slice word, bool is_cut)
 		    starts_like_token(slice_drop(word, shape->prefix_length), is_cut ? 1 : shape->shortest))
 			return shape->prefix_length;
 	return 0;
+}
+
+bool secret_is_token_prefix(struct slice word)
+{
+	for (size_t i = 0; i < COUNT_OF(token_shapes); i++)
+		if (slice_is(word, token_shapes[i].prefix))
+			return true;
+	return false;
 }
 
 struct slice secret_private_key(struct slice text)

@@ -14,10 +14,14 @@ enum secrecy {
 enum secrecy secret_judge_name(struct slice name);
 /** Judges an option by what the next word is to it: nothing, after a switch such as --no-password. */
 enum secrecy secret_judge_option(struct slice option);
+/** Judges the name of an environment variable, whose value would then be masked everywhere. */
+enum secrecy secret_judge_variable(struct slice name);
 /** Whether a value under such a name is to be masked. Switches such as 1 and "off" never are. */
 bool secret_judge_value(enum secrecy secrecy, struct slice value, bool is_cut);
 /** If `word` has the shape of a well-known token, the length of the prefix that tells which; else 0. */
 size_t secret_token_prefix(struct slice word, bool is_cut);
+/** Whether `word` is such a prefix and nothing else, as it is once the token has been masked. */
+bool secret_is_token_prefix(struct slice word);
 /** What follows the first line of a private key in `text`; or nothing. */
 struct slice secret_private_key(struct slice text);
 

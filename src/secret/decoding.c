@@ -1,6 +1,6 @@
 #include "decoding.h"
 
-#include "base/cursor.h"
+#include "base/quoted.h"
 
 #define WORD_ENDS " \t\r\n;|&"
 
@@ -14,6 +14,12 @@ bool decoded_had_quote_before(const struct decoded *decoded, const char *byte)
 {
 	return byte > decoded->text.data && byte < slice_end(decoded->text) &&
 	       decoded_origin(decoded, byte - 1).end != decoded_origin(decoded, byte).start;
+}
+
+bool decoded_is_rewritten(const struct decoded *decoded)
+{
+	size_t length = decoded->text.length;
+	return decoded->origins && length && decoded->origins[length - 1].end - decoded->origins[0].start != length;
 }
 
 void decoder_deinit(struct decoder *decoder)
@@ -131,6 +137,25 @@ enum word_start decoder_next_word(struct decoder *decoder, struct decoded *word)
 	}
 	*word = result(decoder, expands);
 	return start;
+}
+
+bool decoder_next_strace_string(struct decoder *decoder, struct decoded *string)
+{
+	struct slice source = decoder->source->text;
+	decoder->position += slice_until(slice_drop(source, decoder->position), "\"").length + 1;
+	if (at_end(decoder))
+		return false;
+	decoder->text.length = decoder->origins.count = 0;
+	while (!at_end(decoder) && peek(decoder, 0) != '"') {
+		const char *start = source.data + decoder->position;
+		struct cursor cur = {start + 1, slice_end(source)};
+		char byte = *start == '\\' && !cursor_at_end(&cur) ? quoted_take_escape(&cur) : *start;
+		emit(decoder, byte, (size_t)(cur.at - start));
+	}
+	*string = result(decoder, false);
+	string->is_cut = at_end(decoder) || slice_starts_with(slice_drop(source, decoder->position), "\"...");
+	decoder->position++;
+	return true;
 }
 
 bool decoder_undo_percents(struct decoder *decoder, struct decoded *out)

@@ -23,6 +23,9 @@ struct byte_origin decoded_origin(const struct decoded *decoded, const char *byt
 /** Whether a quote stood between this byte and the one before it. */
 bool decoded_had_quote_before(const struct decoded *decoded, const char *byte);
 
+/** Whether decoding removed bytes from inside the text. */
+bool decoded_is_rewritten(const struct decoded *decoded);
+
 /** Set `source`, and zero the rest. It owns what it decodes, which holds until the next call. */
 struct decoder {
 	const struct decoded *source;
@@ -47,5 +50,7 @@ size_t decoder_plain_length(struct slice text);
  * that is never closed runs to the end.
  */
 enum word_start decoder_next_word(struct decoder *decoder, struct decoded *word);
+/** The next string in double quotes, with strace's escapes decoded. False if there is none. */
+bool decoder_next_strace_string(struct decoder *decoder, struct decoded *string);
 /** The whole source with each %XX decoded. False if it has none. */
 bool decoder_undo_percents(struct decoder *decoder, struct decoded *out);

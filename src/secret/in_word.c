@@ -2,6 +2,9 @@
 #include "in_word.h"
 
 #include "base/cursor.h"
+#include "known_values.h"
+#include "random_words.h"
+#include "secret/redact.h"
 
 /* A name in a URL that is longer than this is a token. */
 #define LONGEST_USER_NAME 19
@@ -33,6 +36,16 @@ void secret_mark(struct secret_marks *marks, const struct decoded *word, struct 
 	size_t end = decoded_origin(word, slice_end(part) - 1).end;
 	for (size_t i = decoded_origin(word, part.data).start; i < end; i++)
 		marks->is_secret[i] = true;
+}
+
+void secret_mark_anywhere(struct secret_marks *marks, const struct decoded *text)
+{
+	if (!marks->has_general_rules)
+		return;
+	known_values_mark(marks, text);
+	for (struct slice word = slice_take(text->text, 0);
+	     (word = random_word_find(text->text, slice_end(word), text->is_cut)).length;)
+		secret_mark(marks, text, word);
 }
 
 /* $NAME and ${NAME} in a script say where the secret is, not what. */
@@ -73,8 +86,16 @@ static bool is_port(struct slice text)
 	return digits <= 5 && (digits == text.length || is_one_of(text.data[digits], digits ? "/?#,;)" : "/$"));
 }
 
+static bool is_address(struct slice host)
+{
+	size_t dots = 0;
+	for (size_t i = 0; i < slice_span(host, "0123456789."); i++)
+		dots += host.data[i] == '.';
+	return dots == 3;
+}
+
 /* What `rest`, which follows the colon after a name, starts with, if that is a password and not a port. */
-static struct slice password_in(struct slice rest)
+static struct slice password_in(struct slice rest, bool is_cut)
 {
 	/* People leave / and @ in passwords unescaped, so the host is after the last @ before a later slash. */
 	const char *at = rest.data, *end = slice_end(rest), *sign = NULL;
@@ -85,8 +106,10 @@ static struct slice password_in(struct slice rest)
 	}
 	struct slice text = slice_between(rest.data, sign ? sign : at);
 	bool is_more = slice_until(text, "/ ").length < text.length;
+	/* With no @ in sight, a slash starts the path, unless strace cut the word before the @. */
+	bool may_reach_sign = is_cut ? !slice_find(text, " ") : !is_more;
 	bool is_password =
-	    sign ? !(is_port(slice_until(text, " ")) && is_more) : at == end && !is_more && !is_port(text);
+	    sign ? !(is_port(slice_until(text, " ")) && is_more) : at == end && may_reach_sign && !is_port(text);
 	return slice_take(text, is_password ? text.length : 0);
 }
 
@@ -94,7 +117,7 @@ void secret_mark_login(struct secret_marks *marks, const struct decoded *word, s
 {
 	struct slice user = slice_until(authority, ":/?#[ \t\n\"'"), rest = slice_drop(authority, user.length);
 	struct slice password =
-	    slice_starts_with(rest, ":") ? password_in(slice_drop(rest, 1)) : slice_take(rest, 0);
+	    slice_starts_with(rest, ":") ? password_in(slice_drop(rest, 1), word->is_cut) : slice_take(rest, 0);
 	const char *sign = slice_find(user, "@");
 	bool may_be_host = !sign && !password.length;
 	if (sign) {
@@ -140,10 +163,33 @@ static const char *mark_field(struct secret_marks *marks, const struct decoded *
 	return mark_until(marks, word, value, secret_judge_name(name), is_quoted ? "" : "\n");
 }
 
+/*
+ * user:PASSWORD@host with no scheme, as in a proxy or a database's address. `rest` starts at the colon. Images
+ * (name:tag@sha256:...), packages (npm:name@1.2, group:name:1.0@jar) and mail addresses have the same shape.
+ */
+static void mark_bare_login(struct secret_marks *marks, const struct decoded *word, struct slice name,
+                            struct slice rest)
+{
+	struct slice login = slice_until(slice_take(slice_drop(rest, 1), JUDGED_LENGTH), " \t\n");
+	const char *sign = memrchr(login.data, '@', login.length);
+	bool starts_value = name.data == word->text.data || is_one_of(name.data[-1], "=,@");
+	if (!sign || !starts_value || slice_is_in_list(name, "npm jsr workspace patch github file mailto sip"))
+		return;
+	struct slice password = slice_between(login.data, sign), host = slice_between(sign + 1, slice_end(login));
+	const char *port = slice_find(host, ":");
+	bool is_version = host.length && is_one_of(host.data[0], "0123456789^~") && !is_address(host);
+	if (is_version || slice_starts_with(host, "sha256:") || slice_span(password, "/@:") ||
+	    (slice_find(password, ":") && !port && !slice_find(host, ".")) || is_reference(word, password))
+		return;
+	secret_mark(marks, word, password);
+}
+
 static const char *mark_after_name(struct secret_marks *marks, const struct decoded *word, struct slice name)
 {
 	struct slice rest = rest_of(word, slice_end(name));
 	size_t prefix = secret_token_prefix(name, ends_at_cut(word, name));
+	if (slice_starts_with(rest, REDACT_MASK) && secret_is_token_prefix(name))
+		secret_mark(marks, word, slice_take(rest, strlen(REDACT_MASK)));
 	bool is_padded = prefix && slice_span(rest, "=") == rest.length; /* as base64 is */
 	if (prefix && (is_padded || !slice_starts_with(rest, "="))) {
 		struct slice token = is_padded ? rest_of(word, name.data) : name;
@@ -155,8 +201,6 @@ static const char *mark_after_name(struct secret_marks *marks, const struct deco
 			secret_mark_login(marks, word, slice_drop(rest, strlen("://")));
 		return rest.data + strlen("://");
 	}
-	if (slice_is(name, "hooks.slack.com") && slice_starts_with(rest, "/"))
-		return mark_until(marks, word, slice_drop(rest, 1), SECRECY_CERTAIN, " \t\n");
 	if (name.data > word->text.data && name.data[-1] == '<' && slice_starts_with(rest, ">")) /* in XML */
 		return mark_until(marks, word, slice_drop(rest, 1), secret_judge_name(name), "<");
 
@@ -167,7 +211,10 @@ static const char *mark_after_name(struct secret_marks *marks, const struct deco
 		if (slice_starts_with(rest, assignments[i]))
 			return mark_until(marks, word, slice_drop(rest, strlen(assignments[i])), secret_judge_name(name),
 			                  is_in_query ? "&" : "");
-	return slice_starts_with(rest, ":") ? mark_field(marks, word, name, rest) : rest.data;
+	if (!slice_starts_with(rest, ":"))
+		return rest.data;
+	mark_bare_login(marks, word, name, rest);
+	return mark_field(marks, word, name, rest);
 }
 
 void secret_mark_in_word(struct secret_marks *marks, const struct decoded *word, size_t length)

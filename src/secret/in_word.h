@@ -6,9 +6,12 @@
 /** The bytes of the outermost text that are found to be secret. Set `length`, and zero the rest. */
 struct secret_marks {
 	size_t length;
+	bool has_general_rules; /* known values and random words are marked too */
 	bool *is_secret; /* made at the first mark */
 };
 
+/** Applies the general rules, which hold in any position, if `marks` asks for them. */
+void secret_mark_anywhere(struct secret_marks *marks, const struct decoded *text);
 /** `part` lies in `word`. */
 void secret_mark(struct secret_marks *marks, const struct decoded *word, struct slice part);
 /** Marks `value` unless it is a switch, a reference to a variable, or too plain for its name. Says if it did.

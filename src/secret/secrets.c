@@ -7,7 +7,7 @@
 #include <ctype.h>
 
 #include "base/cursor.h"
-#include "in_word.h"
+#include "search.h"
 
 /* Each layer of real quoting lengthens the next, so no command has this many. What is deeper is masked whole.
  */
@@ -206,6 +206,9 @@ static void search_word(struct secret_marks *marks, const struct decoded *word, 
 		secret_mark(marks, word, word->text);
 		return;
 	}
+	/* The outermost text has been searched, but quotes, escapes or a cut may have hidden something from that. */
+	if (word->is_cut || decoded_is_rewritten(word))
+		secret_mark_anywhere(marks, word);
 	size_t plain_length = decoder_plain_length(word->text);
 	bool has_parts = plain_length < word->text.length;
 	/* In a script, a value ends with its word. In any other text it may hold anything. */
@@ -223,21 +226,32 @@ static void search_word(struct secret_marks *marks, const struct decoded *word, 
 }
 // NOLINTEND(misc-no-recursion)
 
-bool *secrets_find_in_arguments(struct slice arguments, uint64_t cut_arguments)
+void secret_search_arguments(struct secret_marks *marks, struct slice arguments, uint64_t cut_arguments)
 {
-	struct secret_marks marks = {arguments.length};
-	struct word_sequence words = {&marks};
+	struct word_sequence words = {marks};
+	secret_mark_anywhere(marks, &(struct decoded){arguments});
 	for (struct slice rest = arguments, argument; slice_split(&rest, '\0', &argument);)
 		take_word(&words, &(struct decoded){argument, .offset = (size_t)(argument.data - arguments.data),
 		                                    .is_cut = cut_arguments >> MIN(words.word_count, 63) & 1});
-	return marks.is_secret;
 }
 
-bool *secrets_find_in_text(struct slice text, bool is_cut)
+void secret_search_script(struct secret_marks *marks, struct slice script)
 {
-	struct secret_marks marks = {text.length};
-	if (text.length)
-		search_word(&marks, &(struct decoded){text, .is_cut = is_cut, .expands = true}, true, 1);
+	search_word(marks, &(struct decoded){script, .expands = true}, true, 1);
+}
+
+void secret_search_trace(struct secret_marks *marks, struct slice line)
+{
+	CLEANUP(decoder_deinit) struct decoder decoder = {&(struct decoded){line}};
+	struct word_sequence words = {marks};
+	for (struct decoded string; decoder_next_strace_string(&decoder, &string);)
+		take_word(&words, &string);
+}
+
+bool *secrets_find_in_arguments(struct slice arguments, uint64_t cut_arguments)
+{
+	struct secret_marks marks = {arguments.length};
+	secret_search_arguments(&marks, arguments, cut_arguments);
 	return marks.is_secret;
 }
 

@@ -1,7 +1,7 @@
 /* Masking keeps the number of arguments, and never reads outside them. */
 #include <stdint.h>
 
-#include "format/redact.h"
+#include "secret/redact.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -16,10 +16,14 @@ static size_t count_arguments(struct slice arguments)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct slice input = {(const char *)data, size};
+	redact_learn_variable(SLICE("API_TOKEN=made-up value"));
 	AUTO_BUFFER struct buffer out = {0};
-	redact_arguments(&out, input, size);
+	uint64_t fingerprint;
+	buffer_add(&out, input);
+	out.length = redact_arguments(out.data, out.length, size, &fingerprint);
 	if (count_arguments(buffer_slice(&out)) != count_arguments(input))
 		abort();
-	redact_text(&out, input);
+	for (enum redact_kind kind = REDACT_FOLDER; kind <= REDACT_TRACE; kind++)
+		redact_add(&out, input, kind);
 	return 0;
 }

@@ -1,6 +1,6 @@
 #include "../support/unit.h"
 
-#include "format/redact.h"
+#include "secret/redact.h"
 
 /* In these tables a tab separates arguments, and <<...>> marks what is to be masked. */
 static void check_cut(const char *marked, uint64_t cut_arguments)
@@ -10,7 +10,8 @@ static void check_cut(const char *marked, uint64_t cut_arguments)
 	for (const char *at = marked; *at; at++) {
 		if (!strncmp(at, hidden ? ">>" : "<<", 2)) {
 			hidden = !hidden;
-			buffer_add_string(&expected, hidden ? REDACT_MASK : "");
+			if (hidden)
+				buffer_add(&expected, slice_take(SLICE(REDACT_MASK), (size_t)(strstr(at, ">>") - at - 2)));
 			at++;
 			continue;
 		}
@@ -21,7 +22,9 @@ static void check_cut(const char *marked, uint64_t cut_arguments)
 	buffer_add_char(&arguments, '\0');
 	buffer_add_char(&expected, '\t');
 
-	redact_arguments(&actual, buffer_slice(&arguments), cut_arguments);
+	uint64_t fingerprint;
+	buffer_add(&actual, buffer_slice(&arguments));
+	actual.length = redact_argv(actual.data, actual.length, cut_arguments, &fingerprint);
 	for (size_t i = 0; i < actual.length; i++)
 		actual.data[i] = actual.data[i] ? actual.data[i] : '\t';
 	assert_string_equal(buffer_string(&actual), buffer_string(&expected));
@@ -67,7 +70,10 @@ static void urls_lose_their_passwords(void **state)
 	check("psql\tpostgres://me:<<a@b>>@db:5432/shop");
 	check("psql\tpostgres://me:<<a/b>>@db/shop");
 	check("git\thttps://me@example.org:<<abc>>@host/\tssh://git@host:project");
-	check("curl\thttps://hooks.slack.com/<<services/T0/B0/abc>>");
+	check("migrate\t-dsn=root:<<abc>>@tcp(db:3306)/shop\tme:<<a/b>>@10.0.0.1\tme:<<abc>>@db");
+	check("tool\talpine:3@sha256:ab12\tnpm:left-pad@1.3.0\ta.b:c:1.0@jar\tmailto:me@example.org\tgit@host:a/b");
+	check_cut("psql\tpostgres://me:<<abc/def>>", 2);
+	check_cut("curl\thttp://localhost:8080/a/b", 2);
 	check("tool\tredis://:<<1234>>@db");
 	check("git\thttps://<<0123456789abcdef0123456789>>@example.org/");
 	check("curl\thttps://example.org/?page=2&access_token=<<abc>>&x=1");
@@ -90,7 +96,7 @@ static void known_tokens_are_masked_anywhere(void **state)
 	(void)state;
 	check("echo\tghp_<<A1b2C3d4E5f6G7h8>>");
 	check("echo\tx=AKIA<<ABCDEFGH12345678>>,y");
-	check("echo\teyJ<<hbGciOiJIUzI1NiJ9.eyJhIjoxfQ.c2ln>>");
+	check("echo\t<<eyJhbGciOiJIUzI1NiJ9.eyJhIjoxfQ.c2ln>>");
 	check("echo\t-----BEGIN RSA PRIVATE KEY-----<<\nabc\n-----END RSA PRIVATE KEY----->>");
 }
 
@@ -185,7 +191,7 @@ static void check_wrapped(const char *command, unsigned quotes)
 		buffer_deinit(&text);
 		text = outer;
 	}
-	redact_text(&out, buffer_slice(&text));
+	redact_add(&out, buffer_slice(&text), REDACT_SCRIPT);
 	assert_null(slice_find(buffer_slice(&out), "hunter"));
 	assert_non_null(slice_find(buffer_slice(&out), "kept"));
 }
@@ -206,12 +212,84 @@ static void secrets_are_masked_at_any_depth_of_quoting(void **state)
 			check_wrapped(commands[i], quotes);
 }
 
-static void text_is_read_as_a_script(void **state)
+static void check_text(enum redact_kind kind, const char *text, const char *expected)
+{
+	AUTO_BUFFER struct buffer out = {0};
+	redact_add(&out, slice_from_string(text), kind);
+	assert_string_equal(buffer_string(&out), expected);
+}
+
+static void each_kind_of_text_has_its_rules(void **state)
 {
 	(void)state;
-	AUTO_BUFFER struct buffer out = {0};
-	redact_text(&out, SLICE("TOKEN=abc deploy --password x now"));
-	assert_string_equal(buffer_string(&out), "TOKEN=*** deploy --password *** now");
+	check_text(REDACT_SCRIPT, "TOKEN=abc deploy --password xyz now", "TOKEN=*** deploy --password *** now");
+	check_text(REDACT_MESSAGE, "option '--token=abc'; --token needs a value", "option '--token=***'; --token needs a value");
+	check_text(REDACT_NAME, "/opt/Zq8xKvB7mN2pL9wR4tY6uE1a/run", "/opt/***/run");
+	check_text(REDACT_FOLDER, "/opt/Zq8xKvB7mN2pL9wR4tY6uE1a/run", "/opt/Zq8xKvB7mN2pL9wR4tY6uE1a/run");
+	check_text(REDACT_TRACE, "execve(\"/bin/a\", [\"a\", \"--token\", \"x\\\"yz\"], [\"DB_PASS=abc\"...]) = 0",
+	           "execve(\"/bin/a\", [\"a\", \"--token\", \"***\"], [\"DB_PASS=***\"...]) = 0");
+	check_text(REDACT_TRACE, "write(3, \"GET /\\r\\nCookie: abc\\r\\n\", 20) = 20", "write(3, \"GET /\\r\\nCookie: ***\\r\\n\", 20) = 20");
+}
+
+static void random_words_are_masked_anywhere(void **state)
+{
+	(void)state;
+	check("push\t-k\t<<Zq8xKvB7mN2pL9wR4tY6uE1a>>\tx=<<Zq8xKvB7mN2pL9wR4tY6uE1a>>");
+	check("curl\thttps://example.org/hooks/12345/<<Zq8xKvB7mN2pL9wR4tY6uE1a>>/json");
+	check("sh\t-c\techo <<Zq8x/KvB7+mN2pL9wR4tY6/uE1aHd03Jk>>== | login");
+	check("login\t<<k3x9q7vz2mw8j5t1bq6yh4fz0pc7>>\t<<JQ4ZX7KV2MWB5TYH3FZ6PQ7XCV2KJ5WN>>");
+	check_cut("curl\thttps://example.org/<<Zq8xKvB7mN2pL9>>", 2);
+}
+
+static void hashes_and_generated_names_are_not_secrets(void **state)
+{
+	(void)state;
+	check("git\t9fceb02d0ae598e95dc970b74767f19372d61af8\t3F2504E0-4F89-41D3-9A0C-0305E82C3301");
+	check("npm\tsha512-Zq8xKvB7mN2pL9wR4tY6uE1a/Hd03Jk==\th1:Zq8xKvB7mN2pL9wR4tY6uE1a=");
+	check("compile\t-buildid\tZq8xKvB7mN2pL9wR4tY6/uE1aHd03JkZq8xKvB7mN");
+	check("ld\t--defsym=_ZN4core3fmt9Formatter9write_str17h3f1c0a9be2d47785E\ta.k3x9q7vz2mw8j5t1bq6yh4fz0.rcgu.o");
+	check("cc\t/tmp/build.Zq8xKvB7mN2pL9wR4tY6/a.c\tout/.tmpZq8xKvB7mN2pL9wR4tY6\t/tmp/ccXk3J9a.s");
+	check("ls\t/nix/store/8xk4yl1r3n6kbyn05qhan7nbag7npymx-SDL2-2.28/lib\tHttp2ConnectionPoolManager64Test.java");
+}
+
+static void nearly_every_generated_token_is_masked(void **state)
+{
+	(void)state;
+	static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	unsigned seed = 1, missed = 0;
+	for (int i = 0; i < 1000; i++) {
+		char token[40];
+		for (size_t j = 0; j < sizeof(token); j++)
+			token[j] = alphabet[rand_r(&seed) % 64];
+		missed += redact_in_place(token, sizeof(token), REDACT_NAME) > sizeof(token) / 2;
+	}
+	assert_in_range(missed, 0, 10);
+}
+
+static void values_from_the_environment_are_masked_anywhere(void **state)
+{
+	(void)state;
+	redact_learn_variable(SLICE("DEPLOY_TOKEN=winter-blue-kettle"));
+	redact_learn_variable(SLICE("DB_PASSWORD_PROD=it's a/word"));
+	redact_learn_variable(SLICE("SIGNING_KEY=the first line of the key\nthe second line of the key\n"));
+	check("deploy\t-k<<winter-blue-kettle>>\t/srv/<<winter-blue-kettle>>/a\t<<it's a/word>>");
+	check("sh\t-c\tdeploy '<<it'\\''s a/word>>' https://host/<<it%27s%20a%2Fword>>");
+	check("echo\t<<the second line of the key>>");
+	check_cut("deploy\t-k<<winter-bl>>\twinter-bl", 2);
+}
+
+static void ordinary_variables_are_not_learned(void **state)
+{
+	(void)state;
+	static const char *const variables[] = {
+	    "POSTGRES_PASSWORD=postgres", "API_TOKEN=abc1", "TOKEN_FILE=deploy-token.txt", "SSH_AUTH_SOCK=agent-1234.sock",
+	    "GOOGLE_CREDENTIALS=/etc/ci/account", "SERVICE_KEY=keys/service.json", "CACHE_KEY=linux-node-20",
+	    "GIT_AUTHOR_NAME=Build Robot", "GIT_CONFIG_KEY_0=safe.directory", "TOKENIZERS_MODEL=small-model-2",
+	};
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
+		redact_learn_variable(slice_from_string(variables[i]));
+		check(strchr(variables[i], '=') + 1);
+	}
 }
 
 int main(void)
@@ -227,7 +305,12 @@ int main(void)
 	    cmocka_unit_test(ordinary_arguments_are_left_alone),
 	    cmocka_unit_test(other_common_forms_are_masked),
 	    cmocka_unit_test(secrets_are_masked_at_any_depth_of_quoting),
-	    cmocka_unit_test(text_is_read_as_a_script),
+	    cmocka_unit_test(each_kind_of_text_has_its_rules),
+	    cmocka_unit_test(random_words_are_masked_anywhere),
+	    cmocka_unit_test(hashes_and_generated_names_are_not_secrets),
+	    cmocka_unit_test(nearly_every_generated_token_is_masked),
+	    cmocka_unit_test(values_from_the_environment_are_masked_anywhere),
+	    cmocka_unit_test(ordinary_variables_are_not_learned),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 #include "exec_arguments.h"
 
-#include "../quoted.h"
+#include "base/quoted.h"
 
 /* -N writes "pathname=" and the like. */
 static void skip_argument_name(struct cursor *cur)

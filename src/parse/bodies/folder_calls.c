@@ -1,6 +1,6 @@
 #include "folder_calls.h"
 
-#include "../quoted.h"
+#include "base/quoted.h"
 
 /* `cur` is just past the opening quote or "<". */
 static bool take_path(struct cursor *cur, char closing, struct buffer *text)

@@ -1,6 +1,6 @@
 #include "key_values.h"
 
-#include "../quoted.h"
+#include "base/quoted.h"
 #include "event/event.h"
 
 /* `cur` is just past the opening quote. */
