@@ -296,11 +296,11 @@ static void accept_line(struct assembler *assembler, const struct batch *batch,
 		return;
 
 	if (assembler->infers_pids) {
-		bool names_first_task = false;
+		int32_t first_task_tid = TID_UNNAMED;
 		struct lines_ahead ahead = {original, batch->lines.items + batch->lines.count};
-		parsed.tid = stderr_pids_identify(&assembler->pids, &parsed, ahead, &names_first_task);
-		if (names_first_task)
-			calls_name_task(&assembler->calls, parsed.tid, parsed.stamp);
+		parsed.tid = stderr_pids_identify(&assembler->pids, &parsed, ahead, &first_task_tid);
+		if (first_task_tid != TID_UNNAMED)
+			calls_name_task(&assembler->calls, first_task_tid, parsed.stamp);
 	}
 	if (parsed.kind != LINE_CUT_CALL) {
 		accept_whole(assembler, &parsed, batch_text(batch, &parsed));

@@ -149,7 +149,9 @@ bool columns_parse(const struct layout *layout, struct slice line, struct column
 		cursor_skip_blanks(&cur);
 	if (!take_stamp(layout, &cur, &columns->stamp))
 		return false;
-	/* The time comes first where a tool such as `ts` has stamped strace's standard error. */
+	/* The time comes first where a tool such as `ts` has stamped strace's output. */
+	if (columns->tid == TID_UNNAMED && layout->pid_column)
+		columns->tid = take_pid(&cur, ' ');
 	if (!take_bracketed_pid(&cur, &columns->tid))
 		return false;
 	skip_bracketed(&cur);

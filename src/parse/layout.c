@@ -77,7 +77,7 @@ static void vote(struct votes *votes, struct regex *match, struct layout *layout
 {
 	struct slice pid = regex_group(match, SHAPE_PID), name = regex_group(match, SHAPE_CALL);
 	votes->lines++;
-	votes->numbered += pid.length > 0;
+	votes->numbered += pid.length || regex_group(match, SHAPE_PID_AFTER_TIME).length;
 	votes->has_zero_pid |= slice_is(pid, "0");
 	votes->bracketed += regex_group(match, SHAPE_BRACKETS).length > 0;
 	votes->of_day += regex_group(match, SHAPE_TIME_OF_DAY).length > 0;

@@ -19,8 +19,8 @@ struct error *reader_refuse_lookalike(const char *name, struct slice start)
 		    "mail program, or decode it with `python3 -m quopri -d`",
 		    name);
 	/* Lines that only strace writes show that it traced an ltrace. */
-	if (!slice_find(start, "execve(\"") && !slice_find(start, "+++ exited with ") &&
-	    has_line(start, "(", PATTERN_LTRACE_LINE))
+	bool has_strace_exec = slice_find(start, "execve(\"") && !slice_find(start, "SYS_execve(\"");
+	if (!has_strace_exec && !slice_find(start, "+++ exited with ") && has_line(start, "(", PATTERN_LTRACE_LINE))
 		return error_format(
 		    "%s is the output of ltrace, which lists library calls; record a log with " HOW_TO_RECORD, name);
 	return NULL;

@@ -69,7 +69,8 @@ static const char *const sources[PATTERN_COUNT] = {
     [PATTERN_STRACE_BODY] = "^.{0,400}?(?<!\\w)" BODY,
     [PATTERN_LINE_SHAPE] = "^[ \\t]*+(?:(\\[pid +\\d++" COMM "\\]) |(\\d{1,7}+)" COMM " )?"
                            " *+(?:\\[[a-z][^\\] ]*+\\] ++)?"
-                           "(?:(?:(\\d\\d?:\\d\\d:\\d\\d)|(\\d{1,10}+))(?:\\.(\\d{1,9}+))? ++)?"
+                           "(?:(?:(\\d\\d?:\\d\\d:\\d\\d)|(\\d{1,10}+))(?:\\.(\\d{1,9}+))? ++"
+                           "(?(2)|(?:(\\d{1,7}+)" COMM " ++)?))?"
                            "(?:\\(\\+ *+[\\d.]++\\) )?(?:\\[[ \\w?]++\\] )*+" BODY,
     [PATTERN_ANY_FRAME] = "> [^\\n]{0,4200}?[)r] \\[0x[0-9a-f]++\\]",
     /* The start of a very long line, in any colour. Strings come after the name, so they cannot imitate it. */
@@ -79,7 +80,7 @@ static const char *const sources[PATTERN_COUNT] = {
     [PATTERN_MAIL_ENCODING] = "\\) +=3D [-?\\d]",
     [PATTERN_LTRACE_LINE] = "(?m)(?:\\+\\+\\+ exited \\(status \\d++\\) \\+\\+\\+|--- Called exec\\(\\) "
                             "---|<no return \\.\\.\\.>|\\) += <void>(?: <[\\d.]++>)?)\\r?$"
-                            "|^[^\"\\n]{0,80}__libc_start_main\\(",
+                            "|^[^\"\\n]{0,80}(?:__libc_start_main|\\bSYS_\\w++|\\w@SYS)\\(",
     [PATTERN_GREP_LINE] = "(?m)^[^\\s:\"]{1,300}+:(?:\\d++:)?[ \\d:.]{0,60}+(?:\\w++\\(.*\\) += |<\\.\\.\\. "
                           "|\\+\\+\\+ |" EVENT_CALL "\\()",
 };

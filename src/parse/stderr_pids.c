@@ -144,17 +144,18 @@ static void name_first_task(struct stderr_pids *pids, int32_t tid)
 }
 
 int32_t stderr_pids_identify(struct stderr_pids *pids, const struct parsed_line *parsed,
-                             struct lines_ahead ahead, bool *names_first_task)
+                             struct lines_ahead ahead, int32_t *first_task_tid)
 {
 	struct stderr_task *task;
 	if (parsed->tid == TID_UNNAMED) {
 		task = identify_bare(pids, parsed);
 	} else {
 		const struct stderr_task *first = idmap_get(&pids->by_tid, TID_UNNAMED);
-		*names_first_task =
-		    first && !idmap_get(&pids->by_tid, parsed->tid) && is_first_task(pids, first, parsed, ahead);
-		if (*names_first_task)
-			name_first_task(pids, parsed->tid);
+		/* A thread's exec names its leader, which may never have had a line with its pid. */
+		bool names_leader = parsed->kind == LINE_CALL && parsed->outcome == OUTCOME_PID_CHANGED;
+		int32_t named = names_leader ? parsed->other_tid : parsed->tid;
+		if (first && !idmap_get(&pids->by_tid, named) && (names_leader || is_first_task(pids, first, parsed, ahead)))
+			name_first_task(pids, *first_task_tid = named);
 		task = obtain(pids, parsed->tid);
 		pids->lowest_tid = MIN(pids->lowest_tid, parsed->tid);
 	}

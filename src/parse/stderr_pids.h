@@ -28,11 +28,11 @@ void stderr_pids_init(struct stderr_pids *pids);
 void stderr_pids_deinit(struct stderr_pids *pids);
 
 /**
- * The task of a line with columns. Sets `*names_first_task` if this line shows that the task known so far
- * as TID_UNNAMED has that id.
+ * The task of a line with columns. Sets `*first_task_tid` if this line reveals the id of the task known so far
+ * as TID_UNNAMED.
  */
 int32_t stderr_pids_identify(struct stderr_pids *pids, const struct parsed_line *parsed,
-                             struct lines_ahead ahead, bool *names_first_task);
+                             struct lines_ahead ahead, int32_t *first_task_tid);
 /** The live task whose id is the last digits of `number`, the more the better; else `number`. */
 int32_t stderr_pids_unglue(const struct stderr_pids *pids, int32_t number);
 /** The task that a bare line would belong to, without learning anything from it. */

@@ -172,12 +172,15 @@ IN_UTF_16 = (FIRST + LAST).decode().encode('utf-16')
 @pytest.mark.parametrize('data, cause', [
     (quopri.encodestring(GOOD.read_bytes()), 'quoted-printable'),
     (LTRACE, 'ltrace'),
+    (b'4495 1800000000.110341 SYS_brk(0)  = 0x55c7b989d000\n', 'ltrace'),
+    (LTRACE + b'4663 10:00:03.000000 SYS_execve("/bin/true", 0x55c7, 0x55c8 <no return ...>\n', 'ltrace'),
     (b'trace.10:' + FIRST[3:] + b'trace.11:' + FIRST[3:], 'grep'),
     (LONG_WINDOW, 'zstd -dc --long=31'),
     (IN_UTF_16[2:], 'UTF-16 without a byte-order mark'),
     (IN_UTF_16[:-1], 'UTF-16 but is damaged'),
     (IN_UTF_16[:40] + b'\x00\xd8' + IN_UTF_16[40:], 'UTF-16 but is damaged'),
-], ids=['mail', 'ltrace', 'grep', 'window', 'unmarked', 'odd-length', 'half-a-pair'])
+], ids=['mail', 'ltrace', 'ltrace-S', 'ltrace-S-exec', 'grep',
+        'window', 'unmarked', 'odd-length', 'half-a-pair'])
 def test_what_only_looks_like_a_log_is_named(data, cause):
     assert cause in refusal(stdin=data)
 

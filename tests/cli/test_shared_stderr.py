@@ -88,6 +88,27 @@ def test_a_thread_may_exec_after_its_leader_has_exited(marker):
         ('./app', 100, 'exec'), ('/bin/sleep', 100, 'exit')]
 
 
+@pytest.mark.parametrize('announcement', ['strace: Process 101 attached\n', ''])
+def test_a_threads_exec_may_be_the_first_line_to_name_its_leader(announcement):
+    document = all_execs(stdin=f'''1700000000.000000 execve("./app", ["./app"], NULL) = 0
+{announcement}[pid   101] 1700000001.000000 execve("/bin/sleep", ["sleep", "2"], NULL <pid changed to 100 ...>
+1700000001.000500 +++ superseded by execve in pid 101 +++
+1700000001.000600 <... execve resumed>) = 0
+1700000003.000000 +++ exited with 0 +++
+''')
+    assert [(row['path'], row['pid'], row['end']) for row in document['execs']] == [
+        ('./app', 100, 'exec'), ('/bin/sleep', 100, 'exit')]
+
+
+@pytest.mark.parametrize('time', ['1700000000.', '10:00:00.'])
+def test_the_time_may_come_before_the_pid(time):
+    lines = [(10, 'execve("/bin/sh", ["sh"], NULL) = 0'), (10, 'vfork() = 11'), (11, 'execve("/bin/a", ["a"], NULL) = 0'),
+             (11, '+++ exited with 0 +++'), (10, '+++ exited with 0 +++')]
+    usual = ''.join(f'{pid}  {time}{i}00000 {body}\n' for i, (pid, body) in enumerate(lines))
+    swapped = ''.join(f'{time}{i}00000 {pid}  {body}\n' for i, (pid, body) in enumerate(lines))
+    assert all_execs(stdin=swapped) == all_execs(stdin=usual)
+
+
 def test_a_child_from_before_the_attach_does_not_mean_that_f_was_missing():
     assert not all_execs(stdin='''10:00:00.000000 wait4(-1, NULL, 0, NULL) = 650
 10:00:01.001000 vfork( <unfinished ...>
