@@ -154,7 +154,8 @@ int32_t stderr_pids_identify(struct stderr_pids *pids, const struct parsed_line 
 		/* A thread's exec names its leader, which may never have had a line with its pid. */
 		bool names_leader = parsed->kind == LINE_CALL && parsed->outcome == OUTCOME_PID_CHANGED;
 		int32_t named = names_leader ? parsed->other_tid : parsed->tid;
-		if (first && !idmap_get(&pids->by_tid, named) && (names_leader || is_first_task(pids, first, parsed, ahead)))
+		if (first && !idmap_get(&pids->by_tid, named) &&
+		    (names_leader || is_first_task(pids, first, parsed, ahead)))
 			name_first_task(pids, *first_task_tid = named);
 		task = obtain(pids, parsed->tid);
 		pids->lowest_tid = MIN(pids->lowest_tid, parsed->tid);

@@ -27,8 +27,8 @@ static const char *const possible_endings[] = {"sig", "signature", "session", "s
 static const char *const variable_endings[] = {"key", "creds", "jwt", "dsn", "webhook", "pw", "pat", "auth"};
 static const char *const public_parts[] = {"cache", "public"};
 static const char *const descriptive_parts[] = {
-    "file", "path", "dir",  "sock",   "url",  "uri",    "endpoint", "host",     "name",    "user",
-    "username", "id", "type", "method", "mode", "provider", "helper", "store", "backend", "domain",
+    "file",     "path", "dir",  "sock",   "url",  "uri",      "endpoint", "host",  "name",    "user",
+    "username", "id",   "type", "method", "mode", "provider", "helper",   "store", "backend", "domain",
 };
 
 static const char *const switch_values[] = {"0", "1", "on", "off", "yes", "no", "true", "false", "none"};
@@ -48,10 +48,10 @@ static const struct token_shape {
 	const char *prefix;
 	size_t prefix_length, shortest;
 } token_shapes[] = {
-    SHAPE("ghp_", 8),   SHAPE("gho_", 8),     SHAPE("ghs_", 8),     SHAPE("github_pat_", 8), SHAPE("glpat-", 8),
-    SHAPE("glrt-", 8),  SHAPE("glcbt-", 8),   SHAPE("gldt-", 8),    SHAPE("xoxb-", 8),       SHAPE("xoxp-", 8),
-    SHAPE("AKIA", 12),  SHAPE("ASIA", 16),    SHAPE("sk_live_", 8), SHAPE("sk-", 24),        SHAPE("hvs.", 16),
-    SHAPE("eyJ", 16),
+    SHAPE("ghp_", 8),     SHAPE("gho_", 8),  SHAPE("ghs_", 8),   SHAPE("github_pat_", 8),
+    SHAPE("glpat-", 8),   SHAPE("glrt-", 8), SHAPE("glcbt-", 8), SHAPE("gldt-", 8),
+    SHAPE("xoxb-", 8),    SHAPE("xoxp-", 8), SHAPE("AKIA", 12),  SHAPE("ASIA", 16),
+    SHAPE("sk_live_", 8), SHAPE("sk-", 24),  SHAPE("hvs.", 16),  SHAPE("eyJ", 16),
 };
 
 #define CURL_SWITCHES "fgiIjkLnNOsSv46#"

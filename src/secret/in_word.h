@@ -7,7 +7,7 @@
 struct secret_marks {
 	size_t length;
 	bool has_general_rules; /* known values and random words are marked too */
-	bool *is_secret; /* made at the first mark */
+	bool *is_secret;        /* made at the first mark */
 };
 
 /** Applies the general rules, which hold in any position, if `marks` asks for them. */

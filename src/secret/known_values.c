@@ -29,7 +29,8 @@ static bool is_path(struct slice value)
 		return random_word_find(value, value.data, false).data != value.data + 1;
 	struct slice name = slice_basename(value), stem = slice_until(name, ".");
 	size_t extension = name.length - stem.length;
-	return name.length < value.length && extension > 1 && extension <= strlen(".json") && !slice_find(value, ":");
+	return name.length < value.length && extension > 1 && extension <= strlen(".json") &&
+	       !slice_find(value, ":");
 }
 
 static void add_value(struct slice value)

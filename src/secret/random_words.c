@@ -23,13 +23,35 @@
 
 /* For each letter, those that usually follow it in identifiers: a third of all pairs, and 85% of their uses. */
 static const char usual_followers[26][20] = {
-    "bcdgilmnprstuvxy", "aceiloruy", "acehiklmoprstu", "abdeioprsu", "abcdefgilmnpqrstvwx", "aefilnoprtu",
-    "aehilnoru", "aeiort", "abcdefglmnoprstvxz", "aeos", "eis", "acdegilopstuvy", "abeilmopsu", "acdefginostuv",
-    "abcdfgiklmnoprstuvw", "aefhiloprstu", "u", "abcdefgimnoprstuvy", "acehiloprstuvy", "acehilmoprstuy",
-    "abcdefilmnprst", "aeimps", "aeior", "ept", "nps", "e",
+    "bcdgilmnprstuvxy",
+    "aceiloruy",
+    "acehiklmoprstu",
+    "abdeioprsu",
+    "abcdefgilmnpqrstvwx",
+    "aefilnoprtu",
+    "aehilnoru",
+    "aeiort",
+    "abcdefglmnoprstvxz",
+    "aeos",
+    "eis",
+    "acdegilopstuvy",
+    "abeilmopsu",
+    "acdefginostuv",
+    "abcdfgiklmnoprstuvw",
+    "aefhiloprstu",
+    "u",
+    "abcdefgimnoprstuvy",
+    "acehiloprstuvy",
+    "acehilmoprstuy",
+    "abcdefilmnprst",
+    "aeimps",
+    "aeior",
+    "ept",
+    "nps",
+    "e",
 };
 
-struct stretch {
+struct scored_text {
 	struct slice text;
 	int score;
 	bool has_upper, has_lower, is_hex;
@@ -52,9 +74,9 @@ static int score_pair(char first, char second, int previous)
 	return is_upper(first) && is_upper(second) ? 3 : 4;
 }
 
-static struct stretch first_piece(struct slice run)
+static struct scored_text first_piece(struct slice run)
 {
-	struct stretch piece = {{run.data, 0}, .is_hex = true};
+	struct scored_text piece = {{run.data, 0}, .is_hex = true};
 	int score = 0;
 	for (const char *at = run.data; at < slice_end(run) && is_alphanumeric(*at); at++) {
 		score = piece.text.length++ ? score_pair(at[-1], *at, score) : 0;
@@ -69,12 +91,12 @@ static struct stretch first_piece(struct slice run)
 	return piece;
 }
 
-static void extend(struct stretch *stretch, const struct stretch *piece)
+static void extend(struct scored_text *sum, const struct scored_text *piece)
 {
-	stretch->text = slice_between(stretch->text.data, slice_end(piece->text));
-	stretch->score += SEPARATOR_SCORE + piece->score;
-	stretch->has_upper |= piece->has_upper;
-	stretch->has_lower |= piece->has_lower;
+	sum->text = slice_between(sum->text.data, slice_end(piece->text));
+	sum->score += SEPARATOR_SCORE + piece->score;
+	sum->has_upper |= piece->has_upper;
+	sum->has_lower |= piece->has_lower;
 }
 
 /* The text of the same word before `at`. */
@@ -91,10 +113,11 @@ static bool is_temporary_name(struct slice before, struct slice word)
 	struct slice name = slice_basename(before), folder = slice_take(before, before.length - name.length);
 	name.length += word.length;
 	name = slice_drop(name, slice_span(name, "."));
-	return slice_ends_with(folder, "/tmp/") || slice_starts_with(name, "tmp") || slice_starts_with(name, "temp");
+	return slice_ends_with(folder, "/tmp/") || slice_starts_with(name, "tmp") ||
+	       slice_starts_with(name, "temp");
 }
 
-static bool is_secret(const struct stretch *candidate, struct slice text, bool is_cut)
+static bool is_secret(const struct scored_text *candidate, struct slice text, bool is_cut)
 {
 	struct slice word = candidate->text, after = slice_between(slice_end(word), slice_end(text));
 	bool ends_at_cut = is_cut && !after.length;
@@ -143,11 +166,11 @@ static bool is_mangled_name(struct slice run)
 /* By chance a piece of a token may read like a name, so neighbours in mixed case are taken with it. */
 static struct slice find_in_run(struct slice text, struct slice run, bool is_cut)
 {
-	struct stretch current = {0};
+	struct scored_text current = {0};
 	struct slice found = {0};
 	const char *mixed_from = NULL, *start = NULL;
 	for (struct slice rest = run; (rest = slice_drop(rest, slice_span(rest, SEPARATORS))).length;) {
-		struct stretch piece = first_piece(rest);
+		struct scored_text piece = first_piece(rest);
 		rest = slice_drop(rest, piece.text.length);
 		bool is_mixed = piece.has_upper && piece.has_lower;
 		if (found.length && !is_mixed && piece.score < 0 && piece.text.length > 3)
@@ -161,7 +184,7 @@ static struct slice find_in_run(struct slice text, struct slice run, bool is_cut
 			start = mixed_from ? mixed_from : piece.text.data;
 		}
 		mixed_from = !is_mixed ? NULL : mixed_from ? mixed_from : piece.text.data;
-		struct stretch candidate = current;
+		struct scored_text candidate = current;
 		candidate.text = slice_between(start, slice_end(piece.text));
 		if (found.length ? is_mixed || piece.score >= 0 : is_secret(&candidate, text, is_cut))
 			found = slice_between(found.length ? found.data : start, slice_end(piece.text));
@@ -181,8 +204,8 @@ struct slice random_word_find(struct slice text, const char *from, bool is_cut)
 			longest_piece = MAX(longest_piece, piece);
 		}
 		struct slice run = slice_between(start, at);
-		if (run.length < (is_cut && at == end ? MIN_CUT_LENGTH : MIN_LENGTH) || longest_piece < MIN_PIECE_LENGTH ||
-		    is_mangled_name(run) || follows_digest_name(text, start))
+		if (run.length < (is_cut && at == end ? MIN_CUT_LENGTH : MIN_LENGTH) ||
+		    longest_piece < MIN_PIECE_LENGTH || is_mangled_name(run) || follows_digest_name(text, start))
 			continue;
 		struct slice found = find_in_run(text, run, is_cut);
 		if (found.length)

@@ -206,7 +206,8 @@ static void search_word(struct secret_marks *marks, const struct decoded *word, 
 		secret_mark(marks, word, word->text);
 		return;
 	}
-	/* The outermost text has been searched, but quotes, escapes or a cut may have hidden something from that. */
+	/* The outermost text has been searched, but quotes, escapes or a cut may have hidden something from that.
+	 */
 	if (word->is_cut || decoded_is_rewritten(word))
 		secret_mark_anywhere(marks, word);
 	size_t plain_length = decoder_plain_length(word->text);

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_BUFFER struct buffer out = {0};
 	uint64_t fingerprint;
 	buffer_add(&out, input);
-	out.length = redact_arguments(out.data, out.length, size, &fingerprint);
+	out.length = redact_argv(out.data, out.length, size, &fingerprint);
 	if (count_arguments(buffer_slice(&out)) != count_arguments(input))
 		abort();
 	for (enum redact_kind kind = REDACT_FOLDER; kind <= REDACT_TRACE; kind++)

@@ -223,12 +223,14 @@ static void each_kind_of_text_has_its_rules(void **state)
 {
 	(void)state;
 	check_text(REDACT_SCRIPT, "TOKEN=abc deploy --password xyz now", "TOKEN=*** deploy --password *** now");
-	check_text(REDACT_MESSAGE, "option '--token=abc'; --token needs a value", "option '--token=***'; --token needs a value");
+	check_text(REDACT_MESSAGE, "option '--token=abc'; --token needs a value",
+	           "option '--token=***'; --token needs a value");
 	check_text(REDACT_NAME, "/opt/Zq8xKvB7mN2pL9wR4tY6uE1a/run", "/opt/***/run");
 	check_text(REDACT_FOLDER, "/opt/Zq8xKvB7mN2pL9wR4tY6uE1a/run", "/opt/Zq8xKvB7mN2pL9wR4tY6uE1a/run");
 	check_text(REDACT_TRACE, "execve(\"/bin/a\", [\"a\", \"--token\", \"x\\\"yz\"], [\"DB_PASS=abc\"...]) = 0",
 	           "execve(\"/bin/a\", [\"a\", \"--token\", \"***\"], [\"DB_PASS=***\"...]) = 0");
-	check_text(REDACT_TRACE, "write(3, \"GET /\\r\\nCookie: abc\\r\\n\", 20) = 20", "write(3, \"GET /\\r\\nCookie: ***\\r\\n\", 20) = 20");
+	check_text(REDACT_TRACE, "write(3, \"GET /\\r\\nCookie: abc\\r\\n\", 20) = 20",
+	           "write(3, \"GET /\\r\\nCookie: ***\\r\\n\", 20) = 20");
 }
 
 static void random_words_are_masked_anywhere(void **state)
@@ -247,9 +249,11 @@ static void hashes_and_generated_names_are_not_secrets(void **state)
 	check("git\t9fceb02d0ae598e95dc970b74767f19372d61af8\t3F2504E0-4F89-41D3-9A0C-0305E82C3301");
 	check("npm\tsha512-Zq8xKvB7mN2pL9wR4tY6uE1a/Hd03Jk==\th1:Zq8xKvB7mN2pL9wR4tY6uE1a=");
 	check("compile\t-buildid\tZq8xKvB7mN2pL9wR4tY6/uE1aHd03JkZq8xKvB7mN");
-	check("ld\t--defsym=_ZN4core3fmt9Formatter9write_str17h3f1c0a9be2d47785E\ta.k3x9q7vz2mw8j5t1bq6yh4fz0.rcgu.o");
+	check("ld\t--defsym=_ZN4core3fmt9Formatter9write_str17h3f1c0a9be2d47785E\ta.k3x9q7vz2mw8j5t1bq6yh4fz0.rcgu."
+	      "o");
 	check("cc\t/tmp/build.Zq8xKvB7mN2pL9wR4tY6/a.c\tout/.tmpZq8xKvB7mN2pL9wR4tY6\t/tmp/ccXk3J9a.s");
-	check("ls\t/nix/store/8xk4yl1r3n6kbyn05qhan7nbag7npymx-SDL2-2.28/lib\tHttp2ConnectionPoolManager64Test.java");
+	check(
+	    "ls\t/nix/store/8xk4yl1r3n6kbyn05qhan7nbag7npymx-SDL2-2.28/lib\tHttp2ConnectionPoolManager64Test.java");
 }
 
 static void nearly_every_generated_token_is_masked(void **state)
@@ -282,9 +286,16 @@ static void ordinary_variables_are_not_learned(void **state)
 {
 	(void)state;
 	static const char *const variables[] = {
-	    "POSTGRES_PASSWORD=postgres", "API_TOKEN=abc1", "TOKEN_FILE=deploy-token.txt", "SSH_AUTH_SOCK=agent-1234.sock",
-	    "GOOGLE_CREDENTIALS=/etc/ci/account", "SERVICE_KEY=keys/service.json", "CACHE_KEY=linux-node-20",
-	    "GIT_AUTHOR_NAME=Build Robot", "GIT_CONFIG_KEY_0=safe.directory", "TOKENIZERS_MODEL=small-model-2",
+	    "POSTGRES_PASSWORD=postgres",
+	    "API_TOKEN=abc1",
+	    "TOKEN_FILE=deploy-token.txt",
+	    "SSH_AUTH_SOCK=agent-1234.sock",
+	    "GOOGLE_CREDENTIALS=/etc/ci/account",
+	    "SERVICE_KEY=keys/service.json",
+	    "CACHE_KEY=linux-node-20",
+	    "GIT_AUTHOR_NAME=Build Robot",
+	    "GIT_CONFIG_KEY_0=safe.directory",
+	    "TOKENIZERS_MODEL=small-model-2",
 	};
 	for (size_t i = 0; i < COUNT_OF(variables); i++) {
 		redact_learn_variable(slice_from_string(variables[i]));
