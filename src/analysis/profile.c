@@ -1,5 +1,7 @@
 #include "analysis/profile.h"
 
+#include "secret/redact.h"
+
 /* A thread's latest call. It is counted when the next line, or the exec's end, shows how long it could last. */
 struct thread {
 	int32_t tid;
@@ -34,6 +36,7 @@ static void offer(struct stretches *list, size_t limit, struct stretch stretch, 
 	if (stretch.ns <= list->threshold_ns)
 		return;
 	stretch.text = slice_dup(text);
+	stretch.text[redact_in_place(stretch.text, text.length, REDACT_TRACE)] = '\0';
 	VECTOR_PUSH(&list->kept, stretch);
 	if (list->kept.count / 2 > limit)
 		keep_longest(list, limit);

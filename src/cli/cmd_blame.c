@@ -4,6 +4,7 @@
 #include "command.h"
 #include "reading.h"
 #include "report/blame_report.h"
+#include "secret/redact.h"
 #include "stack_options.h"
 
 enum blame_format {
@@ -16,7 +17,6 @@ struct blame_settings {
 	size_t limit, id;
 	int key;    /* enum grouping_key */
 	int format; /* enum blame_format */
-	bool no_redact;
 	struct filter_options filter;
 	struct stack_options stacks;
 	struct general_options general;
@@ -31,8 +31,6 @@ static const struct option_spec specs[] = {
      "how many rows to show before one that sums the rest (default: 10)"},
     {"format", 0, OPTION_CHOICE, offsetof(struct blame_settings, format), "text|json|markdown",
      "how to write the result (default: text)"},
-    {"no-redact", 0, OPTION_FLAG, offsetof(struct blame_settings, no_redact), NULL,
-     "do not mask likely secrets in Markdown"},
     {0},
 };
 
@@ -52,7 +50,7 @@ static struct error *write_report(const struct blame_settings *settings, const s
 	if (settings->format == BLAME_AS_JSON)
 		blame_report_write_json(report, output.file);
 	else if (settings->format == BLAME_AS_MARKDOWN)
-		blame_report_write_markdown(report, output.file, !settings->no_redact);
+		blame_report_write_markdown(report, output.file, redact_is_enabled());
 	else
 		blame_report_write_text(report, &terminal);
 	return output_commit(&output);

@@ -13,6 +13,7 @@
 #include "gate/baseline.h"
 #include "reading.h"
 #include "report/diff_report.h"
+#include "secret/redact.h"
 
 enum diff_format {
 	DIFF_BY_NAME = -1,
@@ -27,7 +28,6 @@ struct diff_settings {
 	size_t limit;
 	int format; /* enum diff_format */
 	const char *output;
-	bool no_redact;
 	struct filter_options filter;
 	struct general_options general;
 };
@@ -40,7 +40,6 @@ static const struct option_spec specs[] = {
     {"format", 0, OPTION_CHOICE, FIELD(format), "text|json|markdown|csv|html",
      "how to write the result (default: by the ending of FILE, or else text)"},
     {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", "write to this file (default: standard output)"},
-    {"no-redact", 0, OPTION_FLAG, FIELD(no_redact), NULL, "do not mask likely secrets in Markdown and HTML"},
     {0},
 };
 
@@ -171,7 +170,7 @@ static struct error *write_diff(const struct diff_settings *settings, const stru
 	static void (*const writers[])(const struct diff_view *, FILE *) = {
 	    diff_report_write_text, diff_report_write_json, diff_report_write_markdown, diff_report_write_csv};
 	enum diff_format format = choose_format(settings);
-	bool redact = !settings->no_redact && (format == DIFF_AS_MARKDOWN || format == DIFF_AS_HTML);
+	bool redact = redact_is_enabled() && (format == DIFF_AS_MARKDOWN || format == DIFF_AS_HTML);
 	CLEANUP(diff_deinit) struct diff diff;
 	diff_init(&diff, &old->run, &new->run, redact ? redact_arguments : NULL);
 	CLEANUP(strings_deinit) struct strings warnings = {0};

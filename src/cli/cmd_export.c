@@ -8,6 +8,7 @@
 #include "export/export.h"
 #include "files.h"
 #include "reading.h"
+#include "secret/redact.h"
 #include "stack_options.h"
 
 enum export_format {
@@ -21,7 +22,6 @@ struct export_settings {
 	int format; /* enum export_format */
 	const char *output;
 	size_t limit;
-	bool no_redact;
 	struct filter_options filter;
 	struct stack_options stacks;
 	struct general_options general;
@@ -34,8 +34,6 @@ static const struct option_spec specs[] = {
      "write to this file (default: standard output)"},
     {"limit", 'n', OPTION_LIMIT, offsetof(struct export_settings, limit), "N|all",
      "only this many of the slowest execs (default: all)"},
-    {"no-redact", 0, OPTION_FLAG, offsetof(struct export_settings, no_redact), NULL,
-     "do not mask likely secrets in arguments"},
     {0},
 };
 
@@ -118,7 +116,7 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	(void)status;
 	const struct export_settings *settings = untyped;
 	CLEANUP(job_deinit)
-	struct export_job job = {.redact = !settings->no_redact,
+	struct export_job job = {.redact = redact_is_enabled(),
 	                         .forest.threads = shared_thread_count(&settings->general)};
 	TRY(choose_format(settings, &job.format));
 	text_locale_use_utf8();

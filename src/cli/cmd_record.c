@@ -11,6 +11,7 @@
 #include "command.h"
 #include "default_log.h"
 #include "files.h"
+#include "secret/redact.h"
 #include "shared.h"
 
 #define DEFAULT_FRAMES 64
@@ -227,7 +228,11 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	struct record_series recording = {
 	    settings,
 	    operands,
-	    {.argv = argv, .frame_limit = frames, .warn = print_warning, .skips_scripts = settings->no_scripts},
+	    {.argv = argv,
+	     .frame_limit = frames,
+	     .warn = print_warning,
+	     .skips_scripts = settings->no_scripts,
+	     .no_redact = !redact_is_enabled()},
 	    wanted,
 	};
 	struct error *error;

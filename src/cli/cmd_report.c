@@ -7,6 +7,7 @@
 #include "report/overview.h"
 #include "report/sites_report.h"
 #include "report/totals_report.h"
+#include "secret/redact.h"
 #include "stack_options.h"
 
 #define DEFAULT_LIMIT 10
@@ -35,7 +36,6 @@ struct report_settings {
 	int format; /* enum report_format */
 	int sort;   /* enum slowest_order */
 	int by;     /* enum report_rows */
-	bool no_redact;
 	struct filter_options filter;
 	struct stack_options stacks;
 	struct general_options general;
@@ -53,8 +53,6 @@ static const struct option_spec report_specs[] = {
      "what a row stands for; a site is the line that started the execs (default: one exec)"},
     {"format", 0, OPTION_CHOICE, offsetof(struct report_settings, format), "text|json|csv|markdown|snapd",
      "the form of the output; snapd is that of `snap run --trace-exec` (default: text)"},
-    {"no-redact", 0, OPTION_FLAG, offsetof(struct report_settings, no_redact), NULL,
-     "do not mask likely secrets in Markdown"},
     {0},
 };
 
@@ -153,7 +151,7 @@ static void write_execs(const struct report_settings *settings, const struct rep
                         const struct terminal *terminal)
 {
 	struct overview overview = {&collector->reading.summary, &collector->reading.warnings, &collector->rows,
-	                            &collector->totals,          collector->selected_count,    !settings->no_redact,
+	                            &collector->totals,          collector->selected_count,    redact_is_enabled(),
 	                            collector->launches,         settings->stacks.detail};
 	static void (*const writers[])(const struct overview *, FILE *) = {
 	    [FORMAT_JSON] = overview_write_json,
@@ -172,7 +170,7 @@ static void write_totals(const struct report_settings *settings, const struct re
 {
 	struct totals_report report = {&collector->reading.summary, &collector->reading.warnings,
 	                               &collector->totals,          settings->limit,
-	                               collector->selected_count,   !settings->no_redact};
+	                               collector->selected_count,   redact_is_enabled()};
 	static void (*const writers[])(const struct totals_report *, FILE *) = {
 	    [FORMAT_JSON] = totals_report_write_json,
 	    [FORMAT_CSV] = totals_report_write_csv,
@@ -189,7 +187,7 @@ static void write_sites(const struct report_settings *settings, const struct rep
 {
 	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings,
 	                              &collector->sites,           settings->limit,
-	                              collector->selected_count,   !settings->no_redact};
+	                              collector->selected_count,   redact_is_enabled()};
 	static void (*const writers[])(const struct sites_report *, FILE *) = {
 	    [FORMAT_JSON] = sites_report_write_json,
 	    [FORMAT_CSV] = sites_report_write_csv,

@@ -8,10 +8,12 @@
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/output.h"
 #include "base/text_locale.h"
 #include "command.h"
+#include "secret/redact.h"
 #include "shared.h"
 
 /* The first is the default. */
@@ -104,6 +106,10 @@ static struct error *dispatch(int argc, char **argv, int *status)
 	if (!error && parsed.before_dashes && command->check_before_dashes)
 		error = command->check_before_dashes(settings,
 		                                     &(struct arguments){parsed.operands.items, parsed.before_dashes});
+	if (parsed.no_redact)
+		redact_disable();
+	for (char **variable = environ; *variable; variable++)
+		redact_learn_variable(slice_from_string(*variable));
 	if (parsed.wants_document)
 		text_locale_use_utf8();
 	if (!error && parsed.wants_version) {

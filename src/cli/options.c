@@ -22,6 +22,8 @@ struct getopt_tables {
 	struct buffer letters;
 };
 
+static const struct option_spec no_redact_spec = {"no-redact", 0,    OPTION_FLAG,
+                                                  0,           NULL, "do not mask likely secrets"};
 static const struct option_spec help_spec = {"help", 'h', OPTION_FLAG, 0, NULL, "show this help"};
 static const struct option_spec version_spec = {"version", 0, OPTION_FLAG, 0, NULL, "show the version"};
 
@@ -129,6 +131,7 @@ struct error *options_parse(const struct option_group *groups, bool stop_at_oper
 	for (const struct option_group *group = groups; group->title; group++)
 		for (const struct option_spec *spec = group->specs; spec->name; spec++)
 			tables_add(&tables, spec, (char *)settings + group->offset + spec->offset);
+	tables_add(&tables, &no_redact_spec, &out->no_redact);
 	tables_add(&tables, &help_spec, &out->wants_help);
 	tables_add(&tables, &version_spec, &out->wants_version);
 	VECTOR_PUSH(&tables.names, {0});
@@ -199,6 +202,7 @@ void options_print_help(const struct option_group *groups, bool with_details, FI
 		for (const struct option_spec *spec = group->specs; spec->name; spec++)
 			print_option(spec, out);
 	}
+	print_option(&no_redact_spec, out);
 	print_option(&help_spec, out);
 	print_option(&version_spec, out);
 }

@@ -39,7 +39,7 @@ struct option_group {
 struct parsed_options {
 	struct arguments operands;
 	size_t before_dashes; /* how many operands came before a "--" that more operands follow; else 0 */
-	bool wants_help, wants_version;
+	bool wants_help, wants_version, no_redact;
 	bool wants_document; /* --format names one that is not for a terminal */
 };
 

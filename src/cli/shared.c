@@ -2,6 +2,7 @@
 
 #include "base/cores.h"
 #include "format/escape.h"
+#include "secret/redact.h"
 
 /* Up to a third of the work on a dense log is done in order, so further threads gain little. */
 #define USUAL_THREAD_LIMIT 4
@@ -42,7 +43,9 @@ struct error *shared_make_filter(const struct filter_options *options, struct fi
 void shared_print_message(const char *prefix, const char *message)
 {
 	AUTO_BUFFER struct buffer line = {0};
-	escape_terminal(&line, slice_from_string(message));
+	AUTO_BUFFER struct buffer masked = {0};
+	redact_add(&masked, slice_from_string(message), REDACT_MESSAGE);
+	escape_terminal(&line, buffer_slice(&masked));
 	fprintf(stderr, "exectime: %s%s\n", prefix, buffer_string(&line));
 }
 

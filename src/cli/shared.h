@@ -25,5 +25,6 @@ MUST_CHECK struct error *shared_make_filter(const struct filter_options *options
 
 /** Writes "exectime: warning: ..." lines to standard error. */
 void shared_print_warnings(const struct strings *warnings);
-/** Writes "exectime: `prefix``message`" to standard error, with control characters escaped. */
+/** Writes "exectime: `prefix``message`" to standard error, with secrets masked and control characters escaped.
+ */
 void shared_print_message(const char *prefix, const char *message);

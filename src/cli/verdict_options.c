@@ -44,8 +44,6 @@ const struct option_spec verdict_output_specs[] = {
      "also write GitHub annotations; - is standard output, where the runner looks for them"},
     {"limit", 'n', OPTION_LIMIT, FIELD(limit), "N|all",
      "findings in each section of text and Markdown (default: 10)"},
-    {"no-redact", 0, OPTION_FLAG, FIELD(no_redact), NULL,
-     "do not mask likely secrets in Markdown, JUnit and annotations"},
     {0},
 };
 

@@ -11,6 +11,7 @@
 #include "job.h"
 #include "label/label.h"
 #include "scratch.h"
+#include "secret/redact.h"
 #include "stop_signals.h"
 
 #define MIN_PATIENCE_NS (500 * NS_PER_MS)
@@ -96,7 +97,9 @@ void sides_close(struct sides *sides, struct strings *warnings)
 static void keep_last_lines(struct sides *sides, const char *path)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	struct slice all = scratch_read_file(path, LAST_BYTES, &text), rest = all, line;
+	AUTO_BUFFER struct buffer masked = {0};
+	redact_add(&masked, scratch_read_file(path, LAST_BYTES, &text), REDACT_SCRIPT);
+	struct slice all = buffer_slice(&masked), rest = all, line;
 	size_t left = 0;
 	while (slice_split(&rest, '\n', &line))
 		left++;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "secret/redact.h"
 
 /* Several times the largest configure scripts. */
 #define MAX_FILE_BYTES (16 << 20)
@@ -93,5 +94,5 @@ void line_text_add(struct line_text *reader, const struct script_frame *frame, s
 	for (size_t i = 0; i < text.length; i++)
 		if (text.data[i] == '\t')
 			text.data[i] = ' ';
-	buffer_add(out, slice_trim(buffer_slice(&text)));
+	redact_add(out, slice_trim(buffer_slice(&text)), REDACT_SCRIPT);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "proc.h"
+#include "secret/redact.h"
 
 /* Interpreters nest five deep, and each puts its own path and at most one option in front. */
 #define MAX_INTERPRETER_WORDS 10
@@ -58,18 +59,17 @@ static void note_variable(struct invocation *invocation, struct memory *memory, 
 	    [VARIABLE_NPM_PACKAGE] = "npm_package_name=",
 	    [VARIABLE_NPM_HOOK] = "npm_lifecycle_event=",
 	};
-	char text[32];
-	if (!memory_read(memory, address, text, 1))
+	invocation->variable.length = 0;
+	if (!memory_add_string(memory, address, &invocation->variable))
 		return;
-	for (size_t i = 0; i < VARIABLE_COUNT; i++) {
-		if (text[0] != names[i][0])
+	struct slice variable = buffer_slice(&invocation->variable);
+	redact_learn_variable(variable);
+	for (size_t i = 0; variable.length && i < VARIABLE_COUNT; i++) {
+		if (variable.data[0] != names[i][0] || !slice_starts_with(variable, names[i]))
 			continue;
-		size_t length = strlen(names[i]);
-		struct buffer *value = &invocation->variables[i];
-		if (value->length || !memory_read(memory, address, text, length) || memcmp(text, names[i], length) != 0)
-			continue;
-		if (!memory_add_string(memory, address + length, value) || value->length > LONGEST_VALUE)
-			value->length = 0;
+		struct slice value = slice_drop(variable, strlen(names[i]));
+		if (!invocation->variables[i].length && value.length <= LONGEST_VALUE)
+			buffer_add(&invocation->variables[i], value);
 	}
 }
 
@@ -153,6 +153,7 @@ void invocation_read(struct invocation *invocation, struct memory *memory)
 void invocation_deinit(struct invocation *invocation)
 {
 	buffer_deinit(&invocation->path);
+	buffer_deinit(&invocation->variable);
 	buffer_deinit(&invocation->arguments);
 	for (size_t i = 0; i < VARIABLE_COUNT; i++)
 		buffer_deinit(&invocation->variables[i]);

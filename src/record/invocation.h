@@ -2,7 +2,7 @@
 #pragma once
 #include "memory.h"
 
-/** The only variables that are read from an environment, since any other may hold a secret. */
+/** The only variables that are kept from an environment, since any other may hold a secret. */
 enum known_variable {
 	VARIABLE_CARGO_PACKAGE,
 	VARIABLE_NPM_PACKAGE,
@@ -13,6 +13,7 @@ enum known_variable {
 /** All zeroes is an empty one, and it can be used again. */
 struct invocation {
 	struct buffer path;
+	struct buffer variable;       /* scratch */
 	struct buffer arguments;      /* each followed by a NUL */
 	uint64_t environment_address; /* 0 if it is not known */
 	size_t environment_count;

@@ -2,6 +2,7 @@
 
 #include "base/idmap.h"
 #include "format/escape.h"
+#include "secret/redact.h"
 #include "symbol/location.h"
 
 /* How much of the log is buffered while addr2line resolves its addresses. A stack that repeats is held once. */
@@ -20,7 +21,7 @@ void resolved_log_deinit(struct resolved_log *log)
 
 void resolved_log_add_text(struct resolved_log *log, struct slice text)
 {
-	buffer_add(&log->text, text);
+	redact_add(&log->text, text, REDACT_TRACE);
 }
 
 void resolved_log_add_stack(struct resolved_log *log, const struct stack *stack,

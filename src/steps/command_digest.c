@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/digest.h"
+#include "secret/redact.h"
 #include "secret/secrets.h"
 
 #define MIN_GENERATED_DIGITS 4
@@ -42,7 +43,7 @@ static void add_word(struct buffer *out, struct slice word)
 	struct cursor cur = cursor_from_slice(word);
 	while (!cursor_at_end(&cur) && cursor_peek(&cur) != '/') {
 		const char *start = cur.at;
-		bool is_generated = take_generated(&cur);
+		bool is_generated = cursor_skip(&cur, REDACT_MASK) || take_generated(&cur);
 		cur.at += cur.at == start;
 		buffer_add(out, is_generated ? SLICE("*") : slice_between(start, cur.at));
 	}

@@ -172,17 +172,17 @@ _exectime() {
 	local kind='file' words='' options='' first_operand
 	((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=${COMP_WORDS[1]}
 	case $command in
-	report) options='--limit --sort --by --format --no-redact --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
-	blame) options='--by --id --limit --format --no-redact --match --exclude --min --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
-	tree) options='--id --limit --depth --no-fold --format --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
-	explain) options='--id --all --limit --format --match --exclude --min --color --threads --help --version' ;;
-	export) options='--format --output --limit --no-redact --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --help --version' ;;
-	symbolize) options='--output --color --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --help --version' ;;
-	diff) options='--limit --format --output --no-redact --match --exclude --min --color --threads --help --version' ;;
-	baseline) options='--output --match --exclude --allow-failure --color --threads --help --version' ;;
-	check) options='--baseline --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --no-redact --match --exclude --allow-failure --color --threads --help --version' ;;
-	compare) options='--git --prepare --pairs --in-turns --quiet --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --no-redact --match --exclude --allow-failure --color --threads --help --version' ;;
-	record) options='--output --stacks --frames --no-scripts --repeat --quiet --color --help --version' ;;
+	report) options='--limit --sort --by --format --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --no-redact --help --version' ;;
+	blame) options='--by --id --limit --format --match --exclude --min --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --no-redact --help --version' ;;
+	tree) options='--id --limit --depth --no-fold --format --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --no-redact --help --version' ;;
+	explain) options='--id --all --limit --format --match --exclude --min --color --threads --no-redact --help --version' ;;
+	export) options='--format --output --limit --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --no-redact --help --version' ;;
+	symbolize) options='--output --color --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --no-redact --help --version' ;;
+	diff) options='--limit --format --output --match --exclude --min --color --threads --no-redact --help --version' ;;
+	baseline) options='--output --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
+	check) options='--baseline --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
+	compare) options='--git --prepare --pairs --in-turns --quiet --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
+	record) options='--output --stacks --frames --no-scripts --repeat --quiet --color --no-redact --help --version' ;;
 	esac
 
 	# bash splits --format=json into three words.

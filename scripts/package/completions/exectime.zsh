@@ -34,7 +34,6 @@ report)
 		'(--sort)--sort=[order by elapsed time, or by the part of it in which no child ran]:wall|self:(wall self)' \
 		'(--by)--by=[what a row stands for]:exec|program|label|site:(exec program label site)' \
 		'(--format)--format=[the form of the output]:text|json|csv|markdown|snapd:(text json csv markdown snapd)' \
-		'(--no-redact)--no-redact[do not mask likely secrets in Markdown]' \
 		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
 		'*--exclude=[leave out execs that match]:RE: ' \
 		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
@@ -50,6 +49,7 @@ report)
 		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -62,7 +62,6 @@ blame)
 		'(-n --limit)-n+[how many rows to show before one that sums the rest]:N|all:(all)' \
 		'(-n --limit)--limit=[how many rows to show before one that sums the rest]:N|all:(all)' \
 		'(--format)--format=[how to write the result]:text|json|markdown:(text json markdown)' \
-		'(--no-redact)--no-redact[do not mask likely secrets in Markdown]' \
 		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
 		'*--exclude=[leave out execs that match]:RE: ' \
 		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
@@ -77,6 +76,7 @@ blame)
 		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -105,6 +105,7 @@ tree)
 		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -122,6 +123,7 @@ explain)
 		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -134,7 +136,6 @@ export)
 		'(-o --output)--output=[write to this file]:FILE:_files' \
 		'(-n --limit)-n+[only this many of the slowest execs]:N|all:(all)' \
 		'(-n --limit)--limit=[only this many of the slowest execs]:N|all:(all)' \
-		'(--no-redact)--no-redact[do not mask likely secrets in arguments]' \
 		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
 		'*--exclude=[leave out execs that match]:RE: ' \
 		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
@@ -150,6 +151,7 @@ export)
 		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -169,6 +171,7 @@ symbolize)
 		'(--jobs)--jobs=[keep up to N addr2line processes busy]:N: ' \
 		'(--symbol-timeout)--symbol-timeout=[replace an addr2line that is silent for this long]:DURATION: ' \
 		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -181,12 +184,12 @@ diff)
 		'(--format)--format=[how to write the result]:text|json|markdown|csv|html:(text json markdown csv html)' \
 		'(-o --output)-o+[write to this file]:FILE:_files' \
 		'(-o --output)--output=[write to this file]:FILE:_files' \
-		'(--no-redact)--no-redact[do not mask likely secrets in Markdown and HTML]' \
 		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
 		'*--exclude=[leave out execs that match]:RE: ' \
 		'(--min)--min=[leave out execs shorter than this, such as 250ms, 1.5s or 2min]:DURATION: ' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -201,6 +204,7 @@ baseline)
 		'(--allow-failure)--allow-failure[accept a run whose command failed]' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -226,12 +230,12 @@ check)
 		'(--github)--github=[also write GitHub annotations]:FILE:_files' \
 		'(-n --limit)-n+[findings in each section of text and Markdown]:N|all:(all)' \
 		'(-n --limit)--limit=[findings in each section of text and Markdown]:N|all:(all)' \
-		'(--no-redact)--no-redact[do not mask likely secrets in Markdown, JUnit and annotations]' \
 		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
 		'*--exclude=[leave out execs that match]:RE: ' \
 		'(--allow-failure)--allow-failure[accept a run whose command failed]' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -262,12 +266,12 @@ compare)
 		'(--github)--github=[also write GitHub annotations]:FILE:_files' \
 		'(-n --limit)-n+[findings in each section of text and Markdown]:N|all:(all)' \
 		'(-n --limit)--limit=[findings in each section of text and Markdown]:N|all:(all)' \
-		'(--no-redact)--no-redact[do not mask likely secrets in Markdown, JUnit and annotations]' \
 		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
 		'*--exclude=[leave out execs that match]:RE: ' \
 		'(--allow-failure)--allow-failure[accept a run whose command failed]' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
@@ -285,6 +289,7 @@ record)
 		'(-q --quiet)-q[write the log and print no report]' \
 		'(-q --quiet)--quiet[write the log and print no report]' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
 		'(-h --help)-h[show this help]' \
 		'(-h --help)--help[show this help]' \
 		'(--version)--version[show the version]' \
