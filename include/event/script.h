@@ -1,4 +1,4 @@
-/* Where a shell script, a Makefile or a Python program was when it started a process. Plain data. */
+/* Where a shell script, a build file or a Python program was when it started a process. Plain data. */
 #pragma once
 #include <stdint.h>
 
@@ -8,36 +8,78 @@ enum script_language {
 	SCRIPT_SHELL,
 	SCRIPT_MAKE,
 	SCRIPT_PYTHON,
+	/* These occur only in definitions. */
+	SCRIPT_CMAKE,
+	SCRIPT_MESON,
+	SCRIPT_NINJA,
+	SCRIPT_NPM,
 	SCRIPT_LANGUAGE_COUNT,
 };
 
 /** As the recorded log and the JSON spell it. */
 static inline const char *script_language_name(enum script_language language)
 {
-	static const char *const names[SCRIPT_LANGUAGE_COUNT] = {"shell", "make", "python"};
+	static const char *const names[SCRIPT_LANGUAGE_COUNT] = {"shell", "make",  "python", "cmake",
+	                                                         "meson", "ninja", "npm"};
 	return names[language];
+}
+
+/** What the recorder knows about a frame. A frame with none of the first four is the user's own code. */
+enum script_flag {
+	SCRIPT_LIBRARY = 1 << 0,    /* the language's own library, or a package for other programs to use */
+	SCRIPT_INSTALLED = 1 << 1,  /* an installed program, or a script of a version manager */
+	SCRIPT_GENERATED = 1 << 2,  /* a tool wrote the file or, in a definition, the rule */
+	SCRIPT_HELPER = 1 << 3,     /* the line only runs the arguments of its function or script */
+	SCRIPT_DEFINITION = 1 << 4, /* not a frame of an interpreter, but the place that defines the job's target */
+};
+#define SCRIPT_FLAG_COUNT 5
+
+/** The key in the recorded log of the flag `1 << bit`. */
+static inline const char *script_flag_name(unsigned bit)
+{
+	static const char *const names[SCRIPT_FLAG_COUNT] = {"library", "installed", "generated", "helper",
+	                                                     "definition"};
+	return names[bit];
 }
 
 struct script_frame {
 	enum script_language language;
 	uint32_t line;         /* 0 if it is not known */
 	struct slice file;     /* absolute; empty if it is not known */
-	struct slice function; /* a shell function, a make target or a Python function; may be empty */
+	struct slice function; /* a shell or Python function, or a target; may be empty */
 	uint64_t file_digest;  /* digest_of() the whole file as it was when recorded; 0 if it is not known */
-	bool is_library;       /* the language's own library or an installed package, and not the user's code */
+	uint8_t flags;         /* enum script_flag */
 };
+
+/** Whether the frame's `function` is the name of a target. */
+static inline bool script_frame_has_target(const struct script_frame *frame)
+{
+	return frame->function.length && (frame->language == SCRIPT_MAKE || frame->flags & SCRIPT_DEFINITION);
+}
 
 struct script_stack {
 	uint32_t count;
-	struct script_frame frames[]; /* innermost first */
+	const struct script_frame *site; /* see script_stack_site() */
+	struct script_frame frames[];    /* innermost first; a definition is the last */
 };
 
-/** The innermost frame in the user's own code, if its file and line are known; else NULL. `stack` may be NULL.
+/**
+ * The frame that is the exec's site. It has a file, but may have no line. Returns NULL if the exec has no site,
+ * or has that of an ancestor. `stack` may be NULL.
  */
 static inline const struct script_frame *script_stack_site(const struct script_stack *stack)
 {
-	for (uint32_t i = 0; stack && i < stack->count; i++)
-		if (!stack->frames[i].is_library)
-			return stack->frames[i].line && stack->frames[i].file.length ? &stack->frames[i] : NULL;
-	return NULL;
+	return stack ? stack->site : NULL;
+}
+
+/** False for NULL, and for a site that is only the best line there is, as under a bare ./configure. */
+static inline bool script_frame_is_maintained(const struct script_frame *frame)
+{
+	return frame && !(frame->flags & (SCRIPT_LIBRARY | SCRIPT_INSTALLED | SCRIPT_GENERATED));
+}
+
+/** Whether a short listing of the stack leaves this frame out. */
+static inline bool script_stack_hides(const struct script_stack *stack, const struct script_frame *frame)
+{
+	return stack->site && frame != stack->site && !script_frame_is_maintained(frame);
 }

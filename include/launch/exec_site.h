@@ -23,7 +23,7 @@ struct exec_site exec_site_of(struct resolved_launches *launches, const struct e
 struct slice exec_site_home(const struct exec *exec);
 /** Appends a path, relative to `home` if it lies in or beside that folder. Different files stay different. */
 void exec_site_add_path(struct buffer *out, struct slice path, struct slice home);
-/** Appends "FILE:LINE", or a native function that has no line. False, and nothing, unless the site `is_own`. */
+/** Appends "FILE:LINE", or without a line the script's file or the native function. False unless `is_own`. */
 bool exec_site_add_name(struct buffer *out, const struct exec_site *site, struct slice home);
 
 /** Why a log has no sites at all, and how to get one that has. */

@@ -82,6 +82,9 @@ struct exec_context {
 	struct slice cwd;                  /* absolute */
 	struct slice package, hook;        /* cargo's or npm's package, and the npm script that is running */
 	const struct script_stack *script; /* where a script started it */
+	/* The nearest maintained place from which it or an ancestor was started. The line may be 0. */
+	const struct script_frame *site;
+	struct slice target; /* the nearest one of make, CMake, Meson, ninja or npm that it was started for */
 };
 
 /** What most execs lack, and so have no room for: read it with exec_extras(). */
@@ -170,7 +173,7 @@ static inline const struct exec_context *exec_context(const struct exec *exec)
 	return exec->context ? exec->context : &unknown;
 }
 
-/** The line of the user's own script that started it, or NULL. */
+/** The exec's site if that is one of its own frames, and not an ancestor's; or NULL. */
 static inline const struct script_frame *exec_script_site(const struct exec *exec)
 {
 	return script_stack_site(exec_context(exec)->script);

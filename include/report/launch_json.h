@@ -19,4 +19,6 @@ struct slice launch_json_members(struct launch_json *writer, const struct exec *
 
 /** The value of an exec's `script`: its frames, or null. */
 json_t *launch_script_json(const struct exec *exec);
+/** The value of an exec's `site`. With `launches`, which may be NULL, lines of compiled programs count too. */
+json_t *launch_site_json(const struct resolved_launches *launches, const struct exec *exec);
 json_t *launch_call_json(const struct call *call);

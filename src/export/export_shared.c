@@ -149,10 +149,10 @@ static void add_frame(struct export_writer *writer, const struct script_frame *f
 
 void export_add_frames(struct export_writer *writer, const struct script_stack *stack, enum stack_detail detail)
 {
-	bool is_short = detail != STACKS_FULL, skips_libraries = is_short && script_stack_site(stack);
+	bool is_short = detail != STACKS_FULL;
 	export_add(writer, "[");
 	for (uint32_t i = 0, shown = 0; i < stack->count && !(is_short && shown == SHORT_CALL_COUNT); i++) {
-		if (skips_libraries && stack->frames[i].is_library)
+		if (is_short && script_stack_hides(stack, &stack->frames[i]))
 			continue;
 		export_add(writer, shown++ ? ", " : "");
 		add_frame(writer, &stack->frames[i]);

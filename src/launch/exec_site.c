@@ -67,9 +67,10 @@ void exec_site_add_path(struct buffer *out, struct slice path, struct slice home
 
 bool exec_site_add_name(struct buffer *out, const struct exec_site *site, struct slice home)
 {
-	if (site->is_own && site->location.line) {
+	if (site->is_own && (site->script || site->location.line)) {
 		exec_site_add_path(out, site->location.file, home);
-		buffer_addf(out, ":%" PRIu32, site->location.line);
+		if (site->location.line)
+			buffer_addf(out, ":%" PRIu32, site->location.line);
 	} else if (site->is_own) {
 		buffer_add(out, site->location.function);
 	}

@@ -12,11 +12,18 @@ struct contexts {
 	struct map by_content; /* it holds each one, and lets go of those that nothing else holds */
 	size_t sweep_count;    /* the size at which it next does that */
 	struct buffer key;
+	bool has_scripts;    /* until one has frames, there is nothing to inherit */
 	struct arena *arena; /* if set, they are made there, and it holds them too */
 };
 
-/** A context with this content, which the caller holds. */
-const struct exec_context *contexts_obtain(struct contexts *contexts, const struct event_context *content);
+/**
+ * Returns a context with this content, which the caller must release. It inherits what `before`, the same
+ * exec's context so far, inherited. `before` may be NULL.
+ */
+const struct exec_context *contexts_obtain(struct contexts *contexts, const struct event_context *content,
+                                           const struct exec_context *before);
+/** Returns the first context of an exec, which has only the site and target of `above`. Both may be NULL. */
+const struct exec_context *contexts_inherit(struct contexts *contexts, const struct exec_context *above);
 void contexts_deinit(struct contexts *contexts);
 
 /* Both allow NULL. */

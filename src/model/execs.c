@@ -81,6 +81,8 @@ struct exec *execs_accept(struct model *model, struct process *process, const st
 	process->current = exec;
 	process->probe_count = 0;
 	process->waits_for_any = false;
+	const struct exec *above = previous || !model->contexts.has_scripts ? previous : process_owner(process);
+	exec->context = contexts_inherit(&model->contexts, above ? above->context : NULL);
 	if (model->folders.count)
 		folders_note_exec(model, process);
 	if (previous) {
@@ -118,6 +120,6 @@ void execs_accept_context(struct model *model, struct exec *exec, const struct e
 		all.frames = known->script->frames;
 		all.frame_count = known->script->count;
 	}
-	exec->context = contexts_obtain(&model->contexts, &all);
+	exec->context = contexts_obtain(&model->contexts, &all, before);
 	context_release(before);
 }

@@ -46,7 +46,7 @@ static void set_path(struct model *model, struct folder *folder, struct slice pa
 	if (slice_equals(path_of(folder), path))
 		return;
 	const struct exec_context *before = folder->path;
-	folder->path = path.length ? contexts_obtain(&model->contexts, &(struct event_context){path}) : NULL;
+	folder->path = path.length ? contexts_obtain(&model->contexts, &(struct event_context){path}, NULL) : NULL;
 	context_release(before);
 }
 

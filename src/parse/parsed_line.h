@@ -62,7 +62,7 @@ struct script_frame_line {
 	uint64_t file_digest;
 	uint32_t line, file_length;
 	enum script_language language;
-	bool is_library;
+	uint8_t flags;
 };
 
 /** Where strace does not give the seconds too. It holds on every processor but Alpha. */

@@ -265,14 +265,16 @@ void log_lines_describe_script_frame(struct buffer *out, const struct script_fra
 {
 	buffer_add_string(out, " language=");
 	buffer_add_string(out, script_language_name(frame->language));
-	buffer_add_string(out, " file=");
-	add_quoted(out, frame->file);
+	add_text(out, " file=", frame->file);
 	if (frame->line)
 		add_number(out, " line=", frame->line);
 	add_text(out, " function=", frame->function);
 	if (frame->file_digest)
 		buffer_addf(out, " digest=%016" PRIx64, frame->file_digest);
-	buffer_add_string(out, frame->is_library ? " library=1\n" : "\n");
+	for (unsigned bit = 0; bit < SCRIPT_FLAG_COUNT; bit++)
+		if (frame->flags >> bit & 1)
+			buffer_addf(out, " %s=1", script_flag_name(bit));
+	buffer_add_char(out, '\n');
 }
 
 void log_lines_add_script(struct buffer *out, pid_t pid, struct slice described_frames)

@@ -44,7 +44,7 @@ static void set_fields(json_t *row, const struct exec *exec, bool timed, size_t 
 		         json_from_measure(timed || field->unit != UNIT_NANOSECONDS ? field->get(exec) : UNKNOWN));
 }
 
-json_t *exec_json_create(const struct exec *exec, bool timed)
+json_t *exec_json_create(const struct exec *exec, bool timed, const struct resolved_launches *launches)
 {
 	AUTO_BUFFER struct buffer label = {0};
 	const char *signal = signal_name(exec->fate.signal);
@@ -60,6 +60,7 @@ json_t *exec_json_create(const struct exec *exec, bool timed)
 	json_set(row, "signal", signal ? json_string(signal) : json_null());
 	set_fields(row, exec, timed, FIELD_FIRST_USAGE, exec_field_count);
 	json_set(row, "cwd", json_from_slice_or_null(exec_context(exec)->cwd));
+	json_set(row, "site", launch_site_json(launches, exec));
 	json_set(row, "script", launch_script_json(exec));
 	int64_t mostly_tracer = exec_mostly_tracer(exec);
 	json_set(row, "mostly_tracer", mostly_tracer == UNKNOWN ? json_null() : json_boolean(mostly_tracer));

@@ -214,7 +214,7 @@ void explain_report_write_json(const struct explanation *explanation, const stru
 	json_set(document, "format_version", json_integer(JSON_FORMAT_VERSION));
 	json_set(document, "warnings", json_from_strings(warnings));
 	json_set(document, "exec",
-	         explanation->exec ? exec_json_create(explanation->exec, log->timed) : json_null());
+	         explanation->exec ? exec_json_create(explanation->exec, log->timed, NULL) : json_null());
 	json_set(document, "activity",
 	         explanation->activity == ACTIVITY_UNKNOWN ? json_null()
 	                                                   : json_string(activities[explanation->activity]));

@@ -62,7 +62,8 @@ static struct shown_step show_step(const struct resolved_launch *step, enum stac
 		const struct script_frame *frame = &step->script->frames[i];
 		struct source_location location = {frame->function.length ? frame->function : SLICE("(top level)"),
 		                                   frame->file, frame->line};
-		if (detail == STACKS_FULL || (!frame->is_library && shown.lines.count < SHORT_CALL_COUNT))
+		if (detail == STACKS_FULL ||
+		    (!script_stack_hides(step->script, frame) && shown.lines.count < SHORT_CALL_COUNT))
 			VECTOR_PUSH(&shown.lines, {NULL, location, true});
 	}
 	if (has_script && (detail != STACKS_FULL || !step->stack))

@@ -7,19 +7,57 @@
 json_t *launch_script_json(const struct exec *exec)
 {
 	const struct script_stack *script = exec_context(exec)->script;
-	if (!script || !script->count)
+	if (!script || script->frames[0].flags & SCRIPT_DEFINITION)
 		return json_null();
 	json_t *frames = json_array();
 	for (const struct script_frame *frame = script->frames; frame < script->frames + script->count; frame++) {
+		if (frame->flags & SCRIPT_DEFINITION)
+			break;
 		json_t *object = json_object();
 		json_set(object, "language", json_string(script_language_name(frame->language)));
 		json_set(object, "file", json_from_slice_or_null(frame->file));
 		json_set(object, "line", frame->line ? json_integer(frame->line) : json_null());
 		json_set(object, "function", json_from_slice_or_null(frame->function));
-		json_set(object, "library", json_boolean(frame->is_library));
+		json_set(object, "library", json_boolean(frame->flags & SCRIPT_LIBRARY));
 		json_push(frames, object);
 	}
 	return frames;
+}
+
+/* A line of a compiled program is the site if it is nearer than any line of a script. */
+static bool find_native_site(const struct resolved_launches *launches, const struct exec *exec,
+                             struct source_location *location)
+{
+	struct launch_chain chain;
+	resolved_launches_chain(launches, exec, &chain);
+	for (size_t i = 0; i < chain.count; i++) {
+		struct exec_site site = exec_site_choose(chain.steps[i].script, chain.steps[i].stack);
+		if (!site.is_own || !chain.steps[i].launch.parent)
+			continue;
+		if (!site.script)
+			*location = site.location;
+		return !site.script;
+	}
+	return false;
+}
+
+json_t *launch_site_json(const struct resolved_launches *launches, const struct exec *exec)
+{
+	const struct exec_context *context = exec_context(exec);
+	const struct script_frame *frame = context->site;
+	struct source_location site = {0};
+	bool is_native = launches && find_native_site(launches, exec, &site);
+	if (!is_native && frame)
+		site = (struct source_location){script_frame_has_target(frame) ? SLICE("") : frame->function,
+		                                frame->file, frame->line};
+	if (!is_native && !frame && !context->target.length)
+		return json_null();
+	json_t *object = json_object();
+	json_set(object, "file", json_from_slice_or_null(site.file));
+	json_set(object, "line", site.line ? json_integer(site.line) : json_null());
+	json_set(object, "function", json_from_slice_or_null(site.function));
+	json_set(object, "target", json_from_slice_or_null(context->target));
+	return object;
 }
 
 json_t *launch_call_json(const struct call *call)

@@ -31,7 +31,8 @@ static void add_place(struct buffer *out, struct slice file, uint32_t line, stru
 		path = slice_between(before, slice_end(path));
 	}
 	buffer_add(out, path);
-	buffer_addf(out, ":%" PRIu32, line);
+	if (line)
+		buffer_addf(out, ":%" PRIu32, line);
 }
 
 void launch_script_frame_add(struct buffer *out, const struct script_frame *frame, struct slice home)
@@ -90,7 +91,7 @@ static size_t add_path_down(struct buffer *out, const struct launch_chain *chain
 	for (size_t i = chain->count; i-- > 0;) {
 		const struct resolved_launch *step = &chain->steps[i];
 		struct exec_site site = exec_site_choose(step->script, step->stack);
-		bool has_line = site.is_own && site.location.line;
+		bool has_line = site.is_own && (site.script || site.location.line);
 		if (!has_line && (!count || !step->launch.parent))
 			continue;
 		if (!count++ && chain->is_cut)

@@ -15,7 +15,7 @@ void overview_write_json(const struct overview *overview, FILE *out)
 	struct json_stream stream = exec_json_begin(out, overview->summary, overview->warnings);
 	CLEANUP(launch_json_deinit) struct launch_json chains = {overview->launches};
 	VECTOR_EACH(row, overview->rows)
-		json_stream_add_more(&stream, exec_json_create(row->exec, true),
+		json_stream_add_more(&stream, exec_json_create(row->exec, true, overview->launches),
 		                     launch_json_members(&chains, row->exec));
 	json_stream_end(&stream);
 }

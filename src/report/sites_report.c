@@ -255,7 +255,7 @@ static json_t *site_json(const struct exec_site *where)
 	json_set(object, "address", json_null());
 	json_set(object, "function", json_from_slice_or_null(where->location.function));
 	json_set(object, "file", json_from_slice(where->location.file));
-	json_set(object, "line", json_integer(where->location.line));
+	json_set(object, "line", where->location.line ? json_integer(where->location.line) : json_null());
 	json_set(object, "inlined", json_false());
 	json_set(object, "language", json_string(script_language_name(where->script->language)));
 	return object;

@@ -181,7 +181,7 @@ void tree_report_write_json(const struct tree_report *report, const struct strin
 		if (!report->selected[i])
 			continue;
 		const struct exec *exec = report->forest->execs.items[i].exec;
-		json_t *object = exec_json_create(exec, report->summary->log.timed);
+		json_t *object = exec_json_create(exec, report->summary->log.timed, report->launches);
 		json_stream_add_more(&stream, object, launch_json_members(&chains, exec));
 	}
 	json_stream_end(&stream);

@@ -43,7 +43,7 @@ static struct slice key_of(const struct exec_site *where, const struct launch *l
 	}
 	buffer_add_char(key, '\0');
 	ADD_TO_KEY(key, where->location.line);
-	if (where->location.line) {
+	if (where->script || where->location.line) {
 		buffer_add(key, where->location.file);
 	} else if (where->location.function.length) {
 		buffer_add(key, where->location.function);

@@ -82,6 +82,14 @@ static uint64_t digest_in(const struct key_value *pair)
 	return cursor_hex(&cur, &digest) && cursor_at_end(&cur) ? digest : 0;
 }
 
+static uint8_t flag_in(const struct key_value *pair)
+{
+	for (unsigned bit = 0; bit < SCRIPT_FLAG_COUNT; bit++)
+		if (slice_is(pair->key, script_flag_name(bit)) && key_value_number(pair) > 0)
+			return (uint8_t)(1U << bit);
+	return 0;
+}
+
 static bool parse_script(struct cursor cur, struct buffer *text, struct parsed_line *parsed)
 {
 	struct script_frame_line *frame = &parsed->script;
@@ -98,10 +106,10 @@ static bool parse_script(struct cursor cur, struct buffer *text, struct parsed_l
 			frame->line = line_number_of(&pair);
 		else if (slice_is(pair.key, "function"))
 			function = pair;
-		else if (slice_is(pair.key, "library"))
-			frame->is_library = key_value_number(&pair) > 0;
 		else if (slice_is(pair.key, "digest"))
 			frame->file_digest = digest_in(&pair);
+		else
+			frame->flags |= flag_in(&pair);
 	}
 	frame->file_length = add_absolute_path(text, &file);
 	add_string(text, &function);
@@ -180,12 +188,9 @@ static void gather(struct recorder_lines *reader, const struct parsed_line *pars
 		reader->lacks_frame = true;
 	} else {
 		buffer_add(&reader->frame_text, text);
-		*VECTOR_ADD(&reader->frames) = (struct script_frame){line->language,
-		                                                     line->line,
-		                                                     {NULL, line->file_length},
-		                                                     {NULL, text.length - line->file_length},
-		                                                     line->file_digest,
-		                                                     line->is_library};
+		*VECTOR_ADD(&reader->frames) = (struct script_frame){
+		    line->language,    line->line, {NULL, line->file_length}, {NULL, text.length - line->file_length},
+		    line->file_digest, line->flags};
 	}
 }
 

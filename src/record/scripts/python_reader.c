@@ -112,9 +112,9 @@ static bool is_before(struct timespec a, struct timespec b)
 /* Resolves the frame's file. Returns false if its name is relative and the folder is not certain. */
 static bool resolve_frame_file(const struct python_walk *walk, bool is_outermost, struct script_frame *frame)
 {
-	frame->is_library = is_library(frame->file);
+	frame->flags = is_library(frame->file) ? SCRIPT_LIBRARY : 0;
 	bool is_absolute = slice_starts_with(frame->file, "/");
-	if (frame->is_library && is_absolute)
+	if (frame->flags && is_absolute)
 		return true;
 	struct script_matches matches = script_fork_find(walk->fork, frame->file, is_outermost);
 	if (matches.count != 1)
@@ -144,7 +144,7 @@ static bool add_frame(struct python_walk *walk, uint64_t frame, bool is_outermos
 		return true;
 	if (!resolve_frame_file(walk, is_outermost, &found))
 		return false;
-	if (found.is_library && walk->logged_in_libraries++ >= MAX_LIBRARY_FRAMES)
+	if (found.flags & SCRIPT_LIBRARY && walk->logged_in_libraries++ >= MAX_LIBRARY_FRAMES)
 		return true;
 	found.line = find_line(walk, frame, code);
 	if (!slice_is(buffer_slice(&walk->function), "<module>"))

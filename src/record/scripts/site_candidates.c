@@ -44,7 +44,7 @@ static bool is_installed(struct slice path)
 
 static void write_frame(struct buffer *out, struct script_frame frame)
 {
-	frame.is_library |= is_installed(frame.file);
+	frame.flags |= is_installed(frame.file) ? SCRIPT_LIBRARY : 0;
 	log_lines_describe_script_frame(out, &frame);
 }
 
