@@ -6,6 +6,7 @@
 #include "base/duration.h"
 #include "event/cause.h"
 #include "event/facts.h"
+#include "event/let_go.h"
 #include "event/script.h"
 #include "event/stack.h"
 #include "event/usage.h"
@@ -35,6 +36,7 @@ enum event_kind {
 	EVENT_USAGE,   /* what the task has used since its fork or its last exec, measured as that stretch ends */
 	EVENT_CONTEXT, /* the setting in which the task's current exec began */
 	EVENT_WAIT_EVIDENCE,
+	EVENT_LET_GO, /* the recorder has stopped tracing the task, at its current exec */
 	EVENT_BLOCKED, /* its times count from the start of the process */
 	EVENT_FOLDER,  /* a call shows the task's working folder */
 	EVENT_SAMPLE,  /* a line of the task was drawn from those of the log */
@@ -148,6 +150,7 @@ struct event {
 		const struct log_facts *facts; /* they fill up as the log is read, and hold until it ends */
 		struct event_context context;
 		struct wait_evidence wait_evidence;
+		enum let_go let_go;
 		struct blocked_time blocked;
 		struct event_sample sample;
 		struct event_stack stack;

@@ -52,11 +52,18 @@ struct model_consumer {
 	                   const struct blocked_time *time);
 };
 
+/** The execs that the recorder let go of for one reason. */
+struct let_go_tally {
+	uint64_t count;
+	char first_name[32];
+};
+
 struct summary {
 	struct log_facts log;
 	uint64_t exec_count, failed_exec_count, process_count;
 	uint64_t truncated_exec_count, pathless_exec_count, unfinished_exec_count;
 	uint64_t detached_exec_count; /* the tracer let go of them as they began */
+	struct let_go_tally let_go[LET_GO_COUNT];
 	uint64_t unparented_count;    /* processes whose fork is missing from a log that has fork lines */
 	uint64_t mostly_tracer_count;
 	uint64_t string_limit; /* the -s at which strace cut arguments, or 0 if it cut none */

@@ -123,6 +123,31 @@ static void advise_on_arguments(const struct summary *summary, struct strings *w
 		                                               : MAX(LONGEST_ARGUMENT, 8 * summary->string_limit));
 }
 
+static void warn_of_let_go(const struct summary *summary, struct strings *warnings)
+{
+	static const char *const reasons[LET_GO_COUNT] = {
+	    [LET_GO_PRIVILEGES] = "privileges",
+	    [LET_GO_SANITIZER] = "LeakSanitizer",
+	    [LET_GO_DEBUGGER] = "debugger or tracer",
+	    [LET_GO_ASKED] = "--untraced",
+	};
+	AUTO_BUFFER struct buffer list = {0};
+	uint64_t count = 0;
+	for (enum let_go reason = LET_GO_NO + 1; reason < LET_GO_COUNT; reason++) {
+		const struct let_go_tally *tally = &summary->let_go[reason];
+		if (!tally->count)
+			continue;
+		buffer_addf(&list, "%s%s", count ? ", " : "", tally->first_name);
+		if (tally->count > 1)
+			buffer_addf(&list, " and %" PRIu64 " more", tally->count - 1);
+		buffer_addf(&list, " (%s)", reasons[reason]);
+		count += tally->count;
+	}
+	if (count)
+		strings_addf(warnings, "%" PRIu64 " exec%s ran untraced, so what %s started was not seen and counts as %s own time: %s",
+		             count, plural(count), count == 1 ? "it" : "they", count == 1 ? "its" : "their", buffer_string(&list));
+}
+
 void log_warnings_collect(const struct summary *summary, struct strings *warnings)
 {
 	log_warnings_collect_on_reading(&summary->log, warnings);
@@ -132,6 +157,7 @@ void log_warnings_collect(const struct summary *summary, struct strings *warning
 	advise_on_ends(summary, warnings);
 	advise_on_family(summary, warnings);
 	advise_on_arguments(summary, warnings);
+	warn_of_let_go(summary, warnings);
 	uint64_t slowed = summary->mostly_tracer_count;
 	if (slowed)
 		strings_addf(warnings,

@@ -92,6 +92,15 @@ static void accept_wait_evidence(const struct model *model, const struct process
 		model->consumer.on_wait(model->consumer.context, waiter, peer, evidence);
 }
 
+static void accept_let_go(struct model *model, struct exec *exec, enum let_go reason)
+{
+	exec->let_go = reason;
+	struct let_go_tally *tally = &model->summary.let_go[reason];
+	struct slice name = slice_take(slice_basename(exec_path(exec_named(exec))), sizeof(tally->first_name) - 1);
+	if (!tally->count++)
+		memcpy(tally->first_name, name.data, name.length);
+}
+
 static void accept_detail_of(struct model *model, struct process *process, const struct event *event)
 {
 	if (event->kind == EVENT_WAIT_EVIDENCE)
@@ -102,6 +111,8 @@ static void accept_detail_of(struct model *model, struct process *process, const
 		blocked_accept(model, process, event->blocked);
 	else if (event->kind == EVENT_USAGE)
 		usage_accept(process, &event->usage);
+	else if (event->kind == EVENT_LET_GO && process->current)
+		accept_let_go(model, process->current, event->let_go);
 	else if (event->kind == EVENT_SAMPLE)
 		tracer_time_accept_sample(model, process, &event->sample);
 	else if (event->kind == EVENT_CONTEXT && process->current)

@@ -143,6 +143,10 @@ void log_lines_add_stop(struct buffer *out, struct stamp stamp, int signal_numbe
 void log_lines_add_death(struct buffer *out, struct stamp stamp, int wait_status)
 {
 	add_stamp(out, stamp);
+	if (wait_status == STATUS_NOT_KNOWN) {
+		buffer_add_string(out, "exit_group(?) = ?\n");
+		return;
+	}
 	if (WIFEXITED(wait_status)) {
 		add_number(out, "+++ exited with ", WEXITSTATUS(wait_status));
 		buffer_add_string(out, " +++\n");
@@ -220,6 +224,11 @@ void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage
 		out->length = before;
 	else
 		buffer_add_char(out, '\n');
+}
+
+void log_lines_add_let_go(struct buffer *out, pid_t pid, enum let_go reason)
+{
+	buffer_addf(out, EXTRA "let_go pid=%d why=%s\n", (int)pid, let_go_name(reason));
 }
 
 void log_lines_add_evidence(struct buffer *out, pid_t pid, struct wait_evidence evidence)

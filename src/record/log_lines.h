@@ -8,6 +8,9 @@
 #include "event/wait_evidence.h"
 #include "invocation.h"
 
+/** No wait status has this value. */
+#define STATUS_NOT_KNOWN (-1)
+
 /** The columns that start a line. */
 struct stamp {
 	pid_t tid;
@@ -25,6 +28,7 @@ void log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
                         const struct invocation *invocation);
 void log_lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child);
 void log_lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number);
+/** `wait_status` may be STATUS_NOT_KNOWN. */
 void log_lines_add_death(struct buffer *out, struct stamp stamp, int wait_status);
 void log_lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status);
 
@@ -35,6 +39,7 @@ void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, stru
                            struct slice hook);
 /** Leaves out the amounts that are UNKNOWN, and the line if all are. */
 void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage);
+void log_lines_add_let_go(struct buffer *out, pid_t pid, enum let_go reason);
 void log_lines_add_evidence(struct buffer *out, pid_t pid, struct wait_evidence evidence);
 /** Appends a frame as the end of its line, to be kept until the exec that it is about. */
 void log_lines_describe_script_frame(struct buffer *out, const struct script_frame *frame);

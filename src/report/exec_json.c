@@ -64,5 +64,6 @@ json_t *exec_json_create(const struct exec *exec, bool timed, const struct resol
 	json_set(row, "script", launch_script_json(exec));
 	int64_t mostly_tracer = exec_mostly_tracer(exec);
 	json_set(row, "mostly_tracer", mostly_tracer == UNKNOWN ? json_null() : json_boolean(mostly_tracer));
+	json_set(row, "let_go", exec->let_go ? json_string(let_go_name(exec->let_go)) : json_null());
 	return row;
 }

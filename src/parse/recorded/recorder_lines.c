@@ -227,7 +227,23 @@ static bool accept_blocked(struct recorder_lines *reader, struct cursor cur)
 	return is_sound;
 }
 
-static bool accept_unparsed(struct recorder_lines *reader, struct slice rest)
+/* A reason that only a later release knows is skipped. */
+static bool accept_let_go(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
+{
+	struct event event = {EVENT_LET_GO, TID_UNNAMED, time_ns};
+	for (struct key_value pair; key_value_next(&cur, &pair);) {
+		if (slice_is(pair.key, "pid"))
+			event.tid = key_value_pid(&pair);
+		for (enum let_go reason = LET_GO_NO + 1; slice_is(pair.key, "why") && reason < LET_GO_COUNT; reason++)
+			if (slice_is(pair.value, let_go_name(reason)))
+				event.let_go = reason;
+	}
+	if (event.tid != TID_UNNAMED && event.let_go)
+		emit(reader, &event);
+	return event.tid != TID_UNNAMED && cursor_at_end(&cur);
+}
+
+static bool accept_unparsed(struct recorder_lines *reader, struct slice rest, int64_t time_ns)
 {
 	struct slice kind = {0};
 	slice_split(&rest, ' ', &kind);
@@ -237,6 +253,8 @@ static bool accept_unparsed(struct recorder_lines *reader, struct slice rest)
 		return stack_table_note_name(reader->stacks, rest);
 	if (slice_is(kind, "blocked"))
 		return accept_blocked(reader, cursor_from_slice(rest));
+	if (slice_is(kind, "let_go"))
+		return accept_let_go(reader, cursor_from_slice(rest), time_ns);
 	if (slice_is(kind, "machine"))
 		return accept_machine(reader, cursor_from_slice(rest));
 	if (slice_is(kind, "format"))
@@ -251,7 +269,7 @@ bool recorder_lines_accept(struct recorder_lines *reader, const struct parsed_li
                            int64_t time_ns)
 {
 	if (parsed->kind == LINE_RECORDER)
-		return accept_unparsed(reader, text);
+		return accept_unparsed(reader, text, time_ns);
 	if (parsed->kind == LINE_USAGE)
 		emit(reader, &(struct event){EVENT_USAGE, parsed->other_tid, time_ns, .usage = parsed->usage});
 	else if (parsed->kind != LINE_WAIT_NOTE)
