@@ -36,7 +36,7 @@ enum event_kind {
 	EVENT_USAGE,   /* what the task has used since its fork or its last exec, measured as that stretch ends */
 	EVENT_CONTEXT, /* the setting in which the task's current exec began */
 	EVENT_WAIT_EVIDENCE,
-	EVENT_LET_GO, /* the recorder has stopped tracing the task, at its current exec */
+	EVENT_LET_GO,  /* the recorder has stopped tracing the task, at its current exec */
 	EVENT_BLOCKED, /* its times count from the start of the process */
 	EVENT_FOLDER,  /* a call shows the task's working folder */
 	EVENT_SAMPLE,  /* a line of the task was drawn from those of the log */

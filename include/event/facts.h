@@ -14,6 +14,8 @@ struct log_facts {
 	int64_t traced_call_ns; /* about how long strace stops a program for one call, or UNKNOWN */
 	int64_t millicores;     /* thousandths of the cores that the recorded command could use, or UNKNOWN */
 	int64_t other_cpu_ns;   /* what other programs used of those cores during the recording, or UNKNOWN */
+	int64_t cancelled_ns;   /* when the recorded command was told to end, or 0 if it was not */
+	int cancel_signal;      /* by which signal; 0 for `record --timeout` */
 	bool names_tasks;       /* lines carry pids, or came in a file per task */
 	bool has_stacks;
 	bool has_other_calls; /* its start shows calls beyond those of -e trace=%process */

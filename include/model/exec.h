@@ -129,7 +129,8 @@ struct exec {
 	bool is_first : 1;   /* of its process */
 	bool is_compact : 1;
 	bool has_extras : 1; /* they follow the text */
-	uint8_t let_go : 3; /* enum let_go; if set, what it started is not in the log, and is part of its self time */
+	uint8_t
+	    let_go : 3; /* enum let_go; if set, what it started is not in the log, and is part of its self time */
 
 	/* The rest is the model's own. */
 	bool is_retired : 1;        /* its end is final */

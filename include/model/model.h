@@ -64,7 +64,7 @@ struct summary {
 	uint64_t truncated_exec_count, pathless_exec_count, unfinished_exec_count;
 	uint64_t detached_exec_count; /* the tracer let go of them as they began */
 	struct let_go_tally let_go[LET_GO_COUNT];
-	uint64_t unparented_count;    /* processes whose fork is missing from a log that has fork lines */
+	uint64_t unparented_count; /* processes whose fork is missing from a log that has fork lines */
 	uint64_t mostly_tracer_count;
 	uint64_t string_limit; /* the -s at which strace cut arguments, or 0 if it cut none */
 	uint64_t run_count;    /* commands that the log saw start when nothing else in it was running */

@@ -144,8 +144,11 @@ static void warn_of_let_go(const struct summary *summary, struct strings *warnin
 		count += tally->count;
 	}
 	if (count)
-		strings_addf(warnings, "%" PRIu64 " exec%s ran untraced, so what %s started was not seen and counts as %s own time: %s",
-		             count, plural(count), count == 1 ? "it" : "they", count == 1 ? "its" : "their", buffer_string(&list));
+		strings_addf(warnings,
+		             "%" PRIu64
+		             " exec%s ran untraced, so what %s started was not seen and counts as %s own time: %s",
+		             count, plural(count), count == 1 ? "it" : "they", count == 1 ? "its" : "their",
+		             buffer_string(&list));
 }
 
 void log_warnings_collect(const struct summary *summary, struct strings *warnings)

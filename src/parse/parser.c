@@ -32,6 +32,7 @@ void reader_finish(struct assembler *assembler, enum clock_style clock, struct l
 	assembler_finish(assembler);
 	if (clock == CLOCK_EPOCH)
 		facts->epoch_ns = assembler->origin_ns;
+	recorder_lines_finish(&assembler->recorder);
 }
 
 struct error *parse_run(const struct run *run, const struct parse_request *request, struct log_facts *facts)

@@ -175,6 +175,17 @@ void log_lines_add_format(struct buffer *out)
 	buffer_add_string(out, EXTRA "format 1\n");
 }
 
+void log_lines_add_time(struct buffer *out, int64_t epoch_ns)
+{
+	buffer_addf(out, EXTRA "time epoch_ns=%" PRId64 "\n", epoch_ns);
+}
+
+void log_lines_add_cancellation(struct buffer *out, int64_t epoch_ns, int signal_number)
+{
+	buffer_addf(out, EXTRA "time epoch_ns=%" PRId64 " cancelled_by=%s\n", epoch_ns,
+	            signal_number ? signal_name(signal_number) : "timeout");
+}
+
 void log_lines_add_machine(struct buffer *out, int64_t millicores)
 {
 	buffer_addf(out, EXTRA "machine cores=%" PRId64 ".%03" PRId64, millicores / 1000, millicores % 1000);

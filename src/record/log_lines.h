@@ -33,6 +33,10 @@ void log_lines_add_death(struct buffer *out, struct stamp stamp, int wait_status
 void log_lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status);
 
 void log_lines_add_format(struct buffer *out);
+/** Shows that the recording has lasted until then. */
+void log_lines_add_time(struct buffer *out, int64_t epoch_ns);
+/** `signal_number` is 0 for a timeout. */
+void log_lines_add_cancellation(struct buffer *out, int64_t epoch_ns, int signal_number);
 void log_lines_add_machine(struct buffer *out, int64_t millicores);
 /** Leaves out what is empty, and the line if all is. */
 void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, struct slice package,

@@ -1,5 +1,6 @@
 #include "recorder_lines.h"
 
+#include "base/signals.h"
 #include "key_values.h"
 #include "wait_notes.h"
 
@@ -243,6 +244,33 @@ static bool accept_let_go(struct recorder_lines *reader, struct cursor cur, int6
 	return event.tid != TID_UNNAMED && cursor_at_end(&cur);
 }
 
+static bool accept_time(struct recorder_lines *reader, struct cursor cur)
+{
+	int64_t epoch_ns = UNKNOWN;
+	struct slice cancelled_by = {0};
+	for (struct key_value pair; key_value_next(&cur, &pair);) {
+		if (slice_is(pair.key, "epoch_ns"))
+			epoch_ns = key_value_number(&pair);
+		else if (slice_is(pair.key, "cancelled_by"))
+			cancelled_by = pair.value;
+	}
+	reader->latest_epoch_ns = MAX(reader->latest_epoch_ns, epoch_ns);
+	if (cancelled_by.length && epoch_ns != UNKNOWN) {
+		reader->cancelled_epoch_ns = epoch_ns;
+		reader->facts->cancel_signal = signal_from_name(cancelled_by);
+	}
+	return cursor_at_end(&cur);
+}
+
+void recorder_lines_finish(struct recorder_lines *reader)
+{
+	struct log_facts *facts = reader->facts;
+	if (facts->epoch_ns == UNKNOWN)
+		return;
+	facts->last_ns = MAX(facts->last_ns, reader->latest_epoch_ns - facts->epoch_ns);
+	facts->cancelled_ns = MAX(reader->cancelled_epoch_ns - facts->epoch_ns, 0);
+}
+
 static bool accept_unparsed(struct recorder_lines *reader, struct slice rest, int64_t time_ns)
 {
 	struct slice kind = {0};
@@ -255,6 +283,8 @@ static bool accept_unparsed(struct recorder_lines *reader, struct slice rest, in
 		return accept_blocked(reader, cursor_from_slice(rest));
 	if (slice_is(kind, "let_go"))
 		return accept_let_go(reader, cursor_from_slice(rest), time_ns);
+	if (slice_is(kind, "time"))
+		return accept_time(reader, cursor_from_slice(rest));
 	if (slice_is(kind, "machine"))
 		return accept_machine(reader, cursor_from_slice(rest));
 	if (slice_is(kind, "format"))

@@ -12,6 +12,7 @@ struct recorder_lines {
 	struct event_sink sink;
 	struct stack_table *stacks;
 	struct log_facts *facts;
+	int64_t latest_epoch_ns, cancelled_epoch_ns; /* from `time` lines, or 0 */
 
 	/* The `context` and `script` lines of one exec, kept until the last of them has come. */
 	int32_t gathered_pid; /* TID_UNNAMED if there are none */
@@ -31,6 +32,8 @@ bool recorder_lines_accept(struct recorder_lines *reader, const struct parsed_li
                            int64_t time_ns);
 /** Delivers what is gathered. If there is any, it is due before the next event and at the end of the log. */
 void recorder_lines_flush(struct recorder_lines *reader, int64_t time_ns);
+/** Adds what the `time` lines said to the facts, whose `epoch_ns` must be set by then. */
+void recorder_lines_finish(struct recorder_lines *reader);
 void recorder_lines_deinit(struct recorder_lines *reader);
 
 /** Fails if `line`, which follows the " * exectime ", names a format that is too new. */
