@@ -42,12 +42,12 @@ void pool_join(struct pool *pool);
 /** Waits for this one answer. */
 struct source_locations pool_resolve(struct pool *pool, const char *object, uint64_t address);
 
-/** Moves out a line for each thing that has gone wrong, such as a tool that is missing. */
+/** Adds a warning for each problem since the last call, such as a missing tool. */
 void pool_take_warnings(struct pool *pool, struct strings *warnings);
 
 struct pool_statistics {
-	size_t started, most_at_once, crashed, timed_out, recycled; /* processes */
-	size_t asked;                                               /* distinct addresses */
+	size_t started, max_at_once, crashed, timed_out, recycled; /* processes */
+	size_t asked;                                              /* distinct addresses */
 };
 
 struct pool_statistics pool_statistics(const struct pool *pool);

@@ -32,7 +32,7 @@ struct elf_facts {
 
 const struct elf_facts *elf_file_facts(const struct elf_file *file);
 
-/** libelf's, for libdw. */
+/** Returns libelf's handle, which libdw needs. */
 struct Elf *elf_file_handle(struct elf_file *file);
 
 /** False unless an executable segment holds the offset, or ends at it. */
@@ -40,7 +40,7 @@ bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t 
 /** The code on either side of an address, as far as its segment goes. False as above. */
 bool elf_file_code_at(const struct elf_file *file, uint64_t address, struct slice *before, struct slice *after);
 
-/** Uncompressed, and for as long as the file is open. Empty if it is absent or cannot be unpacked. */
+/** Returns the uncompressed section, valid while the file is open. It is empty if missing or corrupt. */
 struct slice elf_file_section(struct elf_file *file, const char *name);
 
 struct elf_symbol {

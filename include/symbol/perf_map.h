@@ -4,7 +4,7 @@
 
 struct perf_map;
 
-/** Reads the whole file. NULL if it is missing, unreadable or no regular file. Bad lines are skipped. */
+/** Reads the whole file, and skips bad lines. Returns NULL unless it is a readable regular file. */
 struct perf_map *perf_map_open(const char *path);
 /** The same for text in memory, which is copied. */
 struct perf_map *perf_map_create(struct slice text);

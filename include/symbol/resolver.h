@@ -1,6 +1,6 @@
 /*
- * From the stacks of one log to functions and source lines. A frame is resolved rightly or not at all: the
- * unwinder's numbers are converted, and each object is checked against what the log shows of it.
+ * Resolves the stacks of one log to functions and source lines. A frame is resolved correctly or not at all:
+ * the unwinder's numbers are converted to addresses, and each object is checked against the log.
  */
 #pragma once
 #include "addr2line/pool.h"
@@ -16,8 +16,7 @@ enum unwinder {
 struct resolver_options {
 	struct pool_options pool;
 	enum unwinder unwinder;
-	const char *sysroot; /* goes before every path from the log; files there are copies, so their times are not
-	                        checked */
+	const char *sysroot; /* a prefix for each path in the log; file times are then not checked */
 	const char *const *debug_dirs;
 	size_t debug_dir_count;
 	bool uses_debuginfod;
@@ -38,13 +37,13 @@ struct resolver *resolver_create(const struct resolver_options *options);
 void resolver_destroy(struct resolver *resolver);
 
 /**
- * Starts work on a stack. The result is the resolver's, the same one for the same stack, and is filled in by
- * the next resolver_finish(). All stacks come from one table, until resolver_forget_stacks().
+ * Starts resolving a stack. The resolver owns the result, returns the same one for the same stack, and fills
+ * it in at the next resolver_finish(). All stacks must come from one table until resolver_forget_stacks().
  */
 const struct resolved_stack *resolver_add(struct resolver *resolver, const struct stack *stack,
                                           struct sighting sighting);
 void resolver_finish(struct resolver *resolver);
-/** Frees the finished results, so that their stacks may go. What is known of each address is kept. */
+/** Frees the finished results, so that their stacks can be freed. The cache of addresses is kept. */
 void resolver_forget_stacks(struct resolver *resolver);
 
 /** Call once, at the end: why frames stayed unresolved, and what would help. Each object is named once. */

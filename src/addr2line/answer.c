@@ -2,8 +2,8 @@
 
 #include "base/cursor.h"
 
-/* Hundreds of inlined templates fit; a tool that never stops talking does not. */
-#define LONGEST_RECORD (4 << 20)
+/* Large enough for hundreds of inlined templates, and stops a tool whose output never ends. */
+#define MAX_RECORD_BYTES (4 << 20)
 
 static bool parse_echo(struct slice line, uint64_t *address)
 {
@@ -43,11 +43,11 @@ enum answer_status answer_next(struct answer_reader *reader, uint64_t *address, 
 			return ANSWER_READY;
 	}
 	drop_finished_records(reader);
-	return reader->text.length > LONGEST_RECORD ? ANSWER_GARBLED : ANSWER_INCOMPLETE;
+	return reader->text.length > MAX_RECORD_BYTES ? ANSWER_GARBLED : ANSWER_INCOMPLETE;
 }
 
-/* Paths come verbatim, so a place runs on to the first line that ends like one. */
-static bool take_place(struct slice *rest, struct source_location *location)
+/* A path may contain newlines, so a location continues to the first line that ends in a line number. */
+static bool take_file_and_line(struct slice *rest, struct source_location *location)
 {
 	const char *start = rest->data;
 	for (struct slice line; slice_split(rest, '\n', &line);) {
@@ -83,7 +83,7 @@ bool answer_parse(struct slice body, struct source_locations *out)
 	struct slice rest = {memcpy(items + lines / 2, body.data, body.length), body.length};
 	while (slice_split(&rest, '\n', &function)) {
 		struct source_location location = {.inlined = true};
-		if (!take_place(&rest, &location)) {
+		if (!take_file_and_line(&rest, &location)) {
 			free(items);
 			return false;
 		}

@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "event/stack.h"
 
-/** All zeroes is a new one. Append the tool's output to `text`. */
+/** Initialize with zeroes. Append the tool's output to `text`. */
 struct answer_reader {
 	struct buffer text;
 	size_t body, scanned; /* where the open record's lines start, and where the first unseen line does */
@@ -17,10 +17,10 @@ struct answer_reader {
 enum answer_status {
 	ANSWER_INCOMPLETE,
 	ANSWER_READY,
-	ANSWER_GARBLED, /* this is no addr2line: stop reading */
+	ANSWER_GARBLED, /* the program is not an addr2line; stop reading */
 };
 
-/** Takes the next whole record. `body` holds until the reader is next used. */
+/** Takes the next complete record. `body` is valid until the reader is next used. */
 enum answer_status answer_next(struct answer_reader *reader, uint64_t *address, struct slice *body);
 
 /** False if `body` is garbled. The items and their text are one allocation, for answer_free(). */

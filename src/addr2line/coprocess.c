@@ -39,9 +39,9 @@ static char **environment_without(const char *name)
 }
 
 /* Runs in the child, and returns only on failure. posix_spawn() could not ask for the parent-death signal. */
-static void become(const char *const *argv, char **environment, pid_t parent, int input, int output)
+static void exec_child(const char *const *argv, char **environment, pid_t parent, int input, int output)
 {
-	/* A group of its own lets one kill reach the children of a wrapper script too. */
+	/* With its own process group, one kill() also reaches the children of a wrapper script. */
 	if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
 		return;
 	signal(SIGPIPE, SIG_DFL);
@@ -70,7 +70,7 @@ static int spawn(struct coprocess *child, const char *const *argv, const char *h
 		return errno;
 	int code = 0;
 	if (child->pid == 0) {
-		become(argv, environment, parent, child->input_reader, output_writer);
+		exec_child(argv, environment, parent, child->input_reader, output_writer);
 		code = errno;
 		_exit(write(failure_writer, &code, sizeof(code)) < 0 ? 126 : 127);
 	}

@@ -9,15 +9,15 @@
 
 #define MAX_DEFAULT_JOBS 4
 #define DEFAULT_TIMEOUT_NS (30 * NS_PER_SECOND)
-/* A few idle processes stay, since the same objects come up again and a warm-up is dear. */
-#define USUAL_WORKERS 8
+/* A few idle processes are kept, since the same objects come up again and loading one is slow. */
+#define DEFAULT_MAX_WORKERS 8
 #define MAX_WORKERS 64
 #define MAX_OPEN_REQUESTS 65536
 #define REQUESTS_PER_POLL 64
-/* How often timeouts, memory and Ctrl-C are looked at. */
+/* How often to check for timeouts, memory use and Ctrl-C. */
 #define TICK_MS 50
-/* The fastest answers fill a pipe in not much more. */
-#define LONGEST_GATHERING_MS 4
+/* The fastest tool fills a pipe in little more than this time. */
+#define MAX_BATCH_DELAY_MS 4
 
 struct pool *pool_create(struct pool_options options)
 {
@@ -31,7 +31,7 @@ struct pool *pool_create(struct pool_options options)
 	if (!options.memory_cap)
 		options.memory_cap = (size_t)sysconf(_SC_PHYS_PAGES) / 2 / options.jobs * (size_t)sysconf(_SC_PAGESIZE);
 	struct pool *pool = xmalloc(sizeof(*pool));
-	*pool = (struct pool){.options = options, .most_workers = MAX(options.jobs, USUAL_WORKERS)};
+	*pool = (struct pool){.options = options, .max_workers = MAX(options.jobs, DEFAULT_MAX_WORKERS)};
 	return pool;
 }
 
@@ -67,8 +67,8 @@ void pool_deliver(struct pool *pool, struct request_queue *queue)
 	}
 }
 
-/* A process that is too big as soon as it has loaded would only be loaded over and over. */
-static bool has_outgrown_cap(const struct pool *pool, struct worker *worker, int64_t now)
+/* A process that exceeds the cap right after loading is kept, or it would be restarted over and over. */
+static bool exceeds_memory_cap(const struct pool *pool, struct worker *worker, int64_t now)
 {
 	if (now - worker->memory_checked_ns < TICK_MS * NS_PER_MS || !worker->answered ||
 	    worker->busy_ns < 2 * worker->first_answer_ns)
@@ -77,24 +77,24 @@ static bool has_outgrown_cap(const struct pool *pool, struct worker *worker, int
 	return coprocess_resident_bytes(&worker->process) > pool->options.memory_cap;
 }
 
-/* Returns false if the process is gone, and perhaps others with it. */
-static bool attend(struct pool *pool, struct worker *worker, bool readable)
+/* Returns false if this worker was removed; others may have been removed with it. */
+static bool serve_worker(struct pool *pool, struct worker *worker, bool readable)
 {
 	struct request_queue done = {0};
-	enum worker_health health = readable ? worker_receive(worker, &done) : WORKER_WELL;
+	enum worker_health health = readable ? worker_receive(worker, &done) : WORKER_OK;
 	if (done.count) {
 		pool->has_answered = true;
-		pool->fruitless_faults = pool->fruitless_timeouts = worker->object->faults_in_a_row = 0;
+		pool->faults_since_answer = pool->timeouts_since_answer = worker->object->faults_in_a_row = 0;
 		pool_deliver(pool, &done);
 	}
 	int64_t now = duration_now();
-	if (health == WORKER_WELL && worker->pending.count && now - worker->progress_ns > pool->options.timeout_ns)
+	if (health == WORKER_OK && worker->pending.count && now - worker->progress_ns > pool->options.timeout_ns)
 		health = WORKER_TIMED_OUT;
-	if (health != WORKER_WELL) {
+	if (health != WORKER_OK) {
 		pool_handle_fault(pool, worker, health);
 		return false;
 	}
-	if (has_outgrown_cap(pool, worker, now)) {
+	if (exceeds_memory_cap(pool, worker, now)) {
 		pool->statistics.recycled++;
 		pool_retire(pool, worker);
 		return false;
@@ -102,15 +102,15 @@ static bool attend(struct pool *pool, struct worker *worker, bool readable)
 	return true;
 }
 
-/* addr2line writes each answer by itself. Waking for every one would take a core from those that work. */
-static void let_answers_gather(const struct pool *pool)
+/* addr2line writes each answer separately. Waking up for every one would take a core from the workers. */
+static void wait_for_a_batch(const struct pool *pool)
 {
-	int64_t least_work_ns = INT64_MAX;
+	int64_t min_work_ns = INT64_MAX;
 	VECTOR_EACH(worker, &pool->workers)
 		if ((*worker)->pending.count && (*worker)->cost_ns)
-			least_work_ns = MIN(least_work_ns, (int64_t)(*worker)->pending.count * (*worker)->cost_ns);
-	if (least_work_ns != INT64_MAX && least_work_ns > 4 * NS_PER_MS)
-		poll(NULL, 0, (int)MIN(least_work_ns / 4 / NS_PER_MS, LONGEST_GATHERING_MS));
+			min_work_ns = MIN(min_work_ns, (int64_t)(*worker)->pending.count * (*worker)->cost_ns);
+	if (min_work_ns != INT64_MAX && min_work_ns > 4 * NS_PER_MS)
+		poll(NULL, 0, (int)MIN(min_work_ns / 4 / NS_PER_MS, MAX_BATCH_DELAY_MS));
 }
 
 static void step(struct pool *pool, bool may_wait)
@@ -133,10 +133,10 @@ static void step(struct pool *pool, bool may_wait)
 	if (!count)
 		return;
 	if (may_wait)
-		let_answers_gather(pool);
+		wait_for_a_batch(pool);
 	if (poll(events, 2 * count, may_wait ? TICK_MS : 0) < 0)
 		return;
-	for (size_t i = 0; i < count && attend(pool, busy[i], events[2 * i].revents); i++)
+	for (size_t i = 0; i < count && serve_worker(pool, busy[i], events[2 * i].revents); i++)
 		continue;
 }
 
@@ -171,7 +171,7 @@ static struct request *obtain_request(struct pool *pool, const char *path, uint6
 	request_queue_push(&object->backlog, request);
 	object->unsorted++;
 	pool->open_count++;
-	pool_enlist(pool, object);
+	pool_enqueue_object(pool, object);
 	/* An object's first request starts the warm-up at once. */
 	if (++pool->statistics.asked % REQUESTS_PER_POLL == 0 || object->requests.count == 1)
 		pool_poll(pool);

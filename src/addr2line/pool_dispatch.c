@@ -1,4 +1,4 @@
-/* Which processes run, and which of them gets a request. */
+/* Decides which addr2line processes run, and which of them gets each request. */
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -8,7 +8,7 @@
 #define MIN_TO_SORT 256
 #define MIN_GAIN_NS (200 * NS_PER_MS)
 
-void pool_enlist(struct pool *pool, struct pool_object *object)
+void pool_enqueue_object(struct pool *pool, struct pool_object *object)
 {
 	if (object->is_waiting || !object->backlog.count)
 		return;
@@ -23,7 +23,7 @@ int pool_retire(struct pool *pool, struct worker *worker)
 			*slot = pool->workers.items[--pool->workers.count];
 	request_queue_prepend(&worker->object->backlog, &worker->pending);
 	worker->object->worker_count--;
-	pool_enlist(pool, worker->object);
+	pool_enqueue_object(pool, worker->object);
 	int status = worker_stop(worker);
 	free(worker);
 	return status;
@@ -78,12 +78,12 @@ static void feed(struct pool *pool, struct pool_object *object)
 	}
 }
 
-/* Short of descriptors or memory, go on with the processes that there are. */
+/* When descriptors or memory run out, continue with the processes that already run. */
 static void handle_failed_start(struct pool *pool, int code)
 {
 	if (pool->workers.count && (code == EMFILE || code == ENFILE || code == EAGAIN || code == ENOMEM)) {
-		pool->most_workers = pool->workers.count;
-		pool->options.jobs = MIN(pool->options.jobs, pool->most_workers);
+		pool->max_workers = pool->workers.count;
+		pool->options.jobs = MIN(pool->options.jobs, pool->max_workers);
 	} else {
 		pool_abandon(pool, xasprintf("cannot be run (%s)", strerror(code)));
 	}
@@ -98,11 +98,11 @@ static void add_worker(struct pool *pool, struct pool_object *object)
 		pool_abandon_object(pool, object, xstrdup("needs a regular file"));
 		return;
 	}
-	while (pool->workers.count >= pool->most_workers && retire_longest_idle(pool))
+	while (pool->workers.count >= pool->max_workers && retire_longest_idle(pool))
 		continue;
 
 	struct worker *worker = xmalloc(sizeof(*worker));
-	*worker = (struct worker){.object = object, .is_careful = object->faults > 0};
+	*worker = (struct worker){.object = object, .isolates_addresses = object->faults > 0};
 	int code = worker_start(worker, &pool->options, path);
 	if (code) {
 		free(worker);
@@ -112,12 +112,12 @@ static void add_worker(struct pool *pool, struct pool_object *object)
 	object->worker_count++;
 	VECTOR_PUSH(&pool->workers, worker);
 	pool->statistics.started++;
-	pool->statistics.most_at_once = MAX(pool->statistics.most_at_once, pool->workers.count);
+	pool->statistics.max_at_once = MAX(pool->statistics.max_at_once, pool->workers.count);
 	feed(pool, object);
 }
 
-/* Another process pays if those at work would still be far from done when it has warmed up. */
-static bool repays_another_worker(const struct pool *pool, const struct pool_object *object)
+/* Another process is worth starting if the running ones would be far from done when it has warmed up. */
+static bool is_worth_another_worker(const struct pool *pool, const struct pool_object *object)
 {
 	int64_t cost = INT64_MAX, warm_up = 0;
 	VECTOR_EACH(worker, &pool->workers) {
@@ -134,7 +134,7 @@ static bool repays_another_worker(const struct pool *pool, const struct pool_obj
 
 void pool_dispatch(struct pool *pool)
 {
-	/* Warm processes come first, then objects that have none, then helpers for the others. */
+	/* Feed the running processes first. Then start one for each object that has none, and then extra ones. */
 	VECTOR_EACH(object, &pool->waiting)
 		if ((*object)->worker_count)
 			feed(pool, *object);
@@ -142,7 +142,7 @@ void pool_dispatch(struct pool *pool)
 		for (size_t i = 0; i < pool->waiting.count && has_free_job(pool); i++) {
 			struct pool_object *object = pool->waiting.items[i];
 			if (object->backlog.count &&
-			    (helpers ? repays_another_worker(pool, object) : !object->worker_count))
+			    (helpers ? is_worth_another_worker(pool, object) : !object->worker_count))
 				add_worker(pool, object);
 		}
 	}

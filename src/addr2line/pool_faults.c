@@ -1,4 +1,4 @@
-/* What follows when a process dies, hangs or talks nonsense, and when to stop trying. */
+/* Recovers when a process dies, hangs or prints garbage, and decides when to give up. */
 #include <sys/wait.h>
 
 #include "base/duration.h"
@@ -53,13 +53,16 @@ static char *describe(const struct pool *pool, enum worker_health health, int st
 	return xasprintf("exited with status %d", WEXITSTATUS(status));
 }
 
-/* Only a careful process shows which address it was at. Otherwise the first may be answered but not ended. */
+/*
+ * Only a worker that sends a sentinel after each address shows which one failed. For any other, it may be
+ * either of the first two.
+ */
 static void blame_address(struct pool *pool, struct worker *worker)
 {
 	struct request *first = worker->pending.first;
 	if (!first)
 		return;
-	if (worker->is_careful && first->is_suspect) {
+	if (worker->isolates_addresses && first->is_suspect) {
 		struct request_queue fatal = {0};
 		request_queue_push(&fatal, request_queue_pop(&worker->pending));
 		pool_deliver(pool, &fatal);
@@ -67,7 +70,7 @@ static void blame_address(struct pool *pool, struct worker *worker)
 		return;
 	}
 	first->is_suspect = true;
-	if (!worker->is_careful && first->next)
+	if (!worker->isolates_addresses && first->next)
 		first->next->is_suspect = true;
 }
 
@@ -75,22 +78,22 @@ static void count_fault(struct pool *pool, const struct worker *worker, enum wor
 {
 	worker->object->faults++;
 	worker->object->faults_in_a_row++;
-	pool->fruitless_faults++;
+	pool->faults_since_answer++;
 	if (health != WORKER_TIMED_OUT) {
 		pool->statistics.crashed++;
 		return;
 	}
 	pool->statistics.timed_out++;
 	worker->object->timeouts++;
-	/* Processes that hang side by side cost the user one timeout. */
+	/* Processes that hang at the same time count as one timeout, since the user waited only once. */
 	if (worker->progress_ns >= pool->last_timeout_ns) {
-		pool->fruitless_timeouts++;
+		pool->timeouts_since_answer++;
 		pool->last_timeout_ns = duration_now();
 	}
 }
 
-/* The other objects may fare better, and would show that the tool works. */
-static void move_to_last_turn(struct pool *pool, struct pool_object *object)
+/* Try the other objects first: they may succeed, which shows that the tool works. */
+static void move_to_end_of_queue(struct pool *pool, struct pool_object *object)
 {
 	for (size_t i = 0; i + 1 < pool->waiting.count; i++) {
 		if (pool->waiting.items[i] == object) {
@@ -100,11 +103,12 @@ static void move_to_last_turn(struct pool *pool, struct pool_object *object)
 	}
 }
 
-static bool is_hopeless(const struct pool *pool)
+static bool should_abandon_tool(const struct pool *pool)
 {
 	if (pool->has_answered)
-		return pool->fruitless_timeouts >= PROVEN_TOOL_TIMEOUTS;
-	return pool->fruitless_timeouts >= UNPROVEN_TOOL_TIMEOUTS || pool->fruitless_faults >= UNPROVEN_TOOL_FAULTS;
+		return pool->timeouts_since_answer >= PROVEN_TOOL_TIMEOUTS;
+	return pool->timeouts_since_answer >= UNPROVEN_TOOL_TIMEOUTS ||
+	       pool->faults_since_answer >= UNPROVEN_TOOL_FAULTS;
 }
 
 void pool_handle_fault(struct pool *pool, struct worker *worker, enum worker_health health)
@@ -114,14 +118,14 @@ void pool_handle_fault(struct pool *pool, struct worker *worker, enum worker_hea
 	blame_address(pool, worker);
 	replace_text(&object->last_fault, describe(pool, health, pool_retire(pool, worker)));
 	replace_text(&pool->last_fault, xstrdup(object->last_fault));
-	move_to_last_turn(pool, object);
+	move_to_end_of_queue(pool, object);
 
 	/* Memory is the usual cause of a death. */
 	if (health == WORKER_DIED) {
 		pool->options.jobs = MAX(pool->options.jobs / 2, 1);
-		pool->most_workers = MAX(pool->most_workers / 2, pool->options.jobs);
+		pool->max_workers = MAX(pool->max_workers / 2, pool->options.jobs);
 	}
-	if (is_hopeless(pool))
+	if (should_abandon_tool(pool))
 		pool_abandon(pool, xstrdup(object->last_fault));
 	else if (object->faults_in_a_row >= OBJECT_FAULTS_IN_A_ROW || object->timeouts >= OBJECT_TIMEOUTS)
 		pool_abandon_object(pool, object, xstrdup(object->last_fault));

@@ -20,27 +20,27 @@ struct pool_object {
 struct pool {
 	struct pool_options options;
 	struct map objects;
-	VECTOR(struct pool_object *) waiting; /* those with a backlog, in the order of their turns */
+	VECTOR(struct pool_object *) waiting; /* the objects that have a backlog, in serving order */
 	VECTOR(struct worker *) workers;
-	size_t most_workers; /* idle ones included */
-	size_t open_count;   /* requests without an answer */
+	size_t max_workers; /* idle ones included */
+	size_t open_count;  /* requests without an answer */
 	struct pool_statistics statistics;
 
-	bool has_answered; /* some process has, so the tool itself works */
+	bool has_answered; /* any process has answered, so the tool itself works */
 	bool is_abandoned, has_warned;
-	size_t fruitless_faults, fruitless_timeouts; /* since the last answer from any process */
+	size_t faults_since_answer, timeouts_since_answer; /* since the last answer from any process */
 	int64_t last_timeout_ns;
 	char *last_fault;
 };
 
-/** Calls back each request of the queue, with whatever `answer` it has, and empties it. */
+/** Runs the callbacks of each request in the queue with its current `answer`, and empties the queue. */
 void pool_deliver(struct pool *pool, struct request_queue *queue);
 
 /** Puts the object at the end of the waiting list, if it has a backlog and is not there. */
-void pool_enlist(struct pool *pool, struct pool_object *object);
+void pool_enqueue_object(struct pool *pool, struct pool_object *object);
 /** Starts processes and fills their queues, as far as the limits allow. */
 void pool_dispatch(struct pool *pool);
-/** Ends a process and returns its requests to the backlog. Gives its wait status. */
+/** Ends a process and moves its requests back to the backlog. Returns its wait status. */
 int pool_retire(struct pool *pool, struct worker *worker);
 
 void pool_handle_fault(struct pool *pool, struct worker *worker, enum worker_health health);

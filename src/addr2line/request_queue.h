@@ -15,7 +15,7 @@ struct request {
 	VECTOR(struct waiter) waiters;
 	struct source_locations answer;
 	bool is_answered;
-	bool is_suspect; /* a process may have died of it */
+	bool is_suspect; /* it may have crashed a process */
 };
 
 struct request_queue {
@@ -28,5 +28,5 @@ void request_queue_push(struct request_queue *queue, struct request *request);
 struct request *request_queue_pop(struct request_queue *queue);
 /** Moves all of `front` ahead of what `queue` holds. */
 void request_queue_prepend(struct request_queue *queue, struct request_queue *front);
-/** By address. */
+/** Sorts by address. */
 void request_queue_sort(struct request_queue *queue);

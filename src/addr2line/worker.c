@@ -7,13 +7,13 @@
 /* No code lies at address 0, and its echo ends the record before it. */
 #define SENTINEL "0x0\n"
 #define QUEUED_WORK_NS (20 * NS_PER_MS)
-#define SHORTEST_QUEUE 32
-#define FIRST_QUEUE 128
-#define LONGEST_QUEUE 1024
-/* The number of answers after which older ones count for half in the cost. */
-#define COST_MEMORY 32
+#define MIN_QUEUE_LENGTH 32
+#define INITIAL_QUEUE_LENGTH 128
+#define MAX_QUEUE_LENGTH 1024
+/* The average cost is weighted over about this many recent answers. */
+#define COST_WINDOW 32
 /* A cost that rests on fewer answers is mostly warm-up. */
-#define ANSWERS_FOR_A_COST 32
+#define MIN_ANSWERS_FOR_COST 32
 
 int worker_start(struct worker *worker, const struct pool_options *options, const char *path)
 {
@@ -21,7 +21,7 @@ int worker_start(struct worker *worker, const struct pool_options *options, cons
 	AUTO_FREE char *argument = xasprintf("%s%s", path[0] == '/' ? "" : "./", path);
 	const char *argv[] = {options->program, "-a", "-f", "-i", "-C", "-e", argument, NULL};
 	worker->progress_ns = worker->memory_checked_ns = duration_now();
-	/* Some would use the network unasked. */
+	/* Some tools would download debug files without being asked to. */
 	return coprocess_start(&worker->process, argv, "DEBUGINFOD_URLS");
 }
 
@@ -33,8 +33,8 @@ int worker_stop(struct worker *worker)
 
 size_t worker_capacity(const struct worker *worker)
 {
-	size_t wanted = worker->cost_ns ? (size_t)(QUEUED_WORK_NS / worker->cost_ns) : FIRST_QUEUE;
-	return MIN(MAX(wanted, SHORTEST_QUEUE), LONGEST_QUEUE);
+	size_t wanted = worker->cost_ns ? (size_t)(QUEUED_WORK_NS / worker->cost_ns) : INITIAL_QUEUE_LENGTH;
+	return MIN(MAX(wanted, MIN_QUEUE_LENGTH), MAX_QUEUE_LENGTH);
 }
 
 int64_t worker_warm_up_ns(const struct worker *worker)
@@ -47,7 +47,8 @@ bool worker_has_steady_cost(const struct worker *worker)
 {
 	/* The longer a file took to load, the more of it is left to parse. */
 	int64_t answering_ns = worker->busy_ns - worker->first_answer_ns;
-	if (worker->answered < ANSWERS_FOR_A_COST || !worker->cost_ns || answering_ns < 2 * worker->first_answer_ns)
+	if (worker->answered < MIN_ANSWERS_FOR_COST || !worker->cost_ns ||
+	    answering_ns < 2 * worker->first_answer_ns)
 		return false;
 	return worker->cost_ns >= answering_ns / (int64_t)worker->answered * 3 / 4;
 }
@@ -58,8 +59,8 @@ void worker_add(struct worker *worker, struct request *request)
 		worker->progress_ns = duration_now();
 	request_queue_push(&worker->pending, request);
 	buffer_addf(&worker->process.unsent, "0x%" PRIx64 "\n%s", request->address,
-	            worker->is_careful ? SENTINEL : "");
-	worker->needs_sentinel = !worker->is_careful;
+	            worker->isolates_addresses ? SENTINEL : "");
+	worker->needs_sentinel = !worker->isolates_addresses;
 }
 
 void worker_send(struct worker *worker, bool has_backlog)
@@ -79,7 +80,7 @@ static void note_answers(struct worker *worker, size_t count)
 	if (!worker->answered) {
 		worker->first_answer_ns = elapsed;
 	} else {
-		int64_t weight = (int64_t)MIN(worker->answered - 1, COST_MEMORY);
+		int64_t weight = (int64_t)MIN(worker->answered - 1, COST_WINDOW);
 		if (!worker->cost_ns)
 			weight = 0;
 		worker->cost_ns = MAX((worker->cost_ns * weight + elapsed) / (weight + (int64_t)count), 1);
@@ -106,5 +107,5 @@ enum worker_health worker_receive(struct worker *worker, struct request_queue *d
 	}
 	if (count)
 		note_answers(worker, count);
-	return status == ANSWER_INCOMPLETE ? WORKER_WELL : WORKER_GARBLED;
+	return status == ANSWER_INCOMPLETE ? WORKER_OK : WORKER_GARBLED;
 }

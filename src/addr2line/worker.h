@@ -9,12 +9,12 @@ struct worker {
 	struct answer_reader reader;
 	struct request_queue pending;
 	struct pool_object *object;
-	bool is_careful;     /* a sentinel follows every address, so that a death points at one of them */
-	bool needs_sentinel; /* the last address sent has nothing after it */
-	int64_t progress_ns; /* when it last answered, or was given work while idle */
+	bool isolates_addresses; /* a sentinel follows every address, so that a crash identifies the address */
+	bool needs_sentinel;     /* the last address sent has nothing after it */
+	int64_t progress_ns;     /* when it last answered, or was given work while idle */
 	int64_t memory_checked_ns;
 	int64_t busy_ns, first_answer_ns;
-	int64_t cost_ns; /* of one address lately; 0 until there have been some */
+	int64_t cost_ns; /* the recent average time for one address; 0 until it is known */
 	size_t answered;
 };
 
@@ -23,12 +23,12 @@ int worker_start(struct worker *worker, const struct pool_options *options, cons
 /** Returns its wait status. Its pending requests are left to the caller. */
 int worker_stop(struct worker *worker);
 
-/** How many requests it should hold: enough never to run dry, few enough to share a backlog evenly. */
+/** How many requests to queue: enough to keep the worker busy, and few enough to share a backlog evenly. */
 size_t worker_capacity(const struct worker *worker);
-/** What its start has cost, beyond the answers themselves. */
+/** The time that the worker spent on loading, as opposed to answering. */
 int64_t worker_warm_up_ns(const struct worker *worker);
 
-/** Whether `cost_ns` predicts much. Answers come ever faster while debug information is being parsed. */
+/** Whether `cost_ns` has settled. Answers keep getting faster while debug information is being parsed. */
 bool worker_has_steady_cost(const struct worker *worker);
 
 void worker_add(struct worker *worker, struct request *request);
@@ -36,7 +36,7 @@ void worker_add(struct worker *worker, struct request *request);
 void worker_send(struct worker *worker, bool has_backlog);
 
 enum worker_health {
-	WORKER_WELL,
+	WORKER_OK,
 	WORKER_DIED,
 	WORKER_GARBLED,
 	WORKER_TIMED_OUT,

@@ -6,11 +6,11 @@
 #include "job.h"
 #include "scratch.h"
 
-#define LONGEST_COMPLAINT 1024
+#define MAX_GIT_ERROR_BYTES 1024
 #define GIT_SHA1_LENGTH 40
 
 /* Inside a git hook these are set, and would lead every git in the copies back to the user's repository. */
-static void forget_repository(void)
+static void unset_repository_variables(void)
 {
 	static const char *const names[] = {"GIT_DIR",    "GIT_WORK_TREE",  "GIT_INDEX_FILE",
 	                                    "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"};
@@ -20,7 +20,7 @@ static void forget_repository(void)
 
 void git_runner_init(struct git_runner *git, const char *scratch)
 {
-	forget_repository();
+	unset_repository_variables();
 	*git = (struct git_runner){xasprintf("%s/git.in", scratch), xasprintf("%s/git.out", scratch),
 	                           xasprintf("%s/git.err", scratch)};
 }
@@ -42,10 +42,10 @@ struct error *git_set_input(const struct git_runner *git, struct slice input)
 	return output_commit(&output);
 }
 
-static struct error *quote_complaint(struct git_runner *git)
+static struct error *error_from_git(struct git_runner *git)
 {
 	AUTO_BUFFER struct buffer words = {0};
-	struct slice rest = scratch_read_file(git->errors_path, LONGEST_COMPLAINT, &git->output), line;
+	struct slice rest = scratch_read_file(git->errors_path, MAX_GIT_ERROR_BYTES, &git->output), line;
 	while (slice_split(&rest, '\n', &line))
 		if (slice_trim(line).length)
 			buffer_addf(&words, " %.*s", SLICE_ARGS(slice_trim(line)));
@@ -63,7 +63,7 @@ struct error *git_run(struct git_runner *git, const char *folder, const char *in
 	                                 .input_path = input_path, .environment = &git->environment}));
 	TRY(job_await(&job, 1, &index));
 	if (job.wait_status)
-		return quote_complaint(git);
+		return error_from_git(git);
 	git->output.length -= slice_ends_with(scratch_read_file(git->output_path, SIZE_MAX, &git->output), "\n");
 	return NULL;
 }

@@ -1,4 +1,4 @@
-/* Runs git for `compare --git`, and words what goes wrong. */
+/* Runs git for `compare --git`, and explains its failures. */
 #pragma once
 #include "base/buffer.h"
 #include "base/error.h"
@@ -10,7 +10,7 @@ struct git_runner {
 	struct buffer output;       /* of the last command, without its final newline */
 };
 
-/* No setting may have git start a daemon or a hook, or write beside the user's index. */
+/* These settings keep git from starting a daemon or a hook, and from writing next to the user's index. */
 #define GIT_ARGUMENTS(...)                                                                                     \
 	((const char *const[]){"git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c",        \
 	                       "core.splitIndex=false", __VA_ARGS__, NULL})
@@ -19,18 +19,18 @@ struct git_runner {
 /** Likewise, with what git_set_input() was given on its standard input. */
 #define GIT_WITH_INPUT(git, folder, ...) git_run(git, folder, (git)->input_path, GIT_ARGUMENTS(__VA_ARGS__))
 
-/** Its files go into `scratch`. */
+/** The runner keeps its temporary files in `scratch`. */
 void git_runner_init(struct git_runner *git, const char *scratch);
 void git_runner_deinit(struct git_runner *git);
 MUST_CHECK struct error *git_run(struct git_runner *git, const char *folder, const char *input_path,
                                  const char *const *argv);
 MUST_CHECK struct error *git_set_input(const struct git_runner *git, struct slice input);
-/** For the caller to free. */
+/** Returns a copy of the output, which the caller frees. */
 char *git_copy_output(const struct git_runner *git);
 /** Hands the output over to the caller, so that it outlasts the next command. */
 struct buffer git_take_output(struct git_runner *git);
 
-/** Its full id for the caller to free, or NULL. */
+/** Returns the commit's full id, which the caller frees, or NULL. */
 char *git_find_commit(struct git_runner *git, const char *repository, const char *name);
 /** Says how to get a commit that git_find_commit() did not find. */
 struct error *git_explain_missing(struct git_runner *git, const char *top, const char *ref);

@@ -18,12 +18,12 @@
 
 /* After SIGTERM, a compiler removes its temporary files. */
 #define GRACE_NS (500 * NS_PER_MS)
-/* Some processes cannot be killed: those of another user, or one that a dead disk holds. */
-#define KILLING_NS (5 * NS_PER_SECOND)
+/* Some processes cannot be killed, such as another user's, or one that is blocked on a failed disk. */
+#define KILL_TIMEOUT_NS (5 * NS_PER_SECOND)
 #define REAP_INTERVAL_NS (10 * NS_PER_MS)
 #define SIGNAL_CHECK_MS 50
 
-/* Small enough to cross a pipe in one piece. */
+/* Small enough to be written to a pipe atomically. */
 struct job_report {
 	int wait_status;
 	char error[PIPE_BUF - sizeof(int)];
@@ -51,10 +51,10 @@ static struct error *pin_to(int core)
 	return result == 0 ? NULL : error_format("cannot keep both sides on core %d; give --in-turns", core);
 }
 
-static struct error *settle_in(const struct job_plan *plan)
+static struct error *set_up_worker(const struct job_plan *plan)
 {
 	setsid();
-	/* This program ignores these for its own sake. */
+	/* exectime ignores these signals, and the command must not inherit that. */
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_DFL);
 	sigset_t none;
@@ -73,7 +73,7 @@ static struct error *settle_in(const struct job_plan *plan)
 	return plan->core == JOB_ANY_CORE ? NULL : pin_to(plan->core);
 }
 
-static struct error *run_plainly(const struct job_plan *plan, int *wait_status)
+static struct error *run_unrecorded(const struct job_plan *plan, int *wait_status)
 {
 	pid_t child;
 	errno = posix_spawnp(&child, plan->argv[0], NULL, NULL, (char *const *)plan->argv, environ);
@@ -85,8 +85,8 @@ static struct error *run_plainly(const struct job_plan *plan, int *wait_status)
 }
 
 /*
- * Without stacks, the recorder warns of script lines that it cannot read, on which no verdict depends, and of
- * programs that it cannot name, of which reading the log warns again.
+ * The recorder's warnings are dropped. No verdict depends on script lines, and reading the log repeats the
+ * warning about programs that could not be named.
  */
 static void drop_warning(const char *message)
 {
@@ -114,9 +114,9 @@ static _Noreturn void become_worker(const struct job_plan *plan, int pipe_end)
 	struct job_report report = {0};
 	/* If the caller has standard descriptors closed, the pipe may be one of them. */
 	pipe_end = fcntl(pipe_end, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	struct error *error = settle_in(plan);
+	struct error *error = set_up_worker(plan);
 	if (!error)
-		error = (plan->log_path ? run_recorded : run_plainly)(plan, &report.wait_status);
+		error = (plan->log_path ? run_recorded : run_unrecorded)(plan, &report.wait_status);
 	if (error)
 		snprintf(report.error, sizeof(report.error), "%s", error->message);
 	_exit(write(pipe_end, &report, sizeof(report)) == sizeof(report) ? EXIT_SUCCESS : EXIT_FAILURE);
@@ -147,14 +147,14 @@ static void signal_children(int number)
 		closedir(proc);
 }
 
-/* The children of each that dies become the keeper's, and are found in the next turn. */
+/* When a child dies, the keeper inherits its children, and finds them in the next iteration. */
 static void end_descendants(void)
 {
 	if (!reap())
 		return;
 	signal_children(SIGTERM);
 	signal_children(SIGCONT);
-	for (int64_t start_ns = duration_now(); reap() && duration_now() - start_ns < KILLING_NS;) {
+	for (int64_t start_ns = duration_now(); reap() && duration_now() - start_ns < KILL_TIMEOUT_NS;) {
 		if (duration_now() - start_ns > GRACE_NS)
 			signal_children(SIGKILL);
 		nanosleep(&(struct timespec){.tv_nsec = REAP_INTERVAL_NS}, NULL);

@@ -23,18 +23,18 @@ struct job_plan {
 	const struct strings *environment; /* NAME=VALUE entries to set, or NULL */
 };
 
-/** All zeroes is one that was not started. */
+/** All zeroes is a job that was not started. */
 struct job_handle {
 	pid_t keeper;
 	int report; /* a pipe from the worker; -1 once it has been read */
 	int wait_status;
 };
 
-/** The caller must have only one thread. job_end() is due whether or not this succeeds. */
+/** The caller must have only one thread. Call job_end() even if this fails. */
 MUST_CHECK struct error *job_start(struct job_handle *job, const struct job_plan *plan);
 /**
- * Waits until one more of one or two jobs has its `wait_status`, and gives its index.
- * Fails if its command could not be run or recorded, or at a signal to stop.
+ * Waits until the next of one or two jobs ends, and sets its `wait_status` and `index`. Fails if the command
+ * could not be run or recorded, or if a termination signal arrives.
  */
 MUST_CHECK struct error *job_await(struct job_handle *jobs, size_t count, size_t *index);
 /** Ends whatever the job still runs, and waits for that. */

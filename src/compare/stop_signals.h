@@ -1,11 +1,10 @@
-/* Puts off the signals that end a program, such as Ctrl-C, until its processes and files have been tidied up.
- */
+/* Defers signals such as Ctrl-C until the comparison's processes and files have been cleaned up. */
 #pragma once
 #include "base/error.h"
 
-/** Blocks those that are not ignored. */
+/** Blocks the termination signals that are not ignored. */
 void stop_signals_defer(void);
-/** Fails if one has come since. */
+/** Fails if one of them is pending. */
 MUST_CHECK struct error *stop_signals_check(void);
-/** One that has come ends the program here. */
+/** Unblocks them, so that a pending one ends the program. */
 void stop_signals_deliver(void);

@@ -16,7 +16,7 @@ static enum code_family family_of(const struct elf_file *file)
 	return machine == EM_AARCH64 ? FAMILY_ARM64 : FAMILY_OTHER;
 }
 
-bool code_is_understood(const struct elf_file *file)
+bool code_is_supported(const struct elf_file *file)
 {
 	return family_of(file) != FAMILY_OTHER;
 }

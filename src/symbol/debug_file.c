@@ -54,7 +54,7 @@ static struct strings list_candidates(const struct elf_file *object, const char 
 			strings_addf(&paths, "%s/%.*s", *folder, SLICE_ARGS(link));
 		}
 	}
-	/* People also just keep the unstripped file, or its debug half, in a folder. */
+	/* Users also keep the unstripped file, or its debug file, directly in a folder. */
 	for (size_t i = 0; i < options->debug_dir_count; i++) {
 		strings_addf(&paths, "%s/%.*s.debug", options->debug_dirs[i], SLICE_ARGS(name));
 		strings_addf(&paths, "%s/%.*s", options->debug_dirs[i], SLICE_ARGS(name));

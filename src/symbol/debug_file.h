@@ -5,14 +5,16 @@
 #include "symbol/resolver.h"
 
 struct debug_file {
-	struct elf_file *file; /* NULL if none belongs to this very build */
+	struct elf_file *file; /* NULL if no file matches this exact build */
 	char *path;
 };
 
-/** `logged_path` is the object's as the log gives it. The caller owns the result. */
+/** `logged_path` is the object's path in the log. The caller owns the result. */
 struct debug_file debug_file_find(const struct elf_file *object, const char *logged_path,
                                   const struct resolver_options *options, struct debug_server *server);
-/** The file into which dwz moved part of the DWARF of `file`, which is at `path`; or NULL. The caller owns it.
+/**
+ * Finds the file into which dwz moved part of the DWARF of `file`, which is at `path`. The caller owns the
+ * result, which may be NULL.
  */
 struct elf_file *debug_file_find_shared(const struct elf_file *file, const char *path,
                                         const struct resolver_options *options, struct debug_server *server);

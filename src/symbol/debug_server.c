@@ -6,7 +6,7 @@
 
 #include "base/interrupt.h"
 
-/* The library brings libcurl and thirty more with it, which no other use of exectime should have to load. */
+/* Loaded on demand, since it depends on libcurl and thirty other libraries that nothing else needs. */
 #define LIBRARY "libdebuginfod.so.1"
 
 struct debug_server {

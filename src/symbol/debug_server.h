@@ -1,16 +1,15 @@
-/* Fetches debug files from the servers in DEBUGINFOD_URLS, through libdebuginfod, which is loaded only for
- * that. */
+/* Fetches debug files from the servers in DEBUGINFOD_URLS, through libdebuginfod. */
 #pragma once
 #include "base/slice.h"
 #include "base/vector.h"
 
 struct debug_server;
 
-/* The others do nothing with NULL. */
+/* The other functions accept a NULL server, and then do nothing. */
 struct debug_server *debug_server_create(void);
 void debug_server_destroy(struct debug_server *server);
 
 /** The path of the file in the library's cache, for the caller to free; or NULL. Ctrl-C ends the wait. */
 char *debug_server_fetch(struct debug_server *server, struct slice build_id);
-/** Says why, if a fetch failed for another reason than that no server has the file. */
+/** Adds a warning if a fetch failed for any reason except that no server has the file. */
 void debug_server_add_warning(const struct debug_server *server, struct strings *warnings);

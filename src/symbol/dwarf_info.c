@@ -18,7 +18,7 @@ struct dwarf_info {
 	struct map paths;
 };
 
-/* One LEB128 number, of which only small ones matter here. Past the end there are only zeroes. */
+/* Reads a small LEB128 number. Returns 0 past the end. */
 static unsigned take_number(struct slice *rest)
 {
 	size_t length = 0;
@@ -73,7 +73,7 @@ struct dwarf_info *dwarf_info_open(struct elf_file *file, struct elf_file *share
 	struct dwarf_info *info = xcalloc(1, sizeof(*info));
 	info->dwarf = dwarf_begin_elf(elf_file_handle(file), DWARF_C_READ, NULL);
 	info->shared = shared ? dwarf_begin_elf(elf_file_handle(shared), DWARF_C_READ, NULL) : NULL;
-	/* Left to itself, libdw would open whatever the link names, and not check its build id. */
+	/* By default libdw would open whatever file the link names, without checking its build id. */
 	if (!info->dwarf || (elf_file_facts(file)->shared_link.length && !info->shared)) {
 		dwarf_info_close(info);
 		return NULL;
@@ -108,7 +108,7 @@ static bool number_of(Dwarf_Die *entry, unsigned name, Dwarf_Word *number)
 	return dwarf_formudata(dwarf_attr(entry, name, &attribute), number) == 0;
 }
 
-/* A relative name lies in the folder where the unit was compiled, with which libdw starts only some of them. */
+/* A relative name is relative to the compilation folder, which libdw prepends to only some names. */
 static struct slice path_of(struct dwarf_info *info, Dwarf_Die *unit, const char *name)
 {
 	struct slice file = slice_from_string(name ? name : ""), folder = text_of(unit, DW_AT_comp_dir);
@@ -149,8 +149,7 @@ static struct dwarf_entries find_calls(Dwarf_Die *unit, uint64_t address)
 				VECTOR_PUSH(&scopes, entry);
 				break;
 			}
-			/* Namespaces and classes have no addresses of their own, and a lambda lies inside another function.
-			 */
+			/* Namespaces and classes have no addresses, and a lambda is nested in another function. */
 			if (!calls.count && dwarf_haschildren(&entry) == 1)
 				VECTOR_PUSH(&scopes, entry);
 		}

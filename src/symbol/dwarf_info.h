@@ -1,5 +1,4 @@
-/* Reads with libdw the DWARF that dwz has rewritten, in which addr2line gives inlined calls their callers'
- * names. */
+/* Uses libdw to read DWARF that dwz has rewritten, because addr2line names its inlined calls wrongly. */
 #pragma once
 #include "base/vector.h"
 #include "event/stack.h"

@@ -86,8 +86,8 @@ static size_t runtime_of(const struct resolved_stack *stack)
 }
 
 /*
- * Unless V8 is told otherwise, all interpreted functions share one native frame. Debian's node is stripped, and
- * there that frame shows only by repeating.
+ * Unless V8 is reported otherwise, all interpreted functions share one native frame. Debian's node is stripped,
+ * and there that frame shows only by repeating.
  */
 static bool is_v8_interpreter(const struct resolved_stack *stack, uint32_t index)
 {
@@ -103,11 +103,14 @@ void generated_code_review(struct generated_code *code, const struct resolved_st
 	for (uint32_t i = 0; i < stack->count; i++) {
 		const struct resolved_frame *frame = &stack->frames[i];
 		has_name |= frame->is_generated && frame->locations.count;
-		/* The JVM's map names only compiled methods, and a build's own are seldom hot enough for that. */
+		/*
+		 * The JVM's map names only compiled methods, and a build's own methods seldom run enough to be
+		 * compiled.
+		 */
 		if (frame->is_generated && frame->locations.count &&
 		    slice_is(frame->locations.items->function, "Interpreter"))
 			code->hints |= 1U << JVM;
-		/* An address in no file right after the innermost frame is a failed walk. */
+		/* An unmapped address right after the innermost frame means that unwinding failed. */
 		is_nameless |= (frame->is_generated && i > 1) || is_v8_interpreter(stack, i);
 	}
 	if (is_nameless && !has_name)

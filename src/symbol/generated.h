@@ -1,4 +1,4 @@
-/* Names for generated code from the perf maps at hand, and what to tell a user whose runtime wrote none. */
+/* Names generated code from the available perf maps, and gives a hint for a runtime that wrote none. */
 #pragma once
 #include "base/idmap.h"
 #include "symbol/resolver.h"
@@ -13,6 +13,6 @@ struct generated_code {
 void generated_code_deinit(struct generated_code *code);
 /** The result lasts as long as `code`. */
 struct source_locations generated_code_name(struct generated_code *code, int32_t pid, uint64_t address);
-/** Notes whether the stack passes through generated code of which nothing has a name. */
+/** Records whether the stack passes through generated code that has no names at all. */
 void generated_code_review(struct generated_code *code, const struct resolved_stack *stack);
 void generated_code_add_hints(const struct generated_code *code, struct strings *warnings);

@@ -34,7 +34,7 @@ enum form {
 	FORM_LINE_STRP = 0x1f,
 };
 
-/* Past the end there are only zeroes. */
+/* Reading past the end returns zeroes. */
 struct reader {
 	struct slice rest;
 	bool is_big_endian;
@@ -80,7 +80,7 @@ struct line_file_entry {
 	uint64_t folder_index;
 };
 
-/* False for a form that this does not know the size of. */
+/* Returns false for a form of unknown size. */
 static bool read_field(struct reader *reader, uint64_t form, struct slice *text, uint64_t *number)
 {
 	if (form == FORM_STRING)

@@ -4,11 +4,11 @@
 #include "base/vector.h"
 
 /* Few functions are longer, so most addresses of a large program need no search. */
-#define LONGEST_DISCARDED_CODE (1 << 20)
+#define MAX_DISCARDED_CODE_BYTES (1 << 20)
 
 struct unit {
-	struct line_program program;            /* what has not been run yet */
-	VECTOR(struct line_sequence) sequences; /* those that start in file 1 */
+	struct line_program program;            /* the part that has not been run yet */
+	VECTOR(struct line_sequence) sequences; /* the sequences that start in file 1 */
 	struct buffer path;                     /* of file 1, once it is needed */
 };
 
@@ -49,7 +49,7 @@ static uint64_t find_discarded_end(struct line_sections sections)
 
 bool line_table_is_ambiguous(struct line_table *table, uint64_t address)
 {
-	if (address >= LONGEST_DISCARDED_CODE)
+	if (address >= MAX_DISCARDED_CODE_BYTES)
 		return false;
 	if (!table->has_discarded_end)
 		table->discarded_end = find_discarded_end(table->sections);
@@ -98,13 +98,13 @@ static struct slice path_of_first_file(struct unit *unit)
 	return buffer_slice(&unit->path);
 }
 
-struct slice line_table_correct_file(struct line_table *table, uint64_t address, struct slice told)
+struct slice line_table_correct_file(struct line_table *table, uint64_t address, struct slice reported)
 {
 	if (!table->has_units)
 		find_units(table);
-	struct units *units = map_find(&table->units, slice_basename(told));
+	struct units *units = map_find(&table->units, slice_basename(reported));
 	for (size_t i = 0; units && i < units->count; i++)
 		if (is_in_first_file(&units->items[i], address))
 			return path_of_first_file(&units->items[i]);
-	return told;
+	return reported;
 }

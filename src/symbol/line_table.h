@@ -6,7 +6,7 @@
 /** Set `sections`, which are borrowed, and zero the rest. They are read when first needed. */
 struct line_table {
 	struct line_sections sections;
-	struct map units; /* those whose files 0 and 1 differ, by the base name of file 0 */
+	struct map units; /* the units whose files 0 and 1 differ, by the base name of file 0 */
 	uint64_t discarded_end;
 	bool has_units, has_discarded_end;
 };
@@ -14,13 +14,13 @@ struct line_table {
 void line_table_deinit(struct line_table *table);
 
 /**
- * A linker leaves the lines of the code that it discards at address 0, from where a long function reaches over
- * the real code of a PIE or a library. Tools then answer from either.
+ * A linker leaves the line entries of discarded code at address 0, so those of a long function overlap the
+ * real code of a PIE or a library. addr2line may then answer from either.
  */
 bool line_table_is_ambiguous(struct line_table *table, uint64_t address);
 
 /**
- * GNU addr2line 2.40 starts each DWARF 5 sequence in file 0, the one that was compiled, instead of file 1.
- * Returns the right file for an answer that named `told`. It lasts as long as both do.
+ * GNU addr2line 2.40 starts each DWARF 5 sequence in file 0, the compiled file, instead of file 1. Returns the
+ * correct file for an answer that named `reported`. The result borrows from `table` or `reported`.
  */
-struct slice line_table_correct_file(struct line_table *table, uint64_t address, struct slice told);
+struct slice line_table_correct_file(struct line_table *table, uint64_t address, struct slice reported);

@@ -10,7 +10,7 @@ static bool is_control(char byte)
 }
 
 /* `exectime symbolize` spends much of its own time here, so this looks at eight bytes at once. */
-static size_t count_surely_printable(struct slice text)
+static size_t printable_prefix_length(struct slice text)
 {
 	size_t count = 0;
 	for (; count + WORD_SIZE <= text.length; count += WORD_SIZE) {
@@ -24,7 +24,7 @@ static size_t count_surely_printable(struct slice text)
 static void add_printable(struct buffer *out, struct slice text)
 {
 	buffer_add(out, text);
-	for (size_t i = count_surely_printable(text); i < text.length; i++)
+	for (size_t i = printable_prefix_length(text); i < text.length; i++)
 		if (is_control(text.data[i]))
 			out->data[out->length - text.length + i] = '?';
 }

@@ -1,7 +1,9 @@
 #include "object.h"
 
-/* Frames that coroutines make follow no call. But if one address in this many does not, it is another build. */
-#define MISFIT_SHARE 4
+/*
+ * Coroutines have frames that follow no call. If one address in this many does not, the file is another build.
+ */
+#define MISMATCH_ONE_IN 4
 
 static void refuse(struct object *object, const char *reason)
 {
@@ -125,15 +127,18 @@ int64_t object_known_good_ns(const struct objects *objects, const struct object 
 	return object->first_seen_ns == INT64_MAX && written_ns ? written_ns : object->first_seen_ns;
 }
 
-const char *object_reason_against(const struct objects *objects, const struct object *object)
+const char *object_rejection_reason(const struct objects *objects, const struct object *object)
 {
 	if (!object->file || object->is_identified)
 		return object->refusal;
 	if (object->has_moved_symbol ||
-	    (object->misfitting && object->misfitting * MISFIT_SHARE >= object->fitting + object->misfitting))
+	    (object->mismatch_count &&
+	     object->mismatch_count * MISMATCH_ONE_IN >= object->match_count + object->mismatch_count))
 		return "changed since the trace: its code does not fit the frames";
-	/* An edit to a comment moves lines and no code. But what is older than the log's file may have been copied
-	 * here along with it, which earns only a warning. */
+	/*
+	 * Editing a comment moves lines but no code, so the time matters too. A file that is older than the log
+	 * may have been copied here along with it, and only gets a warning.
+	 */
 	if (elf_file_facts(object->file)->modified_ns >
 	    MAX(object_known_good_ns(objects, object), objects->options->log_written_ns))
 		return "changed since the trace, going by its time; if it is only a copy, pass --sysroot /";
@@ -142,5 +147,5 @@ const char *object_reason_against(const struct objects *objects, const struct ob
 
 bool object_is_usable(const struct objects *objects, const struct object *object)
 {
-	return !object_reason_against(objects, object);
+	return !object_rejection_reason(objects, object);
 }

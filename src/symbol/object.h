@@ -11,7 +11,7 @@
 struct object {
 	char *path;            /* on this machine */
 	struct elf_file *file; /* NULL if it cannot be used at all */
-	char *refusal;         /* why that is */
+	char *refusal;         /* why `file` is NULL */
 	struct debug_file debug;
 	struct elf_file *shared_debug; /* what dwz moved out of the debug information, if it is found */
 	struct dwarf_info *dwarf;      /* see object_dwarf() */
@@ -19,13 +19,13 @@ struct object {
 	struct line_table line_table;  /* see object_line_table() */
 	struct idmap places;           /* the resolver's: struct place, by address and whether it is exact */
 	bool has_symbols, has_line_table, has_dwarf;
-	bool is_identified; /* by the build id that the recorder noted */
+	bool is_identified; /* it matches the build id that the recorder logged */
 	bool is_needed;     /* the log itself does not name all its frames */
 	bool is_from_dwz;   /* so libdw reads its debug information, and not addr2line */
-	bool gave_names, gave_lines, has_ambiguous_lines;
+	bool has_resolved_names, has_resolved_lines, has_ambiguous_lines;
 
 	/* Evidence from the log. */
-	size_t fitting, misfitting; /* addresses that do and do not follow a call */
+	size_t match_count, mismatch_count; /* addresses that do and do not follow a call */
 	bool has_moved_symbol;
 	int64_t first_seen_ns; /* Unix time, or INT64_MAX */
 };
@@ -36,7 +36,7 @@ struct objects {
 	struct debug_server *server; /* NULL unless debug files may be fetched */
 	struct map by_identity;
 	struct object *latest;
-	struct buffer key; /* of the latest: build id, a mark for whether it was deleted, path */
+	struct buffer key; /* of the last lookup: the build id, a mark for a deleted file, and the path */
 };
 
 /** NULL for a frame that is in no file, such as one in the vDSO or in generated code. */
@@ -53,6 +53,6 @@ bool object_has_lines(const struct object *object);
 struct elf_file *object_file_with_lines(const struct object *object);
 /** When the object was last known to be the one that ran; INT64_MAX if its times say nothing. */
 int64_t object_known_good_ns(const struct objects *objects, const struct object *object);
-/** By the evidence so far: why it cannot be used, or NULL. */
-const char *object_reason_against(const struct objects *objects, const struct object *object);
+/** Returns why the evidence so far makes the object unusable, or NULL. */
+const char *object_rejection_reason(const struct objects *objects, const struct object *object);
 bool object_is_usable(const struct objects *objects, const struct object *object);

@@ -1,4 +1,4 @@
-/* Tells the user which objects stay unresolved or may mislead, and what to do about it. */
+/* Warns about objects whose frames are unresolved or may be wrong, and gives the remedy. */
 #include "base/name_list.h"
 #include "object.h"
 
@@ -7,12 +7,12 @@
 /* GNU addr2line 2.40 cannot read gcc's 64-bit DWARF 5, and answers as if there were only symbols. */
 static bool lost_lines_to_dwarf64(const struct object *object)
 {
-	return object->gave_names && !object->gave_lines &&
+	return object->has_resolved_names && !object->has_resolved_lines &&
 	       slice_starts_with(elf_file_section(object_file_with_lines(object), ".debug_info"),
 	                         "\xff\xff\xff\xff");
 }
 
-/* What can be amiss with an object that is usable all the same. */
+/* Problems of an object that is still usable. */
 enum caveat {
 	CAVEAT_STRIPPED,
 	CAVEAT_TOUCHED,
@@ -40,7 +40,7 @@ static const struct {
 
 static enum caveat caveat_of(const struct objects *objects, const struct object *object)
 {
-	if (!object_has_lines(object) && !object->gave_lines)
+	if (!object_has_lines(object) && !object->has_resolved_lines)
 		return CAVEAT_STRIPPED;
 	if (elf_file_facts(object->file)->changed_ns > object_known_good_ns(objects, object))
 		return CAVEAT_TOUCHED;
@@ -58,7 +58,7 @@ void objects_add_warnings(const struct objects *objects, struct strings *warning
 	for (const struct object *object = map_first(&objects->by_identity); object; object = map_next(object)) {
 		if (!object->is_needed)
 			continue;
-		const char *reason = object_reason_against(objects, object);
+		const char *reason = object_rejection_reason(objects, object);
 		enum caveat caveat = reason ? CAVEAT_NONE : caveat_of(objects, object);
 		if (reason)
 			name_list_add(map_obtain(&refused, slice_from_string(reason), sizeof(struct name_list)),

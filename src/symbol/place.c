@@ -32,8 +32,8 @@ static bool is_symbol_of(struct slice name, struct slice function)
 	       strchr("(<[ .", *after);
 }
 
-/* For an inlined C++ function without external linkage, GNU's gives the name of the symbol around it. */
-static bool has_borrowed_name(struct source_locations answer)
+/* For an inlined C++ function without external linkage, GNU addr2line reports the enclosing symbol's name. */
+static bool has_enclosing_name(struct source_locations answer)
 {
 	return answer.count > 1 && !slice_ends_with(answer.items->file, ".c") &&
 	       is_symbol_of(answer.items->function, answer.items[answer.count - 1].function);
@@ -41,9 +41,10 @@ static bool has_borrowed_name(struct source_locations answer)
 
 static void check_file(struct place *place)
 {
-	struct slice told = place->answer.items->file;
-	struct slice file = line_table_correct_file(object_line_table(place->object), place->reading.address, told);
-	if (file.data != told.data)
+	struct slice reported = place->answer.items->file;
+	struct slice file =
+	    line_table_correct_file(object_line_table(place->object), place->reading.address, reported);
+	if (file.data != reported.data)
 		correct(place, place->answer)->file = file;
 }
 
@@ -62,45 +63,45 @@ static void take_answer(void *context, struct source_locations answer)
 	if (answer.count && is_ambiguous(place))
 		answer = (struct source_locations){0};
 	place->answer = answer;
-	object->gave_names |= answer.count > 0;
+	object->has_resolved_names |= answer.count > 0;
 	if (answer.count && answer.items->line) {
-		object->gave_lines = true;
+		object->has_resolved_lines = true;
 		check_file(place);
 	}
-	if (has_borrowed_name(answer))
+	if (has_enclosing_name(answer))
 		correct(place, place->answer)->function = (struct slice){0};
-	struct source_location told = answer.count ? place->answer.items[0] : (struct source_location){0};
+	struct source_location reported = answer.count ? place->answer.items[0] : (struct source_location){0};
 	/* Lines may be known where functions are not, as under -gsplit-dwarf. */
-	if (answer.count > 1 || (told.line && told.function.length &&
-	                         !symbol_table_is_only_near(object_symbols(object), address, told.function)))
+	if (answer.count > 1 || (reported.line && reported.function.length &&
+	                         !symbol_table_is_only_near(object_symbols(object), address, reported.function)))
 		return;
 
-	/* Otherwise addr2line offers the nearest symbol however far away, and the file of some other one. */
+	/* Without a line, addr2line reports the nearest symbol at any distance, and another symbol's file. */
 	struct slice name = symbol_table_name_at(object_symbols(object), address);
-	if (symbol_is_mangled(name) && symbol_is_demangled(told.function))
-		name = told.function;
-	struct source_location checked = {name, told.line ? told.file : (struct slice){0}, told.line};
-	if (name.length || told.line)
+	if (symbol_is_mangled(name) && symbol_is_demangled(reported.function))
+		name = reported.function;
+	struct source_location checked = {name, reported.line ? reported.file : (struct slice){0}, reported.line};
+	if (name.length || reported.line)
 		correct(place, (struct source_locations){&checked, 1});
 	else
 		place->answer = (struct source_locations){0};
 }
 
 /* From addr2line, only the demangled name of the symbol is of use here. */
-static void take_name_for_dwarf(void *context, struct source_locations told)
+static void take_name_for_dwarf(void *context, struct source_locations reported)
 {
 	struct place *place = context;
-	struct slice symbol = told.count ? told.items[told.count - 1].function : (struct slice){0};
+	struct slice symbol = reported.count ? reported.items[reported.count - 1].function : (struct slice){0};
 	struct dwarf_info *dwarf = object_dwarf(place->object);
 	struct dwarf_locations found = {0};
 	if (dwarf)
 		dwarf_info_locate(dwarf, place->reading.address, &found);
 	if (!found.count) {
-		take_answer(place, (struct source_locations){&(struct source_location){symbol}, told.count > 0});
+		take_answer(place, (struct source_locations){&(struct source_location){symbol}, reported.count > 0});
 	} else if (!is_ambiguous(place)) {
 		if (symbol_is_demangled(symbol))
 			found.items[found.count - 1].function = symbol;
-		place->object->gave_lines = true;
+		place->object->has_resolved_lines = true;
 		correct(place, (struct source_locations){found.items, found.count});
 	} else {
 		take_answer(place, (struct source_locations){0});
@@ -120,6 +121,6 @@ void place_ask(struct place *place, struct pool *pool)
 		            place);
 	else
 		take(place, (struct source_locations){0});
-	/* The answer will be checked against this, which is best unpacked while the tool warms up. */
+	/* The answer is checked against the line table, so unpack that while the tool warms up. */
 	object_line_table(object);
 }

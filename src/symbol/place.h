@@ -1,4 +1,4 @@
-/* One distinct address of an object, and as much of addr2line's answer for it as can be believed. */
+/* One distinct address of an object, and the reliable part of addr2line's answer for it. */
 #pragma once
 #include "unwinder.h"
 
@@ -6,7 +6,7 @@ struct place {
 	struct object *object;
 	struct frame_reading reading;
 	struct source_locations answer;    /* once the pool has been joined */
-	struct source_location *corrected; /* what `answer` points to when the tool's own will not do */
+	struct source_location *corrected; /* what `answer` points to if the tool's answer had to be corrected */
 	bool is_asked;
 	bool is_compared; /* the symbol that the log gives it has been checked against the file */
 };

@@ -6,7 +6,7 @@
 #include "generated.h"
 #include "place.h"
 
-/* Frames vote on which unwinder wrote the log. Once one leads by this much, no more are asked. */
+/* Frames vote on which unwinder wrote the log. Voting stops once one leads by this much. */
 #define DECISIVE_VOTES 16
 #define STACKS_PER_POLL 32
 
@@ -36,8 +36,8 @@ struct resolver {
 	struct idmap by_stack; /* struct job */
 	VECTOR(struct job *) jobs;
 	VECTOR(struct resolver_slot) slots; /* two for each frame's index: as a caller, and as an exact address */
-	VECTOR(struct source_location *) from_log; /* what results point to when only the log has anything to say */
-	size_t placed, finished;                   /* how many of the jobs */
+	VECTOR(struct source_location *) from_log; /* the locations that come only from the log */
+	size_t placed, finished;                   /* counts of jobs */
 	size_t added;
 };
 
@@ -97,8 +97,7 @@ static bool is_named_by_log(const struct frame *frame)
 	return frame->given.count > 1 || (frame->given.count && frame->given.items->function.length);
 }
 
-/* `tests_file`: an address that fits no instruction shows that the file has changed, not that the walk failed.
- */
+/* With `tests_file`, an address that fits no instruction counts as evidence that the file has changed. */
 static struct place *obtain_place(struct resolver *resolver, struct object *object, const struct frame *frame,
                                   bool is_exact, bool tests_file)
 {
@@ -111,8 +110,8 @@ static struct place *obtain_place(struct resolver *resolver, struct object *obje
 	*place = (struct place){object, unwinder_read(unwinder, frame, object->file, is_exact)};
 	idmap_put(&object->places, key, place);
 
-	object->fitting += place->reading.fit == FIT_CALL;
-	object->misfitting += place->reading.fit == FIT_NONE && tests_file;
+	object->match_count += place->reading.fit == FIT_CALL;
+	object->mismatch_count += place->reading.fit == FIT_NONE && tests_file;
 	return place;
 }
 
@@ -135,7 +134,7 @@ static void place_frames(struct resolver *resolver, struct job *job)
 		const struct frame *frame = job->result->frames[i].frame;
 		job->slots[i] += is_exact;
 		struct resolver_slot *slot = &resolver->slots.items[job->slots[i]];
-		/* An unknown frame may be a signal's, and the outermost is often made by hand. */
+		/* An unknown frame may be a signal frame, and the outermost frame is often synthetic. */
 		if (!slot->is_placed)
 			place_frame(resolver, slot, frame, is_exact,
 			            follows_known_code && (i == 0 || i + 1 < job->result->count));
@@ -184,7 +183,7 @@ static struct job *create_job(struct resolver *resolver, const struct stack *sta
 	return job;
 }
 
-/* The recorder brings its own names, from the map as it was at the time. */
+/* The recorder logs the names itself, from the map as it was at the time. */
 static bool needs_perf_map(const struct frame *frame)
 {
 	return frame_has_run_time_address(frame) && !is_named_by_log(frame) &&
@@ -226,15 +225,15 @@ static struct source_locations locate_in_file(struct resolver *resolver, const s
 	if (found.count && (found.items->line || !frame->given.count))
 		return found;
 
-	/* What is left is the log's own word: a line from -kk, and a name if it is libdw's, which checks sizes. */
-	struct source_location told = frame->given.count ? frame->given.items[0] : (struct source_location){0};
+	/* Fall back on the log: a line from -kk, and a name if it comes from libdw, which checks symbol sizes. */
+	struct source_location reported = frame->given.count ? frame->given.items[0] : (struct source_location){0};
 	if (found.count)
-		told.function = found.items[found.count - 1].function;
+		reported.function = found.items[found.count - 1].function;
 	else if (frame->kind == FRAME_OBJECT && likeliest_unwinder(resolver) == UNWINDER_LIBDW)
-		told.function = symbol_without_version(frame->symbol);
-	if (!told.function.length && !told.file.length)
+		reported.function = symbol_without_version(frame->symbol);
+	if (!reported.function.length && !reported.file.length)
 		return (struct source_locations){0};
-	struct source_location *kept = memcpy(xmalloc(sizeof(told)), &told, sizeof(told));
+	struct source_location *kept = memcpy(xmalloc(sizeof(reported)), &reported, sizeof(reported));
 	VECTOR_PUSH(&resolver->from_log, kept);
 	return (struct source_locations){kept, 1};
 }

@@ -43,8 +43,8 @@ static struct slice name_of(const struct elf_symbol *symbol)
 	return slice_between(symbol->name, strchrnul(symbol->name, '@'));
 }
 
-/* Of the aliases "fork", "__fork" and "__libc_fork", people know the shortest. */
-static bool is_plainer(const struct elf_symbol *a, const struct elf_symbol *b)
+/* Among aliases such as "fork", "__fork" and "__libc_fork", the shortest is the best known. */
+static bool is_better_known(const struct elf_symbol *a, const struct elf_symbol *b)
 {
 	struct slice first = name_of(a), second = name_of(b);
 	return first.length != second.length ? first.length < second.length : slice_compare(first, second) < 0;
@@ -58,7 +58,7 @@ struct slice symbol_table_name_at(const struct symbol_table *table, uint64_t add
 		const struct elf_symbol *symbol = &table->items[i];
 		if (best && symbol->address != best->address)
 			break;
-		if (address - symbol->address < symbol->size && (!best || is_plainer(symbol, best)))
+		if (address - symbol->address < symbol->size && (!best || is_better_known(symbol, best)))
 			best = symbol;
 	}
 	return best ? name_of(best) : (struct slice){0};

@@ -2,7 +2,7 @@
 
 #include "code.h"
 
-/* The frame's number as one of the file's own addresses. False if no code is there. */
+/* Converts the frame's number to an address in the file. Returns false if no code is there. */
 static bool convert(enum unwinder unwinder, const struct frame *frame, const struct elf_file *file,
                     uint64_t *address)
 {
@@ -25,7 +25,7 @@ struct frame_reading unwinder_read(enum unwinder unwinder, const struct frame *f
 	if (is_exact)
 		return (struct frame_reading){FIT_EXACT, address};
 	uint64_t return_address = address + (unwinder == UNWINDER_LIBDW);
-	if (!code_is_understood(file) || code_follows_call(file, return_address))
+	if (!code_is_supported(file) || code_follows_call(file, return_address))
 		return (struct frame_reading){FIT_CALL, return_address - 1};
 	/* Under -qq one stack may follow another with nothing between them. */
 	return (struct frame_reading){code_follows_system_call(file, address) ? FIT_EXACT : FIT_NONE, address};
@@ -50,7 +50,7 @@ static bool fits(enum unwinder unwinder, const struct frame *frame, const struct
 	struct frame_reading reading = unwinder_read(unwinder, frame, file, is_innermost);
 	if (reading.fit == FIT_NONE)
 		return false;
-	if (code_is_understood(file))
+	if (code_is_supported(file))
 		return reading.fit != FIT_EXACT || code_follows_system_call(file, reading.address);
 	/* Elsewhere instructions start at even addresses, so the last byte of a call lies at an odd one. */
 	return reading.fit != FIT_CALL || reading.address % 2 == 1;
@@ -70,7 +70,7 @@ bool unwinder_symbol_has_moved(enum unwinder unwinder, const struct frame *frame
 	struct slice name = symbol_without_version(frame->symbol);
 	uint64_t address;
 	/* Some other machines have symbols that point at a descriptor, not at the code. */
-	if (!name.length || !code_is_understood(object->file) || !convert(unwinder, frame, object->file, &address))
+	if (!name.length || !code_is_supported(object->file) || !convert(unwinder, frame, object->file, &address))
 		return false;
 	const struct symbol_table *symbols = object_symbols(object);
 	/* In a small file from lld, libunwind takes the offset for the address when it looks for a name. */

@@ -6,7 +6,7 @@
 int unwinder_vote(const struct frame *frame, const struct object *object, bool is_innermost);
 
 enum frame_fit {
-	FIT_NONE,          /* no true stack of this file could hold it */
+	FIT_NONE,          /* it cannot occur in a valid stack of this file */
 	FIT_EXACT,         /* it is where the thread was stopped, or where a signal struck */
 	FIT_CALL,          /* it is a caller */
 	FIT_SIGNAL_RETURN, /* it is exact, and so is the next frame */
@@ -14,7 +14,7 @@ enum frame_fit {
 
 struct frame_reading {
 	enum frame_fit fit;
-	uint64_t address; /* to look up: the file's own, and inside the call for a caller */
+	uint64_t address; /* the ELF address to look up; for a caller, it is inside the call */
 };
 
 struct frame_reading unwinder_read(enum unwinder unwinder, const struct frame *frame,

@@ -91,8 +91,8 @@ def test_one_slow_run_in_turns_is_no_failure(tmp_path):
     for side, slow_run in ('old', 0), ('new', 3):
         make_side(tmp_path / side, './pause', pause='#!/bin/bash\n' + job.format(slow_run))
     document = verdict(tmp_path, '--pairs', 1, '--max-execs', 100, '--threshold', 'new off', *LENIENT,
-                       '--threshold', 'gross 100% 400ms pause', status=None)
-    assert document['verdict'] == 'pass' or document['new_runs'] == 2
+                       '--threshold', 'gross 100% 400ms pause')
+    assert (document['verdict'], document['new_runs']) == ('pass', 2)
 
 
 def test_a_budget_is_held_against_the_new_side(tmp_path):

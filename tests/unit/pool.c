@@ -212,7 +212,7 @@ static void only_a_long_backlog_gets_more_processes(void **state)
 		start(fixture, "slow", (struct pool_options){.jobs = cases[i].jobs});
 		submit(fixture, cases[i].requests, 1);
 		assert_int_equal(join(fixture), 0);
-		assert_int_equal(pool_statistics(fixture->pool).most_at_once, cases[i].processes);
+		assert_int_equal(pool_statistics(fixture->pool).max_at_once, cases[i].processes);
 	}
 }
 
@@ -222,7 +222,7 @@ static void idle_processes_make_way_for_other_objects(void **state)
 	start(fixture, "", (struct pool_options){.jobs = 2});
 	submit(fixture, 600, 200);
 	assert_int_equal(join(fixture), 0);
-	assert_in_range(pool_statistics(fixture->pool).most_at_once, 2, 8);
+	assert_in_range(pool_statistics(fixture->pool).max_at_once, 2, 8);
 }
 
 static void passing_faults_lose_nothing(void **state)
@@ -262,7 +262,7 @@ static void the_pool_shrinks_after_a_crash(void **state)
 	assert_int_equal(pool_resolve(fixture->pool, path, BAD).count, 1);
 	submit(fixture, 40, 20);
 	assert_int_equal(join(fixture), 0);
-	assert_in_range(pool_statistics(fixture->pool).most_at_once, 1, 4);
+	assert_in_range(pool_statistics(fixture->pool).max_at_once, 1, 4);
 }
 
 static void a_tool_that_never_works_is_given_up(void **state)

@@ -20,6 +20,6 @@ extern const struct arch_layout arch_layout;
 /** False if the thread is gone, or runs code of another word size. */
 bool arch_read_registers(pid_t tid, struct registers *registers);
 /** Returns from a function that has not touched the stack. */
-bool arch_leave_leaf(struct registers *registers, struct memory *memory);
+bool arch_unwind_leaf(struct registers *registers, struct memory *memory);
 /** Returns from a function that keeps a frame pointer. */
-bool arch_leave_frame(struct registers *registers, struct memory *memory);
+bool arch_unwind_frame(struct registers *registers, struct memory *memory);

@@ -12,7 +12,9 @@
 #include "regions.h"
 #include "unwind.h"
 
-/* The first to claim an address names it. A perf map may appear only at exit, so it claims them all. */
+/*
+ * The first back end to claim an address names it. A perf map may appear only at exit, so that one claims all.
+ */
 static const struct jit_backend *const backends[] = {&jit_gdb_backend, &jit_perf_map_backend};
 
 struct capture {
@@ -24,7 +26,8 @@ struct capture {
 	struct addresses addresses;
 	struct buffer frames;
 	struct memory memory;
-	char *narrow_program, *tableless_program; /* the first of each that gave no stack, or NULL */
+	char *first_32_bit_program,
+	    *first_without_tables; /* the first program of each kind that gave no stack, or NULL */
 };
 
 struct capture_space {
@@ -58,8 +61,8 @@ void capture_destroy(struct capture *capture)
 	VECTOR_FREE(&capture->addresses);
 	buffer_deinit(&capture->frames);
 	memory_deinit(&capture->memory);
-	free(capture->narrow_program);
-	free(capture->tableless_program);
+	free(capture->first_32_bit_program);
+	free(capture->first_without_tables);
 	free(capture);
 }
 
@@ -106,7 +109,7 @@ static struct unwind_section find_section(void *context, uint64_t address)
 	return section;
 }
 
-static void announce_object(struct capture *capture, const struct region *region, struct buffer *before)
+static void log_build_id(struct capture *capture, const struct region *region, struct buffer *before)
 {
 	if (!region->build_id.length)
 		return;
@@ -133,7 +136,7 @@ static bool add_frame(struct capture *capture, struct capture_space *space, uint
 {
 	const struct region *region = regions_find(&space->regions, &capture->memory, address - 1);
 	if (region && region->is_elf) {
-		announce_object(capture, region, before);
+		log_build_id(capture, region, before);
 		log_lines_add_frame(&capture->frames, region->path, address - region->start + region->offset);
 		return false;
 	}
@@ -152,7 +155,8 @@ static bool is_32_bit(const char *path)
 
 static void note_failure(struct capture *capture, pid_t tid, enum unwind_outcome outcome)
 {
-	char **first = outcome == UNWIND_NO_TABLES ? &capture->tableless_program : &capture->narrow_program;
+	char **first =
+	    outcome == UNWIND_NO_TABLES ? &capture->first_without_tables : &capture->first_32_bit_program;
 	if (*first)
 		return;
 	AUTO_FREE char *link = xasprintf("/proc/%d/exe", (int)tid);
@@ -191,12 +195,12 @@ void capture_add_names(struct capture *capture, struct buffer *lines, struct str
 {
 	for (size_t i = 0; i < COUNT_OF(backends); i++)
 		backends[i]->add_names(capture->backend_states[i], lines, warnings);
-	if (capture->narrow_program)
+	if (capture->first_32_bit_program)
 		strings_addf(warnings, "-k takes no stacks of 32-bit programs such as %s; use `strace -k` for those",
-		             capture->narrow_program);
-	if (capture->tableless_program)
+		             capture->first_32_bit_program);
+	if (capture->first_without_tables)
 		strings_addf(warnings,
 		             "the stacks of %s end at the fork, since its C library has no unwind tables, as musl "
 		             "has none; link it with glibc to see its lines",
-		             capture->tableless_program);
+		             capture->first_without_tables);
 }

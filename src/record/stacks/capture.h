@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-/** The exec that a process runs the code of: its own last one, or that of the ancestor it was forked from. */
+/** The exec whose code a process runs: its own latest, or that of the ancestor it was forked from. */
 struct program_origin {
 	pid_t pid;
 	int64_t epoch_ns;
@@ -26,11 +26,13 @@ struct capture_space *capture_open_space(struct capture *capture, struct program
 void capture_close_space(struct capture *capture, struct capture_space *space);
 
 /**
- * Returns the lines that follow the fork's line, valid until the next call; none if the stack cannot be read.
- * Appends to `before` those that must precede it.
+ * Returns the log lines that follow the fork's line, valid until the next call, or none if the stack cannot be
+ * read. Lines that must precede the fork's line are appended to `before`.
  */
 struct slice capture_stack(struct capture *capture, struct capture_space *space, pid_t tid,
                            struct buffer *before);
-/** Appends the names of generated code, which may run addr2line, and why stacks are missing. Close every space
- * first. */
+/**
+ * Appends the names of generated code, which may run addr2line, and warns about missing stacks. Close every
+ * space first.
+ */
 void capture_add_names(struct capture *capture, struct buffer *lines, struct strings *warnings);

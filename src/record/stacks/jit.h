@@ -1,4 +1,4 @@
-/* The ways in which runtimes tell tools about the code that they generate. Each has a back end. */
+/* One back end for each interface through which runtimes describe their generated code. */
 #pragma once
 #include "capture.h"
 #include "regions.h"
@@ -18,7 +18,7 @@ struct jit_backend {
 	void (*destroy)(void *state);
 	/** The unwind entries for an address. NULL if this source never has any: frame pointers are followed. */
 	struct unwind_section (*find_section)(void *state, const struct jit_process *process, uint64_t address);
-	/** Keeps what it will take to name a return address. False leaves it to the next back end. */
+	/** Saves what is needed to name a return address later. Returns false to leave it to the next back end. */
 	bool (*claim)(void *state, const struct jit_process *process, uint64_t return_address);
 	/** The address space is gone, or no longer traced. */
 	void (*leave)(void *state, uint32_t number);

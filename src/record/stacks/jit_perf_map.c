@@ -15,7 +15,7 @@
 
 struct perf_map_sighting {
 	uint64_t return_address;
-	size_t map_size; /* at the time: later lines may describe other code at the same address */
+	size_t map_size; /* when the address was seen; later lines may describe other code there */
 };
 
 struct perf_map_runtime {
@@ -71,7 +71,9 @@ static void destroy(void *untyped)
 	free(state);
 }
 
-/* Returns its size, or 0. Maps outlive their processes, so one that is older than this process is another's. */
+/*
+ * Returns the map's size, or 0. Maps outlive their processes, so one that is older than this process is stale.
+ */
 static size_t find_map(struct perf_map_runtime *runtime)
 {
 	if (runtime->map < 0)
@@ -103,7 +105,7 @@ static void name_sightings(const struct perf_map_runtime *runtime, uint32_t numb
 		return;
 	VECTOR_EACH(sighting, &runtime->sightings) {
 		struct source_location location;
-		/* The JVM writes its map only on the way out. */
+		/* The JVM writes its map only when it exits. */
 		if (perf_map_find(map, sighting->return_address - 1, sighting->map_size, &location) ||
 		    perf_map_find(map, sighting->return_address - 1, SIZE_MAX, &location))
 			log_lines_add_generated_name(names, number, sighting->return_address, &location);

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #define DESCRIPTOR_NAME "__jit_debug_descriptor"
-#define LARGEST_IMAGE (UINT64_C(256) << 20)
+#define MAX_IMAGE_BYTES (UINT64_C(256) << 20)
 
 /* These two are laid out as the interface has them in a 64-bit process. */
 struct descriptor {
@@ -54,7 +54,7 @@ static void find_descriptors(struct jit_registry *registry, struct map *searched
 bool jit_object_read(const struct jit_object *object, pid_t tid, struct buffer *image)
 {
 	image->length = 0;
-	if (object->size > LARGEST_IMAGE ||
+	if (object->size > MAX_IMAGE_BYTES ||
 	    !memory_read_uncached(tid, object->address, buffer_reserve(image, object->size), object->size))
 		return false;
 	image->length = object->size;

@@ -10,7 +10,7 @@ struct jit_object {
 	struct elf_layout layout;
 };
 
-/** Of one address space. All zeroes is an empty one. */
+/** The registered objects of one address space. All zeroes is an empty registry. */
 struct jit_registry {
 	VECTOR(uint64_t) descriptors; /* each library that embeds a JIT may have its own */
 	uint32_t searched_generation;
@@ -19,8 +19,8 @@ struct jit_registry {
 };
 
 /**
- * The registered object whose code holds `address`, or NULL. It is valid until the process runs again.
- * `searched_files` spares the next process a search of the same symbol tables; it starts empty.
+ * Returns the registered object whose code contains `address`, or NULL. It is valid until the process runs
+ * again. `searched_files` starts empty, and caches the searches of symbol tables across processes.
  */
 const struct jit_object *jit_registry_find(struct jit_registry *registry, struct map *searched_files,
                                            const struct jit_process *process, uint64_t address);

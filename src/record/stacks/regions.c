@@ -78,7 +78,10 @@ struct slice region_file_path(const struct region *region)
 
 char *region_reachable_path(const struct region *region, pid_t tid)
 {
-	/* /proc spells a path from the reader's root if it can, as under chroot, and otherwise from the task's. */
+	/*
+	 * /proc shows a path relative to the reader's root if it can, as under chroot, and otherwise to the
+	 * task's.
+	 */
 	char *path = xasprintf("/proc/%d/root%.*s", (int)tid, SLICE_ARGS(region->path));
 	if (access(path, F_OK) == 0)
 		return path;

@@ -33,12 +33,12 @@ struct regions {
 bool regions_refresh(struct regions *regions, pid_t tid);
 void regions_deinit(struct regions *regions);
 
-/** The region, inspected, that holds an address; or NULL. It is valid until the next refresh. */
+/** Returns the inspected region that contains an address, or NULL. It is valid until the next refresh. */
 const struct region *regions_find(struct regions *regions, struct memory *memory, uint64_t address);
 
 /** Without " (deleted)". */
 struct slice region_file_path(const struct region *region);
-/** How this process can reach the file, whatever root the task has. For the caller to free. */
+/** Returns a path that opens the file from here, even if the task has another root. The caller frees it. */
 char *region_reachable_path(const struct region *region, pid_t tid);
 
 /** Reads one line of /proc/PID/maps. The slices point into it. */

@@ -20,7 +20,7 @@ struct unwind_target {
 struct addresses VECTOR_OF(uint64_t);
 
 struct unwind_library;
-/** What has been worked out about the code of one address space. */
+/** Cached unwind information for one address space. */
 struct unwind_cache;
 
 /** The error says why there can be no stacks. */
@@ -29,7 +29,7 @@ void unwind_library_unload(struct unwind_library *library);
 
 struct unwind_cache *unwind_cache_create(const struct unwind_library *library);
 void unwind_cache_destroy(struct unwind_cache *cache);
-/** Due when code may have moved. */
+/** Call this when code may have moved. */
 void unwind_cache_flush(struct unwind_cache *cache);
 
 enum unwind_outcome {

@@ -26,7 +26,7 @@ bool arch_read_registers(pid_t tid, struct registers *registers)
 	return true;
 }
 
-bool arch_leave_leaf(struct registers *registers, struct memory *memory)
+bool arch_unwind_leaf(struct registers *registers, struct memory *memory)
 {
 	(void)memory;
 	registers->values[PC] = registers->values[LR];
@@ -34,7 +34,7 @@ bool arch_leave_leaf(struct registers *registers, struct memory *memory)
 }
 
 /* The frame record may lie anywhere in its frame, so the new stack pointer is only a lower bound. */
-bool arch_leave_frame(struct registers *registers, struct memory *memory)
+bool arch_unwind_frame(struct registers *registers, struct memory *memory)
 {
 	uint64_t *r = registers->values, record[2];
 	if (!memory_read(memory, r[FP], record, sizeof(record)))

@@ -26,7 +26,7 @@ bool arch_read_registers(pid_t tid, struct registers *registers)
 }
 
 /* Does what `ret` does. */
-bool arch_leave_leaf(struct registers *registers, struct memory *memory)
+bool arch_unwind_leaf(struct registers *registers, struct memory *memory)
 {
 	uint64_t *r = registers->values;
 	if (!memory_read(memory, r[RSP], &r[RIP], sizeof(*r)))
@@ -36,9 +36,9 @@ bool arch_leave_leaf(struct registers *registers, struct memory *memory)
 }
 
 /* Does what `leave; ret` does. */
-bool arch_leave_frame(struct registers *registers, struct memory *memory)
+bool arch_unwind_frame(struct registers *registers, struct memory *memory)
 {
 	uint64_t *r = registers->values;
 	r[RSP] = r[RBP] + sizeof(*r);
-	return memory_read(memory, r[RBP], &r[RBP], sizeof(*r)) && arch_leave_leaf(registers, memory);
+	return memory_read(memory, r[RBP], &r[RBP], sizeof(*r)) && arch_unwind_leaf(registers, memory);
 }

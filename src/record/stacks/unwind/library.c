@@ -15,8 +15,10 @@ static int note_read(unw_addr_space_t space, unw_word_t address, unw_word_t *val
 	return -UNW_EINVAL;
 }
 
-/* Offers a table that is sound in both layouts, with its rows at another address in each, and sees what is
- * read. */
+/*
+ * Detects the layout: passes a table that is valid in both, with different row addresses, and sees which is
+ * read.
+ */
 static size_t find_rows_index(const struct unwind_library *library)
 {
 	enum {

@@ -30,7 +30,9 @@ struct unwind_library {
 	__typeof__(unw_init_remote) *start;
 	__typeof__(unw_step) *step;
 	__typeof__(unw_get_reg) *get_register;
-	/* In no header, but exported by every release, for tools that find the unwind tables themselves. */
+	/*
+	 * No header declares this, but every release exports it for tools that find the unwind tables themselves.
+	 */
 	int (*search_table)(unw_addr_space_t space, unw_word_t address, struct remote_table *table,
 	                    unw_proc_info_t *out, int wants_rules, void *argument);
 };

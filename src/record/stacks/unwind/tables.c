@@ -39,7 +39,7 @@ static int search_rows(struct unwind_tables *tables, unw_dyn_remote_table_info_t
 	return tables->library->search_table(tables->space, address, &table, out, wants_rules, tables->argument);
 }
 
-/* libunwind decodes an entry only through a table. A row of one's own also reaches code more than 2 GB away. */
+/* libunwind decodes an entry only through a table. A synthetic row also reaches code more than 2 GB away. */
 static int decode_entry(struct unwind_tables *tables, uint64_t entry, uint64_t address, unw_proc_info_t *out,
                         int wants_rules)
 {

@@ -3,7 +3,7 @@
 #include "base/idmap.h"
 #include "library.h"
 
-/** An address that no process has. Reading it gives the one row of a table that points at a chosen entry. */
+/** An address that is never mapped. Reading it returns a one-row table that points at a chosen entry. */
 #define TABLES_ROW_ADDRESS (UINT64_MAX - 15)
 
 struct unwind_tables {

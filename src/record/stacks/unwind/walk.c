@@ -6,12 +6,14 @@
 #include "../arch.h"
 #include "tables.h"
 
-/* A stub and its caller are found without entries or frame pointers, and are both the C library's. */
+/*
+ * A system call stub and its caller, both in the C library, can be unwound without entries or frame pointers.
+ */
 #define MAX_STUB_FRAMES 2
 
 struct unwind_cache {
 	struct unwind_tables tables;
-	/* Of the walk in progress. */
+	/* The state of the current walk. */
 	const struct unwind_target *target;
 	struct registers start; /* where the cursor was last started */
 	bool has_used_entry, has_followed_pointer;
@@ -23,7 +25,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
 	(void)space;
 	struct unwind_cache *cache = argument;
 	struct unwind_section section = cache->target->find_section(cache->target->context, address);
-	/* Told that there is no entry, libunwind would guess, and go on with a wrong stack pointer. */
+	/* If this reported a missing entry, libunwind would guess, and continue with a wrong stack pointer. */
 	return unwind_tables_search(&cache->tables, section, address, out, wants_rules) < 0 ? -UNW_ESTOPUNWIND : 0;
 }
 
@@ -121,7 +123,10 @@ static struct registers registers_at(const struct unwind_cache *cache, unw_curso
 	return registers;
 }
 
-/* Gives the return address, or 0. A new cursor takes its address as exact, so it is put inside the call. */
+/*
+ * Returns the return address, or 0. A new cursor treats its address as exact, so it is started inside the
+ * call.
+ */
 static uint64_t restart_in_caller(struct unwind_cache *cache, unw_cursor_t *cursor, struct registers caller)
 {
 	uint64_t address = code_address(&caller);
@@ -131,19 +136,19 @@ static uint64_t restart_in_caller(struct unwind_cache *cache, unw_cursor_t *curs
 }
 
 /*
- * Leaves code that has no unwind entry. Innermost, that is a system call's stub, such as glibc's clone3 under
- * posix_spawn. Further out it is generated code or Go, which keep frame pointers.
+ * Unwinds a frame that has no unwind entry. The innermost such frame is a system call stub, such as glibc's
+ * clone3 under posix_spawn. Any other is generated code or Go, and has a frame pointer.
  */
-static uint64_t step_by_convention(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_innermost)
+static uint64_t step_without_entry(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_innermost)
 {
 	struct registers callee = registers_at(cache, cursor), caller = callee;
 	struct memory *memory = cache->target->memory;
-	if (is_innermost && arch_leave_leaf(&caller, memory) && is_return_address(cache, code_address(&caller)))
+	if (is_innermost && arch_unwind_leaf(&caller, memory) && is_return_address(cache, code_address(&caller)))
 		return restart_in_caller(cache, cursor, caller);
 
 	caller = callee;
 	if (callee.values[arch_layout.frame_pointer] < callee.values[arch_layout.stack_pointer] ||
-	    !arch_leave_frame(&caller, memory))
+	    !arch_unwind_frame(&caller, memory))
 		return 0;
 	cache->has_followed_pointer = true;
 	return restart_in_caller(cache, cursor, caller);
@@ -155,7 +160,7 @@ static uint64_t step(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_i
 	const struct unwind_library *library = cache->tables.library;
 	int status = library->step(cursor);
 	if (status == -UNW_ESTOPUNWIND)
-		return step_by_convention(cache, cursor, is_innermost);
+		return step_without_entry(cache, cursor, is_innermost);
 	cache->has_used_entry = true;
 	unw_word_t address;
 	if (status <= 0 || library->get_register(cursor, UNW_REG_IP, &address) != 0)
@@ -182,8 +187,8 @@ enum unwind_outcome unwind_walk(struct unwind_cache *cache, const struct unwind_
 		bool is_guess = cache->has_followed_pointer && !cache->has_used_entry;
 		address = step(cache, &cursor, out->count == 1);
 		/*
-		 * Go has no entries anywhere, and keeps frame pointers. But a C library without entries keeps none
-		 * either, so the pointer was that of some caller, and following it has skipped that caller.
+		 * Go has no unwind entries, but keeps frame pointers. A C library without entries keeps no frame
+		 * pointers either, so the pointer belonged to a caller, and following it has skipped that caller.
 		 */
 		if (is_guess && cache->has_used_entry) {
 			out->count = 1;
