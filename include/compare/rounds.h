@@ -1,8 +1,8 @@
 /*
  * Runs pair after pair until the answer is clear, and reaches the verdict.
  *
- * Pairs that run at once give CPU times to compare, but their elapsed times mean nothing. So the gate's rules
- * and budgets give findings only on runs in turns: such a pair is added if they have anything to judge.
+ * Pairs that run at once give CPU times to compare, but their elapsed times mean nothing. So one pair runs
+ * in turns, and the gate takes everything but CPU time from that.
  */
 #pragma once
 #include "compare/sides.h"

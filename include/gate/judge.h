@@ -1,8 +1,8 @@
 /* Compares new runs with old ones, label by label. docs/gate.md describes the rules. */
 #pragma once
-#include "gate/budget.h"
+#include "gate/paired.h"
 
-/** What a finding of the finest rule does. */
+/** What a finding of the rule `slower` does. */
 enum slower_policy {
 	SLOWER_AUTO, /* it fails if the sides were recorded within an hour of each other, and otherwise warns */
 	SLOWER_FAILS,
@@ -10,8 +10,9 @@ enum slower_policy {
 };
 
 struct judge_options {
-	int slower;       /* enum slower_policy */
-	bool same_runner; /* excuse nothing because everything is slower */
+	int slower;                       /* enum slower_policy */
+	bool same_runner;                 /* make no allowance for a slower machine */
+	const struct paired_runs *paired; /* if not NULL, the rule `slower` is the paired test on these runs */
 };
 
 /** Each side has a run. `budget` gives thresholds and labels to ignore. Fails if the sides do not compare. */

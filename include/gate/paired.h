@@ -1,6 +1,6 @@
 /*
- * Judges CPU time pair by pair, where run N of the old side met the same noise as run N of the new.
- * docs/compare.md describes the rule.
+ * The paired test of CPU time, for runs in which run N of the old side met the same noise as run N of the new.
+ * docs/compare.md describes it.
  */
 #pragma once
 #include "gate/budget.h"
@@ -18,16 +18,15 @@ enum paired_answer {
 	PAIRED_FASTER,
 };
 
-/** A large step, the steps of one program, or all the steps that both sides have. Its text is borrowed. */
+/** A large step, the steps of one program, or the whole run. Its text is borrowed. */
 struct paired_change {
-	struct slice label, under;
+	struct slice label;
 	const struct step *old_step, *new_step; /* NULL for a group */
 	size_t label_count;
 	int64_t old_cpu_ns, new_cpu_ns; /* typical of a run */
 	double ratio, low, high;        /* the interval is 0 to infinity with one pair */
 	enum paired_answer answer;
-	const struct script_line *line; /* that started it; NULL for a group, or if it is not known */
-	bool is_explained; /* by a group's own steps, by new steps, or by a threshold that is off: no finding */
+	bool is_explained; /* it gives no finding: other steps account for the change, or the rule is off */
 };
 
 /** All zeroes is an empty one. */
@@ -38,18 +37,20 @@ struct paired_result {
 };
 
 /**
- * Replaces `result`, which then borrows from the run sets. The caller may look after each pair from
- * `first_look` to `last_look`, and stop when it likes: the intervals allow for that.
+ * The caller may judge after each pair from `first_look` to `last_look`, and stop when it likes: the intervals
+ * allow for that.
  */
-void paired_measure(const struct run_set *old, const struct run_set *new, struct budget *budget,
-                    size_t first_look, size_t last_look, struct paired_result *result);
+struct paired_runs {
+	const struct run_set *old, *new; /* only their CPU times are used */
+	size_t first_look, last_look;
+	struct paired_result *result; /* is replaced, and then borrows from all the run sets */
+};
+
 void paired_result_deinit(struct paired_result *result);
 
 bool paired_is_unclear(const struct paired_change *change);
 /** What keeps the verdict open, or NULL if more pairs would not change it. */
 const struct paired_change *paired_open_question(const struct paired_result *result);
-/** A slowdown is added at `level`, unless the verdict fails that label already. */
-void paired_add_findings(const struct paired_result *result, enum finding_level level, struct verdict *verdict);
 
 struct paired_text {
 	char text[48];

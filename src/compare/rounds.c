@@ -5,9 +5,6 @@
 /* Later runs have lost their work if they have half the first one's execs, and this share of its CPU time. */
 #define MIN_REPEATED_SHARE 0.5
 
-/* A fall by this factor in the number of programs that are alive at once may be lost parallelism. */
-#define TELLING_OVERLAP_FALL 1.25
-
 /* What a run did in all. */
 struct run_work {
 	int64_t execs, cpu_ns, largest_cpu_ns;
@@ -100,6 +97,27 @@ static struct error *check_work_is_repeated(const struct rounds_work *work, cons
 	return NULL;
 }
 
+/* Replaces the verdict. The rules judge the runs in turns, with CPU times from `paired` unless that is NULL. */
+static struct error *judge(const struct rounds_work *work, const struct run_set paired[SIDES])
+{
+	const struct rounds_request *request = work->request;
+	struct rounds *rounds = work->rounds;
+	struct judge_options options = request->judge;
+	options.slower = options.slower == SLOWER_AUTO ? SLOWER_FAILS : options.slower;
+	/* Load that comes and goes is not on one side only, once the sides have alternated a few times. */
+	options.same_runner |= rounds->in_turns[SIDE_NEW].runs.count >= PAIRED_MIN_PAIRS;
+	struct paired_runs runs = {NULL, NULL, work->first_look, work->last_look, &rounds->paired};
+	if (paired) {
+		runs.old = &paired[SIDE_OLD];
+		runs.new = &paired[SIDE_NEW];
+		options.paired = &runs;
+	}
+	verdict_deinit(&rounds->verdict);
+	rounds->verdict = (struct verdict){0};
+	return judge_runs(&rounds->in_turns[SIDE_OLD], &rounds->in_turns[SIDE_NEW], request->budget, &options,
+	                  &rounds->verdict);
+}
+
 static struct error *measure_pair(struct rounds_work *work)
 {
 	const struct rounds_request *request = work->request;
@@ -118,42 +136,7 @@ static struct error *measure_pair(struct rounds_work *work)
 	work->pairs_out_of_step += !request->in_turns && sides_lost_step(work->sides);
 	if (number == 1)
 		TRY(check_work_is_repeated(work, sets));
-	paired_measure(&sets[SIDE_OLD], &sets[SIDE_NEW], request->budget, work->first_look, work->last_look,
-	               &work->rounds->paired);
-	return NULL;
-}
-
-/* A change in the steps, their counts or their memory; or a time so much longer that it may be a real wait. */
-static bool asks_for_turns(const struct gate_finding *finding)
-{
-	static const char *const timing_rules[] = {"slower", "faster", "runner", "parallelism"};
-	for (size_t i = 0; i < COUNT_OF(timing_rules); i++)
-		if (strcmp(finding->rule, timing_rules[i]) == 0)
-			return false;
-	return finding->level != FINDING_NEAR_MISS && finding->level != FINDING_DETECTABLE;
-}
-
-/* One core hides what parallelism gains, but not how many programs a job runner keeps going. */
-static double mean_overlap(const struct run_set *set)
-{
-	double sum = 0;
-	for (size_t i = 0; i < set->runs.count; i++)
-		sum += (double)run_set_work_ns(set, i) / (double)MAX(set->runs.items[i].total_ns, 1);
-	return sum / (double)set->runs.count;
-}
-
-static struct error *judge_turns(const struct rounds_work *work)
-{
-	const struct rounds_request *request = work->request;
-	struct rounds *rounds = work->rounds;
-	struct judge_options options = request->judge;
-	options.slower = options.slower == SLOWER_AUTO ? SLOWER_FAILS : options.slower;
-	/* Load that comes and goes is not on one side only, once the sides have alternated a few times. */
-	options.same_runner |= rounds->in_turns[SIDE_NEW].runs.count >= PAIRED_MIN_PAIRS;
-	verdict_deinit(&rounds->verdict);
-	rounds->verdict = (struct verdict){0};
-	return judge_runs(&rounds->in_turns[SIDE_OLD], &rounds->in_turns[SIDE_NEW], request->budget, &options,
-	                  &rounds->verdict);
+	return judge(work, sets);
 }
 
 static struct error *judge_budget(const struct rounds_work *work)
@@ -172,49 +155,22 @@ static bool fails_by_the_clock(const struct verdict *verdict)
 	return verdict_fails(verdict);
 }
 
-/* Makes and judges a pair in turns, if it is wanted and has not been made. */
-static struct error *consult_gate(const struct rounds_work *work)
-{
-	const struct rounds_request *request = work->request;
-	struct rounds *rounds = work->rounds;
-	if (rounds->in_turns[SIDE_NEW].runs.count)
-		return NULL;
-	CLEANUP(verdict_deinit) struct verdict trial = {0};
-	TRY(judge_runs(&rounds->at_once[SIDE_OLD], &rounds->at_once[SIDE_NEW], request->budget,
-	               &(struct judge_options){SLOWER_WARNS, true}, &trial));
-	const char *subject = budget_has_limits(request->budget) ? "the budget" : NULL;
-	if (mean_overlap(&rounds->at_once[SIDE_OLD]) >
-	    TELLING_OVERLAP_FALL * mean_overlap(&rounds->at_once[SIDE_NEW]))
-		subject = "parallelism";
-	VECTOR_EACH(finding, &trial.findings)
-		subject = !subject && asks_for_turns(finding) ? finding->label : subject;
-	if (!subject)
-		return NULL;
-	tell(work, "a pair in turns, to judge %s", subject);
-	TRY(run_pair(work, true, rounds->in_turns));
-	TRY(judge_turns(work));
-	if (fails_by_the_clock(&rounds->verdict)) {
-		tell(work, "a second pair in turns, to rule out a burst of load");
-		TRY(run_pair(work, true, rounds->in_turns));
-		TRY(judge_turns(work));
-	}
-	return judge_budget(work);
-}
-
 static struct error *compare_at_once(struct rounds_work *work)
 {
 	struct rounds *rounds = work->rounds;
+	tell(work, "a pair in turns, for the elapsed times");
+	TRY(run_pair(work, true, rounds->in_turns));
 	do {
 		TRY(measure_pair(work));
-		if (rounds->paired.pairs >= work->first_look)
-			TRY(consult_gate(work));
+		if (rounds->in_turns[SIDE_NEW].runs.count == 1 && fails_by_the_clock(&rounds->verdict)) {
+			tell(work, "a second pair in turns, to rule out a burst of load");
+			TRY(run_pair(work, true, rounds->in_turns));
+			TRY(judge(work, rounds->at_once));
+		}
 	} while (rounds->paired.pairs < work->first_look ||
 	         (rounds->paired.pairs < work->last_look && !verdict_fails(&rounds->verdict) &&
 	          paired_open_question(&rounds->paired)));
 
-	paired_add_findings(&rounds->paired,
-	                    work->request->judge.slower == SLOWER_WARNS ? FINDING_WARNING : FINDING_FAILURE,
-	                    &rounds->verdict);
 	if (work->pairs_out_of_step)
 		strings_addf(work->warnings,
 		             "in %zu of %zu pairs the sides could not be kept in step, which adds noise; if they share "
@@ -226,17 +182,14 @@ static struct error *compare_at_once(struct rounds_work *work)
 		    "the steps that both sides share use under %s of CPU, too little to compare; if the command "
 		    "has nothing left to do, give --prepare, and if it mostly waits, --in-turns",
 		    duration_format(PAIRED_LARGE_NS).text);
-	if (rounds->in_turns[SIDE_NEW].runs.count)
-		return NULL;
-	/* With no pair in turns there is no limit either, but a pattern that matched nothing needs its warning. */
-	return budget_judge(work->request->budget, &rounds->at_once[SIDE_NEW], &rounds->verdict, work->warnings);
+	return judge_budget(work);
 }
 
 static struct error *compare_in_turns(struct rounds_work *work)
 {
 	while (work->rounds->paired.pairs < work->last_look)
 		TRY(measure_pair(work));
-	TRY(judge_turns(work));
+	TRY(judge(work, NULL));
 	return judge_budget(work);
 }
 

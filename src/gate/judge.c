@@ -27,57 +27,25 @@ static const char *why_slower_warns(const struct run_set *old, const struct run_
 	if (policy != SLOWER_AUTO)
 		return policy == SLOWER_FAILS ? NULL : "--slower warn was given";
 	if (!span_of(old, &old_first, &old_last) || !span_of(new, &new_first, &new_last))
-		return "without -ttt the logs do not tell when they were recorded";
+		return "without -ttt the logs do not show when they were recorded";
 	bool is_apart = new_first - old_last > SECONDS_PER_HOUR || old_first - new_last > SECONDS_PER_HOUR;
 	return is_apart ? "the sides were not recorded in the same hour" : NULL;
 }
 
-/* With fewer runs nothing is known of the noise, so a near miss or a smallest detectable change means nothing.
- */
-static bool knows_the_noise(const struct comparison *comparison)
+static void report_rename(const struct comparison *comparison, const struct judged_step *step)
 {
-	return MIN(comparison->old->runs.count, comparison->new->runs.count) >= VERDICT_RUNS_FOR_NOISE;
-}
-
-static void judge_pair(const struct comparison *comparison, struct pair *pair)
-{
-	pair->outcome = rules_judge(pair, false, &comparison->worsening);
-	pair->level = comparison_level_of(comparison, pair->outcome);
-	if (!pair->outcome.fired && !pair->hangs) {
-		struct rule_outcome back = rules_judge(pair, true, &comparison->improving);
-		pair->outcome = (struct rule_outcome){back.fired, back.rule, back.metric, back.after, back.before};
-		pair->level = FINDING_IMPROVEMENT;
-	}
-	if (!pair->outcome.fired && !pair->hangs && knows_the_noise(comparison)) {
-		pair->outcome = rules_near_miss(pair, &comparison->worsening);
-		pair->level = FINDING_NEAR_MISS;
-	}
-}
-
-static void report_rename(const struct comparison *comparison, const struct pair *pair)
-{
-	double before = pair->old_self_ns, after = pair_new(pair, METRIC_SELF).typical;
+	double before = step->old_self_ns, after = judged_new(step, METRIC_SELF).typical;
 	struct gate_finding finding = {FINDING_RENAME,          "renamed", METRIC_SELF, statistics_round(before),
 	                               statistics_round(after), after};
-	verdict_add(comparison->verdict, finding, pair->step->label, pair_under(pair, METRIC_SELF),
-	            "was probably %s, self time %s -> %s", map_key(pair->step->old_step).data,
+	verdict_add(comparison->verdict, finding, step->match->label, judged_under(step, METRIC_SELF),
+	            "was probably %s, self time %s -> %s", map_key(step->match->old_step).data,
 	            duration_format(finding.old).text, duration_format(finding.new).text);
 }
 
-static int compare_longest_first(const void *a, const void *b)
+static void report_sensitivity(const struct comparison *comparison, const struct judged_step *step)
 {
-	const struct pair *one = a, *other = b;
-	int order = COMPARE(other->old_self_ns, one->old_self_ns);
-	return order ? order : slice_compare(one->step->label, other->step->label);
-}
-
-static void report_sensitivity(const struct comparison *comparison, const struct pair *pair)
-{
-	struct threshold failing[COMPARISON_RULES];
-	memcpy(failing, pair->thresholds, sizeof(failing));
-	failing[RULE_SLOWER].is_off |= comparison->why_slower_warns != NULL;
-	double factor = rules_detectable_factor(pair, failing, &comparison->worsening);
-	double before = pair->old_self_ns;
+	double factor = detectable_factor(comparison, step);
+	double before = step->old_self_ns;
 	if (factor == 0)
 		return;
 	struct gate_finding finding = {FINDING_DETECTABLE,
@@ -86,79 +54,65 @@ static void report_sensitivity(const struct comparison *comparison, const struct
 	                               statistics_round(before),
 	                               statistics_round(before * factor),
 	                               before};
-	verdict_add(comparison->verdict, finding, pair->step->label, SLICE(""), "%+.0f%% (%s -> %s)",
+	verdict_add(comparison->verdict, finding, step->match->label, SLICE(""), "%+.0f%% (%s -> %s)",
 	            100 * (factor - 1), duration_format(finding.old).text, duration_format(finding.new).text);
-}
-
-static void report_runner(const struct comparison *comparison, bool excuses)
-{
-	struct gate_finding finding = {FINDING_WARNING, "runner", METRIC_SELF, UNKNOWN, UNKNOWN, INFINITY};
-	if (comparison->worsening.runner > 1)
-		verdict_add(comparison->verdict, finding, SLICE(VERDICT_WHOLE_RUN), SLICE(""),
-		            "is about %.1f times slower across the board, as on a slower or busier runner%s",
-		            comparison->worsening.runner, excuses ? "; steps that only kept pace are not blamed" : "");
-	finding.level = FINDING_IMPROVEMENT;
-	if (comparison->improving.runner > 1)
-		verdict_add(
-		    comparison->verdict, finding, SLICE(VERDICT_WHOLE_RUN), SLICE(""),
-		    "is about %.1f times faster across the board, as on a faster runner, which can hide a slowdown",
-		    comparison->improving.runner);
 }
 
 static void judge_all(struct comparison *comparison)
 {
-	VECTOR_EACH(pair, &comparison->pairs)
-		judge_pair(comparison, pair);
+	VECTOR_EACH(step, &comparison->steps)
+		apply_rules(comparison, step);
 	excuse_ordinary_growth(comparison);
-	pairs_fold(&comparison->pairs);
-	rule_parallelism(comparison);
+	fold_consequences(&comparison->steps);
+	judge_parallelism(comparison);
 	judge_groups(comparison);
-	VECTOR_EACH(pair, &comparison->pairs) {
-		if (pair->outcome.fired && !pair->is_folded)
-			pair_add_finding(pair, NULL, comparison->why_slower_warns, comparison->verdict);
-		else if (match_is_renamed(pair->step))
-			report_rename(comparison, pair);
+	VECTOR_EACH(step, &comparison->steps) {
+		if (step->outcome.fired && !step->is_folded)
+			report_outcome(comparison, step);
+		else if (match_is_renamed(step->match))
+			report_rename(comparison, step);
 		if (comparison->verdict->counts[FINDING_DETECTABLE] < STEPS_WITH_SENSITIVITY &&
-		    knows_the_noise(comparison) && !pair->is_folded && !pair_has_level(pair, FINDING_FAILURE))
-			report_sensitivity(comparison, pair);
+		    !comparison->options->paired && !step->is_folded && !judged_has_level(step, FINDING_FAILURE))
+			report_sensitivity(comparison, step);
 	}
 }
 
 /* Any two quick commands look like a rename, so renames count only if they cover a third of the old time. */
-static bool have_common_ground(const struct comparison *comparison)
+static bool have_steps_in_common(const struct comparison *comparison)
 {
 	double renamed = 0;
-	VECTOR_EACH(pair, &comparison->pairs) {
-		if (match_is_renamed(pair->step))
-			renamed += fmin(pair->old_self_ns, pair_new(pair, METRIC_SELF).typical);
-		else if (pair->step->old_step && pair->step->new_step)
+	VECTOR_EACH(step, &comparison->steps) {
+		if (match_is_renamed(step->match))
+			renamed += fmin(step->old_self_ns, judged_new(step, METRIC_SELF).typical);
+		else if (step->match->old_step && step->match->new_step)
 			return true;
 	}
-	return 3 * renamed >= comparison->worsening.self_before;
+	return 3 * renamed >= comparison->old_self_ns;
 }
 
 struct error *judge_runs(const struct run_set *old, const struct run_set *new, struct budget *budget,
                          const struct judge_options *options, struct verdict *verdict)
 {
 	TRY(comparable_check(old, new));
-	struct comparison comparison = {old, new, .why_slower_warns = why_slower_warns(old, new, options->slower),
-	                                .verdict = verdict};
+	struct comparison comparison = {old,
+	                                new,
+	                                options,
+	                                verdict,
+	                                options->paired ? paired_test : unpaired_test,
+	                                .why_slower_warns = why_slower_warns(old, new, options->slower)};
 	budget_thresholds(budget, NULL, comparison.thresholds);
-	pairs_make(&comparison, budget);
-	if (!options->same_runner)
-		estimate_sibling_drift(&comparison.pairs);
-	VECTOR_SORT(&comparison.pairs, compare_longest_first);
-	comparison.worsening = overall_change_measure(&comparison.pairs, false);
-	comparison.improving = overall_change_measure(&comparison.pairs, true);
-	report_runner(&comparison, !options->same_runner);
-	if (options->same_runner)
-		comparison.worsening = (struct overall_change){
-		    .runner = 1, .proven_runner = 1, .self_before = comparison.worsening.self_before};
+	collect_steps(&comparison, budget);
+	measure_drift(&comparison);
+	if (options->paired)
+		paired_begin(&comparison);
 	judge_all(&comparison);
+	if (options->paired)
+		paired_finish(options->paired->result);
 
-	bool is_meaningful = verdict_fails(verdict) || have_common_ground(&comparison);
-	VECTOR_FREE(&comparison.pairs);
+	bool is_meaningful = verdict_fails(verdict) || have_steps_in_common(&comparison);
+	VECTOR_FREE(&comparison.steps);
 	VECTOR_FREE(&comparison.matches);
+	VECTOR_FREE(&comparison.cpu_matches);
 	map_deinit(&comparison.own_thresholds);
 	return is_meaningful
 	           ? NULL

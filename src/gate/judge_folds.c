@@ -1,4 +1,4 @@
-/* One cause is one finding: what only follows from another is folded into it. */
+/* One cause gives one finding: a finding that only follows from another is folded into that one. */
 #include "judge_parts.h"
 
 /* What starting one more program can cost its parent, when both are traced on a busy machine. */
@@ -6,88 +6,81 @@
 /* A stage that gained more than this many times what its pipeline's culprit did is slower in its own right. */
 #define MAX_COMPANION_GROWTH 1.25
 
-static void fold_ancestor(struct pair *ancestor, struct pair *pair)
+static void fold_ancestor(struct judged_step *ancestor, struct judged_step *step)
 {
-	double added = pair->outcome.after - pair->outcome.before;
+	double added = step->outcome.after - step->outcome.before;
 	double own = ancestor->outcome.after - ancestor->outcome.before;
-	if (ancestor == pair || ancestor->outcome.rule == RULE_MEMORY)
+	if (ancestor == step || ancestor->outcome.rule == RULE_MEMORY)
 		return;
 	if (ancestor->outcome.rule == RULE_COUNT) {
 		ancestor->is_folded = ancestor->is_folded || own <= added;
 	} else if (own <= added * LAUNCH_COST_NS && !ancestor->is_folded) {
 		ancestor->is_folded = true;
-		pair->forker = ancestor;
+		step->forker = ancestor;
 	}
 }
 
-/*
- * More execs of one program mean more of its wrappers,
- * and more time in whatever forks them: that is one finding.
- */
-static void fold_ancestors(struct pairs *pairs)
+/* More execs of a program mean more execs of its wrappers, and more time in the parent that forks them. */
+static void fold_ancestors(struct judged_steps *steps)
 {
 	CLEANUP(map_deinit) struct map risen = {0};
-	VECTOR_EACH(pair, pairs)
-		if (pair->outcome.fired && pair->level != FINDING_IMPROVEMENT && !pair->is_folded)
-			*(struct pair **)map_obtain(&risen, pair->step->label, sizeof(pair)) = pair;
-	VECTOR_EACH(pair, pairs) {
-		if (!pair_has_level(pair, FINDING_FAILURE) || pair->outcome.rule != RULE_COUNT || pair->is_folded)
+	VECTOR_EACH(step, steps)
+		if (step->outcome.fired && step->outcome.level != FINDING_IMPROVEMENT && !step->is_folded)
+			*(struct judged_step **)map_obtain(&risen, step->match->label, sizeof(step)) = step;
+	VECTOR_EACH(step, steps) {
+		if (!judged_has_level(step, FINDING_FAILURE) || step->outcome.rule != RULE_COUNT || step->is_folded)
 			continue;
-		struct slice rest = pair_under(pair, METRIC_COUNT), label;
+		struct slice rest = judged_under(step, METRIC_COUNT), label;
 		while (ancestry_take_label(&rest, &label)) {
-			struct pair **ancestor = map_find(&risen, label);
+			struct judged_step **ancestor = map_find(&risen, label);
 			if (ancestor)
-				fold_ancestor(*ancestor, pair);
+				fold_ancestor(*ancestor, step);
 		}
 	}
 }
 
-static bool fails_on_time(const struct pair *pair)
+static bool fails_on_time(const struct judged_step *step)
 {
-	return pair_has_level(pair, FINDING_FAILURE) && !pair->is_folded &&
-	       (pair->outcome.metric == METRIC_SELF || pair->outcome.metric == METRIC_CPU);
+	return judged_has_level(step, FINDING_FAILURE) && !step->is_folded &&
+	       (step->outcome.metric == METRIC_SELF || step->outcome.metric == METRIC_CPU);
 }
 
-static struct pair **culprit_of_pipeline(struct map *culprits, const struct pair *pair)
+static struct judged_step **culprit_of_pipeline(struct map *culprits, const struct judged_step *step)
 {
-	const struct step *first_stage = pair_first_stage(pair);
-	return map_obtain(culprits, first_stage ? map_key(first_stage) : pair->step->label, sizeof(pair));
+	const struct step *first_stage = judged_first_stage(step);
+	return map_obtain(culprits, first_stage ? map_key(first_stage) : step->match->label, sizeof(step));
 }
 
-/*
- * CPU time tells the stage that worked from those that waited.
- * Failing that, a new stage or the first to end.
- */
-static int suspicion(const struct pair *pair)
+/* The stage whose CPU time rose is the most likely cause. Next come a new stage, and the one waited for. */
+static int culprit_score(const struct judged_step *step)
 {
-	double worked = pair_new(pair, METRIC_CPU).count ? match_growth(pair->step, METRIC_CPU) : 0;
-	return 4 * (3 * worked > match_growth(pair->step, METRIC_SELF)) + 2 * (pair->outcome.rule == RULE_NEW) +
-	       !pair_first_stage(pair);
+	double worked = judged_new(step, METRIC_CPU).count ? judged_growth(step, METRIC_CPU) : 0;
+	return 4 * (3 * worked > judged_growth(step, METRIC_SELF)) + 2 * (step->outcome.rule == RULE_NEW) +
+	       !judged_first_stage(step);
 }
 
-/* The other stages of a pipeline wait for the slow one: that is one finding. */
-static void fold_pipelines(struct pairs *pairs)
+/* The other stages of a pipeline only wait for the slow one. */
+static void fold_pipelines(struct judged_steps *steps)
 {
 	CLEANUP(map_deinit) struct map culprits = {0};
-	VECTOR_EACH(pair, pairs) {
-		struct pair **culprit = fails_on_time(pair) ? culprit_of_pipeline(&culprits, pair) : NULL;
-		if (culprit && (!*culprit || suspicion(pair) > suspicion(*culprit)))
-			*culprit = pair;
+	VECTOR_EACH(step, steps) {
+		struct judged_step **culprit = fails_on_time(step) ? culprit_of_pipeline(&culprits, step) : NULL;
+		if (culprit && (!*culprit || culprit_score(step) > culprit_score(*culprit)))
+			*culprit = step;
 	}
-	VECTOR_EACH(pair, pairs) {
-		struct pair *culprit = fails_on_time(pair) ? *culprit_of_pipeline(&culprits, pair) : pair;
-		if (culprit == pair || pair->outcome.metric == METRIC_CPU || pair->outcome.rule == RULE_NEW ||
-		    match_growth(pair->step, METRIC_SELF) >
-		        MAX_COMPANION_GROWTH * match_growth(culprit->step, METRIC_SELF))
+	VECTOR_EACH(step, steps) {
+		struct judged_step *culprit = fails_on_time(step) ? *culprit_of_pipeline(&culprits, step) : step;
+		if (culprit == step || step->outcome.metric == METRIC_CPU || step->outcome.rule == RULE_NEW ||
+		    judged_growth(step, METRIC_SELF) > MAX_COMPANION_GROWTH * judged_growth(culprit, METRIC_SELF))
 			continue;
-		pair->is_folded = true;
-		pair->next_companion = culprit->companions;
-		culprit->companions = pair;
+		step->is_folded = true;
+		step->next_companion = culprit->companions;
+		culprit->companions = step;
 	}
 }
 
-void pairs_fold(struct pairs *pairs)
+void fold_consequences(struct judged_steps *steps)
 {
-	fold_ancestors(pairs);
-	fold_pipelines(pairs);
+	fold_ancestors(steps);
+	fold_pipelines(steps);
 }

@@ -1,80 +1,97 @@
-/* Judges several labels as one step: to find what is spread too thinly for any to show, and to say it once. */
+/* Judges several steps as one, to find a change that is spread too thinly and to report it once. */
 #include <math.h>
 
 #include "judge_parts.h"
 
-struct label_group {
-	struct sample *old, *new;
-	VECTOR(struct pair *) members;
-	const struct pair *largest; /* the member whose self time grew most */
-	double largest_judged;      /* the growth of the largest of those that the rules could judge alone */
-	double launch_noise;
-	struct slice under; /* what the ancestries of those that grew have in common */
-};
-
-enum group_key {
-	KEY_PROGRAM,
-	KEY_ANCESTRY,
-	KEY_NONE,
-};
-
-struct group_kind {
-	bool (*takes)(const struct pair *pair);
-	enum group_key key;
-	unsigned least_size;
-	unsigned rules; /* a bit for each that may fire */
-};
+/* This many steps of one program that each have a finding are taken to have one cause. */
+#define MIN_FOLDED_FINDINGS 3
 
 #define RULE(name) (1U << RULE_##name)
 #define TIME_RULES (RULE(GROSS) | RULE(CHANGED) | RULE(SLOWER))
 
-static bool has_finding(const struct pair *pair)
-{
-	return pair->outcome.fired && pair->level <= FINDING_WARNING;
-}
+struct members VECTOR_OF(struct judged_step *);
 
-static bool has_other_arguments(const struct pair *pair)
-{
-	return pair->arguments_changed && !(has_finding(pair) && pair->outcome.rule == RULE_MEMORY);
-}
-
-static bool is_repeated(const struct pair *pair)
-{
-	return pair->is_repeated && !has_finding(pair);
-}
-
-static bool is_slower_source(const struct pair *pair)
-{
-	return pair_names_source(pair) && has_finding(pair) && (TIME_RULES & 1U << pair->outcome.rule);
-}
-
-static bool is_failing_new_source(const struct pair *pair)
-{
-	return pair_names_source(pair) && has_finding(pair) && pair->outcome.rule == RULE_NEW;
-}
-
-static bool has_no_finding(const struct pair *pair)
-{
-	return !has_finding(pair);
-}
-
-/* As does a label with a part that differs in every run, such as the length of a random sleep. */
-static bool comes_and_goes(const struct pair *pair)
-{
-	return !pair->step->new.is_always_there && !has_finding(pair);
-}
-
-/* In this order. A label that has joined one finding joins no later group. */
-static const struct group_kind group_kinds[] = {
-    {has_other_arguments, KEY_PROGRAM, 2, TIME_RULES},
-    {is_repeated, KEY_PROGRAM, 2, RULE(GROSS) | RULE(CHANGED)},
-    {is_slower_source, KEY_PROGRAM, 5, TIME_RULES},
-    {is_failing_new_source, KEY_PROGRAM, 5, RULE(NEW)},
-    {comes_and_goes, KEY_PROGRAM, 2, RULE(NEW) | RULE(GROSS)},
-    {comes_and_goes, KEY_ANCESTRY, 2, RULE(NEW)},
-    {has_no_finding, KEY_PROGRAM, 2, RULE(COUNT) | RULE(NEW) | TIME_RULES},
-    {has_no_finding, KEY_NONE, 2, RULE(COUNT)},
+struct group_kind {
+	bool (*includes)(const struct judged_step *step); /* NULL includes every step */
+	bool is_whole_run;                                /* else there is a group for each program */
+	unsigned rules;                                   /* a bit for each rule that applies */
 };
+
+static bool is_regression(const struct judged_step *step)
+{
+	return step->outcome.fired && step->outcome.level <= FINDING_WARNING;
+}
+
+static bool is_suspect(const struct judged_step *step)
+{
+	return judged_is_constant(step) && (step->arguments_changed || is_regression(step));
+}
+
+/* This includes labels that differ in every run, such as that of a sleep of random length. */
+static bool comes_or_goes(const struct judged_step *step)
+{
+	return !step->match->new.is_always_there || (!step->match->old_step && is_regression(step));
+}
+
+/* They are tried in this order. A step that was folded into one finding is part of no later one. */
+static const struct group_kind group_kinds[] = {
+    {NULL, false, RULE(COUNT) | TIME_RULES},
+    {is_suspect, false, TIME_RULES},
+    {comes_or_goes, false, RULE(NEW) | RULE(GROSS)},
+    {comes_or_goes, true, RULE(NEW)},
+    {NULL, true, RULE(COUNT)},
+};
+
+/* The sum of the members' costs on one side. The caller frees its samples. */
+static struct cost sum_costs(const struct members *members, enum metric metric, bool is_new)
+{
+	struct sample *sums = NULL;
+	const struct cost *cost = NULL;
+	VECTOR_EACH(member, members) {
+		cost = is_new ? &judged_match(*member, metric)->new : &judged_match(*member, metric)->old;
+		sums = sums || !cost->samples ? sums : xcalloc(cost->run_count, sizeof(*sums));
+		for (size_t run = 0; cost->samples && run < cost->run_count; run++)
+			sample_add(&sums[run], &cost->samples[run]);
+	}
+	return cost ? cost_from(sums, cost->run_count, cost->other_run_count) : (struct cost){0};
+}
+
+static struct match sum_matches(const struct members *members, enum metric metric, struct slice label)
+{
+	return (struct match){label, label.length, .old = sum_costs(members, metric, false),
+	                      .new = sum_costs(members, metric, true)};
+}
+
+static void free_sums(struct match *sums)
+{
+	free((void *)sums->old.samples);
+	free((void *)sums->new.samples);
+}
+
+/* Whether most of the group's change is in steps that are judged elsewhere: alone, or in another group. */
+static bool is_explained(const struct group_kind *kind, const struct members *members, enum metric metric,
+                         double growth)
+{
+	size_t finding_count = 0;
+	double with_findings = 0, elsewhere = 0, largest = 0, sign = growth < 0 ? -1 : 1;
+	VECTOR_EACH(member, members) {
+		const struct judged_step *step = *member;
+		double own = sign * judged_growth(step, metric);
+		if (own <= 0)
+			continue;
+		if (step->is_folded || (metric != METRIC_COUNT && !kind->includes && !judged_is_constant(step))) {
+			elsewhere += own;
+		} else if (step->outcome.fired && step->outcome.level != FINDING_NEAR_MISS) {
+			with_findings += own;
+			finding_count++;
+		} else if (metric != METRIC_COUNT && (sign < 0 || step->match->new.is_always_there)) {
+			largest = fmax(largest, own);
+		}
+	}
+	if (finding_count >= MIN_FOLDED_FINDINGS && !kind->is_whole_run)
+		return false;
+	return 2 * fmax(with_findings + elsewhere, largest) > fabs(growth);
+}
 
 static struct slice common_ancestry(struct slice a, struct slice b)
 {
@@ -84,105 +101,94 @@ static struct slice common_ancestry(struct slice a, struct slice b)
 	return common;
 }
 
-static void add_samples(struct sample *sums, const struct cost *cost)
+/* Finds the ancestors and the script line that the members share. */
+static void locate_group(struct step_group *group, const struct members *members)
 {
-	for (size_t run = 0; cost->samples && run < cost->run_count; run++)
-		sample_add(&sums[run], &cost->samples[run]);
-}
-
-static void group_add(struct label_group *group, struct pair *pair)
-{
-	if (!group->members.count) {
-		group->old = xcalloc(pair->step->old.run_count, sizeof(*group->old));
-		group->new = xcalloc(pair->step->new.run_count, sizeof(*group->new));
+	const struct judged_step *largest = NULL;
+	VECTOR_EACH(member, members) {
+		double growth = judged_growth(*member, METRIC_SELF);
+		if (growth <= 0)
+			continue;
+		struct slice under = judged_under(*member, METRIC_SELF);
+		group->under = largest ? common_ancestry(group->under, under) : under;
+		largest = !largest || growth > judged_growth(largest, METRIC_SELF) ? *member : largest;
 	}
-	VECTOR_PUSH(&group->members, pair);
-	add_samples(group->old, &pair->step->old);
-	add_samples(group->new, &pair->step->new);
-	group->launch_noise += pair->launch_noise;
-	double growth = match_growth(pair->step, METRIC_SELF);
-	if (!group->largest || growth > match_growth(group->largest->step, METRIC_SELF))
-		group->largest = pair;
-	if (pair->step->new.is_always_there)
-		group->largest_judged = fmax(group->largest_judged, growth);
-	if (growth > 0) {
-		struct slice under = pair_under(pair, METRIC_SELF);
-		group->under = group->under.data ? common_ancestry(group->under, under) : under;
-	}
-}
-
-static const struct script_line *common_line(const struct label_group *group)
-{
-	const struct script_line *line = match_line(group->largest->step, METRIC_SELF);
+	const struct script_line *line = largest ? match_line(largest->match, METRIC_SELF) : NULL;
 	size_t sharing = 0;
-	for (size_t i = 0; line && i < group->members.count; i++) {
-		const struct step *step = group->members.items[i]->step->new_step;
+	for (size_t i = 0; line && i < members->count; i++) {
+		const struct step *step = members->items[i]->match->new_step;
 		sharing += step && map_find(&step->lines.by_name, map_key(line));
 	}
-	return 2 * sharing > group->members.count ? line : NULL;
+	group->line = 2 * sharing > members->count ? line : NULL;
 }
 
-static void judge_group(const struct comparison *comparison, const struct group_kind *kind,
-                        const struct label_group *group)
+static void fold_members(const struct members *members, enum finding_level level)
 {
-	size_t old_runs = comparison->old->runs.count, new_runs = comparison->new->runs.count;
-	struct match whole = {kind->key == KEY_ANCESTRY ? group->largest->step->label : map_key(group),
-	                      .old = cost_from(group->old, old_runs, new_runs),
-	                      .new = cost_from(group->new, new_runs, old_runs)};
+	VECTOR_EACH(member, members) {
+		const struct rule_outcome *own = &(*member)->outcome;
+		bool is_lesser = !own->fired || (own->level >= level && own->level != FINDING_IMPROVEMENT);
+		(*member)->is_folded |= level <= FINDING_WARNING ? is_lesser : judged_has_level(*member, level);
+	}
+}
+
+static bool has_failure(const struct comparison *comparison)
+{
+	VECTOR_EACH(step, &comparison->steps)
+		if (judged_has_level(step, FINDING_FAILURE) && !step->is_folded)
+			return true;
+	return verdict_fails(comparison->verdict);
+}
+
+static void judge_group(const struct comparison *comparison, const struct group_kind *kind, struct slice label,
+                        const struct members *members)
+{
+	/* Only the paired test can tell a slower run from a slower machine. */
+	unsigned rules = kind->rules | (comparison->options->paired && !kind->includes ? RULE(SLOWER) : 0);
 	struct threshold thresholds[COMPARISON_RULES];
 	for (enum comparison_rule rule = 0; rule < COMPARISON_RULES; rule++) {
 		thresholds[rule] = comparison->thresholds[rule];
-		thresholds[rule].is_off |= !(kind->rules & 1U << rule);
+		thresholds[rule].is_off |= !(rules & 1U << rule);
 	}
-	struct pair pair = {&whole, thresholds, .launch_noise = group->launch_noise,
-	                    .arguments_changed = kind->takes == has_other_arguments,
-	                    .is_repeated = kind->takes == is_repeated};
-	pair.outcome = rules_judge(&pair, false, &comparison->worsening);
-	pair.level = comparison_level_of(comparison, pair.outcome);
-	/* What is mostly one label's doing has been judged under that label. */
-	bool is_spread = 2 * group->largest_judged <= match_growth(pair.step, METRIC_SELF);
-	if (!pair.outcome.fired || (pair.outcome.rule != RULE_COUNT && !is_spread))
-		return;
-	struct pair_members members = {group->members.count, group->under.data ? group->under : SLICE(""),
-	                               common_line(group)};
-	pair_add_finding(&pair, &members, comparison->why_slower_warns, comparison->verdict);
-	VECTOR_EACH(member, &group->members)
-		(*member)->is_folded = !(*member)->outcome.fired ||
-		                       ((*member)->level >= pair.level && (*member)->level != FINDING_IMPROVEMENT);
-}
+	CLEANUP(free_sums) struct match sums = sum_matches(members, METRIC_SELF, label);
+	CLEANUP(free_sums) struct match cpu_sums = sum_matches(members, METRIC_CPU, label);
+	struct step_group group = {members->count, !kind->includes, .under = SLICE("")};
+	struct judged_step step = {&sums, &cpu_sums, thresholds, &group};
 
-static bool any_pair_fails(const struct pairs *pairs)
-{
-	VECTOR_EACH(pair, pairs)
-		if (pair_has_level(pair, FINDING_FAILURE) && !pair->is_folded)
-			return true;
-	return false;
-}
-
-static void judge_kind(struct comparison *comparison, const struct group_kind *kind)
-{
-	CLEANUP(map_deinit) struct map groups = {0};
-	VECTOR_EACH(pair, &comparison->pairs) {
-		if (pair->has_own_thresholds || pair->is_folded || !kind->takes(pair))
-			continue;
-		struct slice key = kind->key == KEY_PROGRAM    ? match_program(pair->step)
-		                   : kind->key == KEY_ANCESTRY ? pair_under(pair, METRIC_SELF)
-		                                               : SLICE(VERDICT_WHOLE_RUN);
-		group_add(map_obtain(&groups, key, sizeof(struct label_group)), pair);
+	double changed_ns = 0;
+	VECTOR_EACH(member, members) {
+		changed_ns += (*member)->arguments_changed ? (*member)->old_self_ns : -(*member)->old_self_ns;
+		step.expected_cpu_ns += (*member)->expected_cpu_ns;
 	}
-	for (struct label_group *group = map_first(&groups); group; group = map_next(group)) {
-		if (group->members.count >= kind->least_size)
-			judge_group(comparison, kind, group);
-		free(group->old);
-		free(group->new);
-		VECTOR_FREE(&group->members);
+	step.arguments_changed = changed_ns > 0;
+	bool is_superfluous = kind->is_whole_run && group.is_complete && has_failure(comparison);
+	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
+		group.is_explained[metric] =
+		    is_superfluous || is_explained(kind, members, metric, judged_growth(&step, metric));
+
+	apply_rules(comparison, &step);
+	if (is_regression(&step) || (step.outcome.fired && group.is_complete)) {
+		locate_group(&group, members);
+		report_outcome(comparison, &step);
+		fold_members(members, step.outcome.level);
 	}
 }
 
 void judge_groups(struct comparison *comparison)
 {
-	for (const struct group_kind *kind = group_kinds; kind < group_kinds + COUNT_OF(group_kinds); kind++)
-		if (kind->key != KEY_NONE ||
-		    !(verdict_fails(comparison->verdict) || any_pair_fails(&comparison->pairs)))
-			judge_kind(comparison, kind);
+	for (const struct group_kind *kind = group_kinds; kind < group_kinds + COUNT_OF(group_kinds); kind++) {
+		CLEANUP(map_deinit) struct map groups = {0};
+		VECTOR_EACH(step, &comparison->steps) {
+			if (step->has_own_thresholds || step->is_excused ||
+			    (kind->includes && (step->is_folded || !kind->includes(step))))
+				continue;
+			struct slice label = kind->is_whole_run ? SLICE(VERDICT_WHOLE_RUN) : match_program(step->match);
+			struct members *members = map_obtain(&groups, label, sizeof(*members));
+			VECTOR_PUSH(members, step);
+		}
+		for (struct members *members = map_first(&groups); members; members = map_next(members)) {
+			if (members->count > 1)
+				judge_group(comparison, kind, map_key(members), members);
+			VECTOR_FREE(members);
+		}
+	}
 }

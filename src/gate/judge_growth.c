@@ -1,4 +1,4 @@
-/* Holds a source file against its siblings: a new one may be ordinary growth, and a slower one just unlucky. */
+/* Compares a new source file with the other files of its compiler: it may be ordinary growth. */
 #include <math.h>
 
 #include "judge_parts.h"
@@ -11,11 +11,6 @@
 #define MAX_GROWTH 0.5
 /* Files that are too quick to fail still get a note if their program takes this share of all the time. */
 #define NOTED_SHARE 0.25
-#define MIN_SIBLINGS_FOR_DRIFT 20
-/* Files that are slower for a cause must not excuse each other without bound. */
-#define MAX_SIBLING_DRIFT 2
-
-struct sibling_ratios VECTOR_OF(double);
 
 struct sibling_times {
 	VECTOR(double) sorted;
@@ -28,19 +23,19 @@ struct source_siblings {
 	double growth; /* what the ordinary new files add, as a share */
 };
 
-static bool is_new_source(const struct pair *pair)
+static bool is_new_source(const struct judged_step *step)
 {
-	return pair_names_source(pair) && !pair->step->old_step;
+	return judged_names_source(step) && !step->match->old_step;
 }
 
-static void collect_siblings(const struct pairs *pairs, struct map *programs)
+static void collect_siblings(const struct judged_steps *steps, struct map *programs)
 {
-	VECTOR_EACH(pair, pairs) {
-		if (!pair_names_source(pair))
+	VECTOR_EACH(step, steps) {
+		if (!judged_names_source(step))
 			continue;
-		struct source_siblings *siblings = map_obtain(programs, match_program(pair->step), sizeof(*siblings));
-		for (enum metric metric = METRIC_SELF; pair->step->old_step && metric <= METRIC_CPU; metric++) {
-			struct series time = pair_new(pair, metric);
+		struct source_siblings *siblings = map_obtain(programs, match_program(step->match), sizeof(*siblings));
+		for (enum metric metric = METRIC_SELF; step->match->old_step && metric <= METRIC_CPU; metric++) {
+			struct series time = judged_new(step, metric);
 			if (time.count)
 				VECTOR_PUSH(&siblings->of[metric].sorted, time.least);
 			siblings->of[metric].sum += time.least;
@@ -51,28 +46,28 @@ static void collect_siblings(const struct pairs *pairs, struct map *programs)
 			VECTOR_SORT(&siblings->of[metric].sorted, statistics_compare_doubles);
 }
 
-/* The metric by which a file is ordinary, or METRIC_COUNT. CPU time comes first: a busy runner disturbs it
- * less. */
-static enum metric ordinary_by(const struct pair *pair, const struct source_siblings *siblings)
+/* The metric by which a file is ordinary, or METRIC_COUNT. CPU time is tried first, as load disturbs it less.
+ */
+static enum metric ordinary_by(const struct judged_step *step, const struct source_siblings *siblings)
 {
 	for (enum metric metric = METRIC_CPU; metric >= METRIC_SELF; metric--) {
 		const struct sibling_times *times = &siblings->of[metric];
-		struct series own = pair_new(pair, metric);
+		struct series own = judged_new(step, metric);
 		if (!own.count || times->sorted.count < MIN_SIBLINGS)
 			continue;
 		double usual = times->sorted.items[(size_t)(ORDINARY_QUANTILE * (double)(times->sorted.count - 1))];
-		if (own.least <= fmax(ORDINARY_FACTOR * usual, (double)pair->thresholds[RULE_NEW].amount))
+		if (own.least <= fmax(ORDINARY_FACTOR * usual, (double)step->thresholds[RULE_NEW].amount))
 			return metric;
 	}
 	return METRIC_COUNT;
 }
 
-static void add_note(const struct comparison *comparison, const struct pair *pair,
+static void add_note(const struct comparison *comparison, const struct judged_step *step,
                      const struct sibling_times *times, enum metric metric)
 {
-	double own = pair_new(pair, metric).least, middle = times->sorted.items[times->sorted.count / 2];
+	double own = judged_new(step, metric).least, middle = times->sorted.items[times->sorted.count / 2];
 	struct gate_finding finding = {FINDING_GROWTH, "growth", metric, UNKNOWN, statistics_round(own), own};
-	verdict_add(comparison->verdict, finding, pair->step->label, pair_under(pair, METRIC_SELF),
+	verdict_add(comparison->verdict, finding, step->match->label, judged_under(step, METRIC_SELF),
 	            "is new, %s %s; the median of its %zu siblings is %s", metric_name(metric),
 	            duration_format(finding.new).text, times->sorted.count,
 	            duration_format(statistics_round(middle)).text);
@@ -81,54 +76,25 @@ static void add_note(const struct comparison *comparison, const struct pair *pai
 void excuse_ordinary_growth(struct comparison *comparison)
 {
 	CLEANUP(map_deinit) struct map programs = {0};
-	collect_siblings(&comparison->pairs, &programs);
-	VECTOR_EACH(pair, &comparison->pairs) {
-		struct source_siblings *siblings = map_find(&programs, match_program(pair->step));
-		enum metric metric = is_new_source(pair) ? ordinary_by(pair, siblings) : METRIC_COUNT;
+	collect_siblings(&comparison->steps, &programs);
+	VECTOR_EACH(step, &comparison->steps) {
+		struct source_siblings *siblings = map_find(&programs, match_program(step->match));
+		enum metric metric = is_new_source(step) ? ordinary_by(step, siblings) : METRIC_COUNT;
 		if (metric != METRIC_COUNT)
-			siblings->growth += pair_new(pair, metric).least / fmax(siblings->of[metric].sum, 1);
+			siblings->growth += judged_new(step, metric).least / fmax(siblings->of[metric].sum, 1);
 	}
-	VECTOR_EACH(pair, &comparison->pairs) {
-		const struct source_siblings *siblings = map_find(&programs, match_program(pair->step));
-		enum metric metric = is_new_source(pair) ? ordinary_by(pair, siblings) : METRIC_COUNT;
+	VECTOR_EACH(step, &comparison->steps) {
+		const struct source_siblings *siblings = map_find(&programs, match_program(step->match));
+		enum metric metric = is_new_source(step) ? ordinary_by(step, siblings) : METRIC_COUNT;
 		if (metric == METRIC_COUNT || siblings->growth > MAX_GROWTH ||
-		    (pair->outcome.fired && pair->outcome.rule == RULE_COUNT))
+		    (step->outcome.fired && step->outcome.rule == RULE_COUNT))
 			continue;
-		pair->is_folded = true;
-		if (pair_has_level(pair, FINDING_FAILURE) ||
-		    siblings->of[METRIC_SELF].sum >= NOTED_SHARE * comparison->worsening.self_before)
-			add_note(comparison, pair, &siblings->of[metric], metric);
+		step->is_folded = step->is_excused = true;
+		if (judged_has_level(step, FINDING_FAILURE) ||
+		    siblings->of[METRIC_SELF].sum >= NOTED_SHARE * comparison->old_self_ns)
+			add_note(comparison, step, &siblings->of[metric], metric);
 	}
 	for (struct source_siblings *siblings = map_first(&programs); siblings; siblings = map_next(siblings))
 		for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++)
 			VECTOR_FREE(&siblings->of[metric].sorted);
-}
-
-/*
- * Among hundreds of files, a burst of load always hits one. Their spread shows how hard, even with one run a
- * side. A compiler that is slower on all of them is still found, as a group.
- */
-void estimate_sibling_drift(struct pairs *pairs)
-{
-	CLEANUP(map_deinit) struct map programs = {0};
-	VECTOR_EACH(pair, pairs) {
-		if (!pair_names_source(pair) || !pair->step->old_step)
-			continue;
-		struct sibling_ratios *ratios = map_obtain(&programs, match_program(pair->step), sizeof(*ratios));
-		VECTOR_PUSH(ratios,
-		            fmax(pair_new(pair, METRIC_SELF).least, 1) / fmax(pair_old(pair, METRIC_SELF).floor, 1));
-	}
-	for (struct sibling_ratios *ratios = map_first(&programs); ratios; ratios = map_next(ratios))
-		VECTOR_SORT(ratios, statistics_compare_doubles);
-	VECTOR_EACH(pair, pairs) {
-		const struct sibling_ratios *ratios =
-		    pair_names_source(pair) ? map_find(&programs, match_program(pair->step)) : NULL;
-		if (!ratios || ratios->count < MIN_SIBLINGS_FOR_DRIFT || pair->has_own_thresholds)
-			continue;
-		size_t rank = (size_t)(ORDINARY_QUANTILE * (double)(ratios->count - 1));
-		pair->sibling_drift[0] = (float)fmin(ratios->items[rank], MAX_SIBLING_DRIFT);
-		pair->sibling_drift[1] = (float)fmin(1 / ratios->items[ratios->count - 1 - rank], MAX_SIBLING_DRIFT);
-	}
-	for (struct sibling_ratios *ratios = map_first(&programs); ratios; ratios = map_next(ratios))
-		VECTOR_FREE(ratios);
 }

@@ -1,6 +1,7 @@
 /*
  * The rule for a run that takes longer although its steps do not. Totals alone are too noisy to gate on, but a
- * slower runner stretches the steps with the total. What is left once their growth is taken out is their order.
+ * slower machine stretches the steps with the total. What is left once their growth is taken out is their
+ * order.
  */
 #include <math.h>
 
@@ -12,7 +13,7 @@
 struct run_shape {
 	struct series total_ns;
 	double left_out_ns; /* a mean, like the next */
-	double parallelism; /* how many execs were at work at once */
+	double parallelism; /* how many execs ran at once */
 	int64_t millicores; /* the fewest, or UNKNOWN */
 };
 
@@ -33,12 +34,12 @@ static struct run_shape shape_of(const struct run_set *set, size_t other_count)
 }
 
 /* The most that slower steps can have added to the total: as if they had all run one after another. */
-static double growth_of_steps(const struct pairs *pairs, double sign)
+static double growth_of_steps(const struct judged_steps *steps, double sign)
 {
 	CLEANUP(map_deinit) struct map programs = {0};
-	VECTOR_EACH(pair, pairs)
-		*(double *)map_obtain(&programs, match_program(pair->step), sizeof(double)) +=
-		    sign * match_growth(pair->step, METRIC_SELF);
+	VECTOR_EACH(step, steps)
+		*(double *)map_obtain(&programs, match_program(step->match), sizeof(double)) +=
+		    sign * judged_growth(step, METRIC_SELF);
 	double sum = 0;
 	for (const double *growth = map_first(&programs); growth; growth = map_next(growth))
 		sum += fmax(*growth, 0);
@@ -56,39 +57,39 @@ static bool has_lost_parallelism(const struct run_shape *before, const struct ru
 }
 
 /* Of the steps whose arguments changed, the one with the most time below it, as make has; or NULL. */
-static const struct pair *find_changed_runner(const struct pairs *pairs)
+static const struct judged_step *find_changed_job_runner(const struct judged_steps *steps)
 {
 	CLEANUP(map_deinit) struct map time_below = {0};
-	VECTOR_EACH(pair, pairs) {
-		const struct step *step = pair->step->new_step;
-		for (const struct step_place *place = NULL; step && (place = step_next_place(step, place));) {
+	VECTOR_EACH(step, steps) {
+		const struct step *own = step->match->new_step;
+		for (const struct step_place *place = NULL; own && (place = step_next_place(own, place));) {
 			struct slice rest = slice_from_string(place->under), label;
 			while (ancestry_take_label(&rest, &label))
 				*(double *)map_obtain(&time_below, label, sizeof(double)) += (double)place->self_ns;
 		}
 	}
-	const struct pair *best = NULL;
+	const struct judged_step *best = NULL;
 	double most = 0;
-	VECTOR_EACH(pair, pairs) {
-		const double *below = pair->arguments_changed ? map_find(&time_below, pair->step->label) : NULL;
+	VECTOR_EACH(step, steps) {
+		const double *below = step->arguments_changed ? map_find(&time_below, step->match->label) : NULL;
 		if (below && *below > most) {
 			most = *below;
-			best = pair;
+			best = step;
 		}
 	}
 	return best;
 }
 
-void rule_parallelism(const struct comparison *comparison)
+void judge_parallelism(const struct comparison *comparison)
 {
 	const struct threshold *threshold = &comparison->thresholds[RULE_PARALLELISM];
 	struct run_shape old = shape_of(comparison->old, comparison->new->runs.count);
 	struct run_shape new = shape_of(comparison->new, comparison->old->runs.count);
-	bool is_lost = has_lost_parallelism(&old, &new, growth_of_steps(&comparison->pairs, 1), threshold);
-	if (!is_lost && !has_lost_parallelism(&new, &old, growth_of_steps(&comparison->pairs, -1), threshold))
+	bool is_lost = has_lost_parallelism(&old, &new, growth_of_steps(&comparison->steps, 1), threshold);
+	if (!is_lost && !has_lost_parallelism(&new, &old, growth_of_steps(&comparison->steps, -1), threshold))
 		return;
 
-	const struct pair *changed = find_changed_runner(&comparison->pairs);
+	const struct judged_step *changed = find_changed_job_runner(&comparison->steps);
 	bool has_fewer_cores = new.millicores != UNKNOWN &&new.millicores < old.millicores;
 	struct gate_finding finding = {!is_lost          ? FINDING_IMPROVEMENT
 	                               : has_fewer_cores ? FINDING_WARNING
@@ -97,15 +98,15 @@ void rule_parallelism(const struct comparison *comparison)
 	                               statistics_round(old.total_ns.floor), statistics_round(new.total_ns.floor)};
 	finding.weight = fabs((double)finding.new - (double)finding.old);
 	AUTO_BUFFER struct buffer text = {0};
-	buffer_addf(&text, "took %s -> %s, with %.1f -> %.1f programs at work at once",
+	buffer_addf(&text, "took %s -> %s, with %.1f -> %.1f programs running at once",
 	            duration_format(finding.old).text, duration_format(finding.new).text, old.parallelism,
 	            new.parallelism);
 	if (changed)
-		buffer_addf(&text, "; the arguments of %s changed", changed->step->label.data);
+		buffer_addf(&text, "; the arguments of %s changed", changed->match->label.data);
 	if (finding.level == FINDING_WARNING)
-		buffer_addf(&text, "; only a warning, since the runner's cores went from %g to %g",
+		buffer_addf(&text, "; only a warning, since the machine's cores went from %g to %g",
 		            (double)old.millicores / 1000, (double)new.millicores / 1000);
 	verdict_add(comparison->verdict, finding, SLICE(VERDICT_WHOLE_RUN), SLICE(""), "%s", buffer_string(&text));
 	if (changed)
-		verdict_set_line(comparison->verdict, match_line(changed->step, METRIC_SELF));
+		verdict_set_line(comparison->verdict, match_line(changed->match, METRIC_SELF));
 }

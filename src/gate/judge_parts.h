@@ -1,125 +1,152 @@
-/* What the parts of a comparison share. judge.c has them match, judge, fold and word, in that order. */
+/* What the parts of a comparison share. judge.c runs them in this order: match, judge, fold, group, report. */
 #pragma once
 #include "gate/judge.h"
 #include "steps/match.h"
 
-/** What a rule saw. */
+/** What a rule found. */
 struct rule_outcome {
 	bool fired;
+	enum finding_level level : 8;
 	enum comparison_rule rule : 8;
 	enum metric metric : 8;
 	double before, after;
+	double low, high; /* the interval of after / before from the paired test; else 0 */
 };
 
-/** A step on both sides, and what the gate makes of it. */
-struct pair {
-	struct match *step;
-	const struct threshold *thresholds; /* the comparison's, unless it has its own */
-	double old_self_ns;                 /* typically; pairs are sorted by it */
-	double launch_noise;                /* how much of its new self time may be waiting for a busy scheduler */
-	float sibling_drift[2]; /* how many times slower, and faster, a tenth of its many siblings became; or 0 */
+/** A step, or a group of steps that is judged as one. */
+struct judged_step {
+	struct match *match;
+	const struct match *cpu_match;      /* the source of CPU times: the paired runs, or else `match` */
+	const struct threshold *thresholds; /* the comparison's, unless the budget has a pattern for this step */
+	const struct step_group *group;     /* NULL for a single step */
+	double old_self_ns;                 /* steps are sorted by this */
+	double expected_cpu_ns;             /* the change in CPU time that new and vanished steps account for */
 	bool has_own_thresholds : 1;
-	bool arguments_changed : 1, is_below_a_change : 1;
-	bool is_repeated : 1; /* it runs at least twice as often in every new run */
-	bool hangs : 1;       /* it is left running in the new runs only */
+	bool arguments_changed : 1;
+	bool hangs : 1;      /* it is left running in the new runs only */
+	bool is_excused : 1; /* as ordinary growth */
+	bool is_folded : 1;  /* another finding covers it */
 
-	/* Set by judging and folding. */
-	bool is_folded : 1;       /* another finding or note stands for it */
-	enum finding_level level; /* if the outcome fired */
 	struct rule_outcome outcome;
-	const struct pair *forker;                /* an ancestor whose added time is the cost of starting this */
-	struct pair *companions, *next_companion; /* a list of the stages that waited for this one */
+	const struct judged_step *forker; /* an ancestor whose added time is the cost of starting this step */
+	struct judged_step *companions, *next_companion; /* a list of the stages that waited for this step */
 };
 
-/** What a finding says of the labels that it stands for, if there are several. */
-struct pair_members {
-	size_t count;
-	struct slice under;
-	const struct script_line *line; /* that started most of them, or NULL */
+struct judged_steps VECTOR_OF(struct judged_step);
+
+/** What the rules and the wording need to know of a group. */
+struct step_group {
+	size_t label_count;
+	bool is_complete;                  /* it has all steps of a program, or of the run */
+	bool is_explained[SAMPLE_METRICS]; /* a few members caused most of the change, and are judged alone */
+	struct slice under;                /* the ancestors that the members share */
+	const struct script_line *line;    /* the line that started most members, or NULL */
 };
 
-struct pairs VECTOR_OF(struct pair);
-
-/** How all steps changed together, to allow for a slower machine. */
-struct overall_change {
-	double runner;        /* how many times slower most programs became; 1 if they did not */
-	double proven_runner; /* the same, but no more than the steps show that no changed command started */
-	double self_before;   /* the sum over all labels */
-	/* Self and CPU time, summed over the labels that tell it and have the same count and arguments on both
-	 * sides. */
-	double same_before[SAMPLE_METRICS], same_after[SAMPLE_METRICS];
+/** How the steps that do the same work on both sides changed together. */
+struct drift {
+	double sums[SAMPLE_METRICS][2]; /* their old and new times */
+	double machine[2];              /* how many times slower, and faster, most programs became; or 0 */
 };
+
+struct comparison;
+
+/** The statistical test behind the rule `slower`. The level may be a failure, a near miss or an improvement. */
+typedef struct rule_outcome slowdown_test(const struct comparison *comparison, const struct judged_step *step);
 
 struct comparison {
 	const struct run_set *old, *new;
-	struct matches matches;
-	struct pairs pairs;
-	struct map own_thresholds; /* from a label to its array of them */
-	struct overall_change worsening, improving;
-	const char *why_slower_warns;                  /* NULL if the finest rule is to fail the gate */
-	struct threshold thresholds[COMPARISON_RULES]; /* for groups and the whole run */
+	const struct judge_options *options;
 	struct verdict *verdict;
+	slowdown_test *test;
+	struct matches matches, cpu_matches;
+	struct judged_steps steps;
+	struct threshold thresholds[COMPARISON_RULES]; /* for groups and the whole run */
+	struct map own_thresholds;                     /* from a label to its array of thresholds */
+	double old_self_ns;                            /* the sum over all steps */
+	struct drift drift;
+	double paired_t, rough_t;     /* Student's t for the paired test's interval, and for its early stop */
+	const char *why_slower_warns; /* NULL if the rule `slower` fails the gate */
 };
 
-static inline enum finding_level comparison_level_of(const struct comparison *comparison,
-                                                     struct rule_outcome outcome)
+static inline const struct match *judged_match(const struct judged_step *step, enum metric metric)
 {
-	return outcome.rule == RULE_SLOWER && comparison->why_slower_warns ? FINDING_WARNING : FINDING_FAILURE;
+	return metric == METRIC_CPU ? step->cpu_match : step->match;
 }
 
-static inline struct series pair_old(const struct pair *pair, enum metric metric)
+static inline struct series judged_old(const struct judged_step *step, enum metric metric)
 {
-	return cost_series(&pair->step->old, metric);
+	return cost_series(&judged_match(step, metric)->old, metric);
 }
 
-static inline struct series pair_new(const struct pair *pair, enum metric metric)
+static inline struct series judged_new(const struct judged_step *step, enum metric metric)
 {
-	return cost_series(&pair->step->new, metric);
+	return cost_series(&judged_match(step, metric)->new, metric);
 }
 
-static inline bool pair_names_source(const struct pair *pair)
+static inline double judged_growth(const struct judged_step *step, enum metric metric)
 {
-	return pair->step->new_step && pair->step->new_step->names_source;
+	return match_growth(judged_match(step, metric), metric);
 }
 
-static inline bool pair_has_level(const struct pair *pair, enum finding_level level)
+static inline bool judged_names_source(const struct judged_step *step)
 {
-	return pair->outcome.fired && pair->level == level;
+	return step->match->new_step && step->match->new_step->names_source;
 }
 
-/** The first stage to end in the pipeline where this step spent most of its new time; or NULL. */
-static inline const struct step *pair_first_stage(const struct pair *pair)
+/** Whether every run of both sides has the step. */
+static inline bool judged_is_constant(const struct judged_step *step)
 {
-	const struct step_extras *extras = pair->step->new_step ? pair->step->new_step->extras : NULL;
-	return extras && 2 * (double)extras->in_step_ns >
-	                     pair_new(pair, METRIC_SELF).typical * pair->step->new.run_count
-	           ? extras->first_stage_to_end
-	           : NULL;
+	return step->match->old.is_always_there && step->match->new.is_always_there;
 }
 
-/** A pair for each step that the budget does not ignore. */
-void pairs_make(struct comparison *comparison, struct budget *budget);
+static inline bool judged_has_level(const struct judged_step *step, enum finding_level level)
+{
+	return step->outcome.fired && step->outcome.level == level;
+}
+
+/** The stage that this step waited for during most of its new time, if it is in a pipeline; or NULL. */
+static inline const struct step *judged_first_stage(const struct judged_step *step)
+{
+	const struct step_extras *extras = step->match->new_step ? step->match->new_step->extras : NULL;
+	double self_ns = judged_new(step, METRIC_SELF).typical * step->match->new.run_count;
+	return extras && 2 * (double)extras->in_step_ns > self_ns ? extras->first_stage_to_end : NULL;
+}
+
+/* judge_steps.c */
+
+/** Fills `steps` with each step that the budget does not ignore, the longest first. */
+void collect_steps(struct comparison *comparison, struct budget *budget);
 /** The ancestry where the count grew most, or for any other metric where most of the time went. */
-struct slice pair_under(const struct pair *pair, enum metric metric);
-void estimate_launch_noise(struct pairs *pairs);
-void estimate_sibling_drift(struct pairs *pairs);
-/** From old to new, or from new to old if `reversed`. */
-struct overall_change overall_change_measure(const struct pairs *pairs, bool reversed);
-/** The first rule that finds the new side worse; or, if `reversed`, the old one, which is an improvement. */
-struct rule_outcome rules_judge(const struct pair *pair, bool reversed, const struct overall_change *overall);
-/** A rise that no rule can vouch for, but that a person may want to see. */
-struct rule_outcome rules_near_miss(const struct pair *pair, const struct overall_change *overall);
-/** How many times slower the step would have to be for a rule to fire; 0 if none ever would. */
-double rules_detectable_factor(const struct pair *pair, const struct threshold *thresholds,
-                               const struct overall_change *overall);
+struct slice judged_under(const struct judged_step *step, enum metric metric);
 
-/** Marks the findings that only follow from another: those of ancestors, and of a pipeline's other stages. */
-void pairs_fold(struct pairs *pairs);
+/* judge_drift.c */
+
+/** Sets `drift`, and reports a machine that is clearly slower or faster. */
+void measure_drift(struct comparison *comparison);
+/** The factor, at least 1, by which the step's new time is discounted; or its old time, if `swapped`. */
+double drift_of(const struct comparison *comparison, const struct judged_step *step, enum metric metric,
+                bool swapped);
+
+/* judge_rules.c and paired.c */
+
+/** Sets the step's outcome. */
+void apply_rules(const struct comparison *comparison, struct judged_step *step);
+/** How many times slower the step would have to be to fail; 0 if it never would. */
+double detectable_factor(const struct comparison *comparison, const struct judged_step *step);
+slowdown_test unpaired_test, paired_test;
+/** Due before the first paired_test(). */
+void paired_begin(struct comparison *comparison);
+void paired_finish(struct paired_result *result);
+
+/* The other files, each with one entry point. */
+
 /** Turns the findings for new source files that cost what their siblings do into notes. */
 void excuse_ordinary_growth(struct comparison *comparison);
-/** Adds the findings of groups of labels, and folds their members into them. */
+/** Marks the findings that only follow from another: those of ancestors, and of a pipeline's other stages. */
+void fold_consequences(struct judged_steps *steps);
+/** Adds the findings of groups of steps, and folds their members into them. */
 void judge_groups(struct comparison *comparison);
-void rule_parallelism(const struct comparison *comparison);
-/** For a pair whose outcome fired. `members` is NULL unless it is a group. */
-void pair_add_finding(const struct pair *pair, const struct pair_members *members, const char *why_slower_warns,
-                      struct verdict *verdict);
+void judge_parallelism(const struct comparison *comparison);
+/** Adds the finding for a step whose outcome fired. */
+void report_outcome(const struct comparison *comparison, const struct judged_step *step);

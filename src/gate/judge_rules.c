@@ -1,368 +1,197 @@
-/* The rules for one step, and the allowances that they make for a noisy machine. docs/gate.md cites them by
- * name. */
+/* The rules for one step or group. docs/gate.md describes them. */
 #include <math.h>
 
 #include "judge_parts.h"
 
-#include "base/median.h"
-
-/* The chance of a false alarm that the finest rule may take in one comparison. Steps share it by their time. */
+/* The chance of a false alarm that the unpaired test may take in one comparison. */
 #define FALSE_ALARM_CHANCE 0.005
-/* Shorter times say little: strace tells CPU time in ticks of 10ms. */
+/* Shorter CPU times say little, since strace reports them in ticks of 10ms. */
 #define MIN_SIGNIFICANT_NS (100.0 * NS_PER_MS)
-
-/* A runner is slower when this share of the programs are, each by this factor and in every run. */
-#define RUNNER_SHARE 0.75
-#define RUNNER_FACTOR 1.2
-#define RUNNER_MIN_LABELS 4
-#define RUNNER_MIN_PROGRAMS 2
-/* A slower runner does not slow all steps alike: it excuses up to this many times its own factor. */
-#define RUNNER_LEEWAY 1.5
-/*
- * The most that `gross` discounts because the other steps rose too.
- * Two regressions must not excuse each other.
- */
-#define MAX_GROSS_DISCOUNT 1.25
-/* A step whose time varies by more than 10% is at the mercy of the runner's load. */
-#define UNSTEADY_LOG_VARIANCE (0.1 * 0.1)
-
-/*
- * Short steps jitter in every run.
- * A rise is worth a mention from this share of all the time, or if it is steep.
- */
+/* Short steps jitter in every run. A near miss must add this share of all the time, or be a steep rise. */
 #define NEAR_MISS_SHARE 0.05
-#define LARGEST_FACTOR 1e6
+#define MAX_DETECTABLE_FACTOR 1e6
 
-/* A cost with its series worked out. */
-struct rule_side {
-	bool is_there, is_always_there;
-	struct series of[SAMPLE_METRICS];
+/* A step as the rules see it. To look for an improvement, the sides are swapped. */
+struct trial {
+	const struct comparison *comparison;
+	const struct judged_step *step;
+	double drift[SAMPLE_METRICS];
+	struct series before[SAMPLE_METRICS], after[SAMPLE_METRICS];
 };
 
-struct rule_trial {
-	struct rule_side before, after;
-	const struct threshold *thresholds;
-	const struct overall_change *overall;
-	double launch_noise; /* of `after` */
-	bool arguments_changed;
-	double sibling_drift;
-	bool is_repeated;
-};
-
-struct program_times {
-	double before, after, most_before, least_after;
-};
-
-static struct rule_side side_of(const struct cost *cost)
+static struct trial trial_of(const struct comparison *comparison, const struct judged_step *step, bool swapped)
 {
-	struct rule_side side = {cost->samples != NULL, cost->is_always_there};
-	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
-		side.of[metric] = cost_series(cost, metric);
-	return side;
-}
-
-static bool does_the_same_work(const struct rule_side *before, const struct rule_side *after)
-{
-	return before->is_always_there && after->is_always_there &&
-	       before->of[METRIC_COUNT].least <= after->of[METRIC_COUNT].most &&
-	       after->of[METRIC_COUNT].least <= before->of[METRIC_COUNT].most;
-}
-
-static bool has_cpu(const struct rule_side *before, const struct rule_side *after)
-{
-	return before->of[METRIC_CPU].count && after->of[METRIC_CPU].count;
-}
-
-/* The lower median of the programs' factors, or 1. */
-static double usual_factor(const struct map *programs)
-{
-	size_t count = 0;
-	AUTO_FREE int64_t *permille = xcalloc(map_count(programs) + 1, sizeof(*permille));
-	for (const struct program_times *times = map_first(programs); times; times = map_next(times))
-		permille[count++] = -statistics_round(1000 * (times->after / times->before));
-	return count ? (double)median_upper(permille, count) / -1000 : 1;
-}
-
-/* Each program has one vote, so that a compiler that got slower on every file is not taken for the runner. */
-static double runner_factor(const struct map *programs)
-{
-	size_t count = map_count(programs), slower = 0;
-	for (const struct program_times *times = map_first(programs); times; times = map_next(times))
-		slower += times->after / times->before >= RUNNER_FACTOR && times->least_after > times->most_before;
-	return count < RUNNER_MIN_PROGRAMS || (double)slower < RUNNER_SHARE * (double)count
-	           ? 1
-	           : usual_factor(programs);
-}
-
-static void add_vote(struct map *programs, const struct pair *pair, const struct series *was,
-                     const struct series *is)
-{
-	struct program_times *times = map_obtain(programs, match_program(pair->step), sizeof(*times));
-	times->before += was->typical;
-	times->after += is->typical;
-	times->most_before += was->most;
-	times->least_after += is->least;
-}
-
-struct overall_change overall_change_measure(const struct pairs *pairs, bool reversed)
-{
-	struct overall_change overall = {1};
-	CLEANUP(map_deinit) struct map programs = {0};
-	CLEANUP(map_deinit) struct map untouched = {0};
-	size_t labels = 0;
-	VECTOR_EACH(pair, pairs) {
-		struct rule_side old = side_of(&pair->step->old), new = side_of(&pair->step->new);
-		const struct rule_side *before = reversed ? &new : &old, *after = reversed ? &old : &new;
-		const struct series *was = &before->of[METRIC_SELF], *is = &after->of[METRIC_SELF];
-		overall.self_before += was->typical;
-		if (!does_the_same_work(before, after) || pair->arguments_changed || was->typical == 0 ||
-		    is->typical == 0)
-			continue;
-		for (enum metric metric = METRIC_SELF; metric <= (has_cpu(before, after) ? METRIC_CPU : METRIC_SELF);
-		     metric++) {
-			overall.same_before[metric] += before->of[metric].typical;
-			overall.same_after[metric] += after->of[metric].typical;
-		}
-		/* One slow stage holds up a whole pipeline, which therefore has one vote. */
-		if (pair_first_stage(pair))
-			continue;
-		add_vote(&programs, pair, was, is);
-		if (!pair->is_below_a_change)
-			add_vote(&untouched, pair, was, is);
-		labels++;
+	struct trial trial = {comparison, step};
+	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++) {
+		trial.drift[metric] = drift_of(comparison, step, metric, swapped);
+		(swapped ? trial.after : trial.before)[metric] = judged_old(step, metric);
+		(swapped ? trial.before : trial.after)[metric] = judged_new(step, metric);
 	}
-	if (labels >= RUNNER_MIN_LABELS)
-		overall.runner = runner_factor(&programs);
-	overall.proven_runner = fmin(overall.runner, fmax(usual_factor(&untouched), 1));
-	return overall;
+	return trial;
 }
 
-/* How many times slower all the other steps together became; `otherwise` if they are too short to tell. */
-static double drift_of_others(const struct rule_trial *trial, enum metric metric, double otherwise)
+static struct rule_outcome first_fired(struct rule_outcome one, struct rule_outcome other)
 {
-	double before = trial->overall->same_before[metric], after = trial->overall->same_after[metric];
-	if (does_the_same_work(&trial->before, &trial->after) && !trial->arguments_changed) {
-		before -= trial->before.of[metric].typical;
-		after -= trial->after.of[metric].typical;
-	}
-	return before < MIN_SIGNIFICANT_NS ? otherwise : fmax(after / before, 1);
-}
-
-/* A busy runner stretches wall time far more than CPU time, which the other steps' CPU shows. */
-static double runner_factor_for(const struct rule_trial *trial, enum metric metric, double factor)
-{
-	return metric == METRIC_CPU ? fmin(factor, drift_of_others(trial, metric, factor)) : factor;
-}
-
-/*
- * The least rise stretches with the runner too: on a busy one,
- * a short step that forks can take twenty times as long.
- */
-static bool runner_explains(const struct rule_trial *trial, struct rule_outcome outcome, double least_rise)
-{
-	double factor = runner_factor_for(trial, outcome.metric, trial->overall->runner);
-	return trial->overall->runner > 1 && (outcome.after <= outcome.before * factor * RUNNER_LEEWAY ||
-	                                      outcome.after - outcome.before < least_rise * factor);
+	return one.fired ? one : other;
 }
 
 /* `scale` shrinks the threshold. */
-static struct rule_outcome hold(const struct rule_trial *trial, enum comparison_rule rule, enum metric metric,
-                                double before, double after, double scale)
+static struct rule_outcome exceeds_threshold(const struct trial *trial, enum comparison_rule rule,
+                                             enum metric metric, double before, double after, double scale)
 {
-	const struct threshold *threshold = &trial->thresholds[rule];
-	double rise = after - before, least_rise = (double)threshold->amount * scale;
-	struct rule_outcome outcome = {false, rule, metric, before, after};
-	bool is_timing = rule == RULE_GROSS || rule == RULE_SLOWER;
-	outcome.fired = !threshold->is_off && trial->after.of[metric].count &&
-	                rise > before * threshold->fraction * scale && rise >= least_rise &&
-	                !(is_timing && runner_explains(trial, outcome, least_rise));
-	return outcome;
+	const struct threshold *threshold = &trial->step->thresholds[rule];
+	const struct step_group *group = trial->step->group;
+	double rise = after / trial->drift[metric] - before;
+	bool is_known =
+	    trial->after[metric].count && (trial->before[metric].count || !trial->before[METRIC_COUNT].count);
+	bool fired = is_known && !threshold->is_off && !(group && group->is_explained[metric]) &&
+	             rise > before * threshold->fraction * scale && rise >= (double)threshold->amount * scale;
+	return (struct rule_outcome){fired, FINDING_FAILURE, rule, metric, before, after};
 }
 
-static struct rule_outcome hold_ranges(const struct rule_trial *trial, enum comparison_rule rule,
-                                       enum metric metric, double scale)
+/* Compares the lowest run after with the highest run before. */
+static struct rule_outcome every_run_exceeds(const struct trial *trial, enum comparison_rule rule,
+                                             enum metric metric, double scale)
 {
-	if (trial->before.is_there && !trial->before.of[metric].count)
-		return (struct rule_outcome){0};
-	return hold(trial, rule, metric, trial->before.of[metric].most, trial->after.of[metric].least, scale);
+	return exceeds_threshold(trial, rule, metric, trial->before[metric].most, trial->after[metric].least,
+	                         scale);
 }
 
-/* Noise only adds time, so each side's best run is its truest. CPU time is steadier: half the rise will do. */
-static struct rule_outcome rule_gross(const struct rule_trial *trial, enum metric metric)
+/* Noise only adds time, so each side's best run is the most accurate. */
+static struct rule_outcome best_run_exceeds(const struct trial *trial, enum comparison_rule rule,
+                                            enum metric metric, double scale)
 {
-	const struct series *before = &trial->before.of[metric], *after = &trial->after.of[metric];
-	if (!before->count)
+	return exceeds_threshold(trial, rule, metric, trial->before[metric].floor, trial->after[metric].least,
+	                         scale);
+}
+
+static bool has_cpu_time(const struct trial *trial)
+{
+	return trial->before[METRIC_CPU].count && trial->after[METRIC_CPU].count;
+}
+
+/* CPU time for a step that mostly computes, since load disturbs it less than self time. */
+static enum metric steadiest_metric(const struct trial *trial)
+{
+	const struct series *cpu = &trial->before[METRIC_CPU];
+	bool computes = cpu->typical >= MIN_SIGNIFICANT_NS && 3 * cpu->least >= trial->before[METRIC_SELF].least;
+	return has_cpu_time(trial) && computes ? METRIC_CPU : METRIC_SELF;
+}
+
+/* CPU time is steadier, so half the rise is enough. A compiler waits for nothing but a core. */
+static struct rule_outcome rule_gross(const struct trial *trial)
+{
+	struct rule_outcome cpu = best_run_exceeds(trial, RULE_GROSS, METRIC_CPU, 0.5);
+	if (cpu.fired || (judged_names_source(trial->step) && has_cpu_time(trial)))
+		return cpu;
+	return best_run_exceeds(trial, RULE_GROSS, METRIC_SELF, 1);
+}
+
+/* Where a cause is visible, a far smaller rise is believed than `gross` asks for. */
+static struct rule_outcome rule_changed(const struct trial *trial)
+{
+	/* A retry or a poll can run twice as often by chance, so repeats must also add half to all the time. */
+	double added_ns = trial->after[METRIC_SELF].least - trial->before[METRIC_SELF].most;
+	bool is_repeated = trial->after[METRIC_COUNT].least >= 2 * trial->before[METRIC_COUNT].most &&
+	                   2 * added_ns >= trial->comparison->old_self_ns;
+	if (!(trial->step->arguments_changed || is_repeated) || trial->step->thresholds[RULE_GROSS].is_off)
 		return (struct rule_outcome){0};
-	double discount = fmin(drift_of_others(trial, metric, 1), MAX_GROSS_DISCOUNT);
-	if (metric == METRIC_SELF)
-		discount = fmax(discount, trial->sibling_drift);
+	return best_run_exceeds(trial, RULE_CHANGED, steadiest_metric(trial), 1);
+}
+
+/* The rules that one run a side can decide. `scale` shrinks the thresholds of those that have near misses. */
+static struct rule_outcome coarse_rules(const struct trial *trial, double scale)
+{
+	struct rule_outcome count = every_run_exceeds(trial, RULE_COUNT, METRIC_COUNT, scale);
+	if (count.fired || trial->after[METRIC_COUNT].least == 0)
+		return count;
+	if (trial->before[METRIC_COUNT].most == 0)
+		return every_run_exceeds(trial, RULE_NEW, METRIC_SELF, scale);
+	return first_fired(first_fired(rule_gross(trial), rule_changed(trial)),
+	                   every_run_exceeds(trial, RULE_MEMORY, METRIC_MEMORY, scale));
+}
+
+static bool knows_the_noise(const struct comparison *comparison)
+{
+	return MIN(comparison->old->runs.count, comparison->new->runs.count) >= VERDICT_RUNS_FOR_NOISE;
+}
+
+/* Every run after is slower than every run before, and Student's t rules out noise. */
+static struct rule_outcome rule_slower(const struct trial *trial)
+{
+	enum metric metric = steadiest_metric(trial);
+	const struct series *before = &trial->before[metric], *after = &trial->after[metric];
 	struct rule_outcome outcome =
-	    hold(trial, RULE_GROSS, metric, before->floor, after->least / discount, metric == METRIC_CPU ? 0.5 : 1);
-	if (metric == METRIC_SELF)
-		outcome.fired &= outcome.after - outcome.before >=
-		                 (double)trial->thresholds[RULE_GROSS].amount + trial->launch_noise;
-	outcome.after = after->least;
-	return outcome;
-}
-
-/* CPU time for a step that mostly computes, since a busy runner disturbs it less. */
-static enum metric steadiest_metric(const struct rule_trial *trial)
-{
-	const struct series *cpu = &trial->before.of[METRIC_CPU];
-	bool computes = cpu->typical >= MIN_SIGNIFICANT_NS && 3 * cpu->least >= trial->before.of[METRIC_SELF].least;
-	return has_cpu(&trial->before, &trial->after) && computes ? METRIC_CPU : METRIC_SELF;
-}
-
-/*
- * Other arguments are a cause, so a far smaller rise is believed than `gross` asks for.
- * It is excused only as far as untouched steps prove the runner to be slower.
- */
-static struct rule_outcome rule_changed(const struct rule_trial *trial)
-{
-	enum metric metric = steadiest_metric(trial);
-	const struct series *before = &trial->before.of[metric];
-	/* A retry or a poll runs twice as often by chance, so that is a cause only if it adds half to all the time.
-	 */
-	double added = trial->after.of[METRIC_SELF].least - trial->before.of[METRIC_SELF].most;
-	bool has_cause =
-	    trial->arguments_changed || (trial->is_repeated && 2 * added >= trial->overall->self_before);
-	if (!has_cause || !before->count || trial->thresholds[RULE_GROSS].is_off)
+	    exceeds_threshold(trial, RULE_SLOWER, metric, before->typical, after->typical, 1);
+	if (!outcome.fired || after->least <= before->most || trial->after[METRIC_COUNT].least == 0 ||
+	    MIN(before->count, after->count) < VERDICT_RUNS_FOR_NOISE)
 		return (struct rule_outcome){0};
-	double expected = before->floor * runner_factor_for(trial, metric, trial->overall->proven_runner);
-	struct rule_outcome outcome = hold(trial, RULE_CHANGED, metric, expected, trial->after.of[metric].least, 1);
-	if (metric == METRIC_SELF)
-		outcome.fired &=
-		    outcome.after - expected >= (double)trial->thresholds[RULE_CHANGED].amount + trial->launch_noise;
-	outcome.before = before->floor;
-	return outcome;
-}
 
-/* Every run after is slower than every run before, and typically by enough to matter. */
-static struct rule_outcome hold_typical(const struct rule_trial *trial)
-{
-	enum metric metric = steadiest_metric(trial);
-	const struct series *before = &trial->before.of[metric], *after = &trial->after.of[metric];
-	struct rule_outcome outcome = hold(trial, RULE_SLOWER, metric, before->typical, after->typical, 1);
-	outcome.fired &= before->count && after->least > before->most;
-	return outcome;
-}
-
-/* The steps share one chance of a false alarm by their time, so a thousand steps flake no more than ten. */
-static double false_alarm_chance(const struct rule_trial *trial)
-{
-	return FALSE_ALARM_CHANCE * (trial->before.of[METRIC_SELF].typical / fmax(trial->overall->self_before, 1));
-}
-
-static struct rule_outcome rule_slower(const struct rule_trial *trial)
-{
-	struct rule_outcome outcome = hold_typical(trial);
-	const struct series *before = &trial->before.of[outcome.metric];
-	struct series after = trial->after.of[outcome.metric];
-	/* Load that came between the two sides' runs would fool a t-test, so the others' rise is taken out. */
-	if (outcome.metric == METRIC_SELF && fmax(before->log_variance, after.log_variance) > UNSTEADY_LOG_VARIANCE)
-		after = series_scaled(after, 1 / drift_of_others(trial, METRIC_SELF, 1));
-	outcome.fired = outcome.fired && MIN(before->count, after.count) >= VERDICT_RUNS_FOR_NOISE &&
-	                series_chance(before, &after) < false_alarm_chance(trial);
-	return outcome;
-}
-
-static struct rule_outcome judge_time(const struct rule_trial *trial)
-{
-	struct rule_outcome outcome = rule_gross(trial, METRIC_CPU);
-	if (!outcome.fired)
-		outcome = rule_gross(trial, METRIC_SELF);
-	if (!outcome.fired)
-		outcome = rule_changed(trial);
-	return outcome.fired ? outcome : rule_slower(trial);
-}
-
-static struct rule_outcome rule_count(const struct rule_trial *trial, double scale)
-{
-	return hold_ranges(trial, RULE_COUNT, METRIC_COUNT, scale);
-}
-
-static struct rule_outcome rule_new(const struct rule_trial *trial, double scale)
-{
-	return hold_ranges(trial, RULE_NEW, METRIC_SELF, scale);
-}
-
-static struct rule_outcome rule_memory(const struct rule_trial *trial, double scale)
-{
-	return hold_ranges(trial, RULE_MEMORY, METRIC_MEMORY, scale);
-}
-
-static struct rule_trial trial_of(const struct pair *pair, bool reversed, const struct overall_change *overall)
-{
-	const struct cost *old = &pair->step->old, *new = &pair->step->new;
-	return (struct rule_trial){side_of(reversed ? new : old),
-	                           side_of(reversed ? old : new),
-	                           pair->thresholds,
-	                           overall,
-	                           reversed ? 0 : pair->launch_noise,
-	                           pair->arguments_changed,
-	                           pair->sibling_drift[reversed],
-	                           pair->is_repeated && !reversed};
-}
-
-struct rule_outcome rules_judge(const struct pair *pair, bool reversed, const struct overall_change *overall)
-{
-	struct rule_trial trial = trial_of(pair, reversed, overall);
-	struct rule_outcome outcome = rule_count(&trial, 1);
-	if (outcome.fired || !trial.after.is_always_there)
+	/* Steps share the chance of a false alarm by their time, so a thousand steps flake no more than ten. */
+	double all_ns = fmax(trial->comparison->old_self_ns, 1);
+	struct series discounted = series_scaled(*after, 1 / trial->drift[metric]);
+	if (series_chance(before, &discounted) < FALSE_ALARM_CHANCE * trial->before[METRIC_SELF].typical / all_ns)
 		return outcome;
-	if (!trial.before.is_there)
-		return rule_new(&trial, 1);
-	outcome = judge_time(&trial);
-	/* A warning from the finest rule must not hide a failure. */
-	struct rule_outcome memory = rule_memory(&trial, 1);
-	return memory.fired && (!outcome.fired || outcome.rule == RULE_SLOWER) ? memory : outcome;
+	outcome.level = FINDING_NEAR_MISS;
+	outcome.fired = after->typical - before->typical >= NEAR_MISS_SHARE * all_ns ||
+	                exceeds_threshold(trial, RULE_GROSS, metric, before->typical, after->typical, 0.25).fired;
+	return outcome;
 }
 
-struct rule_outcome rules_near_miss(const struct pair *pair, const struct overall_change *overall)
+static struct rule_outcome as_improvement(struct rule_outcome swapped)
 {
-	struct rule_trial trial = trial_of(pair, false, overall);
-	struct rule_outcome outcome = rule_count(&trial, 0.5);
-	if (outcome.fired || !pair->step->new.samples)
-		return outcome;
-	if (!pair->step->old.samples)
-		return rule_new(&trial, 0.5);
-	outcome = hold_typical(&trial);
-	outcome.fired &= outcome.after - outcome.before >= NEAR_MISS_SHARE * overall->self_before ||
-	                 hold(&trial, RULE_GROSS, outcome.metric, outcome.before, outcome.after, 0.25).fired;
-	return outcome.fired ? outcome : rule_memory(&trial, 0.5);
+	return (struct rule_outcome){swapped.fired && swapped.level == FINDING_FAILURE,
+	                             FINDING_IMPROVEMENT,
+	                             swapped.rule,
+	                             swapped.metric,
+	                             swapped.after,
+	                             swapped.before};
 }
 
-/*
- * Whether a rule would fire if the new runs, as noisy as they are,
- * had taken `factor` times the old ones' time.
- */
-static bool would_fire(const struct rule_trial *actual, double factor)
+struct rule_outcome unpaired_test(const struct comparison *comparison, const struct judged_step *step)
 {
-	struct rule_side after = actual->after;
-	struct overall_change overall = *actual->overall;
-	for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++) {
-		double wanted = factor * actual->before.of[metric].typical;
-		after.of[metric] = series_scaled(after.of[metric], wanted / fmax(after.of[metric].typical, 1));
-		if (does_the_same_work(&actual->before, &after) && !actual->arguments_changed)
-			overall.same_after[metric] += after.of[metric].typical - actual->after.of[metric].typical;
+	struct trial worse = trial_of(comparison, step, false), better = trial_of(comparison, step, true);
+	return first_fired(rule_slower(&worse), as_improvement(rule_slower(&better)));
+}
+
+void apply_rules(const struct comparison *comparison, struct judged_step *step)
+{
+	struct trial worse = trial_of(comparison, step, false), better = trial_of(comparison, step, true);
+	struct rule_outcome tested = comparison->test(comparison, step);
+	step->outcome = coarse_rules(&worse, 1);
+	if (!step->outcome.fired && tested.fired && tested.level == FINDING_FAILURE) {
+		step->outcome = tested;
+		step->outcome.level = comparison->why_slower_warns ? FINDING_WARNING : FINDING_FAILURE;
 	}
-	struct rule_trial trial = *actual;
-	trial.after = after;
-	trial.overall = &overall;
-	return judge_time(&trial).fired;
+	if (step->outcome.fired || step->hangs)
+		return;
+	step->outcome = first_fired(as_improvement(coarse_rules(&better, 1)), tested);
+	if (!step->outcome.fired && knows_the_noise(comparison)) {
+		step->outcome = coarse_rules(&worse, 0.5);
+		step->outcome.level = FINDING_NEAR_MISS;
+	}
 }
 
-double rules_detectable_factor(const struct pair *pair, const struct threshold *thresholds,
-                               const struct overall_change *overall)
+/* Whether the step would fail if the new runs, as noisy as they are, took `factor` times the old time. */
+static bool would_fail(struct trial trial, double factor)
 {
-	struct rule_trial trial = trial_of(pair, false, overall);
-	trial.thresholds = thresholds;
-	double low = 1, high = LARGEST_FACTOR;
-	if (!pair->step->new.is_always_there || !would_fire(&trial, high))
+	for (enum metric metric = METRIC_SELF; metric <= METRIC_CPU; metric++)
+		trial.after[metric] = series_scaled(trial.after[metric], factor * trial.before[metric].typical /
+		                                                             fmax(trial.after[metric].typical, 1));
+	struct rule_outcome slower = rule_slower(&trial);
+	return rule_gross(&trial).fired || rule_changed(&trial).fired ||
+	       (slower.fired && slower.level == FINDING_FAILURE && !trial.comparison->why_slower_warns);
+}
+
+double detectable_factor(const struct comparison *comparison, const struct judged_step *step)
+{
+	struct trial trial = trial_of(comparison, step, false);
+	double low = 1, high = MAX_DETECTABLE_FACTOR;
+	if (!knows_the_noise(comparison) || !step->match->new.is_always_there || !would_fail(trial, high))
 		return 0;
 	while (high / low > 1.001) {
 		double middle = sqrt(low * high);
-		*(would_fire(&trial, middle) ? &high : &low) = middle;
+		*(would_fail(trial, middle) ? &high : &low) = middle;
 	}
 	return high;
 }

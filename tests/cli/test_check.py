@@ -157,32 +157,6 @@ def test_a_busy_runner_stretches_the_least_rise_too(logs):
     assert found(compare(old, logs.write(job(Step('loop.sh', 800), *TOOLS))))
 
 
-@pytest.mark.parametrize('child_ms, expected', [(30, []), (2, [('gross', 'loop.sh')])])
-def test_a_script_that_forks_is_excused_only_where_launches_are_slow(logs, child_ms, expected):
-    old, new = (logs.write(job(Step('loop.sh', ms, [Step('cut', child_ms)] * 30), *TOOLS)) for ms in (200, 1400))
-    assert found(compare(old, new)) == expected
-
-
-@pytest.mark.parametrize('others_ms, expected', [(30, []), (2, [('gross', 'tr')])])
-def test_many_short_execs_are_excused_only_where_launches_are_slow(logs, others_ms, expected):
-    others = [Step(tool.command, others_ms) for tool in TOOLS]
-    old, new = (logs.write(job(*[Step('tr', ms)] * 15, *others)) for ms in (18, 70))
-    assert found(compare(old, new)) == expected
-
-
-def test_a_step_of_many_execs_does_not_excuse_itself(logs):
-    old, new = (logs.write(job(*[Step('perl w.pl', ms)] * 60)) for ms in (8, 45))
-    assert found(compare(old, new)) == [('gross', 'perl w.pl')]
-
-
-def test_long_steps_are_not_taken_for_slow_launches(logs):
-    compiles = [Step(f'cc1 f{n}.c', 200) for n in range(50)]
-    old, new = (logs.write(job(Step('make', 100 * n, compiles), *[Step('probe', 3 * n)] * 50, Step('date'),
-                               Step('cp')))
-                for n in (1, 10))
-    assert sorted(found(compare(old, new))) == [('gross', 'make'), ('gross', 'probe')]
-
-
 def test_a_slow_stage_is_one_finding_and_not_a_slower_runner(logs):
     old, new = (logs.write(job(pipeline(Step('fetch', ms), *TOOLS))) for ms in (100, 2000))
     verdict = compare(old, new)
@@ -227,8 +201,8 @@ def test_load_between_the_sides_does_not_blame_an_unsteady_step(logs):
     def side(own, others):
         return [logs.write(job(Step('tr', 400 * own * factor), Step('xz', 900 * others * factor * factor), *TOOLS))
                 for factor in (1, 1.15, 0.85, 1.12, 0.88)]
-    assert ('slower', 'tr') in found(compare(side(1, 1), side(2, 1)))
-    assert not found(compare(side(1, 1), side(2, 1.7)))
+    assert ('slower', 'tr') in found(compare(side(1, 1), side(1.7, 1)))
+    assert ('slower', 'tr') not in found(compare(side(1, 1), side(1.7, 1.3)))
 
 
 def sources(count, ms):

@@ -74,10 +74,9 @@ def test_a_longer_serial_step_is_not_lost_parallelism(judge, ms, options):
     assert not found(judge(job(Step('curl', 900), build(jobs=6)), job(Step('curl', ms), build(jobs=6)), *options))
 
 
-@pytest.mark.parametrize('spread, failures', [(1, [('gross', 'cc1 f0.c')]), (1.8, [])])
-def test_one_slow_file_counts_only_beyond_the_spread_of_its_siblings(judge, spread, failures):
-    old = job(*(Step(f'cc1 f{n}.c', 300) for n in range(40)))
-    new = job(Step('cc1 f0.c', 1200), *(Step(f'cc1 f{n}.c', 300 * spread ** (n % 3 - 1)) for n in range(1, 40)))
+@pytest.mark.parametrize('cpu_ms, failures', [(1200, [('gross', 'cc1 f0.c')]), (300, [])])
+def test_a_file_that_only_waited_for_a_core_is_not_slower(judge, cpu_ms, failures):
+    old, new = (job(Step('cc1 f0.c', *times)) for times in ((300, [], 300), (1200, [], cpu_ms)))
     assert found(judge(old, new)) == failures
 
 

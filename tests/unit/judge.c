@@ -63,7 +63,8 @@ static void add_runs(struct run_set *set, const struct gate_case *given, size_t 
 			add_step(set, step, side, scale);
 		VECTOR_PUSH(&set->runs, {.name = xstrdup("invented"), .millicores = UNKNOWN, .start = RUN_START_SEEN});
 		run_set_pad(set);
-		set->runs.items[run].total_ns = (int64_t)((double)run_set_work_ns(set, run) / MAX(given->jobs[side], 1));
+		set->runs.items[run].total_ns =
+		    (int64_t)((double)run_set_work_ns(set, run) / MAX(given->jobs[side], 1));
 	}
 }
 
@@ -139,7 +140,9 @@ static void steps_are_judged_together(void **state)
 	static const struct gate_case cases[] = {
 	    {"a compiler that is slower on each small file", "gross cc1", {{"cc1 f%d.c", {30, 120}, .copies = 40}}},
 	    {"and on each large one", "gross cc1", {{"cc1 f%d.c", {300, 2400}, .copies = 9}}},
-	    {"other flags for each file", "changed cc1", {{"cc1 f%d.c", {90, 180}, .arguments = {1, 2}, .copies = 9}}},
+	    {"other flags for each file",
+	     "changed cc1",
+	     {{"cc1 f%d.c", {90, 180}, .arguments = {1, 2}, .copies = 9}}},
 	    {"one slow file", "gross cc1 a.c", {{"cc1 f%d.c", {30, 30}, .copies = 9}, {"cc1 a.c", {300, 3000}}}},
 	    {"many tiny new programs", "count (whole run)", {{"probe%d", {0, 1}, .copies = 50}}},
 	    {0},

@@ -5,7 +5,7 @@
 #include "../support/unit.h"
 
 #include "base/duration.h"
-#include "gate/paired.h"
+#include "gate/judge.h"
 
 #define MAX_PAIRS 10
 
@@ -53,17 +53,20 @@ static void add_pair(struct invented_job *job, struct run_set sets[2])
 static size_t judge(struct invented_job *job, struct buffer *out)
 {
 	CLEANUP(budget_deinit) struct budget budget = {0};
-	assert_ok(budget_parse_line(&budget, "test", SLICE("threshold slower 5% 10ms")));
+	assert_ok(budget_parse(&budget, "test", SLICE("threshold slower 5% 10ms\nthreshold new off")));
 	assert_ok(budget_parse_line(&budget, "test", slice_from_string(job->rule ? job->rule : "")));
 	struct run_set sets[2] = {0};
 	CLEANUP(paired_result_deinit) struct paired_result result = {0};
+	CLEANUP(verdict_deinit) struct verdict verdict = {0};
+	struct paired_runs runs = {&sets[0], &sets[1], PAIRED_MIN_PAIRS, MAX_PAIRS, &result};
 	do {
 		add_pair(job, sets);
-		paired_measure(&sets[0], &sets[1], &budget, PAIRED_MIN_PAIRS, MAX_PAIRS, &result);
+		verdict_deinit(&verdict);
+		verdict = (struct verdict){0};
+		assert_ok(judge_runs(&sets[0], &sets[1], &budget, &(struct judge_options){SLOWER_FAILS, true, &runs},
+		                     &verdict));
 	} while (result.pairs < PAIRED_MIN_PAIRS || (result.pairs < MAX_PAIRS && paired_open_question(&result)));
 
-	CLEANUP(verdict_deinit) struct verdict verdict = {0};
-	paired_add_findings(&result, FINDING_FAILURE, &verdict);
 	out->length = 0;
 	VECTOR_EACH(finding, &verdict.findings)
 		if (finding->level == FINDING_FAILURE)

@@ -1,0 +1,176 @@
+/* Collects the steps that the rules judge, and what is known of each besides its cost. */
+#include <math.h>
+
+#include "judge_parts.h"
+
+struct ignore_context {
+	const struct comparison *comparison;
+	struct budget *budget;
+};
+
+/*
+ * A stored baseline knows only labels, so it still has the steps that a pattern on paths or arguments took out
+ * of the new runs. Left in, they would pass for the former names of new steps.
+ */
+static bool is_ignored(void *context, const struct step *step)
+{
+	const struct ignore_context *ignoring = context;
+	const struct run_set *new = ignoring->comparison->new;
+	struct budget_subject subject = {map_key(step), step->program_length};
+	if (budget_ignores(ignoring->budget, &subject))
+		return true;
+	if (map_find(&new->steps, subject.label))
+		return false;
+	return map_find(&new->left_out, subject.label) || (ignoring->comparison->old->has_stored_runs &&
+	                                                   budget_may_ignore_by_path(ignoring->budget, &subject));
+}
+
+static void warn_if_partly_ignored(const struct comparison *comparison, const struct judged_step *step)
+{
+	double before = judged_old(step, METRIC_COUNT).least, after = judged_new(step, METRIC_COUNT).most;
+	if (before <= after || !map_find(&comparison->new->left_out, step->match->label) ||
+	    !comparison->old->has_stored_runs || comparison->old->runs.items[0].left_out_ns)
+		return;
+	struct gate_finding finding = {FINDING_WARNING, "ignore", METRIC_COUNT, statistics_round(before),
+	                               statistics_round(after)};
+	verdict_add(comparison->verdict, finding, step->match->label, SLICE(""),
+	            "is partly ignored here but not in the baseline, which can hide a slowdown; give baseline and "
+	            "check the same --exclude");
+}
+
+/* The longest time for which the step was left running in any run; UNKNOWN if a run does not record it. */
+static int64_t left_running_ns(const struct cost *cost)
+{
+	int64_t most = 0;
+	for (size_t run = 0; cost->samples && run < cost->run_count; run++) {
+		if (cost->samples[run].left_running_ms < 0)
+			return UNKNOWN;
+		most = MAX(most, cost->samples[run].left_running_ms * NS_PER_MS);
+	}
+	return most;
+}
+
+/* A step that is left running on both sides is a server. If that happens only on the new side, it may hang. */
+static void notice_hang(const struct comparison *comparison, struct judged_step *step)
+{
+	struct match *match = step->match;
+	int64_t before = left_running_ns(&match->old), after = left_running_ns(&match->new);
+	bool used_to_end = before == 0 || (before == UNKNOWN && cost_series(&match->old, METRIC_SELF).least > 0 &&
+	                                   cost_series(&match->new, METRIC_SELF).most == 0);
+	if (before > 0 && after == 0 && match->new.samples)
+		match->old.counts_servers = true;
+	if (!used_to_end || after <= 0 || (!match->old.samples && after < step->thresholds[RULE_NEW].amount))
+		return;
+	step->hangs = true;
+	match->new.counts_servers = match->old.samples != NULL;
+	struct gate_finding finding = {
+	    FINDING_WARNING,
+	    "unfinished",
+	    METRIC_SELF,
+	    match->old.samples ? statistics_round(cost_series(&match->old, METRIC_SELF).typical) : UNKNOWN,
+	    after,
+	    (double)after};
+	AUTO_FREE char *past =
+	    match->old.samples ? xasprintf("used to end by itself after %s, but", duration_format(finding.old).text)
+	                       : xstrdup("is new, and");
+	verdict_add(comparison->verdict, finding, match->label, judged_under(step, METRIC_SELF),
+	            "%s was killed or still running after %s", past, duration_format(after).text);
+	verdict_set_line(comparison->verdict, match_line(step->match, METRIC_SELF));
+}
+
+static struct slice program_of(const struct step *step)
+{
+	return slice_take(map_key(step), step->program_length);
+}
+
+static struct slice subject_without_folders(const struct step *step)
+{
+	return slice_basename(slice_drop(map_key(step), step->program_length + 1));
+}
+
+/* Digests are compared only if each side's runs agree on them, and they sum the same number of execs. */
+static bool have_other_arguments(const struct match *match)
+{
+	/* Another program or script name counts as a change. A file that only moved to another folder does not. */
+	if (match->old_step && match->new_step &&
+	    (!slice_equals(program_of(match->old_step), program_of(match->new_step)) ||
+	     !slice_equals(subject_without_folders(match->old_step), subject_without_folders(match->new_step))))
+		return true;
+	if (!match->old_step || !match->new_step ||
+	    cost_series(&match->old, METRIC_COUNT).most != cost_series(&match->new, METRIC_COUNT).most)
+		return false;
+	uint32_t before = step_arguments_digest(match->old_step), after = step_arguments_digest(match->new_step);
+	return before && after && before != after;
+}
+
+/* The same step in the paired runs. */
+static struct match paired_match(const struct paired_runs *runs, const struct match *match)
+{
+	const struct step *old = match->old_step ? map_find(&runs->old->steps, map_key(match->old_step)) : NULL;
+	const struct step *new = match->new_step ? map_find(&runs->new->steps, match->label) : NULL;
+	size_t count = runs->new->runs.count;
+	return (struct match){match->label,
+	                      match->program_length,
+	                      old,
+	                      new,
+	                      cost_from(old ? old->samples.items : NULL, count, count),
+	                      cost_from(new ? new->samples.items : NULL, count, count)};
+}
+
+static int compare_longest_first(const void *a, const void *b)
+{
+	const struct judged_step *one = a, *other = b;
+	int order = COMPARE(other->old_self_ns, one->old_self_ns);
+	return order ? order : slice_compare(one->match->label, other->match->label);
+}
+
+void collect_steps(struct comparison *comparison, struct budget *budget)
+{
+	const struct paired_runs *paired = comparison->options->paired;
+	match_steps(comparison->old, comparison->new,
+	            (struct step_filter){is_ignored, &(struct ignore_context){comparison, budget}},
+	            &comparison->matches);
+	if (paired)
+		VECTOR_RESERVE(&comparison->cpu_matches, comparison->matches.count + 1);
+	VECTOR_EACH(match, &comparison->matches) {
+		struct judged_step *step = VECTOR_ADD(&comparison->steps);
+		*step = (struct judged_step){match, match, comparison->thresholds,
+		                             .arguments_changed = have_other_arguments(match)};
+		if (paired) {
+			VECTOR_PUSH(&comparison->cpu_matches, paired_match(paired, match));
+			step->cpu_match = &comparison->cpu_matches.items[comparison->cpu_matches.count - 1];
+		}
+		struct threshold own[COMPARISON_RULES];
+		step->has_own_thresholds =
+		    budget_thresholds(budget, &(struct budget_subject){match->label, match->program_length}, own);
+		if (step->has_own_thresholds)
+			step->thresholds =
+			    memcpy(map_obtain(&comparison->own_thresholds, match->label, sizeof(own)), own, sizeof(own));
+		notice_hang(comparison, step);
+		warn_if_partly_ignored(comparison, step);
+		step->old_self_ns = judged_old(step, METRIC_SELF).typical;
+		comparison->old_self_ns += step->old_self_ns;
+	}
+	VECTOR_SORT(&comparison->steps, compare_longest_first);
+}
+
+struct slice judged_under(const struct judged_step *step, enum metric metric)
+{
+	const struct step *own = step->match->new_step ? step->match->new_step : step->match->old_step;
+	struct slice under = SLICE("");
+	double best = -INFINITY;
+	for (const struct step_place *place = NULL; (place = step_next_place(own, place));) {
+		double score = (double)place->self_ns;
+		if (metric == METRIC_COUNT) {
+			const struct step_place *was =
+			    step->match->old_step ? step_find_place(step->match->old_step, place->under) : NULL;
+			score = fabs((double)place->count / (double)step->match->new.run_count -
+			             (was ? (double)was->count / (double)step->match->old.run_count : 0));
+		}
+		if (score > best) {
+			best = score;
+			under = slice_from_string(place->under);
+		}
+	}
+	return under;
+}
