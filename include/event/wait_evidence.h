@@ -4,10 +4,12 @@
 
 enum wait_kind {
 	/* The recorder saw the process blocked on its peer for a stretch of time. */
-	WAIT_READ,  /* reading from a pipe or a socket that the peer holds */
-	WAIT_WRITE, /* writing to one */
-	WAIT_POLL,  /* in poll, select or epoll on one, until the peer ended */
-	WAIT_STOP,  /* waiting for a child that had been told to stop */
+	WAIT_READ,     /* reading from a pipe or a socket that the peer holds */
+	WAIT_WRITE,    /* writing to one */
+	WAIT_POLL,     /* in poll, select or epoll on one, until the peer ended */
+	WAIT_LOCK,     /* on a file lock that the peer holds */
+	WAIT_DEADLOCK, /* in one of those ways, while the peer in turn waited for the process */
+	WAIT_STOP,     /* waiting for a child that had been told to stop */
 
 	/* What the recorder found when a child ended. With a `wait4` line and none of these, the parent waited. */
 	WAIT_PIPE,      /* the parent was reading or writing a pipe that the child held */
@@ -41,10 +43,11 @@ static inline bool wait_kind_is_stretch(enum wait_kind kind)
 static inline const char *wait_kind_name(enum wait_kind kind)
 {
 	static const char *const names[WAIT_NOTED_KINDS] = {
-	    [WAIT_READ] = "read",       [WAIT_WRITE] = "write",     [WAIT_POLL] = "poll",
-	    [WAIT_STOP] = "stop",       [WAIT_PIPE] = "pipe",       [WAIT_WOKEN] = "woken",
-	    [WAIT_NAPPING] = "napping", [WAIT_BUSY] = "busy",       [WAIT_ELSEWHERE] = "elsewhere",
-	    [WAIT_UNCLEAR] = "unclear", [WAIT_WATCHED] = "watched",
+	    [WAIT_READ] = "read",         [WAIT_WRITE] = "write",     [WAIT_POLL] = "poll",
+	    [WAIT_STOP] = "stop",         [WAIT_PIPE] = "pipe",       [WAIT_WOKEN] = "woken",
+	    [WAIT_NAPPING] = "napping",   [WAIT_BUSY] = "busy",       [WAIT_ELSEWHERE] = "elsewhere",
+	    [WAIT_UNCLEAR] = "unclear",   [WAIT_WATCHED] = "watched", [WAIT_LOCK] = "lock",
+	    [WAIT_DEADLOCK] = "deadlock",
 	};
 	return names[kind];
 }

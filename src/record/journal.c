@@ -1,12 +1,11 @@
 #include "journal.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/duration.h"
+#include "machine.h"
 #include "proc.h"
 #include "waits/blocked_call.h"
 
@@ -36,6 +35,7 @@ struct traced_process {
 
 	struct event_usage usage; /* of its current program */
 	int64_t cpu_at_exec_ns;   /* or UNKNOWN */
+	int64_t core_wait_ns;     /* of its threads that have ended, less the leader's at the last exec */
 	int64_t known_peak_bytes; /* the greatest of its earlier programs and its children */
 };
 
@@ -134,18 +134,13 @@ void journal_deinit(struct journal *journal)
 	buffer_deinit(&journal->lines);
 }
 
-/* The event does not say what a clone made. Signal 0 finds a task only within its own thread group. */
-static bool is_thread_of(pid_t pid, pid_t tid)
-{
-	return syscall(SYS_tgkill, pid, tid, 0) == 0 || errno == EPERM;
-}
-
 static void add_child(struct journal *journal, struct stamp stamp, pid_t child, enum fork_kind kind)
 {
 	struct traced_process *parent = find(journal, stamp.tid);
 	log_lines_add_fork(&journal->lines, stamp, kind, child);
 	if (kind == FORK_THREAD) {
 		add_thread(journal, parent, child);
+		watcher_note_thread(journal->watcher, parent->pid);
 		return;
 	}
 	struct traced_process *process = add_process(journal, child, stamp.epoch_ns);
@@ -173,9 +168,10 @@ void journal_adopt(struct journal *journal, struct stamp task)
 void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child, bool is_vfork)
 {
 	struct traced_process *process = find(journal, parent.tid);
-	enum fork_kind kind = is_thread_of(process->pid, child) ? FORK_THREAD
-	                      : is_vfork                        ? FORK_VFORK
-	                                                        : FORK_PROCESS;
+	/* The event does not say what a clone made. */
+	enum fork_kind kind = proc_is_thread_of(process->pid, child) ? FORK_THREAD
+	                      : is_vfork                             ? FORK_VFORK
+	                                                             : FORK_PROCESS;
 	struct slice frames = SLICE("");
 	if (journal->capture && kind != FORK_THREAD) {
 		if (!process->space)
@@ -188,11 +184,15 @@ void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child
 	buffer_add(&journal->lines, frames);
 }
 
-/* Writes what the program that is ending has used. `cpu_ns` is the reading of its process's clock. */
-static void add_usage(struct journal *journal, struct traced_process *process, int64_t cpu_ns)
+/* Writes what the program that is ending has used. The figures are those of a struct stop. */
+static void add_usage(struct journal *journal, struct traced_process *process, int64_t cpu_ns,
+                      int64_t core_wait_ns)
 {
+	if (core_wait_ns != UNKNOWN)
+		process->usage.core_wait_ns = MAX(process->core_wait_ns + core_wait_ns, 0);
 	if (cpu_ns != UNKNOWN && process->cpu_at_exec_ns != UNKNOWN)
 		process->usage.cpu_ns = cpu_ns - process->cpu_at_exec_ns;
+	journal->cpu_ns += MAX(process->usage.cpu_ns, 0);
 	log_lines_add_usage(&journal->lines, process->pid, process->usage);
 }
 
@@ -234,8 +234,11 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 	struct stamp leader = stop.stamp;
 	struct traced_process *process = find(journal, leader.tid);
 	note_replaced_peak(process, stop.peak_bytes);
+	watcher_note_replacement(journal->watcher, leader);
 	if (journal->has_begun)
-		add_usage(journal, process, stop.cpu_ns);
+		add_usage(journal, process, stop.cpu_ns, stop.core_wait_ns);
+	else
+		journal->busy_at_start_ns = machine_busy_ns();
 
 	memory_reset(&journal->memory, process->pid);
 	invocation_read(&journal->invocation, &journal->memory);
@@ -258,6 +261,7 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 	process->running_count = 1;
 	process->waiter = 0;
 	process->cpu_at_exec_ns = stop.cpu_ns;
+	process->core_wait_ns = -MAX(stop.core_wait_ns, 0);
 	usage_set_unknown(process->usage.usage);
 }
 
@@ -330,12 +334,13 @@ void journal_note_death(struct journal *journal, struct stop stop)
 	struct traced_process *process = find(journal, task.tid);
 	watcher_note_death(journal->watcher, task);
 	if (task.tid != process->pid) {
+		process->core_wait_ns += MAX(stop.core_wait_ns, 0);
 		log_lines_add_death(&journal->lines, task, stop.status);
 		remove_thread(journal, idmap_get(&journal->tasks, task.tid));
 		return;
 	}
 	if (journal->has_begun) {
-		add_usage(journal, process, stop.cpu_ns);
+		add_usage(journal, process, stop.cpu_ns, stop.core_wait_ns);
 		log_lines_add_death(&journal->lines, task, stop.status);
 	}
 	if (process->waiter && find(journal, process->waiter))
@@ -352,13 +357,17 @@ void journal_finish(struct journal *journal, int64_t epoch_ns, struct strings *w
 {
 	if (!journal->has_begun)
 		return;
-	watcher_finish(journal->watcher, epoch_ns);
+	watcher_flush(journal->watcher, epoch_ns);
 	struct traced_processes processes = list_processes(journal);
 	VECTOR_EACH(process, &processes) {
 		read_status(journal, *process, (*process)->pid);
-		add_usage(journal, *process, proc_cpu_ns((*process)->pid));
+		add_usage(journal, *process, proc_cpu_ns((*process)->pid),
+		          proc_read_schedule((*process)->pid).core_wait_ns);
 	}
 	VECTOR_FREE(&processes);
+	int64_t busy_ns = machine_busy_ns();
+	if (busy_ns != UNKNOWN && journal->busy_at_start_ns != UNKNOWN)
+		log_lines_add_other_cpu(&journal->lines, MAX(busy_ns - journal->busy_at_start_ns - journal->cpu_ns, 0));
 	if (journal->hidden_count)
 		strings_addf(
 		    warnings,

@@ -18,8 +18,10 @@ struct journal {
 	int64_t millicores;           /* what the command may use */
 	bool has_begun;               /* the command has been executed; nothing is logged before that */
 
-	struct idmap tasks;  /* by id */
-	size_t hidden_count; /* of execs about which /proc told nothing */
+	struct idmap tasks;       /* by id */
+	size_t hidden_count;      /* of execs about which /proc told nothing */
+	int64_t cpu_ns;           /* of the programs that have ended */
+	int64_t busy_at_start_ns; /* machine_busy_ns() at the first exec */
 	struct invocation invocation;
 	struct buffer scratch;
 	struct memory memory;

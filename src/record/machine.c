@@ -1,9 +1,11 @@
 #include "machine.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include "base/cores.h"
 #include "base/cursor.h"
+#include "base/duration.h"
 #include "proc.h"
 
 #define NO_LIMIT INT64_MAX
@@ -114,4 +116,24 @@ int64_t machine_millicores(void)
 	int64_t limit = machine_cgroup_millicores(buffer_slice(&cgroups), buffer_slice(&mounts));
 	int64_t allowed = (int64_t)cores_count() * MILLI;
 	return MIN(limit, allowed);
+}
+
+/* A core's line has its ticks in user, nice, system, idle, iowait, irq and softirq mode, and then more. */
+int64_t machine_busy_ns(void)
+{
+	static const bool is_busy[] = {true, true, true, false, false, true, true};
+	AUTO_BUFFER struct buffer text = {0};
+	cpu_set_t allowed;
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0 || !proc_read_path("/proc/stat", &text))
+		return UNKNOWN;
+	int64_t total = 0, core, ticks;
+	for (struct slice rest = buffer_slice(&text), line; slice_split(&rest, '\n', &line);) {
+		struct cursor cur = cursor_from_slice(line);
+		if (!cursor_skip(&cur, "cpu") || !cursor_decimal(&cur, &core) || !CPU_ISSET((size_t)core, &allowed))
+			continue;
+		for (size_t i = 0; i < COUNT_OF(is_busy) && cursor_skip_blanks(&cur) && cursor_decimal(&cur, &ticks);
+		     i++)
+			total += is_busy[i] ? ticks : 0;
+	}
+	return total ? total * (NS_PER_SECOND / sysconf(_SC_CLK_TCK)) - proc_cpu_ns(getpid()) : UNKNOWN;
 }

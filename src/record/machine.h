@@ -12,3 +12,5 @@ int64_t machine_millicores(void);
  * are those of /proc/self/cgroup and /proc/self/mountinfo.
  */
 int64_t machine_cgroup_millicores(struct slice cgroups, struct slice mounts);
+/** The CPU time so far of all processes but this one, on the cores that this one may use; or UNKNOWN. */
+int64_t machine_busy_ns(void);

@@ -1,8 +1,11 @@
 #include "proc.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -11,6 +14,7 @@
 
 #define READ_SIZE 8192
 #define DELETED " (deleted)"
+#define SCHEDULE_SIZE 80
 #define STACK_START_FIELD 28
 
 bool proc_read(pid_t tid, const char *name, struct buffer *out)
@@ -83,6 +87,54 @@ int64_t proc_cpu_ns(pid_t pid)
 	if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
 		return UNKNOWN;
 	return duration_from_timespec(used);
+}
+
+/* This is read twice for each exec, so it does without the second read that would find the file's end. */
+struct thread_schedule proc_read_schedule(pid_t tid)
+{
+	char path[32], text[SCHEDULE_SIZE];
+	snprintf(path, sizeof(path), "/proc/%d/schedstat", (int)tid);
+	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = descriptor < 0 ? 0 : read(descriptor, text, sizeof(text));
+	struct cursor cur = cursor_from_slice((struct slice){text, (size_t)MAX(length, 0)});
+	struct thread_schedule schedule;
+	/* A kernel that does not count prints zeroes. */
+	bool is_counted = cursor_decimal(&cur, &schedule.cpu_ns) && cursor_skip_blanks(&cur) &&
+	                  cursor_decimal(&cur, &schedule.core_wait_ns) && cursor_skip_blanks(&cur) &&
+	                  cursor_decimal(&cur, &schedule.wakeups) && schedule.wakeups;
+	return is_counted ? schedule : (struct thread_schedule){UNKNOWN, UNKNOWN, UNKNOWN};
+}
+
+char proc_state(pid_t tid, struct buffer *scratch)
+{
+	proc_read(tid, "stat", scratch);
+	struct slice stat = buffer_slice(scratch);
+	const char *name_end = slice_find_last(stat, ") ");
+	return name_end ? cursor_peek(&(struct cursor){name_end + strlen(") "), slice_end(stat)}) : '\0';
+}
+
+size_t proc_list_numbers(pid_t pid, const char *folder, int *out, size_t capacity)
+{
+	char path[64];
+	snprintf(path, sizeof(path), "/proc/%d/%s", (int)pid, folder);
+	DIR *entries = opendir(path);
+	if (!entries)
+		return 0;
+	size_t count = 0;
+	for (const struct dirent *entry; count < capacity && (entry = readdir(entries));) {
+		struct cursor name = cursor_from_slice(slice_from_string(entry->d_name));
+		int64_t number;
+		if (cursor_decimal(&name, &number))
+			out[count++] = (int)number;
+	}
+	closedir(entries);
+	return count;
+}
+
+/* Signal 0 finds a task only within its own thread group. */
+bool proc_is_thread_of(pid_t pid, pid_t tid)
+{
+	return syscall(SYS_tgkill, pid, tid, 0) == 0 || errno == EPERM;
 }
 
 bool proc_is_usable(void)

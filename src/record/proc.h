@@ -17,5 +17,18 @@ int64_t proc_status_number(struct slice status, const char *key);
 uint64_t proc_stat_stack_start(struct slice stat);
 /** The CPU time so far of all the threads of a process, without its children; or UNKNOWN. */
 int64_t proc_cpu_ns(pid_t pid);
+
+/** Of one thread so far. All are UNKNOWN if the kernel does not count them. */
+struct thread_schedule {
+	int64_t cpu_ns, core_wait_ns;
+	int64_t wakeups; /* how often it was given a core */
+};
+
+struct thread_schedule proc_read_schedule(pid_t tid);
+/** The letter by which ps shows the task's state, or 0. */
+char proc_state(pid_t tid, struct buffer *scratch);
+/** Fills `out` with the first entries of /proc/PID/fd or /proc/PID/task, and returns their count. */
+size_t proc_list_numbers(pid_t pid, const char *folder, int *out, size_t capacity);
+bool proc_is_thread_of(pid_t pid, pid_t tid);
 /** Whether /proc is mounted and numbers tasks as this process does. */
 bool proc_is_usable(void);

@@ -10,8 +10,9 @@ struct stop {
 	struct stamp stamp;
 	int status;
 	/* At an exec and at the death of a process; else UNKNOWN. */
-	int64_t cpu_ns;     /* of the process so far, without its children */
-	int64_t peak_bytes; /* the greatest peak of its programs so far and of the children that it has reaped */
+	int64_t cpu_ns;       /* of the process so far, without its children */
+	int64_t peak_bytes;   /* the greatest peak of its programs so far and of the children that it has reaped */
+	int64_t core_wait_ns; /* of this task so far; also at the death of a thread */
 };
 
 /** Set `epoch_offset_ns`, and zero the rest. */

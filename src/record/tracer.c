@@ -80,6 +80,7 @@ static void handle_event_stop(struct tracer *tracer, struct stop stop)
 {
 	int signal_number = WSTOPSIG(stop.status);
 	bool is_command = journal_process_of(&tracer->journal, stop.stamp.tid) == tracer->job->command;
+	watcher_note_stop(tracer->journal.watcher, stop.stamp, signal_number != SIGTRAP);
 	if (signal_number == SIGTRAP) {
 		if (is_command)
 			note_command_running(tracer);
@@ -245,7 +246,8 @@ static void *trace(void *argument)
 
 	if (request(PTRACE_SEIZE, job->command, EVENTS) == 0) {
 		/* What a process waits for means nothing while others are being held. */
-		tracer->journal.watcher = job->request->holder ? NULL : watcher_create(&tracer->journal.lines);
+		tracer->journal.watcher =
+		    job->request->holder ? NULL : watcher_create(&tracer->journal.lines, job->warnings);
 		journal_adopt(&tracer->journal, (struct stamp){job->command, now(tracer)});
 		send(job->starter, "", 1, MSG_NOSIGNAL);
 		follow(tracer);

@@ -1,8 +1,8 @@
 #include "blocked_call.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
 #include <sys/syscall.h>
@@ -12,6 +12,7 @@
 #include "../proc.h"
 #include "base/cursor.h"
 #include "base/duration.h"
+#include "descriptors.h"
 
 #define MAX_POLLED 64
 /* No timeout that matters is longer, and a sum of such cannot overflow. */
@@ -21,6 +22,8 @@ enum call_form {
 	FORM_PLAIN,
 	FORM_WAIT4,
 	FORM_WAITID,
+	FORM_FCNTL,
+	FORM_OPEN,   /* a path, with no folder before it */
 	FORM_POLL,   /* an array and its length */
 	FORM_SELECT, /* a count, and sets for reading and writing */
 	FORM_EPOLL,  /* a descriptor */
@@ -49,7 +52,25 @@ static const struct known_call known_calls[] = {
     {SYS_sendto, BLOCKED_WRITE},
     {SYS_sendmsg, BLOCKED_WRITE},
     {SYS_epoll_pwait, BLOCKED_POLL, FORM_EPOLL, 3},
+    {SYS_pread64, BLOCKED_DESCRIPTOR},
+    {SYS_pwrite64, BLOCKED_DESCRIPTOR},
+    {SYS_fsync, BLOCKED_DESCRIPTOR},
+    {SYS_fdatasync, BLOCKED_DESCRIPTOR},
+    {SYS_getdents64, BLOCKED_DESCRIPTOR},
+    {SYS_connect, BLOCKED_DESCRIPTOR},
+    {SYS_accept4, BLOCKED_DESCRIPTOR},
+    {SYS_flock, BLOCKED_LOCK},
+    {SYS_openat, BLOCKED_OPEN},
+#ifdef SYS_accept
+    {SYS_accept, BLOCKED_DESCRIPTOR},
+#endif
+#ifdef SYS_open
+    {SYS_open, BLOCKED_OPEN, FORM_OPEN},
+#endif
 #ifdef SYS_wait4
+    {SYS_fcntl, BLOCKED_LOCK, FORM_FCNTL},
+    {SYS_futex, BLOCKED_FUTEX},
+    {SYS_recvmmsg, BLOCKED_READ},
     {SYS_wait4, BLOCKED_WAIT, FORM_WAIT4},
     {SYS_rt_sigtimedwait, BLOCKED_SIGNAL},
     {SYS_nanosleep, BLOCKED_SLEEP},
@@ -97,6 +118,9 @@ static enum blocked_kind classify(const struct blocked_call *call)
 		return int_argument(call, 2) & WNOHANG ? BLOCKED_NOT : BLOCKED_WAIT;
 	case FORM_WAITID:
 		return (int_argument(call, 3) & (WEXITED | WNOHANG)) == WEXITED ? BLOCKED_WAIT : BLOCKED_OTHER;
+	case FORM_FCNTL:
+		return int_argument(call, 1) == F_SETLKW || int_argument(call, 1) == F_OFD_SETLKW ? BLOCKED_LOCK
+		                                                                                  : BLOCKED_OTHER;
 	case FORM_POLL:
 		return int_argument(call, 1) ? BLOCKED_POLL : BLOCKED_SLEEP;
 	case FORM_SELECT:
@@ -110,8 +134,10 @@ static enum blocked_kind classify(const struct blocked_call *call)
 struct blocked_call blocked_call_parse(struct slice text)
 {
 	struct blocked_call call = {BLOCKED_UNKNOWN};
-	if (slice_starts_with(text, "running") || slice_starts_with(text, "-1 "))
+	if (slice_starts_with(text, "running"))
 		return (struct blocked_call){BLOCKED_NOT};
+	if (slice_starts_with(text, "-1 "))
+		return (struct blocked_call){BLOCKED_NOT, BLOCKED_OUTSIDE_CALL};
 	struct cursor cur = cursor_from_slice(text);
 	int64_t number;
 	if (!cursor_decimal(&cur, &number))
@@ -138,6 +164,25 @@ bool blocked_call_awaits(const struct blocked_call *call, pid_t child)
 	if (find_known(call->number).form == FORM_WAIT4)
 		return int_argument(call, 0) <= 0 || int_argument(call, 0) == child;
 	return int_argument(call, 0) != P_PID || int_argument(call, 1) == child;
+}
+
+/* The futex of a join holds the id of the thread until that ends. */
+pid_t blocked_call_joined_thread(const struct blocked_call *call)
+{
+	return call->kind == BLOCKED_FUTEX && !blocked_call_futex_has_timeout(call) ? MAX(int_argument(call, 2), 0)
+	                                                                            : 0;
+}
+
+bool blocked_call_futex_has_timeout(const struct blocked_call *call)
+{
+	return call->arguments[3];
+}
+
+struct opened_path blocked_call_opened_path(const struct blocked_call *call)
+{
+	if (find_known(call->number).form == FORM_OPEN)
+		return (struct opened_path){AT_FDCWD, call->arguments[0]};
+	return (struct opened_path){int_argument(call, 0), call->arguments[1]};
 }
 
 int64_t blocked_call_timeout_ns(const struct blocked_call *call, pid_t tid)
@@ -206,9 +251,7 @@ void blocked_call_list_polled(const struct blocked_call *call, pid_t tid, struct
 	} else if (form == FORM_SELECT) {
 		add_sets(call, tid, out);
 	} else {
-		char name[32];
-		snprintf(name, sizeof(name), "fdinfo/%d", int_argument(call, 0));
-		proc_read(tid, name, scratch);
+		descriptors_read_info(tid, int_argument(call, 0), scratch);
 		blocked_call_add_epolled(buffer_slice(scratch), out);
 	}
 }

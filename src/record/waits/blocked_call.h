@@ -1,4 +1,4 @@
-/* Tells from /proc/TID/syscall what a thread is blocked on, without stopping it. */
+/* Reads from /proc/TID/syscall what a thread is blocked on, without stopping it. */
 #pragma once
 #include <sys/types.h>
 
@@ -14,9 +14,16 @@ enum blocked_kind {
 	BLOCKED_SLEEP,   /* for a timer alone */
 	BLOCKED_READ,
 	BLOCKED_WRITE,
-	BLOCKED_POLL, /* poll, select or epoll */
+	BLOCKED_POLL,       /* poll, select or epoll */
+	BLOCKED_DESCRIPTOR, /* in some other call on its first argument, such as fsync or connect */
+	BLOCKED_LOCK,       /* for a lock on the file that is its first argument */
+	BLOCKED_OPEN,
+	BLOCKED_FUTEX,
 	BLOCKED_OTHER,
 };
+
+/** The `number` of a BLOCKED_NOT that is neither running nor in a call, as in a page fault. */
+#define BLOCKED_OUTSIDE_CALL (-1)
 
 #define BLOCKED_ARGUMENT_COUNT 5
 
@@ -40,6 +47,19 @@ struct blocked_call blocked_call_parse(struct slice text);
 
 /** Whether it is a wait that could return `child`, which is numbered as the thread sees it. */
 bool blocked_call_awaits(const struct blocked_call *call, pid_t child);
+
+/** The thread that it waits for in pthread_join, or 0. It may be some other value that the futex holds. */
+pid_t blocked_call_joined_thread(const struct blocked_call *call);
+/** Takes a BLOCKED_FUTEX. */
+bool blocked_call_futex_has_timeout(const struct blocked_call *call);
+
+struct opened_path {
+	int folder; /* a descriptor, or AT_FDCWD */
+	uint64_t address;
+};
+
+/** Takes a BLOCKED_OPEN. */
+struct opened_path blocked_call_opened_path(const struct blocked_call *call);
 
 /* These take a BLOCKED_POLL. */
 

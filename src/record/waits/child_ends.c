@@ -11,10 +11,6 @@
 
 /* No look may have fallen into a shorter life. */
 #define SHORTEST_JUDGED_NS (5 * NS_PER_MS)
-/* More than an event loop needs to collect a child that it has no use for. */
-#define GOING_ON_CPU_NS (15 * NS_PER_MS)
-/* A parent that sleeps on for longer was not woken by the child. It exceeds the naps of Python's subprocess. */
-#define SLEEPING_ON_NS (60 * NS_PER_MS)
 #define MIN_NAPS 2
 #define TIMER_SLACK_NS (5 * NS_PER_MS)
 #define LONGEST_FOLLOW_UP_NS (10 * NS_PER_SECOND)

@@ -1,4 +1,5 @@
-/* Follows the stretches of time in which a process is blocked on a pipe or socket that another one holds. */
+/* Follows the stretches of time in which a process is blocked on a pipe, socket or lock that another one holds.
+ */
 #include "watched.h"
 
 void stretches_list_held(struct watched_process *process, int64_t now_ns)
@@ -59,12 +60,14 @@ static bool is_blocked_on(const struct watched_process *process, const struct wa
  * pipeline. A child's pipes are judged when the child ends, and another's only if its end is what ends the
  * poll.
  */
-static struct open_stretch find_stretch(const struct wait_watcher *watcher,
-                                        const struct watched_process *process)
+static struct open_stretch find_stretch(struct wait_watcher *watcher, struct watched_process *process,
+                                        int64_t now_ns)
 {
 	const struct watched_thread *leader = &process->leader;
 	enum blocked_kind kind = leader->sleep.call.kind;
-	if (leader->awake_since_ns && !leader->was_nearly_idle)
+	if (process->reason.cause == CAUSE_LOCK)
+		return (struct open_stretch){locks_find_holder(watcher, process, now_ns), WAIT_LOCK};
+	if (process->is_stopped || (leader->awake_since_ns && !leader->was_nearly_idle))
 		return (struct open_stretch){NULL};
 	if (process->input_end && leader->was_nearly_idle)
 		return (struct open_stretch){find_peer(watcher, process, process->input_end), WAIT_READ};
@@ -96,25 +99,42 @@ void stretches_write(struct wait_watcher *watcher, const struct watched_process 
 		    (struct wait_evidence){peer, kind, from_ns - process->start_ns, until_ns - process->start_ns});
 }
 
+static enum wait_kind logged_kind(const struct open_stretch *stretch)
+{
+	return stretch->is_deadlock ? WAIT_DEADLOCK : stretch->kind;
+}
+
+void stretches_flush(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
+{
+	struct open_stretch *stretch = &process->stretch;
+	if (!stretch->peer || stretch->peer->exit_ns || stretch->needs_end)
+		return;
+	stretches_write(watcher, process, watched_pid(stretch->peer), logged_kind(stretch), stretch->from_ns,
+	                now_ns);
+	stretch->from_ns = stretch->seen_ns = now_ns;
+}
+
 void stretches_close(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
 {
 	struct open_stretch *stretch = &process->stretch;
 	const struct watched_process *peer = stretch->peer;
 	if (peer && (peer->exit_ns || !stretch->needs_end))
-		stretches_write(watcher, process, watched_pid(peer), stretch->kind, stretch->from_ns,
+		stretches_write(watcher, process, watched_pid(peer), logged_kind(stretch), stretch->from_ns,
 		                peer->exit_ns ? peer->exit_ns : halfway(stretch->seen_ns, now_ns));
 	stretch->peer = NULL;
 }
 
 void stretches_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
 {
-	struct open_stretch found = find_stretch(watcher, process), *stretch = &process->stretch;
+	struct open_stretch found = find_stretch(watcher, process, now_ns), *stretch = &process->stretch;
 	if (found.peer != stretch->peer || found.kind != stretch->kind) {
 		stretches_close(watcher, process, now_ns);
 		*stretch = found;
 		stretch->from_ns = halfway(MAX(watcher->round_ns, process->changed_ns), now_ns);
 	}
 	stretch->seen_ns = now_ns;
+	if (process->ran_ns == now_ns || !stretch->is_deadlock)
+		stretch->is_deadlock = deadlocks_includes(watcher, process, now_ns);
 	if (found.peer)
 		found.peer->is_peer = true;
 

@@ -1,8 +1,4 @@
 /* One look at a thread: whether it sleeps, in which call, and on which pipes. */
-#include <dirent.h>
-#include <stdio.h>
-
-#include "base/cursor.h"
 #include "watched.h"
 
 /* A process that used less than this part of a core was nearly idle. */
@@ -11,7 +7,6 @@
  */
 #define COMPUTING_NS (20 * NS_PER_MS)
 #define COMPUTING_CPU_NS (2 * NS_PER_MS)
-#define MAX_THREADS_SEARCHED 32
 
 void thread_look_forget(struct watched_thread *thread, int64_t now_ns)
 {
@@ -34,7 +29,7 @@ bool thread_look_is_computing(const struct watched_thread *thread)
 static void add_far_end(struct wait_watcher *watcher, struct watched_thread *thread, int descriptor,
                         bool is_written)
 {
-	int64_t end = channels_far_end(&watcher->channels, thread->tid, descriptor, is_written);
+	int64_t end = channels_far_end(&watcher->sockets, thread->tid, descriptor, is_written);
 	if (!end)
 		return;
 	VECTOR_PUSH(&thread->far_ends, end);
@@ -75,29 +70,6 @@ static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thre
 		    (struct thread_sleep){call, timeout_ns, thread->looked_ns + timeout_ns, now_ns + timeout_ns};
 }
 
-/* Go and the JVM read standard input in some other thread than the first. */
-static int64_t find_input_end(struct wait_watcher *watcher, pid_t pid)
-{
-	char path[32];
-	snprintf(path, sizeof(path), "/proc/%d/task", (int)pid);
-	int64_t end = channels_far_end(&watcher->channels, pid, 0, false);
-	DIR *folder = end ? opendir(path) : NULL;
-	if (!folder)
-		return 0;
-	bool is_read = false;
-	const struct dirent *entry;
-	for (int seen = 0; !is_read && seen < MAX_THREADS_SEARCHED && (entry = readdir(folder)); seen++) {
-		struct cursor name = cursor_from_slice(slice_from_string(entry->d_name));
-		int64_t tid;
-		if (!cursor_decimal(&name, &tid))
-			continue;
-		struct blocked_call call = blocked_call_read((pid_t)tid, &watcher->scratch);
-		is_read = call.kind == BLOCKED_READ && call.arguments[0] == 0;
-	}
-	closedir(folder);
-	return is_read ? end : 0;
-}
-
 void thread_look(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns, int64_t cpu_ns)
 {
 	struct watched_process *process = thread->process;
@@ -115,8 +87,7 @@ void thread_look(struct wait_watcher *watcher, struct watched_thread *thread, in
 			thread->awake_since_ns = now_ns;
 		if (call.kind != BLOCKED_NOT || thread->awake_cpu_ns == UNKNOWN)
 			thread->awake_cpu_ns = cpu_ns;
-		if (thread == &process->leader)
-			process->input_end = call.kind == BLOCKED_OTHER ? find_input_end(watcher, thread->tid) : 0;
+		thread->awake_number = call.number;
 	}
 	thread->looked_ns = now_ns;
 	thread->cpu_ns = cpu_ns;

@@ -1,10 +1,18 @@
 /* The watcher's state, and what its files ask of each other. */
 #pragma once
+#include "../memory.h"
+#include "../proc.h"
 #include "base/idmap.h"
 #include "blocked_call.h"
 #include "channels.h"
 #include "event/wait_evidence.h"
 #include "watcher.h"
+
+#define MAX_THREADS_SEARCHED 32
+/* More than an event loop needs to collect a child that it has no use for. */
+#define GOING_ON_CPU_NS (15 * NS_PER_MS)
+/* A parent that sleeps on for longer was not woken by the child. It exceeds the naps of Python's subprocess. */
+#define SLEEPING_ON_NS (60 * NS_PER_MS)
 
 /** The call that a thread was blocked in. */
 struct thread_sleep {
@@ -41,6 +49,7 @@ struct watched_thread {
 	pid_t earlier_child;       /* the same just before this sleep: by now that child may have closed them */
 	uint32_t nap_count;        /* how many of its BLOCKED_SLEEPs were seen to follow another */
 	int64_t awake_since_ns;    /* 0 if the last look found it asleep */
+	long awake_number;         /* the `number` of the call that the last look found */
 	int64_t awake_cpu_ns;      /* the CPU time of its process when it was last asleep */
 	int64_t looked_ns, cpu_ns; /* the last look, or its fork or exec if that came later */
 	bool was_nearly_idle;      /* between the last two looks */
@@ -53,7 +62,54 @@ struct open_stretch {
 	struct watched_process *peer; /* NULL if there is none */
 	enum wait_kind kind;
 	bool needs_end; /* it counts only if the peer's end is what ends it */
+	bool is_deadlock;
 	int64_t from_ns, seen_ns;
+};
+
+/** Why a process was not running at the last look. CAUSE_CPU if it was. */
+struct wait_reason {
+	enum cause cause;
+	struct buffer on;
+	bool is_child; /* some thread waits for a child, and none for anything more definite */
+};
+
+/** The time that a process has been blocked for one reason since its last `blocked` lines. */
+struct blocked_window {
+	enum cause cause;
+	char *on;
+	int64_t from_ns, until_ns, ns;
+	uint32_t count;
+};
+
+struct blocked_account {
+	VECTOR(struct blocked_window) windows;
+	int64_t looked_ns, cpu_ns;          /* at the last look */
+	int64_t core_wait_ns;               /* of the leader, when it was last read */
+	int64_t blocked_ns;                 /* the last look that found it in the latest window's wait, or 0 */
+	bool is_blocked, was_in_other_wait; /* at the last look; the latter is a wait that gets no window */
+	bool has_run;                       /* since the last flush */
+	bool has_open_line;
+};
+
+struct lock_wait {
+	int64_t file; /* the id of its descriptor */
+	int holder_descriptor;
+	int64_t since_ns, searched_ns,
+	    cpu_ns; /* the first and the last search for a holder; the waiter's CPU time */
+};
+
+struct main_thread {
+	pid_t tid; /* or 0 */
+	struct thread_schedule schedule;
+};
+
+/** A child of a program with threads has ended. If the program sleeps on, it was not waiting. */
+struct background_question {
+	pid_t child, forker;
+	struct main_thread main; /* if it was asleep */
+	bool is_in_futex;
+	int64_t timeout_ns; /* otherwise that of a poll in some thread */
+	int64_t life_ns, ended_ns, cpu_ns;
 };
 
 struct watched_process {
@@ -63,27 +119,39 @@ struct watched_process {
 	int64_t start_ns, exit_ns; /* the latter is 0 until it exits */
 	int64_t told_to_stop_ns;   /* or 0 */
 	bool is_foreign;           /* its calls have other numbers */
-	bool is_peer;              /* a stretch may point to it */
+	bool has_threads, is_stopped;
+	bool reads_input_in_thread; /* as Go and the JVM do */
+	uint32_t child_count;       /* of those that have not exited */
+	int64_t ran_ns;             /* the last look that found that it had run */
+	bool is_peer;               /* a stretch may point to it */
 
 	struct channel_ends held;
 	int64_t changed_ns;               /* its last fork or exec, around which descriptors are shuffled */
 	int64_t listed_ns, listed_cpu_ns; /* when `held` was read */
 	int64_t input_end;                /* opposite the standard input that some other thread is reading, or 0 */
 	struct open_stretch stretch;
+	struct wait_reason reason;
+	struct blocked_account blocked;
+	struct lock_wait lock;
+	struct main_thread main_at_fork; /* its parent's, if another thread forked it */
+	VECTOR(struct background_question) background_questions;
 };
 
 struct watched_processes VECTOR_OF(struct watched_process *);
 
 struct wait_watcher {
 	struct buffer *lines;
+	struct strings *warnings;
 	struct idmap threads; /* by tid */
 	struct watched_processes live, dead_peers;
 	int64_t round_ns, rest_ns; /* the last round of looks, and how long to rest after it */
+	int64_t flushed_ns;
 	bool has_begun;
 
 	struct idmap holders; /* during a round, the oldest process that holds each end */
 	bool needs_holders;
-	struct channel_finder channels;
+	struct socket_finder sockets;
+	struct memory memory;
 	struct polled_descriptors polled;
 	struct buffer scratch;
 };
@@ -109,8 +177,45 @@ void stretches_find_holders(struct wait_watcher *watcher, int64_t now_ns);
 /** Due for each process in a round, once all have been looked at and the holders are known. */
 void stretches_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
 void stretches_close(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
+/** Writes the stretch so far, and goes on with it. */
+void stretches_flush(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
 void stretches_write(struct wait_watcher *watcher, const struct watched_process *process, pid_t peer,
                      enum wait_kind kind, int64_t from_ns, int64_t until_ns);
+
+/* locks.c */
+
+/** For a process whose reason is a lock. NULL if no traced process holds it. */
+struct watched_process *locks_find_holder(struct wait_watcher *watcher, struct watched_process *waiter,
+                                          int64_t now_ns);
+
+/* deadlocks.c */
+
+/** Whether the peer of its stretch is in turn waiting for it, and nothing else can release either. */
+bool deadlocks_includes(const struct wait_watcher *watcher, const struct watched_process *process,
+                        int64_t now_ns);
+
+/* reasons.c */
+
+/** Sets `reason`, after a look at the leader. */
+void reasons_find(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
+
+/* blocked_times.c */
+
+/** Due after each look, once `reason` is set. */
+void blocked_times_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
+/** The process is running: writes all its windows. */
+void blocked_times_close(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
+/** Brings the log up to the last look. A wait that goes on is written as an open one, and only once. */
+void blocked_times_flush(struct wait_watcher *watcher, struct watched_process *process);
+void blocked_times_deinit(struct blocked_account *account);
+
+/* background.c */
+
+void background_note_fork(struct wait_watcher *watcher, const struct watched_process *parent,
+                          struct watched_process *child);
+void background_judge_exit(struct wait_watcher *watcher, struct watched_process *parent,
+                           const struct watched_process *child, pid_t waiter, int64_t now_ns);
+void background_follow_up(struct wait_watcher *watcher, struct watched_process *parent, int64_t now_ns);
 
 /* child_ends.c: `parent` is the thread that forked the child. */
 

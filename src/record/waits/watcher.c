@@ -11,14 +11,19 @@
 #define REST_FACTOR 50
 /* Most processes that are younger will be gone by the next round. */
 #define YOUNGEST_WATCHED_NS (3 * NS_PER_MS)
+#define FLUSH_INTERVAL_NS (500 * NS_PER_MS)
 
-struct wait_watcher *watcher_create(struct buffer *lines)
+struct wait_watcher *watcher_create(struct buffer *lines, struct strings *warnings)
 {
 	AUTO_BUFFER struct buffer scratch = {0};
-	if (blocked_call_read(getpid(), &scratch).kind == BLOCKED_UNKNOWN)
+	if (blocked_call_read(getpid(), &scratch).kind == BLOCKED_UNKNOWN) {
+		strings_addf(warnings, "this system has no /proc/PID/syscall, so the log does not show what programs "
+		                       "waited for, and `blame` has to go by timing");
 		return NULL;
+	}
 	struct wait_watcher *watcher = xcalloc(1, sizeof(*watcher));
 	watcher->lines = lines;
+	watcher->warnings = warnings;
 	return watcher;
 }
 
@@ -73,6 +78,9 @@ static void remove_process(struct wait_watcher *watcher, struct watched_process 
 	remove_other_threads(watcher, process, 0);
 	remove_thread(watcher, &process->leader);
 	VECTOR_FREE(&process->held);
+	VECTOR_FREE(&process->background_questions);
+	buffer_deinit(&process->reason.on);
+	blocked_times_deinit(&process->blocked);
 	struct watched_process *last = watcher->live.items[--watcher->live.count];
 	last->index = process->index;
 	watcher->live.items[last->index] = last;
@@ -94,6 +102,10 @@ void watcher_destroy(struct wait_watcher *watcher)
 {
 	if (!watcher)
 		return;
+	if (watcher->sockets.has_unknown && !sockets_can_find_local_peers(&watcher->sockets))
+		strings_addf(
+		    watcher->warnings,
+		    "the log does not show waits on local sockets, because the kernel module unix_diag is not loaded");
 	for (size_t i = watcher->live.count; i-- > 0;)
 		remove_process(watcher, watcher->live.items[i]);
 	free_dead_peers(watcher);
@@ -101,7 +113,8 @@ void watcher_destroy(struct wait_watcher *watcher)
 	VECTOR_FREE(&watcher->dead_peers);
 	VECTOR_FREE(&watcher->polled);
 	idmap_deinit(&watcher->threads, NULL);
-	channels_deinit(&watcher->channels);
+	sockets_deinit(&watcher->sockets);
+	memory_deinit(&watcher->memory);
 	buffer_deinit(&watcher->scratch);
 	free(watcher);
 }
@@ -111,6 +124,7 @@ static void note_action(struct wait_watcher *watcher, struct watched_thread *thr
 {
 	child_ends_follow_up(watcher, thread, true, now_ns);
 	thread_look_forget(thread, now_ns);
+	blocked_times_close(watcher, thread->process, now_ns);
 	thread->process->changed_ns = now_ns;
 	if (thread == &thread->process->leader) {
 		thread->process->input_end = 0;
@@ -124,6 +138,23 @@ static void note_end_of_program(struct wait_watcher *watcher, struct watched_pro
 	for (struct watched_thread *thread = process->leader.next; thread; thread = thread->next)
 		note_action(watcher, thread, now_ns);
 	remove_other_threads(watcher, process, 0);
+	process->background_questions.count = 0;
+	process->has_threads = false;
+}
+
+static struct watched_process *find_parent(const struct wait_watcher *watcher,
+                                           const struct watched_process *child)
+{
+	struct watched_process *parent = find_process(watcher, child->parent);
+	return parent && parent->start_ns <= child->start_ns ? parent : NULL;
+}
+
+static void set_exit(struct wait_watcher *watcher, struct watched_process *process, int64_t exit_ns)
+{
+	struct watched_process *parent = find_parent(watcher, process);
+	if (parent)
+		parent->child_count += (uint32_t)(!exit_ns - !process->exit_ns);
+	process->exit_ns = exit_ns;
 }
 
 void watcher_note_fork(struct wait_watcher *watcher, pid_t parent, struct stamp forker, pid_t child)
@@ -140,6 +171,8 @@ void watcher_note_fork(struct wait_watcher *watcher, pid_t parent, struct stamp 
 	process->parent = parent;
 	process->forker = forker.tid;
 	process->is_foreign = above->is_foreign;
+	above->child_count++;
+	background_note_fork(watcher, above, process);
 
 	struct watched_thread *thread = idmap_get(&watcher->threads, forker.tid);
 	if (!thread) {
@@ -152,18 +185,31 @@ void watcher_note_fork(struct wait_watcher *watcher, pid_t parent, struct stamp 
 	thread->forked_ns = forker.epoch_ns;
 }
 
+void watcher_note_thread(struct wait_watcher *watcher, pid_t pid)
+{
+	struct watched_process *process = find_process(watcher, pid);
+	if (process)
+		process->has_threads = true;
+}
+
+void watcher_note_replacement(struct wait_watcher *watcher, struct stamp leader)
+{
+	struct watched_process *process = find_process(watcher, leader.tid);
+	if (process)
+		note_end_of_program(watcher, process, leader.epoch_ns);
+}
+
 void watcher_note_exec(struct wait_watcher *watcher, struct stamp leader, size_t word_size)
 {
 	struct watched_process *process = find_process(watcher, leader.tid);
 	if (!process)
 		return;
-	note_end_of_program(watcher, process, leader.epoch_ns);
 	process->is_foreign = word_size != sizeof(long);
-	process->exit_ns = 0; /* an exec from another thread ends the leader */
+	set_exit(watcher, process, 0); /* an exec from another thread ends the leader */
 	if (watcher->has_begun)
 		return;
 	watcher->has_begun = true;
-	process->start_ns = leader.epoch_ns; /* the log begins here */
+	process->start_ns = watcher->flushed_ns = leader.epoch_ns; /* the log begins here */
 	log_lines_add_evidence(watcher->lines, leader.tid, (struct wait_evidence){leader.tid, WAIT_WATCHED});
 }
 
@@ -178,16 +224,26 @@ void watcher_note_signal(struct wait_watcher *watcher, struct stamp leader, int 
 		child_ends_judge_stop(watcher, forker, process, leader.epoch_ns);
 }
 
+void watcher_note_stop(struct wait_watcher *watcher, struct stamp task, bool is_stopped)
+{
+	struct watched_process *process = find_process(watcher, task.tid);
+	if (process)
+		process->is_stopped = is_stopped;
+}
+
 void watcher_note_exit(struct wait_watcher *watcher, struct stamp leader, pid_t waiter)
 {
 	struct watched_process *process = find_process(watcher, leader.tid);
 	if (!process || process->exit_ns)
 		return;
 	note_end_of_program(watcher, process, leader.epoch_ns);
-	process->exit_ns = leader.epoch_ns;
+	set_exit(watcher, process, leader.epoch_ns);
+	struct watched_process *parent = find_parent(watcher, process);
 	struct watched_thread *forker = find_forker(watcher, process);
 	if (forker)
 		child_ends_judge_exit(watcher, forker, process, waiter, leader.epoch_ns);
+	if (parent && !parent->exit_ns && !process->told_to_stop_ns)
+		background_judge_exit(watcher, parent, process, waiter, leader.epoch_ns);
 }
 
 void watcher_note_death(struct wait_watcher *watcher, struct stamp task)
@@ -202,7 +258,7 @@ void watcher_note_death(struct wait_watcher *watcher, struct stamp task)
 		return;
 	}
 	note_end_of_program(watcher, process, task.epoch_ns);
-	process->exit_ns = task.epoch_ns;
+	set_exit(watcher, process, task.epoch_ns);
 	struct watched_thread *forker = find_forker(watcher, process);
 	if (forker)
 		child_ends_note_death(forker, task.tid, task.epoch_ns);
@@ -214,6 +270,22 @@ static bool is_watched(const struct watched_process *process, int64_t now_ns)
 	return !process->exit_ns && now_ns - process->start_ns >= YOUNGEST_WATCHED_NS;
 }
 
+static void update_reason(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
+{
+	/* A process that has not run is where it was. */
+	if (process->leader.cpu_ns != process->blocked.cpu_ns || process->blocked.looked_ns < process->changed_ns)
+		process->ran_ns = now_ns;
+	if (process->is_stopped) {
+		process->reason.cause = CAUSE_STOPPED;
+		process->reason.on.length = 0;
+	} else if ((process->ran_ns == now_ns || process->reason.cause == CAUSE_STOPPED) && !process->is_foreign) {
+		reasons_find(watcher, process, now_ns);
+		process->input_end = process->reads_input_in_thread
+		                         ? channels_far_end(&watcher->sockets, watched_pid(process), 0, false)
+		                         : 0;
+	}
+}
+
 static void look_at_threads(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
 {
 	int64_t cpu_ns = proc_cpu_ns(watched_pid(process));
@@ -223,6 +295,9 @@ static void look_at_threads(struct wait_watcher *watcher, struct watched_process
 		if (thread->far_ends.count)
 			watcher->needs_holders = true;
 	}
+	update_reason(watcher, process, now_ns);
+	blocked_times_update(watcher, process, now_ns);
+	background_follow_up(watcher, process, now_ns);
 	watcher->needs_holders |= process->input_end != 0;
 }
 
@@ -250,14 +325,19 @@ void watcher_tick(struct wait_watcher *watcher, int64_t epoch_ns)
 
 	idmap_deinit(&watcher->holders, NULL);
 	free_dead_peers(watcher);
+	if (epoch_ns - watcher->flushed_ns >= FLUSH_INTERVAL_NS)
+		watcher_flush(watcher, epoch_ns);
 	watcher->round_ns = epoch_ns;
 	watcher->rest_ns = (own_cpu_ns() - cpu_before_ns) * REST_FACTOR;
 }
 
-void watcher_finish(struct wait_watcher *watcher, int64_t epoch_ns)
+void watcher_flush(struct wait_watcher *watcher, int64_t epoch_ns)
 {
 	if (!watcher)
 		return;
-	VECTOR_EACH(process, &watcher->live)
-		stretches_close(watcher, *process, epoch_ns);
+	VECTOR_EACH(process, &watcher->live) {
+		stretches_flush(watcher, *process, epoch_ns);
+		blocked_times_flush(watcher, *process);
+	}
+	watcher->flushed_ns = epoch_ns;
 }
