@@ -6,8 +6,8 @@ enum cause {
 	CAUSE_CPU,
 	CAUSE_CORE, /* ready to run, and waiting for a core */
 	CAUSE_TRACER,
-	/* From here on the process was blocked. */
-	CAUSE_DISK,
+	CAUSE_FIRST_BLOCKED,
+	CAUSE_DISK = CAUSE_FIRST_BLOCKED,
 	CAUSE_NETWORK,
 	CAUSE_LOCK,
 	CAUSE_PIPE,
@@ -30,7 +30,7 @@ struct blocked_time {
 
 static inline bool cause_is_blocked(enum cause cause)
 {
-	return cause >= CAUSE_DISK;
+	return cause >= CAUSE_FIRST_BLOCKED;
 }
 
 /** Its name in the log and in JSON. */

@@ -1,6 +1,7 @@
 /* The critical path, summed by label or by another grouping. The rows' path_ns always add up to total_ns. */
 #pragma once
 #include "analysis/filter.h"
+#include "tree/causes.h"
 #include "tree/grouping.h"
 
 /** A label with less than 1/N of the run shares a row with the others of its program. */
@@ -26,12 +27,18 @@ struct blame_part {
 struct blame {
 	VECTOR(struct blame_row) rows; /* largest path_ns first */
 	int64_t total_ns;
+	struct cause_times causes; /* of the whole run, after blame_find_causes(); largest first */
 	struct grouping grouping;
 	struct blame_part *parts; /* by row, after blame_find_parts(); else NULL */
 
 	const struct critical_path *path;
 	bool *is_selected; /* by exec */
 	struct grouping part_grouping;
+	uint32_t rejected_group, rest_group; /* of the rows for what is not selected, and for everything else */
+	uint32_t
+	    *merged_into; /* by group, after blame_condense(): the group whose row took it in, or FOREST_NONE */
+	struct row_causes *row_causes; /* by row, after blame_find_causes() */
+	VECTOR(struct row_blocked) row_blocked;
 };
 
 /**
@@ -58,6 +65,11 @@ void blame_condense(struct blame *blame, size_t limit);
  * folder or site.
  */
 void blame_find_parts(struct blame *blame);
+
+/** Also comes last. */
+void blame_find_causes(struct blame *blame);
+/** Replaces the contents of `out` with the causes of a row, largest first. They add up to its path_ns. */
+void blame_row_causes(const struct blame *blame, size_t row, struct cause_times *out);
 
 /** Raw bytes, which last as long as the blame. */
 struct slice blame_row_label(const struct blame *blame, const struct blame_row *row);

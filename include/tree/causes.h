@@ -3,20 +3,11 @@
  * is split by the exec's totals of CPU time and of waiting for a core, and what those do not cover is unknown.
  */
 #pragma once
+#include "analysis/cause_times.h"
 #include "tree/critical_path.h"
-
-struct cause_time {
-	enum cause cause;
-	struct slice on; /* as in struct blocked_time; it lasts as long as the forest */
-	int64_t ns;
-};
-
-struct cause_times VECTOR_OF(struct cause_time);
 
 /** Appends the parts of an exec's self time, which add up to it. Appends nothing if that is not known. */
 void causes_add_exec(struct cause_times *times, const struct forest *forest, uint32_t exec);
-/** Merges the entries that have the same cause and `on`, and puts the largest first. */
-void causes_sort(struct cause_times *times);
 
 typedef void cause_visitor(void *context, size_t segment, struct cause_time time);
 
@@ -28,3 +19,5 @@ void causes_visit_path(const struct forest *forest, const struct critical_path *
 int64_t causes_blocked_ns(const struct forest *forest, uint32_t exec, enum cause cause);
 /** What an exec, or else a fork that it owns, was still blocked on when the log ended; or NULL. */
 const struct blocked_time *causes_open(const struct forest *forest, uint32_t exec);
+/** Whether the log says more about causes than an exec's CPU time does. */
+bool causes_are_known(const struct forest *forest);

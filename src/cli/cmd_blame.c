@@ -109,6 +109,7 @@ static struct error *analyse(const struct blame_settings *settings, struct fores
 	if (settings->format != BLAME_AS_JSON || settings->limit != SIZE_MAX)
 		blame_condense(&blame, settings->limit);
 	blame_find_parts(&blame);
+	blame_find_causes(&blame);
 
 	struct error *error =
 	    write_report(settings, &(struct blame_report){forest, &path, &blame, &phases, &findings,

@@ -1,6 +1,7 @@
 /* The JSON of `exectime blame`. */
 #include "base/signals.h"
 #include "report/blame_report.h"
+#include "report/cause_text.h"
 #include "report/exec_json.h"
 #include "report/finding_text.h"
 
@@ -56,6 +57,7 @@ static json_t *head_of(const struct blame_report *report)
 	json_set(head, "exit_code",
 	         json_from_measure(fate.kind == END_EXIT && fate.exit_code >= 0 ? fate.exit_code : UNKNOWN));
 	json_set(head, "signal", signal ? json_string(signal) : json_null());
+	json_set(head, "causes", cause_text_json(&report->blame->causes, "path_ns"));
 	set_warnings_and_doubts(head, report);
 	for (size_t i = 0; i < report->findings->count; i++)
 		json_push(findings, finding_text_json(report->forest, &report->findings->items[i], false));
@@ -78,6 +80,7 @@ void blame_report_write_json(const struct blame_report *report, FILE *out)
 	const struct blame *blame = report->blame;
 	struct json_stream stream = json_stream_begin(out, head_of(report), "rows");
 	AUTO_BUFFER struct buffer name = {0};
+	struct cause_times causes = {0};
 	for (size_t i = 0; i < blame->rows.count; i++) {
 		const struct blame_row *row = &blame->rows.items[i];
 		json_t *object = json_object();
@@ -91,7 +94,10 @@ void blame_report_write_json(const struct blame_report *report, FILE *out)
 		json_set(object, "mostly_tracer", json_boolean(row->is_mostly_tracer));
 		json_set(object, blame->grouping.key == GROUP_BY_LABEL ? "site" : "program",
 		         part_json(blame->parts ? &blame->parts[i] : NULL));
+		blame_row_causes(blame, i, &causes);
+		json_set(object, "causes", cause_text_json(&causes, "path_ns"));
 		json_stream_add(&stream, object);
 	}
+	VECTOR_FREE(&causes);
 	json_stream_end(&stream);
 }

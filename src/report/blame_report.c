@@ -4,6 +4,7 @@
 
 #include "format/escape.h"
 #include "format/table.h"
+#include "report/cause_text.h"
 #include "report/command_line.h"
 #include "report/finding_text.h"
 
@@ -14,7 +15,7 @@
 #define MIN_PART_PERCENT 20
 
 enum {
-	COLUMN_COUNT = 8
+	COLUMN_COUNT = 9
 };
 
 static double percent_of(int64_t part_ns, int64_t whole_ns)
@@ -30,10 +31,15 @@ static void name_columns(struct column columns[COLUMN_COUNT], enum grouping_key 
 	                                     [GROUP_BY_SITE] = "STARTED AT",
 	                                     [GROUP_BY_PROGRAM] = "PROGRAM"};
 	const struct column all[COLUMN_COUNT] = {
-	    {"WAITED", COLUMN_NUMBER},  {"%", COLUMN_NUMBER},
-	    {"SELF", COLUMN_NUMBER},    {"CPU", COLUMN_NUMBER, true},
-	    {"N", COLUMN_NUMBER},       {"ID", COLUMN_NUMBER, true},
-	    {titles[key], COLUMN_CODE}, {key == GROUP_BY_LABEL ? "STARTED AT" : "MOSTLY IN", COLUMN_CODE, true},
+	    {"WAITED", COLUMN_NUMBER},
+	    {"%", COLUMN_NUMBER},
+	    {"SELF", COLUMN_NUMBER},
+	    {"CPU", COLUMN_NUMBER, true},
+	    {"N", COLUMN_NUMBER},
+	    {"ID", COLUMN_NUMBER, true},
+	    {titles[key], COLUMN_CODE},
+	    {"WHY", COLUMN_CODE, true},
+	    {key == GROUP_BY_LABEL ? "STARTED AT" : "MOSTLY IN", COLUMN_CODE, true},
 	};
 	memcpy(columns, all, sizeof(all));
 }
@@ -65,6 +71,23 @@ static void add_part(struct table *table, const struct blame *blame, size_t row,
 	table_add(table, STYLE_FAINT, buffer_slice(text));
 }
 
+static struct slice home_of(const struct forest *forest)
+{
+	return forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
+}
+
+static void add_main_cause(struct table *table, const struct blame_report *report, size_t row,
+                           struct buffer *text)
+{
+	struct cause_times causes = {0};
+	blame_row_causes(report->blame, row, &causes);
+	text->length = 0;
+	if (causes_are_known(report->forest))
+		cause_text_add_main(text, &causes, home_of(report->forest));
+	table_add(table, STYLE_PLAIN, buffer_slice(text));
+	VECTOR_FREE(&causes);
+}
+
 /* For the caller to deinit. It borrows `columns`. */
 static struct table make_table(const struct blame_report *report, struct column columns[COLUMN_COUNT])
 {
@@ -90,6 +113,7 @@ static struct table make_table(const struct blame_report *report, struct column 
 		blame_row_name(blame, row, &text);
 		buffer_add_string(&text, row->is_mostly_tracer ? "  [mostly tracer]" : "");
 		table_add(&table, row->kind == BLAME_OTHER ? STYLE_FAINT : STYLE_PLAIN, buffer_slice(&text));
+		add_main_cause(&table, report, i, &text);
 		add_part(&table, blame, i, &text);
 	}
 	return table;
@@ -143,6 +167,14 @@ static void add_phases(const struct blame_report *report, const struct wording *
 		finding_text_add_name(wording, buffer_slice(&phases->items[i].name));
 		buffer_addf(wording->out, " %.0f%%", percent_of(phases->items[i].path_ns, report->blame->total_ns));
 	}
+}
+
+static void add_causes(const struct blame_report *report, const struct wording *wording)
+{
+	if (!causes_are_known(report->forest) || !report->blame->causes.count)
+		return;
+	buffer_add_string(wording->out, "By cause: ");
+	cause_text_add_shares(wording->out, &report->blame->causes, home_of(report->forest), wording->add_quoted);
 }
 
 static void add_costliest(const struct blame_report *report, const struct wording *wording)
@@ -214,6 +246,8 @@ void blame_report_write_text(const struct blame_report *report, const struct ter
 	write_wrapped(terminal, STYLE_BAD, 0, &text);
 	add_phases(report, &wording);
 	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	add_causes(report, &wording);
+	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
 
 	fputc('\n', terminal->file);
 	struct column columns[COLUMN_COUNT];
@@ -264,6 +298,8 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 	add_failure(report, &wording);
 	write_paragraph(out, &text);
 	add_phases(report, &wording);
+	write_paragraph(out, &text);
+	add_causes(report, &wording);
 	write_paragraph(out, &text);
 
 	struct column columns[COLUMN_COUNT];

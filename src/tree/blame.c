@@ -1,5 +1,6 @@
 #include "tree/blame.h"
 
+#include "blame_rows.h"
 #include "indexes.h"
 
 static void add_to_row(struct blame_row *row, const struct blame_row *more)
@@ -149,6 +150,8 @@ void blame_init_grouped(struct blame *blame, struct grouping *grouping, const st
 		blame->is_selected[i] = !filter || filter_accepts(filter, forest->execs.items[i].exec);
 
 	struct blame_row rejected = row_of_leftovers(blame, SLICE("(not selected)"));
+	blame->rejected_group = rejected.group;
+	blame->rest_group = FOREST_NONE;
 	add_rows_for_new_groups(blame, 0);
 	add_execs(blame, &rejected);
 	add_segments(blame, &rejected);
@@ -179,6 +182,10 @@ void blame_deinit(struct blame *blame)
 	VECTOR_FREE(&blame->rows);
 	grouping_deinit(&blame->grouping);
 	grouping_deinit(&blame->part_grouping);
+	free(blame->merged_into);
+	free(blame->row_causes);
+	VECTOR_FREE(&blame->row_blocked);
+	VECTOR_FREE(&blame->causes);
 	free(blame->parts);
 	free(blame->is_selected);
 	*blame = (struct blame){0};
@@ -215,6 +222,7 @@ static void group_small_rows(struct blame *blame)
 			continue;
 		}
 		add_to_row(group, &rows[i]);
+		blame->merged_into[rows[i].group] = group->group;
 		group->kind = BLAME_PROGRAM;
 	}
 	blame->rows.count = kept;
@@ -223,8 +231,10 @@ static void group_small_rows(struct blame *blame)
 
 void blame_condense(struct blame *blame, size_t limit)
 {
-	group_small_rows(blame);
 	struct blame_row rest = row_of_leftovers(blame, SLICE("(everything else)"));
+	blame->rest_group = rest.group;
+	blame->merged_into = indexes_create_unset(grouping_count(&blame->grouping));
+	group_small_rows(blame);
 	while (blame->rows.count) {
 		const struct blame_row *last = &blame->rows.items[blame->rows.count - 1];
 		if (blame->rows.count <= limit && (last->path_ns || !blame->total_ns))
@@ -233,32 +243,29 @@ void blame_condense(struct blame *blame, size_t limit)
 			rest.path_ns += last->path_ns;
 		else
 			add_to_row(&rest, last);
+		blame->merged_into[last->group] = rest.group;
 		blame->rows.count--;
 	}
 	rest.is_mostly_tracer = false;
 	push_unless_empty(blame, rest);
 }
 
-/* By group, for the caller to free: the row that it has or shares with its program, or FOREST_NONE. */
-static uint32_t *find_rows_of_groups(const struct blame *blame)
+uint32_t *blame_rows_by_group(const struct blame *blame)
 {
-	const struct grouping *grouping = &blame->grouping;
-	uint32_t *row_of = indexes_create_unset(grouping_count(grouping));
-	CLEANUP(map_deinit) struct map programs = {0};
-	for (uint32_t i = 0; i < blame->rows.count; i++) {
-		const struct blame_row *row = &blame->rows.items[i];
-		if (is_shared(row))
-			*(uint32_t *)map_obtain(&programs, program_of(blame, row), sizeof(i)) = i;
-		else
-			row_of[row->group] = i;
-	}
-	for (uint32_t label = 0; label < grouping->label_count; label++) {
-		const uint32_t *shared =
-		    row_of[label] == FOREST_NONE ? map_find(&programs, forest_program(grouping->forest, label)) : NULL;
-		if (shared)
-			row_of[label] = *shared;
-	}
+	uint32_t *row_of = indexes_create_unset(grouping_count(&blame->grouping));
+	for (uint32_t i = 0; i < blame->rows.count; i++)
+		row_of[blame->rows.items[i].group] = i;
+	for (uint32_t group = 0; blame->merged_into && group < grouping_count(&blame->grouping); group++)
+		for (uint32_t into = group;
+		     row_of[group] == FOREST_NONE && (into = blame->merged_into[into]) != FOREST_NONE;)
+			row_of[group] = row_of[into];
 	return row_of;
+}
+
+uint32_t blame_group_of_segment(struct blame *blame, size_t segment)
+{
+	return is_segment_selected(blame, segment) ? grouping_of_segment(&blame->grouping, blame->path, segment)
+	                                           : blame->rejected_group;
 }
 
 void blame_find_parts(struct blame *blame)
@@ -269,15 +276,14 @@ void blame_find_parts(struct blame *blame)
 	if (!parts->is_informative)
 		return;
 	blame->parts = xcalloc(blame->rows.count, sizeof(*blame->parts));
-	AUTO_FREE uint32_t *row_of = find_rows_of_groups(blame);
+	AUTO_FREE uint32_t *row_of = blame_rows_by_group(blame);
 	CLEANUP(map_deinit) struct map sums = {0};
 	for (size_t i = 0; i < blame->path->segments.count; i++) {
-		if (!is_segment_selected(blame, i))
-			continue;
-		uint32_t row = row_of[grouping_of_segment(&blame->grouping, blame->path, i)];
+		uint32_t row = row_of[blame_group_of_segment(blame, i)];
 		uint32_t key[] = {row, grouping_of_segment(parts, blame->path, i)};
 		struct group part = grouping_get(parts, key[1]);
-		if (row == FOREST_NONE || part.kind == BLAME_OTHER)
+		if (blame->rows.items[row].group == blame->rejected_group ||
+		    blame->rows.items[row].group == blame->rest_group || part.kind == BLAME_OTHER)
 			continue;
 		int64_t *sum = map_obtain(&sums, (struct slice){(const char *)key, sizeof(key)}, sizeof(*sum));
 		*sum += span_length(critical_path_span(blame->path, i));

@@ -8,12 +8,6 @@ struct window_cursor {
 	const struct forest_blocked *at, *end;
 };
 
-/* `part` of `whole` of `ns`, rounded down. `part` is at most `whole`. */
-static int64_t share_of(int64_t ns, int64_t part, int64_t whole)
-{
-	return part >= whole ? ns : MIN(ns, (int64_t)((double)ns * ((double)part / (double)whole)));
-}
-
 /* Appends what `process` was blocked on within `span`, and returns how much of the span is left. */
 static int64_t add_blocked(struct cause_times *times, struct window_cursor *cursor, uint32_t process,
                            struct span span)
@@ -27,31 +21,12 @@ static int64_t add_blocked(struct cause_times *times, struct window_cursor *curs
 		int64_t shared_ns = MIN(time->until_ns, span.end_ns) - MAX(time->from_ns, span.start_ns);
 		if (window->process != process || shared_ns <= 0)
 			continue;
-		int64_t ns = MIN(share_of(shared_ns, time->ns, time->until_ns - time->from_ns), left_ns);
+		int64_t ns = MIN(causes_share(shared_ns, time->ns, time->until_ns - time->from_ns), left_ns);
 		if (ns)
 			VECTOR_PUSH(times, {time->cause, time->on, ns});
 		left_ns -= ns;
 	}
 	return left_ns;
-}
-
-static void add_unless_empty(struct cause_times *times, enum cause cause, int64_t ns)
-{
-	if (ns)
-		VECTOR_PUSH(times, {cause, .ns = ns});
-}
-
-/* Splits `ns` in the proportions of `awake_ns`, which is all the time in which the exec was not seen blocked.
- */
-static void split_rest(struct cause_times *times, const struct exec *exec, int64_t ns, int64_t awake_ns)
-{
-	int64_t cpu_ns = MAX(exec->cpu_ns, 0), core_ns = MAX(exec->core_wait_ns, 0);
-	int64_t known_ns = duration_add(cpu_ns, core_ns);
-	int64_t covered_ns = known_ns ? share_of(ns, known_ns, awake_ns) : 0;
-	int64_t computing_ns = share_of(covered_ns, cpu_ns, known_ns);
-	add_unless_empty(times, CAUSE_CPU, computing_ns);
-	add_unless_empty(times, CAUSE_CORE, covered_ns - computing_ns);
-	add_unless_empty(times, CAUSE_UNKNOWN, ns - covered_ns);
 }
 
 static struct window_cursor windows_of(const struct forest *forest, uint32_t exec)
@@ -90,33 +65,7 @@ void causes_add_exec(struct cause_times *times, const struct forest *forest, uin
 	if (forest->execs.items[exec].exec->self_ns <= 0)
 		return;
 	int64_t awake_ns = add_own_blocked(times, forest, exec);
-	split_rest(times, forest->execs.items[exec].exec, awake_ns, awake_ns);
-}
-
-static int compare_by_name(const void *left, const void *right)
-{
-	const struct cause_time *a = left, *b = right;
-	return a->cause != b->cause ? COMPARE(a->cause, b->cause) : slice_compare(a->on, b->on);
-}
-
-static int compare_by_size(const void *left, const void *right)
-{
-	const struct cause_time *a = left, *b = right;
-	return a->ns != b->ns ? COMPARE(b->ns, a->ns) : compare_by_name(a, b);
-}
-
-void causes_sort(struct cause_times *times)
-{
-	VECTOR_SORT(times, compare_by_name);
-	size_t kept = 0;
-	VECTOR_EACH(time, times) {
-		if (kept && compare_by_name(&times->items[kept - 1], time) == 0)
-			times->items[kept - 1].ns = duration_add(times->items[kept - 1].ns, time->ns);
-		else if (time->ns)
-			times->items[kept++] = *time;
-	}
-	times->count = kept;
-	VECTOR_SORT(times, compare_by_size);
+	causes_split_awake(times, forest->execs.items[exec].exec, awake_ns, awake_ns);
 }
 
 /* What the pass over the path knows of an exec that has windows. */
@@ -173,17 +122,17 @@ static void split_segment(struct path_pass *pass, size_t index)
 	const struct path_segment *segment = &pass->path->segments.items[index];
 	struct span span = critical_path_span(pass->path, index);
 	if (segment->exec == FOREST_NONE || segment->pipeline != PATH_NO_PIPELINE) {
-		add_unless_empty(&pass->parts, CAUSE_UNKNOWN, span_length(span));
+		VECTOR_PUSH(&pass->parts, {CAUSE_UNKNOWN, .ns = span_length(span)});
 		return;
 	}
 	const struct forest_exec *node = &pass->forest->execs.items[segment->exec];
 	struct blocked_exec *blocked = idmap_get(&pass->blocked_execs, segment->exec);
 	if (blocked) {
 		int64_t left_ns = add_blocked_on_path(pass, &blocked->cursor, node->process, span);
-		split_rest(&pass->parts, node->exec, left_ns, MAX(blocked->awake_ns, left_ns));
+		causes_split_awake(&pass->parts, node->exec, left_ns, MAX(blocked->awake_ns, left_ns));
 	} else {
-		split_rest(&pass->parts, node->exec, span_length(span),
-		           MAX(node->exec->self_ns, pass->path->charged_ns[segment->exec]));
+		causes_split_awake(&pass->parts, node->exec, span_length(span),
+		                   MAX(node->exec->self_ns, pass->path->charged_ns[segment->exec]));
 	}
 }
 
@@ -220,4 +169,10 @@ const struct blocked_time *causes_open(const struct forest *forest, uint32_t exe
 		if (window->time.is_open && (!open || window->process == forest->execs.items[exec].process))
 			open = &window->time;
 	return open;
+}
+
+bool causes_are_known(const struct forest *forest)
+{
+	return forest->blocked.count ||
+	       (forest->execs.count && forest->execs.items[0].exec->core_wait_ns != UNKNOWN);
 }
