@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "report/launch_chain.h"
+#include "steps/diff.h"
 #include "tree/flame.h"
 #include "tree/timeline.h"
 
@@ -22,29 +23,11 @@ void export_html(FILE *out, const struct export_source *source);
 /** Folded stacks, in microseconds. */
 void export_folded(FILE *out, const struct forest *forest, const struct flame *flame, bool redact);
 
-/** A step in one of two runs. */
-struct export_step {
-	struct slice label; /* raw bytes, as blame's rows have it */
-	int64_t count;      /* 0 if this run lacks the step */
-	int64_t path_ns;
-	int64_t self_ns, cpu_ns; /* or UNKNOWN */
-};
-
-struct export_change {
-	struct export_step old, new;
-	const char *change; /* "added", "removed", "renamed" or "kept" */
-	bool stands_out;    /* the page picks it out on the timelines */
-	/* Either may be NULL. A secret can be told only among its neighbours, so the caller masks these. */
-	const struct strings *arguments_added, *arguments_removed;
-};
-
 struct export_diff {
-	const struct forest *old_forest, *new_forest;
+	const struct diff *diff; /* after diff_condense() */
 	const struct summary *old_summary, *new_summary;
 	struct slice old_name, new_name; /* of the logs */
 	const struct strings *warnings;
-	const struct export_change *changes; /* of every step, the largest first */
-	size_t change_count;
 	bool redact;
 };
 

@@ -21,6 +21,11 @@ struct argument_diff {
 /** Each side has an exec. The script after a shell's -c counts word by word. `mask` may be NULL. */
 struct argument_diff argument_diff_of(const struct exec_list *old, const struct exec_list *new,
                                       const struct checkouts *checkouts, argument_mask *mask);
+/** A copy of the words that `keeps` accepts. `option` is as in struct argument_list. */
+struct argument_diff argument_diff_select(const struct argument_diff *diff,
+                                          bool (*keeps)(const void *context, const char *word,
+                                                        const char *option),
+                                          const void *context);
 void argument_diff_deinit(struct argument_diff *diff);
 /** Drops the files that are named after a label's own, as a.o and a.d are after that of "cc a.c". */
 void argument_diff_drop_own_files(struct argument_diff *diff, struct slice subject);

@@ -10,11 +10,12 @@ struct diff_run {
 	uint32_t *next_exec; /* by exec: the next of its step in order of start, or FOREST_NONE */
 	int64_t total_ns;
 	double parallelism; /* processes at work at once, on average */
+	bool is_cut_off;    /* the log ends before the command does */
 };
 
 /** The forest must be finished, have an exec, and outlive the run. Execs that `filter` rejects share one step.
  */
-void diff_run_init(struct diff_run *run, const struct forest *forest, const struct log_facts *facts,
+void diff_run_init(struct diff_run *run, const struct forest *forest, const struct summary *summary,
                    struct filter *filter, struct strings *warnings);
 /** Safe on all zeroes. */
 void diff_run_deinit(struct diff_run *run);

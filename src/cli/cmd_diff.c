@@ -96,7 +96,7 @@ static void analyse_side(void *untyped)
 	forest_finish(forest);
 	if (!forest->execs.count)
 		return;
-	diff_run_init(&side->run, forest, &side->reading.summary.log, &side->filter, &side->reading.warnings);
+	diff_run_init(&side->run, forest, &side->reading.summary, &side->filter, &side->reading.warnings);
 	if (side->reading.summary.root_failed)
 		strings_addf(&side->reading.warnings, "the command failed, so it may have stopped early");
 }
@@ -138,32 +138,6 @@ static void collect_warnings(const struct diff_side *old, const struct diff_side
 		strings_addf(warnings, "the two runs have no step in common; give runs of the same command");
 }
 
-static struct export_step export_step_of(struct slice label, const struct sample *cost)
-{
-	return (struct export_step){label, cost->of[METRIC_COUNT], cost->path_ns, cost->of[METRIC_SELF],
-	                            cost->of[METRIC_CPU]};
-}
-
-static void write_page(const struct diff_view *view, const struct diff_side *old, const struct diff_side *new,
-                       FILE *out)
-{
-	const struct diff_rows *rows = &view->diff->rows;
-	AUTO_FREE struct export_change *changes = xcalloc(rows->count + 1, sizeof(*changes));
-	for (size_t i = 0; i < rows->count; i++) {
-		const struct diff_row *row = &rows->items[i];
-		changes[i] = (struct export_change){export_step_of(row->old_label, &row->old),
-		                                    export_step_of(row->label, &row->new),
-		                                    diff_change_name(row->change),
-		                                    diff_row_stands_out(view->diff, row),
-		                                    &row->arguments.added.words,
-		                                    &row->arguments.removed.words};
-	}
-	export_html_diff(out, &(struct export_diff){&old->forest, &new->forest, &old->reading.summary,
-	                                            &new->reading.summary, slice_from_string(old->source->name),
-	                                            slice_from_string(new->source->name), view->warnings, changes,
-	                                            rows->count, view->redact});
-}
-
 static struct error *write_diff(const struct diff_settings *settings, const struct diff_side *old,
                                 const struct diff_side *new, struct output *output)
 {
@@ -176,14 +150,16 @@ static struct error *write_diff(const struct diff_settings *settings, const stru
 	CLEANUP(strings_deinit) struct strings warnings = {0};
 	collect_warnings(old, new, &diff, &warnings);
 	struct diff_view view = {&diff, &warnings, settings->general.color, redact};
-	if (format == DIFF_AS_HTML) {
-		write_page(&view, old, new, output->file);
-	} else {
-		if (settings->limit != SIZE_MAX || format == DIFF_AS_TEXT || format == DIFF_AS_MARKDOWN)
-			diff_condense(&diff, settings->limit);
-		diff_find_lines(&diff);
+	if (settings->limit != SIZE_MAX || (format != DIFF_AS_JSON && format != DIFF_AS_CSV))
+		diff_condense(&diff, settings->limit);
+	diff_find_lines(&diff);
+	if (format == DIFF_AS_HTML)
+		export_html_diff(output->file,
+		                 &(struct export_diff){&diff, &old->reading.summary, &new->reading.summary,
+		                                       slice_from_string(old->source->name),
+		                                       slice_from_string(new->source->name), &warnings, redact});
+	else
 		writers[format](&view, output->file);
-	}
 	struct error *error = output_commit(output);
 	shared_print_warnings(&warnings);
 	return error;
@@ -229,8 +205,9 @@ const struct command diff_command = {
     .usage = "[OPTIONS] OLD_RUN NEW_RUN",
     .summary = "why one run took longer; the rows add up to the difference",
     .description =
-        "Sets the rows of `exectime blame` for two runs side by side, the largest change first: steps that\n"
-        "came, went, were renamed, ran more often or took longer, and the arguments that changed.\n"
+        "Names the few changes that explain the difference, each with its share: a flag, the number of jobs, "
+        "a\n"
+        "new step, a longer wait. Then it sets the rows of `exectime blame` for the two runs side by side.\n"
         "The status is 0 whatever differs.\n",
     .options = groups,
     .defaults = &(const struct diff_settings){.limit = 10, .format = DIFF_BY_NAME},

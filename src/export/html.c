@@ -55,35 +55,12 @@ void export_html(FILE *out, const struct export_source *source)
 	end_page(&writer);
 }
 
-static json_t *describe_step(const struct export_step *step, bool redact)
-{
-	json_t *side = json_object();
-	json_set(side, "label", export_text(step->label, redact));
-	json_set(side, "count", json_integer(step->count));
-	json_set(side, "onPath", json_integer(step->path_ns));
-	json_set(side, "self", json_from_measure(step->self_ns));
-	json_set(side, "cpu", json_from_measure(step->cpu_ns));
-	return side;
-}
-
-static json_t *describe_change(const struct export_change *change, bool redact)
-{
-	json_t *row = json_object();
-	json_set(row, "old", describe_step(&change->old, redact));
-	json_set(row, "new", describe_step(&change->new, redact));
-	json_set(row, "change", json_string(change->change));
-	json_set(row, "standsOut", json_boolean(change->stands_out));
-	json_set(row, "argumentsAdded", export_texts(change->arguments_added, redact));
-	json_set(row, "argumentsRemoved", export_texts(change->arguments_removed, redact));
-	return row;
-}
-
 void export_html_diff(FILE *out, const struct export_diff *diff)
 {
 	struct filter everything = {0};
 	CLEANUP(timeline_deinit) struct timeline old, new;
-	timeline_init(&old, diff->old_forest, diff->old_summary, &everything);
-	timeline_init(&new, diff->new_forest, diff->new_summary, &everything);
+	timeline_init(&old, diff->diff->old->forest, diff->old_summary, &everything);
+	timeline_init(&new, diff->diff->new->forest, diff->new_summary, &everything);
 	filter_deinit(&everything);
 	timeline_add_grouping(&old, GROUP_BY_LABEL);
 	timeline_add_grouping(&new, GROUP_BY_LABEL);
@@ -92,9 +69,7 @@ void export_html_diff(FILE *out, const struct export_diff *diff)
 	                                        {&new, diff->warnings, STACKS_SHORT, diff->redact, 1}};
 	CLEANUP(export_writer_deinit) struct export_writer writer = {out, diff->redact};
 	begin_page(&writer, sources, (const struct slice[]){diff->old_name, diff->new_name}, COUNT_OF(sources));
-	struct page_list changes = page_list_begin(&writer, "changes");
-	for (size_t i = 0; i < diff->change_count; i++)
-		export_write_value(page_list_next(&changes), describe_change(&diff->changes[i], diff->redact));
-	page_list_end(&changes);
+	export_add_key(&writer, "diff");
+	page_write_diff(&writer, diff->diff);
 	end_page(&writer);
 }

@@ -81,6 +81,8 @@ static struct slice find_known_pattern(struct slice name, bool in_temporary_fold
 		return (struct slice){name.data + 4, span(slice_drop(name, 4), is_alphanumeric)}; /* mktemp */
 	if (slice_starts_with(name, "cmTC_"))
 		return (struct slice){name.data + 5, first - 5}; /* CMake */
+	if (slice_starts_with(name, "TryCompile-"))
+		return slice_drop(name, strlen("TryCompile-")); /* CMake */
 	const char *dash = slice_find_last(name, "-");
 	struct slice tail = dash ? slice_between(dash + 1, slice_end(name)) : SLICE("");
 	if (span(tail, is_hex) == 6 && slice_is_in_list(slice_drop(tail, 6), ".s .o .bc"))

@@ -162,6 +162,25 @@ struct argument_diff argument_diff_of(const struct exec_list *old, const struct 
 	return diff;
 }
 
+struct argument_diff argument_diff_select(const struct argument_diff *diff,
+                                          bool (*keeps)(const void *context, const char *word,
+                                                        const char *option),
+                                          const void *context)
+{
+	struct argument_diff copy = {0};
+	const struct argument_list *from[] = {&diff->removed, &diff->added};
+	struct argument_list *to[] = {&copy.removed, &copy.added};
+	for (size_t side = 0; side < COUNT_OF(from); side++) {
+		for (size_t i = 0; i < from[side]->words.count; i++) {
+			if (!keeps(context, from[side]->words.items[i], from[side]->options.items[i]))
+				continue;
+			strings_addf(&to[side]->words, "%s", from[side]->words.items[i]);
+			strings_addf(&to[side]->options, "%s", from[side]->options.items[i]);
+		}
+	}
+	return copy;
+}
+
 void argument_diff_deinit(struct argument_diff *diff)
 {
 	strings_deinit(&diff->removed.words);

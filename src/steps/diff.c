@@ -5,9 +5,6 @@
 #include "steps/match.h"
 
 #define PIPELINE_SEPARATOR " | "
-/* A change in time stands out from this part of the longer run, and of the step itself. */
-#define NOTABLE_RUN_PARTS 50
-#define NOTABLE_STEP_PARTS 10
 #define NOTABLE_PARALLELISM_FACTOR 1.25
 
 const char *diff_change_name(enum diff_change change)
@@ -26,7 +23,7 @@ static void add_row(struct diff *diff, const struct step *old, const struct step
 {
 	const struct step *named = new ? new : old;
 	assert(named);
-	struct diff_row *row = VECTOR_ADD(&diff->rows);
+	struct diff_row *row = VECTOR_ADD(&diff->steps);
 	*row = (struct diff_row){map_key(named),  old ? map_key(old) : SLICE(""),
 	                         named->kind,     .change = change,
 	                         .step_count = 1, .old_step = old,
@@ -58,17 +55,22 @@ static void add_lone_steps(struct diff *diff)
 	VECTOR_FREE(&matches);
 }
 
-/* A pipeline has a row only while it is on the path and its slow stage is unknown, so a lone row proves
- * nothing. */
+bool diff_take_stage(struct slice *rest, struct slice *stage)
+{
+	const char *end = slice_find(*rest, PIPELINE_SEPARATOR);
+	*stage = end ? slice_between(rest->data, end) : *rest;
+	*rest = slice_drop(*rest, stage->length + strlen(PIPELINE_SEPARATOR));
+	return stage->length;
+}
+
+/* A pipeline has a row only while it is on the path and its slow stage is unknown. It is new only if a stage
+ * is. */
 static bool has_lone_stage(const struct step *step, const struct diff_run *run, const struct diff_run *other)
 {
-	for (struct slice rest = map_key(step); step->kind == STEP_PIPELINE && rest.length;) {
-		const char *end = slice_find(rest, PIPELINE_SEPARATOR);
-		struct slice stage = end ? slice_between(rest.data, end) : rest;
+	for (struct slice rest = map_key(step), stage;
+	     step->kind == STEP_PIPELINE && diff_take_stage(&rest, &stage);)
 		if (map_find(&run->set.steps, stage) && !map_find(&other->set.steps, stage))
 			return true;
-		rest = slice_drop(rest, stage.length + strlen(PIPELINE_SEPARATOR));
-	}
 	return false;
 }
 
@@ -106,7 +108,7 @@ void diff_rows_sort(struct diff_rows *rows)
 static struct exec_list list_execs(const struct diff_run *run, const struct step *step)
 {
 	struct exec_list execs = {0};
-	for (uint32_t i = step->first_exec; i != FOREST_NONE; i = run->next_exec[i])
+	DIFF_EACH_EXEC(i, run, step)
 		VECTOR_PUSH(&execs, diff_run_exec(run, i));
 	return execs;
 }
@@ -135,33 +137,40 @@ void diff_init(struct diff *diff, const struct diff_run *old, const struct diff_
 	add_other_rows(diff);
 	add_lone_steps(diff);
 	checkouts_finish(&diff->checkouts);
-	VECTOR_EACH(row, &diff->rows)
+	VECTOR_EACH(row, &diff->steps)
 		if (has_execs(row->old_step) && has_execs(row->new_step))
 			compare_arguments(diff, row, mask);
-	diff_rows_sort(&diff->rows);
+	diff_rows_sort(&diff->steps);
+	for (uint32_t i = 0; i < diff->steps.count; i++)
+		diff->steps.items[i].folded_into = i;
+	diff_measure_own_changes(diff);
+	diff_find_causes(diff);
+	diff->rows = diff->steps;
 }
 
-void diff_row_deinit(struct diff_row *row)
-{
-	argument_diff_deinit(&row->arguments);
-	script_line_deinit(&row->line);
-}
-
+/* The steps own their arguments, and the rows and the others their lines. */
 void diff_deinit(struct diff *diff)
 {
+	VECTOR_EACH(row, &diff->steps)
+		argument_diff_deinit(&row->arguments);
 	VECTOR_EACH(row, &diff->rows)
-		diff_row_deinit(row);
+		script_line_deinit(&row->line);
 	VECTOR_EACH(row, &diff->others)
-		diff_row_deinit(row);
-	VECTOR_FREE(&diff->rows);
+		script_line_deinit(&row->line);
+	VECTOR_EACH(cause, &diff->causes)
+		argument_diff_deinit(&cause->arguments);
+	if (diff->rows.items != diff->steps.items)
+		VECTOR_FREE(&diff->rows);
+	VECTOR_FREE(&diff->steps);
 	VECTOR_FREE(&diff->others);
+	VECTOR_FREE(&diff->causes);
 	checkouts_deinit(&diff->checkouts);
 	map_deinit(&diff->names);
 }
 
 static void collect_lines(const struct diff_run *run, const struct step *step, struct script_lines *lines)
 {
-	for (uint32_t i = step ? step->first_exec : FOREST_NONE; i != FOREST_NONE; i = run->next_exec[i])
+	DIFF_EACH_EXEC(i, run, step)
 		script_lines_add(lines, attribution_line(run->forest, i), MAX(diff_run_exec(run, i)->self_ns, 0));
 }
 
@@ -196,17 +205,11 @@ void diff_find_lines(struct diff *diff)
 
 bool diff_row_differs_beyond_time(const struct diff_row *row)
 {
+	if (row->is_cut_off)
+		return false;
 	return row->change != DIFF_KEPT ||
 	       (row->kind == STEP_EXECS && row->old.of[METRIC_COUNT] != row->new.of[METRIC_COUNT]) ||
 	       !argument_diff_is_empty(&row->arguments);
-}
-
-bool diff_row_stands_out(const struct diff *diff, const struct diff_row *row)
-{
-	int64_t change = llabs(diff_row_change_ns(row));
-	return diff_row_differs_beyond_time(row) ||
-	       (change > MAX(diff->old->total_ns, diff->new->total_ns) / NOTABLE_RUN_PARTS &&
-	        change > row->old.path_ns / NOTABLE_STEP_PARTS);
 }
 
 bool diff_parallelism_changed(const struct diff *diff)

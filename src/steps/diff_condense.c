@@ -1,4 +1,5 @@
-/* Shortens a diff for people: many steps that changed alike are one row, and small changes share the last. */
+/* Shortens a diff for people: many steps that changed in the same way are one row, and small changes share the
+ * last. */
 #include <math.h>
 
 #include "base/duration.h"
@@ -6,24 +7,19 @@
 #include "diff_parts.h"
 #include "steps/statistics.h"
 
-#define MIN_ALIKE 4
+#define MIN_FOLDED 4
 #define FOLDING_ROUNDS 3
-/* A change of less than this part of the longer run gets no row for its time alone. */
-#define SMALL_RUN_PARTS 200
-/* A step is never told from its siblings by less than this. */
+/* A change of less than 1/N of the longer run gets no row for its time alone. */
+#define SMALL_CHANGE_DIVISOR 200
+/* A step that differs from its siblings by less than this is never an outlier. */
 #define MIN_DEPARTURE_NS (20.0 * NS_PER_MS)
 
-/* The steps of one program that came, went, or had their arguments changed in one way. */
-struct alike {
+/* The steps of one program that were added, were removed, or had their arguments changed in one way. */
+struct similar_steps {
 	VECTOR(struct diff_row *) members;
 	bool by_cpu;
 	double factor, typical_ns; /* the medians of new over old time, and of the time itself */
 };
-
-static struct slice program_of(const struct diff_row *row)
-{
-	return slice_take(row->label, diff_row_step(row)->program_length);
-}
 
 static void add_words(struct buffer *key, const struct argument_list *list)
 {
@@ -35,8 +31,9 @@ static void add_words(struct buffer *key, const struct argument_list *list)
 static struct slice describe_change(const struct diff_row *row, struct buffer *key)
 {
 	key->length = 0;
-	buffer_addf(key, "%d %d %.*s\n%s\n", row->change,
-	            COMPARE(row->old.of[METRIC_COUNT], row->new.of[METRIC_COUNT]), SLICE_ARGS(program_of(row)),
+	buffer_addf(key, "%d %d %d %.*s\n%s\n", row->change, row->is_cut_off,
+	            COMPARE(row->old.of[METRIC_COUNT], row->new.of[METRIC_COUNT]),
+	            SLICE_ARGS(diff_row_program(row)),
 	            row->arguments.new_program ? row->arguments.new_program : "");
 	add_words(key, &row->arguments.removed);
 	add_words(key, &row->arguments.added);
@@ -44,14 +41,14 @@ static struct slice describe_change(const struct diff_row *row, struct buffer *k
 }
 
 /* Not the time on the path, which in a parallel build moves from file to file by chance. */
-static double time_of(const struct alike *group, const struct sample *cost)
+static double time_of(const struct similar_steps *group, const struct sample *cost)
 {
 	return (double)(group->by_cpu                      ? cost->of[METRIC_CPU]
 	                : cost->of[METRIC_SELF] == UNKNOWN ? cost->path_ns
 	                                                   : cost->of[METRIC_SELF]);
 }
 
-static void measure(struct alike *group)
+static void measure(struct similar_steps *group)
 {
 	size_t count = group->members.count;
 	size_t files = 0, with_cpu = 0;
@@ -72,8 +69,8 @@ static void measure(struct alike *group)
 	group->typical_ns = (double)median_upper(times, count);
 }
 
-/* It departs from its siblings by much of the whole difference, or by much of its own time and of theirs. */
-static bool is_unlike(const struct diff *diff, const struct alike *group, const struct diff_row *row)
+/* An outlier differs from its siblings by much of the whole difference, or of its own time and theirs. */
+static bool is_outlier(const struct diff *diff, const struct similar_steps *group, const struct diff_row *row)
 {
 	bool has_both = row->old_step && row->new_step;
 	double before = time_of(group, &row->old), after = time_of(group, &row->new);
@@ -91,8 +88,9 @@ static int64_t growth_of(const struct diff_row *row)
 }
 
 /* Only a line that started most of them, and without its function: a Makefile's is one member's target. */
-static struct script_line common_line(const struct diff *diff, const struct alike *group, size_t count)
+static struct script_line common_line(const struct diff *diff, const struct similar_steps *group)
 {
+	size_t count = group->members.count;
 	CLEANUP(script_lines_deinit) struct script_lines lines = {0};
 	for (size_t i = 0; i < count; i++) {
 		const struct diff_row *row = group->members.items[i];
@@ -106,76 +104,87 @@ static struct script_line common_line(const struct diff *diff, const struct alik
 	return copy;
 }
 
-/* The member that changed most becomes the sum. The others are left with a step_count of 0. */
-static void fold(struct diff *diff, struct alike *group, struct alike *unlike)
+static struct diff_row sum_members(struct diff *diff, const struct similar_steps *group)
 {
-	measure(group);
-	size_t count = 0, files = 0;
-	struct diff_row *sum = NULL;
+	const struct diff_row *head = group->members.items[0];
+	size_t count = group->members.count, files = 0;
 	VECTOR_EACH(row, &group->members) {
-		if (is_unlike(diff, group, *row)) {
-			VECTOR_PUSH(&unlike->members, *row);
-			continue;
-		}
-		sum = !sum || growth_of(*row) > growth_of(sum) ? *row : sum;
+		head = growth_of(*row) > growth_of(head) ? *row : head;
 		files += diff_row_step(*row)->names_source;
-		group->members.items[count++] = *row;
 	}
-	if (count < MIN_ALIKE)
-		return;
-	for (size_t i = 0; i < count; i++) {
-		struct diff_row *row = group->members.items[i];
-		if (row == sum)
+	struct diff_row sum = *head;
+	VECTOR_EACH(row, &group->members) {
+		(*row)->folded_into = sum.folded_into;
+		if (*row == head)
 			continue;
-		sample_add(&sum->old, &row->old);
-		sample_add(&sum->new, &row->new);
-		row->step_count = 0;
+		sample_add(&sum.old, &(*row)->old);
+		sample_add(&sum.new, &(*row)->new);
+		sum.own_change_ns = duration_add(sum.own_change_ns, (*row)->own_change_ns);
 	}
-	AUTO_FREE char *name =
-	    xasprintf("%.*s (%zu %s)", SLICE_ARGS(program_of(sum)), count, 2 * files > count ? "files" : "steps");
-	sum->label = map_intern(&diff->names, slice_from_string(name));
-	sum->old_label = sum->old_step ? sum->label : SLICE("");
-	sum->is_folded = true;
-	sum->line = common_line(diff, group, count);
-	sum->line_is_old = !sum->new_step;
-	sum->step_count = count;
+	AUTO_FREE char *name = xasprintf("%.*s (%zu %s)", SLICE_ARGS(diff_row_program(head)), count,
+	                                 2 * files > count ? "files" : "steps");
+	sum.label = map_intern(&diff->names, slice_from_string(name));
+	sum.old_label = sum.old_step ? sum.label : SLICE("");
+	sum.is_folded = true;
+	sum.line = common_line(diff, group);
+	sum.line_is_old = !sum.new_step;
+	sum.step_count = (uint32_t)count;
+	return sum;
 }
 
-static void fold_alike(struct diff *diff)
+static void add_unfolded(struct diff *diff, const struct similar_steps *group)
+{
+	VECTOR_EACH(row, &group->members)
+		VECTOR_PUSH(&diff->rows, **row);
+}
+
+/* Adds the rows for the members that are similar, and leaves the outliers in the group. */
+static void fold(struct diff *diff, struct similar_steps *group)
+{
+	measure(group);
+	struct similar_steps similar = {0};
+	size_t outlier_count = 0;
+	VECTOR_EACH(row, &group->members) {
+		if (is_outlier(diff, group, *row))
+			group->members.items[outlier_count++] = *row;
+		else
+			VECTOR_PUSH(&similar.members, *row);
+	}
+	group->members.count = outlier_count;
+	if (similar.members.count >= MIN_FOLDED)
+		VECTOR_PUSH(&diff->rows, sum_members(diff, &similar));
+	else
+		add_unfolded(diff, &similar);
+	VECTOR_FREE(&similar.members);
+}
+
+static void fold_steps(struct diff *diff)
 {
 	CLEANUP(map_deinit) struct map groups = {0};
 	AUTO_BUFFER struct buffer key = {0};
-	VECTOR_EACH(row, &diff->rows) {
-		if (diff_row_step(row)->first_exec == FOREST_NONE)
+	diff->rows = (struct diff_rows){0};
+	VECTOR_EACH(row, &diff->steps) {
+		if (diff_row_step(row)->first_exec == FOREST_NONE) {
+			VECTOR_PUSH(&diff->rows, *row);
 			continue;
-		struct alike *group = map_obtain(&groups, describe_change(row, &key), sizeof(*group));
+		}
+		struct similar_steps *group = map_obtain(&groups, describe_change(row, &key), sizeof(*group));
 		VECTOR_PUSH(&group->members, row);
 	}
-	for (struct alike *group = map_first(&groups); group; group = map_next(group)) {
-		/* Those that are unlike the rest may be like each other. */
-		for (int round = 0; round < FOLDING_ROUNDS && group->members.count >= MIN_ALIKE; round++) {
-			struct alike unlike = {0};
-			fold(diff, group, &unlike);
-			VECTOR_FREE(&group->members);
-			*group = unlike;
-		}
+	for (struct similar_steps *group = map_first(&groups); group; group = map_next(group)) {
+		/* The outliers may be similar to each other. */
+		for (int round = 0; round < FOLDING_ROUNDS && group->members.count >= MIN_FOLDED; round++)
+			fold(diff, group);
+		add_unfolded(diff, group);
 		VECTOR_FREE(&group->members);
 	}
-	size_t kept = 0;
-	VECTOR_EACH(row, &diff->rows) {
-		if (row->step_count)
-			diff->rows.items[kept++] = *row;
-		else
-			diff_row_deinit(row);
-	}
-	diff->rows.count = kept;
 	diff_rows_sort(&diff->rows);
 }
 
 static bool is_small(const struct diff *diff, const struct diff_row *row)
 {
-	int64_t least = MAX(diff->old->total_ns, diff->new->total_ns) / SMALL_RUN_PARTS;
-	return llabs(diff_row_change_ns(row)) <= least && growth_of(row) <= 4 * least &&
+	int64_t min_ns = diff_longer_run_ns(diff) / SMALL_CHANGE_DIVISOR;
+	return llabs(diff_row_change_ns(row)) <= min_ns && growth_of(row) <= 4 * min_ns &&
 	       !diff_row_differs_beyond_time(row);
 }
 
@@ -203,7 +212,7 @@ static int compare_longest_lived_first(const void *a, const void *b, void *diff)
 
 void diff_condense(struct diff *diff, size_t limit)
 {
-	fold_alike(diff);
+	fold_steps(diff);
 	struct diff_row rest = {SLICE("(everything else)"), SLICE("(everything else)"), STEP_OTHER};
 	size_t kept = 0;
 	VECTOR_EACH(row, &diff->rows) {
@@ -216,7 +225,7 @@ void diff_condense(struct diff *diff, size_t limit)
 		if (diff_row_differs_beyond_time(row))
 			VECTOR_PUSH(&diff->others, *row);
 		else
-			diff_row_deinit(row);
+			script_line_deinit(&row->line);
 	}
 	diff->rows.count = kept;
 	if (rest.step_count)
@@ -225,5 +234,5 @@ void diff_condense(struct diff *diff, size_t limit)
 	if (diff->others.count)
 		qsort_r(diff->others.items, diff->others.count, sizeof(rest), compare_longest_lived_first, diff);
 	for (; diff->others.count > limit; diff->more_others++)
-		diff_row_deinit(&diff->others.items[--diff->others.count]);
+		script_line_deinit(&diff->others.items[--diff->others.count].line);
 }

@@ -1,18 +1,57 @@
-/* What making a diff and condensing it share. */
+/* What the files that make a diff share. */
 #pragma once
-#include "steps/diff.h"
+#include "steps/diff_causes.h"
 
-void diff_row_deinit(struct diff_row *row);
+/** Loops over the indexes of the execs of a step, which may be NULL. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `exec` is a declarator
+#define DIFF_EACH_EXEC(exec, run, step)                                                                        \
+	for (uint32_t exec = (step) ? (step)->first_exec : FOREST_NONE; exec != FOREST_NONE;                       \
+	     exec = (run)->next_exec[exec])
+// NOLINTEND(bugprone-macro-parentheses)
+
+/** A change of up to 1/N of a step may be noise. */
+#define DIFF_NOISE_DIVISOR 10
+
 void diff_rows_sort(struct diff_rows *rows);
+/** Takes the first label off the name of a pipeline, unless that is empty. */
+bool diff_take_stage(struct slice *rest, struct slice *stage);
 
-/** The step that gives the row its label. The row of everything else has none. */
-static inline const struct step *diff_row_step(const struct diff_row *row)
-{
-	return row->new_step ? row->new_step : row->old_step;
-}
-
-/** The run in which that step is. */
+/** The run that has diff_row_step(). */
 static inline const struct diff_run *diff_row_run(const struct diff *diff, const struct diff_row *row)
 {
 	return row->new_step ? diff->new : diff->old;
 }
+
+static inline int64_t diff_longer_run_ns(const struct diff *diff)
+{
+	return MAX(diff->old->total_ns, diff->new->total_ns);
+}
+
+/** A step's self time by cause. That of servers is left out, since other steps decide how long they run. */
+struct step_times {
+	int64_t of[CAUSE_COUNT];
+};
+
+struct step_times diff_step_times(const struct diff_run *run, const struct step *step);
+/** The file or peer on which a step waited longest for this cause, or empty. */
+struct slice diff_step_waited_on(const struct diff_run *run, const struct step *step, enum cause cause);
+/** Sets `own_change_ns` and `is_cut_off` of every step. */
+void diff_measure_own_changes(struct diff *diff);
+/** Whether a change in a step's own time is too large to be noise. */
+bool diff_is_significant(const struct diff *diff, int64_t change_ns, int64_t old_ns);
+
+/** A job runner whose limit changed. */
+struct changed_runner {
+	struct diff_cause cause;
+	/** The elapsed time that a unit of self time below it cost in the old run; 0 if the limit had no effect. */
+	double old_cost;
+};
+
+struct changed_runners {
+	VECTOR(struct changed_runner) list;
+	uint32_t
+	    *above; /* by step: the number, from 1, of the runner under which it mostly ran; NULL if none did */
+};
+
+struct changed_runners diff_find_changed_runners(const struct diff *diff);
+void diff_find_causes(struct diff *diff);

@@ -46,12 +46,13 @@ static void add_steps(struct diff_run *run, const struct blame *blame)
 		    step->first_exec != FOREST_NONE && label_names_source(diff_run_exec(run, step->first_exec));
 }
 
-void diff_run_init(struct diff_run *run, const struct forest *forest, const struct log_facts *facts,
+void diff_run_init(struct diff_run *run, const struct forest *forest, const struct summary *summary,
                    struct filter *filter, struct strings *warnings)
 {
-	*run = (struct diff_run){.forest = forest, .total_ns = forest_elapsed_ns(forest)};
+	*run = (struct diff_run){
+	    .forest = forest, .total_ns = forest_elapsed_ns(forest), .is_cut_off = summary->cut_off};
 	VECTOR_PUSH(&run->set.runs, {0});
-	recording_set_facts(run->set.runs.items, facts);
+	recording_set_facts(run->set.runs.items, &summary->log);
 	CLEANUP(critical_path_deinit) struct critical_path path;
 	critical_path_init(&path, forest);
 	CLEANUP(blame_deinit) struct blame blame;

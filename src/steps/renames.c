@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "base/duration.h"
+#include "tools/tool.h"
 
 /* Two times are similar within this factor, or this near. */
 #define SIMILAR_TIME_FACTOR 3
@@ -34,8 +35,11 @@ static struct slice file_of(const struct match *match)
 	return slice_basename(slice_drop(match->label, match->program_length + 1));
 }
 
-static struct slice name_of(const struct match *match)
+static struct slice name_of(const struct match *match, enum match_purpose purpose)
 {
+	/* To a reader, `sleep 1` and `sleep 30` are one step that got longer. */
+	if (purpose == MATCH_TO_EXPLAIN && tool_find(match_program(match))->label == LABEL_DELAY)
+		return match_program(match);
 	struct slice file = file_of(match);
 	const char *dot = slice_find_last(file, ".");
 	return !file.length ? match_program(match) : dot && dot > file.data ? slice_between(file.data, dot) : file;
@@ -265,7 +269,8 @@ void renames_join(struct matches *matches, enum match_purpose purpose)
 		double self_ns =
 		    cost_series(&match->old, METRIC_SELF).typical + cost_series(&match->new, METRIC_SELF).typical;
 		if (!match->old_step || !match->new_step)
-			VECTOR_PUSH(&list, {(uint64_t)statistics_round(self_ns), match, name_of(match), !match->new_step});
+			VECTOR_PUSH(
+			    &list, {(uint64_t)statistics_round(self_ns), match, name_of(match, purpose), !match->new_step});
 	}
 	sort_unclaimed(&list, compare_names);
 	join_moved_files(&list, purpose);

@@ -71,6 +71,7 @@ def test_real_runs_in_fresh_checkouts_differ_in_no_argument(tmp_path):
     ('cc -I/srv/a/inc -c /srv/a/x.c', 'cc -I/home/b/inc -I/home/b/gen -c /home/b/x.c', [], ['-I$ROOT/gen']),
     ('cc -I../old/inc -c ../old/x.c', 'cc -I../new/inc -c ../new/x.c', [], []),
     ('tool --fast on --check off', 'tool --fast off --check on', ['on', 'off'], ['off', 'on']),
+    ('echo --dir=/b/TryCompile-Nzvjtn/x', 'echo --dir=/b/TryCompile-abcdef/x', [], []),
     ('make -C /srv/old', 'make -C /srv/new', [], []),
     ('load /data/small/in.csv', 'load /data/large/in.csv', ['/data/small/in.csv'], ['/data/large/in.csv']),
 ])
@@ -100,8 +101,8 @@ def test_files_that_changed_alike_are_one_row_and_the_odd_one_has_its_own(logs):
     old = build(compile_c('odd', 200, root='/srv/old', cpu_ms=190), files=200, root='/srv/old')
     new = build(compile_c('odd', 9000, '-O2', '/srv/new', cpu_ms=8900),
                 files=200, root='/srv/new', flags='-O2', factor=2)
-    lines = run('diff', logs.write(old), logs.write(new)).stdout.splitlines()
-    assert [re.split(r'  +', line)[-1] for line in lines[3:7]] == [
+    lines = run('diff', logs.write(old), logs.write(new)).stdout.split('\n\n', 1)[1].splitlines()
+    assert [re.split(r'  +', line)[-1] for line in lines[1:5]] == [
         'cc1 (200 files)', 'arguments -O0 -> -O2', 'cc1 odd.c', 'arguments -O0 -> -O2']
     assert len(lines) < 15 and 'noise' in lines[-1]
 

@@ -31,6 +31,7 @@ class Chart {
       ({exec, start, end}) => ({row: exec.row, start: Math.max(start, exec.start), end})));
     this.highlighted = null; // like `rows`, while only some execs are of interest
     this.selected = null;
+    this.lastSelected = null; // where the arrow keys resume after the selection was in another chart
     this.range = null; // being dragged on the axis
     this.isDue = false;
 

@@ -17,8 +17,9 @@ function searchKeys(page, shiftKey) {
 }
 
 function timelineKeys(page, shiftKey) {
-  const {selected} = page;
-  const move = choose => () => page.goTo(selected ? choose() : page.execs[0], 'arrows');
+  const {selected, lastSelected, run} = page.activeChart;
+  const start = (page.selected && lastSelected) || run.execs[0];
+  const move = choose => () => page.goTo(selected ? choose() : start, 'arrows');
   const sibling = step => move(() => selected.run.siblings(selected)[selected.position + step]);
   return {
     ArrowLeft: sibling(-1),
@@ -40,6 +41,7 @@ function generalKeys(page, shiftKey) {
     '0': () => page.view.fit(),
     'n': () => page.step(shiftKey ? -1 : 1),
     'f': () => page.stepThroughFailures(shiftKey ? -1 : 1),
+    'o': () => page.goToOtherRun(),
     'c': () => page.copy(),
     '/': () => byId('search').select(),
     '?': () => byId('help').showModal(),

@@ -92,7 +92,7 @@ function describeChange(row) {
   return section(`${row.name}: ${formatChange(row.new.onPath - row.old.onPath)} on the path`,
     element('dl', 'setting', ...definitions([
       ['Renamed from', row.change === 'renamed' ? row.old.label : null],
-      ['Only in', {added: 'the new run', removed: 'the old run'}[row.change] || null],
+      ['Only in', {added: 'the new run', removed: 'the old run'}[row.mark] || null],
       ['New arguments', words(row.argumentsAdded)], ['Lost arguments', words(row.argumentsRemoved)],
       ['Execs', both('count', formatCount)], ['Self', both('self', formatTime)],
       ['CPU', both('cpu', formatTime)]])));
@@ -183,8 +183,10 @@ function showDetails(exec, {fields, change, go}) {
     body.replaceChildren(element('p', 'hint', 'Select an exec on the timeline, or a row of the table.'));
     return;
   }
-  const identity = [exec.run.side && `${exec.run.side} run`, `id ${exec.id}`, exec.pid && `pid ${exec.pid}`];
-  title.replaceChildren(chip(exec.colour), exec.label,
+  const identity = [`id ${exec.id}`, exec.pid && `pid ${exec.pid}`];
+  // The run comes first, where a narrow card cannot cut it off.
+  const side = exec.run.side ? [element('span', 'side', `${exec.run.side} run`), ' '] : [];
+  title.replaceChildren(...side, chip(exec.colour), exec.label,
     element('small', '', identity.filter(Boolean).join(', ')));
   body.replaceChildren(describeNumbers(exec, fields), ...describeCaveats(exec), describeSetting(exec),
     ...describeChange(change), ...describeCommand(exec), ...describeAncestors(exec, go),

@@ -1,7 +1,7 @@
 // The top of the page: the command, the counts, the warnings, and the leads to what took the time.
 /* global MARKS, byId, element, findingTime, greatest, link, pathText, plural, sumRange, tag */
-/* global formatChange, formatCount, formatDuration, formatShare, formatTime */
-/* exported showChartTitle, showDiffLeads, showHeader, showLeads */
+/* global formatCount, formatDuration, formatShare, formatTime */
+/* exported formatElapsed, showHeader, showLeads */
 'use strict';
 
 const elapsedOf = ({about}) => about.end - about.start;
@@ -27,21 +27,21 @@ function runFigures(run) {
   ];
 }
 
-function diffFigures([old, now]) {
-  return [figure('Old', formatElapsed(old)), figure('New', formatElapsed(now)),
-    figure('Execs', `${formatCount(old.about.execCount)} → ${formatCount(now.about.execCount)}`)];
-}
-
+/** The count of each run picks out that run's execs. */
 function markFigures(page) {
   return [...MARKS].map(([name, {title, test, className, hint}]) => {
-    const count = page.execs.filter(test).length;
-    const button = link(formatCount(count), () => page.toggle(name));
-    button.id = name;
-    // Probes and tests fail all the time in a run that succeeds.
-    const hasFailed = page.runs.some(run => run.roots.some(root => root.isFailed));
-    button.classList.toggle(className, name !== 'failed' || hasFailed);
-    button.setAttribute('aria-label', `${title}: ${count}`);
-    return count ? figure(title, button, hint) : name === 'failed' && figure(title, '0');
+    const counts = page.runs.map(run => run.execs.filter(test).length);
+    const buttons = page.runs.map((run, i) => {
+      const key = run.side ? `${name}:${run.side}` : name;
+      const button = link(formatCount(counts[i]), () => page.toggle(key));
+      button.id = key.replace(':', '-');
+      // Probes and tests fail all the time in a run that succeeds.
+      button.classList.toggle(className, name !== 'failed' || run.roots.some(root => root.isFailed));
+      button.setAttribute('aria-label', `${title}${run.side ? ` in the ${run.side} run` : ''}: ${counts[i]}`);
+      return counts[i] ? button : '0';
+    });
+    const value = element('span', '', ...buttons.flatMap(button => [' → ', button]).slice(1));
+    return (name === 'failed' || counts.some(Boolean)) && figure(title, value, hint);
   });
 }
 
@@ -52,18 +52,11 @@ function showHeader(data, page) {
   byId('title').textContent = root ? (root.command || root.label).slice(0, 500) : 'No execs to show';
   byId('brand').textContent = [`exectime ${data.version}`, !data.redacted && 'secrets are not masked',
     !run.side && run.about.machine].filter(Boolean).join(' · ');
-  byId('totals').append(...[...run.side ? diffFigures(page.runs) : runFigures(run), ...markFigures(page)]
+  byId('totals').append(...[...run.side ? [] : runFigures(run), ...markFigures(page)]
     .filter(Boolean));
   byId('warnings').append(...data.warnings.map(warning => element('li', '', warning)));
   byId('warnings').hidden = !data.warnings.length;
   byId('path-switch').hidden = !page.runs.every(({about}) => about.hasPath);
-}
-
-function showChartTitle({root, run}) {
-  const title = root.querySelector('h3');
-  title.hidden = false;
-  title.append(element('b', '', run.side === 'old' ? 'Old' : 'New'), pathText(run.about.name),
-    element('span', '', `${formatElapsed(run)}, ${plural(run.about.execCount, 'exec')}`));
 }
 
 /** `name` is an element. */
@@ -121,24 +114,4 @@ function showLeads(run, page) {
     });
   }
   return cause;
-}
-
-/** Gives the row of the largest change, or null. */
-function showDiffLeads([old, now], rows, page) {
-  const change = elapsedOf(now) - elapsedOf(old);
-  const amount = `${formatShare(Math.abs(change), elapsedOf(old))} ${change > 0 ? 'longer' : 'shorter'}`;
-  const verdict = isCutOff(old) || isCutOff(now) ? 'A log is cut off, so the true change is unknown' :
-    change ? `The new run is ${amount}` : 'The runs took the same time';
-  addLead('Elapsed', [element('b', '', formatChange(change))], element('span', 'text', verdict),
-    () => page.view.fit());
-  const changeOf = row => row.new.onPath - row.old.onPath;
-  const changed = rows.filter(row => row.standsOut && row.execs.length);
-  for (const [title, sign] of [['Largest loss', 1], ['Largest gain', -1]]) {
-    const row = greatest(changed.filter(other => sign * changeOf(other) > 0), other => sign * changeOf(other));
-    if (row) {
-      addLead(title, [element('b', row.colour, formatChange(changeOf(row)))], element('span', 'text', row.name),
-        () => page.chooseRow('step', row.key));
-    }
-  }
-  return changed[0] || null;
 }

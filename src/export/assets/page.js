@@ -1,7 +1,7 @@
 // What is selected, picked out and in view. Every change goes through here, and from here into the address.
 /* global Address, ChangesCard, Chart, MARKS, Matches, Run, Table, TotalsCard, View */
 /* global announce, byId, copyCommand, formatRange, greatest, hull, listenForControls, markFinding */
-/* global pickFinding, pickMarked, search, showChartTitle, showDetails, showDiffLeads, showFindings */
+/* global pickFinding, pickMarked, search, showCauses, showChartTitle, showDetails, showFindings */
 /* global parseRange, showHeader, showLeads */
 'use strict';
 
@@ -17,18 +17,18 @@ class Page {
     this.address = new Address(() => this.describe(), state => this.restore(state));
     this.table = new Table(() => this.address.note(), row => this.toggle(`row:${row.key}`));
     this.selected = null;
-    this.pick = null; // see picks.js; its `key` is 'row:KEY', 'finding:NUMBER' or the name of a mark
+    this.pick = null; // see picks.js; its `key` is 'row:KEY', 'finding:N', 'cause:N' or a mark's name
     this.tableTimer = null;
 
-    this.charts = this.runs.map(run => new Chart(run, this.view, Boolean(data.changes)));
-    const largest = data.changes ? this.arrangeDiff() : this.arrangeRun();
+    this.charts = this.runs.map(run => new Chart(run, this.view, Boolean(data.diff)));
+    const largest = data.diff ? this.arrangeDiff() : this.arrangeRun();
     showHeader(data, this);
     listenForControls(this);
     // What the page opens on, unless the address says otherwise.
     this.firstGrouping = (largest && largest.grouping) || 'step';
     this.card.groupBy(this.firstGrouping);
-    this.firstChoice = largest ? this.card.pick(largest.key, this.view).best :
-      greatest(this.execs, exec => exec.duration);
+    const pick = data.diff ? this.card.pickCause(1) : largest && this.card.pick(largest.key, this.view);
+    this.firstChoice = (pick && pick.best) || greatest(this.runs[this.runs.length - 1].execs, exec => exec.duration);
     this.charts[0].measure();
     this.address.read();
   }
@@ -43,13 +43,21 @@ class Page {
   arrangeDiff() {
     [this.runs[0].side, this.runs[1].side] = ['old', 'new'];
     document.body.classList.add('diff');
-    this.card = new ChangesCard(this.runs, this.data.changes, this.table);
+    this.card = new ChangesCard(this.runs, this.data.diff, this.table, grouping => this.regroup(grouping));
     this.charts.forEach(showChartTitle);
-    return showDiffLeads(this.runs, this.card.rows, this);
+    showCauses(this.data.diff, this);
+    return null;
   }
 
   get query() {
     return byId('search').value.trim();
+  }
+
+  /** The one that keys act on: it has the focus, or else the selection. */
+  get activeChart() {
+    const {charts} = this;
+    return charts.find(chart => chart.scroller === document.activeElement) ||
+      charts.find(chart => chart.selected) || charts[charts.length - 1];
   }
 
   describe() {
@@ -76,7 +84,10 @@ class Page {
     this.setPick(q ? '' : pick);
     const named = this.runs[run === 'old' ? 0 : this.runs.length - 1].exec(Number(id));
     this.select(id === undefined ? (this.pick && this.pick.best) || this.firstChoice : named);
-    if (named && t === undefined) {
+    if (this.data.diff && id === undefined) {
+      // The two runs can be compared at a glance only if both show their top lanes.
+      this.charts.forEach(chart => chart.scroller.scrollTo(0, 0));
+    } else if (named && t === undefined) {
       this.view.reveal(named);
     } else if (!named && id !== undefined && id !== 'none') {
       announce('The exec that the address names is not on this page.');
@@ -109,9 +120,13 @@ class Page {
       chart.invalidate();
       if (chart.selected) {
         chart.scrollTo(exec);
+        chart.lastSelected = exec;
+        if (document.activeElement.matches('.lanes')) {
+          chart.scroller.focus({preventScroll: true});
+        }
       }
     }
-    const change = this.data.changes && this.card.rowOfExec.get(exec);
+    const change = this.data.diff && this.card.stepOfExec.get(exec);
     showDetails(exec, {fields: this.data.fields, change, go: other => this.goTo(other)});
     this.matches.show(this.isStepping ? exec : null);
     this.address.note(gesture);
@@ -122,6 +137,16 @@ class Page {
     if (exec) {
       this.select(exec, gesture);
       this.view.reveal(exec);
+    }
+  }
+
+  goToOtherRun() {
+    const other = this.data.diff && this.selected && this.card.counterpart(this.selected);
+    if (other) {
+      this.goTo(other);
+      this.focusTimeline();
+    } else if (this.data.diff) {
+      announce(this.selected ? 'The other run does not have this step.' : 'Select an exec first.');
     }
   }
 
@@ -145,7 +170,12 @@ class Page {
     if (key.startsWith('finding:')) {
       return pickFinding(this.runs[0], Number(key.slice('finding:'.length)));
     }
-    return MARKS.has(key) ? pickMarked(this.execs, key) : null;
+    const [name, detail] = key.split(':');
+    if (name === 'cause') {
+      return this.data.diff ? this.card.pickCause(Number(detail)) : null;
+    }
+    const run = this.runs.find(({side}) => side === detail);
+    return run && MARKS.has(name) ? pickMarked(run.execs, name) : null;
   }
 
   /** An empty key, like any that names nothing, leaves nothing picked. */
@@ -205,13 +235,15 @@ class Page {
   }
 
   stepThroughFailures(direction) {
-    if (!this.execs.some(exec => exec.isFailed)) {
-      announce('No command failed.');
+    const {run} = this.activeChart;
+    const key = run.side ? `failed:${run.side}` : 'failed';
+    if (!run.execs.some(exec => exec.isFailed)) {
+      announce(run.side ? `No command failed in the ${run.side} run.` : 'No command failed.');
       return;
     }
-    if (!this.pick || this.pick.key !== 'failed') {
+    if (!this.pick || this.pick.key !== key) {
       byId('search').value = '';
-      this.setPick('failed');
+      this.setPick(key);
     }
     this.step(direction);
   }

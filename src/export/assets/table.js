@@ -15,7 +15,8 @@ function compareValues(a, b, sign) {
 
 /**
  * A column is {key, title, hint, value(row), cell(row)}; the first holds the names, and the second sets the
- * order until another is chosen. A row has a `key`, and can be chosen unless its `kind` is 'other'.
+ * order until another is chosen. A row has a `key`, and can be chosen unless its `kind` is 'other'. One
+ * with `isLast` stays at the end.
  */
 class Table {
   constructor(onSort, onChoose) {
@@ -31,7 +32,8 @@ class Table {
     Object.assign(this, {columns, rows, sumRest});
     const sorted = columns.find(({key}) => this.sort === key || this.sort === `-${key}`) || columns[1];
     const sign = (sorted === columns[0]) === (this.sort === `-${sorted.key}`) ? -1 : 1;
-    rows.sort((a, b) => compareValues(sorted.value(a), sorted.value(b), sign) ||
+    rows.sort((a, b) => Boolean(a.isLast) - Boolean(b.isLast) ||
+      compareValues(sorted.value(a), sorted.value(b), sign) ||
       compareValues(columns[1].value(a), columns[1].value(b), -1) || compareValues(a.key, b.key, 1));
 
     const focused = byId('table').contains(document.activeElement) && document.activeElement.dataset.key;

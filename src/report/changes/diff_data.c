@@ -1,6 +1,8 @@
 /* A diff for programs: JSON and CSV. */
+#include "event/job_limit.h"
 #include "format/table.h"
 #include "report/diff_report.h"
+#include "report/diff_words.h"
 #include "verdict_words.h"
 
 static const char *const kind_names[] = {
@@ -50,10 +52,34 @@ static json_t *row_json(const struct diff_row *row)
 	json_set(object, "arguments_removed", json_from_strings(&row->arguments.removed.words));
 	json_set(object, "started_at", verdict_line_json(&row->line));
 	json_set(object, "kind", json_string(row->is_folded ? "program" : kind_names[row->kind]));
+	json_set(object, "cut_off", json_boolean(row->is_cut_off));
 	if (row->arguments.new_program) {
 		json_set(object, "old_program", json_from_slice(slice_from_string(row->arguments.old_program)));
 		json_set(object, "new_program", json_from_slice(slice_from_string(row->arguments.new_program)));
 	}
+	return object;
+}
+
+static json_t *cause_json(const struct diff_cause *cause)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	diff_words_add_cause(&text, cause);
+	bool is_wait = cause->kind == DIFF_CAUSE_WAIT, is_jobs = cause->kind == DIFF_CAUSE_JOBS;
+	json_t *object = json_object();
+	json_set(object, "kind", json_string(diff_cause_kind_name(cause->kind)));
+	json_set(object, "change_ns", json_integer(cause->ns));
+	json_set(object, "message", json_from_slice(buffer_slice(&text)));
+	json_set(object, "label", cause->step ? json_from_slice(cause->step->label) : json_null());
+	json_set(object, "steps", json_integer((json_int_t)cause->step_count));
+	const int64_t values[] = {cause->old_value, cause->new_value};
+	for (size_t i = 0; i < COUNT_OF(values); i++)
+		json_set(object, i ? "new" : "old",
+		         !cause->step || (is_jobs && values[i] == JOBS_UNLIMITED) ? json_null()
+		                                                                  : json_integer(values[i]));
+	json_set(object, "arguments_added", json_from_strings(&cause->arguments.added.words));
+	json_set(object, "arguments_removed", json_from_strings(&cause->arguments.removed.words));
+	json_set(object, "wait", is_wait ? json_string(cause_name(cause->wait)) : json_null());
+	json_set(object, "on", json_from_slice_or_null(cause->waited_on));
 	return object;
 }
 
@@ -67,6 +93,10 @@ void diff_report_write_json(const struct diff_view *view, FILE *out)
 	json_set(head, "new_total_ns", json_integer(diff->new->total_ns));
 	json_set(head, "old_parallelism_percent", json_integer((json_int_t)(100 * diff->old->parallelism + 0.5)));
 	json_set(head, "new_parallelism_percent", json_integer((json_int_t)(100 * diff->new->parallelism + 0.5)));
+	json_t *causes = json_array();
+	VECTOR_EACH(cause, &diff->causes)
+		json_push(causes, cause_json(cause));
+	json_set(head, "causes", causes);
 	struct json_stream stream = json_stream_begin(out, head, "rows");
 	VECTOR_EACH(row, &diff->rows)
 		json_stream_add(&stream, row_json(row));

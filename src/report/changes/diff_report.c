@@ -3,14 +3,12 @@
 
 #include <inttypes.h>
 
-#include "base/utf8.h"
 #include "format/escape.h"
 #include "format/redact.h"
 #include "format/table.h"
+#include "report/diff_words.h"
 #include "report/launch_chain.h"
 
-#define WORDS_SHOWN 6
-#define WIDEST_WORD 48
 #define DETAIL_INDENT 10
 /* A narrower terminal gets the change in self and CPU time, and not both values. */
 #define WIDTH_FOR_BOTH_TIMES 100
@@ -21,43 +19,10 @@ struct detail {
 	void (*add)(struct buffer *out, const struct diff *diff, const struct diff_row *row);
 };
 
-static struct duration_text format_change(int64_t ns)
-{
-	struct duration_text out;
-	snprintf(out.text, sizeof(out.text), "%s%.20s",
-	         ns > 0   ? "+"
-	         : ns < 0 ? "-"
-	                  : "",
-	         duration_format(llabs(ns)).text);
-	return out;
-}
-
-static void add_words(struct buffer *out, const struct argument_list *list)
-{
-	size_t shown = list->words.count > WORDS_SHOWN ? WORDS_SHOWN - 1 : list->words.count;
-	for (size_t i = 0; i < shown; i++) {
-		const char *option = list->options.items[i];
-		bool follows_it = i && strcmp(option, list->words.items[i - 1]) == 0;
-		buffer_addf(out, "%s%s%s", i ? " " : "", follows_it ? "" : option, *option && !follows_it ? " " : "");
-		struct slice word = slice_from_string(list->words.items[i]);
-		struct slice rest = word;
-		for (size_t taken = 0; rest.length && taken < WIDEST_WORD; taken++)
-			utf8_take(&rest);
-		buffer_add(out, slice_between(word.data, rest.data));
-		buffer_add_string(out, rest.length ? "..." : "");
-	}
-	if (shown < list->words.count)
-		buffer_addf(out, " (and %zu more)", list->words.count - shown);
-}
-
 static void add_arguments(struct buffer *out, const struct diff *diff, const struct diff_row *row)
 {
 	(void)diff;
-	const struct argument_list *removed = &row->arguments.removed, *added = &row->arguments.added;
-	add_words(out, removed);
-	buffer_add_string(out, !removed->words.count ? "" : added->words.count ? " -> " : " gone");
-	add_words(out, added);
-	buffer_add_string(out, added->words.count && !removed->words.count ? " added" : "");
+	diff_words_add_arguments(out, &row->arguments);
 }
 
 static void add_program(struct buffer *out, const struct diff *diff, const struct diff_row *row)
@@ -78,7 +43,7 @@ static void add_former_name(struct buffer *out, const struct diff *diff, const s
 
 static void add_line(struct buffer *out, const struct diff *diff, const struct diff_row *row)
 {
-	if (!row->line.file || !diff_row_stands_out(diff, row))
+	if (!row->line.file || !(diff_row_trend(diff, row) || diff_row_differs_beyond_time(row)))
 		return;
 	const struct exec *root = diff_run_exec(row->line_is_old ? diff->old : diff->new, 0);
 	struct script_frame frame = script_line_frame(&row->line);
@@ -102,27 +67,29 @@ static void add_times(struct table *table, const struct diff_row *row, int64_t o
 	else if (shows_both)
 		table_addf(table, STYLE_PLAIN, "%s -> %s", duration_format(old_ns).text, duration_format(new_ns).text);
 	else
-		table_addf(
-		    table, STYLE_PLAIN, "%s",
-		    old_ns == UNKNOWN || new_ns == UNKNOWN ? "?" : format_change(MAX(new_ns, 0) - MAX(old_ns, 0)).text);
+		table_addf(table, STYLE_PLAIN, "%s",
+		           old_ns == UNKNOWN || new_ns == UNKNOWN
+		               ? "?"
+		               : diff_words_change(MAX(new_ns, 0) - MAX(old_ns, 0)).text);
 }
 
 static void add_name(struct buffer *out, const struct diff_row *row)
 {
 	buffer_add(out, row->label);
-	if (row->change != DIFF_KEPT)
-		buffer_addf(out, "  [%s]", diff_change_name(row->change));
+	if (diff_words_mark(row))
+		buffer_addf(out, "  [%s]", diff_words_mark(row));
 }
 
 static void add_cells(struct table *table, const struct diff *diff, const struct diff_row *row, bool shows_both)
 {
 	int64_t change = diff_row_change_ns(row);
-	bool is_notable = row->kind != STEP_OTHER && diff_row_stands_out(diff, row);
+	/* A step that got slower may still have left the critical path. */
+	bool is_notable = change && diff_row_trend(diff, row) == COMPARE(change, 0);
 	table_addf(table,
 	           !is_notable  ? STYLE_PLAIN
 	           : change > 0 ? STYLE_BAD
 	                        : STYLE_GOOD,
-	           "%s", format_change(change).text);
+	           "%s", diff_words_change(change).text);
 	table_addf(table, STYLE_PLAIN, "%s -> %s", duration_format(row->old.path_ns).text,
 	           duration_format(row->new.path_ns).text);
 	add_times(table, row, row->old.of[METRIC_SELF], row->new.of[METRIC_SELF], shows_both);
@@ -150,29 +117,7 @@ static const struct column columns[] = {{"CHANGE", COLUMN_NUMBER},
                                         {"PROGRAM", COLUMN_CODE, true},
                                         {"STARTED AT", COLUMN_CODE, true}};
 
-static void add_headline(struct buffer *out, const struct diff *diff)
-{
-	const struct diff_run *old = diff->old, *new = diff->new;
-	buffer_addf(out, "%s -> %s elapsed (%s", duration_format(old->total_ns).text,
-	            duration_format(new->total_ns).text, format_change(new->total_ns - old->total_ns).text);
-	if (old->total_ns)
-		buffer_addf(out, ", %+.0f%%", 100 * ((double)new->total_ns / (double)old->total_ns - 1));
-	buffer_addf(out, "), %zu -> %zu execs.", old->forest->execs.count, new->forest->execs.count);
-}
-
-static void add_parallelism(struct buffer *out, const struct diff *diff)
-{
-	const struct diff_run *old = diff->old, *new = diff->new;
-	if (diff_parallelism_changed(diff))
-		buffer_addf(out, "Parallelism %s: %.1f -> %.1f processes at work at once, on average.",
-		            new->parallelism < old->parallelism ? "fell" : "rose", old->parallelism, new->parallelism);
-	if (diff_run_millicores(old) != UNKNOWN && diff_run_millicores(new) != UNKNOWN &&
-	    diff_run_millicores(old) != diff_run_millicores(new))
-		buffer_addf(out, "%sThe cores went from %g to %g.", out->length ? " " : "",
-		            (double)diff_run_millicores(old) / 1000, (double)diff_run_millicores(new) / 1000);
-}
-
-/* A guess that hides a difference must be said. */
+/* This guess may hide a difference, so the report states it. */
 static void add_checkouts(struct buffer *out, const struct diff *diff)
 {
 	const struct checkout_pair *pair = diff->checkouts.pairs.items;
@@ -209,6 +154,22 @@ static void write_line(const struct terminal *terminal, enum style style,
 		terminal_printf(terminal, style, "%s\n", buffer_string(&text));
 }
 
+static void write_causes(const struct diff *diff, const struct terminal *terminal)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	VECTOR_EACH(cause, &diff->causes) {
+		text.length = 0;
+		diff_words_add_cause(&text, cause);
+		terminal_printf(terminal,
+		                cause->ns > 0   ? STYLE_BAD
+		                : cause->ns < 0 ? STYLE_GOOD
+		                                : STYLE_PLAIN,
+		                "%8s", diff_words_change(cause->ns).text);
+		terminal_printf(terminal, STYLE_PLAIN, " %5s  %s\n", diff_words_share(diff, cause).text,
+		                buffer_string(&text));
+	}
+}
+
 static void write_others(const struct diff *diff, const struct terminal *terminal)
 {
 	if (!diff->others.count)
@@ -233,8 +194,9 @@ void diff_report_write_text(const struct diff_view *view, FILE *out)
 {
 	const struct diff *diff = view->diff;
 	struct terminal terminal = terminal_for(out, view->color);
-	write_line(&terminal, STYLE_STRONG, add_headline, diff);
-	write_line(&terminal, STYLE_CAUTION, add_parallelism, diff);
+	write_line(&terminal, STYLE_STRONG, diff_words_add_headline, diff);
+	write_causes(diff, &terminal);
+	write_line(&terminal, STYLE_CAUTION, diff_words_add_note, diff);
 	fputc('\n', out);
 	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns) - COUNT_OF(details)};
 	VECTOR_EACH(row, &diff->rows)
@@ -277,10 +239,31 @@ static void write_paragraph(const struct diff_view *view, void (*add)(struct buf
 		fprintf(out, "%s\n\n", buffer_string(&text));
 }
 
+static void write_markdown_causes(const struct diff_view *view, FILE *out)
+{
+	static const struct column titles[] = {{"CHANGE"}, {"SHARE"}, {"CAUSE", COLUMN_CODE}};
+	if (!view->diff->causes.count)
+		return;
+	CLEANUP(table_deinit) struct table table = {titles, COUNT_OF(titles)};
+	AUTO_BUFFER struct buffer text = {0};
+	VECTOR_EACH(cause, &view->diff->causes) {
+		text.length = 0;
+		diff_words_add_cause(&text, cause);
+		table_addf(&table, STYLE_PLAIN, "%s", diff_words_change(cause->ns).text);
+		table_addf(&table, STYLE_PLAIN, "%s", diff_words_share(view->diff, cause).text);
+		table_add(&table, STYLE_PLAIN, buffer_slice(&text));
+	}
+	if (view->redact)
+		table_redact(&table);
+	table_write_markdown(&table, out);
+	fputc('\n', out);
+}
+
 void diff_report_write_markdown(const struct diff_view *view, FILE *out)
 {
-	write_paragraph(view, add_headline, out);
-	write_paragraph(view, add_parallelism, out);
+	write_paragraph(view, diff_words_add_headline, out);
+	write_markdown_causes(view, out);
+	write_paragraph(view, diff_words_add_note, out);
 	write_markdown_table(view, &view->diff->rows, out);
 	if (view->diff->others.count) {
 		fputs("Also changed, within everything else:\n\n", out);
