@@ -128,7 +128,8 @@ struct exec {
 	bool list_cut : 1;   /* more arguments followed than are shown */
 	bool is_first : 1;   /* of its process */
 	bool is_compact : 1;
-	bool has_extras : 1; /* they follow the text */
+	bool has_extras : 1;    /* they come before the text */
+	bool needs_masking : 1; /* see exec_arguments() */
 	uint8_t
 	    let_go : 3; /* enum let_go; if set, what it started is not in the log, and is part of its self time */
 
@@ -139,23 +140,15 @@ struct exec {
 	bool has_loader_folder : 1; /* its `cwd` is from the surest source in an strace log */
 	bool lacks_fork_cpu : 1;    /* a fork of it that never execs ran for long, and its CPU time is not told */
 	bool knows_tracer_share : 1, is_mostly_tracer : 1; /* read them with exec_mostly_tracer() */
-	uint8_t measured; /* bit N: usage[N] holds its own figure, and not only that of its forks */
-	char text[];      /* the path and each argument, each followed by a NUL */
+	uint8_t measured;    /* bit N: usage[N] holds its own figure, and not only that of its forks */
+	uint16_t secrets_id; /* tells apart commands that differ only in what is masked; 0 if nothing is */
+	_Alignas(struct exec_extras) char data[]; /* any extras, then the path and each argument with a NUL */
 };
-
-static inline size_t exec_size_without_extras(size_t path_length, size_t arguments_length)
-{
-	size_t size = offsetof(struct exec, text) + path_length + 1 + arguments_length;
-	return (size + _Alignof(struct exec) - 1) / _Alignof(struct exec) * _Alignof(struct exec);
-}
 
 static inline const struct exec_extras *exec_extras(const struct exec *exec)
 {
 	static const struct exec_extras none;
-	if (!exec->has_extras)
-		return &none;
-	return (const void *)((const char *)exec +
-	                      exec_size_without_extras(exec->path_length, exec->arguments_length));
+	return exec->has_extras ? (const void *)exec->data : &none;
 }
 
 static inline struct exec *exec_env_script(const struct exec *exec)
@@ -190,16 +183,22 @@ static inline int64_t exec_mostly_tracer(const struct exec *exec)
 /** Empty when the log does not show it. A NUL follows it. */
 static inline struct slice exec_path(const struct exec *exec)
 {
-	return (struct slice){exec->text, exec->path_length};
+	return (struct slice){exec->data + (exec->has_extras ? sizeof(struct exec_extras) : 0), exec->path_length};
 }
 
+/** Masks the secrets in its arguments. Only exec_arguments() and the model call this. */
+void exec_mask_arguments(struct exec *exec);
+
 /**
- * The arguments from argv[0] on, each followed by a NUL:
- * walk them with slice_split(&rest, '\0', &argument).
+ * The arguments from argv[0] on, with secrets masked and each followed by a NUL: walk them with
+ * slice_split(&rest, '\0', &argument). A streaming report looks at few of its execs, so those are masked on
+ * first use. The execs of a model_store are masked from the start, and any thread may read them.
  */
 static inline struct slice exec_arguments(const struct exec *exec)
 {
-	return (struct slice){exec->text + exec->path_length + 1, exec->arguments_length};
+	if (exec->needs_masking)
+		exec_mask_arguments((struct exec *)exec);
+	return (struct slice){slice_end(exec_path(exec)) + 1, exec->arguments_length};
 }
 
 /**
@@ -223,7 +222,8 @@ static inline bool exec_is_truncated(const struct exec *exec)
 static inline bool exec_is_same_command(const struct exec *a, const struct exec *b)
 {
 	return slice_equals(exec_arguments(a), exec_arguments(b)) && slice_equals(exec_path(a), exec_path(b)) &&
-	       exec_extras(a)->cut_arguments == exec_extras(b)->cut_arguments && a->list_cut == b->list_cut;
+	       exec_extras(a)->cut_arguments == exec_extras(b)->cut_arguments && a->list_cut == b->list_cut &&
+	       a->secrets_id == b->secrets_id;
 }
 
 static inline int64_t exec_end_ns(const struct exec *exec)

@@ -1,5 +1,7 @@
 #include "contexts.h"
 
+#include "secret/redact.h"
+
 #include "site_choice.h"
 
 #define MIN_SWEEP_COUNT 1024
@@ -58,11 +60,11 @@ static void make_key(const struct event_context *content, struct buffer *key)
 
 static struct slice copy_string(struct slice text, char **room)
 {
-	struct slice copy = {*room, text.length};
 	if (text.length)
 		memcpy(*room, text.data, text.length);
-	(*room)[text.length] = '\0';
-	*room += text.length + 1;
+	struct slice copy = {*room, redact_in_place(*room, text.length, REDACT_FOLDER)};
+	(*room)[copy.length] = '\0';
+	*room += copy.length + 1;
 	return copy;
 }
 

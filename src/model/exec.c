@@ -2,25 +2,38 @@
 
 #include "base/alloc.h"
 #include "base/signals.h"
+#include "secret/redact.h"
 #include "state.h"
 
 struct exec *exec_assemble(struct arena *arena, const struct exec *head, struct slice path,
                            struct slice arguments, const struct exec_extras *extras)
 {
-	size_t size = exec_size_without_extras(path.length, arguments.length) + (extras ? sizeof(*extras) : 0);
+	size_t extras_size = extras ? sizeof(*extras) : 0;
+	size_t size = sizeof(struct exec) + extras_size + path.length + 1 + arguments.length;
 	struct exec *exec = arena ? arena_take(arena, size) : xmalloc(size);
 	*exec = *head;
-	exec->path_length = (uint32_t)path.length;
-	exec->arguments_length = (uint32_t)arguments.length;
 	exec->has_extras = extras;
-	if (path.length)
-		memcpy(exec->text, path.data, path.length);
-	exec->text[path.length] = '\0';
-	if (arguments.length)
-		memcpy(exec->text + path.length + 1, arguments.data, arguments.length);
 	if (extras)
 		*exec_own_extras(exec) = *extras;
+	char *text = exec->data + extras_size;
+	if (path.length)
+		memcpy(text, path.data, path.length);
+	exec->path_length =
+	    (uint32_t)(head->needs_masking ? redact_in_place(text, path.length, REDACT_NAME) : path.length);
+	text[exec->path_length] = '\0';
+	exec->arguments_length = (uint32_t)arguments.length;
+	if (arguments.length)
+		memcpy(text + exec->path_length + 1, arguments.data, arguments.length);
 	return exec;
+}
+
+void exec_mask_arguments(struct exec *exec)
+{
+	uint64_t fingerprint;
+	exec->needs_masking = false;
+	exec->arguments_length = (uint32_t)redact_argv((char *)exec_arguments(exec).data, exec->arguments_length,
+	                                               exec_extras(exec)->cut_arguments, &fingerprint);
+	exec->secrets_id ^= (uint16_t)fingerprint;
 }
 
 struct exec *exec_of_command(struct slice path, struct slice arguments, uint64_t cut_arguments)
@@ -72,7 +85,8 @@ void exec_make_compact(struct exec *exec)
 struct slice exec_join_arguments(const struct exec *exec, struct buffer *out)
 {
 	out->length = 0;
-	buffer_add(out, slice_take(exec_arguments(exec), exec->arguments_length - 1));
+	struct slice arguments = exec_arguments(exec);
+	buffer_add(out, slice_take(arguments, arguments.length - 1));
 	for (size_t i = 0; i < out->length; i++)
 		if (!out->data[i])
 			out->data[i] = ' ';

@@ -1,13 +1,21 @@
 /* Starts execs, and counts the ones that fail. */
+#include "secret/redact.h"
 #include "state.h"
 
 /* `env -S python3 -u SCRIPT` and the like put a few options before the script. */
 #define SCRIPT_INDEX_LIMIT 8
 
+/* As the log has them. Reading them through exec_arguments() would mask every exec of a streaming report. */
+static struct slice logged_arguments(const struct exec *exec)
+{
+	return (struct slice){slice_end(exec_path(exec)) + 1, exec->arguments_length};
+}
+
 /* Whether `exec` is the interpreter to which env handed the script that `previous` named. */
 static bool runs_script(const struct exec *exec, const struct exec *previous)
 {
-	struct slice rest = exec_arguments(exec), script = exec_path(previous), argument;
+	struct slice script = exec_path(previous), argument;
+	struct slice rest = slice_find(script, REDACT_MASK) ? exec_arguments(exec) : logged_arguments(exec);
 	if (exec_env_script(previous) || !script.length || !slice_split(&rest, '\0', &argument))
 		return false;
 	for (size_t index = 1; index <= SCRIPT_INDEX_LIMIT && slice_split(&rest, '\0', &argument); index++) {
@@ -40,6 +48,7 @@ static struct exec *exec_create(struct model *model, struct process *process, co
 	    .probe_count = process->probe_count,
 	    .fate = {END_UNKNOWN, 0, -1},
 	    .list_cut = call->list_cut,
+	    .needs_masking = true,
 	    .is_first = !process->current,
 	    .hides_child = call->detached,
 	    .references = model_first_holds(model),
@@ -54,7 +63,7 @@ static struct exec *exec_create(struct model *model, struct process *process, co
 /* strace cuts each argument after as many bytes as -s gives, and the list after as many arguments. */
 static uint64_t string_limit_of(const struct exec *exec)
 {
-	struct slice rest = exec_arguments(exec), argument;
+	struct slice rest = logged_arguments(exec), argument;
 	for (size_t i = 0; i < 63 && slice_split(&rest, '\0', &argument); i++)
 		if (exec_argument_is_cut(exec, i))
 			return argument.length;
@@ -95,6 +104,8 @@ struct exec *execs_accept(struct model *model, struct process *process, const st
 		process->saw_start = !process->has_children;
 		process_count_in_owner(model, process);
 	}
+	if (model->consumer.store && exec->needs_masking)
+		exec_mask_arguments(exec);
 	return exec;
 }
 

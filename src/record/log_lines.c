@@ -6,6 +6,7 @@
 #include "base/cursor.h"
 #include "base/duration.h"
 #include "base/signals.h"
+#include "secret/redact.h"
 #include "symbol/location.h"
 
 #define EXTRA " * exectime "
@@ -34,7 +35,7 @@ static void add_stamp(struct buffer *out, struct stamp stamp)
 }
 
 /* Quoted and escaped as strace does. */
-static void add_quoted(struct buffer *out, struct slice text)
+static void add_escaped(struct buffer *out, struct slice text)
 {
 	static const char special[] = "\"\\\f\n\r\t\v", letters[] = "\"\\fnrtv";
 	char *start = buffer_reserve(out, 4 * text.length + 2), *at = start;
@@ -56,6 +57,14 @@ static void add_quoted(struct buffer *out, struct slice text)
 	out->length += (size_t)(at - start);
 }
 
+/* Every string but an exec's path and arguments is written by this, so none holds a known secret. */
+static void add_quoted(struct buffer *out, struct slice text)
+{
+	AUTO_BUFFER struct buffer masked = {0};
+	redact_add(&masked, text, REDACT_FOLDER);
+	add_escaped(out, buffer_slice(&masked));
+}
+
 /* The kernel spells the descriptor of an execveat as "/dev/fd/N". Takes that off the path, if it is there. */
 static bool take_descriptor(struct slice *path, int64_t *descriptor)
 {
@@ -70,21 +79,28 @@ static bool take_descriptor(struct slice *path, int64_t *descriptor)
 /* Stops short of the closing parenthesis, and returns the call's name. */
 static const char *add_exec_call(struct buffer *out, const struct invocation *invocation)
 {
-	struct slice path = buffer_slice(&invocation->path), arguments = buffer_slice(&invocation->arguments);
+	AUTO_BUFFER struct buffer masked = {0};
+	redact_add(&masked, buffer_slice(&invocation->path), REDACT_NAME);
+	size_t path_length = masked.length;
+	buffer_add(&masked, buffer_slice(&invocation->arguments));
+	char *logged = buffer_reserve(&masked, 0) - invocation->arguments.length;
+	uint64_t fingerprint;
+	struct slice path = slice_take(buffer_slice(&masked), path_length);
+	struct slice arguments = {logged, redact_argv(logged, invocation->arguments.length, 0, &fingerprint)};
 	int64_t descriptor;
 	bool by_descriptor = take_descriptor(&path, &descriptor);
 	if (by_descriptor)
 		buffer_addf(out, "execveat(%" PRId64 ", ", descriptor);
 	else
 		buffer_add_string(out, "execve(");
-	add_quoted(out, path);
+	add_escaped(out, path);
 
 	/* Only a process that was killed on the spot has no arguments to read. */
 	buffer_add_string(out, arguments.length ? ", [" : ", [...");
 	struct slice argument;
 	for (bool first = true; slice_split(&arguments, '\0', &argument); first = false) {
 		buffer_add_string(out, first ? "" : ", ");
-		add_quoted(out, argument);
+		add_escaped(out, argument);
 	}
 	if (invocation->environment_address)
 		buffer_addf(out, "], 0x%" PRIx64 " /* %zu var%s */", invocation->environment_address,

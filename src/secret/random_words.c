@@ -14,6 +14,10 @@
 /* For the start of a word that strace cut. */
 #define MIN_CUT_LENGTH 12
 #define MIN_PIECE_LENGTH 8
+/* Below this a piece is surely a name, such as CMakeFiles. */
+#define MAX_NAME_SCORE (-6)
+/* A short random suffix beside ordinary words, as in TryCompile-Vg70vB, is a temporary name. */
+#define MIN_RANDOM_LENGTH 12
 #define SEPARATOR_SCORE (-4)
 /* How far around a candidate to look for a folder or a URL, which keeps the search linear. */
 #define MAX_CONTEXT 256
@@ -172,12 +176,12 @@ static struct slice find_in_run(struct slice text, struct slice run, bool is_cut
 	for (struct slice rest = run; (rest = slice_drop(rest, slice_span(rest, SEPARATORS))).length;) {
 		struct scored_text piece = first_piece(rest);
 		rest = slice_drop(rest, piece.text.length);
-		bool is_mixed = piece.has_upper && piece.has_lower;
+		bool is_mixed = piece.has_upper && piece.has_lower && piece.score > MAX_NAME_SCORE;
 		if (found.length && !is_mixed && piece.score < 0 && piece.text.length > 3)
 			break;
 		if (!found.length && rest.length && names_digest(piece.text, rest.data[0]))
 			break;
-		if (current.score + SEPARATOR_SCORE > 0) {
+		if (current.score + SEPARATOR_SCORE > 0 && piece.score > MAX_NAME_SCORE) {
 			extend(&current, &piece);
 		} else {
 			current = piece;
@@ -186,7 +190,8 @@ static struct slice find_in_run(struct slice text, struct slice run, bool is_cut
 		mixed_from = !is_mixed ? NULL : mixed_from ? mixed_from : piece.text.data;
 		struct scored_text candidate = current;
 		candidate.text = slice_between(start, slice_end(piece.text));
-		if (found.length ? is_mixed || piece.score >= 0 : is_secret(&candidate, text, is_cut))
+		if (found.length ? is_mixed || piece.score >= 0
+		                 : current.text.length >= MIN_RANDOM_LENGTH && is_secret(&candidate, text, is_cut))
 			found = slice_between(found.length ? found.data : start, slice_end(piece.text));
 		else if (piece.text.length >= MIN_LENGTH)
 			current.score = 0; /* the hash of a store path is no evidence about the name after it */

@@ -249,6 +249,7 @@ static void hashes_and_generated_names_are_not_secrets(void **state)
 	check("git\t9fceb02d0ae598e95dc970b74767f19372d61af8\t3F2504E0-4F89-41D3-9A0C-0305E82C3301");
 	check("npm\tsha512-Zq8xKvB7mN2pL9wR4tY6uE1a/Hd03Jk==\th1:Zq8xKvB7mN2pL9wR4tY6uE1a=");
 	check("compile\t-buildid\tZq8xKvB7mN2pL9wR4tY6/uE1aHd03JkZq8xKvB7mN");
+	check("cmake\t/src/b/CMakeFiles/CMakeScratch/TryCompile-Vg70vB/CMakeFiles/cmTC_8f3a1.dir");
 	check("ld\t--defsym=_ZN4core3fmt9Formatter9write_str17h3f1c0a9be2d47785E\ta.k3x9q7vz2mw8j5t1bq6yh4fz0.rcgu."
 	      "o");
 	check("cc\t/tmp/build.Zq8xKvB7mN2pL9wR4tY6/a.c\tout/.tmpZq8xKvB7mN2pL9wR4tY6\t/tmp/ccXk3J9a.s");
