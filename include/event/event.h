@@ -6,6 +6,7 @@
 #include "base/duration.h"
 #include "event/cause.h"
 #include "event/facts.h"
+#include "event/file_version.h"
 #include "event/let_go.h"
 #include "event/script.h"
 #include "event/stack.h"
@@ -38,6 +39,7 @@ enum event_kind {
 	EVENT_WAIT_EVIDENCE,
 	EVENT_LET_GO,  /* the recorder has stopped tracing the task, at its current exec */
 	EVENT_BLOCKED, /* its times count from the start of the process */
+	EVENT_FILE,    /* a file that the task, or what it started, named */
 	EVENT_FOLDER,  /* a call shows the task's working folder */
 	EVENT_SAMPLE,  /* a line of the task was drawn from those of the log */
 	EVENT_CALL,    /* any line of any system call; only on request, and before the other events of that line */
@@ -152,6 +154,7 @@ struct event {
 		struct wait_evidence wait_evidence;
 		enum let_go let_go;
 		struct blocked_time blocked;
+		struct file_version file;
 		struct event_sample sample;
 		struct event_stack stack;
 		struct event_usage usage;

@@ -43,3 +43,5 @@ void terminal_add_fitted(struct buffer *out, struct slice text, size_t width);
 
 /** Escapes the result, so the arguments may come from a log. A newline that ends `format` is kept. */
 void terminal_printf(const struct terminal *terminal, enum style style, const char *format, ...) PRINTF_LIKE(3);
+/** Writes escaped `text` in lines that fit, of which the first is indented already, and empties it. */
+void terminal_write_wrapped(const struct terminal *terminal, enum style style, int indent, struct buffer *text);

@@ -50,6 +50,8 @@ struct model_consumer {
 	 */
 	void (*on_blocked)(void *context, const struct process *process, struct exec *exec,
 	                   const struct blocked_time *time);
+	/** Each file that a job's command named. `file` holds only during the call. */
+	void (*on_file)(void *context, const struct process *process, const struct file_version *file);
 };
 
 /** The execs that the recorder let go of for one reason. */

@@ -61,6 +61,11 @@ struct forest_blocked {
 	struct blocked_time time;
 };
 
+struct forest_file {
+	uint32_t process; /* until the forest is finished, its serial */
+	struct file_version version;
+};
+
 struct forest_blocked_list {
 	const struct forest_blocked *items;
 	size_t count;
@@ -75,6 +80,7 @@ struct forest {
 	VECTOR(struct forest_label) labels;      /* each once, in byte order */
 	VECTOR(struct forest_wait) waits;        /* in the log's order */
 	VECTOR(struct forest_blocked) blocked;   /* by exec, then by start */
+	VECTOR(struct forest_file) files;        /* in the log's order */
 	uint32_t first_root_exec, first_root_process; /* those without a parent are siblings too */
 	int64_t start_ns, end_ns; /* the root's lifetime; with several, from the first start to the last end */
 	bool is_narrowed;         /* by forest_finish_below() */
@@ -83,7 +89,7 @@ struct forest {
 
 	struct model_store store;
 	struct buffer label_text;
-	struct map blocked_names;
+	struct map blocked_names, file_paths;
 	const struct tool **tools; /* by label */
 	struct forest_arrivals execs_by_id,
 	    processes_by_serial; /* until it is finished; NULL where a number is unused */
@@ -100,6 +106,8 @@ void forest_finish(struct forest *forest);
 MUST_CHECK struct error *forest_finish_below(struct forest *forest, size_t id);
 void forest_deinit(struct forest *forest);
 
+/** Gives each file's process its new index, and drops the files of those whose index is FOREST_NONE. */
+void forest_renumber_files(struct forest *forest, const uint32_t *new_processes, size_t count);
 /** Adds a window to a finished forest, and copies its `on`. Call forest_sort_blocked() after the last. */
 void forest_add_blocked(struct forest *forest, uint32_t process, uint32_t exec,
                         const struct blocked_time *time);

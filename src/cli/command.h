@@ -28,6 +28,7 @@ struct command {
 
 extern const struct command report_command;
 extern const struct command blame_command;
+extern const struct command predict_command;
 extern const struct command tree_command;
 extern const struct command explain_command;
 extern const struct command symbolize_command;

@@ -18,8 +18,8 @@
 
 /* The first is the default. */
 static const struct command *const commands[] = {
-    &report_command, &blame_command,    &tree_command,  &explain_command, &export_command, &symbolize_command,
-    &diff_command,   &baseline_command, &check_command, &compare_command, &record_command,
+    &report_command,    &blame_command, &predict_command,  &tree_command,  &explain_command, &export_command,
+    &symbolize_command, &diff_command,  &baseline_command, &check_command, &compare_command, &record_command,
 };
 
 static const struct command *find_command(const char *name)

@@ -126,3 +126,19 @@ void terminal_printf(const struct terminal *terminal, enum style style, const ch
 	if (ends_line)
 		fputc('\n', terminal->file);
 }
+
+void terminal_write_wrapped(const struct terminal *terminal, enum style style, int indent, struct buffer *text)
+{
+	size_t width = MAX(terminal->width, (size_t)indent + 20) - (size_t)indent;
+	for (struct slice rest = buffer_slice(text); rest.length;) {
+		struct slice line = terminal_text_head(rest, width);
+		const char *space =
+		    line.length < rest.length ? slice_find_last(slice_take(rest, line.length + 1), " ") : NULL;
+		if (space && space > rest.data)
+			line = slice_between(rest.data, space);
+		terminal_write(terminal, style, line);
+		rest = slice_trim(slice_drop(rest, line.length));
+		fprintf(terminal->file, "\n%*s", rest.length ? indent : 0, "");
+	}
+	text->length = 0;
+}

@@ -109,6 +109,8 @@ static void accept_detail_of(struct model *model, struct process *process, const
 		return;
 	else if (event->kind == EVENT_BLOCKED)
 		blocked_accept(model, process, event->blocked);
+	else if (event->kind == EVENT_FILE && model->consumer.on_file)
+		model->consumer.on_file(model->consumer.context, process, &event->file);
 	else if (event->kind == EVENT_USAGE)
 		usage_accept(process, &event->usage);
 	else if (event->kind == EVENT_LET_GO && process->current)

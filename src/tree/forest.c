@@ -40,6 +40,14 @@ static void keep_blocked(void *forest, const struct process *process, struct exe
 	forest_add_blocked(forest, process->serial, exec->id, time);
 }
 
+static void keep_file(void *context, const struct process *process, const struct file_version *version)
+{
+	struct forest *forest = context;
+	struct forest_file file = {process->serial, *version};
+	file.version.path = map_intern(&forest->file_paths, version->path);
+	VECTOR_PUSH(&forest->files, file);
+}
+
 struct model_consumer forest_consumer(struct forest *forest)
 {
 	alloc_return_large_blocks();
@@ -47,6 +55,7 @@ struct model_consumer forest_consumer(struct forest *forest)
 	                               .on_process = keep_process,
 	                               .on_wait = keep_wait,
 	                               .on_blocked = keep_blocked,
+	                               .on_file = keep_file,
 	                               .context = forest,
 	                               .store = &forest->store};
 }
@@ -64,6 +73,8 @@ void forest_deinit(struct forest *forest)
 	VECTOR_FREE(&forest->waits);
 	VECTOR_FREE(&forest->blocked);
 	map_deinit(&forest->blocked_names);
+	VECTOR_FREE(&forest->files);
+	map_deinit(&forest->file_paths);
 	buffer_deinit(&forest->label_text);
 	free(forest->tools);
 	free(forest->index_by_id);
@@ -189,6 +200,15 @@ static void take_blocked(struct forest *forest, struct serial_index by_serial)
 	forest_sort_blocked(forest);
 }
 
+void forest_renumber_files(struct forest *forest, const uint32_t *new_processes, size_t count)
+{
+	size_t kept = 0;
+	VECTOR_EACH(file, &forest->files)
+		if (file->process < count && new_processes[file->process] != FOREST_NONE)
+			forest->files.items[kept++] = (struct forest_file){new_processes[file->process], file->version};
+	forest->files.count = kept;
+}
+
 static void take_arrivals(struct forest *forest)
 {
 	struct serial_index by_serial = take_processes(forest);
@@ -196,6 +216,7 @@ static void take_arrivals(struct forest *forest)
 	take_execs(forest, by_serial);
 	take_waits(forest, by_serial);
 	take_blocked(forest, by_serial);
+	forest_renumber_files(forest, by_serial.items, by_serial.limit);
 	free(by_serial.items);
 }
 

@@ -67,9 +67,11 @@ static void keep_waits(struct forest *forest, const uint32_t *new_processes)
 void forest_narrow(struct forest *forest, uint32_t exec)
 {
 	int64_t start_ns = forest_exec_span(forest, exec).start_ns;
+	size_t process_count = forest->processes.count;
 	AUTO_FREE uint32_t *new_processes = keep_processes(forest, exec);
 	AUTO_FREE uint32_t *new_execs = keep_execs(forest, exec, new_processes);
 	keep_waits(forest, new_processes);
+	forest_renumber_files(forest, new_processes, process_count);
 	VECTOR_EACH(window, &forest->blocked)
 		*window =
 		    (struct forest_blocked){new_execs[window->exec], new_processes[window->process], window->time};

@@ -38,6 +38,13 @@ _exectime_value() {
 	blame:--symbol-memory) kind='word' ;;
 	blame:--color) kind='word' words='auto always never' ;;
 	blame:--threads) kind='word' ;;
+	predict:-j | predict:--jobs) kind='word' ;;
+	predict:--cores) kind='word' ;;
+	predict:--faster) kind='word' ;;
+	predict:-n | predict:--limit) kind='word' words='all' ;;
+	predict:--format) kind='word' words='text json markdown' ;;
+	predict:--color) kind='word' words='auto always never' ;;
+	predict:--threads) kind='word' ;;
 	tree:--id) kind='word' ;;
 	tree:-n | tree:--limit) kind='word' words='all' ;;
 	tree:--depth) kind='word' words='all' ;;
@@ -167,13 +174,14 @@ _exectime_find_operand() {
 }
 
 _exectime() {
-	local commands='report blame tree explain export symbolize diff baseline check compare record'
+	local commands='report blame predict tree explain export symbolize diff baseline check compare record'
 	local command=report current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
 	local kind='file' words='' options='' first_operand
 	((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=${COMP_WORDS[1]}
 	case $command in
 	report) options='--limit --sort --by --format --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --no-redact --help --version' ;;
 	blame) options='--by --id --limit --format --match --exclude --min --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --no-redact --help --version' ;;
+	predict) options='--jobs --cores --faster --limit --format --color --threads --no-redact --help --version' ;;
 	tree) options='--id --limit --depth --no-fold --format --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --no-redact --help --version' ;;
 	explain) options='--id --all --limit --format --match --exclude --min --color --threads --no-redact --help --version' ;;
 	export) options='--format --output --limit --match --exclude --min --stacks --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --color --threads --no-redact --help --version' ;;

@@ -7,7 +7,7 @@ end
 function __exectime_runs -a wanted
     set -l words (commandline -opc)
     contains -- -- $words; and return 1
-    contains -- "$words[2]" report blame tree explain export symbolize diff baseline check compare record; or set words[2] report
+    contains -- "$words[2]" report blame predict tree explain export symbolize diff baseline check compare record; or set words[2] report
     test $words[2] = $wanted
 end
 
@@ -23,6 +23,7 @@ complete -c exectime -n '__fish_seen_subcommand_from record; and contains -- -- 
 
 complete -c exectime -n __exectime_is_first -a report -d 'the slowest execs (the default command)'
 complete -c exectime -n __exectime_is_first -a blame -d 'where the elapsed time went; the rows add up to it'
+complete -c exectime -n __exectime_is_first -a predict -d 'what more jobs, more cores or a faster step would save'
 complete -c exectime -n __exectime_is_first -a tree -d 'who ran what'
 complete -c exectime -n __exectime_is_first -a explain -d 'what one exec spent its time on'
 complete -c exectime -n __exectime_is_first -a export -d 'the whole run as a timeline or a flame graph\'s input'
@@ -77,6 +78,17 @@ complete -c exectime -n '__exectime_runs blame' -l threads -x -d 'how many threa
 complete -c exectime -n '__exectime_runs blame' -l no-redact -d 'do not mask likely secrets'
 complete -c exectime -n '__exectime_runs blame' -s h -l help -d 'show this help'
 complete -c exectime -n '__exectime_runs blame' -l version -d 'show the version'
+
+complete -c exectime -n '__exectime_runs predict' -s j -l jobs -x -d 'run this many jobs at once'
+complete -c exectime -n '__exectime_runs predict' -l cores -x -d 'on this many cores'
+complete -c exectime -n '__exectime_runs predict' -l faster -x -d 'the execs that match, and all that they start, take this much less time'
+complete -c exectime -n '__exectime_runs predict' -s n -l limit -x -a 'all' -d 'how many steps of the chain, and how many savings, to show'
+complete -c exectime -n '__exectime_runs predict' -l format -x -a 'text json markdown' -d 'how to write the result'
+complete -c exectime -n '__exectime_runs predict' -l color -x -a 'auto always never' -d 'when to use colour'
+complete -c exectime -n '__exectime_runs predict' -l threads -x -d 'how many threads to use, up to 8'
+complete -c exectime -n '__exectime_runs predict' -l no-redact -d 'do not mask likely secrets'
+complete -c exectime -n '__exectime_runs predict' -s h -l help -d 'show this help'
+complete -c exectime -n '__exectime_runs predict' -l version -d 'show the version'
 
 complete -c exectime -n '__exectime_runs tree' -l id -x -d 'take the exec with this id as the root'
 complete -c exectime -n '__exectime_runs tree' -s n -l limit -x -a 'all' -d 'how many lines of text to show below one parent, longest first'

@@ -5,6 +5,7 @@ local subcommand=report
 local -a summaries=(
 	'report:the slowest execs (the default command)'
 	'blame:where the elapsed time went; the rows add up to it'
+	'predict:what more jobs, more cores or a faster step would save'
 	'tree:who ran what'
 	'explain:what one exec spent its time on'
 	'export:the whole run as a timeline or a flame graph'\''s input'
@@ -20,7 +21,7 @@ if ((CURRENT == 2)) && [[ $PREFIX != -* ]]; then
 	_alternative 'commands:command:{_describe command summaries}' 'files:log:_files'
 	return
 fi
-if ((CURRENT > 2)) && [[ ' report blame tree explain export symbolize diff baseline check compare record ' == *" $words[2] "* ]]; then
+if ((CURRENT > 2)) && [[ ' report blame predict tree explain export symbolize diff baseline check compare record ' == *" $words[2] "* ]]; then
 	subcommand=$words[2]
 	shift words
 	((CURRENT--))
@@ -74,6 +75,23 @@ blame)
 		'(--jobs)--jobs=[keep up to N addr2line processes busy]:N: ' \
 		'(--symbol-timeout)--symbol-timeout=[replace an addr2line that is silent for this long]:DURATION: ' \
 		'(--symbol-memory)--symbol-memory=[replace one that grows past this]:MIB: ' \
+		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
+		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
+		'(--no-redact)--no-redact[do not mask likely secrets]' \
+		'(-h --help)-h[show this help]' \
+		'(-h --help)--help[show this help]' \
+		'(--version)--version[show the version]' \
+		'*:log:_files'
+	;;
+predict)
+	_arguments -s -S \
+		'(-j --jobs)-j+[run this many jobs at once]:N: ' \
+		'(-j --jobs)--jobs=[run this many jobs at once]:N: ' \
+		'(--cores)--cores=[on this many cores]:N: ' \
+		'(--faster)--faster=[the execs that match, and all that they start, take this much less time]:RE=PERCENT: ' \
+		'(-n --limit)-n+[how many steps of the chain, and how many savings, to show]:N|all:(all)' \
+		'(-n --limit)--limit=[how many steps of the chain, and how many savings, to show]:N|all:(all)' \
+		'(--format)--format=[how to write the result]:text|json|markdown:(text json markdown)' \
 		'(--color)--color=[when to use colour]:auto|always|never:(auto always never)' \
 		'(--threads)--threads=[how many threads to use, up to 8]:N: ' \
 		'(--no-redact)--no-redact[do not mask likely secrets]' \

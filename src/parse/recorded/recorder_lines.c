@@ -218,6 +218,28 @@ static bool accept_format(struct recorder_lines *reader, struct cursor cur)
 	return true;
 }
 
+static bool accept_file(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
+{
+	AUTO_BUFFER struct buffer path = {0};
+	struct event event = {EVENT_FILE, .time_ns = time_ns, .file = {.inode = UNKNOWN, .mtime_ns = UNKNOWN}};
+	for (struct key_value pair; key_value_next(&cur, &pair);) {
+		if (slice_is(pair.key, "pid"))
+			event.tid = key_value_pid(&pair);
+		else if (slice_is(pair.key, "inode"))
+			event.file.inode = key_value_number(&pair);
+		else if (slice_is(pair.key, "mtime_ns"))
+			event.file.mtime_ns = key_value_number(&pair);
+		else if (slice_is(pair.key, "path"))
+			add_string(&path, &pair);
+	}
+	event.file.path = buffer_slice(&path);
+	if (event.tid == TID_UNNAMED || event.file.inode == UNKNOWN || event.file.mtime_ns == UNKNOWN ||
+	    !cursor_at_end(&cur))
+		return false;
+	emit(reader, &event);
+	return true;
+}
+
 static bool accept_blocked(struct recorder_lines *reader, struct cursor cur)
 {
 	AUTO_BUFFER struct buffer on = {0};
@@ -281,6 +303,8 @@ static bool accept_unparsed(struct recorder_lines *reader, struct slice rest, in
 		return stack_table_note_name(reader->stacks, rest);
 	if (slice_is(kind, "blocked"))
 		return accept_blocked(reader, cursor_from_slice(rest));
+	if (slice_is(kind, "file"))
+		return accept_file(reader, cursor_from_slice(rest), time_ns);
 	if (slice_is(kind, "let_go"))
 		return accept_let_go(reader, cursor_from_slice(rest), time_ns);
 	if (slice_is(kind, "time"))

@@ -1,0 +1,125 @@
+/* Answers one question about a run, and works out what every report of `predict` shows. */
+#include "tree/prediction.h"
+
+#include "estimator.h"
+
+#define RECORD_IT "record it with `exectime record -- COMMAND`"
+
+static struct error *check_recording(const struct summary *summary, const struct forest *forest,
+                                     const struct question *question)
+{
+	if (!forest->execs.count || (forest->processes.count > 1 && !summary->has_forks))
+		return error_format("the log does not show which program started which; " RECORD_IT);
+	if (summary->cut_off)
+		return error_format("the run had not ended when the log did, so the rest of its work is not known; "
+		                    "record a whole run");
+	if (summary->log.has_all_calls)
+		return error_format("strace stopped at every system call, which distorts each step's time; " RECORD_IT);
+	if (question->millicores && !summary->log.from_recorder)
+		return error_format("--cores needs the CPU time of each step, which strace does not log; " RECORD_IT);
+	return NULL;
+}
+
+/* A step that several options match, itself or through an exec above it, takes the shortest of their times. */
+static struct error *find_factors(const struct forest *forest, struct question *question, float *factors)
+{
+	for (size_t i = 0; i < forest->execs.count; i++)
+		factors[i] = 1;
+	VECTOR_EACH(speedup, &question->speedups) {
+		bool has_match = false;
+		for (size_t i = 0; i < forest->execs.count; i++) {
+			if (filter_accepts(&speedup->filter, forest->execs.items[i].exec)) {
+				factors[i] = MIN(factors[i], speedup->factor);
+				has_match = true;
+			}
+		}
+		TRY(filter_check(&speedup->filter));
+		if (!has_match)
+			return error_format("--faster '%.*s' matches no exec; `exectime tree` lists their command lines",
+			                    SLICE_ARGS(speedup->pattern));
+	}
+	for (size_t i = 0; i < forest->execs.count; i++)
+		if (forest->attribution.above[i] != FOREST_NONE)
+			factors[i] = MIN(factors[i], factors[forest->attribution.above[i]]);
+	return NULL;
+}
+
+static struct what_if with_jobs_and_cores(uint32_t jobs, const float *factors)
+{
+	return (struct what_if){jobs, jobs == JOBS_UNLIMITED ? UNKNOWN : jobs * INT64_C(1000), factors};
+}
+
+static void draw_curve(struct estimator *estimator, const float *factors, struct prediction *prediction)
+{
+	for (size_t i = 0; i < CURVE_POINTS; i++) {
+		uint32_t jobs = i + 1 == CURVE_POINTS ? JOBS_UNLIMITED : 1U << i;
+		prediction->curve[i] =
+		    (struct curve_point){jobs, estimator_estimate(estimator, with_jobs_and_cores(jobs, factors))};
+	}
+}
+
+static uint32_t find_enough_jobs(struct estimator *estimator, const float *factors,
+                                 const struct curve_point *curve)
+{
+	double enough_ns = (double)curve[CURVE_POINTS - 1].elapsed.ns * 100 / (100 - ENOUGH_PERCENT);
+	size_t point = 0;
+	while ((double)curve[point].elapsed.ns > enough_ns)
+		point++;
+	uint32_t low = point ? curve[point - 1].jobs + 1 : 1;
+	uint32_t high = (uint32_t)MIN(curve[point].jobs, estimator->plan.forest->processes.count + 1024);
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+		if ((double)estimator_simulate(estimator, with_jobs_and_cores(middle, factors), ORDER_LIKELY) >
+		    enough_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void list_files(const struct job_graph *graph, struct prediction *prediction)
+{
+	const struct forest_process *processes = graph->forest->processes.items;
+	VECTOR_EACH(input, &graph->inputs) {
+		struct job_file file = {processes[input->reading_process].first_exec,
+		                        processes[input->writing_process].first_exec, input->path};
+		if (file.reader != FOREST_NONE && file.writer != FOREST_NONE)
+			VECTOR_PUSH(&prediction->files, file);
+	}
+}
+
+struct error *prediction_init(struct prediction *prediction, const struct forest *forest,
+                              const struct summary *summary, struct question *question)
+{
+	*prediction = (struct prediction){0};
+	TRY(check_recording(summary, forest, question));
+	AUTO_FREE float *factors = xcalloc(forest->execs.count, sizeof(*factors));
+	TRY(find_factors(forest, question, factors));
+	CLEANUP(estimator_deinit) struct estimator estimator;
+	estimator_init(&estimator, forest, &summary->log, prediction);
+	struct what_if asked = {question->jobs,
+	                        question->millicores ? question->millicores : summary->log.millicores, factors};
+	if (estimator_simulate(&estimator, asked, ORDER_OBSERVED) == UNKNOWN)
+		return error_format("the times in the log contradict each other; " RECORD_IT);
+	if (question->jobs && prediction->runner == FOREST_NONE)
+		return error_format(
+		    "--jobs has nothing to change, since no make, ninja, ctest, xargs or cargo ran jobs; "
+		    "ask with --cores or --faster");
+
+	prediction->answer = estimator_estimate(&estimator, asked);
+	draw_curve(&estimator, factors, prediction);
+	chain_find(&estimator, prediction);
+	prediction->enough_jobs = find_enough_jobs(&estimator, factors, prediction->curve);
+	if (question->saving_count)
+		savings_find(&estimator, asked, question->saving_count, prediction);
+	list_files(&estimator.plan.graph, prediction);
+	return NULL;
+}
+
+void prediction_deinit(struct prediction *prediction)
+{
+	VECTOR_FREE(&prediction->chain);
+	VECTOR_FREE(&prediction->savings);
+	VECTOR_FREE(&prediction->files);
+}
