@@ -32,24 +32,24 @@ int64_t wait_rules_slack_ns(struct span life)
 }
 
 /* Whether it was killed, and not as the worker of a pool is: right after the job that filled its life. */
-static bool was_cut_short(const struct wait_judge *judge, uint32_t process)
+static bool was_cut_short(const struct wait_edges *edges, uint32_t process)
 {
-	const struct forest *forest = judge->forest;
-	size_t count = process_lists_children(&judge->lists, process).count;
+	const struct forest *forest = edges->forest;
+	size_t count = process_lists_children(&edges->lists, process).count;
 	if (!count || !wait_rules_was_stopped(forest, process))
 		return wait_rules_was_stopped(forest, process);
-	uint32_t last = process_lists_children_by_end(&judge->lists, process)[count - 1];
+	uint32_t last = process_lists_children_by_end(&edges->lists, process)[count - 1];
 	struct span life = forest_process_span(forest, process), job = forest_process_span(forest, last);
 	return forest->processes.items[last].fate.kind != END_EXIT || job.end_ns > life.end_ns ||
 	       life.end_ns - job.end_ns > wait_rules_slack_ns(life) || span_length(job) < span_length(life) / 2;
 }
 
 /* A child that was killed may have run into a timeout, or be a server that was no longer needed. */
-static enum waited weigh_killing(const struct wait_judge *judge, uint32_t child)
+static enum waited weigh_killing(const struct wait_edges *edges, uint32_t child)
 {
-	const struct forest *forest = judge->forest;
+	const struct forest *forest = edges->forest;
 	bool is_plain =
-	    !was_cut_short(judge, child) || wait_rules_was_stopped(forest, forest->processes.items[child].parent);
+	    !was_cut_short(edges, child) || wait_rules_was_stopped(forest, forest->processes.items[child].parent);
 	return is_plain ? WAITED_YES : WAITED_PERHAPS;
 }
 
@@ -62,34 +62,34 @@ static bool was_too_busy(const struct forest *forest, uint32_t child)
 	                                          span_length(forest_process_span(forest, child)) / 2;
 }
 
-static enum waited judge_by_timing(const struct wait_judge *judge, uint32_t child, struct end_evidence evidence)
+static enum waited judge_by_timing(const struct wait_edges *edges, uint32_t child, struct end_evidence evidence)
 {
-	const struct forest *forest = judge->forest;
+	const struct forest *forest = edges->forest;
 	const struct forest_process *node = &forest->processes.items[child];
 	struct span life = forest_process_span(forest, child);
 	int64_t slack = wait_rules_slack_ns(life);
 	int64_t reap_delay = node->reap_delay_ms * NS_PER_MS;
 	bool was_reaped_soon = reap_delay <= LONGEST_POLL_NS + slack;
 	bool is_unclear = evidence.has_verdict;
-	if (is_unclear && was_cut_short(judge, child))
+	if (is_unclear && was_cut_short(edges, child))
 		return WAITED_PERHAPS_NOT;
 	if (!is_unclear && (evidence.was_polled || (node->awaited && was_reaped_soon)))
-		return weigh_killing(judge, child);
+		return weigh_killing(edges, child);
 
-	int64_t acted_ns = process_lists_next_action(&judge->lists, node->parent, life.end_ns);
+	int64_t acted_ns = process_lists_next_action(&edges->lists, node->parent, life.end_ns);
 	if (acted_ns == forest_process_span(forest, node->parent).end_ns)
 		slack += SHUTDOWN_NS;
 	if (acted_ns - life.end_ns <= slack + (was_reaped_soon ? reap_delay : 0))
-		return is_unclear && !node->awaited ? WAITED_PERHAPS : weigh_killing(judge, child);
+		return is_unclear && !node->awaited ? WAITED_PERHAPS : weigh_killing(edges, child);
 	/* A parent that read the child's output and then computed looks just like one with a background job. */
 	bool is_ruled_out =
-	    !was_reaped_soon || was_cut_short(judge, child) || (!is_unclear && was_too_busy(forest, child));
+	    !was_reaped_soon || was_cut_short(edges, child) || (!is_unclear && was_too_busy(forest, child));
 	return is_ruled_out ? WAITED_NO : WAITED_PERHAPS_NOT;
 }
 
-enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child)
+enum waited wait_rules_judge(const struct wait_edges *edges, uint32_t child)
 {
-	const struct forest *forest = judge->forest;
+	const struct forest *forest = edges->forest;
 	uint32_t parent = forest->processes.items[child].parent;
 	int64_t outlived_ns =
 	    forest_process_span(forest, child).end_ns - forest_process_span(forest, parent).end_ns;
@@ -105,9 +105,9 @@ enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child)
 	if (wait_rules_is_job(forest, child) || exec_has_role(forest, forest_owner(forest, child), ROLE_TIMES_OUT))
 		return WAITED_YES;
 
-	struct end_evidence evidence = wait_index_end(&judge->evidence, child);
+	struct end_evidence evidence = wait_index_end(&edges->evidence, child);
 	if (!evidence.has_verdict || evidence.verdict == WAIT_UNCLEAR)
-		return judge_by_timing(judge, child, evidence);
+		return judge_by_timing(edges, child, evidence);
 	return evidence.verdict == WAIT_BUSY || evidence.verdict == WAIT_ELSEWHERE ? WAITED_NO : WAITED_YES;
 }
 
@@ -115,19 +115,19 @@ enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child)
  * A shell waits for any child, and so also reaps a background job that happens to end between two commands. A
  * child with later siblings therefore needs more proof, unless it is known to be the one that was meant.
  */
-int64_t wait_rules_held_up_since(const struct wait_judge *judge, uint32_t parent, size_t position)
+int64_t wait_rules_held_up_since(const struct wait_edges *edges, uint32_t parent, size_t position)
 {
-	const struct forest *forest = judge->forest;
-	const uint32_t *by_end = process_lists_children_by_end(&judge->lists, parent);
+	const struct forest *forest = edges->forest;
+	const uint32_t *by_end = process_lists_children_by_end(&edges->lists, parent);
 	uint32_t child = by_end[position];
 	struct span life = forest_process_span(forest, child);
-	size_t forks = process_lists_children_before(&judge->lists, parent, life.end_ns);
-	uint32_t youngest = forks ? process_lists_children(&judge->lists, parent).items[forks - 1] : child;
-	struct end_evidence evidence = wait_index_end(&judge->evidence, child);
+	size_t forks = process_lists_children_before(&edges->lists, parent, life.end_ns);
+	uint32_t youngest = forks ? process_lists_children(&edges->lists, parent).items[forks - 1] : child;
+	struct end_evidence evidence = wait_index_end(&edges->evidence, child);
 	if (youngest <= child || wait_rules_is_job(forest, child) ||
 	    (evidence.has_verdict && evidence.verdict == WAIT_PIPE))
 		return life.start_ns;
-	if (was_cut_short(judge, child))
+	if (was_cut_short(edges, child))
 		return UNKNOWN;
 
 	struct span later = forest_process_span(forest, youngest);

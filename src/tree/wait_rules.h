@@ -1,29 +1,15 @@
 /* Decides whether a child held up its parent: by the evidence where there is some, and else by timing. */
 #pragma once
 #include "analysis/in_step.h"
-#include "process_lists.h"
-#include "wait_index.h"
-
-enum waited {
-	WAITED_NO,
-	WAITED_PERHAPS_NOT,
-	WAITED_PERHAPS,
-	WAITED_YES,
-};
-
-struct wait_judge {
-	const struct forest *forest;
-	struct process_lists lists;
-	struct wait_index evidence;
-};
+#include "wait_edges.h"
 
 /** Whether the parent of `child` was waiting for it when it ended. */
-enum waited wait_rules_judge(const struct wait_judge *judge, uint32_t child);
+enum waited wait_rules_judge(const struct wait_edges *edges, uint32_t child);
 /**
  * From when a child that was waited for held its parent up, or UNKNOWN if it did not. It is at `position` among
  * the parent's children by end.
  */
-int64_t wait_rules_held_up_since(const struct wait_judge *judge, uint32_t parent, size_t position);
+int64_t wait_rules_held_up_since(const struct wait_edges *edges, uint32_t parent, size_t position);
 /** How soon after the end of a process with this life an event is taken to follow from it. */
 int64_t wait_rules_slack_ns(struct span life);
 /** Whether the parent is a job runner. */

@@ -44,7 +44,8 @@ static inline void story_add_start(struct buffer *log, int pid, const struct sto
 	}
 	if (process->program) {
 		story_add_columns(log, pid, process->start);
-		buffer_addf(log, "execve(\"/bin/%s\", [\"%s\"], 0x1 /* 1 var */) = 0\n", process->program, process->program);
+		buffer_addf(log, "execve(\"/bin/%s\", [\"%s\"], 0x1 /* 1 var */) = 0\n", process->program,
+		            process->program);
 	}
 }
 
@@ -98,5 +99,6 @@ static inline void story_read(const struct story *story, struct forest *forest, 
 
 static inline void story_add_label(struct buffer *out, const struct forest *forest, uint32_t exec)
 {
-	buffer_add(out, exec == FOREST_NONE ? SLICE("nobody") : forest_label(forest, forest->execs.items[exec].label));
+	buffer_add(out,
+	           exec == FOREST_NONE ? SLICE("nobody") : forest_label(forest, forest->execs.items[exec].label));
 }

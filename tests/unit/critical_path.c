@@ -3,7 +3,10 @@
 
 #include "../support/story.h"
 
-#define WATCHED {1, 0, "wait pid=1 on=1 how=watched"}
+#define WATCHED                                                                                                \
+	{                                                                                                          \
+		1, 0, "wait pid=1 on=1 how=watched"                                                                    \
+	}
 
 struct path_case {
 	const char *name;
@@ -12,29 +15,58 @@ struct path_case {
 };
 
 static const struct path_case timing_cases[] = {
-    {"steps in turn", {{{0, "sh", 0, 1000}, {1, "a", 100, 400}, {1, "b", 410, 990}}}, "sh 100, a 300, sh 10, b 580, sh 10"},
-    {"the longer of two jobs", {{{0, "make", 0, 1000}, {1, "a", 10, 400}, {1, "b", 20, 990}}}, "make 10, a 10, b 970, make 10"},
-    {"a subshell belongs to its script", {{{0, "sh", 0, 1000}, {1, NULL, 10, 990}, {2, "a", 500, 980}}}, "sh 500, a 480, sh 20"},
+    {"steps in turn",
+     {{{0, "sh", 0, 1000}, {1, "a", 100, 400}, {1, "b", 410, 990}}},
+     "sh 100, a 300, sh 10, b 580, sh 10"},
+    {"the longer of two jobs",
+     {{{0, "make", 0, 1000}, {1, "a", 10, 400}, {1, "b", 20, 990}}},
+     "make 10, a 10, b 970, make 10"},
+    {"a subshell belongs to its script",
+     {{{0, "sh", 0, 1000}, {1, NULL, 10, 990}, {2, "a", 500, 980}}},
+     "sh 500, a 480, sh 20"},
     {"a child that outlives its parent", {{{0, "sh", 0, 500}, {1, "daemon", 10, 1000, UNREAPED}}}, "sh 500"},
-    {"a background job that ends during a step", {{{0, "sh", 0, 1000}, {1, "job", 10, 600}, {1, "a", 200, 990}}}, "sh 200, a 790, sh 10"},
-    {"an event loop that goes on at once", {{{0, "node", 0, 1000}, {1, "a", 100, 990, UNREAPED}}}, "node 100, a 890, node 10"},
-    {"a parent that goes on much later", {{{0, "node", 0, 1000}, {1, "a", 100, 600, UNREAPED}}}, "node 1000; node or a 500"},
-    {"a killed child may have timed out", {{{0, "sh", 0, 1000}, {1, "a", 10, 990, KILLED}}}, "sh 10, a 980, sh 10; a or sh 980"},
-    {"a killed server", {{{0, "sh", 0, 1000}, {1, "server", 10, 995, KILLED}, {1, "a", 20, 990}}}, "sh 20, a 970, sh 10"},
-    {"the busy stage of a pipeline", {{{0, "sh", 0, 1000}, {1, "a", 10, 980, .cpu = 900}, {1, "b", 12, 990}}}, "sh 10, a 970, b 10, sh 10"},
-    {"the source of a filter", {{{0, "sh", 0, 1000}, {1, "a", 10, 980}, {1, "cat", 12, 990}}}, "sh 10, a 970, cat 10, sh 10"},
-    {"stages that look alike", {{{0, "sh", 0, 1000}, {1, "a", 10, 980}, {1, "b", 12, 990}}}, "sh 10, |b 980, sh 10"},
-    {"a reader that may have waited for input", {{{0, "sh", 0, 1000}, {1, "a", 10, 600}, {1, "b", 12, 990}}}, "sh 12, b 978, sh 10; b or a 588"},
-    {"a reader that began with cat", {{{0, "sh", 0, 1000}, {1, "a", 10, 600}, {1, NULL, 12, 990}, {3, "cat", 14, 602}, {3, "b", 604, 988}}},
+    {"a background job that ends during a step",
+     {{{0, "sh", 0, 1000}, {1, "job", 10, 600}, {1, "a", 200, 990}}},
+     "sh 200, a 790, sh 10"},
+    {"an event loop that goes on at once",
+     {{{0, "node", 0, 1000}, {1, "a", 100, 990, UNREAPED}}},
+     "node 100, a 890, node 10"},
+    {"a parent that goes on much later",
+     {{{0, "node", 0, 1000}, {1, "a", 100, 600, UNREAPED}}},
+     "node 1000; node or a 500"},
+    {"a killed child may have timed out",
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 990, KILLED}}},
+     "sh 10, a 980, sh 10; a or sh 980"},
+    {"a killed server",
+     {{{0, "sh", 0, 1000}, {1, "server", 10, 995, KILLED}, {1, "a", 20, 990}}},
+     "sh 20, a 970, sh 10"},
+    {"the busy stage of a pipeline",
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 980, .cpu = 900}, {1, "b", 12, 990}}},
+     "sh 10, a 970, b 10, sh 10"},
+    {"the source of a filter",
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 980}, {1, "cat", 12, 990}}},
+     "sh 10, a 970, cat 10, sh 10"},
+    {"stages that look alike",
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 980}, {1, "b", 12, 990}}},
+     "sh 10, |b 980, sh 10"},
+    {"a reader that may have waited for input",
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 600}, {1, "b", 12, 990}}},
+     "sh 12, b 978, sh 10; b or a 588"},
+    {"a reader that began with cat",
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 600}, {1, NULL, 12, 990}, {3, "cat", 14, 602}, {3, "b", 604, 988}}},
      "sh 10, a 590, cat 2, sh 2, b 384, sh 12"},
 };
 
 static const struct path_case recorded_cases[] = {
-    {"a verdict overrules a prompt wait", {{{0, "sh", 0, 1000}, {1, "a", 10, 990}}, {WATCHED, {990, 0, "wait pid=1 on=2 how=busy"}}}, "sh 1000"},
+    {"a verdict overrules a prompt wait",
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 990}}, {WATCHED, {990, 0, "wait pid=1 on=2 how=busy"}}},
+     "sh 1000"},
     {"a parent that read the output and then computed",
-     {{{0, "sh", 0, 1000}, {1, "a", 10, 600, UNREAPED}}, {WATCHED, {600, 0, "wait pid=1 on=2 how=pipe"}}}, "sh 10, a 590, sh 400"},
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 600, UNREAPED}}, {WATCHED, {600, 0, "wait pid=1 on=2 how=pipe"}}},
+     "sh 10, a 590, sh 400"},
     {"a pipe leads to its writer",
-     {{{0, "sh", 0, 1000}, {1, "a", 10, 600}, {1, "b", 20, 990}}, {WATCHED, {600, 0, "wait pid=3 on=2 how=read from_ns=0 until_ns=580000000"}}},
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 600}, {1, "b", 20, 990}},
+      {WATCHED, {600, 0, "wait pid=3 on=2 how=read from_ns=0 until_ns=580000000"}}},
      "sh 20, a 580, b 390, sh 10"},
     {"a lock leads through its holder to the holder's child",
      {{{0, "sh", 0, 1000}, {1, "holder", 10, 900}, {2, "a", 20, 895}, {1, "waiter", 100, 990}},
@@ -70,7 +102,8 @@ static void check_cases(const struct path_case *cases, size_t count)
 		AUTO_BUFFER struct buffer path = {0};
 		describe_path(&cases[i].story, &path);
 		if (strcmp(buffer_string(&path), cases[i].path) != 0) {
-			print_error("%s: expected \"%s\", got \"%s\"\n", cases[i].name, cases[i].path, buffer_string(&path));
+			print_error("%s: expected \"%s\", got \"%s\"\n", cases[i].name, cases[i].path,
+			            buffer_string(&path));
 			wrong++;
 		}
 	}

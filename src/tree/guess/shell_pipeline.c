@@ -188,10 +188,10 @@ static uint32_t find_suspect(struct shell_pipeline_finder *finder, struct siblin
 	bool is_script =
 	    owner != FOREST_NONE && (slice_ends_with(exec_path(forest->execs.items[owner].exec), ".sh") ||
 	                             exec_has_role(forest, owner, ROLE_SHELL));
-	bool is_deaf = forest->processes.items[reader].first_child == FOREST_NONE &&
-	               exec_has_role(forest, forest_last_exec(forest, reader), ROLE_SLEEP);
+	bool ignores_input = forest->processes.items[reader].first_child == FOREST_NONE &&
+	                     exec_has_role(forest, forest_last_exec(forest, reader), ROLE_SLEEP);
 	if (!(is_script || is_filter(forest, reader)) || fed.end_ns > read.end_ns ||
-	    wait_rules_was_stopped(forest, feeder) || is_deaf)
+	    wait_rules_was_stopped(forest, feeder) || ignores_input)
 		return FOREST_NONE;
 	int64_t idle_at_most = span_length(read) - family_cpu_ns(finder, reader);
 	return idle_at_most >= span_length(fed) / 2 ? feeder : FOREST_NONE;
@@ -209,21 +209,23 @@ static bool began_by_reading(struct shell_pipeline_finder *finder, uint32_t read
 	return in_step_ended_together(fed, read) || in_step_ended_together(read, fed);
 }
 
-struct shell_pipeline shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
-                                          size_t position)
+struct pipe_edge shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
+                                     size_t position)
 {
-	struct shell_pipeline found = {find_stages(finder->forest, siblings, position), FOREST_NONE, FOREST_NONE};
-	if (found.stages.count > 1)
-		found.holder = find_busiest(finder, found.stages);
-	if (found.stages.count > 1 && found.holder == FOREST_NONE)
-		found.holder = find_driver(finder, found.stages);
-	if (found.stages.count > 1 && found.holder == FOREST_NONE)
-		found.holder = find_source(finder, found.stages);
-	if (found.holder == FOREST_NONE)
-		found.holder = find_feeder(finder, siblings, (size_t)(found.stages.items - siblings.items));
-	else
-		found.stages = (struct siblings){siblings.items + position, 1};
-	if (found.holder == FOREST_NONE && found.stages.count == 1)
+	struct siblings stages = find_stages(finder->forest, siblings, position);
+	struct pipe_edge found = {{siblings.items[position], 1}, FOREST_NONE, FOREST_NONE};
+	if (stages.count > 1)
+		found.holder = find_busiest(finder, stages);
+	if (stages.count > 1 && found.holder == FOREST_NONE)
+		found.holder = find_driver(finder, stages);
+	if (stages.count > 1 && found.holder == FOREST_NONE)
+		found.holder = find_source(finder, stages);
+	if (found.holder != FOREST_NONE)
+		return found;
+
+	found.stages = (struct path_pipeline){stages.items[0], (uint32_t)stages.count};
+	found.holder = find_feeder(finder, siblings, (size_t)(stages.items - siblings.items));
+	if (found.holder == FOREST_NONE && stages.count == 1)
 		found.suspect = find_suspect(finder, siblings, position);
 	found.has_read_suspect =
 	    found.suspect != FOREST_NONE && began_by_reading(finder, siblings.items[position], found.suspect);

@@ -6,14 +6,6 @@
 #pragma once
 #include "../wait_rules.h"
 
-struct shell_pipeline {
-	/* Those that share the blame: just the last to end, unless nothing tells them apart. */
-	struct siblings stages;
-	uint32_t holder;  /* the process to blame instead until it ended, or FOREST_NONE */
-	uint32_t suspect; /* an earlier sibling whose output the last to end may have waited for, or FOREST_NONE */
-	bool has_read_suspect; /* its children show that it did */
-};
-
 /** Set `forest`, and zero the rest. */
 struct shell_pipeline_finder {
 	const struct forest *forest;
@@ -21,6 +13,6 @@ struct shell_pipeline_finder {
 };
 
 /** The pipeline in which the sibling at `position` was the last to end. */
-struct shell_pipeline shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
-                                          size_t position);
+struct pipe_edge shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
+                                     size_t position);
 void shell_pipeline_finder_deinit(struct shell_pipeline_finder *finder);

@@ -6,12 +6,11 @@
  */
 #include "tree/critical_path.h"
 
-#include "../guess/shell_pipeline.h"
 #include "../indexes.h"
+#include "../wait_edges.h"
+#include "analysis/in_step.h"
 #include "path_doubts.h"
 
-/* The recorder may have had no look at the pipes of a process with a shorter life. */
-#define SHORTEST_WATCHED_NS (40 * NS_PER_MS)
 /* Each stretch may lead down the same deep chain again. Past this many visits for each, they are ignored. */
 #define MAX_VISITS_EACH 64
 /* A shorter stay in a fork is too short for the fork to have been seen blocked. */
@@ -43,8 +42,7 @@ struct path_walk {
 	const struct forest *forest;
 	struct critical_path *path;
 	int64_t now_ns; /* all later time is charged */
-	struct wait_judge judge;
-	struct shell_pipeline_finder pipelines;
+	struct wait_edges edges;
 	struct doubt_tally doubts;
 	VECTOR(struct visit) visits;
 	struct walk_progress *progress; /* by process */
@@ -75,7 +73,7 @@ static void charge(struct path_walk *walk, int64_t start, uint32_t exec, uint32_
 /* To whichever execs the process ran meanwhile. Before its first, it belongs to the exec that forked it. */
 static void charge_process(struct path_walk *walk, struct visit visit, int64_t start)
 {
-	const struct process_lists *lists = &walk->judge.lists;
+	const struct process_lists *lists = &walk->edges.lists;
 	start = MAX(start, visit.floor_ns);
 	for (size_t i = process_lists_execs_before(lists, visit.process, walk->now_ns);
 	     i > 0 && walk->now_ns > start; i--) {
@@ -127,58 +125,48 @@ static void follow_stretch(struct path_walk *walk, struct visit visit, const str
 	enter(walk, stretch->peer, MAX(stretch->reaches_end ? 0 : stretch->from_ns, visit.floor_ns));
 }
 
-static int compare_indexes(const void *a, const void *b)
-{
-	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-/* Now is the end of `child`. Charges what belongs to its pipeline, and gives the process to enter whole, if
- * any. */
-static uint32_t resolve_pipeline(struct path_walk *walk, struct visit visit, uint32_t child)
+/* Now is the end of `child`. Charges what belongs to its pipeline, and returns the process to enter, if any. */
+static uint32_t follow_pipe(struct path_walk *walk, struct visit visit, uint32_t child,
+                            const struct pipe_edge *pipe)
 {
 	const struct forest *forest = walk->forest;
-	struct siblings siblings = process_lists_children(&walk->judge.lists, visit.process);
-	const uint32_t *at = bsearch(&child, siblings.items, siblings.count, sizeof(child), compare_indexes);
-	struct shell_pipeline found =
-	    shell_pipeline_find(&walk->pipelines, siblings, (size_t)(at - siblings.items));
-	if (found.has_read_suspect) {
-		enter_child(walk, visit, child, life_of(walk, found.suspect).end_ns);
+	if (pipe->has_read_suspect) {
+		enter_child(walk, visit, child, life_of(walk, pipe->suspect).end_ns);
 		return FOREST_NONE;
 	}
-	if (found.suspect != FOREST_NONE)
+	if (pipe->suspect != FOREST_NONE) {
 		path_doubts_add(&walk->doubts, DOUBT_INPUT, path_doubts_exec_for(forest, child),
-		                path_doubts_exec_for(forest, found.suspect),
+		                path_doubts_exec_for(forest, pipe->suspect),
 		                (struct span){MAX(life_of(walk, child).start_ns, visit.floor_ns),
-		                              life_of(walk, found.suspect).end_ns});
-	if (found.holder == child || (found.holder == FOREST_NONE && found.stages.count == 1))
+		                              life_of(walk, pipe->suspect).end_ns});
 		return child;
+	}
 
-	int64_t since = found.holder == FOREST_NONE ? life_of(walk, found.stages.items[0]).start_ns
-	                                            : life_of(walk, found.holder).end_ns;
+	int64_t since = pipe->holder == FOREST_NONE ? life_of(walk, pipe->stages.first_process).start_ns
+	                                            : life_of(walk, pipe->holder).end_ns;
 	since = MAX(since, visit.floor_ns);
 	uint32_t exec = forest_last_exec(forest, child), pipeline = PATH_NO_PIPELINE;
-	if (found.stages.count > 1 && since < walk->now_ns) {
+	if (pipe->stages.stage_count > 1 && since < walk->now_ns) {
 		pipeline = (uint32_t)walk->path->pipelines.count;
-		VECTOR_PUSH(&walk->path->pipelines, {found.stages.items[0], (uint32_t)found.stages.count});
+		VECTOR_PUSH(&walk->path->pipelines, pipe->stages);
 	}
 	charge(walk, since, exec == FOREST_NONE ? forest_owner(forest, child) : exec, pipeline);
-	return found.holder;
+	return pipe->holder;
 }
 
-/* Now is the end of `child`, which has held up its parent from `since_ns` on. */
-static void follow_child(struct path_walk *walk, struct visit visit, uint32_t child, enum waited waited,
-                         int64_t since_ns)
+/* Now is the end of `child`, which has held up its parent. */
+static void follow_child(struct path_walk *walk, struct visit visit, uint32_t child)
 {
-	struct span life = life_of(walk, child);
-	if (waited == WAITED_PERHAPS)
+	const struct child_edge *edge = &walk->edges.children[child];
+	int64_t floor_ns = edge->since_ns == life_of(walk, child).start_ns ? 0 : edge->since_ns;
+	if (edge->waited == WAITED_PERHAPS)
 		path_doubts_add(&walk->doubts, DOUBT_PARENT_WORKED, path_doubts_exec_for(walk->forest, child),
 		                forest_owner(walk->forest, child),
-		                (struct span){MAX(since_ns, visit.floor_ns), walk->now_ns});
-	bool shows_pipes = walk->forest->is_watched && span_length(life) >= SHORTEST_WATCHED_NS;
-	if (since_ns == life.start_ns && !shows_pipes && !wait_rules_is_job(walk->forest, child))
-		child = resolve_pipeline(walk, visit, child);
+		                (struct span){MAX(edge->since_ns, visit.floor_ns), walk->now_ns});
+	if (edge->pipe != FOREST_NONE)
+		child = follow_pipe(walk, visit, child, &walk->edges.pipes.items[edge->pipe]);
 	if (child != FOREST_NONE)
-		enter_child(walk, visit, child, since_ns == life.start_ns ? 0 : since_ns);
+		enter_child(walk, visit, child, floor_ns);
 }
 
 static bool may_enter(const struct path_walk *walk, uint32_t child)
@@ -195,14 +183,14 @@ static bool may_enter(const struct path_walk *walk, uint32_t child)
 static uint32_t find_running(struct path_walk *walk, struct visit visit)
 {
 	struct walk_progress *progress = &walk->progress[visit.process];
-	const uint32_t *by_end = process_lists_children_by_end(&walk->judge.lists, visit.process);
+	const uint32_t *by_end = process_lists_children_by_end(&walk->edges.lists, visit.process);
 	uint32_t youngest = FOREST_NONE;
 	for (; progress->unseen && life_of(walk, by_end[progress->unseen - 1]).end_ns > walk->now_ns;
 	     progress->unseen--) {
 		uint32_t child = by_end[progress->unseen - 1];
-		if (!may_enter(walk, child) || wait_rules_judge(&walk->judge, child) < WAITED_PERHAPS)
+		if (!may_enter(walk, child) || walk->edges.children[child].waited < WAITED_PERHAPS)
 			continue;
-		if (wait_rules_is_job(walk->forest, child))
+		if (walk->edges.children[child].is_job)
 			progress->running = MIN(progress->running, child);
 		else if (visit.is_arriving && (youngest == FOREST_NONE || child > youngest))
 			youngest = child;
@@ -221,7 +209,7 @@ static uint32_t find_running(struct path_walk *walk, struct visit visit)
 static bool follow_last_child(struct path_walk *walk, struct visit visit, int64_t after_ns)
 {
 	struct walk_progress *progress = &walk->progress[visit.process];
-	const uint32_t *by_end = process_lists_children_by_end(&walk->judge.lists, visit.process);
+	const uint32_t *by_end = process_lists_children_by_end(&walk->edges.lists, visit.process);
 	uint32_t suspect = FOREST_NONE;
 	while (progress->unseen) {
 		uint32_t child = by_end[progress->unseen - 1];
@@ -229,18 +217,15 @@ static bool follow_last_child(struct path_walk *walk, struct visit visit, int64_
 		if (life.end_ns <= visit.floor_ns || life.end_ns < after_ns)
 			break;
 		progress->unseen--;
-		enum waited waited = wait_rules_judge(&walk->judge, child);
-		int64_t since_ns = waited == WAITED_NO
-		                       ? UNKNOWN
-		                       : wait_rules_held_up_since(&walk->judge, visit.process, progress->unseen);
-		if (since_ns == UNKNOWN)
+		enum waited waited = walk->edges.children[child].waited;
+		if (walk->edges.children[child].since_ns == UNKNOWN)
 			continue;
 		if (waited == WAITED_PERHAPS_NOT && suspect != FOREST_NONE &&
 		    life.start_ns >= life_of(walk, suspect).start_ns)
 			continue;
 		charge_with_doubt(walk, visit, life.end_ns, suspect);
 		if (waited != WAITED_PERHAPS_NOT) {
-			follow_child(walk, visit, child, waited, since_ns);
+			follow_child(walk, visit, child);
 			return true;
 		}
 		suspect = child;
@@ -263,7 +248,7 @@ static void step(struct path_walk *walk)
 	}
 
 	const struct blocked_stretch *stretch =
-	    walk->visits_left > 0 ? wait_index_last_stretch(&walk->judge.evidence, visit.process, walk->now_ns)
+	    walk->visits_left > 0 ? wait_index_last_stretch(&walk->edges.evidence, visit.process, walk->now_ns)
 	                          : NULL;
 	uint32_t child = find_running(walk, visit);
 	if (child != FOREST_NONE && !(stretch && stretch->until_ns >= walk->now_ns))
@@ -318,26 +303,23 @@ static void total_by_exec(struct critical_path *path, const struct forest *fores
 void critical_path_init(struct critical_path *path, const struct forest *forest)
 {
 	*path = (struct critical_path){.end_ns = forest->end_ns};
-	struct path_walk walk = {forest,   path,     forest->end_ns,
-	                         {forest}, {forest}, {forest, path, &walk.judge.evidence, forest->end_ns}};
-	process_lists_init(&walk.judge.lists, forest);
-	wait_index_init(&walk.judge.evidence, forest);
+	struct path_walk walk = {forest, path, forest->end_ns,
+	                         .doubts = {forest, path, &walk.edges.evidence, forest->end_ns}};
+	wait_edges_init(&walk.edges, forest);
 	walk.visits_left =
-	    (int64_t)(forest->processes.count + walk.judge.evidence.stretches.count) * MAX_VISITS_EACH;
+	    (int64_t)(forest->processes.count + walk.edges.evidence.stretches.count) * MAX_VISITS_EACH;
 	walk.progress = xcalloc(forest->processes.count, sizeof(*walk.progress));
 	for (uint32_t i = 0; i < forest->processes.count; i++)
-		walk.progress[i] = (struct walk_progress){(uint32_t)process_lists_children(&walk.judge.lists, i).count,
+		walk.progress[i] = (struct walk_progress){(uint32_t)process_lists_children(&walk.edges.lists, i).count,
 		                                          FOREST_NONE, FOREST_NONE};
-	if (walk.judge.evidence.stretches.count)
+	if (walk.edges.evidence.stretches.count)
 		walk.followed = xcalloc(forest->processes.count, sizeof(const struct blocked_stretch *));
 	walk_roots(&walk);
 	path_doubts_finish(&walk.doubts);
 	free(walk.progress);
 	free(walk.followed);
 	VECTOR_FREE(&walk.visits);
-	process_lists_deinit(&walk.judge.lists);
-	wait_index_deinit(&walk.judge.evidence);
-	shell_pipeline_finder_deinit(&walk.pipelines);
+	wait_edges_deinit(&walk.edges);
 
 	REVERSE(&path->segments);
 	REVERSE(&path->forks);
