@@ -1,8 +1,7 @@
 /*
- * The evidence is tried from the strongest down: the same file, a similar name, the same place in the order of
- * one program's steps, and last a similar time. A step that stronger evidence has spoken for is not offered to
- * weaker, even where its pair is then left unjoined. So a step that got much slower cannot take another's
- * former self.
+ * The evidence is tried from the strongest down: the same file in another folder, then a similar name. A step that
+ * stronger evidence has claimed is not offered to weaker, even if its pair is then left unjoined. So a step that
+ * got much slower cannot take the place of another.
  */
 #include "renames.h"
 
@@ -16,7 +15,9 @@
 #define SIMILAR_TIME_SLACK_NS (50.0 * NS_PER_MS)
 /* Two names are similar if their common start and end make up this much of them. */
 #define SIMILAR_NAME_SHARE 0.5
-/* How many neighbours, in order of name or of time, are considered for each step. */
+/* The noise that is allowed for where a step with an unrelated name took the place of another. */
+#define MAX_REPLACEMENT_FACTOR 1.5
+/* How many neighbours, in order of name, are considered for each step. */
 #define CANDIDATES 128
 
 /* A step that only one side has. */
@@ -43,11 +44,6 @@ static struct slice name_of(const struct match *match, enum match_purpose purpos
 	struct slice file = file_of(match);
 	const char *dot = slice_find_last(file, ".");
 	return !file.length ? match_program(match) : dot && dot > file.data ? slice_between(file.data, dot) : file;
-}
-
-static const struct step *step_of(const struct unmatched *step)
-{
-	return step->is_gone ? step->match->old_step : step->match->new_step;
 }
 
 static bool have_one_program(const struct unmatched *a, const struct unmatched *b)
@@ -95,8 +91,7 @@ static bool deserves_joining(const struct unmatched *gone, const struct unmatche
 	bool is_similar = similarity(gone, added) >= SIMILAR_NAME_SHARE;
 	bool only_gained_or_lost =
 	    common_ends(gone->name, added->name) == MIN(gone->name.length, added->name.length);
-	return (is_similar && only_gained_or_lost) ||
-	       ((is_similar || have_one_program(gone, added)) && have_similar_times(gone, added));
+	return is_similar && (only_gained_or_lost || have_similar_times(gone, added));
 }
 
 static void claim_pair(struct unmatched *gone, struct unmatched *added, enum match_purpose purpose)
@@ -184,81 +179,26 @@ static void join_similar_names(struct unmatched_list *list, enum match_purpose p
 			claim_pair(step, step->best_match, purpose);
 }
 
-/* By program, then the vanished before the new, then in the order in which they ran. */
-static int compare_turns(const void *a, const void *b)
+static int compare_programs(const void *a, const void *b)
 {
 	const struct unmatched *one = a, *other = b;
 	int order = slice_compare(match_program(one->match), match_program(other->match));
-	order = order ? order : COMPARE(other->is_gone, one->is_gone);
-	order = order ? order : COMPARE(step_of(one)->start_ns, step_of(other)->start_ns);
-	return order ? order : compare_names(a, b);
+	return order ? order : COMPARE(other->is_gone, one->is_gone);
 }
 
 /*
- * A program that lost as many steps as it gained had them renamed, in their order.
- * The order of a build's source files is chance, and an older baseline tells none.
+ * If a program lost exactly one step and gained one that takes no longer, the job is no slower. Whether or not the
+ * two are related, the gate has no reason to fail.
  */
-static void join_in_order(struct unmatched_list *list, enum match_purpose purpose)
+static void join_replacements(struct unmatched_list *list)
 {
 	for (size_t first = 0, end = 0; first < list->count; first = end) {
-		size_t gone = 0;
-		bool has_order = true;
-		for (; end < list->count && have_one_program(&list->items[first], &list->items[end]); end++) {
-			const struct step *step = step_of(&list->items[end]);
-			gone += list->items[end].is_gone;
-			has_order &= step->start_ns != UNKNOWN && !step->names_source;
-		}
-		for (size_t i = first; 2 * gone == end - first && (has_order || gone == 1) && i < first + gone; i++)
-			claim_pair(&list->items[i], &list->items[i + gone], purpose);
-	}
-}
-
-static bool share_a_place(const struct step *old, const struct step *new)
-{
-	for (const struct step_place *place = NULL; (place = step_next_place(old, place));)
-		if (step_find_place(new, place->under))
-			return true;
-	return false;
-}
-
-static int time_evidence(const struct unmatched *gone, const struct unmatched *added)
-{
-	if (!have_similar_times(gone, added))
-		return 0;
-	return 2 * have_one_program(gone, added) + share_a_place(step_of(gone), step_of(added));
-}
-
-static int compare_gone_then_shortest_first(const void *a, const void *b)
-{
-	const struct unmatched *one = a, *other = b;
-	int order = COMPARE(other->is_gone, one->is_gone);
-	order = order ? order : COMPARE(one->self_ns, other->self_ns);
-	return order ? order : compare_names(a, b);
-}
-
-/* Each new step, longest first, takes the vanished one of its program or its ancestry that is nearest in time.
- */
-static void join_like_times(struct unmatched_list *list, enum match_purpose purpose)
-{
-	struct unmatched_list gone = {list->items};
-	while (gone.count < list->count && list->items[gone.count].is_gone)
-		gone.count++;
-	for (size_t next = list->count, first_added = gone.count; next > first_added && gone.count; next--) {
-		struct unmatched *added = &list->items[next - 1], *best = NULL;
-		size_t middle = VECTOR_COUNT_UP_TO(&gone, self_ns, added->self_ns);
-		int best_evidence = 0;
-		for (size_t i = 0; i < CANDIDATES; i++) {
-			size_t at = i % 2 ? middle - i / 2 - 1 : middle + i / 2;
-			int evidence = at < gone.count ? time_evidence(&gone.items[at], added) : 0;
-			if (evidence > best_evidence) {
-				best_evidence = evidence;
-				best = &gone.items[at];
-			}
-		}
-		if (best) {
-			claim_pair(best, added, purpose);
-			memmove(best, best + 1, (size_t)(gone.items + --gone.count - best) * sizeof(*best));
-		}
+		while (end < list->count && have_one_program(&list->items[first], &list->items[end]))
+			end++;
+		struct unmatched *gone = &list->items[first], *added = &list->items[end - 1];
+		if (end - first == 2 && gone->is_gone && !added->is_gone &&
+		    (double)added->self_ns <= MAX_REPLACEMENT_FACTOR * (double)gone->self_ns + SIMILAR_TIME_SLACK_NS)
+			claim_pair(gone, added, MATCH_TO_JUDGE);
 	}
 }
 
@@ -276,10 +216,10 @@ void renames_join(struct matches *matches, enum match_purpose purpose)
 	join_moved_files(&list, purpose);
 	sort_unclaimed(&list, compare_names);
 	join_similar_names(&list, purpose);
-	sort_unclaimed(&list, compare_turns);
-	join_in_order(&list, purpose);
-	sort_unclaimed(&list, compare_gone_then_shortest_first);
-	join_like_times(&list, purpose);
+	if (purpose == MATCH_TO_JUDGE) {
+		sort_unclaimed(&list, compare_programs);
+		join_replacements(&list);
+	}
 	VECTOR_FREE(&list);
 
 	size_t kept = 0;

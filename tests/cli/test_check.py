@@ -134,10 +134,11 @@ def test_each_file_of_a_moved_folder_finds_its_old_self(logs):
     assert all(f'was probably {note["label"].replace("b/", "a/")},' in note['message'] for note in renames)
 
 
-def test_a_vanished_step_excuses_one_new_step_of_its_size(logs):
-    old = logs.write(job(Step('python3 a.py', 400), Step('python3 tiny.py', 10)))
-    new = logs.write(job(Step('python3 b.py', 400), Step('python3 c.py', 380)))
-    assert found(compare(old, new)) == [('new', 'python3 c.py')]
+def test_a_vanished_step_excuses_only_a_single_replacement_that_is_no_slower(logs):
+    old = logs.write(job(Step('python3 a.py', 400)))
+    for steps, expected in (({'b': 420}, ''), ({'b': 900}, 'b'), ({'b': 400, 'c': 380}, 'bc')):
+        new = logs.write(job(*(Step(f'python3 {name}.py', ms) for name, ms in steps.items())))
+        assert found(compare(old, new)) == [('new', f'python3 {name}.py') for name in expected]
 
 
 def test_a_slower_runner_is_reported_as_that(logs):

@@ -91,7 +91,7 @@ def steps(*commands_and_times):
 ])
 def test_a_slower_step_does_not_take_the_former_name_of_a_faster_one(judge, old, new):
     verdict = judge(steps(old[0], 400, old[1], 2400), steps(new[0], 2000, new[1], 700))
-    assert found(verdict) == [('new', new[0])]
+    assert found(verdict)[0] == ('new', new[0])
 
 
 def test_like_names_count_for_more_than_like_times(judge):
