@@ -1,7 +1,7 @@
 /*
- * The evidence is tried from the strongest down: the same file in another folder, then a similar name. A step that
- * stronger evidence has claimed is not offered to weaker, even if its pair is then left unjoined. So a step that
- * got much slower cannot take the place of another.
+ * The evidence is tried from the strongest down: the same file in another folder, then a similar name. A step
+ * that stronger evidence has claimed is not offered to weaker, even if its pair is then left unjoined. So a
+ * step that got much slower cannot take the place of another.
  */
 #include "renames.h"
 
@@ -81,17 +81,14 @@ static double similarity(const struct unmatched *a, const struct unmatched *b)
 	return 2 * (double)common_ends(a->name, b->name) / (double)MAX(a->name.length + b->name.length, 1);
 }
 
-/* The gate would judge a renamed step far more mildly than a new one. A diff must not pass a guess for a fact.
- */
+/* The gate would judge a renamed step far more mildly than a new one, so its time must be similar. */
 static bool deserves_joining(const struct unmatched *gone, const struct unmatched *added,
                              enum match_purpose purpose)
 {
 	if (purpose == MATCH_TO_JUDGE)
 		return added->self_ns < gone->self_ns || have_similar_times(gone, added);
-	bool is_similar = similarity(gone, added) >= SIMILAR_NAME_SHARE;
-	bool only_gained_or_lost =
-	    common_ends(gone->name, added->name) == MIN(gone->name.length, added->name.length);
-	return is_similar && (only_gained_or_lost || have_similar_times(gone, added));
+	/* A diff states a rename to the reader, and test_lexer.py is similar to test_parser.py. */
+	return common_ends(gone->name, added->name) == MIN(gone->name.length, added->name.length);
 }
 
 static void claim_pair(struct unmatched *gone, struct unmatched *added, enum match_purpose purpose)
@@ -187,8 +184,8 @@ static int compare_programs(const void *a, const void *b)
 }
 
 /*
- * If a program lost exactly one step and gained one that takes no longer, the job is no slower. Whether or not the
- * two are related, the gate has no reason to fail.
+ * If a program lost exactly one step and gained one that takes no longer, the job is no slower. Whether or not
+ * the two are related, the gate has no reason to fail.
  */
 static void join_replacements(struct unmatched_list *list)
 {

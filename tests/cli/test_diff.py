@@ -188,3 +188,9 @@ def test_a_compressed_baseline_is_told_from_a_log(logs, tmp_path):
     stored.write_bytes(gzip.compress(run('baseline', log).stdout.encode()))
     assert 'is JSON, not a log' in run('diff', stored, log, status=2).stderr
     assert 'is a baseline' in run('diff', '-o', stored, log, log, status=2).stderr
+
+
+@pytest.mark.parametrize('old, new', [('lint.py', 'docs.py'), ('test_lexer.py', 'test_parser.py')])
+def test_an_unrelated_new_step_is_no_rename(logs, old, new):
+    found = rows(*(logs.write(job(Step(f'python3 {name}', 400))) for name in (old, new)))
+    assert (found[f'python3 {old}']['change'], found[f'python3 {new}']['change']) == ('removed', 'added')

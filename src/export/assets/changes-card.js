@@ -34,10 +34,11 @@ function makeChangeRow(change, key, execsOf) {
 function sideColumn(side, title) {
   return {key: side, title, hint: `Time on the critical path of the ${side} run`,
     value: row => row[side].onPath,
-    cell: row => [row[side].count || row[side].onPath ? formatTime(row[side].onPath, row[side].isLowerBound) : '–']};
+    cell: ({[side]: {count, onPath, isLowerBound}}) => [
+      count || onPath ? formatTime(onPath, isLowerBound) : '–']};
 }
 
-/** A step that got slower may still have left the critical path, so a figure gets its colour only if they agree. */
+/** A slower step may have left the critical path, so a figure has the row's colour only if they agree. */
 function changeCell(row, key, tagName) {
   const change = difference(row, key);
   const agrees = row.colour === (change > 0 ? 'slower' : 'faster') && change;
@@ -49,7 +50,7 @@ class ChangesCard {
   constructor(runs, {rows, steps, causes}, table, onGroup) {
     Object.assign(this, {table, causes, grouping: 'step'});
     const [old, now] = runs.map(execsByStep);
-    const keyOf = change => change.change === 'kept' ? change.new.label : `${change.change}:${change.new.label}`;
+    const keyOf = ({change, new: {label}}) => change === 'kept' ? label : `${change}:${label}`;
     this.steps = steps.map(step => makeChangeRow(step, keyOf(step),
       side => (side === 'old' ? old : now).get(step[side].label) || []));
     // Two folded rows can have one name, so a folded row takes its key from the step that heads it.

@@ -28,7 +28,8 @@ class Page {
     this.firstGrouping = (largest && largest.grouping) || 'step';
     this.card.groupBy(this.firstGrouping);
     const pick = data.diff ? this.card.pickCause(1) : largest && this.card.pick(largest.key, this.view);
-    this.firstChoice = (pick && pick.best) || greatest(this.runs[this.runs.length - 1].execs, exec => exec.duration);
+    this.firstChoice = (pick && pick.best) ||
+      greatest(this.runs[this.runs.length - 1].execs, exec => exec.duration);
     this.charts[0].measure();
     this.address.read();
   }

@@ -28,7 +28,7 @@ function timeColumn(key, title, hint) {
 }
 
 function cpuColumn() {
-  const column = timeColumn('cpu', 'CPU', '? where the log does not record it; ≥ where an exec runs out of view');
+  const column = timeColumn('cpu', 'CPU', '? where the log lacks it; ≥ where an exec runs out of view');
   return {...column, cell: row => row.hasPartialCpu ? [formatTime(row.cpu || null, true)] : column.cell(row)};
 }
 
