@@ -8,6 +8,7 @@
 #include "launch/line_text.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
+#include "secret/redact.h"
 
 enum page_flag {
 	FLAG_PASSES = 1,
@@ -212,6 +213,9 @@ static void add_script(struct export_writer *writer, const struct script_stack *
 	export_add_site(writer, site, home);
 	export_add_key(writer, "place");
 	export_add_site(writer, &(struct script_frame){.line = site->line, .file = site->file}, home);
+	/* A script may hold a secret in a form that no rule knows, and a page is made to be shared. */
+	if (redact_is_enabled())
+		return;
 	writer->raw.length = 0;
 	line_text_add(lines, site, &writer->raw);
 	add_text_member(writer, "text", buffer_slice(&writer->raw));

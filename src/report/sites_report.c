@@ -8,6 +8,7 @@
 #include "report/launch_chain.h"
 #include "report/launch_json.h"
 #include "report/totals_report.h"
+#include "secret/redact.h"
 
 /* In text, the example's label is cut short to leave room for the site. */
 #define MAX_LABEL_WIDTH 24
@@ -205,7 +206,8 @@ static void write_text(const struct sites_report *report, const struct terminal 
 static void write_markdown(const struct sites_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
-	if (shows_text(report))
+	/* A script may hold a secret in a form that no rule knows, and Markdown is made to be shared. */
+	if (shows_text(report) && !redact_is_enabled())
 		fill_with_text(report, &table, SIZE_MAX);
 	else
 		fill_without_text(report, &table, SIZE_MAX);

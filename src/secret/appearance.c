@@ -141,6 +141,12 @@ enum secrecy secret_judge_name(struct slice name)
 	return SECRECY_NONE;
 }
 
+enum secrecy secret_judge_field(struct slice name)
+{
+	/* Test runners print "PASS: name". */
+	return slice_is(name, "PASS") ? SECRECY_NONE : secret_judge_name(name);
+}
+
 /* A secret's name may have a suffix, as in DB_PASSWORD_PROD, unless that says what else the value is. */
 enum secrecy secret_judge_variable(struct slice name)
 {

@@ -14,6 +14,8 @@ enum secrecy {
 enum secrecy secret_judge_name(struct slice name);
 /** Judges an option by what the next word is to it: nothing, after a switch such as --no-password. */
 enum secrecy secret_judge_option(struct slice option);
+/** Judges a name that a colon follows. */
+enum secrecy secret_judge_field(struct slice name);
 /** Judges the name of an environment variable, whose value would then be masked everywhere. */
 enum secrecy secret_judge_variable(struct slice name);
 /** Whether a value under such a name is to be masked. Switches such as 1 and "off" never are. */

@@ -160,7 +160,7 @@ static const char *mark_field(struct secret_marks *marks, const struct decoded *
 	struct slice scheme = slice_until(slice_take(value, JUDGED_LENGTH), " ");
 	if (secret_is_scheme(scheme))
 		value = slice_drop(value, scheme.length + 1);
-	return mark_until(marks, word, value, secret_judge_name(name), is_quoted ? "" : "\n");
+	return mark_until(marks, word, value, secret_judge_field(name), is_quoted ? "" : "\n");
 }
 
 /*

@@ -71,6 +71,8 @@ static int score_pair(char first, char second, int previous)
 {
 	if (is_digit(first) || is_digit(second))
 		return is_digit(first) && is_digit(second) ? -1 : 3;
+	if (second == first || second == first + 1) /* padding, or the alphabet in a pattern */
+		return previous < 0 ? -2 : -1;
 	if (is_lower(first) && is_upper(second))
 		return previous < 0 ? 2 : 6;
 	if (strchr(usual_followers[(first | 0x20) - 'a'], second | 0x20))

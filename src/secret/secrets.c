@@ -131,7 +131,7 @@ static void take_separator(struct word_sequence *words, const struct decoded *wo
 	bool is_quoted = decoded_had_quote_before(word, slice_end(text) - 1);
 	if (name.data == text.data || name.data[-1] != '/')
 		words->expected =
-		    (struct expectation){secret_judge_name(name),
+		    (struct expectation){is_colon ? secret_judge_field(name) : secret_judge_name(name),
 		                         is_colon && !is_quoted ? SECRET_REST_OF_COMMAND : SECRET_EITHER, is_quoted};
 }
 

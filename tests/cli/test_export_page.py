@@ -224,10 +224,10 @@ def test_the_details_quote_a_recorded_line_unless_it_has_changed(show, tmp_path)
     script = tmp_path / 'job.sh'
     script.write_text('nap() {\n\tAPI_TOKEN=hunter2 sleep 0.01\n}\nnap\ntrue\n')
     run('record', '-o', 'log', '--', 'bash', 'job.sh', cwd=tmp_path)
-    page = show(tmp_path / 'log', address='#id=2')
-    assert facts_of(page)['Started at'] == 'job.sh:2 in nap' + 'API_TOKEN=*** sleep 0.01'
+    page = show(tmp_path / 'log', '--no-redact', address='#id=2')
+    assert facts_of(page)['Started at'] == 'job.sh:2 in nap' + 'API_TOKEN=hunter2 sleep 0.01'
     script.write_text('rewritten\n' * 5)
-    assert facts_of(show(tmp_path / 'log', address='#id=2'))['Started at'] == 'job.sh:2 in nap'
+    assert facts_of(show(tmp_path / 'log', '--no-redact', address='#id=2'))['Started at'] == 'job.sh:2 in nap'
 
 
 def test_time_that_is_the_tracers_is_marked(show):

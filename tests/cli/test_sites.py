@@ -198,14 +198,14 @@ def with_text(tmp_path):
     return script, log.save()
 
 
-def test_the_lines_text_is_shown_and_masked_in_markdown(with_text):
-    log, command = with_text[1], 'curl -u me:hunter2hunter2 x'
+def test_the_lines_text_is_masked_and_left_out_of_markdown(with_text):
+    log, command = with_text[1], 'curl -u me:*** x'
     assert texts(log) == [command, 'echo \x1b[2J | cat', None]
     text = run('--by', 'site', log).stdout
     assert command in text and '\x1b' not in text
     assert list(csv.DictReader(run('--by', 'site', '--format', 'csv', log).stdout.splitlines()))[1]['text'] == command
-    assert '`curl -u me:*** x`' in run('--by', 'site', '--format', 'markdown', log).stdout
-    assert command in run('--by', 'site', '--format', 'markdown', '--no-redact', log).stdout
+    assert 'curl -u' not in run('--by', 'site', '--format', 'markdown', log).stdout
+    assert 'hunter2' in run('--by', 'site', '--format', 'markdown', '--no-redact', log).stdout
 
 
 @pytest.mark.parametrize('replace', [

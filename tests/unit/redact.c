@@ -225,6 +225,7 @@ static void each_kind_of_text_has_its_rules(void **state)
 	check_text(REDACT_SCRIPT, "TOKEN=abc deploy --password xyz now", "TOKEN=*** deploy --password *** now");
 	check_text(REDACT_MESSAGE, "option '--token=abc'; --token needs a value",
 	           "option '--token=***'; --token needs a value");
+	check_text(REDACT_SCRIPT, "PASS: test-parser", "PASS: test-parser");
 	check_text(REDACT_NAME, "/opt/Zq8xKvB7mN2pL9wR4tY6uE1a/run", "/opt/***/run");
 	check_text(REDACT_FOLDER, "/opt/Zq8xKvB7mN2pL9wR4tY6uE1a/run", "/opt/Zq8xKvB7mN2pL9wR4tY6uE1a/run");
 	check_text(REDACT_TRACE, "execve(\"/bin/a\", [\"a\", \"--token\", \"x\\\"yz\"], [\"DB_PASS=abc\"...]) = 0",
@@ -249,6 +250,7 @@ static void hashes_and_generated_names_are_not_secrets(void **state)
 	check("git\t9fceb02d0ae598e95dc970b74767f19372d61af8\t3F2504E0-4F89-41D3-9A0C-0305E82C3301");
 	check("npm\tsha512-Zq8xKvB7mN2pL9wR4tY6uE1a/Hd03Jk==\th1:Zq8xKvB7mN2pL9wR4tY6uE1a=");
 	check("compile\t-buildid\tZq8xKvB7mN2pL9wR4tY6/uE1aHd03JkZq8xKvB7mN");
+	check("sed\ts/[^_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789]/_/g");
 	check("cmake\t/src/b/CMakeFiles/CMakeScratch/TryCompile-Vg70vB/CMakeFiles/cmTC_8f3a1.dir");
 	check("ld\t--defsym=_ZN4core3fmt9Formatter9write_str17h3f1c0a9be2d47785E\ta.k3x9q7vz2mw8j5t1bq6yh4fz0.rcgu."
 	      "o");

@@ -1,0 +1,79 @@
+"""No output shows a secret by default, and masking changes no answer. Every secret here is made up."""
+import json
+
+import pytest
+
+from harness import all_execs, run, run_json
+
+WORDS = 'winter-blue-kettle'
+GENERATED = 'Zq8xKvB7mN2pL9wR4tY6uE1a'
+OUTPUTS = [['report'], ['tree'], ['blame'], ['explain', '--id', '2'], ['symbolize'], ['--by', 'label'],
+           ['--format', 'json'], ['--format', 'csv'], ['--format', 'markdown'], ['export', '--format', 'html'],
+           ['export', '--format', 'perfetto'], ['export', '--format', 'folded']]
+
+
+def log_of(*commands):
+    """A shell runs each command for a second."""
+    lines = ['10 1700000000.000000 execve("/bin/sh", ["sh"], NULL) = 0']
+    for i, command in enumerate(commands):
+        words = ', '.join(f'"{word}"' for word in command)
+        lines += [f'10 {1700000000 + i}.000100 vfork() = {11 + i}',
+                  f'{11 + i} {1700000000 + i}.000200 execve("/bin/{command[0]}", [{words}], NULL) = 0',
+                  f'{11 + i} {1700000000 + i}.000300 write(3, "{command[-1]}", 20) = 20',
+                  f'{11 + i} {1700000001 + i}.000000 +++ exited with 0 +++']
+    return '\n'.join(lines) + f'\n10 {1700000000 + len(commands)}.000100 +++ exited with 0 +++\n'
+
+
+@pytest.mark.parametrize('command, secret', [
+    (['deploy', '--password=hunter2'], 'hunter2'),
+    (['python3', WORDS], WORDS),
+    ([WORDS], WORDS),
+    (['deploy', f'https://example.org/hooks/{GENERATED}'], GENERATED),
+], ids=['by-name', 'in-a-label', 'in-a-path', 'by-looks'])
+def test_every_output_is_masked_unless_asked(command, secret):
+    log, env = log_of(command), {'DEPLOY_TOKEN': WORDS}
+    assert [output for output in OUTPUTS if secret in run(*output, stdin=log, env=env).stdout] == []
+    assert secret in run('tree', '--no-redact', stdin=log, env=env).stdout
+
+
+def test_errors_are_masked():
+    assert WORDS not in run(f'--token={WORDS}', status=2).stderr
+    assert WORDS not in run(f'/missing/{WORDS}', status=2, env={'DEPLOY_TOKEN': WORDS}).stderr
+
+
+def test_the_recorder_masks_what_a_script_exports(tmp_path):
+    (tmp_path / 'job.sh').write_text(f'export API_TOKEN={WORDS}\nmkdir "$API_TOKEN"\ncd "$API_TOKEN"\n/bin/true\n')
+    result = run('record', '-o', 'run.log', '--', 'bash', 'job.sh', cwd=tmp_path)
+    assert WORDS not in (tmp_path / 'run.log').read_text() + result.stderr
+    assert all_execs(tmp_path / 'run.log')['execs'][1]['argv'] == ['mkdir', '***']
+
+
+def test_a_log_with_secrets_is_private(tmp_path):
+    run('record', '-q', '--no-redact', '-o', tmp_path / 'run.log', '--', 'true', '--token=abc')
+    assert '--token=abc' in (tmp_path / 'run.log').read_text()
+    assert (tmp_path / 'run.log').stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize('output', [['--by', 'site', '--format', 'markdown'], ['export', '--format', 'html']])
+def test_shared_outputs_quote_a_script_only_when_asked(tmp_path, output):
+    (tmp_path / 'job.sh').write_text(f'cat <<< {WORDS}\ntrue\n')
+    run('record', '-q', '-o', 'run.log', '--', 'bash', 'job.sh', cwd=tmp_path)
+    assert WORDS not in run(*output, tmp_path / 'run.log').stdout
+    assert WORDS in run(*output, '--no-redact', tmp_path / 'run.log').stdout
+
+
+def test_masking_keeps_a_baseline(tmp_path):
+    log = log_of(['deploy', '--key', GENERATED, '-v', GENERATED, 'ghp_A1b2C3d4E5'], ['sh', '-c', 'TOKEN=abc make all'])
+    for name, flags in (('masked', []), ('plain', ['--no-redact'])):
+        run('baseline', *flags, '-o', tmp_path / name, '-', stdin=log)
+    masked, plain = (json.loads((tmp_path / name).read_text())['steps'] for name in ('masked', 'plain'))
+    assert masked == plain and 'arguments_digest' in masked[0]
+
+
+def repeats(*arguments, **options):
+    return [row for row in run_json('blame', *arguments, **options)['findings'] if row['kind'] == 'repeat']
+
+
+def test_commands_that_differ_in_a_secret_are_not_repeats():
+    assert repeats(stdin=log_of(*[['fetch', '--token=abc']] * 30))
+    assert not repeats(stdin=log_of(*[['fetch', f'--token=abc{i}'] for i in range(30)]))
