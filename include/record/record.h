@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/idmap.h"
+#include "base/regex.h"
 #include "base/slice.h"
 #include "base/vector.h"
 
@@ -29,9 +30,10 @@ struct record_request {
 	size_t frame_limit; /* of the stack at each fork; 0 takes no stacks */
 	bool is_last; /* the caller gives up its pipes, but for standard error, so that they close with the command
 	               */
-	void (*warn)(const char *message); /* called in the tracing process, after the command has ended */
+	void (*warn)(const char *message); /* called in the tracing process */
 	const struct exec_holder *holder;  /* or NULL */
 	bool skips_scripts;                /* reads no interpreter, so no exec gets its script line */
+	VECTOR(struct regex *) untraced;   /* the execs to let go of, by their path or command line */
 	bool no_redact;                    /* secrets stay in the log, and only its owner may read it */
 	/* If not NULL, the log is temporary and will replace these files, which are removed as the command starts.
 	 */

@@ -27,6 +27,7 @@ struct record_settings {
 	const char *log_path;
 	bool stacks, no_scripts, quiet;
 	size_t frames, repeat;
+	struct arguments untraced;
 	int color;
 };
 
@@ -40,6 +41,8 @@ static const struct option_spec record_option_specs[] = {
      "keep this many frames of a stack (default: 64); implies -k"},
     {"no-scripts", 0, OPTION_FLAG, offsetof(struct record_settings, no_scripts), NULL,
      "do not find the line of the script, Makefile or Python program that started each exec"},
+    {"untraced", 0, OPTION_TEXTS, offsetof(struct record_settings, untraced), "RE",
+     "time, but do not trace, the programs whose path or command line matches; may be repeated"},
     {"repeat", 0, OPTION_NUMBER, offsetof(struct record_settings, repeat), "N",
      "record N runs, as NAME-1.log and so on for -o NAME.log; a run that fails is the last"},
     {"quiet", 'q', OPTION_FLAG, offsetof(struct record_settings, quiet), NULL,
@@ -144,6 +147,14 @@ struct record_series {
 	struct record_outcome outcome;
 };
 
+static void series_deinit(struct record_series *recording)
+{
+	VECTOR_EACH(pattern, &recording->request.untraced)
+		regex_destroy(*pattern);
+	VECTOR_FREE(&recording->request.untraced);
+	free(recording->log_path);
+}
+
 /* The earlier logs of this run and of the following ones would be in the command's way too. */
 static struct error *list_replaced_logs(const struct record_series *recording, struct strings *paths)
 {
@@ -225,6 +236,7 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	memcpy(argv, operands->items, operands->count * sizeof(*argv));
 	size_t frames = settings->frames != NOT_GIVEN ? settings->frames : settings->stacks ? DEFAULT_FRAMES : 0;
 	size_t wanted = settings->repeat == NOT_GIVEN ? 1 : settings->repeat;
+	CLEANUP(series_deinit)
 	struct record_series recording = {
 	    settings,
 	    operands,
@@ -235,6 +247,11 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	     .no_redact = !redact_is_enabled()},
 	    wanted,
 	};
+	VECTOR_EACH(pattern, &settings->untraced) {
+		struct regex *regex;
+		TRY(regex_create(*pattern, &regex));
+		VECTOR_PUSH(&recording.request.untraced, regex);
+	}
 	struct error *error;
 	do {
 		error = record_next_run(&recording);
@@ -245,7 +262,7 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	error = error_first(error, publish_staged_logs(&recording));
-	AUTO_FREE char *log_path = recording.log_path;
+	const char *log_path = recording.log_path;
 	struct record_outcome outcome = recording.outcome;
 	size_t runs = recording.runs;
 	if (!error && runs < wanted && outcome.wait_status == 0)

@@ -158,3 +158,23 @@ bool elf_tables_has_string(struct elf_tables *file, const char *text)
 	GElf_Shdr header;
 	return has_string(section_named(file->elf, ".rodata", &header), MAX_TABLE_BYTES, text);
 }
+
+bool elf_tables_find_text(struct elf_tables *file, const char *text)
+{
+	GElf_Shdr header;
+	const Elf_Data *data = elf_getdata(section_named(file->elf, ".rodata", &header), NULL);
+	return data && data->d_buf && memmem(data->d_buf, data->d_size, text, strlen(text));
+}
+
+void elf_tables_add_needed(struct elf_tables *file, struct buffer *out)
+{
+	GElf_Shdr header = {0};
+	Elf_Data *entries = elf_getdata(section_named(file->elf, ".dynamic", &header), NULL);
+	GElf_Dyn entry;
+	for (int i = 0; gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++) {
+		const char *name =
+		    entry.d_tag == DT_NEEDED ? elf_strptr(file->elf, header.sh_link, entry.d_un.d_val) : NULL;
+		if (name)
+			buffer_addf(out, "%s ", name);
+	}
+}

@@ -46,6 +46,10 @@ struct elf_span elf_tables_section(struct elf_tables *file, const char *name);
 struct elf_layout elf_tables_layout(struct elf_tables *file);
 /** Returns the address of a variable that the file defines, or 0. This searches tables of any size. */
 uint64_t elf_tables_variable(struct elf_tables *file, const char *name);
+/** Whether the text is anywhere in the file's read-only data, of whatever size. */
+bool elf_tables_find_text(struct elf_tables *file, const char *text);
+/** Appends the names of the libraries that the file needs, each followed by a space. */
+void elf_tables_add_needed(struct elf_tables *file, struct buffer *out);
 
 /* A traced process waits during a lookup, so the functions below skip tables of more than a few megabytes. */
 

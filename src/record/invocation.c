@@ -39,7 +39,8 @@ static uint64_t find_stack_pointer(pid_t pid)
 
 	AUTO_BUFFER struct buffer stat = {0};
 	proc_read(pid, "stat", &stat);
-	return proc_stat_stack_start(buffer_slice(&stat));
+	int64_t start = proc_stat_number(buffer_slice(&stat), PROC_STAT_STACK_START);
+	return start == UNKNOWN ? 0 : (uint64_t)start;
 }
 
 static uint64_t take_word(struct stack_reader *reader)
@@ -58,6 +59,7 @@ static void note_variable(struct invocation *invocation, struct memory *memory, 
 	    [VARIABLE_CARGO_PACKAGE] = "CARGO_PKG_NAME=",
 	    [VARIABLE_NPM_PACKAGE] = "npm_package_name=",
 	    [VARIABLE_NPM_HOOK] = "npm_lifecycle_event=",
+	    [VARIABLE_PRELOAD] = "LD_PRELOAD=",
 	};
 	invocation->variable.length = 0;
 	if (!memory_add_string(memory, address, &invocation->variable))
@@ -95,6 +97,7 @@ static bool read_stack(struct invocation *invocation, struct memory *memory, uin
 	}
 	if (reader.failed || !memory_add_string(memory, path, &invocation->path))
 		return false;
+	invocation->path_address = path;
 	invocation->environment_address = environment;
 	invocation->word_size = reader.word_size;
 	return true;
@@ -137,7 +140,8 @@ static void drop_interpreter(struct invocation *invocation, pid_t pid, bool kept
 void invocation_read(struct invocation *invocation, struct memory *memory)
 {
 	invocation->path.length = invocation->arguments.length = 0;
-	invocation->environment_address = invocation->environment_count = invocation->word_size = 0;
+	invocation->path_address = invocation->environment_address = invocation->environment_count =
+	    invocation->word_size = 0;
 	for (size_t i = 0; i < VARIABLE_COUNT; i++)
 		invocation->variables[i].length = 0;
 	uint64_t flags = 0;

@@ -7,15 +7,16 @@ enum known_variable {
 	VARIABLE_CARGO_PACKAGE,
 	VARIABLE_NPM_PACKAGE,
 	VARIABLE_NPM_HOOK,
+	VARIABLE_PRELOAD,
 	VARIABLE_COUNT,
 };
 
 /** All zeroes is an empty one, and it can be used again. */
 struct invocation {
 	struct buffer path;
-	struct buffer variable;       /* scratch */
-	struct buffer arguments;      /* each followed by a NUL */
-	uint64_t environment_address; /* 0 if it is not known */
+	struct buffer variable;                     /* scratch */
+	struct buffer arguments;                    /* each followed by a NUL */
+	uint64_t path_address, environment_address; /* in the process; 0 if they are not known */
 	size_t environment_count;
 	struct buffer variables[VARIABLE_COUNT]; /* their values; empty if unset */
 	size_t word_size;                        /* of the program, in bytes; 0 if it is not known */

@@ -11,6 +11,8 @@
 
 /* Looking at one thread of the parent takes about 1% of this, so a child earns a look for each such span. */
 #define LIFETIME_PER_LOOK_NS (2 * NS_PER_MS)
+/* How many threads of its parent are looked at, at each tick, for a process that was let go. */
+#define UNTRACED_LOOKS 8
 
 struct traced_task {
 	pid_t tid;
@@ -322,6 +324,15 @@ void journal_note_exit(struct journal *journal, struct stamp task, int wait_stat
 		watcher_note_exit(journal->watcher, leader, process->waiter);
 }
 
+void journal_sample_untraced(struct journal *journal, pid_t pid)
+{
+	struct traced_process *process = find(journal, pid);
+	read_status(journal, process, pid);
+	/* A zombie has no memory, and its parent has been woken. */
+	if (proc_status_number(buffer_slice(&journal->scratch), "VmHWM") != UNKNOWN)
+		process->waiter = find_waiter(journal, process, buffer_slice(&journal->scratch), UNTRACED_LOOKS);
+}
+
 void journal_note_signal(struct journal *journal, struct stamp task, int signal_number)
 {
 	watcher_note_signal(journal->watcher, (struct stamp){journal_process_of(journal, task.tid), task.epoch_ns},
@@ -343,7 +354,7 @@ void journal_note_death(struct journal *journal, struct stop stop)
 		add_usage(journal, process, stop.cpu_ns, stop.core_wait_ns);
 		log_lines_add_death(&journal->lines, task, stop.status);
 	}
-	if (process->waiter && find(journal, process->waiter))
+	if (process->waiter && find(journal, process->waiter) && stop.status != STATUS_NOT_KNOWN)
 		log_lines_add_wait(&journal->lines, (struct stamp){process->waiter, task.epoch_ns}, task.tid,
 		                   stop.status);
 	struct traced_process *parent = find(journal, process->reaper > 0 ? process->reaper : process->forker);

@@ -43,6 +43,8 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller);
 void journal_note_exit(struct journal *journal, struct stamp task, int wait_status);
 void journal_note_signal(struct journal *journal, struct stamp task, int signal_number);
 void journal_note_death(struct journal *journal, struct stop stop);
+/** Due at each tick for a process that was let go, which has no stop at its exit. */
+void journal_sample_untraced(struct journal *journal, pid_t pid);
 
 /** The recorder leaves. Writes what the processes that are still there have used, and adds any warnings. */
 void journal_finish(struct journal *journal, int64_t epoch_ns, struct strings *warnings);

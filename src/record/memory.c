@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -12,6 +13,19 @@ static bool read_through_proc(pid_t tid, uint64_t address, void *out, size_t siz
 	return descriptor >= 0 && pread(descriptor, out, size, (off_t)address) == (ssize_t)size;
 }
 
+/* Root without CAP_SYS_PTRACE, as in Docker, has only this way into a process that has changed its user. */
+static bool read_by_words(pid_t tid, uint64_t address, void *out, size_t size)
+{
+	for (size_t done = 0; done < size; done += sizeof(long)) {
+		errno = 0;
+		long word = ptrace(PTRACE_PEEKDATA, tid, (unsigned long)(address + done), 0L);
+		if (errno)
+			return false;
+		memcpy((char *)out + done, &word, MIN(sizeof(word), size - done));
+	}
+	return true;
+}
+
 bool memory_read_uncached(pid_t tid, uint64_t address, void *out, size_t size)
 {
 	struct iovec local = {out, size};
@@ -19,7 +33,7 @@ bool memory_read_uncached(pid_t tid, uint64_t address, void *out, size_t size)
 	ssize_t count = process_vm_readv(tid, &local, 1, &remote, 1, 0);
 	/* Some kernels lack that call, and some containers allow a tracer only the older, slower way. */
 	if (count < 0 && (errno == ENOSYS || errno == EPERM || errno == EACCES))
-		return read_through_proc(tid, address, out, size);
+		return read_through_proc(tid, address, out, size) || read_by_words(tid, address, out, size);
 	return count == (ssize_t)size;
 }
 

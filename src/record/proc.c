@@ -15,7 +15,11 @@
 #define READ_SIZE 8192
 #define DELETED " (deleted)"
 #define SCHEDULE_SIZE 80
-#define STACK_START_FIELD 28
+/* Older headers lack these. */
+#ifndef SYS_pidfd_getfd
+#define SYS_pidfd_open 434
+#define SYS_pidfd_getfd 438
+#endif
 
 bool proc_read(pid_t tid, const char *name, struct buffer *out)
 {
@@ -51,33 +55,57 @@ void proc_read_folder(pid_t tid, struct buffer *out)
 		out->length -= strlen(DELETED);
 }
 
-int64_t proc_status_number(struct slice status, const char *key)
+/* The text after "KEY:", or an empty cursor. */
+static struct cursor find_status_line(struct slice status, const char *key)
 {
 	for (const char *at, *from = status.data; (at = slice_find(slice_between(from, slice_end(status)), key));
 	     from = at + 1) {
 		struct cursor cur = {at + strlen(key), slice_end(status)};
-		if ((at > status.data && at[-1] != '\n') || !cursor_skip_char(&cur, ':'))
-			continue;
-		int64_t value = UNKNOWN;
-		while (cursor_skip_blanks(&cur) && cursor_decimal(&cur, &value))
-			continue;
-		return value;
+		if ((at == status.data || at[-1] == '\n') && cursor_skip_char(&cur, ':'))
+			return cur;
 	}
-	return UNKNOWN;
+	return cursor_from_slice(SLICE(""));
 }
 
-uint64_t proc_stat_stack_start(struct slice stat)
+int64_t proc_status_number(struct slice status, const char *key)
+{
+	struct cursor cur = find_status_line(status, key);
+	int64_t value = UNKNOWN;
+	while (cursor_skip_blanks(&cur) && cursor_decimal(&cur, &value))
+		continue;
+	return value;
+}
+
+uint64_t proc_status_mask(struct slice status, const char *key)
+{
+	struct cursor cur = find_status_line(status, key);
+	uint64_t mask;
+	return cursor_skip_blanks(&cur) && cursor_hex(&cur, &mask) ? mask : 0;
+}
+
+int64_t proc_stat_number(struct slice stat, enum proc_stat_field field)
 {
 	/* The second field is the program's name, which can hold spaces and parentheses. */
 	const char *name_end = slice_find_last(stat, ")");
 	if (!name_end)
-		return 0;
+		return UNKNOWN;
 	struct cursor cur = {name_end, slice_end(stat)};
-	for (int field = 2; field < STACK_START_FIELD; field++)
+	for (unsigned skipped = 2; skipped < field; skipped++)
 		if (!cursor_skip_past(&cur, ' '))
-			return 0;
-	int64_t address;
-	return cursor_decimal(&cur, &address) ? (uint64_t)address : 0;
+			return UNKNOWN;
+	int64_t number;
+	return cursor_decimal(&cur, &number) ? number : UNKNOWN;
+}
+
+int proc_open_pidfd(pid_t pid)
+{
+	return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+int proc_copy_descriptor(pid_t pid, int descriptor)
+{
+	AUTO_CLOSE int pidfd = proc_open_pidfd(pid);
+	return (int)syscall(SYS_pidfd_getfd, pidfd, descriptor, 0);
 }
 
 int64_t proc_cpu_ns(pid_t pid)

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
+#include "base/duration.h"
 
 /** Replaces the buffer's contents with /proc/TID/NAME. Leaves it empty on failure. */
 bool proc_read(pid_t tid, const char *name, struct buffer *out);
@@ -13,8 +14,21 @@ bool proc_read_path(const char *path, struct buffer *out);
 void proc_read_folder(pid_t tid, struct buffer *out);
 /** The last number on the line of a status file that starts with `key`; or UNKNOWN. */
 int64_t proc_status_number(struct slice status, const char *key);
-/** Where a stat file says that the stack began, which is at argc; or 0. */
-uint64_t proc_stat_stack_start(struct slice stat);
+/** The hexadecimal mask on such a line; or 0. */
+uint64_t proc_status_mask(struct slice status, const char *key);
+
+/** Fields of /proc/PID/stat, numbered as in proc(5). */
+enum proc_stat_field {
+	PROC_STAT_STACK_START = 28, /* the address of argc */
+	PROC_STAT_EXIT_STATUS = 52,
+};
+
+/** UNKNOWN if the text of the stat file lacks the field. */
+int64_t proc_stat_number(struct slice stat, enum proc_stat_field field);
+/** Returns a pidfd, or -1 as before Linux 5.3. */
+int proc_open_pidfd(pid_t pid);
+/** Returns a duplicate of another process's descriptor, or -1. */
+int proc_copy_descriptor(pid_t pid, int descriptor);
 /** The CPU time so far of all the threads of a process, without its children; or UNKNOWN. */
 int64_t proc_cpu_ns(pid_t pid);
 

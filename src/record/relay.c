@@ -1,8 +1,10 @@
 #include "relay.h"
 
-#include <stdbool.h>
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "base/alloc.h"
 
 /* Added to a request for which the tracer only clears its own pending copy of the signal, and sends none. */
 #define WITHHELD 0x100
@@ -136,4 +138,29 @@ void relay_command_woke(pid_t supervisor)
 {
 	if (getppid() == supervisor)
 		kill(supervisor, SIGCONT);
+}
+
+static bool move_foreground(pid_t from_group, pid_t to_group)
+{
+	AUTO_CLOSE int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return terminal >= 0 && tcgetpgrp(terminal) == from_group && tcsetpgrp(terminal, to_group) == 0;
+}
+
+/*
+ * Started by the shell itself, timeout(1) would have led the foreground group already. The terminal is moved
+ * only once it is needed, so that a pager at the end of the same pipeline usually keeps it.
+ */
+bool relay_lend_terminal(pid_t pid, int signal_number, pid_t supervisor, pid_t command)
+{
+	if ((signal_number != SIGTTIN && signal_number != SIGTTOU) || getpgrp() != supervisor ||
+	    getpgid(pid) != command || !move_foreground(supervisor, command))
+		return false;
+	/* The whole group got the signal. This cancels it, and wakes those that it has stopped. */
+	kill(-command, SIGCONT);
+	return true;
+}
+
+void relay_reclaim_terminal(pid_t command)
+{
+	move_foreground(command, getpgrp());
 }

@@ -7,6 +7,7 @@
  */
 #pragma once
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 /** Carries the supervisor's requests to the tracer. */
@@ -20,9 +21,16 @@ void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command);
 void relay_mirror_stop(pid_t command, int signal_number);
 /** For a tracer that is found stopped while the supervisor runs. */
 void relay_resume_tracer(pid_t tracer);
+/** Undoes relay_lend_terminal() once the command has ended. */
+void relay_reclaim_terminal(pid_t command);
 
 /* In the tracer, with every signal blocked. */
 /** Serves this request and all that wait behind it. */
 void relay_serve(siginfo_t request, pid_t supervisor, pid_t command);
 void relay_command_stopped(pid_t supervisor, int signal_number);
 void relay_command_woke(pid_t supervisor);
+/**
+ * The process `pid` is stopped on receiving a signal. If that is only because the command has left the
+ * supervisor's foreground group, gives its new group the terminal and returns true: the signal must be dropped.
+ */
+bool relay_lend_terminal(pid_t pid, int signal_number, pid_t supervisor, pid_t command);

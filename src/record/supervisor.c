@@ -15,14 +15,16 @@
 #include <unistd.h>
 
 #include "base/signals.h"
+#include "log_lines.h"
 #include "proc.h"
 #include "relay.h"
 #include "tracer.h"
 
-/* What the two children leave for the supervisor, in shared memory. */
+/* Memory that the supervisor shares with its two children. */
 struct mailbox {
 	bool command_was_released;
 	int exec_errno;
+	atomic_int command_status; /* for the tracer, which may have let go of the command */
 	char tracer_error[PATH_MAX + 256];
 };
 
@@ -126,9 +128,9 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 	give_up_descriptors();
 
 	struct strings warnings = {0};
-	struct error *error = tracer_run(&(struct tracer_job){supervisor->self, supervisor->command, starter,
-	                                                      &supervisor->log, supervisor->capture,
-	                                                      supervisor->scripts, supervisor->request, &warnings});
+	struct error *error = tracer_run(&(struct tracer_job){
+	    supervisor->self, supervisor->command, starter, &supervisor->log, supervisor->capture,
+	    supervisor->scripts, supervisor->request, &warnings, &supervisor->mailbox->command_status});
 	if (!error)
 		finish_log(supervisor, &warnings);
 	if (!error)
@@ -189,7 +191,8 @@ static void reap(struct supervisor *supervisor, struct record_outcome *outcome)
 			else if (child == supervisor->tracer)
 				relay_resume_tracer(child);
 		} else if (child == supervisor->command) {
-			outcome->wait_status = status;
+			supervisor->mailbox->command_status = outcome->wait_status = status;
+			relay_reclaim_terminal(child);
 			supervisor->command = 0;
 		} else if (child == supervisor->tracer) {
 			supervisor->tracer_status = status;
@@ -245,6 +248,7 @@ static struct error *run_with_log(struct supervisor *supervisor, struct record_o
 	    mmap(NULL, sizeof(*supervisor->mailbox), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (supervisor->mailbox == MAP_FAILED)
 		alloc_failed();
+	supervisor->mailbox->command_status = STATUS_NOT_KNOWN;
 
 	take_over_signals(supervisor);
 	struct error *error = start_children(supervisor);

@@ -13,12 +13,17 @@
 
 #include "base/duration.h"
 #include "journal.h"
+#include "let_go/decision.h"
+#include "let_go/untraced.h"
 #include "machine.h"
 #include "refusal.h"
+#include "restarts.h"
 
 /* No PTRACE_O_EXITKILL: the command and its daemons outlive a tracer that leaves or is killed. */
 #define EVENTS                                                                                                 \
-	(PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT)
+	(PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |                     \
+	 PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD)
+#define SYSCALL_STOP (SIGTRAP | 0x80)
 /* How long a new task is kept stopped for the fork event that names its parent. A killed parent sends none. */
 #define HOLD_NS (500 * NS_PER_MS)
 /* How long other tasks are followed after the command: `daemon &` on a script's last line has yet to exec. */
@@ -32,6 +37,9 @@ struct tracer {
 	struct journal journal;
 	struct stop_collector stops;
 	VECTOR(struct stop) held;
+	struct let_go_decider decider;
+	struct untraced_processes untraced;
+	struct restarted_calls restarts;
 	int64_t leave_at_ns;
 	bool command_is_stopped;
 	struct error *error;
@@ -156,11 +164,16 @@ static bool is_kept_at_exec(const struct tracer *tracer, pid_t pid)
 	       holder->holds(holder->context, pid, buffer_slice(&call->path), buffer_slice(&call->arguments));
 }
 
+static void resume_after_exec(const struct tracer *tracer, pid_t pid)
+{
+	request(untraced_find(&tracer->untraced, pid) ? PTRACE_DETACH : PTRACE_CONT, pid, 0);
+}
+
 static void release_kept(const struct tracer *tracer)
 {
 	const struct exec_holder *holder = tracer->job->request->holder;
 	for (pid_t pid; holder && (pid = holder->next_to_release(holder->context, &tracer->journal.tasks));)
-		request(PTRACE_CONT, pid, 0);
+		resume_after_exec(tracer, pid);
 }
 
 static void remove_replaced_logs(const struct strings *paths)
@@ -169,10 +182,54 @@ static void remove_replaced_logs(const struct strings *paths)
 		unlink(paths->items[i]);
 }
 
+static void handle_exec(struct tracer *tracer, struct stop stop)
+{
+	pid_t pid = stop.stamp.tid;
+	if (!tracer->journal.has_begun)
+		remove_replaced_logs(tracer->job->request->replaced_logs);
+	journal_note_exec(&tracer->journal, stop, event_message(pid));
+	enum let_go reason = let_go_decide(&tracer->decider, pid, &tracer->journal.invocation);
+	if (reason) {
+		log_lines_add_let_go(&tracer->journal.lines, pid, reason);
+		untraced_add(&tracer->untraced, pid);
+	}
+	if (!is_kept_at_exec(tracer, pid))
+		resume_after_exec(tracer, pid);
+}
+
+static void note_untraced_deaths(struct tracer *tracer, int64_t epoch_ns)
+{
+	struct untraced_process *command = untraced_find(&tracer->untraced, tracer->job->command);
+	if (command && command->status == STATUS_NOT_KNOWN)
+		command->status = *tracer->job->command_status;
+	for (struct stop death; untraced_take_death(&tracer->untraced, epoch_ns, &death);) {
+		/* Its stops were not seen, so the supervisor may be stopped on its behalf. */
+		tracer->command_is_stopped |= death.stamp.tid == tracer->job->command;
+		handle_death(tracer, death);
+	}
+}
+
+static void handle_signal(struct tracer *tracer, struct stop stop)
+{
+	pid_t tid = stop.stamp.tid, pid = journal_process_of(&tracer->journal, tid);
+	int signal_number = WSTOPSIG(stop.status);
+	journal_note_signal(&tracer->journal, stop.stamp, signal_number);
+	if (signal_number == SIGCHLD && tracer->untraced.count) {
+		untraced_note_sigchld(&tracer->untraced, pid, tid);
+		note_untraced_deaths(tracer, stop.stamp.epoch_ns);
+	}
+	if (relay_lend_terminal(pid, signal_number, tracer->job->supervisor, tracer->job->command))
+		signal_number = 0;
+	bool follows_call = restarts_note_signal(&tracer->restarts, stop, pid, tracer->journal.watcher);
+	request(follows_call ? PTRACE_SYSCALL : PTRACE_CONT, tid, (unsigned long)signal_number);
+}
+
 static void handle(struct tracer *tracer, struct stop stop)
 {
 	pid_t tid = stop.stamp.tid;
 	int event = stop.status >> 16;
+	if (event || !WIFSTOPPED(stop.status))
+		restarts_forget(&tracer->restarts, tid);
 	if (!journal_knows(&tracer->journal, tid)) {
 		handle_unknown_task(tracer, stop);
 	} else if (!WIFSTOPPED(stop.status)) {
@@ -182,18 +239,37 @@ static void handle(struct tracer *tracer, struct stop stop)
 	} else if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK || event == PTRACE_EVENT_CLONE) {
 		handle_fork(tracer, stop.stamp, event == PTRACE_EVENT_VFORK);
 	} else if (event == PTRACE_EVENT_EXEC) {
-		if (!tracer->journal.has_begun)
-			remove_replaced_logs(tracer->job->request->replaced_logs);
-		journal_note_exec(&tracer->journal, stop, event_message(tid));
-		if (!is_kept_at_exec(tracer, tid))
-			request(PTRACE_CONT, tid, 0);
+		handle_exec(tracer, stop);
 	} else if (event == PTRACE_EVENT_EXIT) {
 		journal_note_exit(&tracer->journal, stop.stamp, event_message(tid));
 		request(PTRACE_CONT, tid, 0);
+	} else if (WSTOPSIG(stop.status) == SYSCALL_STOP) {
+		request(restarts_note_syscall(&tracer->restarts, stop.stamp) ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0);
 	} else {
-		journal_note_signal(&tracer->journal, stop.stamp, WSTOPSIG(stop.status));
-		request(PTRACE_CONT, tid, (unsigned long)WSTOPSIG(stop.status));
+		handle_signal(tracer, stop);
 	}
+}
+
+/* Returns whether any process is left. */
+static bool handle_next_stops(struct tracer *tracer)
+{
+	bool has_tracees = stops_collect(&tracer->stops, tracer->journal.tasks.count);
+	if (!has_tracees && tracer->untraced.count)
+		untraced_wait(&tracer->untraced);
+	/* A death goes into the log before what the parent did next. */
+	if (tracer->untraced.count)
+		note_untraced_deaths(tracer, tracer->stops.batch.count ? tracer->stops.batch.items[0].stamp.epoch_ns
+		                                                       : now(tracer));
+	VECTOR_EACH(stop, &tracer->stops.batch)
+		handle(tracer, *stop);
+	return has_tracees || tracer->untraced.count;
+}
+
+static void tick(struct tracer *tracer, int64_t epoch_ns)
+{
+	watcher_tick(tracer->journal.watcher, epoch_ns);
+	untraced_sample(&tracer->untraced, &tracer->journal);
+	restarts_tick(&tracer->restarts, epoch_ns);
 }
 
 static void adopt_overdue(struct tracer *tracer, int64_t epoch_ns)
@@ -217,14 +293,11 @@ static void follow(struct tracer *tracer)
 {
 	int64_t written_at_ns = 0;
 	for (bool goes_on = true; goes_on;) {
-		bool has_tasks = stops_collect(&tracer->stops, tracer->journal.tasks.count);
-		VECTOR_EACH(stop, &tracer->stops.batch)
-			handle(tracer, *stop);
-
+		bool has_tasks = handle_next_stops(tracer);
 		int64_t epoch_ns = now(tracer);
 		adopt_overdue(tracer, epoch_ns);
 		if (atomic_exchange(&tracer->has_ticked, false))
-			watcher_tick(tracer->journal.watcher, epoch_ns);
+			tick(tracer, epoch_ns);
 		/* A write for each line would add 4% to a loop of short execs. */
 		if (tracer->journal.lines.length && epoch_ns - written_at_ns >= TICK_NS) {
 			write_lines(tracer);
@@ -241,8 +314,8 @@ static void *trace(void *argument)
 {
 	struct tracer *tracer = argument;
 	const struct tracer_job *job = tracer->job;
-	sigset_t tick = relay_set_of(TICK_SIGNAL);
-	pthread_sigmask(SIG_UNBLOCK, &tick, NULL);
+	sigset_t ticks = relay_set_of(TICK_SIGNAL);
+	pthread_sigmask(SIG_UNBLOCK, &ticks, NULL);
 
 	if (request(PTRACE_SEIZE, job->command, EVENTS) == 0) {
 		/* What a process waits for means nothing while others are being held. */
@@ -287,6 +360,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	    .job = job,
 	    .journal = {.capture = job->capture, .scripts = job->scripts, .millicores = machine_millicores()},
 	    .stops = {.epoch_offset_ns = duration_from_timespec(wall) - duration_now()},
+	    .decider = {job->request},
 	    .leave_at_ns = NEVER,
 	    .main_thread = pthread_self(),
 	};
@@ -307,5 +381,8 @@ struct error *tracer_run(const struct tracer_job *job)
 	watcher_destroy(tracer.journal.watcher);
 	VECTOR_FREE(&tracer.stops.batch);
 	VECTOR_FREE(&tracer.held);
+	VECTOR_FREE(&tracer.restarts);
+	let_go_decider_deinit(&tracer.decider);
+	untraced_deinit(&tracer.untraced);
 	return tracer.error;
 }

@@ -1,5 +1,7 @@
 /* The ptrace loop: collects stops, has the journal note them, and lets each task go on as it would have. */
 #pragma once
+#include <stdatomic.h>
+
 #include "log_file.h"
 #include "record/record.h"
 #include "relay.h"
@@ -17,7 +19,8 @@ struct tracer_job {
 	struct capture *capture;      /* or NULL */
 	struct script_sites *scripts; /* or NULL */
 	const struct record_request *request;
-	struct strings *warnings; /* added to at the end */
+	struct strings *warnings;         /* added to at the end */
+	const atomic_int *command_status; /* set by the supervisor; STATUS_NOT_KNOWN until then */
 };
 
 /**

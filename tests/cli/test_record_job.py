@@ -143,7 +143,8 @@ def test_killing_a_stopped_command_ends_the_recording(tmp_path, stop):
         assert process.wait(timeout=60) == -signal.SIGKILL
 
 
-def test_ctrl_z_fg_and_ctrl_c_at_a_real_shell(tmp_path):
+@pytest.mark.parametrize('wrapper', ['', 'timeout 100'], ids=['plain', 'in-a-group-of-its-own'])
+def test_ctrl_z_fg_and_ctrl_c_at_a_real_shell(tmp_path, wrapper):
     def take_terminal():
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)
         for number in signal.SIGINT, signal.SIGTSTP:
@@ -161,7 +162,7 @@ def test_ctrl_z_fg_and_ctrl_c_at_a_real_shell(tmp_path):
                              env=environment(PS1='ready>', ENV=''), start_new_session=True, preexec_fn=take_terminal)
     try:
         exchange('', 'ready>')
-        exchange(f'{shlex.quote(EXECTIME)} record -- tr a-z A-Z\n', 'A-Z\r\n')
+        exchange(f'{shlex.quote(EXECTIME)} record -- {wrapper} tr a-z A-Z\n', 'A-Z\r\n')
         exchange('one\n', 'ONE')
         exchange('\x1a', 'ready>')
         exchange('fg\n', 'A-Z')
@@ -173,7 +174,7 @@ def test_ctrl_z_fg_and_ctrl_c_at_a_real_shell(tmp_path):
         os.close(terminal)
         shell.kill()
         shell.wait()
-    assert all_execs(tmp_path / 'exectime.log')['execs'][0]['signal'] == 'SIGINT'
+    assert all_execs(tmp_path / 'exectime.log')['execs'][-1]['signal'] == 'SIGINT'
 
 
 def test_a_daemon_is_left_running_and_shown_as_unfinished(tmp_path):

@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct slice text = {(const char *)data, size};
 	proc_status_number(text, "NStgid");
-	proc_stat_stack_start(text);
+	proc_stat_number(text, PROC_STAT_EXIT_STATUS);
+	proc_status_mask(text, "SigIgn");
 	struct blocked_call call = blocked_call_parse(text);
 	blocked_call_awaits(&call, 42);
 	struct polled_descriptors polled = {0};

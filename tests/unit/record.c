@@ -77,8 +77,8 @@ static void a_name_does_not_shift_the_fields_of_a_stat_file(void **state)
 	(void)state;
 	struct slice stat = SLICE("7 (a) R 1 (b) t 6 7 6 0 -1 4194304 80 0 0 0 0 0 0 0 20 0 1 0 5150 2990080 234 "
 	                          "18446744073709551615 94000000000000 94000000020000 140720000000000 0 0\n");
-	assert_int_equal(proc_stat_stack_start(stat), 140720000000000);
-	assert_int_equal(proc_stat_stack_start(slice_take(stat, 60)), 0);
+	assert_int_equal(proc_stat_number(stat, PROC_STAT_STACK_START), 140720000000000);
+	assert_int_equal(proc_stat_number(slice_take(stat, 60), PROC_STAT_STACK_START), UNKNOWN);
 }
 
 static void a_mapping_keeps_the_spaces_in_its_path(void **state)

@@ -303,6 +303,7 @@ record)
 		'(-k --stacks)--stacks[take the stack at each fork, to show which function started each program]' \
 		'(--frames)--frames=[keep this many frames of a stack]:N: ' \
 		'(--no-scripts)--no-scripts[do not find the line of the script, Makefile or Python program that started each exec]' \
+		'*--untraced=[time, but do not trace, the programs whose path or command line matches]:RE: ' \
 		'(--repeat)--repeat=[record N runs, as NAME-1.log and so on for -o NAME.log]:N: ' \
 		'(-q --quiet)-q[write the log and print no report]' \
 		'(-q --quiet)--quiet[write the log and print no report]' \

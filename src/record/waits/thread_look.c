@@ -51,6 +51,10 @@ static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thre
 	} else {
 		thread->nap_count += call.kind == BLOCKED_SLEEP;
 	}
+	int64_t wakeups = call.kind == BLOCKED_WAIT ? UNKNOWN : proc_read_schedule(thread->tid).wakeups;
+	if (wakeups != thread->wakeups)
+		thread->wakeups_since_ns = now_ns;
+	thread->wakeups = wakeups;
 	thread->sleep = (struct thread_sleep){call, UNKNOWN};
 	thread->far_ends.count = 0;
 	thread->piped_child = 0;

@@ -53,7 +53,8 @@ struct watched_thread {
 	int64_t awake_cpu_ns;      /* the CPU time of its process when it was last asleep */
 	int64_t looked_ns, cpu_ns; /* the last look, or its fork or exec if that came later */
 	bool was_nearly_idle;      /* between the last two looks */
-	int64_t forked_ns;         /* its latest fork */
+	int64_t wakeups, wakeups_since_ns; /* its count when last seen asleep, and the first look that found that */
+	int64_t forked_ns;                 /* its latest fork */
 	VECTOR(struct open_question) questions;
 };
 

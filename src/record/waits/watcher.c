@@ -341,3 +341,11 @@ void watcher_flush(struct wait_watcher *watcher, int64_t epoch_ns)
 	}
 	watcher->flushed_ns = epoch_ns;
 }
+
+int64_t watcher_asleep_since(const struct wait_watcher *watcher, struct stamp thread)
+{
+	const struct watched_thread *watched = watcher ? idmap_get(&watcher->threads, thread.tid) : NULL;
+	bool woke_once =
+	    watched && watched->wakeups > 0 && proc_read_schedule(thread.tid).wakeups == watched->wakeups + 1;
+	return woke_once ? watched->wakeups_since_ns : thread.epoch_ns;
+}

@@ -38,3 +38,6 @@ void watcher_note_death(struct wait_watcher *watcher, struct stamp task);
 void watcher_tick(struct wait_watcher *watcher, int64_t epoch_ns);
 /** Writes the waits that are still open. The watcher does so by itself twice a second. */
 void watcher_flush(struct wait_watcher *watcher, int64_t epoch_ns);
+
+/** For a stopped thread: a time by which it was in the call that a signal has just woken it from. */
+int64_t watcher_asleep_since(const struct wait_watcher *watcher, struct stamp thread);
