@@ -94,11 +94,15 @@ static const struct tool tools[] = {
     {"nice ionice", LABEL_WRAPPER, .valued = "-n -c --adjustment --class --classdata"},
     {"nohup setsid stdbuf time eatmydata", LABEL_WRAPPER, .valued = WRAPPER_VALUED},
     {"fakeroot", LABEL_WRAPPER, ROLE_CALLS_STEPS, WRAPPER_VALUED},
-    {"sudo doas", LABEL_WRAPPER, .valued = "-u -g -h -p -C -D -R -T -U --user --group"},
+    {"sudo doas", LABEL_WRAPPER, ROLE_SELDOM_TRACES, "-u -g -h -p -C -D -R -T -U --user --group"},
     {"ccache distcc icecc libtool", LABEL_WRAPPER, .valued = "--tag --mode"},
     {"timeout", LABEL_WRAPPER, ROLE_TIMES_OUT, "-k -s --kill-after --signal", .skipped = 1},
     {"flock", LABEL_WRAPPER, .valued = "-w -E --timeout", .code = "-c", .skipped = 1},
     {"taskset chrt chroot", LABEL_WRAPPER, .skipped = 1},
+
+    /* Programs that use ptrace */
+    {"gdb gdbserver strace ltrace lldb-server dlv rr proot exectime", LABEL_NAME, ROLE_DEBUGGER},
+    {"perf qemu", LABEL_NAME, ROLE_SELDOM_TRACES},
 
     /* Small utilities */
     {"sleep usleep", LABEL_DELAY, ROLE_SLEEP},
