@@ -33,7 +33,7 @@ enum tool_role {
 	ROLE_READS_FILES = 1 << 11,        /* works on its standard input unless it is given a file */
 	ROLE_READS_AFTER_SCRIPT = 1 << 12, /* the same, but its first operand is a script */
 	ROLE_DEBUGGER = 1 << 13,           /* traces other processes, so the recorder lets go of it */
-	ROLE_SELDOM_TRACES = 1 << 14,      /* imports ptrace for a rarely used feature, and works under the recorder */
+	ROLE_SELDOM_TRACES = 1 << 14, /* imports ptrace for a rarely used feature, and works under the recorder */
 };
 
 /** How a job runner is told how many jobs to run at once. Read it through tools/jobs.h. */

@@ -174,7 +174,7 @@ static struct slice add_program(struct slice path, struct buffer *out)
 
 struct slice label_program(const struct exec *exec, struct buffer *out)
 {
-	return add_program(tool_command_of(exec).path, out);
+	return add_program(tool_path_of(exec), out);
 }
 
 static struct labelling make_label(const struct exec *exec, struct buffer *out)

@@ -35,6 +35,17 @@ static void expect(const char *command, const char *expected)
 	expect_at(NULL, command, expected);
 }
 
+static void a_program_started_through_the_loader_has_its_own_name(void **state)
+{
+	(void)state;
+	expect("/lib64/ld-linux-x86-64.so.2 --library-path /opt/lib /opt/bin/git status", "git status");
+	expect("/lib/ld-musl-aarch64.so.1 -- ./python3 gen.py", "python3 gen.py");
+	expect_at("/system/bin/linker64", "cc /data/usr/bin/cc -c a.c", "cc a.c");
+	expect("/lib64/ld-linux-x86-64.so.2 --list /bin/ls", "ld-linux-x86-64.so.2");
+	expect("/usr/bin/ld.so /opt/long/pa^", "ld.so");
+	expect("./linker main.o", "linker");
+}
+
 static void interpreters_show_their_script(void **state)
 {
 	(void)state;
@@ -252,6 +263,7 @@ static void an_env_hop_takes_the_label_of_its_script(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+	    cmocka_unit_test(a_program_started_through_the_loader_has_its_own_name),
 	    cmocka_unit_test(interpreters_show_their_script),
 	    cmocka_unit_test(shells_show_their_first_program),
 	    cmocka_unit_test(toolchains_show_their_file),
