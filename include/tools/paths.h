@@ -1,0 +1,15 @@
+/* Recognises the files that a user does not maintain, by their paths and their first lines. */
+#pragma once
+#include "base/slice.h"
+
+/** Whether a distribution, a package manager or a version manager installed the file at an absolute path. */
+bool path_is_installed(struct slice path);
+/** Whether the file is installed as code for other programs to use, and is not a program itself. */
+bool path_is_library(struct slice path);
+/** If the file may be a script of a version manager, returns the root, which then has a folder `shims`. */
+struct slice path_version_manager_root(struct slice path);
+
+/** Whether the text is that of a launcher, as pip writes for each command of a package. */
+bool text_is_launcher(struct slice text);
+/** Whether a tool wrote the file, or copied it into the project. */
+bool file_is_generated(struct slice path, struct slice text);
