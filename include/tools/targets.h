@@ -10,7 +10,8 @@
 
 #define MAKE_JOB_MAX_TARGETS 6
 
-/** Reads the files of a build. A text is empty if the file is unreadable, and lasts until the answer is given. */
+/** Reads the files of a build. A text is empty if the file is unreadable, and lasts until the answer is given.
+ */
 struct build_files {
 	struct slice (*read)(void *context, struct slice absolute_path);
 	void *context;
@@ -46,7 +47,8 @@ void targets_find_for_make(struct build_files files, const struct make_job *job,
 /** The commands of one build.ninja, with what it includes. */
 struct ninja_build;
 
-NEVER_NULL struct ninja_build *ninja_build_read(struct build_files files, struct slice folder, struct slice name);
+NEVER_NULL struct ninja_build *ninja_build_read(struct build_files files, struct slice folder,
+                                                struct slice name);
 /** Accepts NULL. */
 void ninja_build_destroy(struct ninja_build *build);
 /** `command` is what ninja passed to `sh -c`. */
@@ -56,5 +58,5 @@ void targets_find_for_ninja(struct build_files files, const struct ninja_build *
 struct slice ninja_build_pool_of(const struct ninja_build *build, struct slice command);
 
 /** Finds the script in the package.json of `folder`, if `command`, which was passed to `sh -c`, runs it. */
-void targets_find_for_npm(struct build_files files, struct slice folder, struct slice script, struct slice command,
-                          struct target_definition *out);
+void targets_find_for_npm(struct build_files files, struct slice folder, struct slice script,
+                          struct slice command, struct target_definition *out);

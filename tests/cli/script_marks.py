@@ -32,7 +32,8 @@ def versions(name, system, *numbers):
               for number, path in paths.items())]
 
 
-BASHES = versions('bash', '/bin/bash', '4.4', '5.0', '5.1', '5.2')
+BASHES = versions('bash', '/bin/bash', '4.4', '5.0', '5.1', '5.2', '5.3')
+ZSHS = versions('zsh', '/usr/bin/zsh', '5.8')
 SHELLS = [*BASHES, pytest.param('/bin/dash', id='dash')]
 MAKES = versions('make', '/usr/bin/make', '4.2.1', '4.3', '4.4.1')
 PYTHONS = versions('python', '/usr/bin/python3', '3.8', '3.9', '3.10', '3.11', '3.12', '3.13', '3.14', '3.15')

@@ -17,6 +17,7 @@ PYTHON = '/usr/bin/python3'
 SAMPLES = {
     '/bin/bash': ('main.sh', '\n/bin/true\n/bin/true\n'),
     '/bin/dash': ('main.sh', '\n/bin/true\n/bin/true\n'),
+    '/usr/bin/zsh': ('main.sh', '\n/bin/true\n/bin/true\n'),
     '/usr/bin/make': ('-fMakefile', 'all:\n\t/bin/true\n\t/bin/true\n'),
     PYTHON: ('main.py', 'import subprocess\nsubprocess.run("/bin/true")\nsubprocess.run("/bin/true")\n'),
 }
@@ -95,7 +96,14 @@ def test_an_unknown_version_gets_one_note(tmp_path, interpreter):
     assert sum(row['path'] == '/bin/true' for row in all_execs(tmp_path / 'log')['execs']) == 4
 
 
-@pytest.mark.parametrize('shell', ['/bin/bash', '/bin/dash'])
+def test_an_interpreter_without_a_reader_gets_one_note(tmp_path):
+    write_files(tmp_path, {'main.pl': 'system("/bin/true");\n', 'node_modules/tool.pl': 'system("/bin/true");\n'})
+    notes = [run('record', '-o', 'log', '--', 'sh', '-c', f'perl {script}; perl {script}', cwd=tmp_path).stderr
+             for script in ('main.pl', 'node_modules/tool.pl')]
+    assert [text.count('no script lines from /usr/bin/perl') for text in notes] == [1, 0]
+
+
+@pytest.mark.parametrize('shell', ['/bin/bash', '/bin/dash', '/usr/bin/zsh'])
 def test_commands_from_no_file(tmp_path, shell):
     write_files(tmp_path, {'name': '/bin/true; :\n', 'main.sh': f'''{shell} -c '/bin/true; :' name
 echo '/bin/true; :' | {shell}

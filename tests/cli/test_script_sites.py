@@ -3,7 +3,7 @@ import pytest
 
 from harness import all_execs
 from recording import record, write_script
-from script_marks import BASHES, MAKES, PYTHONS, SHELLS, check_marks, frames_of_true, write_files, x86_64_only
+from script_marks import BASHES, MAKES, PYTHONS, SHELLS, ZSHS, check_marks, frames_of_true, write_files, x86_64_only
 
 pytestmark = x86_64_only
 
@@ -16,6 +16,45 @@ def test_portable_shell_forms(tmp_path, shell):
 @pytest.mark.parametrize('bash', BASHES)
 def test_bash_forms(tmp_path, bash):
     check_marks(tmp_path, 'bash', bash, 'main.sh')
+
+
+@pytest.mark.parametrize('zsh', ZSHS)
+def test_zsh_forms(tmp_path, zsh):
+    check_marks(tmp_path, 'zsh', zsh, '-f', 'main.zsh')
+
+
+@pytest.mark.parametrize('zsh', ZSHS)
+def test_zsh_call_chain_in_a_start_up_file(tmp_path, zsh):
+    write_files(tmp_path, {'.zshrc': '\n. ./lib.zsh\n',
+                           'lib.zsh': 'inner() {\n  /bin/true\n}\nouter() {\n  eval inner\n}\nx=$(\n  outer\n)\n'})
+    assert frames_of_true(tmp_path, 'env', f'ZDOTDIR={tmp_path}', zsh, '-dic', 'exit') == [
+        [('lib.zsh', 2, 'inner'), ('lib.zsh', 5, 'outer'), ('lib.zsh', 8, None), ('.zshrc', 2, None)]]
+
+
+@pytest.mark.parametrize('bash', BASHES)
+@pytest.mark.parametrize('how', [['main.sh'], ['-c', '. ./main.sh']])
+def test_bash_loses_count_after_an_error(tmp_path, bash, how):
+    write_files(tmp_path, {'main.sh': 'if :; then\n  : $((1 / 0))\n  :\nfi\n' + '/bin/true\n:\n' * 3 +
+                                      'later() {\n  /bin/true\n  :\n  /bin/true\n  /bin/true last\n}\nlater\n'})
+    lines = [frames[0][1] if frames else None for frames in frames_of_true(tmp_path, bash, *how)]
+    assert lines[:3] + lines[5:] == [5, 7, 9, 15]
+    assert lines[3] in (12, None) and lines[4] in (14, None)
+
+
+@pytest.mark.parametrize('bash', BASHES)
+def test_bash_loses_count_within_the_next_statement(tmp_path, bash):
+    write_files(tmp_path, {'main.sh': 'if :; then\n  : $((1 / 0))\n  :\nfi\n'
+                                      'if :; then\n:\n:\n/bin/true\n:\n/bin/true\nfi\n'})
+    first, second = frames_of_true(tmp_path, bash, 'main.sh')
+    assert first in ([], [('main.sh', 8, None)]) and second in ([], [('main.sh', 10, None)])
+
+
+@pytest.mark.parametrize('bash', BASHES[-1:])
+def test_substitutions_without_a_subshell(tmp_path, bash):
+    write_files(tmp_path, {'main.sh': 'f() {\n  x=${\n    # it\'s\n    /bin/true\n  }\n  :\n  /bin/true\n}\nf\n'
+                                      'y=${| /bin/true one; }\n/bin/true\n'})
+    inside, *others = [frames[0][1] if frames else None for frames in frames_of_true(tmp_path, bash, 'main.sh')]
+    assert inside in (4, None) and others == [7, 10, 11]
 
 
 @pytest.mark.parametrize('make', MAKES)

@@ -20,10 +20,11 @@ static struct slice read_file(void *context, struct slice path)
 {
 	const struct slice *texts = context;
 	struct slice name = slice_basename(path);
-	return texts[slice_is_in_list(name, "build.ninja package.json")                          ? BUILD_FILE
-	             : slice_is_in_list(name, "intro-targets.json cmake_install.cmake")          ? INDEX_FILE
-	             : slice_is_in_list(name, "CMakeLists.txt meson.build Makefile.am Makefile.in") ? USER_FILE
-	                                                                                            : INCLUDED_FILE];
+	return texts[slice_is_in_list(name, "build.ninja package.json")                 ? BUILD_FILE
+	             : slice_is_in_list(name, "intro-targets.json cmake_install.cmake") ? INDEX_FILE
+	             : slice_is_in_list(name, "CMakeLists.txt meson.build Makefile.am Makefile.in")
+	                 ? USER_FILE
+	                 : INCLUDED_FILE];
 }
 
 static void check_and_clear(struct target_definition *definition, size_t size)
@@ -48,8 +49,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	check_and_clear(&definition, size);
 	ninja_build_destroy(build);
 
-	struct make_job job = {SLICE("/b"), SLICE("/b/Makefile"), texts[BUILD_FILE], SLICE("\tcc -c a.c"),
-	                       {SLICE("CMakeFiles/app.dir/a.o"), SLICE("app")}, 2};
+	struct make_job job = {SLICE("/b"),
+	                       SLICE("/b/Makefile"),
+	                       texts[BUILD_FILE],
+	                       SLICE("\tcc -c a.c"),
+	                       {SLICE("CMakeFiles/app.dir/a.o"), SLICE("app")},
+	                       2};
 	targets_find_for_make(files, &job, &definition);
 	check_and_clear(&definition, size);
 

@@ -66,7 +66,9 @@ bool memory_read(struct memory *memory, uint64_t address, void *out, size_t size
 	                                      (SAMPLES "shell/main.sh"),
 	                                      (SAMPLES "make/Makefile"),
 	                                      "5.2",
-	                                      "4.4.1"};
+	                                      "4.4.1",
+	                                      (SAMPLES "zsh/main.zsh"),
+	                                      "(anon)"};
 	(void)memory, (void)address;
 	uint8_t code = next_byte();
 	memset(out, 0, size);
@@ -100,7 +102,7 @@ static void *make_layout(const struct script_reader *reader, uint8_t variant)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct script_reader *const readers[] = {&bash_reader, &make_reader, &python_reader,
-	                                                      &dash_reader};
+	                                                      &dash_reader, &zsh_reader};
 	static struct script_files files;
 	if (size < 3)
 		return 0;
@@ -119,9 +121,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	CLEANUP(site_candidates_deinit) struct site_candidates candidates = {0};
 	CLEANUP(strings_deinit) struct strings seen = {0};
 	strings_addf(&seen, "%s/" SAMPLES "shell/main.sh", folder);
+	CLEANUP(map_deinit) struct map by_script = {0};
 	struct peek peek = {0};
 	struct script_fork fork = {.tid = getpid(),
-	                           .is_vfork = data[0] & 4,
+	                           .is_vfork = data[0] & 0x80,
 	                           .peek = &peek,
 	                           .registers = {BASE, BASE, {BASE}},
 	                           .bias = BASE,
@@ -130,13 +133,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	                           .folder = slice_from_string(folder),
 	                           .folders = &(struct script_folders){{folder}, 1},
 	                           .seen_scripts = &seen,
+	                           .by_script = &by_script,
+	                           .started_at = {INT32_MAX},
 	                           .for_child = &for_child,
 	                           .candidates = &candidates};
 	peek_begin(&peek, fork.tid);
 	/* Less than the recorder allows, for more runs in a second. */
 	peek.budget /= 32;
 	/* dash's check is a long search, and its layout holds nothing that has to be valid. */
-	if ((reader == &dash_reader && !data[1]) || reader->check(&fork, &why))
+	if ((reader == &dash_reader && !data[1]) || !reader->check || reader->check(&fork, &why))
 		reader->read(&fork);
 	site_candidates_select(&candidates, reader->matches, SLICE("/bin/true\0must1\0"), &frames);
 	if (frames.length && frames.data[frames.length - 1] != '\n')

@@ -2,8 +2,10 @@
 #include <stdint.h>
 
 #include "record/scripts/make_recipe.h"
+#include "record/scripts/python_helpers.h"
 #include "record/scripts/python_lines.h"
 #include "record/scripts/shell_script.h"
+#include "tools/paths.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -51,6 +53,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct slice text = {(const char *)data, size};
 	check_shell(text);
 	check_recipe(text);
+	python_helpers_passes_parameter(text, slice_drop(text, size / 2));
+	file_is_generated(SLICE("/compile"), text);
 	for (int minor_version = 9; minor_version <= 11; minor_version++)
 		python_lines_find(minor_version, text, 1, size);
 	return 0;

@@ -5,12 +5,14 @@
  * or a trap. So each place where the command could be is searched for what bash has printed of it, and whatever
  * is found becomes a candidate.
  */
+#include "bash_drift.h"
 #include "bash_tails.h"
 
 struct bash_search {
 	struct bash_source source;
 	const struct bash_frame *frame;
 	const struct shell_script *script;
+	struct bash_position position;
 
 	/* For the innermost frame. */
 	const struct shell_script *printed;
@@ -31,19 +33,9 @@ struct bash_scope {
 
 static struct bash_scope scope_at(const struct bash_search *search, uint32_t line, bool is_in_substitution)
 {
-	const struct bash_layout *layout = search->source.fork->layout;
-	uint32_t last = line;
-	VECTOR_EACH(statement, &search->script->statements) {
-		uint32_t left_at = layout->drift == BASH_DRIFTS_AFTER_ANY     ? statement->subshell_line
-		                   : layout->drift == BASH_DRIFTS_AFTER_PIPES ? statement->piped_subshell_line
-		                                                              : 0;
-		if (statement->first_line >= last || left_at >= last)
-			break;
-		if (left_at)
-			last += statement->last_line - left_at;
-	}
-	return (struct bash_scope){is_in_substitution, line, last,
-	                           shell_script_statements(search->script, line, last)};
+	struct bash_lines lines = bash_drift_lines(&search->position, line);
+	return (struct bash_scope){is_in_substitution, lines.first, lines.last,
+	                           shell_script_statements(search->script, lines.first, lines.last)};
 }
 
 static bool is_on_lines(const struct shell_command *command, struct bash_scope scope)
@@ -155,7 +147,7 @@ static void find_heads(const struct bash_search *search, struct bash_scope scope
 
 static void note_call(struct bash_search *search, const struct shell_command *command)
 {
-	struct script_frame call = script_frame_at(search->source.file, command);
+	struct script_frame call = script_frame_of_call(search->source.file, command);
 	search->is_call_ambiguous |=
 	    search->call.line && (search->call.line != call.line || search->call.file.data != call.file.data);
 	search->is_call_ambiguous |= command->kind == SHELL_EVAL && command->has_code_on_later_line;
@@ -231,13 +223,36 @@ static void search_file(struct bash_search *search)
 	}
 }
 
+static void enter_file(struct bash_search *search, struct script_file *file)
+{
+	search->source.file = file;
+	search->script = script_file_as_shell(file);
+	if (search->position.file != file)
+		search->position = bash_drift_check(search->source.fork, search->frame, file);
+}
+
 static void search_files(struct bash_search *search, const struct script_matches *matches)
 {
 	for (size_t i = 0; i < matches->count; i++) {
-		search->source.file = matches->files[i];
-		search->script = script_file_as_shell(search->source.file);
+		enter_file(search, matches->files[i]);
 		search_file(search);
 	}
+}
+
+/* The counter may be behind although its line is in the right statement. The command then lies further on. */
+static void search_rest_of_statement(struct bash_search *search)
+{
+	struct bash_position *position = &search->position;
+	struct bash_error known = position->error;
+	if (!position->statement || search->frame->input_count || search->is_compound ||
+	    !search->printed_commands.count || position->statement->last_line <= search->frame->line)
+		return;
+	position->error.behind = MAX(known.behind, position->statement->last_line - search->frame->line);
+	find_printed(search, scope_at(search, search->frame->line, false));
+	if (search->has_found_simple)
+		bash_drift_remember(search->source.fork, position);
+	else
+		position->error = known;
 }
 
 /*
@@ -246,14 +261,13 @@ static void search_files(struct bash_search *search, const struct script_matches
  */
 static void add_redirections(struct bash_search *search, struct script_file *file, uint32_t line)
 {
-	search->script = script_file_as_shell(file);
+	enter_file(search, file);
 	struct shell_range range = scope_at(search, line, false).statements;
 	for (uint32_t i = range.first; i < range.end; i++) {
 		const struct shell_command *commands = search->script->commands.items, *command = &commands[i];
 		if (command->parent == SHELL_NONE || commands[command->parent].kind != SHELL_REDIRECTIONS ||
 		    !command->is_last || !is_in_frame(search, command))
 			continue;
-		search->source.file = file;
 		if (command->program.length && command->kind == SHELL_SIMPLE)
 			bash_tails_add(&search->source, command);
 		else
@@ -299,6 +313,8 @@ static void search_innermost(struct bash_search *search, const struct script_mat
 	if (!search->has_found_simple && (search->frame->function.length || !search->frame->input_count))
 		for (size_t i = 0; i < matches->count; i++)
 			add_redirections(search, matches->files[i], search->frame->line);
+	if (!search->source.fork->candidates->list.count && !search->has_found_simple && matches->count == 1)
+		search_rest_of_statement(search);
 	VECTOR_FREE(&search->printed_commands);
 	search->printed = NULL;
 }
@@ -322,6 +338,14 @@ static void read_bash(const struct script_fork *fork)
 	CLEANUP(bash_state_deinit) struct bash_state state;
 	bash_state_read(fork, &state);
 	struct script_matches matches;
+	/* An error in the count shows at the top level, but also affects the functions that were defined since. */
+	for (struct bash_frame *frame = state.frames + 1; frame < state.frames + state.frame_count; frame++) {
+		if (!frame->file_input)
+			continue;
+		matches = script_fork_find(fork, buffer_slice(&frame->file), frame->is_in_first_script);
+		if (matches.count == 1)
+			bash_drift_check(fork, frame, matches.files[0]);
+	}
 	for (size_t i = 0; i < state.frame_count && (i == 0 || fork->candidates->list.count); i++) {
 		const struct bash_frame *frame = &state.frames[i];
 		struct bash_search search = {.source = {fork, &state}, .frame = frame};

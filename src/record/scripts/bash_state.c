@@ -1,5 +1,8 @@
 #include "bash_state.h"
 
+#include <stdio.h>
+
+#include "../proc.h"
 #include "base/cursor.h"
 
 #define MAX_PRINTED_BYTES (64 << 10)
@@ -22,8 +25,12 @@ enum {
 	INPUT_NEXT_BYTE = 16,
 	SAVED_INPUT = 8,
 	SAVED_LINE = 48,
+	SAVED_BUFFER = 56,
+	BUFFER_FILLED = 24,
+	BUFFER_CONSUMED = 40,
 	CLOSED_INPUT = 0,
 	STRING_INPUT = 3,
+	BUFFERED_INPUT = 4,
 };
 
 static const struct {
@@ -35,7 +42,7 @@ static const struct {
     {"5.0", 32, FNV_SEED, BASH_DRIFTS_AFTER_ANY},
     {"5.1", 24, FNV_SEED, BASH_DRIFTS_AFTER_PIPES},
     {"5.2", 16, FNV_SEED, BASH_DRIFTS_AFTER_PIPES},
-    {"5.3", 16, FNV_SEED, BASH_DRIFTS_AFTER_PIPES},
+    {"5.3", 16, FNV_SEED, BASH_NEVER_DRIFTS},
 };
 
 enum script_recognition bash_state_recognise(struct elf_tables *file, void *layout)
@@ -155,18 +162,21 @@ static bool could_be_string(struct peek *peek, uint64_t input)
  * Collects the input strings up to the file whose top level is `outermost`, if there is such a file. Returns
  * false if there are too many.
  */
-static bool read_inputs(struct peek *peek, uint64_t *input, uint64_t *saved, const struct bash_frame *outermost,
+static bool read_inputs(struct peek *peek, uint64_t *input, uint64_t *saved, struct bash_frame *outermost,
                         struct bash_input **next, const struct bash_input *limit)
 {
 	AUTO_BUFFER struct buffer name = {0};
 	for (bool is_file = false; !is_file && *saved && could_be_string(peek, *input);) {
 		peek_string(peek, peek_u64(peek, *input + INPUT_NAME), SCRIPT_MAX_NAME_BYTES, &name);
 		struct slice text = buffer_slice(&name);
-		bool is_substitution = slice_is(text, "command substitution") || slice_is(text, "process substitution");
+		bool is_substitution = slice_is(text, "command substitution") ||
+		                       slice_is(text, "process substitution") || slice_is(text, "nofork comsub");
 		is_file = !outermost->function.length && slice_equals(text, buffer_slice(&outermost->file));
 		if (*next == limit)
 			return false;
-		if (!is_file)
+		if (is_file)
+			outermost->file_input = *input;
+		else
 			*(*next)++ = (struct bash_input){is_substitution          ? BASH_SUBSTITUTION
 			                                 : slice_is(text, "eval") ? BASH_EVAL
 			                                                          : BASH_OTHER_STRING,
@@ -174,6 +184,8 @@ static bool read_inputs(struct peek *peek, uint64_t *input, uint64_t *saved, con
 		*input = *saved + SAVED_INPUT;
 		*saved = peek_u64(peek, *saved);
 	}
+	if (!outermost->file_input && outermost->is_in_first_script && !outermost->function.length)
+		outermost->file_input = *input;
 	return true;
 }
 
@@ -206,6 +218,33 @@ void bash_state_deinit(struct bash_state *state)
 		buffer_deinit(&frame->file);
 		buffer_deinit(&frame->function);
 	}
+}
+
+size_t bash_state_bytes_read(const struct script_fork *fork, const struct bash_frame *frame, size_t file_size)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	uint32_t type = peek_u32(fork->peek, frame->file_input);
+	uint64_t location = peek_u64(fork->peek, frame->file_input + INPUT_NEXT_BYTE);
+	/* A sourced file is held in memory as one string. */
+	if (type == STRING_INPUT && peek_string(fork->peek, location, MAX_PRINTED_BYTES, &text))
+		return file_size - MIN(text.length, file_size);
+	if (type != BUFFERED_INPUT)
+		return 0;
+	/*
+	 * The script itself is read through a descriptor. Before a fork, bash seeks back to the first byte that it
+	 * has not used, unless it has set the buffer aside in order to run a string.
+	 */
+	char name[32];
+	snprintf(name, sizeof(name), "fdinfo/%d", (int)location);
+	proc_read(fork->tid, name, &text);
+	int64_t offset = proc_status_number(buffer_slice(&text), "pos");
+	if (frame->file_input != address_of(fork, BASH_CURRENT_INPUT)) {
+		uint64_t buffer = peek_u64(fork->peek, frame->file_input - SAVED_INPUT + SAVED_BUFFER);
+		uint32_t unused =
+		    peek_u32(fork->peek, buffer + BUFFER_FILLED) - peek_u32(fork->peek, buffer + BUFFER_CONSUMED);
+		offset = buffer ? offset - unused : 0;
+	}
+	return offset > 0 && (size_t)offset <= file_size ? (size_t)offset : 0;
 }
 
 bool bash_state_printed(const struct script_fork *fork, enum bash_symbol which, struct buffer *text)

@@ -17,10 +17,7 @@ enum bash_symbol {
 	BASH_SYMBOL_COUNT,
 };
 
-/**
- * Some subshells at the top level of a file leave bash's line counter at their closing parenthesis. bash keeps
- * counting from there, so every later line number is too low by the remaining lines of that statement.
- */
+/** The subshells after which a version's line counter falls behind: see bash_drift.h. */
 enum bash_drift {
 	BASH_NEVER_DRIFTS,
 	BASH_DRIFTS_AFTER_PIPES,
@@ -50,6 +47,7 @@ struct bash_frame {
 	struct buffer file, function; /* `function` is empty at the top level of a file */
 	uint32_t line;
 	bool is_in_first_script;
+	uint64_t file_input; /* at the top level of a file, the address of the input that reads it; or 0 */
 	/*
 	 * The strings being run, innermost first. All frames up to the nearest top level share one list, because
 	 * bash does not record which function entered which string.
@@ -70,6 +68,8 @@ bool bash_state_check(const struct script_fork *fork, struct buffer *why);
 /** Leaves `state` without frames if the memory is unreadable, or if bash is not running a file. */
 void bash_state_read(const struct script_fork *fork, struct bash_state *state);
 void bash_state_deinit(struct bash_state *state);
+/** Returns how much of its file a frame at the top level has read, or 0 if that is not known. */
+size_t bash_state_bytes_read(const struct script_fork *fork, const struct bash_frame *frame, size_t file_size);
 /**
  * Reads one of bash's two copies of the current command, which it prints from its parse tree. Returns false if
  * the text is incomplete.

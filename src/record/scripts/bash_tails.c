@@ -20,8 +20,9 @@ static void add_candidate(struct site_candidates *candidates, const struct bash_
 	/* It is not known which line of a multi-line `eval` is running. */
 	if (command->kind == SHELL_EVAL && command->has_code_on_later_line)
 		return;
+	site_candidates_add_frame(candidates, script_frame_at(steps[--count].file, command));
 	while (count--)
-		site_candidates_add_frame(candidates, script_frame_at(steps[count].file, steps[count].command));
+		site_candidates_add_frame(candidates, script_frame_of_call(steps[count].file, steps[count].command));
 }
 
 static const struct shell_function *find_only_function(const struct shell_script *script, struct slice name)

@@ -17,7 +17,22 @@ struct dash_position {
 	uint32_t next_lines[DASH_MAX_SCRIPTS]; /* for each script; 0 once it has been read to its end */
 	uint32_t string_lines;
 	struct dash_command eval; /* the running `eval`, or all zeroes */
+	struct dash_calls calls;  /* looked up only where a helper function may need its caller */
 };
+
+struct dash_search {
+	const struct script_fork *fork;
+	struct dash_position position;
+	struct script_file *files[DASH_MAX_SCRIPTS]; /* those of `seen_scripts`; NULL where one is unreadable */
+	bool has_calls;                              /* the position's calls include those of this process */
+};
+
+struct dash_match {
+	struct script_file *file;
+	const struct shell_command *command;
+};
+
+struct dash_matches VECTOR_OF(struct dash_match);
 
 static size_t note_script(const struct script_fork *fork, int descriptor)
 {
@@ -33,6 +48,11 @@ static size_t note_script(const struct script_fork *fork, int descriptor)
 	if (index == seen->count && index < DASH_MAX_SCRIPTS)
 		VECTOR_PUSH(seen, slice_dup(buffer_slice(&path)));
 	return index;
+}
+
+static struct script_file *seen_script(const struct script_fork *fork, size_t index)
+{
+	return script_files_get(fork->files, fork->tid, slice_from_string(fork->seen_scripts->items[index]));
 }
 
 static struct dash_position find_position(const struct script_fork *fork)
@@ -89,18 +109,14 @@ static bool follows_first_stage(const struct shell_script *script, uint32_t inde
 	return false;
 }
 
-static void add_matches_in(const struct script_fork *fork, struct script_file *file, struct shell_range range,
-                           uint32_t function, struct dash_command wanted, bool is_running_eval)
+static void find_in_range(struct dash_matches *matches, struct script_file *file, struct shell_range range,
+                          uint32_t function, struct dash_command wanted)
 {
-	for (uint32_t i = range.first; i < range.end; i++) {
+	for (uint32_t i = range.first; i < range.end && matches->count <= SITE_MAX_CANDIDATES; i++) {
 		const struct shell_command *command = &file->shell.commands.items[i];
-		if (command->signature != wanted.signature || command->function != function ||
-		    !is_on_line(command, wanted.line) || (command->kind == SHELL_EVAL) != is_running_eval ||
-		    !follows_first_stage(&file->shell, i, wanted.first_stage))
-			continue;
-		site_candidates_add(fork->candidates, shell_script_words_of(&file->shell, command));
-		if (!is_running_eval || !command->has_code_on_later_line)
-			site_candidates_add_frame(fork->candidates, script_frame_at(file, command));
+		if (command->signature == wanted.signature && command->function == function &&
+		    is_on_line(command, wanted.line) && follows_first_stage(&file->shell, i, wanted.first_stage))
+			VECTOR_PUSH(matches, {file, command});
 	}
 }
 
@@ -108,45 +124,117 @@ static void add_matches_in(const struct script_fork *fork, struct script_file *f
  * Only the functions that dash has already read are searched, because configure defines the same functions as
  * the copy of itself that it runs.
  */
-static void add_matches(const struct script_fork *fork, struct script_file *file, uint32_t next_line,
-                        bool is_current, struct dash_command wanted, bool is_running_eval)
+static void find_in_script(struct dash_matches *matches, const struct dash_search *search, size_t index,
+                           bool may_be_at_top_level, struct dash_command wanted)
 {
+	struct script_file *file = search->files[index];
 	const struct shell_script *script = script_file_as_shell(file);
+	uint32_t next_line = search->position.next_lines[index];
 	struct shell_range latest =
 	    next_line ? find_statement(file, next_line) : (struct shell_range){0, UINT32_MAX};
-	if (is_current && next_line)
-		add_matches_in(fork, file, latest, SHELL_NONE, wanted, is_running_eval);
+	if (may_be_at_top_level && index == search->position.script && next_line)
+		find_in_range(matches, file, latest, SHELL_NONE, wanted);
 	for (uint32_t i = 0; i < script->functions.count && script->functions.items[i].body.first < latest.end; i++)
-		add_matches_in(fork, file, script->functions.items[i].body, i, wanted, is_running_eval);
+		find_in_range(matches, file, script->functions.items[i].body, i, wanted);
+}
+
+/* Returns the commands in the text that a node may have been parsed from. */
+static struct dash_matches find_matches(const struct dash_search *search, bool may_be_at_top_level,
+                                        struct dash_command wanted)
+{
+	struct dash_matches matches = {0};
+	for (size_t i = 0; i < search->fork->seen_scripts->count; i++)
+		if (search->files[i])
+			find_in_script(&matches, search, i, may_be_at_top_level, wanted);
+	return matches;
+}
+
+static void find_calls(struct dash_search *search)
+{
+	if (search->has_calls)
+		return;
+	search->has_calls = true;
+	struct dash_calls calls = dash_state_calls(search->fork), *inherited = &search->position.calls;
+	for (size_t i = 0; i < MIN(inherited->count, DASH_MAX_CALLS) && calls.count < DASH_MAX_CALLS; i++)
+		calls.items[calls.count++] = inherited->items[i];
+	*inherited = calls;
+}
+
+/* Adds the call of a helper function, and so on while that is in a helper too. An empty name is any function.
+ */
+static void add_callers(struct dash_search *search, struct slice function)
+{
+	find_calls(search);
+	const struct dash_calls *calls = &search->position.calls;
+	for (size_t i = 0; i < calls->count; i++) {
+		struct dash_matches matches = find_matches(search, true, calls->items[i]);
+		struct dash_match call = matches.count == 1 ? matches.items[0] : (struct dash_match){0};
+		VECTOR_FREE(&matches);
+		if (call.command && call.command->kind == SHELL_EVAL)
+			continue;
+		if (!call.command ||
+		    (function.length && call.command->program.length && !slice_equals(call.command->program, function)))
+			return;
+		struct script_frame frame = script_frame_of_call(call.file, call.command);
+		site_candidates_add_frame(search->fork->candidates, frame);
+		function = frame.function;
+		if (!(frame.flags & SCRIPT_HELPER) || !function.length)
+			return;
+	}
+}
+
+static void add_candidates(struct dash_search *search, struct dash_command wanted, bool is_running_eval)
+{
+	/* From inside a string, only the functions of a file can be running. */
+	struct dash_matches matches =
+	    find_matches(search, is_running_eval || !search->position.string_lines, wanted);
+	VECTOR_EACH(match, &matches) {
+		if ((match->command->kind == SHELL_EVAL) != is_running_eval)
+			continue;
+		site_candidates_add(search->fork->candidates,
+		                    shell_script_words_of(&match->file->shell, match->command));
+		if (is_running_eval && match->command->has_code_on_later_line)
+			continue;
+		struct script_frame frame = script_frame_at(match->file, match->command);
+		site_candidates_add_frame(search->fork->candidates, frame);
+		if (frame.flags == SCRIPT_HELPER && frame.function.length)
+			add_callers(search, frame.function);
+	}
+	/* The command is "$@", in a file that dash sourced without starting a program. Only its call can be found.
+	 */
+	if (!matches.count && !search->position.string_lines && wanted.signature == shell_hash_add(0, 0)) {
+		site_candidates_add_fallback(search->fork->candidates, shell_words_any());
+		add_callers(search, SLICE(""));
+	}
+	VECTOR_FREE(&matches);
+}
+
+static void add_forked_commands(struct dash_search *search)
+{
+	struct dash_commands commands;
+	dash_state_forked_commands(search->fork, &commands);
+	bool may_be_in_string = false;
+	for (size_t i = 0; i < commands.count && !commands.is_incomplete; i++) {
+		may_be_in_string |= commands.items[i].line <= search->position.string_lines;
+		add_candidates(search, commands.items[i], false);
+	}
+	if (may_be_in_string && search->position.eval.line)
+		add_candidates(search, search->position.eval, true);
 }
 
 static void read_dash(const struct script_fork *fork)
 {
-	struct dash_position position = find_position(fork);
-	buffer_add(fork->for_child, (struct slice){(const char *)&position, sizeof(position)});
-	if (!fork->seen_scripts->count)
-		return;
-	struct dash_commands commands;
-	dash_state_forked_commands(fork, &commands);
-	if (commands.is_incomplete)
-		return;
-	bool may_be_in_string = false;
-	for (size_t i = 0; i < commands.count; i++)
-		may_be_in_string |= commands.items[i].line <= position.string_lines;
-
-	for (size_t script = 0; script < fork->seen_scripts->count; script++) {
-		struct script_file *file =
-		    script_files_get(fork->files, fork->tid, slice_from_string(fork->seen_scripts->items[script]));
-		if (!file)
-			continue;
-		uint32_t next_line = position.next_lines[script];
-		bool is_current = script == position.script;
-		/* From inside a string, only the functions of a file can be running. */
-		for (size_t i = 0; i < commands.count; i++)
-			add_matches(fork, file, next_line, is_current && !position.string_lines, commands.items[i], false);
-		if (may_be_in_string && position.eval.line)
-			add_matches(fork, file, next_line, is_current, position.eval, true);
+	struct dash_search search = {fork, find_position(fork)};
+	bool has_helper = false;
+	for (size_t i = 0; i < fork->seen_scripts->count; i++) {
+		struct script_file *file = search.files[i] = seen_script(fork, i);
+		has_helper |= file && !file->flags && script_file_as_shell(file)->has_helper_function;
 	}
+	if (fork->seen_scripts->count)
+		add_forked_commands(&search);
+	if (has_helper && !fork->is_vfork)
+		find_calls(&search);
+	buffer_add(fork->for_child, (struct slice){(const char *)&search.position, sizeof(search.position)});
 }
 
 const struct script_reader dash_reader = {

@@ -61,6 +61,7 @@ enum {
 	HANDLER_CODE = 56,
 	SCRAMBLED_TOP_BITS = (1 << 17) - 1, /* an address is rotated left by 17 */
 	HANDLER_WORDS = 25,
+	WORDS_BEFORE_HANDLER = 32,
 	WORDS_AFTER_HANDLER = 48,
 	MAX_BYTES_TO_HANDLER = 16 << 10,
 };
@@ -345,14 +346,43 @@ static uint64_t find_handler(const struct script_fork *fork)
 	return nearest < MAX_BYTES_TO_HANDLER ? top + nearest : 0;
 }
 
-bool dash_state_running_eval(const struct script_fork *fork, struct dash_command *eval)
+/* The function that set a handler has its command in a saved register, or in its frame after the handler. */
+static bool find_command_of(const struct script_fork *fork, uint64_t handler, struct dash_command *command)
 {
-	uint64_t handler = find_handler(fork);
 	for (size_t i = 0; handler && i < HANDLER_WORDS + WORDS_AFTER_HANDLER; i++) {
 		uint64_t node =
 		    i < HANDLER_REGISTERS || i >= HANDLER_WORDS ? peek_u64(fork->peek, handler + i * sizeof(node)) : 0;
-		if (read_command(fork->peek, node, eval))
-			return starts_with_word(fork->peek, node, SLICE("eval"));
+		if (read_command(fork->peek, node, command))
+			return true;
 	}
 	return false;
+}
+
+bool dash_state_running_eval(const struct script_fork *fork, struct dash_command *eval)
+{
+	return find_command_of(fork, find_handler(fork), eval) &&
+	       starts_with_word(fork->peek, eval->node, SLICE("eval"));
+}
+
+/* The same function keeps the previous handler in its frame, in order to restore it. */
+static uint64_t find_previous_handler(struct peek *peek, uint64_t handler)
+{
+	uint64_t nearest = MAX_BYTES_TO_HANDLER;
+	for (uint64_t at = handler - WORDS_BEFORE_HANDLER * sizeof(at); at < handler; at += sizeof(at)) {
+		uint64_t distance = peek_u64(peek, at) - handler;
+		if (distance >= HANDLER_WORDS * sizeof(at) && distance < nearest &&
+		    is_handler(peek, handler + distance))
+			nearest = distance;
+	}
+	return nearest < MAX_BYTES_TO_HANDLER ? handler + nearest : 0;
+}
+
+struct dash_calls dash_state_calls(const struct script_fork *fork)
+{
+	struct dash_calls calls = {.count = 0};
+	for (uint64_t handler = find_handler(fork);
+	     calls.count < DASH_MAX_CALLS && find_command_of(fork, handler, &calls.items[calls.count]);
+	     calls.count++)
+		handler = find_previous_handler(fork->peek, handler);
+	return calls;
 }

@@ -8,6 +8,7 @@
 #define DASH_MAX_INPUT_VARIABLES 4
 #define DASH_MAX_COMMANDS 32
 #define DASH_MAX_SCRIPTS 16
+#define DASH_MAX_CALLS 6
 
 struct dash_layout {
 	struct elf_span data; /* the range of all its global variables */
@@ -33,6 +34,12 @@ struct dash_commands {
 	bool is_incomplete;
 };
 
+/** The commands that called the running functions and built-in commands, innermost first. */
+struct dash_calls {
+	struct dash_command items[DASH_MAX_CALLS];
+	size_t count;
+};
+
 /** The inputs that dash is reading. A subshell closes all of them. */
 struct dash_input {
 	struct {
@@ -51,3 +58,5 @@ struct dash_input dash_state_input(const struct script_fork *fork);
 void dash_state_forked_commands(const struct script_fork *fork, struct dash_commands *commands);
 /** False unless the innermost built-in command or function that is running is an `eval`. */
 bool dash_state_running_eval(const struct script_fork *fork, struct dash_command *eval);
+/** A subshell has only the calls that it has made itself. */
+struct dash_calls dash_state_calls(const struct script_fork *fork);

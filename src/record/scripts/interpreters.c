@@ -5,8 +5,10 @@
 
 #include "../proc.h"
 #include "../stacks/regions.h"
+#include "tools/tool.h"
 
-static const struct script_reader *const readers[] = {&bash_reader, &make_reader, &python_reader, &dash_reader};
+static const struct script_reader *const readers[] = {&bash_reader, &make_reader, &python_reader, &zsh_reader,
+                                                      &dash_reader};
 
 void interpreters_deinit(struct interpreters *interpreters)
 {
@@ -50,7 +52,7 @@ static struct interpreter *inspect(struct interpreters *interpreters, const char
 		AUTO_ELF_TABLES struct elf_tables *file = elf_tables_open(path);
 		recognise(interpreter, file);
 	}
-	return interpreter->reader ? interpreter : NULL;
+	return interpreter;
 }
 
 static struct interpreter *find_in_libraries(struct interpreters *interpreters, pid_t pid, uint64_t *bias)
@@ -87,26 +89,74 @@ static uint64_t find_entry(struct interpreters *interpreters, pid_t pid)
 	return 0;
 }
 
-struct interpreter *interpreters_find(struct interpreters *interpreters, pid_t pid, uint64_t *bias)
+static struct interpreter *inspect_program(struct interpreters *interpreters, pid_t pid)
 {
 	char path[32];
 	snprintf(path, sizeof(path), "/proc/%d/exe", (int)pid);
-	struct interpreter *interpreter = inspect(interpreters, path);
-	if (!interpreter)
+	return inspect(interpreters, path);
+}
+
+static void note_path(struct interpreters *interpreters, struct interpreter *interpreter, pid_t pid)
+{
+	if (!interpreter->path && script_files_read_link(pid, "exe", SLICE(""), &interpreters->scratch))
+		interpreter->path = slice_dup(buffer_slice(&interpreters->scratch));
+}
+
+struct interpreter *interpreters_find(struct interpreters *interpreters, pid_t pid, uint64_t *bias)
+{
+	struct interpreter *interpreter = inspect_program(interpreters, pid);
+	if (!interpreter || !interpreter->reader)
 		return NULL;
 	if (interpreter->recognition == SCRIPT_IN_LIBRARY)
 		return find_in_libraries(interpreters, pid, bias);
-	if (!interpreter->path && script_files_read_link(pid, "exe", SLICE(""), &interpreters->scratch))
-		interpreter->path = slice_dup(buffer_slice(&interpreters->scratch));
+	note_path(interpreters, interpreter, pid);
 	uint64_t entry = find_entry(interpreters, pid);
 	*bias = entry - interpreter->entry;
 	return entry || interpreter->why_unreadable.length ? interpreter : NULL;
 }
 
+/* Returns the first operand if the command line is that of an interpreter, or else an empty slice. */
+static struct slice script_of(struct slice arguments)
+{
+	struct slice word = SLICE("");
+	while (slice_split(&arguments, '\0', &word) && slice_is(slice_basename(word), "busybox"))
+		continue;
+	const struct tool *tool = tool_find(slice_basename(word));
+	if (!tool_has_role(tool, ROLE_SHELL) && (tool->label != LABEL_SCRIPT || tool_is(tool, "java")))
+		return SLICE("");
+	while (slice_split(&arguments, '\0', &word) && !slice_is(word, "-c"))
+		if (!slice_starts_with(word, "-"))
+			return word;
+	return SLICE("");
+}
+
+void interpreters_note_if_unreadable(struct interpreters *interpreters, struct script_files *files, pid_t pid,
+                                     struct slice folder)
+{
+	proc_read(pid, "cmdline", &interpreters->scratch);
+	struct slice name = script_of(buffer_slice(&interpreters->scratch));
+	struct interpreter *interpreter = name.length ? inspect_program(interpreters, pid) : NULL;
+	if (!interpreter || interpreter->reader || interpreter->why_unreadable.length)
+		return;
+	AUTO_FREE char *path =
+	    xasprintf("%.*s/%.*s", SLICE_ARGS(name.data[0] == '/' ? SLICE("") : folder), SLICE_ARGS(name));
+	script_files_trim(files);
+	const struct script_file *script = script_files_get(files, pid, slice_from_string(path));
+	if (!script || script->flags)
+		return;
+	note_path(interpreters, interpreter, pid);
+	buffer_add_string(
+	    &interpreter->why_unreadable,
+	    "only bash, dash, zsh, GNU make and CPython can be read, and only with their usual symbols");
+}
+
 void interpreters_add_notes(const struct interpreters *interpreters, struct strings *notes)
 {
-	for (struct interpreter *one = map_first(&interpreters->by_identity); one; one = map_next(one))
-		if (one->path && one->why_unreadable.length)
-			strings_addf(notes, "no script lines from %s (%s), because %s", one->path, one->reader->name,
-			             buffer_string(&one->why_unreadable));
+	for (struct interpreter *one = map_first(&interpreters->by_identity); one; one = map_next(one)) {
+		if (!one->path || !one->why_unreadable.length)
+			continue;
+		AUTO_FREE char *kind = one->reader ? xasprintf(" (%s)", one->reader->name) : xstrdup("");
+		strings_addf(notes, "no script lines from %s%s, because %s", one->path, kind,
+		             buffer_string(&one->why_unreadable));
+	}
 }

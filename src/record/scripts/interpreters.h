@@ -26,5 +26,11 @@ struct interpreters {
 void interpreters_deinit(struct interpreters *interpreters);
 /** Returns the interpreter that a process runs, or NULL. `bias` receives its load address. */
 struct interpreter *interpreters_find(struct interpreters *interpreters, pid_t pid, uint64_t *bias);
+/**
+ * The process is forking, and interpreters_find() found nothing. If it is an interpreter without a reader that
+ * runs a script of the user's, it will get a note. `folder` is the one in which it started.
+ */
+void interpreters_note_if_unreadable(struct interpreters *interpreters, struct script_files *files, pid_t pid,
+                                     struct slice folder);
 /** Adds a note for each interpreter that forked and could not be read. */
 void interpreters_add_notes(const struct interpreters *interpreters, struct strings *notes);

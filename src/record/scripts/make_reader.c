@@ -1,4 +1,5 @@
 /* Finds the line of a recipe, or the $(shell), that GNU make is forking for. */
+#include "job_targets.h"
 #include "make_recipe.h"
 #include "script_reader.h"
 
@@ -11,6 +12,7 @@
 /* Offsets in make's structures. A recipe starts with its location: a file, a line and a command index. */
 enum {
 	TARGET_RECIPE = 32,
+	TARGET_NEEDED_BY = 96,
 	LOCATION_LINE = 8,
 	LOCATION_COMMAND_INDEX = 16,
 	RECIPE_COMMANDS = 32,
@@ -185,6 +187,37 @@ static bool read_expanded_line(struct peek *peek, uint64_t address, struct buffe
 	return true;
 }
 
+/* A built-in rule has no file or line. The makefile whose rule needs the target stands for it. */
+static void add_built_in_rule(const struct script_fork *fork, uint64_t target, struct slice name)
+{
+	struct script_frame frame = {SCRIPT_MAKE, .function = name};
+	for (int i = 0; i < MAKE_JOB_MAX_TARGETS && !frame.file.length; i++) {
+		target = peek_u64(fork->peek, target + TARGET_NEEDED_BY);
+		struct script_file *file = find_file(fork, peek_u64(fork->peek, target + TARGET_RECIPE));
+		if (file)
+			frame = script_frame_in(SCRIPT_MAKE, file, 0, name);
+	}
+	frame.flags |= SCRIPT_DEFINITION;
+	site_candidates_add_frame(fork->candidates, frame);
+}
+
+static void add_definition(const struct script_fork *fork, uint64_t target, struct script_file *file,
+                           uint32_t line)
+{
+	struct make_job job = {
+	    fork->folder, slice_from_string(file->path), {file->text, file->length}, line_at(file, line)};
+	struct buffer names[MAKE_JOB_MAX_TARGETS] = {0};
+	for (; job.target_count < MAKE_JOB_MAX_TARGETS; target = peek_u64(fork->peek, target + TARGET_NEEDED_BY)) {
+		struct buffer *name = &names[job.target_count];
+		if (!peek_string(fork->peek, peek_u64(fork->peek, target), SCRIPT_MAX_NAME_BYTES, name))
+			break;
+		job.targets[job.target_count++] = buffer_slice(name);
+	}
+	job_targets_add_for_make((struct job_files){fork->files, fork->tid}, &job, &fork->candidates->callers);
+	for (size_t i = 0; i < MAKE_JOB_MAX_TARGETS; i++)
+		buffer_deinit(&names[i]);
+}
+
 /*
  * The job that make is starting is not on any list yet, but the calling functions hold a pointer to it.
  * Returns false if `job` is not that pointer.
@@ -206,15 +239,16 @@ static bool add_job(const struct script_fork *fork, uint64_t job)
 	    !read_expanded_line(peek, peek_u64(peek, commands + (begun - 1) * sizeof(uint64_t)), &command))
 		return false;
 
-	/* A built-in rule has no file. */
+	add_candidate(fork, buffer_slice(&command));
 	struct script_file *file = find_file(fork, recipe);
-	if (file) {
-		add_candidate(fork, buffer_slice(&command));
-		site_candidates_add_frame(fork->candidates,
-		                          script_frame_in(SCRIPT_MAKE, file,
-		                                          find_command_line(peek, file, recipe, begun - 1),
-		                                          buffer_slice(&name)));
+	if (!file) {
+		add_built_in_rule(fork, target, buffer_slice(&name));
+		return true;
 	}
+	uint32_t line = find_command_line(peek, file, recipe, begun - 1);
+	site_candidates_add_frame(fork->candidates, script_frame_in(SCRIPT_MAKE, file, line, buffer_slice(&name)));
+	if (file->flags & SCRIPT_GENERATED)
+		add_definition(fork, target, file, line);
 	return true;
 }
 

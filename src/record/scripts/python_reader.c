@@ -1,6 +1,8 @@
 /* Walks the frames of the CPython thread that is forking. */
+#include "python_helpers.h"
 #include "python_layout.h"
 #include "python_lines.h"
+#include "tools/paths.h"
 
 #define MAX_THREADS 8192
 #define MAX_WALKED_FRAMES 2000
@@ -91,39 +93,26 @@ static uint32_t find_line(struct python_walk *walk, uint64_t frame, uint64_t cod
 	                         offset);
 }
 
-/* Installed packages, and the standard library in PREFIX/lib/python3.N. */
-static bool is_library(struct slice path)
-{
-	struct slice part, previous = SLICE("");
-	for (; slice_split(&path, '/', &part) && path.length; previous = part) {
-		if (slice_is(part, "site-packages") || slice_is(part, "dist-packages"))
-			return true;
-		if ((slice_is(previous, "lib") || slice_is(previous, "lib64")) && slice_starts_with(part, "python3."))
-			return true;
-	}
-	return false;
-}
-
-static bool is_before(struct timespec a, struct timespec b)
-{
-	return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
-}
-
 /* Resolves the frame's file. Returns false if its name is relative and the folder is not certain. */
-static bool resolve_frame_file(const struct python_walk *walk, bool is_outermost, struct script_frame *frame)
+static bool resolve_frame_file(const struct python_walk *walk, uint32_t first_line, bool is_outermost,
+                               struct script_frame *frame)
 {
-	frame->flags = is_library(frame->file) ? SCRIPT_LIBRARY : 0;
 	bool is_absolute = slice_starts_with(frame->file, "/");
+	frame->flags = path_is_library(frame->file) ? SCRIPT_LIBRARY : 0;
 	if (frame->flags && is_absolute)
 		return true;
 	struct script_matches matches = script_fork_find(walk->fork, frame->file, is_outermost);
 	if (matches.count != 1)
 		return is_absolute;
-	const struct script_file *file = matches.files[0];
-	frame->file = slice_from_string(file->path);
+	struct script_file *file = matches.files[0];
+	*frame = script_frame_in(SCRIPT_PYTHON, file, frame->line, frame->function);
 	/* Python keeps no source text to compare, so a file that changed after Python started gets no digest. */
-	if (is_before(file->changed_at, walk->fork->started_at))
-		frame->file_digest = file->digest;
+	if (!script_file_is_older(file, walk->fork->started_at))
+		frame->file_digest = 0;
+	else if (frame->function.length &&
+	         python_helpers_passes_parameter(script_file_from_line(file, first_line),
+	                                         script_file_from_line(file, frame->line)))
+		frame->flags |= SCRIPT_HELPER;
 	return true;
 }
 
@@ -142,13 +131,13 @@ static bool add_frame(struct python_walk *walk, uint64_t frame, bool is_outermos
 	/* Names such as <string>, <stdin> and <frozen os> are not files. */
 	if (slice_starts_with(found.file, "<"))
 		return true;
-	if (!resolve_frame_file(walk, is_outermost, &found))
-		return false;
-	if (found.flags & SCRIPT_LIBRARY && walk->logged_in_libraries++ >= MAX_LIBRARY_FRAMES)
-		return true;
 	found.line = find_line(walk, frame, code);
 	if (!slice_is(buffer_slice(&walk->function), "<module>"))
 		found.function = buffer_slice(&walk->function);
+	if (!resolve_frame_file(walk, (uint32_t)field(walk, code, CODE_FIRST_LINE), is_outermost, &found))
+		return false;
+	if (found.flags & SCRIPT_LIBRARY && walk->logged_in_libraries++ >= MAX_LIBRARY_FRAMES)
+		return true;
 	site_candidates_add_frame(walk->fork->candidates, found);
 	return ++walk->logged < SCRIPT_MAX_FRAMES;
 }

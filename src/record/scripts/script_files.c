@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "tools/paths.h"
 
-#define MAX_FILE_BYTES (16 << 20)
+#define MAX_SCRIPT_BYTES (16 << 20)
+#define MAX_BUILD_FILE_BYTES (128 << 20)
 #define MAX_CACHED_BYTES (32 << 20)
 #define BYTES_PER_ENTRY 1024
 
@@ -30,9 +32,20 @@ void script_files_trim(struct script_files *files)
 		script_files_deinit(files);
 }
 
-static bool is_script_sized(const struct stat *status)
+static bool is_of_version_manager(struct slice path)
 {
-	return S_ISREG(status->st_mode) && status->st_size > 0 && status->st_size <= MAX_FILE_BYTES;
+	struct slice root = path_version_manager_root(path);
+	AUTO_FREE char *shims = xasprintf("%.*sshims/", SLICE_ARGS(root));
+	return root.length && access(shims, F_OK) == 0;
+}
+
+static uint8_t flags_of(struct slice path, struct slice text)
+{
+	if (path_is_library(path))
+		return SCRIPT_LIBRARY;
+	if (path_is_installed(path) || text_is_launcher(text) || is_of_version_manager(path))
+		return SCRIPT_INSTALLED;
+	return file_is_generated(path, text) ? SCRIPT_GENERATED : 0;
 }
 
 /* The file is checked through O_PATH first: merely opening a FIFO or a device can disturb the command. */
@@ -40,7 +53,7 @@ static void load(struct script_file *file, const char *path, const struct stat *
 {
 	AUTO_CLOSE int handle = open(path, O_PATH | O_CLOEXEC);
 	struct stat status;
-	if (handle < 0 || fstat(handle, &status) != 0 || !is_script_sized(&status) ||
+	if (handle < 0 || fstat(handle, &status) != 0 || !S_ISREG(status.st_mode) ||
 	    status.st_ino != expected->st_ino || status.st_size != expected->st_size)
 		return;
 	char link[32], target[PATH_MAX];
@@ -55,7 +68,7 @@ static void load(struct script_file *file, const char *path, const struct stat *
 		return;
 	file->length = (size_t)status.st_size;
 	file->path = slice_dup((struct slice){target, (size_t)length});
-	file->digest = digest_of((struct slice){file->text, file->length});
+	file->flags = flags_of(slice_from_string(file->path), (struct slice){file->text, file->length});
 	file->changed_at = status.st_ctim; /* mv and cp -p preserve an old mtime */
 }
 
@@ -67,7 +80,7 @@ static bool is_descriptor_path(struct slice path)
 }
 
 static struct script_file *get_joined(struct script_files *files, pid_t pid, const char *folder,
-                                      struct slice name)
+                                      struct slice name, off_t max_size)
 {
 	struct buffer *key = &files->scratch;
 	key->length = 0;
@@ -80,7 +93,8 @@ static struct script_file *get_joined(struct script_files *files, pid_t pid, con
 	buffer_add(key, name);
 	struct stat status;
 	if (is_descriptor_path(slice_drop(buffer_slice(key), root_length)) ||
-	    stat(buffer_string(key), &status) != 0 || !is_script_sized(&status))
+	    stat(buffer_string(key), &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size ||
+	    status.st_size > max_size)
 		return NULL;
 
 	uint64_t version[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
@@ -99,7 +113,15 @@ static struct script_file *get_joined(struct script_files *files, pid_t pid, con
 
 struct script_file *script_files_get(struct script_files *files, pid_t pid, struct slice path)
 {
-	return slice_starts_with(path, "/") ? get_joined(files, pid, NULL, path) : NULL;
+	return slice_starts_with(path, "/") ? get_joined(files, pid, NULL, path, MAX_SCRIPT_BYTES) : NULL;
+}
+
+struct script_file *script_files_get_large(struct script_files *files, pid_t pid, struct slice path)
+{
+	/* A build file may include any number of others, and none can be dropped until the next stop. */
+	off_t room = MAX_BUILD_FILE_BYTES + MAX_CACHED_BYTES - (off_t)files->bytes;
+	return slice_starts_with(path, "/") ? get_joined(files, pid, NULL, path, MIN(room, MAX_BUILD_FILE_BYTES))
+	                                    : NULL;
 }
 
 static void add_match(struct script_matches *matches, struct script_file *file)
@@ -121,7 +143,7 @@ struct script_matches script_files_find(struct script_files *files, pid_t pid,
 		return matches;
 	}
 	for (size_t i = 0; name.length && i < folders->count; i++) {
-		add_match(&matches, get_joined(files, pid, folders->paths[i], name));
+		add_match(&matches, get_joined(files, pid, folders->paths[i], name, MAX_SCRIPT_BYTES));
 		if (i == 0 && is_first_script && matches.count)
 			break;
 	}
@@ -136,14 +158,41 @@ const struct shell_script *script_file_as_shell(struct script_file *file)
 	return &file->shell;
 }
 
+struct script_frame script_frame_in(enum script_language language, struct script_file *file, uint32_t line,
+                                    struct slice function)
+{
+	if (!file->digest)
+		file->digest = digest_of((struct slice){file->text, file->length});
+	return (struct script_frame){language, line,         slice_from_string(file->path),
+	                             function, file->digest, file->flags};
+}
+
+bool script_file_is_older(const struct script_file *file, struct timespec time)
+{
+	struct timespec own = file->changed_at;
+	return own.tv_sec != time.tv_sec ? own.tv_sec < time.tv_sec : own.tv_nsec < time.tv_nsec;
+}
+
+static void index_lines(struct script_file *file)
+{
+	struct slice rest = {file->text, file->length}, line;
+	if (!file->line_starts.count)
+		while (slice_split(&rest, '\n', &line))
+			VECTOR_PUSH(&file->line_starts, {(uint64_t)(line.data - file->text)});
+}
+
+uint32_t script_file_line_at(struct script_file *file, size_t offset)
+{
+	index_lines(file);
+	return (uint32_t)VECTOR_COUNT_UP_TO(&file->line_starts, offset, offset);
+}
+
 struct slice script_file_from_line(struct script_file *file, uint32_t line)
 {
-	struct slice text = {file->text, file->length}, rest = text, one;
-	if (!file->line_starts.count)
-		while (slice_split(&rest, '\n', &one))
-			VECTOR_PUSH(&file->line_starts, (uint32_t)(one.data - text.data));
-	return line && line <= file->line_starts.count ? slice_drop(text, file->line_starts.items[line - 1])
-	                                               : SLICE("");
+	index_lines(file);
+	if (!line || line > file->line_starts.count)
+		return SLICE("");
+	return slice_drop((struct slice){file->text, file->length}, file->line_starts.items[line - 1].offset);
 }
 
 struct slice script_path_under(struct slice root, struct slice path)

@@ -5,20 +5,26 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
+#include "event/script.h"
 #include "shell_script.h"
 
 #define SCRIPT_MAX_FOLDERS 8
+
+struct script_line_start {
+	uint64_t offset;
+};
 
 /** A regular file. It is valid until script_files_trim(). */
 struct script_file {
 	char *path; /* absolute, without links */
 	char *text;
 	size_t length;
-	uint64_t digest;
 	struct timespec changed_at;
+	uint8_t flags; /* SCRIPT_LIBRARY, SCRIPT_INSTALLED or SCRIPT_GENERATED */
 
 	/* These are computed on first use. */
-	VECTOR(uint32_t) line_starts;
+	uint64_t digest;
+	VECTOR(struct script_line_start) line_starts;
 	struct shell_script shell;
 	bool is_parsed;
 };
@@ -47,6 +53,8 @@ void script_files_trim(struct script_files *files);
 
 /** The file at an absolute path under the root of the process; NULL unless it is regular and not huge. */
 struct script_file *script_files_get(struct script_files *files, pid_t pid, struct slice path);
+/** The same with a higher limit on its size, for a generated build file. */
+struct script_file *script_files_get_large(struct script_files *files, pid_t pid, struct slice path);
 /**
  * Returns the distinct files that a name may refer to. With `is_first_script`, the name was an argument of the
  * exec, so a file in the first folder is the only match.
@@ -55,6 +63,13 @@ struct script_matches script_files_find(struct script_files *files, pid_t pid,
                                         const struct script_folders *folders, struct slice name,
                                         bool is_first_script);
 
+/** A frame at a line of the file, which may be 0. */
+struct script_frame script_frame_in(enum script_language language, struct script_file *file, uint32_t line,
+                                    struct slice function);
+/** Whether the file last changed before that time. */
+bool script_file_is_older(const struct script_file *file, struct timespec time);
+/** The line, counted from 1, that holds the byte at `offset`. */
+uint32_t script_file_line_at(struct script_file *file, size_t offset);
 const struct shell_script *script_file_as_shell(struct script_file *file);
 /** The text from the start of a line, counted from 1, to the end of the file. Empty if there is no such line.
  */

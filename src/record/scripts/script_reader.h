@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "peek.h"
 #include "script_files.h"
+#include "shell_helpers.h"
 #include "site_candidates.h"
 
 /** The maximum number of frames that are logged for an exec. */
@@ -31,6 +32,7 @@ struct script_fork {
 	struct slice folder;                  /* the current working folder */
 	const struct script_folders *folders; /* all the working folders seen so far */
 	struct strings *seen_scripts;         /* paths that the reader keeps until the process execs */
+	struct map *by_script;                /* likewise for the reader's own values, by a script's path */
 	struct timespec started_at;           /* the wall-clock time of the interpreter's exec */
 
 	/* The state that the reader saved when this process was forked, and the state to save for the child. */
@@ -47,8 +49,9 @@ struct script_reader {
 	/** Called once for each binary. `layout` starts as zeroes. */
 	enum script_recognition (*recognise)(struct elf_tables *file, void *layout);
 	/**
-	 * Called at each fork until it succeeds. If the binary can never be read, it appends the reason to `why`,
-	 * as a clause that follows "because". It appends nothing if only this process is unreadable.
+	 * Called at each fork until it succeeds; NULL if there is nothing to check. If the binary can never be
+	 * read, it appends the reason to `why`, as a clause that follows "because". It appends nothing if only
+	 * this process is unreadable.
 	 */
 	bool (*check)(const struct script_fork *fork, struct buffer *why);
 	void (*read)(const struct script_fork *fork);
@@ -56,7 +59,7 @@ struct script_reader {
 	site_evidence_test *matches;
 };
 
-extern const struct script_reader bash_reader, dash_reader, make_reader, python_reader;
+extern const struct script_reader bash_reader, dash_reader, make_reader, python_reader, zsh_reader;
 
 /** Looks up a NULL-terminated list of symbols. Returns false unless the file defines them all. */
 static inline bool script_find_symbols(struct elf_tables *file, const char *const *names, uint64_t *addresses)
@@ -73,18 +76,22 @@ static inline void script_report_unknown_version(struct buffer *why, struct slic
 	buffer_addf(why, "it is version %.*s and only %s to %s can be read", SLICE_ARGS(version), first, last);
 }
 
-static inline struct script_frame script_frame_in(enum script_language language, const struct script_file *file,
-                                                  uint32_t line, struct slice function)
+/** The frame of a command that runs a program. The file must have been parsed with script_file_as_shell(). */
+static inline struct script_frame script_frame_at(struct script_file *file, const struct shell_command *command)
 {
-	return (struct script_frame){language, line, slice_from_string(file->path), function, file->digest, false};
+	struct script_frame frame = script_frame_in(SCRIPT_SHELL, file, command->first_line,
+	                                            shell_script_function_of(&file->shell, command));
+	frame.flags |= shell_helpers_runs_arguments(command) ? SCRIPT_HELPER : 0;
+	return frame;
 }
 
-/** The file must have been parsed with script_file_as_shell(). */
-static inline struct script_frame script_frame_at(const struct script_file *file,
-                                                  const struct shell_command *command)
+/** The frame of a command that calls a function. */
+static inline struct script_frame script_frame_of_call(struct script_file *file,
+                                                       const struct shell_command *command)
 {
-	return script_frame_in(SCRIPT_SHELL, file, command->first_line,
-	                       shell_script_function_of(&file->shell, command));
+	struct script_frame frame = script_frame_at(file, command);
+	frame.flags |= command->passes_arguments ? SCRIPT_HELPER : 0;
+	return frame;
 }
 
 static inline struct script_matches script_fork_find(const struct script_fork *fork, struct slice name,

@@ -5,12 +5,14 @@
 #include "../log_lines.h"
 #include "base/idmap.h"
 #include "interpreters.h"
+#include "job_targets.h"
 
 /* One run of a program, shared by the processes that it forks until they exec. */
 struct script_run {
 	size_t users;
 	struct timespec started_at;
 	struct buffer first_folder;
+	struct ninja_run ninja;
 
 	/* These are set at the program's first fork. */
 	bool is_identified;
@@ -19,6 +21,7 @@ struct script_run {
 	struct buffer root;
 	struct script_folders folders;
 	struct strings seen_scripts;
+	struct map by_script;
 };
 
 struct script_process {
@@ -44,6 +47,8 @@ static void release_run(struct script_run *run)
 	buffer_deinit(&run->root);
 	script_folders_deinit(&run->folders);
 	strings_deinit(&run->seen_scripts);
+	map_deinit(&run->by_script);
+	ninja_run_deinit(&run->ninja);
 	free(run);
 }
 
@@ -88,8 +93,11 @@ static void identify(struct script_sites *sites, struct script_run *run, pid_t t
 {
 	run->is_identified = true;
 	run->interpreter = interpreters_find(&sites->interpreters, tid, &run->bias);
-	if (!run->interpreter)
+	if (!run->interpreter) {
+		interpreters_note_if_unreadable(&sites->interpreters, &sites->files, tid,
+		                                buffer_slice(&run->first_folder));
 		return;
+	}
 	script_files_read_link(tid, "root", SLICE(""), &run->root);
 	if (run->first_folder.length)
 		script_folders_add(&run->folders,
@@ -116,9 +124,10 @@ static void read_interpreter(struct script_sites *sites, struct script_run *run,
 	fork->folder = buffer_slice(&sites->folder);
 	fork->folders = &run->folders;
 	fork->seen_scripts = &run->seen_scripts;
+	fork->by_script = &run->by_script;
 	fork->started_at = run->started_at;
 	if (!interpreter->is_checked)
-		interpreter->is_checked = reader->check(fork, &interpreter->why_unreadable);
+		interpreter->is_checked = !reader->check || reader->check(fork, &interpreter->why_unreadable);
 	if (interpreter->is_checked)
 		reader->read(fork);
 }
@@ -131,7 +140,8 @@ void script_sites_note_fork(struct script_sites *sites, pid_t parent, pid_t tid,
 	struct script_run *run = forker->run;
 	if (!run->is_identified)
 		identify(sites, run, tid);
-	if (!run->interpreter || run->interpreter->why_unreadable.length)
+	bool is_readable = run->interpreter && !run->interpreter->why_unreadable.length;
+	if (!is_readable && !run->ninja.file_name.length)
 		return;
 
 	struct script_process *process = add_process(sites, child);
@@ -142,7 +152,28 @@ void script_sites_note_fork(struct script_sites *sites, pid_t parent, pid_t tid,
 	                           .from_parent = buffer_slice(&forker->from_parent),
 	                           .for_child = &process->from_parent,
 	                           .candidates = &process->candidates};
-	read_interpreter(sites, run, &fork);
+	if (is_readable)
+		read_interpreter(sites, run, &fork);
+}
+
+/* ninja and npm are not read at their forks. Their jobs are recognised by the command that they give to sh. */
+static void add_target(struct script_sites *sites, struct script_process *process, pid_t pid,
+                       const struct invocation *invocation)
+{
+	struct slice arguments = buffer_slice(&invocation->arguments);
+	struct slice npm_script = buffer_slice(&invocation->variables[VARIABLE_NPM_HOOK]);
+	bool is_of_ninja = process->run && process->run->ninja.file_name.length;
+	AUTO_BUFFER struct buffer root = {0};
+	if ((!is_of_ninja && !npm_script.length) || !script_files_read_link(pid, "root", SLICE(""), &root) ||
+	    !script_files_read_link(pid, "cwd", buffer_slice(&root), &sites->folder))
+		return;
+	script_files_trim(&sites->files);
+	struct job_files files = {&sites->files, pid};
+	if (is_of_ninja)
+		job_targets_add_for_ninja(files, &process->run->ninja, buffer_slice(&sites->folder), arguments,
+		                          &process->frames);
+	else
+		job_targets_add_for_npm(files, npm_script, buffer_slice(&sites->folder), arguments, &process->frames);
 }
 
 void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct invocation *invocation,
@@ -157,6 +188,8 @@ void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct 
 	if (process->candidates.list.count)
 		site_candidates_select(&process->candidates, process->run->interpreter->reader->matches, arguments,
 		                       &process->frames);
+	if (!process->frames.length)
+		add_target(sites, process, pid, invocation);
 	log_lines_add_script(lines, pid, buffer_slice(&process->frames));
 	site_candidates_deinit(&process->candidates);
 	process->from_parent.length = 0;
@@ -164,6 +197,7 @@ void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct 
 	release_run(process->run);
 	struct script_run *run = process->run = xcalloc(1, sizeof(*run));
 	run->users = 1;
+	ninja_run_init(&run->ninja, buffer_slice(&invocation->path), arguments);
 	clock_gettime(CLOCK_REALTIME, &run->started_at);
 	script_files_read_link(pid, "cwd", SLICE(""), &run->first_folder);
 }

@@ -14,6 +14,7 @@ uint32_t shell_grammar_command(struct shell_parser *parser, struct shell_nest *l
 	bool is_head = list->expects != EXPECT_COMMAND && list->expects != EXPECT_ARGUMENT;
 	list->command = (uint32_t)parser->script->commands.count;
 	list->first_open_word = parser->open_words.count;
+	list->word_kinds = (struct shell_word_kinds){0};
 	VECTOR_PUSH(
 	    &parser->script->commands,
 	    {.kind = is_head ? SHELL_HEAD : SHELL_REDIRECTIONS,
@@ -21,6 +22,7 @@ uint32_t shell_grammar_command(struct shell_parser *parser, struct shell_nest *l
 	     .last_line = line,
 	     .backquote_line = list->backquote_line,
 	     .backquoted = list->backquoted,
+	     .substitution_line = list->substitution_line,
 	     .parent = list->parent,
 	     .function = parser->pending_function == SHELL_NONE ? list->function : parser->pending_function});
 	parser->pending_function = SHELL_NONE;
@@ -37,6 +39,8 @@ static void end_command(struct shell_parser *parser, enum shell_expectation next
 		return;
 	struct shell_command *command = command_at(parser, list->command);
 	command->last_line = MAX(command->last_line, parser->line);
+	command->passes_arguments = shell_helpers_passes_arguments(list->word_kinds);
+	parser->script->has_helper_function |= command->passes_arguments && command->function != SHELL_NONE;
 	command->first_word = (uint32_t)parser->script->words.count;
 	command->word_count = (uint32_t)(parser->open_words.count - list->first_open_word);
 	for (size_t i = list->first_open_word; i < parser->open_words.count; i++)
@@ -61,6 +65,8 @@ struct shell_nest *shell_grammar_push(struct shell_parser *parser, enum shell_ne
 	                            .parent = outer->parent,
 	                            .function = outer->function,
 	                            .backquote_line = outer->backquote_line,
+	                            .substitution_line = outer->substitution_line,
+	                            .first_line = parser->line,
 	                            .backquoted = kind == NEST_SUBSTITUTION ? SLICE("") : outer->backquoted,
 	                            .keeps_line_count = outer->keeps_line_count || kind != NEST_COMPOUND,
 	                            .command = SHELL_NONE,
@@ -71,6 +77,14 @@ struct shell_nest *shell_grammar_push(struct shell_parser *parser, enum shell_ne
 		parser->pending_function = SHELL_NONE;
 	}
 	return nest;
+}
+
+static void end_group(struct shell_parser *parser, const struct shell_nest *group)
+{
+	struct shell_command *last = command_at(parser, group->last_command);
+	if (group->kind == NEST_SUBSHELL || !last->group_line)
+		last->group_line = group->first_line;
+	parser->top->last_command = group->last_command;
 }
 
 void shell_grammar_pop(struct shell_parser *parser)
@@ -93,7 +107,7 @@ void shell_grammar_pop(struct shell_parser *parser)
 	if (nest->is_function_body || nest->kind == NEST_SUBSTITUTION || nest->kind == NEST_BACKQUOTES)
 		command_at(parser, nest->last_command)->is_last = true;
 	else
-		parser->top->last_command = nest->last_command;
+		end_group(parser, nest);
 }
 
 void shell_grammar_begin_token(struct shell_parser *parser)
@@ -111,6 +125,7 @@ static void add_function(struct shell_parser *parser, struct slice name)
 {
 	uint32_t next = (uint32_t)parser->script->commands.count;
 	parser->pending_function = (uint32_t)parser->script->functions.count;
+	parser->argument_variables.count = 0;
 	VECTOR_PUSH(&parser->script->functions, {name, {next, next}, parser->top->parent != SHELL_NONE});
 }
 
@@ -211,7 +226,9 @@ static void add_word(struct shell_parser *parser, const struct shell_word *word,
 		command->kind = SHELL_SIMPLE;
 	command->signature = shell_hash_add(command->signature, word->signature);
 	command->has_code_on_later_line |= word->line != parser->line && has_code_on_later_line(text);
-	if (parser->open_words.count == list->first_open_word)
+	bool is_program = parser->open_words.count == list->first_open_word;
+	shell_helpers_add_word(&parser->argument_variables, &list->word_kinds, text, is_program);
+	if (is_program)
 		add_program(parser, command, word, text);
 	else if (command->has_prefix && !command->program.length)
 		return; /* options such as `exec -a` rearrange the arguments */

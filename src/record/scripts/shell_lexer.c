@@ -62,8 +62,10 @@ static struct shell_nest *open_substitution(struct shell_parser *parser, enum sh
 	current_word(parser)->has_expansion = true;
 	uint32_t parent = shell_grammar_command(parser, parser->top->list);
 	struct shell_nest *nest = shell_grammar_push(parser, kind);
-	if (nest)
+	if (nest) {
 		nest->parent = parent;
+		nest->substitution_line = parser->line;
+	}
 	return nest;
 }
 
@@ -80,6 +82,18 @@ static void open_backquotes(struct shell_parser *parser)
 	}
 }
 
+/* From bash 5.3 on, ${ command; } and ${| command; } are substitutions. */
+static void open_braces(struct shell_parser *parser)
+{
+	if (!shell_parser_skip(parser, "|") && !is_one_of(peek(parser, 0), " \t\n")) {
+		shell_grammar_push(parser, NEST_BRACES);
+		return;
+	}
+	struct shell_nest *nest = open_substitution(parser, NEST_SUBSTITUTION);
+	if (nest)
+		nest->ends_at_brace = true;
+}
+
 static void read_dollar(struct shell_parser *parser, bool is_quoted)
 {
 	current_word(parser)->has_expansion = true;
@@ -88,7 +102,7 @@ static void read_dollar(struct shell_parser *parser, bool is_quoted)
 	else if (shell_parser_skip(parser, "("))
 		open_substitution(parser, NEST_SUBSTITUTION);
 	else if (shell_parser_skip(parser, "{"))
-		shell_grammar_push(parser, NEST_BRACES);
+		open_braces(parser);
 	else if (!is_quoted && shell_parser_skip(parser, "'"))
 		read_escaped_quotes(parser);
 	else
@@ -232,6 +246,10 @@ static void step_in_list(struct shell_parser *parser)
 	bool is_in_word = parser->top->word.start;
 	if (shell_parser_skip(parser, "\\\n")) {
 		parser->line++;
+	} else if (byte == '}' && !is_in_word && parser->top->ends_at_brace &&
+	           parser->top->expects == EXPECT_COMMAND) {
+		parser->at++;
+		shell_grammar_pop(parser);
 	} else if (byte == '#' && !is_in_word) {
 		parser->at = line_end(parser->at, parser->top->end);
 	} else if (!is_one_of(byte, " \t\n;&|()<>") || (byte == '(' && is_word_parenthesis(parser)) ||
@@ -271,6 +289,7 @@ static bool close_nest(struct shell_parser *parser)
 void shell_script_parse(struct shell_script *script, struct slice text)
 {
 	script->commands.count = script->words.count = script->functions.count = script->statements.count = 0;
+	script->has_helper_function = false;
 	/* The parser is not zeroed, because it is large and bash's current command is parsed at every fork. */
 	struct shell_parser parser;
 	parser.script = script;
@@ -278,7 +297,7 @@ void shell_script_parse(struct shell_script *script, struct slice text)
 	parser.line = 1;
 	parser.has_given_up = parser.is_in_statement = parser.expects_operand = false;
 	parser.pending_function = SHELL_NONE;
-	parser.heredoc_count = 0;
+	parser.heredoc_count = parser.argument_variables.count = 0;
 	memset(&parser.open_words, 0, sizeof(parser.open_words));
 	parser.top = parser.nests;
 	*parser.top = (struct shell_nest){.end = slice_end(text),

@@ -1,7 +1,7 @@
 /* The state that shell_grammar.c and shell_lexer.c share while they parse a script. */
 #pragma once
 #include "base/cursor.h"
-#include "shell_script.h"
+#include "shell_helpers.h"
 
 #define SHELL_MAX_NESTING 100
 #define SHELL_MAX_PENDING_HEREDOCS 16
@@ -50,9 +50,11 @@ struct shell_nest {
 	enum shell_nest_kind kind;
 	const char *end;         /* of the text, or of the backquotes or here-document that it is in */
 	struct shell_nest *list; /* whose word and command are being read; for a list or a document, itself */
-	uint32_t parent, function, backquote_line; /* for its commands */
+	uint32_t parent, function, backquote_line, substitution_line; /* for its commands */
 	struct slice backquoted;
+	uint32_t first_line;
 	bool is_function_body;
+	bool ends_at_brace;    /* it is bash's ${ command; } */
 	bool keeps_line_count; /* subshells inside it do not make bash's line counter drift */
 
 	struct shell_word word;
@@ -60,6 +62,7 @@ struct shell_nest {
 	enum shell_redirection redirection; /* the redirection whose target is the next word */
 	uint32_t command, last_command;     /* the command being read, and the last one that ended */
 	uint32_t head_words;
+	struct shell_word_kinds word_kinds;
 	uint32_t subshell_line; /* where the command that was just read closed, if it was a subshell */
 	size_t first_open_word;
 };
@@ -80,7 +83,8 @@ struct shell_parser {
 	struct shell_nest nests[SHELL_MAX_NESTING], *top;
 	struct shell_heredoc heredocs[SHELL_MAX_PENDING_HEREDOCS]; /* whose text starts on the next line */
 	size_t heredoc_count;
-	VECTOR(uint32_t) open_words; /* of the commands being read, which nest */
+	struct shell_argument_variables argument_variables; /* of the latest function */
+	VECTOR(uint32_t) open_words;                        /* of the commands being read, which nest */
 };
 
 /* In shell_grammar.c. */

@@ -36,11 +36,16 @@ struct slice shell_script_function_of(const struct shell_script *script, const s
 	return command->function == SHELL_NONE ? SLICE("") : script->functions.items[command->function].name;
 }
 
-struct slice shell_script_words_of(const struct shell_script *script, const struct shell_command *command)
+struct slice shell_words_any(void)
 {
 	static const uint32_t any = SHELL_ANY_WORDS;
+	return (struct slice){(const char *)&any, sizeof(any)};
+}
+
+struct slice shell_script_words_of(const struct shell_script *script, const struct shell_command *command)
+{
 	if (command->kind == SHELL_EVAL)
-		return (struct slice){(const char *)&any, sizeof(any)};
+		return shell_words_any();
 	if (!command->word_count)
 		return SLICE("");
 	return (struct slice){(const char *)&script->words.items[command->first_word],

@@ -29,6 +29,8 @@ struct shell_command {
 	uint32_t first_line, last_line; /* with its here-documents */
 	uint32_t backquote_line;        /* where the backquotes around it open, or 0 */
 	struct slice backquoted;        /* the text between the backquotes, unless a $(...) is nearer */
+	uint32_t substitution_line;     /* where the nearest substitution of any kind around it opens, or 0 */
+	uint32_t group_line;            /* where the subshell or compound command that it ends opens, or 0 */
 	uint32_t parent;                /* the command that holds the substitution that it is in */
 	uint32_t function;              /* the innermost enclosing function */
 	uint32_t signature; /* a hash of its assignments and words, without substitutions and redirections */
@@ -37,6 +39,7 @@ struct shell_command {
 	bool is_exec;                    /* it starts with `exec` */
 	bool has_prefix;                 /* `exec` or `command`, after which the program is no function */
 	bool is_last;                    /* it is the last command of its substitution or function */
+	bool passes_arguments;           /* see shell_helpers.h */
 	bool has_code_on_later_line; /* in a quoted word, as `eval` may have; an expansion there does not count */
 };
 
@@ -67,6 +70,7 @@ struct shell_script {
 	VECTOR(uint32_t) words;                /* hashes; of a program, that of its base name */
 	VECTOR(struct shell_function) functions;
 	VECTOR(struct shell_statement) statements;
+	bool has_helper_function; /* a command in a function passes on its arguments */
 };
 
 /** Replaces the contents of `script`. */
@@ -83,6 +87,8 @@ struct slice shell_script_function_of(const struct shell_script *script, const s
 /** Returns the hashes of a command's words, as bytes for shell_words_match(). An `eval` matches anything. */
 struct slice shell_script_words_of(const struct shell_script *script, const struct shell_command *command);
 
+/** Words that match any arguments. */
+struct slice shell_words_any(void);
 /** Whether the words could expand to the arguments, each of which is followed by a NUL. */
 bool shell_words_match(struct slice words, struct slice arguments);
 

@@ -32,33 +32,17 @@ void site_candidates_add_fallback(struct site_candidates *candidates, struct sli
 	add_candidate(candidates, evidence, true);
 }
 
-/* These folders hold code that distributions install for other programs to use. */
-static bool is_installed(struct slice path)
-{
-	static const char *const folders[] = {"/usr/lib/", "/usr/lib64/", "/usr/libexec/", "/usr/share/"};
-	for (size_t i = 0; i < COUNT_OF(folders); i++)
-		if (slice_starts_with(path, folders[i]))
-			return true;
-	return false;
-}
-
-static void write_frame(struct buffer *out, struct script_frame frame)
-{
-	frame.flags |= is_installed(frame.file) ? SCRIPT_LIBRARY : 0;
-	log_lines_describe_script_frame(out, &frame);
-}
-
 void site_candidates_add_frame(struct site_candidates *candidates, struct script_frame frame)
 {
 	if (candidates->has_overflowed)
 		return;
-	write_frame(&candidates->bytes, frame);
+	log_lines_describe_script_frame(&candidates->bytes, &frame);
 	candidates->list.items[candidates->list.count - 1].end = candidates->bytes.length;
 }
 
 void site_candidates_add_caller(struct site_candidates *candidates, struct script_frame frame)
 {
-	write_frame(&candidates->callers, frame);
+	log_lines_describe_script_frame(&candidates->callers, &frame);
 }
 
 static struct slice part(const struct site_candidates *candidates, size_t start, size_t end)

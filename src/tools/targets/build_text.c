@@ -5,7 +5,8 @@
 #define MAX_FUNCTION_NAME 64
 #define MAX_LOOK_BACK 256
 
-struct slice build_text_read(struct build_files files, struct slice folder, struct slice name, struct buffer *path)
+struct slice build_text_read(struct build_files files, struct slice folder, struct slice name,
+                             struct buffer *path)
 {
 	path->length = 0;
 	if (!slice_starts_with(name, "/")) {
@@ -55,7 +56,8 @@ static struct slice function_called(struct slice before)
 		return SLICE("");
 	drop_trailing(&before, "( \t");
 	const char *start = slice_end(before);
-	while (start > before.data && (is_lower(start[-1]) || is_upper(start[-1]) || is_digit(start[-1]) || start[-1] == '_'))
+	while (start > before.data &&
+	       (is_lower(start[-1]) || is_upper(start[-1]) || is_digit(start[-1]) || start[-1] == '_'))
 		start--;
 	const char *newline = slice_find_last(before, "\n");
 	bool is_comment = slice_find(slice_between(newline ? newline : before.data, start), "#");

@@ -3,8 +3,10 @@
 #include "base/cursor.h"
 #include "tools/targets.h"
 
-/** Replaces `path` with `name`, taken relative to `folder` unless it is absolute, and returns the file's text. */
-struct slice build_text_read(struct build_files files, struct slice folder, struct slice name, struct buffer *path);
+/** Replaces `path` with `name`, taken relative to `folder` unless it is absolute, and returns the file's text.
+ */
+struct slice build_text_read(struct build_files files, struct slice folder, struct slice name,
+                             struct buffer *path);
 /** The part of a path before its last slash. */
 struct slice build_text_folder(struct slice path);
 /** The number, from 1, of the line that `at` points into. */

@@ -12,7 +12,8 @@ struct meson_target {
 void meson_targets_read(struct meson_targets *targets, struct build_files files, struct slice folder)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	struct cursor cur = cursor_from_slice(build_text_read(files, folder, SLICE("meson-info/intro-targets.json"), &text));
+	struct cursor cur =
+	    cursor_from_slice(build_text_read(files, folder, SLICE("meson-info/intro-targets.json"), &text));
 	struct meson_target target = {0};
 	struct slice key = SLICE("");
 	/* Meson writes the name and the defining file before the file names. */
@@ -24,7 +25,8 @@ void meson_targets_read(struct meson_targets *targets, struct build_files files,
 		else if (slice_is(key, "\"defined_in\""))
 			target.defined_in = map_intern(&targets->strings, json_word_text(&word, &text));
 		else if (slice_is(key, "\"filename\""))
-			*(struct meson_target *)map_obtain(&targets->by_output, json_word_text(&word, &text), sizeof(target)) = target;
+			*(struct meson_target *)map_obtain(&targets->by_output, json_word_text(&word, &text),
+			                                   sizeof(target)) = target;
 	}
 }
 
@@ -36,8 +38,9 @@ void meson_targets_deinit(struct meson_targets *targets)
 
 static bool defines_target(struct slice function)
 {
-	return slice_is_in_list(function, "executable library static_library shared_library both_libraries shared_module "
-	                                  "extension_module custom_target run_target build_target jar");
+	return slice_is_in_list(function,
+	                        "executable library static_library shared_library both_libraries shared_module "
+	                        "extension_module custom_target run_target build_target jar");
 }
 
 void meson_find_target(const struct meson_targets *targets, struct build_files files, struct slice folder,

@@ -83,7 +83,8 @@ static void take_bindings(struct slice *text, uint32_t *line_count, struct bindi
 {
 	for (bindings->count = 0; slice_starts_with(*text, " ") && bindings->count < MAX_BINDINGS;) {
 		struct slice line = take_line(text, line_count);
-		bindings->count += split_binding(line, &bindings->items[bindings->count].name, &bindings->items[bindings->count].value);
+		bindings->count += split_binding(line, &bindings->items[bindings->count].name,
+		                                 &bindings->items[bindings->count].value);
 	}
 }
 
@@ -107,8 +108,8 @@ static void add_variable(struct ninja_reader *reader, const struct statement *st
 
 /* Expands up to the end of the text or, for a path, to the first separator. `statement` may be NULL. */
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH levels
-static void expand(struct ninja_reader *reader, const struct statement *statement, struct cursor *cur, bool is_path,
-                   int depth, struct buffer *out)
+static void expand(struct ninja_reader *reader, const struct statement *statement, struct cursor *cur,
+                   bool is_path, int depth, struct buffer *out)
 {
 	while (reader->budget > 0) {
 		struct slice rest = cursor_rest(cur);
@@ -144,7 +145,8 @@ static struct slice take_path(struct ninja_reader *reader, struct cursor *cur, s
 static bool needs_quotes(struct slice path)
 {
 	for (size_t i = 0; i < path.length; i++)
-		if (!is_lower(path.data[i]) && !is_upper(path.data[i]) && !is_digit(path.data[i]) && !is_one_of(path.data[i], "_+-./"))
+		if (!is_lower(path.data[i]) && !is_upper(path.data[i]) && !is_digit(path.data[i]) &&
+		    !is_one_of(path.data[i], "_+-./"))
 			return true;
 	return false;
 }
@@ -154,7 +156,8 @@ static void add_paths(struct ninja_reader *reader, struct slice list, struct buf
 {
 	AUTO_BUFFER struct buffer scratch = {0};
 	struct cursor cur = cursor_from_slice(list);
-	for (struct slice path, separator = SLICE(""); (path = take_path(reader, &cur, &scratch)).length; separator = SLICE(" ")) {
+	for (struct slice path, separator = SLICE(""); (path = take_path(reader, &cur, &scratch)).length;
+	     separator = SLICE(" ")) {
 		struct slice quote = needs_quotes(path) ? SLICE("'") : SLICE("");
 		add_text(reader, separator, out);
 		add_text(reader, quote, out);

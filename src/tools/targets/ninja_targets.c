@@ -1,4 +1,5 @@
-/* Indexes the statements of a build.ninja by their commands, and passes a job to the finder for its generator. */
+/* Indexes the statements of a build.ninja by their commands, and passes a job to the finder for its generator.
+ */
 #include "base/hash.h"
 #include "generators.h"
 #include "ninja_file.h"
@@ -29,7 +30,8 @@ static void add_job(void *context, const struct ninja_statement *statement)
 	if (map_count(&build->jobs) == MAX_JOBS || output.length + statement->pool.length > MAX_NAME_BYTES)
 		return;
 	uint64_t hash = hash_add(0, statement->command);
-	struct ninja_job *job = map_obtain(&build->jobs, (struct slice){(const char *)&hash, sizeof(hash)}, sizeof(*job));
+	struct ninja_job *job =
+	    map_obtain(&build->jobs, (struct slice){(const char *)&hash, sizeof(hash)}, sizeof(*job));
 	*job = (struct ninja_job){map_intern(&build->strings, statement->file), map_intern(&build->strings, output),
 	                          map_intern(&build->strings, statement->pool), statement->line, job->line != 0};
 }
@@ -40,7 +42,7 @@ struct ninja_build *ninja_build_read(struct build_files files, struct slice fold
 	build->folder = map_intern(&build->strings, folder);
 	AUTO_BUFFER struct buffer path = {0};
 	struct slice header = slice_take(build_text_read(files, folder, name, &path), MAX_HEADER_BYTES);
-	build->language = cmake_wrote(header)                          ? SCRIPT_CMAKE
+	build->language = cmake_wrote(header)                               ? SCRIPT_CMAKE
 	                  : slice_find(header, "by the Meson build system") ? SCRIPT_MESON
 	                                                                    : SCRIPT_NINJA;
 	ninja_file_read(files, folder, name, add_job, build);

@@ -1,0 +1,4 @@
+/bin/true must37
+assist() {
+	/bin/true must38:assist
+}
