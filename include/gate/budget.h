@@ -9,6 +9,7 @@
 enum comparison_rule {
 	RULE_COUNT,
 	RULE_NEW,
+	RULE_WAIT,
 	RULE_GROSS,
 	RULE_CHANGED,
 	RULE_SLOWER,
@@ -33,6 +34,7 @@ enum budget_kind {
 	BUDGET_FORBID,
 	BUDGET_IGNORE,
 	BUDGET_THRESHOLD,
+	BUDGET_ACCEPT,
 };
 
 struct budget_rule {
@@ -65,6 +67,8 @@ MUST_CHECK struct error *budget_parse(struct budget *budget, const char *name, s
 MUST_CHECK struct error *budget_parse_line(struct budget *budget, const char *origin, struct slice line);
 /** Adds a limit on every exec, or on the run. `keyword` is that of such a rule. */
 void budget_add_limit(struct budget *budget, const char *keyword, int64_t limit);
+/** Adds the rule "accept `pattern`". The verdict shows `origin`, such as "commit 1a2b3c4". */
+MUST_CHECK struct error *budget_accept(struct budget *budget, const char *origin, struct slice pattern);
 /** Whether any rule can fail the gate. */
 bool budget_has_limits(const struct budget *budget);
 /** Likewise, leaving out a limit on the length of the run. */
@@ -80,6 +84,8 @@ struct budget_subject {
 bool budget_ignores(struct budget *budget, const struct budget_subject *subject);
 /** Where only the label is known: whether an `ignore` line is a path that could end in its program. */
 bool budget_may_ignore_by_path(struct budget *budget, const struct budget_subject *subject);
+/** The origin of the first `accept` line that matches, or NULL. */
+const char *budget_accepted_by(struct budget *budget, const struct budget_subject *subject);
 /** The defaults, changed by each line that matches; no pattern matches NULL. Returns whether one did. */
 bool budget_thresholds(struct budget *budget, const struct budget_subject *subject,
                        struct threshold thresholds[COMPARISON_RULES]);

@@ -13,6 +13,9 @@ struct judge_options {
 	int slower;                       /* enum slower_policy */
 	bool same_runner;                 /* make no allowance for a slower machine */
 	const struct paired_runs *paired; /* if not NULL, the rule `slower` is the paired test on these runs */
+	/** Optional: whether the old side has the file that this absolute path names on the new side. */
+	bool (*old_side_has)(void *context, const char *path);
+	void *context;
 };
 
 /** Each side has a run. `budget` gives thresholds and labels to ignore. Fails if the sides do not compare. */

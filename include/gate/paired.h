@@ -26,7 +26,7 @@ struct paired_change {
 	int64_t old_cpu_ns, new_cpu_ns; /* typical of a run */
 	double ratio, low, high;        /* the interval is 0 to infinity with one pair */
 	enum paired_answer answer;
-	bool is_explained; /* it gives no finding: other steps account for the change, or the rule is off */
+	bool is_explained; /* it cannot fail: other steps explain it, it is accepted, or the rule is off */
 };
 
 /** All zeroes is an empty one. */
@@ -49,7 +49,7 @@ struct paired_runs {
 void paired_result_deinit(struct paired_result *result);
 
 bool paired_is_unclear(const struct paired_change *change);
-/** What keeps the verdict open, or NULL if more pairs would not change it. */
+/** The step that most needs more pairs, or NULL if none does. */
 const struct paired_change *paired_open_question(const struct paired_result *result);
 
 struct paired_text {
@@ -58,5 +58,5 @@ struct paired_text {
 
 /** "+8.2%" */
 struct paired_text paired_format_ratio(double ratio);
-/** "+3.1% to +13.5%" */
+/** "+3.1% to +13.5%" or "+80% or more"; empty if the interval is too wide to say anything. */
 struct paired_text paired_format_interval(const struct paired_change *change);

@@ -13,6 +13,8 @@
 enum finding_level {
 	FINDING_FAILURE,
 	FINDING_WARNING,
+	FINDING_ACCEPTED, /* a regression that the user allowed */
+	FINDING_OFFSET,   /* more execs, in a change that saves more time than they cost */
 	FINDING_NEAR_MISS,
 	FINDING_GROWTH, /* a new source file that costs what its siblings do */
 	FINDING_IMPROVEMENT,
@@ -26,8 +28,9 @@ struct gate_finding {
 	enum finding_level level;
 	const char *rule;
 	enum metric metric;
-	int64_t old, new; /* for a budget, the limit and the measure; either may be UNKNOWN */
-	double weight;    /* the heavier is shown first */
+	int64_t old, new;        /* for a budget, the limit and the measure; either may be UNKNOWN */
+	double weight;           /* the heavier is shown first */
+	const char *accepted_by; /* the origin of the budget's line, which it borrows; or NULL */
 	char *label;
 	char *under;             /* its ancestry, or empty */
 	char *change;            /* reads on from the label: "20 -> 120 execs" */
@@ -40,6 +43,8 @@ struct verdict {
 	size_t counts[FINDING_LEVELS];
 	size_t old_runs, new_runs;
 	int64_t old_total_ns, new_total_ns; /* medians; UNKNOWN for a side without runs */
+	bool has_regression;                /* a comparison rule failed, as opposed to a limit */
+	bool lacks_timers; /* the new runs do not record them, so the rule `wait` had nothing to judge */
 };
 
 void verdict_deinit(struct verdict *verdict);

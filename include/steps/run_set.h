@@ -17,14 +17,15 @@ enum metric {
 	METRIC_SELF,
 	METRIC_CPU,
 	METRIC_MEMORY,
-	METRIC_WALL, /* for budgets only: inclusive times are never compared */
+	METRIC_TIMER, /* the part of self time that was spent asleep for a set time */
+	METRIC_WALL,  /* for budgets only: inclusive times are never compared */
 };
 
 #define SAMPLE_METRICS METRIC_WALL
 
 /** The metric's key in JSON, such as "self_ns". */
 const char *metric_key(enum metric metric);
-/** Or UNKNOWN. */
+/** Or UNKNOWN, as for METRIC_TIMER, which needs the whole run. */
 int64_t metric_of(const struct exec *exec, enum metric metric);
 
 /** The execs of one label in one run; all zeroes if there were none. */
@@ -69,6 +70,7 @@ struct step {
 	struct step_place first_place; /* `under` is NULL if it has none; walk them with step_next_place() */
 	struct script_lines lines;     /* weighed by self time */
 	struct step_extras *extras;    /* or NULL */
+	char *source_path;             /* absolute, if `names_source` and the log shows the folder; else NULL */
 	int64_t start_ns;              /* of its earliest exec in any run, or UNKNOWN */
 	uint32_t program_length;       /* the label starts with the program */
 	uint32_t first_exec;           /* in a diff only: see struct diff_run */
@@ -126,6 +128,7 @@ struct run_set {
 	VECTOR(struct recording) runs;
 	struct map steps;              /* from a label, in UTF-8, to a struct step */
 	struct map left_out;           /* the labels of execs that are in no step, with no values */
+	struct map objects;            /* see steps/sources.h */
 	struct strings match, exclude; /* the patterns that chose the execs of a stored baseline */
 	struct strings ancestries;     /* of the steps' first places, many of which share one */
 	bool has_stored_runs;

@@ -10,10 +10,11 @@
 #define FIELD(name) offsetof(struct verdict_options, name)
 
 const struct option_spec verdict_rule_specs[] = {
+    {"accept", 0, OPTION_TEXTS, FIELD(accepted), "PATTERN",
+     "let an intended slowdown of this step or program pass, and show it as accepted; may be repeated"},
     {"threshold", 0, OPTION_TEXTS, FIELD(thresholds), "TEXT",
-     "change the rule count, new, gross, changed, slower, memory or parallelism, as in 'slower 30% 100ms' or "
-     "'gross off ld *'; "
-     "may be repeated"},
+     "change the rule count, new, wait, gross, changed, slower, memory or parallelism, as in "
+     "'slower 30% 100ms' or 'gross off ld *'; may be repeated"},
     {"slower", 0, OPTION_CHOICE, FIELD(judge.slower), "auto|fail|warn",
      "what a small slowdown does (default: fail if the sides were recorded in the same hour, else warn)"},
     {"same-runner", 0, OPTION_FLAG, FIELD(judge.same_runner), NULL,
@@ -57,6 +58,8 @@ struct error *verdict_options_add_rules(const struct verdict_options *options, s
 		AUTO_FREE char *line = xasprintf("threshold %s", *text);
 		TRY(budget_parse_line(budget, "--threshold", slice_from_string(line)));
 	}
+	VECTOR_EACH(pattern, &options->accepted)
+		TRY(budget_accept(budget, "--accept", slice_from_string(*pattern)));
 	if (options->max_total_ns != UNKNOWN)
 		budget_add_limit(budget, "max-total", options->max_total_ns);
 	if (options->max_exec_ns != UNKNOWN)

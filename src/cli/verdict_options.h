@@ -14,7 +14,7 @@ enum verdict_format {
 };
 
 struct verdict_options {
-	struct arguments thresholds;
+	struct arguments accepted, thresholds;
 	struct judge_options judge;
 
 	struct arguments budgets, rules;

@@ -3,6 +3,7 @@
 #include <jansson.h>
 
 #include "base/cursor.h"
+#include "steps/sources.h"
 
 #define REMEDY "; save it again with exectime baseline"
 
@@ -79,7 +80,7 @@ static struct error *read_run(const char *name, json_t *object, size_t number, s
 
 static bool read_column(const json_t *column, enum metric metric, struct sample *samples, size_t count)
 {
-	bool is_optional = metric == METRIC_CPU || metric == METRIC_MEMORY;
+	bool is_optional = metric != METRIC_COUNT && metric != METRIC_SELF;
 	if (column ? json_array_size(column) != count : !is_optional)
 		return false;
 	for (size_t i = 0; i < count; i++) {
@@ -177,15 +178,14 @@ static struct error *read_step(struct step_reader *reader, json_t *object, size_
 	return damaged ? error_format("%s: \"%s\" of '%s' is damaged" REMEDY, reader->name, damaged, label) : NULL;
 }
 
-static struct error *read_patterns(const char *name, const json_t *root, const char *key,
-                                   struct strings *patterns)
+static struct error *read_strings(const char *name, const json_t *root, const char *key, struct strings *out)
 {
 	const json_t *list = json_object_get(root, key);
 	for (size_t i = 0; i < json_array_size(list); i++) {
-		const char *pattern = json_string_value(json_array_get(list, i));
-		if (!pattern)
-			return error_format("%s: \"%s\" must list patterns" REMEDY, name, key);
-		strings_addf(patterns, "%s", pattern);
+		const char *text = json_string_value(json_array_get(list, i));
+		if (!text)
+			return error_format("%s: \"%s\" must list strings" REMEDY, name, key);
+		strings_addf(out, "%s", text);
 	}
 	return NULL;
 }
@@ -273,8 +273,12 @@ struct error *baseline_parse(const char *name, struct slice text, struct run_set
 	if (!root)
 		return explain_syntax(name, text);
 	TRY(check_version(name, root));
-	TRY(read_patterns(name, root, "match", &set->match));
-	TRY(read_patterns(name, root, "exclude", &set->exclude));
+	TRY(read_strings(name, root, "match", &set->match));
+	TRY(read_strings(name, root, "exclude", &set->exclude));
+	CLEANUP(strings_deinit) struct strings objects = {0};
+	TRY(read_strings(name, root, "reused_objects", &objects));
+	VECTOR_EACH(object, &objects)
+		map_obtain(&set->objects, slice_from_string(*object), sizeof(struct object_file));
 
 	json_t *runs = json_object_get(root, "runs");
 	if (!json_array_size(runs) || !steps.length)

@@ -13,11 +13,12 @@ static const struct {
 } defaults[COMPARISON_RULES] = {
     [RULE_COUNT] = {"count", {0.2, 20}},
     [RULE_NEW] = {"new", {0, 100 * NS_PER_MS}},
+    [RULE_WAIT] = {"wait", {0.25, 200 * NS_PER_MS}},
     [RULE_GROSS] = {"gross", {2, 500 * NS_PER_MS}},
     [RULE_CHANGED] = {"changed", {0.6, 250 * NS_PER_MS}},
     [RULE_SLOWER] = {"slower", {0.2, 50 * NS_PER_MS}},
     [RULE_MEMORY] = {"memory", {0.5, 50 * MIB}},
-    [RULE_PARALLELISM] = {"parallelism", {0.5, 250 * NS_PER_MS}},
+    [RULE_PARALLELISM] = {"parallelism", {0.25, 250 * NS_PER_MS}},
 };
 
 const char *comparison_rule_name(enum comparison_rule rule)
@@ -129,6 +130,15 @@ bool budget_may_ignore_by_path(struct budget *budget, const struct budget_subjec
 			return true;
 	}
 	return false;
+}
+
+const char *budget_accepted_by(struct budget *budget, const struct budget_subject *subject)
+{
+	const char *origin = NULL;
+	VECTOR_EACH(rule, &budget->rules)
+		if (rule->kind == BUDGET_ACCEPT && budget_rule_matches(budget, rule, subject) && !origin)
+			origin = rule->origin;
+	return origin;
 }
 
 bool budget_thresholds(struct budget *budget, const struct budget_subject *subject,

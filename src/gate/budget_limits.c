@@ -263,7 +263,7 @@ struct error *budget_judge(struct budget *budget, const struct run_set *set, str
 			warn_of_list(rule, set, warnings);
 		if (rule->pattern && !rule->has_matched && rule->kind != BUDGET_FORBID)
 			strings_addf(warnings, "%s: '%s' matches nothing%s", rule->origin, rule->pattern,
-			             rule->kind == BUDGET_THRESHOLD ? " that was compared with a baseline"
+			             rule->kind >= BUDGET_THRESHOLD ? " that was compared with a baseline"
 			                                            : "; exectime --by label lists the labels");
 		else if (budget_rule_is_limit(rule))
 			judge_limit(budget, rule, verdict);

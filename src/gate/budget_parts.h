@@ -4,7 +4,7 @@
 
 static inline bool budget_rule_is_limit(const struct budget_rule *rule)
 {
-	return rule->kind != BUDGET_IGNORE && rule->kind != BUDGET_THRESHOLD;
+	return rule->kind <= BUDGET_FORBID;
 }
 
 /** Also notes in the rule that it has matched. */

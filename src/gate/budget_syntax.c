@@ -7,7 +7,7 @@
 #include "gate/budget.h"
 #include "steps/statistics.h"
 
-#define RULE_NAMES "count, new, gross, changed, slower, memory or parallelism"
+#define RULE_NAMES "count, new, wait, gross, changed, slower, memory or parallelism"
 
 struct keyword {
 	const char *name;
@@ -22,6 +22,7 @@ static const struct keyword keywords[] = {
     {"max-execs", BUDGET_SUM, METRIC_COUNT},   {"max-count", BUDGET_SUM, METRIC_COUNT},
     {"max-self-sum", BUDGET_SUM, METRIC_SELF}, {"forbid", BUDGET_FORBID, METRIC_COUNT},
     {"ignore", BUDGET_IGNORE, METRIC_COUNT},   {"threshold", BUDGET_THRESHOLD, METRIC_COUNT},
+    {"accept", BUDGET_ACCEPT, METRIC_COUNT},
 };
 
 static const struct keyword *find_keyword(struct slice word)
@@ -186,6 +187,11 @@ static bool starts_with_amount(struct slice text)
 	       take_percentage(&cur, &fraction);
 }
 
+static bool takes_only_a_pattern(const struct budget_rule *rule)
+{
+	return rule->kind == BUDGET_FORBID || rule->kind == BUDGET_IGNORE || rule->kind == BUDGET_ACCEPT;
+}
+
 static struct error *parse_pattern(struct slice text, struct budget_rule *rule)
 {
 	bool is_quoted = is_between(text, '"') || is_between(text, '\'');
@@ -200,7 +206,7 @@ static struct error *parse_pattern(struct slice text, struct budget_rule *rule)
 		    "line, and needs none",
 		    rule->origin, SLICE_ARGS(text));
 	text = is_quoted ? inside(text) : text;
-	if (text.length == 0 && (rule->kind == BUDGET_FORBID || rule->kind == BUDGET_IGNORE))
+	if (text.length == 0 && takes_only_a_pattern(rule))
 		return error_format("%s: %s needs a pattern; give a program or a label", rule->origin, rule->keyword);
 	/* A forbidden program that matches nothing gives no warning, so a list must not pass for one name. */
 	bool is_regex = is_between(text, '/');
@@ -276,11 +282,16 @@ struct error *budget_parse_line(struct budget *budget, const char *origin, struc
 	struct budget_rule *rule = add_rule(budget, keyword, xstrdup(origin));
 	if (rule->kind == BUDGET_THRESHOLD)
 		TRY(parse_threshold(&cur, rule));
-	else if (rule->kind != BUDGET_FORBID && rule->kind != BUDGET_IGNORE &&
-	         !take_amount(&cur, rule->metric, &rule->limit))
+	else if (!takes_only_a_pattern(rule) && !take_amount(&cur, rule->metric, &rule->limit))
 		return error_format("%s: the limit of %s cannot be '%.*s'; give %s", origin, rule->keyword,
 		                    SLICE_ARGS(cursor_rest(&cur)), amount_examples(rule->metric));
 	return parse_pattern(cursor_rest(&cur), rule);
+}
+
+struct error *budget_accept(struct budget *budget, const char *origin, struct slice pattern)
+{
+	AUTO_FREE char *line = xasprintf("accept %.*s", SLICE_ARGS(pattern));
+	return budget_parse_line(budget, origin, slice_from_string(line));
 }
 
 struct error *budget_parse(struct budget *budget, const char *name, struct slice text)

@@ -64,7 +64,7 @@ static void judge_all(struct comparison *comparison)
 		apply_rules(comparison, step);
 	excuse_ordinary_growth(comparison);
 	fold_consequences(&comparison->steps);
-	judge_parallelism(comparison);
+	judge_whole_run(comparison);
 	judge_groups(comparison);
 	VECTOR_EACH(step, &comparison->steps) {
 		if (step->outcome.fired && !step->is_folded)
@@ -98,10 +98,11 @@ struct error *judge_runs(const struct run_set *old, const struct run_set *new, s
 	                                new,
 	                                options,
 	                                verdict,
+	                                budget,
 	                                options->paired ? paired_test : unpaired_test,
 	                                .why_slower_warns = why_slower_warns(old, new, options->slower)};
 	budget_thresholds(budget, NULL, comparison.thresholds);
-	collect_steps(&comparison, budget);
+	collect_steps(&comparison);
 	measure_drift(&comparison);
 	if (options->paired)
 		paired_begin(&comparison);

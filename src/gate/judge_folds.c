@@ -39,10 +39,36 @@ static void fold_ancestors(struct judged_steps *steps)
 	}
 }
 
+/* A source file that is now compiled brings one more exec of the compiler's driver and of the assembler. */
+static void fold_into_new_sources(struct judged_steps *steps)
+{
+	CLEANUP(map_deinit) struct map parents = {0};
+	double file_count = 0;
+	VECTOR_EACH(step, steps) {
+		if (!judged_names_source(step) || step->match->old_step)
+			continue;
+		for (struct slice rest = judged_under(step, METRIC_SELF), label; ancestry_take_label(&rest, &label);)
+			map_intern(&parents, label);
+	}
+	VECTOR_EACH(step, steps) {
+		if (!judged_names_source(step) || step->match->old_step)
+			continue;
+		if (!map_find(&parents, step->match->label))
+			file_count++;
+		else if (!step->outcome.fired)
+			step->is_folded = true;
+	}
+	VECTOR_EACH(step, steps)
+		if (step->outcome.fired && step->outcome.rule == RULE_COUNT && judged_runs_more_often(step) &&
+		    step->outcome.before >= MIN_EXECS_PER_FILE &&
+		    step->outcome.after - step->outcome.before <= file_count)
+			step->is_folded = true;
+}
+
 static bool fails_on_time(const struct judged_step *step)
 {
 	return judged_has_level(step, FINDING_FAILURE) && !step->is_folded &&
-	       (step->outcome.metric == METRIC_SELF || step->outcome.metric == METRIC_CPU);
+	       (step->outcome.metric != METRIC_COUNT && step->outcome.metric != METRIC_MEMORY);
 }
 
 static struct judged_step **culprit_of_pipeline(struct map *culprits, const struct judged_step *step)
@@ -51,12 +77,13 @@ static struct judged_step **culprit_of_pipeline(struct map *culprits, const stru
 	return map_obtain(culprits, first_stage ? map_key(first_stage) : step->match->label, sizeof(step));
 }
 
-/* The stage whose CPU time rose is the most likely cause. Next come a new stage, and the one waited for. */
+/* The stage that computes or sleeps longer is the most likely cause. Next come a new stage, and the one waited
+ * for. */
 static int culprit_score(const struct judged_step *step)
 {
 	double worked = judged_new(step, METRIC_CPU).count ? judged_growth(step, METRIC_CPU) : 0;
-	return 4 * (3 * worked > judged_growth(step, METRIC_SELF)) + 2 * (step->outcome.rule == RULE_NEW) +
-	       !judged_first_stage(step);
+	bool is_cause = 3 * worked > judged_growth(step, METRIC_SELF) || step->outcome.rule == RULE_WAIT;
+	return 4 * is_cause + 2 * (step->outcome.rule == RULE_NEW) + !judged_first_stage(step);
 }
 
 /* The other stages of a pipeline only wait for the slow one. */
@@ -70,7 +97,7 @@ static void fold_pipelines(struct judged_steps *steps)
 	}
 	VECTOR_EACH(step, steps) {
 		struct judged_step *culprit = fails_on_time(step) ? *culprit_of_pipeline(&culprits, step) : step;
-		if (culprit == step || step->outcome.metric == METRIC_CPU || step->outcome.rule == RULE_NEW ||
+		if (culprit == step || step->outcome.metric != METRIC_SELF || step->outcome.rule == RULE_NEW ||
 		    judged_growth(step, METRIC_SELF) > MAX_COMPANION_GROWTH * judged_growth(culprit, METRIC_SELF))
 			continue;
 		step->is_folded = true;
@@ -81,6 +108,7 @@ static void fold_pipelines(struct judged_steps *steps)
 
 void fold_consequences(struct judged_steps *steps)
 {
+	fold_into_new_sources(steps);
 	fold_ancestors(steps);
 	fold_pipelines(steps);
 }

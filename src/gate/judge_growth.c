@@ -25,7 +25,7 @@ struct source_siblings {
 
 static bool is_new_source(const struct judged_step *step)
 {
-	return judged_names_source(step) && !step->match->old_step;
+	return judged_names_source(step) && !step->match->old_step && !step->is_rebuilt;
 }
 
 static void collect_siblings(const struct judged_steps *steps, struct map *programs)

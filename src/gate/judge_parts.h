@@ -3,6 +3,9 @@
 #include "gate/judge.h"
 #include "steps/match.h"
 
+/** A step that runs at least this often may run once for each source file, as an assembler does. */
+#define MIN_EXECS_PER_FILE 3
+
 /** What a rule found. */
 struct rule_outcome {
 	bool fired;
@@ -21,9 +24,11 @@ struct judged_step {
 	const struct step_group *group;     /* NULL for a single step */
 	double old_self_ns;                 /* steps are sorted by this */
 	double expected_cpu_ns;             /* the change in CPU time that new and vanished steps account for */
+	const char *accepted_by;            /* see budget_accepted_by() */
 	bool has_own_thresholds : 1;
 	bool arguments_changed : 1;
 	bool hangs : 1;      /* it is left running in the new runs only */
+	bool is_rebuilt : 1; /* a source file that the old side has, but did not compile */
 	bool is_excused : 1; /* as ordinary growth */
 	bool is_folded : 1;  /* another finding covers it */
 
@@ -39,6 +44,7 @@ struct step_group {
 	size_t label_count;
 	bool is_complete;                  /* it has all steps of a program, or of the run */
 	bool is_explained[SAMPLE_METRICS]; /* a few members caused most of the change, and are judged alone */
+	const char *largest;               /* the names of the members that grew most, or NULL */
 	struct slice under;                /* the ancestors that the members share */
 	const struct script_line *line;    /* the line that started most members, or NULL */
 };
@@ -58,12 +64,14 @@ struct comparison {
 	const struct run_set *old, *new;
 	const struct judge_options *options;
 	struct verdict *verdict;
+	struct budget *budget;
 	slowdown_test *test;
 	struct matches matches, cpu_matches;
 	struct judged_steps steps;
 	struct threshold thresholds[COMPARISON_RULES]; /* for groups and the whole run */
 	struct map own_thresholds;                     /* from a label to its array of thresholds */
 	double old_self_ns;                            /* the sum over all steps */
+	double saved_ns;                               /* see measure_saving() */
 	struct drift drift;
 	double paired_t, rough_t;     /* Student's t for the paired test's interval, and for its early stop */
 	const char *why_slower_warns; /* NULL if the rule `slower` fails the gate */
@@ -100,6 +108,11 @@ static inline bool judged_is_constant(const struct judged_step *step)
 	return step->match->old.is_always_there && step->match->new.is_always_there;
 }
 
+static inline bool judged_runs_more_often(const struct judged_step *step)
+{
+	return judged_new(step, METRIC_COUNT).least > judged_old(step, METRIC_COUNT).most;
+}
+
 static inline bool judged_has_level(const struct judged_step *step, enum finding_level level)
 {
 	return step->outcome.fired && step->outcome.level == level;
@@ -116,7 +129,7 @@ static inline const struct step *judged_first_stage(const struct judged_step *st
 /* judge_steps.c */
 
 /** Fills `steps` with each step that the budget does not ignore, the longest first. */
-void collect_steps(struct comparison *comparison, struct budget *budget);
+void collect_steps(struct comparison *comparison);
 /** The ancestry where the count grew most, or for any other metric where most of the time went. */
 struct slice judged_under(const struct judged_step *step, enum metric metric);
 
@@ -139,6 +152,13 @@ slowdown_test unpaired_test, paired_test;
 void paired_begin(struct comparison *comparison);
 void paired_finish(struct paired_result *result);
 
+/* judge_whole_run.c */
+
+/** Adds a finding if parallelism was lost or gained, and sets `saved_ns`. The steps have their outcomes. */
+void judge_whole_run(struct comparison *comparison);
+/** Whether the step's regression is the price of a change that makes the job faster. */
+bool is_offset(const struct comparison *comparison, const struct judged_step *step);
+
 /* The other files, each with one entry point. */
 
 /** Turns the findings for new source files that cost what their siblings do into notes. */
@@ -147,6 +167,11 @@ void excuse_ordinary_growth(struct comparison *comparison);
 void fold_consequences(struct judged_steps *steps);
 /** Adds the findings of groups of steps, and folds their members into them. */
 void judge_groups(struct comparison *comparison);
-void judge_parallelism(const struct comparison *comparison);
+
+/* judge_wording.c */
+
 /** Adds the finding for a step whose outcome fired. */
 void report_outcome(const struct comparison *comparison, const struct judged_step *step);
+/** Adds a finding of a comparison rule. Unless `accepted_by` is NULL, a regression is added as accepted. */
+void report_finding(const struct comparison *comparison, struct gate_finding finding, const char *accepted_by,
+                    struct slice label, struct slice under, struct buffer *change);

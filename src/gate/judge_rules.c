@@ -78,6 +78,25 @@ static enum metric steadiest_metric(const struct trial *trial)
 	return has_cpu_time(trial) && computes ? METRIC_CPU : METRIC_SELF;
 }
 
+static bool knows_the_noise(const struct comparison *comparison)
+{
+	return MIN(comparison->old->runs.count, comparison->new->runs.count) >= VERDICT_RUNS_FOR_NOISE;
+}
+
+/* A timer does not depend on the machine's load, so one run shows that it is longer. */
+static struct rule_outcome rule_wait(const struct trial *trial)
+{
+	struct trial bounded = *trial;
+	/* Without timers in the old runs, a step cannot have slept for longer than its self time. */
+	if (!bounded.before[METRIC_TIMER].count)
+		bounded.before[METRIC_TIMER] = bounded.before[METRIC_SELF];
+	struct rule_outcome outcome = every_run_exceeds(&bounded, RULE_WAIT, METRIC_TIMER, 1);
+	/* The number of times that a loop polls does depend on the load. */
+	bool may_poll = trial->after[METRIC_COUNT].least > trial->before[METRIC_COUNT].most;
+	outcome.level = may_poll && !knows_the_noise(trial->comparison) ? FINDING_WARNING : FINDING_FAILURE;
+	return outcome;
+}
+
 /* CPU time is steadier, so half the rise is enough. A compiler waits for nothing but a core. */
 static struct rule_outcome rule_gross(const struct trial *trial)
 {
@@ -105,15 +124,14 @@ static struct rule_outcome coarse_rules(const struct trial *trial, double scale)
 	struct rule_outcome count = every_run_exceeds(trial, RULE_COUNT, METRIC_COUNT, scale);
 	if (count.fired || trial->after[METRIC_COUNT].least == 0)
 		return count;
-	if (trial->before[METRIC_COUNT].most == 0)
+	if (trial->before[METRIC_COUNT].most == 0 ||
+	    (trial->step->group && !trial->step->thresholds[RULE_NEW].is_off))
 		return every_run_exceeds(trial, RULE_NEW, METRIC_SELF, scale);
-	return first_fired(first_fired(rule_gross(trial), rule_changed(trial)),
-	                   every_run_exceeds(trial, RULE_MEMORY, METRIC_MEMORY, scale));
-}
-
-static bool knows_the_noise(const struct comparison *comparison)
-{
-	return MIN(comparison->old->runs.count, comparison->new->runs.count) >= VERDICT_RUNS_FOR_NOISE;
+	struct rule_outcome wait = rule_wait(trial);
+	if (wait.fired && wait.level == FINDING_FAILURE)
+		return wait;
+	struct rule_outcome memory = every_run_exceeds(trial, RULE_MEMORY, METRIC_MEMORY, scale);
+	return first_fired(first_fired(rule_gross(trial), rule_changed(trial)), first_fired(memory, wait));
 }
 
 /* Every run after is slower than every run before, and Student's t rules out noise. */
@@ -159,10 +177,13 @@ void apply_rules(const struct comparison *comparison, struct judged_step *step)
 	struct trial worse = trial_of(comparison, step, false), better = trial_of(comparison, step, true);
 	struct rule_outcome tested = comparison->test(comparison, step);
 	step->outcome = coarse_rules(&worse, 1);
-	if (!step->outcome.fired && tested.fired && tested.level == FINDING_FAILURE) {
+	tested.level =
+	    tested.level == FINDING_FAILURE && comparison->why_slower_warns ? FINDING_WARNING : tested.level;
+	/* A slowdown says more than the memory that comes with it, but a warning must not hide a failure. */
+	bool yields = !step->outcome.fired || step->outcome.level > tested.level ||
+	              (step->outcome.rule == RULE_MEMORY && tested.level == FINDING_FAILURE);
+	if (tested.fired && tested.level <= FINDING_WARNING && yields)
 		step->outcome = tested;
-		step->outcome.level = comparison->why_slower_warns ? FINDING_WARNING : FINDING_FAILURE;
-	}
 	if (step->outcome.fired || step->hangs)
 		return;
 	step->outcome = first_fired(as_improvement(coarse_rules(&better, 1)), tested);

@@ -2,11 +2,7 @@
 #include <math.h>
 
 #include "judge_parts.h"
-
-struct ignore_context {
-	const struct comparison *comparison;
-	struct budget *budget;
-};
+#include "steps/sources.h"
 
 /*
  * A stored baseline knows only labels, so it still has the steps that a pattern on paths or arguments took out
@@ -14,15 +10,15 @@ struct ignore_context {
  */
 static bool is_ignored(void *context, const struct step *step)
 {
-	const struct ignore_context *ignoring = context;
-	const struct run_set *new = ignoring->comparison->new;
+	const struct comparison *comparison = context;
+	const struct run_set *new = comparison->new;
 	struct budget_subject subject = {map_key(step), step->program_length};
-	if (budget_ignores(ignoring->budget, &subject))
+	if (budget_ignores(comparison->budget, &subject))
 		return true;
 	if (map_find(&new->steps, subject.label))
 		return false;
-	return map_find(&new->left_out, subject.label) || (ignoring->comparison->old->has_stored_runs &&
-	                                                   budget_may_ignore_by_path(ignoring->budget, &subject));
+	return map_find(&new->left_out, subject.label) ||
+	       (comparison->old->has_stored_runs && budget_may_ignore_by_path(comparison->budget, &subject));
 }
 
 static void warn_if_partly_ignored(const struct comparison *comparison, const struct judged_step *step)
@@ -103,6 +99,35 @@ static bool have_other_arguments(const struct match *match)
 	return before && after && before != after;
 }
 
+static bool is_rebuilt(const struct comparison *comparison, const struct judged_step *step)
+{
+	const struct judge_options *options = comparison->options;
+	if (step->match->old_step || !judged_names_source(step))
+		return false;
+	const char *path = step->match->new_step->source_path;
+	if (options->old_side_has && path)
+		return options->old_side_has(options->context, path);
+	return sources_was_reused(comparison->old, subject_without_folders(step->match->new_step));
+}
+
+/* Accepting a new step also accepts the execs that it starts. */
+static void accept_descendants(struct judged_steps *steps)
+{
+	CLEANUP(map_deinit) struct map accepted = {0}; /* from a label to its `accepted_by` */
+	VECTOR_EACH(step, steps)
+		if (step->accepted_by && !step->match->old_step)
+			*(const char **)map_obtain(&accepted, step->match->label, sizeof(char *)) = step->accepted_by;
+	VECTOR_EACH(step, steps) {
+		if (!map_count(&accepted) || !judged_runs_more_often(step))
+			continue;
+		struct slice rest = judged_under(step, METRIC_COUNT), label;
+		while (!step->accepted_by && ancestry_take_label(&rest, &label)) {
+			const char **origin = map_find(&accepted, label);
+			step->accepted_by = origin ? *origin : NULL;
+		}
+	}
+}
+
 /* The same step in the paired runs. */
 static struct match paired_match(const struct paired_runs *runs, const struct match *match)
 {
@@ -124,11 +149,10 @@ static int compare_longest_first(const void *a, const void *b)
 	return order ? order : slice_compare(one->match->label, other->match->label);
 }
 
-void collect_steps(struct comparison *comparison, struct budget *budget)
+void collect_steps(struct comparison *comparison)
 {
 	const struct paired_runs *paired = comparison->options->paired;
-	match_steps(comparison->old, comparison->new,
-	            (struct step_filter){is_ignored, &(struct ignore_context){comparison, budget}},
+	match_steps(comparison->old, comparison->new, (struct step_filter){is_ignored, comparison},
 	            &comparison->matches);
 	if (paired)
 		VECTOR_RESERVE(&comparison->cpu_matches, comparison->matches.count + 1);
@@ -141,8 +165,10 @@ void collect_steps(struct comparison *comparison, struct budget *budget)
 			step->cpu_match = &comparison->cpu_matches.items[comparison->cpu_matches.count - 1];
 		}
 		struct threshold own[COMPARISON_RULES];
-		step->has_own_thresholds =
-		    budget_thresholds(budget, &(struct budget_subject){match->label, match->program_length}, own);
+		struct budget_subject subject = {match->label, match->program_length};
+		step->accepted_by = budget_accepted_by(comparison->budget, &subject);
+		step->is_rebuilt = is_rebuilt(comparison, step);
+		step->has_own_thresholds = budget_thresholds(comparison->budget, &subject, own);
 		if (step->has_own_thresholds)
 			step->thresholds =
 			    memcpy(map_obtain(&comparison->own_thresholds, match->label, sizeof(own)), own, sizeof(own));
@@ -150,7 +176,9 @@ void collect_steps(struct comparison *comparison, struct budget *budget)
 		warn_if_partly_ignored(comparison, step);
 		step->old_self_ns = judged_old(step, METRIC_SELF).typical;
 		comparison->old_self_ns += step->old_self_ns;
+		comparison->verdict->lacks_timers |= match->new.samples && !judged_new(step, METRIC_TIMER).count;
 	}
+	accept_descendants(&comparison->steps);
 	VECTOR_SORT(&comparison->steps, compare_longest_first);
 }
 

@@ -13,10 +13,10 @@
 #define MIN_DEVIATION 0.005
 /* A step is steady once a rise of this many times its threshold is ruled out. */
 #define RULED_OUT_THRESHOLDS 2
-/* A step that runs at least this often is taken to serve each source file, as an assembler does. */
-#define MIN_EXECS_PER_FILE 3
-/* The ends of an interval say nothing when they are this many times apart. */
-#define WIDEST_SHOWN 100
+/* A rise is ruled out at this risk, which may be high: it only ends the measuring of a step that passes. */
+#define STEADY_CHANCE 0.1
+/* An interval is shown only if its ends are less than this many times apart. */
+#define WIDEST_SHOWN 2
 
 /* The value that Student's t exceeds with this chance. */
 static double t_quantile(double chance, size_t pairs)
@@ -70,6 +70,7 @@ void paired_begin(struct comparison *comparison)
 		step->expected_cpu_ns =
 		    judged_is_constant(step) ? cost_of_growth(step, new_labels) : judged_growth(step, METRIC_CPU);
 	comparison->paired_t = t_quantile(chance_of_look(runs) / (double)questions, runs->result->pairs);
+	comparison->rough_t = t_quantile(STEADY_CHANCE, runs->result->pairs);
 }
 
 /* The standard error of the logarithm of the ratio. Noise multiplies times, hence the logarithms. */
@@ -84,7 +85,8 @@ static double standard_error(const struct match *match, double ratio)
 	return fmax(sqrt(squares / fmax(count - 1, 1)), MIN_DEVIATION) / sqrt(count);
 }
 
-static void decide(struct paired_change *change, const struct judged_step *step)
+/* `likely_high` is the highest ratio that is at all likely. */
+static void decide(struct paired_change *change, const struct judged_step *step, double likely_high)
 {
 	const struct threshold *threshold = &step->thresholds[RULE_SLOWER];
 	double old = (double)change->old_cpu_ns, expected = old + step->expected_cpu_ns;
@@ -96,7 +98,7 @@ static void decide(struct paired_change *change, const struct judged_step *step)
 		change->answer = PAIRED_FASTER;
 	else
 		change->answer =
-		    old * change->high - expected < RULED_OUT_THRESHOLDS * min_rise ? PAIRED_STEADY : PAIRED_OPEN;
+		    old * likely_high - expected < RULED_OUT_THRESHOLDS * min_rise ? PAIRED_STEADY : PAIRED_OPEN;
 	change->is_explained = threshold->is_off || (step->group && step->group->is_explained[METRIC_CPU]) ||
 	                       (fabs(step->expected_cpu_ns) > min_rise && fabs(rise) <= min_rise);
 }
@@ -121,10 +123,11 @@ struct rule_outcome paired_test(const struct comparison *comparison, const struc
 	                               new / old,
 	                               new / old / margin,
 	                               new / old *margin};
-	decide(&change, step);
+	decide(&change, step, change.ratio * exp(comparison->rough_t * error));
+	bool fired = !change.is_explained && change.answer != PAIRED_OPEN && change.answer != PAIRED_STEADY;
+	change.is_explained |= step->accepted_by != NULL;
 	if (!step->group || step->group->is_complete)
 		VECTOR_PUSH(&result->changes, change);
-	bool fired = !change.is_explained && change.answer != PAIRED_OPEN && change.answer != PAIRED_STEADY;
 	return (struct rule_outcome){
 	    fired, levels[change.answer], RULE_SLOWER, METRIC_CPU, old, new, change.low, change.high};
 }
@@ -162,12 +165,9 @@ bool paired_is_unclear(const struct paired_change *change)
 const struct paired_change *paired_open_question(const struct paired_result *result)
 {
 	const struct paired_change *open = NULL;
-	VECTOR_EACH(change, &result->changes) {
-		if (is_slowdown(change))
-			return NULL;
+	VECTOR_EACH(change, &result->changes)
 		if (paired_is_unclear(change) && (!open || change->answer > open->answer))
 			open = change;
-	}
 	return open;
 }
 
@@ -181,9 +181,13 @@ struct paired_text paired_format_ratio(double ratio)
 
 struct paired_text paired_format_interval(const struct paired_change *change)
 {
-	struct paired_text out = {"very wide"};
+	struct paired_text out = {""};
 	if (change->high < WIDEST_SHOWN * change->low)
 		snprintf(out.text, sizeof(out.text), "%.20s to %.20s", paired_format_ratio(change->low).text,
 		         paired_format_ratio(change->high).text);
+	else if (change->low > 1)
+		snprintf(out.text, sizeof(out.text), "%.20s or more", paired_format_ratio(change->low).text);
+	else if (change->high < 1)
+		snprintf(out.text, sizeof(out.text), "%.20s or less", paired_format_ratio(change->high).text);
 	return out;
 }

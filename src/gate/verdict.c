@@ -78,6 +78,6 @@ struct duration_text metric_format(enum metric metric, int64_t value)
 
 const char *metric_name(enum metric metric)
 {
-	static const char *const names[] = {"execs", "self time", "CPU", "peak memory", "wall time"};
+	static const char *const names[] = {"execs", "self time", "CPU", "peak memory", "sleep", "wall time"};
 	return names[metric];
 }

@@ -5,13 +5,14 @@
 
 const char *metric_key(enum metric metric)
 {
-	static const char *const keys[] = {"count", "self_ns", "cpu_ns", "max_rss_bytes", "duration_ns"};
+	static const char *const keys[] = {"count",         "self_ns",  "cpu_ns",
+	                                   "max_rss_bytes", "timer_ns", "duration_ns"};
 	return keys[metric];
 }
 
 int64_t metric_of(const struct exec *exec, enum metric metric)
 {
-	const int64_t values[] = {1, exec->self_ns, exec->cpu_ns, exec->max_rss_bytes, exec->duration_ns};
+	const int64_t values[] = {1, exec->self_ns, exec->cpu_ns, exec->max_rss_bytes, UNKNOWN, exec->duration_ns};
 	return values[metric] == UNKNOWN ? UNKNOWN : MAX(values[metric], 0);
 }
 
@@ -120,9 +121,11 @@ void run_set_deinit(struct run_set *set)
 		if (step->extras)
 			map_deinit(&step->extras->places);
 		free(step->extras);
+		free(step->source_path);
 		script_lines_deinit(&step->lines);
 	}
 	map_deinit(&set->left_out);
+	map_deinit(&set->objects);
 	strings_deinit(&set->ancestries);
 	strings_deinit(&set->match);
 	strings_deinit(&set->exclude);

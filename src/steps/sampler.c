@@ -4,6 +4,8 @@
 #include "base/utf8.h"
 #include "label/label.h"
 #include "steps/command_digest.h"
+#include "steps/sources.h"
+#include "tree/causes.h"
 
 #define ANCESTORS_SHOWN 5
 #define ANCESTORS_VISITED 32
@@ -14,6 +16,7 @@ struct sampler {
 	struct recording recording;
 	struct step **step_of; /* by exec; NULL for one that was left out */
 	struct buffer label, ancestry, scratch;
+	struct cause_times causes;
 	bool has_folders;
 };
 
@@ -27,6 +30,7 @@ struct sampler *sampler_create(struct run_set *set, const struct forest *forest)
 void sampler_destroy(struct sampler *sampler)
 {
 	free(sampler->step_of);
+	VECTOR_FREE(&sampler->causes);
 	buffer_deinit(&sampler->label);
 	buffer_deinit(&sampler->ancestry);
 	buffer_deinit(&sampler->scratch);
@@ -85,15 +89,28 @@ static void note_arguments(struct recording *recording, const struct exec *exec)
 	}
 }
 
+static int64_t timer_ns(struct sampler *sampler, const struct exec *exec)
+{
+	if (!causes_are_known(sampler->forest))
+		return UNKNOWN;
+	int64_t sum = 0;
+	sampler->causes.count = 0;
+	causes_add_exec(&sampler->causes, sampler->forest, forest_index_of(sampler->forest, exec));
+	VECTOR_EACH(time, &sampler->causes)
+		sum += time->cause == CAUSE_TIMER ? time->ns : 0;
+	return sum;
+}
+
 static struct sample sample_of(struct sampler *sampler, const struct exec *exec)
 {
 	struct sample sample = {0};
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
-		sample.of[metric] = metric_of(exec, metric);
+		sample.of[metric] = metric == METRIC_TIMER ? timer_ns(sampler, exec) : metric_of(exec, metric);
 	if (sampler->forest->attribution.is_server[forest_index_of(sampler->forest, exec)] &&
 	    exec->self_ns != UNKNOWN) {
 		sample.left_running_ms = (int32_t)MIN(sample.of[METRIC_SELF] / NS_PER_MS + 1, INT32_MAX);
 		sample.of[METRIC_SELF] = 0;
+		sample.of[METRIC_TIMER] = MIN(sample.of[METRIC_TIMER], 0);
 	}
 	return sample;
 }
@@ -138,6 +155,7 @@ void sampler_add(struct sampler *sampler, const struct exec *exec)
 
 	run_set_add_place(sampler->set, step, sampler_ancestry(sampler, exec), 1, self_ns);
 	script_lines_add(&step->lines, sampler_line(sampler, exec), self_ns);
+	sources_add_exec(sampler->set, step, exec);
 	note_arguments(&sampler->recording, exec);
 	sampler->has_folders |= exec_context(exec)->cwd.length > 0;
 }

@@ -225,7 +225,7 @@ def test_a_group_is_under_the_ancestors_that_all_its_steps_share(logs):
 
 def test_many_small_new_labels_are_one_finding(logs):
     assert found(compare(logs.write(sources(10, 30)), logs.write(sources(210, 30)))) == [('count', 'cc1')]
-    scattered = job(*TOOLS, *(Step(f'tool{n}') for n in range(50)))
+    scattered = job(*TOOLS, *(Step(f'tool{n}', 1) for n in range(50)))
     assert found(compare(logs.write(job(*TOOLS)), logs.write(scattered))) == [('count', '(whole run)')]
 
 

@@ -12,8 +12,9 @@ struct invented_step {
 	double cpu_ms[2];  /* 0 if it is not known, as for the next two */
 	int mib[2];
 	uint32_t arguments[2];
-	int count[2]; /* 0 stands for 1 */
-	int copies;   /* likewise */
+	double timer_ms[2]; /* 0 if it did not sleep */
+	int count[2];       /* 0 stands for 1 */
+	int copies;         /* likewise */
 };
 
 struct gate_case {
@@ -49,6 +50,7 @@ static void add_step(struct run_set *set, const struct invented_step *given, siz
 		sample->of[METRIC_SELF] = measure(given->ms[side], scale * NS_PER_MS);
 		sample->of[METRIC_CPU] = measure(given->cpu_ms[side], scale * NS_PER_MS);
 		sample->of[METRIC_MEMORY] = measure(given->mib[side], 1 << 20);
+		sample->of[METRIC_TIMER] = (int64_t)(given->timer_ms[side] * NS_PER_MS);
 		sample->arguments_digest = given->arguments[side];
 	}
 }
@@ -108,10 +110,30 @@ static void each_rule_fires_from_its_threshold(void **state)
 	    {"the main step runs twice", "changed pytest", {{"pytest", {3000, 6000}, .count = {1, 2}}}},
 	    {"a little more memory", "", {{"ld", {50, 50}, .mib = {200, 290}}}},
 	    {"more memory", "memory ld", {{"ld", {50, 50}, .mib = {200, 310}}}},
+	    {"a slightly longer sleep", "", {{"db", {1000, 1200}, .timer_ms = {1000, 1200}}}},
+	    {"a longer sleep", "wait db", {{"db", {1000, 1300}, .timer_ms = {1000, 1300}}}},
+	    {"a first sleep", "wait xz", {{"xz", {9000, 9200}, .timer_ms = {0, 200}}}},
+	    {"more polls in one run",
+	     "",
+	     {{"poll", {300, 600}, .timer_ms = {300, 600}, .count = {3, 6}}, {"xz", {900, 900}}}},
+	    {"more polls in every run",
+	     "wait poll",
+	     {{"poll", {300, 600}, .timer_ms = {300, 600}, .count = {3, 6}}},
+	     3},
 	    {"30% in one run", "", {{"xz", {400, 520}}}},
 	    {"30% in five runs", "slower xz", {{"xz", {400, 520}}}, 5},
 	    {"15% in five runs", "", {{"xz", {400, 460}}}, 5},
 	    {"fewer jobs", "parallelism (whole run)", {{"cc1 f%d.c", {300, 300}, .copies = 8}}, .jobs = {4, 1}},
+	    {"a third longer with fewer jobs",
+	     "parallelism (whole run)",
+	     {{"cc1 f%d.c", {300, 300}, .copies = 12}},
+	     .jobs = {4, 3}},
+	    {"fewer jobs on a slower machine",
+	     "parallelism (whole run)",
+	     {{"cc1 f%d.c", {300, 300}, .copies = 8}},
+	     1,
+	     2,
+	     {2, 1}},
 	    {"more jobs", "", {{"cc1 f%d.c", {300, 300}, .copies = 8}}, .jobs = {1, 4}},
 	    {"a rule that is off", "", {{"xz", {400, 4000}}}, .rule = "threshold gross off xz"},
 	    {"an ignored step", "", {{"lint", {0, 900}}}, .rule = "ignore lint"},
@@ -144,6 +166,14 @@ static void steps_are_judged_together(void **state)
 	     "changed cc1",
 	     {{"cc1 f%d.c", {90, 180}, .arguments = {1, 2}, .copies = 9}}},
 	    {"one slow file", "gross cc1 a.c", {{"cc1 f%d.c", {30, 30}, .copies = 9}, {"cc1 a.c", {300, 3000}}}},
+	    {"more memory for each file", "memory cc1", {{"cc1 f%d.c", {300, 300}, .mib = {40, 140}, .copies = 9}}},
+	    {"many slightly longer sleeps",
+	     "wait (whole run)",
+	     {{"db%d", {100, 150}, .timer_ms = {100, 150}, .copies = 9}}},
+	    {"small new scripts", "new sh", {{"sh old.sh", {900, 900}}, {"sh s%d.sh", {0, 40}, .copies = 3}}},
+	    {"small new programs", "new (whole run)", {{"xz", {900, 900}}, {"lint%d", {0, 40}, .copies = 8}}},
+	    {"and a vanished one", "new (whole run)", {{"xz", {90, 0}}, {"lint%d", {0, 40}, .copies = 8}}},
+	    {"the same in a long job", "", {{"xz", {90000, 90000}}, {"lint%d", {0, 40}, .copies = 8}}},
 	    {"many tiny new programs", "count (whole run)", {{"probe%d", {0, 1}, .copies = 50}}},
 	    {0},
 	};
@@ -158,7 +188,50 @@ static void ordinary_growth_passes(void **state)
 	    {"one more file", "", {files, {"cc1 extra.c", {0, 300}}}},
 	    {"a costly file", "new cc1 extra.c", {files, {"cc1 extra.c", {0, 900}}}},
 	    {"many more files", "new cc1", {files, {"cc1 extra%d.c", {0, 200}, .copies = 9}}},
+	    {"the assembler runs for each new file",
+	     "",
+	     {{"cc1 f%d.c", {200, 200}, .copies = 90},
+	      {"cc1 new%d.c", {0, 200}, .copies = 25},
+	      {"as", {900, 1150}, .count = {90, 115}}}},
 	    {"a script", "new sh extra.sh", {{"sh s%d.sh", {200, 200}, .copies = 12}, {"sh extra.sh", {0, 200}}}},
+	    {0},
+	};
+	check_cases(cases);
+}
+
+static void a_faster_job_may_run_more_execs(void **state)
+{
+	(void)state;
+	const struct invented_step polls = {"sleep", {0, 250}, .count = {0, 25}};
+	const struct gate_case cases[] = {
+	    {"polls in place of a fixed wait", "", {polls, {"pause", {1500, 0}}}},
+	    {"polls that save nothing", "count sleep", {polls, {"pause", {1500, 1500}}}},
+	    {"a quicker program", "", {{"python3 gen.py", {2000, 0}}, {"protoc", {0, 500}}}},
+	    {"work that is split and runs at once", "", {{"gzip", {2000, 2200}, .count = {1, 40}}}, .jobs = {1, 2}},
+	    {"work that is only split", "count gzip", {{"gzip", {2000, 2200}, .count = {1, 40}}}},
+	    {"a saving does not excuse a slower step", "gross xz", {{"xz", {400, 1300}}, {"pause", {5000, 0}}}},
+	    {0},
+	};
+	check_cases(cases);
+}
+
+static void only_the_accepted_step_passes(void **state)
+{
+	(void)state;
+	static const struct gate_case cases[] = {
+	    {"one of two", "new lint", {{"docs", {0, 900}}, {"lint", {0, 400}}}, .rule = "accept docs"},
+	    {"a program", "", {{"cc1 f%d.c", {30, 120}, .copies = 40}}, .rule = "accept cc1"},
+	    {"one member of a group",
+	     "gross cc1",
+	     {{"cc1 f%d.c", {30, 120}, .copies = 40}},
+	     .rule = "accept cc1 f1.c"},
+	    {"small steps", "", {{"lint%d", {0, 40}, .copies = 8}}, .rule = "accept lint*"},
+	    {"fewer jobs",
+	     "",
+	     {{"cc1 f%d.c", {300, 300}, .copies = 8}},
+	     .jobs = {4, 1},
+	     .rule = "accept (whole run)"},
+	    {"the whole run is not each step", "new lint", {{"lint", {0, 400}}}, .rule = "accept (whole run)"},
 	    {0},
 	};
 	check_cases(cases);
@@ -171,6 +244,8 @@ int main(void)
 	    cmocka_unit_test(a_slower_machine_excuses_only_what_kept_pace),
 	    cmocka_unit_test(steps_are_judged_together),
 	    cmocka_unit_test(ordinary_growth_passes),
+	    cmocka_unit_test(a_faster_job_may_run_more_execs),
+	    cmocka_unit_test(only_the_accepted_step_passes),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,7 +65,8 @@ static size_t judge(struct invented_job *job, struct buffer *out)
 		verdict = (struct verdict){0};
 		assert_ok(judge_runs(&sets[0], &sets[1], &budget, &(struct judge_options){SLOWER_FAILS, true, &runs},
 		                     &verdict));
-	} while (result.pairs < PAIRED_MIN_PAIRS || (result.pairs < MAX_PAIRS && paired_open_question(&result)));
+	} while (result.pairs < PAIRED_MIN_PAIRS ||
+	         (result.pairs < MAX_PAIRS && !verdict_fails(&verdict) && paired_open_question(&result)));
 
 	out->length = 0;
 	VECTOR_EACH(finding, &verdict.findings)
@@ -124,9 +125,14 @@ static void a_clear_answer_needs_few_pairs(void **state)
 	AUTO_BUFFER struct buffer labels = {0};
 	static const struct invented_step same[] = {{"xz", {500, 500}}, {0}},
 	                                  doubled[] = {{"xz", {500, 1000}}, {0}};
-	assert_int_equal(judge(&(struct invented_job){same, 0.002, NULL, 1}, &labels), 4);
+	assert_int_equal(judge(&(struct invented_job){same, 0.002, NULL, 1}, &labels), PAIRED_MIN_PAIRS);
 	assert_int_equal(judge(&(struct invented_job){doubled, 0.002, NULL, 1}, &labels), PAIRED_MIN_PAIRS);
-	assert_int_equal(judge(&(struct invented_job){same, 0.5, NULL, 1}, &labels), MAX_PAIRS);
+
+	struct invented_job noisy = {same, 0.3, NULL, 1};
+	size_t pairs = 0;
+	for (int i = 0; i < 100; i++)
+		pairs += judge(&noisy, &labels);
+	assert_in_range(pairs, 600, 100 * MAX_PAIRS);
 }
 
 static void thresholds_and_ignored_steps_hold(void **state)

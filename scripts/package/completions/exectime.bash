@@ -112,6 +112,7 @@ _exectime_value() {
 	baseline:--color) kind='word' words='auto always never' ;;
 	baseline:--threads) kind='word' ;;
 	check:--baseline) kind='file' ;;
+	check:--accept) kind='word' ;;
 	check:--threshold) kind='word' ;;
 	check:--slower) kind='word' words='auto fail warn' ;;
 	check:--max-total) kind='word' ;;
@@ -133,6 +134,7 @@ _exectime_value() {
 	compare:--git) kind='word' ;;
 	compare:--prepare) kind='word' ;;
 	compare:--pairs) kind='word' ;;
+	compare:--accept) kind='word' ;;
 	compare:--threshold) kind='word' ;;
 	compare:--slower) kind='word' words='auto fail warn' ;;
 	compare:--max-total) kind='word' ;;
@@ -189,8 +191,8 @@ _exectime() {
 	symbolize) options='--output --color --sysroot --debug-dir --debuginfod --perf-map-dir --unwinder --addr2line --jobs --symbol-timeout --symbol-memory --no-redact --help --version' ;;
 	diff) options='--limit --format --output --match --exclude --min --color --threads --no-redact --help --version' ;;
 	baseline) options='--output --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
-	check) options='--baseline --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
-	compare) options='--git --prepare --pairs --in-turns --quiet --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
+	check) options='--baseline --accept --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
+	compare) options='--git --prepare --pairs --in-turns --quiet --accept --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
 	record) options='--output --stacks --frames --no-scripts --untraced --repeat --quiet --color --no-redact --help --version' ;;
 	esac
 

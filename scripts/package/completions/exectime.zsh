@@ -231,7 +231,8 @@ baseline)
 check)
 	_arguments -s -S \
 		'*--baseline=[the old side\: a file from `exectime baseline`, a run, or a quoted wildcard such as '\''old/*.log'\'']:FILE_OR_RUN:_files' \
-		'*--threshold=[change the rule count, new, gross, changed, slower, memory or parallelism, as in '\''slower 30% 100ms'\'' or '\''gross off ld *'\'']:TEXT: ' \
+		'*--accept=[let an intended slowdown of this step or program pass, and show it as accepted]:PATTERN: ' \
+		'*--threshold=[change the rule count, new, wait, gross, changed, slower, memory or parallelism, as in '\''slower 30% 100ms'\'' or '\''gross off ld *'\'']:TEXT: ' \
 		'(--slower)--slower=[what a small slowdown does]:auto|fail|warn:(auto fail warn)' \
 		'(--same-runner)--same-runner[blame steps even when everything is slower across the board]' \
 		'(--max-total)--max-total=[fail if the run takes longer, such as 250ms, 1.5s or 2min]:DURATION: ' \
@@ -267,7 +268,8 @@ compare)
 		'(--in-turns)--in-turns[run one side at a time\: it sees waits and lost parallelism, but no small slowdown]' \
 		'(-q --quiet)-q[show no progress]' \
 		'(-q --quiet)--quiet[show no progress]' \
-		'*--threshold=[change the rule count, new, gross, changed, slower, memory or parallelism, as in '\''slower 30% 100ms'\'' or '\''gross off ld *'\'']:TEXT: ' \
+		'*--accept=[let an intended slowdown of this step or program pass, and show it as accepted]:PATTERN: ' \
+		'*--threshold=[change the rule count, new, wait, gross, changed, slower, memory or parallelism, as in '\''slower 30% 100ms'\'' or '\''gross off ld *'\'']:TEXT: ' \
 		'(--slower)--slower=[what a small slowdown does]:auto|fail|warn:(auto fail warn)' \
 		'(--same-runner)--same-runner[blame steps even when everything is slower across the board]' \
 		'(--max-total)--max-total=[fail if the run takes longer, such as 250ms, 1.5s or 2min]:DURATION: ' \

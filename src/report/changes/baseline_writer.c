@@ -5,6 +5,7 @@
 
 #include "format/json.h"
 #include "gate/baseline.h"
+#include "steps/sources.h"
 
 #define MAX_PLACES 8
 
@@ -89,7 +90,7 @@ static json_t *lines_json(const struct step *step)
 	return array;
 }
 
-/* The keys that the first release lacks. */
+/* The keys that the first release did not write. */
 static void set_additions(json_t *object, const struct step *step)
 {
 	json_auto_t *left_running = json_array();
@@ -131,20 +132,32 @@ static json_t *step_json(const struct step *step)
 	return object;
 }
 
-static void write_patterns(const char *key, const struct strings *patterns, FILE *out)
+static void write_strings(const char *key, const struct strings *strings, FILE *out)
 {
-	if (!patterns->count)
+	if (!strings->count)
 		return;
 	fprintf(out, "\"%s\": ", key);
-	json_write(out, json_from_strings(patterns));
+	json_write(out, json_from_strings(strings));
 	fputs(", ", out);
+}
+
+static void write_reused_objects(const struct run_set *set, FILE *out)
+{
+	CLEANUP(strings_deinit) struct strings names = {0};
+	struct baseline_entries objects = sorted_entries(&set->objects, compare_keys);
+	VECTOR_EACH(object, &objects)
+		if (!((const struct object_file *)*object)->was_compiled)
+			VECTOR_PUSH(&names, slice_dup(map_key(*object)));
+	VECTOR_FREE(&objects);
+	write_strings("reused_objects", &names, out);
 }
 
 void baseline_write(const struct run_set *set, FILE *out)
 {
 	fprintf(out, "{\"kind\": \"" BASELINE_KIND "\", \"format_version\": %d, ", BASELINE_VERSION);
-	write_patterns("match", &set->match, out);
-	write_patterns("exclude", &set->exclude, out);
+	write_strings("match", &set->match, out);
+	write_strings("exclude", &set->exclude, out);
+	write_reused_objects(set, out);
 	fputs("\"runs\": [", out);
 	struct json_stream stream = {out};
 	VECTOR_EACH(run, &set->runs)

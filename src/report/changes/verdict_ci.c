@@ -42,8 +42,9 @@ static json_t *finding_json(const struct verdict_view *view, const struct gate_f
 
 void verdict_report_write_json(const struct verdict_view *view, FILE *out)
 {
-	static const char *const levels[FINDING_LEVELS] = {"failure",     "warning", "near_miss",  "growth",
-	                                                   "improvement", "rename",  "detectable", "kept"};
+	static const char *const levels[FINDING_LEVELS] = {"failure",    "warning", "accepted",    "offset",
+	                                                   "near_miss",  "growth",  "improvement", "rename",
+	                                                   "detectable", "kept"};
 	const struct verdict *verdict = view->verdict;
 	json_t *head = json_object();
 	json_set(head, "format_version", json_integer(JSON_FORMAT_VERSION));
@@ -67,6 +68,8 @@ void verdict_report_write_json(const struct verdict_view *view, FILE *out)
 			continue;
 		json_t *note = finding_json(view, finding);
 		json_set(note, "kind", json_from_text(levels[finding->level]));
+		if (finding->accepted_by)
+			json_set(note, "accepted_by", json_from_text(finding->accepted_by));
 		json_stream_add(&stream, note);
 	}
 	json_stream_end(&stream);
@@ -107,8 +110,8 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 {
 	const struct verdict *verdict = view->verdict;
 	size_t failures = verdict->counts[FINDING_FAILURE];
-	size_t tests = failures + verdict->counts[FINDING_WARNING] + verdict->counts[FINDING_HELD] + !failures +
-	               view->warnings->count;
+	size_t tests = failures + verdict->counts[FINDING_WARNING] + verdict->counts[FINDING_ACCEPTED] +
+	               verdict->counts[FINDING_HELD] + !failures + view->warnings->count;
 	fprintf(out,
 	        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	        "<testsuites tests=\"%zu\" failures=\"%zu\">\n"
@@ -118,7 +121,7 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 		fputs("    <testcase classname=\"exectime\" name=\"no regression\"/>\n", out);
 	CLEANUP(map_deinit) struct map names = {0};
 	VECTOR_EACH(finding, &verdict->findings)
-		if (finding->level <= FINDING_WARNING || finding->level == FINDING_HELD)
+		if (finding->level <= FINDING_ACCEPTED || finding->level == FINDING_HELD)
 			write_test_case(view, finding, &names, out);
 
 	AUTO_BUFFER struct buffer text = {0};
@@ -165,13 +168,14 @@ static void write_annotation(FILE *out, const char *command, const char *title, 
 static void write_annotations(const struct verdict_view *view, enum finding_level level,
                               const struct strings *warnings, FILE *out)
 {
-	const char *command = level == FINDING_FAILURE ? "error" : "warning";
+	static const char *const commands[] = {[FINDING_FAILURE] = "error", "warning", "notice"};
+	static const char *const names[] = {[FINDING_FAILURE] = "failures", "warnings", "accepted changes"};
+	const char *command = commands[level];
 	size_t total = view->verdict->counts[level] + warnings->count, seen = 0;
 	size_t shown = total > MAX_ANNOTATIONS ? MAX_ANNOTATIONS - 1 : total;
 	AUTO_BUFFER struct buffer text = {0};
 	AUTO_BUFFER struct buffer rest = {0};
-	buffer_addf(&rest, "%zu more, of %zu %s in all", total - shown, total,
-	            level == FINDING_FAILURE ? "failures" : "warnings");
+	buffer_addf(&rest, "%zu more, of %zu %s in all", total - shown, total, names[level]);
 	VECTOR_EACH(finding, &view->verdict->findings) {
 		if (finding->level != level)
 			continue;
@@ -197,6 +201,7 @@ void verdict_report_write_github(const struct verdict_view *view, FILE *out)
 	write_annotations(view, FINDING_FAILURE, &(struct strings){0}, out);
 	write_annotations(view, FINDING_WARNING, view->warnings, out);
 	AUTO_BUFFER struct buffer text = {0};
+	write_annotations(view, FINDING_ACCEPTED, &(struct strings){0}, out);
 	if (!verdict_fails(view->verdict))
 		write_annotation(out, "notice", "passed", SLICE(""), 0, verdict_headline(view, &text));
 }

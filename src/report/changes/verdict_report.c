@@ -9,6 +9,8 @@ static const struct {
 } sections[FINDING_LEVELS] = {
     [FINDING_FAILURE] = {"Failures", STYLE_BAD},
     [FINDING_WARNING] = {"Warnings", STYLE_CAUTION},
+    [FINDING_ACCEPTED] = {"Accepted", STYLE_CAUTION},
+    [FINDING_OFFSET] = {"More execs, in a job that is faster overall", STYLE_FAINT},
     [FINDING_NEAR_MISS] = {"Near misses, which may be noise", STYLE_FAINT},
     [FINDING_GROWTH] = {"Ordinary growth", STYLE_FAINT},
     [FINDING_IMPROVEMENT] = {"Improvements", STYLE_GOOD},
@@ -17,17 +19,30 @@ static const struct {
     [FINDING_HELD] = {"Limits kept", STYLE_GOOD},
 };
 
-/* What a reader should know of the comparison's reach; NULL past the last. */
-static const char *caveat(const struct verdict_view *view, size_t index)
+/* The remarks at the end of the verdict, by their index; NULL past the last. */
+static const char *remark(const struct verdict_view *view, size_t index)
 {
-	static const char *const caveats[] = {
-	    "The totals are not compared, because they vary with the runner's load; --max-total sets a limit.",
-	    "With fewer than 3 runs a side the noise is unknown, so only large changes can fail."};
 	const struct verdict *verdict = view->verdict;
-	size_t count = !verdict->old_runs || (view->extra && view->extra->basis)            ? 0
-	               : MIN(verdict->old_runs, verdict->new_runs) < VERDICT_RUNS_FOR_NOISE ? 2
-	                                                                                    : 1;
-	return index < count ? caveats[index] : NULL;
+	bool is_compare = view->extra && view->extra->basis, is_check = verdict->old_runs && !is_compare;
+	const struct {
+		bool applies;
+		const char *text;
+	} remarks[] = {
+	    {is_check,
+	     "The totals are not compared, because they vary with the machine's load; --max-total sets a limit."},
+	    {is_check && MIN(verdict->old_runs, verdict->new_runs) < VERDICT_RUNS_FOR_NOISE,
+	     "With fewer than 3 runs a side the noise is unknown, so only large changes can fail."},
+	    {verdict->lacks_timers && !verdict_fails(verdict),
+	     "Sleeps and timeouts were not measured on their own; exectime record does that."},
+	    {verdict->has_regression && is_check,
+	     "If a change is intended, save the baseline again, or give --accept 'STEP'."},
+	    {verdict->has_regression && is_compare, "If a change is intended, give --accept 'STEP', or add "
+	                                            "'Exectime-Accept: STEP' to its commit message."},
+	};
+	for (size_t i = 0; i < COUNT_OF(remarks); i++)
+		if (remarks[i].applies && index-- == 0)
+			return remarks[i].text;
+	return NULL;
 }
 
 /* The findings of one level. */
@@ -49,7 +64,7 @@ static struct section section_of(const struct verdict_view *view, enum finding_l
 /* A command's own table comes after what needs action, and before what does not. */
 static bool extra_follows(const struct verdict_view *view, enum finding_level level)
 {
-	return level == FINDING_WARNING && view->extra && view->extra->table && view->extra->table->cells.count;
+	return level == FINDING_OFFSET && view->extra && view->extra->table && view->extra->table->cells.count;
 }
 
 static void write_text_section(const struct verdict_view *view, const struct terminal *terminal,
@@ -99,10 +114,10 @@ void verdict_report_write_text(const struct verdict_view *view, FILE *out)
 			table_write_text(view->extra->table, &terminal, NULL);
 		}
 	}
-	if (caveat(view, 0))
+	if (remark(view, 0))
 		fputc('\n', out);
-	for (size_t i = 0; caveat(view, i); i++)
-		terminal_printf(&terminal, STYLE_FAINT, "%s\n", caveat(view, i));
+	for (size_t i = 0; remark(view, i); i++)
+		terminal_printf(&terminal, STYLE_FAINT, "%s\n", remark(view, i));
 }
 
 static void write_markdown_section(const struct verdict_view *view, const struct section *section, FILE *out)
@@ -124,7 +139,7 @@ static void write_markdown_section(const struct verdict_view *view, const struct
 	}
 
 	/* What needs no action is folded away, to keep a pull request readable. */
-	bool is_folded = section->level > FINDING_WARNING;
+	bool is_folded = section->level > FINDING_ACCEPTED;
 	fprintf(out, is_folded ? "\n<details><summary>%s</summary>\n\n" : "\n**%s**\n\n",
 	        sections[section->level].title);
 	table_write_markdown(&table, out);
@@ -150,7 +165,7 @@ void verdict_report_write_markdown(const struct verdict_view *view, FILE *out)
 			table_write_markdown(view->extra->shareable_table, out);
 		}
 	}
-	for (size_t i = 0; caveat(view, i); i++)
-		fprintf(out, "%s%s\n", i ? "" : "\n", caveat(view, i));
+	for (size_t i = 0; remark(view, i); i++)
+		fprintf(out, "%s%s\n", i ? "" : "\n", remark(view, i));
 	table_write_markdown_warnings(view->warnings, view->redact, out);
 }

@@ -59,6 +59,8 @@ struct slice verdict_headline(const struct verdict_view *view, struct buffer *ou
 		buffer_add_string(out, "no regression");
 	if (warnings)
 		buffer_addf(out, ", %zu warning%s", warnings, plural(warnings));
+	if (verdict->counts[FINDING_ACCEPTED])
+		buffer_addf(out, ", %zu accepted", verdict->counts[FINDING_ACCEPTED]);
 	if (view->extra && view->extra->basis)
 		buffer_addf(out, " %s", view->extra->basis);
 	else if (verdict->old_runs)
