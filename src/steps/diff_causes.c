@@ -15,13 +15,16 @@
 /* A listed cause has at least 1/N of the difference, and of the longer run. */
 #define MIN_DIFFERENCE_DIVISOR 20
 #define MIN_RUN_DIVISOR 50
+/* Where nothing but the time changed, that must be by 1/N of the steps and of the longer run. */
+#define ONLY_TIME_STEP_DIVISOR 7
+#define ONLY_TIME_RUN_DIVISOR 30
 /* A step with 1/N of the difference is named alone, rather than with the other steps of its program. */
 #define OWN_CAUSE_DIVISOR 3
 
 struct cause_group {
 	struct diff_cause cause;
 	double path_change, own_change; /* of the steps that no changed job limit affected */
-	double share, old_self, word_weight;
+	double share, word_weight;
 	uint32_t number; /* among the listed causes, from 1; or 0 */
 };
 
@@ -154,8 +157,7 @@ static void add_step(struct cause_search *search, size_t index)
 	cause->step_count++;
 	cause->old_value = duration_add(cause->old_value, own.old_value);
 	cause->new_value = duration_add(cause->new_value, own.new_value);
-	double old_self = (double)MAX(row->old.of[METRIC_SELF], 0), change = (double)row->own_change_ns;
-	group->old_self += old_self;
+	double change = (double)row->own_change_ns;
 
 	uint32_t runner = search->runners.above ? search->runners.above[index] : 0;
 	double old_cost = runner ? search->runners.list.items[runner - 1].old_cost : 0;
@@ -186,7 +188,7 @@ static double assign_shares(struct cause_search *search)
 }
 
 /* Work that was added off the path still takes slots from the steps on it, which then start later. */
-static double charge_work_off_the_path(struct cause_search *search, double left)
+static void charge_work_off_the_path(struct cause_search *search, double left)
 {
 	double off_path = 0;
 	for (const struct cause_group *group = map_first(&search->groups); group; group = map_next(group))
@@ -194,7 +196,6 @@ static double charge_work_off_the_path(struct cause_search *search, double left)
 	double charged = clamp_to(left, off_path / fmax(search->diff->old->parallelism, 1));
 	for (struct cause_group *group = map_first(&search->groups); group; group = map_next(group))
 		group->share += group->own_change * left > 0 ? charged * group->own_change / off_path : 0;
-	return left - charged;
 }
 
 static bool is_worth_listing(const struct diff *diff, double share)
@@ -230,13 +231,22 @@ static bool is_common_word(const void *context, const char *word, const char *op
 	return *weight_of(filter->search, word, option) >= filter->min_weight;
 }
 
+static bool may_be_noise(const struct diff *diff, const struct diff_cause *cause)
+{
+	if (cause->kind == DIFF_CAUSE_ADDED || cause->kind == DIFF_CAUSE_REMOVED || cause->kind == DIFF_CAUSE_COUNT)
+		return false;
+	int64_t change = llabs(cause->new_value - cause->old_value);
+	bool is_only_time = cause->kind == DIFF_CAUSE_CPU || cause->kind == DIFF_CAUSE_SELF;
+	return !diff_is_significant(diff, change, cause->old_value) ||
+	       (is_only_time && (change < cause->old_value / ONLY_TIME_STEP_DIVISOR ||
+	                         change < diff_longer_run_ns(diff) / ONLY_TIME_RUN_DIVISOR));
+}
+
 static void add_group_cause(struct cause_search *search, struct cause_group *group)
 {
 	struct diff *diff = search->diff;
 	struct diff_cause cause = group->cause;
-	bool may_be_noise = cause.kind != DIFF_CAUSE_ADDED && cause.kind != DIFF_CAUSE_REMOVED;
-	if (!is_worth_listing(diff, group->share) ||
-	    (may_be_noise && llabs(cause.new_value - cause.old_value) <= cause.old_value / DIFF_NOISE_DIVISOR))
+	if (!is_worth_listing(diff, group->share) || may_be_noise(diff, &cause))
 		return;
 	cause.ns = statistics_round(group->share);
 	if (cause.kind == DIFF_CAUSE_ARGUMENTS)

@@ -7,11 +7,13 @@
 #include "diff_parts.h"
 #include "steps/statistics.h"
 #include "tools/jobs.h"
+#include "tree/causes.h"
 
 /* A runner that lasts less than 1/N of its run, or of the longest exec of its step, is ignored. */
 #define MIN_RUNNER_DIVISOR 10
 /* A limit had an effect if the parallelism below the runner changed by this factor. */
 #define MIN_EFFECT_FACTOR 1.15
+#define CROWDING_SLACK 1.5
 
 /* The sums over the steps below one runner. */
 struct runner_totals {
@@ -97,6 +99,20 @@ static void place_steps(const struct diff *diff, struct changed_runners *runners
 	}
 }
 
+/*
+ * strace does not show waits for a core. With twice the jobs, a step that is otherwise the same may take twice as
+ * long just because it shares a core. A short step may vary by any factor.
+ */
+static bool may_be_crowding(const struct diff *diff, const struct diff_row *row, const struct diff_cause *jobs)
+{
+	int64_t old_ns = row->old.of[METRIC_SELF], new_ns = row->new.of[METRIC_SELF];
+	if (diff_row_differs_beyond_time(row) || COMPARE(new_ns, old_ns) != COMPARE(jobs->new_value, jobs->old_value))
+		return false;
+	double max_factor = (double)MAX(jobs->old_value, jobs->new_value) / (double)MIN(jobs->old_value, jobs->new_value);
+	return MAX(old_ns, new_ns) < diff_longer_run_ns(diff) / MIN_RUNNER_DIVISOR ||
+	       (double)MAX(old_ns, new_ns) <= CROWDING_SLACK * max_factor * (double)MIN(old_ns, new_ns);
+}
+
 static void measure_effect(struct changed_runner *runner, const struct runner_totals *sum)
 {
 	double old_cost = sum->old_path / fmax(sum->old_self, 1), new_cost = sum->new_path / fmax(sum->new_self, 1);
@@ -110,7 +126,7 @@ static void measure_effect(struct changed_runner *runner, const struct runner_to
 	}
 }
 
-struct changed_runners diff_find_changed_runners(const struct diff *diff)
+struct changed_runners diff_find_changed_runners(struct diff *diff)
 {
 	struct changed_runners runners = {0};
 	VECTOR_EACH(row, &diff->steps)
@@ -120,7 +136,11 @@ struct changed_runners diff_find_changed_runners(const struct diff *diff)
 	place_steps(diff, &runners);
 	AUTO_FREE struct runner_totals *totals = xcalloc(runners.list.count + 1, sizeof(*totals));
 	for (size_t i = 0; i < diff->steps.count; i++) {
-		const struct diff_row *row = &diff->steps.items[i];
+		struct diff_row *row = &diff->steps.items[i];
+		if (runners.above[i] && !causes_are_known(diff->new->forest) &&
+		    may_be_crowding(diff, row, &runners.list.items[runners.above[i] - 1].cause))
+			row->own_change_ns = row->old.of[METRIC_CPU] == UNKNOWN || row->new.of[METRIC_CPU] == UNKNOWN
+			                         ? 0 : row->new.of[METRIC_CPU] - row->old.of[METRIC_CPU];
 		struct runner_totals *sum = &totals[runners.above[i]];
 		sum->old_path += (double)row->old.path_ns;
 		sum->new_path += (double)row->new.path_ns;

@@ -6,8 +6,9 @@
 #include "steps/statistics.h"
 #include "tree/causes.h"
 
-/* A change is noise unless it exceeds this time, and 1/N of the longer run. */
+/* A change is noise unless it exceeds this time, 1/N of the step, and 1/N of the longer run. */
 #define MIN_SIGNIFICANT_NS (20 * NS_PER_MS)
+#define SIGNIFICANT_STEP_DIVISOR 10
 #define SIGNIFICANT_RUN_DIVISOR 100
 
 /* The caller frees the vector. */
@@ -118,7 +119,7 @@ void diff_measure_own_changes(struct diff *diff)
 
 bool diff_is_significant(const struct diff *diff, int64_t change_ns, int64_t old_ns)
 {
-	return llabs(change_ns) > MAX(MAX(MIN_SIGNIFICANT_NS, old_ns / DIFF_NOISE_DIVISOR),
+	return llabs(change_ns) > MAX(MAX(MIN_SIGNIFICANT_NS, old_ns / SIGNIFICANT_STEP_DIVISOR),
 	                              diff_longer_run_ns(diff) / SIGNIFICANT_RUN_DIVISOR);
 }
 

@@ -9,9 +9,6 @@
 	     exec = (run)->next_exec[exec])
 // NOLINTEND(bugprone-macro-parentheses)
 
-/** A change of up to 1/N of a step may be noise. */
-#define DIFF_NOISE_DIVISOR 10
-
 void diff_rows_sort(struct diff_rows *rows);
 /** Takes the first label off the name of a pipeline, unless that is empty. */
 bool diff_take_stage(struct slice *rest, struct slice *stage);
@@ -53,5 +50,6 @@ struct changed_runners {
 	    *above; /* by step: the number, from 1, of the runner under which it mostly ran; NULL if none did */
 };
 
-struct changed_runners diff_find_changed_runners(const struct diff *diff);
+/** It also corrects `own_change_ns` of the steps below them. */
+struct changed_runners diff_find_changed_runners(struct diff *diff);
 void diff_find_causes(struct diff *diff);

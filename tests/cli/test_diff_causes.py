@@ -46,6 +46,17 @@ def test_files_that_shared_the_cores_did_not_get_faster_with_fewer_jobs(logs):
     assert causes(logs, old, new) == [('make: 8 -> 1 jobs at once (-j8 gone)', 400)]
 
 
+def test_without_cpu_times_a_slowdown_that_crowding_explains_is_no_cause(logs):
+    old, new = (Step(f'make -j{jobs}', 0, [Step(f'tool{n}', ms) for n in range(8)], jobs=jobs)
+                for jobs, ms in ((2, 100), (8, 400)))
+    assert causes(logs, old, new) == [('make: 2 -> 8 jobs at once (-j2 -> -j8)', 0)]
+
+
+def test_noise_is_called_that(logs):
+    old, new = (logs.write(job(Step('xz', ms))) for ms in (1000, 1100))
+    assert run('diff', old, new).stdout.splitlines()[1] == 'No single change stands out from noise.'
+
+
 def test_a_job_limit_without_effect_gets_no_share(logs):
     old, new = Step('make -j4', 0, [Step('xz', 500, cpu_ms=500)]), Step('make -j2', 0, [Step('xz', 900, cpu_ms=900)])
     assert causes(logs, old, new) == [
@@ -80,9 +91,9 @@ def test_a_longer_wait_says_what_for(logs):
     old, new = (recorded(Step('pip install', ms + 100, cpu_ms=100),
                          f'blocked pid=101 cause=network on="10.0.0.7:443" from_ns=0 until_ns={ms * MS}')
                 for ms in (200, 3000))
-    assert causes(logs, old, new) == [('pip install: longer wait for the network (10.0.0.7:443), 200ms -> 3.00s', 2800)]
+    assert causes(logs, old, new) == [('pip install: longer wait for the network (10.0.0.7:443)', 2800)]
     assert causes(logs, new, old) == [
-        ('pip install: shorter wait for the network (10.0.0.7:443), 3.00s -> 200ms', -2800)]
+        ('pip install: shorter wait for the network (10.0.0.7:443)', -2800)]
 
 
 def test_a_busy_machine_is_not_the_fault_of_a_step(logs):

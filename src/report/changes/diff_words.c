@@ -63,7 +63,7 @@ struct duration_text diff_words_share(const struct diff *diff, const struct diff
 {
 	struct duration_text out = {""};
 	double difference = (double)(diff->new->total_ns - diff->old->total_ns);
-	if (difference != 0 && fabs((double)diff->causes.items[0].ns) <= 2 * fabs(difference))
+	if (difference != 0 && fabs((double)diff->causes.items[0].ns) <= 1.5 * fabs(difference))
 		snprintf(out.text, sizeof(out.text), "%d%%", (int)lround(100 * (double)cause->ns / difference));
 	return out;
 }
@@ -79,6 +79,8 @@ void diff_words_add_note(struct buffer *out, const struct diff *diff)
 	else if (diff_parallelism_changed(diff))
 		buffer_addf(out, "Parallelism %s: %.1f -> %.1f processes at work at once, on average.",
 		            new->parallelism < old->parallelism ? "fell" : "rose", old->parallelism, new->parallelism);
+	else if (!diff->causes.count && old->total_ns != new->total_ns)
+		buffer_add_string(out, "No single change stands out from noise.");
 	int64_t before = diff_run_millicores(old), after = diff_run_millicores(new);
 	if (before != UNKNOWN && after != UNKNOWN && before != after)
 		buffer_addf(out, "%sThe cores went from %g to %g.", out->length ? " " : "", (double)before / 1000,
@@ -127,7 +129,6 @@ static void add_wait(struct buffer *out, const struct diff_cause *cause)
 	            objects[cause->wait] ? objects[cause->wait] : cause_name(cause->wait));
 	if (cause->waited_on.length)
 		buffer_addf(out, " (%.*s)", SLICE_ARGS(cause->waited_on));
-	buffer_add_char(out, ',');
 }
 
 void diff_words_add_cause(struct buffer *out, const struct diff_cause *cause)
@@ -161,7 +162,7 @@ void diff_words_add_cause(struct buffer *out, const struct diff_cause *cause)
 		return;
 	case DIFF_CAUSE_WAIT:
 		add_wait(out, cause);
-		break;
+		return;
 	case DIFF_CAUSE_CPU:
 	case DIFF_CAUSE_SELF:
 		buffer_add_string(out, cause->kind == DIFF_CAUSE_CPU ? "CPU time" : "self time");
