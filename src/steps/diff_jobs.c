@@ -100,15 +100,17 @@ static void place_steps(const struct diff *diff, struct changed_runners *runners
 }
 
 /*
- * strace does not show waits for a core. With twice the jobs, a step that is otherwise the same may take twice as
- * long just because it shares a core. A short step may vary by any factor.
+ * strace does not show waits for a core. With twice the jobs, a step that is otherwise the same may take twice
+ * as long just because it shares a core. A short step may vary by any factor.
  */
 static bool may_be_crowding(const struct diff *diff, const struct diff_row *row, const struct diff_cause *jobs)
 {
 	int64_t old_ns = row->old.of[METRIC_SELF], new_ns = row->new.of[METRIC_SELF];
-	if (diff_row_differs_beyond_time(row) || COMPARE(new_ns, old_ns) != COMPARE(jobs->new_value, jobs->old_value))
+	if (diff_row_differs_beyond_time(row) ||
+	    COMPARE(new_ns, old_ns) != COMPARE(jobs->new_value, jobs->old_value))
 		return false;
-	double max_factor = (double)MAX(jobs->old_value, jobs->new_value) / (double)MIN(jobs->old_value, jobs->new_value);
+	double max_factor =
+	    (double)MAX(jobs->old_value, jobs->new_value) / (double)MIN(jobs->old_value, jobs->new_value);
 	return MAX(old_ns, new_ns) < diff_longer_run_ns(diff) / MIN_RUNNER_DIVISOR ||
 	       (double)MAX(old_ns, new_ns) <= CROWDING_SLACK * max_factor * (double)MIN(old_ns, new_ns);
 }
@@ -140,7 +142,8 @@ struct changed_runners diff_find_changed_runners(struct diff *diff)
 		if (runners.above[i] && !causes_are_known(diff->new->forest) &&
 		    may_be_crowding(diff, row, &runners.list.items[runners.above[i] - 1].cause))
 			row->own_change_ns = row->old.of[METRIC_CPU] == UNKNOWN || row->new.of[METRIC_CPU] == UNKNOWN
-			                         ? 0 : row->new.of[METRIC_CPU] - row->old.of[METRIC_CPU];
+			                         ? 0
+			                         : row->new.of[METRIC_CPU] - row->old.of[METRIC_CPU];
 		struct runner_totals *sum = &totals[runners.above[i]];
 		sum->old_path += (double)row->old.path_ns;
 		sum->new_path += (double)row->new.path_ns;
