@@ -34,7 +34,10 @@ struct record_request {
 	const struct exec_holder *holder;  /* or NULL */
 	bool skips_scripts;                /* reads no interpreter, so no exec gets its script line */
 	VECTOR(struct regex *) untraced;   /* the execs to let go of, by their path or command line */
-	bool no_redact;                    /* secrets stay in the log, and only its owner may read it */
+	int64_t timeout_ns; /* after which the command and all that it started are ended; 0 for none */
+	/* Called if the command outlasts a SIGTERM for a moment, since SIGKILL may be next. May be NULL. */
+	void (*on_stuck)(const char *log_path);
+	bool no_redact; /* secrets stay in the log, and only its owner may read it */
 	/* If not NULL, the log is temporary and will replace these files, which are removed as the command starts.
 	 */
 	const struct strings *replaced_logs;
@@ -45,6 +48,7 @@ struct record_outcome {
 	int wait_status;  /* how, as wait() tells it */
 	int exec_errno;   /* why it could not be executed, or 0 */
 	bool interrupted; /* the caller got a signal that asks a program to end */
+	bool timed_out;
 	bool log_is_file; /* and not a pipe or a device, so it can be read back */
 };
 

@@ -5,6 +5,7 @@
 #include "command.h"
 #include "reading.h"
 #include "report/explain_report.h"
+#include "unfinished.h"
 
 #define ANY_ID SIZE_MAX
 #define FULL_TRACE "`strace -f -ttt -T -o full.log COMMAND`"
@@ -76,6 +77,15 @@ static void add_advice(bool selects, const struct explanation *explanation, stru
 		             "what ran before the log began has no exec, so it was not considered; --all includes it");
 }
 
+/* The id of the exec that an unfinished run was waiting for, or 0. */
+static size_t find_stuck_exec(const struct explain_settings *settings, const struct arguments *operands,
+                              const struct summary *summary)
+{
+	CLEANUP(unfinished_deinit) struct unfinished_run run;
+	unfinished_read(&run, operands, &settings->general, summary);
+	return run.running.execs.count ? run.forest.execs.items[run.running.execs.items[0].exec].exec->id : 0;
+}
+
 static struct error *run_explain(const void *untyped, const struct arguments *operands, int *status)
 {
 	(void)status;
@@ -97,6 +107,13 @@ static struct error *run_explain(const void *untyped, const struct arguments *op
 	                                  .allows_untimed = true, .allows_no_exec = true};
 	TRY(reading_read_one(operands, &request, &reading));
 	TRY(filter_check(&filter));
+	size_t stuck_id = selects || settings->all ? 0 : find_stuck_exec(settings, operands, &reading.summary);
+	if (stuck_id && !(explainer.exec && explainer.exec->id == stuck_id)) {
+		explainer_deinit(&explainer);
+		reading_deinit(&reading);
+		explainer = (struct explainer){&filter, stuck_id, settings->limit};
+		TRY(reading_read_one(operands, &request, &reading));
+	}
 	struct explanation explanation = explainer_finish(&explainer, &reading.summary);
 	TRY(check_explanation(settings, selects, explainer.saw_call_time, &explanation));
 	add_advice(selects, &explanation, &reading.warnings);
@@ -121,7 +138,8 @@ const struct command explain_command = {
         "Takes the exec with the most self time, among those selected, and shows its time by system call,\n"
         "its longest calls and its longest gaps between calls. It needs a full trace, best recorded with\n"
         "`strace -ttt -T -f`. A log with no exec, as of `strace -p`, is explained as a whole. From a log of\n"
-        "`exectime record` it shows CPU time against wall time, threads and memory.\n",
+        "`exectime record` it shows CPU time against wall time, threads and memory. If the run did not\n"
+        "finish, the default is the exec that it was waiting for.\n",
     .options = groups,
     .defaults = &(const struct explain_settings){.limit = 10, .id = ANY_ID},
     .settings_size = sizeof(struct explain_settings),

@@ -11,8 +11,10 @@
 #include "command.h"
 #include "default_log.h"
 #include "files.h"
+#include "report/running_report.h"
 #include "secret/redact.h"
 #include "shared.h"
+#include "unfinished.h"
 
 #define DEFAULT_FRAMES 64
 /* Compared by address, to tell the default from "-o exectime.log". */
@@ -22,12 +24,15 @@ static const char default_log_path[] = "exectime.log";
 #define STATUS_NOT_EXECUTABLE 126
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNAL_BASE 128
+/* As timeout(1) has it. */
+#define STATUS_TIMED_OUT 124
 
 struct record_settings {
 	const char *log_path;
 	bool stacks, no_scripts, quiet;
 	size_t frames, repeat;
 	struct arguments untraced;
+	int64_t timeout_ns;
 	int color;
 };
 
@@ -41,6 +46,8 @@ static const struct option_spec record_option_specs[] = {
      "keep this many frames of a stack (default: 64); implies -k"},
     {"no-scripts", 0, OPTION_FLAG, offsetof(struct record_settings, no_scripts), NULL,
      "do not find the line of the script, Makefile or Python program that started each exec"},
+    {"timeout", 0, OPTION_DURATION, offsetof(struct record_settings, timeout_ns), "DURATION",
+     "after this long, end the command and all that it started, say what was running, and exit with 124"},
     {"untraced", 0, OPTION_TEXTS, offsetof(struct record_settings, untraced), "RE",
      "time, but do not trace, the programs whose path or command line matches; may be repeated"},
     {"repeat", 0, OPTION_NUMBER, offsetof(struct record_settings, repeat), "N",
@@ -123,9 +130,20 @@ static struct error *print_report(const struct record_settings *settings, const 
 	return error;
 }
 
+static void print_running(const char *log_path)
+{
+	struct unfinished_run run;
+	unfinished_read(&run, &(struct arguments){&log_path, 1}, &(struct general_options){0}, NULL);
+	struct terminal terminal = terminal_for(stderr, COLOR_AUTO);
+	running_report_write_text(&run.running, &run.forest, &terminal);
+	unfinished_deinit(&run);
+}
+
 /* The command's own failure comes first. A failure of the recorder shows only where the command had none. */
 static int choose_status(const struct record_outcome *outcome, bool failed)
 {
+	if (outcome->timed_out)
+		return STATUS_TIMED_OUT;
 	if (outcome->exec_errno)
 		return outcome->exec_errno == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_EXECUTABLE;
 	if (!outcome->ran || outcome->wait_status == 0)
@@ -243,6 +261,8 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	    {.argv = argv,
 	     .frame_limit = frames,
 	     .warn = print_warning,
+	     .timeout_ns = settings->timeout_ns,
+	     .on_stuck = settings->quiet ? NULL : print_running,
 	     .skips_scripts = settings->no_scripts,
 	     .no_redact = !redact_is_enabled()},
 	    wanted,
@@ -256,7 +276,7 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	do {
 		error = record_next_run(&recording);
 	} while (recording.runs < wanted && !error && recording.outcome.wait_status == 0 &&
-	         !recording.outcome.interrupted);
+	         !recording.outcome.interrupted && !recording.outcome.timed_out);
 
 	/* Nothing more will inherit these, and a closed standard error must not change the status. */
 	signal(SIGPIPE, SIG_IGN);
@@ -265,13 +285,17 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	const char *log_path = recording.log_path;
 	struct record_outcome outcome = recording.outcome;
 	size_t runs = recording.runs;
-	if (!error && runs < wanted && outcome.wait_status == 0)
+	if (!error && runs < wanted && outcome.wait_status == 0 && !outcome.timed_out)
 		error = error_format("interrupted after %zu of %zu runs; record them again", runs, wanted);
 	if (settings->repeat != NOT_GIVEN && outcome.ran)
 		warn_of_leftover(settings, runs + 1);
 	bool failed = error;
 	if (!error && outcome.log_is_file && !settings->quiet)
 		error = print_report(settings, log_path, runs);
+	else if (!error && outcome.log_is_file && outcome.timed_out)
+		print_running(log_path);
+	else if (outcome.timed_out)
+		shared_print_message("the command timed out after ", duration_format(settings->timeout_ns).text);
 	if (error)
 		shared_print_message("", error->message);
 	error_destroy(error);
@@ -297,7 +321,8 @@ const struct command record_command = {
     .description =
         "Runs COMMAND, logs every program that it starts, and prints the report on standard error.\n"
         "It needs neither strace nor root, and every exectime command reads the log. The exit status\n"
-        "is the command's; 127 if that is not found, 126 if it cannot be run, 2 if recording fails.\n",
+        "is the command's; 127 if that is not found, 126 if it cannot be run, 124 after --timeout, and 2\n"
+        "if recording fails.\n",
     .options = record_options,
     .defaults = &record_defaults,
     .settings_size = sizeof(record_defaults),

@@ -5,10 +5,12 @@
 #include "command.h"
 #include "reading.h"
 #include "report/overview.h"
+#include "report/running_report.h"
 #include "report/sites_report.h"
 #include "report/totals_report.h"
 #include "secret/redact.h"
 #include "stack_options.h"
+#include "unfinished.h"
 
 #define DEFAULT_LIMIT 10
 /* Stands for -n until it is given: a table of totals is then shown in full. */
@@ -199,6 +201,19 @@ static void write_sites(const struct report_settings *settings, const struct rep
 		writers[settings->format](&report, terminal->file);
 }
 
+static void write_running(const struct report_settings *settings, const struct arguments *operands,
+                          const struct summary *summary, const struct terminal *terminal)
+{
+	if (settings->by != BY_EXEC || (settings->format != FORMAT_TEXT && settings->format != FORMAT_MARKDOWN))
+		return;
+	CLEANUP(unfinished_deinit) struct unfinished_run run;
+	unfinished_read(&run, operands, &settings->general, summary);
+	if (settings->format == FORMAT_TEXT)
+		running_report_write_text(&run.running, &run.forest, terminal);
+	else
+		running_report_write_markdown(&run.running, &run.forest, terminal->file);
+}
+
 static struct error *report(const struct report_settings *settings, const struct arguments *operands, FILE *out)
 {
 	if (settings->format == FORMAT_SNAPD && settings->by != BY_EXEC)
@@ -217,6 +232,7 @@ static struct error *report(const struct report_settings *settings, const struct
 
 	shared_print_warnings(&collector.reading.warnings);
 	struct terminal terminal = terminal_for(out, settings->general.color);
+	write_running(settings, operands, &collector.reading.summary, &terminal);
 	if (settings->by == BY_SITE)
 		write_sites(settings, &collector, &terminal);
 	else

@@ -364,6 +364,14 @@ void journal_note_death(struct journal *journal, struct stop stop)
 	remove_process(journal, process);
 }
 
+void journal_signal_all(const struct journal *journal, int signal_number)
+{
+	struct traced_processes processes = list_processes(journal);
+	VECTOR_EACH(process, &processes)
+		kill((*process)->pid, signal_number);
+	VECTOR_FREE(&processes);
+}
+
 void journal_finish(struct journal *journal, int64_t epoch_ns, struct strings *warnings)
 {
 	if (!journal->has_begun)

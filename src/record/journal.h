@@ -45,6 +45,8 @@ void journal_note_signal(struct journal *journal, struct stamp task, int signal_
 void journal_note_death(struct journal *journal, struct stop stop);
 /** Due at each tick for a process that was let go, which has no stop at its exit. */
 void journal_sample_untraced(struct journal *journal, pid_t pid);
+/** Sends a signal to every process. */
+void journal_signal_all(const struct journal *journal, int signal_number);
 
 /** The recorder leaves. Writes what the processes that are still there have used, and adds any warnings. */
 void journal_finish(struct journal *journal, int64_t epoch_ns, struct strings *warnings);

@@ -19,6 +19,7 @@ uint64_t proc_status_mask(struct slice status, const char *key);
 
 /** Fields of /proc/PID/stat, numbered as in proc(5). */
 enum proc_stat_field {
+	PROC_STAT_PARENT = 4,
 	PROC_STAT_STACK_START = 28, /* the address of argc */
 	PROC_STAT_EXIT_STATUS = 52,
 };

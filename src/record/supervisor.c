@@ -20,11 +20,15 @@
 #include "relay.h"
 #include "tracer.h"
 
+/* CI systems send SIGKILL a few seconds after SIGTERM. */
+#define STUCK_AFTER_NS NS_PER_SECOND
+#define STUCK_CHECK_NS (100 * NS_PER_MS)
+
 /* Memory that the supervisor shares with its two children. */
 struct mailbox {
 	bool command_was_released;
 	int exec_errno;
-	atomic_int command_status; /* for the tracer, which may have let go of the command */
+	struct tracer_link link;
 	char tracer_error[PATH_MAX + 256];
 };
 
@@ -130,7 +134,7 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 	struct strings warnings = {0};
 	struct error *error = tracer_run(&(struct tracer_job){
 	    supervisor->self, supervisor->command, starter, &supervisor->log, supervisor->capture,
-	    supervisor->scripts, supervisor->request, &warnings, &supervisor->mailbox->command_status});
+	    supervisor->scripts, supervisor->request, &warnings, &supervisor->mailbox->link});
 	if (!error)
 		finish_log(supervisor, &warnings);
 	if (!error)
@@ -191,7 +195,7 @@ static void reap(struct supervisor *supervisor, struct record_outcome *outcome)
 			else if (child == supervisor->tracer)
 				relay_resume_tracer(child);
 		} else if (child == supervisor->command) {
-			supervisor->mailbox->command_status = outcome->wait_status = status;
+			supervisor->mailbox->link.command_status = outcome->wait_status = status;
 			relay_reclaim_terminal(child);
 			supervisor->command = 0;
 		} else if (child == supervisor->tracer) {
@@ -201,19 +205,40 @@ static void reap(struct supervisor *supervisor, struct record_outcome *outcome)
 	}
 }
 
+static bool must_wait(const struct supervisor *supervisor)
+{
+	/* After a timeout the tracer ends only once it has done all it can to end the command. */
+	return supervisor->tracer || (supervisor->command && !supervisor->mailbox->link.has_timed_out);
+}
+
 static void supervise(struct supervisor *supervisor, struct record_outcome *outcome)
 {
+	struct tracer_link *link = &supervisor->mailbox->link;
 	sigset_t all;
 	sigfillset(&all);
-	while (supervisor->command || supervisor->tracer) {
+	int64_t stuck_at_ns = 0;
+	while (must_wait(supervisor)) {
 		siginfo_t received;
-		int number = sigwaitinfo(&all, &received);
-		outcome->interrupted |= signal_asks_to_end(number);
+		int number =
+		    sigtimedwait(&all, &received, stuck_at_ns ? &(struct timespec){.tv_nsec = STUCK_CHECK_NS} : NULL);
+		if (signal_asks_to_end(number)) {
+			outcome->interrupted = true;
+			link->cancel_ns = duration_now();
+			link->cancel_signal = number;
+			if (number == SIGTERM && !stuck_at_ns && supervisor->request->on_stuck)
+				stuck_at_ns = link->cancel_ns + STUCK_AFTER_NS;
+		}
 		if (number == SIGCHLD)
 			reap(supervisor, outcome);
 		else if (number > 0 && supervisor->command)
 			relay_forward(&received, supervisor->tracer, supervisor->command);
+		if (stuck_at_ns && duration_now() >= stuck_at_ns) {
+			stuck_at_ns = 0;
+			if (supervisor->command && supervisor->log.is_regular)
+				supervisor->request->on_stuck(supervisor->log.path);
+		}
 	}
+	outcome->timed_out = link->has_timed_out;
 }
 
 static struct error *explain_exec_failure(const char *program, int code)
@@ -248,7 +273,7 @@ static struct error *run_with_log(struct supervisor *supervisor, struct record_o
 	    mmap(NULL, sizeof(*supervisor->mailbox), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (supervisor->mailbox == MAP_FAILED)
 		alloc_failed();
-	supervisor->mailbox->command_status = STATUS_NOT_KNOWN;
+	supervisor->mailbox->link.command_status = STATUS_NOT_KNOWN;
 
 	take_over_signals(supervisor);
 	struct error *error = start_children(supervisor);

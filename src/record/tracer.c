@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #include "base/duration.h"
+#include "base/signals.h"
+#include "cancellation.h"
 #include "journal.h"
 #include "let_go/decision.h"
 #include "let_go/untraced.h"
@@ -31,6 +33,8 @@
 #define NEVER INT64_MAX
 /* The tracing thread is woken this often, to write what is waiting and to look at the processes. */
 #define TICK_NS (10 * NS_PER_MS)
+/* A log without events says this often that time is passing. */
+#define HEARTBEAT_NS (500 * NS_PER_MS)
 
 struct tracer {
 	const struct tracer_job *job;
@@ -40,7 +44,8 @@ struct tracer {
 	struct let_go_decider decider;
 	struct untraced_processes untraced;
 	struct restarted_calls restarts;
-	int64_t leave_at_ns;
+	struct cancellation cancellation;
+	int64_t leave_at_ns, timeout_at_ns, heartbeat_at_ns;
 	bool command_is_stopped;
 	struct error *error;
 
@@ -136,11 +141,23 @@ static void handle_fork(struct tracer *tracer, struct stamp parent, bool is_vfor
 		release_held(tracer, child, parent.epoch_ns);
 }
 
+static void take_cancel_signal(struct tracer *tracer)
+{
+	struct tracer_link *link = tracer->job->link;
+	int signal_number = atomic_exchange(&link->cancel_signal, 0);
+	if (signal_number)
+		cancellation_note_signal(&tracer->cancellation, link->cancel_ns + tracer->stops.epoch_offset_ns,
+		                         signal_number, true);
+}
+
 static void handle_death(struct tracer *tracer, struct stop stop)
 {
 	journal_note_death(&tracer->journal, stop);
 	if (stop.stamp.tid == tracer->job->command && tracer->leave_at_ns == NEVER) {
 		note_command_running(tracer);
+		take_cancel_signal(tracer);
+		cancellation_note_command_end(&tracer->cancellation, &tracer->journal, stop);
+		tracer->timeout_at_ns = NEVER;
 		tracer->leave_at_ns = stop.stamp.epoch_ns + LINGER_NS;
 	}
 }
@@ -176,17 +193,21 @@ static void release_kept(const struct tracer *tracer)
 		resume_after_exec(tracer, pid);
 }
 
-static void remove_replaced_logs(const struct strings *paths)
+/* The command has been executed, and has yet to run. */
+static void begin(struct tracer *tracer, int64_t epoch_ns)
 {
-	for (size_t i = 0; paths && i < paths->count; i++)
-		unlink(paths->items[i]);
+	const struct record_request *asked = tracer->job->request;
+	for (size_t i = 0; asked->replaced_logs && i < asked->replaced_logs->count; i++)
+		unlink(asked->replaced_logs->items[i]);
+	tracer->timeout_at_ns = asked->timeout_ns ? duration_add(epoch_ns, asked->timeout_ns) : NEVER;
+	tracer->heartbeat_at_ns = epoch_ns + HEARTBEAT_NS;
 }
 
 static void handle_exec(struct tracer *tracer, struct stop stop)
 {
 	pid_t pid = stop.stamp.tid;
 	if (!tracer->journal.has_begun)
-		remove_replaced_logs(tracer->job->request->replaced_logs);
+		begin(tracer, stop.stamp.epoch_ns);
 	journal_note_exec(&tracer->journal, stop, event_message(pid));
 	enum let_go reason = let_go_decide(&tracer->decider, pid, &tracer->journal.invocation);
 	if (reason) {
@@ -201,12 +222,19 @@ static void note_untraced_deaths(struct tracer *tracer, int64_t epoch_ns)
 {
 	struct untraced_process *command = untraced_find(&tracer->untraced, tracer->job->command);
 	if (command && command->status == STATUS_NOT_KNOWN)
-		command->status = *tracer->job->command_status;
+		command->status = tracer->job->link->command_status;
 	for (struct stop death; untraced_take_death(&tracer->untraced, epoch_ns, &death);) {
 		/* Its stops were not seen, so the supervisor may be stopped on its behalf. */
 		tracer->command_is_stopped |= death.stamp.tid == tracer->job->command;
 		handle_death(tracer, death);
 	}
+}
+
+static bool is_signal_from_outside(const struct tracer *tracer, pid_t tid)
+{
+	siginfo_t signal;
+	return request(PTRACE_GETSIGINFO, tid, (unsigned long)&signal) == 0 &&
+	       (signal.si_code > SI_USER || !journal_knows(&tracer->journal, signal.si_pid));
 }
 
 static void handle_signal(struct tracer *tracer, struct stop stop)
@@ -218,6 +246,9 @@ static void handle_signal(struct tracer *tracer, struct stop stop)
 		untraced_note_sigchld(&tracer->untraced, pid, tid);
 		note_untraced_deaths(tracer, stop.stamp.epoch_ns);
 	}
+	if (signal_asks_to_end(signal_number) && is_signal_from_outside(tracer, tid))
+		cancellation_note_signal(&tracer->cancellation, stop.stamp.epoch_ns, signal_number,
+		                         pid == tracer->job->command);
 	if (relay_lend_terminal(pid, signal_number, tracer->job->supervisor, tracer->job->command))
 		signal_number = 0;
 	bool follows_call = restarts_note_signal(&tracer->restarts, stop, pid, tracer->journal.watcher);
@@ -254,7 +285,7 @@ static void handle(struct tracer *tracer, struct stop stop)
 static bool handle_next_stops(struct tracer *tracer)
 {
 	bool has_tracees = stops_collect(&tracer->stops, tracer->journal.tasks.count);
-	if (!has_tracees && tracer->untraced.count)
+	if (!has_tracees && (tracer->untraced.count || tracer->cancellation.unseen.count))
 		untraced_wait(&tracer->untraced);
 	/* A death goes into the log before what the parent did next. */
 	if (tracer->untraced.count)
@@ -270,6 +301,18 @@ static void tick(struct tracer *tracer, int64_t epoch_ns)
 	watcher_tick(tracer->journal.watcher, epoch_ns);
 	untraced_sample(&tracer->untraced, &tracer->journal);
 	restarts_tick(&tracer->restarts, epoch_ns);
+	take_cancel_signal(tracer);
+	if (!tracer->journal.has_begun)
+		return;
+	if (epoch_ns >= tracer->heartbeat_at_ns && tracer->leave_at_ns == NEVER) {
+		log_lines_add_time(&tracer->journal.lines, epoch_ns);
+		tracer->heartbeat_at_ns = epoch_ns + HEARTBEAT_NS;
+	}
+	if (epoch_ns >= tracer->timeout_at_ns) {
+		tracer->timeout_at_ns = NEVER;
+		tracer->job->link->has_timed_out = true;
+		cancellation_time_out(&tracer->cancellation, &tracer->journal, epoch_ns);
+	}
 }
 
 static void adopt_overdue(struct tracer *tracer, int64_t epoch_ns)
@@ -304,7 +347,10 @@ static void follow(struct tracer *tracer)
 			written_at_ns = epoch_ns;
 		}
 		release_kept(tracer);
-		goes_on = has_tasks && epoch_ns < tracer->leave_at_ns && !tracer->is_abandoned;
+		if (tracer->cancellation.timed_out_ns)
+			goes_on = cancellation_follow_up(&tracer->cancellation, &tracer->journal, epoch_ns);
+		else
+			goes_on = has_tasks && epoch_ns < tracer->leave_at_ns && !tracer->is_abandoned;
 	}
 	journal_finish(&tracer->journal, now(tracer), tracer->job->warnings);
 	write_lines(tracer);
@@ -382,6 +428,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	VECTOR_FREE(&tracer.stops.batch);
 	VECTOR_FREE(&tracer.held);
 	VECTOR_FREE(&tracer.restarts);
+	cancellation_deinit(&tracer.cancellation);
 	let_go_decider_deinit(&tracer.decider);
 	untraced_deinit(&tracer.untraced);
 	return tracer.error;

@@ -11,6 +11,16 @@
 /** Wakes the tracing thread. Another process may send it too. */
 #define TICK_SIGNAL (RELAY_SIGNAL - 1)
 
+/** In memory that the supervisor and the tracer share. */
+struct tracer_link {
+	/* From the supervisor. */
+	atomic_int command_status; /* STATUS_NOT_KNOWN until it has reaped the command */
+	atomic_int cancel_signal;  /* a signal that asks it to end, until the tracer has taken it; else 0 */
+	_Atomic int64_t cancel_ns; /* when that came, on the monotonic clock */
+	/* From the tracer. */
+	atomic_bool has_timed_out;
+};
+
 struct tracer_job {
 	pid_t supervisor; /* the parent of the command and of this process */
 	pid_t command;    /* not yet executed */
@@ -19,8 +29,8 @@ struct tracer_job {
 	struct capture *capture;      /* or NULL */
 	struct script_sites *scripts; /* or NULL */
 	const struct record_request *request;
-	struct strings *warnings;         /* added to at the end */
-	const atomic_int *command_status; /* set by the supervisor; STATUS_NOT_KNOWN until then */
+	struct strings *warnings; /* added to at the end */
+	struct tracer_link *link;
 };
 
 /**

@@ -155,6 +155,7 @@ _exectime_value() {
 	compare:--threads) kind='word' ;;
 	record:-o | record:--output) kind='file' ;;
 	record:--frames) kind='word' ;;
+	record:--timeout) kind='word' ;;
 	record:--untraced) kind='word' ;;
 	record:--repeat) kind='word' ;;
 	record:--color) kind='word' words='auto always never' ;;
@@ -193,7 +194,7 @@ _exectime() {
 	baseline) options='--output --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
 	check) options='--baseline --accept --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
 	compare) options='--git --prepare --pairs --in-turns --quiet --accept --threshold --slower --same-runner --max-total --max-exec --max-execs --budget --rule --format --output --json --markdown --junit --github --limit --match --exclude --allow-failure --color --threads --no-redact --help --version' ;;
-	record) options='--output --stacks --frames --no-scripts --untraced --repeat --quiet --color --no-redact --help --version' ;;
+	record) options='--output --stacks --frames --no-scripts --timeout --untraced --repeat --quiet --color --no-redact --help --version' ;;
 	esac
 
 	# bash splits --format=json into three words.

@@ -246,6 +246,7 @@ complete -c exectime -n '__exectime_runs record' -s o -l output -r -F -d 'write 
 complete -c exectime -n '__exectime_runs record' -s k -l stacks -d 'take the stack at each fork, to show which function started each program'
 complete -c exectime -n '__exectime_runs record' -l frames -x -d 'keep this many frames of a stack'
 complete -c exectime -n '__exectime_runs record' -l no-scripts -d 'do not find the line of the script, Makefile or Python program that started each exec'
+complete -c exectime -n '__exectime_runs record' -l timeout -x -d 'after this long, end the command and all that it started, say what was running, and exit with 124'
 complete -c exectime -n '__exectime_runs record' -l untraced -x -d 'time, but do not trace, the programs whose path or command line matches'
 complete -c exectime -n '__exectime_runs record' -l repeat -x -d 'record N runs, as NAME-1.log and so on for -o NAME.log'
 complete -c exectime -n '__exectime_runs record' -s q -l quiet -d 'write the log and print no report'

@@ -305,6 +305,7 @@ record)
 		'(-k --stacks)--stacks[take the stack at each fork, to show which function started each program]' \
 		'(--frames)--frames=[keep this many frames of a stack]:N: ' \
 		'(--no-scripts)--no-scripts[do not find the line of the script, Makefile or Python program that started each exec]' \
+		'(--timeout)--timeout=[after this long, end the command and all that it started, say what was running, and exit with 124]:DURATION: ' \
 		'*--untraced=[time, but do not trace, the programs whose path or command line matches]:RE: ' \
 		'(--repeat)--repeat=[record N runs, as NAME-1.log and so on for -o NAME.log]:N: ' \
 		'(-q --quiet)-q[write the log and print no report]' \

@@ -1,0 +1,140 @@
+#include "report/running_report.h"
+
+#include <inttypes.h>
+
+#include "base/signals.h"
+#include "format/escape.h"
+#include "report/cause_text.h"
+#include "report/command_line.h"
+#include "report/finding_text.h"
+#include "report/launch_chain.h"
+#include "report/launch_json.h"
+
+#define MAX_SHOWN 10
+#define AGE_WIDTH 8
+#define INDENT (AGE_WIDTH + 2)
+#define MIN_COMMAND_WIDTH 20
+#define MARKDOWN_COMMAND_WIDTH 100
+
+static void add_heading(struct buffer *out, const struct running *running)
+{
+	struct duration_text elapsed = duration_format(running->elapsed_ns);
+	if (!running->was_cancelled)
+		buffer_addf(out, "Still running where the log ends, after %s:", elapsed.text);
+	else if (running->cancel_signal)
+		buffer_addf(out, "Cancelled by %s after %s. Still running then:", signal_name(running->cancel_signal),
+		            elapsed.text);
+	else
+		buffer_addf(out, "Timed out after %s. Still running then:", elapsed.text);
+}
+
+static struct slice label_at(const struct forest *forest, uint32_t exec)
+{
+	return forest_label(forest, forest->execs.items[exec].label);
+}
+
+/* Appends "blocked on pipe, held by tee; started at ci.sh:3; id 4". */
+static void add_state(const struct wording *wording, const struct running_exec *item)
+{
+	const struct exec *exec = wording->forest->execs.items[item->exec].exec;
+	AUTO_BUFFER struct buffer text = {0};
+	if (item->cause == CAUSE_CPU) {
+		buffer_add_string(wording->out, "computing; ");
+	} else if (item->cause != CAUSE_UNKNOWN) {
+		buffer_add_string(wording->out, item->cause == CAUSE_STOPPED ? "" : "blocked on ");
+		cause_text_add(&text, item->cause, item->on);
+		finding_text_add_name(wording, buffer_slice(&text));
+		if (item->peer != FOREST_NONE) {
+			buffer_add_string(wording->out, ", waiting for ");
+			finding_text_add_name(wording, label_at(wording->forest, item->peer));
+		}
+		buffer_add_string(wording->out, "; ");
+	}
+	if (exec->let_go)
+		buffer_add_string(wording->out, "not traced; ");
+	if (exec_context(exec)->site) {
+		text.length = 0;
+		launch_script_frame_add(&text, exec_context(exec)->site, exec_site_home(exec));
+		buffer_add_string(wording->out, "from ");
+		finding_text_add_name(wording, buffer_slice(&text));
+		buffer_add_string(wording->out, "; ");
+	}
+	buffer_addf(wording->out, "id %" PRIu32 ", pid %" PRId32, exec->id, exec_pid(exec));
+}
+
+static void write_line(const struct terminal *terminal, enum style style, struct buffer *text)
+{
+	terminal_write(terminal, style, buffer_slice(text));
+	fputc('\n', terminal->file);
+	text->length = 0;
+}
+
+void running_report_write_text(const struct running *running, const struct forest *forest,
+                               const struct terminal *terminal)
+{
+	if (!running->execs.count)
+		return;
+	AUTO_BUFFER struct buffer text = {0};
+	struct wording wording = {forest, &text, escape_terminal};
+	add_heading(&text, running);
+	write_line(terminal, STYLE_CAUTION, &text);
+	for (size_t i = 0; i < MIN(running->execs.count, MAX_SHOWN); i++) {
+		const struct running_exec *item = &running->execs.items[i];
+		fprintf(terminal->file, "%*s  ", AGE_WIDTH, duration_format(item->age_ns).text);
+		command_line_add_fitted(&text, forest->execs.items[item->exec].exec,
+		                        MAX(terminal->width, INDENT + MIN_COMMAND_WIDTH) - INDENT, false);
+		write_line(terminal, STYLE_STRONG, &text);
+		fprintf(terminal->file, "%*s", INDENT, "");
+		add_state(&wording, item);
+		write_line(terminal, STYLE_PLAIN, &text);
+		if (forest->execs.items[item->exec].parent == FOREST_NONE)
+			continue;
+		fprintf(terminal->file, "%*s", INDENT, "");
+		finding_text_add_ancestry(&wording, item->exec);
+		write_line(terminal, STYLE_FAINT, &text);
+	}
+	if (running->execs.count > MAX_SHOWN)
+		fprintf(terminal->file, "%*sand %zu more\n", INDENT, "", running->execs.count - MAX_SHOWN);
+	fputc('\n', terminal->file);
+}
+
+void running_report_write_markdown(const struct running *running, const struct forest *forest, FILE *out)
+{
+	if (!running->execs.count)
+		return;
+	AUTO_BUFFER struct buffer text = {0};
+	struct wording wording = {forest, &text, escape_markdown_code};
+	add_heading(&text, running);
+	buffer_add_char(&text, '\n');
+	for (size_t i = 0; i < MIN(running->execs.count, MAX_SHOWN); i++) {
+		const struct running_exec *item = &running->execs.items[i];
+		AUTO_BUFFER struct buffer command = {0};
+		command_line_add_fitted(&command, forest->execs.items[item->exec].exec, MARKDOWN_COMMAND_WIDTH, false);
+		buffer_addf(&text, "\n- **%s** ", duration_format(item->age_ns).text);
+		finding_text_add_name(&wording, buffer_slice(&command));
+		buffer_add_string(&text, "\n  - ");
+		add_state(&wording, item);
+		buffer_add_string(&text, "\n  - ");
+		finding_text_add_ancestry(&wording, item->exec);
+	}
+	if (running->execs.count > MAX_SHOWN)
+		buffer_addf(&text, "\n- and %zu more", running->execs.count - MAX_SHOWN);
+	fprintf(out, "%s\n\n", buffer_string(&text));
+}
+
+json_t *running_report_json(const struct running *running, const struct forest *forest)
+{
+	json_t *list = json_array();
+	VECTOR_EACH(item, &running->execs) {
+		const struct exec *exec = forest->execs.items[item->exec].exec;
+		json_t *object = json_object();
+		json_set(object, "id", json_integer(exec->id));
+		json_set(object, "label", json_from_slice(label_at(forest, item->exec)));
+		json_set(object, "age_ns", json_integer(item->age_ns));
+		json_set(object, "site", launch_site_json(NULL, exec));
+		json_set(object, "cause", json_string(cause_name(item->cause)));
+		json_set(object, "on", json_from_slice_or_null(item->on));
+		json_push(list, object);
+	}
+	return list;
+}
