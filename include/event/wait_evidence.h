@@ -25,12 +25,15 @@ enum wait_kind {
 	/* From calls in the log. */
 	WAIT_ASKED = WAIT_NOTED_KINDS, /* a wait that names the peer began, and did not return it on that line */
 	WAIT_ADOPTED,                  /* a blocking wait returned the peer, which is another's orphan */
+	WAIT_SIGNALLED, /* the peer asked the process to end. Where the sender is not in the log, the process is its
+	                   own peer. */
 };
 
 struct wait_evidence {
 	int32_t peer; /* a pid, as the process sees it in WAIT_ASKED and WAIT_ADOPTED */
 	enum wait_kind kind;
-	/* Counted from the start of the process. WAIT_ASKED has its time in both; the rest may have 0. */
+	/* Counted from the start of the process. WAIT_ASKED and WAIT_SIGNALLED have their time in both; the rest
+	 * may have 0. */
 	int64_t from_ns, until_ns;
 };
 

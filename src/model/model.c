@@ -85,11 +85,15 @@ static void accept_name(struct model *model, int32_t tid)
 }
 
 static void accept_wait_evidence(const struct model *model, const struct process *waiter,
-                                 const struct wait_evidence *evidence)
+                                 struct wait_evidence evidence)
 {
-	const struct process *peer = idmap_get(&model->tasks, evidence->peer);
+	const struct process *peer = idmap_get(&model->tasks, evidence.peer);
+	if (evidence.kind == WAIT_SIGNALLED) {
+		peer = peer ? peer : waiter;
+		evidence.from_ns = evidence.until_ns = MAX(model->now_ns - waiter->start_ns, 0);
+	}
 	if (peer && model->consumer.on_wait)
-		model->consumer.on_wait(model->consumer.context, waiter, peer, evidence);
+		model->consumer.on_wait(model->consumer.context, waiter, peer, &evidence);
 }
 
 static void accept_let_go(struct model *model, struct exec *exec, enum let_go reason)
@@ -104,7 +108,7 @@ static void accept_let_go(struct model *model, struct exec *exec, enum let_go re
 static void accept_detail_of(struct model *model, struct process *process, const struct event *event)
 {
 	if (event->kind == EVENT_WAIT_EVIDENCE)
-		accept_wait_evidence(model, process, &event->wait_evidence);
+		accept_wait_evidence(model, process, event->wait_evidence);
 	else if (process_is_retired(process))
 		return;
 	else if (event->kind == EVENT_BLOCKED)

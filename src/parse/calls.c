@@ -282,6 +282,11 @@ enum stack_role calls_accept(struct pending_calls *calls, const struct parsed_li
 	case LINE_SIGNAL:
 		emit_plain(calls, EVENT_ALIVE, parsed);
 		break;
+	case LINE_STOP_REQUEST:
+		emit_plain(calls, EVENT_ALIVE, parsed);
+		emit(calls, &(struct event){EVENT_WAIT_EVIDENCE, parsed->tid, parsed->stamp,
+		                            .wait_evidence = {parsed->other_tid, WAIT_SIGNALLED}});
+		break;
 	case LINE_DEATH:
 		if (parsed->fate.kind == END_EXIT)
 			note_going_on(calls, parsed->tid);

@@ -15,6 +15,7 @@ enum line_kind {
 	LINE_CUT_CALL, /* foreign text or the end of the log came before its end; `text` is the body */
 	LINE_ANY_CALL, /* for EVENT_CALL; `text` is the body */
 	LINE_SIGNAL,
+	LINE_STOP_REQUEST, /* a signal that asks the task to end; `other_tid` is the sender, if it is shown */
 	LINE_CHILD_DEATH,
 	LINE_DEATH,
 	LINE_SUPERSEDED,

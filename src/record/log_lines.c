@@ -156,6 +156,12 @@ void log_lines_add_stop(struct buffer *out, struct stamp stamp, int signal_numbe
 	buffer_add_string(out, " ---\n");
 }
 
+void log_lines_add_signal(struct buffer *out, struct stamp stamp, int signal_number)
+{
+	add_stamp(out, stamp);
+	buffer_addf(out, "--- %s {si_signo=%s} ---\n", signal_name(signal_number), signal_name(signal_number));
+}
+
 void log_lines_add_death(struct buffer *out, struct stamp stamp, int wait_status)
 {
 	add_stamp(out, stamp);
@@ -267,6 +273,22 @@ void log_lines_add_evidence(struct buffer *out, pid_t pid, struct wait_evidence 
 		add_amount(out, "until_ns", evidence.until_ns);
 	}
 	buffer_add_char(out, '\n');
+}
+
+void log_lines_add_blocked(struct buffer *out, pid_t pid, const struct blocked_time *time)
+{
+	buffer_addf(out, EXTRA "blocked pid=%d cause=%s", (int)pid, cause_name(time->cause));
+	add_text(out, " on=", time->on);
+	add_amount(out, "from_ns", time->from_ns);
+	add_amount(out, "until_ns", time->until_ns);
+	add_amount(out, "ns", time->ns);
+	add_amount(out, "count", time->count);
+	buffer_add_string(out, time->is_open ? " open=1\n" : "\n");
+}
+
+void log_lines_add_other_cpu(struct buffer *out, int64_t cpu_ns)
+{
+	buffer_addf(out, EXTRA "machine other_cpu_ns=%" PRId64 "\n", cpu_ns);
 }
 
 void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path)

@@ -29,6 +29,7 @@ void log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
 void log_lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child);
 void log_lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number);
 /** `wait_status` may be STATUS_NOT_KNOWN. */
+void log_lines_add_signal(struct buffer *out, struct stamp stamp, int signal_number);
 void log_lines_add_death(struct buffer *out, struct stamp stamp, int wait_status);
 void log_lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int wait_status);
 
@@ -45,6 +46,9 @@ void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, stru
 void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage);
 void log_lines_add_let_go(struct buffer *out, pid_t pid, enum let_go reason);
 void log_lines_add_evidence(struct buffer *out, pid_t pid, struct wait_evidence evidence);
+/** Its times count from the start of the process. */
+void log_lines_add_blocked(struct buffer *out, pid_t pid, const struct blocked_time *time);
+void log_lines_add_other_cpu(struct buffer *out, int64_t cpu_ns);
 /** Appends a frame as the end of its line, to be kept until the exec that it is about. */
 void log_lines_describe_script_frame(struct buffer *out, const struct script_frame *frame);
 void log_lines_add_script(struct buffer *out, pid_t pid, struct slice described_frames);

@@ -17,10 +17,12 @@ enum waited {
 
 /** From a parent to the end of one child. */
 struct child_edge {
-	int64_t since_ns; /* from when the child held its parent up, or UNKNOWN if it did not */
-	uint32_t pipe;    /* an index among the pipe edges, or FOREST_NONE */
-	uint8_t waited;   /* enum waited */
-	bool is_job;      /* the parent is a job runner */
+	int64_t since_ns;         /* from when the child held its parent up, or UNKNOWN if it did not */
+	uint32_t pipe;            /* an index among the pipe edges, or FOREST_NONE */
+	uint8_t waited;           /* enum waited */
+	bool is_shutdown;         /* `since_ns` is when it was told to stop */
+	bool is_shutdown_a_guess; /* it may have been waited for all along */
+	bool is_job;              /* the parent is a job runner */
 };
 
 /** From the last stage of a pipeline to end, to the stage that held it up. These are always guesses. */

@@ -31,17 +31,22 @@ int64_t wait_rules_slack_ns(struct span life)
 	return MAX(PROMPTLY_NS, span_length(life) / WIND_UP_DIVISOR);
 }
 
-/* Whether it was killed, and not as the worker of a pool is: right after the job that filled its life. */
-static bool was_cut_short(const struct wait_edges *edges, uint32_t process)
+/* The worker of a pool is stopped right after the job that filled its life. */
+static bool ended_like_pool_worker(const struct wait_edges *edges, uint32_t process)
 {
 	const struct forest *forest = edges->forest;
 	size_t count = process_lists_children(&edges->lists, process).count;
-	if (!count || !wait_rules_was_stopped(forest, process))
-		return wait_rules_was_stopped(forest, process);
+	if (!count)
+		return false;
 	uint32_t last = process_lists_children_by_end(&edges->lists, process)[count - 1];
 	struct span life = forest_process_span(forest, process), job = forest_process_span(forest, last);
-	return forest->processes.items[last].fate.kind != END_EXIT || job.end_ns > life.end_ns ||
-	       life.end_ns - job.end_ns > wait_rules_slack_ns(life) || span_length(job) < span_length(life) / 2;
+	return forest->processes.items[last].fate.kind == END_EXIT && job.end_ns <= life.end_ns &&
+	       life.end_ns - job.end_ns <= wait_rules_slack_ns(life) && span_length(job) >= span_length(life) / 2;
+}
+
+static bool was_cut_short(const struct wait_edges *edges, uint32_t process)
+{
+	return wait_rules_was_stopped(edges->forest, process) && !ended_like_pool_worker(edges, process);
 }
 
 /* A child that was killed may have run into a timeout, or be a server that was no longer needed. */
@@ -87,7 +92,15 @@ static enum waited judge_by_timing(const struct wait_edges *edges, uint32_t chil
 	return is_ruled_out ? WAITED_NO : WAITED_PERHAPS_NOT;
 }
 
-enum waited wait_rules_judge(const struct wait_edges *edges, uint32_t child)
+/* Its parent waits for each child, whatever becomes of it. */
+static bool is_always_awaited(const struct forest *forest, uint32_t child)
+{
+	return wait_rules_is_job(forest, child) ||
+	       exec_has_role(forest, forest_owner(forest, child), ROLE_TIMES_OUT);
+}
+
+/* Whether the parent of `child` was waiting for it when it ended. */
+static enum waited judge(const struct wait_edges *edges, uint32_t child)
 {
 	const struct forest *forest = edges->forest;
 	uint32_t parent = forest->processes.items[child].parent;
@@ -102,7 +115,7 @@ enum waited wait_rules_judge(const struct wait_edges *edges, uint32_t child)
 		               (wait_rules_was_stopped(forest, child) || outlived_ns <= PROMPTLY_NS)
 		           ? WAITED_YES
 		           : WAITED_NO;
-	if (wait_rules_is_job(forest, child) || exec_has_role(forest, forest_owner(forest, child), ROLE_TIMES_OUT))
+	if (is_always_awaited(forest, child))
 		return WAITED_YES;
 
 	struct end_evidence evidence = wait_index_end(&edges->evidence, child);
@@ -112,10 +125,12 @@ enum waited wait_rules_judge(const struct wait_edges *edges, uint32_t child)
 }
 
 /*
+ * From when a child that was waited for held its parent up, or UNKNOWN if it did not.
+ *
  * A shell waits for any child, and so also reaps a background job that happens to end between two commands. A
  * child with later siblings therefore needs more proof, unless it is known to be the one that was meant.
  */
-int64_t wait_rules_held_up_since(const struct wait_edges *edges, uint32_t parent, size_t position)
+static int64_t held_up_since(const struct wait_edges *edges, uint32_t parent, size_t position)
 {
 	const struct forest *forest = edges->forest;
 	const uint32_t *by_end = process_lists_children_by_end(&edges->lists, parent);
@@ -137,4 +152,39 @@ int64_t wait_rules_held_up_since(const struct wait_edges *edges, uint32_t parent
 	if (life.end_ns - busy_until > PROMPTLY_NS || wait_rules_forked_together(forest, child, youngest))
 		return life.start_ns;
 	return later.end_ns <= life.end_ns ? UNKNOWN : busy_until;
+}
+
+/*
+ * A server that handles the signal to stop exits like any other child, and its parent waits for that. It was
+ * still only in the background until then, unless the log shows otherwise.
+ */
+static void keep_only_shutdown(const struct wait_edges *edges, uint32_t child, struct child_edge *edge)
+{
+	const struct forest *forest = edges->forest;
+	const struct forest_process *node = &forest->processes.items[child];
+	struct stop_request request = wait_index_stop_request(&edges->evidence, child);
+	if (!request.time_ns || request.time_ns >= node->span.end_ns || edge->waited < WAITED_PERHAPS ||
+	    wait_index_stop_request(&edges->evidence, node->parent).time_ns || is_always_awaited(forest, child) ||
+	    ended_like_pool_worker(edges, child))
+		return;
+	struct end_evidence evidence = wait_index_end(&edges->evidence, child);
+	if (evidence.has_verdict ? evidence.verdict != WAIT_UNCLEAR : evidence.was_polled)
+		return;
+	size_t forks = process_lists_children_before(&edges->lists, node->parent, request.time_ns);
+	bool has_moved_on = forks && process_lists_children(&edges->lists, node->parent).items[forks - 1] > child;
+	bool has_exited = node->fate.kind == END_EXIT;
+	bool took_time = node->span.end_ns - request.time_ns > PROMPTLY_NS;
+	if (has_moved_on ? has_exited || took_time : has_exited && (request.is_from_parent || evidence.has_verdict))
+		*edge = (struct child_edge){request.time_ns, FOREST_NONE, WAITED_YES, .is_shutdown = true,
+		                            .is_shutdown_a_guess = !has_moved_on};
+}
+
+struct child_edge wait_rules_make_edge(const struct wait_edges *edges, uint32_t parent, size_t position)
+{
+	uint32_t child = process_lists_children_by_end(&edges->lists, parent)[position];
+	enum waited waited = judge(edges, child);
+	struct child_edge edge = {waited == WAITED_NO ? UNKNOWN : held_up_since(edges, parent, position),
+	                          FOREST_NONE, (uint8_t)waited, .is_job = wait_rules_is_job(edges->forest, child)};
+	keep_only_shutdown(edges, child, &edge);
+	return edge;
 }

@@ -3,13 +3,8 @@
 #include "analysis/in_step.h"
 #include "wait_edges.h"
 
-/** Whether the parent of `child` was waiting for it when it ended. */
-enum waited wait_rules_judge(const struct wait_edges *edges, uint32_t child);
-/**
- * From when a child that was waited for held its parent up, or UNKNOWN if it did not. It is at `position` among
- * the parent's children by end.
- */
-int64_t wait_rules_held_up_since(const struct wait_edges *edges, uint32_t parent, size_t position);
+/** For the child at `position` among the parent's children by end. It sets no `pipe`. */
+struct child_edge wait_rules_make_edge(const struct wait_edges *edges, uint32_t parent, size_t position);
 /** How soon after the end of a process with this life an event is taken to follow from it. */
 int64_t wait_rules_slack_ns(struct span life);
 /** Whether the parent is a job runner. */

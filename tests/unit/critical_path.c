@@ -8,6 +8,9 @@
 		1, 0, "wait pid=1 on=1 how=watched"                                                                    \
 	}
 
+#define STOP_FROM_ROOT "--- SIGTERM {si_signo=SIGTERM, si_code=SI_USER, si_pid=1, si_uid=0} ---"
+#define ON_FIFO "blocked pid=3 cause=pipe on=\"/done\" from_ns=0 until_ns=782000000"
+
 struct path_case {
 	const char *name;
 	struct story story;
@@ -40,6 +43,19 @@ static const struct path_case timing_cases[] = {
     {"a killed server",
      {{{0, "sh", 0, 1000}, {1, "server", 10, 995, KILLED}, {1, "a", 20, 990}}},
      "sh 20, a 970, sh 10"},
+    {"a server that shuts down after a step",
+     {{{0, "sh", 0, 1000}, {1, "server", 10, 990}, {1, "a", 20, 800}}, {{810, 2, STOP_FROM_ROOT}}},
+     "sh 20, a 780, sh 10, server 180, sh 10"},
+    {"a server whose parent did the work itself",
+     {{{0, "sh", 0, 1000}, {1, "server", 10, 990}}, {{810, 2, STOP_FROM_ROOT}}},
+     "sh 810, server 180, sh 10; sh or server 800"},
+    {"a step that is cancelled with its script",
+     {{{0, "sh", 0, 1000}, {1, "a", 10, 990}},
+      {{800, 1, "--- SIGTERM {si_signo=SIGTERM, si_pid=99} ---"}, {810, 2, STOP_FROM_ROOT}}},
+     "sh 10, a 980, sh 10"},
+    {"a step that timeout stops",
+     {{{0, "timeout", 0, 1000}, {1, "a", 10, 990}}, {{810, 2, STOP_FROM_ROOT}}},
+     "timeout 10, a 980, timeout 10"},
     {"the busy stage of a pipeline",
      {{{0, "sh", 0, 1000}, {1, "a", 10, 980, .cpu = 900}, {1, "b", 12, 990}}},
      "sh 10, a 970, b 10, sh 10"},
@@ -68,6 +84,25 @@ static const struct path_case recorded_cases[] = {
      {{{0, "sh", 0, 1000}, {1, "a", 10, 600}, {1, "b", 20, 990}},
       {WATCHED, {600, 0, "wait pid=3 on=2 how=read from_ns=0 until_ns=580000000"}}},
      "sh 20, a 580, b 390, sh 10"},
+    {"a named pipe that is opened as another job's step ends",
+     {{{0, "sh", 0, 1000}, {1, NULL, 10, 995}, {1, "cat", 20, 810}, {2, "a", 30, 800}, {1, "b", 812, 998}},
+      {WATCHED, {805, 0, ON_FIFO}, {995, 0, "wait pid=1 on=2 how=elsewhere"}}},
+     "sh 30, a 770, sh 2, cat 8, sh 2, b 186, sh 2; a or cat 782"},
+    {"a named pipe that nothing in the log opens",
+     {{{0, "sh", 0, 1000}, {1, "job", 10, 500, UNREAPED}, {1, "cat", 20, 990}}, {WATCHED, {805, 0, ON_FIFO}}},
+     "sh 20, cat 970, sh 10"},
+    {"a deadlock stays with the process that is blocked",
+     {{{0, "python", 0, 1000, KILLED}, {1, "a", 10, 995, KILLED}},
+      {WATCHED,
+       {110, 0, "wait pid=2 on=1 how=write from_ns=0 until_ns=100000000"},
+       {990, 0, "wait pid=2 on=1 how=deadlock from_ns=100000000 until_ns=980000000"}}},
+     "python 10, a 985, python 5"},
+    {"a reader that polls and then reads is only slow",
+     {{{0, "python", 0, 1000}, {1, "a", 10, 995}},
+      {WATCHED,
+       {990, 0, "wait pid=2 on=1 how=deadlock from_ns=0 until_ns=980000000"},
+       {995, 0, "wait pid=1 on=2 how=napping"}}},
+     "python 990, a 5, python 5"},
     {"a lock leads through its holder to the holder's child",
      {{{0, "sh", 0, 1000}, {1, "holder", 10, 900}, {2, "a", 20, 895}, {1, "waiter", 100, 990}},
       {WATCHED, {900, 0, "wait pid=4 on=2 how=lock from_ns=0 until_ns=800000000"}}},

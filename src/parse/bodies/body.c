@@ -329,10 +329,21 @@ static bool parse_call(struct patterns *patterns, struct slice text_after_name, 
 	return true;
 }
 
+static bool take_stop_request(struct slice rest, struct parsed_line *parsed)
+{
+	if (!slice_is_in_list(slice_until(rest, " "), "SIGTERM SIGINT SIGHUP SIGQUIT"))
+		return false;
+	const char *sender = slice_find(rest, "si_pid=");
+	struct cursor cur = {sender ? sender + strlen("si_pid=") : slice_end(rest), slice_end(rest)};
+	int64_t pid;
+	parsed->other_tid = cursor_decimal(&cur, &pid) && pid <= INT32_MAX ? (int32_t)pid : TID_UNNAMED;
+	return true;
+}
+
 static enum line_kind parse_signal(struct patterns *patterns, struct slice rest, struct parsed_line *parsed)
 {
 	if (!slice_starts_with(rest, "SIGCHLD {") && !slice_starts_with(rest, "{si_signo=SIGCHLD"))
-		return LINE_SIGNAL;
+		return take_stop_request(rest, parsed) ? LINE_STOP_REQUEST : LINE_SIGNAL;
 	if (!slice_ends_with(rest, " ---") ||
 	    (!parse_child_info(patterns, rest, &parsed->child_death) && slice_find(rest, "CLD_")))
 		return LINE_UNREADABLE;

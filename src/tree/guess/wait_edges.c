@@ -1,21 +1,11 @@
 /* Makes the edges of a run: the recorded ones first, and then the guesses. */
 #include "../wait_edges.h"
 
+#include "named_pipes.h"
 #include "shell_pipeline.h"
 
 /* The recorder may have had no look at the pipes of a process with a shorter life. */
 #define MIN_WATCHED_NS (40 * NS_PER_MS)
-
-static void add_child_edges(struct wait_edges *edges, uint32_t parent)
-{
-	const uint32_t *by_end = process_lists_children_by_end(&edges->lists, parent);
-	for (size_t i = 0; i < process_lists_children(&edges->lists, parent).count; i++) {
-		enum waited waited = wait_rules_judge(edges, by_end[i]);
-		edges->children[by_end[i]] =
-		    (struct child_edge){waited == WAITED_NO ? UNKNOWN : wait_rules_held_up_since(edges, parent, i),
-		                        FOREST_NONE, (uint8_t)waited, wait_rules_is_job(edges->forest, by_end[i])};
-	}
-}
 
 static void add_pipe_edges(struct wait_edges *edges, struct shell_pipeline_finder *finder, uint32_t parent)
 {
@@ -42,9 +32,12 @@ void wait_edges_init(struct wait_edges *edges, const struct forest *forest)
 	    (struct wait_edges){forest, .children = xcalloc(forest->processes.count, sizeof(*edges->children))};
 	process_lists_init(&edges->lists, forest);
 	wait_index_init(&edges->evidence, forest);
+	named_pipes_guess(&edges->evidence, forest);
 	CLEANUP(shell_pipeline_finder_deinit) struct shell_pipeline_finder finder = {forest};
 	for (uint32_t parent = 0; parent < forest->processes.count; parent++) {
-		add_child_edges(edges, parent);
+		const uint32_t *by_end = process_lists_children_by_end(&edges->lists, parent);
+		for (size_t i = 0; i < process_lists_children(&edges->lists, parent).count; i++)
+			edges->children[by_end[i]] = wait_rules_make_edge(edges, parent, i);
 		add_pipe_edges(edges, &finder, parent);
 	}
 }

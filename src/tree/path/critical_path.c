@@ -121,6 +121,10 @@ static void follow_stretch(struct path_walk *walk, struct visit visit, const str
 		charge_process(walk, visit, MAX(of_peer->from_ns, stretch->from_ns));
 		return;
 	}
+	if (stretch->is_guess)
+		path_doubts_add(&walk->doubts, DOUBT_PARENT_WORKED, path_doubts_exec_for(walk->forest, stretch->peer),
+		                path_doubts_exec_for(walk->forest, visit.process),
+		                (struct span){MAX(stretch->from_ns, visit.floor_ns), walk->now_ns});
 	walk->followed[visit.process] = stretch;
 	enter(walk, stretch->peer, MAX(stretch->reaches_end ? 0 : stretch->from_ns, visit.floor_ns));
 }
@@ -163,6 +167,10 @@ static void follow_child(struct path_walk *walk, struct visit visit, uint32_t ch
 		path_doubts_add(&walk->doubts, DOUBT_PARENT_WORKED, path_doubts_exec_for(walk->forest, child),
 		                forest_owner(walk->forest, child),
 		                (struct span){MAX(edge->since_ns, visit.floor_ns), walk->now_ns});
+	if (edge->is_shutdown_a_guess)
+		path_doubts_add(&walk->doubts, DOUBT_PARENT_WAITED, forest_owner(walk->forest, child),
+		                path_doubts_exec_for(walk->forest, child),
+		                (struct span){MAX(life_of(walk, child).start_ns, visit.floor_ns), edge->since_ns});
 	if (edge->pipe != FOREST_NONE)
 		child = follow_pipe(walk, visit, child, &walk->edges.pipes.items[edge->pipe]);
 	if (child != FOREST_NONE)
@@ -188,7 +196,8 @@ static uint32_t find_running(struct path_walk *walk, struct visit visit)
 	for (; progress->unseen && life_of(walk, by_end[progress->unseen - 1]).end_ns > walk->now_ns;
 	     progress->unseen--) {
 		uint32_t child = by_end[progress->unseen - 1];
-		if (!may_enter(walk, child) || walk->edges.children[child].waited < WAITED_PERHAPS)
+		if (!may_enter(walk, child) || walk->edges.children[child].waited < WAITED_PERHAPS ||
+		    walk->edges.children[child].is_shutdown)
 			continue;
 		if (walk->edges.children[child].is_job)
 			progress->running = MIN(progress->running, child);
