@@ -130,6 +130,7 @@ void journal_deinit(struct journal *journal)
 	VECTOR_FREE(&processes);
 
 	idmap_deinit(&journal->tasks, NULL);
+	job_files_deinit(&journal->files);
 	invocation_deinit(&journal->invocation);
 	memory_deinit(&journal->memory);
 	buffer_deinit(&journal->scratch);
@@ -150,6 +151,7 @@ static void add_child(struct journal *journal, struct stamp stamp, pid_t child, 
 	process->origin = parent->origin;
 	process->cargo_came_first = parent->cargo_came_first;
 	process->is_vforked = kind == FORK_VFORK;
+	job_files_note_fork(&journal->files, parent->pid, child);
 	watcher_note_fork(journal->watcher, parent->pid, stamp, child);
 }
 
@@ -199,7 +201,7 @@ static void add_usage(struct journal *journal, struct traced_process *process, i
 }
 
 /* Each of cargo and npm can run the other, whose variables are then inherited. The later to come is nearer. */
-static void add_context(struct journal *journal, struct traced_process *process)
+static void add_context(struct journal *journal, struct traced_process *process, int64_t epoch_ns)
 {
 	const struct buffer *values = journal->invocation.variables;
 	bool has_cargo = values[VARIABLE_CARGO_PACKAGE].length;
@@ -209,6 +211,8 @@ static void add_context(struct journal *journal, struct traced_process *process)
 	bool is_npm = has_npm && (!has_cargo || process->cargo_came_first);
 
 	proc_read_folder(process->pid, &journal->scratch);
+	job_files_note_exec(&journal->files, (struct stamp){process->pid, epoch_ns}, &journal->invocation,
+	                    buffer_slice(&journal->scratch));
 	log_lines_add_context(&journal->lines, process->pid, buffer_slice(&journal->scratch),
 	                      buffer_slice(&values[is_npm ? VARIABLE_NPM_PACKAGE : VARIABLE_CARGO_PACKAGE]),
 	                      is_npm ? buffer_slice(&values[VARIABLE_NPM_HOOK]) : SLICE(""));
@@ -252,7 +256,7 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 		log_lines_add_machine(&journal->lines, journal->millicores);
 	}
 	journal->has_begun = true;
-	add_context(journal, process);
+	add_context(journal, process, leader.epoch_ns);
 	script_sites_note_exec(journal->scripts, process->pid, &journal->invocation, &journal->lines);
 	watcher_note_exec(journal->watcher, leader, journal->invocation.word_size);
 
@@ -320,8 +324,10 @@ void journal_note_exit(struct journal *journal, struct stamp task, int wait_stat
 	struct stamp leader = {process->pid, task.epoch_ns};
 	if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL)
 		watcher_note_signal(journal->watcher, leader, SIGKILL);
-	if (!process->running_count)
-		watcher_note_exit(journal->watcher, leader, process->waiter);
+	if (process->running_count)
+		return;
+	watcher_note_exit(journal->watcher, leader, process->waiter);
+	job_files_note_exit(&journal->files, process->pid, &journal->lines);
 }
 
 void journal_sample_untraced(struct journal *journal, pid_t pid)
@@ -360,6 +366,7 @@ void journal_note_death(struct journal *journal, struct stop stop)
 	struct traced_process *parent = find(journal, process->reaper > 0 ? process->reaper : process->forker);
 	if (parent)
 		parent->known_peak_bytes = MAX(parent->known_peak_bytes, stop.peak_bytes);
+	job_files_note_death(&journal->files, process->pid);
 	script_sites_note_death(journal->scripts, process->pid);
 	remove_process(journal, process);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/idmap.h"
 #include "base/vector.h"
+#include "files/job_files.h"
 #include "invocation.h"
 #include "log_lines.h"
 #include "scripts/script_sites.h"
@@ -22,6 +23,7 @@ struct journal {
 	size_t hidden_count;      /* of execs about which /proc told nothing */
 	int64_t cpu_ns;           /* of the programs that have ended */
 	int64_t busy_at_start_ns; /* machine_busy_ns() at the first exec */
+	struct file_tracker files;
 	struct invocation invocation;
 	struct buffer scratch;
 	struct memory memory;

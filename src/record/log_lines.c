@@ -246,6 +246,15 @@ static void add_amount(struct buffer *out, const char *key, int64_t amount)
 	add_number(out, "=", amount);
 }
 
+void log_lines_add_file(struct buffer *out, pid_t pid, struct file_version file)
+{
+	add_number(out, EXTRA "file pid=", pid);
+	add_amount(out, "inode", file.inode);
+	add_amount(out, "mtime_ns", file.mtime_ns);
+	add_text(out, " path=", file.path);
+	buffer_add_char(out, '\n');
+}
+
 void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage)
 {
 	size_t before = out->length;

@@ -52,6 +52,7 @@ void log_lines_add_other_cpu(struct buffer *out, int64_t cpu_ns);
 /** Appends a frame as the end of its line, to be kept until the exec that it is about. */
 void log_lines_describe_script_frame(struct buffer *out, const struct script_frame *frame);
 void log_lines_add_script(struct buffer *out, pid_t pid, struct slice described_frames);
+void log_lines_add_file(struct buffer *out, pid_t pid, struct file_version file);
 void log_lines_add_object(struct buffer *out, struct slice build_id, struct slice path);
 
 void log_lines_add_frame(struct buffer *out, struct slice object, uint64_t offset);
