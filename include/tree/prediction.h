@@ -64,6 +64,7 @@ enum prediction_gap {
 };
 
 #define CURVE_POINTS 6
+#define DEFAULT_STEP_COUNT 10
 
 struct prediction {
 	struct estimate answer;
@@ -96,3 +97,6 @@ static inline bool prediction_is_best_case(const struct prediction *prediction, 
 MUST_CHECK struct error *prediction_init(struct prediction *prediction, const struct forest *forest,
                                          const struct summary *summary, struct question *question);
 void prediction_deinit(struct prediction *prediction);
+
+/** How long a step of the chain must be to be shown, so that at most `limit` are and none is negligible. */
+int64_t prediction_min_step_ns(const struct prediction *prediction, size_t limit);

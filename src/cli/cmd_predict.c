@@ -127,7 +127,8 @@ const struct command predict_command = {
         "that no machine can shorten, and the steps whose removal would save most.\n"
         "--jobs, --cores and --faster ask one question. Record a parallel build for the best answers.\n",
     .options = groups,
-    .defaults = &(const struct predict_settings){.jobs = NOT_GIVEN, .cores = NOT_GIVEN, .limit = 10},
+    .defaults =
+        &(const struct predict_settings){.jobs = NOT_GIVEN, .cores = NOT_GIVEN, .limit = DEFAULT_STEP_COUNT},
     .settings_size = sizeof(struct predict_settings),
     .run = run_predict,
 };

@@ -46,5 +46,7 @@ void page_write_run(struct export_writer *writer, const struct export_source *so
 void page_write_execs(struct export_writer *writer, const struct export_source *source);
 /** The members `findings` and `doubts`. */
 void page_write_findings(struct export_writer *writer, const struct timeline *timeline);
+/** The member `prediction`, if the run has jobs and its log supports one. */
+void page_write_prediction(struct export_writer *writer, const struct timeline *timeline);
 /** The object that assets/changes-card.js and diff-header.js read. */
 void page_write_diff(struct export_writer *writer, const struct diff *diff);

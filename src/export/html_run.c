@@ -127,5 +127,6 @@ void page_write_run(struct export_writer *writer, const struct export_source *so
 	timeline_each_activity(timeline, add_activity, &activity);
 	page_list_end(&activity.list);
 	page_write_findings(writer, timeline);
+	page_write_prediction(writer, timeline);
 	export_add(writer, "}");
 }

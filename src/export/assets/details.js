@@ -1,5 +1,5 @@
 // The card that describes the selected exec.
-/* global byId, chip, definitions, element, link, plural */
+/* global byId, chip, definitions, describeInputs, element, link, plural */
 /* global formatChange, formatCount, formatDuration, formatField, formatTime */
 /* exported showDetails */
 'use strict';
@@ -189,6 +189,6 @@ function showDetails(exec, {fields, change, go}) {
   title.replaceChildren(...side, chip(exec.colour), exec.label,
     element('small', '', identity.filter(Boolean).join(', ')));
   body.replaceChildren(describeNumbers(exec, fields), ...describeCaveats(exec), describeSetting(exec),
-    ...describeChange(change), ...describeCommand(exec), ...describeAncestors(exec, go),
-    ...describeChildren(exec, go));
+    ...describeChange(change), ...describeCommand(exec), ...describeInputs(exec, go),
+    ...describeAncestors(exec, go), ...describeChildren(exec, go));
 }

@@ -1,7 +1,7 @@
 // The card with the doubts about the critical path, the findings with their remedies, and the longest stretches
 // with one process.
-/* global byId, element, formatDuration, formatTime, greatest, link, sumRange */
-/* exported findingTime, markFinding, showFindings */
+/* global byId, describePrediction, element, formatDuration, formatTime, greatest, link, sumRange */
+/* exported execLink, findingTime, markFinding, showFindings, timedItem */
 'use strict';
 
 const MAX_STRETCHES = 3;
@@ -52,6 +52,9 @@ function showFindings(run, page) {
   const {doubts, findings} = run.data;
   const items = [...doubts.map(doubt => describeDoubt(run, doubt, page)),
     ...findings.map((finding, i) => describeFinding(run, finding, `finding:${i + 1}`, page))];
+  if (run.data.prediction) {
+    items.push(describePrediction(run, page));
+  }
   // A run that never has two processes is one long stretch, which says nothing.
   if (run.stretches.length && run.activity.peak > 1) {
     items.push(describeStretches(run, page));

@@ -59,30 +59,13 @@ static void write_curve(const struct predict_writer *writer, const struct predic
 	end_table(writer, &table);
 }
 
-static int compare_descending(const void *left, const void *right)
-{
-	return COMPARE(*(const int64_t *)right, *(const int64_t *)left);
-}
-
-/* How long a step of the chain must be to have a row: no more than `limit` are, and none is negligible. */
-static int64_t shortest_shown_ns(const struct prediction *prediction, size_t limit)
-{
-	VECTOR(int64_t) times = {0};
-	VECTOR_EACH(step, &prediction->chain)
-		VECTOR_PUSH(&times, step->duration_ns);
-	VECTOR_SORT(&times, compare_descending);
-	int64_t ns = limit < times.count ? times.items[limit] + 1 : 0;
-	VECTOR_FREE(&times);
-	return limit == SIZE_MAX ? 0 : MAX(ns, prediction->curve[CURVE_POINTS - 1].elapsed.ns / 100);
-}
-
 static void write_chain(const struct predict_writer *writer, const struct predict_report *report)
 {
 	static const struct column columns[] = {
 	    {"Time", COLUMN_NUMBER}, {"ID", COLUMN_NUMBER}, {"Step", COLUMN_CODE}, {"Target", COLUMN_CODE, true}};
 	const struct forest *forest = report->forest;
 	const struct prediction *prediction = report->prediction;
-	int64_t min_ns = shortest_shown_ns(prediction, report->question->saving_count);
+	int64_t min_ns = prediction_min_step_ns(prediction, report->question->saving_count);
 	int64_t whole_ns = prediction->curve[CURVE_POINTS - 1].elapsed.ns, rest_ns = whole_ns;
 	struct table table = {columns, COUNT_OF(columns)};
 	VECTOR_EACH(step, &prediction->chain) {

@@ -67,3 +67,19 @@ void chain_find(const struct estimator *estimator, struct prediction *prediction
 	}
 	prediction->chain.count = kept;
 }
+
+static int compare_descending(const void *left, const void *right)
+{
+	return COMPARE(*(const int64_t *)right, *(const int64_t *)left);
+}
+
+int64_t prediction_min_step_ns(const struct prediction *prediction, size_t limit)
+{
+	VECTOR(int64_t) times = {0};
+	VECTOR_EACH(step, &prediction->chain)
+		VECTOR_PUSH(&times, step->duration_ns);
+	VECTOR_SORT(&times, compare_descending);
+	int64_t ns = limit < times.count ? times.items[limit] + 1 : 0;
+	VECTOR_FREE(&times);
+	return limit == SIZE_MAX ? 0 : MAX(ns, prediction->curve[CURVE_POINTS - 1].elapsed.ns / 100);
+}

@@ -68,12 +68,12 @@ static void plan_job(struct planner *planner, uint32_t index)
 	for (uint32_t command = job->first_command; command != FOREST_NONE;
 	     command = graph->next_command[command]) {
 		uint32_t next = graph->next_command[command];
-		add_link(planner, task, START_OF(command), ORDER_PROVEN);
+		add_link(planner, task, START_OF(command), ORDER_FILES);
 		task = next == FOREST_NONE ? add_task(planner, TASK_JOB_END, process, exec, 0)
 		                           : add_task(planner, TASK_OWN_TIME, process, exec,
 		                                      forest_process_span(forest, next).start_ns -
 		                                          forest_process_span(forest, command).end_ns);
-		add_link(planner, END_OF(command), task, ORDER_PROVEN);
+		add_link(planner, END_OF(command), task, ORDER_FILES);
 	}
 	planner->job_end[index] = task;
 	planner->plan->tasks.items[task].job = planner->plan->tasks.items[planner->plan->job_starts[index]].job =
@@ -97,8 +97,8 @@ static void link_in_observed_order(struct planner *planner)
 		}
 		uint32_t task =
 		    add_task(planner, TASK_WAIT, graph->forest->execs.items[runner->exec].process, FOREST_NONE, 0);
-		add_link(planner, planner->job_end[ended], task, ORDER_PROVEN);
-		add_link(planner, planner->all_jobs[index], task, ORDER_PROVEN);
+		add_link(planner, planner->job_end[ended], task, ORDER_FILES);
+		add_link(planner, planner->all_jobs[index], task, ORDER_FILES);
 		planner->all_jobs[index] = planner->all_until[ended] = task;
 	}
 }
@@ -114,7 +114,8 @@ static void plan_jobs(struct planner *planner)
 		uint32_t start = planner->plan->job_starts[dependency->job];
 		uint32_t writer = graph->jobs.items[dependency->needed].first_command;
 		if (dependency->kind == NEEDS_JOB) {
-			add_link(planner, planner->job_end[dependency->needed], start, ORDER_PROVEN);
+			add_link(planner, planner->job_end[dependency->needed], start,
+			         i < graph->file_dependency_count ? ORDER_FILES : ORDER_PROVEN);
 		} else if (dependency->kind == NEEDS_EARLIER) {
 			add_link(planner, planner->all_until[dependency->needed], start, ORDER_LIKELY);
 		} else {
@@ -177,19 +178,19 @@ static void list_cuts(struct planner *planner, uint32_t process)
 static void link_cut(struct planner *planner, const struct cut *cut, uint32_t before)
 {
 	uint32_t after = before + 1;
-	add_link(planner, before, after, ORDER_PROVEN);
+	add_link(planner, before, after, ORDER_FILES);
 	if (cut->kind == CUT_FORK) {
-		add_link(planner, before, START_OF(cut->index), ORDER_PROVEN);
+		add_link(planner, before, START_OF(cut->index), ORDER_FILES);
 	} else if (cut->kind == CUT_OUTPUT) {
-		add_link(planner, before, planner->plan->job_starts[cut->index], ORDER_PROVEN);
+		add_link(planner, before, planner->plan->job_starts[cut->index], ORDER_FILES);
 	} else if (cut->kind == CUT_RUN_JOBS) {
 		const struct job_runner *runner = &planner->plan->graph.runners.items[cut->index];
 		for (uint32_t i = 0; i < runner->job_count; i++)
-			add_link(planner, before, planner->plan->job_starts[runner->first_job + i], ORDER_PROVEN);
+			add_link(planner, before, planner->plan->job_starts[runner->first_job + i], ORDER_FILES);
 	} else if (cut->kind == CUT_JOBS_DONE) {
-		add_link(planner, planner->all_jobs[cut->index], after, ORDER_PROVEN);
+		add_link(planner, planner->all_jobs[cut->index], after, ORDER_FILES);
 	} else if (cut->kind != CUT_EXEC) {
-		add_link(planner, END_OF(cut->index), after, ORDER_PROVEN);
+		add_link(planner, END_OF(cut->index), after, ORDER_FILES);
 		/* A process that waits for one child probably goes on to wait for those that ended meanwhile. */
 		VECTOR_EACH(child, &planner->ended)
 			add_link(planner, END_OF(*child), after, ORDER_LIKELY);
@@ -230,8 +231,8 @@ static void plan_roots(struct planner *planner)
 	     root = forest->processes.items[root].next_sibling) {
 		int64_t delay_ns = forest_process_span(forest, root).start_ns - forest->start_ns;
 		add_link(planner, add_task(planner, TASK_OWN_TIME, FOREST_NONE, FOREST_NONE, delay_ns), START_OF(root),
-		         ORDER_PROVEN);
-		add_link(planner, END_OF(root), planner->plan->last_task, ORDER_PROVEN);
+		         ORDER_FILES);
+		add_link(planner, END_OF(root), planner->plan->last_task, ORDER_FILES);
 	}
 }
 

@@ -7,7 +7,8 @@
 
 /** How many of the orderings that were seen are taken to be needed. Each level includes those before it. */
 enum ordering {
-	ORDER_PROVEN, /* only those that the log has evidence for */
+	ORDER_FILES,  /* each process's own order, and what files show */
+	ORDER_PROVEN, /* what free slots show */
 	ORDER_LIKELY,
 	ORDER_OBSERVED, /* every job needs all those of its runner that had ended when it started */
 };

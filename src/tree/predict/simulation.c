@@ -68,7 +68,7 @@ struct simulation *simulation_create(const struct plan *plan)
 	    .computing = {compare_tasks},
 	    .idle = {compare_tasks},
 	};
-	for (enum ordering ordering = ORDER_PROVEN; ordering <= ORDER_OBSERVED; ordering++) {
+	for (enum ordering ordering = ORDER_FILES; ordering <= ORDER_OBSERVED; ordering++) {
 		uint32_t *counts = simulation->need_counts[ordering] = xcalloc(plan->tasks.count, sizeof(*counts));
 		for (size_t i = 0; i < plan->first_link[plan->tasks.count]; i++)
 			counts[plan->links[i].task] += plan->links[i].ordering <= ordering;
