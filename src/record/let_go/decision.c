@@ -12,6 +12,7 @@
 #include "../proc.h"
 #include "base/regex.h"
 #include "repeat_exec.h"
+#include "tools/tool.h"
 
 /* What is known about an executable file. */
 struct program_traits {
@@ -51,9 +52,9 @@ static bool is_tracer(struct elf_tables *file, const char *path)
 {
 	AUTO_FREE char *real_path = realpath(path, NULL);
 	struct slice name = slice_basename(slice_from_string(real_path ? real_path : path));
-	bool seldom_traces = slice_starts_with(name, "qemu-") || slice_is_in_list(name, "sudo perf");
-	return slice_is_in_list(name, "gdb gdbserver strace ltrace lldb-server dlv rr proot exectime") ||
-	       (!seldom_traces && elf_tables_imports(file, "ptrace"));
+	const struct tool *tool = tool_find(slice_starts_with(name, "qemu-") ? SLICE("qemu") : name);
+	return tool_has_role(tool, ROLE_DEBUGGER) ||
+	       (!tool_has_role(tool, ROLE_SELDOM_TRACES) && elf_tables_imports(file, "ptrace"));
 }
 
 static uint64_t read_file_capabilities(const char *path)
