@@ -34,7 +34,7 @@ enum activity {
 struct explanation {
 	const struct summary *summary;
 	const struct exec *exec;       /* NULL for the whole run */
-	const struct profile *profile; /* of a recorded log, only `threads_started` means anything */
+	const struct profile *profile; /* of a recorded log, only `threads_started` and `causes` mean anything */
 	enum activity activity;
 	int64_t children_ns; /* the part of the exec's time in which a child of it ran, or UNKNOWN */
 };

@@ -4,6 +4,7 @@
  * its thread's next line, and then the same stretch is also the bound of the gap after the call.
  */
 #pragma once
+#include "analysis/cause_times.h"
 #include "base/buffer.h"
 #include "base/idmap.h"
 #include "base/map.h"
@@ -51,7 +52,9 @@ struct profile {
 	 */
 	int64_t in_calls_ns, in_gaps_ns, unsplit_ns;
 
-	struct map totals_by_name;
+	struct cause_times causes; /* of a recorded exec's self time; the explainer fills them in */
+
+	struct map totals_by_name, cause_names;
 	struct idmap threads;
 };
 

@@ -28,6 +28,17 @@ static struct profile *whole_profile(struct explainer *explainer)
 	return explainer->whole;
 }
 
+/* NULL for an exec that cannot be chosen. */
+static struct profile *profile_of(struct explainer *explainer, const struct exec *exec)
+{
+	if (explainer->wants_whole_run || !exec || (explainer->id && explainer->id != exec->id))
+		return NULL;
+	struct profile *profile = idmap_get(&explainer->running, exec->id);
+	if (!profile)
+		idmap_put(&explainer->running, exec->id, profile = create_profile(explainer));
+	return profile;
+}
+
 static void take_call(void *context, struct exec *exec, const struct event *event)
 {
 	struct explainer *explainer = context;
@@ -35,12 +46,24 @@ static void take_call(void *context, struct exec *exec, const struct event *even
 	explainer->saw_exec |= exec != NULL;
 	if (explainer->wants_whole_run || !explainer->saw_exec)
 		profile_add(whole_profile(explainer), exec, event);
-	if (explainer->wants_whole_run || !exec || (explainer->id && explainer->id != exec->id))
-		return;
-	struct profile *profile = idmap_get(&explainer->running, exec->id);
+	struct profile *profile = profile_of(explainer, exec);
+	if (profile)
+		profile_add(profile, exec, event);
+}
+
+static void take_blocked(void *context, const struct process *process, struct exec *exec,
+                         const struct blocked_time *time)
+{
+	(void)process;
+	struct profile *profile = profile_of(context, exec);
 	if (!profile)
-		idmap_put(&explainer->running, exec->id, profile = create_profile(explainer));
-	profile_add(profile, exec, event);
+		return;
+	/* Merging before the list grows keeps it as short as the number of different causes. */
+	if (profile->causes.count == profile->causes.capacity) {
+		causes_sort(&profile->causes);
+		VECTOR_RESERVE(&profile->causes, 2 * profile->causes.count);
+	}
+	VECTOR_PUSH(&profile->causes, {time->cause, map_intern(&profile->cause_names, time->on), time->ns});
 }
 
 static int64_t own_time(const struct exec *exec)
@@ -85,7 +108,8 @@ static void take_exec(void *context, struct exec *exec)
 
 struct model_consumer explainer_consumer(struct explainer *explainer)
 {
-	return (struct model_consumer){.on_exec = take_exec, .on_call = take_call, .context = explainer};
+	return (struct model_consumer){
+	    .on_exec = take_exec, .on_call = take_call, .on_blocked = take_blocked, .context = explainer};
 }
 
 static enum activity activity_of(const struct exec *exec)
@@ -98,12 +122,30 @@ static enum activity activity_of(const struct exec *exec)
 	                                     : ACTIVITY_COMPUTING;
 }
 
+/* The exec may also have been blocked while its children ran, so the waits are scaled to fit its self time. */
+static void complete_causes(struct cause_times *causes, const struct exec *exec)
+{
+	int64_t blocked_ns = 0, left_ns = exec->self_ns;
+	VECTOR_EACH(time, causes)
+		blocked_ns = duration_add(blocked_ns, time->ns);
+	int64_t room_ns =
+	    exec->self_ns == exec->duration_ns
+	        ? exec->self_ns
+	        : MAX(exec->self_ns - duration_add(MAX(exec->cpu_ns, 0), MAX(exec->core_wait_ns, 0)), 0);
+	VECTOR_EACH(time, causes)
+		left_ns -= time->ns = MIN(causes_share(time->ns, room_ns, blocked_ns), left_ns);
+	causes_split_awake(causes, exec, left_ns, left_ns);
+	causes_sort(causes);
+}
+
 struct explanation explainer_finish(struct explainer *explainer, const struct summary *summary)
 {
 	const struct exec *exec = explainer->exec;
 	struct explanation explanation = {summary, exec, explainer->profile, ACTIVITY_UNKNOWN, UNKNOWN};
 	if (exec && summary->log.timed && exec->self_ns != UNKNOWN) {
 		explanation.activity = activity_of(exec);
+		if (explainer->profile->causes.count || exec->core_wait_ns != UNKNOWN)
+			complete_causes(&explainer->profile->causes, exec);
 		explanation.children_ns = exec->duration_ns - exec->self_ns;
 	} else if (explainer->wants_whole_run || !summary->exec_count) {
 		profile_finish(whole_profile(explainer), NULL, summary->log.last_ns);

@@ -249,6 +249,8 @@ void profile_deinit(struct profile *profile)
 	VECTOR_FREE(&profile->calls.kept);
 	VECTOR_FREE(&profile->gaps.kept);
 	VECTOR_FREE(&profile->totals);
+	VECTOR_FREE(&profile->causes);
+	map_deinit(&profile->cause_names);
 	map_deinit(&profile->totals_by_name);
 	idmap_deinit(&profile->threads, destroy_thread);
 }

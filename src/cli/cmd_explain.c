@@ -138,7 +138,7 @@ const struct command explain_command = {
         "Takes the exec with the most self time, among those selected, and shows its time by system call,\n"
         "its longest calls and its longest gaps between calls. It needs a full trace, best recorded with\n"
         "`strace -ttt -T -f`. A log with no exec, as of `strace -p`, is explained as a whole. From a log of\n"
-        "`exectime record` it shows CPU time against wall time, threads and memory. If the run did not\n"
+        "`exectime record` it shows the time by cause, threads and memory. If the run did not\n"
         "finish, the default is the exec that it was waiting for.\n",
     .options = groups,
     .defaults = &(const struct explain_settings){.limit = 10, .id = ANY_ID},

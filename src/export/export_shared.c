@@ -3,7 +3,9 @@
 #include "base/hash.h"
 #include "format/escape.h"
 #include "format/redact.h"
+#include "report/cause_text.h"
 #include "report/command_line.h"
+#include "tree/causes.h"
 
 /* Where nothing recurs, remembering would only take memory. */
 #define MAX_REMEMBERED 16384
@@ -165,6 +167,21 @@ void export_add_site(struct export_writer *writer, const struct script_frame *si
 	writer->raw.length = 0;
 	launch_script_frame_add(&writer->raw, site, home);
 	export_add_common_string(writer, buffer_slice(&writer->raw));
+}
+
+struct slice export_describe_causes(const struct timeline *timeline, uint32_t exec, struct buffer *out)
+{
+	const struct forest *forest = timeline->forest;
+	out->length = 0;
+	/* The recorder's looks are too far apart to say much about a shorter time. */
+	if (forest->execs.items[exec].exec->self_ns < 10 * NS_PER_MS || !causes_are_known(forest))
+		return buffer_slice(out);
+	struct cause_times causes = {0};
+	causes_add_exec(&causes, forest, exec);
+	causes_sort(&causes);
+	cause_text_add_shares(out, &causes, timeline->home, buffer_add);
+	VECTOR_FREE(&causes);
+	return buffer_slice(out);
 }
 
 bool export_recall(struct export_writer *writer, const struct map *memory, struct slice key)

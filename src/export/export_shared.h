@@ -67,6 +67,10 @@ void export_add_frames(struct export_writer *writer, const struct script_stack *
 /** Appends the string "gen.sh:7 in build", with the path shortened as in other reports. */
 void export_add_site(struct export_writer *writer, const struct script_frame *site, struct slice home);
 
+/** Replaces the contents of `out` with "CPU 70%, timer 30%" for an exec's self time, or with nothing. Raw
+ * bytes. */
+struct slice export_describe_causes(const struct timeline *timeline, uint32_t exec, struct buffer *out);
+
 /** Appends what was remembered under `key`, and says whether anything was. */
 bool export_recall(struct export_writer *writer, const struct map *memory, struct slice key);
 /** Remembers what `out` holds from `start` on. */

@@ -24,12 +24,14 @@ struct shared_parts {
 	struct map texts;      /* the number of each, from 1 */
 	struct idmap contexts; /* the number of each, by address */
 	VECTOR(const struct exec_context *) context_list;
-	struct idmap stacks; /* resolved stacks, by their index */
+	struct buffer causes; /* of the row that is being written */
+	struct idmap stacks;  /* resolved stacks, by their index */
 };
 
 static void parts_deinit(struct shared_parts *parts)
 {
 	map_deinit(&parts->texts);
+	buffer_deinit(&parts->causes);
 	idmap_deinit(&parts->contexts, free);
 	VECTOR_FREE(&parts->context_list);
 	idmap_deinit(&parts->stacks, NULL);
@@ -121,6 +123,7 @@ static void add_cells(struct row_cells *row, struct shared_parts *parts, uint32_
 	add_cell(row, "context", context_number(parts, exec->context));
 	for (size_t i = FIELD_FIRST_USAGE; i < exec_field_count; i++)
 		add_cell(row, exec_fields[i].key, exec_fields[i].get(exec));
+	add_cell(row, "causes", text_number(parts, export_describe_causes(timeline, index, &parts->causes)));
 	add_cell(row, "fate", text_number(parts, slice_from_string(fate.text)));
 	add_cell(row, "envScript", exec_env_script(exec) ? exec_env_script(exec)->id : UNKNOWN);
 	if (timeline->launches) {

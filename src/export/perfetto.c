@@ -161,6 +161,10 @@ static void add_details(struct export_writer *writer, const struct perfetto_trac
 		export_add(writer, ", \"argv_truncated\": true");
 	if (exec_mostly_tracer(exec) == 1)
 		export_add(writer, ", \"mostly_tracer\": true");
+	if (export_describe_causes(timeline, index, &writer->raw).length) {
+		export_add_key(writer, "causes");
+		export_add_common_string(writer, buffer_slice(&writer->raw));
+	}
 	add_context(writer, trace, exec);
 	add_chain(writer, trace, exec);
 	if (timeline->launches)

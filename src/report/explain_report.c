@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "format/table.h"
+#include "launch/exec_site.h"
+#include "report/cause_text.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
 #include "report/exec_json.h"
@@ -75,7 +77,11 @@ static void write_recorded(const struct explanation *explanation, FILE *out)
 	if (explanation->children_ns > 0)
 		fprintf(out, "\nIts children ran for %s of its time: see `exectime blame --id %" PRIu32 "`.",
 		        duration_format(explanation->children_ns).text, exec->id);
-	if (explanation->activity != ACTIVITY_UNKNOWN)
+	if (explanation->profile->causes.count && explanation->activity == ACTIVITY_COMPUTING)
+		fprintf(out, "\n%s", readings[ACTIVITY_COMPUTING]);
+	else if (explanation->profile->causes.count && explanation->children_ns <= 0)
+		return;
+	else if (!explanation->profile->causes.count && explanation->activity != ACTIVITY_UNKNOWN)
 		fprintf(out, "\nIt used %s of CPU time, against %s of self time.\n%s",
 		        duration_format(exec->cpu_ns).text, duration_format(exec->self_ns).text,
 		        readings[explanation->activity]);
@@ -109,6 +115,25 @@ static void write_totals(const struct profile *profile, const struct terminal *t
 		table_add_duration(&table, STYLE_PLAIN, total->longest_ns);
 		table_addf(&table, STYLE_PLAIN, "%" PRIu64, total->count);
 		table_add(&table, STYLE_PLAIN, total->name);
+	}
+	finish_table(&table, terminal);
+}
+
+static void write_causes(const struct explanation *explanation, const struct terminal *terminal)
+{
+	static const struct column columns[] = {
+	    {"TIME", COLUMN_NUMBER}, {"%", COLUMN_NUMBER}, {"SELF TIME, BY CAUSE", COLUMN_CODE}};
+	const struct profile *profile = explanation->profile;
+	struct table table = {columns, COUNT_OF(columns)};
+	AUTO_BUFFER struct buffer text = {0};
+	for (size_t i = 0; i < MIN(profile->causes.count, profile->limit); i++) {
+		const struct cause_time *time = &profile->causes.items[i];
+		table_add_duration(&table, STYLE_STRONG, time->ns);
+		table_addf(&table, STYLE_PLAIN, "%.0f%%",
+		           100.0 * (double)time->ns / (double)explanation->exec->self_ns);
+		text.length = 0;
+		cause_text_add_from(&text, time->cause, time->on, exec_site_home(explanation->exec));
+		table_add(&table, STYLE_PLAIN, buffer_slice(&text));
 	}
 	finish_table(&table, terminal);
 }
@@ -153,6 +178,7 @@ void explain_report_write_text(const struct explanation *explanation, const stru
 		write_run_heading(explanation->summary, terminal);
 	if (explanation->exec && log->from_recorder) {
 		write_recorded(explanation, terminal->file);
+		write_causes(explanation, terminal);
 		return;
 	}
 	write_call_summary(profile, log->timed, terminal->file);
@@ -218,6 +244,7 @@ void explain_report_write_json(const struct explanation *explanation, const stru
 	json_set(document, "activity",
 	         explanation->activity == ACTIVITY_UNKNOWN ? json_null()
 	                                                   : json_string(activities[explanation->activity]));
+	json_set(document, "causes", cause_text_json(&explanation->profile->causes, "self_ns"));
 	json_set(document, "call_count",
 	         json_from_measure(log->from_recorder ? UNKNOWN : (int64_t)profile->call_count));
 	json_set(document, "thread_count", json_integer((json_int_t)threads));

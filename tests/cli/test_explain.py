@@ -185,5 +185,7 @@ def test_a_recorded_log_shows_what_is_known_and_how_to_get_more(tmp_path):
     document = run_json('explain', tmp_path / 'log')
     assert [document[key] for key in ('activity', 'thread_count', 'call_count', 'syscalls')] == ['waiting', 2, None, []]
     result = run('explain', tmp_path / 'log')
-    assert '2 threads' in result.stdout and 'mostly waited' in result.stdout and 'strace -f -ttt -T' in result.stderr
+    assert '2 threads' in result.stdout and '  timer\n' in result.stdout and 'strace -f -ttt -T' in result.stderr
+    assert sum(cause['self_ns'] for cause in document['causes']) == document['exec']['self_ns']
+    assert [cause['self_ns'] > 4e8 for cause in document['causes'] if cause['cause'] == 'timer'] == [True]
     assert 'no system calls' in run('explain', '--all', tmp_path / 'log', status=2).stderr
