@@ -17,15 +17,16 @@ enum metric {
 	METRIC_SELF,
 	METRIC_CPU,
 	METRIC_MEMORY,
-	METRIC_TIMER, /* the part of self time that was spent asleep for a set time */
-	METRIC_WALL,  /* for budgets only: inclusive times are never compared */
+	METRIC_TIMER,     /* the part of self time that was spent asleep for a set time */
+	METRIC_CORE_WAIT, /* the part that was spent waiting for a core */
+	METRIC_WALL,      /* for budgets only: inclusive times are never compared */
 };
 
 #define SAMPLE_METRICS METRIC_WALL
 
 /** The metric's key in JSON, such as "self_ns". */
 const char *metric_key(enum metric metric);
-/** Or UNKNOWN, as for METRIC_TIMER, which needs the whole run. */
+/** Or UNKNOWN, as for the parts of self time, which need the whole run. */
 int64_t metric_of(const struct exec *exec, enum metric metric);
 
 /** The execs of one label in one run; all zeroes if there were none. */

@@ -1,6 +1,6 @@
 /*
- * The gate's one allowance for noise. A step's drift is how many times slower the other steps became, and its
- * new time is divided by that.
+ * The gate's one allowance for noise: a step's new time is divided by its drift. That is how many times slower
+ * the other steps became, or, if it is more, what the recorder saw the step lose by waiting for a core.
  */
 #include <math.h>
 
@@ -92,8 +92,8 @@ void measure_drift(struct comparison *comparison)
 		            drift->machine[1]);
 }
 
-double drift_of(const struct comparison *comparison, const struct judged_step *step, enum metric metric,
-                bool swapped)
+static double drift_of_others(const struct comparison *comparison, const struct judged_step *step,
+                              enum metric metric, bool swapped)
 {
 	if (comparison->options->same_runner || (metric != METRIC_SELF && metric != METRIC_CPU))
 		return 1;
@@ -110,4 +110,17 @@ double drift_of(const struct comparison *comparison, const struct judged_step *s
 	bool is_steady = MIN(old.count, new.count) >= VERDICT_RUNS_FOR_NOISE &&
 	                 (metric == METRIC_CPU || fmax(old.log_variance, new.log_variance) <= STEADY_LOG_VARIANCE);
 	return is_steady ? 1 : fmax(fmin(factor, MAX_LOAD_DRIFT), 1);
+}
+
+double drift_of(const struct comparison *comparison, const struct judged_step *step, enum metric metric,
+                bool swapped)
+{
+	double others = drift_of_others(comparison, step, metric, swapped);
+	struct series old = judged_old(step, METRIC_CORE_WAIT), new = judged_new(step, METRIC_CORE_WAIT);
+	if (metric != METRIC_SELF || (step->match->old.samples && !old.count) ||
+	    (step->match->new.samples && !new.count))
+		return others;
+	double stretch[2] = {stretch_of(judged_old(step, metric).typical, old.typical),
+	                     stretch_of(judged_new(step, metric).typical, new.typical)};
+	return fmax(others, stretch[!swapped] / stretch[swapped]);
 }

@@ -135,6 +135,12 @@ struct slice judged_under(const struct judged_step *step, enum metric metric);
 
 /* judge_drift.c */
 
+/** How many times longer some self time is because part of it was a wait for a core. */
+static inline double stretch_of(double self_ns, double core_wait_ns)
+{
+	return MAX(self_ns, 1) / MAX(self_ns - core_wait_ns, 1);
+}
+
 /** Sets `drift`, and reports a machine that is clearly slower or faster. */
 void measure_drift(struct comparison *comparison);
 /** The factor, at least 1, by which the step's new time is discounted; or its old time, if `swapped`. */

@@ -15,6 +15,7 @@ struct run_shape {
 	struct series total_ns;
 	double work_ns, left_out_ns; /* the mean self time of all execs, and of those that are in no step */
 	double parallelism;          /* how many execs ran at once */
+	double stretch;              /* see stretch_of() */
 	int64_t millicores;          /* the fewest, or UNKNOWN */
 };
 
@@ -32,8 +33,26 @@ static struct run_shape shape_of(const struct run_set *set, size_t other_count)
 		shape.parallelism += work_ns / fmax((double)run->total_ns, 1) / (double)count;
 		shape.millicores = MIN(shape.millicores, run->millicores);
 	}
+	double core_wait_ns = 0;
+	for (const struct step *step = map_first(&set->steps); step; step = map_next(step))
+		VECTOR_EACH(sample, &step->samples)
+			core_wait_ns += (double)MAX(sample->of[METRIC_CORE_WAIT], 0) / (double)count;
+	shape.stretch = stretch_of(shape.work_ns, core_wait_ns);
 	shape.total_ns = series_from(totals, count, other_count);
 	return shape;
+}
+
+/*
+ * The share of the old time that is left when the old runs are given only the new runs' wait for a core; at
+ * most 1. On a busy machine more jobs just wait longer, so the totals hide a loss. What the old runs waited
+ * because they had more jobs than cores is no such loss.
+ */
+static double share_without_load(const struct run_shape *before, const struct run_shape *after)
+{
+	if (before->millicores <= 0 || after->millicores <= 0)
+		return 1;
+	double jobs_per_core = fmax(1000 * before->parallelism / (double)before->millicores, 1);
+	return fmin(after->stretch * jobs_per_core / before->stretch, 1);
 }
 
 /*
@@ -43,7 +62,7 @@ static struct run_shape shape_of(const struct run_set *set, size_t other_count)
 static double longest_total(const struct judged_steps *steps, const struct run_shape *before,
                             const struct run_shape *after, bool swapped)
 {
-	double scale = fmax(after->work_ns / fmax(before->work_ns, 1), 1);
+	double scale = fmax(after->work_ns / fmax(before->work_ns, 1), share_without_load(before, after));
 	CLEANUP(map_deinit) struct map programs = {0};
 	VECTOR_EACH(step, steps) {
 		double times[2] = {judged_old(step, METRIC_SELF).typical, judged_new(step, METRIC_SELF).typical};
@@ -61,7 +80,8 @@ static bool has_lost_parallelism(const struct comparison *comparison, const stru
 {
 	const struct threshold *threshold = &comparison->thresholds[RULE_PARALLELISM];
 	double rise = after->total_ns.least - longest_total(&comparison->steps, before, after, swapped);
-	return !threshold->is_off && rise > before->total_ns.floor * threshold->fraction &&
+	return !threshold->is_off &&
+	       rise > before->total_ns.floor * share_without_load(before, after) * threshold->fraction &&
 	       rise >= (double)threshold->amount &&
 	       before->parallelism >= (1 + threshold->fraction) * fmax(after->parallelism, 1);
 }
@@ -105,6 +125,8 @@ static void report_parallelism(const struct comparison *comparison, struct run_s
 	buffer_addf(&text, "took %s -> %s, with %.1f -> %.1f programs running at once",
 	            duration_format(finding.old).text, duration_format(finding.new).text, old.parallelism,
 	            new.parallelism);
+	if ((is_lost ? share_without_load(&old, &new) : share_without_load(&new, &old)) * MAX_TOTAL_NOISE < 1)
+		buffer_add_string(&text, "; other load on the machine hid some of the difference");
 	if (changed)
 		buffer_addf(&text, "; the arguments of %s changed", changed->match->label.data);
 	if (finding.level == FINDING_WARNING)
@@ -140,15 +162,16 @@ void judge_whole_run(struct comparison *comparison)
 	struct run_shape old = shape_of(comparison->old, comparison->new->runs.count);
 	struct run_shape new = shape_of(comparison->new, comparison->old->runs.count);
 	bool is_lost = has_lost_parallelism(comparison, &old, &new, false);
-	if (is_lost || has_lost_parallelism(comparison, &new, &old, true))
+	bool is_gained = has_lost_parallelism(comparison, &new, &old, true);
+	if (is_lost || is_gained)
 		report_parallelism(comparison, old, new, is_lost);
 
 	/* Work that was split into many execs shows no saving in any step, only in the total. */
 	double fall = old.total_ns.floor / fmax(comparison->drift.machine[1], 1) / fmax(new.total_ns.floor, 1);
-	if (fall >= MIN_SAVING_FACTOR && new.parallelism >= MIN_SAVING_FACTOR * old.parallelism)
-		comparison->saved_ns = INFINITY;
-	else if (fall * fmax(comparison->drift.machine[0], 1) * MAX_TOTAL_NOISE > 1)
-		comparison->saved_ns = measure_saving(comparison);
+	bool is_split =
+	    is_gained || (fall >= MIN_SAVING_FACTOR && new.parallelism >= MIN_SAVING_FACTOR *old.parallelism);
+	if (fall * fmax(comparison->drift.machine[0], 1) * MAX_TOTAL_NOISE > 1)
+		comparison->saved_ns = is_split ? INFINITY : measure_saving(comparison);
 }
 
 bool is_offset(const struct comparison *comparison, const struct judged_step *step)

@@ -78,6 +78,7 @@ struct duration_text metric_format(enum metric metric, int64_t value)
 
 const char *metric_name(enum metric metric)
 {
-	static const char *const names[] = {"execs", "self time", "CPU", "peak memory", "sleep", "wall time"};
+	static const char *const names[] = {"execs", "self time",       "CPU",      "peak memory",
+	                                    "sleep", "wait for a core", "wall time"};
 	return names[metric];
 }

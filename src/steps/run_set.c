@@ -5,14 +5,15 @@
 
 const char *metric_key(enum metric metric)
 {
-	static const char *const keys[] = {"count",         "self_ns",  "cpu_ns",
-	                                   "max_rss_bytes", "timer_ns", "duration_ns"};
+	static const char *const keys[] = {"count",    "self_ns",      "cpu_ns",     "max_rss_bytes",
+	                                   "timer_ns", "core_wait_ns", "duration_ns"};
 	return keys[metric];
 }
 
 int64_t metric_of(const struct exec *exec, enum metric metric)
 {
-	const int64_t values[] = {1, exec->self_ns, exec->cpu_ns, exec->max_rss_bytes, UNKNOWN, exec->duration_ns};
+	const int64_t values[] = {1,       exec->self_ns, exec->cpu_ns,     exec->max_rss_bytes,
+	                          UNKNOWN, UNKNOWN,       exec->duration_ns};
 	return values[metric] == UNKNOWN ? UNKNOWN : MAX(values[metric], 0);
 }
 

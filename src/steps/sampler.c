@@ -89,29 +89,29 @@ static void note_arguments(struct recording *recording, const struct exec *exec)
 	}
 }
 
-static int64_t timer_ns(struct sampler *sampler, const struct exec *exec)
+static void split_self_time(struct sampler *sampler, const struct exec *exec, struct sample *sample)
 {
-	if (!causes_are_known(sampler->forest))
-		return UNKNOWN;
-	int64_t sum = 0;
+	sample->of[METRIC_TIMER] = sample->of[METRIC_CORE_WAIT] = 0;
 	sampler->causes.count = 0;
-	causes_add_exec(&sampler->causes, sampler->forest, forest_index_of(sampler->forest, exec));
+	if (sample->of[METRIC_SELF] > 0)
+		causes_add_exec(&sampler->causes, sampler->forest, forest_index_of(sampler->forest, exec));
 	VECTOR_EACH(time, &sampler->causes)
-		sum += time->cause == CAUSE_TIMER ? time->ns : 0;
-	return sum;
+		if (time->cause == CAUSE_TIMER || time->cause == CAUSE_CORE)
+			sample->of[time->cause == CAUSE_TIMER ? METRIC_TIMER : METRIC_CORE_WAIT] += time->ns;
 }
 
 static struct sample sample_of(struct sampler *sampler, const struct exec *exec)
 {
 	struct sample sample = {0};
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
-		sample.of[metric] = metric == METRIC_TIMER ? timer_ns(sampler, exec) : metric_of(exec, metric);
+		sample.of[metric] = metric_of(exec, metric);
 	if (sampler->forest->attribution.is_server[forest_index_of(sampler->forest, exec)] &&
 	    exec->self_ns != UNKNOWN) {
 		sample.left_running_ms = (int32_t)MIN(sample.of[METRIC_SELF] / NS_PER_MS + 1, INT32_MAX);
 		sample.of[METRIC_SELF] = 0;
-		sample.of[METRIC_TIMER] = MIN(sample.of[METRIC_TIMER], 0);
 	}
+	if (causes_are_known(sampler->forest))
+		split_self_time(sampler, exec, &sample);
 	return sample;
 }
 

@@ -21,10 +21,11 @@ struct gate_case {
 	const char *name;
 	const char *failures; /* "RULE LABEL, ...", the heaviest first */
 	struct invented_step steps[MAX_STEPS];
-	size_t runs;      /* on each side; 0 stands for 1 */
-	double slowdown;  /* of everything on the new side; 0 stands for 1 */
-	double jobs[2];   /* how many steps run at once; likewise */
-	const char *rule; /* a line of a budget */
+	size_t runs;         /* on each side; 0 stands for 1 */
+	double slowdown;     /* of everything on the new side; 0 stands for 1 */
+	double jobs[2];      /* how many steps run at once; likewise */
+	double core_wait[2]; /* the share of self time that was spent waiting for one of two cores */
+	const char *rule;    /* a line of a budget */
 };
 
 /* Every job has these too. */
@@ -63,10 +64,14 @@ static void add_runs(struct run_set *set, const struct gate_case *given, size_t 
 		add_step(set, &small_tools, side, scale);
 		for (const struct invented_step *step = given->steps; step->label; step++)
 			add_step(set, step, side, scale);
-		VECTOR_PUSH(&set->runs, {.name = xstrdup("invented"), .millicores = UNKNOWN, .start = RUN_START_SEEN});
+		VECTOR_PUSH(&set->runs, {.name = xstrdup("invented"), .millicores = 2000, .start = RUN_START_SEEN});
 		run_set_pad(set);
-		set->runs.items[run].total_ns =
-		    (int64_t)((double)run_set_work_ns(set, run) / MAX(given->jobs[side], 1));
+		double work_ns = (double)run_set_work_ns(set, run);
+		set->runs.items[run].total_ns = (int64_t)(work_ns / MAX(given->jobs[side], 1));
+		for (struct step *step = map_first(&set->steps); step; step = map_next(step)) {
+			int64_t *of = step->samples.items[run].of;
+			of[METRIC_CORE_WAIT] = (int64_t)((double)of[METRIC_SELF] * given->core_wait[side]);
+		}
 	}
 }
 
@@ -134,6 +139,21 @@ static void each_rule_fires_from_its_threshold(void **state)
 	     1,
 	     2,
 	     {2, 1}},
+	    {"fewer jobs on a busy machine",
+	     "parallelism (whole run)",
+	     {{"cc1 f%d.c", {300, 300}, .copies = 8}},
+	     1,
+	     0.5,
+	     {2, 1},
+	     {0.5}},
+	    {"fewer jobs, but one for each core",
+	     "",
+	     {{"cc1 f%d.c", {300, 300}, .copies = 8}},
+	     1,
+	     0.25,
+	     {8, 2},
+	     {0.75}},
+	    {"less work in fewer jobs", "", {{"cc1 f%d.c", {300, 300}, .copies = 8}}, 1, 0.4, {2, 1}},
 	    {"more jobs", "", {{"cc1 f%d.c", {300, 300}, .copies = 8}}, .jobs = {1, 4}},
 	    {"a rule that is off", "", {{"xz", {400, 4000}}}, .rule = "threshold gross off xz"},
 	    {"an ignored step", "", {{"lint", {0, 900}}}, .rule = "ignore lint"},
@@ -149,6 +169,7 @@ static void a_slower_machine_excuses_only_what_kept_pace(void **state)
 	    {"everything alike", "", {{"xz", {400, 400}, {400, 400}}, {"ld", {300, 300}, {300, 300}}}, 1, 4},
 	    {"everything alike in five runs", "", {{"xz", {400, 400}}, {"ld", {300, 300}}}, 5, 1.5},
 	    {"one step far more", "gross xz", {{"xz", {400, 1600}}, {"ld", {300, 300}}}, 1, 4},
+	    {"a step that waited for a core", "", {{"xz", {400, 1600}}}, .core_wait = {0, 0.75}},
 	    {"two slower steps", "gross xz, gross ld", {{"xz", {400, 1600}}, {"ld", {300, 1200}}}},
 	    {"other arguments that cost nothing", "", {{"xz", {800, 800}, .arguments = {1, 2}}}, 1, 2.5},
 	    {0},
