@@ -7,34 +7,35 @@
 #pragma once
 #include "compare/sides.h"
 #include "gate/judge.h"
-#include "gate/paired.h"
+#include "model/model.h"
 
 #define ROUNDS_MAX_PAIRS 10
 #define ROUNDS_PAIRS_IN_TURNS 5
-/** The line of a budget that holds for pairs at once, before the user's own. */
-#define ROUNDS_DEFAULT_THRESHOLD "threshold slower 5% 10ms"
 
 struct rounds_request {
 	size_t pairs; /* 0 stops as soon as the answer is clear */
 	bool in_turns;
-	bool starts_afresh; /* something undoes the command's work before each run */
 	struct budget *budget;
 	struct judge_options judge;
 
-	/** Adds a recorded log to `set`. `holds_limits` counts it in the budget. */
-	struct error *(*read_log)(void *context, enum side_index side, const char *path, bool holds_limits,
-	                          struct run_set *set);
-	void (*tell_progress)(void *context, const char *message);
+	/** Adds a recorded log to `set`. With `applies_limits`, the run counts towards the budget's limits. */
+	struct error *(*add_log)(void *context, enum side_index side, const char *path, bool applies_limits,
+	                         struct run_set *set);
+	/** Passes a recorded log through the model. */
+	struct error *(*read_log)(void *context, const char *path, struct model_consumer consumer);
+	void (*report_progress)(void *context, const char *message);
 	void *context;
 };
 
-/** All zeroes is an empty one. */
+/** Initialize with zeroes. */
 struct rounds {
 	struct run_set at_once[SIDES], in_turns[SIDES];
 	struct paired_result paired;
 	struct verdict verdict;
 };
 
+/** Adds the thresholds for pairs at once. Call it before the user's own rules are added. */
+MUST_CHECK struct error *rounds_add_default_thresholds(struct budget *budget);
 MUST_CHECK struct error *rounds_run(const struct rounds_request *request, struct sides *sides,
                                     struct rounds *rounds, struct strings *warnings);
 void rounds_deinit(struct rounds *rounds);

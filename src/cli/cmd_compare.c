@@ -6,6 +6,7 @@
 #include "compare/rounds.h"
 #include "files.h"
 #include "gate_input.h"
+#include "reading.h"
 #include "report/compare_report.h"
 #include "verdict_options.h"
 
@@ -29,7 +30,7 @@ static const struct option_spec side_specs[] = {
     {"pairs", 0, OPTION_NUMBER, FIELD(pairs), "N",
      "measure exactly N pairs (default: 3 to 10, until the answer is clear; 5 in turns)"},
     {"in-turns", 0, OPTION_FLAG, FIELD(in_turns), NULL,
-     "run one side at a time: it sees waits and lost parallelism, but no small slowdown"},
+     "never run both sides at once, for a command that needs a port or a lock; it misses small slowdowns"},
     {"quiet", 'q', OPTION_FLAG, FIELD(quiet), NULL, "show no progress"},
     {0},
 };
@@ -49,22 +50,30 @@ struct compare_context {
 	struct gate_input input;
 };
 
-static struct error *read_log(void *untyped_context, enum side_index side, const char *path, bool holds_limits,
-                              struct run_set *set)
+static struct error *add_log(void *untyped_context, enum side_index side, const char *path, bool applies_limits,
+                             struct run_set *set)
 {
 	struct compare_context *context = untyped_context;
 	AUTO_FREE char *name = xasprintf("the %s side", side_name(side));
-	return gate_read_named_run(&context->input, name, path, holds_limits, set);
+	return gate_read_named_run(&context->input, name, path, applies_limits, set);
 }
 
-static void tell_progress(void *untyped_context, const char *message)
+static struct error *read_log(void *untyped_context, const char *path, struct model_consumer consumer)
+{
+	const struct compare_context *context = untyped_context;
+	CLEANUP(reading_deinit) struct reading reading;
+	return reading_read_one(&(struct arguments){&path, 1},
+	                        &(struct reading_request){&context->settings->gate.general, consumer}, &reading);
+}
+
+static void report_progress(void *untyped_context, const char *message)
 {
 	const struct compare_context *context = untyped_context;
 	if (!context->settings->quiet)
 		shared_print_message("", message);
 }
 
-/* From index `kept` on. Every run of a side tends to bring the same ones. */
+/* Removes duplicates from index `kept` on, since every run of a side tends to give the same warnings. */
 static void drop_repeats(struct strings *warnings, size_t kept)
 {
 	CLEANUP(map_deinit) struct map seen = {0};
@@ -94,11 +103,11 @@ static struct error *run_rounds(struct compare_context *context, const struct ar
 	                                      settings->gate.allow_failure};
 	struct rounds_request request = {.pairs = settings->pairs == NOT_GIVEN ? 0 : settings->pairs,
 	                                 .in_turns = settings->in_turns,
-	                                 .starts_afresh = settings->git_ref || settings->prepare,
 	                                 .budget = context->input.budget,
 	                                 .judge = settings->verdict.judge,
+	                                 .add_log = add_log,
 	                                 .read_log = read_log,
-	                                 .tell_progress = tell_progress,
+	                                 .report_progress = report_progress,
 	                                 .context = context};
 
 	struct strings *warnings = &context->input.warnings;
@@ -176,7 +185,7 @@ static struct error *run(const void *untyped_settings, const struct arguments *o
 	TRY(check_usage(settings, operands));
 	CLEANUP(budget_deinit) struct budget budget = {0};
 	if (!settings->in_turns)
-		TRY(budget_parse_line(&budget, "compare", SLICE(ROUNDS_DEFAULT_THRESHOLD)));
+		TRY(rounds_add_default_thresholds(&budget));
 	TRY(verdict_options_add_rules(&settings->verdict, &budget));
 
 	CLEANUP(rounds_deinit) struct rounds rounds = {0};
@@ -195,9 +204,10 @@ const struct command compare_command = {
     .usage = "[OPTIONS] (OLD_DIR NEW_DIR | --git REF) -- COMMAND...",
     .summary = "run a command on old and new code at once, and fail on a small slowdown",
     .description =
-        "Runs COMMAND in both folders at the same time, on one core and held in step at each exec, so\n"
-        "that both meet the same noise. A step fails if its CPU time rose by over 5% and 10ms, beyond\n"
-        "doubt. New steps, counts and budgets are judged as by `exectime check`.\n"
+        "Runs COMMAND in both folders at the same time, held in step at each exec. The two execs of a\n"
+        "large step share a core, so that both meet the same noise. A step fails if its CPU time rose by\n"
+        "over 5% and 10ms, beyond doubt. Waits, parallelism, new steps, counts and budgets are judged as\n"
+        "by `exectime check`, on runs of each side alone.\n"
         "\n"
         "The status is 0 for a pass, 1 for a regression, and 2 if there can be no verdict.\n",
     .options = groups,

@@ -8,6 +8,8 @@
 #include "links.h"
 #include "repository.h"
 #include "scratch.h"
+#include "subpath.h"
+#include "trailers.h"
 
 #define MAX_UNTRACKED_NAMED 3
 #define SPARSE_TAG "S "
@@ -53,11 +55,14 @@ static struct error *export_commit(struct exporter *exporter, const struct tree_
 {
 	struct git_runner *git = &exporter->git;
 	AUTO_FREE char *commit = git_find_commit(git, tree->copy.from, tree->commit);
-	if (!commit && strcmp(tree->copy.from, exporter->checkout->top) == 0)
+	bool is_top = strcmp(tree->copy.from, exporter->checkout->top) == 0;
+	if (!commit && is_top)
 		return git_explain_missing(git, tree->copy.from, tree->commit);
 	if (!commit)
 		return error_format("the submodule '%s' lacks the old side's commit; run `git fetch origin %s` in it",
 		                    tree->copy.from, tree->commit);
+	if (is_top)
+		TRY(trailers_read(git, tree->copy.from, commit, &exporter->checkout->acceptances));
 	TRY(repository_set_head(&tree->copy, commit));
 	TRY(repository_check_out(git, &tree->copy, commit));
 
@@ -195,6 +200,11 @@ void checkout_deinit(struct checkout *checkout)
 		free(checkout->originals[side]);
 		free(checkout->copies[side]);
 	}
+	VECTOR_EACH(acceptance, &checkout->acceptances.list) {
+		free(acceptance->origin);
+		free(acceptance->pattern);
+	}
+	VECTOR_FREE(&checkout->acceptances.list);
 	free(checkout->top);
 	free(checkout->subfolder);
 }

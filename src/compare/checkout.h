@@ -17,6 +17,7 @@ struct checkout {
 	char *top;       /* of the user's working tree */
 	char *subfolder; /* the current folder, relative to `top`; empty, or starts with a slash */
 	struct timespec time;
+	struct acceptances acceptances;
 };
 
 /** Creates the originals in `scratch`. Call checkout_deinit() even if this fails. */

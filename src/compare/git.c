@@ -58,9 +58,8 @@ struct error *git_run(struct git_runner *git, const char *folder, const char *in
 {
 	CLEANUP(job_end) struct job_handle job = {0};
 	size_t index;
-	TRY(job_start(&job,
-	              &(struct job_plan){argv, folder, git->output_path, git->errors_path, .core = JOB_ANY_CORE,
-	                                 .input_path = input_path, .environment = &git->environment}));
+	TRY(job_start(&job, &(struct job_plan){argv, folder, git->output_path, git->errors_path,
+	                                       .input_path = input_path, .environment = &git->environment}));
 	TRY(job_await(&job, 1, &index));
 	if (job.wait_status)
 		return error_from_git(git);

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -39,18 +38,6 @@ static struct error *redirect(int descriptor, const char *path, int flags)
 	return NULL;
 }
 
-static struct error *pin_to(int core)
-{
-	cpu_set_t *set = CPU_ALLOC(core + 1);
-	if (!set)
-		alloc_failed();
-	CPU_ZERO_S(CPU_ALLOC_SIZE(core + 1), set);
-	CPU_SET_S(core, CPU_ALLOC_SIZE(core + 1), set);
-	int result = sched_setaffinity(0, CPU_ALLOC_SIZE(core + 1), set);
-	CPU_FREE(set);
-	return result == 0 ? NULL : error_format("cannot keep both sides on core %d; give --in-turns", core);
-}
-
 static struct error *set_up_worker(const struct job_plan *plan)
 {
 	setsid();
@@ -70,7 +57,7 @@ static struct error *set_up_worker(const struct job_plan *plan)
 	setenv("PWD", plan->folder, 1);
 	for (size_t i = 0; plan->environment && i < plan->environment->count; i++)
 		putenv(plan->environment->items[i]);
-	return plan->core == JOB_ANY_CORE ? NULL : pin_to(plan->core);
+	return NULL;
 }
 
 static struct error *run_unrecorded(const struct job_plan *plan, int *wait_status)

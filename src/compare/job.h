@@ -8,8 +8,6 @@
 #include "base/vector.h"
 #include "record/lockstep.h"
 
-#define JOB_ANY_CORE (-1)
-
 struct job_plan {
 	const char *const *argv; /* ends with NULL */
 	const char *folder;
@@ -18,7 +16,6 @@ struct job_plan {
 	const char *log_path;      /* NULL records nothing */
 	struct lockstep *lockstep; /* or NULL */
 	size_t side;
-	int core;
 	const char *input_path;            /* NULL gives it no input */
 	const struct strings *environment; /* NAME=VALUE entries to set, or NULL */
 };

@@ -5,25 +5,7 @@
 #include <unistd.h>
 
 #include "scratch.h"
-
-/*
- * Returns where `path` leads below the working tree, or NULL. Resolving stops where the path enters the tree,
- * since the links inside it may differ between the sides.
- */
-static char *place_in_working_tree(const struct link_roots *roots, const char *path)
-{
-	for (const char *end = path; *end;) {
-		end = strchrnul(end + 1, '/');
-		AUTO_FREE char *prefix = slice_dup(slice_between(path, end));
-		AUTO_FREE char *real = realpath(prefix, NULL);
-		/* The path to the scratch folder may itself pass through the working tree. */
-		bool is_on_way_to_copy = path_below(path, roots->scratch) && path_below(roots->scratch, prefix);
-		const char *below = real && !is_on_way_to_copy ? path_below(real, roots->working_tree) : NULL;
-		if (below && !path_below(real, roots->scratch))
-			return xasprintf("%s%s", below, end);
-	}
-	return NULL;
-}
+#include "subpath.h"
 
 /* A link to an ignored folder, such as one for outputs, gets an empty folder to lead to. */
 static void create_target_folder(const struct link_roots *roots, const char *place)
@@ -42,7 +24,7 @@ static struct error *redirect_link(const struct link_roots *roots, const char *l
 		return NULL;
 	AUTO_FREE char *path =
 	    *target == '/' ? xstrdup(target) : xasprintf("%.*s/%s", (int)(strrchr(link, '/') - link), link, target);
-	AUTO_FREE char *place = place_in_working_tree(roots, path);
+	AUTO_FREE char *place = path_resolve_below(path, roots->working_tree, roots->scratch);
 	if (!place)
 		return NULL;
 

@@ -135,9 +135,3 @@ struct slice scratch_read_file(const char *path, size_t limit, struct buffer *ou
 	buffer_string(out);
 	return buffer_slice(out);
 }
-
-const char *path_below(const char *path, const char *folder)
-{
-	size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-	return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/') ? path + length : NULL;
-}

@@ -24,6 +24,3 @@ void scratch_end_walk(FTS **walk);
 
 /** Replaces the contents of `out` with at most the last `limit` bytes of a file. Unreadable means empty. */
 struct slice scratch_read_file(const char *path, size_t limit, struct buffer *out);
-
-/** What follows `folder` in `path`, which is empty or starts with a slash; or NULL if `path` is elsewhere. */
-const char *path_below(const char *path, const char *folder);

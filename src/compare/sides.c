@@ -1,20 +1,19 @@
 #include "compare/sides.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/duration.h"
 #include "checkout.h"
 #include "job.h"
-#include "label/label.h"
+#include "redirect.h"
 #include "scratch.h"
 #include "secret/redact.h"
 #include "stop_signals.h"
+#include "subpath.h"
+#include "tripwire.h"
 
-#define MIN_PATIENCE_NS (500 * NS_PER_MS)
 #define LAST_LINES 20
 #define LAST_BYTES 8192
 
@@ -27,8 +26,8 @@ struct sides {
 	char *scratch;
 	struct checkout checkout; /* with a git_ref */
 	struct side_paths paths[SIDES];
-	struct lockstep *lockstep;
-	int64_t patience_ns; /* 0 until both have run at once */
+	struct tripwire tripwires[SIDES];
+	struct strings python_folders; /* from which a side imported the other side's modules */
 	/* What --prepare leaves running, such as a server, lasts until the command has ended. */
 	struct job_handle preparations[SIDES], commands[SIDES];
 	struct strings last_output;
@@ -55,7 +54,6 @@ struct error *sides_open(const struct sides_request *request, struct strings *wa
 {
 	struct sides *sides = *out = xcalloc(1, sizeof(*sides));
 	sides->request = request;
-	sides->lockstep = lockstep_create(label_of_call);
 	stop_signals_defer();
 	TRY(scratch_create(&sides->scratch));
 	if (request->git_ref)
@@ -69,8 +67,16 @@ struct error *sides_open(const struct sides_request *request, struct strings *wa
 		paths->output = xasprintf("%s/%s.out", sides->scratch, side_name(side));
 		paths->prepare_output = xasprintf("%s/%s.prepared", sides->scratch, side_name(side));
 	}
-	if (!request->git_ref && strcmp(sides->paths[SIDE_OLD].folder, sides->paths[SIDE_NEW].folder) == 0)
+	/* The working tree holds the new side's files, so with --git only the old side can run the wrong ones. */
+	char *const *originals = sides->checkout.originals;
+	if (request->git_ref)
+		tripwire_init(&sides->tripwires[SIDE_OLD], originals[SIDE_OLD], originals[SIDE_NEW], true);
+	else if (strcmp(sides->paths[SIDE_OLD].folder, sides->paths[SIDE_NEW].folder) == 0)
 		strings_addf(warnings, "both sides are the folder '%s'", request->folders[SIDE_OLD]);
+	else
+		for (enum side_index side = 0; side < SIDES; side++)
+			tripwire_init(&sides->tripwires[side], sides->paths[side].folder, sides->paths[!side].folder,
+			              false);
 	return NULL;
 }
 
@@ -86,7 +92,9 @@ void sides_close(struct sides *sides, struct strings *warnings)
 		free(paths->output);
 		free(paths->prepare_output);
 	}
-	lockstep_destroy(sides->lockstep);
+	for (enum side_index side = 0; side < SIDES; side++)
+		tripwire_deinit(&sides->tripwires[side]);
+	strings_deinit(&sides->python_folders);
 	checkout_deinit(&sides->checkout);
 	strings_deinit(&sides->last_output);
 	free(sides->scratch);
@@ -118,6 +126,13 @@ static struct error *explain_failure(struct sides *sides, const char *what, enum
 	                    remedy);
 }
 
+static struct redirect redirect_of(const struct sides *sides, enum side_index side)
+{
+	if (sides->request->git_ref)
+		return (struct redirect){sides->checkout.top, sides->checkout.copies[side], &sides->python_folders};
+	return (struct redirect){sides->paths[!side].folder, sides->paths[side].folder, &sides->python_folders};
+}
+
 static struct error *prepare(struct sides *sides, enum side_index side)
 {
 	const struct sides_request *request = sides->request;
@@ -134,21 +149,34 @@ static struct error *prepare(struct sides *sides, enum side_index side)
 	if (!request->prepare)
 		return NULL;
 	struct job_handle *job = &sides->preparations[side];
+	struct redirect redirect = redirect_of(sides, side);
+	CLEANUP(strings_deinit) struct strings environment = {0};
+	redirect_environment(&redirect, &environment);
 	size_t index;
 	TRY(job_start(job, &(struct job_plan){(const char *const[]){"/bin/sh", "-c", request->prepare, NULL},
-	                                      paths->folder, paths->prepare_output, .core = JOB_ANY_CORE}));
+	                                      paths->folder, paths->prepare_output, .environment = &environment}));
 	TRY(job_await(job, 1, &index));
 	return job->wait_status
 	           ? explain_failure(sides, "--prepare", side, job->wait_status, paths->prepare_output, "fix it")
 	           : NULL;
 }
 
-static struct error *start_command(struct sides *sides, enum side_index side, int core)
+static struct error *start_command(struct sides *sides, enum side_index side, struct lockstep *lockstep)
 {
+	struct redirect redirect = redirect_of(sides, side);
+	CLEANUP(strings_deinit) struct strings argv = {0}, environment = {0};
+	for (const char *const *word = sides->request->argv; *word; word++)
+		VECTOR_PUSH(&argv, redirect_text(&redirect, *word));
+	VECTOR_PUSH(&argv, NULL);
+	redirect_environment(&redirect, &environment);
+	/* ccache would answer every run but the first from its cache. */
+	if (!getenv("CCACHE_NODISABLE"))
+		strings_addf(&environment, "CCACHE_DISABLE=1");
+
 	const struct side_paths *paths = &sides->paths[side];
 	return job_start(&sides->commands[side],
-	                 &(struct job_plan){sides->request->argv, paths->folder, paths->output, NULL, paths->log,
-	                                    core == JOB_ANY_CORE ? NULL : sides->lockstep, side, core});
+	                 &(struct job_plan){(const char *const *)argv.items, paths->folder, paths->output, NULL,
+	                                    paths->log, lockstep, side, .environment = &environment});
 }
 
 /* Waits for one of `count` sides from `first` on. */
@@ -180,40 +208,45 @@ static void end_jobs(struct sides *sides)
 		job_end(&sides->preparations[side]);
 }
 
-static struct error *run_at_once(struct sides *sides, enum side_index first)
+static struct error *run_at_once(struct sides *sides, enum side_index first, struct lockstep *lockstep)
 {
 	TRY(prepare(sides, first));
 	TRY(prepare(sides, !first));
-	lockstep_begin_round(sides->lockstep, MAX(sides->patience_ns, MIN_PATIENCE_NS));
-	/* The scheduler has put this process where there is room. */
-	int core = sched_getcpu();
-	if (core < 0)
-		return error_format("cannot tell which core to keep both sides on; give --in-turns");
-	int64_t start_ns = duration_now();
-	TRY(start_command(sides, first, core));
-	TRY(start_command(sides, !first, core));
+	TRY(start_command(sides, first, lockstep));
+	TRY(start_command(sides, !first, lockstep));
 	TRY(await_command(sides, SIDE_OLD, SIDES));
-	TRY(await_command(sides, SIDE_OLD, SIDES));
-	/* Only the first round tells how long the sides take without being held. */
-	if (!sides->patience_ns)
-		sides->patience_ns = (duration_now() - start_ns) / 2;
-	return NULL;
+	return await_command(sides, SIDE_OLD, SIDES);
 }
 
-struct error *sides_run_at_once(struct sides *sides, enum side_index first)
+struct error *sides_run_at_once(struct sides *sides, enum side_index first, struct lockstep *lockstep)
 {
-	struct error *error = run_at_once(sides, first);
+	struct error *error = run_at_once(sides, first, lockstep);
 	end_jobs(sides);
 	return error;
+}
+
+static struct error *run_watched(struct sides *sides, enum side_index side)
+{
+	const char *foreign = redirect_of(sides, side).foreign;
+	tripwire_arm(&sides->tripwires[side], foreign);
+	struct error *error = start_command(sides, side, NULL);
+	if (!error)
+		error = await_command(sides, side, 1);
+	const char *opened = tripwire_disarm(&sides->tripwires[side], &sides->python_folders);
+	if (error || !opened)
+		return error;
+	return error_format(
+	    "the %s side uses '%s%s', which is %s, so there is no verdict; a link or an installed "
+	    "package probably leads there: use a relative path, or install from each side with --prepare",
+	    side_name(side), foreign, opened,
+	    sides->request->git_ref ? "in the working tree" : "the other side's file");
 }
 
 static struct error *run_alone(struct sides *sides, enum side_index side)
 {
 	struct error *error = prepare(sides, side);
 	if (!error)
-		error = start_command(sides, side, JOB_ANY_CORE);
-	if (!error)
-		error = await_command(sides, side, 1);
+		error = run_watched(sides, side);
 	end_jobs(sides);
 	return error;
 }
@@ -229,14 +262,25 @@ const char *sides_log(const struct sides *sides, enum side_index side)
 	return sides->paths[side].log;
 }
 
-char *sides_lasting_path(const struct sides *sides, const char *path)
+char *sides_user_path(const struct sides *sides, const char *path)
 {
 	return checkout_user_path(&sides->checkout, path);
 }
 
-bool sides_lost_step(const struct sides *sides)
+bool sides_old_has(const struct sides *sides, const char *path)
 {
-	return lockstep_gave_up(sides->lockstep);
+	bool has_git = sides->request->git_ref;
+	AUTO_FREE char *user_path = sides_user_path(sides, path);
+	const char *below = path_below(user_path, has_git ? sides->checkout.top : sides->paths[SIDE_NEW].folder);
+	/* The copy also has the sources that the job generates. */
+	const char *old = has_git ? sides->checkout.copies[SIDE_OLD] : sides->paths[SIDE_OLD].folder;
+	AUTO_FREE char *old_path = below ? xasprintf("%s%s", old, below) : NULL;
+	return old_path && access(old_path, F_OK) == 0;
+}
+
+const struct acceptances *sides_acceptances(const struct sides *sides)
+{
+	return &sides->checkout.acceptances;
 }
 
 const struct strings *sides_last_output(const struct sides *sides)

@@ -4,51 +4,58 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/digest.h"
 #include "base/duration.h"
-#include "base/vector.h"
+#include "base/map.h"
+#include "core_pins.h"
 #include "proc.h"
 #include "tracer.h"
 
-/* Two names that share a tally are taken for one, which at worst lets a process go early. */
-#define TALLIES (1 << 18)
 /* The sides are stuck when no task of either has been seen to run for this long. */
 #define STUCK_NS (20 * NS_PER_MS)
-#define LOOK_INTERVAL_NS (5 * NS_PER_MS)
+#define CHECK_INTERVAL_NS (5 * NS_PER_MS)
 
-/* The execs of one name, by side. */
-struct exec_tally {
-	atomic_uint reached[LOCKSTEP_SIDES];
-	unsigned expected[LOCKSTEP_SIDES];
+/* The Nth execs of one name on the two sides have a meeting, which is in one of these states. */
+enum {
+	MEETING_EMPTY,
+	MEETING_WAITING,
+	MEETING_COMPLETE, /* plus the first of the cores that the two share */
 };
 
 /* What one tracer shows the other. */
-struct tracer_news {
+struct tracer_status {
 	atomic_int pid;
 	atomic_bool has_left;
-	_Atomic int64_t looked_at_ns, busy_at_ns;
-	_Atomic int64_t last_hold_ns; /* when the latest of its present holds began; 0 with none */
+	_Atomic int64_t checked_at_ns, busy_at_ns;
+	_Atomic int64_t last_hold_ns; /* when the latest of its current holds began; 0 with none */
 };
 
 struct lockstep_board {
-	struct tracer_news news[LOCKSTEP_SIDES];
+	struct tracer_status status[LOCKSTEP_SIDES];
 	_Atomic int64_t patience_ns;
-	struct exec_tally tallies[TALLIES];
+	struct core_loads loads;
+	atomic_uint meetings[];
+};
+
+struct expected_execs {
+	size_t first_meeting, count, cores;
+	size_t reached; /* by this tracer's side */
 };
 
 struct exec_hold {
 	pid_t pid;
-	const struct exec_tally *tally;
-	unsigned ordinal; /* among its side's execs of that name */
+	const atomic_uint *meeting;
+	size_t cores;
 	int64_t since_ns;
 };
 
 struct lockstep {
-	struct lockstep_board *board; /* shared; each tracer has a copy of the rest */
+	struct lockstep_board *board; /* shared; each tracer has its own copy of the rest */
+	struct map expected;          /* from a name to a struct expected_execs */
+	size_t meeting_count;
 	lockstep_namer *name;
-	size_t side;
-	struct tracer_news *own, *other;
+	struct tracer_status *own, *other;
 	VECTOR(struct exec_hold) holds; /* oldest first */
+	struct core_pins pins;
 	struct buffer scratch;
 };
 
@@ -56,37 +63,46 @@ struct lockstep *lockstep_create(lockstep_namer *name)
 {
 	struct lockstep *lockstep = xcalloc(1, sizeof(*lockstep));
 	lockstep->name = name;
-	lockstep->board =
-	    mmap(NULL, sizeof(*lockstep->board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (lockstep->board == MAP_FAILED)
-		alloc_failed();
 	return lockstep;
+}
+
+static size_t board_size(const struct lockstep *lockstep)
+{
+	return sizeof(*lockstep->board) + lockstep->meeting_count * sizeof(*lockstep->board->meetings);
 }
 
 void lockstep_destroy(struct lockstep *lockstep)
 {
-	munmap(lockstep->board, sizeof(*lockstep->board));
+	if (lockstep->board)
+		munmap(lockstep->board, board_size(lockstep));
+	map_deinit(&lockstep->expected);
 	VECTOR_FREE(&lockstep->holds);
+	core_pins_deinit(&lockstep->pins);
 	buffer_deinit(&lockstep->scratch);
 	free(lockstep);
 }
 
+void lockstep_expect(struct lockstep *lockstep, struct slice name, size_t count, size_t cores)
+{
+	struct expected_execs *expected = map_obtain(&lockstep->expected, name, sizeof(*expected));
+	*expected = (struct expected_execs){lockstep->meeting_count, count, cores};
+	lockstep->meeting_count += count;
+}
+
 void lockstep_begin_round(struct lockstep *lockstep, int64_t patience_ns)
 {
-	struct lockstep_board *board = lockstep->board;
-	memset(board->news, 0, sizeof(board->news));
-	board->patience_ns = patience_ns;
-	for (struct exec_tally *tally = board->tallies; tally < board->tallies + TALLIES; tally++) {
-		for (size_t side = 0; side < LOCKSTEP_SIDES; side++) {
-			tally->expected[side] = tally->reached[side];
-			atomic_init(&tally->reached[side], 0);
-		}
-	}
+	if (!lockstep->board)
+		lockstep->board =
+		    mmap(NULL, board_size(lockstep), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (lockstep->board == MAP_FAILED)
+		alloc_failed();
+	memset(lockstep->board, 0, board_size(lockstep));
+	lockstep->board->patience_ns = patience_ns;
 }
 
 void lockstep_leave(struct lockstep *lockstep, size_t side)
 {
-	lockstep->board->news[side].has_left = true;
+	lockstep->board->status[side].has_left = true;
 }
 
 bool lockstep_gave_up(const struct lockstep *lockstep)
@@ -94,9 +110,18 @@ bool lockstep_gave_up(const struct lockstep *lockstep)
 	return lockstep->board->patience_ns < STUCK_NS;
 }
 
-static bool is_met(const struct lockstep *lockstep, const struct exec_hold *hold)
+/* The second exec to arrive chooses the cores, since the load may have changed while the first one waited. */
+static void complete_meeting(struct lockstep *lockstep, pid_t pid, atomic_uint *meeting, size_t core_count)
 {
-	return hold->tally->reached[!lockstep->side] >= hold->ordinal;
+	struct core_range cores = {0};
+	if (core_count) {
+		cores = core_pins_choose(&lockstep->pins, core_count);
+		core_pins_add(&lockstep->pins, pid, cores);
+	}
+	*meeting = MEETING_COMPLETE + (unsigned)cores.first;
+	/* If this comes just before the other tracer sleeps, its next tick makes up for it. */
+	if (lockstep->other->last_hold_ns && !lockstep->other->has_left)
+		kill(lockstep->other->pid, TICK_SIGNAL);
 }
 
 static bool holds(void *context, pid_t pid, struct slice path, struct slice arguments)
@@ -104,36 +129,37 @@ static bool holds(void *context, pid_t pid, struct slice path, struct slice argu
 	struct lockstep *lockstep = context;
 	if (!lockstep->own->pid)
 		lockstep->own->pid = getpid();
-	uint64_t digest = digest_of(lockstep->name(path, arguments, &lockstep->scratch));
-	struct exec_tally *tally = &lockstep->board->tallies[digest % TALLIES];
-	struct exec_hold hold = {pid, tally, ++tally->reached[lockstep->side], duration_now()};
-	lockstep->own->busy_at_ns = hold.since_ns;
+	int64_t now_ns = lockstep->own->busy_at_ns = duration_now();
+	core_pins_note_exec(&lockstep->pins, pid);
+	struct expected_execs *expected =
+	    map_find(&lockstep->expected, lockstep->name(path, arguments, &lockstep->scratch));
+	if (!expected || expected->reached == expected->count || lockstep_gave_up(lockstep))
+		return false;
 
-	if (is_met(lockstep, &hold)) {
-		/* If this comes just before the other tracer sleeps, its next tick makes up for it. */
-		if (lockstep->other->last_hold_ns && !lockstep->other->has_left)
-			kill(lockstep->other->pid, TICK_SIGNAL);
+	atomic_uint *meeting = &lockstep->board->meetings[expected->first_meeting + expected->reached++];
+	if (atomic_exchange(meeting, MEETING_WAITING) == MEETING_WAITING) {
+		complete_meeting(lockstep, pid, meeting, expected->cores);
 		return false;
 	}
-	if (hold.ordinal > tally->expected[!lockstep->side] || lockstep_gave_up(lockstep))
-		return false;
-	VECTOR_PUSH(&lockstep->holds, hold);
-	lockstep->own->last_hold_ns = hold.since_ns;
+	VECTOR_PUSH(&lockstep->holds, {pid, meeting, expected->cores, now_ns});
+	lockstep->own->last_hold_ns = now_ns;
 	return true;
 }
 
 static pid_t end_hold(struct lockstep *lockstep, size_t index)
 {
-	struct exec_hold *all = lockstep->holds.items;
-	pid_t pid = all[index].pid;
+	struct exec_hold *all = lockstep->holds.items, hold = all[index];
 	size_t left = --lockstep->holds.count;
 	memmove(&all[index], &all[index + 1], (left - index) * sizeof(*all));
 	lockstep->own->busy_at_ns = duration_now();
 	lockstep->own->last_hold_ns = left ? all[left - 1].since_ns : 0;
-	return pid;
+	unsigned state = *hold.meeting;
+	if (state >= MEETING_COMPLETE && hold.cores)
+		core_pins_add(&lockstep->pins, hold.pid, (struct core_range){state - MEETING_COMPLETE, hold.cores});
+	return hold.pid;
 }
 
-/* The letter that ps shows, or 0. It follows the program's name, which can hold parentheses. */
+/* Returns the state letter that ps shows, or 0. It follows the program's name, which may hold parentheses. */
 static char state_of(pid_t tid, struct buffer *scratch)
 {
 	proc_read(tid, "stat", scratch);
@@ -156,32 +182,33 @@ static bool is_busy(struct lockstep *lockstep, const struct idmap *tasks)
 	return false;
 }
 
-static void look_at_tasks(struct lockstep *lockstep, const struct idmap *tasks, int64_t now_ns)
+static void check_tasks(struct lockstep *lockstep, const struct idmap *tasks, int64_t now_ns)
 {
-	struct tracer_news *own = lockstep->own;
-	if (now_ns - MAX(own->looked_at_ns, own->busy_at_ns) < LOOK_INTERVAL_NS)
+	struct tracer_status *own = lockstep->own;
+	if (now_ns - MAX(own->checked_at_ns, own->busy_at_ns) < CHECK_INTERVAL_NS)
 		return;
 	if (is_busy(lockstep, tasks))
 		own->busy_at_ns = now_ns;
-	own->looked_at_ns = now_ns;
+	own->checked_at_ns = now_ns;
 }
 
 static bool are_stuck(const struct lockstep *lockstep)
 {
-	const struct tracer_news *own = lockstep->own, *other = lockstep->other;
-	int64_t looked_at_ns = MIN(own->looked_at_ns, other->looked_at_ns);
-	return looked_at_ns - MAX(own->busy_at_ns, other->busy_at_ns) >= STUCK_NS;
+	const struct tracer_status *own = lockstep->own, *other = lockstep->other;
+	int64_t checked_at_ns = MIN(own->checked_at_ns, other->checked_at_ns);
+	return checked_at_ns - MAX(own->busy_at_ns, other->busy_at_ns) >= STUCK_NS;
 }
 
 static pid_t next_to_release(void *context, const struct idmap *tasks)
 {
 	struct lockstep *lockstep = context;
-	bool frees_all = lockstep->other->has_left || lockstep_gave_up(lockstep);
+	core_pins_drop_dead(&lockstep->pins, tasks);
+	bool releases_all = lockstep->other->has_left || lockstep_gave_up(lockstep);
 	for (size_t i = 0; i < lockstep->holds.count;) {
 		const struct exec_hold *hold = &lockstep->holds.items[i];
 		if (!idmap_get(tasks, hold->pid))
 			end_hold(lockstep, i); /* it was killed while it waited */
-		else if (frees_all || is_met(lockstep, hold))
+		else if (releases_all || *hold->meeting >= MEETING_COMPLETE)
 			return end_hold(lockstep, i);
 		else
 			i++;
@@ -190,7 +217,7 @@ static pid_t next_to_release(void *context, const struct idmap *tasks)
 		return 0;
 
 	int64_t now_ns = duration_now(), patience_ns = lockstep->board->patience_ns;
-	look_at_tasks(lockstep, tasks, now_ns);
+	check_tasks(lockstep, tasks, now_ns);
 	if (!lockstep->holds.count)
 		return 0;
 	/* Sides that poll for a held process never look stuck. */
@@ -207,8 +234,8 @@ static pid_t next_to_release(void *context, const struct idmap *tasks)
 
 struct exec_holder lockstep_join(struct lockstep *lockstep, size_t side)
 {
-	lockstep->side = side;
-	lockstep->own = &lockstep->board->news[side];
-	lockstep->other = &lockstep->board->news[!side];
+	core_pins_init(&lockstep->pins, &lockstep->board->loads);
+	lockstep->own = &lockstep->board->status[side];
+	lockstep->other = &lockstep->board->status[!side];
 	return (struct exec_holder){holds, next_to_release, lockstep};
 }

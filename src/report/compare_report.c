@@ -83,7 +83,7 @@ static void describe_basis(const struct compare_view *view, struct buffer *out)
 	const struct verdict *verdict = view->verdict;
 	size_t pairs = view->paired->pairs;
 	buffer_addf(out, "(%zu pair%s %s", pairs, plural(pairs), view->in_turns ? "in turns" : "at once");
-	if (!view->in_turns && verdict->new_runs)
+	if (!view->in_turns)
 		buffer_addf(out, ", %zu in turns", verdict->new_runs);
 	buffer_add_char(out, ')');
 	size_t unclear = 0;
@@ -91,11 +91,8 @@ static void describe_basis(const struct compare_view *view, struct buffer *out)
 		unclear += change->new_step && paired_is_unclear(change);
 	if (unclear && !view->in_turns && !verdict_fails(verdict))
 		buffer_addf(out, "; %zu step%s still unclear", unclear, plural(unclear));
-	if (verdict->new_runs)
-		buffer_addf(out, "; total %s -> %s", duration_format(verdict->old_total_ns).text,
-		            duration_format(verdict->new_total_ns).text);
-	else
-		buffer_add_string(out, "; elapsed time needs --in-turns");
+	buffer_addf(out, "; total %s -> %s", duration_format(verdict->old_total_ns).text,
+	            duration_format(verdict->new_total_ns).text);
 }
 
 void compare_report_init(struct compare_report *report, const struct compare_view *view)

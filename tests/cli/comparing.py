@@ -8,7 +8,9 @@ from harness import environment, run
 from recording import write_script
 
 # So that a busy machine fails nothing. The unit tests hold the rule to its thresholds.
-LENIENT = tuple(f'--threshold={rule} off' for rule in ('slower', 'gross', 'changed', 'parallelism'))
+LENIENT = tuple(f'--threshold={rule} off' for rule in ('slower', 'gross', 'changed', 'parallelism', 'wait'))
+QUICK = ('--pairs', '1', '--threshold=new off', *LENIENT)
+MANY_EXECS = 'n=0; while [ $((n += 1)) -le 40 ]; do /bin/true; done'
 
 
 def burn(rounds):

@@ -9,24 +9,25 @@ import subprocess
 import pytest
 import yaml
 
-from comparing import LENIENT, commit, failures, git
+from comparing import LENIENT, MANY_EXECS, commit, failures, git
 from harness import EXECTIME, ROOT, environment, run
 from recording import write_script
 
 FOLDER = ROOT / 'scripts' / 'action'
 ACTION = yaml.safe_load((FOLDER / 'action.yml').read_text())
 QUICK = shlex.join(['--pairs', '1', *LENIENT])
-MANY_EXECS = 'n=0; while [ $((n += 1)) -le 40 ]; do /bin/true; done'
 NOBODY = 65534
 
 
 class Runner:
-    def __init__(self, tmp_path, job, is_foreign=True):
+    def __init__(self, tmp_path, job, is_foreign=True, messages=()):
         """A pull request changes the job. Its base has moved on since the event."""
         self.temp, self.workspace, origin = tmp_path / 'temp', tmp_path / 'workspace', tmp_path / 'origin'
         self.event_base = commit(origin, 'test -e moved', other='')
         git(origin, 'checkout', '-b', 'change')
         commit(origin, job)
+        for message in messages:
+            git(origin, 'commit', '--allow-empty', '-m', message)
         git(origin, 'checkout', 'main')
         commit(origin, 'test -e moved', moved='')
         git(origin, 'checkout', '-b', 'merge')
@@ -74,6 +75,13 @@ def test_a_regression_fails_with_a_summary_and_an_annotation(tmp_path):
     assert runner.summary().startswith('### exectime: FAIL')
     with open(outputs['json']) as file:
         assert ('count', 'true') in failures(json.load(file))
+
+
+def test_a_trailer_deep_in_the_pull_request_accepts_a_step(tmp_path):
+    runner = Runner(tmp_path, MANY_EXECS, messages=['Explain\n\nExectime-Accept: true', *['Polish'] * 6])
+    result, outputs = runner.run(command='./job', options=QUICK)
+    assert (result.returncode, outputs['verdict']) == (0, 'pass'), result.stdout + result.stderr
+    assert 'commit ' + git(tmp_path / 'origin', 'rev-parse', 'change~6')[:7] in runner.summary()
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason='only root can give a clone to another user')

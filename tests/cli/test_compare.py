@@ -1,5 +1,7 @@
 """`exectime compare` on two folders: the verdict, the holding, and what it leaves behind."""
 import json
+import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -7,8 +9,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from comparing import LENIENT, burn, compare, failures, make_side, scratch_of, verdict
+from comparing import LENIENT, MANY_EXECS, QUICK, burn, compare, failures, make_side, scratch_of, verdict
 from harness import EXECTIME, environment, wait_until
+
+# Ends a job early in the two pairs in turns that come first.
+ONLY_AT_ONCE = 'for mark in warm timed; do [ -e $mark ] || { : >$mark; exec date; }; done; '
 
 
 def both_sides(tmp_path, job, **scripts):
@@ -25,8 +30,8 @@ def are_gone(pids):
 
 
 def test_a_slower_step_is_named_in_every_format(tmp_path):
-    make_side(tmp_path / 'old', './work; ./rest', work=burn(10), rest=burn(1))
-    make_side(tmp_path / 'new', './work; ./rest', work=burn(60), rest=burn(1))
+    make_side(tmp_path / 'old', './work; ./rest', work=burn(5), rest=burn(0))
+    make_side(tmp_path / 'new', './work; ./rest', work=burn(40), rest=burn(0))
     result = compare(tmp_path, 'old', 'new', '--json', 'v.json', '--markdown', 'v.md', '--junit', 'v.xml',
                      '--github', 'v.txt', '--threshold', 'gross off', '--', './job', status=1)
     document = json.loads((tmp_path / 'v.json').read_text())
@@ -37,7 +42,7 @@ def test_a_slower_step_is_named_in_every_format(tmp_path):
     assert step['new_cpu_ns'] / step['old_cpu_ns'] == pytest.approx(step['ratio'])
     assert 3 <= document['pairs'] == len(step['new_samples_ns']) < 10
     assert result.stdout.startswith('FAIL  1 regression') and 'Interval' in result.stdout
-    assert 'pair 1 of at most 10' in result.stderr
+    assert re.search(r'pair 1 of at most 10; about \d+s left, \d+s at most', result.stderr)
     assert '`work`' in (tmp_path / 'v.md').read_text()
     assert ElementTree.parse(tmp_path / 'v.xml').getroot().get('failures') == '1'
     assert (tmp_path / 'v.txt').read_text().startswith('::error file=new/job,line=2,title=exectime slower::')
@@ -55,24 +60,35 @@ def test_prepare_runs_before_each_pair_and_is_not_measured(tmp_path):
     document = verdict(tmp_path, '--pairs', 2, '--prepare', 'touch token; echo prepare >>events',
                        '--rule', 'forbid touch', *LENIENT)
     assert (document['verdict'], document['pairs']) == ('pass', 2)
-    # The warm-up, two pairs, and one in turns for the budget.
+    # The warm-up, a pair in turns, and two at once.
     assert lines_of(tmp_path / 'old/events') == lines_of(tmp_path / 'new/events') == ['prepare', 'run'] * 4
 
 
-def test_both_run_on_one_core_and_wait_for_each_other(tmp_path):
-    job = 'grep Cpus_allowed_list /proc/self/status >cores; ./work; echo worked >>../events; ./mark'
+def test_the_sides_wait_for_each_other(tmp_path):
+    job = './work; echo worked >>../events; ./mark'
     mark = '#!/bin/sh\necho marked >>../events\n'
     make_side(tmp_path / 'old', job, work=burn(0), mark=mark)
     make_side(tmp_path / 'new', job, work=burn(5), mark=mark)
-    verdict(tmp_path, '--pairs', 1, '--prepare', 'rm -f ../events', *LENIENT)
+    verdict(tmp_path, '--prepare', 'rm -f ../events', *QUICK)
     assert lines_of(tmp_path / 'events') == ['worked', 'worked', 'marked', 'marked']
-    cores = (tmp_path / 'old/cores').read_text()
-    assert cores == (tmp_path / 'new/cores').read_text() and cores.split()[1].isdigit()
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason='needs two cores')
+def test_only_the_two_execs_of_a_large_step_share_a_core(tmp_path):
+    """Each step notes its own cores, and the number that a program which it starts sees."""
+    work = burn(30) + 'grep Cpus_allowed_list /proc/$$/status >$0.cores; nproc >$0.child\n'
+    both_sides(tmp_path, './a & ./b; wait; grep Cpus_allowed_list /proc/$$/status >job.cores', a=work, b=work)
+    verdict(tmp_path, *QUICK)
+    a, b, job = ({(tmp_path / side / f'{name}.cores').read_text().split()[1] for side in ('old', 'new')}
+                 for name in ('a', 'b', 'job'))
+    assert len(a) == len(b) == 1 and a != b and all(core.isdigit() for core in a | b)
+    assert not any(cores.isdigit() for cores in job)
+    assert {int(path.read_text()) for path in tmp_path.glob('*/*.child')} == {len(os.sched_getaffinity(0))}
 
 
 def test_new_steps_and_counts_are_judged_in_turns(tmp_path):
     make_side(tmp_path / 'old', 'for n in 1 2; do /bin/true; done')
-    make_side(tmp_path / 'new', 'n=0; while [ $((n += 1)) -le 40 ]; do /bin/true; done; sleep 0.15')
+    make_side(tmp_path / 'new', MANY_EXECS + '; sleep 0.15')
     document = verdict(tmp_path, '--pairs', 1, *LENIENT, status=1)
     assert {('count', 'true'), ('new', 'sleep 0.15')} <= set(failures(document))
     assert (document['old_runs'], document['new_runs']) == (1, 1)
@@ -81,16 +97,15 @@ def test_new_steps_and_counts_are_judged_in_turns(tmp_path):
 def test_lost_parallelism_is_judged_in_turns(tmp_path):
     make_side(tmp_path / 'old', 'for n in 1 2 3 4 5 6; do sleep 0.1 & done; wait')
     make_side(tmp_path / 'new', 'for n in 1 2 3 4 5 6; do sleep 0.1; done')
-    result = compare(tmp_path, 'old', 'new', '--pairs', 1, '--', './job', status=None)
-    assert 'a pair in turns' in result.stderr and ' in turns); ' in result.stdout
+    assert ('parallelism', '(whole run)') in failures(verdict(tmp_path, '--pairs', 1, status=1))
 
 
 def test_one_slow_run_in_turns_is_no_failure(tmp_path):
-    # The third run is the first in turns.
+    # The second run is the first that is timed.
     job = 'echo >>runs; [ $(wc -l <runs) = {} ] && pause=0.6; read -t ${{pause:-0.01}} <><(:) || true'
-    for side, slow_run in ('old', 0), ('new', 3):
+    for side, slow_run in ('old', 0), ('new', 2):
         make_side(tmp_path / side, './pause', pause='#!/bin/bash\n' + job.format(slow_run))
-    document = verdict(tmp_path, '--pairs', 1, '--max-execs', 100, '--threshold', 'new off', *LENIENT,
+    document = verdict(tmp_path, '--pairs', 1, '--threshold', 'new off', *LENIENT,
                        '--threshold', 'gross 100% 400ms pause')
     assert (document['verdict'], document['new_runs']) == ('pass', 2)
 
@@ -112,7 +127,7 @@ def test_in_turns_never_overlaps_and_alternates(tmp_path):
 
 def test_in_turns_sees_a_longer_wait(tmp_path):
     make_side(tmp_path / 'old', './wait', wait='#!/bin/bash\nread -t 0.01 <><(:) || true\n')
-    make_side(tmp_path / 'new', './wait', wait='#!/bin/bash\nread -t 1 <><(:) || true\n')
+    make_side(tmp_path / 'new', './wait', wait='#!/bin/bash\nread -t 0.4 <><(:) || true\n')
     document = verdict(tmp_path, '--in-turns', '--pairs', 1, '--threshold', 'gross 50% 100ms', status=1)
     assert 'wait' in [label for _, label in failures(document)]
 
@@ -135,8 +150,9 @@ def test_holding_never_hangs(tmp_path, old, new):
 
 
 def test_a_failing_side_ends_the_other_and_shows_its_last_output(tmp_path):
-    make_side(tmp_path / 'old', 'echo $$ >../pid; exec sleep 1000')
-    make_side(tmp_path / 'new', 'until [ -s ../pid ]; do sleep 0.01; done; seq 100; printf "\\033bad\\n" >&2; exit 3')
+    make_side(tmp_path / 'old', ONLY_AT_ONCE + 'echo $$ >../pid; exec sleep 1000')
+    make_side(tmp_path / 'new',
+              ONLY_AT_ONCE + 'until [ -s ../pid ]; do sleep 0.01; done; seq 100; printf "\\033bad\\n" >&2; exit 3')
     result = compare(tmp_path, 'old', 'new', '--', './job', status=2)
     assert result.stdout == '' and 'failed on the new side (status 3)' in result.stderr
     assert '| 100\n' in result.stderr and '| 50\n' not in result.stderr
@@ -157,8 +173,8 @@ def test_daemons_end_with_their_pair(tmp_path):
 
 @pytest.mark.parametrize('number', [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_leaves_no_process(tmp_path, number):
-    # In the second pair the old side is held at `date`, while the new one spins and ignores SIGTERM.
-    start = 'echo $$ >>../pids; [ -e warm ] || { : >warm; exec date; }; '
+    # In the third pair the old side is held at `date`, while the new one spins and ignores SIGTERM.
+    start = 'echo $$ >>../pids; ' + ONLY_AT_ONCE
     make_side(tmp_path / 'old', start + 'date; exec sleep 1000')
     make_side(tmp_path / 'new', start + 'trap "" TERM; : >../ready; while :; do :; done')
     with subprocess.Popen([EXECTIME, 'compare', '-q', 'old', 'new', '--', './job'], cwd=tmp_path,
@@ -176,7 +192,7 @@ def test_a_signal_leaves_no_process(tmp_path, number):
 
 
 def test_work_that_is_done_only_once_is_no_pass(tmp_path):
-    both_sides(tmp_path, '[ -e built ] || { ./work; touch built; }', work=burn(60))
+    both_sides(tmp_path, '[ -e built ] || { ./work; touch built; }', work=burn(50))
     assert '--prepare' in compare(tmp_path, 'old', 'new', '--', './job', status=2).stderr
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from comparing import LENIENT, commit, compare, git, make_side, scratch_of, snapshot
+from comparing import LENIENT, MANY_EXECS, QUICK, commit, compare, git, make_side, scratch_of, snapshot
 from harness import EXECTIME, environment
 
 
@@ -15,8 +15,7 @@ def seen(tmp_path, folder, ref, script, **options):
     out = tmp_path / 'seen'
     out.mkdir()
     job = f'case $PWD in {tmp_path}/scratch/*/old/*) side=old;; *) side=new;; esac; ({script}) >{out}/$side-$$'
-    result = compare(tmp_path, '--git', ref, '--pairs', 1, '--threshold', 'new off', *LENIENT, '--', 'sh', '-c', job,
-                     cwd=folder, **options)
+    result = compare(tmp_path, '--git', ref, *QUICK, '--', 'sh', '-c', job, cwd=folder, **options)
     [old], [new] = ({path.read_text() for path in out.glob(f'{side}-*')} for side in ('old', 'new'))
     return old.split(), new.split(), result
 
@@ -210,6 +209,26 @@ def test_the_copies_have_the_local_filters(tmp_path):
     commit(project, 'true', text='LOUD\n')
     old, new, _ = seen(tmp_path, project, 'HEAD', 'git diff --exit-code && cat text')
     assert old == new == ['LOUD']
+
+
+def test_only_a_trailer_between_the_sides_accepts_a_step(tmp_path):
+    origin, clone = tmp_path / 'origin', tmp_path / 'clone'
+    commit(origin, 'true')
+    git(origin, 'commit', '--allow-empty', '-m', 'An earlier change\n\nExectime-Accept: true')
+    git(origin, 'branch', 'change')
+    base = commit(origin, 'true')
+    git(origin, 'checkout', 'change')
+    commit(origin, MANY_EXECS)
+    arguments = '--git', base, *QUICK, '--', './job'
+    assert 'shallow' not in compare(tmp_path, *arguments, cwd=origin, status=1).stderr
+
+    # Here git cannot tell that the earlier change is an ancestor of the base.
+    git(tmp_path, 'clone', '--depth=2', f'file://{origin}', clone)
+    git(clone, 'fetch', '--depth=1', 'origin', base)
+    assert 'shallow clone' in compare(tmp_path, *arguments, cwd=clone, status=1).stderr
+
+    git(clone, 'commit', '--allow-empty', '-m', 'Squashed\n\nexectime-accept:  true\r\n\n* Another commit')
+    assert 'commit ' + git(clone, 'rev-parse', 'HEAD')[:7] in compare(tmp_path, *arguments, cwd=clone).stdout
 
 
 def test_mistakes(tmp_path):

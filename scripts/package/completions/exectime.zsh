@@ -265,7 +265,7 @@ compare)
 		'(--git)--git=[compare this commit with the tracked files of the working tree, both in temporary copies]:REF: ' \
 		'(--prepare)--prepare=[run this shell command on each side before each pair, such as '\''make clean'\'']:CMD: ' \
 		'(--pairs)--pairs=[measure exactly N pairs]:N: ' \
-		'(--in-turns)--in-turns[run one side at a time\: it sees waits and lost parallelism, but no small slowdown]' \
+		'(--in-turns)--in-turns[never run both sides at once, for a command that needs a port or a lock]' \
 		'(-q --quiet)-q[show no progress]' \
 		'(-q --quiet)--quiet[show no progress]' \
 		'*--accept=[let an intended slowdown of this step or program pass, and show it as accepted]:PATTERN: ' \
