@@ -45,11 +45,16 @@ bool key_value_next(struct cursor *cur, struct key_value *pair)
 	return true;
 }
 
+/* Unix time in nanoseconds has one digit more than cursor_decimal() takes. Two results can still be added. */
 int64_t key_value_number(const struct key_value *pair)
 {
 	struct cursor cur = cursor_from_slice(pair->value);
-	int64_t number;
-	return cursor_decimal(&cur, &number) && cursor_at_end(&cur) ? number : UNKNOWN;
+	int64_t number, quintillions = 0;
+	if (pair->value.length == 19 && is_one_of(cursor_peek(&cur), "123"))
+		quintillions = *cur.at++ - '0';
+	if (!cursor_decimal(&cur, &number) || !cursor_at_end(&cur))
+		return UNKNOWN;
+	return quintillions * NS_PER_SECOND * NS_PER_SECOND + number;
 }
 
 int32_t key_value_pid(const struct key_value *pair)

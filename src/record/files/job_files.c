@@ -8,6 +8,8 @@
 #include "tools/depfiles.h"
 
 #define MAX_DEPFILE_BYTES (4 << 20)
+/* An overlay file system sets the highest bits of an inode's number, which the log's numbers do not have. */
+#define INODE_MASK ((UINT64_C(1) << 59) - 1)
 
 struct build_process {
 	int64_t build_start_ns; /* when the outermost runner above it started, as Unix time */
@@ -119,7 +121,7 @@ void job_files_note_exit(struct file_tracker *files, pid_t pid, struct buffer *l
 		struct stat status;
 		if (is_written_since(map_key(entry).data, process->build_start_ns, &status))
 			log_lines_add_file(lines, pid,
-			                   (struct file_version){map_key(entry), (int64_t)(status.st_ino & INT64_MAX),
+			                   (struct file_version){map_key(entry), (int64_t)(status.st_ino & INODE_MASK),
 			                                         duration_from_timespec(status.st_mtim)});
 	}
 }
