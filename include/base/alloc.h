@@ -8,7 +8,7 @@
 
 #define NEVER_NULL __attribute__((returns_nonnull))
 
-/** What alloc_failed() advises from now on. The text must last. */
+/** Sets the advice that alloc_failed() prints. The text is not copied. */
 void alloc_set_advice(const char *advice);
 _Noreturn void alloc_failed(void);
 NEVER_NULL void *xmalloc(size_t size);
@@ -18,7 +18,7 @@ NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL char *xasprintf(const char *format, ...) PRINTF_LIKE(1);
 NEVER_NULL char *xvasprintf(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
-/** From now on, large blocks go back to the system when freed: for work that makes many arrays in turn. */
+/** Makes free() return large blocks to the system, which suits work that allocates many arrays in turn. */
 void alloc_return_large_blocks(void);
 
 void free_pointee(void *pointer_to_pointer);

@@ -1,8 +1,10 @@
-/* Memory for many small things that all end together. They lie side by side, in the order of their making. */
+/*
+ * An arena allocator, for many small objects that are freed together. They are laid out in order of allocation.
+ */
 #pragma once
 #include "base/alloc.h"
 
-/** All zeroes is an empty one. */
+/** A zeroed arena is empty. */
 struct arena {
 	struct arena_chunk *newest;
 	char *room;

@@ -1,4 +1,4 @@
-/* A growable string of bytes. All zeroes is an empty one. */
+/* A growable string of bytes. A zeroed buffer is empty. */
 #pragma once
 #include "base/alloc.h"
 #include "base/slice.h"
@@ -51,7 +51,7 @@ static inline struct slice buffer_slice(const struct buffer *buffer)
 	return (struct slice){buffer->data ? buffer->data : "", buffer->length};
 }
 
-/** The ending of a regular noun after `count`. */
+/** Returns the plural ending for `count`: "" or "s". */
 static inline const char *plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";

@@ -9,8 +9,7 @@
 /** Calls `function(&variable)` when the variable leaves its scope. */
 #define CLEANUP(function) __attribute__((cleanup(function)))
 
-/** Before a loop whose count is a constant. clang unrolls by itself, and warns where it is told to and cannot.
- */
+/** Unrolls the next loop, whose count must be constant. clang does so unasked, and warns if a request fails. */
 #ifdef __clang__
 #define UNROLLED
 #else
@@ -23,7 +22,7 @@
 /** -1, 0 or 1, for qsort. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/** The result of a system call, which is made again whenever a signal interrupts it. */
+/** The result of a system call, which is retried whenever a signal interrupts it. */
 #define RETRY_ON_EINTR(call)                                                                                   \
 	({                                                                                                         \
 		__typeof__(call) retried_result;                                                                       \

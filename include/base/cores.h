@@ -1,4 +1,4 @@
-/* The number of processors at hand. */
+/* The number of available processors. */
 #pragma once
 #include <sched.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* Time is int64_t nanoseconds everywhere. This is how people type and read it. */
+/* Time is int64_t nanoseconds everywhere. These functions parse and format it. */
 #pragma once
 #include <stdint.h>
 #include <time.h>
@@ -9,7 +9,7 @@
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_SECOND INT64_C(1000000000)
 
-/** Stands for any time, size or count that the log does not tell. Shown as null or "?", never as 0. */
+/** Stands for any time, size or count that the log does not record. Shown as null or "?", never as 0. */
 #define UNKNOWN INT64_MIN
 
 /** The forms that duration_parse() takes, for messages. */
@@ -27,7 +27,7 @@ struct duration_text duration_format(int64_t ns);
 /** Seconds with 1 to 9 decimals, rounded half up, without a unit; empty for UNKNOWN. */
 struct duration_text duration_format_seconds(int64_t ns, int decimals);
 
-/** A sum that stops at the largest value: the times in a log are not trusted to be sane. */
+/** A saturating sum, since the times in a log are untrusted. */
 static inline int64_t duration_add(int64_t a, int64_t b)
 {
 	int64_t sum;
@@ -40,7 +40,7 @@ static inline int64_t duration_add_known(int64_t a, int64_t b)
 	return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : duration_add(a, b);
 }
 
-/** Stops at the ends of the range, since a file may bear any time. */
+/** Saturates, since a file can have any timestamp. */
 int64_t duration_from_timespec(struct timespec time);
 
 /** The monotonic clock. */

@@ -9,7 +9,7 @@ static inline uint64_t hash_add_word(uint64_t hash, uint64_t word)
 	return hash ^ hash >> 32;
 }
 
-/** Goes on from `hash`, which is 0 at first. It takes a word at a time, as a key may be a whole stack. */
+/** Continues from `hash`, which starts as 0. It takes a word at a time, as a key may be a whole stack. */
 static inline uint64_t hash_add(uint64_t hash, struct slice bytes)
 {
 	uint64_t tail = 0;

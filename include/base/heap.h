@@ -1,9 +1,9 @@
-/* A binary heap of pointers, with the least on top. Set `compare` and zero the rest. */
+/* A binary heap of pointers, with the smallest on top. Set `compare` and zero the rest. */
 #pragma once
 #include "base/vector.h"
 
 struct heap {
-	int (*compare)(const void *left, const void *right); /* given the items themselves */
+	int (*compare)(const void *left, const void *right); /* receives the items, not pointers to them */
 	VECTOR(void *) items;
 };
 

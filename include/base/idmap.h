@@ -1,5 +1,5 @@
 /*
- * A hash map from an integer to a pointer. All zeroes is an empty one. Every event looks up a pid, so this is
+ * A hash map from an integer to a pointer. A zeroed map is empty. Every event looks up a pid, so this is
  * one flat array with no allocation per entry.
  */
 #pragma once
@@ -17,7 +17,7 @@ struct idmap {
 };
 
 void *idmap_get(const struct idmap *map, int64_t key);
-/** Starts to load the slot of a key that will be wanted soon. */
+/** Prefetches the slot of a key that will be looked up soon. */
 void idmap_prefetch(const struct idmap *map, int64_t key);
 /** Stores a value that is not NULL. Returns the one that it replaces, or NULL. */
 void *idmap_put(struct idmap *map, int64_t key, void *value);

@@ -1,4 +1,4 @@
-/* A hash map from bytes to a zeroed value of the caller's type. All zeroes is an empty one. */
+/* A hash map from bytes to a zeroed value of the caller's type. A zeroed map is empty. */
 #pragma once
 #include "base/alloc.h"
 #include "base/slice.h"

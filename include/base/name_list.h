@@ -2,7 +2,7 @@
 #pragma once
 #include "base/buffer.h"
 
-/** All zeroes is an empty one. */
+/** A zeroed list is empty. */
 struct name_list {
 	struct buffer text;
 	size_t count, unnamed_count;

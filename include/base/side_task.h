@@ -1,4 +1,4 @@
-/* Work that goes on in a thread of its own while the caller does something else. */
+/* Runs a function in another thread while the caller does something else. */
 #pragma once
 #include <pthread.h>
 #include <stdbool.h>
@@ -10,7 +10,7 @@ struct side_task {
 	bool has_thread;
 };
 
-/** Unless `wants_thread`, or if no thread can be had, the work waits for side_task_finish(). */
+/** If `wants_thread` is false or no thread can be created, side_task_finish() does the work. */
 void side_task_start(struct side_task *task, void (*work)(void *context), void *context, bool wants_thread);
 /** Returns when the work is done. */
 void side_task_finish(struct side_task *task);

@@ -1,5 +1,4 @@
-/* Signals of the machine that this program runs on: their names as strace spells them, and which ask it to end.
- */
+/* Signal names as strace spells them, and the signals that ask a program to end. Numbers are this machine's. */
 #pragma once
 #include "base/slice.h"
 
@@ -7,5 +6,5 @@
 const char *signal_name(int number);
 /** 0 for a name that is not known. */
 int signal_from_name(struct slice name);
-/** Whether it is a request to stop that this program does not ignore, as it does SIGHUP under nohup. */
+/** Whether the signal asks this program to end. False if it is ignored, as SIGHUP is under nohup. */
 bool signal_asks_to_end(int number);

@@ -68,7 +68,7 @@ static inline bool slice_ends_with(struct slice slice, const char *suffix)
 	return slice.length >= length && slice_is(slice_drop(slice, slice.length - length), suffix);
 }
 
-/* A few ASCII characters. One that is made from a literal becomes two constants. */
+/* A set of ASCII characters. A set made from a literal is computed at compile time. */
 struct byte_set {
 	uint64_t low, high; /* a bit for each of the bytes 0 to 63, and 64 to 127 */
 };
@@ -115,7 +115,7 @@ static ALWAYS_INLINE size_t slice_span(struct slice text, const char *members)
 	return length;
 }
 
-/** Ignoring the case of ASCII letters. */
+/** Compares without regard to the case of ASCII letters. */
 bool slice_is_any_case(struct slice slice, const char *text);
 /** The first occurrence, or NULL. */
 const char *slice_find(struct slice slice, const char *needle);
@@ -129,7 +129,7 @@ int slice_compare(struct slice a, struct slice b);
 struct slice slice_trim(struct slice slice);
 /** What follows the last slash. */
 struct slice slice_basename(struct slice path);
-/** Removes a final ":NUMBER" or ":?". The line is 0 if it is unknown or absurd. */
+/** Removes a final ":NUMBER" or ":?". The line is 0 if it is unknown or out of range. */
 bool slice_drop_line_number(struct slice *text, uint32_t *line);
 /** Removes the text up to the next `separator`, and the separator, from `rest`. False once `rest` is empty. */
 bool slice_split(struct slice *rest, char separator, struct slice *part);

@@ -1,4 +1,4 @@
-/* A growable array of any type. All zeroes is an empty one. The macros evaluate `vector` several times. */
+/* A growable array of any type. A zeroed vector is empty. The macros evaluate `vector` several times. */
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
@@ -22,7 +22,7 @@ void vector_sort_items(void *items, size_t count, size_t item_size, int (*compar
 	     : (void)((vector)->items =                                                                            \
 	                  vector_grow((vector)->items, &(vector)->capacity, (wanted), sizeof(*(vector)->items))))
 
-/** Adds an item and gives its address, which holds until the next one is added. The caller fills it in. */
+/** Adds an item and returns its address, which is valid until the next one is added. The caller fills it in. */
 #define VECTOR_ADD(vector) (VECTOR_RESERVE(vector, (vector)->count + 1), &(vector)->items[(vector)->count++])
 
 #define VECTOR_PUSH(vector, ...)                                                                               \

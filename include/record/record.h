@@ -19,7 +19,7 @@
 struct exec_holder {
 	/** Each argument is followed by a NUL. If true, the process waits until `next_to_release` returns it. */
 	bool (*holds)(void *context, pid_t pid, struct slice path, struct slice arguments);
-	/** Asked until it gives 0, after any event and at each tick. `tasks` has a key for each live thread. */
+	/** Called until it returns 0, after any event and at each tick. `tasks` has a key for each live thread. */
 	pid_t (*next_to_release)(void *context, const struct idmap *tasks);
 	void *context;
 };
@@ -27,9 +27,9 @@ struct exec_holder {
 struct record_request {
 	const char *const *argv; /* ends with NULL; argv[0] is looked up in PATH */
 	const char *log_path;
-	size_t frame_limit; /* of the stack at each fork; 0 takes no stacks */
-	bool is_last; /* the caller gives up its pipes, but for standard error, so that they close with the command
-	               */
+	size_t frame_limit;                /* of the stack at each fork; 0 takes no stacks */
+	bool is_last;                      /* closes the caller's pipes, except standard error
+	                                    */
 	void (*warn)(const char *message); /* called in the tracing process */
 	const struct exec_holder *holder;  /* or NULL */
 	bool skips_scripts;                /* reads no interpreter, so no exec gets its script line */
@@ -38,24 +38,25 @@ struct record_request {
 	/* Called if the command outlasts a SIGTERM for a moment, since SIGKILL may be next. May be NULL. */
 	void (*on_stuck)(const char *log_path);
 	bool no_redact; /* secrets stay in the log, and only its owner may read it */
-	/* If not NULL, the log is temporary and will replace these files, which are removed as the command starts.
+	/*
+	 * If not NULL, the log is temporary and will replace these files, which are removed as the command starts.
 	 */
 	const struct strings *replaced_logs;
 };
 
 struct record_outcome {
 	bool ran;         /* the command was executed and has ended */
-	int wait_status;  /* how, as wait() tells it */
+	int wait_status;  /* as wait() reports it */
 	int exec_errno;   /* why it could not be executed, or 0 */
 	bool interrupted; /* the caller got a signal that asks a program to end */
 	bool timed_out;
-	bool log_is_file; /* and not a pipe or a device, so it can be read back */
+	bool log_is_file; /* a regular file, which can be read back */
 };
 
 /**
- * Returns when the command has ended; what it left running is let go. `outcome` is set even on failure, since a
- * log that cannot be written does not stop the command. An earlier log is untouched unless the command started.
- * The caller must have only one thread.
+ * Returns when the command has ended; what it left running is detached. `outcome` is set even on failure, since
+ * a log that cannot be written does not stop the command. An earlier log is untouched unless the command
+ * started. The caller must have only one thread.
  */
 MUST_CHECK struct error *record_run(const struct record_request *request, struct record_outcome *outcome);
 

@@ -5,7 +5,7 @@
 
 #define MIN_CHUNK_SIZE ((size_t)4096)
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
-/* A new chunk is this part of all before it, which bounds the share of memory that goes unused. */
+/* A new chunk is this fraction of the total so far, which bounds the share of memory that goes unused. */
 #define GROWTH_DIVISOR 8
 
 struct arena_chunk {

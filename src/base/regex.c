@@ -13,8 +13,7 @@
 #define MATCH_LIMIT 5000000
 #define JIT_STACK_LIMIT ((size_t)8 << 20)
 /*
- * Interpreting this much text costs about what compiling to machine code does,
- * which a tiny log never repays.
+ * Interpreting this much text costs about as much as JIT compilation, so tiny logs skip that.
  */
 #define JIT_BREAK_EVEN 1024
 
@@ -67,8 +66,8 @@ static struct error *create(const char *pattern, uint32_t options, struct regex 
 	return NULL;
 }
 
-/* As with grep, the locale decides. But a pattern that spells out bytes past ASCII means bytes. */
-static bool speaks_of_characters(const char *pattern)
+/* As with grep, the locale decides. But a pattern with escapes for non-ASCII bytes matches bytes. */
+static bool matches_characters(const char *pattern)
 {
 	for (struct slice rest = slice_from_string(pattern); rest.length;) {
 		uint32_t code = utf8_take(&rest);
@@ -91,7 +90,7 @@ static bool speaks_of_characters(const char *pattern)
  */
 struct error *regex_create(const char *pattern, struct regex **out)
 {
-	TRY(create(pattern, speaks_of_characters(pattern) ? PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF : 0,
+	TRY(create(pattern, matches_characters(pattern) ? PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF : 0,
 	           out));
 	compile_to_machine_code(*out);
 	return NULL;

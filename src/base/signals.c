@@ -6,10 +6,13 @@
 
 #define NAMED(signal) [signal] = #signal
 #define REAL_TIME(n) [32 + (n)] = "SIGRT_" #n
-/* A log from another processor may name a signal that this one lacks. Such get numbers that no signal has. */
+/*
+ * A log from another processor may name a signal that this one lacks. Those get numbers that no real signal
+ * has.
+ */
 #define FOREIGN 129
 
-/* By this processor's numbers, which on MIPS, SPARC and Alpha are not those of x86 and Arm. */
+/* Indexed by this processor's numbers. Those of MIPS, SPARC and Alpha differ from those of x86 and Arm. */
 static const char *const names[] = {
     NAMED(SIGHUP),
     NAMED(SIGINT),

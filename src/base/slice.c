@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/cursor.h"
 
-/* memmem fills a table before it looks, which costs more than searching this much without one. */
+/* memmem builds a table first, which costs more than a plain search of this many bytes. */
 #define SHORT_TEXT 128
 
 bool slice_is_any_case(struct slice slice, const char *text)
@@ -106,7 +106,7 @@ bool slice_is_in_list(struct slice word, const char *list)
 {
 	if (!list || word.length == 0)
 		return false;
-	/* The search is for the last byte, since in a list of options every word has the same first. */
+	/* The search is for the last byte, since in a list of options every word starts with a dash. */
 	size_t last = word.length - 1;
 	for (const char *at = list; (at = strchr(at, word.data[last])) && *at; at++) {
 		const char *start = (size_t)(at - list) >= last ? at - last : NULL;

@@ -88,7 +88,7 @@ static struct error *read_side(const struct diff_settings *settings, struct diff
 	                    &side->reading);
 }
 
-/* It touches only its own side, so it can run beside the reading of the other. */
+/* This touches only its own side, so it can run while the other side is being read. */
 static void analyse_side(void *untyped)
 {
 	struct diff_side *side = untyped;

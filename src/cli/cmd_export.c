@@ -84,7 +84,7 @@ static struct error *write_folded(struct export_job *job, const struct stack_opt
 	TRY(filter_check(&job->filter));
 	if (flame.estimated_count)
 		strings_addf(&job->reading.warnings,
-		             "the log does not tell the self time of %zu of the execs, so those with no known child "
+		             "the log does not record the self time of %zu of the execs, so those with no known child "
 		             "count in full and others not at all; record with " ADVICE_LEAN_STRACE,
 		             flame.estimated_count);
 	export_folded(job->output.file, &job->forest, &flame, job->redact);

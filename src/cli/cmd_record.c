@@ -17,14 +17,14 @@
 #include "unfinished.h"
 
 #define DEFAULT_FRAMES 64
-/* Compared by address, to tell the default from "-o exectime.log". */
+/* Compared by address, to distinguish the default from "-o exectime.log". */
 static const char default_log_path[] = "exectime.log";
 #define NOT_GIVEN SIZE_MAX
-/* As a shell has them. */
+/* The statuses that a shell uses. */
 #define STATUS_NOT_EXECUTABLE 126
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNAL_BASE 128
-/* As timeout(1) has it. */
+/* The status that timeout(1) uses. */
 #define STATUS_TIMED_OUT 124
 
 struct record_settings {
@@ -119,8 +119,8 @@ static struct error *print_report(const struct record_settings *settings, const 
 	             : xasprintf("in %s", log_path);
 	shared_print_message("recorded ", where);
 	/*
-	 * Standard error is unbuffered, which would take a write for each cell,
-	 * and let a daemon's output in between.
+	 * Standard error is unbuffered, which would cost a write for each cell and let a daemon's output
+	 * interleave.
 	 */
 	FILE *out = fdopen(dup(STDERR_FILENO), "w");
 	struct error *error =
@@ -139,7 +139,10 @@ static void print_running(const char *log_path)
 	unfinished_deinit(&run);
 }
 
-/* The command's own failure comes first. A failure of the recorder shows only where the command had none. */
+/*
+ * The command's own failure comes first. A failure of the recorder sets the status only if the command
+ * succeeded.
+ */
 static int choose_status(const struct record_outcome *outcome, bool failed)
 {
 	if (outcome->timed_out)

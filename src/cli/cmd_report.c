@@ -13,7 +13,7 @@
 #include "unfinished.h"
 
 #define DEFAULT_LIMIT 10
-/* Stands for -n until it is given: a table of totals is then shown in full. */
+/* The value of -n when it is not given. A table of totals is then shown in full. */
 #define LIMIT_NOT_GIVEN (SIZE_MAX - 1)
 
 enum report_format {
@@ -107,7 +107,7 @@ static struct error *collect_run(const struct report_settings *settings, const s
                                  struct report_collector *collector)
 {
 	size_t limit = settings->limit == LIMIT_NOT_GIVEN ? DEFAULT_LIMIT : settings->limit;
-	/* Folding is for people who want the first screen, and it needs the order by wall time. */
+	/* Wrappers are folded only in a short report for people, and only when it is sorted by wall time. */
 	bool folds = (settings->format == FORMAT_TEXT || settings->format == FORMAT_MARKDOWN) &&
 	             limit != SIZE_MAX && settings->sort != SLOWEST_BY_SELF;
 	size_t kept = folds ? wrapper_chains_candidates(limit) : limit;

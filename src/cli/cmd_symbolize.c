@@ -13,7 +13,7 @@
 #include "report/resolved_log.h"
 #include "stack_options.h"
 
-/* A pipe that is silent for this long is a live trace, whose reader wants what there is. */
+/* A pipe that is silent for this long is a live trace, so the output so far is flushed. */
 #define LULL_MS 100
 
 struct symbolize_settings {
@@ -74,7 +74,7 @@ static void write_stretch(struct symbolizer *symbolizer, FILE *out)
 	stack_splitter_forget_stacks(symbolizer->splitter);
 }
 
-static bool is_in_a_lull(const struct source *source)
+static bool is_input_idle(const struct source *source)
 {
 	return poll(&(struct pollfd){source_file(source)->descriptor, POLLIN}, 1, LULL_MS) == 0;
 }
@@ -87,7 +87,7 @@ static struct error *copy_log(struct symbolizer *symbolizer, struct source *sour
 		if (!count)
 			break;
 		if (resolved_log_is_full(&symbolizer->stretch) ||
-		    (stack_splitter_saw_log(symbolizer->splitter) && is_in_a_lull(source)))
+		    (stack_splitter_saw_log(symbolizer->splitter) && is_input_idle(source)))
 			write_stretch(symbolizer, out);
 	}
 	/* One file of a set may well be empty. */

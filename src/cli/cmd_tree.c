@@ -27,7 +27,7 @@ static const struct option_spec specs[] = {
     {"depth", 0, OPTION_LIMIT, offsetof(struct tree_settings, depth), "N|all",
      "how many levels to show below the roots (default: all)"},
     {"no-fold", 0, OPTION_FLAG, offsetof(struct tree_settings, no_fold), NULL,
-     "give like siblings, and the execs of a shim, a line each; add -n all to see every exec"},
+     "give similar siblings, and the execs of a shim, a line each; add -n all to see every exec"},
     {"format", 0, OPTION_CHOICE, offsetof(struct tree_settings, format), "text|json",
      "how to write the result (default: text)"},
     {0},

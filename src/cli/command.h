@@ -12,7 +12,7 @@ struct command {
 	const char *name;
 	const char *usage;       /* what follows the name */
 	const char *summary;     /* one line, for the list of commands */
-	const char *description; /* wrapped paragraphs, each line ended, for its --help */
+	const char *description; /* for its --help, already wrapped, with a final newline */
 	const struct option_group *options;
 	const void *defaults; /* the settings that the options start from */
 	size_t settings_size;

@@ -14,7 +14,7 @@ struct staged_log {
 
 /** Whether a log can be written elsewhere and then moved to `path`. A link or a pipe is written in place. */
 bool default_log_can_be_staged(const char *path);
-/** Creates the empty temporary file. On success, default_log_deinit() is due. */
+/** Creates the empty temporary file. On success, the caller must call default_log_deinit(). */
 MUST_CHECK struct error *default_log_stage(const char *path, struct staged_log *log);
 /** Moves the log to `path`. If another file has appeared there, `path` is first changed to a name beside it. */
 MUST_CHECK struct error *default_log_publish(struct staged_log *log, bool is_private);

@@ -59,7 +59,7 @@ static void note_resolved_frames(void *context, const struct stack *stack, int32
 }
 
 /* A file that cannot be read to its end, such as a damaged archive, counts as a log. */
-static bool may_be_precious_log(const char *path, bool spares_symbolized)
+static bool is_protected_log(const char *path, bool protects_symbolized)
 {
 	bool is_symbolized = false;
 	struct stack_splitter *splitter =
@@ -67,9 +67,9 @@ static bool may_be_precious_log(const char *path, bool spares_symbolized)
 	struct source *source = NULL;
 	struct error *error = source_open(path, &source);
 	for (size_t count = 1;
-	     !error && count && !(spares_symbolized ? stack_splitter_saw_log(splitter) : is_symbolized);)
+	     !error && count && !(protects_symbolized ? stack_splitter_saw_log(splitter) : is_symbolized);)
 		error = stack_splitter_read(splitter, source, &count);
-	bool is_precious = error || (stack_splitter_saw_log(splitter) && (spares_symbolized || !is_symbolized));
+	bool is_precious = error || (stack_splitter_saw_log(splitter) && (protects_symbolized || !is_symbolized));
 	if (source)
 		source_close(source);
 	error_destroy(error);
@@ -83,7 +83,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 }
 
 /* Whether writing to `path` would replace anything. */
-static bool holds_something(const char *path, struct stat *status)
+static bool is_nonempty_file(const char *path, struct stat *status)
 {
 	return path && strcmp(path, "-") != 0 && stat(path, status) == 0 && S_ISREG(status->st_mode) &&
 	       status->st_size;
@@ -92,7 +92,7 @@ static bool holds_something(const char *path, struct stat *status)
 struct error *files_check_not_read(const char *path, const struct arguments *inputs)
 {
 	struct stat output, input;
-	if (!holds_something(path, &output))
+	if (!is_nonempty_file(path, &output))
 		return NULL;
 	bool reads_standard_input = inputs->count == 0;
 	bool is_read = false;
@@ -108,7 +108,7 @@ struct error *files_check_not_read(const char *path, const struct arguments *inp
 struct error *files_check_not_named(const char *path, const char *folder, const struct arguments *command)
 {
 	struct stat output, named;
-	if (!holds_something(path, &output) || output_names_a_descriptor(path))
+	if (!is_nonempty_file(path, &output) || output_names_a_descriptor(path))
 		return NULL;
 	VECTOR_EACH(word, command) {
 		const char *name = **word == '-' && strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
@@ -178,7 +178,7 @@ struct error *files_check_log_output(const char *path, const struct arguments *c
 	if (stat(path, &status) != 0)
 		return error_format("'%s' is a link that leads nowhere; remove it, or give -o another name", path);
 	if (S_ISBLK(status.st_mode) ||
-	    (holds_something(path, &status) && !files_begin_like(path, starts_with_traced_call)))
+	    (is_nonempty_file(path, &status) && !files_begin_like(path, starts_with_traced_call)))
 		return error_format("'%s' is not a log, and would be overwritten; remove it, or give -o another name",
 		                    path);
 	return NULL;
@@ -189,18 +189,18 @@ static bool is_program(struct slice start)
 	return slice_starts_with(start, "#!") || slice_starts_with(start, "\177ELF");
 }
 
-static struct error *check_output(const char *path, const struct arguments *inputs, bool spares_symbolized)
+static struct error *check_output(const char *path, const struct arguments *inputs, bool protects_symbolized)
 {
 	TRY(files_check_not_read(path, inputs));
 	struct stat output;
 	/* A descriptor is appended to. */
-	if (!holds_something(path, &output) || output_names_a_descriptor(path))
+	if (!is_nonempty_file(path, &output) || output_names_a_descriptor(path))
 		return NULL;
 	TRY(output_check_writable(path));
 	if (files_begin_like(path, is_own_document))
 		return NULL;
 	/* If the output's name is forgotten, "-o run-*.log" makes the first run the output. */
-	if (may_be_precious_log(path, spares_symbolized))
+	if (is_protected_log(path, protects_symbolized))
 		return error_format("'%s' is a log, and would be overwritten; give the output another name", path);
 	if (files_begin_like(path, is_program) ||
 	    slice_is_in_list(slice_basename(slice_from_string(path)), "Makefile makefile GNUmakefile"))
@@ -213,7 +213,7 @@ static struct error *check_output(const char *path, const struct arguments *inpu
 	return NULL;
 }
 
-static struct error *spare_baseline(const char *path)
+static struct error *protect_baseline(const char *path)
 {
 	if (path && !output_names_a_descriptor(path) && files_begin_like(path, baseline_names_its_kind))
 		return error_format("'%s' is a baseline, and would be overwritten; give the output another name", path);
@@ -223,7 +223,7 @@ static struct error *spare_baseline(const char *path)
 struct error *files_check_output(const char *path, const struct arguments *inputs)
 {
 	TRY(check_output(path, inputs, true));
-	return spare_baseline(path);
+	return protect_baseline(path);
 }
 
 struct error *files_check_baseline_output(const char *path, const struct arguments *inputs)
@@ -234,5 +234,5 @@ struct error *files_check_baseline_output(const char *path, const struct argumen
 struct error *files_check_symbolize_output(const char *path, const struct arguments *inputs)
 {
 	TRY(check_output(path, inputs, false));
-	return spare_baseline(path);
+	return protect_baseline(path);
 }

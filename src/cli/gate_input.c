@@ -92,7 +92,7 @@ static struct error *read_stored(const char *path, const char *name, struct run_
 	return baseline_parse(name, buffer_slice(&text), set);
 }
 
-/* A pipe, as from `git show`, cannot be read twice: it is copied so that its kind can be told first. */
+/* A pipe, as from `git show`, cannot be read twice: it is copied so that its kind can be detected first. */
 static struct error *read_piped(struct gate_input *input, const char *name, struct run_set *set)
 {
 	AUTO_CLOSE int pipe = strcmp(name, "-") == 0 ? dup(STDIN_FILENO) : open(name, O_RDONLY | O_CLOEXEC);
@@ -136,7 +136,7 @@ static bool has_pattern(const struct arguments *patterns, const char *wanted)
 	return false;
 }
 
-/* What the baseline left out would pass for new steps. */
+/* Execs that the baseline left out would be mistaken for new steps. */
 static struct error *check_selection(const char *option, const struct strings *stored,
                                      const struct arguments *given)
 {

@@ -15,7 +15,7 @@ extern const struct option_spec gate_option_specs[];
 struct gate_input {
 	const struct gate_options *options;
 	struct budget *budget; /* its `ignore` lines apply to every run */
-	bool is_compared;      /* the runs must tell self times */
+	bool is_compared;      /* the runs must have self times */
 	struct strings warnings;
 };
 

@@ -30,8 +30,8 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-/* What needs less memory than a command does. */
-static const char *leaner_than(const struct command *command)
+/* Advice on how to use less memory than this command does. */
+static const char *memory_advice(const struct command *command)
 {
 	if (command == &report_command)
 		return "give a small -n and no --by, so that nothing is kept for each exec";
@@ -91,7 +91,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 		argc--;
 		argv++;
 	}
-	alloc_set_advice(leaner_than(command));
+	alloc_set_advice(memory_advice(command));
 	if (!command->runs_a_program) {
 		/* Failed writes are found and reported when an output is committed. */
 		signal(SIGPIPE, SIG_IGN);
@@ -130,7 +130,7 @@ int main(int argc, char **argv)
 	struct error *error = dispatch(argc, argv, &status);
 	if (!error)
 		return status;
-	/* A reader such as `head` has seen enough, which is no news to the user. */
+	/* EPIPE only means that a reader such as `head` has seen enough, so it gets no message. */
 	if (error->system_code != EPIPE)
 		shared_print_message("", error->message);
 	error_destroy(error);

@@ -116,7 +116,9 @@ static struct error *reject(const struct getopt_tables *tables, int code, const 
 	return error_format("unknown option '%s'; --help lists the options", word);
 }
 
-/* getopt takes any unique prefix of a name, which a script could rely on until a new option spoils it. */
+/*
+ * getopt takes any unique prefix of a name, which a script could rely on until a new option makes it ambiguous.
+ */
 static bool is_abbreviated(const struct option_spec *spec, const char *word)
 {
 	return strcspn(word + 2, "=") != strlen(spec->name);

@@ -45,7 +45,7 @@ struct parsed_options {
 
 /**
  * Sets the fields of `settings` that argv[1..] names. Options may follow operands, unless `stop_at_operand`.
- * options_deinit() is due whether or not this succeeds.
+ * Call options_deinit() whether or not this succeeds.
  */
 MUST_CHECK struct error *options_parse(const struct option_group *groups, bool stop_at_operand, int argc,
                                        char **argv, void *settings, struct parsed_options *out);

@@ -41,7 +41,7 @@ struct error *reading_read(const struct run *run, const struct reading_request *
 			log_warnings_collect_on_reading(&facts, &reading->warnings);
 		else
 			log_warnings_collect(&reading->summary, &reading->warnings);
-		reading->summary.log.first_unreadable_file = NULL; /* it is the run's, which may go first */
+		reading->summary.log.first_unreadable_file = NULL; /* it belongs to the run, which may be freed first */
 	}
 	progress_end(&progress);
 	model_destroy(model);

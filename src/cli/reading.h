@@ -1,4 +1,7 @@
-/* Reads a run through the parser and the model, with a progress bar, and says what the log cannot tell. */
+/*
+ * Reads a run through the parser and the model, with a progress bar, and collects warnings about what the log
+ * lacks.
+ */
 #pragma once
 #include "model/model.h"
 #include "parse/run.h"
@@ -18,9 +21,9 @@ struct reading {
 	struct stack_table *stacks; /* what the execs' stacks point into */
 };
 
-/** The runs that the operands name; standard input if there are none. runs_deinit() is always due. */
+/** The runs that the operands name; standard input if there are none. Always call runs_deinit(). */
 MUST_CHECK struct error *reading_find_runs(const struct arguments *operands, struct runs *runs);
-/** reading_deinit() is due whether or not this succeeds. */
+/** Call reading_deinit() whether or not this succeeds. */
 MUST_CHECK struct error *reading_read(const struct run *run, const struct reading_request *request,
                                       struct reading *reading);
 /** The two steps above, for a command that takes exactly one run. */

@@ -1,4 +1,4 @@
-/* The options and the habits that commands have in common. */
+/* The options and helpers that commands have in common. */
 #pragma once
 #include "analysis/filter.h"
 #include "format/terminal.h"
@@ -20,11 +20,12 @@ extern const struct option_spec filter_option_specs[];
 
 /** --threads, or its default. */
 size_t shared_thread_count(const struct general_options *options);
-/** filter_deinit() is due whether or not this succeeds. */
+/** Call filter_deinit() whether or not this succeeds. */
 MUST_CHECK struct error *shared_make_filter(const struct filter_options *options, struct filter *filter);
 
 /** Writes "exectime: warning: ..." lines to standard error. */
 void shared_print_warnings(const struct strings *warnings);
-/** Writes "exectime: `prefix``message`" to standard error, with secrets masked and control characters escaped.
+/**
+ * Writes "exectime: `prefix``message`" to standard error, with secrets masked and control characters escaped.
  */
 void shared_print_message(const char *prefix, const char *message);

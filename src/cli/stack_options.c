@@ -15,7 +15,7 @@ const struct option_spec stack_option_specs[] = {
     {"perf-map-dir", 0, OPTION_TEXT, FIELD(perf_map_dir), "DIR",
      "where the perf-PID.map files of JIT runtimes are (default: /tmp)"},
     {"unwinder", 0, OPTION_CHOICE, FIELD(unwinder), "auto|libunwind|libdw",
-     "which library strace was built with (default: tell from the frames)"},
+     "which library strace was built with (default: detect it from the frames)"},
     {"addr2line", 0, OPTION_TEXT, FIELD(addr2line), "PROGRAM",
      "use this one, such as llvm-addr2line or a cross build (default: addr2line)"},
     {"jobs", 0, OPTION_NUMBER, FIELD(jobs), "N",

@@ -136,7 +136,7 @@ struct error *verdict_options_write(const struct verdict_options *options, struc
 	view.redact = !options->no_redact;
 	AUTO_FREE char *workspace = find_workspace(view.verdict);
 	view.workspace = workspace;
-	/* One output that cannot be written does not cost the others. */
+	/* If one output cannot be written, the others still are. */
 	struct error *error = write_verdict(&view, options->format, options->output);
 	for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)
 		if (options->copies[format])
@@ -144,7 +144,7 @@ struct error *verdict_options_write(const struct verdict_options *options, struc
 	return error;
 }
 
-/* One past the formats stands for -o. */
+/* The index after the last format stands for -o. */
 static const char *output_path(const struct verdict_options *options, enum verdict_format format)
 {
 	return format < VERDICT_FORMATS ? options->copies[format] : options->output;

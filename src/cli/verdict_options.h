@@ -1,4 +1,4 @@
-/* The options that `check` and `compare` share: what a verdict goes by, and where it is written. */
+/* The options that `check` and `compare` share: the rules for a verdict, and where it is written. */
 #pragma once
 #include "gate/judge.h"
 #include "options.h"

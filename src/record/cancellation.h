@@ -2,7 +2,7 @@
 #pragma once
 #include "journal.h"
 
-/** All zeroes is a command that has not been cancelled. */
+/** A zeroed struct means that the command has not been cancelled. */
 struct cancellation {
 	int64_t first_signal_ns, last_signal_ns; /* of the latest burst of signals from outside */
 	int64_t cancelled_ns;
@@ -27,5 +27,5 @@ void cancellation_note_command_end(const struct cancellation *cancellation, stru
 
 /** Logs the timeout, and sends SIGTERM to every process. */
 void cancellation_time_out(struct cancellation *cancellation, struct journal *journal, int64_t epoch_ns);
-/** Due regularly after that. Sends SIGKILL once it is time, and returns whether to keep waiting. */
+/** Call this regularly after that. Sends SIGKILL once it is time, and returns whether to keep waiting. */
 bool cancellation_follow_up(struct cancellation *cancellation, const struct journal *journal, int64_t epoch_ns);

@@ -103,7 +103,7 @@ static bool read_stack(struct invocation *invocation, struct memory *memory, uin
 	return true;
 }
 
-/* The arguments from where the path recurs among them, as it does after an interpreter; or nothing. */
+/* The arguments from the one that repeats the path, as happens after an interpreter; or an empty slice. */
 static struct slice from_repeated_path(const struct invocation *invocation)
 {
 	struct slice all = buffer_slice(&invocation->arguments), rest = all, argument;
@@ -113,7 +113,7 @@ static struct slice from_repeated_path(const struct invocation *invocation)
 	return SLICE("");
 }
 
-/* Tells `/bin/echo /bin/echo` from a script, whose path does not lead to the program that now runs. */
+/* Distinguishes `/bin/echo /bin/echo` from a script, whose path does not lead to the program that now runs. */
 static bool is_interpreted(struct invocation *invocation, pid_t pid)
 {
 	const char *path = buffer_string(&invocation->path);

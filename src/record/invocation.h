@@ -11,7 +11,7 @@ enum known_variable {
 	VARIABLE_COUNT,
 };
 
-/** All zeroes is an empty one, and it can be used again. */
+/** Start from a zeroed struct, which can be reused for each exec. */
 struct invocation {
 	struct buffer path;
 	struct buffer variable;                     /* scratch */

@@ -9,7 +9,10 @@
 #include "proc.h"
 #include "waits/blocked_call.h"
 
-/* Looking at one thread of the parent takes about 1% of this, so a child earns a look for each such span. */
+/*
+ * Looking at one thread of the parent takes about 1% of this, so one thread is inspected for each such span of
+ * the child's life.
+ */
 #define LIFETIME_PER_LOOK_NS (2 * NS_PER_MS)
 /* How many threads of its parent are looked at, at each tick, for a process that was let go. */
 #define UNTRACED_LOOKS 8
@@ -200,7 +203,10 @@ static void add_usage(struct journal *journal, struct traced_process *process, i
 	log_lines_add_usage(&journal->lines, process->pid, process->usage);
 }
 
-/* Each of cargo and npm can run the other, whose variables are then inherited. The later to come is nearer. */
+/*
+ * Each of cargo and npm can run the other, whose variables are then inherited. The one that ran later is the
+ * nearer ancestor.
+ */
 static void add_context(struct journal *journal, struct traced_process *process, int64_t epoch_ns)
 {
 	const struct buffer *values = journal->invocation.variables;
@@ -219,8 +225,8 @@ static void add_context(struct journal *journal, struct traced_process *process,
 }
 
 /*
- * The kernel has forgotten the peak of the program that an exec replaced, and keeps only the greatest so far.
- * If that is higher than all that are known, it was this program's. A vfork's is that of its parent.
+ * After an exec the kernel keeps only the highest memory peak so far. If that exceeds every known peak, it
+ * belongs to the program that was replaced. A vforked process reports its parent's peak.
  */
 static void note_replaced_peak(struct traced_process *process, int64_t peak_bytes)
 {
@@ -313,7 +319,7 @@ void journal_note_exit(struct journal *journal, struct stamp task, int wait_stat
 {
 	struct traced_process *process = find(journal, task.tid);
 	mark_exited(idmap_get(&journal->tasks, task.tid));
-	/* A thread that is killed as it leaves does not stop, so the last may never be seen. */
+	/* A thread that is killed while it exits has no exit stop, so the last thread may never be seen. */
 	if (task.tid != process->pid && process->running_count)
 		return;
 

@@ -1,4 +1,4 @@
-/* Follows the traced processes and puts what they do into lines of the log. It never resumes one. */
+/* Follows the traced processes and writes what they do as lines of the log. It never resumes a process. */
 #pragma once
 #include "base/idmap.h"
 #include "base/vector.h"
@@ -20,7 +20,7 @@ struct journal {
 	bool has_begun;               /* the command has been executed; nothing is logged before that */
 
 	struct idmap tasks;       /* by id */
-	size_t hidden_count;      /* of execs about which /proc told nothing */
+	size_t hidden_count;      /* of execs that /proc did not show */
 	int64_t cpu_ns;           /* of the programs that have ended */
 	int64_t busy_at_start_ns; /* machine_busy_ns() at the first exec */
 	struct file_tracker files;
@@ -36,7 +36,10 @@ bool journal_knows(const struct journal *journal, pid_t tid);
 /** The process that a known thread belongs to. */
 pid_t journal_process_of(const struct journal *journal, pid_t tid);
 
-/** Takes on a task whose fork was not seen: the command, or a child whose parent was killed while forking. */
+/**
+ * Starts to follow a task whose fork was not seen: the command, or a child whose parent was killed while
+ * forking.
+ */
 void journal_adopt(struct journal *journal, struct stamp task);
 
 /* These take a known task. Unless it is dead, it is stopped at the event. */
@@ -45,10 +48,10 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller);
 void journal_note_exit(struct journal *journal, struct stamp task, int wait_status);
 void journal_note_signal(struct journal *journal, struct stamp task, int signal_number);
 void journal_note_death(struct journal *journal, struct stop stop);
-/** Due at each tick for a process that was let go, which has no stop at its exit. */
+/** Call this at each tick for a process that was let go, which has no stop at its exit. */
 void journal_sample_untraced(struct journal *journal, pid_t pid);
 /** Sends a signal to every process. */
 void journal_signal_all(const struct journal *journal, int signal_number);
 
-/** The recorder leaves. Writes what the processes that are still there have used, and adds any warnings. */
+/** Call this when recording ends. It writes the usage of the remaining processes, and adds any warnings. */
 void journal_finish(struct journal *journal, int64_t epoch_ns, struct strings *warnings);

@@ -1,6 +1,6 @@
 /*
  * The file that a recording goes to.
- * Unlike other outputs it is written as it goes, to outlive a killed recorder.
+ * Unlike other outputs it is written incrementally, so that it survives a killed recorder.
  */
 #pragma once
 #include <zstd.h>
@@ -19,7 +19,7 @@ struct log_file {
 
 /** Makes sure that the file can be written, and changes nothing in it yet. */
 MUST_CHECK struct error *log_file_open(struct log_file *file, const char *path, bool is_private);
-/** The first bytes replace what the file held. A compressed file too can be read up to here at once. */
+/** The first bytes replace what the file held. Even a compressed file can be read right after each write. */
 void log_file_write(struct log_file *file, struct slice bytes);
 /** Ends the log, and fails if any write has failed. */
 MUST_CHECK struct error *log_file_finish(struct log_file *file);

@@ -27,7 +27,7 @@ static void add_stamp(struct buffer *out, struct stamp stamp)
 	while (out->length - start < PID_WIDTH)
 		buffer_add_char(out, ' ');
 	add_number(out, " ", stamp.epoch_ns / NS_PER_SECOND);
-	/* A leading 1 keeps the fraction's zeros, and then makes way for the point. */
+	/* A leading 1 keeps the fraction's leading zeros, and is then replaced by the decimal point. */
 	size_t point = out->length;
 	buffer_add_integer(out, (NS_PER_SECOND + stamp.epoch_ns % NS_PER_SECOND) / NS_PER_US);
 	out->data[point] = '.';
@@ -95,7 +95,7 @@ static const char *add_exec_call(struct buffer *out, const struct invocation *in
 		buffer_add_string(out, "execve(");
 	add_escaped(out, path);
 
-	/* Only a process that was killed on the spot has no arguments to read. */
+	/* Only a process that was killed at its exec has no arguments to read. */
 	buffer_add_string(out, arguments.length ? ", [" : ", [...");
 	struct slice argument;
 	for (bool first = true; slice_split(&arguments, '\0', &argument); first = false) {

@@ -49,7 +49,7 @@ void log_lines_add_evidence(struct buffer *out, pid_t pid, struct wait_evidence 
 /** Its times count from the start of the process. */
 void log_lines_add_blocked(struct buffer *out, pid_t pid, const struct blocked_time *time);
 void log_lines_add_other_cpu(struct buffer *out, int64_t cpu_ns);
-/** Appends a frame as the end of its line, to be kept until the exec that it is about. */
+/** Appends the end of a `script` line. The caller keeps it until the exec that it describes. */
 void log_lines_describe_script_frame(struct buffer *out, const struct script_frame *frame);
 void log_lines_add_script(struct buffer *out, pid_t pid, struct slice described_frames);
 void log_lines_add_file(struct buffer *out, pid_t pid, struct file_version file);

@@ -4,7 +4,7 @@
 
 #include "base/slice.h"
 
-/** The lesser of this process's affinity and its cgroups' CPU limit, in thousandths of a core. */
+/** The smaller of this process's affinity and its cgroups' CPU limit, in thousandths of a core. */
 int64_t machine_millicores(void);
 
 /**

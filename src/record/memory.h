@@ -9,7 +9,7 @@
 #define MEMORY_BLOCK_SIZE 4096
 #define MEMORY_BLOCK_COUNT 32
 
-/** A cache for the many small reads during one stop. All zeroes is an empty one. */
+/** A cache for the many small reads during one stop. A zeroed cache is empty. */
 struct memory {
 	pid_t tid;
 	uint64_t addresses[MEMORY_BLOCK_COUNT];
@@ -19,7 +19,7 @@ struct memory {
 
 void memory_deinit(struct memory *memory);
 
-/** Forgets what was cached. Due whenever the task has run. */
+/** Clears the cache. Call it whenever the task has run. */
 void memory_reset(struct memory *memory, pid_t tid);
 bool memory_read(struct memory *memory, uint64_t address, void *out, size_t size);
 /** Appends a string, without its NUL. */

@@ -1,4 +1,7 @@
-/* What /proc and the process clocks tell about a task. Any of it can fail: tasks die, and some are private. */
+/*
+ * Reads facts about a task from /proc and the process clocks. Any read can fail: tasks die, and some are
+ * private.
+ */
 #pragma once
 #include <stdint.h>
 #include <sys/types.h>

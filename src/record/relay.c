@@ -35,7 +35,7 @@ static bool has_changed(pid_t command, int how)
 void relay_forward(const siginfo_t *received, pid_t tracer, pid_t command)
 {
 	/*
-	 * A stop signal wipes out the tracer's pending SIGCONT, and a second SIGCONT would then undo that stop. So
+	 * A stop signal clears the tracer's pending SIGCONT, and a second SIGCONT would then undo that stop. So
 	 * the command itself is asked whether it has been continued.
 	 */
 	bool has_arrived = received->si_signo == SIGCONT &&
@@ -69,7 +69,7 @@ static void serve(const siginfo_t *request, pid_t supervisor, pid_t command, boo
 	int signal_number = request->si_value.sival_int & ~WITHHELD;
 	bool went_to_group = take_pending(signal_number);
 	if (signal_number == SIGCONT || is_stop_signal(signal_number)) {
-		/* A SIGCONT to the group has wiped out the evidence of a stop signal, and its point as well. */
+		/* A SIGCONT to the group has cleared the pending stop signal, which no longer needs forwarding. */
 		*group_stopped_or_continued |= went_to_group || take_pending(SIGCONT);
 		if (!went_to_group && *group_stopped_or_continued)
 			return;
@@ -83,7 +83,9 @@ static void serve(const siginfo_t *request, pid_t supervisor, pid_t command, boo
 		kill(-command, signal_number);
 }
 
-/* Of a series of stops and SIGCONTs only the last stays pending, so it is the evidence for all that wait. */
+/*
+ * Only the last of a series of stop signals and SIGCONTs stays pending, so it decides all the queued requests.
+ */
 void relay_serve(siginfo_t request, pid_t supervisor, pid_t command)
 {
 	sigset_t requests = relay_set_of(RELAY_SIGNAL);

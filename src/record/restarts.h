@@ -31,7 +31,7 @@ bool restarts_note_signal(struct restarted_calls *calls, struct stop stop, pid_t
 /** The thread is stopped as it enters or leaves a system call. */
 bool restarts_note_syscall(struct restarted_calls *calls, struct stamp thread);
 
-/** Due at every other kind of stop, and at a death. */
+/** Call this at every other kind of stop, and at a death. */
 void restarts_forget(struct restarted_calls *calls, pid_t tid);
 /** Interrupts the calls whose time is up. */
 void restarts_tick(const struct restarted_calls *calls, int64_t epoch_ns);

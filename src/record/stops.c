@@ -1,8 +1,8 @@
 /*
- * A wait for any task walks the kernel's list of them all, while a wait for one id does not. So in a crowd,
- * SIGCHLD is asked which task has stopped. Signals that come together merge into one, and the stops that are
- * missed that way are found by a full sweep, which is made less often the more tasks there are, and the more
- * sweeps in a row have found nothing.
+ * A wait for any task walks the kernel's list of them all, while a wait for one id does not. So with many
+ * tasks, the pid in SIGCHLD selects the task to wait for. Signals that arrive together are merged, and the
+ * stops that are missed that way are found by a full sweep, which is made less often the more tasks there are,
+ * and the more sweeps in a row have found nothing.
  */
 #include "stops.h"
 
@@ -36,8 +36,8 @@ void stops_expect(struct stop_collector *collector, pid_t tid)
 }
 
 /*
- * Takes a stop of `tid`, or of any task for 0. Gives 1 if there was one, 0 if not and -1 on failure. It looks
- * before it takes, because the clock of a dead process, which includes its exit, is gone once it is reaped.
+ * Takes a stop of `tid`, or of any task for 0. Returns 1 if there was one, 0 if not and -1 on failure. It peeks
+ * first, because the clock of a dead process, which includes its exit, is gone once it is reaped.
  */
 static int take(struct stop_collector *collector, pid_t tid, int options)
 {
@@ -48,7 +48,7 @@ static int take(struct stop_collector *collector, pid_t tid, int options)
 		return 0;
 
 	struct stop stop = {{found.si_pid, stops_now(collector)}, 0, UNKNOWN, UNKNOWN, UNKNOWN};
-	/* Only a leader has a clock. That spares threads the usage, which the kernel sums over all of them. */
+	/* Only a leader has a clock. Other threads skip the rusage, which the kernel would sum over all threads. */
 	if (found.si_code != CLD_TRAPPED || found.si_status >> 8 == PTRACE_EVENT_EXEC) {
 		stop.cpu_ns = proc_cpu_ns(found.si_pid);
 		stop.core_wait_ns = proc_read_schedule(found.si_pid).core_wait_ns;
@@ -67,10 +67,10 @@ static int take(struct stop_collector *collector, pid_t tid, int options)
  * Takes the stops before any is handled: the kernel offers the newest task first, which could starve the
  * others, and a timestamp should not include the work on another task.
  */
-static bool sweep(struct stop_collector *collector, int options, size_t most)
+static bool sweep(struct stop_collector *collector, int options, size_t limit)
 {
 	int result;
-	while ((result = take(collector, 0, options)) > 0 && collector->batch.count < most)
+	while ((result = take(collector, 0, options)) > 0 && collector->batch.count < limit)
 		options = WNOHANG;
 	collector->may_have_missed = result != 0;
 	if (result == 0)

@@ -1,5 +1,7 @@
-/* Collects the stops and deaths of traced tasks from the kernel, at a cost that does not grow with their
- * number. */
+/*
+ * Collects the stops and deaths of traced tasks from the kernel, at a cost that does not grow with their
+ * number.
+ */
 #pragma once
 #include "base/vector.h"
 #include "log_lines.h"
@@ -18,10 +20,10 @@ struct stop {
 /** Set `epoch_offset_ns`, and zero the rest. */
 struct stop_collector {
 	VECTOR(struct stop) batch;
-	/* Added to the monotonic clock, so that a step of the wall clock bends no duration. */
+	/* Added to the monotonic clock, so that setting the wall clock changes no duration. */
 	int64_t epoch_offset_ns;
 
-	pid_t recent[STOPS_RECENT_COUNT]; /* the tasks that are likeliest to stop next, latest first */
+	pid_t recent[STOPS_RECENT_COUNT]; /* the tasks that are most likely to stop next, latest first */
 	int64_t swept_ns;
 	int pause_doublings;
 	bool may_have_missed;

@@ -54,8 +54,8 @@ static void occupy_standard_descriptors(void)
 }
 
 /*
- * The recorder's own descriptors are close-on-exec, which tells them from inherited ones. Files stay open,
- * since closing one would release this process's locks.
+ * The recorder's own descriptors are close-on-exec, which distinguishes them from inherited ones. Files stay
+ * open, since closing one would release this process's locks.
  */
 static bool is_inherited_stream(int descriptor)
 {
@@ -64,8 +64,8 @@ static bool is_inherited_stream(int descriptor)
 	       !S_ISREG(status.st_mode);
 }
 
-/* So that whoever is at the other end of a pipe sees it close when the command closes it. */
-static void give_up_descriptors(void)
+/* This lets the other end of a pipe see it close when the command closes it. */
+static void close_inherited_streams(void)
 {
 	DIR *folder = opendir("/proc/self/fd");
 	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
@@ -129,7 +129,7 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 	/* Otherwise it would get what `killall exectime` sends, and take that for a signal to the group. */
 	prctl(PR_SET_NAME, "record-tracer");
 
-	give_up_descriptors();
+	close_inherited_streams();
 
 	struct strings warnings = {0};
 	struct error *error = tracer_run(&(struct tracer_job){
@@ -154,7 +154,7 @@ static _Noreturn void become_tracer(struct supervisor *supervisor, int starter)
 
 /*
  * The command waits for a byte from the tracer.
- * If that fails, the socket closes and the command leaves unstarted.
+ * If tracing fails, the socket closes and the child exits without running the command.
  */
 static struct error *start_children(struct supervisor *supervisor)
 {
@@ -278,7 +278,7 @@ static struct error *run_with_log(struct supervisor *supervisor, struct record_o
 	take_over_signals(supervisor);
 	struct error *error = start_children(supervisor);
 	if (supervisor->request->is_last)
-		give_up_descriptors();
+		close_inherited_streams();
 	supervise(supervisor, outcome);
 	restore_signals(supervisor);
 

@@ -64,7 +64,7 @@ static long request(int what, pid_t tid, unsigned long data)
 	return syscall(SYS_ptrace, (long)what, (long)tid, 0L, data);
 }
 
-/* The other task of a fork or an exec, or the wait status of an exit. */
+/* Returns the new task of a fork, the former thread id of an exec, or the wait status of an exit. */
 static int event_message(pid_t tid)
 {
 	unsigned long message = 0;
@@ -131,7 +131,7 @@ static void release_held(struct tracer *tracer, pid_t tid, int64_t epoch_ns)
 static void handle_fork(struct tracer *tracer, struct stamp parent, bool is_vfork)
 {
 	pid_t child = event_message(parent.tid);
-	/* The child may have been adopted by now, or be dead and gone. */
+	/* The child may have been adopted by now, or have died and been reaped. */
 	bool is_new = !journal_knows(&tracer->journal, child) && is_traced(child);
 	if (is_new)
 		journal_note_fork(&tracer->journal, parent, child, is_vfork);
@@ -173,7 +173,7 @@ static void handle_unknown_task(struct tracer *tracer, struct stop stop)
 		request(PTRACE_CONT, stop.stamp.tid, 0);
 }
 
-static bool is_kept_at_exec(const struct tracer *tracer, pid_t pid)
+static bool is_held_by_caller(const struct tracer *tracer, pid_t pid)
 {
 	const struct exec_holder *holder = tracer->job->request->holder;
 	const struct invocation *call = &tracer->journal.invocation;
@@ -186,7 +186,7 @@ static void resume_after_exec(const struct tracer *tracer, pid_t pid)
 	request(untraced_find(&tracer->untraced, pid) ? PTRACE_DETACH : PTRACE_CONT, pid, 0);
 }
 
-static void release_kept(const struct tracer *tracer)
+static void release_held_by_caller(const struct tracer *tracer)
 {
 	const struct exec_holder *holder = tracer->job->request->holder;
 	for (pid_t pid; holder && (pid = holder->next_to_release(holder->context, &tracer->journal.tasks));)
@@ -214,7 +214,7 @@ static void handle_exec(struct tracer *tracer, struct stop stop)
 		log_lines_add_let_go(&tracer->journal.lines, pid, reason);
 		untraced_add(&tracer->untraced, pid);
 	}
-	if (!is_kept_at_exec(tracer, pid))
+	if (!is_held_by_caller(tracer, pid))
 		resume_after_exec(tracer, pid);
 }
 
@@ -335,7 +335,7 @@ static void write_lines(struct tracer *tracer)
 static void follow(struct tracer *tracer)
 {
 	int64_t written_at_ns = 0;
-	for (bool goes_on = true; goes_on;) {
+	for (bool keeps_going = true; keeps_going;) {
 		bool has_tasks = handle_next_stops(tracer);
 		int64_t epoch_ns = now(tracer);
 		adopt_overdue(tracer, epoch_ns);
@@ -346,11 +346,11 @@ static void follow(struct tracer *tracer)
 			write_lines(tracer);
 			written_at_ns = epoch_ns;
 		}
-		release_kept(tracer);
+		release_held_by_caller(tracer);
 		if (tracer->cancellation.timed_out_ns)
-			goes_on = cancellation_follow_up(&tracer->cancellation, &tracer->journal, epoch_ns);
+			keeps_going = cancellation_follow_up(&tracer->cancellation, &tracer->journal, epoch_ns);
 		else
-			goes_on = has_tasks && epoch_ns < tracer->leave_at_ns && !tracer->is_abandoned;
+			keeps_going = has_tasks && epoch_ns < tracer->leave_at_ns && !tracer->is_abandoned;
 	}
 	journal_finish(&tracer->journal, now(tracer), tracer->job->warnings);
 	write_lines(tracer);
@@ -413,7 +413,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	sigaction(TICK_SIGNAL, &(struct sigaction){.sa_handler = interrupt_wait}, NULL);
 
 	/*
-	 * The kernel lets go of a thread's tracees when it ends. PTRACE_DETACH would have to stop each daemon
+	 * The kernel detaches a thread's tracees when it ends. PTRACE_DETACH would have to stop each daemon
 	 * first, which makes calls such as epoll_wait fail with EINTR.
 	 */
 	pthread_t thread;

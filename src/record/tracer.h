@@ -1,4 +1,4 @@
-/* The ptrace loop: collects stops, has the journal note them, and lets each task go on as it would have. */
+/* The ptrace loop: collects stops, passes them to the journal, and resumes each task. */
 #pragma once
 #include <stdatomic.h>
 
@@ -24,7 +24,7 @@ struct tracer_link {
 struct tracer_job {
 	pid_t supervisor; /* the parent of the command and of this process */
 	pid_t command;    /* not yet executed */
-	int starter;      /* a byte sent to this socket lets the command go */
+	int starter;      /* a byte sent to this socket starts the command */
 	struct log_file *log;
 	struct capture *capture;      /* or NULL */
 	struct script_sites *scripts; /* or NULL */
@@ -34,7 +34,7 @@ struct tracer_job {
 };
 
 /**
- * Returns once the command has ended or the supervisor is gone, with every other task let go. All signals must
- * be blocked. The error says why the command could not be traced; it has then not been started.
+ * Returns once the command has ended or the supervisor is gone, with every other task detached. All signals
+ * must be blocked. The error says why the command could not be traced; it has then not been started.
  */
 MUST_CHECK struct error *tracer_run(const struct tracer_job *job);

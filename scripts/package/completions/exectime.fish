@@ -93,7 +93,7 @@ complete -c exectime -n '__exectime_runs predict' -l version -d 'show the versio
 complete -c exectime -n '__exectime_runs tree' -l id -x -d 'take the exec with this id as the root'
 complete -c exectime -n '__exectime_runs tree' -s n -l limit -x -a 'all' -d 'how many lines of text to show below one parent, longest first'
 complete -c exectime -n '__exectime_runs tree' -l depth -x -a 'all' -d 'how many levels to show below the roots'
-complete -c exectime -n '__exectime_runs tree' -l no-fold -d 'give like siblings, and the execs of a shim, a line each'
+complete -c exectime -n '__exectime_runs tree' -l no-fold -d 'give similar siblings, and the execs of a shim, a line each'
 complete -c exectime -n '__exectime_runs tree' -l format -x -a 'text json' -d 'how to write the result'
 complete -c exectime -n '__exectime_runs tree' -l match -x -d 'only execs whose path or command line matches this PCRE2 pattern'
 complete -c exectime -n '__exectime_runs tree' -l exclude -x -d 'leave out execs that match'

@@ -106,7 +106,7 @@ tree)
 		'(-n --limit)-n+[how many lines of text to show below one parent, longest first]:N|all:(all)' \
 		'(-n --limit)--limit=[how many lines of text to show below one parent, longest first]:N|all:(all)' \
 		'(--depth)--depth=[how many levels to show below the roots]:N|all:(all)' \
-		'(--no-fold)--no-fold[give like siblings, and the execs of a shim, a line each]' \
+		'(--no-fold)--no-fold[give similar siblings, and the execs of a shim, a line each]' \
 		'(--format)--format=[how to write the result]:text|json:(text json)' \
 		'*--match=[only execs whose path or command line matches this PCRE2 pattern]:RE: ' \
 		'*--exclude=[leave out execs that match]:RE: ' \

@@ -25,7 +25,9 @@ struct untraced_process *untraced_find(const struct untraced_processes *processe
 
 /** The thread `tid` of the process `parent` is stopped on receiving SIGCHLD. */
 void untraced_note_sigchld(struct untraced_processes *processes, pid_t parent, pid_t tid);
-/** Due at each tick. Notes what cannot be seen after a process has ended: its usage, and who waits for it. */
+/**
+ * Call this at each tick. Notes what cannot be seen after a process has ended: its usage, and who waits for it.
+ */
 void untraced_sample(struct untraced_processes *processes, struct journal *journal);
 /** Takes one process that has ended off the list, and describes its death. False if there is none. */
 bool untraced_take_death(struct untraced_processes *processes, int64_t epoch_ns, struct stop *death);
