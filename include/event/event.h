@@ -7,6 +7,7 @@
 #include "event/cause.h"
 #include "event/facts.h"
 #include "event/file_version.h"
+#include "event/job_limit.h"
 #include "event/let_go.h"
 #include "event/script.h"
 #include "event/stack.h"
@@ -108,6 +109,7 @@ struct event_context {
 	struct slice cwd, package, hook;
 	const struct script_frame *frames; /* innermost first */
 	uint32_t frame_count;
+	struct job_limit jobs;
 };
 
 struct event_sample {

@@ -10,3 +10,8 @@
  * pool.
  */
 bool job_limit_of(const struct exec *exec, int64_t millicores, struct job_limit *limit);
+
+/** The limit that a value of the tool's variable sets, as a number or among options; 0 if it sets none. */
+uint32_t jobs_in_variable(const struct tool *tool, struct slice value);
+/** The address of the jobserver that a value of MAKEFLAGS names; empty if it names none. */
+struct slice jobserver_in_makeflags(struct slice flags);

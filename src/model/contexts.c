@@ -49,6 +49,7 @@ static void make_key(const struct event_context *content, struct buffer *key)
 	add_string(key, content->cwd);
 	add_string(key, content->package);
 	add_string(key, content->hook);
+	add_number(key, (uint64_t)content->jobs.jobs << 32 | content->jobs.source);
 	for (uint32_t i = 0; i < content->frame_count; i++) {
 		const struct script_frame *frame = &content->frames[i];
 		add_string(key, frame->file);
@@ -81,6 +82,7 @@ static struct shared_context *create(struct arena *arena, const struct event_con
 	shared->context.cwd = copy_string(content->cwd, &room);
 	shared->context.package = copy_string(content->package, &room);
 	shared->context.hook = copy_string(content->hook, &room);
+	shared->context.jobs = content->jobs;
 	shared->context.script = count ? script : NULL;
 	if (count)
 		script->count = count;

@@ -127,6 +127,7 @@ void execs_accept_context(struct model *model, struct exec *exec, const struct e
 	const struct exec_context *before = exec->context, *known = exec_context(exec);
 	struct event_context all = {either(told->cwd, known->cwd), either(told->package, known->package),
 	                            either(told->hook, known->hook), told->frames, told->frame_count};
+	all.jobs = told->jobs.source == JOB_SOURCE_UNKNOWN ? known->jobs : told->jobs;
 	if (!all.frame_count && known->script) {
 		all.frames = known->script->frames;
 		all.frame_count = known->script->count;

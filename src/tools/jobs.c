@@ -1,5 +1,6 @@
 #include "tools/jobs.h"
 
+#include "base/buffer.h"
 #include "base/cursor.h"
 #include "tools/tool_options.h"
 
@@ -30,10 +31,36 @@ bool job_limit_of(const struct exec *exec, int64_t millicores, struct job_limit 
 	if (!tool_has_role(tool, ROLE_RUNS_JOBS))
 		return false;
 	struct slice value;
+	*limit = exec_context(exec)->jobs;
 	if (tool_find_option(tool, tool_command_of(exec).arguments, tool->jobs.options, &value))
 		*limit = (struct job_limit){JOB_SOURCE_ARGUMENT, parse_jobs(value)};
-	else
-		*limit = (struct job_limit){tool->jobs.variable ? JOB_SOURCE_UNKNOWN : JOB_SOURCE_DEFAULT,
+	else if (limit->source == JOB_SOURCE_UNKNOWN || limit->source == JOB_SOURCE_DEFAULT)
+		*limit = (struct job_limit){tool->jobs.variable ? limit->source : JOB_SOURCE_DEFAULT,
 		                            default_jobs(&tool->jobs, millicores)};
 	return true;
+}
+
+uint32_t jobs_in_variable(const struct tool *tool, struct slice value)
+{
+	value = slice_trim(value);
+	if (!value.length || is_digit(value.data[0]))
+		return value.length ? parse_jobs(value) : 0;
+	/* The first word of MAKEFLAGS is a cluster of options without its dash. */
+	AUTO_BUFFER struct buffer arguments = {0};
+	if (value.data[0] != '-' && !slice_find(slice_until(value, " "), "="))
+		buffer_add_char(&arguments, '-');
+	for (struct slice word; slice_split(&value, ' ', &word);) {
+		buffer_add(&arguments, word);
+		buffer_add_char(&arguments, '\0');
+	}
+	return tool_find_option(tool, buffer_slice(&arguments), tool->jobs.options, &value) ? parse_jobs(value) : 0;
+}
+
+struct slice jobserver_in_makeflags(struct slice flags)
+{
+	struct slice address = SLICE("");
+	for (struct slice word; slice_split(&flags, ' ', &word) && !slice_is(word, "--");)
+		if (slice_starts_with(word, "--jobserver-auth=") || slice_starts_with(word, "--jobserver-fds="))
+			address = slice_drop(word, slice_until(word, "=").length + 1);
+	return address;
 }

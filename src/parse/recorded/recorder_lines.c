@@ -70,7 +70,7 @@ static enum script_language language_named(struct slice name)
 	return language;
 }
 
-static uint32_t line_number_of(const struct key_value *pair)
+static uint32_t positive_number_in(const struct key_value *pair)
 {
 	int64_t number = key_value_number(pair);
 	return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
@@ -104,7 +104,7 @@ static bool parse_script(struct cursor cur, struct buffer *text, struct parsed_l
 		else if (slice_is(pair.key, "file"))
 			file = pair;
 		else if (slice_is(pair.key, "line"))
-			frame->line = line_number_of(&pair);
+			frame->line = positive_number_in(&pair);
 		else if (slice_is(pair.key, "function"))
 			function = pair;
 		else if (slice_is(pair.key, "digest"))
@@ -251,6 +251,23 @@ static bool accept_blocked(struct recorder_lines *reader, struct cursor cur)
 }
 
 /* A reason that only a later release knows is skipped. */
+static bool accept_jobs(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
+{
+	struct event event = {EVENT_CONTEXT, TID_UNNAMED, time_ns, .context = {.jobs = {0}}};
+	for (struct key_value pair; key_value_next(&cur, &pair);) {
+		if (slice_is(pair.key, "pid"))
+			event.tid = key_value_pid(&pair);
+		else if (slice_is(pair.key, "limit"))
+			event.context.jobs.jobs = positive_number_in(&pair);
+		for (enum job_source source = 0; slice_is(pair.key, "source") && source < JOB_SOURCE_COUNT; source++)
+			if (slice_is(pair.value, job_source_name(source)))
+				event.context.jobs.source = source;
+	}
+	if (event.tid != TID_UNNAMED)
+		emit(reader, &event);
+	return event.tid != TID_UNNAMED && cursor_at_end(&cur);
+}
+
 static bool accept_let_go(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
 {
 	struct event event = {EVENT_LET_GO, TID_UNNAMED, time_ns};
@@ -309,6 +326,8 @@ static bool accept_unparsed(struct recorder_lines *reader, struct slice rest, in
 		return accept_let_go(reader, cursor_from_slice(rest), time_ns);
 	if (slice_is(kind, "time"))
 		return accept_time(reader, cursor_from_slice(rest));
+	if (slice_is(kind, "jobs"))
+		return accept_jobs(reader, cursor_from_slice(rest), time_ns);
 	if (slice_is(kind, "machine"))
 		return accept_machine(reader, cursor_from_slice(rest));
 	if (slice_is(kind, "format"))

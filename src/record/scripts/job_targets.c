@@ -10,9 +10,9 @@ static struct slice read_text(void *context, struct slice path)
 	return file ? (struct slice){file->text, file->length} : SLICE("");
 }
 
-static void add_frame(struct job_files files, const struct target_definition *definition, struct buffer *frames)
+static void add_frame(struct job_files files, const struct target_definition *definition, uint8_t flags, struct buffer *frames)
 {
-	if (!definition->name.length)
+	if (!definition->name.length && !flags)
 		return;
 	struct script_file *file = script_files_get_large(files.cache, files.pid, buffer_slice(&definition->file));
 	struct script_frame frame = {definition->language, .function = buffer_slice(&definition->name)};
@@ -21,7 +21,7 @@ static void add_frame(struct job_files files, const struct target_definition *de
 	/* A generated file that no finder knows, such as the build.ninja of GN, only gives the target its name. */
 	if (frame.flags & SCRIPT_GENERATED)
 		frame = (struct script_frame){definition->language, .function = frame.function};
-	frame.flags |= SCRIPT_DEFINITION | (definition->is_implicit ? SCRIPT_GENERATED : 0);
+	frame.flags |= flags | SCRIPT_DEFINITION | (definition->is_implicit ? SCRIPT_GENERATED : 0);
 	log_lines_describe_script_frame(frames, &frame);
 }
 
@@ -29,7 +29,7 @@ void job_targets_add_for_make(struct job_files files, const struct make_job *job
 {
 	CLEANUP(target_definition_deinit) struct target_definition definition = {0};
 	targets_find_for_make((struct build_files){read_text, &files}, job, &definition);
-	add_frame(files, &definition, frames);
+	add_frame(files, &definition, 0, frames);
 }
 
 /* Returns the command of `sh -c COMMAND` or `sh -c -- COMMAND`, or an empty slice. */
@@ -76,9 +76,9 @@ void job_targets_add_for_ninja(struct job_files files, struct ninja_run *run, st
 		run->build = ninja_build_read(reader, folder, name);
 		run->changed_at = status.st_ctim;
 	}
-	CLEANUP(target_definition_deinit) struct target_definition definition = {0};
+	CLEANUP(target_definition_deinit) struct target_definition definition = {.language = SCRIPT_NINJA};
 	targets_find_for_ninja(reader, run->build, command, &definition);
-	add_frame(files, &definition, frames);
+	add_frame(files, &definition, ninja_build_pool_of(run->build, command).length ? SCRIPT_POOLED : 0, frames);
 }
 
 void job_targets_add_for_npm(struct job_files files, struct slice script, struct slice folder,
@@ -88,5 +88,5 @@ void job_targets_add_for_npm(struct job_files files, struct slice script, struct
 	CLEANUP(target_definition_deinit) struct target_definition definition = {0};
 	if (command.length)
 		targets_find_for_npm((struct build_files){read_text, &files}, folder, script, command, &definition);
-	add_frame(files, &definition, frames);
+	add_frame(files, &definition, 0, frames);
 }

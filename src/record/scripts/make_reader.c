@@ -24,6 +24,7 @@ enum make_symbol {
 	MAKE_VERSION,
 	MAKE_READING_FILE,
 	MAKE_EXPANDING_VARIABLE,
+	MAKE_NOT_PARALLEL,
 	MAKE_SYMBOL_COUNT
 };
 
@@ -45,7 +46,7 @@ struct make_layout {
 
 static enum script_recognition recognise_make(struct elf_tables *file, void *layout)
 {
-	static const char *const names[] = {"version_string", "reading_file", "expanding_var", NULL};
+	static const char *const names[] = {"version_string", "reading_file", "expanding_var", "not_parallel", NULL};
 	struct make_layout *make = layout;
 	return script_find_symbols(file, names, make->symbols) ? SCRIPT_RECOGNISED : SCRIPT_OTHER_PROGRAM;
 }
@@ -54,6 +55,12 @@ static uint64_t pointer_in(const struct script_fork *fork, enum make_symbol symb
 {
 	const struct make_layout *layout = fork->layout;
 	return peek_u64(fork->peek, fork->bias + layout->symbols[symbol]);
+}
+
+static uint8_t pool_flag(const struct script_fork *fork)
+{
+	const struct make_layout *layout = fork->layout;
+	return peek_u32(fork->peek, fork->bias + layout->symbols[MAKE_NOT_PARALLEL]) ? SCRIPT_POOLED : 0;
 }
 
 static bool check_make(const struct script_fork *fork, struct buffer *why)
@@ -197,7 +204,7 @@ static void add_built_in_rule(const struct script_fork *fork, uint64_t target, s
 		if (file)
 			frame = script_frame_in(SCRIPT_MAKE, file, 0, name);
 	}
-	frame.flags |= SCRIPT_DEFINITION;
+	frame.flags |= SCRIPT_DEFINITION | pool_flag(fork);
 	site_candidates_add_frame(fork->candidates, frame);
 }
 
@@ -246,7 +253,9 @@ static bool add_job(const struct script_fork *fork, uint64_t job)
 		return true;
 	}
 	uint32_t line = find_command_line(peek, file, recipe, begun - 1);
-	site_candidates_add_frame(fork->candidates, script_frame_in(SCRIPT_MAKE, file, line, buffer_slice(&name)));
+	struct script_frame frame = script_frame_in(SCRIPT_MAKE, file, line, buffer_slice(&name));
+	frame.flags |= pool_flag(fork);
+	site_candidates_add_frame(fork->candidates, frame);
 	if (file->flags & SCRIPT_GENERATED)
 		add_definition(fork, target, file, line);
 	return true;

@@ -32,8 +32,9 @@ static void add_job(void *context, const struct ninja_statement *statement)
 	uint64_t hash = hash_add(0, statement->command);
 	struct ninja_job *job =
 	    map_obtain(&build->jobs, (struct slice){(const char *)&hash, sizeof(hash)}, sizeof(*job));
+	struct slice pool = job->line && !slice_equals(job->pool, statement->pool) ? SLICE("") : statement->pool;
 	*job = (struct ninja_job){map_intern(&build->strings, statement->file), map_intern(&build->strings, output),
-	                          map_intern(&build->strings, statement->pool), statement->line, job->line != 0};
+	                          map_intern(&build->strings, pool), statement->line, job->line != 0};
 }
 
 struct ninja_build *ninja_build_read(struct build_files files, struct slice folder, struct slice name)
@@ -64,15 +65,14 @@ void ninja_build_destroy(struct ninja_build *build)
 static const struct ninja_job *find_job(const struct ninja_build *build, struct slice command)
 {
 	uint64_t hash = hash_add(0, command);
-	const struct ninja_job *job = map_find(&build->jobs, (struct slice){(const char *)&hash, sizeof(hash)});
-	return job && !job->is_ambiguous ? job : NULL;
+	return map_find(&build->jobs, (struct slice){(const char *)&hash, sizeof(hash)});
 }
 
 void targets_find_for_ninja(struct build_files files, const struct ninja_build *build, struct slice command,
                             struct target_definition *out)
 {
 	const struct ninja_job *job = find_job(build, command);
-	if (!job)
+	if (!job || job->is_ambiguous)
 		return;
 	if (build->language == SCRIPT_CMAKE) {
 		cmake_find_target(files, build->folder, job->output, out);
