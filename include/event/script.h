@@ -31,15 +31,15 @@ enum script_flag {
 	SCRIPT_GENERATED = 1 << 2,  /* a tool wrote the file or, in a definition, the rule */
 	SCRIPT_HELPER = 1 << 3,     /* the line only runs the arguments of its function or script */
 	SCRIPT_DEFINITION = 1 << 4, /* not a frame of an interpreter, but the place that defines the job's target */
-	SCRIPT_POOLED = 1 << 5, /* the job is in a pool of ninja, or its makefile has .NOTPARALLEL */
+	SCRIPT_POOLED = 1 << 5,     /* the job is in a pool of ninja, or its makefile has .NOTPARALLEL */
 };
 #define SCRIPT_FLAG_COUNT 6
 
 /** The key in the recorded log of the flag `1 << bit`. */
 static inline const char *script_flag_name(unsigned bit)
 {
-	static const char *const names[SCRIPT_FLAG_COUNT] = {"library", "installed", "generated", "helper",
-	                                                     "definition", "pooled"};
+	static const char *const names[SCRIPT_FLAG_COUNT] = {"library", "installed",  "generated",
+	                                                     "helper",  "definition", "pooled"};
 	return names[bit];
 }
 

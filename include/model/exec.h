@@ -84,7 +84,7 @@ struct exec_context {
 	const struct script_stack *script; /* where a script started it */
 	/* The nearest maintained place from which it or an ancestor was started. The line may be 0. */
 	const struct script_frame *site;
-	struct slice target; /* the nearest one of make, CMake, Meson, ninja or npm that it was started for */
+	struct slice target;   /* the nearest one of make, CMake, Meson, ninja or npm that it was started for */
 	struct job_limit jobs; /* what a job runner found in its environment: read it through tools/jobs.h */
 };
 

@@ -31,5 +31,7 @@ void finding_text_add_doubt(const struct wording *wording, const struct path_dou
 void finding_text_add_name(const struct wording *wording, struct slice name);
 /** Appends "cmake > gmake x3 > cc > cc1 parser.c". */
 void finding_text_add_ancestry(const struct wording *wording, uint32_t exec);
-/** Appends ", started at gen.sh:7", or ", under Makefile:88" for a near ancestor's line, if either is known. */
+/** Appends "gen.sh:7" for a frame of the exec or of one above it. */
+void finding_text_add_place(const struct wording *wording, uint32_t exec, const struct script_frame *frame);
+/** Appends ", started at gen.sh:7", or ", under Makefile:88" for an ancestor's line, if either is known. */
 void finding_text_add_site(const struct wording *wording, uint32_t exec);

@@ -19,11 +19,11 @@ enum label_kind {
 };
 
 enum tool_role {
-	ROLE_RUNS_JOBS = 1 << 0,           /* waits for every child, and joins none by pipes */
-	ROLE_TAKES_JOBS_IN_ORDER = 1 << 1, /* a job runner whose user decides which job starts first */
-	ROLE_HAS_TARGETS = 1 << 2,         /* a job runner whose operands say what to build */
-	ROLE_TIMES_OUT = 1 << 3,           /* waits for its one child, even if it then kills it */
-	ROLE_CALLS_STEPS = 1 << 4,         /* only calls the steps of a package build in turn */
+	ROLE_RUNS_JOBS = 1 << 0, /* waits for every child, and joins none by pipes */
+	ROLE_READS_MAKEFILE = 1 << 1,
+	ROLE_HAS_TARGETS = 1 << 2, /* a job runner whose operands say what to build */
+	ROLE_TIMES_OUT = 1 << 3,   /* waits for its one child, even if it then kills it */
+	ROLE_CALLS_STEPS = 1 << 4, /* only calls the steps of a package build in turn */
 	ROLE_SHELL = 1 << 5,
 	ROLE_LINKER = 1 << 6, /* combines the results of other jobs, as an archiver also does */
 	ROLE_SLEEP = 1 << 7,
@@ -34,6 +34,12 @@ enum tool_role {
 	ROLE_READS_AFTER_SCRIPT = 1 << 12, /* the same, but its first operand is a script */
 	ROLE_DEBUGGER = 1 << 13,           /* traces other processes, so the recorder lets go of it */
 	ROLE_SELDOM_TRACES = 1 << 14, /* imports ptrace for a rarely used feature, and works under the recorder */
+	ROLE_RUNS_GIVEN_COMMAND = 1 << 15, /* runs a command from its arguments, as every LABEL_WRAPPER also does */
+	ROLE_GENERATED = 1 << 16,          /* a script that a tool puts into the project */
+	ROLE_NO_FIXED_RESULT = 1 << 17,    /* is run for its effect or for a new answer, so no result can be kept */
+	ROLE_LAUNCHER = 1 << 18,           /* finds a program in node_modules, and runs it */
+	ROLE_RUNS_SCRIPTS = 1 << 19,       /* runs the scripts of package.json */
+	ROLE_VERSION_MANAGER = 1 << 20,    /* has shims, and a subcommand `which` */
 };
 
 /** How a job runner is told how many jobs to run at once. Read it through tools/jobs.h. */
@@ -43,9 +49,14 @@ struct job_options {
 	bool is_parallel_by_default;
 	unsigned extra_jobs; /* how many more jobs than cores it runs by default */
 	bool uses_jobserver; /* it takes its slots from a make above it */
+	const char *setting; /* how to set `variable` for a job on each core */
+	const char
+	    *reorder; /* the remedy for a long job that starts late; NULL if the user has no say in the order */
+	const char *unpool; /* the remedy for jobs that the build file keeps apart */
 };
 
-/** Every list is NULL, or words with one space between them. */
+/** Every list is NULL, or words with one space between them. A remedy is a template for
+ * report/finding_remedy.c. */
 struct tool {
 	const char *names; /* without a version or a target prefix */
 	enum label_kind label;
@@ -57,8 +68,16 @@ struct tool {
 	unsigned skipped;   /* how many operands of a wrapper come before its command */
 	bool names_source;  /* the value of `naming` is what it compiles */
 	struct job_options jobs;
-	const char *no_daemon; /* options with which a client does the work itself */
-	const char *profiler;  /* a command that shows where the tool's own time goes */
+	const char *no_daemon;           /* options with which a client does the work itself */
+	const char *profiler;            /* a command that shows where the tool's own time goes */
+	const char *builtin;             /* what a shell can do in its place */
+	const char *batch;               /* the remedy if it starts a short command for each item */
+	const char *no_sync, *skip_sync; /* the options that stop it waiting for the disk, and that remedy */
+	/* Lists of texts, one of which occurs in the arguments. */
+	const char *check_marks;       /* of a child that is a configure check */
+	const char *dependency_marks;  /* of the tool itself, when it compiles someone else's code */
+	const char *bookkeeping_marks; /* of the tool itself, when a generated Makefile runs it to keep records */
+	const char *cache;             /* the remedy for its checks or its dependencies */
 };
 
 /**

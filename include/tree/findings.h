@@ -1,47 +1,64 @@
-/* Common wastes of time, each timed from the log. They overlap, so unlike blame's rows they do not add up. */
+/*
+ * Wastes of time that the user can remove, each timed from the log. They overlap, so unlike blame's rows they
+ * do not add up. docs/advice.md describes them.
+ */
 #pragma once
 #include "tree/critical_path.h"
 #include "tree/machine_load.h"
 
 #define FINDING_EXAMPLES 3
+#define MAX_FINDINGS 32
 
-/* What `ns` and `count` mean for each. docs/blame.md has the rules. */
+/* Each has one remedy. report/finding_words.c has its words, and its name in JSON, which several may share. */
 enum finding_kind {
-	FINDING_NO_JOBS,     /* how long a job runner ran one job at a time; its jobs */
-	FINDING_LATE_START,  /* how long a job that had waited for a slot ran alone; 1 */
-	FINDING_CONFIGURE,   /* how long a configure script without a cache ran its checks; the test programs */
-	FINDING_TINY_EXECS,  /* how long any of many short execs from one place was running; those execs */
-	FINDING_SLEEP,       /* the time of sleep commands on the critical path; those that it runs through */
-	FINDING_REPEAT,      /* how long any repeat of an earlier command was running; the repeats */
-	FINDING_WRAPPER,     /* how long any process was running a shim or wrapper that it later replaced; those */
-	FINDING_BEFORE_EXEC, /* how long any process was slow to get from its fork to its exec; such processes */
-	FINDING_PROBE,       /* from each first failed exec to the good one, summed; those failed execs */
-	FINDING_DAEMON,      /* the time on the critical path of idle clients of a daemon; the clients */
-	FINDING_SERIAL,      /* how long exactly one process was active; no count */
-	FINDING_SURVIVOR,    /* how far past the root's end the log follows them; the execs that outlived it */
+	FINDING_NO_JOBS,        /* a job runner was limited to one job */
+	FINDING_LOST_JOBSERVER, /* an inner make could not reach the slots of the outer one */
+	FINDING_POOL,           /* .NOTPARALLEL or a pool of ninja kept jobs apart */
+	FINDING_JOB_CHAIN,      /* slots were free, but each job depends on the one before */
+	FINDING_LATE_START,     /* a long job waited for a slot, and then ran alone */
+	FINDING_CONFIGURE,      /* the checks of Autoconf, CMake or Meson */
+	FINDING_GENERATOR,      /* the bookkeeping in the Makefiles that CMake writes */
+	FINDING_DEPENDENCIES,   /* cargo or Go compiled code that a cache would hold */
+	FINDING_TINY_EXECS,     /* a loop of short execs */
+	FINDING_REPEAT,         /* a command ran again */
+	FINDING_MAKE_SHELL,     /* make ran one $(shell) again */
+	FINDING_SHELL_INIT,     /* an rc file had a tool print shell code */
+	FINDING_WRAPPER,        /* a shim looked for the real program */
+	FINDING_LAUNCHER,       /* npx started, only to start another program */
+	FINDING_NESTED_SCRIPTS, /* `npm run` ran inside another */
+	FINDING_BEFORE_EXEC,    /* processes were slow to get from their fork to their exec */
+	FINDING_PROBE,          /* failed execs in a search of PATH */
+	FINDING_SLEEP,          /* the user's sleep commands */
+	FINDING_POLLING,        /* many sleep commands from one line */
+	FINDING_TIMER_POLLING,  /* many short sleeps inside one program */
+	FINDING_NAME_LOOKUP,    /* a wait on port 53 */
+	FINDING_SYNC,           /* dpkg waited for the disk */
+	FINDING_DAEMON,         /* a client waited for work outside the log */
+	FINDING_SURVIVOR,       /* execs outlived the root; its time lies after the run */
 	FINDING_KIND_COUNT,
 };
 
 struct finding_example {
 	int64_t ns;
 	uint32_t exec;  /* the first of those that it stands for */
-	uint32_t count; /* execs like it, or repeats of it */
+	uint32_t count; /* similar execs, or repeats of it */
+	uint32_t job; /* of FINDING_POOL, a job of the runner `exec`; of FINDING_LATE_START, the one above `exec` */
+	bool is_users; /* the command is written in a file that the user maintains */
 };
 
 struct blame_finding {
 	enum finding_kind kind;
 	int64_t ns;
-	int64_t
-	    max_gain_ns; /* the most that its remedy can take off the elapsed time; UNKNOWN if nothing follows */
-	uint64_t count;
+	int64_t max_gain_ns;     /* the most that the remedy can save, which is no more than `ns`; or UNKNOWN */
+	uint64_t count;          /* of the things that its sentence names */
+	const struct tool *tool; /* if the remedy depends on the tool; else NULL */
 	bool is_uncertain; /* the log lacks what would confirm it: a repeat's folder, or the cores for more jobs */
 	struct finding_example examples[FINDING_EXAMPLES]; /* costliest first */
 	size_t example_count;
 };
 
 struct findings {
-	/* Those of at least 1% of the run. The costliest comes first, but the two last kinds come last. */
-	struct blame_finding items[FINDING_KIND_COUNT];
+	struct blame_finding items[MAX_FINDINGS]; /* those of at least 1% of the run, costliest first */
 	size_t count;
 	struct machine_load load;
 	uint32_t costliest_exec; /* on the critical path; or FOREST_NONE */
@@ -49,7 +66,7 @@ struct findings {
 
 /** If `kinds_by_exec` is not NULL, bit `1 << kind` is set in it for each exec that a finding is about. */
 struct findings findings_collect_marking(const struct forest *forest, const struct critical_path *path,
-                                         const struct summary *summary, uint16_t *kinds_by_exec);
+                                         const struct summary *summary, uint32_t *kinds_by_exec);
 
 static inline struct findings findings_collect(const struct forest *forest, const struct critical_path *path,
                                                const struct summary *summary)

@@ -27,7 +27,7 @@ struct timeline {
 	struct slice home; /* see exec_site_home() */
 	VECTOR(struct timeline_grouping) groupings;
 	struct findings findings;
-	uint16_t *findings_by_exec;         /* see findings_collect_marking(); NULL unless findings were sought */
+	uint32_t *findings_by_exec;         /* see findings_collect_marking(); NULL unless findings were sought */
 	struct resolved_launches *launches; /* NULL without stacks */
 };
 

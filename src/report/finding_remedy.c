@@ -1,74 +1,238 @@
-/* What a user can do about each kind of finding. */
+/*
+ * What a user can do about a finding. A remedy is a template: `backticks` quote code, and a {name} stands for a
+ * fact about the finding's first example. Facts in code are in text_of_fact(), and those outside it in
+ * add_place().
+ */
+#include "finding_words.h"
 #include "report/finding_text.h"
+#include "tools/jobs.h"
+#include "tools/tool_options.h"
 #include "tree/shims.h"
 
-/* A script such as gradlew replaces itself with another program, so the first exec names the tool. */
-static const struct tool *tool_of_example(const struct forest *forest, const struct blame_finding *finding)
+struct remedy {
+	const struct wording *wording;
+	const struct blame_finding *finding;
+	uint32_t exec; /* the first example; FOREST_NONE if there is none */
+};
+
+static const struct exec *exec_of(const struct remedy *remedy)
 {
-	uint32_t exec = finding->examples[0].exec;
-	uint32_t first = forest->processes.items[forest->execs.items[exec].process].first_exec;
-	return forest_tool(forest, forest_tool(forest, exec)->roles ? exec : first);
+	return remedy->wording->forest->execs.items[remedy->exec].exec;
 }
 
-/* The log has a runner's arguments, but neither its environment nor its jobs' dependencies. */
-static void add_for_jobs(const struct wording *wording, const struct blame_finding *finding)
+/* The nearest exec above that is not a shell's -c, or an earlier exec of the same process. */
+static uint32_t starter_of(const struct forest *forest, uint32_t exec)
 {
-	const struct job_options *jobs = &tool_of_example(wording->forest, finding)->jobs;
-	AUTO_FREE char *option = xasprintf("%.2s$(nproc)", jobs->options);
-	buffer_add_string(wording->out, "Give it ");
-	wording->add_quoted(wording->out, slice_from_string(option));
-	buffer_add_string(wording->out,
-	                  finding->is_uncertain ? " if there are cores to spare, unless " : ", unless ");
-	if (jobs->uses_jobserver)
-		buffer_add_string(wording->out, "MAKEFLAGS has it already or ");
-	buffer_add_string(wording->out, "each job needs the one before.");
+	uint32_t parent = forest->execs.items[exec].parent;
+	bool is_inline = exec_has_role(forest, parent, ROLE_SHELL) &&
+	                 slice_find(forest_label(forest, forest->execs.items[parent].label), " -c");
+	return is_inline ? forest->execs.items[parent].parent : parent;
 }
 
-static void add_for_daemon(const struct wording *wording, const struct blame_finding *finding)
+static struct slice label_at(const struct forest *forest, uint32_t exec)
 {
-	const char *profiler = tool_of_example(wording->forest, finding)->profiler;
-	buffer_add_string(wording->out, "Record the daemon too, or ask it where its time went");
-	if (profiler) {
-		buffer_add_string(wording->out, ", as with ");
-		wording->add_quoted(wording->out, slice_from_string(profiler));
-	}
-	buffer_add_char(wording->out, '.');
+	return exec == FOREST_NONE ? SLICE("?") : forest_label(forest, forest->execs.items[exec].label);
 }
 
-static void add_for_wrapper(const struct wording *wording, const struct blame_finding *finding)
+static struct slice target_of_job(const struct remedy *remedy)
 {
-	const struct forest *forest = wording->forest;
-	uint32_t real = shims_real_program(forest, finding->examples[0].exec);
-	if (real == FOREST_NONE) {
-		buffer_add_string(wording->out, "Do what the wrapper sets up once, and run the real program directly.");
+	const struct forest *forest = remedy->wording->forest;
+	struct slice target = exec_context(forest->execs.items[remedy->finding->examples[0].job].exec)->target;
+	return target.length && tool_has_role(remedy->finding->tool, ROLE_HAS_TARGETS)
+	           ? target
+	           : label_at(forest, remedy->exec);
+}
+
+static struct slice last_word(struct slice text)
+{
+	const char *space = slice_find_last(text, " ");
+	return space ? slice_between(space + 1, slice_end(text)) : SLICE("TOOL");
+}
+
+static struct slice text_of_fact(const struct remedy *remedy, struct slice name)
+{
+	const struct forest *forest = remedy->wording->forest;
+	const struct tool *tool = remedy->finding->tool;
+	const struct forest_exec *node = &forest->execs.items[remedy->exec];
+	if (slice_is(name, "label"))
+		return forest_label(forest, node->label);
+	if (slice_is(name, "program"))
+		return forest_program(forest, node->label);
+	if (slice_is(name, "subject"))
+		return last_word(forest_label(forest, node->label));
+	if (slice_is(name, "parent"))
+		return label_at(forest, node->parent);
+	if (slice_is(name, "job"))
+		return target_of_job(remedy);
+	if (slice_is(name, "real"))
+		return exec_path(forest->execs.items[shims_real_program(forest, remedy->exec)].exec);
+	if (slice_is(name, "manager"))
+		return shims_manager(forest, remedy->exec);
+	if (slice_is(name, "option"))
+		return slice_until(slice_from_string(tool->jobs.options), " ");
+	if (slice_is(name, "variable"))
+		return slice_from_string(tool->jobs.variable);
+	if (slice_is(name, "setting"))
+		return slice_from_string(tool->jobs.setting);
+	if (slice_is(name, "profiler"))
+		return slice_from_string(tool->profiler);
+	if (slice_is(name, "builtin"))
+		return slice_from_string(forest_tool(forest, remedy->exec)->builtin);
+	return name;
+}
+
+/*
+ * Appends " at FILE:LINE", or nothing if that is not known. {at} is the example's site, {loop} its innermost
+ * frame in any file, and {rule} the site of the finding's job.
+ */
+static void add_place(const struct remedy *remedy, struct slice name)
+{
+	const struct forest *forest = remedy->wording->forest;
+	const struct script_stack *script = exec_context(exec_of(remedy))->script;
+	const struct script_frame *frame =
+	    attribution_line(forest, slice_is(name, "rule") ? remedy->finding->examples[0].job : remedy->exec);
+	if (slice_is(name, "loop") && script && script->frames[0].line)
+		frame = &script->frames[0];
+	else if (!script_frame_is_maintained(frame))
 		return;
+	buffer_add_string(remedy->wording->out, frame->line ? " at " : " in ");
+	finding_text_add_place(remedy->wording, remedy->exec, frame);
+}
+
+/* Appends a part of a template that is all inside or all outside backticks. Only places may stand outside. */
+static void add_part(const struct remedy *remedy, struct slice part, bool is_code)
+{
+	AUTO_BUFFER struct buffer code = {0};
+	while (part.length) {
+		struct slice text = slice_until(part, "{"), name;
+		buffer_add(is_code ? &code : remedy->wording->out, text);
+		part = slice_drop(part, text.length + 1);
+		if (!slice_split(&part, '}', &name))
+			break;
+		if (!is_code)
+			add_place(remedy, name);
+		else
+			buffer_add(&code, name.length ? text_of_fact(remedy, name) : SLICE("{}"));
 	}
-	buffer_add_string(wording->out, "Run ");
-	finding_text_add_name(wording, exec_path(forest->execs.items[real].exec));
-	buffer_add_string(wording->out, " directly, or put its folder first in PATH.");
+	if (is_code)
+		finding_text_add_name(remedy->wording, buffer_slice(&code));
+}
+
+static void add_template(const struct remedy *remedy, const char *template)
+{
+	bool is_code = false;
+	for (struct slice rest = slice_from_string(template), part; slice_split(&rest, '`', &part);
+	     is_code = !is_code)
+		add_part(remedy, part, is_code);
+}
+
+static void add_for_no_jobs(const struct remedy *remedy)
+{
+	const struct forest *forest = remedy->wording->forest;
+	struct job_limit limit;
+	job_limit_of(exec_of(remedy), UNKNOWN, &limit);
+	uint32_t starter = starter_of(forest, remedy->exec);
+	if (limit.source == JOB_SOURCE_ARGUMENT)
+		add_template(remedy, "Change the limit of 1 that `{program}` is given{at} to `{option} $(nproc)`");
+	else if (starter != FOREST_NONE && slice_is(label_at(forest, starter), "cmake --build"))
+		add_template(remedy, "Give `cmake --build`{at} the option `--parallel $(nproc)`");
+	else if (limit.source == JOB_SOURCE_VARIABLE || !remedy->finding->examples[0].is_users)
+		add_template(remedy, "Set `{setting}` in the environment of the command{at}");
+	else
+		add_template(remedy, "Give `{program}`{at} the option `{option} $(nproc)`");
+	if (!remedy->finding->tool->jobs.uses_jobserver && exec_has_role(forest, starter, ROLE_HAS_TARGETS))
+		add_template(remedy, ", since `{program}` does not take the `-j` of the build");
+	add_template(remedy, remedy->finding->is_uncertain ? ", if there are cores to spare." : ".");
+	add_template(remedy, " Jobs that write the same files, or whose order is not declared, may then fail.");
+	if (limit.source == JOB_SOURCE_UNKNOWN)
+		add_template(remedy, " This log does not show whether `{variable}` allows more jobs already.");
+}
+
+static const char *choose_for_lost_jobserver(const struct remedy *remedy)
+{
+	const struct forest *forest = remedy->wording->forest;
+	uint32_t starter = starter_of(forest, remedy->exec);
+	if (exec_has_role(forest, starter, ROLE_READS_MAKEFILE))
+		return "Write `$(MAKE)` in place of `{program}`{at}, or begin that line with `+`. The line then also "
+		       "runs "
+		       "under `make -n`.";
+	const struct script_stack *script = exec_context(exec_of(remedy))->script;
+	if (script && script->frames[0].language == SCRIPT_PYTHON)
+		return "Pass `close_fds=False` to the subprocess call{at}, and begin the recipe line that runs the "
+		       "script "
+		       "with `+`, as for `$(MAKE)`. That line then also runs under `make -n`.";
+	return "Begin the recipe line that leads to `{program}`{at} with `+`, as for `$(MAKE)`, and let no program "
+	       "in "
+	       "between close its descriptors. That line then also runs under `make -n`.";
+}
+
+static const char *choose_for_loop(const struct remedy *remedy)
+{
+	const struct forest *forest = remedy->wording->forest;
+	uint32_t parent = forest->execs.items[remedy->exec].parent;
+	if (forest_tool(forest, parent)->batch)
+		return forest_tool(forest, parent)->batch;
+	const struct script_stack *script = exec_context(exec_of(remedy))->script;
+	bool is_in_shell =
+	    script ? script->frames[0].language == SCRIPT_SHELL : exec_has_role(forest, parent, ROLE_SHELL);
+	if (is_in_shell && forest_tool(forest, remedy->exec)->builtin)
+		return "Replace `{program}`{at} with the shell's own `{builtin}`, which starts no process. Check the "
+		       "edge "
+		       "cases, such as empty text or a final slash.";
+	return "Take `{label}`{at} out of its loop and run it once on all the input, or do that work in the "
+	       "script's "
+	       "own language. One run has only one exit status.";
+}
+
+static const char *choose_for_shim(const struct remedy *remedy)
+{
+	bool is_managed =
+	    tool_has_role(tool_find(shims_manager(remedy->wording->forest, remedy->exec)), ROLE_VERSION_MANAGER);
+	if (is_managed && slice_find(text_of_fact(remedy, SLICE("real")), "/bin/"))
+		return "Run `{real}` directly{at}, or put its folder first in `PATH`. It then no longer follows the "
+		       "version "
+		       "that `{manager}` selects.";
+	/* The shim led to a hook of the manager, and not yet to the program. */
+	if (is_managed)
+		return "Put the folder of the program that `{manager} which {program}` prints first in `PATH`. It then "
+		       "no "
+		       "longer follows the version that `{manager}` selects.";
+	return "Run `{real}` directly{at}, or put its folder first in `PATH`. If the shim sets variables or adds "
+	       "options, set those yourself.";
+}
+
+static const char *choose_template(const struct remedy *remedy)
+{
+	const struct tool *tool = remedy->finding->tool;
+	switch (remedy->finding->kind) {
+	case FINDING_LOST_JOBSERVER:
+		return choose_for_lost_jobserver(remedy);
+	case FINDING_POOL:
+		return tool->jobs.unpool;
+	case FINDING_LATE_START:
+		return tool->jobs.reorder;
+	case FINDING_CONFIGURE:
+	case FINDING_DEPENDENCIES:
+		return tool->cache;
+	case FINDING_TINY_EXECS:
+		return choose_for_loop(remedy);
+	case FINDING_WRAPPER:
+		return choose_for_shim(remedy);
+	case FINDING_SYNC:
+		return tool->skip_sync;
+	case FINDING_DAEMON:
+		return tool->profiler ? "Record the daemon too, or ask it where its time went, as with `{profiler}`."
+		                      : "Record the daemon too, or ask it where its time went.";
+	default:
+		return finding_words[remedy->finding->kind].remedy;
+	}
 }
 
 void finding_text_add_remedy(const struct wording *wording, const struct blame_finding *finding)
 {
-	static const char *const remedies[FINDING_KIND_COUNT] = {
-	    [FINDING_LATE_START] = "List it first among the jobs, unless it needs their results; or split it.",
-	    [FINDING_CONFIGURE] = "Give configure -C, and keep its config.cache from one run to the next.",
-	    [FINDING_TINY_EXECS] =
-	        "Give one command all the input, or use the script's own string and file operations.",
-	    [FINDING_SLEEP] = "Wait for the event itself, or poll for it at short intervals.",
-	    [FINDING_REPEAT] = "If its input does not change in between, run it once and keep the result.",
-	    [FINDING_BEFORE_EXEC] =
-	        "Unless the machine was overloaded, cut the parent's work there, such as closing descriptors.",
-	    [FINDING_PROBE] = "Move the folders of these programs to the front of PATH, or shorten it.",
-	    [FINDING_SERIAL] = "Run independent steps at the same time, or split the longest.",
-	    [FINDING_SURVIVOR] = "Stop them before the end: whatever reads their output goes on waiting.",
-	};
+	struct remedy remedy = {wording, finding, finding->example_count ? finding->examples[0].exec : FOREST_NONE};
 	if (finding->kind == FINDING_NO_JOBS)
-		add_for_jobs(wording, finding);
-	else if (finding->kind == FINDING_DAEMON)
-		add_for_daemon(wording, finding);
-	else if (finding->kind == FINDING_WRAPPER)
-		add_for_wrapper(wording, finding);
+		add_for_no_jobs(&remedy);
 	else
-		buffer_add_string(wording->out, remedies[finding->kind]);
+		add_template(&remedy, choose_template(&remedy));
 }

@@ -2,27 +2,17 @@
 
 #include <inttypes.h>
 
+#include "finding_words.h"
 #include "format/redact.h"
 #include "report/command_line.h"
 #include "report/launch_chain.h"
-#include "tree/shims.h"
 
 #define MAX_LINKS 6
 #define COMMAND_WIDTH 60
-/* From cc1 up to cc and the recipe's shell. A line further away says little about an exec. */
-#define MAX_LEVELS_UNDER_A_SITE 2
 
 const char *finding_text_kind(enum finding_kind kind)
 {
-	static const char *const names[FINDING_KIND_COUNT] = {
-	    [FINDING_NO_JOBS] = "no_jobs",     [FINDING_LATE_START] = "late_start",
-	    [FINDING_CONFIGURE] = "configure", [FINDING_TINY_EXECS] = "tiny_execs",
-	    [FINDING_SLEEP] = "sleep",         [FINDING_REPEAT] = "repeat",
-	    [FINDING_WRAPPER] = "wrapper",     [FINDING_BEFORE_EXEC] = "before_exec",
-	    [FINDING_PROBE] = "path_probe",    [FINDING_DAEMON] = "daemon",
-	    [FINDING_SERIAL] = "serial",       [FINDING_SURVIVOR] = "survivor",
-	};
-	return names[kind];
+	return finding_words[kind].name;
 }
 
 static double percent_of_run(const struct forest *forest, int64_t ns)
@@ -32,26 +22,7 @@ static double percent_of_run(const struct forest *forest, int64_t ns)
 
 void finding_text_add_sentence(const struct wording *wording, const struct blame_finding *finding)
 {
-	/* The count and its noun go between `before` and `after`. */
-	static const struct {
-		const char *before, *one, *many, *after;
-	} sentences[FINDING_KIND_COUNT] = {
-	    [FINDING_NO_JOBS] = {"running ", "job", "jobs", " one at a time"},
-	    [FINDING_LATE_START] = {"waiting only for a long job that started late"},
-	    [FINDING_CONFIGURE] = {"in configure, which compiled ", "test program", "test programs",
-	                           " and has no cache"},
-	    [FINDING_TINY_EXECS] = {"in ", "short exec", "short execs", " of the same few commands"},
-	    [FINDING_SLEEP] = {"waiting for ", "sleep", "sleeps", ""},
-	    [FINDING_REPEAT] = {"running ", "command", "commands", " again with identical arguments"},
-	    [FINDING_WRAPPER] = {"in ", "shim or wrapper", "shims or wrappers",
-	                         ", before the real program started"},
-	    [FINDING_BEFORE_EXEC] = {"between fork and exec, in ", "slow launch", "slow launches", ""},
-	    [FINDING_PROBE] = {"in ", "failed PATH probe", "failed PATH probes", ""},
-	    [FINDING_DAEMON] = {"in ", "client", "clients", " of a daemon, whose work is not counted here"},
-	    [FINDING_SERIAL] = {"with only one process running"},
-	    [FINDING_SURVIVOR] = {"after the end, not counted above: ", "exec", "execs", " outlived the root"},
-	};
-	const __typeof__(*sentences) *words = &sentences[finding->kind];
+	const struct finding_words *words = &finding_words[finding->kind];
 	buffer_add_string(wording->out, words->before);
 	if (words->one)
 		buffer_addf(wording->out, "%" PRIu64 " %s%s", finding->count,
@@ -75,18 +46,25 @@ static void add_label(const struct wording *wording, uint32_t label)
 	finding_text_add_name(wording, forest_label(wording->forest, label));
 }
 
+void finding_text_add_place(const struct wording *wording, uint32_t exec, const struct script_frame *frame)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	struct script_frame place = *frame;
+	place.function.length = 0;
+	launch_script_frame_add(&text, &place, exec_site_home(wording->forest->execs.items[exec].exec));
+	finding_text_add_name(wording, buffer_slice(&text));
+}
+
 void finding_text_add_site(const struct wording *wording, uint32_t exec)
 {
-	const struct exec *own = wording->forest->execs.items[exec].exec;
-	own = exec_named(own);
-	const struct exec *at = own;
-	for (int up = 0; at && !exec_script_site(at); up++)
-		at = up < MAX_LEVELS_UNDER_A_SITE ? exec_parent(at) : NULL;
-	if (!at)
+	const struct forest *forest = wording->forest;
+	const struct script_frame *site = exec_context(forest->execs.items[exec].exec)->site;
+	if (!site)
 		return;
+	const struct exec *own = forest->execs.items[exec].exec;
 	AUTO_BUFFER struct buffer text = {0};
-	launch_script_frame_add(&text, exec_script_site(at), exec_site_home(at));
-	buffer_add_string(wording->out, at == own ? ", started at " : ", under ");
+	launch_script_frame_add(&text, site, exec_site_home(own));
+	buffer_add_string(wording->out, exec_script_site(own) ? ", started at " : ", under ");
 	finding_text_add_name(wording, buffer_slice(&text));
 }
 
@@ -97,21 +75,10 @@ static void add_command(const struct wording *wording, uint32_t exec)
 	wording->add_quoted(wording->out, buffer_slice(&text));
 }
 
-static void add_wrapper(const struct wording *wording, const struct finding_example *example)
+/* A label says too little about a repeat or a job runner. */
+static bool shows_command(enum finding_kind kind)
 {
-	const struct forest *forest = wording->forest;
-	uint32_t label = forest->execs.items[example->exec].label;
-	if (shims_real_program(forest, example->exec) == FOREST_NONE) {
-		uint32_t real_label = forest->execs.items[shims_skip_wrappers(forest, example->exec)].label;
-		add_label(wording, label);
-		if (real_label != label) {
-			buffer_add_string(wording->out, " > ");
-			add_label(wording, real_label);
-		}
-		return;
-	}
-	buffer_add_string(wording->out, "the shim ");
-	finding_text_add_name(wording, exec_path(forest->execs.items[example->exec].exec));
+	return kind == FINDING_REPEAT || kind == FINDING_MAKE_SHELL || kind <= FINDING_JOB_CHAIN;
 }
 
 void finding_text_add_example(const struct wording *wording, const struct blame_finding *finding,
@@ -119,27 +86,27 @@ void finding_text_add_example(const struct wording *wording, const struct blame_
 {
 	const struct finding_example *shown = &finding->examples[example];
 	const struct forest_exec *node = &wording->forest->execs.items[shown->exec];
-	if (finding->kind == FINDING_WRAPPER)
-		add_wrapper(wording, shown);
-	else if (finding->kind == FINDING_REPEAT || finding->kind == FINDING_NO_JOBS)
+	if (finding->kind == FINDING_WRAPPER) {
+		buffer_add_string(wording->out, "the shim ");
+		finding_text_add_name(wording, exec_path(node->exec));
+	} else if (shows_command(finding->kind)) {
 		add_command(wording, shown->exec);
-	else
+	} else {
 		add_label(wording, node->label);
+	}
 
-	if (finding->kind == FINDING_REPEAT)
+	if (finding->kind == FINDING_REPEAT || finding->kind == FINDING_MAKE_SHELL)
 		buffer_addf(wording->out, ", %" PRIu32 " more time%s", shown->count, plural(shown->count));
 	else if (shown->count > 1)
 		buffer_addf(wording->out, " x%" PRIu32, shown->count);
 	else if (finding->kind == FINDING_LATE_START)
 		buffer_addf(wording->out, ", which began at %s", duration_format(node->exec->start_ns).text);
 
-	/* Of several execs, only those of a loop are known to share their line, or else their parent's label. */
-	if (finding->kind == FINDING_TINY_EXECS && !exec_script_site(node->exec)) {
+	if (finding->kind == FINDING_TINY_EXECS && !attribution_line(wording->forest, shown->exec)) {
 		buffer_add_string(wording->out, ", from ");
 		add_label(wording, wording->forest->execs.items[node->parent].label);
-	} else if (shown->count == 1 || finding->kind == FINDING_TINY_EXECS) {
-		finding_text_add_site(wording, shown->exec);
 	}
+	finding_text_add_site(wording, shown->exec);
 }
 
 void finding_text_add_doubt(const struct wording *wording, const struct path_doubt *doubt, bool is_recorded)

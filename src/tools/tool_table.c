@@ -11,10 +11,11 @@
 #define CONTAINER_VALUED                                                                                       \
 	"-H --host -c --context --config -l --log-level -n --namespace --kubeconfig -s --server --user"
 #define CONTAINER_SHOWN "compose buildx image container"
+#define PACKAGE_VALUED "--python --proxy --cache-dir --log --directory --project -C"
 #define CARGO_VALUED "-C -Z --config --color --manifest-path"
 #define SUBCOMMAND_VALUED "-R --cwd -C -H -M -t -p --package"
 #define WRAPPER_VALUED "-i -o -e -f -s --format --output"
-#define BUILDS_TARGETS (ROLE_RUNS_JOBS | ROLE_TAKES_JOBS_IN_ORDER | ROLE_HAS_TARGETS)
+#define BUILDS_TARGETS (ROLE_RUNS_JOBS | ROLE_HAS_TARGETS)
 
 static const struct tool tools[] = {
     /* Interpreters */
@@ -36,43 +37,100 @@ static const struct tool tools[] = {
      .naming = "-jar -m --module"},
 
     /* Toolchains */
-    {"cc c++ gcc g++ xgcc xg++ cpp clang clang++ clang-cl clang-tidy gfortran flang gdc icc icx icpx nvcc tcc "
+    {"cc c++ gcc g++ xgcc xg++ cpp clang-cl clang-tidy gfortran flang gdc icc icx icpx nvcc tcc "
      "emcc em++ as gas nasm yasm javac kotlinc scalac ghc ocamlc ocamlopt swiftc valac cython protoc moc bison "
      "yacc flex lex",
      LABEL_COMPILER, .valued = COMPILER_VALUED},
+    {"clang clang++", LABEL_COMPILER, .valued = COMPILER_VALUED, .profiler = "clang -ftime-trace"},
     /* Unlike their driver, these take a file after -MD, whose name looks like that of a D source. */
-    {"cc1 cc1plus cc1obj cc1objplus f951 d21 gnat1", LABEL_COMPILER, .valued = COMPILER_VALUED " -MD -MMD"},
-    {"rustc rustdoc clippy-driver", LABEL_OPTION, .naming = "--crate-name", .names_source = true},
-    {"compile asm", LABEL_OPTION, .naming = "-p", .names_source = true}, /* Go's */
+    {"cc1 cc1plus cc1obj cc1objplus f951 d21 gnat1", LABEL_COMPILER, .valued = COMPILER_VALUED " -MD -MMD",
+     .profiler = "gcc -ftime-report"},
+    {"rustc rustdoc clippy-driver", LABEL_OPTION, .naming = "--crate-name", .names_source = true,
+     .profiler = "cargo build --timings", .dependency_marks = "--cap-lints",
+     .cache =
+         "Keep the `target` folder of the cargo{at}, and `~/.cargo`, between runs, with `Cargo.lock` as the "
+         "key of the cache. It grows until you run `cargo clean`."},
+    /* Go's compiler and assembler. */
+    {"compile asm", LABEL_OPTION, .naming = "-p", .names_source = true,
+     .dependency_marks = "-std /pkg/mod/ /vendor/",
+     .cache =
+         "Keep the folder that `go env GOCACHE` prints between runs of the go{at}, with `go.sum` as the key of "
+         "the cache. `go test` then also reuses results, unless you give it `-count=1`."},
     {"ld ld.bfd ld.gold ld.lld ld.mold lld mold wasm-ld collect2", LABEL_LINKER, ROLE_LINKER},
     {"ar", LABEL_NAME, ROLE_LINKER},
 
     /* Job runners */
-    {"make gmake bmake", LABEL_NAME, BUILDS_TARGETS, "-C -f -I -o -W -E --directory --file --makefile",
-     .jobs = {"-j --jobs", "MAKEFLAGS", .uses_jobserver = true}},
+    {"make gmake bmake", LABEL_NAME, BUILDS_TARGETS | ROLE_READS_MAKEFILE,
+     "-C -f -I -o -W -E --directory --file --makefile",
+     .jobs = {"-j --jobs", "MAKEFLAGS", .uses_jobserver = true, .setting = "MAKEFLAGS=-j$(nproc)",
+              .reorder =
+                  "List `{job}` first among the prerequisites that lead to it, so that make starts it first. "
+                  "That gains nothing if it needs the results of the others.",
+              .unpool =
+                  "Remove `.NOTPARALLEL` from the Makefile with the rule{rule}. First declare the order that "
+                  "it protects as prerequisites."}},
     {"ninja ninja-build samu", LABEL_NAME, BUILDS_TARGETS, "-C -f -k -l -d -t -w",
-     .jobs = {"-j", .is_parallel_by_default = true, .extra_jobs = 2}},
-    {"ctest", LABEL_NAME, ROLE_RUNS_JOBS | ROLE_TAKES_JOBS_IN_ORDER, "-C -R -E -L -D -S -I -O -T",
-     .jobs = {"-j --parallel", "CTEST_PARALLEL_LEVEL"}},
-    {"xargs", LABEL_WRAPPER, ROLE_RUNS_JOBS | ROLE_TAKES_JOBS_IN_ORDER | ROLE_READS_INPUT,
-     "-a -d -E -I -L -n -P -s --max-args --max-procs", .jobs = {"-P --max-procs"}},
+     .jobs = {"-j", .is_parallel_by_default = true, .extra_jobs = 2,
+              .unpool =
+                  "Take the job{rule} out of its pool: drop `USES_TERMINAL` or `JOB_POOL` in CMake, "
+                  "`console: true` in Meson, or `pool =` in a ninja file. It then has no terminal, and needs "
+                  "memory beside other jobs."}},
+    {"ctest", LABEL_NAME, ROLE_RUNS_JOBS, "-C -R -E -L -D -S -I -O -T",
+     .jobs = {"-j --parallel", "CTEST_PARALLEL_LEVEL", .setting = "CTEST_PARALLEL_LEVEL=$(nproc)",
+              .reorder =
+                  "Give the test that runs `{job}` a high `COST` with `set_tests_properties`, so that ctest "
+                  "starts it first. That gains nothing if it `DEPENDS` on the others."}},
+    {"xargs", LABEL_WRAPPER, ROLE_RUNS_JOBS | ROLE_READS_INPUT,
+     "-a -d -E -I -L -n -P -s --max-args --max-procs",
+     .jobs = {"-P --max-procs", .reorder = "Put the input for `{job}` first in the list that xargs reads."},
+     .batch =
+         "Drop `-n`, `-L` or `-I` from the xargs{at}, so that one `{program}` gets many items. It must accept "
+         "several at once."},
     {"cargo", LABEL_SUBCOMMAND, ROLE_RUNS_JOBS, CARGO_VALUED,
-     .jobs = {"-j --jobs", "CARGO_BUILD_JOBS", .is_parallel_by_default = true, .uses_jobserver = true}},
+     .jobs = {"-j --jobs", "CARGO_BUILD_JOBS", .is_parallel_by_default = true, .uses_jobserver = true,
+              .setting = "CARGO_BUILD_JOBS=$(nproc)"}},
+    {"go", LABEL_SUBCOMMAND, ROLE_RUNS_JOBS, "-C", .shown = "mod tool",
+     .jobs = {"-p", "GOFLAGS", .is_parallel_by_default = true, .setting = "GOFLAGS=-p=$(nproc)"}},
+
+    /* Configure steps */
+    {"configure", LABEL_NAME, ROLE_GENERATED, .check_marks = "conftest.",
+     .cache =
+         "Give configure{at} `--cache-file=FILE`, with FILE outside the tree and kept between runs: a new or "
+         "empty cache gains nothing. Delete it when the compiler, its flags or the installed headers change."},
+    {"config.status config.guess config.sub depcomp install-sh missing test-driver ylwrap", LABEL_NAME,
+     ROLE_GENERATED},
+    {"cmake", LABEL_OPTION, .shown = "-E -P", .code = "--build --install --check-build-system",
+     .check_marks = "cmTC_",
+     .bookkeeping_marks = "cmake_echo_color cmake_depends cmake_progress_ cmake_link_script",
+     .cache =
+         "Keep the build folder of the cmake{at} between runs, since its `CMakeCache.txt` holds the results, "
+         "or "
+         "preset them with `cmake -C FILE`. They go stale when the compiler or the installed headers change."},
+    {"meson", LABEL_SUBCOMMAND, .valued = SUBCOMMAND_VALUED,
+     .check_marks = "testfile. sanitycheck meson-private",
+     .cache = "Keep the build folder of the meson{at} between runs, and run `meson setup` only if it is "
+              "missing. Use "
+              "`meson setup --wipe` when the compiler or the installed headers change."},
 
     /* Build systems, package managers and other programs with subcommands */
     {"git", LABEL_SUBCOMMAND, .valued = "-C -c --git-dir --work-tree --namespace --config-env"},
-    {"cmake", LABEL_OPTION, .shown = "-E -P", .code = "--build --install --check-build-system"},
-    {"npm pnpm yarn bun deno", LABEL_SUBCOMMAND,
+    {"npx", LABEL_SUBCOMMAND, ROLE_LAUNCHER, SUBCOMMAND_VALUED},
+    {"npm pnpm yarn bun deno", LABEL_SUBCOMMAND, ROLE_RUNS_SCRIPTS,
      .valued = "-C --prefix --cwd --dir -w --workspace --filter --registry",
      .shown = "run run-script exec task"},
-    {"go", LABEL_SUBCOMMAND, .valued = "-C", .shown = "mod tool"},
-    {"rustup", LABEL_SUBCOMMAND, .valued = CARGO_VALUED},
-    {"pip pipx uv poetry conda mamba micromamba pyenv rbenv gem bundle composer", LABEL_SUBCOMMAND,
-     .valued = "--python --proxy --cache-dir --log --directory --project -C", .shown = "run exec pip"},
+    {"rustup", LABEL_SUBCOMMAND, ROLE_VERSION_MANAGER, CARGO_VALUED},
+    {"pyenv rbenv", LABEL_SUBCOMMAND, ROLE_VERSION_MANAGER, PACKAGE_VALUED, .shown = "run exec pip"},
+    {"asdf mise nodenv goenv jenv", LABEL_NAME, ROLE_VERSION_MANAGER},
+    {"dpkg", LABEL_NAME, .no_sync = "--force-unsafe-io",
+     .skip_sync =
+         "Give dpkg{at} `--force-unsafe-io`, or apt `-o Dpkg::Options::=--force-unsafe-io`. Do so only for a "
+         "root that is thrown away, since a crash can then leave files empty."},
+    {"pytest py.test", LABEL_NAME, .profiler = "pytest --durations=10"},
+    {"pip pipx uv poetry conda mamba micromamba gem bundle composer", LABEL_SUBCOMMAND,
+     .valued = PACKAGE_VALUED, .shown = "run exec pip"},
     {"podman buildah kubectl helm", LABEL_SUBCOMMAND, .valued = CONTAINER_VALUED, .shown = CONTAINER_SHOWN},
     {"apt apt-get apt-cache dnf yum apk zypper snap flatpak brew nix", LABEL_SUBCOMMAND, .valued = "-o -c -t"},
-    {"hg svn meson dotnet systemctl terraform openssl busybox npx", LABEL_SUBCOMMAND,
-     .valued = SUBCOMMAND_VALUED},
+    {"hg svn dotnet systemctl terraform openssl busybox", LABEL_SUBCOMMAND, .valued = SUBCOMMAND_VALUED},
     {"dh", LABEL_SUBCOMMAND, ROLE_CALLS_STEPS, SUBCOMMAND_VALUED},
     {"debuild dpkg-buildpackage", LABEL_NAME, ROLE_CALLS_STEPS},
 
@@ -95,7 +153,12 @@ static const struct tool tools[] = {
     {"nohup setsid stdbuf time eatmydata", LABEL_WRAPPER, .valued = WRAPPER_VALUED},
     {"fakeroot", LABEL_WRAPPER, ROLE_CALLS_STEPS, WRAPPER_VALUED},
     {"sudo doas", LABEL_WRAPPER, ROLE_SELDOM_TRACES, "-u -g -h -p -C -D -R -T -U --user --group"},
-    {"ccache distcc icecc libtool", LABEL_WRAPPER, .valued = "--tag --mode"},
+    {"ccache distcc icecc", LABEL_WRAPPER, .valued = "--tag --mode"},
+    {"libtool", LABEL_WRAPPER, ROLE_GENERATED, "--tag --mode"},
+    {"find", LABEL_NAME, ROLE_RUNS_GIVEN_COMMAND,
+     .batch =
+         "End the `-exec` of the find{at} with `{} +` in place of `\\;`, so that one `{program}` gets many "
+         "files. It must accept several at once, as its last arguments."},
     {"timeout", LABEL_WRAPPER, ROLE_TIMES_OUT, "-k -s --kill-after --signal", .skipped = 1},
     {"flock", LABEL_WRAPPER, .valued = "-w -E --timeout", .code = "-c", .skipped = 1},
     {"taskset chrt chroot", LABEL_WRAPPER, .skipped = 1},
@@ -108,6 +171,10 @@ static const struct tool tools[] = {
     {"sleep usleep", LABEL_DELAY, ROLE_SLEEP},
     {"cat head tail sort uniq wc", LABEL_NAME, ROLE_FILTER | ROLE_READS_FILES},
     {"tee tr", LABEL_NAME, ROLE_FILTER | ROLE_READS_INPUT},
+    {"basename", .builtin = "${path##*/}"},
+    {"dirname", .builtin = "${path%/*}"},
+    {"expr", .builtin = "$((a + b))"},
+    {"rm rmdir mkdir cp mv ln touch chmod chown install mktemp date kill", LABEL_NAME, ROLE_NO_FIXED_RESULT},
     {"tac", LABEL_NAME, ROLE_FILTER},
     {"cut gzip md5sum sha256sum", LABEL_NAME, ROLE_READS_FILES},
     {"sed grep egrep fgrep jq", LABEL_NAME, ROLE_READS_AFTER_SCRIPT},

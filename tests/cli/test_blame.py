@@ -244,27 +244,11 @@ def test_what_is_not_selected_shares_a_row():
     assert charges(pipeline(), '--match', 'job') == {'(not selected)': 802, 'sh job.sh': 198}
 
 
-def test_finding_only_one_process_running():
-    story = Story('make')
-    story.run(story.root, 'generate', 10, 410)
-    story.run(story.root, 'one', 410, 990)
-    story.run(story.root, 'two', 410, 710)
-    serial = findings(story)['serial']
-    assert serial['cost_ns'] == 700 * MS
-    assert examples(serial) == [('generate', 1, 400), ('one', 1, 280), ('make', 1, 20)]
-
-
-def test_a_parent_at_work_beside_its_background_job_is_not_alone():
-    story = Story()
-    story.run(story.root, 'background', 100, 500, wait='polling')
-    assert findings(story)['serial']['cost_ns'] == 600 * MS
-
-
 def test_a_finding_counts_an_env_script_and_its_interpreter_once():
     story = Story(end=3000)
     for start in 100, 1000, 2000:
-        story.execute(story.run(story.root, 'lint a', start, start + 800), start + 1, 'node /usr/bin/lint a')
-    assert examples(findings(story)['serial'])[0] == ('lint', 3, 2400)
+        story.execute(story.run(story.root, 'docker a', start, start + 800), start + 1, 'sh /usr/bin/docker a')
+    assert examples(findings(story)['daemon'])[0] == ('docker a', 3, 2397)
 
 
 def test_finding_sleeps_counts_only_those_that_delayed_the_run():
@@ -284,8 +268,8 @@ def test_finding_repeats_prices_all_but_the_first_run_once():
         story.run(story.run(story.root, 'probe x', start, start + 100), 'inner', start + 10, start + 90)
     story.run(story.root, 'probe y', 700, 800)
     repeat = findings(story)['repeat']
-    assert (repeat['cost_ns'], repeat['count']) == (200 * MS, 4)
-    assert examples(repeat) == [('probe', 2, 200), ('inner', 2, 160)]
+    assert (repeat['cost_ns'], repeat['count']) == (200 * MS, 2)
+    assert examples(repeat) == [('probe', 2, 200)]
     assert 'repeat' not in findings(str(story).replace('"x"', '"x"...').replace('["inner"]', '["inner", ...]'))
 
 

@@ -25,7 +25,7 @@ def test_one_job_at_a_time(runner):
     finding = findings(compiles(runner))['no_jobs']
     assert figures(finding) == (800, 4, 400)
     assert ('-P' if 'xargs' in runner else '-j') in finding['remedy']
-    assert ('MAKEFLAGS' in finding['remedy']) == runner.startswith('make')
+    assert ('MAKEFLAGS' in finding['remedy']) == (runner == 'make')
 
 
 def test_more_jobs_gain_no_more_than_the_cores_and_the_longest_job_allow():
@@ -43,7 +43,7 @@ def test_recursive_makes_count_as_one():
     story = Recorded('make')
     for start in 0, 400:
         in_turn(story, ['cc -c a.c', 'cc -c b.c'], 190, start + 10, story.run(story.root, 'make', start, start + 400))
-    assert figures(findings(story)['no_jobs']) == (800, 4, 610)
+    assert figures(findings(story)['no_jobs']) == (800, 4, 570)
     story.run(story.root, 'beside', 100, 200)
     assert 'no_jobs' not in findings(story)
 
@@ -63,8 +63,7 @@ def two_slots(start):
 def test_a_long_job_that_waited_for_a_slot():
     finding = findings(two_slots(300))['late_start']
     assert figures(finding) == (660, 1, 300) and finding['examples'][0]['label'] == 'long'
-    real = findings(DATA / 'workloads' / 'cmake-build.log')['late_start']
-    assert real['examples'][0]['label'] == 'cc1 parser_big.c'
+    assert 'late_start' not in findings(DATA / 'workloads' / 'cmake-build.log'), 'CMake wrote that order'
 
 
 def test_a_long_job_that_followed_all_the_others_is_not_late():
@@ -78,9 +77,9 @@ def loop(count=30, length=10):
     return story
 
 
-def test_a_loop_of_tiny_execs_may_gain_the_time_between_them_too():
+def test_a_loop_of_tiny_execs_costs_the_time_between_them_too():
     finding = findings(loop())['tiny_execs']
-    assert figures(finding) == (300, 30, 445)
+    assert figures(finding) == (445, 30, 445)
     assert finding['examples'][0]['text'] == 'sed x30, started at job.sh:4'
     assert 'tiny_execs' not in findings(loop(count=10)) and 'tiny_execs' not in findings(loop(length=200))
 
@@ -118,9 +117,9 @@ def configure(command):
 
 def test_the_checks_of_configure_are_neither_repeats_nor_a_loop():
     found = configure('sh ./configure')
-    assert figures(found['configure']) == (850, 20, 850)
+    assert figures(found['configure']) == (780, 20, 780)
     assert not {'repeat', 'tiny_execs'} & set(found)
-    assert not {'configure', 'repeat', 'tiny_execs'} & set(configure('sh ./configure -C'))
+    assert set(configure('sh ./configure -C')) == {'configure'}, 'its cache was empty'
 
 
 def launches(*delays):

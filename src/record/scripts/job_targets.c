@@ -10,7 +10,8 @@ static struct slice read_text(void *context, struct slice path)
 	return file ? (struct slice){file->text, file->length} : SLICE("");
 }
 
-static void add_frame(struct job_files files, const struct target_definition *definition, uint8_t flags, struct buffer *frames)
+static void add_frame(struct job_files files, const struct target_definition *definition, uint8_t flags,
+                      struct buffer *frames)
 {
 	if (!definition->name.length && !flags)
 		return;

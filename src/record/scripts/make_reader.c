@@ -46,7 +46,8 @@ struct make_layout {
 
 static enum script_recognition recognise_make(struct elf_tables *file, void *layout)
 {
-	static const char *const names[] = {"version_string", "reading_file", "expanding_var", "not_parallel", NULL};
+	static const char *const names[] = {"version_string", "reading_file", "expanding_var", "not_parallel",
+	                                    NULL};
 	struct make_layout *make = layout;
 	return script_find_symbols(file, names, make->symbols) ? SCRIPT_RECOGNISED : SCRIPT_OTHER_PROGRAM;
 }

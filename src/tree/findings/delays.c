@@ -1,50 +1,114 @@
-/* Findings of time in which no work was done: sleeps, waits for daemons, and the way to a program's start. */
-#include "../indexes.h"
+/* Finds time in which no work was done: sleeps, polling, and waits for a daemon, the disk or a name server. */
 #include "../wait_rules.h"
 #include "tally.h"
 #include "tools/command.h"
 #include "tools/tool_options.h"
-#include "tree/shims.h"
+#include "tree/causes.h"
 
-/* A fork takes well under a millisecond to reach its exec, and a few on a busy machine. */
-#define SLOW_LAUNCH_NS (10 * NS_PER_MS)
-#define VERY_SLOW_LAUNCH_NS (100 * NS_PER_MS)
-#define MIN_SLOW_LAUNCHES 2
+/* How many sleep commands from one line, or timers in one program, make a polling loop. */
+#define MIN_POLLING_SLEEPS 4
+#define MIN_POLLING_TIMERS 10
+/* A name server that answers takes less than this. */
+#define MIN_SLOW_LOOKUP_NS (200 * NS_PER_MS)
 
-bool finders_forked_before_exec(const struct forest *forest, uint32_t process)
+static size_t *count_of_sleeps(struct map *counts, const struct forest *forest, uint32_t sleep)
 {
-	const struct forest_process *node = &forest->processes.items[process];
-	return node->first_child != FOREST_NONE && forest_process_span(forest, node->first_child).start_ns <
-	                                               forest_exec_span(forest, node->first_exec).start_ns;
+	const struct script_frame *frame = finders_frame_of(forest, sleep);
+	const struct forest_exec *node = &forest->execs.items[sleep];
+	uint32_t key[] = {node->parent, node->label, frame ? frame->line : 0};
+	return map_obtain(counts, (struct slice){(const char *)key, sizeof(key)}, sizeof(size_t));
 }
 
-/* The time on the critical path of the execs that `accepts`, by label. */
-static struct blame_finding tally_path(const struct finding_search *search, enum finding_kind kind,
-                                       bool (*accepts)(const struct forest *forest, uint32_t exec))
+/* A job runner's sleeps are separate jobs, and not a loop. */
+static bool can_poll(const struct forest *forest, uint32_t exec)
+{
+	return exec_has_role(forest, exec, ROLE_SLEEP) &&
+	       !exec_has_role(forest, forest->execs.items[exec].parent, ROLE_RUNS_JOBS);
+}
+
+static void mark_polling(struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
-	struct tally tally = tally_begin(search, kind, forest->labels.count);
+	CLEANUP(map_deinit) struct map counts = {0};
 	for (uint32_t i = 0; i < forest->execs.count; i++)
-		if (search->path->charged_ns[i] && accepts(forest, i))
-			tally_count(&tally, forest->execs.items[i].label, i);
-	for (size_t i = 0; tally.finding.count && i < search->path->segments.count; i++) {
-		const struct path_segment *segment = &search->path->segments.items[i];
-		if (segment->exec != FOREST_NONE && segment->pipeline == PATH_NO_PIPELINE &&
-		    search->kinds[segment->exec] >> kind & 1)
-			tally_add_span(&tally, forest->execs.items[segment->exec].label,
-			               critical_path_span(search->path, i));
+		if (can_poll(forest, i))
+			++*count_of_sleeps(&counts, forest, i);
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		if (!can_poll(forest, i) || *count_of_sleeps(&counts, forest, i) < MIN_POLLING_SLEEPS)
+			continue;
+		search->is_polling[i] = true;
+		uint32_t check = forest->execs.items[i].next_sibling;
+		if (check != FOREST_NONE && !exec_has_role(forest, check, ROLE_SLEEP))
+			search->is_polling[check] = true;
 	}
-	return tally_end(&tally);
 }
 
-static bool is_sleep(const struct forest *forest, uint32_t exec)
+/* The sleep ends when the awaited event comes, which the log does not show. So polling has no bound on its
+ * gain. */
+static struct tally *polling_tally(struct finding_search *search, enum finding_kind kind)
 {
-	return exec_has_role(forest, exec, ROLE_SLEEP);
+	struct tally *tally = tally_for(search, kind, NULL);
+	tally->gain_ns = UNKNOWN;
+	return tally;
 }
 
-struct blame_finding find_sleeps(const struct finding_search *search)
+static struct tally *choose_sleep(struct finding_search *search, uint32_t exec)
 {
-	return tally_path(search, FINDING_SLEEP, is_sleep);
+	if (!exec_has_role(search->forest, exec, ROLE_SLEEP))
+		return NULL;
+	if (search->is_polling[exec])
+		return polling_tally(search, FINDING_POLLING);
+	return search->is_users[exec] ? tally_for(search, FINDING_SLEEP, NULL) : NULL;
+}
+
+void find_sleeps(struct finding_search *search)
+{
+	mark_polling(search);
+	tally_path(search, choose_sleep);
+}
+
+struct blocked_search {
+	struct finding_search *search;
+	const uint32_t *timer_counts; /* by exec */
+	int64_t until_ns;             /* the end of the parts of the path that have been visited */
+};
+
+static struct tally *choose_blocked(const struct blocked_search *work, uint32_t exec, struct cause_time time)
+{
+	struct finding_search *search = work->search;
+	const struct forest *forest = search->forest;
+	const struct tool *tool = forest_tool(forest, exec);
+	if (time.cause == CAUSE_NETWORK && slice_ends_with(time.on, ":53") && time.ns >= MIN_SLOW_LOOKUP_NS)
+		return tally_for(search, FINDING_NAME_LOOKUP, NULL);
+	if (time.cause == CAUSE_TIMER && work->timer_counts[exec] >= MIN_POLLING_TIMERS)
+		return polling_tally(search, FINDING_TIMER_POLLING);
+	if (time.cause == CAUSE_DISK && tool->no_sync &&
+	    !tool_find_option(tool, tool_command_of(forest->execs.items[exec].exec).arguments, tool->no_sync, NULL))
+		return tally_for(search, FINDING_SYNC, tool);
+	return NULL;
+}
+
+static void add_blocked(void *context, size_t segment, struct cause_time time)
+{
+	struct blocked_search *work = context;
+	const struct path_segment *on_path = &work->search->path->segments.items[segment];
+	int64_t start_ns = MAX(work->until_ns, on_path->start_ns);
+	work->until_ns = start_ns + time.ns;
+	struct tally *tally = on_path->exec == FOREST_NONE ? NULL : choose_blocked(work, on_path->exec, time);
+	if (tally)
+		tally_add_exec(tally, on_path->exec, (struct span){start_ns, work->until_ns});
+}
+
+void find_blocked(struct finding_search *search)
+{
+	const struct forest *forest = search->forest;
+	if (!forest->blocked.count)
+		return;
+	AUTO_FREE uint32_t *timer_counts = xcalloc(forest->execs.count, sizeof(*timer_counts));
+	VECTOR_EACH(blocked, &forest->blocked)
+		if (blocked->time.cause == CAUSE_TIMER && blocked->exec != FOREST_NONE)
+			timer_counts[blocked->exec] += blocked->time.count;
+	causes_visit_path(forest, search->path, add_blocked, &(struct blocked_search){search, timer_counts});
 }
 
 static bool is_idle_client(const struct forest *forest, uint32_t index)
@@ -62,95 +126,24 @@ static bool is_idle_client(const struct forest *forest, uint32_t index)
 	return node->exec->cpu_ns == UNKNOWN || node->exec->cpu_ns < node->exec->self_ns / 2;
 }
 
-struct blame_finding find_daemon_clients(const struct finding_search *search)
-{
-	struct blame_finding finding = tally_path(search, FINDING_DAEMON, is_idle_client);
-	finding.max_gain_ns = UNKNOWN;
-	return finding;
-}
-
-struct blame_finding find_wrappers(const struct finding_search *search)
+static struct tally *choose_daemon(struct finding_search *search, uint32_t exec)
 {
 	const struct forest *forest = search->forest;
-	struct tally tally = tally_begin(search, FINDING_WRAPPER, forest->labels.count);
-	const uint32_t *shim_of = search->shim_of;
-	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		bool is_inside_shim = shim_of[i] != FOREST_NONE && shim_of[i] != i;
-		if (is_inside_shim)
-			search->kinds[i] |= 1U << FINDING_WRAPPER;
-		if (is_inside_shim || (shim_of[i] != i && !forest_starts_process(forest, i)))
-			continue;
-		uint32_t real = shim_of[i] == i ? shims_real_program(forest, i) : shims_skip_wrappers(forest, i);
-		if (real == i)
-			continue;
-		tally_count(&tally, forest->execs.items[i].label, i);
-		tally_add_span(
-		    &tally, forest->execs.items[i].label,
-		    (struct span){forest_exec_span(forest, i).start_ns, forest_exec_span(forest, real).start_ns});
-	}
-	return tally_end(&tally);
+	if (!is_idle_client(forest, exec))
+		return NULL;
+	uint32_t first = forest->processes.items[forest->execs.items[exec].process].first_exec;
+	struct tally *tally = tally_for(
+	    search, FINDING_DAEMON, forest_tool(forest, exec_has_role(forest, exec, ROLE_CLIENT) ? exec : first));
+	tally->gain_ns = UNKNOWN;
+	return tally;
 }
 
-/* From a process's fork to its first exec, less the search of PATH. Empty for a subshell that ran commands
- * first. */
-static struct span launch_of_process(const struct forest *forest, uint32_t process)
+void find_daemon_clients(struct finding_search *search)
 {
-	const struct forest_process *node = &forest->processes.items[process];
-	int64_t fork_ns = forest_process_span(forest, process).start_ns;
-	int64_t exec_ns = forest_exec_span(forest, node->first_exec).start_ns;
-	if (finders_forked_before_exec(forest, process))
-		return (struct span){0};
-	return (struct span){
-	    fork_ns,
-	    MAX(fork_ns, exec_ns - MAX(exec_extras(forest->execs.items[node->first_exec].exec)->probing_ns, 0))};
+	tally_path(search, choose_daemon);
 }
 
-/* A busy machine delays a launch here and there, while a cause in the parent delays most of its launches. */
-struct blame_finding find_before_exec(const struct finding_search *search)
-{
-	const struct forest *forest = search->forest;
-	AUTO_FREE int32_t *slow_less_quick = xcalloc(forest->execs.count, sizeof(*slow_less_quick)); /* by parent */
-	struct indexes slow = {0};
-	for (uint32_t i = 0; i < forest->processes.count; i++) {
-		uint32_t exec = forest->processes.items[i].first_exec;
-		if (exec == FOREST_NONE || forest->execs.items[exec].parent == FOREST_NONE)
-			continue;
-		bool is_slow = span_length(launch_of_process(forest, i)) >= SLOW_LAUNCH_NS;
-		slow_less_quick[forest->execs.items[exec].parent] += is_slow ? 1 : -1;
-		if (is_slow)
-			VECTOR_PUSH(&slow, i);
-	}
-	struct tally tally = tally_begin(search, FINDING_BEFORE_EXEC, forest->labels.count);
-	VECTOR_EACH(process, &slow) {
-		struct span span = launch_of_process(forest, *process);
-		uint32_t exec = forest->processes.items[*process].first_exec;
-		const struct forest_exec *node = &forest->execs.items[exec];
-		if (slow_less_quick[node->parent] < MIN_SLOW_LAUNCHES && span_length(span) < VERY_SLOW_LAUNCH_NS)
-			continue;
-		tally_count(&tally, node->label, exec);
-		tally_add_span(&tally, node->label, span);
-	}
-	VECTOR_FREE(&slow);
-	return tally_end(&tally);
-}
-
-struct blame_finding find_probes(const struct finding_search *search)
-{
-	const struct forest *forest = search->forest;
-	struct blame_finding finding = {FINDING_PROBE};
-	for (uint32_t i = 0; search->summary->failed_exec_count && i < forest->execs.count; i++) {
-		const struct exec *exec = forest->execs.items[i].exec;
-		if (!exec->probe_count || exec->start_ns <= forest->start_ns)
-			continue;
-		finding.count += exec->probe_count;
-		finding.ns = duration_add(finding.ns, MAX(exec_extras(exec)->probing_ns, 0));
-		search->kinds[i] |= 1U << FINDING_PROBE;
-	}
-	finding.max_gain_ns = MIN(finding.ns, forest_elapsed_ns(forest));
-	return finding;
-}
-
-struct blame_finding find_survivors(const struct finding_search *search)
+void find_survivors(struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
 	struct blame_finding finding = {FINDING_SURVIVOR, .max_gain_ns = UNKNOWN};
@@ -165,5 +158,5 @@ struct blame_finding find_survivors(const struct finding_search *search)
 		search->kinds[i] |= 1U << FINDING_SURVIVOR;
 		tally_offer_example(&finding, (struct finding_example){beyond, i, 1});
 	}
-	return finding;
+	findings_add(search, finding);
 }

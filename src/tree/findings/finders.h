@@ -1,27 +1,58 @@
-/* One function for each kind of finding. Each gives an `ns` of 0 where it finds nothing. */
+/* What the finders share. Each finder looks for one family of findings, and adds what it finds to the search.
+ */
 #pragma once
+#include "base/map.h"
 #include "tree/findings.h"
 
 struct finding_search {
 	const struct forest *forest;
 	const struct critical_path *path;
 	const struct summary *summary;
-	struct machine_load load;
-	const uint32_t *label_counts; /* by label: its execs */
+	struct findings findings;
+	VECTOR(struct tally *) tallies; /* see tally_for() */
+	struct map groups;              /* see tally_group() */
+	const uint32_t *label_counts;   /* by label: its execs */
 	/* By exec. */
-	const uint32_t *shim_of; /* see shims_find() */
-	uint16_t *kinds;         /* see findings_collect_marking() */
-	bool *is_explained;      /* a shim or a configure script ran it, so that the remedy lies with them */
+	uint32_t *kinds;      /* see findings_collect_marking() */
+	const bool *is_users; /* see ownership.h */
+	bool *is_explained;   /* an earlier finder has the remedy for it, so that later ones leave it alone */
+	bool *is_polling;     /* it is a sleep in a polling loop, or the check beside that sleep */
 };
 
-typedef struct blame_finding finder(const struct finding_search *search);
+/** Keeps the finding if it is large enough to report. */
+void findings_add(struct finding_search *search, struct blame_finding finding);
 
-/* idle_cores.c */
-finder find_no_jobs, find_late_start, find_serial;
-/* repeated_work.c */
-finder find_configure, find_tiny_execs, find_repeats;
-/* delays.c */
-finder find_sleeps, find_wrappers, find_before_exec, find_probes, find_daemon_clients, find_survivors;
+typedef void finder(struct finding_search *search);
+
+finder find_serial_jobs;                                               /* serial_jobs.c */
+finder find_late_start;                                                /* late_start.c */
+finder find_configure, find_build_overheads;                           /* build_tools.c */
+finder find_repeats, find_tiny_execs;                                  /* repeated_work.c */
+finder find_shell_init, find_launchers, find_before_exec, find_probes; /* slow_starts.c */
+finder find_sleeps, find_blocked, find_daemon_clients, find_survivors; /* delays.c */
+
+/** Extends `is_explained` to all that the marked execs started. */
+void finders_explain_descendants(struct finding_search *search);
 
 /** Whether a process that has an exec was a subshell first, which ran other commands. */
 bool finders_forked_before_exec(const struct forest *forest, uint32_t process);
+
+/** The span of the exec's process. */
+static inline struct span finders_life_of(const struct forest *forest, uint32_t exec)
+{
+	return forest_process_span(forest, forest->execs.items[exec].process);
+}
+
+/** The innermost frame that started the exec, even in a file that the user does not maintain; or NULL. */
+static inline const struct script_frame *finders_frame_of(const struct forest *forest, uint32_t exec)
+{
+	const struct script_stack *script = exec_context(forest->execs.items[exec].exec)->script;
+	return script && script->count ? &script->frames[0] : NULL;
+}
+
+/** Whether make ran it for a $(shell), and not for a recipe. */
+static inline bool finders_is_shell_function(const struct forest *forest, uint32_t exec)
+{
+	const struct script_frame *frame = finders_frame_of(forest, exec);
+	return frame && frame->language == SCRIPT_MAKE && !frame->function.length;
+}

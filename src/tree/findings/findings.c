@@ -1,41 +1,50 @@
-/* Runs every finder, and keeps and orders what is worth telling. */
+/* Runs every finder, and sorts the findings that are large enough to report. */
 #include "tree/findings.h"
 
-#include "finders.h"
-#include "tree/shims.h"
+#include "ownership.h"
+#include "tally.h"
 
-/* A finding under this part of the run is not worth a line. */
-#define MIN_DIVISOR 100
+/* A finding is reported only if it takes at least this part of the run. */
+#define MIN_SHARE_DIVISOR 100
 
-_Static_assert(FINDING_KIND_COUNT <= 16, "each kind needs a bit in a uint16_t");
+_Static_assert(FINDING_KIND_COUNT <= 32, "each kind needs a bit in a uint32_t");
 
-/* find_configure() marks what the two after it pass over, and find_serial() needs the causes before it. */
+/* The first three mark the execs that they explain, and find_sleeps() marks the polling loops. */
 static finder *const finders[] = {
-    find_no_jobs,  find_late_start,  find_configure, find_tiny_execs,     find_repeats, find_sleeps,
-    find_wrappers, find_before_exec, find_probes,    find_daemon_clients, find_serial,  find_survivors,
+    find_shell_init,  find_launchers, find_configure,      find_build_overheads, find_serial_jobs,
+    find_late_start,  find_sleeps,    find_blocked,        find_repeats,         find_tiny_execs,
+    find_before_exec, find_probes,    find_daemon_clients, find_survivors,
 };
 
-/* The last two kinds describe the run more than they name a cause. */
-static int64_t weight_of(const struct blame_finding *finding)
+void findings_add(struct finding_search *search, struct blame_finding finding)
 {
-	return finding->kind < FINDING_SERIAL ? finding->ns : 0;
+	if (finding.max_gain_ns != UNKNOWN)
+		finding.max_gain_ns = MIN(finding.max_gain_ns, finding.ns);
+	int64_t ns = finding.max_gain_ns == UNKNOWN ? finding.ns : finding.max_gain_ns;
+	if (ns > 0 && ns >= forest_elapsed_ns(search->forest) / MIN_SHARE_DIVISOR &&
+	    search->findings.count < MAX_FINDINGS)
+		search->findings.items[search->findings.count++] = finding;
+}
+
+void finders_explain_descendants(struct finding_search *search)
+{
+	const uint32_t *above = search->forest->attribution.above;
+	for (uint32_t i = 0; i < search->forest->execs.count; i++)
+		search->is_explained[i] |= above[i] != FOREST_NONE && search->is_explained[above[i]] &&
+		                           search->forest->attribution.shim[above[i]] == FOREST_NONE;
+}
+
+bool finders_forked_before_exec(const struct forest *forest, uint32_t process)
+{
+	const struct forest_process *node = &forest->processes.items[process];
+	return node->first_child != FOREST_NONE && forest_process_span(forest, node->first_child).start_ns <
+	                                               forest_exec_span(forest, node->first_exec).start_ns;
 }
 
 static int compare_findings(const void *left, const void *right)
 {
 	const struct blame_finding *a = left, *b = right;
-	return weight_of(a) != weight_of(b) ? COMPARE(weight_of(b), weight_of(a)) : COMPARE(a->kind, b->kind);
-}
-
-static bool is_worth_telling(const struct blame_finding *finding, const struct findings *earlier,
-                             int64_t elapsed_ns)
-{
-	/* Where one cause takes nearly the whole run, that it ran alone is no news. */
-	for (size_t i = 0; finding->kind == FINDING_SERIAL && i < earlier->count; i++)
-		if (earlier->items[i].ns > elapsed_ns - elapsed_ns / 10)
-			return false;
-	int64_t ns = finding->max_gain_ns == UNKNOWN ? finding->ns : MIN(finding->ns, finding->max_gain_ns);
-	return ns > 0 && ns >= elapsed_ns / MIN_DIVISOR;
+	return a->ns != b->ns ? COMPARE(b->ns, a->ns) : COMPARE(a->kind, b->kind);
 }
 
 static uint32_t find_costliest_exec(const struct forest *forest, const struct critical_path *path)
@@ -48,29 +57,39 @@ static uint32_t find_costliest_exec(const struct forest *forest, const struct cr
 }
 
 struct findings findings_collect_marking(const struct forest *forest, const struct critical_path *path,
-                                         const struct summary *summary, uint16_t *kinds_by_exec)
+                                         const struct summary *summary, uint32_t *kinds_by_exec)
 {
-	AUTO_FREE uint16_t *kinds = xcalloc(forest->execs.count, sizeof(*kinds));
-	const uint32_t *shim_of = forest->attribution.shim;
-	AUTO_FREE bool *is_explained = xcalloc(forest->execs.count, sizeof(*is_explained));
+	size_t count = forest->execs.count;
+	AUTO_FREE uint32_t *kinds = xcalloc(count, sizeof(*kinds));
+	AUTO_FREE bool *is_users = ownership_find(forest);
+	AUTO_FREE bool *is_explained = xcalloc(count, sizeof(*is_explained));
+	AUTO_FREE bool *is_polling = xcalloc(count, sizeof(*is_polling));
 	AUTO_FREE uint32_t *label_counts = xcalloc(forest->labels.count, sizeof(*label_counts));
-	for (size_t i = 0; i < forest->execs.count; i++) {
-		is_explained[i] = shim_of[i] != FOREST_NONE;
+	for (size_t i = 0; i < count; i++)
 		label_counts[forest->execs.items[i].label]++;
-	}
-	struct finding_search search = {forest,       path,    summary, machine_load_of(forest, summary),
-	                                label_counts, shim_of, kinds,   is_explained};
-	struct findings findings = {.load = search.load, .costliest_exec = find_costliest_exec(forest, path)};
-	unsigned kept = 0;
+	struct finding_search search = {
+	    forest,
+	    path,
+	    summary,
+	    {.load = machine_load_of(forest, summary), .costliest_exec = find_costliest_exec(forest, path)},
+	    .label_counts = label_counts,
+	    .kinds = kinds,
+	    .is_users = is_users,
+	    .is_explained = is_explained,
+	    .is_polling = is_polling,
+	};
 	for (size_t i = 0; i < COUNT_OF(finders); i++) {
-		struct blame_finding finding = finders[i](&search);
-		if (is_worth_telling(&finding, &findings, forest_elapsed_ns(forest))) {
-			findings.items[findings.count++] = finding;
-			kept |= 1U << finding.kind;
-		}
+		finders[i](&search);
+		tally_add_findings(&search);
 	}
-	qsort(findings.items, findings.count, sizeof(*findings.items), compare_findings);
-	for (size_t i = 0; kinds_by_exec && i < forest->execs.count; i++)
-		kinds_by_exec[i] = (uint16_t)(kinds[i] & kept);
-	return findings;
+	map_deinit(&search.groups);
+
+	struct findings *findings = &search.findings;
+	qsort(findings->items, findings->count, sizeof(*findings->items), compare_findings);
+	uint32_t kept = 0;
+	for (size_t i = 0; i < findings->count; i++)
+		kept |= 1U << findings->items[i].kind;
+	for (size_t i = 0; kinds_by_exec && i < count; i++)
+		kinds_by_exec[i] = kinds[i] & kept;
+	return *findings;
 }

@@ -1,132 +1,71 @@
-/* Findings of work that is done over and over: repeats, loops of tiny execs, and a configure script's checks.
- */
+/* Finds work that the user's scripts do over and over: loops of tiny execs, and repeats of one command. */
 #include "../indexes.h"
 #include "base/hash.h"
-#include "base/map.h"
 #include "tally.h"
 #include "tree/shims.h"
 
 /* Starting a program costs a millisecond or two, and ten times that under a tracer on a busy machine. */
 #define TINY_NS (50 * NS_PER_MS)
-#define MIN_LOOP 20
+#define MIN_LOOP_EXECS 20
+/* A script that is itself started often, and runs the command once or twice, has no loop. */
+#define MIN_EXECS_PER_PARENT 4
 
-static struct slice label_of_exec(const struct forest *forest, uint32_t exec)
-{
-	return forest_label(forest, forest->execs.items[exec].label);
-}
-
-static bool uses_cache(const struct exec *configure)
-{
-	for (struct slice rest = exec_arguments(configure), word; slice_split(&rest, '\0', &word);)
-		if (slice_is(word, "-C") || slice_is(word, "--config-cache") ||
-		    (slice_starts_with(word, "--cache-file") && !slice_ends_with(word, "/dev/null")))
-			return true;
-	return false;
-}
-
-/* Gives how many test programs the exec compiled, and ends `checks` where it began to write its results. */
-static uint32_t count_checks(const struct forest *forest, uint32_t exec, struct span *checks)
-{
-	uint32_t count = 0;
-	for (uint32_t child = forest->execs.items[exec].first_child; child != FOREST_NONE;
-	     child = forest->execs.items[child].next_sibling) {
-		count += slice_find(label_of_exec(forest, child), " conftest.") != NULL;
-		if (slice_ends_with(label_of_exec(forest, child), "config.status"))
-			checks->end_ns = forest_exec_span(forest, child).start_ns;
-	}
-	return count;
-}
-
-/* Autoconf gives every test program one name, so its commands look like repeats and are none. */
-struct blame_finding find_configure(const struct finding_search *search)
-{
-	const struct forest *forest = search->forest;
-	struct tally tally = tally_begin(search, FINDING_CONFIGURE, forest->labels.count);
-	uint64_t total = 0;
-	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		const struct forest_exec *node = &forest->execs.items[i];
-		search->is_explained[i] |= node->parent != FOREST_NONE && search->is_explained[node->parent];
-		struct span checks = forest_exec_span(forest, i);
-		uint32_t count =
-		    slice_ends_with(label_of_exec(forest, i), "configure") ? count_checks(forest, i, &checks) : 0;
-		search->is_explained[i] |= count > 0;
-		if (!count || uses_cache(node->exec))
-			continue;
-		total += count;
-		tally_count(&tally, node->label, i);
-		tally_add_span(&tally, node->label, checks);
-	}
-	tally.finding.count = total;
-	return tally_end(&tally);
-}
-
-/* Execs with one label from one script line, or else from parents with one label. */
+/* The execs of one tally_group(). */
 struct loop {
-	uint32_t number, count;
+	uint32_t count, parent_count, last_parent;
 	int64_t total_ns;
 };
 
-static bool could_be_tiny(const struct finding_search *search, uint32_t exec)
+static bool is_open_to_advice(const struct finding_search *search, uint32_t exec)
 {
-	if (exec == FOREST_NONE || search->is_explained[exec])
-		return false;
-	const struct forest_exec *node = &search->forest->execs.items[exec];
-	return node->parent != FOREST_NONE &&
-	       search->forest->processes.items[node->process].first_child == FOREST_NONE &&
+	return search->is_users[exec] && !search->is_explained[exec] && !search->is_polling[exec] &&
 	       !exec_has_role(search->forest, exec, ROLE_SLEEP);
 }
 
-static struct loop *loop_of(struct map *loops, const struct forest *forest, uint32_t exec, struct buffer *key)
-{
-	const struct forest_exec *node = &forest->execs.items[exec];
-	const struct script_frame *site = exec_script_site(node->exec);
-	uint32_t numbers[] = {node->label, site ? site->line : forest->execs.items[node->parent].label};
-	key->length = 0;
-	buffer_add(key, (struct slice){(const char *)numbers, sizeof(numbers)});
-	buffer_add(key, site ? site->file : SLICE(""));
-	return map_obtain(loops, buffer_slice(key), sizeof(struct loop));
-}
-
-/* By process, for the caller to free: the loop that it is in, or NULL. */
-static struct loop **find_loops(const struct finding_search *search, struct map *loops)
+/* The recipes of different targets cannot be merged, however short they are. */
+static bool can_be_in_loop(const struct finding_search *search, uint32_t exec)
 {
 	const struct forest *forest = search->forest;
-	struct loop **loop_by_process = xcalloc(forest->processes.count, sizeof(struct loop *));
-	AUTO_BUFFER struct buffer key = {0};
+	if (exec == FOREST_NONE || !is_open_to_advice(search, exec))
+		return false;
+	const struct forest_exec *node = &forest->execs.items[exec];
+	return node->parent != FOREST_NONE && search->label_counts[node->label] >= MIN_LOOP_EXECS &&
+	       forest->processes.items[node->process].first_child == FOREST_NONE &&
+	       (!exec_has_role(forest, node->parent, ROLE_HAS_TARGETS) || finders_is_shell_function(forest, exec));
+}
+
+static bool is_loop_of_tiny_execs(const struct loop *loop)
+{
+	return loop->count >= MIN_LOOP_EXECS && loop->total_ns / loop->count <= TINY_NS &&
+	       loop->count / loop->parent_count >= MIN_EXECS_PER_PARENT;
+}
+
+void find_tiny_execs(struct finding_search *search)
+{
+	const struct forest *forest = search->forest;
+	AUTO_FREE struct loop *loops = xcalloc(forest->execs.count, sizeof(*loops));
+	AUTO_FREE uint32_t *group_of = indexes_create_unset(forest->processes.count);
 	for (uint32_t i = 0; i < forest->processes.count; i++) {
 		uint32_t exec = forest->processes.items[i].first_exec;
-		if (!could_be_tiny(search, exec) || search->label_counts[forest->execs.items[exec].label] < MIN_LOOP)
+		if (!can_be_in_loop(search, exec))
 			continue;
-		struct loop *loop = loop_by_process[i] = loop_of(loops, forest, exec, &key);
-		if (loop->count++ == 0)
-			loop->number = (uint32_t)map_count(loops) - 1;
+		group_of[i] = tally_group(search, exec);
+		struct loop *loop = &loops[group_of[i]];
+		loop->parent_count += !loop->count++ || loop->last_parent != forest->execs.items[exec].parent;
+		loop->last_parent = forest->execs.items[exec].parent;
 		loop->total_ns = duration_add(loop->total_ns, span_length(forest_process_span(forest, i)));
 	}
-	return loop_by_process;
-}
-
-struct blame_finding find_tiny_execs(const struct finding_search *search)
-{
-	const struct forest *forest = search->forest;
-	CLEANUP(map_deinit) struct map loops = {0};
-	AUTO_FREE struct loop **loop_by_process = find_loops(search, &loops);
-	struct tally tally = tally_begin(search, FINDING_TINY_EXECS, map_count(&loops));
-	struct coverage with_gaps = {0};
+	struct tally *tally = tally_for(search, FINDING_TINY_EXECS, NULL);
 	for (uint32_t i = 0; i < forest->processes.count; i++) {
-		const struct loop *loop = loop_by_process[i];
-		if (!loop || loop->count < MIN_LOOP || loop->total_ns / loop->count > TINY_NS)
+		if (group_of[i] == FOREST_NONE || !is_loop_of_tiny_execs(&loops[group_of[i]]))
 			continue;
+		/* The parent's time from one exec to the next belongs to the loop too. */
 		struct span span = forest_process_span(forest, i);
-		tally_count(&tally, loop->number, forest->processes.items[i].first_exec);
-		tally_add_span(&tally, loop->number, span);
-		/* The parent's time from one to the next goes with the loop too. */
-		if (with_gaps.ns && span.start_ns - with_gaps.until_ns <= TINY_NS)
-			span.start_ns = MIN(span.start_ns, with_gaps.until_ns);
-		coverage_add(&with_gaps, span);
+		if (tally->coverage.ns && span.start_ns - tally->coverage.until_ns <= TINY_NS)
+			span.start_ns = MIN(span.start_ns, tally->coverage.until_ns);
+		tally_count(tally, group_of[i], forest->processes.items[i].first_exec);
+		tally_add_span(tally, group_of[i], span);
 	}
-	struct blame_finding finding = tally_end(&tally);
-	finding.max_gain_ns = MIN(with_gaps.ns, forest_elapsed_ns(forest));
-	return finding;
 }
 
 static bool is_same_work(const struct exec *a, const struct exec *b)
@@ -167,11 +106,12 @@ static bool reads_standard_input(const struct forest *forest, uint32_t exec)
 static bool can_repeat(const struct finding_search *search, uint32_t index)
 {
 	const struct exec *exec = search->forest->execs.items[index].exec;
-	return !search->is_explained[index] && exec->path_length && !exec_is_truncated(exec) &&
-	       !exec_env_script(exec);
+	return is_open_to_advice(search, index) && exec->path_length && !exec_is_truncated(exec) &&
+	       !exec_env_script(exec) && !exec_has_role(search->forest, index, ROLE_NO_FIXED_RESULT);
 }
 
-/* All that goes if the command does: what replaces it, and the fork and the shims that only led up to it. */
+/* The time that removing the command would save, including its fork, its shims and the execs that replace it.
+ */
 static struct span span_of_command(const struct forest *forest, uint32_t exec)
 {
 	uint32_t process = forest->execs.items[exec].process, first = forest->processes.items[process].first_exec;
@@ -181,6 +121,12 @@ static struct span span_of_command(const struct forest *forest, uint32_t exec)
 	if (!is_whole)
 		span.start_ns = MIN(forest_exec_span(forest, exec).start_ns, span.end_ns);
 	return span;
+}
+
+static bool is_retried(const struct forest *forest, uint32_t first, uint32_t again)
+{
+	struct fate fate = forest->processes.items[forest->execs.items[first].process].fate;
+	return fate.kind == END_EXIT && fate.exit_code > 0 && !finders_is_shell_function(forest, again);
 }
 
 /* By process, for the caller to free. */
@@ -194,44 +140,63 @@ static uint32_t *count_descendants(const struct forest *forest)
 }
 
 /*
- * By exec, for the caller to free: the first run of the command that it repeats, or FOREST_NONE. One that ran
- * beside the first is a fellow worker, and one that started more processes did other work.
+ * By exec, for the caller to free: the latest run of the command that it repeats, or FOREST_NONE. A command
+ * that ran beside that one is a parallel worker, one that started more processes did other work, and one that
+ * follows a failure is a retry.
  */
-static uint32_t *find_first_runs(const struct finding_search *search)
+static uint32_t *find_previous_runs(const struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
 	const struct forest_exec *execs = forest->execs.items;
 	AUTO_FREE uint32_t *descendants = count_descendants(forest);
 	CLEANUP(index_set_deinit) struct index_set commands = {0};
-	uint32_t *first_runs = indexes_create_unset(forest->execs.count);
+	uint32_t *previous_runs = indexes_create_unset(forest->execs.count);
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		if (search->label_counts[execs[i].label] < 2 || !can_repeat(search, i))
 			continue;
 		struct index_slot *slot = find_command(&commands, forest, i);
-		uint32_t first = slot->index;
-		if (first == FOREST_NONE)
+		uint32_t previous = slot->index;
+		if (previous == FOREST_NONE) {
 			index_set_fill(&commands, slot, i);
-		else if (descendants[execs[i].process] > descendants[execs[first].process])
-			slot->index = i;
-		else if (span_of_command(forest, i).start_ns >= span_of_command(forest, first).end_ns &&
-		         execs[i].process != execs[first].process && !exec_has_role(forest, i, ROLE_SLEEP) &&
-		         !reads_standard_input(forest, i))
-			first_runs[i] = first;
+			continue;
+		}
+		slot->index = i;
+		if (descendants[execs[i].process] <= descendants[execs[previous].process] &&
+		    span_of_command(forest, i).start_ns >= span_of_command(forest, previous).end_ns &&
+		    execs[i].process != execs[previous].process && !is_retried(forest, previous, i) &&
+		    !reads_standard_input(forest, i))
+			previous_runs[i] = previous;
 	}
-	return first_runs;
+	return previous_runs;
 }
 
-struct blame_finding find_repeats(const struct finding_search *search)
+/* make expands a variable that was defined with = at every use, and each expansion runs its $(shell) again. */
+static bool is_expanded_again(const struct forest *forest, uint32_t first, uint32_t again)
+{
+	return finders_is_shell_function(forest, first) && finders_is_shell_function(forest, again) &&
+	       forest->execs.items[first].parent == forest->execs.items[again].parent &&
+	       finders_frame_of(forest, first)->line == finders_frame_of(forest, again)->line;
+}
+
+void find_repeats(struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
-	AUTO_FREE uint32_t *first_runs = find_first_runs(search);
-	struct tally tally = tally_begin(search, FINDING_REPEAT, forest->execs.count);
+	const uint32_t *above = forest->attribution.above;
+	AUTO_FREE uint32_t *previous_runs = find_previous_runs(search);
+	AUTO_FREE bool *is_in_repeat = xcalloc(forest->execs.count, sizeof(*is_in_repeat));
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		if (first_runs[i] == FOREST_NONE)
+		is_in_repeat[i] = above[i] != FOREST_NONE && is_in_repeat[above[i]];
+		if (previous_runs[i] == FOREST_NONE || is_in_repeat[i])
 			continue;
-		tally_count(&tally, first_runs[i], i);
-		tally_add_span(&tally, first_runs[i], span_of_command(forest, i));
-		tally.finding.is_uncertain |= !exec_context(forest->execs.items[i].exec)->cwd.length;
+		is_in_repeat[i] = true;
+		search->is_explained[i] = is_expanded_again(forest, previous_runs[i], i);
+		struct tally *tally =
+		    tally_for(search, search->is_explained[i] ? FINDING_MAKE_SHELL : FINDING_REPEAT, NULL);
+		/* From here on, the entry is the first run, which is the key of the example. */
+		if (previous_runs[previous_runs[i]] != FOREST_NONE)
+			previous_runs[i] = previous_runs[previous_runs[i]];
+		tally_count(tally, previous_runs[i], i);
+		tally_add_span(tally, previous_runs[i], span_of_command(forest, i));
+		tally->finding.is_uncertain |= !exec_context(forest->execs.items[i].exec)->cwd.length;
 	}
-	return tally_end(&tally);
 }

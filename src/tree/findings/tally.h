@@ -7,28 +7,39 @@ struct coverage {
 	int64_t ns, until_ns;
 };
 
-void coverage_add(struct coverage *coverage, struct span span);
-
 struct tally {
-	const struct finding_search *search;
+	struct finding_search *search;
 	struct blame_finding finding;
 	struct coverage coverage;
+	int64_t gain_ns; /* the most that the remedy can save, or UNKNOWN; 0 stands for all of the finding's time */
 	bool meets_path;
 	struct tally_entry *by_key;
-	size_t key_count;
 };
 
-/** Execs with the same key make one example. tally_end() is due. */
-struct tally tally_begin(const struct finding_search *search, enum finding_kind kind, size_t key_count);
-/** Counts an exec. */
+/**
+ * The tally for a kind of finding. Where the remedy depends on the tool, each tool has its own; otherwise pass
+ * NULL. When the finder returns, each tally becomes a finding, whose time is that in which any of its spans
+ * ran. It is dropped if the critical path runs through none of its execs.
+ */
+NEVER_NULL struct tally *tally_for(struct finding_search *search, enum finding_kind kind,
+                                   const struct tool *tool);
+/** Turns the open tallies into findings. */
+void tally_add_findings(struct finding_search *search);
+
+/** A key that the execs with one label and one site share: the index of the first one that was asked about. */
+uint32_t tally_group(struct finding_search *search, uint32_t exec);
+/** Counts an exec. Execs with the same key, which is less than the number of execs, make one example. */
 void tally_count(struct tally *tally, size_t key, uint32_t exec);
 /** Adds time to the finding and to a key that has been counted. Spans must come in order of start. */
 void tally_add_span(struct tally *tally, size_t key, struct span span);
-/**
- * The finding, whose time is that in which any span ran. That is also the most that doing without them can
- * gain. It is empty if the critical path runs through none of the execs.
+/** Sets the `job` of the example for a key that has been counted. */
+void tally_note_job(struct tally *tally, size_t key, uint32_t job);
+/** Counts an exec under its tally_group(), unless that has been done, and adds the span. */
+void tally_add_exec(struct tally *tally, uint32_t exec, struct span span);
+/** Adds each exec's time on the critical path to the tally that `choose` returns for it, unless that is NULL.
  */
-struct blame_finding tally_end(struct tally *tally);
+void tally_path(struct finding_search *search,
+                struct tally *(*choose)(struct finding_search *search, uint32_t exec));
 
 /** Keeps the example if it is among the costliest. */
 void tally_offer_example(struct blame_finding *finding, struct finding_example example);

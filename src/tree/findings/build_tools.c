@@ -1,0 +1,71 @@
+/* Finds work inside build tools that their user can avoid: configure checks, bookkeeping, uncached
+ * dependencies. */
+#include "ownership.h"
+#include "tally.h"
+
+/* Even with a full cache, a configure script compiles three or four programs to try the compiler. */
+#define MIN_CHECKS 5
+
+static bool has_any_mark(struct slice text, const char *marks)
+{
+	for (struct slice rest = slice_from_string(marks ? marks : ""), mark; slice_split(&rest, ' ', &mark);)
+		if (memmem(text.data, text.length, mark.data, mark.length))
+			return true;
+	return false;
+}
+
+/* Returns how many checks the exec ran, and sets `span` from the start of the first to the end of the last. */
+static uint32_t count_checks(const struct forest *forest, uint32_t exec, const struct tool *tool,
+                             struct span *span)
+{
+	uint32_t count = 0;
+	for (uint32_t child = forest->execs.items[exec].first_child; child != FOREST_NONE;
+	     child = forest->execs.items[child].next_sibling) {
+		const struct tool *checker = forest_tool(forest, child);
+		bool can_compile = checker->label == LABEL_COMPILER || checker->label == LABEL_WRAPPER ||
+		                   tool_has_role(checker, ROLE_HAS_TARGETS);
+		if (!can_compile || !forest_starts_process(forest, child) ||
+		    !has_any_mark(exec_arguments(forest->execs.items[child].exec), tool->check_marks))
+			continue;
+		struct span life = finders_life_of(forest, child);
+		*span = (struct span){count++ ? span->start_ns : life.start_ns, life.end_ns};
+	}
+	return count;
+}
+
+void find_configure(struct finding_search *search)
+{
+	const struct forest *forest = search->forest;
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		if (forest->execs.items[i].first_child == FOREST_NONE)
+			continue;
+		const struct tool *tool = ownership_tool_of(forest, i);
+		struct span span = {0};
+		uint32_t count = tool->check_marks ? count_checks(forest, i, tool, &span) : 0;
+		search->is_explained[i] |= count > 0;
+		if (count < MIN_CHECKS)
+			continue;
+		struct tally *tally = tally_for(search, FINDING_CONFIGURE, tool);
+		uint64_t before = tally->finding.count;
+		tally_add_exec(tally, i, span);
+		tally->finding.count = before + count;
+	}
+	finders_explain_descendants(search);
+}
+
+static struct tally *choose_overhead(struct finding_search *search, uint32_t exec)
+{
+	const struct tool *tool = forest_tool(search->forest, exec);
+	struct slice arguments = exec_arguments(search->forest->execs.items[exec].exec);
+	if (search->is_explained[exec])
+		return NULL;
+	if (has_any_mark(arguments, tool->bookkeeping_marks))
+		return tally_for(search, FINDING_GENERATOR, tool);
+	return has_any_mark(arguments, tool->dependency_marks) ? tally_for(search, FINDING_DEPENDENCIES, tool)
+	                                                       : NULL;
+}
+
+void find_build_overheads(struct finding_search *search)
+{
+	tally_path(search, choose_overhead);
+}

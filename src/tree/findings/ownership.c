@@ -1,0 +1,83 @@
+#include "ownership.h"
+
+#include "label/label.h"
+#include "tools/command.h"
+#include "tools/paths.h"
+#include "tools/tool_options.h"
+
+static bool is_interpreter(const struct tool *tool)
+{
+	return tool->label == LABEL_SHELL || tool->label == LABEL_SCRIPT;
+}
+
+/* The script that an interpreter was given. Empty if it runs code from its arguments or its standard input. */
+static struct slice script_of(const struct forest *forest, uint32_t exec)
+{
+	uint32_t label = forest->execs.items[exec].label;
+	struct slice subject = slice_drop(forest_label(forest, label), forest_program(forest, label).length + 1);
+	if (!subject.length || slice_starts_with(subject, "-"))
+		return SLICE("");
+	const struct exec *interpreter = forest->execs.items[exec].exec;
+	struct slice rest = exec_arguments(interpreter), script = SLICE("");
+	for (size_t i = 0, index = label_subject_index(interpreter); i <= index; i++)
+		slice_split(&rest, '\0', &script);
+	return script;
+}
+
+const struct tool *ownership_tool_of(const struct forest *forest, uint32_t exec)
+{
+	const struct tool *tool = forest_tool(forest, exec);
+	struct slice script = is_interpreter(tool) ? script_of(forest, exec) : SLICE("");
+	return script.length ? tool_find(slice_basename(script)) : tool;
+}
+
+/* Judges by the program alone, for children whose line the log does not record. */
+static bool runs_users_commands(const struct forest *forest, uint32_t exec, bool is_users)
+{
+	const struct tool *tool = forest_tool(forest, exec);
+	struct tool_command command = tool_command_of(forest->execs.items[exec].exec);
+	if (tool_has_role(tool, ROLE_GENERATED))
+		return false;
+	if (tool->label == LABEL_WRAPPER || tool_has_role(tool, ROLE_RUNS_GIVEN_COMMAND))
+		return is_users;
+	if (tool_has_role(tool, ROLE_READS_MAKEFILE))
+		return is_users && !slice_find(command.arguments, "CMakeFiles/");
+	if (!is_interpreter(tool))
+		return !tool->names && !path_is_installed(command.path);
+	struct slice script = script_of(forest, exec);
+	if (!script.length)
+		return is_users && !(tool->shown && tool_find_option(tool, command.arguments, tool->shown, NULL));
+	return !path_is_installed(script) && !tool_has_role(tool_find(slice_basename(script)), ROLE_GENERATED);
+}
+
+/* CMake, Meson and automake write the commands for a target themselves, so its definition does not count. */
+static bool has_users_line(const struct script_stack *script)
+{
+	for (const struct script_frame *frame = script->frames; frame < script->frames + script->count; frame++)
+		if (script_frame_is_maintained(frame) && frame->language != SCRIPT_CMAKE &&
+		    frame->language != SCRIPT_MESON)
+			return true;
+	return false;
+}
+
+bool *ownership_find(const struct forest *forest)
+{
+	const struct attribution *attribution = &forest->attribution;
+	bool *is_users = xcalloc(forest->execs.count, sizeof(*is_users));
+	AUTO_FREE bool *leads_users = xcalloc(forest->execs.count, sizeof(*leads_users));
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		const struct forest_exec *node = &forest->execs.items[i];
+		uint32_t above = attribution->above[i];
+		if (above == FOREST_NONE)
+			is_users[i] = true;
+		else if (attribution->shim[above] != FOREST_NONE)
+			is_users[i] = attribution->shim[i] == FOREST_NONE && is_users[attribution->shim[above]];
+		else if (exec_context(node->exec)->script)
+			is_users[i] = has_users_line(exec_context(node->exec)->script);
+		else
+			is_users[i] = exec_env_script(node->exec) ? is_users[above] : leads_users[above];
+		if (node->first_child != FOREST_NONE || node->successor != FOREST_NONE)
+			leads_users[i] = runs_users_commands(forest, i, is_users[i]);
+	}
+	return is_users;
+}
