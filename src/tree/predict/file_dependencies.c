@@ -7,6 +7,8 @@
 
 /* How many jobs are tried as the writer of a file that none of them named. */
 #define MAX_CANDIDATES 256
+/* The recorder may stamp a process's end this much earlier than the kernel stamps its last write. */
+#define STAMP_ERROR_NS NS_PER_MS
 
 struct mention_search {
 	struct job_graph *graph;
@@ -40,18 +42,20 @@ static uint32_t command_running_at(const struct job_graph *graph, int64_t time_n
 	return FOREST_NONE;
 }
 
-/* Returns a process. The mentions of one version are in the order in which their processes ended. */
+/*
+ * Returns a process. The mentions of one version are in the order in which their processes ended. A file whose
+ * time is close to a process's start is usually its input, unless the process also ended about then.
+ */
 static uint32_t find_writer(const struct job_graph *graph, const uint32_t *mentions, size_t count,
                             int64_t written_ns)
 {
-	for (int64_t lag_ns = 0; lag_ns <= FILE_CLOCK_LAG_NS; lag_ns += FILE_CLOCK_LAG_NS) {
-		for (size_t i = 0; i < count; i++) {
-			uint32_t process = graph->forest->files.items[mentions[i]].process;
-			if (forest_process_span(graph->forest, process).start_ns - lag_ns <= written_ns)
-				return process;
-		}
+	for (size_t i = 0; i < count; i++) {
+		uint32_t process = graph->forest->files.items[mentions[i]].process;
+		struct span life = forest_process_span(graph->forest, process);
+		if (MIN(duration_add(life.start_ns, FILE_CLOCK_LAG_NS), life.end_ns - FILE_CLOCK_LAG_NS) <= written_ns)
+			return process;
 	}
-	return command_running_at(graph, written_ns);
+	return command_running_at(graph, written_ns - STAMP_ERROR_NS);
 }
 
 static const struct job_runner *runner_of_job(const struct job_graph *graph, uint32_t job)
@@ -102,7 +106,7 @@ static void follow_version(struct mention_search *search, const uint32_t *mentio
 		struct job_input input = {files[mentions[i]].process, writer, files[mentions[i]].version.path};
 		uint32_t job = graph->job_of[input.reading_process];
 		if (job == FOREST_NONE || job == graph->job_of[writer] ||
-		    graph->jobs.items[job].span.start_ns < written_ns)
+		    graph->jobs.items[job].span.start_ns < written_ns - STAMP_ERROR_NS)
 			continue;
 		VECTOR_PUSH(&graph->inputs, input);
 		add_dependency(search, input, written_ns);
@@ -112,7 +116,7 @@ static void follow_version(struct mention_search *search, const uint32_t *mentio
 void job_graph_follow_files(struct job_graph *graph, int64_t epoch_ns)
 {
 	const struct forest *forest = graph->forest;
-	if (epoch_ns < 0 || !forest->files.count)
+	if (epoch_ns < 0 || epoch_ns > INT64_MAX / 2 || !forest->files.count)
 		return;
 	AUTO_FREE uint32_t *mentions = indexes_create_sorted(forest->files.count, by_version, forest);
 	AUTO_FREE uint32_t *last_needed = indexes_create_unset(graph->jobs.count);

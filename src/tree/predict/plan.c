@@ -12,16 +12,17 @@ struct loose_link {
 	enum ordering ordering;
 };
 
-/* Events at the same time happen in this order. */
+/* Events at the same time happen in this order. So what took no time is not waited for: that would be a cycle.
+ */
 enum cut_kind {
-	CUT_EXEC,
-	CUT_FORK,
-	CUT_RUN_JOBS,
-	CUT_OUTPUT,
 	CUT_CHILD_END, /* a child ended that the process was not waiting for just then */
 	CUT_JOIN,
 	CUT_JOIN_PEER,
 	CUT_JOBS_DONE,
+	CUT_EXEC,
+	CUT_FORK,
+	CUT_RUN_JOBS,
+	CUT_OUTPUT,
 };
 
 struct cut {
@@ -133,7 +134,8 @@ static void list_exec_cuts(struct planner *planner, uint32_t exec, struct span l
 	uint32_t runner = graph->runner_of[exec], peer = forest->attribution.waited_for[exec];
 	if (runner != FOREST_NONE) {
 		VECTOR_PUSH(&planner->cuts, {graph->runners.items[runner].span.start_ns, CUT_RUN_JOBS, runner});
-		VECTOR_PUSH(&planner->cuts, {graph->runners.items[runner].span.end_ns, CUT_JOBS_DONE, runner});
+		if (span_length(graph->runners.items[runner].span))
+			VECTOR_PUSH(&planner->cuts, {graph->runners.items[runner].span.end_ns, CUT_JOBS_DONE, runner});
 	}
 	if (peer == FOREST_NONE)
 		return;
@@ -164,7 +166,8 @@ static void list_cuts(struct planner *planner, uint32_t process)
 			continue;
 		struct span life = forest_process_span(forest, child);
 		VECTOR_PUSH(&planner->cuts, {life.start_ns, CUT_FORK, child});
-		if (life.end_ns <= node->span.end_ns && forest->processes.items[child].fate.kind != END_UNKNOWN)
+		if (span_length(life) && life.end_ns <= node->span.end_ns &&
+		    forest->processes.items[child].fate.kind != END_UNKNOWN)
 			VECTOR_PUSH(&planner->cuts,
 			            {life.end_ns, planner->is_unawaited[child] ? CUT_CHILD_END : CUT_JOIN, child});
 	}
@@ -213,7 +216,7 @@ static void plan_process(struct planner *planner, uint32_t process)
 		int64_t ns = MIN(MAX(cut->time_ns, rest.start_ns), rest.end_ns) - rest.start_ns;
 		rest.start_ns += ns;
 		link_cut(planner, cut,
-		         add_task(planner, cut->kind >= CUT_JOIN ? TASK_WAIT : TASK_OWN_TIME, process, exec, ns));
+		         add_task(planner, cut->kind <= CUT_JOBS_DONE ? TASK_WAIT : TASK_OWN_TIME, process, exec, ns));
 		if (cut->kind == CUT_JOIN_PEER && exec != FOREST_NONE)
 			planner->peer_wait_ns[exec] += ns;
 		if (cut->kind == CUT_EXEC)
