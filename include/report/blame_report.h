@@ -3,13 +3,13 @@
 #include "format/terminal.h"
 #include "tree/blame.h"
 #include "tree/findings.h"
-#include "tree/main_phases.h"
+#include "tree/main_groups.h"
 
 struct blame_report {
 	const struct forest *forest;
 	const struct critical_path *path;
 	const struct blame *blame;
-	const struct main_phases *phases; /* not in JSON */
+	const struct main_groups *phases, *compiles; /* not in JSON */
 	const struct findings *findings;
 	bool is_recorded;               /* by `exectime record` */
 	const struct strings *warnings; /* part of JSON and Markdown; text leaves them to standard error */

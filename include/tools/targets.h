@@ -60,3 +60,6 @@ struct slice ninja_build_pool_of(const struct ninja_build *build, struct slice c
 /** Finds the script in the package.json of `folder`, if `command`, which was passed to `sh -c`, runs it. */
 void targets_find_for_npm(struct build_files files, struct slice folder, struct slice script,
                           struct slice command, struct target_definition *out);
+
+/** Returns the target of a compile or link of CMake or Meson by its command alone, or an empty slice. */
+struct slice targets_guess_from_command(struct slice command);

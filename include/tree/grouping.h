@@ -9,6 +9,8 @@ enum grouping_key {
 	GROUP_BY_PHASE,  /* docs/blame.md has the rule */
 	GROUP_BY_FOLDER, /* the working folder at the exec */
 	GROUP_BY_SITE,   /* the script line that started it, or else its nearest ancestor */
+	GROUP_BY_SOURCE, /* the folder of the source file that it, or an ancestor, compiles */
+	GROUP_BY_TARGET,
 	GROUP_BY_PROGRAM,
 };
 
@@ -21,6 +23,8 @@ enum blame_kind {
 	BLAME_PHASE,
 	BLAME_FOLDER,
 	BLAME_SITE,
+	BLAME_SOURCE,
+	BLAME_TARGET,
 };
 
 struct group {
@@ -34,7 +38,7 @@ struct grouping {
 	enum grouping_key key;
 	uint32_t *group_of;  /* by exec */
 	uint32_t *phase_of;  /* by exec, for phases only: the exec that heads its phase, or FOREST_NONE */
-	bool is_informative; /* false if the log has no folders, or no script lines, at all */
+	bool is_informative; /* false if the log has nothing of the kind asked for */
 
 	uint32_t label_count; /* the first groups are the forest's labels, which need no room here */
 	VECTOR(struct group) named;

@@ -23,8 +23,9 @@ struct blame_settings {
 };
 
 static const struct option_spec specs[] = {
-    {"by", 0, OPTION_CHOICE, offsetof(struct blame_settings, key), "label|phase|folder|site",
-     "what a row is: a command, a step of the run, a working folder or a script line (default: label)"},
+    {"by", 0, OPTION_CHOICE, offsetof(struct blame_settings, key), "label|phase|folder|site|source|target",
+     "what a row is: a command, a step of the run, a working folder, a script line, the folder of a "
+     "compiled source or a build target (default: label)"},
     {"id", 0, OPTION_NUMBER, offsetof(struct blame_settings, id), "ID",
      "take the exec with this id as the root"},
     {"limit", 'n', OPTION_LIMIT, offsetof(struct blame_settings, limit), "N|all",
@@ -81,6 +82,14 @@ static void group(struct grouping *grouping, const struct blame_settings *settin
 	if (settings->key == GROUP_BY_FOLDER) {
 		strings_addf(&reading->warnings,
 		             "--by folder needs working folders, and this log has none; `exectime record` gives them");
+	} else if (settings->key == GROUP_BY_SOURCE) {
+		strings_addf(&reading->warnings, "--by source finds no compiler with a source file in this log%s",
+		             reading->summary.truncated_exec_count ? "; strace cut some arguments, so try its -s 4096"
+		                                                   : "");
+	} else if (settings->key == GROUP_BY_TARGET) {
+		strings_addf(&reading->warnings,
+		             "--by target finds no target of make, CMake, Meson, ninja or npm in this log%s",
+		             log->from_recorder ? "" : "; `exectime record` gives them");
 	} else {
 		struct error *why = exec_site_explain_absence(log);
 		strings_addf(&reading->warnings, "%s", why->message);
@@ -97,9 +106,11 @@ static struct error *analyse(const struct blame_settings *settings, struct fores
 	CLEANUP(critical_path_deinit) struct critical_path path;
 	critical_path_init(&path, forest);
 	struct findings findings = findings_collect(forest, &path, &reading->summary);
-	CLEANUP(main_phases_deinit) struct main_phases phases = {0};
-	if (settings->key == GROUP_BY_LABEL && settings->format != BLAME_AS_JSON)
-		main_phases_init(&phases, forest, &path);
+	CLEANUP(main_groups_deinit) struct main_groups phases = {0}, compiles = {0};
+	if (settings->key == GROUP_BY_LABEL && settings->format != BLAME_AS_JSON) {
+		main_groups_of_phases(&phases, forest, &path);
+		main_groups_of_compiles(&compiles, forest, &path);
+	}
 
 	struct grouping grouping;
 	group(&grouping, settings, forest, &path, reading);
@@ -112,7 +123,7 @@ static struct error *analyse(const struct blame_settings *settings, struct fores
 	blame_find_causes(&blame);
 
 	struct error *error =
-	    write_report(settings, &(struct blame_report){forest, &path, &blame, &phases, &findings,
+	    write_report(settings, &(struct blame_report){forest, &path, &blame, &phases, &compiles, &findings,
 	                                                  reading->summary.log.from_recorder, &reading->warnings});
 	shared_print_warnings(&reading->warnings);
 	return error;

@@ -2,7 +2,7 @@
 #include "html_data.h"
 #include "report/exec_fields.h"
 #include "tree/blame.h"
-#include "tree/main_phases.h"
+#include "tree/main_groups.h"
 
 /** assets/page.html with its style and scripts, which scripts/build/embed-page cuts in two where the run goes.
  */

@@ -25,11 +25,10 @@ static double percent_of(int64_t part_ns, int64_t whole_ns)
 
 static void name_columns(struct column columns[COLUMN_COUNT], enum grouping_key key)
 {
-	static const char *const titles[] = {[GROUP_BY_LABEL] = "WHAT",
-	                                     [GROUP_BY_PHASE] = "PHASE",
-	                                     [GROUP_BY_FOLDER] = "FOLDER",
-	                                     [GROUP_BY_SITE] = "STARTED AT",
-	                                     [GROUP_BY_PROGRAM] = "PROGRAM"};
+	static const char *const titles[] = {
+	    [GROUP_BY_LABEL] = "WHAT",      [GROUP_BY_PHASE] = "PHASE",          [GROUP_BY_FOLDER] = "FOLDER",
+	    [GROUP_BY_SITE] = "STARTED AT", [GROUP_BY_SOURCE] = "SOURCE FOLDER", [GROUP_BY_TARGET] = "TARGET",
+	    [GROUP_BY_PROGRAM] = "PROGRAM"};
 	const struct column all[COLUMN_COUNT] = {
 	    {"WAITED", COLUMN_NUMBER},
 	    {"%", COLUMN_NUMBER},
@@ -159,13 +158,15 @@ static void add_failure(const struct blame_report *report, const struct wording 
 		            fate_describe(fate).text);
 }
 
-static void add_phases(const struct blame_report *report, const struct wording *wording)
+static void add_groups(const struct main_groups *groups, const struct wording *wording)
 {
-	const struct main_phases *phases = report->phases;
-	for (size_t i = 0; i < phases->count; i++) {
-		buffer_add_string(wording->out, i ? ", " : "By phase: ");
-		finding_text_add_name(wording, buffer_slice(&phases->items[i].name));
-		buffer_addf(wording->out, " %.0f%%", percent_of(phases->items[i].path_ns, report->blame->total_ns));
+	const char *title = groups->key == GROUP_BY_PHASE    ? "By phase: "
+	                    : groups->key == GROUP_BY_SOURCE ? "All compiles, by folder: "
+	                                                     : "All compiles, by target: ";
+	for (size_t i = 0; i < groups->count; i++) {
+		buffer_add_string(wording->out, i ? ", " : title);
+		finding_text_add_name(wording, buffer_slice(&groups->items[i].name));
+		buffer_addf(wording->out, " %.0f%%", percent_of(groups->items[i].ns, groups->whole_ns));
 	}
 }
 
@@ -244,7 +245,9 @@ void blame_report_write_text(const struct blame_report *report, const struct ter
 	write_wrapped(terminal, STYLE_PLAIN, 0, &text);
 	add_failure(report, &wording);
 	write_wrapped(terminal, STYLE_BAD, 0, &text);
-	add_phases(report, &wording);
+	add_groups(report->phases, &wording);
+	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	add_groups(report->compiles, &wording);
 	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
 	add_causes(report, &wording);
 	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
@@ -297,7 +300,9 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 	write_paragraph(out, &text);
 	add_failure(report, &wording);
 	write_paragraph(out, &text);
-	add_phases(report, &wording);
+	add_groups(report->phases, &wording);
+	write_paragraph(out, &text);
+	add_groups(report->compiles, &wording);
 	write_paragraph(out, &text);
 	add_causes(report, &wording);
 	write_paragraph(out, &text);

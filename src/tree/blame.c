@@ -235,9 +235,12 @@ void blame_condense(struct blame *blame, size_t limit)
 	blame->rest_group = rest.group;
 	blame->merged_into = indexes_create_unset(grouping_count(&blame->grouping));
 	group_small_rows(blame);
+	/* A whole folder or target of a parallel build may be off the path, and is still part of the answer. */
+	bool keeps_all =
+	    !blame->total_ns || blame->grouping.key == GROUP_BY_SOURCE || blame->grouping.key == GROUP_BY_TARGET;
 	while (blame->rows.count) {
 		const struct blame_row *last = &blame->rows.items[blame->rows.count - 1];
-		if (blame->rows.count <= limit && (last->path_ns || !blame->total_ns))
+		if (blame->rows.count <= limit && (last->path_ns || keeps_all))
 			break;
 		if (last->kind == BLAME_PIPELINE || !last->count)
 			rest.path_ns += last->path_ns;
@@ -306,7 +309,8 @@ const char *blame_row_kind(const struct blame_row *row)
 	static const char *const kinds[] = {
 	    [BLAME_LABEL] = "label",   [BLAME_PIPELINE] = "pipeline", [BLAME_PROGRAM] = "program",
 	    [BLAME_OTHER] = "other",   [BLAME_SHIM] = "shim",         [BLAME_PHASE] = "phase",
-	    [BLAME_FOLDER] = "folder", [BLAME_SITE] = "site",
+	    [BLAME_FOLDER] = "folder", [BLAME_SITE] = "site",         [BLAME_SOURCE] = "source",
+	    [BLAME_TARGET] = "target",
 	};
 	return kinds[row->kind];
 }

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import all_execs, environment
+from harness import all_execs, environment, run, run_json
 from recording import record
 from script_marks import write_files, x86_64_only
 
@@ -20,10 +20,10 @@ def prepare(folder, files, command):
 def targets_in(folder, log, *programs):
     """The set of (target, file, line) for each of the programs."""
     found = {program: set() for program in programs}
-    for run in all_execs(log)['execs']:
-        site = run['site']
-        if os.path.basename(run['path']) in found:
-            found[os.path.basename(run['path'])].add(
+    for one in all_execs(log)['execs']:
+        site = one['site']
+        if os.path.basename(one['path']) in found:
+            found[os.path.basename(one['path'])].add(
                 site and (site['target'], site['file'] and os.path.relpath(site['file'], folder), site['line']))
     return found
 
@@ -84,3 +84,42 @@ def test_npm(tmp_path):
     build = {('build', 'package.json', 5)}
     assert targets_in(tmp_path, log, 'touch', 'uname', 'sleep') == {
         'touch': {('prebuild', 'package.json', 4)}, 'uname': build, 'sleep': build}
+
+
+def rows_by(key, log):
+    report = run_json('blame', '--by', key, '-n', 'all', log)
+    assert sum(row['path_ns'] for row in report['rows']) == report['total_ns']
+    return {row['label']: row['path_ns'] // 10**9 for row in report['rows'] if row['path_ns'] >= 10**9}
+
+
+def write_build(folder, runner, jobs, recorded_target=False):
+    """A log of one job after another. Each is (seconds, working folder, source, target)."""
+    lines, now = [f'1 100.0 execve("/usr/bin/{runner}", ["{runner}"], 0x1 /* 1 var */) = 0',
+                  ' * exectime context pid=1 cwd="/top"'], 100
+    for pid, (seconds, cwd, source, target) in enumerate(jobs, 2):
+        lines += [f'1 {now}.0 vfork() = {pid}',
+                  f'{pid} {now}.0 execve("/usr/bin/cc", ["cc", "-c", "{source}", "-o", "CMakeFiles/{target}.dir/x.o"], '
+                  '0x1 /* 1 var */) = 0', f' * exectime context pid={pid} cwd="{cwd}"']
+        if recorded_target:
+            lines.append(f' * exectime script pid={pid} language=meson function="my-{target}" definition=1')
+        now += seconds
+        lines += [f'{pid} {now}.0 +++ exited with 0 +++',
+                  f'1 {now}.0 wait4(-1, [{{WIFEXITED(s) && WEXITSTATUS(s) == 0}}], 0, NULL) = {pid}']
+    (folder / 'build.log').write_text('\n'.join([*lines, f'1 {now}.0 +++ exited with 0 +++\n']))
+    return folder / 'build.log'
+
+
+def test_compiles_are_summed_by_the_folder_of_their_source(tmp_path):
+    log = write_build(tmp_path, 'make', [(4, '/top', 'net/a.c', 'a'), (3, '/top/build', '../net/./b.c', 'a'),
+                                         (2, '/top/build', '/top/fs/c.c', 'a'), (1, '/top', 'main.c', 'a')])
+    assert rows_by('source', log) == {'net': 7, 'fs': 2, '.': 1}
+    assert 'All compiles, by folder: net 70%, fs 20%, . 10%\n' in run('blame', log).stdout
+    assert 'finds no target' in run('blame', '--by', 'target', log).stderr
+
+
+@pytest.mark.parametrize('prefix', ['', 'my-'])
+def test_the_jobs_of_ninja_are_summed_by_target(tmp_path, prefix):
+    log = write_build(tmp_path, 'ninja', [(4, '/top', 'a.c', 'codec'), (3, '/top', 'b.c', 'player'),
+                                          (3, '/top', 'c.c', 'codec')], recorded_target=prefix)
+    assert rows_by('target', log) == rows_by('phase', log) == {f'{prefix}codec': 7, f'{prefix}player': 3}
+    assert f'All compiles, by target: {prefix}codec 70%, {prefix}player 30%\n' in run('blame', log).stdout

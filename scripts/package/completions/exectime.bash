@@ -21,7 +21,7 @@ _exectime_value() {
 	report:--symbol-memory) kind='word' ;;
 	report:--color) kind='word' words='auto always never' ;;
 	report:--threads) kind='word' ;;
-	blame:--by) kind='word' words='label phase folder site' ;;
+	blame:--by) kind='word' words='label phase folder site source target' ;;
 	blame:--id) kind='word' ;;
 	blame:-n | blame:--limit) kind='word' words='all' ;;
 	blame:--format) kind='word' words='text json markdown' ;;

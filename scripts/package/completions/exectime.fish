@@ -57,7 +57,7 @@ complete -c exectime -n '__exectime_runs report' -l no-redact -d 'do not mask li
 complete -c exectime -n '__exectime_runs report' -s h -l help -d 'show this help'
 complete -c exectime -n '__exectime_runs report' -l version -d 'show the version'
 
-complete -c exectime -n '__exectime_runs blame' -l by -x -a 'label phase folder site' -d 'what a row is: a command, a step of the run, a working folder or a script line'
+complete -c exectime -n '__exectime_runs blame' -l by -x -a 'label phase folder site source target' -d 'what a row is: a command, a step of the run, a working folder, a script line, the folder of a compiled source or a build target'
 complete -c exectime -n '__exectime_runs blame' -l id -x -d 'take the exec with this id as the root'
 complete -c exectime -n '__exectime_runs blame' -s n -l limit -x -a 'all' -d 'how many rows to show before one that sums the rest'
 complete -c exectime -n '__exectime_runs blame' -l format -x -a 'text json markdown' -d 'how to write the result'

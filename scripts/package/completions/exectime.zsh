@@ -58,7 +58,7 @@ report)
 	;;
 blame)
 	_arguments -s -S \
-		'(--by)--by=[what a row is\: a command, a step of the run, a working folder or a script line]:label|phase|folder|site:(label phase folder site)' \
+		'(--by)--by=[what a row is\: a command, a step of the run, a working folder, a script line, the folder of a compiled source or a build target]:label|phase|folder|site|source|target:(label phase folder site source target)' \
 		'(--id)--id=[take the exec with this id as the root]:ID: ' \
 		'(-n --limit)-n+[how many rows to show before one that sums the rest]:N|all:(all)' \
 		'(-n --limit)--limit=[how many rows to show before one that sums the rest]:N|all:(all)' \

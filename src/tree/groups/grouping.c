@@ -2,6 +2,7 @@
 #include "tree/grouping.h"
 
 #include "../indexes.h"
+#include "build_jobs.h"
 #include "phases.h"
 #include "tree/shims.h"
 
@@ -86,6 +87,9 @@ static bool lasts_long(const struct forest *forest, uint32_t exec)
 static uint32_t group_of_phase(struct grouping *grouping, uint32_t head, bool shares_label, struct buffer *name)
 {
 	const struct forest *forest = grouping->forest;
+	struct slice target = build_jobs_own_target(forest, head);
+	if (target.length)
+		return group_named(grouping, target, BLAME_PHASE);
 	name->length = 0;
 	buffer_add(name, label_of_exec(forest, head));
 	if (phases_has_targets(forest, head) || (shares_label && lasts_long(forest, head)))
@@ -150,6 +154,40 @@ static void group_by_site(struct grouping *grouping, struct resolved_launches *l
 			grouping->group_of[i] = group_of_itself(grouping, i, name);
 }
 
+/* The outermost compiler decides, because the assembler that it runs is given a temporary file. */
+static void group_by_source(struct grouping *grouping, struct buffer *name)
+{
+	const struct forest *forest = grouping->forest;
+	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
+	uint32_t none = group_named(grouping, SLICE("(not compiling)"), BLAME_OTHER);
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		uint32_t above = forest->attribution.above[i];
+		uint32_t *group = &grouping->group_of[i];
+		*group = above == FOREST_NONE ? none : grouping->group_of[above];
+		if (*group == none && build_jobs_source_folder(forest, i, home, name))
+			*group = group_named(grouping, buffer_slice(name), BLAME_SOURCE);
+		grouping->is_informative |= *group != none;
+	}
+}
+
+static void group_by_target(struct grouping *grouping)
+{
+	const struct forest *forest = grouping->forest;
+	uint32_t none = group_named(grouping, SLICE("(no target)"), BLAME_OTHER);
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		const struct exec_context *context = exec_context(forest->execs.items[i].exec);
+		uint32_t above = forest->attribution.above[i];
+		struct slice target = build_jobs_own_target(forest, i);
+		/* cargo's unit is the package. It is nearer than any target, unless that is an npm script. */
+		if (!target.length)
+			target = context->package.length && !context->hook.length ? context->package : context->target;
+		grouping->group_of[i] = target.length          ? group_named(grouping, target, BLAME_TARGET)
+		                        : above == FOREST_NONE ? none
+		                                               : grouping->group_of[above];
+		grouping->is_informative |= target.length > 0;
+	}
+}
+
 static void group_by_program(struct grouping *grouping)
 {
 	const struct forest *forest = grouping->forest;
@@ -170,7 +208,7 @@ void grouping_init_resolved(struct grouping *grouping, const struct forest *fore
                             struct resolved_launches *launches)
 {
 	*grouping = (struct grouping){forest, key, indexes_create_unset(forest->execs.count),
-	                              .is_informative = key != GROUP_BY_FOLDER && key != GROUP_BY_SITE,
+	                              .is_informative = goes_by_labels(key) || key == GROUP_BY_PROGRAM,
 	                              .label_count = goes_by_labels(key) ? (uint32_t)forest->labels.count : 0};
 	AUTO_BUFFER struct buffer name = {0};
 	switch (key) {
@@ -185,6 +223,12 @@ void grouping_init_resolved(struct grouping *grouping, const struct forest *fore
 		break;
 	case GROUP_BY_SITE:
 		group_by_site(grouping, launches, &name);
+		break;
+	case GROUP_BY_SOURCE:
+		group_by_source(grouping, &name);
+		break;
+	case GROUP_BY_TARGET:
+		group_by_target(grouping);
 		break;
 	case GROUP_BY_PROGRAM:
 		group_by_program(grouping);

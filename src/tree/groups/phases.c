@@ -2,6 +2,7 @@
 
 #include "../indexes.h"
 #include "../lineage.h"
+#include "build_jobs.h"
 #include "label/label.h"
 #include "tools/command.h"
 #include "tools/tool_options.h"
@@ -58,6 +59,14 @@ static uint32_t find_only_step(const struct phase_search *search, int64_t sum)
 	return only != FOREST_NONE && sum - search->times[only] <= 2 * search->significant_ns ? only : FOREST_NONE;
 }
 
+/* A build is split by its targets even if one job takes nearly all of it. */
+static bool is_one_of_several_jobs(const struct phase_search *search, uint32_t step)
+{
+	const struct script_frame *site = exec_script_site(search->forest->execs.items[step].exec);
+	return search->steps.count > 1 && site && site->language != SCRIPT_NPM &&
+	       build_jobs_own_target(search->forest, step).length;
+}
+
 static void go_through(struct phase_search *search, uint32_t exec)
 {
 	search->is_above_phases[exec] = true;
@@ -74,7 +83,8 @@ static void look_below(struct phase_search *search, uint32_t exec)
 		return;
 	}
 	uint32_t only = find_only_step(search, sum);
-	if (only != FOREST_NONE && list_steps(search, only) > 2 * search->significant_ns)
+	if (only != FOREST_NONE && !is_one_of_several_jobs(search, only) &&
+	    list_steps(search, only) > 2 * search->significant_ns)
 		go_through(search, only);
 }
 
