@@ -1,5 +1,6 @@
 /* One cause gives one finding: a finding that only follows from another is folded into that one. */
 #include "judge_parts.h"
+#include "steps/sources.h"
 
 /* What starting one more program can cost its parent, when both are traced on a busy machine. */
 #define LAUNCH_COST_NS (20.0 * NS_PER_MS)
@@ -39,23 +40,30 @@ static void fold_ancestors(struct judged_steps *steps)
 	}
 }
 
-/* A source file that is now compiled brings one more exec of the compiler's driver and of the assembler. */
+/* Where the costliest new step for this step's source file is kept; NULL unless it compiles a new one. */
+static struct judged_step **compiler_of_file(struct map *compilers, const struct judged_step *step)
+{
+	if (!judged_names_source(step) || step->match->old_step)
+		return NULL;
+	struct slice file = slice_drop(step->match->label, step->match->program_length + 1);
+	return map_obtain(compilers, sources_object_name(file), sizeof(step));
+}
+
+/* Each source file that is now compiled also brings an exec of the compiler's driver and of the assembler. */
 static void fold_into_new_sources(struct judged_steps *steps)
 {
-	CLEANUP(map_deinit) struct map parents = {0};
+	CLEANUP(map_deinit) struct map compilers = {0};
+	VECTOR_EACH(step, steps) {
+		struct judged_step **compiler = compiler_of_file(&compilers, step);
+		if (compiler && (!*compiler || judged_growth(step, METRIC_SELF) > judged_growth(*compiler, METRIC_SELF)))
+			*compiler = step;
+	}
 	double file_count = 0;
 	VECTOR_EACH(step, steps) {
-		if (!judged_names_source(step) || step->match->old_step)
-			continue;
-		for (struct slice rest = judged_under(step, METRIC_SELF), label; ancestry_take_label(&rest, &label);)
-			map_intern(&parents, label);
-	}
-	VECTOR_EACH(step, steps) {
-		if (!judged_names_source(step) || step->match->old_step)
-			continue;
-		if (!map_find(&parents, step->match->label))
+		struct judged_step **compiler = compiler_of_file(&compilers, step);
+		if (compiler && slice_equals(match_program(step->match), match_program((*compiler)->match)))
 			file_count++;
-		else if (!step->outcome.fired)
+		else if (compiler)
 			step->is_folded = true;
 	}
 	VECTOR_EACH(step, steps)

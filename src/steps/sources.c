@@ -2,8 +2,7 @@
 
 #include "label/label.h"
 
-/* "parser" for "src/parser.c", "parser.o", CMake's "parser.c.o" and Automake's "libx_la-parser.lo". */
-static struct slice object_name(struct slice path)
+struct slice sources_object_name(struct slice path)
 {
 	struct slice rest = slice_basename(path), stem = rest;
 	slice_split(&rest, '.', &stem);
@@ -13,7 +12,7 @@ static struct slice object_name(struct slice path)
 
 static struct object_file *obtain_object(struct run_set *set, struct slice path)
 {
-	return map_obtain(&set->objects, object_name(path), sizeof(struct object_file));
+	return map_obtain(&set->objects, sources_object_name(path), sizeof(struct object_file));
 }
 
 static char *absolute_path(struct slice folder, struct slice path)
@@ -41,6 +40,6 @@ void sources_add_exec(struct run_set *set, struct step *step, const struct exec 
 
 bool sources_was_reused(const struct run_set *set, struct slice source)
 {
-	const struct object_file *object = map_find(&set->objects, object_name(source));
+	const struct object_file *object = map_find(&set->objects, sources_object_name(source));
 	return object && !object->was_compiled;
 }

@@ -17,6 +17,7 @@ class Step:
     children: list = field(default_factory=list)
     cpu_ms: float = None
     rss_mib: int = None
+    sleeps: bool = False  # for all of `ms`, in a recorded log
     status: int = 0  # None leaves it running
     site: str = None  # FILE:LINE, in a recorded log
     jobs: int = 1  # how many children start at once
@@ -62,6 +63,8 @@ def log_text(root, *, started=EPOCH, scale=1, recorder=False, cores=None):
     def play(step, pid):
         nonlocal now
         start(step, pid)
+        if recorder and step.sleeps:
+            lines[-1][1] += f' * exectime blocked pid={pid} cause=timer from_ns=0 until_ns={round(step.ms * 10**6)}\n'
         now += round(step.ms * scale * 1000)
         began = ended = now
         for number, child in enumerate(step.children):

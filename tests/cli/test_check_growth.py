@@ -42,6 +42,37 @@ def test_other_growth_fails(judge, old, new, finding):
     assert finding in found(judge(old, new))
 
 
+def test_a_file_that_the_old_side_linked_but_did_not_compile_is_no_growth(judge):
+    link = Step('ld -o app extra.o ' + ' '.join(f'unit{n}.o' for n in range(12)))
+    [finding] = judge(build(link), build(compile_c('extra', 300), link))['findings']
+    assert finding['label'] == 'cc1 extra.c' and 'did not rebuild it' in finding['message']
+
+
+def test_many_rebuilt_files_are_one_finding(judge):
+    link = Step('ld ' + ' '.join(f'unit{n}.o' for n in range(40)))
+    assert found(judge(build(link, files=10), build(link, files=40))) == [('count', 'cc1')]
+
+
+@pytest.mark.parametrize('old_sleeps, before', [(True, 'sleep 1.00s'), (False, 'sleep at most 1.00s')])
+def test_a_longer_sleep_fails_with_one_run(judge, old_sleeps, before):
+    old, new = job(Step('waitdb', 1000, sleeps=old_sleeps)), job(Step('waitdb', 1400, sleeps=True))
+    [finding] = judge(old, new, recorder=True, cores=(2, 2))['findings']
+    assert (finding['rule'], finding['metric'], finding['new']) == ('wait', 'timer_ns', 1400 * 10**6)
+    assert finding['message'].startswith(f'waitdb {before} -> 1.40s')
+
+
+def test_accepting_a_new_step_accepts_what_it_starts_and_nothing_else(judge):
+    added = Step('sh test_new.sh', 200, [Step('sleep 1', 1000), *[Step('sed')] * 30])
+    verdict = judge(job(Step('sed')), job(Step('sed'), added, Step('lint', 300)), '--accept', 'sh test_new.sh')
+    assert found(verdict) == [('new', 'lint')]
+    assert noted(verdict, 'accepted') == [('new', 'sleep 1'), ('count', 'sed')]
+
+
+def test_polling_in_place_of_a_long_sleep_gets_a_note(judge):
+    verdict = judge(job(Step('sleep 1.5', 1500)), job(*[Step('sleep 0.01', 10)] * 25))
+    assert (found(verdict), noted(verdict, 'offset')) == ([], [('count', 'sleep 0.01')])
+
+
 @pytest.mark.parametrize('scale', [1, 2])
 def test_a_build_that_doubled_with_its_flags_is_one_finding(judge, scale):
     [finding] = judge(build(), build(flags='-O2', factor=1.9), scale=scale)['findings']

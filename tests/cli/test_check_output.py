@@ -37,6 +37,18 @@ def test_one_run_prints_text_and_writes_the_rest(sides, tmp_path):
     assert (tmp_path / 'github').read_text() == f'::error title=exectime count::{MESSAGE}\n'
 
 
+@pytest.mark.parametrize('name', ['text', 'json', 'markdown', 'junit', 'github'])
+def test_an_accepted_step_passes_and_is_shown(sides, name):
+    output = run('check', *sides, '--accept', 'sed', '--format', name).stdout.replace('\\', '')
+    assert '120 execs (+200ms); accepted by --accept' in output
+    assert '1 accepted' in output or json.loads(output)['notes'][0]['accepted_by'] == '--accept'
+
+
+def test_accepting_lifts_no_limit_and_a_misspelt_step_is_pointed_out(sides):
+    run('check', *sides, '--accept', 'sed', '--rule', 'max-count 99 sed', status=1)
+    assert "'sde' matches nothing" in run('check', *sides, '--accept', 'sde', status=1).stderr
+
+
 def test_junit_counts_its_cases(sides):
     for options, status in (sides, 1), (['--max-execs=999', sides[1]], 0):
         suite = ElementTree.fromstring(run('check', *options, '--format=junit', status=status).stdout)[0]
