@@ -1,13 +1,13 @@
 /*
  * Chooses an exec and profiles it in one pass, or profiles the whole run. Which exec has the most self time
- * shows only at the end, so each candidate is profiled while it runs, and dropped once it has lost.
+ * shows only at the end, so each candidate is profiled while it runs, and dropped once another has more.
  */
 #pragma once
 #include "analysis/filter.h"
 #include "analysis/profile.h"
 #include "model/model.h"
 
-/** Set the first four, and zero the rest. */
+/** Set the first four fields, and zero the rest. */
 struct explainer {
 	struct filter *filter;
 	size_t id; /* of the exec wanted; 0 for the one with the most self time */
@@ -16,9 +16,8 @@ struct explainer {
 
 	struct exec *exec; /* the choice so far, or NULL */
 	struct profile *profile;
-	struct idmap running; /* profiles by exec id */
-	struct profile
-	    *whole; /* unless it is wanted, only until the first exec: a log of an attach may have none */
+	struct idmap running;  /* profiles by exec id */
+	struct profile *whole; /* if not requested, it is kept until the first exec, as an attach may have none */
 	bool saw_exec;
 	bool saw_call_time; /* from -T */
 };
@@ -40,6 +39,7 @@ struct explanation {
 };
 
 struct model_consumer explainer_consumer(struct explainer *explainer);
-/** Once the log is read. The result borrows from both; its `profile` is NULL if nothing was selected. */
+/** Call it after reading the log. The result borrows from the arguments; its `profile` is NULL if nothing was
+ * selected. */
 struct explanation explainer_finish(struct explainer *explainer, const struct summary *summary);
 void explainer_deinit(struct explainer *explainer);

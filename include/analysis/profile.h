@@ -1,6 +1,6 @@
 /*
  * What one exec, or a whole run, did with its time, from its system calls: totals by name, the longest calls
- * and the longest gaps. A call's time is exact where -T or a resumed line tells it. Otherwise it is bounded by
+ * and the longest gaps. A call's time is exact where -T or a resumed line gives it. Otherwise it is bounded by
  * its thread's next line, and then the same stretch is also the bound of the gap after the call.
  */
 #pragma once
@@ -29,13 +29,13 @@ struct stretch {
 	bool is_unfinished; /* the exec or the log ended first */
 };
 
-/** The longest of those offered. */
+/** The longest calls or gaps so far. */
 struct stretches {
 	VECTOR(struct stretch) kept;
-	int64_t threshold_ns; /* what is no longer than this cannot be among them */
+	int64_t threshold_ns; /* a new one must be longer than this to be kept */
 };
 
-/** Set the first two, and zero the rest. */
+/** Set the first two fields, and zero the rest. */
 struct profile {
 	size_t limit; /* of each list */
 	bool is_of_whole_run;
@@ -48,7 +48,7 @@ struct profile {
 	int64_t in_waits_ns; /* the part of `in_calls_ns` that was spent waiting for children */
 	/*
 	 * Summed over threads.
-	 * `unsplit_ns` lies in calls or in the gaps after them: the log does not tell which.
+	 * `unsplit_ns` lies in calls or in the gaps after them: the log does not show which.
 	 */
 	int64_t in_calls_ns, in_gaps_ns, unsplit_ns;
 
@@ -61,6 +61,6 @@ struct profile {
 /** Takes what the model gives `on_call`. Memory follows the living threads and `limit`, not the number of
  * calls. */
 void profile_add(struct profile *profile, const struct exec *exec, const struct event *event);
-/** Once the end is known. `exec` is NULL for a whole run. */
+/** Call it once the end is known. `exec` is NULL for a whole run. */
 void profile_finish(struct profile *profile, const struct exec *exec, int64_t end_ns);
 void profile_deinit(struct profile *profile);

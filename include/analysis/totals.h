@@ -12,7 +12,7 @@ struct total {
 	uint64_t count;    /* a `#!/usr/bin/env` script and its interpreter count as one */
 	int64_t tracer_ns; /* the wall time of those whose time is mostly the tracer's */
 	int64_t wall_ns, max_ns;
-	int64_t self_ns, cpu_ns; /* UNKNOWN unless it is known for every one of them */
+	int64_t self_ns, cpu_ns; /* UNKNOWN unless it is known for every exec */
 	int64_t median_ns;       /* of wall time; UNKNOWN unless asked for */
 	bool has_unfinished;
 	struct durations durations;
@@ -29,7 +29,7 @@ struct totals {
 };
 
 void totals_deinit(struct totals *totals);
-/** `env_script` is the exec's own if that is added too, and otherwise NULL. */
+/** `env_script` is exec_env_script() if the caller adds that exec too, and otherwise NULL. */
 void totals_add(struct totals *totals, const struct exec *exec, const struct exec *env_script);
 /** Sorts by wall time, or else by self time. A row whose self time is not known is placed by its wall time. */
 void totals_finish(struct totals *totals, bool by_wall);

@@ -10,7 +10,7 @@ struct admission {
 	struct filter *filter;
 	struct budget *budget; /* its `ignore` lines always apply */
 	bool holds_limits;     /* the run counts against the budget's limits */
-	bool is_compared;      /* the run must tell self times */
+	bool is_compared;      /* the run must have self times */
 	bool allows_failure;
 
 	/* Zero at the start. */

@@ -30,7 +30,7 @@ struct threshold {
 enum budget_kind {
 	BUDGET_TOTAL, /* the run's length */
 	BUDGET_EACH,  /* the metric of each exec that matches */
-	BUDGET_SUM,   /* that of all of them together */
+	BUDGET_SUM,   /* the sum of the metric over the execs that match */
 	BUDGET_FORBID,
 	BUDGET_IGNORE,
 	BUDGET_THRESHOLD,
@@ -86,13 +86,14 @@ bool budget_ignores(struct budget *budget, const struct budget_subject *subject)
 bool budget_may_ignore_by_path(struct budget *budget, const struct budget_subject *subject);
 /** The origin of the first `accept` line that matches, or NULL. */
 const char *budget_accepted_by(struct budget *budget, const struct budget_subject *subject);
-/** The defaults, changed by each line that matches; no pattern matches NULL. Returns whether one did. */
+/** The defaults, changed by each line that matches; no pattern matches NULL. Returns whether a pattern matched.
+ */
 bool budget_thresholds(struct budget *budget, const struct budget_subject *subject,
                        struct threshold thresholds[COMPARISON_RULES]);
 
-/** Holds an exec of the current run against the limits. */
+/** Checks an exec of the current run against the limits. */
 void budget_add_exec(struct budget *budget, struct sampler *sampler, const struct exec *exec);
-/** Fails if the run does not tell something that a limit is on. */
+/** Fails if the run lacks a measure that a limit applies to. */
 MUST_CHECK struct error *budget_end_run(struct budget *budget, const char *name, int64_t total_ns);
 /** After the last run and any comparison. Fails if a pattern could not be decided. */
 MUST_CHECK struct error *budget_judge(struct budget *budget, const struct run_set *set, struct verdict *verdict,

@@ -20,7 +20,7 @@ enum finding_level {
 	FINDING_IMPROVEMENT,
 	FINDING_RENAME,
 	FINDING_DETECTABLE, /* the smallest slowdown of a step that would have failed */
-	FINDING_HELD,       /* a budget's limit that was kept */
+	FINDING_KEPT,       /* a budget's limit that was kept */
 	FINDING_LEVELS,
 };
 
@@ -29,15 +29,15 @@ struct gate_finding {
 	const char *rule;
 	enum metric metric;
 	int64_t old, new;        /* for a budget, the limit and the measure; either may be UNKNOWN */
-	double weight;           /* the heavier is shown first */
+	double weight;           /* findings with more weight are shown first */
 	const char *accepted_by; /* the origin of the budget's line, which it borrows; or NULL */
 	char *label;
 	char *under;             /* its ancestry, or empty */
-	char *change;            /* reads on from the label: "20 -> 120 execs" */
+	char *change;            /* the text that follows the label: "20 -> 120 execs" */
 	struct script_line line; /* where a script started it; `file` is NULL if that is not known */
 };
 
-/** All zeroes is a pass with nothing to say. */
+/** All zeroes is a pass with no findings. */
 struct verdict {
 	VECTOR(struct gate_finding) findings;
 	size_t counts[FINDING_LEVELS];

@@ -1,9 +1,9 @@
 /*
  * Turns events into finished execs and processes, and forgets them: memory follows the live processes.
  *
- * The dead linger for a while, since their fork, SIGCHLD and wait lines may still come. So consumers get execs
- * late and in no useful order. An exec's own numbers are final when it is handed over; those of its ancestors
- * are final after model_finish(), though their paths and arguments can be read at any time.
+ * Dead processes are kept for a while, since their fork, SIGCHLD and wait lines may still come. So consumers
+ * get execs late and in no useful order. An exec's own numbers are final when it is handed over; those of its
+ * ancestors are final after model_finish(), though their paths and arguments can be read at any time.
  */
 #pragma once
 #include "base/arena.h"
@@ -11,8 +11,8 @@
 #include "model/exec.h"
 
 /**
- * Unless the consumer has a store, a line of dead ancestors may be cut above this many execs, and dead
- * forks that own nothing may be left out of it.
+ * Unless the consumer has a store, a chain of dead ancestors may be cut off above this many execs, and dead
+ * forks without an exec may be left out of it.
  */
 #ifndef MODEL_ANCESTORS_KEPT
 #define MODEL_ANCESTORS_KEPT 256
@@ -64,7 +64,7 @@ struct summary {
 	struct log_facts log;
 	uint64_t exec_count, failed_exec_count, process_count;
 	uint64_t truncated_exec_count, pathless_exec_count, unfinished_exec_count;
-	uint64_t detached_exec_count; /* the tracer let go of them as they began */
+	uint64_t detached_exec_count; /* the tracer detached from them as they began */
 	struct let_go_tally let_go[LET_GO_COUNT];
 	uint64_t unparented_count; /* processes whose fork is missing from a log that has fork lines */
 	uint64_t mostly_tracer_count;
@@ -91,5 +91,5 @@ struct model;
 struct model *model_create(struct model_consumer consumer);
 void model_destroy(struct model *model);
 struct event_sink model_sink(struct model *model);
-/** Ends what still runs and hands over all that is left. */
+/** Ends the processes that are still running, and passes all remaining ones to the consumer. */
 void model_finish(struct model *model, const struct log_facts *facts, struct summary *summary);

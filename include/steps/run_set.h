@@ -88,8 +88,6 @@ const struct step_place *step_find_place(const struct step *step, const char *un
 uint32_t step_arguments_digest(const struct step *step);
 /** The ancestry where most of its self time went, or empty. */
 struct slice step_main_place(const struct step *step);
-/** The last label of a place's ancestry. */
-struct slice step_place_parent(const struct step_place *place);
 /** Takes the outermost label off an ancestry, unless that is empty. */
 bool ancestry_take_label(struct slice *rest, struct slice *label);
 

@@ -1,7 +1,7 @@
 #include "analysis/explain.h"
 
-/* The share of its self time that an exec spent on a processor, below which it mostly waited and above which
- * not. */
+/* Below the first share of CPU time in its self time an exec mostly waited; above the second it mostly
+ * computed. */
 #define WAITING_PERCENT 25
 #define COMPUTING_PERCENT 75
 
@@ -76,7 +76,7 @@ static int64_t own_call_time(const struct profile *profile)
 	return profile->in_calls_ns - profile->in_waits_ns;
 }
 
-/* In a log without timestamps every exec's time is 0, and only -T tells them apart. */
+/* In a log without timestamps every exec's time is 0, and only -T distinguishes them. */
 static bool wins_tie(const struct explainer *explainer, const struct exec *exec, const struct profile *profile)
 {
 	int order = COMPARE(own_call_time(profile), own_call_time(explainer->profile));

@@ -11,7 +11,7 @@ struct error *filter_add_pattern(struct filter *filter, const char *pattern, boo
 	return NULL;
 }
 
-/* After one undecided match the result is void, so no more time is spent on any. */
+/* After one undecided match the selection is invalid, so no more patterns are tried. */
 static bool matches_any(struct filter *filter, struct regex *const *patterns, size_t count, struct slice path)
 {
 	for (size_t i = 0; i < count && !filter->too_hard; i++) {

@@ -5,8 +5,8 @@
 #include "base/buffer.h"
 
 #define USUAL_STRING_LIMIT UINT64_C(4096)
-/* Linux refuses a longer one. */
-#define LONGEST_ARGUMENT UINT64_C(131072)
+/* Linux refuses a longer argument. */
+#define MAX_ARGUMENT_LENGTH UINT64_C(131072)
 
 void log_warnings_collect_on_reading(const struct log_facts *log, struct strings *warnings)
 {
@@ -45,7 +45,7 @@ void log_warnings_collect_on_reading(const struct log_facts *log, struct strings
 		                       "times across that point are wrong; record again with -ttt");
 }
 
-static void advise_on_ends(const struct summary *summary, struct strings *warnings)
+static void warn_of_ends(const struct summary *summary, struct strings *warnings)
 {
 	uint64_t unfinished = summary->unfinished_exec_count;
 	bool recorded = summary->log.from_recorder;
@@ -71,7 +71,7 @@ static void advise_on_ends(const struct summary *summary, struct strings *warnin
 		             unfinished, unfinished == 1 ? " has" : "s have", are);
 }
 
-static void advise_on_family(const struct summary *summary, struct strings *warnings)
+static void warn_of_missing_forks(const struct summary *summary, struct strings *warnings)
 {
 	if (!summary->log.names_tasks && summary->has_untraced_children && summary->lacks_head &&
 	    !summary->has_forks)
@@ -103,7 +103,7 @@ static void advise_on_family(const struct summary *summary, struct strings *warn
 		                       "record with --pidns-translation");
 }
 
-static void advise_on_arguments(const struct summary *summary, struct strings *warnings)
+static void warn_of_arguments(const struct summary *summary, struct strings *warnings)
 {
 	uint64_t pathless = summary->pathless_exec_count, truncated = summary->truncated_exec_count;
 	bool recorded = summary->log.from_recorder;
@@ -120,7 +120,7 @@ static void advise_on_arguments(const struct summary *summary, struct strings *w
 		    "strace cut the arguments of %" PRIu64 " exec%s; record with -s %" PRIu64 " to see them whole",
 		    truncated, plural(truncated),
 		    summary->string_limit < USUAL_STRING_LIMIT ? USUAL_STRING_LIMIT
-		                                               : MAX(LONGEST_ARGUMENT, 8 * summary->string_limit));
+		                                               : MAX(MAX_ARGUMENT_LENGTH, 8 * summary->string_limit));
 }
 
 static void warn_of_let_go(const struct summary *summary, struct strings *warnings)
@@ -157,9 +157,9 @@ void log_warnings_collect(const struct summary *summary, struct strings *warning
 	if (!summary->exec_count)
 		strings_addf(warnings, "the log has no successful exec; trace a command from its start, with -f and "
 		                       "with execve among the calls");
-	advise_on_ends(summary, warnings);
-	advise_on_family(summary, warnings);
-	advise_on_arguments(summary, warnings);
+	warn_of_ends(summary, warnings);
+	warn_of_missing_forks(summary, warnings);
+	warn_of_arguments(summary, warnings);
 	warn_of_let_go(summary, warnings);
 	uint64_t slowed = summary->mostly_tracer_count;
 	if (slowed)

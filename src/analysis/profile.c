@@ -7,7 +7,7 @@ struct thread {
 	int32_t tid;
 	uint32_t exec_id;
 	struct call_total *call;
-	int64_t start_ns, elapsed_ns; /* the second is UNKNOWN until told */
+	int64_t start_ns, elapsed_ns; /* the second is UNKNOWN until the log shows it */
 	int64_t first_ns;             /* of its first call */
 	bool is_open;                 /* waiting for its resumed line */
 	struct buffer text;
@@ -115,7 +115,7 @@ static void begin_call(struct profile *profile, struct thread *thread, const str
 	thread->call = map_obtain(&profile->totals_by_name, call->name, sizeof(*thread->call));
 	thread->call->name = map_key(thread->call);
 	thread->start_ns = event->time_ns;
-	/* Of a call that began before the exec or the trace, the log shows no part. */
+	/* The log shows no part of a call that began before the exec or the trace. */
 	thread->elapsed_ns = call->part == CALL_RESUMED ? 0 : call->elapsed_ns;
 	thread->is_open = call->part == CALL_START;
 	thread->text.length = 0;
@@ -176,11 +176,11 @@ static void add_call(struct profile *profile, const struct exec *exec, const str
 {
 	const struct event_call *call = &event->call;
 	struct thread *thread = idmap_get(&profile->threads, event->tid);
-	/* On standard error, a first half that a message has cut lacks the mark of one. */
+	/* On standard error, a call that a message interrupted lacks the "unfinished" mark. */
 	bool may_be_open = thread && (thread->is_open || thread->elapsed_ns == UNKNOWN);
 	if (may_be_open && call->part == CALL_RESUMED && slice_equals(call->name, thread->call->name)) {
 		resume_call(thread, event);
-		/* It died in the call, and under -qq no other line says so. */
+		/* The thread died in the call, and under -qq no other line says so. */
 		if (profile->is_of_whole_run && slice_ends_with(call->text, "= ?"))
 			end_thread(profile, event->tid, event->time_ns);
 		return;

@@ -2,7 +2,7 @@
 
 #include "base/idmap.h"
 
-/* A wrapper's own time, its CPU time and all else that it ran each stay under this part of its duration. */
+/* A wrapper's own time, its CPU time and all else that it ran each stay under its duration divided by this. */
 #define OVERHEAD_DIVISOR 10
 /* A recursive make puts about this many wrappers above each program that works. */
 #define CANDIDATES_PER_ROW 8
@@ -31,7 +31,7 @@ static bool only_waited(const struct chain_candidate *wrapper)
 		return false;
 	const struct exec *exec = wrapper->exec, *child = wrapper->longest_child->exec;
 	int64_t allowed_ns = exec->duration_ns / OVERHEAD_DIVISOR;
-	/* A child that outlived it was not waited for, and a failure of its own must stay in sight. */
+	/* A child that outlived it was not waited for, and a wrapper's own failure must stay visible. */
 	return exec_end_ns(child) <= exec_end_ns(exec) && exec->duration_ns - child->duration_ns <= allowed_ns &&
 	       wrapper->other_children_ns <= allowed_ns && exec->cpu_ns <= allowed_ns &&
 	       (ended_well(exec) || !ended_well(child));

@@ -53,7 +53,7 @@ static bool misses_the_start(const struct admission *admission, const struct sum
 	return summary->lacks_head || !find_roots(admission->forest).last_saw_start;
 }
 
-/* The summary counts no run that began while a daemon of the one before was still there. */
+/* The summary misses a run that began while a daemon of the previous run was still alive. */
 static bool has_several_runs(const struct admission *admission, const struct summary *summary)
 {
 	struct admitted_roots roots = find_roots(admission->forest);
@@ -102,7 +102,7 @@ static struct error *check_detailed(const struct admission *admission, const cha
 	if (!admission->is_compared)
 		return NULL;
 	if (!summary->has_forks && admission->without_self_count)
-		return error_format("'%s' has no fork lines, so it tells no self times; record with " RECORDING_FLAGS,
+		return error_format("'%s' has no fork lines, so it has no self times; record with " RECORDING_FLAGS,
 		                    name);
 	if (has_several_runs(admission, summary) && !misses_the_start(admission, summary))
 		return error_format(
@@ -125,7 +125,7 @@ struct error *admit_run(struct admission *admission, const char *name, const str
 	bool is_attach = misses_the_start(admission, summary);
 	if (is_attach)
 		strings_addf(warnings, "the log lacks its command's start, so what ran before is not checked; unless "
-		                       "it is of an attach, give the whole log");
+		                       "strace was attached, give the whole log");
 	/* strace goes on until the last daemon has ended, but nobody waited for that. */
 	int64_t total_ns = is_attach || has_several_runs(admission, summary)
 	                       ? summary->log.last_ns

@@ -15,7 +15,7 @@ bool baseline_names_its_kind(struct slice start)
 bool baseline_is_likely(struct slice start)
 {
 	start = slice_trim(start);
-	/* One with a comment or a conflict marker on top should be refused as a baseline, not as a log. */
+	/* A baseline with a comment or a conflict marker on top should be refused as a baseline, not as a log. */
 	return slice_starts_with(start, "{") || baseline_names_its_kind(start);
 }
 
@@ -236,7 +236,7 @@ static struct slice find_steps(struct slice text)
 	return slice_take(text, 0);
 }
 
-/* For text that failed to parse in pieces: read whole, it gives the line and the cause. */
+/* For text that failed to parse in pieces: parsing it whole gives the line and the cause. */
 static struct error *explain_syntax(const char *name, struct slice text)
 {
 	json_error_t why = {.line = 1, .text = "invalid JSON"};
@@ -244,7 +244,7 @@ static struct error *explain_syntax(const char *name, struct slice text)
 	return error_format("%s:%d: %s" REMEDY, name, why.line, why.text);
 }
 
-/* One at a time, since a tree of all of them takes ten times the memory of the file. */
+/* Parses one step at a time, since a JSON tree of all of them takes ten times the memory of the file. */
 static struct error *read_steps(struct step_reader *reader, struct slice steps, struct slice text)
 {
 	for (size_t number = 1;; number++) {

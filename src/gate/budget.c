@@ -6,7 +6,7 @@
 
 #define MIB (INT64_C(1) << 20)
 
-/* docs/gate.md says how these were chosen. */
+/* docs/gate.md describes the rules. */
 static const struct {
 	const char *name;
 	struct threshold threshold;
@@ -147,7 +147,7 @@ bool budget_thresholds(struct budget *budget, const struct budget_subject *subje
 	for (size_t i = 0; i < COMPARISON_RULES; i++)
 		thresholds[i] = defaults[i].threshold;
 	bool is_special = false;
-	/* Lines with a pattern come second, and so win wherever they stand. */
+	/* Lines with a pattern are applied second, so they win wherever they are in the file. */
 	for (int with_pattern = 0; with_pattern < (subject ? 2 : 1); with_pattern++) {
 		VECTOR_EACH(rule, &budget->rules) {
 			if (rule->kind != BUDGET_THRESHOLD || (rule->pattern != NULL) != with_pattern ||

@@ -1,4 +1,4 @@
-/* Holds the runs against the limits of a budget. */
+/* Checks the runs against the limits of a budget. */
 #include <inttypes.h>
 
 #include "analysis/log_warnings.h"
@@ -6,7 +6,7 @@
 #include "base/median.h"
 #include "budget_parts.h"
 
-#define UNMEASURED "%s: '%s' does not tell the %s of '%s'; record with `exectime record`"
+#define UNMEASURED "%s: '%s' does not show the %s of '%s'; record with `exectime record`"
 
 struct values VECTOR_OF(int64_t);
 
@@ -33,7 +33,7 @@ struct budget_tally {
 	/* In the current run: */
 	VECTOR(struct offence) offences;
 	struct idmap above_offences;
-	char *unmeasured; /* a label whose metric the log does not tell */
+	char *unmeasured; /* a label whose metric the log does not show */
 };
 
 void budget_tally_destroy(struct budget_tally *tally)
@@ -83,8 +83,7 @@ static void note_offence(struct budget_tally *tally, struct offender *offender, 
 		above = exec_parent(above);
 }
 
-/* No recording tells what a daemon used, which has a warning of its own; and not every one a replaced exec's
- * peak. */
+/* No log shows what a daemon used, which has its own warning. Some logs lack the peak of a replaced exec. */
 static void note_unknown(struct budget_rule *rule, struct sampler *sampler, const struct exec *exec)
 {
 	struct budget_tally *tally = rule->tally;
@@ -169,7 +168,7 @@ struct error *budget_end_run(struct budget *budget, const char *name, int64_t to
 	return NULL;
 }
 
-/* A count is exact, so its worst run is held against the limit. Other measures are noisy: their median is. */
+/* A count is exact, so its worst run is compared with the limit. Other measures are noisy: their median is. */
 static int64_t measure(const struct budget *budget, const struct budget_rule *rule, struct values *values)
 {
 	value_in_run(values, budget->run_count - 1);
@@ -181,7 +180,7 @@ static void report(const struct budget_rule *rule, int64_t value, struct slice l
                    struct verdict *verdict)
 {
 	bool fails = value > rule->limit;
-	struct gate_finding finding = {fails ? FINDING_FAILURE : FINDING_HELD,
+	struct gate_finding finding = {fails ? FINDING_FAILURE : FINDING_KEPT,
 	                               rule->keyword,
 	                               rule->metric,
 	                               rule->limit,
@@ -254,8 +253,8 @@ struct error *budget_judge(struct budget *budget, const struct run_set *set, str
 		const struct budget_tally *tally = tally_of(rule);
 		if (tally->replaced_count)
 			strings_addf(warnings,
-			             "%s: the limit was not held against %" PRIu64
-			             " exec%s whose peak memory the log does not tell, "
+			             "%s: the limit was not applied to %" PRIu64
+			             " exec%s whose peak memory the log does not show, "
 			             "since another replaced %s; the longest is '%s'",
 			             rule->origin, tally->replaced_count, plural(tally->replaced_count),
 			             tally->replaced_count == 1 ? "it" : "them", tally->longest_replaced);

@@ -1,4 +1,4 @@
-/* What the patterns of a budget and its limits need of each other. */
+/* What budget.c and budget_limits.c share. */
 #pragma once
 #include "gate/budget.h"
 

@@ -177,7 +177,7 @@ static struct slice inside(struct slice text)
 	return (struct slice){text.data + 1, text.length - 2};
 }
 
-/* "1min 30s" or "1 000" must not pass for a limit and a pattern. */
+/* "1min 30s" or "1 000" must not be read as a limit and a pattern. */
 static bool starts_with_amount(struct slice text)
 {
 	struct cursor cur = cursor_from_slice(text);
@@ -208,7 +208,7 @@ static struct error *parse_pattern(struct slice text, struct budget_rule *rule)
 	text = is_quoted ? inside(text) : text;
 	if (text.length == 0 && takes_only_a_pattern(rule))
 		return error_format("%s: %s needs a pattern; give a program or a label", rule->origin, rule->keyword);
-	/* A forbidden program that matches nothing gives no warning, so a list must not pass for one name. */
+	/* A forbidden program that matches nothing gives no warning, so a list must not be read as one name. */
 	bool is_regex = is_between(text, '/');
 	if (!is_quoted && !is_regex && (slice_find(text, ",") || slice_find(text, "|") || slice_find(text, ";")))
 		return error_format("%s: '%.*s' looks like a list; give one pattern a line, or put it in quotes",

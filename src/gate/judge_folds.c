@@ -55,7 +55,8 @@ static void fold_into_new_sources(struct judged_steps *steps)
 	CLEANUP(map_deinit) struct map compilers = {0};
 	VECTOR_EACH(step, steps) {
 		struct judged_step **compiler = compiler_of_file(&compilers, step);
-		if (compiler && (!*compiler || judged_growth(step, METRIC_SELF) > judged_growth(*compiler, METRIC_SELF)))
+		if (compiler &&
+		    (!*compiler || judged_growth(step, METRIC_SELF) > judged_growth(*compiler, METRIC_SELF)))
 			*compiler = step;
 	}
 	double file_count = 0;

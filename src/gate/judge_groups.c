@@ -191,7 +191,8 @@ static void judge_group(const struct comparison *comparison, const struct group_
 	step.is_rebuilt = rebuilt_count > 0 && 2 * rebuilt_count > judged_growth(&step, METRIC_COUNT);
 	/* The whole run is reported only where nothing more specific has been. */
 	bool is_superfluous = kind->is_whole_run && !kind->includes &&
-	                      (has_failure(comparison) || (judged_growth(&step, METRIC_SELF) < 0 && comparison->verdict->counts[FINDING_IMPROVEMENT]));
+	                      (has_failure(comparison) || (judged_growth(&step, METRIC_SELF) < 0 &&
+	                                                   comparison->verdict->counts[FINDING_IMPROVEMENT]));
 	for (enum metric metric = 0; metric < SAMPLE_METRICS; metric++)
 		group.is_explained[metric] =
 		    is_superfluous || is_explained(kind, members, metric, judged_growth(&step, metric));

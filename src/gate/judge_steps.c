@@ -6,7 +6,7 @@
 
 /*
  * A stored baseline knows only labels, so it still has the steps that a pattern on paths or arguments took out
- * of the new runs. Left in, they would pass for the former names of new steps.
+ * of the new runs. If they were kept, they could be mistaken for the former names of new steps.
  */
 static bool is_ignored(void *context, const struct step *step)
 {

@@ -1,10 +1,11 @@
 /*
  * Keeps memory flat under a process that respawns itself for ever. Every process holds its parent, so the
- * newest would hold all the dead. This lets go of ancestors that no consumer is near enough to ask about.
+ * newest would keep all its dead ancestors in memory. This file releases those that are too distant for any
+ * consumer to ask about.
  */
 #include "state.h"
 
-/* A trim is started by every so many deaths. A prime, so that no chain of several in step is always missed. */
+/* Deaths between trims. It is a prime, so that several chains that take turns are each trimmed eventually. */
 #ifndef TRIM_INTERVAL
 #define TRIM_INTERVAL 1021
 #endif
@@ -25,7 +26,8 @@ static bool holds_parent_alone(const struct process *child)
 	return child->parent->references == holds;
 }
 
-/* A dead fork between two others says nothing of who owns what, but is held open by all that comes after it. */
+/* A dead fork between two other forks does not affect ownership, but its descendants would keep it in memory.
+ */
 static bool skip_parent(struct process *child)
 {
 	struct process *parent = child->parent;

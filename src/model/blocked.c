@@ -1,6 +1,6 @@
 /*
- * Hands the recorder's `blocked` lines to the consumer. An open one is held back: the next line about the same
- * process replaces it, and if none comes it lasts until the log ends.
+ * Hands the recorder's `blocked` lines to the consumer. A wait that is still open is held back: the next line
+ * about the same process replaces it, and if none comes it lasts until the log ends.
  */
 #include "state.h"
 

@@ -1,6 +1,6 @@
 /*
- * Shares one struct exec_context among all the execs that began in the same setting. Each is counted, so it
- * lasts as long as any of its execs and no longer.
+ * Shares one struct exec_context among all the execs that began in the same setting. Each is reference-counted,
+ * so it lasts as long as any of its execs and no longer.
  */
 #pragma once
 #include "base/arena.h"
@@ -9,11 +9,11 @@
 
 /** All zeroes is ready for use. */
 struct contexts {
-	struct map by_content; /* it holds each one, and lets go of those that nothing else holds */
-	size_t sweep_count;    /* the size at which it next does that */
+	struct map by_content; /* it holds each context, and a sweep releases those that nothing else holds */
+	size_t sweep_count;    /* the size at which the next sweep is due */
 	struct buffer key;
 	bool has_scripts;    /* until one has frames, there is nothing to inherit */
-	struct arena *arena; /* if set, they are made there, and it holds them too */
+	struct arena *arena; /* if set, contexts are allocated there and last as long as it does */
 };
 
 /**

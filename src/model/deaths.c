@@ -1,7 +1,7 @@
 /* Weighs the evidence that a process has died. */
 #include "state.h"
 
-/* A wait that is on one line, in a log where the child's lines may come after it. */
+/* A wait that strace printed on one line, which may come before the child's last lines. */
 struct returning_wait {
 	struct process *child;
 	struct fate fate;
@@ -52,8 +52,8 @@ static void note_cpu(const struct model *model, struct process *child, const str
 		child->cpu_ns = child->has_exact_cpu ? death->family_cpu_ns : death->own_cpu_ns;
 }
 
-static void tell_of_wait(const struct model *model, const struct process *waiter, const struct process *peer,
-                         struct wait_evidence evidence)
+static void report_wait(const struct model *model, const struct process *waiter, const struct process *peer,
+                        struct wait_evidence evidence)
 {
 	if (model->consumer.on_wait)
 		model->consumer.on_wait(model->consumer.context, waiter, peer, &evidence);
@@ -68,7 +68,7 @@ void deaths_accept_wait(struct model *model, struct process *parent, const struc
 		return;
 	child->is_asked_for = true;
 	int64_t at_ns = MAX(event->time_ns - parent->start_ns, 0);
-	tell_of_wait(model, parent, child, (struct wait_evidence){pid, WAIT_ASKED, at_ns, at_ns});
+	report_wait(model, parent, child, (struct wait_evidence){pid, WAIT_ASKED, at_ns, at_ns});
 }
 
 struct process *deaths_accept_report(struct model *model, struct process *parent, const struct event *event)
@@ -79,13 +79,14 @@ struct process *deaths_accept_report(struct model *model, struct process *parent
 	bool has_returned = death->returned_after_ns == 0;
 	struct process *child = family_find_child(model, parent, death->child, has_returned);
 	if (!child) {
-		/* With fork lines, it would be a child from before the log began, and so not of this exec. */
+		/* In a log with fork lines, an unknown child was forked before the log began, and so not by this exec.
+		 */
 		if (!model->summary.has_forks && parent->current)
 			parent->current->hides_child = true;
 		model->reaped_unknown_child = true;
 		return NULL;
 	}
-	/* The pid is in use again, and this is late news of its last holder. */
+	/* The pid has been reused, and this is a late report about the previous process. */
 	if (!death->by_wait && child->reuses_pid && child->evidence == EVIDENCE_NONE && child->traced &&
 	    model->shows_exits && death->fate.kind == END_EXIT && child->parent)
 		return NULL;
@@ -94,7 +95,7 @@ struct process *deaths_accept_report(struct model *model, struct process *parent
 	note_cpu(model, child, death);
 	child->awaited |= death->by_wait && death->blocking;
 	if (death->by_wait && death->blocking && child->parent && family_thread_group(child->parent) != parent)
-		tell_of_wait(model, parent, child, (struct wait_evidence){death->child, WAIT_ADOPTED, 0, 0});
+		report_wait(model, parent, child, (struct wait_evidence){death->child, WAIT_ADOPTED, 0, 0});
 	if (death->by_wait && child->evidence != EVIDENCE_NONE && event->time_ns > child->end_ns)
 		child->reap_delay_ms =
 		    MIN(((uint64_t)event->time_ns - (uint64_t)child->end_ns) / NS_PER_MS, UINT16_MAX);

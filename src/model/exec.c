@@ -112,7 +112,7 @@ struct process *process_retain(struct process *process)
 	return process;
 }
 
-/* The caller holds the exec's process, so that this never has to go on to the ancestors. */
+/* The caller holds the exec's process, so releasing the exec cannot free any ancestor. */
 static void release_within_process(struct exec *exec)
 {
 	while (exec && --exec->references == 0) {

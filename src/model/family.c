@@ -1,16 +1,16 @@
-/* Which process a pid stands for just now, and whose child it is. */
+/* Finds the process that currently has a pid, and links processes to their parents. */
 #include "state.h"
 
 /* A child is seen before its fork by a few generations at most. Looking further would only cost time. */
 #define ANCESTRY_CHECK_LIMIT 4096
 
-/* Whether a line shows a new holder of the pid, given what is known of the last. */
-static bool is_new_holder(const struct model *model, const struct process *holder, const struct event *event)
+/* Whether a line shows that the pid has been reused, given what is known of its previous process. */
+static bool shows_pid_reuse(const struct model *model, const struct process *holder, const struct event *event)
 {
 	bool is_leader = holder->pid == event->tid;
 	if (process_is_retired(holder) || (is_leader && holder->evidence == EVIDENCE_DEATH))
 		return true;
-	/* An exec always completes under the leader's id, so this thread is gone and -qq did not say. */
+	/* An exec always completes under the leader's id, so this thread has ended, and -qq hid that. */
 	if (!is_leader)
 		return event->kind == EVENT_EXEC;
 	if (event->kind == EVENT_DEATH || holder->evidence == EVIDENCE_NONE)
@@ -26,16 +26,16 @@ struct process *family_find_task(struct model *model, const struct event *event)
 {
 	struct process *process = idmap_get(&model->tasks, event->tid);
 	if (process && process->is_thread && !process->is_absorbed) {
-		/* It was awaited under any id, and has shown up under the one that its clone returned. */
+		/* The task was expected under an unknown id, but has appeared under the id that its clone returned. */
 		family_merge_thread(model, process->parent, process);
 		process = idmap_get(&model->tasks, event->tid);
 	}
 	if (process && process->is_absorbed) {
-		/* A thread that was started by one that was not yet known to be a thread itself. */
+		/* This thread was started by a task that was not yet known to be a thread itself. */
 		process = family_thread_group(process);
 		process_release(idmap_put(&model->tasks, event->tid, process_retain(process)));
 	}
-	if (!process || is_new_holder(model, process, event)) {
+	if (!process || shows_pid_reuse(model, process, event)) {
 		if (process && process->pid == event->tid)
 			process_close(model, process);
 		/* The first process was there from the log's first line, which need not be an event. */
@@ -83,7 +83,7 @@ void family_merge_thread(struct model *model, struct process *process, struct pr
 	model->summary.process_count -= thread->traced;
 	if (thread->evidence == EVIDENCE_EXIT_GROUP)
 		process_note_death(process, EVIDENCE_EXIT_GROUP, thread->end_ns, thread->fate);
-	/* What it forked before it was known to be a thread stays its own, and is seen through it. */
+	/* Children that the thread forked earlier keep it as their parent, and reach the process through it. */
 	thread->is_thread = !thread->has_children;
 	thread->is_absorbed = true;
 	folders_note_thread(model, process, thread);
@@ -145,9 +145,8 @@ static struct process *create_child(struct model *model, struct process *parent,
 }
 
 /*
- * Pids rise, so a child with a lower one than its parent means that they wrapped or that the parent sees those
- * of another namespace. Only the next lines tell which: the child is expected under this pid, and under any
- * other.
+ * Pids rise, so a child with a lower pid than its parent means that pids wrapped, or that the parent is in
+ * another pid namespace. Only later lines show which, so the child is expected under this pid or any other.
  */
 static struct process *expect_child(struct model *model, struct process *parent, const struct event *event)
 {

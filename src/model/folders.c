@@ -5,11 +5,11 @@
 #include "state.h"
 
 struct folder {
-	/* Its `cwd` is relative while the process's fork, and so its start, is yet to be read. NULL: not known. */
+	/* The path is relative until the process's fork has been read. It is NULL if it is not known. */
 	const struct exec_context *path;
-	bool is_resolved;      /* the kernel spelt it, so it has no symbolic link and ".." can be followed */
+	bool is_resolved; /* the path comes from the kernel, so it has no symbolic link and ".." can be followed */
 	bool is_from_start;    /* `path` counts from the folder that the process was forked in */
-	bool moved_since_exec; /* so it no longer tells the folder of the current exec */
+	bool moved_since_exec; /* so this is no longer the folder in which the current exec began */
 };
 
 static void destroy_folder(void *value)
@@ -75,7 +75,7 @@ static bool follow(struct slice path, bool *is_resolved, struct buffer *out)
 	return true;
 }
 
-/* These name another folder in each process. */
+/* These paths name a different folder in each process. */
 static bool depends_on_process(struct slice path)
 {
 	return slice_starts_with(path, "/proc/self/") || slice_starts_with(path, "/proc/thread-self/") ||
@@ -132,7 +132,8 @@ void folders_accept_sighting(struct model *model, struct process *process, const
 	folder->is_from_start = false;
 	folder->is_resolved = true;
 
-	/* The loader runs before the program can move. Any later call tells the same only if a move would show. */
+	/* The loader runs before the program can chdir. A later call is as reliable only if the log would show a
+	 * chdir. */
 	struct exec *exec = process->current;
 	bool is_at_start = sighting->source == FOLDER_FROM_LOADER && exec && !exec->has_loader_folder;
 	if (exec && !folder->moved_since_exec && (is_at_start || (model->shows_chdir && !exec->context))) {
@@ -168,7 +169,8 @@ void folders_inherit(struct model *model, struct process *child)
 	struct folder *folder = idmap_get(&model->folders, child->serial);
 	if (folder && !folder->is_from_start)
 		return;
-	/* A link that is made late, or for a thread that had passed for a process, does not say where it began. */
+	/* A link that is made late, or for a thread that was mistaken for a process, does not show the first
+	 * folder. */
 	if (!is_known(above) || child->linked_by_report || child->is_absorbed ||
 	    (child->owner && may_move_unseen(model, child->owner))) {
 		if (folder)

@@ -1,11 +1,12 @@
-/* The stages that state.h describes. */
+/* Moves processes and execs through the stages that state.h describes. */
 #include "self_time.h"
 #include "state.h"
 
 #define PREFETCH_TURNS ((size_t)3)
 #define CACHE_LINE_SIZE ((size_t)64)
 #define MIN_SWEEP_COUNT 4096
-/* At most: the last holders of the two pids that it names, a thread, an exec, and its own process. */
+/* One event closes at most the previous processes of the two pids that it names, a thread, an exec and its
+ * process. */
 #define CLOSED_BY_ONE_EVENT 8
 
 static struct process *allocate_process(struct model *model)
@@ -19,8 +20,8 @@ static struct process *allocate_process(struct model *model)
 	return store ? arena_take(&store->processes, sizeof(*spare)) : xmalloc(sizeof(*spare));
 }
 
-/* No consumer sees a thread, so its room in a store is used again: a run may make millions of them. */
-static void spare_if_unseen(struct model *model, struct process *process)
+/* No consumer sees a thread, so its memory in a store is reused: a run may make millions of them. */
+static void recycle_if_thread(struct model *model, struct process *process)
 {
 	if ((process->is_thread || process->is_placeholder) && process->references == 1) {
 		process->parent = model->spare_processes;
@@ -95,7 +96,7 @@ void process_note_death(struct process *process, enum evidence evidence, int64_t
 	bool tells_more = process->fate.exit_code < 0 && !process->fate.signal;
 	if (fate.kind != END_UNKNOWN && (is_better || tells_more))
 		process->fate = fate;
-	/* A wait that kept no status. Even -qq shows a death by a signal, so this was an exit. */
+	/* The wait did not ask for the status. Even -qq shows a death by a signal, so this was an exit. */
 	if (process->fate.kind == END_UNKNOWN)
 		process->fate.kind = END_EXIT;
 }
@@ -105,7 +106,7 @@ static struct closed *closed_at(struct model *model, size_t index)
 	return &model->closed[(model->closed_first + index) % CLOSED_QUEUE_SIZE];
 }
 
-/* The ends of the closed are the oldest edges still to come. */
+/* No span of a child can still start or end before the end of the oldest closed entry. */
 static int64_t horizon_ns(struct model *model)
 {
 	return model->closed_count ? closed_at(model, 0)->end_ns : model->now_ns;
@@ -191,10 +192,10 @@ static void note_in_summary(struct model *model, struct process *process)
 	              (model->shows_exits && process->fate.kind == END_EXIT);
 	bool is_untraced = !process->traced && !process->is_placeholder && !process->is_thread && hidden;
 	summary->has_untraced_children |= is_untraced;
-	/* If this one's fork is missing, so may be those of siblings whose deaths were never reported. */
+	/* If this process's fork is missing, siblings whose deaths were never reported may be missing too. */
 	process->hides_child |= is_untraced || process->linked_by_report;
 
-	/* In a log that is whole, this was a thread whose clone3 the filter hid. */
+	/* In a complete log, this was a thread whose clone3 the filter hid. */
 	summary->unparented_count += !process->saw_start && process->has_children && !process->parent &&
 	                             !process->is_original && summary->has_forks && !summary->lacks_head;
 	if (!process->saw_start)
@@ -257,11 +258,10 @@ static void retire_process(struct model *model, struct process *process)
 	ancestry_trim(model, process);
 	process_release(process);
 	if (model->consumer.store)
-		spare_if_unseen(model, process);
+		recycle_if_thread(model, process);
 }
 
-/* What has waited out the queue has left the cache, so it is fetched a few turns early: a process, then its
- * exec. */
+/* An entry at the end of the queue has left the CPU cache, so prefetch its process, and then its exec. */
 static void prefetch_next(struct model *model)
 {
 	if (model->closed_count <= 2 * PREFETCH_TURNS)
@@ -335,7 +335,7 @@ static void release_process(void *process)
 	process_release(process);
 }
 
-/* Had it died, the wait that its parent is in would have returned it. */
+/* If the process had died, its parent's pending wait would have returned it. */
 static bool is_still_awaited(const struct process *process)
 {
 	const struct process *parent = process->parent ? family_thread_group(process->parent) : NULL;

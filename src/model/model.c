@@ -13,7 +13,7 @@ struct model *model_create(struct model_consumer consumer)
 	return model;
 }
 
-static void aim_stack(struct model *model, struct stack_target target)
+static void set_stack_target(struct model *model, struct stack_target target)
 {
 	process_retain(target.process);
 	exec_retain(target.exec);
@@ -24,7 +24,7 @@ static void aim_stack(struct model *model, struct stack_target target)
 
 static void end_everything(struct model *model)
 {
-	aim_stack(model, (struct stack_target){TARGET_NONE});
+	set_stack_target(model, (struct stack_target){TARGET_NONE});
 	blocked_finish(model);
 	deaths_finish(model);
 	namespaces_finish(model);
@@ -33,7 +33,7 @@ static void end_everything(struct model *model)
 
 void model_destroy(struct model *model)
 {
-	/* After a failure, things are still live. Ending them with no one listening frees them. */
+	/* After a failure some processes are still live. Ending them without a consumer frees them. */
 	model->consumer = (struct model_consumer){.store = model->consumer.store};
 	model->facts = &no_facts;
 	end_everything(model);
@@ -127,7 +127,7 @@ static void accept_detail_of(struct model *model, struct process *process, const
 		folders_accept_sighting(model, process, &event->folder);
 }
 
-static void tell_of_call(const struct model *model, const struct event *event)
+static void report_call(const struct model *model, const struct event *event)
 {
 	if (!model->consumer.on_call)
 		return;
@@ -144,7 +144,7 @@ static void accept_detail(struct model *model, const struct event *event)
 	else if (event->kind == EVENT_STACK)
 		accept_stack(model, event->stack);
 	else if (event->kind == EVENT_CALL)
-		tell_of_call(model, event);
+		report_call(model, event);
 	else if (process)
 		accept_detail_of(model, process, event);
 }
@@ -155,7 +155,7 @@ static struct stack_target accept_action(struct model *model, struct process *pr
 	switch (event->kind) {
 	case EVENT_EXEC:
 		if (event->exec.former_tid != TID_UNNAMED)
-			tell_of_call(model, &(struct event){EVENT_DEATH, event->exec.former_tid, event->time_ns});
+			report_call(model, &(struct event){EVENT_DEATH, event->exec.former_tid, event->time_ns});
 		return (struct stack_target){TARGET_EXEC, .exec = execs_accept(model, process, event)};
 	case EVENT_FAILED_EXEC:
 		execs_accept_failure(model, process, event);
@@ -173,7 +173,7 @@ static struct stack_target accept_action(struct model *model, struct process *pr
 		break;
 	case EVENT_DEATH:
 		deaths_accept_death(model, process, event);
-		tell_of_call(model, event);
+		report_call(model, event);
 		break;
 	case EVENT_CHILD_DEATH:
 		return (struct stack_target){TARGET_WAIT, deaths_accept_report(model, process, event)};
@@ -199,14 +199,13 @@ static void accept(void *context, const struct event *event)
 	model->now_ns = MAX(model->now_ns, event->time_ns);
 	model->names_tasks |= event->tid != TID_UNNAMED;
 	/*
-	 * Not at once after a fork or a first line,
-	 * whose stack must first reach the process that it was meant for.
+	 * Pairing waits after a fork or a first line, because the stack that follows must first reach its process.
 	 */
 	if (model->pairing_is_due)
 		namespaces_pair(model);
 	if (event->kind == EVENT_NAMED) {
 		accept_name(model, event->tid);
-		tell_of_call(model, event);
+		report_call(model, event);
 		return;
 	}
 	if (model->returning_waits.count)
@@ -216,7 +215,7 @@ static void accept(void *context, const struct event *event)
 		model->summary.lacks_head = event->kind != EVENT_EXEC && event->kind != EVENT_FAILED_EXEC;
 	lifecycle_make_room(model);
 	struct process *process = process_retain(family_find_task(model, event));
-	aim_stack(model, accept_action(model, process, event));
+	set_stack_target(model, accept_action(model, process, event));
 	process_release(process);
 }
 

@@ -1,13 +1,13 @@
 /*
- * Inside a pid namespace, a fork returns one number and the child's lines bear another. Unless the log
+ * Inside a pid namespace, a fork returns one number and the child's lines have another. Unless the log
  * translates them, the forks whose child was never seen are paired with the processes whose fork was never
  * seen.
  */
 #include "state.h"
 
-/* Pids that wrap start again here, so a lower one comes from a young namespace. */
+/* Pids that wrap start again here, so a lower pid comes from a new namespace. */
 #define FIRST_PID_AFTER_WRAP 300
-/* Threads that never make a traced call would wait for ever. */
+/* Without a limit, threads that never make a traced call would stay in the list for ever. */
 #define UNSEEN_LIMIT 256
 #define MIN_SWEEP_COUNT 64
 
@@ -33,7 +33,7 @@ static bool is_still_unclaimed(const struct process *process)
 	return !process->parent && !process->is_thread && !process_is_retired(process);
 }
 
-/* One that no pid leads to would never be closed otherwise. */
+/* A task that no pid leads to would otherwise never be closed. */
 static void give_up(struct model *model, struct process *unseen)
 {
 	if (idmap_get(&model->tasks, unseen->pid) != unseen)
@@ -71,7 +71,7 @@ static bool could_be(const struct process *unseen, const struct process *seen)
 	       !(unseen->is_thread && seen->current) && !family_is_ancestor(seen, unseen->parent);
 }
 
-/* It was guessed to be a task of its own, and no line will come from it. */
+/* The task was created on a guess, and no line will come from it. */
 static void discard_as_placeholder(struct model *model, struct process *unseen)
 {
 	unseen->is_placeholder = true;
@@ -80,7 +80,8 @@ static void discard_as_placeholder(struct model *model, struct process *unseen)
 	process_close(model, unseen);
 }
 
-/* A thread that execs has no event under its own id, and under -qq a quiet one has none either. */
+/* A thread that execs has no event under its own id, and under -qq neither has a thread that makes no traced
+ * call. */
 static bool is_gone_unseen(const struct model *model, const struct process *thread)
 {
 	const struct process *process = thread->parent;
@@ -92,7 +93,8 @@ static bool is_gone_unseen(const struct model *model, const struct process *thre
 	return true;
 }
 
-/* Each would leave the forks one more than the new tasks, so that no later one could be paired. */
+/* Each such thread would leave one more fork than there are new tasks, and then no later fork could be paired.
+ */
 static void drop_gone_threads(struct model *model)
 {
 	VECTOR_EACH(process, &model->unseen)
@@ -100,7 +102,7 @@ static void drop_gone_threads(struct model *model)
 			discard_as_placeholder(model, *process);
 }
 
-/* `seen` takes over all that the fork told. */
+/* `seen` takes over everything that is known from the fork. */
 static void pair(struct model *model, struct process *unseen, struct process *seen)
 {
 	struct process *parent = unseen->parent;
@@ -142,7 +144,8 @@ static void pair_in_order(struct model *model, struct processes *unseen, struct 
 	VECTOR_SORT(unseen, compare_pids);
 	VECTOR_SORT(seen, compare_pids);
 	for (size_t i = 0; i < unseen->count; i++) {
-		/* Numbers from different namespaces have no order. Siblings share one, and so do pids in step. */
+		/* Pids from different namespaces have no order. Siblings share a namespace, as do pids with a constant
+		 * offset. */
 		bool in_step =
 		    seen->items[i]->pid - seen->items[0]->pid == unseen->items[i]->pid - unseen->items[0]->pid;
 		bool is_comparable = in_step || unseen->items[i]->parent == unseen->items[0]->parent;
@@ -154,7 +157,7 @@ static void pair_in_order(struct model *model, struct processes *unseen, struct 
 
 void namespaces_pair(struct model *model)
 {
-	/* A fork that is still open may yet claim one of them. */
+	/* A fork that has not returned may yet claim one of the new tasks. */
 	if (model->open_forks)
 		return;
 	model->pairing_is_due = false;

@@ -23,7 +23,7 @@ static int64_t *ends_of(struct child_spans *spans)
 	return spans->times + spans->capacity;
 }
 
-/* Two processes that race swap places, which this puts right. Anything worse is left to a real sort. */
+/* An insertion pass fixes the order of two processes that raced. Greater disorder is left to a full sort. */
 static void sort(int64_t *times, size_t count)
 {
 	size_t moves_left = 4 * count;

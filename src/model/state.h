@@ -1,11 +1,11 @@
 /*
- * The model's state, and what its files ask of each other.
+ * The model's state, and the functions that its files share.
  *
  * A process goes through four stages. It is *live* until the log has shown that it is dead. It is then
  * *closed*: it waits in a queue, where its pid still finds it, for the fork, SIGCHLD and wait lines that may
  * yet mention it. When enough others have died it *retires*, and its end is final. Once its children have
- * settled too it *settles*, and is handed to the consumer. An exec that another replaced goes the same way by
- * itself.
+ * settled too it *settles*, and is handed to the consumer. An exec that another exec replaced goes through the
+ * same stages on its own.
  */
 #pragma once
 #include <limits.h>
@@ -40,12 +40,13 @@ enum evidence {
 	EVIDENCE_DEATH,
 };
 
-/** How many of the dead wait. Their lines come within a few others; the rest is margin for a busy machine. */
+/** How many dead processes stay in the queue. Late lines come within a few deaths; the rest is a safety margin.
+ */
 #ifndef CLOSED_QUEUE_SIZE
 #define CLOSED_QUEUE_SIZE 1024
 #endif
 
-/** Holds one of the two. */
+/** An entry of that queue. It holds either a process or an exec. */
 struct closed {
 	struct process *process;
 	struct exec *exec;
@@ -54,7 +55,7 @@ struct closed {
 
 struct processes VECTOR_OF(struct process *);
 
-/** What an EVENT_STACK would describe. It holds the one that it names. */
+/** The event that the next EVENT_STACK belongs to. It holds a reference to the process or exec. */
 struct stack_target {
 	enum {
 		TARGET_NONE,
@@ -73,7 +74,7 @@ struct model {
 	int64_t now_ns;                /* the latest time seen */
 	uint32_t serials, live_count, retired_count;
 
-	/* Each of these holds the processes in it. */
+	/* Each of these holds a reference to its processes. */
 	struct idmap tasks;      /* by tid; a thread's entry leads to its process */
 	struct idmap inner_pids; /* by the parent's serial and the pid as the parent sees it */
 	struct closed closed[CLOSED_QUEUE_SIZE];
@@ -89,7 +90,7 @@ struct model {
 	struct idmap folders;     /* by a process's serial: struct folder */
 	struct idmap line_counts; /* by exec id: struct line_estimate */
 
-	size_t tasks_sweep_count, unclaimed_sweep_count; /* the sizes at which they are next tidied */
+	size_t tasks_sweep_count, unclaimed_sweep_count; /* the sizes at which stale entries are next removed */
 	uint32_t open_forks;
 	bool pairing_is_due;
 	bool names_tasks;
@@ -100,7 +101,7 @@ struct model {
 	int64_t first_exit_group_ns;
 };
 
-/** How many hold a new exec or process: its maker, and the store if there is one. */
+/** The reference count of a new exec or process: one for its creator, and one for the store if there is one. */
 static inline uint32_t model_first_holds(const struct model *model)
 {
 	return model->consumer.store ? 2 : 1;
@@ -127,7 +128,7 @@ void tasks_bind(struct model *model, int32_t tid, struct process *process);
 void process_note_death(struct process *process, enum evidence evidence, int64_t time_ns, struct fate fate);
 /** Does nothing to one that is closed already. */
 void process_close(struct model *model, struct process *process);
-/** Takes over the caller's hold on the exec. */
+/** Takes over the caller's reference to the exec. */
 void exec_close(struct model *model, struct exec *exec, int64_t end_ns);
 /** Starts the process's span in its owner's self time, once it has an owner and has made an exec. */
 void process_count_in_owner(struct model *model, struct process *process);
@@ -135,7 +136,7 @@ void process_count_in_owner(struct model *model, struct process *process);
 bool process_find_exec_at(const struct model *model, const struct process *process, int64_t time_ns,
                           struct exec **exec);
 bool model_hides_deaths(const struct model *model);
-/** Retires the oldest of the closed, so that nothing retires under the feet of the event that comes next. */
+/** Retires the oldest closed entries, so that none has to retire while the next event is handled. */
 void lifecycle_make_room(struct model *model);
 /** Closes and retires everything. */
 void lifecycle_finish(struct model *model);
@@ -154,7 +155,7 @@ void family_adopt(struct model *model, struct process *parent, struct process *c
 void family_absorb_thread(struct model *model, struct process *process, int32_t tid);
 void family_link(struct model *model, struct process *child, struct process *parent, struct exec *owner);
 bool family_is_ancestor(const struct process *candidate, const struct process *process);
-/** `thread` was taken for a process of its own. */
+/** `thread` had been mistaken for a separate process. */
 void family_merge_thread(struct model *model, struct process *process, struct process *thread);
 void family_set_inner_pid(struct model *model, struct process *child, int32_t pid);
 
@@ -172,7 +173,7 @@ static inline int64_t inner_key(const struct process *parent, int32_t pid)
 
 /* namespaces.c */
 
-/** Takes over the caller's hold on a child, or thread, that may show up under another pid. */
+/** Takes over the caller's reference to a child, or thread, that may show up under another pid. */
 void namespaces_await(struct model *model, struct process *unseen);
 void namespaces_note_unclaimed(struct model *model, struct process *process);
 /** Pairs the forks that are awaited with the processes that have no fork, if that is safe by now. */
@@ -221,7 +222,7 @@ void folders_accept_sighting(struct model *model, struct process *process, const
 void folders_note_exec(struct model *model, struct process *process);
 /** `child` has just been linked to its parent. */
 void folders_inherit(struct model *model, struct process *child);
-/** `thread` was taken for a process of its own, so a move that it made was missed. */
+/** `thread` had been mistaken for a separate process, so any chdir that it made was missed. */
 void folders_note_thread(struct model *model, struct process *process, const struct process *thread);
 void folders_forget(struct model *model, const struct process *process);
 void folders_finish(struct model *model);
@@ -230,10 +231,10 @@ void folders_finish(struct model *model);
 
 void tracer_time_accept_sample(struct model *model, const struct process *process,
                                const struct event_sample *sample);
-/** Once its self time is known. */
+/** Call it once the exec's self time is known. */
 void tracer_time_settle(struct model *model, struct exec *exec);
 
 /* ancestry.c */
 
-/** Call with each process that retires. Now and then it lets go of far ancestors. */
+/** Call with each process that retires. It occasionally releases distant ancestors. */
 void ancestry_trim(struct model *model, struct process *process);

@@ -1,10 +1,10 @@
 /* Gives each exec the CPU time and memory that it used, with those of its forks until they exec or end. */
 #include "state.h"
 
-/* For this long, a process may use CPU time that the log does not tell, and it hardly matters. */
+/* CPU time that the log lacks is negligible for a process that lives no longer than this. */
 #define BRIEF_NS (50 * NS_PER_MS)
-/* SIGCHLD rounds down to ticks of 10 ms. None at all shows that a long exec was idle, and nothing of a short
- * one. */
+/* SIGCHLD rounds down to ticks of 10 ms. Zero ticks show that a long exec was idle, but say nothing about a
+ * short one. */
 #define MIN_IDLE_NS (100 * NS_PER_MS)
 
 _Static_assert(USAGE_COUNT <= 8 * sizeof(((struct exec *)NULL)->measured), "struct exec needs a bit for each");
@@ -49,7 +49,8 @@ static void note_end_of_fork(struct process *fork)
 		owner->lacks_fork_cpu = true;
 }
 
-/* An strace log has one figure for a whole process, which is an exec's only if it did little else. */
+/* An strace log has one figure for a whole process, which can be given to one exec only if the process did
+ * little else. */
 void usage_note_end(const struct model *model, struct process *process, struct exec *last)
 {
 	if (model->facts->from_recorder)
@@ -67,7 +68,7 @@ void usage_note_end(const struct model *model, struct process *process, struct e
 
 void usage_settle(struct exec *exec)
 {
-	/* What its forks used must not pass for the whole. */
+	/* Without the exec's own figure, the usage of its forks must not be reported as the total. */
 	for (size_t i = 0; i < USAGE_COUNT; i++)
 		if (!(exec->measured >> i & 1))
 			exec->usage[i] = UNKNOWN;

@@ -81,13 +81,6 @@ struct slice step_main_place(const struct step *step)
 	return slice_from_string(best ? best->under : "");
 }
 
-struct slice step_place_parent(const struct step_place *place)
-{
-	struct slice under = slice_from_string(place->under);
-	const char *last = slice_find_last(under, RUN_SET_ANCESTRY_SEPARATOR);
-	return last ? slice_between(last + strlen(RUN_SET_ANCESTRY_SEPARATOR), slice_end(under)) : under;
-}
-
 bool ancestry_take_label(struct slice *rest, struct slice *label)
 {
 	if (!rest->length)

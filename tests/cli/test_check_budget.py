@@ -150,5 +150,5 @@ def test_a_limit_that_the_log_cannot_show_says_how_to_record(logs, rule, metric,
     story = Story()
     story.run(story.root, 'cc a.c', 100, 200, wait=None)
     complaint = run('check', '--rule', rule, logs.file(without_forks(str(story)), 'log'), status=2).stderr
-    assert f'does not tell the {metric}' in complaint and '`exectime record`' in complaint
+    assert f'does not show the {metric}' in complaint and '`exectime record`' in complaint
     assert ('-e trace=%process -s 4096' in complaint) == strace_helps

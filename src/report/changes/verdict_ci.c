@@ -5,7 +5,7 @@
 #include "format/json.h"
 #include "verdict_words.h"
 
-/* GitHub shows no more of one level for a step, and drops the rest without a sign. */
+/* GitHub shows this many annotations of one level for a step, and silently drops the rest. */
 #define MAX_ANNOTATIONS 10
 #define MAX_LABELS_LISTED 40
 
@@ -111,7 +111,7 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 	const struct verdict *verdict = view->verdict;
 	size_t failures = verdict->counts[FINDING_FAILURE];
 	size_t tests = failures + verdict->counts[FINDING_WARNING] + verdict->counts[FINDING_ACCEPTED] +
-	               verdict->counts[FINDING_HELD] + !failures + view->warnings->count;
+	               verdict->counts[FINDING_KEPT] + !failures + view->warnings->count;
 	fprintf(out,
 	        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	        "<testsuites tests=\"%zu\" failures=\"%zu\">\n"
@@ -121,7 +121,7 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 		fputs("    <testcase classname=\"exectime\" name=\"no regression\"/>\n", out);
 	CLEANUP(map_deinit) struct map names = {0};
 	VECTOR_EACH(finding, &verdict->findings)
-		if (finding->level <= FINDING_ACCEPTED || finding->level == FINDING_HELD)
+		if (finding->level <= FINDING_ACCEPTED || finding->level == FINDING_KEPT)
 			write_test_case(view, finding, &names, out);
 
 	AUTO_BUFFER struct buffer text = {0};
@@ -136,7 +136,7 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 	fputs("</system-out>\n  </testsuite>\n</testsuites>\n", out);
 }
 
-/* With no line break left in it, text can start no command of its own. */
+/* Line breaks are escaped, so that text from a log cannot start a workflow command. */
 static void write_encoded(FILE *out, struct slice text, const char *special)
 {
 	AUTO_BUFFER struct buffer printable = {0};
@@ -164,7 +164,7 @@ static void write_annotation(FILE *out, const char *command, const char *title, 
 	fputc('\n', out);
 }
 
-/* Those that GitHub would drop are counted and named in the last that it shows. */
+/* The findings that GitHub would drop are counted and named in the last annotation that it shows. */
 static void write_annotations(const struct verdict_view *view, enum finding_level level,
                               const struct strings *warnings, FILE *out)
 {

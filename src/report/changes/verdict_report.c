@@ -16,7 +16,7 @@ static const struct {
     [FINDING_IMPROVEMENT] = {"Improvements", STYLE_GOOD},
     [FINDING_RENAME] = {"Renamed steps", STYLE_FAINT},
     [FINDING_DETECTABLE] = {"The smallest slowdown that these runs could detect", STYLE_FAINT},
-    [FINDING_HELD] = {"Limits kept", STYLE_GOOD},
+    [FINDING_KEPT] = {"Limits kept", STYLE_GOOD},
 };
 
 /* The remarks at the end of the verdict, by their index; NULL past the last. */
@@ -61,7 +61,7 @@ static struct section section_of(const struct verdict_view *view, enum finding_l
 	return (struct section){level, count ? &verdict->findings.items[before] : NULL, shown, count - shown};
 }
 
-/* A command's own table comes after what needs action, and before what does not. */
+/* A command's own table comes after the findings that need attention, and before the others. */
 static bool extra_follows(const struct verdict_view *view, enum finding_level level)
 {
 	return level == FINDING_OFFSET && view->extra && view->extra->table && view->extra->table->cells.count;
@@ -138,7 +138,7 @@ static void write_markdown_section(const struct verdict_view *view, const struct
 			table_add(&table, STYLE_PLAIN, verdict_shareable(texts[i], view->redact, &cell));
 	}
 
-	/* What needs no action is folded away, to keep a pull request readable. */
+	/* Sections that need no action are collapsed, to keep a pull request readable. */
 	bool is_folded = section->level > FINDING_ACCEPTED;
 	fprintf(out, is_folded ? "\n<details><summary>%s</summary>\n\n" : "\n**%s**\n\n",
 	        sections[section->level].title);
