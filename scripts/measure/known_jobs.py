@@ -1,13 +1,16 @@
 """Writes random jobs whose critical path is known by construction, and checks `blame` against it.
 
 A job is a script in sh, bash, Python, Node or make that runs steps and further scripts. Every step lasts a set
-time by the clock, whether it sleeps or computes, so a busy machine changes little.
+time by the clock, whether it computes or waits for a timer, a socket or a lock,
+so a busy machine changes little.
 """
+import fcntl
 import itertools
 import json
+import os
 import random
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,8 +23,11 @@ MARGIN = 100
 SHELL_HEAD = '''now() { read -r t _ </proc/uptime; t=${t%.*}${t#*.}; }
 compute() { now; end=$((t + $1 / 10)); while [ "$t" -lt "$end" ]; do now; done; }
 '''
-PYTHON_HEAD = '''import time
+PYTHON_HEAD = '''import fcntl, sys, time
 from subprocess import PIPE, Popen, check_output, run
+from threading import Thread
+def flock(file): fcntl.flock(file, fcntl.LOCK_EX)
+def ofd_lock(file): fcntl.fcntl(file, fcntl.F_OFD_SETLKW, fcntl.F_WRLCK.to_bytes(2, sys.byteorder) + bytes(30))
 def compute(ms):
     end = time.monotonic() + ms / 1000
     while time.monotonic() < end: pass
@@ -32,8 +38,19 @@ const end = child => new Promise(done => child.on("close", done));
 const compute = ms => { for (const until = Date.now() + ms; Date.now() < until;); };
 (async () => {
 '''
+# A server that handles the signal to stop, and a client of a server that never answers.
+SERVER = '''trap 'sleep 0.02; exit 0' TERM
+read -r line <>never.pipe
+'''
+CLIENT = '''import _socket, select
+server, client = _socket.socket(), _socket.socket()
+server.bind(("127.0.0.1", 0)); server.listen(); client.connect(server.getsockname())
+select.select([client], [], [], {SECONDS})
+'''
+HELD_LOCK = 'held.lock'  # this script holds it while a job runs
 
-# How each language says each thing. A and B are commands, MS and SECONDS a time, and INNER another statement.
+# How each language says each thing. A and B are commands, MS and SECONDS a time, INNER another statement, and FILE
+# an unused name.
 SHELL = {
     'run': ['{A}', 'timeout 60 {A}', '({A}; :)'],
     'capture': ['x=$({A})', 'x=$({A}; echo done)'],
@@ -43,6 +60,9 @@ SHELL = {
     'both': ['{A} & {B} & wait', '{A} & {B}; wait'],
     'background': ['{A} &\n{INNER}'],
     'server': ['{A} & server=$!\n{INNER}\nkill $server; wait $server'],
+    'lock': ['exec 9>{FILE}; flock 9; {A} & exec 9>&-; flock {FILE} true'],
+    'named pipe': ['mkfifo {FILE}; {A} >{FILE} & cat {FILE}',
+                   'mkfifo {FILE}; ({A}; echo done >{FILE}) & read -r line <{FILE}'],
 }
 FORMS = {
     'sh': SHELL,
@@ -56,6 +76,11 @@ FORMS = {
         'both': ['p = Popen({A}); run({B}); p.wait()'],
         'background': ['job = Popen({A})\n{INNER}\njob.wait()'],
         'server': ['server = Popen({A})\n{INNER}\nserver.terminate(); server.wait()'],
+        'thread': ['Thread(target=run, args=({A},), daemon=True).start()\n{INNER}'],
+        'join': ['t = Thread(target=run, args=({A},)); t.start(); t.join()',
+                 't = Thread(target=check_output, args=({A},)); t.start(); t.join(60)'],
+        'lock': [f'f = open("{{FILE}}", "w"); {lock}(f); Popen({{A}}, pass_fds=[f.fileno()]); f.close()\n'
+                 f'{lock}(open("{{FILE}}", "w"))' for lock in ('flock', 'ofd_lock')],
     },
     'node': {
         'run': ['await end(start({A}));', 'cp.spawnSync({A}[0], {A}.slice(1), {{stdio: "inherit"}});'],
@@ -73,6 +98,8 @@ FORMS = {
         'both': ['{TARGET}: {TARGET}a {TARGET}b\n{TARGET}a: {BEFORE}\n\t{A}\n{TARGET}b: {BEFORE}\n\t{B}'],
     },
 }
+
+BESIDE = ('background', 'server', 'thread')
 
 
 class Language(NamedTuple):
@@ -101,6 +128,7 @@ class Job(NamedTuple):
     argv: list[str]
     files: dict[str, str]
     slowest: str  # the last argument of the exec that the largest row must name
+    causes: set[str]  # what the largest cause of that row may be
 
 
 class Writer:
@@ -108,6 +136,7 @@ class Writer:
         self.rng = rng
         self.scale = scale
         self.files: dict[str, str] = {}
+        self.causes: dict[str, set[str]] = defaultdict(set)  # by the last argument
         self.numbers = itertools.count(1)
 
     def duration(self) -> int:
@@ -115,12 +144,25 @@ class Writer:
 
     def step(self, ms: int) -> Command:
         number = next(self.numbers)
-        if self.rng.random() < 0.6:
+        [cause] = self.rng.choices(['timer', 'cpu', 'network', 'lock'], [4, 3, 1 if ms >= 200 else 0, 1])
+        if cause == 'timer':
             argv = ['sleep', f'{ms / 1000:.3f}{number:03}']
+        elif cause == 'lock':
+            argv = ['flock', '-E', '0', '-w', f'{ms / 1000:.3f}', HELD_LOCK, f'locked{number}']
+        elif cause == 'network':
+            argv = [*LANGUAGES['python'].command, f'client{number}.py']
+            self.files[argv[-1]] = CLIENT.format(SECONDS=(ms - 20) / 1000)
         else:
             argv = ['sh', f'step{number}.sh']
             self.files[argv[1]] = f'{SHELL_HEAD}compute {ms}\n'
+        self.causes[argv[-1]].add(cause)
         return Command(argv, Counter({argv[-1]: ms}))
+
+    def server(self) -> Command:
+        if self.rng.random() < 0.5:
+            return Command(['sleep', '60'], Counter())
+        self.files['server.sh'] = SERVER
+        return Command(['sh', 'server.sh'], Counter())
 
     def command(self, depth: int) -> Command:
         if depth < 2 and self.rng.random() < 0.25:
@@ -138,10 +180,11 @@ class Writer:
         inner, ms = '', self.duration()
         if kind in ('compute', 'idle'):
             path = Counter({name: ms})
-        elif kind in ('background', 'server'):
+            self.causes[name].add('cpu' if kind == 'compute' else 'pipe' if language == 'bash' else 'timer')
+        elif kind in BESIDE:
             simple = [kind for kind in kinds if kind in ('run', 'capture', 'compute', 'idle', 'pipe')]
             inner, path = self.statement(language, name, depth, simple)
-            first = self.shorter_step(path) if kind == 'background' else self.step(60_000)
+            first = self.server() if kind == 'server' else self.shorter_step(path)
         else:
             first = self.command(depth)
             path = first.path
@@ -153,7 +196,8 @@ class Writer:
         a, b = (json.dumps(argv) if language in ('python', 'node') else ' '.join(argv)
                 for argv in (first.argv, second.argv))
         form = self.rng.choice(FORMS[language][kind])
-        return form.format(A=a, B=b, MS=ms, SECONDS=ms / 1000, INNER=inner, **words), path
+        return form.format(A=a, B=b, MS=ms, SECONDS=ms / 1000, INNER=inner, FILE=f'file{next(self.numbers)}',
+                           **words), path
 
     def script(self, language: str, depth: int) -> Command:
         spec = LANGUAGES[language]
@@ -178,7 +222,7 @@ def make_job(seed: int, scale: int = 1) -> Job:
         root = writer.script(list(LANGUAGES)[seed % len(LANGUAGES)], 0)
         (slowest, most), (_, second) = [*root.path.most_common(2), ('', 0)][:2]
         if most >= second + MARGIN * scale and most >= 2 * MARGIN * scale and root.path.total() <= 900 * scale:
-            return Job(root.argv, writer.files, slowest)
+            return Job(root.argv, writer.files, slowest, writer.causes[slowest] or {'cpu'})
 
 
 class Outcome(NamedTuple):
@@ -186,19 +230,27 @@ class Outcome(NamedTuple):
     is_marked: bool  # there is a doubt, or the largest row is a pipeline that has the right stage
     expected: str
     got: str
+    cause: str  # the largest cause of the expected row; a wait for a core counts as computing
 
 
 def check(job: Job, exectime: str, folder: Path, tracer: str) -> Outcome:
     """Runs the job in `folder` under `tracer`, which is 'record' or 'strace'."""
     for name, text in job.files.items():
         (folder / name).write_text(text)
+    for stale in folder.glob('file*'):
+        stale.unlink()
+    if not (folder / 'never.pipe').exists():
+        os.mkfifo(folder / 'never.pipe')
     log = str(folder / f'{tracer}.log')
     prefix = [exectime, 'record', '-q', '-o', log, '--'] if tracer == 'record' else [*LEAN_STRACE, '-o', log]
     # Standard input stays open and silent, for `read -t`.
-    with subprocess.Popen(prefix + job.argv, cwd=folder, env=ENVIRONMENT, stdin=subprocess.PIPE,
-                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        if process.wait() != 0:
-            raise RuntimeError(f'status {process.returncode} from {job.argv} in {folder}')
+    with open(folder / HELD_LOCK, 'w') as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with subprocess.Popen(prefix + job.argv, cwd=folder, env=ENVIRONMENT, stdin=subprocess.PIPE,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            if process.wait() != 0:
+                raise RuntimeError(f'status {process.returncode} from {job.argv} in {folder}')
+        fcntl.flock(held, fcntl.LOCK_UN)
 
     def ask(command: str) -> Any:
         return json.loads(subprocess.check_output([exectime, command, '-n', 'all', '--format', 'json', log]))
@@ -208,5 +260,8 @@ def check(job: Job, exectime: str, folder: Path, tracer: str) -> Outcome:
                    key=lambda row: len(row['argv']))['label']
     blame = ask('blame')
     got = blame['rows'][0]['label']
+    causes: Counter[str] = Counter({'unknown': 0})
+    for cause in next(row for row in blame['rows'] if row['label'] == expected)['causes']:
+        causes['cpu' if cause['cause'] == 'core' else cause['cause']] += cause['path_ns']
     return Outcome(got == expected, bool(blame['doubts']) or (got != expected and expected in got.split(' | ')),
-                   expected, got)
+                   expected, got, causes.most_common(1)[0][0])
