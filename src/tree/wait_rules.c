@@ -40,7 +40,9 @@ static bool ended_like_pool_worker(const struct wait_edges *edges, uint32_t proc
 		return false;
 	uint32_t last = process_lists_children_by_end(&edges->lists, process)[count - 1];
 	struct span life = forest_process_span(forest, process), job = forest_process_span(forest, last);
-	return forest->processes.items[last].fate.kind == END_EXIT && job.end_ns <= life.end_ns &&
+	int64_t signalled_ns = wait_index_stop_request(&edges->evidence, process).time_ns;
+	return forest->processes.items[last].fate.kind == END_EXIT &&
+	       job.end_ns <= (signalled_ns ? signalled_ns : life.end_ns) &&
 	       life.end_ns - job.end_ns <= wait_rules_slack_ns(life) && span_length(job) >= span_length(life) / 2;
 }
 

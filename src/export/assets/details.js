@@ -76,6 +76,7 @@ function describeSetting(exec) {
   const {site = null, text} = started ? exec.run.context(started) : {};
   const line = site && element('span', '', site, ...text ? [element('code', '', text)] : []);
   return element('dl', 'setting', ...definitions([
+    ['Self time', exec.run.text('causes', exec) || null],
     [started === exec ? 'Started at' : 'Under', line], ['Chain', chainOf(exec)],
     ['Folder', context.cwd || null],
     ['Package', [context.package, context.hook].filter(Boolean).join(', ') || null]]));

@@ -28,20 +28,6 @@ void background_note_fork(struct wait_watcher *watcher, const struct watched_pro
 		child->main_at_fork = (struct main_thread){main, proc_read_schedule(main)};
 }
 
-/* The timeout of some thread that is in a poll, or UNKNOWN. */
-static int64_t find_poll_timeout(struct wait_watcher *watcher, const struct watched_process *process)
-{
-	int tids[MAX_THREADS_SEARCHED];
-	size_t count = proc_list_numbers(watched_pid(process), "task", tids, COUNT_OF(tids));
-	int64_t timeout_ns = UNKNOWN;
-	for (size_t i = 0; i < count && timeout_ns == UNKNOWN; i++) {
-		struct blocked_call call = blocked_call_read(tids[i], &watcher->scratch);
-		if (call.kind == BLOCKED_POLL)
-			timeout_ns = blocked_call_timeout_ns(&call, tids[i]);
-	}
-	return timeout_ns;
-}
-
 static void write_verdict(struct wait_watcher *watcher, const struct watched_process *parent, pid_t child,
                           enum wait_kind kind)
 {
@@ -53,38 +39,51 @@ static bool may_await_thread(const struct blocked_call *call)
 {
 	if (call->kind == BLOCKED_FUTEX)
 		return !blocked_call_futex_has_timeout(call);
-	return call->kind == BLOCKED_POLL || call->kind == BLOCKED_SIGNAL || call->kind == BLOCKED_UNKNOWN;
+	return call->kind == BLOCKED_NOT || call->kind == BLOCKED_POLL || call->kind == BLOCKED_SIGNAL ||
+	       call->kind == BLOCKED_UNKNOWN;
+}
+
+/* Returns false if that settles the question. */
+static bool look_at_main_thread(struct wait_watcher *watcher, const struct watched_process *parent,
+                                const struct watched_process *child, struct background_question *question)
+{
+	const struct main_thread *main = &child->main_at_fork;
+	struct blocked_call call = blocked_call_read(main->tid, &watcher->scratch);
+	struct thread_schedule now = proc_read_schedule(main->tid);
+	if (now.cpu_ns == UNKNOWN || main->schedule.cpu_ns == UNKNOWN)
+		return true;
+	int64_t awake_ns = now.cpu_ns - main->schedule.cpu_ns + now.core_wait_ns - main->schedule.core_wait_ns;
+	if (call.kind == BLOCKED_NOT && awake_ns >= (question->ended_ns - child->start_ns) / 4 * 3) {
+		write_verdict(watcher, parent, question->child, WAIT_BUSY);
+		return false;
+	}
+	if (!may_await_thread(&call) && now.wakeups - main->schedule.wakeups < MIN_POLLING_WAKEUPS)
+		question->main = (struct main_thread){main->tid, now};
+	question->is_in_futex = call.kind == BLOCKED_FUTEX;
+	return true;
 }
 
 void background_judge_exit(struct wait_watcher *watcher, struct watched_process *parent,
                            const struct watched_process *child, pid_t waiter, int64_t now_ns)
 {
-	struct background_question question = {watched_pid(child), child->forker,
-	                                       .life_ns = now_ns - child->start_ns, .ended_ns = now_ns,
-	                                       .timeout_ns = UNKNOWN};
-	const struct main_thread *main = &child->main_at_fork;
-	if (!parent->has_threads || question.life_ns < MIN_JUDGED_NS || (!main->tid && !waiter))
+	const struct wait_reason *reason = &parent->reason;
+	int64_t life_ns = now_ns - child->start_ns;
+	pid_t main = child->main_at_fork.tid;
+	if (!parent->has_threads || life_ns < MIN_JUDGED_NS || (!main && !waiter))
 		return;
-	if (main->tid && main->tid != waiter && main->schedule.cpu_ns != UNKNOWN) {
-		struct blocked_call call = blocked_call_read(main->tid, &watcher->scratch);
-		struct thread_schedule now = proc_read_schedule(main->tid);
-		if (now.cpu_ns == UNKNOWN)
-			return;
-		int64_t awake_ns = now.cpu_ns - main->schedule.cpu_ns + now.core_wait_ns - main->schedule.core_wait_ns;
-		if (call.kind == BLOCKED_NOT && awake_ns >= question.life_ns / 4 * 3)
-			write_verdict(watcher, parent, question.child, WAIT_BUSY);
-		if (call.kind == BLOCKED_NOT)
-			return;
-		if (!may_await_thread(&call) && now.wakeups - main->schedule.wakeups < MIN_POLLING_WAKEUPS)
-			question.main = (struct main_thread){main->tid, now};
-		question.is_in_futex = call.kind == BLOCKED_FUTEX;
+	struct background_question question = {watched_pid(child), child->forker, .timeout_ns = reason->timeout_ns,
+	                                       .timer_ran_ns = MAX(life_ns, now_ns - reason->timeout_since_ns),
+	                                       .ended_ns = now_ns};
+	if (main && main != waiter && !look_at_main_thread(watcher, parent, child, &question))
+		return;
+	/* Some thread computed all along. Whether that was the main line of work is left to timing. */
+	if (waiter && !question.main.tid && reason->running_since_ns &&
+	    reason->running_since_ns < child->start_ns + life_ns / 4) {
+		write_verdict(watcher, parent, question.child, WAIT_UNCLEAR);
+	} else if (question.main.tid || question.timeout_ns) {
+		question.cpu_ns = proc_cpu_ns(watched_pid(parent));
+		VECTOR_PUSH(&parent->background_questions, question);
 	}
-	if (!question.main.tid)
-		question.timeout_ns = find_poll_timeout(watcher, parent);
-	if (!question.main.tid && question.timeout_ns == UNKNOWN)
-		return;
-	question.cpu_ns = proc_cpu_ns(watched_pid(parent));
-	VECTOR_PUSH(&parent->background_questions, question);
 }
 
 static bool has_slept_on(struct wait_watcher *watcher, const struct watched_process *parent,
@@ -94,10 +93,10 @@ static bool has_slept_on(struct wait_watcher *watcher, const struct watched_proc
 	               parent->leader.cpu_ns - question->cpu_ns < GOING_ON_CPU_NS;
 	if (!question->main.tid) {
 		/* The poller may have been woken, and gone back to sleep for what was left of the same timer. */
-		int64_t timeout_ns = find_poll_timeout(watcher, parent);
-		return is_idle && parent->reason.cause == CAUSE_TIMER && timeout_ns != UNKNOWN &&
+		int64_t timeout_ns = parent->reason.timeout_ns;
+		return is_idle && parent->reason.cause == CAUSE_TIMER && timeout_ns &&
 		       timeout_ns <= question->timeout_ns &&
-		       question->timeout_ns - timeout_ns <= question->life_ns + TIMEOUT_SLACK_NS;
+		       question->timeout_ns - timeout_ns <= question->timer_ran_ns + TIMEOUT_SLACK_NS;
 	}
 	if (proc_read_schedule(question->main.tid).wakeups != question->main.schedule.wakeups)
 		return false;

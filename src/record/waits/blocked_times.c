@@ -63,10 +63,11 @@ static struct blocked_window *obtain_window(struct wait_watcher *watcher, struct
 }
 
 /* A wait for a child, or on what may well be a child's pipe, is not time of the process's own. */
-static bool is_own_wait(const struct watched_process *process)
+static bool is_own_wait(const struct wait_watcher *watcher, const struct watched_process *process)
 {
 	const struct wait_reason *reason = &process->reason;
-	bool is_vague = reason->cause == CAUSE_UNKNOWN || (reason->cause == CAUSE_PIPE && !reason->on.length);
+	bool is_vague = reason->cause == CAUSE_UNKNOWN || (reason->cause == CAUSE_PIPE && !reason->on.length &&
+	                                                   !stretches_is_on_outside_pipe(watcher, process));
 	return cause_is_blocked(reason->cause) && !(is_vague && process->child_count);
 }
 
@@ -122,7 +123,7 @@ void blocked_times_update(struct wait_watcher *watcher, struct watched_process *
 	int64_t cpu_ns = process->leader.cpu_ns;
 	if (cpu_ns == UNKNOWN || process->is_foreign)
 		return;
-	bool is_blocked = is_own_wait(process);
+	bool is_blocked = is_own_wait(watcher, process);
 	add_interval(watcher, process, now_ns, cpu_ns, is_blocked);
 	account->has_run |= cpu_ns != account->cpu_ns || is_blocked != account->is_blocked;
 	account->is_blocked = is_blocked;

@@ -10,7 +10,6 @@ enum rank {
 	RANK_UNKNOWN,
 	RANK_TIMER,
 	RANK_LISTENING,
-	RANK_CHILD,
 	RANK_TERMINAL,
 	RANK_PIPE,
 	RANK_NETWORK,
@@ -24,6 +23,8 @@ struct search {
 	struct watched_process *process;
 	int64_t now_ns;
 	enum rank rank; /* of `process->reason` */
+	bool awaits_child;
+	int64_t timeout_ns;
 };
 
 /* Makes this the process's reason if it outranks the one found so far. The caller may then set `on`. */
@@ -77,8 +78,11 @@ static void offer_poll(struct search *search, pid_t tid, const struct blocked_ca
 	blocked_call_list_polled(call, tid, &watcher->polled, &watcher->scratch);
 	VECTOR_EACH(polled, &watcher->polled)
 		offer_descriptor(search, tid, *polled, true);
-	if (blocked_call_timeout_ns(call, tid) != UNKNOWN)
-		offer(search, RANK_TIMER, CAUSE_TIMER);
+	int64_t timeout_ns = blocked_call_timeout_ns(call, tid);
+	if (timeout_ns == UNKNOWN)
+		return;
+	search->timeout_ns = timeout_ns;
+	offer(search, RANK_TIMER, CAUSE_TIMER);
 }
 
 static bool sleeps_in(struct search *search, pid_t tid, const char *part_of_function)
@@ -144,7 +148,7 @@ static void offer_call(struct search *search, pid_t tid, const struct blocked_ca
 			offer(search, RANK_RUNNING, CAUSE_CPU);
 		break;
 	case BLOCKED_WAIT:
-		offer(search, RANK_CHILD, CAUSE_UNKNOWN);
+		search->awaits_child = true;
 		break;
 	case BLOCKED_FUTEX:
 		if (is_main && blocked_call_futex_has_timeout(call))
@@ -202,9 +206,18 @@ void reasons_find(struct wait_watcher *watcher, struct watched_process *process,
 		offer_call(&search, leader->tid, &(struct blocked_call){BLOCKED_NOT, leader->awake_number}, true);
 	else
 		offer_call(&search, leader->tid, &leader->sleep.call, true);
-	/* A leader that is in one of these may be waiting for another thread. */
+	/* A leader that is in one of these may be waiting for another thread, or in Go be just any thread. */
 	enum blocked_kind kind = leader->sleep.call.kind;
-	if (process->has_threads && (kind == BLOCKED_FUTEX || kind == BLOCKED_POLL))
+	if (process->has_threads && (kind == BLOCKED_FUTEX || kind == BLOCKED_POLL || kind == BLOCKED_WAIT))
 		offer_other_threads(&search);
-	process->reason.is_child = search.rank == RANK_CHILD;
+	process->reason.is_child = search.awaits_child && search.rank <= RANK_TIMER;
+	if (search.rank == RANK_RUNNING) {
+		process->reason.running_since_ns =
+		    process->reason.running_since_ns ? process->reason.running_since_ns : now_ns;
+		return;
+	}
+	process->reason.running_since_ns = 0;
+	if (search.timeout_ns != process->reason.timeout_ns)
+		process->reason.timeout_since_ns = now_ns;
+	process->reason.timeout_ns = search.timeout_ns;
 }

@@ -37,6 +37,16 @@ static struct watched_process *find_peer(const struct wait_watcher *watcher,
 	return channels_contain(&process->held, end) ? NULL : idmap_get(&watcher->holders, end);
 }
 
+bool stretches_is_on_outside_pipe(const struct wait_watcher *watcher, const struct watched_process *process)
+{
+	VECTOR_EACH(end, &process->leader.far_ends) {
+		const struct watched_process *holder = idmap_get(&watcher->holders, *end);
+		if (channels_contain(&process->held, *end) || (holder && holder->parent == watched_pid(process)))
+			return false;
+	}
+	return process->leader.far_ends.count;
+}
+
 static void note_piped_child(const struct wait_watcher *watcher, struct watched_thread *thread)
 {
 	if (!thread->far_ends.count || (thread->sleep.call.kind == BLOCKED_POLL && !thread->polls_nothing_else))

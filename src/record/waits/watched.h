@@ -71,7 +71,10 @@ struct open_stretch {
 struct wait_reason {
 	enum cause cause;
 	struct buffer on;
-	bool is_child; /* some thread waits for a child, and none for anything more definite */
+	bool is_child;            /* some thread waits for a child, and none for anything more definite */
+	int64_t timeout_ns;       /* of a poll that some thread is in, or 0 */
+	int64_t timeout_since_ns; /* the first look that found that timeout */
+	int64_t running_since_ns; /* the first of the latest looks that found some thread running, or 0 */
 };
 
 /** The time that a process has been blocked for one reason since its last `blocked` lines. */
@@ -109,8 +112,9 @@ struct background_question {
 	pid_t child, forker;
 	struct main_thread main; /* if it was asleep */
 	bool is_in_futex;
-	int64_t timeout_ns; /* otherwise that of a poll in some thread */
-	int64_t life_ns, ended_ns, cpu_ns;
+	int64_t timeout_ns,
+	    timer_ran_ns; /* otherwise the timeout of a poll in some thread, and how much of it has passed */
+	int64_t ended_ns, cpu_ns;
 };
 
 struct watched_process {
@@ -178,6 +182,8 @@ void stretches_find_holders(struct wait_watcher *watcher, int64_t now_ns);
 /** Due for each process in a round, once all have been looked at and the holders are known. */
 void stretches_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
 void stretches_close(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
+/** During a round: whether the leader is on pipes, of which neither it nor a child of it holds the far end. */
+bool stretches_is_on_outside_pipe(const struct wait_watcher *watcher, const struct watched_process *process);
 /** Writes the stretch so far, and goes on with it. */
 void stretches_flush(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
 void stretches_write(struct wait_watcher *watcher, const struct watched_process *process, pid_t peer,
@@ -202,7 +208,7 @@ void reasons_find(struct wait_watcher *watcher, struct watched_process *process,
 
 /* blocked_times.c */
 
-/** Due after each look, once `reason` is set. */
+/** Due for each process in a round, once `reason` is set and the holders are known. */
 void blocked_times_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
 /** The process is running: writes all its windows. */
 void blocked_times_close(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);

@@ -219,6 +219,8 @@ void watcher_note_signal(struct wait_watcher *watcher, struct stamp leader, int 
 	    signal_number != SIGHUP && signal_number != SIGQUIT)
 		return;
 	struct watched_process *process = find_process(watcher, leader.tid);
+	if (process && watcher->has_begun && signal_number != SIGKILL)
+		log_lines_add_signal(watcher->lines, leader, signal_number);
 	struct watched_thread *forker = process ? find_forker(watcher, process) : NULL;
 	if (forker)
 		child_ends_judge_stop(watcher, forker, process, leader.epoch_ns);
@@ -296,7 +298,6 @@ static void look_at_threads(struct wait_watcher *watcher, struct watched_process
 			watcher->needs_holders = true;
 	}
 	update_reason(watcher, process, now_ns);
-	blocked_times_update(watcher, process, now_ns);
 	background_follow_up(watcher, process, now_ns);
 	watcher->needs_holders |= process->input_end != 0;
 }
@@ -319,9 +320,12 @@ void watcher_tick(struct wait_watcher *watcher, int64_t epoch_ns)
 			look_at_threads(watcher, *process, epoch_ns);
 	if (watcher->needs_holders)
 		stretches_find_holders(watcher, epoch_ns);
-	VECTOR_EACH(process, &watcher->live)
-		if (is_watched(*process, epoch_ns))
+	VECTOR_EACH(process, &watcher->live) {
+		if (is_watched(*process, epoch_ns)) {
 			stretches_update(watcher, *process, epoch_ns);
+			blocked_times_update(watcher, *process, epoch_ns);
+		}
+	}
 
 	idmap_deinit(&watcher->holders, NULL);
 	free_dead_peers(watcher);

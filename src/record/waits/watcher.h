@@ -6,8 +6,8 @@
  * first, which wakes the parent.
  */
 #pragma once
+#include "../log_lines.h"
 #include "base/vector.h"
-#include "blocked_lines.h"
 
 struct wait_watcher;
 

@@ -1,3 +1,0 @@
-/* The lines that the watcher writes. */
-#pragma once
-#include "../log_lines.h"
