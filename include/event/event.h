@@ -110,6 +110,7 @@ struct event_context {
 	const struct script_frame *frames; /* innermost first */
 	uint32_t frame_count;
 	struct job_limit jobs;
+	uint16_t secrets_id; /* as in struct exec */
 };
 
 struct event_sample {

@@ -132,6 +132,7 @@ void execs_accept_context(struct model *model, struct exec *exec, const struct e
 		all.frames = known->script->frames;
 		all.frame_count = known->script->count;
 	}
+	exec->secrets_id ^= told->secrets_id;
 	exec->context = contexts_obtain(&model->contexts, &all, before);
 	context_release(before);
 }

@@ -56,6 +56,7 @@ struct exec_arguments {
 /** Its three strings lie in the batch's text. */
 struct context_line {
 	uint32_t cwd_length, package_length, hook_length;
+	uint16_t secrets_id;
 };
 
 /** Its file and then its function lie in the batch's text. */

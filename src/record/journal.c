@@ -133,6 +133,7 @@ void journal_deinit(struct journal *journal)
 	VECTOR_FREE(&processes);
 
 	idmap_deinit(&journal->tasks, NULL);
+	idmap_deinit(&journal->secrets_ids, free);
 	job_files_deinit(&journal->files);
 	invocation_deinit(&journal->invocation);
 	memory_deinit(&journal->memory);
@@ -203,11 +204,25 @@ static void add_usage(struct journal *journal, struct traced_process *process, i
 	log_lines_add_usage(&journal->lines, process->pid, process->usage);
 }
 
+/* A serial number tells masked commands apart, and unlike a hash it reveals nothing about them. */
+static uint32_t number_secrets(struct journal *journal, uint64_t fingerprint)
+{
+	if (!fingerprint)
+		return 0;
+	uint32_t *id = idmap_get(&journal->secrets_ids, (int64_t)fingerprint);
+	if (!id) {
+		idmap_put(&journal->secrets_ids, (int64_t)fingerprint, id = xmalloc(sizeof(*id)));
+		*id = (uint32_t)journal->secrets_ids.count;
+	}
+	return *id;
+}
+
 /*
  * Each of cargo and npm can run the other, whose variables are then inherited. The one that ran later is the
  * nearer ancestor.
  */
-static void add_context(struct journal *journal, struct traced_process *process, int64_t epoch_ns)
+static void add_context(struct journal *journal, struct traced_process *process, int64_t epoch_ns,
+                        uint32_t secrets_id)
 {
 	const struct buffer *values = journal->invocation.variables;
 	bool has_cargo = values[VARIABLE_CARGO_PACKAGE].length;
@@ -221,7 +236,7 @@ static void add_context(struct journal *journal, struct traced_process *process,
 	                    buffer_slice(&journal->scratch));
 	log_lines_add_context(&journal->lines, process->pid, buffer_slice(&journal->scratch),
 	                      buffer_slice(&values[is_npm ? VARIABLE_NPM_PACKAGE : VARIABLE_CARGO_PACKAGE]),
-	                      is_npm ? buffer_slice(&values[VARIABLE_NPM_HOOK]) : SLICE(""));
+	                      is_npm ? buffer_slice(&values[VARIABLE_NPM_HOOK]) : SLICE(""), secrets_id);
 }
 
 /*
@@ -255,14 +270,14 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 	memory_reset(&journal->memory, process->pid);
 	invocation_read(&journal->invocation, &journal->memory);
 	journal->hidden_count += is_hidden(journal, process->pid);
-	log_lines_add_exec(&journal->lines, leader, find(journal, caller) == process ? caller : leader.tid,
-	                   &journal->invocation);
+	uint64_t fingerprint = log_lines_add_exec(
+	    &journal->lines, leader, find(journal, caller) == process ? caller : leader.tid, &journal->invocation);
 	if (!journal->has_begun) {
 		log_lines_add_format(&journal->lines);
 		log_lines_add_machine(&journal->lines, journal->millicores);
 	}
 	journal->has_begun = true;
-	add_context(journal, process, leader.epoch_ns);
+	add_context(journal, process, leader.epoch_ns, number_secrets(journal, fingerprint));
 	script_sites_note_exec(journal->scripts, process->pid, &journal->invocation, &journal->lines);
 	watcher_note_exec(journal->watcher, leader, journal->invocation.word_size);
 

@@ -20,6 +20,7 @@ struct journal {
 	bool has_begun;               /* the command has been executed; nothing is logged before that */
 
 	struct idmap tasks;       /* by id */
+	struct idmap secrets_ids; /* a uint32_t for each fingerprint of masked arguments */
 	size_t hidden_count;      /* of execs that /proc did not show */
 	int64_t cpu_ns;           /* of the programs that have ended */
 	int64_t busy_at_start_ns; /* machine_busy_ns() at the first exec */

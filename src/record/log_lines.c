@@ -77,16 +77,15 @@ static bool take_descriptor(struct slice *path, int64_t *descriptor)
 }
 
 /* Stops short of the closing parenthesis, and returns the call's name. */
-static const char *add_exec_call(struct buffer *out, const struct invocation *invocation)
+static const char *add_exec_call(struct buffer *out, const struct invocation *invocation, uint64_t *fingerprint)
 {
 	AUTO_BUFFER struct buffer masked = {0};
 	redact_add(&masked, buffer_slice(&invocation->path), REDACT_NAME);
 	size_t path_length = masked.length;
 	buffer_add(&masked, buffer_slice(&invocation->arguments));
 	char *logged = buffer_reserve(&masked, 0) - invocation->arguments.length;
-	uint64_t fingerprint;
 	struct slice path = slice_take(buffer_slice(&masked), path_length);
-	struct slice arguments = {logged, redact_argv(logged, invocation->arguments.length, 0, &fingerprint)};
+	struct slice arguments = {logged, redact_argv(logged, invocation->arguments.length, 0, fingerprint)};
 	int64_t descriptor;
 	bool by_descriptor = take_descriptor(&path, &descriptor);
 	if (by_descriptor)
@@ -112,11 +111,12 @@ static const char *add_exec_call(struct buffer *out, const struct invocation *in
 	return by_descriptor ? "execveat" : "execve";
 }
 
-void log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
-                        const struct invocation *invocation)
+uint64_t log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
+                            const struct invocation *invocation)
 {
 	add_stamp(out, (struct stamp){caller, stamp.epoch_ns});
-	const char *name = add_exec_call(out, invocation);
+	uint64_t fingerprint;
+	const char *name = add_exec_call(out, invocation, &fingerprint);
 	if (caller != stamp.tid) {
 		buffer_add_string(out, " <unfinished ...>\n");
 		add_stamp(out, stamp);
@@ -125,6 +125,7 @@ void log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
 		buffer_addf(out, "<... %s resumed>", name);
 	}
 	buffer_add_string(out, ") = 0\n");
+	return fingerprint;
 }
 
 void log_lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child)
@@ -226,14 +227,16 @@ static void add_text(struct buffer *out, const char *key, struct slice text)
 }
 
 void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, struct slice package,
-                           struct slice hook)
+                           struct slice hook, uint32_t secrets_id)
 {
-	if (!cwd.length && !package.length && !hook.length)
+	if (!cwd.length && !package.length && !hook.length && !secrets_id)
 		return;
 	add_number(out, EXTRA "context pid=", pid);
 	add_text(out, " cwd=", cwd);
 	add_text(out, " package=", package);
 	add_text(out, " hook=", hook);
+	if (secrets_id)
+		add_number(out, " secrets=", secrets_id);
 	buffer_add_char(out, '\n');
 }
 

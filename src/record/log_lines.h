@@ -23,9 +23,9 @@ enum fork_kind {
 	FORK_THREAD,
 };
 
-/** `caller` is the thread that made the call. */
-void log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
-                        const struct invocation *invocation);
+/** `caller` is the thread that made the call. Returns the fingerprint of what was masked: see redact_argv(). */
+uint64_t log_lines_add_exec(struct buffer *out, struct stamp stamp, pid_t caller,
+                            const struct invocation *invocation);
 void log_lines_add_fork(struct buffer *out, struct stamp stamp, enum fork_kind kind, pid_t child);
 void log_lines_add_stop(struct buffer *out, struct stamp stamp, int signal_number);
 /** `wait_status` may be STATUS_NOT_KNOWN. */
@@ -41,7 +41,7 @@ void log_lines_add_cancellation(struct buffer *out, int64_t epoch_ns, int signal
 void log_lines_add_machine(struct buffer *out, int64_t millicores);
 /** Leaves out what is empty, and the line if all is. */
 void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, struct slice package,
-                           struct slice hook);
+                           struct slice hook, uint32_t secrets_id);
 /** Leaves out the amounts that are UNKNOWN, and the line if all are. */
 void log_lines_add_usage(struct buffer *out, pid_t pid, struct event_usage usage);
 void log_lines_add_let_go(struct buffer *out, pid_t pid, enum let_go reason);

@@ -1,5 +1,6 @@
 """No output shows a secret by default, and masking changes no answer. Every secret here is made up."""
 import json
+import re
 
 import pytest
 
@@ -77,3 +78,19 @@ def repeats(*arguments, **options):
 def test_commands_that_differ_in_a_secret_are_not_repeats():
     assert repeats(stdin=log_of(*[['fetch', '--token=abc']] * 30))
     assert not repeats(stdin=log_of(*[['fetch', f'--token=abc{i}'] for i in range(30)]))
+
+
+def test_the_recorder_keeps_masked_commands_apart(tmp_path):
+    for token, is_repeat in (('abc', True), ('abc$n', False)):
+        script = f'for n in $(seq 30); do /bin/sh -c : --token={token}; done'
+        run('record', '-q', '-o', 'run.log', '--', 'sh', '-c', script, cwd=tmp_path)
+        numbers = [line.split('secrets=')[1] for line in (tmp_path / 'run.log').open() if 'secrets=' in line][1:]
+        assert (len(numbers), len(set(numbers))) == (30, 1 if is_repeat else 30)
+
+
+def test_the_recorders_numbers_tell_commands_apart():
+    def numbered(number):
+        return re.sub(r'(?m)^(\d+) .*"fetch".*\n',
+                      lambda line: f'{line[0]} * exectime context pid={line[1]} secrets={number(line[1])}\n',
+                      log_of(*[['fetch', '--token=***']] * 30))
+    assert repeats(stdin=numbered(lambda pid: 1)) and not repeats(stdin=numbered(lambda pid: pid))

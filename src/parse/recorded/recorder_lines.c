@@ -45,6 +45,7 @@ static uint32_t add_absolute_path(struct buffer *text, const struct key_value *p
 static bool parse_context(struct cursor cur, struct buffer *text, struct parsed_line *parsed)
 {
 	struct key_value cwd = {0}, package = {0}, hook = {0};
+	int64_t secrets_id = 0;
 	for (struct key_value pair; key_value_next(&cur, &pair);) {
 		if (slice_is(pair.key, "pid"))
 			parsed->other_tid = key_value_pid(&pair);
@@ -54,10 +55,13 @@ static bool parse_context(struct cursor cur, struct buffer *text, struct parsed_
 			package = pair;
 		else if (slice_is(pair.key, "hook"))
 			hook = pair;
+		else if (slice_is(pair.key, "secrets"))
+			secrets_id = key_value_number(&pair);
 	}
 	parsed->context.cwd_length = add_absolute_path(text, &cwd);
 	parsed->context.package_length = add_string(text, &package);
 	parsed->context.hook_length = add_string(text, &hook);
+	parsed->context.secrets_id = (uint16_t)secrets_id;
 	return parsed->other_tid != TID_UNNAMED && cursor_at_end(&cur);
 }
 
@@ -161,6 +165,7 @@ void recorder_lines_flush(struct recorder_lines *reader, int64_t time_ns)
 	event.context.cwd = take_front(&rest, reader->context.cwd_length);
 	event.context.package = take_front(&rest, reader->context.package_length);
 	event.context.hook = take_front(&rest, reader->context.hook_length);
+	event.context.secrets_id = reader->context.secrets_id;
 	event.context.frame_count = reader->lacks_frame ? 0 : (uint32_t)reader->frames.count;
 	rest = buffer_slice(&reader->frame_text);
 	VECTOR_EACH(frame, &reader->frames) {
