@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/duration.h"
+#include "job_variables.h"
 #include "machine.h"
 #include "proc.h"
 #include "waits/blocked_call.h"
