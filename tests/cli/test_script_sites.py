@@ -139,6 +139,12 @@ def test_twin_commands_in_a_recipe(tmp_path, make):
         [('Makefile', 9, 'sure')], [('Makefile', 11, 'sure')], [('Makefile', None, 'all')]]
 
 
+@pytest.mark.parametrize('make', MAKES)
+def test_an_exported_variable_that_runs_a_command_for_each_job(tmp_path, make):
+    write_files(tmp_path, {'Makefile': 'T := /bin/true\nexport FLAGS = $(shell $(T))\nall:\n\t@sleep 0\n'})
+    assert frames_of_true(tmp_path, make) == [[('Makefile', 2, None)]]
+
+
 @pytest.mark.parametrize('python', PYTHONS)
 def test_python_call_chain_with_long_steps_between_lines(tmp_path, python):
     write_files(tmp_path, {'main.py': 'import subprocess\ndef inner():\n    for i in range(2):\n' + '\n' * 300 +

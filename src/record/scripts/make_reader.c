@@ -262,16 +262,23 @@ static bool add_job(const struct script_fork *fork, uint64_t job)
 	return true;
 }
 
-/* A variable keeps only the location of its latest `+=`, so the command must be written on that line. */
-static void add_variable_definition(const struct script_fork *fork, uint64_t location)
+/*
+ * A variable keeps only the location of its latest `+=`, so the command must be written on that line. With
+ * `is_only_line`, no line uses the variable: make expands an exported one for the environment of each job.
+ */
+static void add_variable_definition(const struct script_fork *fork, uint64_t location, bool is_only_line)
 {
 	struct script_file *file = find_file(fork, location);
 	uint32_t line = peek_u32(fork->peek, location + LOCATION_LINE);
-	const char *call = file ? slice_find(line_at(file, line), "shell") : NULL;
-	if (call) {
-		add_candidate(fork, slice_between(call, slice_end(line_at(file, line))));
-		site_candidates_add_frame(fork->candidates, script_frame_in(SCRIPT_MAKE, file, line, SLICE("")));
-	}
+	struct slice text = file ? line_at(file, line) : SLICE("");
+	const char *call = slice_find(text, "shell");
+	if (!call)
+		return;
+	if (is_only_line && !slice_find(text, "+="))
+		site_candidates_add(fork->candidates, SLICE(""));
+	else
+		add_candidate(fork, slice_between(call, slice_end(text)));
+	site_candidates_add_frame(fork->candidates, script_frame_in(SCRIPT_MAKE, file, line, SLICE("")));
 }
 
 /*
@@ -299,8 +306,9 @@ static void read_make(const struct script_fork *fork)
 {
 	uint64_t expanded_location = pointer_in(fork, MAKE_READING_FILE);
 	if (expanded_location) {
-		add_variable_definition(fork, peek_u64(fork->peek, pointer_in(fork, MAKE_EXPANDING_VARIABLE)));
 		add_expansion(fork, expanded_location);
+		uint64_t variable = peek_u64(fork->peek, pointer_in(fork, MAKE_EXPANDING_VARIABLE));
+		add_variable_definition(fork, variable, !fork->candidates->list.count);
 		return;
 	}
 	/* The nearest pointer is the right one. Stale pointers to other jobs lie further up the stack. */
