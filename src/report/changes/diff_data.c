@@ -124,7 +124,8 @@ void diff_report_write_csv(const struct diff_view *view, FILE *out)
 		add_joined(&table, &row->arguments.added.words);
 		add_joined(&table, &row->arguments.removed.words);
 		if (row->line.file)
-			table_addf(&table, STYLE_PLAIN, "%s:%u", row->line.file, (unsigned)row->line.number);
+			table_addf(&table, STYLE_PLAIN, "%s%s%.0u", row->line.file, row->line.number ? ":" : "",
+			           (unsigned)row->line.number);
 		else
 			table_add(&table, STYLE_PLAIN, SLICE(""));
 	}

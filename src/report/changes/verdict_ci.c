@@ -20,7 +20,7 @@ json_t *verdict_line_json(const struct script_line *line)
 		return json_null();
 	json_t *object = json_object();
 	json_set(object, "file", json_from_text(line->file));
-	json_set(object, "line", json_integer(line->number));
+	json_set(object, "line", line->number ? json_integer(line->number) : json_null());
 	json_set(object, "function", json_from_slice_or_null(slice_from_string(line->function)));
 	return object;
 }
@@ -157,7 +157,7 @@ static void write_annotation(FILE *out, const char *command, const char *title, 
 	if (file.length) {
 		fputs("file=", out);
 		write_encoded(out, file, "%:,");
-		fprintf(out, ",line=%" PRIu32 ",", line);
+		fprintf(out, line ? ",line=%" PRIu32 "," : ",", line);
 	}
 	fprintf(out, "title=exectime %s::", title);
 	write_encoded(out, message, "%");
