@@ -3,7 +3,7 @@
 #include "analysis/in_step.h"
 #include "indexes.h"
 #include "tree/shims.h"
-#include "wait_rules.h"
+#include "guess/wait_rules.h"
 
 /* Shorter processes start and end together by chance. */
 #define MIN_STAGE_NS (100 * NS_PER_MS)

@@ -1,5 +1,5 @@
 /* Finds time in which no work was done: sleeps, polling, and waits for a daemon, the disk or a name server. */
-#include "../wait_rules.h"
+#include "../guess/wait_rules.h"
 #include "tally.h"
 #include "tools/command.h"
 #include "tools/tool_options.h"

@@ -4,7 +4,7 @@
  * waiting for its input.
  */
 #pragma once
-#include "../wait_rules.h"
+#include "wait_rules.h"
 
 /** Set `forest`, and zero the rest. */
 struct shell_pipeline_finder {

@@ -1,6 +1,6 @@
 #include "path_doubts.h"
 
-#include "../wait_rules.h"
+#include "../guess/wait_rules.h"
 
 /* Doubts are told once they come to this part of the run. */
 #define REPORTED_SHARE_DIVISOR 5
