@@ -46,3 +46,5 @@ void attribution_resolve_stacks(const struct forest *forest, struct resolved_lau
  * `launches` is NULL. Pass an exec from it to exec_site_of().
  */
 NEVER_NULL uint32_t *attribution_find_sites(const struct forest *forest, struct resolved_launches *launches);
+/** The exec whose code the process was running at that time, or FOREST_NONE. */
+uint32_t attribution_exec_at(const struct forest *forest, uint32_t process, int64_t time_ns);

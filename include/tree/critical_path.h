@@ -27,6 +27,14 @@ struct path_fork {
 	uint32_t process;
 };
 
+/** A time for which the path followed a recorded wait to another process, or for which a deadlock lasted. */
+struct path_wait {
+	struct span span;
+	uint32_t waiter, peer; /* processes */
+	enum wait_kind kind;
+	bool reaches_end; /* the peer's end is what ended the wait */
+};
+
 enum path_doubt_kind {
 	DOUBT_PARENT_WAITED, /* `charged` may only have waited for its child `other` */
 	DOUBT_PARENT_WORKED, /* `charged` may have run in the background of its parent `other` */
@@ -44,6 +52,7 @@ struct critical_path {
 	VECTOR(struct path_segment) segments; /* in order; they cover the forest's start_ns to end_ns exactly */
 	VECTOR(struct path_pipeline) pipelines;
 	VECTOR(struct path_fork) forks;   /* in order; the brief ones are left out */
+	VECTOR(struct path_wait) waits;   /* in order of start */
 	VECTOR(struct path_doubt) doubts; /* largest first; empty unless they are a large share of the run */
 	int64_t doubtful_ns;              /* the sum of all guesses, also of those too small to be listed */
 	int64_t end_ns;

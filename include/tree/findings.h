@@ -33,6 +33,13 @@ enum finding_kind {
 	FINDING_TIMER_POLLING,  /* many short sleeps inside one program */
 	FINDING_NAME_LOOKUP,    /* a wait on port 53 */
 	FINDING_SYNC,           /* dpkg waited for the disk */
+	FINDING_LOCK,           /* a wait for a file lock that another process of the run held */
+	FINDING_OUTSIDE_LOCK,   /* the same, where the log does not show the holder */
+	FINDING_HELD_PIPE,      /* a reader waited for a background process that had inherited its pipe */
+	FINDING_PIPE_DEADLOCK,  /* a process was blocked on a pipe of one that waited for it */
+	FINDING_LOCK_DEADLOCK,  /* the same for a lock */
+	FINDING_TOO_MANY_JOBS,  /* the run's own jobs kept each other off the cores */
+	FINDING_OTHER_LOAD,     /* other programs kept the run off the cores */
 	FINDING_DAEMON,         /* a client waited for work outside the log */
 	FINDING_SURVIVOR,       /* execs outlived the root; its time lies after the run */
 	FINDING_KIND_COUNT,
@@ -42,15 +49,16 @@ struct finding_example {
 	int64_t ns;
 	uint32_t exec;  /* the first of those that it stands for */
 	uint32_t count; /* similar execs, or repeats of it */
-	uint32_t job; /* of FINDING_POOL, a job of the runner `exec`; of FINDING_LATE_START, the one above `exec` */
-	bool is_users; /* the command is written in a file that the user maintains */
+	uint32_t job;   /* of FINDING_POOL, a job of the runner `exec`; of FINDING_LATE_START, the one above `exec`;
+	                   of a lock, a held pipe or a deadlock, the exec on the other side */
+	bool is_users;  /* the command is written in a file that the user maintains */
 };
 
 struct blame_finding {
 	enum finding_kind kind;
 	int64_t ns;
 	int64_t max_gain_ns;     /* the most that the remedy can save, which is no more than `ns`; or UNKNOWN */
-	uint64_t count;          /* of the things that its sentence names */
+	uint64_t count;          /* of the things that its sentence names; for an overload, of the cores */
 	const struct tool *tool; /* if the remedy depends on the tool; else NULL */
 	bool is_uncertain; /* the log lacks what would confirm it: a repeat's folder, or the cores for more jobs */
 	struct finding_example examples[FINDING_EXAMPLES]; /* costliest first */

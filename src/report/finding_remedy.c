@@ -49,6 +49,17 @@ static struct slice last_word(struct slice text)
 	return space ? slice_between(space + 1, slice_end(text)) : SLICE("TOOL");
 }
 
+/* The file of the exec's longest wait for a lock. */
+static struct slice locked_file(const struct remedy *remedy)
+{
+	struct forest_blocked_list windows = forest_blocked_of(remedy->wording->forest, remedy->exec);
+	struct blocked_time longest = {.on = SLICE("a lock")};
+	VECTOR_EACH(window, &windows)
+		if (window->time.cause == CAUSE_LOCK && window->time.on.length && window->time.ns > longest.ns)
+			longest = window->time;
+	return longest.on;
+}
+
 static struct slice text_of_fact(const struct remedy *remedy, struct slice name)
 {
 	const struct forest *forest = remedy->wording->forest;
@@ -64,6 +75,10 @@ static struct slice text_of_fact(const struct remedy *remedy, struct slice name)
 		return label_at(forest, node->parent);
 	if (slice_is(name, "job"))
 		return target_of_job(remedy);
+	if (slice_is(name, "other"))
+		return label_at(forest, remedy->finding->examples[0].job);
+	if (slice_is(name, "file"))
+		return locked_file(remedy);
 	if (slice_is(name, "real"))
 		return exec_path(forest->execs.items[shims_real_program(forest, remedy->exec)].exec);
 	if (slice_is(name, "manager"))
@@ -111,6 +126,8 @@ static void add_part(const struct remedy *remedy, struct slice part, bool is_cod
 			break;
 		if (!is_code)
 			add_place(remedy, name);
+		else if (slice_is(name, "cores"))
+			buffer_add_integer(&code, (int64_t)remedy->finding->count);
 		else
 			buffer_add(&code, name.length ? text_of_fact(remedy, name) : SLICE("{}"));
 	}

@@ -61,6 +61,35 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
          "`nameserver` lines of `/etc/resolv.conf`. An entry in `/etc/hosts` goes stale when "
          "the address changes."},
     [FINDING_SYNC] = {"fsync", "waiting for the disk, in ", "installer", "installers", ""},
+    [FINDING_LOCK] =
+        {"lock", "waiting for a file lock, in ", "program", "programs", "",
+         "`{label}`{at} waited for `{file}`, which `{other}` held. Give each its own folder or lock file "
+         "if they do not share what it protects, or hold the lock only around the part that needs it."},
+    [FINDING_OUTSIDE_LOCK] =
+        {"lock", "waiting for a file lock, in ", "program", "programs", "",
+         "`{label}`{at} waited for `{file}`, and the log does not show who held it. Run `lslocks` "
+         "during the wait to see. End that program first, or give this run its own folder."},
+    [FINDING_HELD_PIPE] =
+        {"held_pipe", "reading a pipe that ", "background program", "background programs", " kept open",
+         "Redirect the output of `{label}`{at}, as with `>/dev/null 2>&1 &`, so that `{other}` need not "
+         "wait for it. Whatever it prints then no longer reaches that reader."},
+    [FINDING_PIPE_DEADLOCK] =
+        {"deadlock", "in a deadlock, with ", "program", "programs", " blocked on a pipe",
+         "`{label}`{at} waited for `{other}` to use the other end of a pipe, while `{other}` "
+         "waited for it. The parent must close the child's input and read all its outputs while "
+         "it waits, as Python's `communicate()` does, or send them to files."},
+    [FINDING_LOCK_DEADLOCK] =
+        {"deadlock", "in a deadlock, with ", "program", "programs", " blocked on a lock",
+         "`{label}`{at} waited for `{file}`, which `{other}` held while it waited in turn. Take "
+         "each lock only once, and several locks always in the same order."},
+    [FINDING_TOO_MANY_JOBS] =
+        {"overloaded", "waiting for a core, because the run started far more jobs than there are cores",
+         .remedy = "Limit the jobs, as with `-j{cores}`, and do so in nested builds too. That saves "
+                   "memory and lets long jobs finish sooner, but only more cores speed up the rest."},
+    [FINDING_OTHER_LOAD] =
+        {"overloaded", "waiting for a core, while programs outside this run used the machine",
+         .remedy = "Stop the other load, which `top` shows, or use a machine of its own. Until then "
+                   "these times overstate what the steps cost."},
     [FINDING_DAEMON] = {"daemon", "in ", "client", "clients", " of a daemon, whose work is not counted here"},
     [FINDING_SURVIVOR] =
         {"survivor", "after the end, not counted above: ", "exec", "execs", " outlived the root",

@@ -1,9 +1,9 @@
 #include "tree/attribution.h"
 
 #include "analysis/in_step.h"
+#include "guess/wait_rules.h"
 #include "indexes.h"
 #include "tree/shims.h"
-#include "guess/wait_rules.h"
 
 /* Shorter processes start and end together by chance. */
 #define MIN_STAGE_NS (100 * NS_PER_MS)
@@ -89,8 +89,7 @@ static int64_t overlap_ns(struct span a, struct span b)
 	return MAX(MIN(a.end_ns, b.end_ns) - MAX(a.start_ns, b.start_ns), 0);
 }
 
-/* The exec whose code the process was running at that time, or FOREST_NONE. */
-static uint32_t exec_running(const struct forest *forest, uint32_t process, int64_t time_ns)
+uint32_t attribution_exec_at(const struct forest *forest, uint32_t process, int64_t time_ns)
 {
 	uint32_t running = forest_owner(forest, process), next = forest->processes.items[process].first_exec;
 	for (int hops = 0; hops < MAX_HOPS && next != FOREST_NONE && forest->execs.items[next].start_ns <= time_ns;
@@ -111,7 +110,7 @@ static uint32_t find_worker(const struct forest *forest, uint32_t process, struc
 			child = forest->processes.items[child].next_sibling;
 		}
 	}
-	return exec_running(forest, process, span.start_ns + span_length(span) / 2);
+	return attribution_exec_at(forest, process, span.start_ns + span_length(span) / 2);
 }
 
 static bool is_at_or_below(const struct forest *forest, uint32_t exec, uint32_t ancestor)
@@ -129,7 +128,7 @@ static void add_recorded_waits(struct attribution *attribution, const struct for
 		struct span span = span_from(0, (struct span){wait->evidence.from_ns, wait->evidence.until_ns});
 		if (!wait_kind_is_stretch(wait->evidence.kind) || wait->peer == FOREST_NONE)
 			continue;
-		uint32_t waiter = exec_running(forest, wait->waiter, span.start_ns + span_length(span) / 2);
+		uint32_t waiter = attribution_exec_at(forest, wait->waiter, span.start_ns + span_length(span) / 2);
 		uint32_t worker = find_worker(forest, wait->peer, span);
 		if (waiter == FOREST_NONE || worker == FOREST_NONE || is_at_or_below(forest, worker, waiter))
 			continue;

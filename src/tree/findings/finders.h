@@ -30,6 +30,8 @@ finder find_configure, find_build_overheads;                           /* build_
 finder find_repeats, find_tiny_execs;                                  /* repeated_work.c */
 finder find_shell_init, find_launchers, find_before_exec, find_probes; /* slow_starts.c */
 finder find_sleeps, find_blocked, find_daemon_clients, find_survivors; /* delays.c */
+finder find_waits;                                                     /* waits.c */
+finder find_overload;                                                  /* overload.c */
 
 /** Extends `is_explained` to all that the marked execs started. */
 void finders_explain_descendants(struct finding_search *search);

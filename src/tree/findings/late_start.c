@@ -1,6 +1,6 @@
 /* Finds a long job that waited for a slot, and then ran alone at the end. */
-#include "../lineage.h"
 #include "../guess/wait_rules.h"
+#include "../lineage.h"
 #include "jobs_of.h"
 
 /* The job must start late, and then run alone, for this part of the run. */

@@ -1,7 +1,7 @@
 /* Decides whether a child held up its parent: by the evidence where there is some, and else by timing. */
 #pragma once
-#include "analysis/in_step.h"
 #include "../wait_edges.h"
+#include "analysis/in_step.h"
 
 /** For the child at `position` among the parent's children by end. It sets no `pipe`. */
 struct child_edge wait_rules_make_edge(const struct wait_edges *edges, uint32_t parent, size_t position);

@@ -113,6 +113,11 @@ static void enter_child(struct path_walk *walk, struct visit visit, uint32_t chi
 	enter(walk, child, MAX(since_ns, visit.floor_ns));
 }
 
+static void note_wait(struct critical_path *path, const struct blocked_stretch *stretch, struct span span)
+{
+	VECTOR_PUSH(&path->waits, {span, stretch->waiter, stretch->peer, stretch->kind, stretch->reaches_end});
+}
+
 /* Now lies within the stretch. Two processes that seem to be blocked on each other end the search. */
 static void follow_stretch(struct path_walk *walk, struct visit visit, const struct blocked_stretch *stretch)
 {
@@ -121,10 +126,12 @@ static void follow_stretch(struct path_walk *walk, struct visit visit, const str
 		charge_process(walk, visit, MAX(of_peer->from_ns, stretch->from_ns));
 		return;
 	}
-	if (stretch->is_guess)
+	struct span span = {MAX(stretch->from_ns, visit.floor_ns), walk->now_ns};
+	if (!stretch->is_guess)
+		note_wait(walk->path, stretch, span);
+	else
 		path_doubts_add(&walk->doubts, DOUBT_PARENT_WORKED, path_doubts_exec_for(walk->forest, stretch->peer),
-		                path_doubts_exec_for(walk->forest, visit.process),
-		                (struct span){MAX(stretch->from_ns, visit.floor_ns), walk->now_ns});
+		                path_doubts_exec_for(walk->forest, visit.process), span);
 	walk->followed[visit.process] = stretch;
 	enter(walk, stretch->peer, MAX(stretch->reaches_end ? 0 : stretch->from_ns, visit.floor_ns));
 }
@@ -309,6 +316,13 @@ static void total_by_exec(struct critical_path *path, const struct forest *fores
 	}
 }
 
+static int compare_waits(const void *left, const void *right)
+{
+	const struct path_wait *a = left, *b = right;
+	return a->span.start_ns != b->span.start_ns ? COMPARE(a->span.start_ns, b->span.start_ns)
+	                                            : COMPARE(a->waiter, b->waiter);
+}
+
 void critical_path_init(struct critical_path *path, const struct forest *forest)
 {
 	*path = (struct critical_path){.end_ns = forest->end_ns};
@@ -325,6 +339,9 @@ void critical_path_init(struct critical_path *path, const struct forest *forest)
 		walk.followed = xcalloc(forest->processes.count, sizeof(const struct blocked_stretch *));
 	walk_roots(&walk);
 	path_doubts_finish(&walk.doubts);
+	VECTOR_EACH(deadlock, &walk.edges.evidence.deadlocks)
+		note_wait(path, deadlock, (struct span){deadlock->from_ns, deadlock->until_ns});
+	VECTOR_SORT(&path->waits, compare_waits);
 	free(walk.progress);
 	free(walk.followed);
 	VECTOR_FREE(&walk.visits);
@@ -340,6 +357,7 @@ void critical_path_deinit(struct critical_path *path)
 	VECTOR_FREE(&path->segments);
 	VECTOR_FREE(&path->pipelines);
 	VECTOR_FREE(&path->forks);
+	VECTOR_FREE(&path->waits);
 	VECTOR_FREE(&path->doubts);
 	free(path->charged_ns);
 	free(path->passes);

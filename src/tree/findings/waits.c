@@ -1,0 +1,81 @@
+/* Findings of processes that were blocked on each other: locks, pipes that were left open, and deadlocks. */
+#include "analysis/in_step.h"
+#include "tally.h"
+#include "tree/causes.h"
+
+/* The exec that a person would name for the process: its own, or else the script that it is a subshell of. */
+static uint32_t exec_of(const struct forest *forest, uint32_t process)
+{
+	uint32_t exec = forest_last_exec(forest, process);
+	return exec == FOREST_NONE ? forest_owner(forest, process) : exec;
+}
+
+static void add_wait(struct finding_search *search, enum finding_kind kind, uint32_t exec, uint32_t other,
+                     struct span span)
+{
+	if (exec == FOREST_NONE || other == FOREST_NONE || span_length(span) <= 0)
+		return;
+	struct tally *tally = tally_for(search, kind, NULL);
+	tally_add_exec(tally, exec, span);
+	tally_note_job(tally, tally_group(search, exec), other);
+	tally->meets_path |= search->path->passes[other];
+}
+
+static void add_deadlock(struct finding_search *search, const struct path_wait *wait)
+{
+	const struct forest *forest = search->forest;
+	uint32_t exec = attribution_exec_at(forest, wait->waiter, wait->span.end_ns);
+	bool is_lock =
+	    exec != FOREST_NONE && causes_blocked_ns(forest, exec, CAUSE_LOCK) > span_length(wait->span) / 2;
+	enum finding_kind kind = is_lock ? FINDING_LOCK_DEADLOCK : FINDING_PIPE_DEADLOCK;
+	add_wait(search, kind, exec, attribution_exec_at(forest, wait->peer, wait->span.end_ns), wait->span);
+	tally_for(search, kind, NULL)->gain_ns = UNKNOWN;
+}
+
+/*
+ * The reader wanted the output of a command that has ended. The pipe stayed open only because something that
+ * the command left in the background had inherited it.
+ */
+static void add_held_pipe(struct finding_search *search, const struct path_wait *wait)
+{
+	const struct forest *forest = search->forest;
+	const struct forest_process *holder = &forest->processes.items[wait->peer];
+	if (holder->parent == FOREST_NONE || !wait->reaches_end)
+		return;
+	int64_t orphaned_ns = forest_process_span(forest, holder->parent).end_ns;
+	uint32_t reader = attribution_exec_at(forest, wait->waiter, wait->span.end_ns);
+	if (orphaned_ns < wait->span.end_ns &&
+	    orphaned_ns >= forest_process_span(forest, wait->waiter).start_ns - PROMPTLY_NS)
+		add_wait(search, FINDING_HELD_PIPE, exec_of(forest, wait->peer), reader,
+		         span_from(orphaned_ns, wait->span));
+}
+
+static void add_unheld_lock(void *context, size_t segment, struct cause_time time)
+{
+	struct finding_search *search = context;
+	uint32_t exec = search->path->segments.items[segment].exec;
+	if (time.cause != CAUSE_LOCK || search->kinds[exec] & (1U << FINDING_LOCK | 1U << FINDING_LOCK_DEADLOCK))
+		return;
+	struct tally *tally = tally_for(search, FINDING_OUTSIDE_LOCK, NULL);
+	/* The parts of one segment are laid end to end. */
+	int64_t start_ns = MAX(search->path->segments.items[segment].start_ns, tally->coverage.until_ns);
+	tally_add_exec(tally, exec, (struct span){start_ns, start_ns + time.ns});
+}
+
+void find_waits(struct finding_search *search)
+{
+	const struct forest *forest = search->forest;
+	VECTOR_EACH(wait, &search->path->waits) {
+		if (wait->kind == WAIT_DEADLOCK)
+			add_deadlock(search, wait);
+		else if (wait->kind == WAIT_LOCK)
+			add_wait(
+			    search, FINDING_LOCK,
+			    attribution_exec_at(forest, wait->waiter, wait->span.start_ns + span_length(wait->span) / 2),
+			    attribution_exec_at(forest, wait->peer, wait->span.end_ns), wait->span);
+		else if (wait->kind == WAIT_READ || wait->kind == WAIT_POLL)
+			add_held_pipe(search, wait);
+	}
+	if (forest->blocked.count)
+		causes_visit_path(forest, search->path, add_unheld_lock, search);
+}
