@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -95,6 +96,17 @@ int64_t proc_stat_number(struct slice stat, enum proc_stat_field field)
 			return UNKNOWN;
 	int64_t number;
 	return cursor_decimal(&cur, &number) ? number : UNKNOWN;
+}
+
+bool proc_ignores_signal(pid_t tid, int signal_number)
+{
+	AUTO_BUFFER struct buffer status = {0};
+	proc_read(tid, "status", &status);
+	uint64_t bit = UINT64_C(1) << (signal_number - 1);
+	bool is_ignored_by_default = signal_number == SIGCHLD || signal_number == SIGURG ||
+	                             signal_number == SIGWINCH || signal_number == SIGCONT;
+	return proc_status_mask(buffer_slice(&status), "SigIgn") & bit ||
+	       (is_ignored_by_default && !(proc_status_mask(buffer_slice(&status), "SigCgt") & bit));
 }
 
 int proc_open_pidfd(pid_t pid)

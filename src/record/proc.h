@@ -29,6 +29,8 @@ enum proc_stat_field {
 
 /** UNKNOWN if the text of the stat file lacks the field. */
 int64_t proc_stat_number(struct slice stat, enum proc_stat_field field);
+/** Whether the task has the signal set to be ignored, or ignores it by default and has no handler. */
+bool proc_ignores_signal(pid_t tid, int signal_number);
 /** Returns a pidfd, or -1 as before Linux 5.3. */
 int proc_open_pidfd(pid_t pid);
 /** Returns a duplicate of another process's descriptor, or -1. */

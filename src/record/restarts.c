@@ -140,17 +140,6 @@ static int64_t timeout_ns_of(const struct interruptible_call *kind, const struct
 	return UNKNOWN;
 }
 
-static bool ignores(pid_t tid, int signal_number)
-{
-	AUTO_BUFFER struct buffer status = {0};
-	proc_read(tid, "status", &status);
-	uint64_t bit = UINT64_C(1) << (signal_number - 1);
-	bool is_ignored_by_default = signal_number == SIGCHLD || signal_number == SIGURG ||
-	                             signal_number == SIGWINCH || signal_number == SIGCONT;
-	return proc_status_mask(buffer_slice(&status), "SigIgn") & bit ||
-	       (is_ignored_by_default && !(proc_status_mask(buffer_slice(&status), "SigCgt") & bit));
-}
-
 static struct restarted_call *find(const struct restarted_calls *calls, pid_t tid)
 {
 	VECTOR_EACH(call, calls)
@@ -174,7 +163,7 @@ bool restarts_note_signal(struct restarted_calls *calls, struct stop stop, pid_t
 	struct call_registers call = {0};
 	const struct interruptible_call *kind =
 	    read_call(tid, &call) && call.result == -EINTR ? find_interruptible(call.number) : NULL;
-	if ((!kind && !known) || !ignores(tid, WSTOPSIG(stop.status))) {
+	if ((!kind && !known) || !proc_ignores_signal(tid, WSTOPSIG(stop.status))) {
 		restarts_forget(calls, tid);
 		return false;
 	}

@@ -7,6 +7,8 @@
 #include "log_lines.h"
 
 #define STOPS_RECENT_COUNT 16
+/** The WSTOPSIG() of a stop at a system call. */
+#define STOPS_SYSCALL (SIGTRAP | 0x80)
 
 struct stop {
 	struct stamp stamp;

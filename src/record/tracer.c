@@ -20,12 +20,12 @@
 #include "machine.h"
 #include "refusal.h"
 #include "restarts.h"
+#include "transfers.h"
 
 /* No PTRACE_O_EXITKILL: the command and its daemons outlive a tracer that leaves or is killed. */
 #define EVENTS                                                                                                 \
 	(PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |                     \
 	 PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD)
-#define SYSCALL_STOP (SIGTRAP | 0x80)
 /* How long a new task is kept stopped for the fork event that names its parent. A killed parent sends none. */
 #define HOLD_NS (500 * NS_PER_MS)
 /* How long other tasks are followed after the command: `daemon &` on a script's last line has yet to exec. */
@@ -44,6 +44,7 @@ struct tracer {
 	struct let_go_decider decider;
 	struct untraced_processes untraced;
 	struct restarted_calls restarts;
+	struct transfers transfers;
 	struct cancellation cancellation;
 	int64_t leave_at_ns, timeout_at_ns, heartbeat_at_ns;
 	bool command_is_stopped;
@@ -251,7 +252,7 @@ static void handle_signal(struct tracer *tracer, struct stop stop)
 		                         pid == tracer->job->command);
 	if (relay_lend_terminal(pid, signal_number, tracer->job->supervisor, tracer->job->command))
 		signal_number = 0;
-	bool follows_call = restarts_note_signal(&tracer->restarts, stop, pid, tracer->journal.watcher);
+	bool follows_call = transfers_note_signal(&tracer->transfers, stop, pid) || restarts_note_signal(&tracer->restarts, stop, pid, tracer->journal.watcher);
 	request(follows_call ? PTRACE_SYSCALL : PTRACE_CONT, tid, (unsigned long)signal_number);
 }
 
@@ -259,8 +260,10 @@ static void handle(struct tracer *tracer, struct stop stop)
 {
 	pid_t tid = stop.stamp.tid;
 	int event = stop.status >> 16;
-	if (event || !WIFSTOPPED(stop.status))
+	if (event || !WIFSTOPPED(stop.status)) {
 		restarts_forget(&tracer->restarts, tid);
+		transfers_abandon(&tracer->transfers, tid);
+	}
 	if (!journal_knows(&tracer->journal, tid)) {
 		handle_unknown_task(tracer, stop);
 	} else if (!WIFSTOPPED(stop.status)) {
@@ -274,8 +277,9 @@ static void handle(struct tracer *tracer, struct stop stop)
 	} else if (event == PTRACE_EVENT_EXIT) {
 		journal_note_exit(&tracer->journal, stop.stamp, event_message(tid));
 		request(PTRACE_CONT, tid, 0);
-	} else if (WSTOPSIG(stop.status) == SYSCALL_STOP) {
-		request(restarts_note_syscall(&tracer->restarts, stop.stamp) ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0);
+	} else if (WSTOPSIG(stop.status) == STOPS_SYSCALL) {
+		bool follows_call = transfers_note_syscall(&tracer->transfers, tid) || restarts_note_syscall(&tracer->restarts, stop.stamp);
+		request(follows_call ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0);
 	} else {
 		handle_signal(tracer, stop);
 	}
@@ -352,6 +356,7 @@ static void follow(struct tracer *tracer)
 		else
 			keeps_going = has_tasks && epoch_ns < tracer->leave_at_ns && !tracer->is_abandoned;
 	}
+	transfers_finish(&tracer->transfers);
 	journal_finish(&tracer->journal, now(tracer), tracer->job->warnings);
 	write_lines(tracer);
 }

@@ -2,6 +2,7 @@
 import errno
 import os
 import platform
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import EXECTIME, all_execs, environment, run, run_json
-from recording import compile_program, python, record, write_script
+from recording import compile_program, job, python, record, write_script
 
 MS = 1_000_000
 NOBODY = {'user': 65534, 'group': 65534, 'extra_groups': []}
@@ -87,8 +88,8 @@ def test_a_tracer_works_inside(tmp_path, tracer):
 
 
 def test_an_exec_that_was_let_go_is_timed_and_blamed(tmp_path):
-    job = python('import subprocess, time; subprocess.run(["sh", "-c", "sleep 0.4; kill $$"]); time.sleep(0.1)')
-    log = record(tmp_path, *job, flags=['--untraced', '^sh -c'])
+    command = python('import subprocess, time; subprocess.run(["sh", "-c", "sleep 0.4; kill $$"]); time.sleep(0.1)')
+    log = record(tmp_path, *command, flags=['--untraced', '^sh -c'])
     document = all_execs(log)
     _, shell = document['execs']
     assert (shell['let_go'], shell['signal']) == ('asked', 'SIGTERM') and shell['duration_ns'] >= 400 * MS
@@ -120,3 +121,26 @@ def test_an_ignored_signal_neither_ends_a_call_nor_restarts_its_timeout(tmp_path
     assert result == code
     # Starting again at each of the three signals would take 1,100 ms.
     assert call == 'handled' or 600 <= milliseconds < 1100
+
+
+WRITES_WHILE_CHILDREN_END = """
+import os, sys, time
+for delay in 0.05, 0.1, 0.1:
+    if not os.fork():
+        os._exit(time.sleep(delay) or 0)
+print(os.write(1, bytes(range(250)) * 4000), file=sys.stderr)
+"""
+READS_LATE = 'import sys, time; time.sleep(0.4); print(sys.stdin.buffer.read() == bytes(range(250)) * 4000)'
+
+
+@pytest.mark.skipif(platform.machine() != 'x86_64', reason='calls are resumed only on x86-64')
+def test_an_ignored_signal_does_not_cut_a_write_short(tmp_path):
+    script = f'{shlex.join(python(WRITES_WHILE_CHILDREN_END))} | {shlex.join(python(READS_LATE))}'
+    result = run('record', '-q', 'sh', '-c', script, cwd=tmp_path)
+    assert (result.stdout, result.stderr) == ('True\n', '1000000\n')
+
+
+def test_a_daemon_in_a_resumed_write_gets_the_true_count_when_the_recorder_leaves(tmp_path):
+    with job(tmp_path, 'sh', '-c', f'{shlex.join(python(WRITES_WHILE_CHILDREN_END))} & sleep 0.4') as process:
+        process.wait(timeout=60)
+        assert len(process.stdout.buffer.read()) == int(process.stderr.read())
