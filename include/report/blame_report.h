@@ -4,6 +4,7 @@
 #include "tree/blame.h"
 #include "tree/findings.h"
 #include "tree/main_groups.h"
+#include "tree/running.h"
 
 struct blame_report {
 	const struct forest *forest;
@@ -13,6 +14,7 @@ struct blame_report {
 	const struct findings *findings;
 	bool is_recorded;               /* by `exectime record` */
 	const struct strings *warnings; /* part of JSON and Markdown; text leaves them to standard error */
+	const struct running *running;
 };
 
 void blame_report_write_text(const struct blame_report *report, const struct terminal *terminal);

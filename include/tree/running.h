@@ -1,6 +1,6 @@
 /* What was still running when a log ends before its command did, or when the command was cancelled. */
 #pragma once
-#include "tree/critical_path.h"
+#include "tree/forest.h"
 
 struct running_exec {
 	uint32_t exec;
@@ -24,7 +24,6 @@ static inline bool running_applies(const struct summary *summary)
 	return summary->log.timed && !summary->log.interrupted && (summary->cut_off || summary->log.cancelled_ns);
 }
 
-void running_init(struct running *running, const struct forest *forest, const struct critical_path *path,
-                  const struct summary *summary);
+void running_init(struct running *running, const struct forest *forest, const struct summary *summary);
 /** Safe on all zeroes. */
 void running_deinit(struct running *running);

@@ -122,9 +122,11 @@ static struct error *analyse(const struct blame_settings *settings, struct fores
 	blame_find_parts(&blame);
 	blame_find_causes(&blame);
 
-	struct error *error =
-	    write_report(settings, &(struct blame_report){forest, &path, &blame, &phases, &compiles, &findings,
-	                                                  reading->summary.log.from_recorder, &reading->warnings});
+	CLEANUP(running_deinit) struct running running;
+	running_init(&running, forest, &reading->summary);
+	struct error *error = write_report(
+	    settings, &(struct blame_report){forest, &path, &blame, &phases, &compiles, &findings,
+	                                     reading->summary.log.from_recorder, &reading->warnings, &running});
 	shared_print_warnings(&reading->warnings);
 	return error;
 }

@@ -29,11 +29,7 @@ static struct error *read_forest(struct unfinished_run *run, const struct argume
 	TRY(reading_read(&runs.items[0], &(struct reading_request){general, forest_consumer(&run->forest)},
 	                 &run->reading));
 	forest_finish(&run->forest);
-	if (!critical_path_is_founded(&run->forest, &run->reading.summary))
-		return NULL;
-	CLEANUP(critical_path_deinit) struct critical_path path;
-	critical_path_init(&path, &run->forest);
-	running_init(&run->running, &run->forest, &path, &run->reading.summary);
+	running_init(&run->running, &run->forest, &run->reading.summary);
 	return NULL;
 }
 

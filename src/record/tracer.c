@@ -252,7 +252,8 @@ static void handle_signal(struct tracer *tracer, struct stop stop)
 		                         pid == tracer->job->command);
 	if (relay_lend_terminal(pid, signal_number, tracer->job->supervisor, tracer->job->command))
 		signal_number = 0;
-	bool follows_call = transfers_note_signal(&tracer->transfers, stop, pid) || restarts_note_signal(&tracer->restarts, stop, pid, tracer->journal.watcher);
+	bool follows_call = transfers_note_signal(&tracer->transfers, stop, pid) ||
+	                    restarts_note_signal(&tracer->restarts, stop, pid, tracer->journal.watcher);
 	request(follows_call ? PTRACE_SYSCALL : PTRACE_CONT, tid, (unsigned long)signal_number);
 }
 
@@ -278,7 +279,8 @@ static void handle(struct tracer *tracer, struct stop stop)
 		journal_note_exit(&tracer->journal, stop.stamp, event_message(tid));
 		request(PTRACE_CONT, tid, 0);
 	} else if (WSTOPSIG(stop.status) == STOPS_SYSCALL) {
-		bool follows_call = transfers_note_syscall(&tracer->transfers, tid) || restarts_note_syscall(&tracer->restarts, stop.stamp);
+		bool follows_call = transfers_note_syscall(&tracer->transfers, tid) ||
+		                    restarts_note_syscall(&tracer->restarts, stop.stamp);
 		request(follows_call ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0);
 	} else {
 		handle_signal(tracer, stop);

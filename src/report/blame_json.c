@@ -4,6 +4,7 @@
 #include "report/cause_text.h"
 #include "report/exec_json.h"
 #include "report/finding_text.h"
+#include "report/running_report.h"
 
 static json_t *id_of(const struct forest *forest, uint32_t exec)
 {
@@ -58,6 +59,7 @@ static json_t *head_of(const struct blame_report *report)
 	         json_from_measure(fate.kind == END_EXIT && fate.exit_code >= 0 ? fate.exit_code : UNKNOWN));
 	json_set(head, "signal", signal ? json_string(signal) : json_null());
 	json_set(head, "causes", cause_text_json(&report->blame->causes, "path_ns"));
+	json_set(head, "running", running_report_json(report->running, report->forest));
 	set_warnings_and_doubts(head, report);
 	for (size_t i = 0; i < report->findings->count; i++)
 		json_push(findings, finding_text_json(report->forest, &report->findings->items[i], false));

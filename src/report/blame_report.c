@@ -7,6 +7,7 @@
 #include "report/cause_text.h"
 #include "report/command_line.h"
 #include "report/finding_text.h"
+#include "report/running_report.h"
 
 #define TIME_WIDTH 6
 #define INDENT (TIME_WIDTH + 2)
@@ -241,6 +242,7 @@ void blame_report_write_text(const struct blame_report *report, const struct ter
 {
 	AUTO_BUFFER struct buffer text = {0};
 	struct wording wording = {report->forest, &text, escape_terminal};
+	running_report_write_text(report->running, report->forest, terminal);
 	add_headline(report, &wording);
 	write_wrapped(terminal, STYLE_PLAIN, 0, &text);
 	add_failure(report, &wording);
@@ -296,6 +298,7 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 {
 	AUTO_BUFFER struct buffer text = {0};
 	struct wording wording = {report->forest, &text, escape_markdown_code, redact};
+	running_report_write_markdown(report->running, report->forest, out);
 	add_headline(report, &wording);
 	write_paragraph(out, &text);
 	add_failure(report, &wording);

@@ -1,86 +1,140 @@
+/*
+ * The critical path cannot say what a hung run is waiting for, because it is traced back from how processes
+ * ended. So this follows the waits that were open at one moment, from the root down.
+ */
 #include "tree/running.h"
 
 #include "tree/causes.h"
 
 /* A wait that a signal ends is logged until the last look at the process, a little before the signal. */
 #define LAST_LOOK_NS (50 * NS_PER_MS)
+/* An open wait for another process is logged at least this often. */
+#define MAX_UNLOGGED_NS NS_PER_SECOND
 
-static bool runs_at(const struct forest *forest, uint32_t exec, int64_t time_ns)
+struct moment {
+	const struct forest *forest;
+	int64_t time_ns;
+	bool has_causes;
+	uint32_t *peers; /* by exec: the running exec that it is blocked on, or FOREST_NONE */
+};
+
+static bool is_running(const struct moment *moment, uint32_t exec)
 {
 	if (exec == FOREST_NONE)
 		return false;
-	struct span span = forest_exec_span(forest, exec);
-	bool has_no_end = forest->execs.items[exec].exec->fate.kind == END_UNKNOWN;
-	return span.start_ns <= time_ns && (span.end_ns > time_ns || (has_no_end && span.end_ns == time_ns));
+	struct span span = forest_exec_span(moment->forest, exec);
+	bool has_no_end = moment->forest->execs.items[exec].exec->fate.kind == END_UNKNOWN;
+	return span.start_ns <= moment->time_ns &&
+	       (span.end_ns > moment->time_ns || (has_no_end && span.end_ns == moment->time_ns));
 }
 
-static bool has_running_child(const struct forest *forest, uint32_t exec, int64_t time_ns)
+/* A job runner is held up by its oldest job. Any other program's older children are in the background. */
+static uint32_t find_awaited_child(const struct moment *moment, uint32_t exec)
 {
-	const struct forest_exec *execs = forest->execs.items;
+	const struct forest_exec *execs = moment->forest->execs.items;
+	bool takes_oldest = exec_has_role(moment->forest, exec, ROLE_RUNS_JOBS);
+	uint32_t found = FOREST_NONE;
 	for (uint32_t child = execs[exec].first_child; child != FOREST_NONE; child = execs[child].next_sibling)
-		if (runs_at(forest, child, time_ns))
-			return true;
-	return false;
+		if (is_running(moment, child) && (found == FOREST_NONE || !takes_oldest))
+			found = child;
+	return found;
 }
 
-static uint32_t find_awaited(const struct forest *forest, const struct critical_path *path, int64_t time_ns)
+static uint32_t exec_running_in(const struct moment *moment, uint32_t process)
 {
-	size_t count = path->segments.count;
-	while (count && path->segments.items[count - 1].start_ns >= time_ns)
-		count--;
-	uint32_t exec = count ? path->segments.items[count - 1].exec : FOREST_NONE;
-	return runs_at(forest, exec, time_ns) ? exec : FOREST_NONE;
+	if (process == FOREST_NONE)
+		return FOREST_NONE;
+	uint32_t exec = forest_last_exec(moment->forest, process);
+	exec = exec == FOREST_NONE ? forest_owner(moment->forest, process) : exec;
+	return is_running(moment, exec) ? exec : FOREST_NONE;
 }
 
-static const struct blocked_time *find_wait(const struct forest *forest, uint32_t exec, int64_t time_ns)
+static void find_peers(struct moment *moment)
+{
+	const struct forest *forest = moment->forest;
+	moment->peers = xreallocarray(NULL, forest->execs.count, sizeof(*moment->peers));
+	for (uint32_t exec = 0; exec < forest->execs.count; exec++) {
+		uint32_t guess = forest->is_watched ? FOREST_NONE : forest->attribution.waited_for[exec];
+		moment->peers[exec] = is_running(moment, guess) ? guess : FOREST_NONE;
+	}
+	VECTOR_EACH(wait, &forest->waits) {
+		const struct wait_evidence *evidence = &wait->evidence;
+		if (!wait_kind_is_stretch(evidence->kind) || evidence->kind == WAIT_STOP ||
+		    evidence->from_ns > moment->time_ns || moment->time_ns - evidence->until_ns > MAX_UNLOGGED_NS)
+			continue;
+		uint32_t waiter = exec_running_in(moment, wait->waiter), peer = exec_running_in(moment, wait->peer);
+		if (waiter != FOREST_NONE && peer != waiter)
+			moment->peers[waiter] = peer;
+	}
+}
+
+static const struct blocked_time *find_wait(const struct moment *moment, uint32_t exec)
 {
 	const struct blocked_time *latest = NULL;
-	struct forest_blocked_list windows = forest_blocked_of(forest, exec);
+	struct forest_blocked_list windows = forest_blocked_of(moment->forest, exec);
 	VECTOR_EACH(window, &windows)
-		if (window->time.from_ns <= time_ns && time_ns - window->time.until_ns <= LAST_LOOK_NS &&
+		if (window->time.from_ns <= moment->time_ns &&
+		    moment->time_ns - window->time.until_ns <= LAST_LOOK_NS &&
 		    (!latest || window->time.until_ns >= latest->until_ns))
 			latest = &window->time;
 	return latest;
 }
 
-static void add_exec(struct running *running, const struct forest *forest, uint32_t exec, int64_t time_ns,
-                     bool has_causes)
+static struct running_exec describe(const struct moment *moment, uint32_t exec)
 {
-	struct running_exec found = {exec, time_ns - forest_exec_span(forest, exec).start_ns, CAUSE_UNKNOWN,
-	                             .peer = FOREST_NONE};
-	const struct blocked_time *wait = find_wait(forest, exec, time_ns);
+	struct running_exec found = {exec, moment->time_ns - forest_exec_span(moment->forest, exec).start_ns,
+	                             CAUSE_UNKNOWN, .peer = moment->peers[exec]};
+	const struct blocked_time *wait = find_wait(moment, exec);
 	/* The recorder logs every wait of a process that it can see into, unless that may be for a child. */
-	bool was_seen = has_causes && !forest->execs.items[exec].exec->let_go && found.age_ns > LAST_LOOK_NS &&
-	                !has_running_child(forest, exec, time_ns);
+	bool was_seen = moment->has_causes && !moment->forest->execs.items[exec].exec->let_go &&
+	                found.age_ns > MAX_UNLOGGED_NS / 2 && find_awaited_child(moment, exec) == FOREST_NONE;
 	if (wait) {
 		found.cause = wait->cause;
 		found.on = wait->on;
 	} else if (was_seen) {
 		found.cause = CAUSE_CPU;
 	}
-	uint32_t peer = forest->attribution.waited_for[exec];
-	if ((found.cause == CAUSE_PIPE || found.cause == CAUSE_LOCK) && runs_at(forest, peer, time_ns))
-		found.peer = peer;
-	VECTOR_PUSH(&running->execs, found);
+	if (found.cause != CAUSE_PIPE && found.cause != CAUSE_LOCK && found.cause != CAUSE_UNKNOWN)
+		found.peer = FOREST_NONE;
+	return found;
 }
 
-void running_init(struct running *running, const struct forest *forest, const struct critical_path *path,
-                  const struct summary *summary)
+static uint32_t find_awaited(const struct moment *moment)
+{
+	const struct forest *forest = moment->forest;
+	uint32_t next = forest->first_root_exec, exec = FOREST_NONE;
+	while (next != FOREST_NONE && !is_running(moment, next))
+		next = forest->execs.items[next].next_sibling;
+	/* In a deadlock the waits form a ring. */
+	AUTO_FREE bool *is_visited = xcalloc(forest->execs.count, sizeof(*is_visited));
+	while (next != FOREST_NONE && !is_visited[next]) {
+		exec = next;
+		is_visited[exec] = true;
+		struct running_exec state = describe(moment, exec);
+		bool has_own_wait = state.cause != CAUSE_UNKNOWN && !(state.cause == CAUSE_PIPE && !state.on.length);
+		next = state.peer != FOREST_NONE || has_own_wait ? state.peer : find_awaited_child(moment, exec);
+	}
+	return exec;
+}
+
+void running_init(struct running *running, const struct forest *forest, const struct summary *summary)
 {
 	const struct log_facts *log = &summary->log;
-	int64_t time_ns = log->cancelled_ns ? log->cancelled_ns : log->last_ns;
-	*running = (struct running){.elapsed_ns = MAX(time_ns - forest->start_ns, 0),
+	struct moment moment = {forest, log->cancelled_ns ? log->cancelled_ns : log->last_ns};
+	*running = (struct running){.elapsed_ns = MAX(moment.time_ns - forest->start_ns, 0),
 	                            .was_cancelled = log->cancelled_ns,
 	                            .cancel_signal = log->cancel_signal};
-	if (!running_applies(summary))
+	if (!running_applies(summary) || !forest->execs.count)
 		return;
-	bool has_causes = forest->is_watched && causes_are_known(forest);
-	uint32_t awaited = find_awaited(forest, path, time_ns);
+	moment.has_causes = forest->is_watched && causes_are_known(forest);
+	find_peers(&moment);
+	uint32_t awaited = find_awaited(&moment);
 	if (awaited != FOREST_NONE)
-		add_exec(running, forest, awaited, time_ns, has_causes);
+		VECTOR_PUSH(&running->execs, describe(&moment, awaited));
 	for (uint32_t exec = 0; exec < forest->execs.count; exec++)
-		if (exec != awaited && runs_at(forest, exec, time_ns) && !has_running_child(forest, exec, time_ns))
-			add_exec(running, forest, exec, time_ns, has_causes);
+		if (exec != awaited && is_running(&moment, exec) && find_awaited_child(&moment, exec) == FOREST_NONE)
+			VECTOR_PUSH(&running->execs, describe(&moment, exec));
+	free(moment.peers);
 }
 
 void running_deinit(struct running *running)
