@@ -86,8 +86,6 @@ const struct step_place *step_next_place(const struct step *step, const struct s
 const struct step_place *step_find_place(const struct step *step, const char *under);
 /** The digest of its arguments if every run that has the step agrees on it; else 0. */
 uint32_t step_arguments_digest(const struct step *step);
-/** The ancestry where most of its self time went, or empty. */
-struct slice step_main_place(const struct step *step);
 /** Takes the outermost label off an ancestry, unless that is empty. */
 bool ancestry_take_label(struct slice *rest, struct slice *label);
 

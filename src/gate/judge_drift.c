@@ -76,6 +76,9 @@ void measure_drift(struct comparison *comparison)
 			if (shows_drift(step, metric))
 				add_times(drift->sums[metric], step, metric, 1);
 
+	/* The paired runs show whether everything really is slower, so there is nothing to warn of. */
+	if (comparison->options->paired)
+		return;
 	struct gate_finding finding = {FINDING_WARNING, "runner", METRIC_SELF, UNKNOWN, UNKNOWN, INFINITY};
 	if (drift->machine[0] >= MIN_MACHINE_FACTOR)
 		verdict_add(comparison->verdict, finding, SLICE(VERDICT_WHOLE_RUN), SLICE(""),
@@ -95,7 +98,7 @@ void measure_drift(struct comparison *comparison)
 static double drift_of_others(const struct comparison *comparison, const struct judged_step *step,
                               enum metric metric, bool swapped)
 {
-	if (comparison->options->same_runner || (metric != METRIC_SELF && metric != METRIC_CPU))
+	if (comparison->options->same_runner)
 		return 1;
 	const struct drift *drift = &comparison->drift;
 	double others[2] = {drift->sums[metric][0], drift->sums[metric][1]}, machine = drift->machine[swapped];
@@ -115,6 +118,8 @@ static double drift_of_others(const struct comparison *comparison, const struct 
 double drift_of(const struct comparison *comparison, const struct judged_step *step, enum metric metric,
                 bool swapped)
 {
+	if (metric != METRIC_SELF && metric != METRIC_CPU)
+		return 1;
 	double others = drift_of_others(comparison, step, metric, swapped);
 	struct series old = judged_old(step, METRIC_CORE_WAIT), new = judged_new(step, METRIC_CORE_WAIT);
 	if (metric != METRIC_SELF || (step->match->old.samples && !old.count) ||

@@ -39,12 +39,20 @@ static bool comes_or_goes(const struct judged_step *step)
 	return !judged_is_constant(step);
 }
 
-/* They are tried in this order. A step that was folded into one finding is part of no later one. */
+/* They are tried in this order. A step that was folded into a finding adds nothing to a later one. */
 static const struct group_kind group_kinds[] = {
-    {NULL, false, RULE(COUNT) | COST_RULES}, {is_suspect, false, COST_RULES},
-    {comes_or_goes, false, RULE(NEW)},       {comes_or_goes, true, RULE(NEW)},
-    {NULL, true, RULE(COUNT) | RULE(WAIT)},
+    {NULL, false, RULE(COUNT) | COST_RULES}, /* a program */
+    {is_suspect, false, COST_RULES},         /* its steps that have a finding or other arguments */
+    {comes_or_goes, false, RULE(NEW)},       /* its new and vanished steps */
+    {comes_or_goes, true, RULE(NEW)},        /* all new and vanished steps */
+    {NULL, true, RULE(COUNT) | RULE(WAIT)},  /* the whole run */
 };
+
+static bool has_cpu_times(const struct match *match)
+{
+	return (!match->old.samples || cost_series(&match->old, METRIC_CPU).count) &&
+	       (!match->new.samples || cost_series(&match->new, METRIC_CPU).count);
+}
 
 /* The sum of the members' costs on one side. The caller frees its samples. */
 static struct cost sum_costs(const struct members *members, enum metric metric, bool is_new)
@@ -53,6 +61,10 @@ static struct cost sum_costs(const struct members *members, enum metric metric, 
 	const struct cost *cost = NULL;
 	VECTOR_EACH(member, members) {
 		cost = is_new ? &judged_match(*member, metric)->new : &judged_match(*member, metric)->old;
+		/* One daemon without a CPU time must not keep the paired test from judging all the other steps. */
+		bool is_paired = judged_match(*member, metric) != (*member)->match;
+		if (is_paired && !has_cpu_times(judged_match(*member, metric)))
+			continue;
 		sums = sums || !cost->samples ? sums : xcalloc(cost->run_count, sizeof(*sums));
 		for (size_t run = 0; cost->samples && run < cost->run_count; run++)
 			sample_add(&sums[run], &cost->samples[run]);
@@ -88,7 +100,8 @@ static bool is_explained(const struct group_kind *kind, const struct members *me
 		} else if (step->outcome.fired && step->outcome.level != FINDING_NEAR_MISS) {
 			with_findings += own;
 			finding_count++;
-		} else if (metric != METRIC_COUNT && judged_is_constant(step)) {
+		} else if (metric != METRIC_COUNT && judged_is_constant(step) &&
+		           (metric != METRIC_CPU || judged_new(step, metric).typical >= PAIRED_LARGE_NS)) {
 			largest = fmax(largest, own);
 		}
 	}

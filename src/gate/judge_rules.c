@@ -168,6 +168,8 @@ static struct rule_outcome as_improvement(struct rule_outcome swapped)
 
 struct rule_outcome unpaired_test(const struct comparison *comparison, const struct judged_step *step)
 {
+	if (!knows_the_noise(comparison))
+		return (struct rule_outcome){0};
 	struct trial worse = trial_of(comparison, step, false), better = trial_of(comparison, step, true);
 	return first_fired(rule_slower(&worse), as_improvement(rule_slower(&better)));
 }
@@ -206,9 +208,11 @@ static bool would_fail(struct trial trial, double factor)
 
 double detectable_factor(const struct comparison *comparison, const struct judged_step *step)
 {
+	if (!knows_the_noise(comparison) || !step->match->new.is_always_there)
+		return 0;
 	struct trial trial = trial_of(comparison, step, false);
 	double low = 1, high = MAX_DETECTABLE_FACTOR;
-	if (!knows_the_noise(comparison) || !step->match->new.is_always_there || !would_fail(trial, high))
+	if (!would_fail(trial, high))
 		return 0;
 	while (high / low > 1.001) {
 		double middle = sqrt(low * high);

@@ -43,9 +43,9 @@ static struct run_shape shape_of(const struct run_set *set, size_t other_count)
 }
 
 /*
- * The share of the old time that is left when the old runs are given only the new runs' wait for a core; at
- * most 1. On a busy machine more jobs just wait longer, so the totals hide a loss. What the old runs waited
- * because they had more jobs than cores is no such loss.
+ * How much shorter the old runs would have been with only as much load as the new runs met, as a factor of at
+ * most 1. On a busy machine more jobs just wait longer for a core, so the totals hide a loss of parallelism.
+ * Waiting that came from having more jobs than cores is not such load.
  */
 static double share_without_load(const struct run_shape *before, const struct run_shape *after)
 {
@@ -114,7 +114,7 @@ static void report_parallelism(const struct comparison *comparison, struct run_s
                                bool is_lost)
 {
 	const struct judged_step *changed = find_changed_job_runner(&comparison->steps);
-	bool has_fewer_cores = new.millicores != UNKNOWN &&new.millicores < old.millicores;
+	bool has_fewer_cores = new.millicores > 0 && new.millicores < old.millicores;
 	struct gate_finding finding = {!is_lost          ? FINDING_IMPROVEMENT
 	                               : has_fewer_cores ? FINDING_WARNING
 	                                                 : FINDING_FAILURE,
@@ -169,7 +169,7 @@ void judge_whole_run(struct comparison *comparison)
 	/* Work that was split into many execs shows no saving in any step, only in the total. */
 	double fall = old.total_ns.floor / fmax(comparison->drift.machine[1], 1) / fmax(new.total_ns.floor, 1);
 	bool is_split =
-	    is_gained || (fall >= MIN_SAVING_FACTOR && new.parallelism >= MIN_SAVING_FACTOR *old.parallelism);
+	    is_gained || (fall >= MIN_SAVING_FACTOR && new.parallelism / old.parallelism >= MIN_SAVING_FACTOR);
 	if (fall * fmax(comparison->drift.machine[0], 1) * MAX_TOTAL_NOISE > 1)
 		comparison->saved_ns = is_split ? INFINITY : measure_saving(comparison);
 }

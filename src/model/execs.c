@@ -21,7 +21,8 @@ static bool runs_script(const struct exec *exec, const struct exec *previous)
 	for (size_t index = 1; index <= SCRIPT_INDEX_LIMIT && slice_split(&rest, '\0', &argument); index++) {
 		if (slice_equals(argument, script))
 			return true;
-		/* Files in one folder share the start of their paths, so a truncated path must also have the same arguments. */
+		/* Files in one folder share the start of their paths, so a truncated path must also have the same
+		 * arguments. */
 		if (exec_argument_is_cut(exec, index) && argument.length &&
 		    slice_equals(argument, slice_take(script, argument.length)))
 			return exec->list_cut || exec->argument_count - index == previous->argument_count;

@@ -73,14 +73,6 @@ const struct step_place *step_find_place(const struct step *step, const char *un
 	return step->extras ? map_find(&step->extras->places, slice_from_string(under)) : NULL;
 }
 
-struct slice step_main_place(const struct step *step)
-{
-	const struct step_place *best = NULL;
-	for (const struct step_place *place = NULL; (place = step_next_place(step, place));)
-		best = !best || place->self_ns > best->self_ns ? place : best;
-	return slice_from_string(best ? best->under : "");
-}
-
 bool ancestry_take_label(struct slice *rest, struct slice *label)
 {
 	if (!rest->length)

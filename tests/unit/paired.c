@@ -14,6 +14,7 @@ struct invented_step {
 	const char *label;
 	double ms[2];
 	int64_t count[2];
+	bool lacks_cpu;
 };
 
 struct invented_job {
@@ -43,7 +44,8 @@ static void add_pair(struct invented_job *job, struct run_set sets[2])
 			step->program_length = strcspn(given->label, " ");
 			double noise = side ? exp(job->deviation * normal(&job->seed)) : 1;
 			int64_t ns = (int64_t)(given->ms[side] * NS_PER_MS * machine * noise);
-			step->samples.items[run] = (struct sample){{MAX(given->count[side], 1), ns, ns, UNKNOWN}};
+			step->samples.items[run] =
+			    (struct sample){{MAX(given->count[side], 1), ns, given->lacks_cpu ? UNKNOWN : ns, UNKNOWN}};
 		}
 		VECTOR_PUSH(&sets[side].runs, {xstrdup("invented")});
 	}
@@ -151,7 +153,8 @@ static void a_rise_that_is_spread_thinly_is_found_in_its_group(void **state)
 	(void)state;
 	static const struct invented_step program[] = {
 	    {"cc1 a.c", {30, 39}}, {"cc1 b.c", {30, 39}}, {"cc1 c.c", {30, 39}}, {"ld", {60, 60}}, {0}};
-	static const struct invented_step all[] = {{"sed", {30, 39}}, {"awk", {30, 39}}, {"grep", {30, 39}}, {0}};
+	static const struct invented_step all[] = {
+	    {"sed", {30, 39}}, {"awk", {30, 39}}, {"grep", {30, 39}}, {"daemon", {5, 5}, .lacks_cpu = true}, {0}};
 	assert_failures(program, NULL, "cc1");
 	assert_failures(all, NULL, VERDICT_WHOLE_RUN);
 }
