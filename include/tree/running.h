@@ -6,6 +6,7 @@ struct running_exec {
 	uint32_t exec;
 	int64_t age_ns;
 	enum cause cause;
+	bool is_blocked; /* even if the cause is unknown */
 	struct slice on; /* as in struct blocked_time */
 	uint32_t peer;   /* the running exec at the other end of its pipe or lock, or FOREST_NONE */
 };

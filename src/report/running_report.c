@@ -33,7 +33,7 @@ static struct slice label_at(const struct forest *forest, uint32_t exec)
 	return forest_label(forest, forest->execs.items[exec].label);
 }
 
-/* Appends "blocked on pipe, held by tee; started at ci.sh:3; id 4". */
+/* Appends "blocked on pipe, waiting for cat; from ci.sh:3; id 4, pid 812". */
 static void add_state(const struct wording *wording, const struct running_exec *item)
 {
 	const struct exec *exec = wording->forest->execs.items[item->exec].exec;
@@ -49,6 +49,8 @@ static void add_state(const struct wording *wording, const struct running_exec *
 			finding_text_add_name(wording, label_at(wording->forest, item->peer));
 		}
 		buffer_add_string(wording->out, "; ");
+	} else if (item->is_blocked) {
+		buffer_add_string(wording->out, "blocked, for an unknown reason; ");
 	}
 	if (exec->let_go)
 		buffer_add_string(wording->out, "not traced; ");

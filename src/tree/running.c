@@ -80,6 +80,12 @@ static const struct blocked_time *find_wait(const struct moment *moment, uint32_
 	return latest;
 }
 
+static bool was_always_busy(const struct exec *exec)
+{
+	return exec->cpu_ns != UNKNOWN &&
+	       duration_add(exec->cpu_ns, MAX(exec->core_wait_ns, 0)) > exec->duration_ns - exec->duration_ns / 10;
+}
+
 static struct running_exec describe(const struct moment *moment, uint32_t exec)
 {
 	struct running_exec found = {exec, moment->time_ns - forest_exec_span(moment->forest, exec).start_ns,
@@ -91,7 +97,8 @@ static struct running_exec describe(const struct moment *moment, uint32_t exec)
 	if (wait) {
 		found.cause = wait->cause;
 		found.on = wait->on;
-	} else if (was_seen) {
+		found.is_blocked = true;
+	} else if (was_seen || was_always_busy(moment->forest->execs.items[exec].exec)) {
 		found.cause = CAUSE_CPU;
 	}
 	if (found.cause != CAUSE_PIPE && found.cause != CAUSE_LOCK && found.cause != CAUSE_UNKNOWN)

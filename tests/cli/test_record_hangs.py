@@ -92,3 +92,9 @@ def test_explain_chooses_the_exec_that_is_stuck(tmp_path):
 '''.replace(' 10', ' 170000010'))
     assert [(row['label'], row['age_ns']) for row in running(tmp_path / 'run.log')] == [('stuck', 2 * SECOND)]
     assert run_json('explain', tmp_path / 'run.log')['exec']['label'] == 'stuck'
+
+
+def test_the_gate_refuses_a_run_that_timed_out_but_exited_with_0(tmp_path):
+    run('record', '--timeout', '0.3s', '-o', 'run.log', 'sh', '-c', 'trap "exit 0" TERM; sleep 100 & wait',
+        cwd=tmp_path, status=124)
+    assert 'record it again' in run('check', '--max-total', '1min', tmp_path / 'run.log', status=2).stderr
