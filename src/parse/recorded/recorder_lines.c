@@ -176,6 +176,7 @@ void recorder_lines_flush(struct recorder_lines *reader, int64_t time_ns)
 	reader->gathered_pid = TID_UNNAMED;
 	reader->context_text.length = reader->frame_text.length = reader->frames.count = 0;
 	reader->lacks_frame = false;
+	reader->context.secrets_id = 0;
 }
 
 static void gather(struct recorder_lines *reader, const struct parsed_line *parsed, struct slice text,
