@@ -42,7 +42,7 @@ enum event_kind {
 	EVENT_BLOCKED, /* its times count from the start of the process */
 	EVENT_FILE,    /* a file that the task, or what it started, named */
 	EVENT_FOLDER,  /* a call shows the task's working folder */
-	EVENT_SAMPLE,  /* a line of the task was drawn from those of the log */
+	EVENT_STOPS,   /* only carries `tracer_ns` */
 	EVENT_CALL,    /* any line of any system call; only on request, and before the other events of that line */
 };
 
@@ -113,11 +113,6 @@ struct event_context {
 	uint16_t secrets_id; /* as in struct exec */
 };
 
-struct event_sample {
-	uint32_t line_count; /* how many lines the one that was drawn stands for */
-	int64_t gap_ns;      /* from it to the next line, if that is of the same task; else UNKNOWN */
-};
-
 struct event_stack {
 	const struct stack *stack;
 	const struct stack
@@ -158,11 +153,11 @@ struct event {
 		enum let_go let_go;
 		struct blocked_time blocked;
 		struct file_version file;
-		struct event_sample sample;
 		struct event_stack stack;
 		struct event_usage usage;
 		struct event_call call;
 	};
+	int64_t tracer_ns; /* about how long strace has held the task up since its last event */
 };
 
 struct event_sink {

@@ -10,6 +10,10 @@
 #define SCAN_WORD_LENGTH 4
 #define SCAN_WORD_LIMIT 16
 
+/** The most bytes that `list_newlines` takes, and how many offsets it may write beyond the last. */
+#define SCAN_LIST_LENGTH 4096
+#define SCAN_LIST_SLACK 2
+
 struct scanner;
 
 /** No engine reads outside [at, end). */
@@ -19,6 +23,8 @@ struct scan_engine {
 	/** The start of the first word, or `end`. */
 	const char *(*find)(const struct scanner *scanner, const char *at, const char *end);
 	size_t (*count_lines)(const char *at, const char *end);
+	/** Stores the offset of each newline, and returns their number. */
+	size_t (*list_newlines)(const char *text, size_t length, uint16_t *offsets);
 };
 
 /*

@@ -44,6 +44,7 @@ struct process {
 	int64_t probing_since_ns; /* the first of the failed execs since the last good one */
 	int32_t inner_pid;        /* as its parent sees it, if that may be from inside a pid namespace; else 0 */
 	uint8_t probe_count;
+	uint8_t live_children; /* up to 255 */
 
 	/* Set in lifecycle.c. */
 	uint8_t stage : 2;           /* enum process_stage */
@@ -63,6 +64,7 @@ struct process {
 	bool has_children : 1;  /* it is the parent of a process */
 	bool in_namespace : 1;  /* the pids that its forks return are not those on the log's lines */
 	bool forked_untraced : 1;  /* with CLONE_UNTRACED, so it will have no lines */
+	bool is_counted_live : 1;  /* in its parent's `live_children` */
 	bool linked_by_report : 1; /* its parent is known only from a SIGCHLD or a wait */
 
 	/* Set in execs.c and deaths.c. */
@@ -140,9 +142,10 @@ struct exec {
 	bool has_lone_start : 1;    /* which member of the inner union holds */
 	bool has_loader_folder : 1; /* its `cwd` is from the surest source in an strace log */
 	bool lacks_fork_cpu : 1;    /* a fork of it that never execs ran for long, and its CPU time is not told */
-	bool knows_tracer_share : 1, is_mostly_tracer : 1; /* read them with exec_mostly_tracer() */
-	uint8_t measured;    /* bit N: usage[N] holds its own figure, and not only that of its forks */
-	uint16_t secrets_id; /* tells apart commands that differ only in what is masked; 0 if nothing is */
+	bool knows_tracer_share : 1;
+	uint8_t measured;      /* bit N: usage[N] holds its own figure, and not only that of its forks */
+	uint16_t tracer_share; /* of its self time: read it with exec_tracer_ns() */
+	uint16_t secrets_id;   /* tells apart commands that differ only in what is masked; 0 if nothing is */
 	_Alignas(struct exec_extras) char data[]; /* any extras, then the path and each argument with a NUL */
 };
 
@@ -175,10 +178,26 @@ static inline const struct script_frame *exec_script_site(const struct exec *exe
 	return script_stack_site(exec_context(exec)->script);
 }
 
-/** 1 if it made so many traced calls that its time is mostly strace's, 0 if not, or UNKNOWN. */
+#define WHOLE_TRACER_SHARE UINT16_MAX
+
+/** The estimated part of its self time that is strace's own, or UNKNOWN. */
+static inline int64_t exec_tracer_ns(const struct exec *exec)
+{
+	if (!exec->knows_tracer_share)
+		return UNKNOWN;
+	return exec->tracer_share ? (int64_t)((double)exec->self_ns * exec->tracer_share / WHOLE_TRACER_SHARE) : 0;
+}
+
+/** 1 if over half of its self time is strace's, 0 if not, or UNKNOWN. */
 static inline int64_t exec_mostly_tracer(const struct exec *exec)
 {
-	return exec->knows_tracer_share ? exec->is_mostly_tracer : UNKNOWN;
+	return exec->knows_tracer_share ? exec->tracer_share > WHOLE_TRACER_SHARE / 2 : UNKNOWN;
+}
+
+/** Whether reports mark it: over half of its whole duration, children included, is strace's time in it. */
+static inline bool exec_is_slowed_by_tracer(const struct exec *exec)
+{
+	return exec->tracer_share && exec_tracer_ns(exec) > exec->duration_ns / 2;
 }
 
 /** Empty when the log does not show it. A NUL follows it. */

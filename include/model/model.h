@@ -66,11 +66,11 @@ struct summary {
 	uint64_t truncated_exec_count, pathless_exec_count, unfinished_exec_count;
 	uint64_t detached_exec_count; /* the tracer detached from them as they began */
 	struct let_go_tally let_go[LET_GO_COUNT];
-	uint64_t unparented_count; /* processes whose fork is missing from a log that has fork lines */
-	uint64_t mostly_tracer_count;
-	uint64_t string_limit; /* the -s at which strace cut arguments, or 0 if it cut none */
-	uint64_t run_count;    /* commands that the log saw start when nothing else in it was running */
-	bool lacks_head;       /* its first process did something before any exec, as after an attach */
+	uint64_t unparented_count;  /* processes whose fork is missing from a log that has fork lines */
+	int64_t self_ns, tracer_ns; /* sums over the execs for which exec_tracer_ns() is known */
+	uint64_t string_limit;      /* the -s at which strace cut arguments, or 0 if it cut none */
+	uint64_t run_count;         /* commands that the log saw start when nothing else in it was running */
+	bool lacks_head;            /* its first process did something before any exec, as after an attach */
 	bool has_forks, has_waits;
 	bool has_untraced_children;
 	bool hides_deaths;      /* -qq */
@@ -84,6 +84,18 @@ struct summary {
 static inline int64_t summary_failed_exec_count(const struct summary *summary)
 {
 	return summary->log.from_recorder ? UNKNOWN : (int64_t)summary->failed_exec_count;
+}
+
+/** The estimated part of all self time that is strace's own, or UNKNOWN. */
+static inline int64_t summary_tracer_ns(const struct summary *summary)
+{
+	return summary->log.from_recorder || summary->self_ns ? summary->tracer_ns : UNKNOWN;
+}
+
+/** Whether strace took enough of the time for reports to show the estimate. */
+static inline bool summary_shows_tracer(const struct summary *summary)
+{
+	return summary->tracer_ns > summary->self_ns / 20;
 }
 
 struct model;

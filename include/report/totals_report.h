@@ -19,7 +19,8 @@ void totals_report_write_json(const struct totals_report *report, FILE *out);
 void totals_report_write_csv(const struct totals_report *report, FILE *out);
 
 /** Fills a zeroed table with the largest `limit` rows: self time, count and name. */
-void totals_report_fill_brief(const struct totals *totals, size_t limit, struct table *table);
+void totals_report_fill_brief(const struct totals *totals, const struct summary *summary, size_t limit,
+                              struct table *table);
 /** A table of groups that shows `shown_count` of `group_count`, and a blank line. Nothing if it has no rows. */
 void totals_report_write_table(const struct table *table, const struct table_hooks *hooks, size_t shown_count,
                                size_t group_count, const struct terminal *terminal);

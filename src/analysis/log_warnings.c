@@ -161,11 +161,7 @@ void log_warnings_collect(const struct summary *summary, struct strings *warning
 	warn_of_missing_forks(summary, warnings);
 	warn_of_arguments(summary, warnings);
 	warn_of_let_go(summary, warnings);
-	uint64_t slowed = summary->mostly_tracer_count;
-	if (slowed)
-		strings_addf(warnings,
-		             "%" PRIu64
-		             " exec%s made so many system calls that %s time is mostly strace's own; for true "
-		             "times use `exectime record -- COMMAND`, or " ADVICE_LEAN_STRACE,
-		             slowed, plural(slowed), slowed == 1 ? "its" : "their");
+	if (summary->tracer_ns > MAX(summary->self_ns / 4, 100 * NS_PER_MS))
+		strings_addf(warnings, "much of the time in this log is strace's own; for true times use `exectime "
+		                       "record -- COMMAND`, or " ADVICE_LEAN_STRACE);
 }

@@ -20,8 +20,7 @@ void totals_add(struct totals *totals, const struct exec *exec, const struct exe
 	struct total *total = map_obtain(&totals->by_name, name, sizeof(*total));
 	int64_t run_ns = duration_add(exec->duration_ns, env_script ? env_script->duration_ns : 0);
 	total->count += !env_script;
-	if (exec_mostly_tracer(exec) == 1)
-		total->tracer_ns = duration_add(total->tracer_ns, exec->duration_ns);
+	total->tracer_ns = duration_add_known(total->tracer_ns, exec_tracer_ns(exec));
 	total->wall_ns = duration_add(total->wall_ns, exec->duration_ns);
 	total->max_ns = MAX(total->max_ns, run_ns);
 	total->self_ns = duration_add_known(total->self_ns, exec->self_ns);
@@ -57,8 +56,8 @@ static int compare_by_wall(const void *left, const void *right)
 static int compare_by_self(const void *left, const void *right)
 {
 	const struct total *a = *(const struct total *const *)left, *b = *(const struct total *const *)right;
-	int order = COMPARE(b->self_ns == UNKNOWN ? b->wall_ns : b->self_ns,
-	                    a->self_ns == UNKNOWN ? a->wall_ns : a->self_ns);
+	int order = COMPARE(b->self_ns == UNKNOWN ? b->wall_ns : total_estimated_ns(b),
+	                    a->self_ns == UNKNOWN ? a->wall_ns : total_estimated_ns(a));
 	return order ? order : compare_by_wall(left, right);
 }
 

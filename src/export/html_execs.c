@@ -67,7 +67,8 @@ static int64_t flags_of(const struct timeline *timeline, uint32_t index, const s
 	bool is_failed = fate.kind == END_SIGNAL || (fate.kind == END_EXIT && fate.exit_code > 0);
 	return (timeline->path && timeline->path->passes[index] ? FLAG_PASSES : 0) |
 	       (exec_is_truncated(exec) ? FLAG_CUT : 0) | (is_failed ? FLAG_FAILED : 0) |
-	       (fate.kind == END_UNKNOWN ? FLAG_UNFINISHED : 0) | (exec_mostly_tracer(exec) == 1 ? FLAG_TRACER : 0);
+	       (fate.kind == END_UNKNOWN ? FLAG_UNFINISHED : 0) |
+	       (exec_is_slowed_by_tracer(exec) ? FLAG_TRACER : 0);
 }
 
 /* Takes the cells of one row, or their names. */

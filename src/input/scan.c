@@ -40,7 +40,17 @@ static size_t portable_count_lines(const char *at, const char *end)
 	return count;
 }
 
-const struct scan_engine scan_portable = {"portable", always, portable_find, portable_count_lines};
+size_t scan_portable_list_newlines(const char *text, size_t length, uint16_t *offsets)
+{
+	size_t count = 0;
+	for (const char *at = text, *end = text + length; at < end && (at = memchr(at, '\n', (size_t)(end - at)));
+	     at++)
+		offsets[count++] = (uint16_t)(at - text);
+	return count;
+}
+
+const struct scan_engine scan_portable = {"portable", always, portable_find, portable_count_lines,
+                                          scan_portable_list_newlines};
 
 const struct scan_engine *const scan_engines[] = {
 #if defined(__x86_64__)

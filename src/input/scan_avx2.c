@@ -4,12 +4,12 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2")))
+#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
 #define WIDTH ((ptrdiff_t)32)
 
 static bool is_supported(void)
 {
-	return __builtin_cpu_supports("avx2");
+	return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
 }
 
 AVX2 static inline __m256i load(const char *at)
@@ -79,5 +79,31 @@ AVX2 static size_t count_lines(const char *at, const char *end)
 	return (size_t)(sums[0] + sums[1] + sums[2] + sums[3]) + scan_portable.count_lines(at, end);
 }
 
-const struct scan_engine scan_avx2 = {"avx2", is_supported, find, count_lines};
+AVX2 static inline uint64_t newlines_at(const char *at)
+{
+	return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load(at), _mm256_set1_epi8('\n')));
+}
+
+AVX2 size_t scan_avx2_list_newlines(const char *text, size_t length, uint16_t *offsets)
+{
+	size_t count = 0, done = 0;
+	for (; length - done >= 2 * WIDTH; done += 2 * WIDTH) {
+		scan_prefetch(text + done);
+		uint64_t found = newlines_at(text + done) | newlines_at(text + done + WIDTH) << WIDTH;
+		uint16_t *out = offsets + count;
+		count += (size_t)__builtin_popcountll(found);
+		/* Two are stored whether or not they exist, since a branch on their number could not be predicted. */
+		*out++ = (uint16_t)(done + _tzcnt_u64(found));
+		found = _blsr_u64(found);
+		do {
+			*out++ = (uint16_t)(done + _tzcnt_u64(found));
+		} while ((found = _blsr_u64(found)));
+	}
+	for (; done < length; done++)
+		if (text[done] == '\n')
+			offsets[count++] = (uint16_t)done;
+	return count;
+}
+
+const struct scan_engine scan_avx2 = {"avx2", is_supported, find, count_lines, scan_avx2_list_newlines};
 #endif

@@ -42,5 +42,5 @@ AVX512 static size_t count_lines(const char *at, const char *end)
 	return count + scan_portable.count_lines(at, end);
 }
 
-const struct scan_engine scan_avx512 = {"avx512", is_supported, find, count_lines};
+const struct scan_engine scan_avx512 = {"avx512", is_supported, find, count_lines, scan_avx2_list_newlines};
 #endif

@@ -6,6 +6,9 @@
 
 extern const struct scan_engine scan_portable, scan_avx2, scan_avx512, scan_neon;
 
+size_t scan_portable_list_newlines(const char *text, size_t length, uint16_t *offsets);
+size_t scan_avx2_list_newlines(const char *text, size_t length, uint16_t *offsets);
+
 /** A mapped block comes from memory, and the processor's own guesses stop at the end of each page. */
 static inline void scan_prefetch(const char *at)
 {

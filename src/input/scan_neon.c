@@ -53,5 +53,5 @@ static size_t count_lines(const char *at, const char *end)
 	return sum + scan_portable.count_lines(at, end);
 }
 
-const struct scan_engine scan_neon = {"neon", is_supported, find, count_lines};
+const struct scan_engine scan_neon = {"neon", is_supported, find, count_lines, scan_portable_list_newlines};
 #endif

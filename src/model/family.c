@@ -196,6 +196,11 @@ struct process *family_accept_fork(struct model *model, struct process *parent, 
 	}
 	if (tid != fork->child && fork->child != TID_UNNAMED)
 		family_set_inner_pid(model, child, fork->child);
+	if (process_is_live(child) && child->parent == parent && !child->is_counted_live &&
+	    parent->live_children < UINT8_MAX) {
+		child->is_counted_live = true;
+		parent->live_children++;
+	}
 	return child;
 }
 

@@ -312,6 +312,8 @@ void process_close(struct model *model, struct process *process)
 		return;
 	process->stage = STAGE_CLOSED;
 	model->live_count--;
+	if (process->is_counted_live && process->parent && process->parent->live_children)
+		process->parent->live_children--;
 	if (process->evidence == EVIDENCE_NONE)
 		process->end_ns =
 		    model_hides_deaths(model) && !is_root(model, process) ? process->last_event_ns : model->now_ns;

@@ -39,7 +39,7 @@ void model_destroy(struct model *model)
 	end_everything(model);
 	folders_finish(model);
 	contexts_deinit(&model->contexts);
-	idmap_deinit(&model->line_counts, free);
+	idmap_deinit(&model->tracer_times, free);
 	free(model);
 }
 
@@ -119,8 +119,8 @@ static void accept_detail_of(struct model *model, struct process *process, const
 		usage_accept(process, &event->usage);
 	else if (event->kind == EVENT_LET_GO && process->current)
 		accept_let_go(model, process->current, event->let_go);
-	else if (event->kind == EVENT_SAMPLE)
-		tracer_time_accept_sample(model, process, &event->sample);
+	else if (event->kind == EVENT_STOPS)
+		tracer_time_accept(model, process, event);
 	else if (event->kind == EVENT_CONTEXT && process->current)
 		execs_accept_context(model, process->current, &event->context);
 	else if (event->kind == EVENT_FOLDER && process->evidence == EVIDENCE_NONE)
@@ -215,6 +215,8 @@ static void accept(void *context, const struct event *event)
 		model->summary.lacks_head = event->kind != EVENT_EXEC && event->kind != EVENT_FAILED_EXEC;
 	lifecycle_make_room(model);
 	struct process *process = process_retain(family_find_task(model, event));
+	if (event->tracer_ns)
+		tracer_time_accept(model, process, event);
 	set_stack_target(model, accept_action(model, process, event));
 	process_release(process);
 }

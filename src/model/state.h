@@ -86,9 +86,9 @@ struct model {
 	struct process *spare_processes; /* room in the store that is free again, linked by `parent` */
 
 	struct contexts contexts;
-	struct idmap open_blocks; /* by a process's serial: struct open_block */
-	struct idmap folders;     /* by a process's serial: struct folder */
-	struct idmap line_counts; /* by exec id: struct line_estimate */
+	struct idmap open_blocks;  /* by a process's serial: struct open_block */
+	struct idmap folders;      /* by a process's serial: struct folder */
+	struct idmap tracer_times; /* by exec id: struct tracer_time */
 
 	size_t tasks_sweep_count, unclaimed_sweep_count; /* the sizes at which stale entries are next removed */
 	uint32_t open_forks;
@@ -229,8 +229,7 @@ void folders_finish(struct model *model);
 
 /* tracer_time.c */
 
-void tracer_time_accept_sample(struct model *model, const struct process *process,
-                               const struct event_sample *sample);
+void tracer_time_accept(struct model *model, const struct process *process, const struct event *event);
 /** Call it once the exec's self time is known. */
 void tracer_time_settle(struct model *model, struct exec *exec);
 

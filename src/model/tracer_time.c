@@ -1,47 +1,42 @@
 /*
- * Tells the execs whose time is mostly strace's. strace stops a program at each call that it prints, so one
- * that makes many, and takes little longer over each than a stop does, would be far faster without it.
+ * Adds up the part of an exec's self time that is strace's own, from the costs that events carry.
+ *
+ * Stops delay an exec one after another only while a single task works for it. Threads, the stages of a
+ * pipeline before their execs, and a parent beside its child are stopped at the same time, so of those only the
+ * longest stretch of stops counts.
  */
 #include "state.h"
 
-/* The count comes from a sample of the lines, which is too rough below this. */
-#define MIN_LINES 1000
-/* A line that is followed this many times later than the quickest stops was held up by the program itself. */
-#define SLOW_LINE_FACTOR 4
-/* The average stop is far longer than the quickest, since both processes also wait for a core and lose their
- * caches. */
-#define AVERAGE_FACTOR 8
-
-struct line_estimate {
-	int64_t count, slow_count;
+struct tracer_time {
+	int64_t serial_ns, concurrent_ns;
 };
 
-void tracer_time_accept_sample(struct model *model, const struct process *process,
-                               const struct event_sample *sample)
+void tracer_time_accept(struct model *model, const struct process *process, const struct event *event)
 {
 	const struct exec *exec = process->current ? process->current : process_owner(process);
-	if (!exec || model->facts->traced_call_ns == UNKNOWN)
+	if (!exec || exec->is_retired)
 		return;
-	struct line_estimate *lines = idmap_get(&model->line_counts, exec->id);
-	if (!lines)
-		idmap_put(&model->line_counts, exec->id, lines = xcalloc(1, sizeof(*lines)));
-	lines->count += sample->line_count;
-	if (sample->gap_ns > SLOW_LINE_FACTOR * model->facts->traced_call_ns)
-		lines->slow_count += sample->line_count;
+	struct tracer_time *time = idmap_get(&model->tracer_times, exec->id);
+	if (!time)
+		idmap_put(&model->tracer_times, exec->id, time = xcalloc(1, sizeof(*time)));
+	bool is_thread = event->tid != process->pid;
+	bool has_sibling = !process->current && process->parent->live_children > 1;
+	if (is_thread || has_sibling || process->live_children)
+		time->concurrent_ns = MAX(time->concurrent_ns, event->tracer_ns);
+	else
+		time->serial_ns = duration_add(time->serial_ns, event->tracer_ns);
 }
 
 void tracer_time_settle(struct model *model, struct exec *exec)
 {
-	int64_t stop_ns = model->facts->traced_call_ns;
-	exec->knows_tracer_share = stop_ns != UNKNOWN || model->facts->from_recorder;
-	if (!model->line_counts.count)
+	AUTO_FREE struct tracer_time *time =
+	    model->tracer_times.count ? idmap_remove(&model->tracer_times, exec->id) : NULL;
+	exec->knows_tracer_share =
+	    model->facts->from_recorder || (model->facts->traced_call_ns != UNKNOWN && exec->self_ns != UNKNOWN);
+	if (!exec->knows_tracer_share || exec->self_ns <= 0)
 		return;
-	AUTO_FREE struct line_estimate *lines = idmap_remove(&model->line_counts, exec->id);
-	if (!lines || lines->count < MIN_LINES || stop_ns == UNKNOWN)
-		return;
-	/* The time of one that mostly waited for its children is theirs, however its own part was spent. */
-	int64_t own_ns = exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns;
-	int64_t factor = lines->slow_count < lines->count / 4 ? AVERAGE_FACTOR : SLOW_LINE_FACTOR;
-	exec->is_mostly_tracer = own_ns >= exec->duration_ns / 2 && own_ns / lines->count <= factor * stop_ns;
-	model->summary.mostly_tracer_count += exec->is_mostly_tracer;
+	int64_t tracer_ns = time ? MIN(MAX(time->serial_ns, time->concurrent_ns), exec->self_ns) : 0;
+	exec->tracer_share = (uint16_t)((double)tracer_ns / (double)exec->self_ns * WHOLE_TRACER_SHARE);
+	model->summary.self_ns = duration_add(model->summary.self_ns, exec->self_ns);
+	model->summary.tracer_ns = duration_add(model->summary.tracer_ns, exec_tracer_ns(exec));
 }

@@ -19,6 +19,7 @@ void assembler_init(struct assembler *assembler, struct event_sink sink, struct 
 	                                                 layout->resolution_ns <= NS_PER_US,
 	                                .unglues_pids = layout && layout->has_glued_pids};
 	stderr_pids_init(&assembler->pids);
+	stop_costs_init(&assembler->calls.costs, facts->traced_call_ns);
 }
 
 void assembler_deinit(struct assembler *assembler)
@@ -225,7 +226,7 @@ static void accept_detail(struct assembler *assembler, const struct parsed_line 
 	int32_t tid = task_of_detail(assembler, parsed->tid == TID_UNNAMED ? parsed->other_tid : parsed->tid);
 	int64_t time_ns = assembler->latest_line_ns;
 	if (parsed->kind == LINE_SAMPLE)
-		emit(assembler, &(struct event){EVENT_SAMPLE, tid, time_ns, .sample = parsed->sample});
+		stop_costs_accept_sample(&assembler->calls.costs, tid, &parsed->sample);
 	else
 		emit(assembler, &(struct event){EVENT_FOLDER, tid, time_ns, .folder = {text, parsed->folder_source}});
 }
@@ -302,6 +303,8 @@ static void accept_line(struct assembler *assembler, const struct batch *batch,
 		if (first_task_tid != TID_UNNAMED)
 			calls_name_task(&assembler->calls, first_task_tid, parsed.stamp);
 	}
+	if (parsed.line_count)
+		stop_costs_add_lines(&assembler->calls.costs, parsed.tid, parsed.line_count);
 	if (parsed.kind != LINE_CUT_CALL) {
 		accept_whole(assembler, &parsed, batch_text(batch, &parsed));
 		return;

@@ -21,11 +21,15 @@ void calls_deinit(struct pending_calls *calls)
 	VECTOR_EACH(call, &calls->spare)
 		destroy_open_call(*call);
 	VECTOR_FREE(&calls->spare);
+	stop_costs_deinit(&calls->costs);
 	idmap_deinit(&calls->open_chdirs, free);
 }
 
-static void emit(struct pending_calls *calls, const struct event *event)
+static void emit(struct pending_calls *calls, struct event *event)
 {
+	if (calls->costs.tasks.count)
+		event->tracer_ns = stop_costs_take(&calls->costs, event->tid,
+		                                   event->kind == EVENT_DEATH || event->kind == EVENT_EXIT_GROUP);
 	calls->sink.accept(calls->sink.context, event);
 }
 
@@ -320,4 +324,5 @@ void calls_finish(struct pending_calls *calls)
 		if (call && line_is_fork(&call->first_half))
 			emit_fork(calls, &call->first_half, NULL);
 	}
+	stop_costs_finish(&calls->costs, calls->sink);
 }

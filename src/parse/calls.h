@@ -2,9 +2,11 @@
 #pragma once
 #include "base/idmap.h"
 #include "parsed_line.h"
+#include "stop_costs.h"
 
 struct pending_calls {
 	struct event_sink sink;
+	struct stop_costs costs;
 	struct idmap open; /* by tid: the exec or fork that each task is inside */
 	VECTOR(struct open_call *) spare;
 	struct idmap open_chdirs; /* see folder_calls.h */

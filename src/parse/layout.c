@@ -5,6 +5,7 @@
 #include "base/median.h"
 #include "base/vector.h"
 #include "columns.h"
+#include "event/event.h"
 #include "patterns.h"
 #include "wrappers.h"
 
@@ -16,7 +17,7 @@
 #define USUAL_DECIMALS 6
 /* Lines further apart than this, or than the second under -k, may be spaced by the program and not by strace.
  */
-#define LONGEST_STOP_NS (60 * NS_PER_US)
+#define LONGEST_STOP_NS (150 * NS_PER_US)
 #define LONGEST_UNWINDING_STOP_NS (5 * NS_PER_MS)
 
 struct samples VECTOR_OF(struct slice);
@@ -124,6 +125,9 @@ static int64_t measure_traced_call(const struct samples *samples, const struct l
 		struct columns columns;
 		if (!columns_parse(layout, *line, &columns))
 			continue;
+		/* With the time first, it is not strace's own, and line_counter.c would not find the pid. */
+		if (columns.tid != TID_UNNAMED && slice_until(slice_trim(*line), " <").length > PID_DIGIT_LIMIT)
+			return UNKNOWN;
 		if (previous_ns != UNKNOWN && columns.stamp > previous_ns)
 			gaps[count++] = columns.stamp - previous_ns;
 		previous_ns = layout->clock == CLOCK_RELATIVE ? 0 : columns.stamp;

@@ -8,7 +8,7 @@
 #include "bodies/body.h"
 #include "bodies/folder_calls.h"
 #include "buried_columns.h"
-#include "line_samples.h"
+#include "line_counter.h"
 #include "recorded/recorder_lines.h"
 #include "usual_lines.h"
 #include "wrappers.h"
@@ -29,8 +29,8 @@ struct line_walk {
 	bool may_be_cut;       /* the last line with columns lacked its end, or lies in the block before */
 	const char *last_kept; /* the start of the last line with columns that was kept */
 	int64_t kept_stamp;
-	struct line_sampler sampler;
-	struct slice folder; /* the arguments, up to the path, of the last call that showed a folder */
+	struct line_counter *counter; /* NULL if the log does not show what strace cost */
+	struct slice folder;          /* the arguments, up to the path, of the last call that showed a folder */
 	int32_t folder_tid;
 	const char *counted; /* the batch's line count holds up to here */
 };
@@ -131,6 +131,18 @@ static void count_lines_to(struct line_walk *walk, const char *at)
 	walk->counted = at;
 }
 
+/* Counts the line at `at` and those before it. */
+static void count_through(struct line_walk *walk, const char *at)
+{
+	if (walk->counter && at < walk->end)
+		line_counter_advance(walk->counter, in_original(walk, at) + 1);
+}
+
+static void take_line_count(struct line_walk *walk, struct parsed_line *parsed)
+{
+	parsed->line_count = walk->counter ? line_counter_take(walk->counter) : 0;
+}
+
 static bool is_unended_last_line(const struct line_walk *walk, struct slice line)
 {
 	return walk->ends_mid_line && memchr(line.data, '\n', (size_t)(walk->end - line.data)) == walk->end - 1;
@@ -138,8 +150,10 @@ static bool is_unended_last_line(const struct line_walk *walk, struct slice line
 
 static void locate(struct line_walk *walk, struct slice line, struct parsed_line *parsed)
 {
-	count_lines_to(walk, line.data);
-	parsed->line = (uint32_t)walk->batch->line_count;
+	/* The counter has already passed this line. */
+	if (!walk->counter)
+		count_lines_to(walk, line.data);
+	parsed->line = (uint32_t)walk->batch->line_count - (walk->counter != NULL);
 	parsed->ends_log = is_unended_last_line(walk, line);
 }
 
@@ -229,6 +243,7 @@ static void visit_strace_line(struct line_walk *walk, struct slice line, const s
 	struct parsed_line *parsed = add_line(walk, LINE_TICK);
 	stamp(walk, line, columns, parsed);
 	body_parse(&walk->parser->patterns, columns, call, &walk->batch->text, parsed);
+	take_line_count(walk, parsed);
 	walk->may_be_cut = parsed->kind == LINE_CUT_CALL || line_is_first_half(parsed);
 	if (parsed->kind == LINE_CUT_CALL || parsed->kind == LINE_UNREADABLE)
 		locate(walk, line, parsed);
@@ -317,7 +332,7 @@ static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 {
 	bool has_pid_column = walk->parser->layout->pid_column;
 	for (;;) {
-		line_sampler_advance(&walk->sampler, (size_t)(at - walk->start), walk->batch);
+		count_through(walk, at);
 		const char *end =
 		    walk->original == walk->start || at == walk->end ? walk->end : fetch_line(walk, at, at) + 1;
 		struct parsed_line *parsed = VECTOR_ADD(&walk->batch->lines);
@@ -327,6 +342,7 @@ static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 			return at;
 		}
 		if (line_has_columns(parsed)) {
+			take_line_count(walk, parsed);
 			walk->last_kept = at;
 			walk->following = true;
 			walk->owes_tick = false;
@@ -374,7 +390,10 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	                         .owes_tick = true,
 	                         .may_be_cut = true,
 	                         .counted = block->text};
-	walk.sampler = line_sampler_begin(parser->layout, (struct slice){walk.original, length}, block->offset);
+	struct line_counter counter;
+	if (parser->layout->traced_call_ns != UNKNOWN)
+		line_counter_init(walk.counter = &counter, parser->layout, (struct slice){walk.original, length},
+		                  batch);
 	bool skips_lines = !needs_every_line(parser->layout, parser->wants_calls);
 	bool takes_shortcut = parser->layout->clock == CLOCK_EPOCH && !parser->wants_calls && !block->ends_mid_line;
 	for (const char *at = walk.start; at < walk.end;) {
@@ -390,14 +409,16 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 		if (takes_shortcut)
 			at = visit_usual_lines(&walk, at);
 		else
-			line_sampler_advance(&walk.sampler, (size_t)(at - walk.start), batch);
+			count_through(&walk, at);
 		if (at == walk.end)
 			break;
 		const char *newline = fetch_line(&walk, at, MAX(within, at));
 		visit(&walk, without_line_end(at, newline));
 		at = newline + 1;
 	}
-	line_sampler_advance(&walk.sampler, length, batch);
+	if (walk.counter)
+		line_counter_finish(walk.counter);
+	else
+		count_lines_to(&walk, walk.end);
 	add_closing_tick(&walk);
-	count_lines_to(&walk, walk.end);
 }

@@ -26,7 +26,7 @@ enum line_kind {
 	LINE_ATTACHED,
 	LINE_DETACHED,
 	LINE_FOLDER,      /* for EVENT_FOLDER; `text` is the path, and `other_tid` the task */
-	LINE_SAMPLE,      /* for EVENT_SAMPLE; `other_tid` is the task */
+	LINE_SAMPLE,      /* see line_counter.h; `other_tid` is the task */
 	LINE_STRAY_EVENT, /* looks like an event, but its columns cannot be read */
 	/* The recorder's own, with the pid in `other_tid`. */
 	LINE_RECORDER, /* not parsed yet: `text` follows the "* exectime " */
@@ -51,6 +51,13 @@ struct exec_arguments {
 	uint32_t path_length, count;
 	uint64_t cut;
 	bool list_cut;
+};
+
+struct line_sample {
+	int64_t stamp;       /* as printed, of the line after those that are counted; or UNKNOWN */
+	uint32_t line_count; /* as in struct parsed_line */
+	bool is_sampled;
+	bool starts_gap; /* the time to the task's next line shows what a stop costs */
 };
 
 /** Its three strings lie in the batch's text. */
@@ -90,13 +97,14 @@ struct parsed_line {
 	uint32_t line; /* within its batch, from 0; set only for lines that may prove unreadable */
 	size_t text_offset;
 	uint32_t text_length;
+	uint32_t line_count; /* of its task, up to and with this one, that no earlier entry has reported */
 	union {
 		struct exec_arguments exec;
 		struct event_fork fork;
 		struct fate fate;
 		struct event_child_death child_death; /* `child` is TID_UNNAMED for a wait that reports no death */
 		enum folder_source folder_source;
-		struct event_sample sample;
+		struct line_sample sample;
 		struct event_usage usage;
 		struct wait_evidence wait_evidence;
 		struct context_line context;

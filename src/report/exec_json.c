@@ -12,6 +12,7 @@ json_t *exec_json_head(const struct summary *summary, const struct strings *warn
 	json_set(head, "total_ns", json_from_measure(summary->log.timed ? summary->log.last_ns : UNKNOWN));
 	json_set(head, "exec_count", json_integer((json_int_t)summary->exec_count));
 	json_set(head, "failed_exec_count", json_from_measure(summary_failed_exec_count(summary)));
+	json_set(head, "tracer_ns", json_from_measure(summary_tracer_ns(summary)));
 	json_set(head, "warnings", json_from_strings(warnings));
 	return head;
 }
@@ -62,6 +63,7 @@ json_t *exec_json_create(const struct exec *exec, bool timed, const struct resol
 	json_set(row, "cwd", json_from_slice_or_null(exec_context(exec)->cwd));
 	json_set(row, "site", launch_site_json(launches, exec));
 	json_set(row, "script", launch_script_json(exec));
+	json_set(row, "tracer_ns", json_from_measure(exec_tracer_ns(exec)));
 	int64_t mostly_tracer = exec_mostly_tracer(exec);
 	json_set(row, "mostly_tracer", mostly_tracer == UNKNOWN ? json_null() : json_boolean(mostly_tracer));
 	json_set(row, "let_go", exec->let_go ? json_string(let_go_name(exec->let_go)) : json_null());

@@ -29,7 +29,7 @@ static void write_exec_heading(const struct exec *exec, bool timed, const struct
 	struct fate_text ending = fate_describe(exec->fate);
 	if (ending.text[0])
 		terminal_printf(terminal, ending.style, " [%s]", ending.text);
-	if (exec_mostly_tracer(exec) == 1)
+	if (exec_is_slowed_by_tracer(exec))
 		terminal_printf(terminal, STYLE_FAINT, " [mostly strace's time]");
 }
 

@@ -60,7 +60,7 @@ static void add_figures(struct table *table, const struct overview *overview, co
 	}
 	struct fate_text fate = fate_describe(exec->fate);
 	table_add(table, fate.style, slice_from_string(fate.text));
-	table_add(table, STYLE_CAUTION, exec_mostly_tracer(exec) == 1 ? SLICE("mostly tracer") : SLICE(""));
+	table_add(table, STYLE_CAUTION, exec_is_slowed_by_tracer(exec) ? SLICE("mostly tracer") : SLICE(""));
 }
 
 /* Appends "cmake > make x3 > ", outermost first, and nothing for a row without wrappers. Raw bytes. */
@@ -152,7 +152,7 @@ void overview_write_text(const struct overview *overview, const struct terminal 
 	}
 	if (shows_programs(overview)) {
 		CLEANUP(table_deinit) struct table table;
-		totals_report_fill_brief(overview->programs, PROGRAM_ROWS, &table);
+		totals_report_fill_brief(overview->programs, overview->summary, PROGRAM_ROWS, &table);
 		table_write_text(&table, terminal, NULL);
 		fputc('\n', terminal->file);
 	}
@@ -181,7 +181,7 @@ void overview_write_markdown(const struct overview *overview, FILE *out)
 		write_markdown_chains(overview, out);
 	if (shows_programs(overview)) {
 		CLEANUP(table_deinit) struct table table;
-		totals_report_fill_brief(overview->programs, PROGRAM_ROWS, &table);
+		totals_report_fill_brief(overview->programs, overview->summary, PROGRAM_ROWS, &table);
 		totals_report_write_markdown_table(&table, 0, overview->redact, out);
 	}
 	totals_report_write_markdown_footer(overview->summary, overview->selected_count, overview->warnings,

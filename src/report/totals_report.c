@@ -7,7 +7,8 @@
 
 /* clang-format off */
 #define REMARK_COLUMNS {"END", COLUMN_WORDS, true}, {"NOTE", COLUMN_WORDS, true}
-#define FIGURE_COLUMNS {"SELF"}, {"TOTAL"}, {"MEDIAN"}, {"MAX"}, {"CPU", COLUMN_NUMBER, true}, {"EXECS"}
+#define ESTIMATE_COLUMN {"EST. UNTRACED", COLUMN_NUMBER, true}
+#define FIGURE_COLUMNS ESTIMATE_COLUMN, {"SELF"}, {"TOTAL"}, {"MEDIAN"}, {"MAX"}, {"CPU", COLUMN_NUMBER, true}, {"EXECS"}
 /* clang-format on */
 
 static void add_name(struct table *table, const struct total *total)
@@ -18,17 +19,29 @@ static void add_name(struct table *table, const struct total *total)
 	table_add(table, STYLE_PLAIN, total->name);
 }
 
-void totals_report_fill_brief(const struct totals *totals, size_t limit, struct table *table)
+/* The estimate, if it is shown, is what the rows are sorted by. */
+static void add_self(struct table *table, const struct summary *summary, const struct total *total,
+                     int64_t self_ns)
 {
-	static const struct column by_self[] = {{"SELF"}, {"EXECS"}, REMARK_COLUMNS, {"PROGRAM", COLUMN_CODE}};
-	static const struct column by_wall[] = {{"WALL"}, {"EXECS"}, REMARK_COLUMNS, {"PROGRAM", COLUMN_CODE}};
+	bool has_estimate = summary_shows_tracer(summary);
+	table_addf(table, STYLE_STRONG, "%s", has_estimate ? duration_format(total_estimated_ns(total)).text : "");
+	table_add_duration(table, has_estimate ? STYLE_PLAIN : STYLE_STRONG, self_ns);
+}
+
+void totals_report_fill_brief(const struct totals *totals, const struct summary *summary, size_t limit,
+                              struct table *table)
+{
+	static const struct column by_self[] = {
+	    ESTIMATE_COLUMN, {"SELF"}, {"EXECS"}, REMARK_COLUMNS, {"PROGRAM", COLUMN_CODE}};
+	static const struct column by_wall[] = {
+	    ESTIMATE_COLUMN, {"WALL"}, {"EXECS"}, REMARK_COLUMNS, {"PROGRAM", COLUMN_CODE}};
 	bool knows_self = false;
 	VECTOR_EACH(total, &totals->rows)
 		knows_self |= (*total)->self_ns != UNKNOWN;
 	*table = (struct table){knows_self ? by_self : by_wall, COUNT_OF(by_self)};
 	for (size_t i = 0; i < MIN(limit, totals->rows.count); i++) {
 		const struct total *total = totals->rows.items[i];
-		table_add_duration(table, STYLE_STRONG, knows_self ? total->self_ns : total->wall_ns);
+		add_self(table, summary, total, knows_self ? total->self_ns : total->wall_ns);
 		table_addf(table, STYLE_PLAIN, "%" PRIu64, total->count);
 		add_name(table, total);
 	}
@@ -49,7 +62,7 @@ static void fill_full(const struct totals_report *report, struct table *table)
 		knows_cpu |= report->totals->rows.items[i]->cpu_ns != UNKNOWN;
 	for (size_t i = 0; i < row_count(report); i++) {
 		const struct total *total = report->totals->rows.items[i];
-		table_add_duration(table, STYLE_STRONG, total->self_ns);
+		add_self(table, report->summary, total, total->self_ns);
 		table_add_duration(table, STYLE_PLAIN, total->wall_ns);
 		table_add_duration(table, STYLE_PLAIN, total->median_ns);
 		table_add_duration(table, STYLE_PLAIN, total->max_ns);
@@ -71,6 +84,14 @@ static char *describe_counts(const struct summary *summary, uint64_t selected_co
 	                 failed_count == UNKNOWN ? "" : failed);
 }
 
+static void write_tracer_share(const struct summary *summary, const char *before, FILE *out)
+{
+	if (summary_shows_tracer(summary))
+		fprintf(out, "%sEstimate: %.0f%% of the self time (%s of %s) is strace's own\n", before,
+		        100.0 * (double)summary->tracer_ns / (double)summary->self_ns,
+		        duration_format(summary->tracer_ns).text, duration_format(summary->self_ns).text);
+}
+
 void totals_report_write_footer(const struct summary *summary, uint64_t selected_count,
                                 const struct terminal *terminal)
 {
@@ -79,6 +100,7 @@ void totals_report_write_footer(const struct summary *summary, uint64_t selected
 	bool fits = strlen("Total time , ") + strlen(total.text) + strlen(counts) <= terminal->width;
 	terminal_printf(terminal, STYLE_STRONG, "Total time %s", total.text);
 	fprintf(terminal->file, "%s%s\n", fits ? ", " : "\n", counts);
+	write_tracer_share(summary, "", terminal->file);
 }
 
 void totals_report_write_markdown_footer(const struct summary *summary, uint64_t selected_count,
@@ -86,6 +108,7 @@ void totals_report_write_markdown_footer(const struct summary *summary, uint64_t
 {
 	AUTO_FREE char *counts = describe_counts(summary, selected_count);
 	fprintf(out, "**Total time %s**, %s\n", duration_format(summary->log.last_ns).text, counts);
+	write_tracer_share(summary, "\n", out);
 	table_write_markdown_warnings(warnings, redact, out);
 }
 
@@ -144,6 +167,7 @@ void totals_report_write_json(const struct totals_report *report, FILE *out)
 		json_set(row, "median_ns", json_from_measure(total->median_ns));
 		json_set(row, "max_ns", json_from_measure(total->max_ns));
 		json_set(row, "cpu_ns", json_from_measure(total->cpu_ns));
+		json_set(row, "tracer_ns", json_from_measure(total->tracer_ns));
 		json_set(row, "mostly_tracer", json_boolean(total_is_mostly_tracer(total)));
 		json_stream_add(&stream, row);
 	}

@@ -280,7 +280,7 @@ static struct outline_line describe(const struct outliner *outliner, const struc
 		line.failed_count +=
 		    exec->fate.kind == END_SIGNAL || (exec->fate.kind == END_EXIT && exec->fate.exit_code > 0);
 		line.unfinished_count += exec->fate.kind == END_UNKNOWN;
-		line.mostly_tracer_count += exec_mostly_tracer(exec) == 1;
+		line.mostly_tracer_count += exec_is_slowed_by_tracer(exec);
 		line.has_one_site &= have_one_site(exec, execs[members[0]].exec);
 		int64_t duration_ns = exec->duration_ns;
 		if (fold->is_shim)

@@ -1,10 +1,10 @@
-"""Execs whose time is mostly strace's own are marked, and no others."""
+"""The estimate of how much of a log's time is strace's own."""
 import gzip
 import itertools
 
 import pytest
 
-from harness import DATA, all_execs, run, strace
+from harness import DATA, MS, all_execs, run, run_json, strace
 from story import Story
 
 CALLS = ['newfstatat(AT_FDCWD, "/usr/share/doc/a", {st_mode=S_IFREG|0644, st_size=9, ...}, 0) = 0', 'close(4) = 0',
@@ -31,27 +31,45 @@ def job(gaps, count, child_ms=0):
     return str(story)
 
 
-@pytest.mark.parametrize('gaps, count, child_ms, is_marked', [
-    ([0.05], 5000, 0, True),
-    ([0.03] * 40 + [6], 5000, 0, True),  # on a busy machine
-    ([0.2], 5000, 0, False),  # it computes between all its calls
-    ([0.03] * 40 + [40], 5000, 0, False),
-    ([0.05], 300, 0, False),
-    ([0.05], 5000, 2000, False),
+@pytest.mark.parametrize('gaps, count, tracer_ms', [
+    ([0.031], 100, 3.1),  # a short exec
+    ([0.051], 5000, 255),  # stops have become dearer since the log began
+    ([0.031] * 400 + [400], 5000, 155),  # it computes now and then
+    ([2.001], 500, 28),  # it computes between all its calls
 ])
-def test_which_execs_are_marked(gaps, count, child_ms, is_marked):
-    document = all_execs(stdin=job(gaps, count, child_ms))
-    assert [row['mostly_tracer'] for row in document['execs'][:2]] == [False, is_marked]
-    assert ['exectime record' in warning and '--seccomp-bpf' in warning
-            for warning in document['warnings']] == [True] * is_marked
+def test_each_line_costs_one_stop(gaps, count, tracer_ms):
+    tool = all_execs(stdin=job(gaps, count))['execs'][1]
+    assert tool['tracer_ns'] == pytest.approx(tracer_ms * MS, rel=0.25)
+    assert tool['mostly_tracer'] == (len(gaps) == 1 and gaps[0] < 1)
 
 
-def test_the_answer_does_not_depend_on_how_the_log_is_read(tmp_path):
-    """Close to the limit, where any change in the lines that are drawn would show."""
-    for count in range(940, 1120, 30):
-        text = job([0.5], 3000) + job([0.05], count).replace('1700000', '1700001')
-        (tmp_path / 'log').write_text(text)
-        assert all_execs(tmp_path / 'log') == all_execs(stdin=gzip.compress(text.encode()))
+def test_the_report_orders_programs_by_the_estimate():
+    log = job([0.031], 9000, child_ms=100)
+    assert [row['program'] for row in run_json('--by', 'program', stdin=log)['rows'][:2]] == ['child', 'tool']
+    result = run(stdin=log)
+    assert 'EST. UNTRACED' in result.stdout and "% of the self time" in result.stdout
+    assert 'exectime record' in result.stderr and '--seccomp-bpf' in result.stderr
+    document = all_execs(stdin=log)
+    assert document['tracer_ns'] == sum(row['tracer_ns'] for row in document['execs'])
+
+
+def test_the_calls_of_tasks_that_take_turns_are_told_apart():
+    story = Story(end=None)
+    start = make_calls(story, story.root, 0, [0.03], 200) + 1
+    busy, quiet = (story.run(story.root, name, start, None) for name in ('busy', 'quiet'))
+    end = make_calls(story, busy, start, [0.031], 3000)
+    make_calls(story, quiet, start, [10], 9)
+    for pid in (busy, quiet, story.root):
+        story.line(pid, end + 1, '+++ exited with 0 +++')
+    assert [row['mostly_tracer'] for row in all_execs(stdin=str(story))['execs'][1:]] == [True, False]
+
+
+def test_the_answer_does_not_depend_on_how_the_log_is_saved(tmp_path):
+    text = job([0.031, 0.07, 0.043], 20000)
+    (tmp_path / 'log').write_text(text)
+    expected = all_execs(tmp_path / 'log')
+    for saved in (gzip.compress(text.encode()), text.replace('\n', '\r\n'), '\n' * 5000 + text.replace('\n', '\n  ')):
+        assert all_execs(stdin=saved) == expected
 
 
 def test_a_log_without_the_calls_does_not_tell():

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/compiler.h"
 #include "input/scan.h"
 #include "random.h"
 
@@ -59,6 +60,12 @@ static size_t count_disagreements(const struct scan_engine *engine)
 		for (size_t i = 0; i < length; i++)
 			lines += text[i] == '\n';
 		disagreements += engine->count_lines(text, end) != lines;
+		uint16_t offsets[SCAN_LIST_LENGTH + SCAN_LIST_SLACK];
+		size_t listed = engine->list_newlines(text, MIN(length, SCAN_LIST_LENGTH), offsets), seen = 0;
+		for (size_t i = 0; i < MIN(length, SCAN_LIST_LENGTH); i++)
+			if (text[i] == '\n')
+				disagreements += seen >= listed || offsets[seen++] != i;
+		disagreements += seen != listed;
 		free(text);
 	}
 	return disagreements;

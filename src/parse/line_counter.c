@@ -1,0 +1,152 @@
+#include "line_counter.h"
+
+/* No line with a timestamp and a call is shorter. */
+#define MIN_LINE_LENGTH 24
+#define SAMPLED_DIGITS "37"
+#define DECIMALS 6
+
+void line_counter_init(struct line_counter *counter, const struct layout *layout, struct slice text,
+                       struct batch *batch)
+{
+	counter->layout = layout;
+	counter->engine = scan_best_engine();
+	counter->batch = batch;
+	counter->at = counter->listed = text.data;
+	counter->end = slice_end(text);
+	counter->next = counter->listed_count = 0;
+	counter->latest = NULL;
+	memset(counter->tasks, 0, sizeof(counter->tasks));
+}
+
+/* These return at once, and programs seldom compute after them, so the time to the next line is strace's. */
+static bool is_quick_call(struct slice name)
+{
+	static const char *const names[] = {
+	    "mmap",  "close",  "newfstatat", "openat", "rt_sigaction", "rt_sigprocmask", "mprotect", "fstat",
+	    "lseek", "access", "readlink",   "statx",  "fcntl",        "getdents64",     "mmap2",    "getpid",
+	};
+	UNROLLED
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (slice_is(name, names[i]))
+			return true;
+	return false;
+}
+
+static void report(struct line_counter *counter, struct counted_task *task, struct line_sample sample)
+{
+	sample.line_count = task->count;
+	task->count = 0;
+	if (!task->is_foreign)
+		*VECTOR_ADD(&counter->batch->lines) =
+		    (struct parsed_line){LINE_SAMPLE, .other_tid = task->tid, .sample = sample};
+}
+
+static void report_rest(struct line_counter *counter, struct counted_task *task)
+{
+	if (task->count)
+		report(counter, task, (struct line_sample){UNKNOWN});
+}
+
+/* For a sampled line, the one after it, and a task's first line in the block. */
+static __attribute__((noinline)) void inspect_line(struct line_counter *counter, struct counted_task *task,
+                                                   uint64_t key, struct slice line)
+{
+	char copy[COLUMNS_LENGTH];
+	line.length = MIN(line.length, sizeof(copy));
+	line.data = memcpy(copy, line.data, line.length);
+	struct columns columns;
+	bool is_readable = columns_parse(counter->layout, line, &columns);
+	if (task->key != key || task->is_foreign) {
+		report_rest(counter, task);
+		const char *point = is_readable ? memchr(copy, '.', (size_t)(columns.body.data - copy)) : NULL;
+		*task =
+		    (struct counted_task){key, .digits_at = point ? (uint32_t)(point - copy) + DECIMALS - 1 : 0,
+		                          .tid = is_readable ? columns.tid : TID_UNNAMED, .is_foreign = !is_readable};
+	}
+	/* The times of -r count from the line of any task. */
+	bool has_time = is_readable && counter->layout->clock != CLOCK_RELATIVE;
+	bool is_sampled = has_time && slice_starts_with(slice_drop(line, task->digits_at), SAMPLED_DIGITS);
+	task->reports_next = is_sampled && is_quick_call(columns.name);
+	if (has_time)
+		report(counter, task,
+		       (struct line_sample){columns.stamp, .is_sampled = is_sampled, .starts_gap = task->reports_next});
+}
+
+/* The key holds the pid where there is one. It is never 0. */
+static ALWAYS_INLINE uint64_t key_of(const char *line, bool has_pid_column)
+{
+	if (has_pid_column)
+		return word_load(line) | UINT64_C(1) << 63;
+	if (line[0] == '[')
+		return word_load(line + strlen("[pid ")) | UINT64_C(1) << 63;
+	return 1 + is_digit(line[0]);
+}
+
+static ALWAYS_INLINE struct counted_task *count_line(struct line_counter *counter, const char *at,
+                                                     const char *end, bool has_pid_column)
+{
+	while (*at == ' ' && at < end)
+		at++;
+	if (end - at < MIN_LINE_LENGTH)
+		return NULL;
+	uint64_t key = key_of(at, has_pid_column);
+	struct counted_task *task = &counter->tasks[key * UINT64_C(0x9e3779b97f4a7c15) >> 58];
+	if (task->key != key || task->reports_next ||
+	    (task->digits_at + 2 <= end - at && memcmp(at + task->digits_at, SAMPLED_DIGITS, 2) == 0 &&
+	     task->digits_at))
+		inspect_line(counter, task, key, slice_between(at, end));
+	task->count++;
+	return task;
+}
+_Static_assert(LINE_COUNTER_SLOTS == 64, "the hash has six bits");
+
+static void list_more(struct line_counter *counter)
+{
+	counter->listed += counter->next ? SCAN_LIST_LENGTH : 0;
+	for (counter->next = 0; counter->listed < counter->end; counter->listed += SCAN_LIST_LENGTH) {
+		size_t length = MIN((size_t)(counter->end - counter->listed), SCAN_LIST_LENGTH);
+		counter->listed_count = counter->engine->list_newlines(counter->listed, length, counter->newlines);
+		if (counter->listed_count)
+			return;
+	}
+	counter->listed_count = 0;
+	counter->at = counter->end;
+}
+
+void line_counter_advance(struct line_counter *counter, const char *limit)
+{
+	bool has_pid_column = counter->layout->pid_column;
+	while (counter->at < limit) {
+		if (counter->next == counter->listed_count)
+			list_more(counter);
+		/* Copies, which the compiler can keep in registers. */
+		const char *at = counter->at, *listed = counter->listed;
+		size_t next = counter->next, count = counter->listed_count;
+		struct counted_task *latest = NULL;
+		for (; next < count && at < limit; next++) {
+			const char *newline = listed + counter->newlines[next];
+			latest = count_line(counter, at, newline, has_pid_column);
+			at = newline + 1;
+		}
+		counter->batch->line_count += next - counter->next;
+		counter->at = at;
+		counter->next = next;
+		counter->latest = latest;
+	}
+}
+
+uint32_t line_counter_take(struct line_counter *counter)
+{
+	if (!counter->latest || counter->latest->is_foreign)
+		return 0;
+	uint32_t count = counter->latest->count;
+	counter->latest->count = 0;
+	return count;
+}
+
+void line_counter_finish(struct line_counter *counter)
+{
+	line_counter_advance(counter, counter->end);
+	for (size_t i = 0; i < LINE_COUNTER_SLOTS; i++)
+		report_rest(counter, &counter->tasks[i]);
+}
