@@ -2,6 +2,8 @@
  */
 #include "tree/sites.h"
 
+#include <assert.h>
+
 #include "launch/line_text.h"
 
 #define ADD_TO_KEY(key, value) buffer_add(key, (struct slice){(const char *)&(value), sizeof(value)})
@@ -102,6 +104,7 @@ static void enter(struct site_walk *walk, uint32_t index)
 	bool is_inherited = walk->site_of[index] != index && walk->site_of[index] != FOREST_NONE;
 	struct site *row;
 	if (is_inherited) {
+		assert(walk->visits.count > 0);
 		row = walk->visits.items[walk->visits.count - 1].row;
 	} else {
 		struct exec_site where = exec_site_of(walk->launches, node->exec);

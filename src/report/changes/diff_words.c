@@ -133,7 +133,7 @@ static void add_wait(struct buffer *out, const struct diff_cause *cause)
 
 void diff_words_add_cause(struct buffer *out, const struct diff_cause *cause)
 {
-	if (cause->step)
+	if (cause->kind != DIFF_CAUSE_PARALLELISM && cause->kind != DIFF_CAUSE_CORE)
 		add_subject(out, cause);
 	switch (cause->kind) {
 	case DIFF_CAUSE_JOBS:
