@@ -4,6 +4,7 @@
 #include "tree/findings.h"
 
 #define FINDING_TEXT_DOUBTS_SHOWN 3
+#define FINDING_TEXT_COMMAND_WIDTH 60
 
 struct wording {
 	const struct forest *forest;

@@ -279,6 +279,7 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 	}
 	journal->has_begun = true;
 	add_context(journal, process, leader.epoch_ns, number_secrets(journal, fingerprint));
+	job_variables_add_line(&journal->lines, process->pid, buffer_slice(&journal->invocation.path));
 	script_sites_note_exec(journal->scripts, process->pid, &journal->invocation, &journal->lines);
 	watcher_note_exec(journal->watcher, leader, journal->invocation.word_size);
 

@@ -4,6 +4,7 @@
  * add_place().
  */
 #include "finding_words.h"
+#include "report/command_line.h"
 #include "report/finding_text.h"
 #include "tools/jobs.h"
 #include "tools/tool_options.h"
@@ -128,6 +129,9 @@ static void add_part(const struct remedy *remedy, struct slice part, bool is_cod
 			add_place(remedy, name);
 		else if (slice_is(name, "cores"))
 			buffer_add_integer(&code, (int64_t)remedy->finding->count);
+		else if (slice_is(name, "command"))
+			command_line_add_fitted(&code, exec_of(remedy), FINDING_TEXT_COMMAND_WIDTH,
+			                        remedy->wording->redact);
 		else
 			buffer_add(&code, name.length ? text_of_fact(remedy, name) : SLICE("{}"));
 	}

@@ -8,7 +8,6 @@
 #include "report/launch_chain.h"
 
 #define MAX_LINKS 6
-#define COMMAND_WIDTH 60
 
 const char *finding_text_kind(enum finding_kind kind)
 {
@@ -71,7 +70,8 @@ void finding_text_add_site(const struct wording *wording, uint32_t exec)
 static void add_command(const struct wording *wording, uint32_t exec)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	command_line_add_fitted(&text, wording->forest->execs.items[exec].exec, COMMAND_WIDTH, wording->redact);
+	command_line_add_fitted(&text, wording->forest->execs.items[exec].exec, FINDING_TEXT_COMMAND_WIDTH,
+	                        wording->redact);
 	wording->add_quoted(wording->out, buffer_slice(&text));
 }
 

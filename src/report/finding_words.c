@@ -23,16 +23,16 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
     [FINDING_TINY_EXECS] = {"tiny_execs", "in loops that start ", "short exec", "short execs", ""},
     [FINDING_REPEAT] =
         {"repeat", "running ", "command", "commands", " again with identical arguments",
-         "Run `{label}` once and keep its result, in place of running it again{at}. That is right "
+         "Run `{command}` once and keep its result, instead of running it again{at}. That is right "
          "only if its input does not change in between."},
     [FINDING_MAKE_SHELL] =
         {"repeat", "running the same $(shell) ", "more time", "more times", "",
          "Assign the `$(shell)`{at} to its variable with `:=`, so that make runs it once. It "
-         "then runs as the Makefile is read, before any recipe has made a file."},
+         "then runs as the Makefile is read, so it must not need a file that the build makes."},
     [FINDING_SHELL_INIT] =
         {"shell_init", "in ", "command that prints", "commands that print",
          " the same shell code at every start",
-         "Save the output of `{label}` to a file, and `source` that file{at} instead. Save it "
+         "Save the output of `{command}` to a file, and `source` that file{at} instead. Save it "
          "again when you upgrade the tool."},
     [FINDING_WRAPPER] = {"wrapper", "in ", "shim", "shims", ", before the real program started"},
     [FINDING_LAUNCHER] = {"wrapper", "in ", "launcher", "launchers", " that only started another program",

@@ -65,7 +65,7 @@ static const struct tool tools[] = {
      .jobs = {"-j --jobs", "MAKEFLAGS", .uses_jobserver = true, .setting = "MAKEFLAGS=-j$(nproc)",
               .reorder =
                   "List `{job}` first among the prerequisites that lead to it, so that make starts it first. "
-                  "That gains nothing if it needs the results of the others.",
+                  "That gains nothing if it needs the results of the others, and it changes the order in `$^`.",
               .unpool =
                   "Remove `.NOTPARALLEL` from the Makefile with the rule{rule}. First declare the order that "
                   "it protects as prerequisites."}},

@@ -1,90 +1,107 @@
-"""Each remedy, applied to a real job, gains no more than blame said. `pytest -s` prints the gains."""
+"""Each remedy for the user's own scripts, applied as written to a real job. test_findings.py has the exact figures."""
 import os
 import shutil
 import subprocess
-import sys
 
 import pytest
 from blamed import blame, findings, waited
 from harness import MS
 from recording import record, write_script
-
-# A busy machine can slow the first run of a pair and not the second, or blur a pattern. A wrong bound fails always.
-TRIES = 8
+from remedies import Project
 
 
-def check_remedy(folder, kind, before, after, sure_gain_ms=0):
-    """`sure_gain_ms` is what the remedy takes off the job's sleeps, which no load makes shorter."""
-    for _ in range(TRIES):
-        slow, quick = (blame(record(folder, 'sh', '-c', command)) for command in (before, after))
-        bounds = [finding['max_gain_ns'] for finding in slow['findings'] if finding['kind'] == kind]
-        gain = slow['total_ns'] - quick['total_ns']
-        if bounds and 0 < gain <= bounds[0] and sure_gain_ms * MS <= bounds[0] <= slow['total_ns']:
-            print(f'\n{kind}: {slow["total_ns"] // MS} ms, bound {bounds[0] // MS} ms, gained {gain // MS} ms')
-            return
-    pytest.fail(f'gained {gain} ns; {slow["findings"]}')
-
-
-def makefile(folder, **seconds):
-    rules = ''.join(f'{target}:\n\t@sleep {length}\n' for target, length in seconds.items())
-    (folder / 'Makefile').write_text(rules)
-    if blame(record(folder, 'true'))['cores'] <= 1:
-        pytest.skip('more jobs are advised only on several cores')
-
-
-def test_more_jobs(tmp_path):
-    makefile(tmp_path, a=0.1, b=0.1, c=0.1, d=0.1)
-    check_remedy(tmp_path, 'no_jobs', 'make a b c d', 'make -j2 a b c d', 200)
-
-
-def test_the_long_job_first(tmp_path):
-    makefile(tmp_path, a=0.2, b=0.3, c=0.2, long=0.5)
-    check_remedy(tmp_path, 'late_start', 'make -j2 a b c long', 'make -j2 long a b c', 100)
-
-
-def test_one_command_in_place_of_a_loop(tmp_path):
-    for number in range(40):
-        (tmp_path / f'{number}.txt').write_text('a\n')
-    check_remedy(tmp_path, 'tiny_execs', 'for f in *.txt; do sed s/a/b/ $f; done', 'sed s/a/b/ *.txt')
+@pytest.mark.parametrize('slow, advice, quick, count', [
+    ('for f in *.txt; do sed s/a/b/ $f; done', 'Take sed at ci.sh:1 out of its loop', 'sed s/a/b/ *.txt', 1),
+    ('for f in *.txt; do basename ./$f; done', '${path##*/}', 'for f in ./*.txt; do echo ${f##*/}; done', 0),
+    ('echo *.txt | xargs -n1 sed s/a/b/', 'Drop -n', 'echo *.txt | xargs sed s/a/b/', 1),
+    (r'find *.txt -exec sed s/a/b/ {} \;', '{} +', 'find *.txt -exec sed s/a/b/ {} +', 1)])
+def test_one_command_in_place_of_a_loop(tmp_path, slow, advice, quick, count):
+    project = Project(tmp_path, **{f'f{number}__txt': 'a\n' for number in range(40)})
+    before, after = project.record(slow), project.record(quick)
+    assert advice in before.remedy('tiny_execs')
+    assert (before.count('sed|basename'), after.count('sed|basename')) == (40, count)
 
 
 def test_waiting_for_the_event_in_place_of_a_sleep(tmp_path):
-    check_remedy(tmp_path, 'sleep', 'sleep 0.05 & sleep 0.3; :', 'sleep 0.05 & wait', 250)
+    project = Project(tmp_path)
+    assert 'Replace sleep 0.3 at ci.sh:1' in project.record('touch ready & sleep 0.3').remedy('sleep')
+    assert project.record('touch ready & wait $!').count('sleep') == 0
+
+
+def test_removing_the_stale_lock_that_a_loop_polls(tmp_path):
+    project = Project(tmp_path, lock='', tool='#!/bin/bash\nfor n in {1..6}; do ls lock || break\nsleep 0.05; done; :\n')
+    before = project.record('./tool')
+    assert 'A loop at tool:3 polled' in before.remedy('polling') and before.kinds == {'polling'}
+    (tmp_path / 'lock').unlink()
+    assert project.record('./tool').count('sleep') == 0
 
 
 def test_keeping_a_result(tmp_path):
-    write_script(tmp_path / 'version', '#!/bin/sh\nsleep 0.1; echo 1\n')
-    work = 'sleep 0.01'
-    check_remedy(tmp_path, 'repeat', f'for i in 1 2 3; do echo $(./version); done; {work}',
-                 f'v=$(./version); for i in 1 2 3; do echo $v; {work}; done', 180)
+    project = Project(tmp_path)
+    before = project.record('for i in 1 2 3; do echo $(uname -m); done')
+    assert 'Run uname -m once' in before.remedy('repeat')
+    after = project.record('m=$(uname -m); for i in 1 2 3; do echo $m; done')
+    assert (before.count('uname'), after.count('uname'), after.findings) == (3, 1, [])
+
+
+def test_a_simple_assignment_in_make(tmp_path):
+    project = Project(tmp_path, Makefile='HOST = $(shell uname -m)\nall:\n\t@: $(HOST) $(HOST) $(HOST)\n')
+    before = project.record('make')
+    assert 'at Makefile:1 to its variable with :=' in before.remedy('repeat')
+    project.edit('Makefile', ' = ', ' := ')
+    assert (before.count('uname'), project.record('make').count('uname')) == (3, 1)
+
+
+def test_saving_what_a_tool_prints_for_an_rc_file(tmp_path):
+    project = Project(tmp_path, tool='#!/bin/sh\nsleep 0.1; echo A=1\n', __bashrc='eval "$(./tool init)"\n')
+    command = 'HOME=$PWD setsid -w bash -i -c \'[ "$A" = 1 ]\''
+    before = project.record(command)
+    assert 'source that file at .bashrc:1' in before.remedy('shell_init') and 'sleep' not in before.kinds
+    project.prepare('./tool init >saved')
+    project.write('.bashrc', 'source saved\n')
+    assert project.record(command).count('tool') == 0
 
 
 def test_going_past_a_shim(tmp_path):
-    (tmp_path / 'shims').mkdir()
-    write_script(tmp_path / 'shims' / 'cat', f'#!/bin/sh\nsleep 0.1\nexec {shutil.which("cat")} "$@"\n')
-    job = 'cat /dev/null; cat /dev/null; :'
-    check_remedy(tmp_path, 'wrapper', f'PATH=$PWD/shims:$PATH; {job}', job, 200)
+    project, real = Project(tmp_path), shutil.which('cat')
+    project.write('shims/cat', f'#!/bin/sh\nsleep 0.1\nexec {real} "$@"\n')
+    before = project.record('shims/cat /dev/null')
+    assert f'Run {real} directly' in before.remedy('wrapper') and before.kinds == {'wrapper'}
+    assert project.record(f'{real} /dev/null').count('sleep') == 0
+
+
+def test_libtools_wrapper_is_never_to_be_bypassed(tmp_path):
+    project = Project(tmp_path, probe='#!/bin/sh\nsleep 0.1\nexec .libs/probe\n')
+    project.write('.libs/probe', '#!/bin/sh\n')
+    assert project.record('./probe').findings == []
 
 
 def test_closing_fewer_descriptors(tmp_path):
-    (tmp_path / 'job.py').write_text('''import os, sys
-for _ in range(3):
-    if os.fork() == 0:
-        for descriptor in range(3, int(sys.argv[1])):
-            try: os.close(descriptor)
-            except OSError: pass
-        os.execv("/bin/true", ["true"])
-    os.wait()
-''')
-    job = f'{sys.executable} -I -S job.py'
-    check_remedy(tmp_path, 'before_exec', f'{job} 50000', f'{job} 1024')
+    """A busy machine rightly silences this finding, so this counts the calls. test_findings.py has the finding."""
+    project = Project(tmp_path, job__pl='use POSIX; if (!fork) { POSIX::close($_) for 3 .. sysconf(_SC_OPEN_MAX); '
+                                        'exec "true" } wait')
+    counts = []
+    for limit in 2048, 1024:
+        project.prepare(f'ulimit -n {limit} && strace -f -o calls -e trace=close perl job.pl')
+        counts.append((tmp_path / 'calls').read_text().count('EBADF'))
+    assert counts[0] - counts[1] == 1024
 
 
-@pytest.mark.skipif(not shutil.which('autoconf'), reason='autoconf is not installed')
-def test_a_cache_for_configure(tmp_path):
-    (tmp_path / 'configure.ac').write_text('AC_INIT\nAC_PROG_CC\nAC_CHECK_FUNCS([fork pipe])\n')
-    subprocess.run('autoconf && ./configure -C', shell=True, cwd=tmp_path, check=True, capture_output=True)
-    check_remedy(tmp_path, 'configure', './configure', './configure -C')
+def test_a_shorter_search_of_path(tmp_path):
+    project, logs = Project(tmp_path), []
+    for path in ':'.join(f'/none/{number}' for number in range(100)) + ':/usr/bin:/bin', '/usr/bin:/bin':
+        project.prepare(f'strace -ttt -f -e trace=%process -o calls env PATH={path} true')
+        logs.append((tmp_path / 'calls').read_text())
+    assert findings(logs[0])['path_probe']['count'] == 100 and 'path_probe' not in findings(logs[1])
+
+
+def test_stopping_a_survivor(tmp_path):
+    job = 'strace -ttt -f -e trace=%process -o calls sh -c "sleep 0.4 & {}"'
+    project = Project(tmp_path)
+    project.prepare(job.format('exit'))
+    assert 'Stop sleep 0.4' in findings(tmp_path / 'calls')['survivor']['remedy']
+    project.prepare(job.format(r'kill \$!; wait'))
+    assert 'survivor' not in findings(tmp_path / 'calls')
 
 
 def test_recording_the_daemon_too(tmp_path):

@@ -10,6 +10,14 @@
 /* A script that is itself started often, and runs the command once or twice, has no loop. */
 #define MIN_EXECS_PER_PARENT 4
 
+/* Each loop or command needs a change of its own, so each must take this part of the run. */
+#define MIN_SHARE_DIVISOR 200
+
+static bool is_worth_a_change(const struct forest *forest, int64_t ns)
+{
+	return ns >= forest_elapsed_ns(forest) / MIN_SHARE_DIVISOR;
+}
+
 /* The execs of one tally_group(). */
 struct loop {
 	uint32_t count, parent_count, last_parent;
@@ -57,7 +65,8 @@ void find_tiny_execs(struct finding_search *search)
 	}
 	struct tally *tally = tally_for(search, FINDING_TINY_EXECS, NULL);
 	for (uint32_t i = 0; i < forest->processes.count; i++) {
-		if (group_of[i] == FOREST_NONE || !is_loop_of_tiny_execs(&loops[group_of[i]]))
+		if (group_of[i] == FOREST_NONE || !is_loop_of_tiny_execs(&loops[group_of[i]]) ||
+		    !is_worth_a_change(forest, loops[group_of[i]].total_ns))
 			continue;
 		/* The parent's time from one exec to the next belongs to the loop too. */
 		struct span span = forest_process_span(forest, i);
@@ -85,9 +94,14 @@ static struct index_slot *find_command(struct index_set *commands, const struct 
 	return slot;
 }
 
-/* Whether it is a text tool that names no file, so that its work lies in its input and not in its arguments. */
+/* Whether it names standard input, or is a text tool that names no file, so that its work lies in its input and
+ * not in its arguments. */
 static bool reads_standard_input(const struct forest *forest, uint32_t exec)
 {
+	for (struct slice rest = exec_arguments(forest->execs.items[exec].exec), word;
+	     slice_split(&rest, '\0', &word);)
+		if (slice_is_in_list(word, "- /dev/stdin"))
+			return true;
 	bool has_script = exec_has_role(forest, exec, ROLE_READS_AFTER_SCRIPT);
 	if (!has_script && !exec_has_role(forest, exec, ROLE_READS_FILES))
 		return exec_has_role(forest, exec, ROLE_READS_INPUT);
@@ -183,20 +197,26 @@ void find_repeats(struct finding_search *search)
 	const struct forest *forest = search->forest;
 	const uint32_t *above = forest->attribution.above;
 	AUTO_FREE uint32_t *previous_runs = find_previous_runs(search);
+	AUTO_FREE uint32_t *first_runs = indexes_create_unset(forest->execs.count);
+	AUTO_FREE int64_t *repeats_ns = xcalloc(forest->execs.count, sizeof(*repeats_ns)); /* by first run */
+	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		first_runs[i] = previous_runs[i] == FOREST_NONE ? i : first_runs[previous_runs[i]];
+		if (first_runs[i] != i)
+			repeats_ns[first_runs[i]] =
+			    duration_add(repeats_ns[first_runs[i]], span_length(span_of_command(forest, i)));
+	}
 	AUTO_FREE bool *is_in_repeat = xcalloc(forest->execs.count, sizeof(*is_in_repeat));
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		is_in_repeat[i] = above[i] != FOREST_NONE && is_in_repeat[above[i]];
-		if (previous_runs[i] == FOREST_NONE || is_in_repeat[i])
+		if (previous_runs[i] == FOREST_NONE || is_in_repeat[i] ||
+		    !is_worth_a_change(forest, repeats_ns[first_runs[i]]))
 			continue;
 		is_in_repeat[i] = true;
 		search->is_explained[i] = is_expanded_again(forest, previous_runs[i], i);
 		struct tally *tally =
 		    tally_for(search, search->is_explained[i] ? FINDING_MAKE_SHELL : FINDING_REPEAT, NULL);
-		/* From here on, the entry is the first run, which is the key of the example. */
-		if (previous_runs[previous_runs[i]] != FOREST_NONE)
-			previous_runs[i] = previous_runs[previous_runs[i]];
-		tally_count(tally, previous_runs[i], i);
-		tally_add_span(tally, previous_runs[i], span_of_command(forest, i));
+		tally_count(tally, first_runs[i], i);
+		tally_add_span(tally, first_runs[i], span_of_command(forest, i));
 		tally->finding.is_uncertain |= !exec_context(forest->execs.items[i].exec)->cwd.length;
 	}
 }

@@ -13,7 +13,6 @@
 /* Jobs in order of start. The commands of one recipe count as one job. */
 struct job_set {
 	uint32_t count, last;
-	bool overlaps;
 	int64_t total_ns, longest_ns, last_ns, cpu_ns;
 };
 
@@ -98,8 +97,6 @@ static bool add_job(struct job_set *set, const struct family_search *work, uint3
 	const struct forest *forest = work->search->forest;
 	bool is_new = !set->count || !is_same_recipe(forest, set->last, job);
 	int64_t ns = span_length(finders_life_of(forest, job));
-	set->overlaps |=
-	    set->count && finders_life_of(forest, job).start_ns < finders_life_of(forest, set->last).end_ns;
 	set->count += is_new;
 	set->last = job;
 	set->last_ns = duration_add(is_new ? 0 : set->last_ns, ns);
@@ -121,8 +118,7 @@ static void report(struct finding_search *search, enum finding_kind kind, uint32
 {
 	const struct forest *forest = search->forest;
 	int64_t gain_ns = gain_from_more_jobs(search, jobs);
-	if (jobs->count < 2 || jobs->overlaps || !search->path->passes[runner] ||
-	    gain_ns < jobs->total_ns / MIN_GAIN_DIVISOR)
+	if (jobs->count < 2 || !search->path->passes[runner] || gain_ns < jobs->total_ns / MIN_GAIN_DIVISOR)
 		return;
 	struct span span = {.start_ns = finders_life_of(forest, forest->execs.items[runner].first_child).start_ns};
 	EACH_JOB(job, forest, runner)
@@ -165,6 +161,7 @@ static void add_jobs_of(struct family_search *work, uint32_t runner)
 	struct family *family = &work->families.items[work->family_of[runner]];
 	bool is_make = exec_has_role(forest, runner, ROLE_READS_MAKEFILE);
 	struct job_set pooled = {0};
+	bool pool_overlaps = false;
 	int64_t until_ns = 0;
 	EACH_JOB(job, forest, runner)
 	{
@@ -172,13 +169,15 @@ static void add_jobs_of(struct family_search *work, uint32_t runner)
 		family->overlaps |= life.start_ns < until_ns;
 		until_ns = life.end_ns;
 		/* CMake writes a .NOTPARALLEL of its own, above the make that does the work. */
-		if (is_pooled(forest, job) && (!is_make || work->search->is_users[job]))
+		if (is_pooled(forest, job) && (!is_make || work->search->is_users[job])) {
+			pool_overlaps |= pooled.count && life.start_ns < finders_life_of(forest, pooled.last).end_ns;
 			add_job(&pooled, work, job);
+		}
 		if (!work->leads_to_member[job] && add_job(&family->jobs, work, job))
 			count_long_job(family, forest, job);
 	}
 	family->has_pool |= pooled.count > 1;
-	if (family->has_slots || (is_make && !family->overlaps))
+	if (!pool_overlaps && (family->has_slots || is_make))
 		report(work->search, FINDING_POOL, runner, &pooled);
 }
 
