@@ -26,3 +26,6 @@ bool option_reader_next(struct option_reader *reader, struct tool_argument *argu
 /** Whether any of the options in the list `names` is given. If so, `value` (unless NULL) gets its last value.
  */
 bool tool_find_option(const struct tool *tool, struct slice arguments, const char *names, struct slice *value);
+
+/** Whether the arguments contain any text in one of a row's lists of marks. The list may be NULL. */
+bool tool_has_any_mark(struct slice arguments, const char *marks);

@@ -12,7 +12,7 @@ struct gains {
 void gains_deinit(struct gains *gains);
 
 /**
- * If the job runner ran a job on each core; where the log does not show the cores, all its jobs at once.
+ * If the job runner started every job as soon as it was ready, on the recorded cores.
  * With `ignores_free_slots`, only files order the jobs, as they would without a .NOTPARALLEL.
  */
 int64_t gains_from_more_jobs(struct gains *gains, uint32_t runner, bool ignores_free_slots);

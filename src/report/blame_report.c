@@ -204,38 +204,21 @@ static void add_fix(const struct wording *wording, const struct blame_finding *f
 	finding_text_add_remedy(wording, finding);
 }
 
-/* Writes `text` in lines that fit, of which the first is indented already, and empties it. */
-static void write_wrapped(const struct terminal *terminal, enum style style, int indent, struct buffer *text)
-{
-	size_t width = MAX(terminal->width, (size_t)indent + 20) - (size_t)indent;
-	for (struct slice rest = buffer_slice(text); rest.length;) {
-		struct slice line = terminal_text_head(rest, width);
-		const char *space =
-		    line.length < rest.length ? slice_find_last(slice_take(rest, line.length + 1), " ") : NULL;
-		if (space && space > rest.data)
-			line = slice_between(rest.data, space);
-		terminal_write(terminal, style, line);
-		rest = slice_trim(slice_drop(rest, line.length));
-		fprintf(terminal->file, "\n%*s", rest.length ? indent : 0, "");
-	}
-	text->length = 0;
-}
-
 static void write_finding(const struct terminal *terminal, const struct wording *wording,
                           const struct blame_finding *finding)
 {
 	terminal_printf(terminal, STYLE_STRONG, "%*s  ", TIME_WIDTH, duration_format(finding->ns).text);
 	add_finding(wording, finding);
-	write_wrapped(terminal, STYLE_PLAIN, INDENT, wording->out);
+	terminal_write_wrapped(terminal, STYLE_PLAIN, INDENT, wording->out);
 	size_t room = percent_of(finding->ns, forest_elapsed_ns(wording->forest)) < LARGE_FINDING_PERCENT ? 1 : 2;
 	for (size_t i = 0; i < MIN(finding->example_count, room); i++) {
 		fprintf(terminal->file, "%*s  ", INDENT + TIME_WIDTH, duration_format(finding->examples[i].ns).text);
 		finding_text_add_example(wording, finding, i);
-		write_wrapped(terminal, STYLE_PLAIN, 2 * INDENT, wording->out);
+		terminal_write_wrapped(terminal, STYLE_PLAIN, 2 * INDENT, wording->out);
 	}
 	fprintf(terminal->file, "%*s", INDENT, "");
 	add_fix(wording, finding);
-	write_wrapped(terminal, STYLE_ACCENT, INDENT, wording->out);
+	terminal_write_wrapped(terminal, STYLE_ACCENT, INDENT, wording->out);
 }
 
 void blame_report_write_text(const struct blame_report *report, const struct terminal *terminal)
@@ -244,15 +227,15 @@ void blame_report_write_text(const struct blame_report *report, const struct ter
 	struct wording wording = {report->forest, &text, escape_terminal};
 	running_report_write_text(report->running, report->forest, terminal);
 	add_headline(report, &wording);
-	write_wrapped(terminal, STYLE_PLAIN, 0, &text);
+	terminal_write_wrapped(terminal, STYLE_PLAIN, 0, &text);
 	add_failure(report, &wording);
-	write_wrapped(terminal, STYLE_BAD, 0, &text);
+	terminal_write_wrapped(terminal, STYLE_BAD, 0, &text);
 	add_groups(report->phases, &wording);
-	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	terminal_write_wrapped(terminal, STYLE_PLAIN, 2, &text);
 	add_groups(report->compiles, &wording);
-	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	terminal_write_wrapped(terminal, STYLE_PLAIN, 2, &text);
 	add_causes(report, &wording);
-	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	terminal_write_wrapped(terminal, STYLE_PLAIN, 2, &text);
 
 	fputc('\n', terminal->file);
 	struct column columns[COLUMN_COUNT];
@@ -264,10 +247,10 @@ void blame_report_write_text(const struct blame_report *report, const struct ter
 	for (size_t i = 0; i < MIN(report->path->doubts.count, FINDING_TEXT_DOUBTS_SHOWN); i++) {
 		buffer_add_string(&text, "In doubt: ");
 		finding_text_add_doubt(&wording, &report->path->doubts.items[i], report->is_recorded);
-		write_wrapped(terminal, STYLE_CAUTION, 2, &text);
+		terminal_write_wrapped(terminal, STYLE_CAUTION, 2, &text);
 	}
 	add_costliest(report, &wording);
-	write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	terminal_write_wrapped(terminal, STYLE_PLAIN, 2, &text);
 	fputs(report->findings->count ? "\nFindings:\n" : "", terminal->file);
 	for (size_t i = 0; i < report->findings->count; i++)
 		write_finding(terminal, &wording, &report->findings->items[i]);

@@ -75,3 +75,11 @@ bool tool_find_option(const struct tool *tool, struct slice arguments, const cha
 	}
 	return found;
 }
+
+bool tool_has_any_mark(struct slice arguments, const char *marks)
+{
+	for (struct slice rest = slice_from_string(marks ? marks : ""), mark; slice_split(&rest, ' ', &mark);)
+		if (memmem(arguments.data, arguments.length, mark.data, mark.length))
+			return true;
+	return false;
+}

@@ -152,7 +152,8 @@ def test_an_strace_log_gives_a_wide_range_or_no_answer():
 @pytest.mark.parametrize('options, message', [
     (['--jobs', 0], 'from 1 to'), (['--cores', 0], 'from 1 to'), (['--faster', 'cc'], 'a pattern and a percentage'),
     (['--faster', 'cc=101%'], 'up to 100'), (['--faster', 'cc=-5'], 'a pattern and'), (['--faster', '=5'], 'a pattern'),
-    (['--faster', 'cc=5x'], 'a pattern'), (['--faster', 'rustc=5%'], 'matches no exec'), (['--faster', '(=5'], 'pattern')])
+    (['--faster', 'cc=5x'], 'a pattern'), (['--faster', 'rustc=5%'], 'matches no exec'),
+    (['--faster', '(=5'], 'pattern')])
 def test_a_question_that_cannot_be_asked(options, message):
     assert message in run('predict', *options, stdin=str(library()), status=2).stderr
 

@@ -2,17 +2,10 @@
  * dependencies. */
 #include "ownership.h"
 #include "tally.h"
+#include "tools/tool_options.h"
 
 /* Even with a full cache, a configure script compiles three or four programs to try the compiler. */
 #define MIN_CHECKS 5
-
-static bool has_any_mark(struct slice text, const char *marks)
-{
-	for (struct slice rest = slice_from_string(marks ? marks : ""), mark; slice_split(&rest, ' ', &mark);)
-		if (memmem(text.data, text.length, mark.data, mark.length))
-			return true;
-	return false;
-}
 
 /* Returns how many checks the exec ran, and sets `span` from the start of the first to the end of the last. */
 static uint32_t count_checks(const struct forest *forest, uint32_t exec, const struct tool *tool,
@@ -25,7 +18,7 @@ static uint32_t count_checks(const struct forest *forest, uint32_t exec, const s
 		bool can_compile = checker->label == LABEL_COMPILER || checker->label == LABEL_WRAPPER ||
 		                   tool_has_role(checker, ROLE_HAS_TARGETS);
 		if (!can_compile || !forest_starts_process(forest, child) ||
-		    !has_any_mark(exec_arguments(forest->execs.items[child].exec), tool->check_marks))
+		    !tool_has_any_mark(exec_arguments(forest->execs.items[child].exec), tool->check_marks))
 			continue;
 		struct span life = finders_life_of(forest, child);
 		*span = (struct span){count++ ? span->start_ns : life.start_ns, life.end_ns};
@@ -59,10 +52,10 @@ static struct tally *choose_overhead(struct finding_search *search, uint32_t exe
 	struct slice arguments = exec_arguments(search->forest->execs.items[exec].exec);
 	if (search->is_explained[exec])
 		return NULL;
-	if (has_any_mark(arguments, tool->bookkeeping_marks))
+	if (tool_has_any_mark(arguments, tool->bookkeeping_marks))
 		return tally_for(search, FINDING_GENERATOR, tool);
-	return has_any_mark(arguments, tool->dependency_marks) ? tally_for(search, FINDING_DEPENDENCIES, tool)
-	                                                       : NULL;
+	return tool_has_any_mark(arguments, tool->dependency_marks) ? tally_for(search, FINDING_DEPENDENCIES, tool)
+	                                                            : NULL;
 }
 
 void find_build_overheads(struct finding_search *search)

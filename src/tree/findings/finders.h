@@ -3,12 +3,14 @@
 #pragma once
 #include "base/map.h"
 #include "tree/findings.h"
+#include "tree/gains.h"
 
 struct finding_search {
 	const struct forest *forest;
 	const struct critical_path *path;
 	const struct summary *summary;
 	struct findings findings;
+	struct gains gains;
 	VECTOR(struct tally *) tallies; /* see tally_for() */
 	struct map groups;              /* see tally_group() */
 	const uint32_t *label_counts;   /* by label: its execs */

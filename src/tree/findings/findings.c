@@ -73,6 +73,7 @@ struct findings findings_collect_marking(const struct forest *forest, const stru
 	    path,
 	    summary,
 	    {.load = machine_load_of(forest, summary), .costliest_exec = find_costliest_exec(forest, path)},
+	    .gains = {forest, &summary->log},
 	    .label_counts = label_counts,
 	    .kinds = kinds,
 	    .is_users = is_users,
@@ -84,6 +85,7 @@ struct findings findings_collect_marking(const struct forest *forest, const stru
 		tally_add_findings(&search);
 	}
 	map_deinit(&search.groups);
+	gains_deinit(&search.gains);
 
 	struct findings *findings = &search.findings;
 	qsort(findings->items, findings->count, sizeof(*findings->items), compare_findings);

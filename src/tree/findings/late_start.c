@@ -70,13 +70,6 @@ static uint32_t find_costliest_below(const struct finding_search *search, const 
 	return costliest;
 }
 
-/* The job can start no earlier than the first one did, and saves no more than its own length. */
-static int64_t gain_from_earlier_start(const struct forest *forest, uint32_t job,
-                                       const struct job_timing *timing)
-{
-	return MIN(timing->late_ns, span_length(finders_life_of(forest, job)));
-}
-
 /* The order in a generated Makefile is not the user's to change. */
 static bool can_be_reordered(const struct finding_search *search, uint32_t job)
 {
@@ -100,9 +93,11 @@ void find_late_start(struct finding_search *search)
 		if (path_ns[job] <= long_ns || !forest_starts_process(forest, job) || !can_be_reordered(search, job))
 			continue;
 		struct job_timing timing = time_job(forest, node->parent, job);
-		int64_t gain_ns = gain_from_earlier_start(forest, job, &timing);
 		bool had_no_slot = timing.joined_others || (timing.followed_several && !links[node->process]);
-		if (!had_no_slot || MIN(timing.late_ns, timing.alone_ns) < long_ns || gain_ns <= finding.max_gain_ns)
+		if (!had_no_slot || MIN(timing.late_ns, timing.alone_ns) < long_ns)
+			continue;
+		int64_t gain_ns = gains_from_earlier_start(&search->gains, job);
+		if (gain_ns <= finding.max_gain_ns)
 			continue;
 		finding.tool = forest_tool(forest, node->parent);
 		finding.ns = timing.alone_ns;

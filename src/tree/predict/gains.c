@@ -52,11 +52,9 @@ int64_t gains_from_more_jobs(struct gains *gains, uint32_t runner, bool ignores_
 	AUTO_FREE uint32_t *limits = xcalloc(graph->pools.count, sizeof(*limits));
 	for (size_t i = 0; i < graph->pools.count; i++)
 		limits[i] = graph->pools.items[i].limit;
-	int64_t millicores = gains->log->millicores;
-	uint32_t *limit = &limits[graph->runners.items[graph->runner_of[runner]].pool];
-	*limit = millicores == UNKNOWN ? JOBS_UNLIMITED : MAX(*limit, (uint32_t)((millicores + 999) / 1000));
-	return gain_of(simulator,
-	               &(struct scenario){ignores_free_slots ? ORDER_FILES : ORDER_LIKELY, millicores, limits});
+	limits[graph->runners.items[graph->runner_of[runner]].pool] = JOBS_UNLIMITED;
+	enum ordering ordering = ignores_free_slots ? ORDER_FILES : ORDER_LIKELY;
+	return gain_of(simulator, &(struct scenario){ordering, gains->log->millicores, limits});
 }
 
 int64_t gains_from_earlier_start(struct gains *gains, uint32_t exec)

@@ -2,6 +2,7 @@
 
 #include "../indexes.h"
 #include "tools/jobs.h"
+#include "tools/tool_options.h"
 
 /* A runner below this many others counts as an ordinary program, which bounds every walk up the jobs. */
 #define MAX_DEPTH 64
@@ -145,6 +146,15 @@ static void add_runners_of(struct job_graph *graph, uint32_t process, int64_t mi
 	}
 }
 
+/* CMake starts a runner for each of its configure checks, and the user cannot give those more jobs. */
+static bool is_configure_check(const struct forest *forest, uint32_t process)
+{
+	uint32_t owner = forest_owner(forest, process), exec = forest->processes.items[process].first_exec;
+	return owner != FOREST_NONE && exec != FOREST_NONE &&
+	       tool_has_any_mark(exec_arguments(forest->execs.items[exec].exec),
+	                         forest_tool(forest, owner)->check_marks);
+}
+
 static int by_job_end(const void *left, const void *right, void *graph)
 {
 	const struct runner_job *jobs = ((const struct job_graph *)graph)->jobs.items;
@@ -158,11 +168,14 @@ void job_graph_init(struct job_graph *graph, const struct forest *forest, const 
 	*graph = (struct job_graph){forest, .runner_of = indexes_create_unset(forest->execs.count),
 	                            .job_of = indexes_create_unset(forest->processes.count),
 	                            .next_command = indexes_create_unset(forest->processes.count)};
+	AUTO_FREE bool *is_in_check = xcalloc(forest->processes.count, sizeof(*is_in_check));
 	for (uint32_t process = 0; process < forest->processes.count; process++) {
 		uint32_t parent = forest->processes.items[process].parent;
 		if (graph->job_of[process] == FOREST_NONE && parent < process)
 			graph->job_of[process] = graph->job_of[parent];
-		add_runners_of(graph, process, log->millicores);
+		is_in_check[process] = (parent < process && is_in_check[parent]) || is_configure_check(forest, process);
+		if (!is_in_check[process])
+			add_runners_of(graph, process, log->millicores);
 	}
 	graph->jobs_by_end = indexes_create_sorted(graph->jobs.count, by_job_end, graph);
 	job_graph_follow_files(graph, log->epoch_ns);

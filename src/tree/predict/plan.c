@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "../indexes.h"
+#include "../wait_edges.h"
 
 /* A link may be made before its task is. These mark an index as that of a process, not of a task. */
 #define START_OF(process) ((process) | UINT32_C(1) << 31)
@@ -41,7 +42,7 @@ struct planner {
 	uint32_t *all_until; /* by job: a task that follows it and its runner's jobs that ended earlier */
 	uint32_t *all_jobs;  /* by runner: the last of those */
 	uint32_t *first_output, *next_output; /* by process, and by dependency: lists of NEEDS_OUTPUT */
-	bool *is_unawaited;                   /* by process */
+	const struct child_edge *children;    /* by process */
 	int64_t *peer_wait_ns;
 };
 
@@ -169,7 +170,8 @@ static void list_cuts(struct planner *planner, uint32_t process)
 		if (span_length(life) && life.end_ns <= node->span.end_ns &&
 		    forest->processes.items[child].fate.kind != END_UNKNOWN)
 			VECTOR_PUSH(&planner->cuts,
-			            {life.end_ns, planner->is_unawaited[child] ? CUT_CHILD_END : CUT_JOIN, child});
+			            {life.end_ns,
+			             planner->children[child].waited < WAITED_PERHAPS ? CUT_CHILD_END : CUT_JOIN, child});
 	}
 	for (uint32_t i = planner->first_output[process]; i != FOREST_NONE; i = planner->next_output[i])
 		VECTOR_PUSH(&planner->cuts,
@@ -232,6 +234,8 @@ static void plan_roots(struct planner *planner)
 	planner->plan->last_task = add_task(planner, TASK_WAIT, FOREST_NONE, FOREST_NONE, 0);
 	for (uint32_t root = forest->first_root_process; root != FOREST_NONE;
 	     root = forest->processes.items[root].next_sibling) {
+		if (!span_length(forest_process_span(forest, root)))
+			continue;
 		int64_t delay_ns = forest_process_span(forest, root).start_ns - forest->start_ns;
 		add_link(planner, add_task(planner, TASK_OWN_TIME, FOREST_NONE, FOREST_NONE, delay_ns), START_OF(root),
 		         ORDER_FILES);
@@ -271,10 +275,9 @@ void plan_init(struct plan *plan, const struct forest *forest, const struct log_
 	plan->job_starts = indexes_create_unset(jobs);
 	AUTO_FREE uint32_t *all_jobs = indexes_create_unset(plan->graph.runners.count);
 	AUTO_FREE uint32_t *next_output = indexes_create_unset(plan->graph.dependencies.count);
-	AUTO_FREE bool *is_unawaited = xcalloc(processes, sizeof(*is_unawaited));
 	AUTO_FREE int64_t *peer_wait_ns = xcalloc(forest->execs.count, sizeof(*peer_wait_ns));
-	VECTOR_EACH(wait, &forest->waits)
-		is_unawaited[wait->peer] |= wait->evidence.kind == WAIT_BUSY || wait->evidence.kind == WAIT_ELSEWHERE;
+	CLEANUP(wait_edges_deinit) struct wait_edges edges;
+	wait_edges_init(&edges, forest);
 	struct planner planner = {
 	    .plan = plan,
 	    .first_task = by_process,
@@ -284,7 +287,7 @@ void plan_init(struct plan *plan, const struct forest *forest, const struct log_
 	    .all_until = by_job + jobs,
 	    .all_jobs = all_jobs,
 	    .next_output = next_output,
-	    .is_unawaited = is_unawaited,
+	    .children = edges.children,
 	    .peer_wait_ns = peer_wait_ns,
 	};
 
