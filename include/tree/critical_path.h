@@ -32,7 +32,6 @@ struct path_wait {
 	struct span span;
 	uint32_t waiter, peer; /* processes */
 	enum wait_kind kind;
-	bool reaches_end; /* the peer's end is what ended the wait */
 };
 
 enum path_doubt_kind {

@@ -45,7 +45,14 @@ static void check_wait(void *context, const struct process *waiter, const struct
                        const struct wait_evidence *evidence)
 {
 	(void)context;
-	assert(waiter->serial && peer->serial && evidence->kind <= WAIT_ADOPTED);
+	assert(waiter->serial && peer->serial && evidence->kind <= WAIT_SIGNALLED);
+}
+
+static void check_blocked(void *context, const struct process *process, struct exec *exec, const struct blocked_time *time)
+{
+	(void)context;
+	assert(process->serial && exec->id && cause_is_blocked(time->cause));
+	assert(time->from_ns >= 0 && time->ns >= 0 && time->ns <= time->until_ns - time->from_ns);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -57,7 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct model_store store = {0};
 	struct model_consumer consumer = {
 	    check_exec,           check_process, check_call, &exec_count, .store = settings & 4 ? &store : NULL,
-	    .on_wait = check_wait};
+	    .on_wait = check_wait, .on_blocked = check_blocked};
 	struct summary summary = {0};
 	struct error *error =
 	    memory_log_read((struct slice){(const char *)data, size}, request, consumer, &summary);

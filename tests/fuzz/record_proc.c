@@ -5,6 +5,7 @@
 #include "record/proc.h"
 #include "record/stacks/regions.h"
 #include "record/waits/blocked_call.h"
+#include "record/waits/sockets.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -19,6 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct polled_descriptors polled = {0};
 	blocked_call_add_epolled(text, &polled);
 	VECTOR_FREE(&polled);
+	sockets_search_table(text, 7);
 
 	struct region region;
 	bool is_executable;

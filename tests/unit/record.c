@@ -18,6 +18,7 @@
 #include "record/refusal.h"
 #include "record/stacks/regions.h"
 #include "record/waits/blocked_call.h"
+#include "record/waits/sockets.h"
 
 static void assert_refusal_says(struct refusal refusal, const char *words)
 {
@@ -213,6 +214,23 @@ static void cores_have_only_the_decimals_that_they_need(void **state)
 	                    " * exectime machine cores=10\n * exectime machine cores=1.05\n");
 }
 
+#define SOCKET_ROW(remote, inode) "  1: 00000000:A1B2 " remote " 01 00000000:00000000 00:00000000 00000000  1000    0 " inode " 1\n"
+
+static void a_socket_table_gives_the_peer(void **state)
+{
+	(void)state;
+	struct slice table = SLICE("  sl  local_address rem_address   st\n" SOCKET_ROW("0100007F:0035", "7")
+	                           SOCKET_ROW("00000000000000000000000001000000:01BB", "8")
+	                           SOCKET_ROW("0000000000000000FFFF00000100007F:1538", "9") SOCKET_ROW("00000000:0000", "10"));
+	static const char *const names[] = {"127.0.0.1:53", "[::1]:443", "127.0.0.1:5432", ""};
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		struct socket_peer peer = sockets_search_table(table, 7 + (int64_t)i);
+		assert_string_equal(peer.name, names[i]);
+		assert_int_equal(peer.kind, names[i][0] ? SOCKET_CONNECTED : SOCKET_UNCONNECTED);
+	}
+	assert_int_equal(sockets_search_table(table, 1000).kind, SOCKET_UNKNOWN);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -223,6 +241,7 @@ int main(void)
 	    cmocka_unit_test(a_mapping_keeps_the_spaces_in_its_path),
 	    cmocka_unit_test(a_child_whose_fork_was_not_seen_gets_its_parent_from_proc),
 	    cmocka_unit_test(a_core_dump_is_spelled_as_strace_does),
+	    cmocka_unit_test(a_socket_table_gives_the_peer),
 	    cmocka_unit_test(an_epoll_set_is_read_from_its_fdinfo),
 	    cmocka_unit_test(the_tightest_cgroup_above_a_process_limits_it),
 	    cmocka_unit_test(a_program_that_a_build_cuts_short_has_no_more_symbols),

@@ -62,6 +62,8 @@ static enum wait_kind judge(struct watched_thread *parent, const struct watched_
 		return is_on_pipe_of(parent, child)                              ? WAIT_PIPE
 		       : parent->far_ends.count && parent->process->stretch.peer ? against
 		                                                                 : UNDECIDED;
+	case BLOCKED_LOCK:
+		return against;
 	case BLOCKED_WAIT:
 		return blocked_call_awaits(&parent->sleep.call, watched_pid(child)) ? WAIT_WOKEN : against;
 	case BLOCKED_SLEEP:

@@ -3,6 +3,9 @@
 #include "tally.h"
 #include "tree/causes.h"
 
+/* From closing its descriptors to its death, a process can take this long on a busy machine. */
+#define MAX_EXIT_NS (200 * NS_PER_MS)
+
 /* The exec that a person would name for the process: its own, or else the script that it is a subshell of. */
 static uint32_t exec_of(const struct forest *forest, uint32_t process)
 {
@@ -40,7 +43,9 @@ static void add_held_pipe(struct finding_search *search, const struct path_wait 
 {
 	const struct forest *forest = search->forest;
 	const struct forest_process *holder = &forest->processes.items[wait->peer];
-	if (holder->parent == FOREST_NONE || !wait->reaches_end)
+	/* A wait that both outlived was for something that the holder wrote. */
+	int64_t first_end_ns = MIN(holder->span.end_ns, forest_process_span(forest, wait->waiter).end_ns);
+	if (holder->parent == FOREST_NONE || first_end_ns - wait->span.end_ns > MAX_EXIT_NS)
 		return;
 	int64_t orphaned_ns = forest_process_span(forest, holder->parent).end_ns;
 	uint32_t reader = attribution_exec_at(forest, wait->waiter, wait->span.end_ns);

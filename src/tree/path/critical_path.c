@@ -115,7 +115,7 @@ static void enter_child(struct path_walk *walk, struct visit visit, uint32_t chi
 
 static void note_wait(struct critical_path *path, const struct blocked_stretch *stretch, struct span span)
 {
-	VECTOR_PUSH(&path->waits, {span, stretch->waiter, stretch->peer, stretch->kind, stretch->reaches_end});
+	VECTOR_PUSH(&path->waits, {span, stretch->waiter, stretch->peer, stretch->kind});
 }
 
 /* Now lies within the stretch. Two processes that seem to be blocked on each other end the search. */
@@ -131,7 +131,7 @@ static void follow_stretch(struct path_walk *walk, struct visit visit, const str
 		note_wait(walk->path, stretch, span);
 	else
 		path_doubts_add(&walk->doubts, DOUBT_PARENT_WORKED, path_doubts_exec_for(walk->forest, stretch->peer),
-		                path_doubts_exec_for(walk->forest, visit.process), span);
+		                attribution_exec_at(walk->forest, visit.process, span.start_ns + span_length(span) / 2), span);
 	walk->followed[visit.process] = stretch;
 	enter(walk, stretch->peer, MAX(stretch->reaches_end ? 0 : stretch->from_ns, visit.floor_ns));
 }
