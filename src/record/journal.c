@@ -17,6 +17,8 @@
 #define LIFETIME_PER_LOOK_NS (2 * NS_PER_MS)
 /* How many threads of its parent are looked at, at each tick, for a process that was let go. */
 #define UNTRACED_LOOKS 8
+/* A fork that was off its core for less is not worth a read of /proc. Its wait counts toward its first exec. */
+#define BRIEF_LAUNCH_NS (500 * NS_PER_US)
 
 struct traced_task {
 	pid_t tid;
@@ -261,6 +263,8 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 {
 	struct stamp leader = stop.stamp;
 	struct traced_process *process = find(journal, leader.tid);
+	if (process->has_exec || leader.epoch_ns - process->forked_at_ns - MAX(stop.cpu_ns, 0) > BRIEF_LAUNCH_NS)
+		stop.core_wait_ns = proc_read_schedule(process->pid).core_wait_ns;
 	note_replaced_peak(process, stop.peak_bytes);
 	watcher_note_replacement(journal->watcher, leader);
 	if (journal->has_begun)

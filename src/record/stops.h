@@ -16,7 +16,7 @@ struct stop {
 	/* At an exec and at the death of a process; else UNKNOWN. */
 	int64_t cpu_ns;       /* of the process so far, without its children */
 	int64_t peak_bytes;   /* the greatest peak of its programs so far and of the children that it has reaped */
-	int64_t core_wait_ns; /* of this task so far; also at the death of a thread */
+	int64_t core_wait_ns; /* of this task so far; only at a death, but also of a thread */
 };
 
 /** Set `epoch_offset_ns`, and zero the rest. */

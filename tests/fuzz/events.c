@@ -56,9 +56,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		struct wait_evidence evidence = {0, data[2] / 8 % (WAIT_SIGNALLED + 1), from_ns,
 		                                 from_ns + data[3] * NS_PER_MS};
 		VECTOR_PUSH(&forest.waits, {data[1] % 8, data[2] % 8, evidence});
-		sink.accept(sink.context, &(struct event){EVENT_BLOCKED, event.tid, .blocked = {
-		    CAUSE_FIRST_BLOCKED + data[2] % (CAUSE_COUNT - CAUSE_FIRST_BLOCKED), slice_take(SLICE("/a"), data[0] & 2),
-		    evidence.from_ns, evidence.until_ns, data[2] * NS_PER_MS, 1, data[3] & 1}});
+		sink.accept(
+		    sink.context,
+		    &(struct event){EVENT_BLOCKED, event.tid,
+		                    .blocked = {CAUSE_FIRST_BLOCKED + data[2] % (CAUSE_COUNT - CAUSE_FIRST_BLOCKED),
+		                                slice_take(SLICE("/a"), data[0] & 2), evidence.from_ns,
+		                                evidence.until_ns, data[2] * NS_PER_MS, 1, data[3] & 1}});
 		if (event.kind != EVENT_NAMED || event.tid != TID_UNNAMED)
 			sink.accept(sink.context, &event);
 	}

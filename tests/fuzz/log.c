@@ -48,7 +48,8 @@ static void check_wait(void *context, const struct process *waiter, const struct
 	assert(waiter->serial && peer->serial && evidence->kind <= WAIT_SIGNALLED);
 }
 
-static void check_blocked(void *context, const struct process *process, struct exec *exec, const struct blocked_time *time)
+static void check_blocked(void *context, const struct process *process, struct exec *exec,
+                          const struct blocked_time *time)
 {
 	(void)context;
 	assert(process->serial && exec->id && cause_is_blocked(time->cause));
@@ -62,9 +63,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	    .wants_calls = settings & 1, .allows_untimed = true, .block_size = settings & 2 ? 300 : 8192};
 	uint64_t exec_count = 0;
 	struct model_store store = {0};
-	struct model_consumer consumer = {
-	    check_exec,           check_process, check_call, &exec_count, .store = settings & 4 ? &store : NULL,
-	    .on_wait = check_wait, .on_blocked = check_blocked};
+	struct model_consumer consumer = {check_exec,
+	                                  check_process,
+	                                  check_call,
+	                                  &exec_count,
+	                                  .store = settings & 4 ? &store : NULL,
+	                                  .on_wait = check_wait,
+	                                  .on_blocked = check_blocked};
 	struct summary summary = {0};
 	struct error *error =
 	    memory_log_read((struct slice){(const char *)data, size}, request, consumer, &summary);

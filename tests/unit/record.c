@@ -214,14 +214,16 @@ static void cores_have_only_the_decimals_that_they_need(void **state)
 	                    " * exectime machine cores=10\n * exectime machine cores=1.05\n");
 }
 
-#define SOCKET_ROW(remote, inode) "  1: 00000000:A1B2 " remote " 01 00000000:00000000 00:00000000 00000000  1000    0 " inode " 1\n"
+#define SOCKET_ROW(remote, inode)                                                                              \
+	"  1: 00000000:A1B2 " remote " 01 00000000:00000000 00:00000000 00000000  1000    0 " inode " 1\n"
 
 static void a_socket_table_gives_the_peer(void **state)
 {
 	(void)state;
 	struct slice table = SLICE("  sl  local_address rem_address   st\n" SOCKET_ROW("0100007F:0035", "7")
-	                           SOCKET_ROW("00000000000000000000000001000000:01BB", "8")
-	                           SOCKET_ROW("0000000000000000FFFF00000100007F:1538", "9") SOCKET_ROW("00000000:0000", "10"));
+	                               SOCKET_ROW("00000000000000000000000001000000:01BB", "8")
+	                                   SOCKET_ROW("0000000000000000FFFF00000100007F:1538", "9")
+	                                       SOCKET_ROW("00000000:0000", "10"));
 	static const char *const names[] = {"127.0.0.1:53", "[::1]:443", "127.0.0.1:5432", ""};
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		struct socket_peer peer = sockets_search_table(table, 7 + (int64_t)i);

@@ -131,7 +131,8 @@ static void follow_stretch(struct path_walk *walk, struct visit visit, const str
 		note_wait(walk->path, stretch, span);
 	else
 		path_doubts_add(&walk->doubts, DOUBT_PARENT_WORKED, path_doubts_exec_for(walk->forest, stretch->peer),
-		                attribution_exec_at(walk->forest, visit.process, span.start_ns + span_length(span) / 2), span);
+		                attribution_exec_at(walk->forest, visit.process, span.start_ns + span_length(span) / 2),
+		                span);
 	walk->followed[visit.process] = stretch;
 	enter(walk, stretch->peer, MAX(stretch->reaches_end ? 0 : stretch->from_ns, visit.floor_ns));
 }
