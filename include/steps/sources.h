@@ -7,9 +7,10 @@ struct object_file {
 	bool was_compiled; /* otherwise the runs only used an object file that was there before */
 };
 
-/** "parser" for "src/parser.c", "parser.o", CMake's "parser.c.o" and Automake's "libx_la-parser.lo". */
-struct slice sources_object_name(struct slice path);
-/** Notes the source file that an exec of `step` compiles, and the object files among its arguments. */
+/** For a step that names a source file: the part of the name that its object file shares, such as "parser". */
+struct slice sources_object_name(const struct step *step);
+/** Notes the source file that an exec of `step` compiles, or else the object files among its arguments. */
 void sources_add_exec(struct run_set *set, struct step *step, const struct exec *exec);
-/** Whether the runs used the object file of this source file without compiling it. */
-bool sources_was_reused(const struct run_set *set, struct slice source);
+void sources_finish_run(struct run_set *set);
+/** Whether the runs used, without compiling it, the object file that a step of other runs makes. */
+bool sources_was_reused(const struct run_set *set, const struct step *step);

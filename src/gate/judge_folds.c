@@ -45,8 +45,7 @@ static struct judged_step **compiler_of_file(struct map *compilers, const struct
 {
 	if (!judged_names_source(step) || step->match->old_step)
 		return NULL;
-	struct slice file = slice_drop(step->match->label, step->match->program_length + 1);
-	return map_obtain(compilers, sources_object_name(file), sizeof(step));
+	return map_obtain(compilers, sources_object_name(step->match->new_step), sizeof(step));
 }
 
 /* Each source file that is now compiled also brings an exec of the compiler's driver and of the assembler. */

@@ -107,7 +107,7 @@ static bool is_rebuilt(const struct comparison *comparison, const struct judged_
 	const char *path = step->match->new_step->source_path;
 	if (options->old_side_has && path)
 		return options->old_side_has(options->context, path);
-	return sources_was_reused(comparison->old, subject_without_folders(step->match->new_step));
+	return sources_was_reused(comparison->old, step->match->new_step);
 }
 
 /* Accepting a new step also accepts the execs that it starts. */

@@ -197,6 +197,7 @@ void sampler_finish(struct sampler *sampler, const char *name, const struct log_
 	run->cuts_arguments &= run->longest_argument < RUN_SET_LONG_ARGUMENT;
 	run_set_pad(sampler->set);
 	link_waiting_steps(sampler);
+	sources_finish_run(sampler->set);
 
 	const struct run_set *baseline = sampler->set->first_release;
 	/* The first release counted chdir among the calls beyond %process. */

@@ -2,7 +2,8 @@
 
 #include "label/label.h"
 
-struct slice sources_object_name(struct slice path)
+/* "parser" for "src/parser.c", "parser.o", CMake's "parser.c.o" and Automake's "libx_la-parser.lo". */
+static struct slice object_name(struct slice path)
 {
 	struct slice rest = slice_basename(path), stem = rest;
 	slice_split(&rest, '.', &stem);
@@ -10,9 +11,15 @@ struct slice sources_object_name(struct slice path)
 	return dash ? slice_between(dash + 1, slice_end(stem)) : stem;
 }
 
-static struct object_file *obtain_object(struct run_set *set, struct slice path)
+struct slice sources_object_name(const struct step *step)
 {
-	return map_obtain(&set->objects, sources_object_name(path), sizeof(struct object_file));
+	return object_name(slice_drop(map_key(step), step->program_length + 1));
+}
+
+/* An absolute path is that of a temporary file, or of the C library's start-up code. */
+static bool is_project_object(struct slice argument)
+{
+	return (slice_ends_with(argument, ".o") || slice_ends_with(argument, ".lo")) && !is_one_of(argument.data[0], "/-");
 }
 
 static char *absolute_path(struct slice folder, struct slice path)
@@ -24,22 +31,26 @@ static char *absolute_path(struct slice folder, struct slice path)
 
 void sources_add_exec(struct run_set *set, struct step *step, const struct exec *exec)
 {
-	size_t subject = step->names_source ? label_subject_index(exec) : 0, index = 0;
+	size_t subject = step->names_source && !step->source_path ? label_subject_index(exec) : 0, index = 0;
 	for (struct slice rest = exec_arguments(exec), argument; slice_split(&rest, '\0', &argument); index++) {
-		if (subject && index == subject) {
-			obtain_object(set, argument)->was_compiled = true;
-			if (!step->source_path)
-				step->source_path = absolute_path(exec_context(exec)->cwd, argument);
-		} else if ((slice_ends_with(argument, ".o") || slice_ends_with(argument, ".lo")) &&
-		           !is_one_of(argument.data[0], "/-")) {
-			/* An absolute path is that of a temporary file, or of the C library's start-up code. */
-			obtain_object(set, argument);
-		}
+		if (subject && index == subject)
+			step->source_path = absolute_path(exec_context(exec)->cwd, argument);
+		else if (!step->names_source && is_project_object(argument))
+			map_obtain(&set->objects, object_name(argument), sizeof(struct object_file));
 	}
 }
 
-bool sources_was_reused(const struct run_set *set, struct slice source)
+void sources_finish_run(struct run_set *set)
 {
-	const struct object_file *object = map_find(&set->objects, sources_object_name(source));
+	for (const struct step *step = map_first(&set->steps); step; step = map_next(step)) {
+		struct object_file *object = step->names_source ? map_find(&set->objects, sources_object_name(step)) : NULL;
+		if (object)
+			object->was_compiled = true;
+	}
+}
+
+bool sources_was_reused(const struct run_set *set, const struct step *step)
+{
+	const struct object_file *object = map_find(&set->objects, sources_object_name(step));
 	return object && !object->was_compiled;
 }
