@@ -34,7 +34,7 @@ struct process {
 	bool awaited;           /* a wait without WNOHANG returned it */
 	uint16_t reap_delay_ms; /* from its death to the wait that returned it, capped; 0 with no wait */
 
-	/* The rest is the model's own. */
+	/* The remaining fields are private to the model. */
 	uint32_t references;
 	uint32_t open_children;   /* unsettled children that it forked before any exec of its own */
 	struct exec *owner;       /* what the parent was running at the fork, if it had made an exec by then */
@@ -50,17 +50,17 @@ struct process {
 	uint8_t stage : 2;           /* enum process_stage */
 	uint8_t evidence : 2;        /* enum evidence: the best so far of its death */
 	bool is_original : 1;        /* it appeared when no other process was alive */
-	bool reuses_pid : 1;         /* news of the pid's last holder may still be on its way */
+	bool reuses_pid : 1;         /* late lines about the previous process with this pid may still come */
 	bool is_shortcut_target : 1; /* the `shortcut` of a far descendant may point at it; set in exec.c */
 	bool counts_in_owner : 1;    /* the start of its span has been given to its owner's self time */
-	bool hides_child : 1; /* it, or something under it, is missing from the log: its owner has no self time */
+	bool hides_child : 1; /* it or a descendant is missing from the log, so its owner has no self time */
 
 	/* Set in family.c and namespaces.c. */
 	bool is_thread : 1; /* a thread, which is never reported */
 	bool
 	    is_placeholder : 1; /* made for a fork whose child is unknown or proved to be another; never reported */
 	bool is_absorbed : 1;   /* it proved to be a thread of its parent, to which its ids now lead */
-	bool is_linked_to : 1;  /* it is the parent of something, if only of a thread */
+	bool is_linked_to : 1;  /* it is the parent of a process or a thread */
 	bool has_children : 1;  /* it is the parent of a process */
 	bool in_namespace : 1;  /* the pids that its forks return are not those on the log's lines */
 	bool forked_untraced : 1;  /* with CLONE_UNTRACED, so it will have no lines */
@@ -72,13 +72,12 @@ struct process {
 	bool has_several_execs : 1; /* so its CPU time is not that of any one of them */
 	bool has_exact_cpu : 1;     /* from the recorder or a wait, and not from SIGCHLD's ticks */
 	bool waits_for_any : 1;     /* its latest wait names no child, and has not returned */
-	bool is_asked_for : 1;      /* a wait of its parent has named it */
+	bool is_asked_for : 1;      /* its parent has waited for it by pid */
 	bool is_reaped : 1;         /* a wait has returned it, so its pid is free */
 };
 
 /**
- * What a log tells of the setting in which an exec began. An empty slice or NULL is what it does not tell. All
- * of it lasts as long as the exec is held.
+ * The setting in which an exec began. What the log does not show is empty or NULL. The context lasts as long as the exec is held.
  */
 struct exec_context {
 	struct slice cwd;                  /* absolute */
@@ -90,7 +89,7 @@ struct exec_context {
 	struct job_limit jobs; /* what a job runner found in its environment: read it through tools/jobs.h */
 };
 
-/** What most execs lack, and so have no room for: read it with exec_extras(). */
+/** Fields that few execs need, and that only those have room for. Read them with exec_extras(). */
 struct exec_extras {
 	struct exec *env_script; /* for the interpreter of a `#!/usr/bin/env` script, the exec just before */
 	const struct stack *replaced_at; /* where the previous exec of this process called it, or NULL */
@@ -105,7 +104,7 @@ struct process_summary {
 	uint32_t serial;
 };
 
-/* What walks over a whole run read most comes first, so that it shares a cache line. */
+/* The fields that passes over a whole run read most come first, so that they share a cache line. */
 struct exec {
 	uint32_t id; /* from 1, the same in every command */
 	struct fate fate;
@@ -116,10 +115,10 @@ struct exec {
 	union {
 		struct {
 			struct process *process;
-			/* These are the model's own. */
+			/* These are private to the model. */
 			union {
 				struct child_spans *spans; /* when its children ran; see self_time.h */
-				int64_t lone_start_ns; /* when its only child so far began, which saves a deep tree the spans */
+				int64_t lone_start_ns; /* the start of its only child so far; this saves memory in a deep tree */
 			};
 			uint32_t open_children;
 		};
@@ -136,16 +135,16 @@ struct exec {
 	uint8_t
 	    let_go : 3; /* enum let_go; if set, what it started is not in the log, and is part of its self time */
 
-	/* The rest is the model's own. */
+	/* The remaining fields are private to the model. */
 	bool is_retired : 1;        /* its end is final */
 	bool hides_child : 1;       /* something that it started is missing from the log, so it has no self time */
-	bool has_lone_start : 1;    /* which member of the inner union holds */
-	bool has_loader_folder : 1; /* its `cwd` is from the surest source in an strace log */
-	bool lacks_fork_cpu : 1;    /* a fork of it that never execs ran for long, and its CPU time is not told */
+	bool has_lone_start : 1;    /* the inner union holds `lone_start_ns`, not `spans` */
+	bool has_loader_folder : 1; /* its `cwd` comes from the dynamic loader's calls, the most reliable source */
+	bool lacks_fork_cpu : 1;    /* the CPU time of a long subshell is missing from the log */
 	bool knows_tracer_share : 1;
 	uint8_t measured;      /* bit N: usage[N] holds its own figure, and not only that of its forks */
 	uint16_t tracer_share; /* of its self time: read it with exec_tracer_ns() */
-	uint16_t secrets_id;   /* tells apart commands that differ only in what is masked; 0 if nothing is */
+	uint16_t secrets_id;   /* distinguishes commands that differ only in what is masked; 0 if nothing is */
 	_Alignas(struct exec_extras) char data[]; /* any extras, then the path and each argument with a NUL */
 };
 
@@ -160,7 +159,7 @@ static inline struct exec *exec_env_script(const struct exec *exec)
 	return exec_extras(exec)->env_script;
 }
 
-/** The interpreter that `#!/usr/bin/env` found goes by the name of its script; any other exec by its own. */
+/** The exec to take the name from: the script, for an interpreter that `#!/usr/bin/env` found; else itself. */
 static inline const struct exec *exec_named(const struct exec *exec)
 {
 	return exec_env_script(exec) ? exec_env_script(exec) : exec;
@@ -264,7 +263,7 @@ static inline int32_t exec_pid(const struct exec *exec)
 	return exec->is_compact ? exec->compact.pid : exec->process->pid;
 }
 
-/** Those of the fork that made its process; NULL in a log without stacks. */
+/** The stacks of the fork that made its process; NULL in a log without stacks. */
 static inline const struct launch_stacks *exec_launch_stacks(const struct exec *exec)
 {
 	return exec->is_compact ? exec->compact.stacks : exec->process->stacks;
@@ -276,7 +275,7 @@ static inline const struct launch_stacks *exec_launch_stacks(const struct exec *
  */
 void exec_make_compact(struct exec *exec);
 
-/** Whether a process was told to stop, rather than ending by itself. */
+/** Whether a process was ended by a signal that asks it to stop. */
 bool fate_is_stop(struct fate fate);
 
 /** Order of start, then of id: the tie-break of every listing. */
