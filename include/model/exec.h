@@ -53,7 +53,7 @@ struct process {
 	bool reuses_pid : 1;         /* late lines about the previous process with this pid may still come */
 	bool is_shortcut_target : 1; /* the `shortcut` of a far descendant may point at it; set in exec.c */
 	bool counts_in_owner : 1;    /* the start of its span has been given to its owner's self time */
-	bool hides_child : 1; /* it or a descendant is missing from the log, so its owner has no self time */
+	bool hides_child : 1;        /* it or a descendant is missing from the log, so its owner has no self time */
 
 	/* Set in family.c and namespaces.c. */
 	bool is_thread : 1; /* a thread, which is never reported */
@@ -77,7 +77,8 @@ struct process {
 };
 
 /**
- * The setting in which an exec began. What the log does not show is empty or NULL. The context lasts as long as the exec is held.
+ * The setting in which an exec began. What the log does not show is empty or NULL. The context lasts as long as
+ * the exec is held.
  */
 struct exec_context {
 	struct slice cwd;                  /* absolute */
@@ -118,7 +119,8 @@ struct exec {
 			/* These are private to the model. */
 			union {
 				struct child_spans *spans; /* when its children ran; see self_time.h */
-				int64_t lone_start_ns; /* the start of its only child so far; this saves memory in a deep tree */
+				int64_t
+				    lone_start_ns; /* the start of its only child so far; this saves memory in a deep tree */
 			};
 			uint32_t open_children;
 		};

@@ -19,7 +19,8 @@ struct slice sources_object_name(const struct step *step)
 /* An absolute path is that of a temporary file, or of the C library's start-up code. */
 static bool is_project_object(struct slice argument)
 {
-	return (slice_ends_with(argument, ".o") || slice_ends_with(argument, ".lo")) && !is_one_of(argument.data[0], "/-");
+	return (slice_ends_with(argument, ".o") || slice_ends_with(argument, ".lo")) &&
+	       !is_one_of(argument.data[0], "/-");
 }
 
 static char *absolute_path(struct slice folder, struct slice path)
@@ -43,7 +44,8 @@ void sources_add_exec(struct run_set *set, struct step *step, const struct exec 
 void sources_finish_run(struct run_set *set)
 {
 	for (const struct step *step = map_first(&set->steps); step; step = map_next(step)) {
-		struct object_file *object = step->names_source ? map_find(&set->objects, sources_object_name(step)) : NULL;
+		struct object_file *object =
+		    step->names_source ? map_find(&set->objects, sources_object_name(step)) : NULL;
 		if (object)
 			object->was_compiled = true;
 	}
