@@ -61,7 +61,16 @@ def test_file_capabilities_are_kept(open_folder):
 
 def test_a_program_that_gains_nothing_stays_traced(open_folder):
     (open_folder / 'ids').chmod(0o4755)
-    assert run_both_ways(open_folder, 'setpriv --no-new-privs ./ids', './exectime', **NOBODY)[1]['ids']['let_go'] is None
+    _, execs = run_both_ways(open_folder, 'setpriv --no-new-privs ./ids', './exectime', **NOBODY)
+    assert execs['ids']['let_go'] is None
+
+
+def test_root_without_the_ptrace_capability_lets_go_for_another_user(open_folder):
+    (open_folder / 'ids').chmod(0o4755)
+    script = 'cd "$0"; exec setpriv --reuid=65534 --regid=65534 --clear-groups sh -c ./ids'
+    result = subprocess.run(['setpriv', '--bounding-set=-sys_ptrace', EXECTIME, 'record', '-q', '-o', '/dev/null',
+                             'sh', '-c', script, open_folder], env=environment(), text=True, capture_output=True)
+    assert result.stdout.startswith('60001 ')
 
 
 def test_a_program_that_cannot_be_let_go_is_named_once(open_folder):
@@ -81,7 +90,8 @@ def test_a_leak_is_still_reported(tmp_path, flags):
         'let_go'] is None
 
 
-@pytest.mark.parametrize('tracer', ['strace -f -o inner.log', f'{EXECTIME} record -q -o inner.log'], ids=['strace', 'self'])
+@pytest.mark.parametrize('tracer', ['strace -f -o inner.log', f'{EXECTIME} record -q -o inner.log'],
+                         ids=['strace', 'self'])
 def test_a_tracer_works_inside(tmp_path, tracer):
     result, execs = run_both_ways(tmp_path, f'{tracer} /bin/echo inside; grep -c "^[0-9. ]*execve" inner.log')
     assert result.stdout == 'inside\n1\n' and execs[Path(tracer.split()[0]).name]['let_go'] == 'debugger'

@@ -1,8 +1,10 @@
 #include "decision.h"
 
 #include <endian.h>
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <stdio.h>
+#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
@@ -141,8 +143,9 @@ static bool was_asked_for(struct let_go_decider *decider, const struct invocatio
 static char *guess_path(const struct invocation *invocation)
 {
 	struct slice name = buffer_slice(&invocation->path);
-	if (!slice_find(name, "/") && getenv("PATH")) {
-		for (struct slice rest = slice_from_string(getenv("PATH")), folder; slice_split(&rest, ':', &folder);) {
+	const char *folders = getenv("PATH");
+	if (folders && !slice_find(name, "/")) {
+		for (struct slice rest = slice_from_string(folders), folder; slice_split(&rest, ':', &folder);) {
 			char *path = xasprintf("%.*s/%.*s", SLICE_ARGS(folder), SLICE_ARGS(name));
 			if (access(path, X_OK) == 0)
 				return path;
@@ -150,6 +153,19 @@ static char *guess_path(const struct invocation *invocation)
 		}
 	}
 	return slice_dup(name);
+}
+
+/* Without CAP_SYS_PTRACE, as in Docker, root can follow a process's links in /proc only under that process's
+ * ids. */
+static int open_as_its_user(struct let_go_decider *decider, pid_t pid, const char *exe)
+{
+	proc_read(pid, "status", &decider->scratch);
+	int group = setfsgid((gid_t)proc_status_number(buffer_slice(&decider->scratch), "Gid"));
+	int user = setfsuid((uid_t)proc_status_number(buffer_slice(&decider->scratch), "Uid"));
+	int descriptor = open(exe, O_PATH | O_CLOEXEC);
+	setfsuid((uid_t)user);
+	setfsgid((gid_t)group);
+	return descriptor;
 }
 
 static void warn_of_lost_privileges(const struct let_go_decider *decider, struct program_traits *traits,
@@ -188,9 +204,14 @@ enum let_go let_go_decide(struct let_go_decider *decider, pid_t pid, const struc
 	char exe[32];
 	snprintf(exe, sizeof(exe), "/proc/%d/exe", (int)pid);
 	struct stat file;
-	AUTO_FREE char *guess = stat(exe, &file) == 0 ? NULL : guess_path(invocation);
 	enum let_go reason = LET_GO_NO;
-	if (!guess || stat(guess, &file) == 0)
-		reason = decide_by_file(decider, pid, invocation, guess ? guess : exe, &file);
+	if (stat(exe, &file) == 0) {
+		reason = decide_by_file(decider, pid, invocation, exe, &file);
+	} else {
+		AUTO_CLOSE int opened = geteuid() == 0 ? open_as_its_user(decider, pid, exe) : -1;
+		AUTO_FREE char *path = opened < 0 ? guess_path(invocation) : xasprintf("/proc/self/fd/%d", opened);
+		if (stat(path, &file) == 0)
+			reason = decide_by_file(decider, pid, invocation, path, &file);
+	}
 	return !reason && was_asked_for(decider, invocation) ? LET_GO_ASKED : reason;
 }
