@@ -61,12 +61,12 @@ static inline void blame_init(struct blame *blame, const struct forest *forest,
 /** Groups small labels by program, and sums the rows past `limit` or off the path in one more row, the last. */
 void blame_condense(struct blame *blame, size_t limit);
 /**
- * Comes last. Finds where the execs of each label were started, or which program took most of each phase,
- * folder or site.
+ * Call it after blame_condense(). Finds where the execs of each label were started, or which program took most
+ * of each phase, folder or site.
  */
 void blame_find_parts(struct blame *blame);
 
-/** Also comes last. */
+/** Call it after blame_condense(). */
 void blame_find_causes(struct blame *blame);
 /** Replaces the contents of `out` with the causes of a row, largest first. They add up to its path_ns. */
 void blame_row_causes(const struct blame *blame, size_t row, struct cause_times *out);

@@ -16,7 +16,7 @@ struct path_segment {
 	uint32_t pipeline; /* an index if the time is charged to a whole pipeline rather than to `exec` */
 };
 
-/** Processes that are next_sibling to one another, of which the log does not tell the slow one. */
+/** Consecutive siblings that formed a pipeline, where the log does not show which stage was slow. */
 struct path_pipeline {
 	uint32_t first_process, stage_count;
 };
@@ -75,4 +75,4 @@ static inline struct span critical_path_span(const struct critical_path *path, s
  * Whether the log has what the path is inferred from. If not, the path still adds up but says little: several
  * processes ran and no line shows who forked them.
  */
-bool critical_path_is_founded(const struct forest *forest, const struct summary *summary);
+bool critical_path_is_possible(const struct forest *forest, const struct summary *summary);

@@ -18,7 +18,7 @@
 /** In place of an exec's id: the whole run. */
 #define FOREST_WHOLE SIZE_MAX
 
-/** Whatever the log says, 0 <= start_ns <= end_ns, so any two such times can be subtracted. */
+/** Even for a damaged log, 0 <= start_ns <= end_ns, so any two such times can be subtracted. */
 struct span {
 	int64_t start_ns, end_ns;
 };
@@ -176,7 +176,7 @@ static inline uint32_t forest_owner(const struct forest *forest, uint32_t proces
 	return forest->processes.items[process].owner;
 }
 
-/** With nothing of it before `earliest_ns`. */
+/** Cuts off the part of the span that lies before `earliest_ns`. */
 static inline struct span span_from(int64_t earliest_ns, struct span span)
 {
 	int64_t start_ns = MAX(span.start_ns, earliest_ns);

@@ -4,11 +4,11 @@
 
 struct machine_load {
 	int64_t elapsed_ns;
-	int64_t cpu_ns;       /* of every exec; UNKNOWN unless the log tells each one's */
-	int64_t least_cpu_ns; /* as far as it does tell */
+	int64_t cpu_ns;       /* of every exec; UNKNOWN unless the log records it for each */
+	int64_t known_cpu_ns; /* the sum over the execs for which it does */
 	int64_t millicores;   /* or UNKNOWN */
 };
 
 struct machine_load machine_load_of(const struct forest *forest, const struct summary *summary);
-/** The share of the cores' time that least_cpu_ns is, from 0 to 100; UNKNOWN if the cores are. */
+/** The share of the cores' time that known_cpu_ns is, from 0 to 100; UNKNOWN if the cores are. */
 int64_t machine_load_percent(const struct machine_load *load);

@@ -1,6 +1,6 @@
 /*
  * The forest of execs as lines that a person can read:
- * like siblings fold into one line, and so do their children.
+ * similar siblings fold into one line, and so do their children.
  */
 #pragma once
 #include "analysis/filter.h"

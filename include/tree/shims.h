@@ -17,5 +17,5 @@ NEVER_NULL uint32_t *shims_find(const struct forest *forest);
  * that start nothing and replace themselves. A script that runs other programs first does work of its own.
  */
 uint32_t shims_skip_wrappers(const struct forest *forest, uint32_t exec);
-/** The tool that a shim belongs to, such as "pyenv"; empty if the paths do not tell. */
+/** The tool that a shim belongs to, such as "pyenv"; empty if the paths do not show it. */
 struct slice shims_manager(const struct forest *forest, uint32_t shim);

@@ -22,7 +22,7 @@ struct timeline_execs VECTOR_OF(uint32_t);
 struct timeline {
 	const struct forest *forest;
 	const struct summary *summary;
-	struct critical_path *path; /* NULL where the log gives no ground for one */
+	struct critical_path *path; /* NULL where the log lacks the fork lines for one */
 	struct lanes lanes;
 	struct slice home; /* see exec_site_home() */
 	VECTOR(struct timeline_grouping) groupings;

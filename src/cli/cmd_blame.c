@@ -62,7 +62,7 @@ static struct error *check_usable(const struct forest *forest, const struct summ
 	if (!forest->execs.count && !forest_elapsed_ns(forest))
 		return error_format("the log has no exec, fork or exit, so there is no program to blame; "
 		                    "`exectime explain` shows which system calls took its time");
-	if (!critical_path_is_founded(forest, summary))
+	if (!critical_path_is_possible(forest, summary))
 		return error_format("the log has no fork lines, so it does not show who waited for whom; record it "
 		                    "with " ADVICE_LEAN_STRACE);
 	return NULL;

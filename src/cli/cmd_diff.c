@@ -104,7 +104,7 @@ static void analyse_side(void *untyped)
 static struct error *check_side(const struct diff_side *side)
 {
 	const struct forest *forest = &side->forest;
-	if (!forest->execs.count || !critical_path_is_founded(forest, &side->reading.summary))
+	if (!forest->execs.count || !critical_path_is_possible(forest, &side->reading.summary))
 		return error_format(
 		    "'%s' has no %s, so it does not show what the run waited for; record it with " ADVICE_LEAN_STRACE,
 		    side->source->name, forest->execs.count ? "fork lines" : "exec");

@@ -44,7 +44,7 @@ static const struct option_group groups[] = {
 static void write_text(const struct tree_settings *settings, const struct tree_report *report, FILE *out)
 {
 	CLEANUP(critical_path_deinit) struct critical_path path = {0};
-	if (critical_path_is_founded(report->forest, report->summary))
+	if (critical_path_is_possible(report->forest, report->summary))
 		critical_path_init(&path, report->forest);
 	struct terminal terminal = terminal_for(out, settings->general.color);
 	tree_report_write_text(report, &(struct outline_options){settings->limit, !settings->no_fold}, &path,

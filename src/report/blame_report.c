@@ -122,16 +122,16 @@ static struct table make_table(const struct blame_report *report, struct column 
 void blame_report_add_machine(struct buffer *out, const struct machine_load *load)
 {
 	const char *at_least = load->cpu_ns == UNKNOWN ? "at least " : "";
-	if (load->cpu_ns == UNKNOWN && !load->least_cpu_ns)
+	if (load->cpu_ns == UNKNOWN && !load->known_cpu_ns)
 		buffer_add_string(out, "CPU time unknown");
 	else
-		buffer_addf(out, "CPU time %s%s", at_least, duration_format(load->least_cpu_ns).text);
+		buffer_addf(out, "CPU time %s%s", at_least, duration_format(load->known_cpu_ns).text);
 	if (load->millicores == UNKNOWN) {
 		buffer_add_string(out, "; the log does not record the number of cores.");
 		return;
 	}
 	buffer_addf(out, " on %g core%s", (double)load->millicores / 1000, load->millicores == 1000 ? "" : "s");
-	if (load->least_cpu_ns && machine_load_percent(load) != UNKNOWN)
+	if (load->known_cpu_ns && machine_load_percent(load) != UNKNOWN)
 		buffer_addf(out, ", which the run kept %s%" PRId64 "%% busy", at_least, machine_load_percent(load));
 	buffer_add_char(out, '.');
 }

@@ -4,7 +4,7 @@
 #include "forest_narrow.h"
 #include "indexes.h"
 
-/* Ids and serials are nearly the order of start, so filing by them leaves little to sort. */
+/* Ids and serials are nearly in order of start, so indexing by them leaves little to sort. */
 static void file_arrival(struct forest_arrivals *arrivals, size_t number, void *item)
 {
 	while (arrivals->count <= number)
@@ -94,7 +94,7 @@ static int compare_processes(const void *left, const void *right, void *by_seria
 	return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns) : COMPARE(a->serial, b->serial);
 }
 
-/* The numbers in use, for the caller to free. */
+/* Returns the ids or serials that are in use, sorted. The caller frees them. */
 static struct indexes sort_arrivals(const struct forest_arrivals *arrivals, index_order *order)
 {
 	struct indexes numbers = {0};
@@ -148,7 +148,7 @@ static struct serial_index take_processes(struct forest *forest)
 	return by_serial;
 }
 
-/* The model's processes take twice the memory of the forest's, and go before the rest is built. */
+/* The model's processes take twice the memory of the forest's, so they are freed before the rest is built. */
 static void drop_model_processes(struct forest *forest)
 {
 	VECTOR_EACH(exec, &forest->execs_by_id)
@@ -178,9 +178,9 @@ static void take_execs(struct forest *forest, struct serial_index by_serial)
 static void take_waits(struct forest *forest, struct serial_index by_serial)
 {
 	size_t kept = 0;
-	VECTOR_EACH(told, &forest->waits) {
-		struct forest_wait wait = {index_of_serial(by_serial, told->waiter),
-		                           index_of_serial(by_serial, told->peer), told->evidence};
+	VECTOR_EACH(logged, &forest->waits) {
+		struct forest_wait wait = {index_of_serial(by_serial, logged->waiter),
+		                           index_of_serial(by_serial, logged->peer), logged->evidence};
 		if (wait.waiter == FOREST_NONE || wait.peer == FOREST_NONE)
 			continue;
 		int64_t start_ns = forest_process_span(forest, wait.waiter).start_ns;

@@ -49,12 +49,12 @@ static void label_share(void *context)
 	AUTO_BUFFER struct buffer program = {0};
 	const struct forest_exec *recent[RECENT_COMMANDS] = {0};
 	for (struct forest_exec *node = share->execs; node < share->execs + share->count; node++) {
-		const struct forest_exec **like = &recent[hash_add(0, exec_arguments(node->exec)) % RECENT_COMMANDS];
-		if (*like && label_has_same_inputs((*like)->exec, node->exec)) {
-			node->label = (*like)->label;
+		const struct forest_exec **earlier = &recent[hash_add(0, exec_arguments(node->exec)) % RECENT_COMMANDS];
+		if (*earlier && label_has_same_inputs((*earlier)->exec, node->exec)) {
+			node->label = (*earlier)->label;
 			continue;
 		}
-		*like = node;
+		*earlier = node;
 		node->label = find_label(&share->labels, label_of(node->exec, &label));
 		if (node->label == share->labels.list.labels.count)
 			add_label(&share->labels.list, buffer_slice(&label), label_program(node->exec, &program).length);

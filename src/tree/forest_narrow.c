@@ -25,7 +25,7 @@ static bool *find_processes_below(const struct forest *forest, uint32_t exec)
 	return is_below;
 }
 
-/* This and the next give the new index of each, or FOREST_NONE, for the caller to free. */
+/* This and keep_execs() return the new index for each old one, or FOREST_NONE. The caller frees the array. */
 static uint32_t *keep_processes(struct forest *forest, uint32_t exec)
 {
 	AUTO_FREE bool *is_below = find_processes_below(forest, exec);

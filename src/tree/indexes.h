@@ -23,8 +23,9 @@ struct index_slot {
 };
 
 /**
- * Finds an equal among things that the caller stores and compares, at a fraction of the memory of a map. Go
- * from index_set_first() through index_set_next() until a slot has an equal or is free. All zeroes is empty.
+ * A hash set of indexes, whose items the caller stores and compares, at a fraction of the memory of a map. Go
+ * from index_set_first() through index_set_next() until a slot has an equal item or is free. All zeroes is
+ * empty.
  */
 struct index_set {
 	struct index_slot *slots;
@@ -32,7 +33,7 @@ struct index_set {
 	uint32_t hash; /* of the search under way */
 };
 
-/** Each gives a slot that has the hash or is free. It holds until the next search. */
+/** Both return a slot that has the hash or is free. The pointer is valid until the next search. */
 NEVER_NULL struct index_slot *index_set_first(struct index_set *set, uint64_t hash);
 NEVER_NULL struct index_slot *index_set_next(struct index_set *set, struct index_slot *slot);
 void index_set_fill(struct index_set *set, struct index_slot *free_slot, uint32_t index);

@@ -6,7 +6,7 @@ struct machine_load machine_load_of(const struct forest *forest, const struct su
 	                            summary->log.millicores > 0 ? summary->log.millicores : UNKNOWN};
 	VECTOR_EACH(node, &forest->execs) {
 		load.cpu_ns = duration_add_known(load.cpu_ns, node->exec->cpu_ns);
-		load.least_cpu_ns = duration_add(load.least_cpu_ns, MAX(node->exec->cpu_ns, 0));
+		load.known_cpu_ns = duration_add(load.known_cpu_ns, MAX(node->exec->cpu_ns, 0));
 	}
 	return load;
 }
@@ -16,5 +16,5 @@ int64_t machine_load_percent(const struct machine_load *load)
 	if (load->millicores == UNKNOWN || !load->elapsed_ns)
 		return UNKNOWN;
 	double offered_ns = (double)load->elapsed_ns * (double)load->millicores / 1000;
-	return (int64_t)MIN(100.0, 100 * (double)load->least_cpu_ns / offered_ns + 0.5);
+	return (int64_t)MIN(100.0, 100 * (double)load->known_cpu_ns / offered_ns + 0.5);
 }

@@ -4,7 +4,7 @@
 #include "indexes.h"
 #include "tree/shims.h"
 
-/* A few like siblings say more on lines of their own, unless the whole tree is large. */
+/* A few similar siblings are clearer on lines of their own, unless the whole tree is large. */
 #define SMALL_FOREST 100
 #define MIN_FOLD_IN_SMALL_FOREST 4
 /* An exec on the critical path keeps its own line if it lasts this part of the run. */
@@ -25,8 +25,8 @@ struct outliner {
 	const struct outline_options *options;
 	const bool *selected;
 	bool *shown;
-	uint32_t *likes;             /* by exec: the one that stands for all that may fold with it */
-	uint32_t *places;            /* by such an exec, for sort_by_likeness(); all 0 between its calls */
+	uint32_t *representatives;   /* by exec: the representative of all the execs that may fold with it */
+	uint32_t *places;            /* by representative, for group_similar(); all 0 between its calls */
 	struct indexes members;      /* each exec is added once, and again if it falls into a remainder */
 	VECTOR(struct fold) pending; /* the next line is the last */
 };
@@ -95,33 +95,34 @@ static struct slice program_of(const struct forest *forest, uint32_t exec)
 	return forest_program(forest, forest->execs.items[exec].label);
 }
 
-static uint32_t like_of_successor(const struct forest *forest, const uint32_t *likes, uint32_t exec)
+static uint32_t representative_of_successor(const struct forest *forest, const uint32_t *representatives,
+                                            uint32_t exec)
 {
 	uint32_t successor = forest->execs.items[exec].successor;
-	return successor == FOREST_NONE ? FOREST_NONE : likes[successor];
+	return successor == FOREST_NONE ? FOREST_NONE : representatives[successor];
 }
 
 /* Processes are alike if they ran the same programs in turn, so that one arrow holds for the whole fold. */
-static uint32_t *find_likes(const struct outliner *outliner)
+static uint32_t *find_representatives(const struct outliner *outliner)
 {
 	const struct forest *forest = outliner->forest;
-	uint32_t *likes = indexes_create_unset(forest->execs.count);
+	uint32_t *representatives = indexes_create_unset(forest->execs.count);
 	CLEANUP(index_set_deinit) struct index_set seen = {0};
 	for (uint32_t i = (uint32_t)forest->execs.count; i-- > 0;) {
-		likes[i] = i;
+		representatives[i] = i;
 		if (forest_starts_process(forest, i) && stands_out(outliner, i))
 			continue;
-		uint32_t then = like_of_successor(forest, likes, i);
+		uint32_t then = representative_of_successor(forest, representatives, i);
 		struct index_slot *slot = index_set_first(&seen, hash_add(then, program_of(forest, i)));
 		while (slot->index != FOREST_NONE &&
-		       (like_of_successor(forest, likes, slot->index) != then ||
+		       (representative_of_successor(forest, representatives, slot->index) != then ||
 		        !slice_equals(program_of(forest, slot->index), program_of(forest, i))))
 			slot = index_set_next(&seen, slot);
 		if (slot->index == FOREST_NONE)
 			index_set_fill(&seen, slot, i);
-		likes[i] = slot->index;
+		representatives[i] = slot->index;
 	}
-	return likes;
+	return representatives;
 }
 
 static int by_index(const void *a, const void *b, void *unused)
@@ -130,8 +131,8 @@ static int by_index(const void *a, const void *b, void *unused)
 	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-/* Brings like execs together, in order of start. */
-static void sort_by_likeness(struct outliner *outliner, uint32_t *members, size_t count)
+/* Groups similar execs together, in order of start. */
+static void group_similar(struct outliner *outliner, uint32_t *members, size_t count)
 {
 	if (count < 2)
 		return;
@@ -140,15 +141,15 @@ static void sort_by_likeness(struct outliner *outliner, uint32_t *members, size_
 	struct indexes kinds = {0};
 	uint32_t *places = outliner->places, start = 0;
 	for (size_t i = 0; i < count; i++)
-		if (places[outliner->likes[copy[i]]]++ == 0)
-			VECTOR_PUSH(&kinds, outliner->likes[copy[i]]);
+		if (places[outliner->representatives[copy[i]]]++ == 0)
+			VECTOR_PUSH(&kinds, outliner->representatives[copy[i]]);
 	VECTOR_EACH(kind, &kinds) {
 		uint32_t size = places[*kind];
 		places[*kind] = start;
 		start += size;
 	}
 	for (size_t i = 0; i < count; i++)
-		members[places[outliner->likes[copy[i]]]++] = copy[i];
+		members[places[outliner->representatives[copy[i]]]++] = copy[i];
 	VECTOR_EACH(kind, &kinds)
 		places[*kind] = 0;
 	VECTOR_FREE(&kinds);
@@ -203,14 +204,16 @@ static void push_lines(struct outliner *outliner, size_t begin, uint32_t depth, 
 	if (begin == count)
 		return;
 	uint32_t *members = outliner->members.items;
-	size_t least = inside_fold || outliner->forest->execs.count > SMALL_FOREST ? 2 : MIN_FOLD_IN_SMALL_FOREST;
+	size_t min_fold =
+	    inside_fold || outliner->forest->execs.count > SMALL_FOREST ? 2 : MIN_FOLD_IN_SMALL_FOREST;
 	struct fold shape = {.depth = depth};
-	sort_by_likeness(outliner, members + begin, count - begin);
+	group_similar(outliner, members + begin, count - begin);
 	while (begin < count) {
 		size_t end = begin + 1;
-		while (end < count && outliner->likes[members[begin]] == outliner->likes[members[end]])
+		while (end < count &&
+		       outliner->representatives[members[begin]] == outliner->representatives[members[end]])
 			end++;
-		size_t stride = outliner->options->folds && end - begin >= least ? end - begin : 1;
+		size_t stride = outliner->options->folds && end - begin >= min_fold ? end - begin : 1;
 		for (; begin < end; begin += stride)
 			push_fold(outliner, begin, begin + stride, shape);
 	}
@@ -220,7 +223,7 @@ static void push_lines(struct outliner *outliner, size_t begin, uint32_t depth, 
 	outliner->pending.items[first].is_last = true;
 }
 
-/* Whether one line is to stand for all that these shims ran. One that is the root by choice stays open. */
+/* Whether one line sums up all that these shims ran. A shim that --id made the root is always expanded. */
 static bool closes_shims(const struct outliner *outliner, const struct fold *fold)
 {
 	const struct forest *forest = outliner->forest;
@@ -300,7 +303,7 @@ void outline_walk(const struct forest *forest, const struct critical_path *path,
 {
 	AUTO_FREE bool *shown = find_shown(forest, selected);
 	struct outliner outliner = {forest, path, options, selected, shown};
-	outliner.likes = find_likes(&outliner);
+	outliner.representatives = find_representatives(&outliner);
 	outliner.places = xcalloc(forest->execs.count, sizeof(*outliner.places));
 	gather_siblings(&outliner, forest->first_root_exec);
 	push_lines(&outliner, 0, 0, false);
@@ -311,7 +314,7 @@ void outline_walk(const struct forest *forest, const struct critical_path *path,
 		struct outline_line line = describe(&outliner, &fold);
 		visit(context, &line);
 	}
-	free(outliner.likes);
+	free(outliner.representatives);
 	free(outliner.places);
 	VECTOR_FREE(&outliner.members);
 	VECTOR_FREE(&outliner.pending);

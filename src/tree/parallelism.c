@@ -52,7 +52,7 @@ static void set_alive(struct sweep *sweep, uint32_t process, bool alive)
 	}
 }
 
-/* Applies all that happens up to `now`, and gives the time of the next change. */
+/* Applies all that happens up to `now`, and returns the time of the next change. */
 static int64_t advance(struct sweep *sweep, int64_t now)
 {
 	const struct forest *forest = sweep->forest;

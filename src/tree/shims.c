@@ -5,7 +5,7 @@
 /* pyenv takes six. The limit keeps the cost linear where a process replaces itself for ever. */
 #define MAX_HOPS 16
 /* A script that takes longer before it runs its namesake does work of its own, which deserves its own rows. */
-#define LONGEST_UNKNOWN_SHIM_NS (2 * NS_PER_SECOND)
+#define MAX_UNKNOWN_SHIM_NS (2 * NS_PER_SECOND)
 
 static struct slice path_of(const struct forest *forest, uint32_t exec)
 {
@@ -46,7 +46,7 @@ uint32_t shims_real_program(const struct forest *forest, uint32_t exec)
 		if (is_same_file(execs[exec].exec, real))
 			return FOREST_NONE;
 		int64_t delay_ns = forest_exec_span(forest, later).start_ns - forest_exec_span(forest, exec).start_ns;
-		return manager_of(path, real).length || delay_ns <= LONGEST_UNKNOWN_SHIM_NS ? later : FOREST_NONE;
+		return manager_of(path, real).length || delay_ns <= MAX_UNKNOWN_SHIM_NS ? later : FOREST_NONE;
 	}
 	return FOREST_NONE;
 }

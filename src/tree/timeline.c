@@ -24,7 +24,7 @@ void timeline_init(struct timeline *timeline, const struct forest *forest, const
                    struct filter *filter)
 {
 	*timeline = (struct timeline){.forest = forest, .summary = summary};
-	if (critical_path_is_founded(forest, summary)) {
+	if (critical_path_is_possible(forest, summary)) {
 		timeline->path = xcalloc(1, sizeof(*timeline->path));
 		critical_path_init(timeline->path, forest);
 	}

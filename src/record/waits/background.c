@@ -44,8 +44,8 @@ static bool may_await_thread(const struct blocked_call *call)
 }
 
 /* Returns false if that settles the question. */
-static bool look_at_main_thread(struct wait_watcher *watcher, const struct watched_process *parent,
-                                const struct watched_process *child, struct background_question *question)
+static bool sample_main_thread(struct wait_watcher *watcher, const struct watched_process *parent,
+                               const struct watched_process *child, struct background_question *question)
 {
 	const struct main_thread *main = &child->main_at_fork;
 	struct blocked_call call = blocked_call_read(main->tid, &watcher->scratch);
@@ -74,7 +74,7 @@ void background_judge_exit(struct wait_watcher *watcher, struct watched_process 
 	struct background_question question = {watched_pid(child), child->forker, .timeout_ns = reason->timeout_ns,
 	                                       .timer_ran_ns = MAX(life_ns, now_ns - reason->timeout_since_ns),
 	                                       .ended_ns = now_ns};
-	if (main && main != waiter && !look_at_main_thread(watcher, parent, child, &question))
+	if (main && main != waiter && !sample_main_thread(watcher, parent, child, &question))
 		return;
 	/* Some thread computed all along. Whether that was the main line of work is left to timing. */
 	if (waiter && !question.main.tid && reason->running_since_ns &&

@@ -16,7 +16,7 @@
 
 #define MAX_POLLED 64
 /* No timeout that matters is longer, and a sum of such cannot overflow. */
-#define LONGEST_TIMEOUT_SECONDS INT32_MAX
+#define MAX_TIMEOUT_SECONDS INT32_MAX
 
 enum call_form {
 	FORM_PLAIN,
@@ -195,7 +195,7 @@ int64_t blocked_call_timeout_ns(const struct blocked_call *call, pid_t tid)
 	uint64_t address = call->arguments[known.timeout_argument];
 	unsigned long words[2];
 	if (!address || !memory_read_uncached(tid, address, words, sizeof(words)) ||
-	    words[0] > LONGEST_TIMEOUT_SECONDS || words[1] > NS_PER_SECOND)
+	    words[0] > MAX_TIMEOUT_SECONDS || words[1] > NS_PER_SECOND)
 		return UNKNOWN;
 	return (int64_t)words[0] * NS_PER_SECOND + (int64_t)words[1] * known.fraction_ns;
 }

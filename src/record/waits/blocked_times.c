@@ -1,14 +1,14 @@
 /*
  * Adds up the time for which each process is blocked, by cause, and writes the `blocked` lines.
  *
- * Of the time between two looks, what the process spent neither on a core nor waiting for one goes to the
- * reason that was seen at either look. That is right even where each wait is much shorter than the time between
- * looks.
+ * Of the time between two samples, what the process spent neither on a core nor waiting for one goes to the
+ * reason that was seen at either sample. That is right even where each wait is much shorter than the time
+ * between looks.
  */
 #include "../proc.h"
 #include "watched.h"
 
-/* In a loop of short waits, looks can find the process running for this long. */
+/* In a loop of short waits, samples can find the process running for this long. */
 #define STILL_WAITING_NS (40 * NS_PER_MS)
 /* Less is mostly the time for which the recorder itself held the process. */
 #define MIN_LOGGED_NS (2 * NS_PER_MS)
@@ -19,7 +19,7 @@ static void write_window(struct wait_watcher *watcher, struct watched_process *p
 {
 	int64_t from_ns = MAX(window->from_ns - process->start_ns, 0);
 	int64_t until_ns = MAX(window->until_ns - process->start_ns, from_ns);
-	/* The line that follows an open one replaces it, so it is due however short the window is. */
+	/* The line that follows an open one replaces it, so it must be written however short the window is. */
 	if (is_open || window->ns >= MIN_LOGGED_NS || process->blocked.has_open_line)
 		log_lines_add_blocked(watcher->lines, watched_pid(process),
 		                      &(struct blocked_time){window->cause, slice_from_string(window->on), from_ns,
@@ -71,7 +71,7 @@ static bool is_own_wait(const struct wait_watcher *watcher, const struct watched
 	return cause_is_blocked(reason->cause) && !(is_vague && process->child_count);
 }
 
-/* Negative if a wait for a core began before the last look: the kernel counts such a wait only as it ends. */
+/* Negative if a wait for a core began before the last sample: the kernel counts such a wait only as it ends. */
 static int64_t take_idle_ns(struct watched_process *process, int64_t from_ns, int64_t now_ns, int64_t cpu_ns)
 {
 	struct blocked_account *account = &process->blocked;
@@ -96,7 +96,7 @@ static void add_interval(struct wait_watcher *watcher, struct watched_process *p
 {
 	struct blocked_account *account = &process->blocked;
 	struct blocked_window *before = is_still_waiting(account, now_ns) ? latest_window(account) : NULL;
-	int64_t from_ns = MAX(account->looked_ns, process->changed_ns);
+	int64_t from_ns = MAX(account->sampled_ns, process->changed_ns);
 	int64_t idle_ns = before || is_blocked ? take_idle_ns(process, from_ns, now_ns, cpu_ns) : 0;
 	bool is_same = before && before->cause == process->reason.cause &&
 	               slice_is(buffer_slice(&process->reason.on), before->on);
@@ -130,7 +130,7 @@ void blocked_times_update(struct wait_watcher *watcher, struct watched_process *
 	account->was_in_other_wait = !is_blocked && cause_is_blocked(process->reason.cause);
 	if (account->was_in_other_wait)
 		account->blocked_ns = 0;
-	account->looked_ns = now_ns;
+	account->sampled_ns = now_ns;
 	account->cpu_ns = cpu_ns;
 }
 

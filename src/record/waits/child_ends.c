@@ -9,14 +9,15 @@
 #include "../proc.h"
 #include "watched.h"
 
-/* No look may have fallen into a shorter life. */
-#define SHORTEST_JUDGED_NS (5 * NS_PER_MS)
+/* A child with a shorter life may never have been sampled. */
+#define MIN_JUDGED_NS (5 * NS_PER_MS)
 #define MIN_NAPS 2
 #define TIMER_SLACK_NS (5 * NS_PER_MS)
-#define LONGEST_FOLLOW_UP_NS (10 * NS_PER_SECOND)
+#define MAX_FOLLOW_UP_NS (10 * NS_PER_SECOND)
 #define UNDECIDED WAIT_NOTED_KINDS
 
-/* While some other thread waits for the child, what the one that forked it does is no proof to the contrary. */
+/* While some other thread waits for the child, what the one that forked it does does not prove that nothing
+ * waited. */
 static void write_verdict(struct wait_watcher *watcher, const struct watched_thread *parent, pid_t child,
                           enum wait_kind kind, bool has_waiter)
 {
@@ -49,12 +50,13 @@ static void open_question(struct watched_thread *parent, const struct watched_pr
 	                                });
 }
 
-/* A parent that has just been woken still counts as being in its last call, but that is no proof against. */
+/* A parent that has just been woken still counts as being in its last call, but that does not prove that it was
+ * not waiting. */
 static enum wait_kind judge(struct watched_thread *parent, const struct watched_process *child, bool has_waiter,
                             int64_t now_ns)
 {
 	enum wait_kind against = parent->awake_since_ns ? UNDECIDED : WAIT_ELSEWHERE;
-	if (thread_look_is_computing(parent))
+	if (thread_sample_is_computing(parent))
 		return WAIT_BUSY;
 	switch (parent->sleep.call.kind) {
 	case BLOCKED_READ:
@@ -83,14 +85,14 @@ static enum wait_kind judge(struct watched_thread *parent, const struct watched_
 	return UNDECIDED;
 }
 
-/* The child had its own time to wind up, in which the parent may well have waited for it. */
+/* The child took some time to shut down, in which the parent may well have waited for it. */
 static void note_wait_after_stop(struct wait_watcher *watcher, const struct watched_thread *parent,
                                  const struct watched_process *child, int64_t now_ns)
 {
 	if (parent->sleep.call.kind != BLOCKED_WAIT || parent != &parent->process->leader)
 		return;
 	/* If there is a later child, the wait was at first for that one. */
-	int64_t earliest_ns = parent->forked_ns > child->start_ns ? child->told_to_stop_ns : 0;
+	int64_t earliest_ns = parent->forked_ns > child->start_ns ? child->signalled_ns : 0;
 	stretches_write(watcher, parent->process, watched_pid(child), WAIT_STOP,
 	                MAX(earliest_ns, parent->asleep_since_ns), now_ns);
 }
@@ -98,13 +100,13 @@ static void note_wait_after_stop(struct wait_watcher *watcher, const struct watc
 void child_ends_judge_exit(struct wait_watcher *watcher, struct watched_thread *parent,
                            struct watched_process *child, pid_t waiter, int64_t now_ns)
 {
-	if (child->told_to_stop_ns && waiter)
+	if (child->signalled_ns && waiter)
 		note_wait_after_stop(watcher, parent, child, now_ns);
-	if (child->told_to_stop_ns || waiter == parent->tid || now_ns - child->start_ns < SHORTEST_JUDGED_NS)
+	if (child->signalled_ns || waiter == parent->tid || now_ns - child->start_ns < MIN_JUDGED_NS)
 		return;
-	/* If the last look found it on the child's pipe, it may have got to the end of that and gone on since. */
-	if (!is_on_pipe_of(parent, child) || thread_look_is_computing(parent)) {
-		thread_look(watcher, parent, now_ns, proc_cpu_ns(watched_pid(parent->process)));
+	/* If the last sample found it on the child's pipe, it may have got to the end of that and gone on since. */
+	if (!is_on_pipe_of(parent, child) || thread_sample_is_computing(parent)) {
+		thread_sample(watcher, parent, now_ns, proc_cpu_ns(watched_pid(parent->process)));
 		if (parent->far_ends.count) {
 			stretches_list_held(parent->process, now_ns);
 			stretches_list_held(child, now_ns);
@@ -130,7 +132,7 @@ static enum wait_kind judge_stop_in_wait(const struct watched_thread *parent,
 static enum wait_kind judge_stop(const struct watched_thread *parent, const struct watched_process *child,
                                  int64_t now_ns)
 {
-	if (thread_look_is_computing(parent))
+	if (thread_sample_is_computing(parent))
 		return WAIT_BUSY;
 	switch (parent->sleep.call.kind) {
 	case BLOCKED_READ:
@@ -151,13 +153,13 @@ static enum wait_kind judge_stop(const struct watched_thread *parent, const stru
 void child_ends_judge_stop(struct wait_watcher *watcher, struct watched_thread *parent,
                            struct watched_process *child, int64_t now_ns)
 {
-	if (child->told_to_stop_ns)
+	if (child->signalled_ns)
 		return;
-	child->told_to_stop_ns = now_ns;
+	child->signalled_ns = now_ns;
 	write_verdict(watcher, parent, watched_pid(child), judge_stop(parent, child, now_ns), false);
 }
 
-/* A large process takes long from its exit to its death, and only then is its parent told. */
+/* A large process takes long from its exit to its death, and only then is its parent notified. */
 void child_ends_note_death(struct watched_thread *parent, pid_t child, int64_t now_ns)
 {
 	VECTOR_EACH(question, &parent->questions) {
@@ -180,7 +182,7 @@ static enum wait_kind answer_for_naps(const struct watched_thread *parent, const
 	if (is_reaped(question->child))
 		return WAIT_NAPPING;
 	bool is_overdue = now_ns - question->ended_ns > MAX(SLEEPING_ON_NS, 2 * question->nap_ns);
-	return has_acted || thread_look_is_computing(parent) || (is_overdue && !parent->awake_since_ns)
+	return has_acted || thread_sample_is_computing(parent) || (is_overdue && !parent->awake_since_ns)
 	           ? WAIT_ELSEWHERE
 	           : UNDECIDED;
 }
@@ -212,7 +214,7 @@ static enum wait_kind answer_for_poll(const struct watched_thread *parent, struc
 	bool has_gone_on =
 	    has_acted || (parent->awake_since_ns ? has_computed : !sleeps_on(parent, question, now_ns));
 	if (!has_gone_on)
-		return now_ns - question->ended_ns > LONGEST_FOLLOW_UP_NS ? WAIT_UNCLEAR : UNDECIDED;
+		return now_ns - question->ended_ns > MAX_FOLLOW_UP_NS ? WAIT_UNCLEAR : UNDECIDED;
 
 	bool has_timed_out = question->kept_its_timer && question->sleep.earliest_end_ns <= now_ns + TIMER_SLACK_NS;
 	if (question->slept_on_ns - question->ended_ns >= SLEEPING_ON_NS)

@@ -1,7 +1,7 @@
 /* Finds processes that wait for each other in a circle, through pipes, locks and waits for children. */
 #include "watched.h"
 
-/* The looks of one round are not made at one instant, so a circle must have stood for a while. */
+/* The samples of one round are not made at one instant, so a circle must have stood for a while. */
 #define MIN_DEADLOCK_NS (100 * NS_PER_MS)
 #define MAX_CIRCLE 8
 /* This many short sleeps in a row are a loop that polls, as Python's wait with a timeout does. */

@@ -66,9 +66,9 @@ static bool is_blocked_on(const struct watched_process *process, const struct wa
 /*
  * A process that has been woken, but has hardly run, holds up nothing as long as its peer can go on.
  *
- * A poll may be for anything among much, so it says less than a read. One on standard input counts, as in a
- * pipeline. A child's pipes are judged when the child ends, and another's only if its end is what ends the
- * poll.
+ * A poll may watch many descriptors, so it is weaker evidence than a read. A poll on standard input counts, as
+ * in a pipeline. A child's pipes are judged when the child ends. Another process's pipe counts only if that
+ * process's end is what ends the poll.
  */
 static struct open_stretch find_stretch(struct wait_watcher *watcher, struct watched_process *process,
                                         int64_t now_ns)

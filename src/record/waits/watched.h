@@ -1,4 +1,5 @@
-/* The watcher's state, and what its files ask of each other. */
+/* The watcher's state, and the functions that its files share. A nap is one of many short sleeps, as in a
+ * polling loop. */
 #pragma once
 #include "../memory.h"
 #include "../proc.h"
@@ -18,10 +19,10 @@
 struct thread_sleep {
 	struct blocked_call call;
 	int64_t timeout_ns;                     /* of a poll; UNKNOWN if it has none */
-	int64_t earliest_end_ns, latest_end_ns; /* when that runs out: the call began between two looks */
+	int64_t earliest_end_ns, latest_end_ns; /* when that runs out: the call began between two samples */
 };
 
-/** A child has ended while its parent slept. What the parent does next will tell whether it was waiting. */
+/** A child has ended while its parent slept. What the parent does next will show whether it was waiting. */
 struct open_question {
 	pid_t child;
 	struct thread_sleep sleep;
@@ -29,11 +30,11 @@ struct open_question {
 	int64_t nap_ns;      /* the usual length of the parent's sleeps */
 	int64_t ended_ns;    /* the child's end */
 	int64_t cpu_ns;      /* the parent's then */
-	int64_t slept_on_ns; /* the last look that found the parent sleeping as before, or 0 */
+	int64_t slept_on_ns; /* the last sample that found the parent sleeping as before, or 0 */
 	bool kept_its_timer;
 };
 
-/** A process's leader, or another thread that has forked. Times are those of looks. */
+/** A process's leader, or another thread that has forked. Times are those of samples. */
 struct watched_thread {
 	pid_t tid;
 	struct watched_process *process;
@@ -43,18 +44,19 @@ struct watched_thread {
 	struct channel_ends far_ends; /* of the pipes and sockets in that call */
 	bool polls_input;             /* the first of those is standard input's */
 	bool polls_nothing_else;
-	int64_t asleep_since_ns;   /* in calls of that kind */
-	bool was_watching;         /* before those, it took naps or was blocked on a pipe */
-	pid_t piped_child;         /* the child whose pipes are all that it sleeps on, or 0 */
-	pid_t earlier_child;       /* the same just before this sleep: by now that child may have closed them */
-	uint32_t nap_count;        /* how many of its BLOCKED_SLEEPs were seen to follow another */
-	int64_t awake_since_ns;    /* 0 if the last look found it asleep */
-	long awake_number;         /* the `number` of the call that the last look found */
-	int64_t awake_cpu_ns;      /* the CPU time of its process when it was last asleep */
-	int64_t looked_ns, cpu_ns; /* the last look, or its fork or exec if that came later */
-	bool was_nearly_idle;      /* between the last two looks */
-	int64_t wakeups, wakeups_since_ns; /* its count when last seen asleep, and the first look that found that */
-	int64_t forked_ns;                 /* its latest fork */
+	int64_t asleep_since_ns;    /* in calls of that kind */
+	bool was_watching;          /* before those, it took naps or was blocked on a pipe */
+	pid_t piped_child;          /* the child whose pipes are all that it sleeps on, or 0 */
+	pid_t earlier_child;        /* the same just before this sleep: by now that child may have closed them */
+	uint32_t nap_count;         /* how many of its BLOCKED_SLEEPs were seen to follow another */
+	int64_t awake_since_ns;     /* 0 if the last sample found it asleep */
+	long awake_number;          /* the `number` of the call that the last sample found */
+	int64_t awake_cpu_ns;       /* the CPU time of its process when it was last asleep */
+	int64_t sampled_ns, cpu_ns; /* the last sample, or its fork or exec if that came later */
+	bool was_nearly_idle;       /* between the last two samples */
+	int64_t wakeups,
+	    wakeups_since_ns; /* its count when last seen asleep, and the first sample that found that */
+	int64_t forked_ns;    /* its latest fork */
 	VECTOR(struct open_question) questions;
 };
 
@@ -67,14 +69,14 @@ struct open_stretch {
 	int64_t from_ns, seen_ns;
 };
 
-/** Why a process was not running at the last look. CAUSE_CPU if it was. */
+/** Why a process was not running at the last sample. CAUSE_CPU if it was. */
 struct wait_reason {
 	enum cause cause;
 	struct buffer on;
 	bool is_child;            /* some thread waits for a child, and none for anything more definite */
 	int64_t timeout_ns;       /* of a poll that some thread is in, or 0 */
-	int64_t timeout_since_ns; /* the first look that found that timeout */
-	int64_t running_since_ns; /* the first of the latest looks that found some thread running, or 0 */
+	int64_t timeout_since_ns; /* the first sample that found that timeout */
+	int64_t running_since_ns; /* the first of the latest samples that found some thread running, or 0 */
 };
 
 /** The time that a process has been blocked for one reason since its last `blocked` lines. */
@@ -87,10 +89,10 @@ struct blocked_window {
 
 struct blocked_account {
 	VECTOR(struct blocked_window) windows;
-	int64_t looked_ns, cpu_ns;          /* at the last look */
+	int64_t sampled_ns, cpu_ns;         /* at the last sample */
 	int64_t core_wait_ns;               /* of the leader, when it was last read */
-	int64_t blocked_ns;                 /* the last look that found it in the latest window's wait, or 0 */
-	bool is_blocked, was_in_other_wait; /* at the last look; the latter is a wait that gets no window */
+	int64_t blocked_ns;                 /* the last sample that found it in the latest window's wait, or 0 */
+	bool is_blocked, was_in_other_wait; /* at the last sample; the latter is a wait that gets no window */
 	bool has_run;                       /* since the last flush */
 	bool has_open_line;
 };
@@ -122,12 +124,12 @@ struct watched_process {
 	pid_t parent, forker;
 	size_t index;              /* among the watcher's live ones */
 	int64_t start_ns, exit_ns; /* the latter is 0 until it exits */
-	int64_t told_to_stop_ns;   /* or 0 */
+	int64_t signalled_ns;      /* or 0 */
 	bool is_foreign;           /* its calls have other numbers */
 	bool has_threads, is_stopped;
 	bool reads_input_in_thread; /* as Go and the JVM do */
 	uint32_t child_count;       /* of those that have not exited */
-	int64_t ran_ns;             /* the last look that found that it had run */
+	int64_t ran_ns;             /* the last sample that found that it had run */
 	bool is_peer;               /* a stretch may point to it */
 
 	struct channel_ends held;
@@ -149,7 +151,7 @@ struct wait_watcher {
 	struct strings *warnings;
 	struct idmap threads; /* by tid */
 	struct watched_processes live, dead_peers;
-	int64_t round_ns, rest_ns; /* the last round of looks, and how long to rest after it */
+	int64_t round_ns, rest_ns; /* the last round of samples, and how long to rest after it */
 	int64_t flushed_ns;
 	bool has_begun;
 
@@ -166,20 +168,20 @@ static inline pid_t watched_pid(const struct watched_process *process)
 	return process->leader.tid;
 }
 
-/* thread_look.c */
+/* thread_sample.c */
 
 /** `cpu_ns` is the CPU time of its process now. */
-void thread_look(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns, int64_t cpu_ns);
+void thread_sample(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns, int64_t cpu_ns);
 /** The thread is running, and what it was blocked on before is past. */
-void thread_look_forget(struct watched_thread *thread, int64_t now_ns);
-bool thread_look_is_computing(const struct watched_thread *thread);
+void thread_sample_forget(struct watched_thread *thread, int64_t now_ns);
+bool thread_sample_is_computing(const struct watched_thread *thread);
 
 /* stretches.c */
 
-/** Brings `held` up to date, as far as that is likely to be worth it. */
+/** Brings `held` up to date, unless it is unlikely to have changed. */
 void stretches_list_held(struct watched_process *process, int64_t now_ns);
 void stretches_find_holders(struct wait_watcher *watcher, int64_t now_ns);
-/** Due for each process in a round, once all have been looked at and the holders are known. */
+/** Call it for each process in a round, once all have been sampled and the holders are known. */
 void stretches_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
 void stretches_close(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
 /** During a round: whether the leader is on pipes, of which neither it nor a child of it holds the far end. */
@@ -203,16 +205,16 @@ bool deadlocks_includes(const struct wait_watcher *watcher, const struct watched
 
 /* reasons.c */
 
-/** Sets `reason`, after a look at the leader. */
+/** Sets `reason`, after a sample of the leader. */
 void reasons_find(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
 
 /* blocked_times.c */
 
-/** Due for each process in a round, once `reason` is set and the holders are known. */
+/** Call it for each process in a round, once `reason` is set and the holders are known. */
 void blocked_times_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
 /** The process is running: writes all its windows. */
 void blocked_times_close(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);
-/** Brings the log up to the last look. A wait that goes on is written as an open one, and only once. */
+/** Brings the log up to the last sample. A wait that goes on is written as an open one, and only once. */
 void blocked_times_flush(struct wait_watcher *watcher, struct watched_process *process);
 void blocked_times_deinit(struct blocked_account *account);
 
@@ -228,11 +230,12 @@ void background_follow_up(struct wait_watcher *watcher, struct watched_process *
 
 void child_ends_judge_exit(struct wait_watcher *watcher, struct watched_thread *parent,
                            struct watched_process *child, pid_t waiter, int64_t now_ns);
-/** Goes by what the parent was doing before the child was told to stop, since it may have told it. */
+/** Judges by what the parent was doing before the child was signalled, since the parent may have sent the
+ * signal. */
 void child_ends_judge_stop(struct wait_watcher *watcher, struct watched_thread *parent,
                            struct watched_process *child, int64_t now_ns);
 void child_ends_note_death(struct watched_thread *parent, pid_t child, int64_t now_ns);
-/** Answers the open questions that can be, after a look. All can if the thread `has_acted`: forked, execed or
- * exited. */
+/** Answers the open questions that a new sample settles. All are settled if the thread `has_acted`: forked,
+ * execed or exited. */
 void child_ends_follow_up(struct wait_watcher *watcher, struct watched_thread *parent, bool has_acted,
                           int64_t now_ns);

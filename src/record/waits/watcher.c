@@ -7,10 +7,10 @@
 #include "../proc.h"
 #include "watched.h"
 
-/* After a round of looks, the watcher rests for this many times what it cost. */
+/* After a round of samples, the watcher rests for this many times what it cost. */
 #define REST_FACTOR 50
 /* Most processes that are younger will be gone by the next round. */
-#define YOUNGEST_WATCHED_NS (3 * NS_PER_MS)
+#define MIN_WATCHED_AGE_NS (3 * NS_PER_MS)
 #define FLUSH_INTERVAL_NS (500 * NS_PER_MS)
 
 struct wait_watcher *watcher_create(struct buffer *lines, struct strings *warnings)
@@ -48,7 +48,7 @@ static void add_thread(struct wait_watcher *watcher, struct watched_thread *thre
 {
 	thread->tid = stamp.tid;
 	thread->process = process;
-	thread_look_forget(thread, stamp.epoch_ns);
+	thread_sample_forget(thread, stamp.epoch_ns);
 	idmap_put(&watcher->threads, stamp.tid, thread);
 }
 
@@ -123,7 +123,7 @@ void watcher_destroy(struct wait_watcher *watcher)
 static void note_action(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns)
 {
 	child_ends_follow_up(watcher, thread, true, now_ns);
-	thread_look_forget(thread, now_ns);
+	thread_sample_forget(thread, now_ns);
 	blocked_times_close(watcher, thread->process, now_ns);
 	thread->process->changed_ns = now_ns;
 	if (thread == &thread->process->leader) {
@@ -244,7 +244,7 @@ void watcher_note_exit(struct wait_watcher *watcher, struct stamp leader, pid_t 
 	struct watched_thread *forker = find_forker(watcher, process);
 	if (forker)
 		child_ends_judge_exit(watcher, forker, process, waiter, leader.epoch_ns);
-	if (parent && !parent->exit_ns && !process->told_to_stop_ns)
+	if (parent && !parent->exit_ns && !process->signalled_ns)
 		background_judge_exit(watcher, parent, process, waiter, leader.epoch_ns);
 }
 
@@ -269,13 +269,13 @@ void watcher_note_death(struct wait_watcher *watcher, struct stamp task)
 
 static bool is_watched(const struct watched_process *process, int64_t now_ns)
 {
-	return !process->exit_ns && now_ns - process->start_ns >= YOUNGEST_WATCHED_NS;
+	return !process->exit_ns && now_ns - process->start_ns >= MIN_WATCHED_AGE_NS;
 }
 
 static void update_reason(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
 {
 	/* A process that has not run is where it was. */
-	if (process->leader.cpu_ns != process->blocked.cpu_ns || process->blocked.looked_ns < process->changed_ns)
+	if (process->leader.cpu_ns != process->blocked.cpu_ns || process->blocked.sampled_ns < process->changed_ns)
 		process->ran_ns = now_ns;
 	if (process->is_stopped) {
 		process->reason.cause = CAUSE_STOPPED;
@@ -288,11 +288,11 @@ static void update_reason(struct wait_watcher *watcher, struct watched_process *
 	}
 }
 
-static void look_at_threads(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
+static void sample_threads(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns)
 {
 	int64_t cpu_ns = proc_cpu_ns(watched_pid(process));
 	for (struct watched_thread *thread = &process->leader; thread; thread = thread->next) {
-		thread_look(watcher, thread, now_ns, cpu_ns);
+		thread_sample(watcher, thread, now_ns, cpu_ns);
 		child_ends_follow_up(watcher, thread, false, now_ns);
 		if (thread->far_ends.count)
 			watcher->needs_holders = true;
@@ -317,7 +317,7 @@ void watcher_tick(struct wait_watcher *watcher, int64_t epoch_ns)
 	watcher->needs_holders = false;
 	VECTOR_EACH(process, &watcher->live)
 		if (is_watched(*process, epoch_ns))
-			look_at_threads(watcher, *process, epoch_ns);
+			sample_threads(watcher, *process, epoch_ns);
 	if (watcher->needs_holders)
 		stretches_find_holders(watcher, epoch_ns);
 	VECTOR_EACH(process, &watcher->live) {

@@ -1,9 +1,9 @@
 /*
  * Finds out what each process waits for, and writes the `wait` and `blocked` lines of docs/recorded-log.md.
  *
- * Stopping a task at its waits and reads would slow it. So the watcher looks at /proc at each tick, and at a
- * parent whose child exits. The look at the exit is not enough by itself: most programs close their output
- * first, which wakes the parent.
+ * Stopping a task at its waits and reads would slow it. So the watcher samples each process through /proc at
+ * each tick, and a parent when its child exits. The sample at the exit is not enough by itself: most programs
+ * close their output first, which wakes the parent.
  */
 #pragma once
 #include "../log_lines.h"
@@ -22,7 +22,7 @@ void watcher_destroy(struct wait_watcher *watcher);
 /** Thread `forker.tid` of the process `parent` has made the process `child`. `parent` is 0 for a root. */
 void watcher_note_fork(struct wait_watcher *watcher, pid_t parent, struct stamp forker, pid_t child);
 void watcher_note_thread(struct wait_watcher *watcher, pid_t pid);
-/** Due before the line of an exec, so that what is written here is about the program that it replaces. */
+/** Call it before the line of an exec, so that what is written here is about the program that it replaces. */
 void watcher_note_replacement(struct wait_watcher *watcher, struct stamp leader);
 void watcher_note_exec(struct wait_watcher *watcher, struct stamp leader, size_t word_size);
 /** The process is about to receive a signal. */
@@ -31,10 +31,10 @@ void watcher_note_signal(struct wait_watcher *watcher, struct stamp leader, int 
 void watcher_note_stop(struct wait_watcher *watcher, struct stamp task, bool is_stopped);
 /** The process is stopped at its exit. `waiter` is the thread that is blocked in a wait for it, or 0. */
 void watcher_note_exit(struct wait_watcher *watcher, struct stamp leader, pid_t waiter);
-/** Of a process or a thread. */
+/** The task may be a process or a thread. */
 void watcher_note_death(struct wait_watcher *watcher, struct stamp task);
 
-/** Looks at every process, unless the last time was too recent for what it cost. */
+/** Samples every process. After a costly round, it skips ticks to bound its share of a core. */
 void watcher_tick(struct wait_watcher *watcher, int64_t epoch_ns);
 /** Writes the waits that are still open. The watcher does so by itself twice a second. */
 void watcher_flush(struct wait_watcher *watcher, int64_t epoch_ns);

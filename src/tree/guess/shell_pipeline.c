@@ -104,20 +104,20 @@ static struct siblings find_stages(const struct forest *forest, struct siblings 
 static uint32_t find_busiest(struct shell_pipeline_finder *finder, struct siblings stages)
 {
 	uint32_t busiest = stages.items[0];
-	int64_t most = 0, second = 0;
+	int64_t highest = 0, second = 0;
 	bool all_known = true;
 	for (size_t i = 0; i < stages.count; i++) {
 		int64_t cpu = family_cpu_ns(finder, stages.items[i]);
 		all_known &= cpu_is_known(finder->forest, stages.items[i]);
-		second = MAX(second, MIN(cpu, most));
-		if (cpu > most) {
-			most = cpu;
+		second = MAX(second, MIN(cpu, highest));
+		if (cpu > highest) {
+			highest = cpu;
 			busiest = stages.items[i];
 		}
 	}
 	/* On a crowded machine no stage gets a whole core, but one may still stand out. */
-	bool stands_out = all_known && most >= MIN_SIGNIFICANT_CPU_NS && most >= 2 * second &&
-	                  most >= span_length(forest_process_span(finder->forest, busiest)) / 4;
+	bool stands_out = all_known && highest >= MIN_SIGNIFICANT_CPU_NS && highest >= 2 * second &&
+	                  highest >= span_length(forest_process_span(finder->forest, busiest)) / 4;
 	return stands_out || kept_a_core_busy(finder, busiest) ? busiest : FOREST_NONE;
 }
 

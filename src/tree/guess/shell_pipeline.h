@@ -1,6 +1,6 @@
 /*
  * Recognises a pipeline where the log does not show pipes, and looks for the stage that held it up. The stages
- * are siblings that were forked together and ended together. The last to end is seldom the slow one: it was
+ * are siblings that were forked together and ended together. The last to end is rarely the slow one: it was
  * waiting for its input.
  */
 #pragma once

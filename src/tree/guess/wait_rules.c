@@ -1,9 +1,9 @@
 #include "wait_rules.h"
 
 /* Python's subprocess, given a timeout, looks this often for the end of a child. */
-#define LONGEST_POLL_NS (50 * NS_PER_MS)
+#define MAX_POLL_INTERVAL_NS (50 * NS_PER_MS)
 /* An event loop shows no blocking wait, and can take this part of a long child's life to wind up. */
-#define WIND_UP_DIVISOR 20
+#define SHUTDOWN_DIVISOR 20
 /* What a runtime such as Node or Python takes from its last statement to its death. */
 #define SHUTDOWN_NS (30 * NS_PER_MS)
 
@@ -28,7 +28,7 @@ bool wait_rules_is_job(const struct forest *forest, uint32_t child)
 
 int64_t wait_rules_slack_ns(struct span life)
 {
-	return MAX(PROMPTLY_NS, span_length(life) / WIND_UP_DIVISOR);
+	return MAX(PROMPTLY_NS, span_length(life) / SHUTDOWN_DIVISOR);
 }
 
 /* The worker of a pool is stopped right after the job that filled its life. */
@@ -76,7 +76,7 @@ static enum waited judge_by_timing(const struct wait_edges *edges, uint32_t chil
 	struct span life = forest_process_span(forest, child);
 	int64_t slack = wait_rules_slack_ns(life);
 	int64_t reap_delay = node->reap_delay_ms * NS_PER_MS;
-	bool was_reaped_soon = reap_delay <= LONGEST_POLL_NS + slack;
+	bool was_reaped_soon = reap_delay <= MAX_POLL_INTERVAL_NS + slack;
 	bool is_unclear = evidence.has_verdict;
 	if (is_unclear && was_cut_short(edges, child))
 		return WAITED_PERHAPS_NOT;

@@ -70,7 +70,8 @@ static void charge(struct path_walk *walk, int64_t start, uint32_t exec, uint32_
 	walk->now_ns = start;
 }
 
-/* To whichever execs the process ran meanwhile. Before its first, it belongs to the exec that forked it. */
+/* Charges the execs that the process ran meanwhile. The time before its first goes to the exec that forked it.
+ */
 static void charge_process(struct path_walk *walk, struct visit visit, int64_t start)
 {
 	const struct process_lists *lists = &walk->edges.lists;
@@ -85,7 +86,7 @@ static void charge_process(struct path_walk *walk, struct visit visit, int64_t s
 	charge(walk, start, forest_owner(walk->forest, visit.process), PATH_NO_PIPELINE);
 }
 
-/* Likewise, where the process may only have been waiting for its child `suspect`, unless that is FOREST_NONE.
+/* Like charge_process(), and notes a doubt if the process may only have been waiting for its child `suspect`.
  */
 static void charge_with_doubt(struct path_walk *walk, struct visit visit, int64_t start, uint32_t suspect)
 {
@@ -192,8 +193,8 @@ static bool may_enter(const struct path_walk *walk, uint32_t child)
 }
 
 /*
- * Passes the children that end after now, and gives one of them to enter where no end of a child explains why
- * the process got to this point. That happens where the walk comes in before the process's end, and where make
+ * Skips the children that end after now. If no end of a child explains why the process got to this point,
+ * returns one of them to enter. That happens where the walk comes in before the process's end, and where make
  * was waiting for a slot in a shared pool of jobs.
  */
 static uint32_t find_running(struct path_walk *walk, struct visit visit)
@@ -222,7 +223,8 @@ static uint32_t find_running(struct path_walk *walk, struct visit visit)
 	return !is_explained && may_enter(walk, progress->running) ? progress->running : FOREST_NONE;
 }
 
-/* Looks for the last child that held the process up and ended from `after_ns` on. Else charges back to then. */
+/* Looks for the last child that held the process up and ended from `after_ns` on. If there is none, charges the
+ * process back to that time. */
 static bool follow_last_child(struct path_walk *walk, struct visit visit, int64_t after_ns)
 {
 	struct walk_progress *progress = &walk->progress[visit.process];
@@ -365,7 +367,7 @@ void critical_path_deinit(struct critical_path *path)
 	*path = (struct critical_path){0};
 }
 
-bool critical_path_is_founded(const struct forest *forest, const struct summary *summary)
+bool critical_path_is_possible(const struct forest *forest, const struct summary *summary)
 {
 	if (summary->has_forks)
 		return true;

@@ -2,9 +2,9 @@
 
 #include "../guess/wait_rules.h"
 
-/* Doubts are told once they come to this part of the run. */
+/* Doubts are reported once they add up to this fraction of the run. */
 #define REPORTED_SHARE_DIVISOR 5
-/* Beside the largest, those are listed that come to this part by themselves. */
+/* After the largest, a doubt is listed only if it alone has this fraction of the run. */
 #define LISTED_DIVISOR 10
 #define MAX_WRAPPERS 4
 

@@ -21,5 +21,5 @@ void path_doubts_add(struct doubt_tally *tally, enum path_doubt_kind kind, uint3
  * been reading from that one. A reader can even go on before the writer is dead.
  */
 void path_doubts_add_descendant(struct doubt_tally *tally, uint32_t process, struct span span);
-/** Merges the doubts, and keeps those that are worth telling. */
+/** Merges the doubts, and keeps those that are large enough to report. */
 void path_doubts_finish(struct doubt_tally *tally);

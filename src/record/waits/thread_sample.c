@@ -1,4 +1,4 @@
-/* One look at a thread: whether it sleeps, in which call, and on which pipes. */
+/* One sample of a thread: whether it sleeps, in which call, and on which pipes. */
 #include "watched.h"
 
 /* A process that used less than this part of a core was nearly idle. */
@@ -8,20 +8,20 @@
 #define COMPUTING_NS (20 * NS_PER_MS)
 #define COMPUTING_CPU_NS (2 * NS_PER_MS)
 
-void thread_look_forget(struct watched_thread *thread, int64_t now_ns)
+void thread_sample_forget(struct watched_thread *thread, int64_t now_ns)
 {
 	thread->sleep.call.kind = BLOCKED_UNKNOWN;
 	thread->far_ends.count = 0;
 	thread->piped_child = 0;
 	thread->nap_count = 0;
 	thread->awake_since_ns = 0;
-	thread->looked_ns = now_ns;
+	thread->sampled_ns = now_ns;
 	thread->cpu_ns = thread->awake_cpu_ns = UNKNOWN;
 }
 
-bool thread_look_is_computing(const struct watched_thread *thread)
+bool thread_sample_is_computing(const struct watched_thread *thread)
 {
-	return thread->awake_since_ns && thread->looked_ns - thread->awake_since_ns >= COMPUTING_NS &&
+	return thread->awake_since_ns && thread->sampled_ns - thread->awake_since_ns >= COMPUTING_NS &&
 	       thread->cpu_ns != UNKNOWN && thread->awake_cpu_ns != UNKNOWN &&
 	       thread->cpu_ns - thread->awake_cpu_ns >= COMPUTING_CPU_NS;
 }
@@ -46,7 +46,7 @@ static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thre
 	if (call.kind != thread->sleep.call.kind) {
 		thread->asleep_since_ns = now_ns;
 		thread->was_watching = thread->nap_count > 1 || thread->far_ends.count;
-		thread->earlier_child = thread_look_is_computing(thread) ? 0 : thread->piped_child;
+		thread->earlier_child = thread_sample_is_computing(thread) ? 0 : thread->piped_child;
 		thread->nap_count = 0;
 	} else {
 		thread->nap_count += call.kind == BLOCKED_SLEEP;
@@ -71,15 +71,15 @@ static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thre
 	int64_t timeout_ns = blocked_call_timeout_ns(&call, thread->tid);
 	if (timeout_ns != UNKNOWN)
 		thread->sleep =
-		    (struct thread_sleep){call, timeout_ns, thread->looked_ns + timeout_ns, now_ns + timeout_ns};
+		    (struct thread_sleep){call, timeout_ns, thread->sampled_ns + timeout_ns, now_ns + timeout_ns};
 }
 
-void thread_look(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns, int64_t cpu_ns)
+void thread_sample(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns, int64_t cpu_ns)
 {
 	struct watched_process *process = thread->process;
 	bool has_run = cpu_ns == UNKNOWN || cpu_ns != thread->cpu_ns;
 	thread->was_nearly_idle = cpu_ns != UNKNOWN && thread->cpu_ns != UNKNOWN &&
-	                          cpu_ns - thread->cpu_ns < (now_ns - thread->looked_ns) / IDLE_PARTS;
+	                          cpu_ns - thread->cpu_ns < (now_ns - thread->sampled_ns) / IDLE_PARTS;
 	/* A process that has not run is where it was. */
 	if (has_run && !process->is_foreign) {
 		struct blocked_call call = blocked_call_read(thread->tid, &watcher->scratch);
@@ -93,6 +93,6 @@ void thread_look(struct wait_watcher *watcher, struct watched_thread *thread, in
 			thread->awake_cpu_ns = cpu_ns;
 		thread->awake_number = call.number;
 	}
-	thread->looked_ns = now_ns;
+	thread->sampled_ns = now_ns;
 	thread->cpu_ns = cpu_ns;
 }
