@@ -1,8 +1,8 @@
-"""Three small jobs for scripts/measure/compare-rates. Each has one step of about 0.2 s whose work can be scaled."""
+"""Four small jobs for scripts/measure/compare-rates, each with about 0.3 s of CPU time, and their changes."""
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
+from typing import Any, Optional
 
 MAKEFILE = '''\
 program: big.o middle.o main.o
@@ -53,16 +53,34 @@ for _ in range(ROUNDS):
 '''
 
 
+STAGES_MAKEFILE = '''\
+all: a b c d
+a b c d:
+\tawk 'BEGIN { for (i = 0; i < 2000000; i++) s += i }'
+'''
+
+
+@dataclass
+class Change:
+    name: str
+    files: dict[str, str]  # these replace the workload's own
+    label: str  # of the finding that catches it
+    words: str = ''  # that its message must have
+
+    def is_named_by(self, finding: Any) -> bool:
+        return bool(finding['label'] == self.label and self.words in finding['message'])
+
+
 @dataclass
 class Workload:
     name: str
     command: list[str]
-    culprit: str  # the label of the step that is scaled
-    files: Callable[[float], dict[str, str]]
+    files: dict[str, str]
+    changes: list[Change]
 
-    def write(self, folder: Path, scale: float) -> Path:
+    def write(self, folder: Path, change: Optional[Change] = None) -> Path:
         folder.mkdir(parents=True)
-        for name, text in self.files(scale).items():
+        for name, text in {**self.files, **(change.files if change else {})}.items():
             (folder / name).write_text(text)
         return folder
 
@@ -86,8 +104,18 @@ def python_job(scale: float) -> dict[str, str]:
             'index.py': PYTHON_INDEX.replace('ROUNDS', str(round(90 * scale)))}
 
 
+def stages(seconds: float = 0.3, jobs: str = '-j$(nproc)') -> dict[str, str]:
+    return {'job.sh': f'make -s {jobs}\n{sys.executable} -S wait.py\n', 'Makefile': STAGES_MAKEFILE,
+            'wait.py': f'import time\ntime.sleep({seconds})\n'}
+
+
+PYTHON = Path(sys.executable).name
 WORKLOADS = [
-    Workload('c-build', ['make', '-B', '-j2'], 'cc1 big.c', c_build),
-    Workload('shell', ['sh', 'job.sh'], 'sed', shell_script),
-    Workload('python', [sys.executable, '-S', 'job.py'], f'{Path(sys.executable).name} index.py', python_job),
+    Workload('c-build', ['make', '-B', '-j2'], c_build(1), [Change('10% more work', c_build(1.1), 'cc1 big.c')]),
+    Workload('shell', ['sh', 'job.sh'], shell_script(1), [Change('10% more work', shell_script(1.1), 'sed')]),
+    Workload('python', [sys.executable, '-S', 'job.py'], python_job(1),
+             [Change('10% more work', python_job(1.1), f'{PYTHON} index.py')]),
+    Workload('stages', ['sh', 'job.sh'], stages(),
+             [Change('a longer wait', stages(seconds=0.45), f'{PYTHON} wait.py'),
+              Change('lost parallelism', stages(jobs=''), '(whole run)', 'arguments of make')]),
 ]
