@@ -13,8 +13,8 @@
 
 struct planned_step {
 	size_t counts[SIDES];
-	/* These are sums over both sides. Runnable time includes waiting for a core, so load does not change it. */
-	int64_t cpu_ns, runnable_ns, self_ns;
+	/* These are sums over both sides. */
+	int64_t cpu_ns, self_ns;
 	int64_t children_ns, descendants_ns;
 };
 
@@ -34,7 +34,6 @@ static void add_exec(void *context, struct exec *exec)
 	int64_t self_ns = exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns;
 	step->counts[plan->side]++;
 	step->cpu_ns += MAX(exec->cpu_ns, 0);
-	step->runnable_ns += MAX(exec->cpu_ns, 0) + MAX(exec->core_wait_ns, 0);
 	step->self_ns += self_ns;
 	step->children_ns += exec->duration_ns - self_ns;
 
@@ -68,7 +67,7 @@ static size_t cores_to_share(const struct planned_step *step, size_t available)
 	if (step->cpu_ns < SIDES * MIN_PINNED_CPU_NS || slice_is(map_key(step), "nproc") ||
 	    (double)step->descendants_ns > MIN_PARALLEL_OVERLAP * (double)step->children_ns)
 		return 0;
-	size_t cores = (size_t)fmax(round((double)step->runnable_ns / (double)MAX(step->self_ns, 1)), 1);
+	size_t cores = (size_t)fmax(round((double)step->cpu_ns / (double)MAX(step->self_ns, 1)), 1);
 	return cores < available ? cores : 0;
 }
 
