@@ -3,7 +3,7 @@
  *
  * Of the time between two samples, what the process spent neither on a core nor waiting for one goes to the
  * reason that was seen at either sample. That is right even where each wait is much shorter than the time
- * between looks.
+ * between samples.
  */
 #include "../proc.h"
 #include "watched.h"

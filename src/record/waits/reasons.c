@@ -92,9 +92,19 @@ static bool sleeps_in(struct search *search, pid_t tid, const char *part_of_func
 }
 
 /* Calls such as mount and unshare sleep in the same state while they wait for other processors. */
-static bool waits_for_storage(struct search *search, pid_t tid)
+static bool waits_for_storage(struct search *search, pid_t tid, char state)
 {
-	return proc_state(tid, &search->watcher->scratch) == 'D' && !sleeps_in(search, tid, "rcu");
+	return state == 'D' && !sleeps_in(search, tid, "rcu");
+}
+
+/* For a call that says nothing by itself. The recorder holds a thread inside such calls as execve. */
+static void offer_state(struct search *search, pid_t tid)
+{
+	char state = proc_state(tid, &search->watcher->scratch);
+	if (waits_for_storage(search, tid, state))
+		offer(search, RANK_DISK, CAUSE_DISK);
+	else if (state == 't' || state == 'R')
+		offer(search, RANK_RUNNING, CAUSE_CPU);
 }
 
 static void read_opened_path(struct search *search, pid_t tid, const struct blocked_call *call,
@@ -120,7 +130,7 @@ static void read_opened_path(struct search *search, pid_t tid, const struct bloc
 /* The function in which a named pipe waits for its other end depends on the kernel's version and inlining. */
 static void offer_open(struct search *search, pid_t tid, const struct blocked_call *call)
 {
-	bool is_found = waits_for_storage(search, tid)
+	bool is_found = waits_for_storage(search, tid, proc_state(tid, &search->watcher->scratch))
 	                    ? offer(search, RANK_DISK, CAUSE_DISK)
 	                    : (sleeps_in(search, tid, "partner") || sleeps_in(search, tid, "fifo") ||
 	                       sleeps_in(search, tid, "pipe")) &&
@@ -142,8 +152,8 @@ static void offer_call(struct search *search, pid_t tid, const struct blocked_ca
 	struct polled_descriptor first = {(int)call->arguments[0], call->kind == BLOCKED_WRITE};
 	switch (call->kind) {
 	case BLOCKED_NOT:
-		if (call->number == BLOCKED_OUTSIDE_CALL && waits_for_storage(search, tid))
-			offer(search, RANK_DISK, CAUSE_DISK);
+		if (call->number == BLOCKED_OUTSIDE_CALL)
+			offer_state(search, tid);
 		else
 			offer(search, RANK_RUNNING, CAUSE_CPU);
 		break;
@@ -172,8 +182,7 @@ static void offer_call(struct search *search, pid_t tid, const struct blocked_ca
 		offer_open(search, tid, call);
 		break;
 	case BLOCKED_OTHER:
-		if (waits_for_storage(search, tid))
-			offer(search, RANK_DISK, CAUSE_DISK);
+		offer_state(search, tid);
 		break;
 	default:
 		break;

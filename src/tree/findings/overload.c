@@ -1,5 +1,5 @@
 /* The finding that the run waited for a free core, because of its own jobs or of other load on the machine. */
-#include "tally.h"
+#include "finders.h"
 #include "tree/causes.h"
 
 /* Some waiting for a core is usual on any machine. */
@@ -11,14 +11,10 @@
 #define MIN_JOBS_PER_CORE 2.5
 #define MIN_OTHER_LOAD 0.2
 
-static void add_core_wait(void *context, size_t segment, struct cause_time time)
+static void add_core_wait(void *sum_ns, size_t segment, struct cause_time time)
 {
-	struct tally *tally = context;
-	const struct path_segment *waited = &tally->search->path->segments.items[segment];
-	if (time.cause != CAUSE_CORE)
-		return;
-	int64_t start_ns = MAX(waited->start_ns, tally->coverage.until_ns);
-	tally_add_exec(tally, waited->exec, (struct span){start_ns, start_ns + time.ns});
+	(void)segment;
+	*(int64_t *)sum_ns += time.cause == CAUSE_CORE ? time.ns : 0;
 }
 
 /* FINDING_KIND_COUNT if the log does not show that either had the cores. */
@@ -45,10 +41,11 @@ void find_overload(struct finding_search *search)
 	enum finding_kind kind = find_culprit(search);
 	if (kind == FINDING_KIND_COUNT)
 		return;
-	struct tally *tally = tally_for(search, kind, NULL);
-	causes_visit_path(forest, search->path, add_core_wait, tally);
-	tally->finding.count = (uint64_t)(search->findings.load.millicores + 999) / 1000;
+	/* It has no examples, since no exec is to blame. */
+	struct blame_finding finding = {kind, .count = (uint64_t)(search->findings.load.millicores + 999) / 1000};
+	causes_visit_path(forest, search->path, add_core_wait, &finding.ns);
 	/* With fewer jobs the cores have just as much to do. */
-	tally->gain_ns = kind == FINDING_TOO_MANY_JOBS ? UNKNOWN : 0;
-	tally->meets_path = tally->coverage.ns >= MAX(forest_elapsed_ns(forest) / MIN_SHARE_DIVISOR, MIN_WAIT_NS);
+	finding.max_gain_ns = kind == FINDING_TOO_MANY_JOBS ? UNKNOWN : finding.ns;
+	if (finding.ns >= MAX(forest_elapsed_ns(forest) / MIN_SHARE_DIVISOR, MIN_WAIT_NS))
+		findings_add(search, finding);
 }
