@@ -28,6 +28,9 @@ void finding_text_add_example(const struct wording *wording, const struct blame_
 void finding_text_add_remedy(const struct wording *wording, const struct blame_finding *finding);
 void finding_text_add_doubt(const struct wording *wording, const struct path_doubt *doubt, bool is_recorded);
 
+/** If the exec took `path_ns`, a large part of the run, in computing, appends how to look inside it. */
+void finding_text_add_profiler(const struct wording *wording, uint32_t exec, int64_t path_ns);
+
 /** Appends text from the log, quoted and masked as `wording` asks. */
 void finding_text_add_name(const struct wording *wording, struct slice name);
 /** Appends "cmake > gmake x3 > cc > cc1 parser.c". */

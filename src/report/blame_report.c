@@ -189,6 +189,7 @@ static void add_costliest(const struct blame_report *report, const struct wordin
 	buffer_addf(wording->out, " (%s, id %" PRIu32 ")", duration_format(report->path->charged_ns[exec]).text,
 	            report->forest->execs.items[exec].exec->id);
 	finding_text_add_site(wording, exec);
+	finding_text_add_profiler(wording, exec, report->path->charged_ns[exec]);
 }
 
 static void add_finding(const struct wording *wording, const struct blame_finding *finding)

@@ -8,6 +8,7 @@
 #include "report/launch_chain.h"
 
 #define MAX_LINKS 6
+#define MIN_PROFILED_PERCENT 40
 
 const char *finding_text_kind(enum finding_kind kind)
 {
@@ -65,6 +66,28 @@ void finding_text_add_site(const struct wording *wording, uint32_t exec)
 	launch_script_frame_add(&text, site, exec_site_home(own));
 	buffer_add_string(wording->out, exec_script_site(own) ? ", started at " : ", under ");
 	finding_text_add_name(wording, buffer_slice(&text));
+}
+
+void finding_text_add_profiler(const struct wording *wording, uint32_t exec, int64_t path_ns)
+{
+	const struct forest *forest = wording->forest;
+	const struct forest_exec *node = &forest->execs.items[exec];
+	int64_t runnable_ns = duration_add(MAX(node->exec->cpu_ns, 0), MAX(node->exec->core_wait_ns, 0));
+	if (percent_of_run(forest, path_ns) < MIN_PROFILED_PERCENT || runnable_ns <= node->exec->self_ns / 2 ||
+	    !runnable_ns)
+		return;
+	/* The module of `python -m pytest` is the last word of its label. */
+	struct slice label = forest_label(forest, node->label);
+	const char *module = slice_find(label, " -m ");
+	const struct tool *tool = module ? tool_find(slice_between(module + strlen(" -m "), slice_end(label)))
+	                                 : forest_tool(forest, exec);
+	buffer_add_string(wording->out, ". It mostly computed");
+	if (tool->profiler && !tool_has_role(tool, ROLE_CLIENT)) {
+		buffer_add_string(wording->out, ": ");
+		wording->add_quoted(wording->out, slice_from_string(tool->profiler));
+		buffer_add_string(wording->out, " shows where");
+	}
+	buffer_add_char(wording->out, '.');
 }
 
 static void add_command(const struct wording *wording, uint32_t exec)

@@ -18,7 +18,7 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
                            " of CMake's Makefiles",
                            "Configure a new build folder with `cmake -G Ninja`. To stay with make, "
                            "`-DCMAKE_RULE_MESSAGES=OFF` drops the commands that only print progress."},
-    [FINDING_DEPENDENCIES] = {"dependencies", "compiling ", "dependency", "dependencies",
+    [FINDING_DEPENDENCIES] = {"dependencies", "building ", "dependency", "dependencies",
                               " that a cache would hold"},
     [FINDING_TINY_EXECS] = {"tiny_execs", "in loops that start ", "short exec", "short execs", ""},
     [FINDING_REPEAT] =
@@ -27,7 +27,7 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
          "only if its input does not change in between."},
     [FINDING_MAKE_SHELL] =
         {"repeat", "running the same $(shell) ", "more time", "more times", "",
-         "Assign the `$(shell)`{at} to its variable with `:=`, so that make runs it once. It "
+         "Assign the `$(shell)`{at} to a variable with `:=`, so that make runs it once. It "
          "then runs as the Makefile is read, so it must not need a file that the build makes."},
     [FINDING_SHELL_INIT] =
         {"shell_init", "in ", "command that prints", "commands that print",

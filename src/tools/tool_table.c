@@ -50,8 +50,8 @@ static const struct tool tools[] = {
      .cache =
          "Keep the `target` folder of the cargo{at}, and `~/.cargo`, between runs, with `Cargo.lock` as the "
          "key of the cache. It grows until you run `cargo clean`."},
-    /* Go's compiler and assembler. */
-    {"compile asm", LABEL_OPTION, .naming = "-p", .names_source = true,
+    /* Go's compiler, assembler and checker. */
+    {"compile asm vet", LABEL_OPTION, .naming = "-p", .names_source = true,
      .dependency_marks = "-std /pkg/mod/ /vendor/",
      .cache =
          "Keep the folder that `go env GOCACHE` prints between runs of the go{at}, with `go.sum` as the key of "

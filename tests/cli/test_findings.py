@@ -122,6 +122,43 @@ def test_the_checks_of_configure_are_neither_repeats_nor_a_loop():
     assert set(configure('sh ./configure -C')) == {'configure'}, 'its cache was empty'
 
 
+def test_what_a_tool_runs_inside_itself_is_no_loop_of_the_user():
+    story = Recorded('make')
+    libtool = story.run(story.root, 'sh ./libtool --mode=link', 0, 900)
+    assert findings(in_turn(story, ['sed 1p file'] * 30, 20, parent=libtool)) == {}
+
+
+def test_a_command_that_reads_its_input_or_has_no_result_is_no_repeat():
+    for command in 'gcc -c -x c -', 'rm -f stamp', 'date':
+        assert findings(in_turn(Recorded(), [command] * 3)) == {}
+
+
+def blocked(command, note):
+    story = Recorded()
+    pid = story.run(story.root, command, 0, 900, at='job.sh:2')
+    story.note(800, f'blocked pid={pid} from_ns=0 until_ns={600 * MS} {note}')
+    return findings(story)
+
+
+def test_waits_that_have_a_remedy():
+    assert '--force-unsafe-io' in blocked('dpkg -i a.deb', 'cause=disk on="/usr/bin/a.dpkg-new"')['fsync']['remedy']
+    assert figures(blocked('curl db', 'cause=network on="10.0.0.2:53"')['name_lookup']) == (600, 1, 600)
+    assert 'client at job.sh:2 polled' in blocked('client', 'cause=timer count=30')['polling']['remedy']
+
+
+@pytest.mark.parametrize('command, note', [
+    ('dpkg --force-unsafe-io -i a.deb', 'cause=disk on="/a"'), ('dpkg -i a.deb', 'cause=disk on="/var/lib/dpkg/status"'),
+    ('cp a b', 'cause=disk on="/b"'), ('curl db', 'cause=network on="10.0.0.2:5353"'), ('client', 'cause=timer count=1')])
+def test_waits_that_have_none(command, note):
+    assert blocked(command, note) == {}
+
+
+def test_plain_computing_gets_its_profiler_and_no_finding():
+    story = in_turn(Recorded(), ['python3 -m pytest'], 800, cpu=780)
+    assert 'It mostly computed: pytest --durations=10 shows where.' in screen(story, env={'COLUMNS': '500'})
+    assert findings(story) == {}
+
+
 def launches(*delays):
     story = Story(end=200 * len(delays))
     for i, delay in enumerate(delays):

@@ -45,10 +45,10 @@ def test_keeping_a_result(tmp_path):
 
 
 def test_a_simple_assignment_in_make(tmp_path):
-    project = Project(tmp_path, Makefile='HOST = $(shell uname -m)\nall:\n\t@: $(HOST) $(HOST) $(HOST)\n')
+    project = Project(tmp_path, Makefile='HOST = $(shell $(UNAME) -m)\nUNAME = uname\nall:\n\t@: $(HOST) $(HOST) $(HOST)\n')
     before = project.record('make')
-    assert 'at Makefile:1 to its variable with :=' in before.remedy('repeat')
-    project.edit('Makefile', ' = ', ' := ')
+    assert 'at Makefile:1 to a variable with :=' in before.remedy('repeat')
+    project.edit('Makefile', 'HOST = $(shell $(UNAME)', 'HOST := $(shell uname')
     assert (before.count('uname'), project.record('make').count('uname')) == (3, 1)
 
 

@@ -274,7 +274,8 @@ static void add_variable_definition(const struct script_fork *fork, uint64_t loc
 	const char *call = slice_find(text, "shell");
 	if (!call)
 		return;
-	if (is_only_line && !slice_find(text, "+="))
+	/* A plain assignment holds the variable's whole value, even where references hide the command's words. */
+	if ((is_only_line || text.data[0] != '\t') && !slice_find(text, "+="))
 		site_candidates_add(fork->candidates, SLICE(""));
 	else
 		add_candidate(fork, slice_between(call, slice_end(text)));

@@ -2,6 +2,7 @@
  * dependencies. */
 #include "ownership.h"
 #include "tally.h"
+#include "tools/paths.h"
 #include "tools/tool_options.h"
 
 /* Even with a full cache, a configure script compiles three or four programs to try the compiler. */
@@ -54,8 +55,12 @@ static struct tally *choose_overhead(struct finding_search *search, uint32_t exe
 		return NULL;
 	if (tool_has_any_mark(arguments, tool->bookkeeping_marks))
 		return tally_for(search, FINDING_GENERATOR, tool);
-	return tool_has_any_mark(arguments, tool->dependency_marks) ? tally_for(search, FINDING_DEPENDENCIES, tool)
-	                                                            : NULL;
+	struct slice folder = exec_context(search->forest->execs.items[exec].exec)->cwd;
+	bool is_in_dependency =
+	    tool->dependency_marks && (path_is_installed(folder) || slice_find(folder, "/pkg/mod/"));
+	return is_in_dependency || tool_has_any_mark(arguments, tool->dependency_marks)
+	           ? tally_for(search, FINDING_DEPENDENCIES, tool)
+	           : NULL;
 }
 
 void find_build_overheads(struct finding_search *search)

@@ -87,10 +87,13 @@ void find_late_start(struct finding_search *search)
 	const uint32_t *above = forest->attribution.above;
 	AUTO_FREE int64_t *path_ns = lineage_sum_path(forest, search->path);
 	AUTO_FREE bool *links = find_ancestors_of(forest, ROLE_LINKER);
+	/* An inner runner fills the free slots with jobs of its own. */
+	AUTO_FREE bool *runs_jobs = find_ancestors_of(forest, ROLE_RUNS_JOBS);
 	/* At most LONG_DIVISOR jobs of one runner get as far as time_job(). */
 	for (uint32_t job = 0; job < forest->execs.count && !has_one_core(search); job++) {
 		const struct forest_exec *node = &forest->execs.items[job];
-		if (path_ns[job] <= long_ns || !forest_starts_process(forest, job) || !can_be_reordered(search, job))
+		if (path_ns[job] <= long_ns || !forest_starts_process(forest, job) || runs_jobs[node->process] ||
+		    !can_be_reordered(search, job))
 			continue;
 		struct job_timing timing = time_job(forest, node->parent, job);
 		bool had_no_slot = timing.joined_others || (timing.followed_several && !links[node->process]);

@@ -50,12 +50,21 @@ static bool runs_users_commands(const struct forest *forest, uint32_t exec, bool
 	return !path_is_installed(script) && !tool_has_role(tool_find(slice_basename(script)), ROLE_GENERATED);
 }
 
-/* CMake, Meson and automake write the commands for a target themselves, so its definition does not count. */
+static bool is_users_line(const struct script_frame *frame)
+{
+	/* CMake and Meson write the commands for a target themselves, so its definition does not count. */
+	if (!script_frame_is_maintained(frame) || frame->language == SCRIPT_CMAKE ||
+	    frame->language == SCRIPT_MESON)
+		return false;
+	/* Logs of the first release have no flags for these. */
+	return !path_is_installed(frame->file) &&
+	       !tool_has_role(tool_find(slice_basename(frame->file)), ROLE_GENERATED);
+}
+
 static bool has_users_line(const struct script_stack *script)
 {
-	for (const struct script_frame *frame = script->frames; frame < script->frames + script->count; frame++)
-		if (script_frame_is_maintained(frame) && frame->language != SCRIPT_CMAKE &&
-		    frame->language != SCRIPT_MESON)
+	for (uint32_t i = 0; i < script->count; i++)
+		if (is_users_line(&script->frames[i]))
 			return true;
 	return false;
 }
