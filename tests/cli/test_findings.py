@@ -43,7 +43,7 @@ def test_recursive_makes_count_as_one():
     story = Recorded('make')
     for start in 0, 400:
         in_turn(story, ['cc -c a.c', 'cc -c b.c'], 190, start + 10, story.run(story.root, 'make', start, start + 400))
-    assert figures(findings(story)['no_jobs']) == (800, 4, 570)
+    assert figures(findings(story)['no_jobs']) == (800, 4, 590)
     story.run(story.root, 'beside', 100, 200)
     assert 'no_jobs' not in findings(story)
 

@@ -13,7 +13,7 @@
 /* Jobs in order of start. The commands of one recipe count as one job. */
 struct job_set {
 	uint32_t count, last;
-	int64_t total_ns, longest_ns, last_ns, cpu_ns;
+	int64_t total_ns;
 };
 
 /* A job runner, together with the makes below it that share its slots. */
@@ -31,7 +31,6 @@ struct family_search {
 	VECTOR(struct family) families;
 	uint32_t *family_of;   /* by exec: that of the nearest runner at or above it */
 	bool *leads_to_member; /* by exec: a make that joined a family lies at or below it */
-	int64_t *cpu_ns;       /* by exec, with all below it */
 };
 
 static bool is_runner(const struct finding_search *search, uint32_t exec)
@@ -70,14 +69,12 @@ static void find_families(struct family_search *work)
 	const uint32_t *above = forest->attribution.above;
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		work->family_of[i] = above[i] == FOREST_NONE ? FOREST_NONE : work->family_of[above[i]];
-		work->cpu_ns[i] = MAX(forest->execs.items[i].exec->cpu_ns, 0);
 		if (is_runner(work->search, i))
 			place_runner(work, i);
 	}
 	for (uint32_t i = (uint32_t)forest->execs.count; i-- > 0;) {
 		if (above[i] == FOREST_NONE)
 			continue;
-		work->cpu_ns[above[i]] = duration_add(work->cpu_ns[above[i]], work->cpu_ns[i]);
 		work->leads_to_member[above[i]] |=
 		    work->leads_to_member[i] && work->family_of[i] == work->family_of[above[i]];
 	}
@@ -99,26 +96,21 @@ static bool add_job(struct job_set *set, const struct family_search *work, uint3
 	int64_t ns = span_length(finders_life_of(forest, job));
 	set->count += is_new;
 	set->last = job;
-	set->last_ns = duration_add(is_new ? 0 : set->last_ns, ns);
-	set->longest_ns = MAX(set->longest_ns, set->last_ns);
 	set->total_ns = duration_add(set->total_ns, ns);
-	set->cpu_ns = duration_add(set->cpu_ns, work->cpu_ns[job]);
 	return is_new;
-}
-
-/* However many jobs run at once, they take as long as the longest, and as their CPU time on all the cores. */
-static int64_t gain_from_more_jobs(const struct finding_search *search, const struct job_set *jobs)
-{
-	int64_t millicores = search->findings.load.millicores;
-	return jobs->total_ns - MAX(jobs->longest_ns, millicores == UNKNOWN ? 0 : jobs->cpu_ns / millicores * 1000);
 }
 
 static void report(struct finding_search *search, enum finding_kind kind, uint32_t runner,
                    const struct job_set *jobs)
 {
 	const struct forest *forest = search->forest;
-	int64_t gain_ns = gain_from_more_jobs(search, jobs);
-	if (jobs->count < 2 || !search->path->passes[runner] || gain_ns < jobs->total_ns / MIN_GAIN_DIVISOR)
+	if (jobs->count < 2 || !search->path->passes[runner])
+		return;
+	/* A chain must first be broken, and the log cannot show what that would gain. */
+	int64_t gain_ns = kind == FINDING_JOB_CHAIN
+	                      ? UNKNOWN
+	                      : gains_from_more_jobs(&search->gains, runner, kind == FINDING_POOL);
+	if (gain_ns != UNKNOWN && gain_ns <= jobs->total_ns / MIN_GAIN_DIVISOR)
 		return;
 	struct span span = {.start_ns = finders_life_of(forest, forest->execs.items[runner].first_child).start_ns};
 	EACH_JOB(job, forest, runner)
@@ -131,7 +123,7 @@ static void report(struct finding_search *search, enum finding_kind kind, uint32
 	tally_note_job(tally, runner, jobs->last);
 	tally->finding.count += jobs->count - 1;
 	tally->finding.is_uncertain = search->findings.load.millicores == UNKNOWN;
-	tally->gain_ns = kind == FINDING_JOB_CHAIN ? UNKNOWN : duration_add(tally->gain_ns, gain_ns);
+	tally->gain_ns = duration_add_known(tally->gain_ns, gain_ns);
 }
 
 static void count_long_job(struct family *family, const struct forest *forest, uint32_t job)
@@ -212,8 +204,7 @@ void find_serial_jobs(struct finding_search *search)
 	size_t count = search->forest->execs.count;
 	AUTO_FREE uint32_t *family_of = indexes_create_unset(count);
 	AUTO_FREE bool *leads_to_member = xcalloc(count, sizeof(*leads_to_member));
-	AUTO_FREE int64_t *cpu_ns = xcalloc(count, sizeof(*cpu_ns));
-	struct family_search work = {search, {0}, family_of, leads_to_member, cpu_ns};
+	struct family_search work = {search, {0}, family_of, leads_to_member};
 	find_families(&work);
 	for (uint32_t i = 0; i < count; i++)
 		if (is_runner(search, i))

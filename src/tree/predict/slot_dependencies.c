@@ -21,6 +21,7 @@ struct slot_events VECTOR_OF(struct slot_event);
 struct pool_state {
 	uint32_t tokens_used;
 	int64_t free_since_ns;
+	int64_t release_ns;    /* how long the runner that freed the token may have taken to give it back */
 	struct span last_free; /* the latest stretch with a free token that lasted MIN_IDLE_NS and is over */
 };
 
@@ -96,12 +97,14 @@ static void note_end(struct slot_sweep *sweep, uint32_t index, int64_t now_ns)
 	struct span current = {is_free ? pool->free_since_ns : now_ns, now_ns};
 	int64_t idle_ns = MAX(span_length(span_from(state->last_event_ns, current)),
 	                      span_length(span_from(state->last_event_ns, pool->last_free)));
-	if (idle_ns >= min_idle_ns(sweep->graph, runner))
+	if (idle_ns >= MAX(min_idle_ns(sweep->graph, runner), pool->release_ns))
 		state->idle_until_ns = now_ns;
 	if (--state->running) {
 		pool->tokens_used--;
-		if (!is_free)
+		if (!is_free) {
 			pool->free_since_ns = now_ns;
+			pool->release_ns = min_idle_ns(sweep->graph, runner);
+		}
 	}
 	if (job->span.start_ns < state->idle_until_ns) {
 		state->awaited = index;
