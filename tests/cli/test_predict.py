@@ -74,6 +74,15 @@ def test_a_free_slot_shows_a_barrier_that_no_file_does():
     assert answer['predicted_ns'] == 700 * MS and answer['low_ns'] < 500 * MS and answer['high_ns'] > 1100 * MS
 
 
+def test_a_recipe_that_was_expanded_early_waits_for_no_slot_once_there_are_enough():
+    build = Build('make -j2', 800)
+    for name in 'ab':
+        build.run(build.root, name, 0, 400, target=name)
+    build.run(build.root, 'uname', 1, 10, target='')
+    build.run(build.root, 'c', 400, 800, target='c')
+    assert build.ms(*MANY) == 409
+
+
 def test_the_commands_of_a_recipe_and_the_steps_of_a_script_keep_their_order():
     build = Build('sh ci.sh', 1300)
     build.run(build.root, 'configure', 0, 200)

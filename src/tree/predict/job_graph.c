@@ -78,6 +78,12 @@ static void sort_child(struct job_graph *graph, struct job_sorter *sorter, uint3
 		follow_package(graph, sorter, job, process);
 	}
 	add_command(graph, job, process);
+	/* make expands a recipe before it waits for a slot, so the job begins with the command after that. */
+	struct span life = forest_process_span(graph->forest, process);
+	if (is_expansion)
+		graph->jobs.items[job].expansion_ns += span_length(life);
+	else if (job == sorter->expanding)
+		graph->jobs.items[job].span.start_ns = life.start_ns;
 	if (recipe)
 		*recipe = job + 1;
 	if (is_expansion || job == sorter->expanding)

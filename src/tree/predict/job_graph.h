@@ -23,6 +23,7 @@ struct runner_job {
 	uint32_t first_command, last_command; /* processes, linked by `next_command` */
 	struct span span;
 	int64_t inputs_ready_ns; /* when the last of the files that it needs was there, or 0 */
+	int64_t expansion_ns;    /* in the $(shell) commands with which it begins */
 	int64_t launch_ns;       /* how long the runner took to start it, once it could */
 };
 

@@ -71,10 +71,10 @@ static void plan_job(struct planner *planner, uint32_t index)
 	     command = graph->next_command[command]) {
 		uint32_t next = graph->next_command[command];
 		add_link(planner, task, START_OF(command), ORDER_FILES);
-		task = next == FOREST_NONE ? add_task(planner, TASK_JOB_END, process, exec, 0)
-		                           : add_task(planner, TASK_OWN_TIME, process, exec,
-		                                      forest_process_span(forest, next).start_ns -
-		                                          forest_process_span(forest, command).end_ns);
+		int64_t next_ns = next == FOREST_NONE ? 0 : forest_process_span(forest, next).start_ns;
+		int64_t gap_ns =
+		    next_ns > job->span.start_ns ? next_ns - forest_process_span(forest, command).end_ns : 0;
+		task = add_task(planner, next == FOREST_NONE ? TASK_JOB_END : TASK_OWN_TIME, process, exec, gap_ns);
 		add_link(planner, END_OF(command), task, ORDER_FILES);
 	}
 	planner->job_end[index] = task;

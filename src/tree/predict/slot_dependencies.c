@@ -72,11 +72,11 @@ static void note_start(struct slot_sweep *sweep, uint32_t index, int64_t now_ns)
 	int64_t possible_ns = MAX(state->last_event_ns, job->inputs_ready_ns);
 	if (state->running++) {
 		possible_ns = MAX(possible_ns, pool->free_since_ns);
-		pool->tokens_used++;
-		if (!has_free_token(sweep, runner->pool) && now_ns - pool->free_since_ns >= MIN_IDLE_NS)
+		bool takes_last = ++pool->tokens_used + 1 == graph->pools.items[runner->pool].limit;
+		if (takes_last && now_ns - pool->free_since_ns >= MIN_IDLE_NS)
 			pool->last_free = (struct span){pool->free_since_ns, now_ns};
 	}
-	job->launch_ns = index == runner->first_job ? 0 : MAX(now_ns - possible_ns, 0);
+	job->launch_ns = index == runner->first_job ? 0 : MAX(now_ns - possible_ns - job->expansion_ns, 0);
 
 	/* A job that needs a file from after that stretch already waits for one of the jobs that were running. */
 	if (job->inputs_ready_ns >= state->idle_until_ns || runner->has_independent_jobs)
