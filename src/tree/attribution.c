@@ -43,9 +43,9 @@ uint32_t *attribution_find_sites(const struct forest *forest, struct resolved_la
 		/* The line that started a narrowed forest's root would take all the root's own time. */
 		if (above == FOREST_NONE && forest->is_narrowed)
 			continue;
-		/* A shim's scripts are not the user's code, and that includes the line that runs the real program. */
+		/* The log of an older recorder does not mark the scripts of a version manager as installed. */
 		uint32_t shim = above == FOREST_NONE ? FOREST_NONE : attribution->shim[above];
-		if (shim != FOREST_NONE && site[shim] != FOREST_NONE)
+		if (shim != FOREST_NONE && site[shim] != FOREST_NONE && shims_manager(forest, shim).length)
 			site[i] = site[shim];
 		else if (exec_site_of(launches, forest->execs.items[i].exec).is_own)
 			site[i] = i;
