@@ -44,7 +44,8 @@ def test_cmake(tmp_path, generator):
 def test_meson(tmp_path):
     prepare(tmp_path, {
         'meson.build': "project('x', 'c')\nsubdir('lib')\nexecutable('player', 'b.c', link_with: codec)\n"
-                       "custom_target('stamp', output: 'a b', command: ['touch', '@OUTPUT@'], build_by_default: true)\n",
+                       "custom_target('stamp', output: 'a b', "
+                       "command: ['touch', '@OUTPUT@'], build_by_default: true)\n",
         'lib/meson.build': "\ncodec = static_library('codec', 'a.c')\n",
     }, 'meson setup b')
     codec, player = ('codec', 'lib/meson.build', 2), ('player', 'meson.build', 3)
@@ -67,7 +68,8 @@ def test_automake(tmp_path):
 
 def test_a_ninja_file_that_was_written_by_hand(tmp_path):
     write_files(tmp_path, {'rules.ninja': 'program = touch\nrule stamp\n  command = $program $flags $\n    $out\n',
-                           'own.ninja': 'include rules.ninja\nbuild a$ b | c: stamp\n  flags = -a\nbuild d: stamp a$ b\n'})
+                           'own.ninja': 'include rules.ninja\nbuild a$ b | c: stamp\n  flags = -a\n'
+                                        'build d: stamp a$ b\n'})
     assert targets_in(tmp_path, record(tmp_path, 'ninja', '-f', 'own.ninja'), 'touch') == {
         'touch': {('a b', 'own.ninja', 2), ('d', 'own.ninja', 4)}}
 
@@ -79,7 +81,8 @@ def test_a_built_in_rule_of_make(tmp_path):
 
 def test_npm(tmp_path):
     write_files(tmp_path, {'package.json': '{\n  "config": {"build": "sleep 0"},\n  "scripts": {\n'
-                                           '    "prebuild": "touch \\"a\\"",\n    "build": "sh -c uname; sleep 0"\n  }\n}\n'})
+                                           '    "prebuild": "touch \\"a\\"",\n'
+                                           '    "build": "sh -c uname; sleep 0"\n  }\n}\n'})
     log = record(tmp_path, 'npm', 'run', '--offline', '--no-update-notifier', 'build')
     build = {('build', 'package.json', 5)}
     assert targets_in(tmp_path, log, 'touch', 'uname', 'sleep') == {

@@ -36,8 +36,9 @@ void job_targets_add_for_make(struct job_files files, const struct make_job *job
 /* Returns the command of `sh -c COMMAND` or `sh -c -- COMMAND`, or an empty slice. */
 static struct slice shell_command_of(struct slice arguments)
 {
-	struct slice word;
-	if (!slice_split(&arguments, '\0', &word) || !slice_split(&arguments, '\0', &word) || !slice_is(word, "-c"))
+	struct slice program, word;
+	if (!slice_split(&arguments, '\0', &program) || !slice_split(&arguments, '\0', &word) ||
+	    !slice_is(word, "-c"))
 		return SLICE("");
 	while (slice_split(&arguments, '\0', &word))
 		if (!slice_is(word, "--"))
