@@ -121,10 +121,10 @@ double drift_of(const struct comparison *comparison, const struct judged_step *s
 	if (metric != METRIC_SELF && metric != METRIC_CPU)
 		return 1;
 	double others = drift_of_others(comparison, step, metric, swapped);
-	struct series old = judged_old(step, METRIC_CORE_WAIT), new = judged_new(step, METRIC_CORE_WAIT);
-	if (metric != METRIC_SELF || (step->match->old.samples && !old.count) ||
-	    (step->match->new.samples && !new.count))
+	if (metric == METRIC_CPU)
 		return others;
+	/* Runs that do not record the wait for a core are taken to have had none. */
+	struct series old = judged_old(step, METRIC_CORE_WAIT), new = judged_new(step, METRIC_CORE_WAIT);
 	double stretch[2] = {stretch_of(judged_old(step, metric).typical, old.typical),
 	                     stretch_of(judged_new(step, metric).typical, new.typical)};
 	return fmax(others, stretch[!swapped] / stretch[swapped]);
