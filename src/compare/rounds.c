@@ -108,7 +108,15 @@ static struct error *run_first_pairs(struct rounds_work *work)
 	return skipped_work_check(warm_up, work->rounds->in_turns, work->warnings);
 }
 
-/* Reads the logs that the last pair in turns left. */
+/* This and plan_lockstep() read the logs that the last pair in turns left. */
+static struct error *check_work_is_seen(const struct rounds_work *work)
+{
+	CLEANUP(unseen_work_deinit) struct unseen_work unseen = {0};
+	TRY(work->request->read_log(work->request->context, sides_log(work->sides, SIDE_OLD),
+	                            unseen_work_consumer(&unseen)));
+	return unseen_work_check(&unseen);
+}
+
 static struct error *plan_lockstep(const struct rounds_work *work)
 {
 	CLEANUP(step_plan_deinit) struct step_plan plan = {0};
@@ -193,6 +201,7 @@ static bool needs_another_pair(const struct rounds_work *work)
 static struct error *compare_at_once(struct rounds_work *work)
 {
 	struct rounds *rounds = work->rounds;
+	TRY(check_work_is_seen(work));
 	TRY(plan_lockstep(work));
 	do {
 		TRY(measure_pair(work, rounds->at_once));

@@ -1,7 +1,8 @@
 #include "skipped_work.h"
 
 #include "gate/paired.h"
-#include "tools/tool.h"
+#include "label/label.h"
+#include "tools/command.h"
 
 /* Noise does not bring a step's CPU time down to this share. */
 #define MAX_SKIPPED_SHARE 0.4
@@ -9,6 +10,9 @@
 #define MIN_SHARE_OF_RUN 0.02
 /* A build tool that is done this soon, with almost no CPU time, found everything up to date. */
 #define MAX_IDLE_BUILD_NS (250 * NS_PER_MS)
+/* Unseen work voids the verdict from this time on, if it is also this many times the work that was seen. */
+#define MIN_UNSEEN_NS (250 * NS_PER_MS)
+#define MIN_UNSEEN_FACTOR 4
 
 /* CPU time that the warm-up spent and the next run did not. */
 struct skipped_work {
@@ -99,4 +103,42 @@ struct error *skipped_work_check(const struct run_set warm_up[SIDES], const stru
 		return error_format("the build has nothing to do on either side, so there is no verdict; undo its work "
 		                    "with --prepare, as in --prepare 'make clean'");
 	return NULL;
+}
+
+void unseen_work_deinit(struct unseen_work *work)
+{
+	buffer_deinit(&work->label);
+}
+
+static void add_exec(void *context, struct exec *exec)
+{
+	struct unseen_work *work = context;
+	int64_t runnable_ns = MAX(exec->cpu_ns, 0) + MAX(exec->core_wait_ns, 0);
+	work->seen_ns += runnable_ns;
+	/* A program with a sanitizer does its own work. */
+	bool hides_work =
+	    (exec->let_go && exec->let_go != LET_GO_SANITIZER) || tool_has_role(tool_of(exec), ROLE_CLIENT);
+	int64_t waited_ns = (exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns) - runnable_ns;
+	if (!hides_work || waited_ns <= 0)
+		return;
+	work->unseen_ns += waited_ns;
+	if (waited_ns > work->longest_ns) {
+		work->longest_ns = waited_ns;
+		label_of(exec, &work->label);
+	}
+}
+
+struct model_consumer unseen_work_consumer(struct unseen_work *work)
+{
+	return (struct model_consumer){.on_exec = add_exec, .context = work};
+}
+
+struct error *unseen_work_check(const struct unseen_work *work)
+{
+	if (work->unseen_ns < MAX(MIN_UNSEEN_NS, MIN_UNSEEN_FACTOR * work->seen_ns))
+		return NULL;
+	return error_format("the job spends most of its time in '%.*s', which hands its work to processes that cannot "
+	                    "be traced, so there is no verdict; run compare where that work runs (inside the container, "
+	                    "as root, or without the daemon), or give --in-turns to compare elapsed times",
+	                    SLICE_ARGS(buffer_slice(&work->label)));
 }

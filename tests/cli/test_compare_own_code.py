@@ -99,3 +99,10 @@ def test_a_build_that_is_up_to_date_gives_no_verdict(tmp_path):
     for side in 'old', 'new':
         make_side(tmp_path / side, 'true', Makefile='job:\n\tfalse\n')
     assert "--prepare 'make clean'" in compare(tmp_path, 'old', 'new', '--', 'make', status=2).stderr
+
+
+def test_work_that_a_daemon_does_gives_no_verdict(tmp_path):
+    for side in 'old', 'new':
+        make_side(tmp_path / side, './docker build', docker='#!/bin/bash\nread -t 0.6 <><(:) || true\n')
+    complaint = compare(tmp_path, 'old', 'new', '--', './job', status=2).stderr
+    assert "in 'docker build'" in complaint and '--in-turns' in complaint
