@@ -137,8 +137,9 @@ struct error *unseen_work_check(const struct unseen_work *work)
 {
 	if (work->unseen_ns < MAX(MIN_UNSEEN_NS, MIN_UNSEEN_FACTOR * work->seen_ns))
 		return NULL;
-	return error_format("the job spends most of its time in '%.*s', which hands its work to processes that cannot "
-	                    "be traced, so there is no verdict; run compare where that work runs (inside the container, "
-	                    "as root, or without the daemon), or give --in-turns to compare elapsed times",
-	                    SLICE_ARGS(buffer_slice(&work->label)));
+	return error_format(
+	    "the job spends most of its time in '%.*s', which hands its work to processes that cannot "
+	    "be traced, so there is no verdict; run compare where that work runs (inside the container, "
+	    "as root, or without the daemon), or give --in-turns to compare elapsed times",
+	    SLICE_ARGS(buffer_slice(&work->label)));
 }

@@ -15,7 +15,7 @@ from recording import write_script
 
 FOLDER = ROOT / 'scripts' / 'action'
 ACTION = yaml.safe_load((FOLDER / 'action.yml').read_text())
-QUICK = shlex.join(['--pairs', '1', *LENIENT])
+QUICK = shlex.join(['--in-turns', '--pairs', '1', *LENIENT])
 NOBODY = 65534
 
 
@@ -52,6 +52,8 @@ class Runner:
             name = name.removeprefix('inputs.')
             return inputs.get(name, ACTION['inputs'][name].get('default', ''))
 
+        for name in 'GITHUB_OUTPUT', 'GITHUB_STEP_SUMMARY':
+            (self.temp / name).write_text('')
         for step in ACTION['runs']['steps']:
             variables = {name: expand(value) for name, value in step.get('env', {}).items()}
             folder = expand(step['working-directory']) if 'working-directory' in step else '.'
@@ -98,6 +100,11 @@ def test_a_pass_with_a_named_base_and_prepare(tmp_path):
     assert runner.summary().startswith('### exectime: PASS')
 
 
+@pytest.fixture(scope='module')
+def shared_runner(tmp_path_factory):
+    return Runner(tmp_path_factory.mktemp('runner'), 'true')
+
+
 @pytest.mark.parametrize('inputs', [
     {'command': 'false | cat'},
     {'command': 'true', 'base': '$(touch $RUNNER_TEMP/ran)'},
@@ -108,8 +115,8 @@ def test_a_pass_with_a_named_base_and_prepare(tmp_path):
     {'command': 'exit 3', 'options': '--git HEAD -- true'},
     {'command': 'exit 3', 'options': '--version'},
 ])
-def test_no_verdict(tmp_path, inputs):
-    runner = Runner(tmp_path, 'true')
+def test_no_verdict(shared_runner, inputs):
+    runner = shared_runner
     result, outputs = runner.run(**inputs)
     assert (result.returncode, outputs) == (2, {'verdict': 'none'})
     assert '::error' in result.stdout and 'no verdict' in runner.summary()

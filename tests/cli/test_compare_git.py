@@ -15,7 +15,7 @@ def seen(tmp_path, folder, ref, script, **options):
     out = tmp_path / 'seen'
     out.mkdir()
     job = f'case $PWD in {tmp_path}/scratch/*/old/*) side=old;; *) side=new;; esac; ({script}) >{out}/$side-$$'
-    result = compare(tmp_path, '--git', ref, *QUICK, '--', 'sh', '-c', job, cwd=folder, **options)
+    result = compare(tmp_path, '--git', ref, '--in-turns', *QUICK, '--', 'sh', '-c', job, cwd=folder, **options)
     [old], [new] = ({path.read_text() for path in out.glob(f'{side}-*')} for side in ('old', 'new'))
     return old.split(), new.split(), result
 
