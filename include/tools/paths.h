@@ -6,6 +6,11 @@
 bool path_is_installed(struct slice path);
 /** Whether the file is installed as code for other programs to use, and is not a program itself. */
 bool path_is_library(struct slice path);
+/** Whether a shell reads the file as it starts. */
+bool path_is_shell_startup_file(struct slice path);
+/** Whether libtool built the program. Without its wrapper, it loads the installed library and not the new one.
+ */
+bool path_needs_its_wrapper(struct slice path);
 /** If the file may be a script of a version manager, returns the root, which then has a folder `shims`. */
 struct slice path_version_manager_root(struct slice path);
 

@@ -73,6 +73,7 @@ struct tool {
 	const char *builtin;             /* what a shell can do in its place */
 	const char *batch;               /* the remedy if it starts a short command for each item */
 	const char *no_sync, *skip_sync; /* the options that stop it waiting for the disk, and that remedy */
+	const char *always_synced;       /* a folder whose files it flushes even then */
 	/* Lists of texts, one of which occurs in the arguments. */
 	const char *check_marks;       /* of a child that is a configure check */
 	const char *dependency_marks;  /* of the tool itself, when it compiles someone else's code */

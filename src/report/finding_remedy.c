@@ -256,4 +256,7 @@ void finding_text_add_remedy(const struct wording *wording, const struct blame_f
 		add_for_no_jobs(&remedy);
 	else
 		add_template(&remedy, choose_template(&remedy));
+	struct job_limit limit;
+	if (finding->kind == FINDING_POOL && job_limit_of(exec_of(&remedy), UNKNOWN, &limit) && limit.jobs == 1)
+		add_template(&remedy, " Then give `{program}`{at} the option `{option} $(nproc)`.");
 }

@@ -9,9 +9,10 @@ const struct finding_words finding_words[FINDING_KIND_COUNT] = {
     [FINDING_LOST_JOBSERVER] = {"no_jobs", "running ", "job", "jobs",
                                 " one at a time, in an inner make that lost the jobserver"},
     [FINDING_POOL] = {"no_jobs", "running ", "job", "jobs", " one at a time, as the build file demands"},
-    [FINDING_JOB_CHAIN] = {"job_chain", "running ", "job", "jobs", " one at a time, although slots were free",
-                           "The targets form a chain, so more jobs cannot help. Where one does not read the "
-                           "output of the one before, remove that dependency."},
+    [FINDING_JOB_CHAIN] =
+        {"job_chain", "running ", "job", "jobs", " one at a time, although slots were free",
+         "The targets up to the one{rule} form a chain, so more jobs cannot help. Where one does not read the "
+         "output of the one before, remove that dependency."},
     [FINDING_LATE_START] = {"late_start", "waiting only for a long job that started late"},
     [FINDING_CONFIGURE] = {"configure", "in ", "configure check", "configure checks", ""},
     [FINDING_GENERATOR] = {"generator", "in ", "bookkeeping command", "bookkeeping commands",

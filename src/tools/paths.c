@@ -44,6 +44,17 @@ bool path_is_installed(struct slice path)
 	return false;
 }
 
+bool path_is_shell_startup_file(struct slice path)
+{
+	return slice_is_in_list(slice_basename(path),
+	                        ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin");
+}
+
+bool path_needs_its_wrapper(struct slice path)
+{
+	return slice_find(path, ".libs/");
+}
+
 struct slice path_version_manager_root(struct slice path)
 {
 	for (struct slice rest = path, part; slice_split(&rest, '/', &part) && rest.length;)

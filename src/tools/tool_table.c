@@ -121,7 +121,7 @@ static const struct tool tools[] = {
     {"rustup", LABEL_SUBCOMMAND, ROLE_VERSION_MANAGER, CARGO_VALUED},
     {"pyenv rbenv", LABEL_SUBCOMMAND, ROLE_VERSION_MANAGER, PACKAGE_VALUED, .shown = "run exec pip"},
     {"asdf mise nodenv goenv jenv", LABEL_NAME, ROLE_VERSION_MANAGER},
-    {"dpkg", LABEL_NAME, .no_sync = "--force-unsafe-io",
+    {"dpkg", LABEL_NAME, .no_sync = "--force-unsafe-io", .always_synced = "/lib/dpkg",
      .skip_sync =
          "Give dpkg{at} `--force-unsafe-io`, or apt `-o Dpkg::Options::=--force-unsafe-io`. Do so only for a "
          "root that is thrown away, since a crash can then leave files empty."},

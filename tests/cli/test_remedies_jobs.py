@@ -64,6 +64,7 @@ def test_notparallel(tmp_path):
     project = Project(tmp_path, Makefile='.NOTPARALLEL:\n' + JOBS)
     before = project.record('make -j2')
     assert 'Remove .NOTPARALLEL' in before.remedy('no_jobs')
+    assert 'Then give make at ci.sh:1 the option -j' in project.record('make').remedy('no_jobs')
     project.write('Makefile', JOBS)
     check_gain(before, project.record('make -j2'))
 
@@ -79,6 +80,10 @@ def test_a_chain_is_not_blamed_on_the_options(tmp_path):
 def test_the_commands_of_one_recipe_are_one_job(tmp_path):
     project = Project(tmp_path, Makefile='all:\n\t@sleep 0.1\n\t@sleep 0.11\n\t@sleep 0.12\n')
     assert 'no_jobs' not in project.record('make').kinds
+
+
+def test_the_same_recipe_for_two_targets_is_no_repeat(tmp_path):
+    assert 'repeat' not in Project(tmp_path, Makefile='all: a b\na b:\n\t@uname\n').record('make').kinds
 
 
 def test_a_pool_of_ninja(tmp_path):

@@ -55,11 +55,25 @@ static void the_limit_of_jobs_comes_from_arguments_or_the_default(void **state)
 	assert_false(job_limit_of(compiler, 4000, &(struct job_limit){0}));
 }
 
+static void a_variable_holds_a_number_or_options(void **state)
+{
+	(void)state;
+	const struct tool *make = tool_find(SLICE("make"));
+	assert_int_equal(jobs_in_variable(make, SLICE("sw -j4 --jobserver-auth=3,4")), 4);
+	assert_int_equal(jobs_in_variable(make, SLICE("kj")), JOBS_UNLIMITED);
+	assert_int_equal(jobs_in_variable(make, SLICE(" -- CFLAGS=-j9")), 0);
+	assert_int_equal(jobs_in_variable(tool_find(SLICE("ctest")), SLICE("6")), 6);
+	assert_int_equal(jobs_in_variable(tool_find(SLICE("go")), SLICE("-mod=mod -p=1")), 1);
+	assert_true(slice_is(jobserver_in_makeflags(SLICE("-j4 --jobserver-auth=fifo:/tmp/a")), "fifo:/tmp/a"));
+	assert_int_equal(jobserver_in_makeflags(SLICE("-- A=1 --jobserver-auth=3,4")).length, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 	    cmocka_unit_test(a_version_or_a_target_prefix_does_not_hide_a_role),
 	    cmocka_unit_test(the_limit_of_jobs_comes_from_arguments_or_the_default),
+	    cmocka_unit_test(a_variable_holds_a_number_or_options),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -83,8 +83,8 @@ static struct tally *choose_blocked(const struct blocked_search *work, uint32_t 
 		return tally_for(search, FINDING_NAME_LOOKUP, NULL);
 	if (time.cause == CAUSE_TIMER && work->timer_counts[exec] >= MIN_POLLING_TIMERS)
 		return polling_tally(search, FINDING_TIMER_POLLING);
-	/* dpkg flushes its database even when a configuration file has that option. */
-	if (time.cause == CAUSE_DISK && tool->no_sync && time.on.length && !slice_find(time.on, "/lib/dpkg") &&
+	if (time.cause == CAUSE_DISK && tool->no_sync && time.on.length &&
+	    !slice_find(time.on, tool->always_synced) &&
 	    !tool_find_option(tool, tool_command_of(forest->execs.items[exec].exec).arguments, tool->no_sync, NULL))
 		return tally_for(search, FINDING_SYNC, tool);
 	return NULL;

@@ -120,6 +120,10 @@ static bool reads_standard_input(const struct forest *forest, uint32_t exec)
 static bool can_repeat(const struct finding_search *search, uint32_t index)
 {
 	const struct exec *exec = search->forest->execs.items[index].exec;
+	/* A recipe runs to make its own target, even if that of another target is the same. */
+	if (exec_has_role(search->forest, search->forest->execs.items[index].parent, ROLE_HAS_TARGETS) &&
+	    finders_frame_of(search->forest, index) && !finders_is_shell_function(search->forest, index))
+		return false;
 	return is_open_to_advice(search, index) && exec->path_length && !exec_is_truncated(exec) &&
 	       !exec_env_script(exec) && !exec_has_role(search->forest, index, ROLE_NO_FIXED_RESULT);
 }

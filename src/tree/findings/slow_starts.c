@@ -9,7 +9,6 @@
 #define SLOW_LAUNCH_NS (10 * NS_PER_MS)
 #define VERY_SLOW_LAUNCH_NS (100 * NS_PER_MS)
 #define MIN_SLOW_LAUNCHES 2
-#define STARTUP_FILES ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin"
 /* The arguments with which tools print shell code that is the same at every start. */
 #define SHELL_CODE_WORDS "init completion completions hook shellenv --completion --completions --bash --zsh"
 
@@ -25,7 +24,7 @@ static bool is_under_startup_file(const struct exec *exec)
 {
 	const struct script_stack *script = exec_context(exec)->script;
 	for (uint32_t i = 0; script && i < script->count; i++)
-		if (slice_is_in_list(slice_basename(script->frames[i].file), STARTUP_FILES))
+		if (path_is_shell_startup_file(script->frames[i].file))
 			return true;
 	return false;
 }
@@ -49,9 +48,7 @@ static void add_shim(struct finding_search *search, uint32_t shim)
 {
 	const struct forest *forest = search->forest;
 	uint32_t real = shims_real_program(forest, shim);
-	/* Without libtool's wrapper, the program would load the installed library and not the one that was built.
-	 */
-	if (slice_find(exec_path(forest->execs.items[real].exec), ".libs/") ||
+	if (path_needs_its_wrapper(exec_path(forest->execs.items[real].exec)) ||
 	    (!search->is_users[shim] && !shims_manager(forest, shim).length))
 		return;
 	tally_add_exec(
