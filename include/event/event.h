@@ -38,12 +38,14 @@ enum event_kind {
 	EVENT_USAGE,   /* what the task has used since its fork or its last exec, measured as that stretch ends */
 	EVENT_CONTEXT, /* the setting in which the task's current exec began */
 	EVENT_WAIT_EVIDENCE,
-	EVENT_LET_GO,  /* the recorder has stopped tracing the task, at its current exec */
-	EVENT_BLOCKED, /* its times count from the start of the process */
-	EVENT_FILE,    /* a file that the task, or what it started, named */
-	EVENT_FOLDER,  /* a call shows the task's working folder */
-	EVENT_STOPS,   /* only carries `tracer_ns` */
-	EVENT_CALL,    /* any line of any system call; only on request, and before the other events of that line */
+	EVENT_LET_GO,          /* the recorder has stopped tracing the task, at its current exec */
+	EVENT_BLOCKED,         /* its times count from the start of the process */
+	EVENT_BLOCKED_IN_CALL, /* likewise, from the calls of an strace log; its times count from the start of the
+	                          log */
+	EVENT_FILE,            /* a file that the task, or what it started, named */
+	EVENT_FOLDER,          /* a call shows the task's working folder */
+	EVENT_STOPS,           /* only carries `tracer_ns` */
+	EVENT_CALL, /* any line of any system call; only on request, and before the other events of that line */
 };
 
 enum end_kind {

@@ -20,9 +20,10 @@ struct log_facts {
 	bool has_stacks;
 	bool has_other_calls; /* its start shows calls beyond those of -e trace=%process */
 	bool has_all_calls;   /* and such a mix of them that no -e trace seems to have been given */
-	bool from_recorder;   /* `exectime record` wrote it */
-	bool interrupted;     /* Ctrl-C stopped the reading */
-	bool changed_size;    /* the file shrank or grew meanwhile */
+	bool shows_waits;   /* every call was examined, so a process that was not reported as blocked was running */
+	bool from_recorder; /* `exectime record` wrote it */
+	bool interrupted;   /* Ctrl-C stopped the reading */
+	bool changed_size;  /* the file shrank or grew meanwhile */
 	bool ends_mid_line;
 	bool guessed_root;  /* a stderr log that does not show which pid the bare lines belong to */
 	bool clock_stepped; /* time ran backwards by more than any strace option explains */

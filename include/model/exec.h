@@ -64,6 +64,7 @@ struct process {
 	bool has_children : 1;  /* it is the parent of a process */
 	bool in_namespace : 1;  /* the pids that its forks return are not those on the log's lines */
 	bool forked_untraced : 1;  /* with CLONE_UNTRACED, so it will have no lines */
+	bool had_live_child : 1;   /* at some time since its last event */
 	bool is_counted_live : 1;  /* in its parent's `live_children` */
 	bool linked_by_report : 1; /* its parent is known only from a SIGCHLD or a wait */
 
@@ -144,6 +145,7 @@ struct exec {
 	bool has_loader_folder : 1; /* its `cwd` comes from the dynamic loader's calls, the most reliable source */
 	bool lacks_fork_cpu : 1;    /* the CPU time of a long subshell is missing from the log */
 	bool knows_tracer_share : 1;
+	bool shows_waits : 1;  /* as in struct log_facts */
 	uint8_t measured;      /* bit N: usage[N] holds its own figure, and not only that of its forks */
 	uint16_t tracer_share; /* of its self time: read it with exec_tracer_ns() */
 	uint16_t secrets_id;   /* distinguishes commands that differ only in what is masked; 0 if nothing is */

@@ -14,7 +14,8 @@
 struct parse_request {
 	struct event_sink sink; /* always called on the caller's thread */
 	struct stack_table *stacks;
-	bool wants_calls; /* EVENT_CALL */
+	bool wants_calls;   /* EVENT_CALL */
+	bool wants_blocked; /* EVENT_BLOCKED_IN_CALL, for which every line of a full trace is parsed */
 	bool allows_untimed;
 	size_t thread_count; /* with the caller's; 0 is taken as 1. The events are the same for any number. */
 	size_t block_size;   /* 0 for the usual one; tests use small ones */

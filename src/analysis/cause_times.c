@@ -8,7 +8,13 @@ static void add_unless_empty(struct cause_times *times, enum cause cause, int64_
 
 void causes_split_awake(struct cause_times *times, const struct exec *exec, int64_t ns, int64_t awake_ns)
 {
-	int64_t cpu_ns = MAX(exec->cpu_ns, 0), core_ns = MAX(exec->core_wait_ns, 0);
+	int64_t tracer_ns = MIN(MAX(exec_tracer_ns(exec), 0), awake_ns);
+	int64_t stopped_ns = tracer_ns ? causes_share(ns, tracer_ns, awake_ns) : 0;
+	add_unless_empty(times, CAUSE_TRACER, stopped_ns);
+	ns -= stopped_ns;
+	awake_ns -= tracer_ns;
+	int64_t cpu_ns = exec->cpu_ns == UNKNOWN && exec->shows_waits ? awake_ns : MAX(exec->cpu_ns, 0);
+	int64_t core_ns = MAX(exec->core_wait_ns, 0);
 	int64_t known_ns = duration_add(cpu_ns, core_ns);
 	int64_t covered_ns = known_ns ? causes_share(ns, known_ns, awake_ns) : 0;
 	int64_t computing_ns = causes_share(covered_ns, cpu_ns, known_ns);

@@ -140,8 +140,9 @@ static struct error *run_blame(const void *untyped, const struct arguments *oper
 	TRY(shared_make_filter(&settings->filter, &filter));
 	CLEANUP(reading_deinit) struct reading reading = {0};
 	CLEANUP(forest_deinit) struct forest forest = {.threads = shared_thread_count(&settings->general)};
-	TRY(reading_read_one(operands, &(struct reading_request){&settings->general, forest_consumer(&forest)},
-	                     &reading));
+	TRY(reading_read_one(
+	    operands, &(struct reading_request){&settings->general, forest_consumer(&forest), .wants_causes = true},
+	    &reading));
 	return analyse(settings, &forest, &filter, &reading);
 }
 

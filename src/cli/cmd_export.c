@@ -125,7 +125,7 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	TRY(files_check_output(settings->output, operands));
 	TRY(output_open(&job.output, settings->output));
 
-	struct reading_request request = {&settings->general, forest_consumer(&job.forest)};
+	struct reading_request request = {&settings->general, forest_consumer(&job.forest), .wants_causes = true};
 	TRY(reading_read_one(operands, &request, &job.reading));
 	forest_finish(&job.forest);
 	timeline_keep_slowest(&job.forest, &job.filter, settings->limit);

@@ -28,6 +28,7 @@ struct error *reading_read(const struct run *run, const struct reading_request *
 	    .sink = model_sink(model),
 	    .stacks = reading->stacks,
 	    .wants_calls = request->consumer.on_call,
+	    .wants_blocked = request->wants_causes,
 	    .allows_untimed = request->allows_untimed,
 	    .thread_count = shared_thread_count(request->general),
 	    .on_progress = progress_update,

@@ -12,7 +12,8 @@ struct reading_request {
 	const struct general_options *general;
 	struct model_consumer consumer; /* every system call is parsed if it has `on_call` */
 	bool allows_untimed;            /* otherwise a log without timestamps is an error */
-	bool allows_no_exec;            /* otherwise a log without one gets advice on how to record them */
+	bool wants_causes;   /* from the calls of a full trace, which makes reading one several times slower */
+	bool allows_no_exec; /* otherwise a log without one gets advice on how to record them */
 };
 
 struct reading {

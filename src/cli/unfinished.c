@@ -26,7 +26,8 @@ static struct error *read_forest(struct unfinished_run *run, const struct argume
 	TRY(reading_find_runs(operands, &runs));
 	if (runs.count != 1 || !is_worth_reading(&runs.items[0], summary))
 		return NULL;
-	TRY(reading_read(&runs.items[0], &(struct reading_request){general, forest_consumer(&run->forest)},
+	TRY(reading_read(&runs.items[0],
+	                 &(struct reading_request){general, forest_consumer(&run->forest), .wants_causes = true},
 	                 &run->reading));
 	forest_finish(&run->forest);
 	running_init(&run->running, &run->forest, &run->reading.summary);

@@ -1,6 +1,6 @@
 /*
- * Hands the recorder's `blocked` lines to the consumer. A wait that is still open is held back: the next line
- * about the same process replaces it, and if none comes it lasts until the log ends.
+ * Hands the times in which processes were blocked to the consumer. A wait that is still open is held back: the
+ * next line about the same process replaces it, and if none comes it lasts until the log ends.
  */
 #include "state.h"
 
@@ -31,14 +31,14 @@ static void hold(struct model *model, struct process *process, struct exec *exec
 	idmap_put(&model->open_blocks, process->serial, open);
 }
 
-void blocked_accept(struct model *model, struct process *process, struct blocked_time time)
+void blocked_accept(struct model *model, struct process *process, struct blocked_time time, int64_t origin_ns)
 {
 	struct exec *exec = process->current ? process->current : process_owner(process);
 	if (!exec || !model->consumer.on_blocked)
 		return;
 	free_open_block(idmap_remove(&model->open_blocks, process->serial));
-	time.from_ns = duration_add(MAX(process->start_ns, 0), time.from_ns);
-	time.until_ns = duration_add(MAX(process->start_ns, 0), time.until_ns);
+	time.from_ns = duration_add(origin_ns, time.from_ns);
+	time.until_ns = duration_add(origin_ns, time.until_ns);
 	time.ns = MIN(time.ns, time.until_ns - time.from_ns);
 	if (time.is_open)
 		hold(model, process, exec, time);

@@ -200,6 +200,7 @@ struct process *family_accept_fork(struct model *model, struct process *parent, 
 	    parent->live_children < UINT8_MAX) {
 		child->is_counted_live = true;
 		parent->live_children++;
+		parent->had_live_child = true;
 	}
 	return child;
 }

@@ -112,7 +112,9 @@ static void accept_detail_of(struct model *model, struct process *process, const
 	else if (process_is_retired(process))
 		return;
 	else if (event->kind == EVENT_BLOCKED)
-		blocked_accept(model, process, event->blocked);
+		blocked_accept(model, process, event->blocked, MAX(process->start_ns, 0));
+	else if (event->kind == EVENT_BLOCKED_IN_CALL)
+		blocked_accept(model, process, event->blocked, 0);
 	else if (event->kind == EVENT_FILE && model->consumer.on_file)
 		model->consumer.on_file(model->consumer.context, process, &event->file);
 	else if (event->kind == EVENT_USAGE)

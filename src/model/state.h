@@ -211,7 +211,7 @@ void usage_settle(struct exec *exec);
 
 /* blocked.c */
 
-void blocked_accept(struct model *model, struct process *process, struct blocked_time time);
+void blocked_accept(struct model *model, struct process *process, struct blocked_time time, int64_t origin_ns);
 void blocked_finish(struct model *model);
 
 /* folders.c */
@@ -229,7 +229,7 @@ void folders_finish(struct model *model);
 
 /* tracer_time.c */
 
-void tracer_time_accept(struct model *model, const struct process *process, const struct event *event);
+void tracer_time_accept(struct model *model, struct process *process, const struct event *event);
 /** Call it once the exec's self time is known. */
 void tracer_time_settle(struct model *model, struct exec *exec);
 

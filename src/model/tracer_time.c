@@ -11,7 +11,7 @@ struct tracer_time {
 	int64_t serial_ns, concurrent_ns;
 };
 
-void tracer_time_accept(struct model *model, const struct process *process, const struct event *event)
+void tracer_time_accept(struct model *model, struct process *process, const struct event *event)
 {
 	const struct exec *exec = process->current ? process->current : process_owner(process);
 	if (!exec || exec->is_retired)
@@ -21,16 +21,18 @@ void tracer_time_accept(struct model *model, const struct process *process, cons
 		idmap_put(&model->tracer_times, exec->id, time = xcalloc(1, sizeof(*time)));
 	bool is_thread = event->tid != process->pid;
 	bool has_sibling = !process->current && process->parent->live_children > 1;
-	if (is_thread || has_sibling || process->live_children)
+	if (is_thread || has_sibling || process->had_live_child)
 		time->concurrent_ns = MAX(time->concurrent_ns, event->tracer_ns);
 	else
 		time->serial_ns = duration_add(time->serial_ns, event->tracer_ns);
+	process->had_live_child = process->live_children;
 }
 
 void tracer_time_settle(struct model *model, struct exec *exec)
 {
 	AUTO_FREE struct tracer_time *time =
 	    model->tracer_times.count ? idmap_remove(&model->tracer_times, exec->id) : NULL;
+	exec->shows_waits = model->facts->shows_waits;
 	exec->knows_tracer_share =
 	    model->facts->from_recorder || (model->facts->traced_call_ns != UNKNOWN && exec->self_ns != UNKNOWN);
 	if (!exec->knows_tracer_share || exec->self_ns <= 0)

@@ -6,6 +6,8 @@
 #define STACK_TEXT_LIMIT ((size_t)4 << 20)
 /* NTP slews the clock for less than 128 ms, and sets it for more. */
 #define CLOCK_STEP_NS (100 * NS_PER_MS)
+/* strace also stops a process when it is forked, inside its exec and at its exit, and reads its arguments. */
+#define EXTRA_STOPS_PER_EXEC 4
 
 void assembler_init(struct assembler *assembler, struct event_sink sink, struct stack_table *stacks,
                     const struct layout *layout, struct log_facts *facts)
@@ -304,7 +306,9 @@ static void accept_line(struct assembler *assembler, const struct batch *batch,
 			calls_name_task(&assembler->calls, first_task_tid, parsed.stamp);
 	}
 	if (parsed.line_count)
-		stop_costs_add_lines(&assembler->calls.costs, parsed.tid, parsed.line_count);
+		stop_costs_add_lines(&assembler->calls.costs, parsed.tid,
+		                     parsed.line_count +
+		                         (line_is_exec(&parsed) && !parsed.resumed ? EXTRA_STOPS_PER_EXEC : 0));
 	if (parsed.kind != LINE_CUT_CALL) {
 		accept_whole(assembler, &parsed, batch_text(batch, &parsed));
 		return;

@@ -32,6 +32,12 @@ static bool is_quick_call(struct slice name)
 	return false;
 }
 
+static bool is_startup_call(const struct columns *columns)
+{
+	return slice_is(columns->name, "mprotect") || slice_is(columns->name, "rt_sigaction") ||
+	       slice_find(columns->arguments, "MAP_DENYWRITE") || slice_find(columns->arguments, ".so");
+}
+
 static void report(struct line_counter *counter, struct counted_task *task, struct line_sample sample)
 {
 	sample.line_count = task->count;
@@ -69,7 +75,8 @@ static __attribute__((noinline)) void inspect_line(struct line_counter *counter,
 	task->reports_next = is_sampled && is_quick_call(columns.name);
 	if (has_time)
 		report(counter, task,
-		       (struct line_sample){columns.stamp, .is_sampled = is_sampled, .starts_gap = task->reports_next});
+		       (struct line_sample){columns.stamp, .is_sampled = is_sampled, .starts_gap = task->reports_next,
+		                            .is_startup = task->reports_next && is_startup_call(&columns)});
 }
 
 /* The key holds the pid where there is one. It is never 0. */

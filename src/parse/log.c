@@ -69,13 +69,14 @@ static struct error *read_opened_log(struct log *log)
 {
 	const struct parse_request *request = log->request;
 	TRY(find_layout(log));
-	if (line_parser_skips_most(&log->layout, request->wants_calls))
+	if (line_parser_skips_most(&log->layout, reader_wants_calls(request, log->facts)))
 		blocks_map(&log->blocks);
 
 	CLEANUP(assembler_deinit) struct assembler assembler;
 	assembler_init(&assembler, request->sink, request->stacks, &log->layout, log->facts);
 	struct read_ahead *ahead =
-	    read_ahead_create(&log->blocks, &log->first, &log->layout, request->wants_calls, request->thread_count);
+	    read_ahead_create(&log->blocks, &log->first, &log->layout, reader_wants_calls(request, log->facts),
+	                      request->thread_count);
 	struct error *error = assemble(log, ahead, &assembler);
 	read_ahead_destroy(ahead);
 	if (error)

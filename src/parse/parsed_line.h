@@ -58,6 +58,7 @@ struct line_sample {
 	uint32_t line_count; /* as in struct parsed_line */
 	bool is_sampled;
 	bool starts_gap; /* the time to the task's next line shows what a stop costs */
+	bool is_startup; /* a call of the loader or the like, after which no program computes */
 };
 
 /** Its three strings lie in the batch's text. */

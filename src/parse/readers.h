@@ -16,6 +16,8 @@ MUST_CHECK struct error *read_task_files(const struct run *run, const struct par
 /** Copies what the layout tells into the facts. Fails if the request needs timestamps that it lacks. */
 MUST_CHECK struct error *reader_adopt_layout(const struct layout *layout, const char *name,
                                              const struct parse_request *request, struct log_facts *facts);
+/** Whether every system call has to be parsed. The layout has been adopted. */
+bool reader_wants_calls(const struct parse_request *request, const struct log_facts *facts);
 /** Notes how the block ended. Fails if the line after it, which has number `next_line`, is past the limit. */
 MUST_CHECK struct error *reader_check_block(const struct block *block, const char *name, uint64_t next_line,
                                             struct log_facts *facts);

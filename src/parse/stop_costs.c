@@ -4,14 +4,24 @@
 #define MEDIAN_STEPS 16
 #define MEAN_STEPS 24
 /* Of a gap longer than this many median gaps, the rest is the program's own time. */
-#define MAX_GAP_FACTOR 8
+#define MAX_GAP_FACTOR 3
+/*
+ * On a busy machine some stops also wait for a core. That shows as a long gap where a program cannot have
+ * been computing. For some samples after one, long gaps count in full.
+ */
+#define BUSY_GAP_FACTOR 8
+#define BUSY_SAMPLES 100
+#define MAX_BUSY_GAP_NS (15 * NS_PER_MS)
 /* A program that is this much slower between its calls than the loader was is computing. */
 #define MAX_MEDIAN_FACTOR 4
+/* The rest of such a gap is the call itself, and the program's work before the next. */
+#define TRACER_PERCENT 96
 
 struct task_stops {
 	int64_t ns;
 	uint64_t line_count; /* not yet in `ns` */
 	int64_t gap_from;    /* the timestamp of its last line if that was sampled, or UNKNOWN */
+	bool is_startup;
 };
 
 void stop_costs_init(struct stop_costs *costs, int64_t first_ns)
@@ -34,17 +44,21 @@ static struct task_stops *obtain(struct stop_costs *costs, int32_t tid)
 	return task;
 }
 
-static void add_gap(struct stop_costs *costs, int64_t gap_ns)
+static void add_gap(struct stop_costs *costs, int64_t gap_ns, bool is_startup)
 {
 	int64_t step = costs->median_ns / MEDIAN_STEPS;
 	costs->median_ns += gap_ns > costs->median_ns ? step : -step;
 	costs->median_ns = MIN(costs->median_ns, MAX_MEDIAN_FACTOR * costs->first_ns);
-	costs->mean_ns += (MIN(gap_ns, MAX_GAP_FACTOR * costs->median_ns) - costs->mean_ns) / MEAN_STEPS;
+	bool is_long = gap_ns > BUSY_GAP_FACTOR * costs->median_ns && gap_ns < MAX_BUSY_GAP_NS;
+	int64_t limit_ns = is_long && costs->busy_samples ? gap_ns : MAX_GAP_FACTOR * costs->median_ns;
+	costs->busy_samples =
+	    is_long && is_startup ? BUSY_SAMPLES : costs->busy_samples - (costs->busy_samples > 0);
+	costs->mean_ns += (MIN(gap_ns, limit_ns) - costs->mean_ns) / MEAN_STEPS;
 }
 
 static void price_lines(const struct stop_costs *costs, struct task_stops *task)
 {
-	task->ns = duration_add(task->ns, (int64_t)task->line_count * costs->mean_ns);
+	task->ns = duration_add(task->ns, (int64_t)task->line_count * costs->mean_ns / 100 * TRACER_PERCENT);
 	task->line_count = 0;
 }
 
@@ -58,8 +72,9 @@ void stop_costs_accept_sample(struct stop_costs *costs, int32_t tid, const struc
 	if (sample->stamp == UNKNOWN)
 		return;
 	if (task->gap_from != UNKNOWN && sample->stamp > task->gap_from)
-		add_gap(costs, sample->stamp - task->gap_from);
+		add_gap(costs, sample->stamp - task->gap_from, task->is_startup);
 	task->gap_from = sample->starts_gap ? sample->stamp : UNKNOWN;
+	task->is_startup = sample->is_startup;
 	if (sample->is_sampled)
 		price_lines(costs, task);
 }

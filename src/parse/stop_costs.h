@@ -10,7 +10,8 @@
 struct stop_costs {
 	int64_t first_ns; /* the median gap at the start of the log; UNKNOWN if no estimate can be made */
 	int64_t median_ns, mean_ns;
-	struct idmap tasks; /* by tid */
+	unsigned busy_samples; /* for how many more samples a long gap counts in full */
+	struct idmap tasks;    /* by tid */
 };
 
 void stop_costs_init(struct stop_costs *costs, int64_t first_ns);

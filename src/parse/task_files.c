@@ -247,7 +247,7 @@ struct error *read_task_files(const struct run *run, const struct parse_request 
 {
 	CLEANUP(merge_deinit) struct merge merge = {request, facts, .active = {compare_due}};
 	TRY(find_layout(&merge, run));
-	line_parser_init(&merge.parser, &merge.layout, request->wants_calls);
+	line_parser_init(&merge.parser, &merge.layout, reader_wants_calls(request, facts));
 	VECTOR_EACH(path, &run->paths)
 		TRY(look_at_start(&merge, *path));
 	VECTOR_SORT(&merge.files, compare_starts);

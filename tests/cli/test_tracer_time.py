@@ -35,7 +35,7 @@ def job(gaps, count, child_ms=0):
     ([0.031], 100, 3.1),  # a short exec
     ([0.051], 5000, 255),  # stops have become dearer since the log began
     ([0.031] * 400 + [400], 5000, 155),  # it computes now and then
-    ([2.001], 500, 28),  # it computes between all its calls
+    ([2.001], 500, 18),  # it computes between all its calls
 ])
 def test_each_line_costs_one_stop(gaps, count, tracer_ms):
     tool = all_execs(stdin=job(gaps, count))['execs'][1]

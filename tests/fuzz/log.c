@@ -59,8 +59,10 @@ static void check_blocked(void *context, const struct process *process, struct e
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	unsigned settings = size ? data[0] : 0;
-	struct parse_request request = {
-	    .wants_calls = settings & 1, .allows_untimed = true, .block_size = settings & 2 ? 300 : 8192};
+	struct parse_request request = {.wants_calls = settings & 1,
+	                                .wants_blocked = settings & 4,
+	                                .allows_untimed = true,
+	                                .block_size = settings & 2 ? 300 : 8192};
 	uint64_t exec_count = 0;
 	struct model_store store = {0};
 	struct model_consumer consumer = {check_exec,

@@ -174,5 +174,6 @@ const struct blocked_time *causes_open(const struct forest *forest, uint32_t exe
 bool causes_are_known(const struct forest *forest)
 {
 	return forest->blocked.count ||
-	       (forest->execs.count && forest->execs.items[0].exec->core_wait_ns != UNKNOWN);
+	       (forest->execs.count &&
+	        (forest->execs.items[0].exec->core_wait_ns != UNKNOWN || forest->execs.items[0].exec->shows_waits));
 }
