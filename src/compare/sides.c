@@ -228,7 +228,7 @@ struct error *sides_run_at_once(struct sides *sides, enum side_index first, stru
 static struct error *run_watched(struct sides *sides, enum side_index side)
 {
 	const char *foreign = redirect_of(sides, side).foreign;
-	tripwire_arm(&sides->tripwires[side], foreign);
+	TRY(tripwire_arm(&sides->tripwires[side], foreign));
 	struct error *error = start_command(sides, side, NULL);
 	if (!error)
 		error = await_command(sides, side, 1);

@@ -1,6 +1,7 @@
 #include "tripwire.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
@@ -82,10 +83,14 @@ static bool is_python(const struct watched_file *file)
 	return slice_ends_with(slice_from_string(file->name), ".py");
 }
 
-void tripwire_arm(struct tripwire *tripwire, const char *folder)
+struct error *tripwire_arm(struct tripwire *tripwire, const char *folder)
 {
 	tripwire->folder = folder;
 	tripwire->inotify = tripwire->files.count ? inotify_init1(IN_NONBLOCK | IN_CLOEXEC) : -1;
+	if (tripwire->files.count && tripwire->inotify < 0)
+		return error_format("cannot check that each side runs its own files (inotify: %s); raise "
+		                    "fs.inotify.max_user_instances",
+		                    strerror(errno));
 	VECTOR_EACH(file, &tripwire->files) {
 		AUTO_FREE char *path = xasprintf("%s%s", folder, file->name);
 		file->is_open = false;
@@ -93,6 +98,7 @@ void tripwire_arm(struct tripwire *tripwire, const char *folder)
 		if (is_python(file))
 			watch_bytecode(tripwire, path, file);
 	}
+	return NULL;
 }
 
 /* A module is imported from the nearest folder above it that is not a package. */

@@ -5,6 +5,7 @@
 #pragma once
 #include <stdbool.h>
 
+#include "base/error.h"
 #include "base/idmap.h"
 #include "base/vector.h"
 
@@ -27,7 +28,7 @@ void tripwire_init(struct tripwire *tripwire, const char *own, const char *other
 void tripwire_deinit(struct tripwire *tripwire);
 
 /** Starts to watch those files in `folder`. */
-void tripwire_arm(struct tripwire *tripwire, const char *folder);
+MUST_CHECK struct error *tripwire_arm(struct tripwire *tripwire, const char *folder);
 /**
  * Stops watching. inotify does not say who opened a file, and an editor may do so, so a file is returned only
  * if it was also opened in the run before; else NULL. For each Python module that was opened, the folder from

@@ -129,7 +129,8 @@ static bool holds(void *context, pid_t pid, struct slice path, struct slice argu
 	struct lockstep *lockstep = context;
 	if (!lockstep->own->pid)
 		lockstep->own->pid = getpid();
-	int64_t now_ns = lockstep->own->busy_at_ns = duration_now();
+	int64_t now_ns = duration_now();
+	lockstep->own->busy_at_ns = now_ns;
 	core_pins_note_exec(&lockstep->pins, pid);
 	struct expected_execs *expected =
 	    map_find(&lockstep->expected, lockstep->name(path, arguments, &lockstep->scratch));
