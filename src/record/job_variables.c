@@ -18,10 +18,10 @@ static struct slice value_in(struct slice environment, const char *name)
 /* The address is "fifo:PATH", which needs no descriptor, or "READ,WRITE". */
 static bool can_reach(pid_t pid, struct slice jobserver)
 {
-	struct cursor cur = cursor_from_slice(jobserver);
-	int64_t descriptor;
 	if (slice_starts_with(jobserver, "fifo:"))
 		return true;
+	struct cursor cur = cursor_from_slice(jobserver);
+	int64_t descriptor;
 	if (!cursor_decimal(&cur, &descriptor))
 		return false;
 	AUTO_FREE char *path = xasprintf("/proc/%d/fd/%" PRId64, (int)pid, descriptor);

@@ -31,12 +31,11 @@ bool job_limit_of(const struct exec *exec, int64_t millicores, struct job_limit 
 	if (!tool_has_role(tool, ROLE_RUNS_JOBS))
 		return false;
 	struct slice value;
-	*limit = exec_context(exec)->jobs;
+	*limit = tool->jobs.variable ? exec_context(exec)->jobs : (struct job_limit){JOB_SOURCE_DEFAULT};
 	if (tool_find_option(tool, tool_command_of(exec).arguments, tool->jobs.options, &value))
 		*limit = (struct job_limit){JOB_SOURCE_ARGUMENT, parse_jobs(value)};
 	else if (limit->source == JOB_SOURCE_UNKNOWN || limit->source == JOB_SOURCE_DEFAULT)
-		*limit = (struct job_limit){tool->jobs.variable ? limit->source : JOB_SOURCE_DEFAULT,
-		                            default_jobs(&tool->jobs, millicores)};
+		limit->jobs = default_jobs(&tool->jobs, millicores);
 	return true;
 }
 

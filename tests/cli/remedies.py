@@ -1,4 +1,4 @@
-"""What the tests of remedies share. They judge a gain by counts and by overlaps, which no load on the machine alters."""
+"""What the tests of remedies share. They judge a gain by counts and by overlaps, which load does not alter."""
 import os
 import re
 import subprocess
@@ -8,7 +8,7 @@ from blamed import blame
 from harness import all_execs, environment
 from recording import record
 
-several_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason='more jobs are advised only on several cores')
+several_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason='one core gets no advice about jobs')
 
 
 class Project:
@@ -31,7 +31,8 @@ class Project:
         self.write(name, text.replace(old, new))
 
     def prepare(self, command):
-        subprocess.run(command, shell=True, cwd=self.folder, env=environment(**self.env), check=True, capture_output=True)
+        subprocess.run(command, shell=True, cwd=self.folder, env=environment(**self.env), check=True,
+                       capture_output=True)
 
     def record(self, command):
         """Runs the command as line 1 of ci.sh."""
@@ -51,7 +52,8 @@ class Run:
         return finding['remedy']
 
     def matching(self, pattern):
-        return sorted((exec for exec in self.execs if re.match(pattern, exec['label'])), key=lambda exec: exec['start_ns'])
+        found = (exec for exec in self.execs if re.match(pattern, exec['label']))
+        return sorted(found, key=lambda exec: exec['start_ns'])
 
     def count(self, pattern):
         return len(self.matching(pattern))

@@ -147,8 +147,10 @@ def test_waits_that_have_a_remedy():
 
 
 @pytest.mark.parametrize('command, note', [
-    ('dpkg --force-unsafe-io -i a.deb', 'cause=disk on="/a"'), ('dpkg -i a.deb', 'cause=disk on="/var/lib/dpkg/status"'),
-    ('cp a b', 'cause=disk on="/b"'), ('curl db', 'cause=network on="10.0.0.2:5353"'), ('client', 'cause=timer count=1')])
+    ('dpkg --force-unsafe-io -i a.deb', 'cause=disk on="/a"'),
+    ('dpkg -i a.deb', 'cause=disk on="/var/lib/dpkg/status"'),
+    ('cp a b', 'cause=disk on="/b"'), ('curl db', 'cause=network on="10.0.0.2:5353"'),
+    ('client', 'cause=timer count=1')])
 def test_waits_that_have_none(command, note):
     assert blocked(command, note) == {}
 

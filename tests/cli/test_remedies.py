@@ -29,7 +29,8 @@ def test_waiting_for_the_event_in_place_of_a_sleep(tmp_path):
 
 
 def test_removing_the_stale_lock_that_a_loop_polls(tmp_path):
-    project = Project(tmp_path, lock='', tool='#!/bin/bash\nfor n in {1..6}; do ls lock || break\nsleep 0.05; done; :\n')
+    project = Project(tmp_path, lock='',
+                      tool='#!/bin/bash\nfor n in {1..6}; do ls lock || break\nsleep 0.05; done; :\n')
     before = project.record('./tool')
     assert 'A loop at tool:3 polled' in before.remedy('polling') and before.kinds == {'polling'}
     (tmp_path / 'lock').unlink()
@@ -45,7 +46,8 @@ def test_keeping_a_result(tmp_path):
 
 
 def test_a_simple_assignment_in_make(tmp_path):
-    project = Project(tmp_path, Makefile='HOST = $(shell $(UNAME) -m)\nUNAME = uname\nall:\n\t@: $(HOST) $(HOST) $(HOST)\n')
+    project = Project(tmp_path, Makefile='HOST = $(shell $(UNAME) -m)\nUNAME = uname\n'
+                                         'all:\n\t@: $(HOST) $(HOST) $(HOST)\n')
     before = project.record('make')
     assert 'at Makefile:1 to a variable with :=' in before.remedy('repeat')
     project.edit('Makefile', 'HOST = $(shell $(UNAME)', 'HOST := $(shell uname')

@@ -46,10 +46,11 @@ def test_ninja_in_place_of_cmakes_makefiles(tmp_path):
 def test_keeping_cargos_target_folder(tmp_path):
     manifest = '[package]\nname = "{}"\nversion = "1.0.0"\n'
     project = Project(tmp_path, Cargo__toml=manifest.format('x') + '[dependencies]\nother = "1"\n')
-    for name, text in {'src/lib.rs': '', 'vendor/other/src/lib.rs': '', 'vendor/other/Cargo.toml': manifest.format('other'),
-                       'vendor/other/.cargo-checksum.json': '{"files": {}}',
-                       '.cargo/config.toml': 'source.crates-io.replace-with = "v"\nsource.v.directory = "vendor"\n'}.items():
-        project.write(name, text)
+    project.write('src/lib.rs', '')
+    project.write('vendor/other/src/lib.rs', '')
+    project.write('vendor/other/Cargo.toml', manifest.format('other'))
+    project.write('vendor/other/.cargo-checksum.json', '{"files": {}}')
+    project.write('.cargo/config.toml', 'source.crates-io.replace-with = "v"\nsource.v.directory = "vendor"\n')
     cold, warm = (project.record('cargo check --offline') for _ in range(2))
     assert 'target folder of the cargo at ci.sh:1' in cold.remedy('dependencies') and 'repeat' not in cold.kinds
     assert cold.count('rustc other') and not warm.count('rustc other')
@@ -85,7 +86,7 @@ def test_npx_and_nested_scripts(tmp_path):
 def test_dpkg_without_fsync(tmp_path):
     """Whether fsync takes time depends on the disk, so this counts the calls. test_findings.py has the finding."""
     project = Project(tmp_path)
-    project.write('p/DEBIAN/control', 'Package: p\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n')
+    project.write('p/DEBIAN/control', 'Package: p\nVersion: 1\nArchitecture: all\nMaintainer: m\nDescription: d\n')
     for number in range(20):
         project.write(f'p/data/{number}', 'text')
     project.prepare('chmod 755 p/DEBIAN && dpkg-deb -Znone -b p')

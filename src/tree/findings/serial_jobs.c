@@ -207,7 +207,7 @@ void find_serial_jobs(struct finding_search *search)
 	struct family_search work = {search, {0}, family_of, leads_to_member};
 	find_families(&work);
 	for (uint32_t i = 0; i < count; i++)
-		if (is_runner(search, i))
+		if (family_of[i] < work.families.count && is_runner(search, i))
 			add_jobs_of(&work, i);
 	VECTOR_EACH(family, &work.families)
 		report_family(search, family);
