@@ -114,7 +114,7 @@ def test_folded_names_cannot_break_a_line():
 
 def test_folded_warns_where_self_time_is_unknown():
     result = run('export', '--format', 'folded', DATA / 'forms' / 'prefix-stderr-exec-only.log')
-    assert result.stdout and 'does not tell the self time' in result.stderr
+    assert result.stdout and 'does not record the self time' in result.stderr
     assert '`strace -f -ttt --seccomp-bpf -e trace=%process -s 4096 -o LOG COMMAND`' in result.stderr
 
 
