@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import EXECTIME, all_execs, environment, run, wait_until
-from recording import job, python, record, status_field
+from recording import job, python, record, status_field, write_script
 
 WAITS_FOR_A_LINE = ['sh', '-c', 'echo $$; read line; /bin/true; echo finished']
 STOPS = [signal.SIGTSTP, signal.SIGSTOP]
@@ -157,14 +157,17 @@ def test_ctrl_z_fg_and_ctrl_c_at_a_real_shell(tmp_path, wrapper):
             assert select.select([keyboard], [], [], 60)[0], screen
             screen += os.read(keyboard, 4096)
 
+    write_script(tmp_path / 'upper', '#!/bin/sh\necho $$ >pid\nexec tr a-z "$1"\n')
     keyboard, terminal = os.openpty()
     shell = subprocess.Popen(['sh', '-i'], stdin=terminal, stdout=terminal, stderr=terminal, cwd=tmp_path,
                              env=environment(PS1='ready>', ENV=''), start_new_session=True, preexec_fn=take_terminal)
     try:
         exchange('', 'ready>')
-        exchange(f'{shlex.quote(EXECTIME)} record -- {wrapper} tr a-z A-Z\n', 'A-Z\r\n')
+        exchange(f'{shlex.quote(EXECTIME)} record -- {wrapper} ./upper A-Z\n', 'A-Z\r\n')
         exchange('one\n', 'ONE')
         exchange('\x1a', 'ready>')
+        # The shell waits only for the job's first process. Until tr has stopped too, it would take the next line.
+        wait_until(lambda: status_field(int((tmp_path / 'pid').read_text()), 'State') == 't')
         exchange('fg\n', 'A-Z')
         exchange('two\n', 'TWO')
         exchange('\x03', 'ready>')
