@@ -17,7 +17,5 @@ void causes_visit_path(const struct forest *forest, const struct critical_path *
 
 /** For how long an exec, or a fork that it owns, was blocked for this cause, even while its children ran. */
 int64_t causes_blocked_ns(const struct forest *forest, uint32_t exec, enum cause cause);
-/** What an exec, or else a fork that it owns, was still blocked on when the log ended; or NULL. */
-const struct blocked_time *causes_open(const struct forest *forest, uint32_t exec);
 /** Whether the log says more about causes than an exec's CPU time does. */
 bool causes_are_known(const struct forest *forest);

@@ -161,16 +161,6 @@ int64_t causes_blocked_ns(const struct forest *forest, uint32_t exec, enum cause
 	return ns;
 }
 
-const struct blocked_time *causes_open(const struct forest *forest, uint32_t exec)
-{
-	struct forest_blocked_list list = forest_blocked_of(forest, exec);
-	const struct blocked_time *open = NULL;
-	VECTOR_EACH(window, &list)
-		if (window->time.is_open && (!open || window->process == forest->execs.items[exec].process))
-			open = &window->time;
-	return open;
-}
-
 bool causes_are_known(const struct forest *forest)
 {
 	return forest->blocked.count ||
