@@ -6,9 +6,9 @@
 #include "base/vector.h"
 #include "event/facts.h"
 #include "model/exec.h"
+#include "steps/label_chain.h"
 #include "steps/script_lines.h"
 
-#define RUN_SET_ANCESTRY_SEPARATOR " > "
 /** Argument lengths are measured up to this limit. If strace cuts them beyond it, labels are not affected. */
 #define RUN_SET_LONG_ARGUMENT 256
 
@@ -43,7 +43,7 @@ void sample_add(struct sample *sum, const struct sample *part);
 
 /** The execs of one label that have one ancestry, over all the runs. */
 struct step_place {
-	const char *under; /* such as "ci.sh > make" */
+	const char *under; /* see label_chain.h */
 	int64_t count;
 	int64_t self_ns; /* 0 in a stored baseline */
 };
@@ -86,8 +86,6 @@ const struct step_place *step_next_place(const struct step *step, const struct s
 const struct step_place *step_find_place(const struct step *step, const char *under);
 /** The digest of its arguments if every run that has the step agrees on it; else 0. */
 uint32_t step_arguments_digest(const struct step *step);
-/** Takes the outermost label off an ancestry, unless that is empty. */
-bool ancestry_take_label(struct slice *rest, struct slice *label);
 
 /** Without a tail such as " (esbuild postinstall)", which the first release did not give a label. */
 struct slice step_label_without_package(struct slice label);

@@ -95,11 +95,13 @@ static bool read_column(const json_t *column, enum metric metric, struct sample 
 
 static bool read_places(json_t *places, struct run_set *set, struct step *step)
 {
+	AUTO_BUFFER struct buffer under = {0};
 	for (void *at = json_object_iter(places); at; at = json_object_iter_next(places, at)) {
 		int64_t count;
 		if (!read_measure(json_object_iter_value(at), false, &count))
 			return false;
-		run_set_add_place(set, step, slice_from_string(json_object_iter_key(at)), count, 0);
+		run_set_add_place(set, step, ancestry_from_text(slice_from_string(json_object_iter_key(at)), &under),
+		                  count, 0);
 	}
 	return !places || json_is_object(places);
 }

@@ -25,7 +25,7 @@ void verdict_add(struct verdict *verdict, struct gate_finding finding, struct sl
 	finding.change = xvasprintf(change_format, arguments);
 	va_end(arguments);
 	finding.label = slice_dup(label);
-	finding.under = slice_dup(under);
+	finding.under = ancestry_to_text(under);
 	finding.line = (struct script_line){0};
 	VECTOR_PUSH(&verdict->findings, finding);
 	verdict->counts[finding.level]++;

@@ -73,16 +73,6 @@ const struct step_place *step_find_place(const struct step *step, const char *un
 	return step->extras ? map_find(&step->extras->places, slice_from_string(under)) : NULL;
 }
 
-bool ancestry_take_label(struct slice *rest, struct slice *label)
-{
-	if (!rest->length)
-		return false;
-	const char *separator = slice_find(*rest, RUN_SET_ANCESTRY_SEPARATOR);
-	*label = separator ? slice_between(rest->data, separator) : *rest;
-	*rest = slice_drop(*rest, label->length + strlen(RUN_SET_ANCESTRY_SEPARATOR));
-	return true;
-}
-
 struct slice step_label_without_package(struct slice label)
 {
 	const char *tail = slice_ends_with(label, ")") ? slice_find_last(label, " (") : NULL;

@@ -66,10 +66,8 @@ struct slice sampler_ancestry(struct sampler *sampler, const struct exec *exec)
 	struct buffer *out = &sampler->ancestry;
 	out->length = 0;
 	buffer_add_string(out, above != FOREST_NONE ? "..." : "");
-	while (count) {
-		buffer_add_string(out, out->length ? RUN_SET_ANCESTRY_SEPARATOR : "");
-		utf8_repair(out, forest_label(forest, labels[--count]));
-	}
+	while (count)
+		ancestry_add_label(out, forest_label(forest, labels[--count]));
 	return buffer_slice(out);
 }
 

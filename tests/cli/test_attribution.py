@@ -52,3 +52,10 @@ def test_every_command_names_the_line_that_ran_a_shim(logs):
     assert run_json('diff', old, new)['rows'][0]['started_at']['line'] == 7
     assert compare(old, new)['findings'][0]['started_at']['line'] == 7
     assert 'shims/tool:' not in run('--by', 'site', new).stdout
+
+
+def test_a_label_that_looks_like_an_ancestry_is_one_ancestor(logs):
+    """The script's own time rises with the execs that it forks, and is part of their finding."""
+    old, new = (logs.file(log_text(job(Step('a_b.sh', 10 * count, [Step('sed')] * count))).replace('a_b', 'a > b'))
+                for count in (2, 300))
+    assert [(one['label'], one['under']) for one in compare(old, new)['findings']] == [('sed', 'ci.sh > a > b.sh')]

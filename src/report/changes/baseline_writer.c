@@ -62,7 +62,8 @@ static json_t *places_json(const struct step *step)
 	json_t *object = json_object();
 	for (size_t i = 0; i < MIN(places.count, MAX_PLACES); i++) {
 		const struct step_place *place = places.items[i];
-		json_set(object, place->under, json_integer(place->count));
+		AUTO_FREE char *under = ancestry_to_text(slice_from_string(place->under));
+		json_set(object, under, json_integer(place->count));
 	}
 	VECTOR_FREE(&places);
 	return object;
