@@ -27,6 +27,9 @@ bool label_is_option(struct slice text)
 static bool takes_secret_value(struct slice option)
 {
 	static const char *const endings[] = {"pass", "key", "auth", "otp"};
+	/* In --token=***, the value is there and has been masked. */
+	if (slice_ends_with(option, "*"))
+		return false;
 	for (size_t i = 0; i < COUNT_OF(endings); i++) {
 		size_t length = strlen(endings[i]);
 		if (option.length > length && strncasecmp(slice_end(option) - length, endings[i], length) == 0)

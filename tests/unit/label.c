@@ -146,6 +146,7 @@ static void names_made_up_for_one_run_are_masked(void **state)
 	expect("bash /r/_temp/0b9f1c2e-aaaa-4bcd-9e01-abcdefabcdef.sh", "bash *.sh");
 	expect("target/debug/deps/demo-0123456789abcdef", "demo-*");
 	expect("ld -o TryCompile-Nzvjtn a.o", "ld TryCompile-*");
+	expect("cc --token=*** a.c", "cc a.c");
 	expect("ld -o cmTC_4fa1b a.o", "ld cmTC_*");
 	expect("python3 /tmp/generate.py", "python3 generate.py");
 	expect("cc -c module_0001.c", "cc module_0001.c");
