@@ -12,7 +12,6 @@ struct export_source {
 	const struct timeline *timeline;
 	const struct strings *warnings;
 	enum stack_detail stack_detail;
-	bool redact;
 	size_t threads; /* the most to use */
 };
 
@@ -21,14 +20,13 @@ void export_perfetto(FILE *out, const struct export_source *source);
 /** One page that needs no other file. Call timeline_add_analyses() first. */
 void export_html(FILE *out, const struct export_source *source);
 /** Folded stacks, in microseconds. */
-void export_folded(FILE *out, const struct forest *forest, const struct flame *flame, bool redact);
+void export_folded(FILE *out, const struct forest *forest, const struct flame *flame);
 
 struct export_diff {
 	const struct diff *diff; /* after diff_condense() */
 	const struct summary *old_summary, *new_summary;
 	struct slice old_name, new_name; /* of the logs */
 	const struct strings *warnings;
-	bool redact;
 };
 
 /** The page of export_html(), with both runs on one time scale. */

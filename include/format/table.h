@@ -57,6 +57,4 @@ void table_write_text(const struct table *table, const struct terminal *terminal
 void table_write_markdown(const struct table *table, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
 /** A quoted paragraph for each, since whoever reads a pasted report does not see standard error. */
-void table_write_markdown_warnings(const struct strings *warnings, bool redact, FILE *out);
-/** Masks likely secrets in the columns of code. */
-void table_redact(struct table *table);
+void table_write_markdown_warnings(const struct strings *warnings, FILE *out);

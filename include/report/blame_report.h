@@ -18,7 +18,7 @@ struct blame_report {
 };
 
 void blame_report_write_text(const struct blame_report *report, const struct terminal *terminal);
-void blame_report_write_markdown(const struct blame_report *report, FILE *out, bool redact);
+void blame_report_write_markdown(const struct blame_report *report, FILE *out);
 void blame_report_write_json(const struct blame_report *report, FILE *out);
 
 /** Appends "CPU time 21.0s on 2 cores, which it kept 44% busy.", or as much of that as is known. */

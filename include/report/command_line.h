@@ -8,10 +8,10 @@
  * Appends the arguments as one would type them,
  * quoted where needed, with "..." where strace cut. Raw bytes.
  */
-void command_line_add(struct buffer *out, const struct exec *exec, bool redact);
+void command_line_add(struct buffer *out, const struct exec *exec);
 /** The same in at most `width` columns and escaped for a terminal, keeping the arguments that distinguish the
  * exec. */
-void command_line_add_fitted(struct buffer *out, const struct exec *exec, size_t width, bool redact);
+void command_line_add_fitted(struct buffer *out, const struct exec *exec, size_t width);
 
 struct fate_text {
 	char text[24];

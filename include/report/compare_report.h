@@ -8,13 +8,12 @@ struct compare_view {
 	const struct verdict *verdict; /* its runs are those that were made in turns */
 	bool in_turns;                 /* all pairs were */
 	size_t limit;                  /* of rows in text and Markdown */
-	bool redact;
 };
 
 /** `extra` points into the rest, so this must not be moved. */
 struct compare_report {
 	struct verdict_extra extra;
-	struct table table, shareable_table;
+	struct table table;
 	struct buffer basis, title;
 };
 

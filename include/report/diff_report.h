@@ -7,7 +7,6 @@ struct diff_view {
 	const struct diff *diff;
 	const struct strings *warnings; /* text and CSV leave them to standard error */
 	enum color_choice color;
-	bool redact; /* in Markdown */
 };
 
 void diff_report_write_text(const struct diff_view *view, FILE *out);

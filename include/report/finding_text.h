@@ -11,13 +11,12 @@ struct wording {
 	struct buffer *out;
 	/** Appends text from the log: buffer_add(), or one of escape.h. The other words are safe anywhere. */
 	void (*add_quoted)(struct buffer *out, struct slice text);
-	bool redact;
 };
 
 /** The name that JSON gives to a kind. */
 const char *finding_text_kind(enum finding_kind kind);
 /** An element of `findings` in blame's JSON. */
-json_t *finding_text_json(const struct forest *forest, const struct blame_finding *finding, bool redact);
+json_t *finding_text_json(const struct forest *forest, const struct blame_finding *finding);
 
 /* These append to `out`. The caller writes the time first, as in "1.20s" "waiting for 3 sleeps". */
 void finding_text_add_sentence(const struct wording *wording, const struct blame_finding *finding);

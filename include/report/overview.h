@@ -11,7 +11,6 @@ struct overview {
 	const struct chained_execs *rows;
 	const struct totals *programs;            /* finished */
 	uint64_t selected_count;                  /* execs that passed the filter */
-	bool redact;                              /* Markdown only */
 	const struct resolved_launches *launches; /* those of the rows, resolved; or NULL */
 	enum stack_detail stack_detail;
 };

@@ -10,7 +10,6 @@ struct sites_report {
 	const struct sites *sites; /* finished */
 	size_t limit;
 	uint64_t selected_count;
-	bool redact; /* in Markdown */
 };
 
 void sites_report_write_text(const struct sites_report *report, const struct terminal *terminal);

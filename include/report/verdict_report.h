@@ -8,7 +8,7 @@
 struct verdict_extra {
 	const char *basis; /* stands in the headline for the numbers of runs and their totals */
 	const char *title;
-	const struct table *table, *shareable_table; /* for text and for Markdown; left out if they have no cells */
+	const struct table *table; /* left out if it has no cells */
 	json_t *members;                             /* more keys for the head of the JSON */
 };
 
@@ -17,7 +17,6 @@ struct verdict_view {
 	const struct strings *warnings; /* about the logs and the budget; text leaves them to standard error */
 	size_t limit;                   /* of findings in each section of text and Markdown */
 	enum color_choice color;
-	bool redact;                       /* in the formats that get published: Markdown, JUnit and annotations */
 	const struct verdict_extra *extra; /* or NULL */
 	const char *workspace;             /* the folder that scripts are named from, or NULL */
 };

@@ -4,8 +4,7 @@
 
 struct exec_list VECTOR_OF(const struct exec *);
 
-/** Appends `arguments` with their secrets masked, as redact_arguments() does. */
-typedef void argument_mask(struct buffer *out, struct slice arguments, uint64_t cut_arguments);
+
 
 struct argument_list {
 	struct strings words;
@@ -18,9 +17,9 @@ struct argument_diff {
 	char *old_program, *new_program; /* NULL unless the program came from another folder */
 };
 
-/** Each side has an exec. The script after a shell's -c counts word by word. `mask` may be NULL. */
+/** Each side has an exec. The script after a shell's -c counts word by word. */
 struct argument_diff argument_diff_of(const struct exec_list *old, const struct exec_list *new,
-                                      const struct checkouts *checkouts, argument_mask *mask);
+                                      const struct checkouts *checkouts);
 /** A copy of the words that `keeps` accepts. `option` is as in struct argument_list. */
 struct argument_diff argument_diff_select(const struct argument_diff *diff,
                                           bool (*keeps)(const void *context, const char *word,

@@ -46,8 +46,7 @@ struct diff {
 	struct map names; /* of the rows that sum several */
 };
 
-/** `mask` may be NULL. */
-void diff_init(struct diff *diff, const struct diff_run *old, const struct diff_run *new, argument_mask *mask);
+void diff_init(struct diff *diff, const struct diff_run *old, const struct diff_run *new);
 /** Safe on all zeroes. */
 void diff_deinit(struct diff *diff);
 /** Folds steps that changed in the same way, and sums those past `limit`, or that hardly changed, in one row.

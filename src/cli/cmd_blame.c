@@ -4,7 +4,6 @@
 #include "command.h"
 #include "reading.h"
 #include "report/blame_report.h"
-#include "secret/redact.h"
 #include "stack_options.h"
 
 enum blame_format {
@@ -51,7 +50,7 @@ static struct error *write_report(const struct blame_settings *settings, const s
 	if (settings->format == BLAME_AS_JSON)
 		blame_report_write_json(report, output.file);
 	else if (settings->format == BLAME_AS_MARKDOWN)
-		blame_report_write_markdown(report, output.file, redact_is_enabled());
+		blame_report_write_markdown(report, output.file);
 	else
 		blame_report_write_text(report, &terminal);
 	return output_commit(&output);

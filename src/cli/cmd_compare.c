@@ -132,7 +132,7 @@ static struct error *write_verdict(const struct compare_context *context, const 
 	const struct compare_settings *settings = context->settings;
 	CLEANUP(compare_report_deinit) struct compare_report report;
 	compare_report_init(&report, &(struct compare_view){&rounds->paired, &rounds->verdict, settings->in_turns,
-	                                                    settings->verdict.limit, !settings->verdict.no_redact});
+	                                                    settings->verdict.limit});
 	return verdict_options_write(&settings->verdict,
 	                             (struct verdict_view){&rounds->verdict, &context->input.warnings,
 	                                                   .color = settings->gate.general.color,

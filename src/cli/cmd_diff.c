@@ -9,11 +9,9 @@
 #include "command.h"
 #include "export/export.h"
 #include "files.h"
-#include "format/redact.h"
 #include "gate/baseline.h"
 #include "reading.h"
 #include "report/diff_report.h"
-#include "secret/redact.h"
 
 enum diff_format {
 	DIFF_BY_NAME = -1,
@@ -144,12 +142,11 @@ static struct error *write_diff(const struct diff_settings *settings, const stru
 	static void (*const writers[])(const struct diff_view *, FILE *) = {
 	    diff_report_write_text, diff_report_write_json, diff_report_write_markdown, diff_report_write_csv};
 	enum diff_format format = choose_format(settings);
-	bool redact = redact_is_enabled() && (format == DIFF_AS_MARKDOWN || format == DIFF_AS_HTML);
 	CLEANUP(diff_deinit) struct diff diff;
-	diff_init(&diff, &old->run, &new->run, redact ? redact_arguments : NULL);
+	diff_init(&diff, &old->run, &new->run);
 	CLEANUP(strings_deinit) struct strings warnings = {0};
 	collect_warnings(old, new, &diff, &warnings);
-	struct diff_view view = {&diff, &warnings, settings->general.color, redact};
+	struct diff_view view = {&diff, &warnings, settings->general.color};
 	if (settings->limit != SIZE_MAX || (format != DIFF_AS_JSON && format != DIFF_AS_CSV))
 		diff_condense(&diff, settings->limit);
 	diff_find_lines(&diff);
@@ -157,7 +154,7 @@ static struct error *write_diff(const struct diff_settings *settings, const stru
 		export_html_diff(output->file,
 		                 &(struct export_diff){&diff, &old->reading.summary, &new->reading.summary,
 		                                       slice_from_string(old->source->name),
-		                                       slice_from_string(new->source->name), &warnings, redact});
+		                                       slice_from_string(new->source->name), &warnings});
 	else
 		writers[format](&view, output->file);
 	struct error *error = output_commit(output);

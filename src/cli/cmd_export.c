@@ -8,7 +8,6 @@
 #include "export/export.h"
 #include "files.h"
 #include "reading.h"
-#include "secret/redact.h"
 #include "stack_options.h"
 
 enum export_format {
@@ -47,7 +46,6 @@ static const struct option_group groups[] = {
 
 struct export_job {
 	enum export_format format;
-	bool redact;
 	struct output output;
 	struct filter filter;
 	struct reading reading;
@@ -87,7 +85,7 @@ static struct error *write_folded(struct export_job *job, const struct stack_opt
 		             "the log does not record the self time of %zu of the execs, so those with no known child "
 		             "count in full and others not at all; record with " ADVICE_LEAN_STRACE,
 		             flame.estimated_count);
-	export_folded(job->output.file, &job->forest, &flame, job->redact);
+	export_folded(job->output.file, &job->forest, &flame);
 	return NULL;
 }
 
@@ -105,7 +103,7 @@ static struct error *write_timeline(struct export_job *job, const struct stack_o
 	if (is_page)
 		timeline_add_analyses(&timeline);
 
-	struct export_source source = {&timeline, &reading->warnings, stacks->detail, job->redact,
+	struct export_source source = {&timeline, &reading->warnings, stacks->detail,
 	                               job->forest.threads};
 	(is_page ? export_html : export_perfetto)(job->output.file, &source);
 	return NULL;
@@ -116,8 +114,7 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	(void)status;
 	const struct export_settings *settings = untyped;
 	CLEANUP(job_deinit)
-	struct export_job job = {.redact = redact_is_enabled(),
-	                         .forest.threads = shared_thread_count(&settings->general)};
+	struct export_job job = {.forest.threads = shared_thread_count(&settings->general)};
 	TRY(choose_format(settings, &job.format));
 	text_locale_use_utf8();
 	TRY(shared_make_filter(&settings->filter, &job.filter));
@@ -142,7 +139,7 @@ const struct command export_command = {
     .summary = "the whole run as a timeline or a flame graph's input",
     .description = "Writes every exec for another viewer: html is one page that works offline, perfetto is\n"
                    "Chrome trace JSON for ui.perfetto.dev, and folded is the input of flame graph tools.\n"
-                   "Likely secrets in arguments are masked. Selected execs are shown with their ancestors.\n",
+                   "Selected execs are shown with their ancestors.\n",
     .options = groups,
     .defaults = &(const struct export_settings){.format = EXPORT_BY_NAME, .limit = SIZE_MAX},
     .settings_size = sizeof(struct export_settings),

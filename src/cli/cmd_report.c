@@ -8,7 +8,6 @@
 #include "report/running_report.h"
 #include "report/sites_report.h"
 #include "report/totals_report.h"
-#include "secret/redact.h"
 #include "stack_options.h"
 #include "unfinished.h"
 
@@ -153,7 +152,7 @@ static void write_execs(const struct report_settings *settings, const struct rep
                         const struct terminal *terminal)
 {
 	struct overview overview = {&collector->reading.summary, &collector->reading.warnings, &collector->rows,
-	                            &collector->totals,          collector->selected_count,    redact_is_enabled(),
+	                            &collector->totals,          collector->selected_count,
 	                            collector->launches,         settings->stacks.detail};
 	static void (*const writers[])(const struct overview *, FILE *) = {
 	    [FORMAT_JSON] = overview_write_json,
@@ -172,7 +171,7 @@ static void write_totals(const struct report_settings *settings, const struct re
 {
 	struct totals_report report = {&collector->reading.summary, &collector->reading.warnings,
 	                               &collector->totals,          settings->limit,
-	                               collector->selected_count,   redact_is_enabled()};
+	                               collector->selected_count};
 	static void (*const writers[])(const struct totals_report *, FILE *) = {
 	    [FORMAT_JSON] = totals_report_write_json,
 	    [FORMAT_CSV] = totals_report_write_csv,
@@ -189,7 +188,7 @@ static void write_sites(const struct report_settings *settings, const struct rep
 {
 	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings,
 	                              &collector->sites,           settings->limit,
-	                              collector->selected_count,   redact_is_enabled()};
+	                              collector->selected_count};
 	static void (*const writers[])(const struct sites_report *, FILE *) = {
 	    [FORMAT_JSON] = sites_report_write_json,
 	    [FORMAT_CSV] = sites_report_write_csv,

@@ -133,7 +133,6 @@ static char *find_workspace(const struct verdict *verdict)
 struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view)
 {
 	view.limit = options->limit;
-	view.redact = !options->no_redact;
 	AUTO_FREE char *workspace = find_workspace(view.verdict);
 	view.workspace = workspace;
 	/* If one output cannot be written, the others still are. */

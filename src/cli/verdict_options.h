@@ -25,7 +25,6 @@ struct verdict_options {
 	const char *output;
 	const char *copies[VERDICT_FORMATS];
 	size_t limit;
-	bool no_redact;
 };
 
 #define VERDICT_OPTION_DEFAULTS                                                                                \
@@ -42,5 +41,5 @@ MUST_CHECK struct error *verdict_options_add_rules(const struct verdict_options 
 /** Fails if an output would replace a log, a budget or one of `inputs`. */
 MUST_CHECK struct error *verdict_options_check_outputs(const struct verdict_options *options,
                                                        const struct arguments *inputs);
-/** Writes every format that was asked for. It gives the view its `limit`, `redact` and `workspace`. */
+/** Writes every format that was asked for. It gives the view its `limit` and `workspace`. */
 MUST_CHECK struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view);

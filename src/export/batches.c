@@ -12,7 +12,6 @@
 
 struct batch_queue {
 	FILE *file;
-	bool redact;
 	size_t count;
 	batch_item_adder *add;
 	const void *context;
@@ -40,7 +39,7 @@ static bool write_in_turn(struct batch_queue *queue, struct export_writer *write
 static void write_batches(void *untyped)
 {
 	struct batch_queue *queue = untyped;
-	CLEANUP(export_writer_deinit) struct export_writer writer = {queue->file, queue->redact};
+	CLEANUP(export_writer_deinit) struct export_writer writer = {queue->file};
 	for (size_t first; (first = atomic_fetch_add(&queue->next, BATCH_ITEMS)) < queue->count;) {
 		for (size_t i = first; i < MIN(first + BATCH_ITEMS, queue->count); i++)
 			queue->add(&writer, queue->context, i);
@@ -54,7 +53,6 @@ void batches_write(struct export_writer *writer, size_t threads, size_t count, b
 {
 	export_writer_flush(writer);
 	struct batch_queue queue = {writer->file,
-	                            writer->redact,
 	                            count,
 	                            add,
 	                            context,

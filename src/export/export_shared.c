@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "format/escape.h"
-#include "format/redact.h"
 #include "report/cause_text.h"
 #include "report/command_line.h"
 #include "tree/causes.h"
@@ -22,26 +21,18 @@ struct remembered_json {
 	char text[];
 };
 
-void export_add_text(struct buffer *out, struct slice text, bool redact)
-{
-	AUTO_BUFFER struct buffer masked = {0};
-	if (redact)
-		redact_text(&masked, text);
-	escape_controls(out, redact ? buffer_slice(&masked) : text);
-}
-
-json_t *export_text(struct slice text, bool redact)
+json_t *export_text(struct slice text)
 {
 	AUTO_BUFFER struct buffer printable = {0};
-	export_add_text(&printable, text, redact);
+	escape_controls(&printable, text);
 	return json_from_slice(buffer_slice(&printable));
 }
 
-json_t *export_texts(const struct strings *texts, bool redact)
+json_t *export_texts(const struct strings *texts)
 {
 	json_t *list = json_array();
 	for (size_t i = 0; texts && i < texts->count; i++)
-		json_push(list, export_text(slice_from_string(texts->items[i]), redact));
+		json_push(list, export_text(slice_from_string(texts->items[i])));
 	return list;
 }
 
@@ -57,7 +48,6 @@ void export_writer_deinit(struct export_writer *writer)
 	export_writer_flush(writer);
 	buffer_deinit(&writer->out);
 	buffer_deinit(&writer->raw);
-	buffer_deinit(&writer->masked);
 	buffer_deinit(&writer->printable);
 	map_deinit(&writer->strings);
 	map_deinit(&writer->fragments);
@@ -72,19 +62,11 @@ void export_write_value(struct export_writer *writer, json_t *value)
 	json_write(writer->file, value);
 }
 
-static void add_unmasked(struct export_writer *writer, struct slice text)
+void export_add_string(struct export_writer *writer, struct slice text)
 {
 	writer->printable.length = 0;
 	escape_controls(&writer->printable, text);
 	json_add_string(&writer->out, buffer_slice(&writer->printable));
-}
-
-void export_add_string(struct export_writer *writer, struct slice text)
-{
-	writer->masked.length = 0;
-	if (writer->redact)
-		redact_text(&writer->masked, text);
-	add_unmasked(writer, writer->redact ? buffer_slice(&writer->masked) : text);
 }
 
 void export_add_common_string(struct export_writer *writer, struct slice text)
@@ -98,7 +80,7 @@ void export_add_common_string(struct export_writer *writer, struct slice text)
 
 void export_add_command(struct export_writer *writer, const struct exec *exec)
 {
-	/* A build runs the same commands over and over, and masking one takes far longer than comparing two. */
+	/* A build runs the same commands over and over, and quoting one takes far longer than comparing two. */
 	if (!writer->commands)
 		writer->commands = xcalloc(RECENT_COMMANDS, sizeof(*writer->commands));
 	struct recent_command *recent = &writer->commands[hash_add(0, exec_arguments(exec)) % RECENT_COMMANDS];
@@ -108,7 +90,7 @@ void export_add_command(struct export_writer *writer, const struct exec *exec)
 	}
 	size_t start = writer->out.length;
 	writer->printable.length = 0;
-	command_line_add(&writer->printable, exec, writer->redact);
+	command_line_add(&writer->printable, exec);
 	json_add_string(&writer->out, buffer_slice(&writer->printable));
 	if (writer->out.length - start > LONGEST_RECENT_COMMAND)
 		return;

@@ -1,4 +1,4 @@
-/* What the exports have in common: JSON made in a buffer, with text from the log masked and made printable. */
+/* What the exports have in common: JSON made in a buffer, with text from the log made printable. */
 #pragma once
 #include "base/map.h"
 #include "export/export.h"
@@ -6,20 +6,17 @@
 
 #define EXPORT_BUFFER_BYTES (128 << 10)
 
-/** Appends text from the log as UTF-8 that a viewer can show: no control character, and masked if `redact`. */
-void export_add_text(struct buffer *out, struct slice text, bool redact);
-/** What export_add_text() appends, as a JSON string. */
-json_t *export_text(struct slice text, bool redact);
+/** A string of text from the log that a viewer can show: UTF-8 with no control character. */
+json_t *export_text(struct slice text);
 /** An array of such strings. `texts` may be NULL. */
-json_t *export_texts(const struct strings *texts, bool redact);
+json_t *export_texts(const struct strings *texts);
 
-/** Collects output for one thread. Set `file` and `redact`, and leave the rest zero. */
+/** Collects output for one thread. Set `file`, and leave the rest zero. */
 struct export_writer {
 	FILE *file;
-	bool redact;
 	struct buffer out; /* not yet in the file */
 	struct buffer raw; /* for callers to build a text in */
-	struct buffer masked, printable;
+	struct buffer printable;
 	struct map strings, fragments; /* JSON that recurs: by its raw text, and by a caller's key */
 	struct recent_command *commands;
 };

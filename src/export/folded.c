@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "export_shared.h"
+#include "format/escape.h"
 
 /* flamegraph.pl takes two numbers at the end of a line for a comparison of two profiles. */
 static bool ends_in_number(struct slice name)
@@ -12,10 +13,10 @@ static bool ends_in_number(struct slice name)
 	return length && name.data[length - 1] == ' ';
 }
 
-static void add_name(struct buffer *out, struct slice name, bool redact)
+static void add_name(struct buffer *out, struct slice name)
 {
 	size_t start = out->length;
-	export_add_text(out, name, redact);
+	escape_controls(out, name);
 	for (size_t i = start; i < out->length; i++)
 		if (out->data[i] == ';')
 			out->data[i] = ',';
@@ -24,15 +25,13 @@ static void add_name(struct buffer *out, struct slice name, bool redact)
 }
 
 /* The line that started an exec stands between it and its parent. */
-static void add_frame(struct buffer *out, const struct forest *forest, const struct flame_frame *frame,
-                      bool redact)
+static void add_frame(struct buffer *out, const struct forest *forest, const struct flame_frame *frame)
 {
 	if (frame->site) {
-		add_name(out, map_key(frame->site), redact);
+		add_name(out, map_key(frame->site));
 		buffer_add_char(out, ';');
 	}
-	add_name(out, frame->label == FLAME_ELIDED ? SLICE("(deeper levels)") : forest_label(forest, frame->label),
-	         redact);
+	add_name(out, frame->label == FLAME_ELIDED ? SLICE("(deeper levels)") : forest_label(forest, frame->label));
 }
 
 /* The names of one frame and its ancestors. The next frame mostly shares all but the last. */
@@ -44,7 +43,7 @@ struct spelled_stack {
 };
 
 static void spell(struct spelled_stack *stack, const struct forest *forest, const struct flame *flame,
-                  uint32_t frame, bool redact)
+                  uint32_t frame)
 {
 	const struct flame_frame *frames = flame->frames.items;
 	uint32_t depth = frames[frame].depth, shared = depth;
@@ -55,19 +54,19 @@ static void spell(struct spelled_stack *stack, const struct forest *forest, cons
 	for (stack->depth = shared; stack->depth < depth;) {
 		if (stack->depth++)
 			buffer_add_char(&stack->text, ';');
-		add_frame(&stack->text, forest, &frames[stack->frames[stack->depth]], redact);
+		add_frame(&stack->text, forest, &frames[stack->frames[stack->depth]]);
 		stack->lengths[stack->depth] = stack->text.length;
 	}
 }
 
-void export_folded(FILE *out, const struct forest *forest, const struct flame *flame, bool redact)
+void export_folded(FILE *out, const struct forest *forest, const struct flame *flame)
 {
 	struct spelled_stack stack = {0};
 	for (uint32_t frame = 0; frame < flame->frames.count; frame++) {
 		int64_t us = duration_add(flame->frames.items[frame].self_ns, NS_PER_US / 2) / NS_PER_US;
 		if (!us)
 			continue;
-		spell(&stack, forest, flame, frame, redact);
+		spell(&stack, forest, flame, frame);
 		fprintf(out, "%s %" PRId64 "\n", buffer_string(&stack.text), us);
 	}
 	buffer_deinit(&stack.text);

@@ -1,5 +1,6 @@
 /* The page in assets/, with one run in it as JSON, or two and what changed between them. */
 #include "html_data.h"
+#include "secret/redact.h"
 #include "report/exec_fields.h"
 #include "tree/blame.h"
 #include "tree/main_groups.h"
@@ -27,9 +28,9 @@ static void begin_page(struct export_writer *writer, const struct export_source 
 	export_add(writer, (const char *)page_before_run);
 	export_add(writer, "{\"version\": \"" EXECTIME_VERSION "\"");
 	export_add_key(writer, "redacted");
-	export_add(writer, writer->redact ? "true" : "false");
+	export_add(writer, redact_is_enabled() ? "true" : "false");
 	export_add_key(writer, "warnings");
-	export_write_value(writer, export_texts(sources->warnings, writer->redact));
+	export_write_value(writer, export_texts(sources->warnings));
 	export_add_key(writer, "fields");
 	export_write_value(writer, describe_usage_fields());
 	/* The page sums the range in view for itself, by the same thresholds as blame. */
@@ -50,7 +51,7 @@ static void end_page(struct export_writer *writer)
 
 void export_html(FILE *out, const struct export_source *source)
 {
-	CLEANUP(export_writer_deinit) struct export_writer writer = {out, source->redact};
+	CLEANUP(export_writer_deinit) struct export_writer writer = {out};
 	begin_page(&writer, source, NULL, 1);
 	end_page(&writer);
 }
@@ -65,9 +66,9 @@ void export_html_diff(FILE *out, const struct export_diff *diff)
 	timeline_add_grouping(&old, GROUP_BY_LABEL);
 	timeline_add_grouping(&new, GROUP_BY_LABEL);
 
-	const struct export_source sources[] = {{&old, diff->warnings, STACKS_SHORT, diff->redact, 1},
-	                                        {&new, diff->warnings, STACKS_SHORT, diff->redact, 1}};
-	CLEANUP(export_writer_deinit) struct export_writer writer = {out, diff->redact};
+	const struct export_source sources[] = {{&old, diff->warnings, STACKS_SHORT, 1},
+	                                        {&new, diff->warnings, STACKS_SHORT, 1}};
+	CLEANUP(export_writer_deinit) struct export_writer writer = {out};
 	begin_page(&writer, sources, (const struct slice[]){diff->old_name, diff->new_name}, COUNT_OF(sources));
 	export_add_key(&writer, "diff");
 	page_write_diff(&writer, diff->diff);

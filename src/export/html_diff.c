@@ -5,7 +5,7 @@
 /* Empties `writer->raw`. */
 static json_t *take_text(struct export_writer *writer)
 {
-	json_t *text = export_text(buffer_slice(&writer->raw), writer->redact);
+	json_t *text = export_text(buffer_slice(&writer->raw));
 	writer->raw.length = 0;
 	return text;
 }
@@ -44,8 +44,8 @@ static json_t *describe_row(struct export_writer *writer, const struct diff *dif
 	json_set(object, "cause", json_integer(row->cause));
 	diff_words_add_arguments(&writer->raw, &row->arguments);
 	json_set(object, "arguments", take_text(writer));
-	json_set(object, "argumentsAdded", export_texts(&row->arguments.added.words, writer->redact));
-	json_set(object, "argumentsRemoved", export_texts(&row->arguments.removed.words, writer->redact));
+	json_set(object, "argumentsAdded", export_texts(&row->arguments.added.words));
+	json_set(object, "argumentsRemoved", export_texts(&row->arguments.removed.words));
 	return object;
 }
 

@@ -2,10 +2,10 @@
 #include "html_data.h"
 #include "report/finding_text.h"
 
-/* Empties the text. Its names are masked already. */
+/* Empties the text. */
 static json_t *take_text(const struct wording *wording)
 {
-	json_t *text = export_text(buffer_slice(wording->out), false);
+	json_t *text = export_text(buffer_slice(wording->out));
 	wording->out->length = 0;
 	return text;
 }
@@ -56,7 +56,7 @@ void page_write_findings(struct export_writer *writer, const struct timeline *ti
 {
 	const struct forest *forest = timeline->forest;
 	AUTO_BUFFER struct buffer text = {0};
-	struct wording wording = {forest, &text, buffer_add, writer->redact};
+	struct wording wording = {forest, &text, buffer_add};
 
 	struct page_list list = page_list_begin(writer, "findings");
 	for (size_t i = 0; i < timeline->findings.count; i++)

@@ -96,8 +96,8 @@ static json_t *describe_run(const struct export_source *source, struct slice nam
 {
 	const struct timeline *timeline = source->timeline;
 	json_t *about = json_object();
-	json_set(about, "name", export_text(name, source->redact));
-	json_set(about, "home", export_text(timeline->home, source->redact));
+	json_set(about, "name", export_text(name));
+	json_set(about, "home", export_text(timeline->home));
 	json_set(about, "start", json_integer(timeline->forest->start_ns));
 	json_set(about, "end", json_integer(timeline->forest->end_ns));
 	json_set(about, "execCount", json_integer((json_int_t)timeline->summary->exec_count));
@@ -107,7 +107,7 @@ static json_t *describe_run(const struct export_source *source, struct slice nam
 	struct machine_load load = machine_load_of(timeline->forest, timeline->summary);
 	AUTO_BUFFER struct buffer machine = {0};
 	blame_report_add_machine(&machine, &load);
-	json_set(about, "machine", export_text(buffer_slice(&machine), false));
+	json_set(about, "machine", export_text(buffer_slice(&machine)));
 	return about;
 }
 

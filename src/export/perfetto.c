@@ -3,6 +3,7 @@
  * with up to three decimals, which a double would round.
  */
 #include "batches.h"
+#include "secret/redact.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
 #include "report/finding_text.h"
@@ -73,7 +74,7 @@ static void add_markers(struct export_writer *writer, const struct export_source
 	for (size_t i = 0; timeline->path && i < timeline->path->doubts.count; i++) {
 		const struct path_doubt *doubt = &timeline->path->doubts.items[i];
 		writer->raw.length = 0;
-		finding_text_add_doubt(&(struct wording){timeline->forest, &writer->raw, buffer_add, writer->redact},
+		finding_text_add_doubt(&(struct wording){timeline->forest, &writer->raw, buffer_add},
 		                       doubt, timeline->summary->log.from_recorder);
 		add_marker(writer, "In doubt", forest_exec_span(timeline->forest, doubt->charged).start_ns,
 		           buffer_slice(&writer->raw));
@@ -232,7 +233,7 @@ static void trace_init(struct perfetto_trace *trace, const struct export_source 
 	for (size_t i = 0; i < forest->execs.count && !trace->has_chains; i++)
 		trace->has_chains = exec_context(forest->execs.items[i].exec)->script;
 
-	CLEANUP(export_writer_deinit) struct export_writer writer = {NULL, source->redact};
+	CLEANUP(export_writer_deinit) struct export_writer writer = {NULL};
 	for (uint32_t i = 0; i < forest->labels.count; i++) {
 		export_add_string(&writer, forest_label(forest, i));
 		trace->label_starts[i + 1] = writer.out.length;
@@ -251,8 +252,8 @@ static void write_metadata(struct export_writer *writer, const struct export_sou
 {
 	json_t *about = json_object();
 	json_set(about, "version", json_string("exectime " EXECTIME_VERSION));
-	json_set(about, "redacted", json_boolean(source->redact));
-	json_set(about, "warnings", export_texts(source->warnings, source->redact));
+	json_set(about, "redacted", json_boolean(redact_is_enabled()));
+	json_set(about, "warnings", export_texts(source->warnings));
 	/* Perfetto reads the first of these, and chrome://tracing the second. */
 	export_add_key(writer, "metadata");
 	export_write_value(writer, json_incref(about));
@@ -265,7 +266,7 @@ void export_perfetto(FILE *out, const struct export_source *source)
 	const struct timeline *timeline = source->timeline;
 	CLEANUP(trace_deinit) struct perfetto_trace trace;
 	trace_init(&trace, source);
-	CLEANUP(export_writer_deinit) struct export_writer writer = {out, source->redact};
+	CLEANUP(export_writer_deinit) struct export_writer writer = {out};
 
 	/* Perfetto recognises the format by the first key. */
 	export_add(&writer, "{\"traceEvents\": [\n {\"ph\": \"M\", \"pid\": 1, \"tid\": 1, "

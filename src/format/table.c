@@ -2,7 +2,6 @@
 
 #include "base/duration.h"
 #include "format/escape.h"
-#include "format/redact.h"
 
 #define GAP 2
 #define MIN_TEXT_WIDTH 10
@@ -58,22 +57,6 @@ static struct slice text_at(const struct table *table, size_t line, size_t colum
 		return slice_from_string(table->columns[column].title);
 	const struct table_cell *cell = cell_at(table, line, column);
 	return (struct slice){buffer_slice(&table->text).data + cell->offset, cell->length};
-}
-
-void table_redact(struct table *table)
-{
-	struct table masked = {table->columns, table->column_count};
-	AUTO_BUFFER struct buffer text = {0};
-	for (size_t line = 1; line < line_count(table); line++) {
-		for (size_t column = 0; column < table->column_count; column++) {
-			text.length = 0;
-			(table->columns[column].kind == COLUMN_CODE ? redact_text
-			                                            : buffer_add)(&text, text_at(table, line, column));
-			table_add(&masked, cell_at(table, line, column)->style, buffer_slice(&text));
-		}
-	}
-	table_deinit(table);
-	*table = masked;
 }
 
 /* For the caller to free. */
@@ -192,13 +175,11 @@ void table_write_markdown(const struct table *table, FILE *out)
 	}
 }
 
-void table_write_markdown_warnings(const struct strings *warnings, bool redact, FILE *out)
+void table_write_markdown_warnings(const struct strings *warnings, FILE *out)
 {
 	VECTOR_EACH(warning, warnings) {
-		AUTO_BUFFER struct buffer text = {0};
 		AUTO_BUFFER struct buffer escaped = {0};
-		(redact ? redact_text : buffer_add)(&text, slice_from_string(*warning));
-		escape_markdown(&escaped, buffer_slice(&text));
+		escape_markdown(&escaped, slice_from_string(*warning));
 		fprintf(out, "\n> Warning: %s\n", buffer_string(&escaped));
 	}
 }

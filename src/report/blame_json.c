@@ -62,7 +62,7 @@ static json_t *head_of(const struct blame_report *report)
 	json_set(head, "running", running_report_json(report->running, report->forest));
 	set_warnings_and_doubts(head, report);
 	for (size_t i = 0; i < report->findings->count; i++)
-		json_push(findings, finding_text_json(report->forest, &report->findings->items[i], false));
+		json_push(findings, finding_text_json(report->forest, &report->findings->items[i]));
 	json_set(head, "findings", findings);
 	return head;
 }

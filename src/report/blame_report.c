@@ -278,10 +278,10 @@ static void add_finding_item(const struct wording *wording, const struct blame_f
 	buffer_add_char(wording->out, '\n');
 }
 
-void blame_report_write_markdown(const struct blame_report *report, FILE *out, bool redact)
+void blame_report_write_markdown(const struct blame_report *report, FILE *out)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	struct wording wording = {report->forest, &text, escape_markdown_code, redact};
+	struct wording wording = {report->forest, &text, escape_markdown_code};
 	running_report_write_markdown(report->running, report->forest, out);
 	add_headline(report, &wording);
 	write_paragraph(out, &text);
@@ -296,8 +296,6 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 
 	struct column columns[COLUMN_COUNT];
 	struct table table = make_table(report, columns);
-	if (redact)
-		table_redact(&table);
 	table_write_markdown(&table, out);
 	table_deinit(&table);
 	fputc('\n', out);
@@ -312,5 +310,5 @@ void blame_report_write_markdown(const struct blame_report *report, FILE *out, b
 	for (size_t i = 0; i < report->findings->count; i++)
 		add_finding_item(&wording, &report->findings->items[i]);
 	fputs(buffer_string(&text), out);
-	table_write_markdown_warnings(report->warnings, redact, out);
+	table_write_markdown_warnings(report->warnings, out);
 }

@@ -4,7 +4,6 @@
 #include "base/utf8.h"
 #include "base/vector.h"
 #include "format/escape.h"
-#include "format/redact.h"
 #include "label/label.h"
 
 /* A word that is only partly shown gets at least this many columns. */
@@ -100,39 +99,26 @@ static bool names_program(const struct exec *exec, struct slice first)
 	       (!exec_argument_is_cut(exec, 0) && slice_equals(slice_basename(first), slice_basename(path)));
 }
 
-static void add_path(struct words *words, const struct exec *exec, bool redact, bool for_terminal)
+static void split_into_words(struct words *words, const struct exec *exec, bool for_terminal)
 {
-	AUTO_BUFFER struct buffer path = {0};
-	(redact ? redact_text : buffer_add)(&path, exec_path(exec));
-	add_word(words, path.length ? buffer_slice(&path) : (struct slice){0}, path.length ? "" : "?",
-	         for_terminal);
-}
-
-static void split_into_words(struct words *words, const struct exec *exec, bool redact, bool for_terminal)
-{
-	AUTO_BUFFER struct buffer masked = {0};
 	struct slice rest = exec_arguments(exec), argument = {0};
-	if (redact) {
-		redact_arguments(&masked, rest, exec_extras(exec)->cut_arguments);
-		rest = buffer_slice(&masked);
-	}
 	VECTOR_RESERVE(&words->list, exec->argument_count + 2);
 	buffer_reserve(&words->text, rest.length + exec->path_length);
 	slice_split(&rest, '\0', &argument);
 	if (argument.length && names_program(exec, argument))
 		add_word(words, argument, "", for_terminal);
 	else
-		add_path(words, exec, redact, for_terminal);
+		add_word(words, exec->path_length ? exec_path(exec) : (struct slice){0}, exec->path_length ? "" : "?", for_terminal);
 	for (size_t index = 1; slice_split(&rest, '\0', &argument); index++)
 		add_word(words, argument, index < 63 && exec_argument_is_cut(exec, index) ? "..." : "", for_terminal);
 	if (exec->list_cut)
 		add_word(words, (struct slice){0}, "...", for_terminal);
 }
 
-void command_line_add(struct buffer *out, const struct exec *exec, bool redact)
+void command_line_add(struct buffer *out, const struct exec *exec)
 {
 	CLEANUP(words_deinit) struct words words = {0};
-	split_into_words(&words, exec, redact, false);
+	split_into_words(&words, exec, false);
 	VECTOR_EACH(word, &words.list) {
 		if (word != words.list.items)
 			buffer_add_char(out, ' ');
@@ -213,10 +199,10 @@ static void choose_words(struct words *words, size_t subject, size_t width)
 			return;
 }
 
-void command_line_add_fitted(struct buffer *out, const struct exec *exec, size_t width, bool redact)
+void command_line_add_fitted(struct buffer *out, const struct exec *exec, size_t width)
 {
 	CLEANUP(words_deinit) struct words words = {0};
-	split_into_words(&words, exec, redact, true);
+	split_into_words(&words, exec, true);
 	VECTOR_EACH(word, &words.list)
 		word->is_shown = true;
 	if (shown_width(&words) > width)

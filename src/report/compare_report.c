@@ -104,18 +104,14 @@ void compare_report_init(struct compare_report *report, const struct compare_vie
 		buffer_addf(&report->title, " (%zu of %zu; -n all shows the rest)", view->limit,
 		            view->paired->changes.count);
 	fill_table(&report->table, view);
-	fill_table(&report->shareable_table, view);
-	if (view->redact)
-		table_redact(&report->shareable_table);
 	report->extra = (struct verdict_extra){buffer_string(&report->basis), buffer_string(&report->title),
-	                                       &report->table, &report->shareable_table, members_json(view)};
+	                                       &report->table, members_json(view)};
 }
 
 void compare_report_deinit(struct compare_report *report)
 {
 	json_decref(report->extra.members);
 	table_deinit(&report->table);
-	table_deinit(&report->shareable_table);
 	buffer_deinit(&report->basis);
 	buffer_deinit(&report->title);
 }

@@ -18,7 +18,7 @@ static int64_t if_timed(const struct explanation *explanation, int64_t ns)
 static void write_exec_heading(const struct exec *exec, bool timed, const struct terminal *terminal)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	command_line_add_fitted(&text, exec, terminal->width, false);
+	command_line_add_fitted(&text, exec, terminal->width);
 	terminal_write(terminal, STYLE_STRONG, buffer_slice(&text));
 	fprintf(terminal->file, "\nid %" PRIu32, exec->id);
 	if (timed)

@@ -130,8 +130,7 @@ static void add_part(const struct remedy *remedy, struct slice part, bool is_cod
 		else if (slice_is(name, "cores"))
 			buffer_add_integer(&code, (int64_t)remedy->finding->count);
 		else if (slice_is(name, "command"))
-			command_line_add_fitted(&code, exec_of(remedy), FINDING_TEXT_COMMAND_WIDTH,
-			                        remedy->wording->redact);
+			command_line_add_fitted(&code, exec_of(remedy), FINDING_TEXT_COMMAND_WIDTH);
 		else
 			buffer_add(&code, name.length ? text_of_fact(remedy, name) : SLICE("{}"));
 	}

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "finding_words.h"
-#include "format/redact.h"
 #include "report/command_line.h"
 #include "report/launch_chain.h"
 
@@ -36,9 +35,7 @@ void finding_text_add_sentence(const struct wording *wording, const struct blame
 
 void finding_text_add_name(const struct wording *wording, struct slice name)
 {
-	AUTO_BUFFER struct buffer text = {0};
-	(wording->redact ? redact_text : buffer_add)(&text, name);
-	wording->add_quoted(wording->out, buffer_slice(&text));
+	wording->add_quoted(wording->out, name);
 }
 
 static void add_label(const struct wording *wording, uint32_t label)
@@ -93,8 +90,7 @@ void finding_text_add_profiler(const struct wording *wording, uint32_t exec, int
 static void add_command(const struct wording *wording, uint32_t exec)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	command_line_add_fitted(&text, wording->forest->execs.items[exec].exec, FINDING_TEXT_COMMAND_WIDTH,
-	                        wording->redact);
+	command_line_add_fitted(&text, wording->forest->execs.items[exec].exec, FINDING_TEXT_COMMAND_WIDTH);
 	wording->add_quoted(wording->out, buffer_slice(&text));
 }
 
@@ -182,10 +178,10 @@ static void set_text(json_t *object, const char *key, struct buffer *text)
 	text->length = 0;
 }
 
-json_t *finding_text_json(const struct forest *forest, const struct blame_finding *finding, bool redact)
+json_t *finding_text_json(const struct forest *forest, const struct blame_finding *finding)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	struct wording wording = {forest, &text, buffer_add, redact};
+	struct wording wording = {forest, &text, buffer_add};
 	json_t *object = json_object(), *examples = json_array();
 	json_set(object, "kind", json_string(finding_text_kind(finding->kind)));
 	json_set(object, "cost_ns", json_integer(finding->ns));

@@ -2,7 +2,6 @@
 #include "report/overview.h"
 
 #include "format/escape.h"
-#include "format/redact.h"
 #include "label/label.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
@@ -99,7 +98,7 @@ static void write_command(void *context, const struct terminal *terminal, size_t
 	width -= terminal_text_width(buffer_slice(&text));
 
 	text.length = 0;
-	command_line_add_fitted(&text, row->exec, width, false);
+	command_line_add_fitted(&text, row->exec, width);
 	terminal_write(terminal, STYLE_PLAIN, buffer_slice(&text));
 }
 
@@ -120,7 +119,7 @@ static void write_markdown_chains(const struct overview *overview, FILE *out)
 		if (launch_chain_is_empty(overview->launches, row->exec))
 			continue;
 		command.length = code.length = 0;
-		command_line_add_fitted(&command, row->exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
+		command_line_add_fitted(&command, row->exec, MARKDOWN_COMMAND_WIDTH);
 		escape_markdown_code(&code, buffer_slice(&command));
 		fprintf(out, "- %s %s\n", duration_format(row->exec->duration_ns).text, buffer_string(&code));
 		launch_chain_write_markdown(overview->launches, row->exec, overview->stack_detail, out);
@@ -166,10 +165,8 @@ void overview_write_markdown(const struct overview *overview, FILE *out)
 		CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
 		VECTOR_EACH(row, overview->rows) {
 			AUTO_BUFFER struct buffer command = {0};
-			AUTO_BUFFER struct buffer wrappers = {0};
-			add_wrappers(&wrappers, row);
-			(overview->redact ? redact_text : buffer_add)(&command, buffer_slice(&wrappers));
-			command_line_add_fitted(&command, row->exec, MARKDOWN_COMMAND_WIDTH, overview->redact);
+			add_wrappers(&command, row);
+			command_line_add_fitted(&command, row->exec, MARKDOWN_COMMAND_WIDTH);
 			add_figures(&table, overview, row->exec, false);
 			table_add(&table, STYLE_PLAIN, buffer_slice(&command));
 		}
@@ -182,8 +179,7 @@ void overview_write_markdown(const struct overview *overview, FILE *out)
 	if (shows_programs(overview)) {
 		CLEANUP(table_deinit) struct table table;
 		totals_report_fill_brief(overview->programs, overview->summary, PROGRAM_ROWS, &table);
-		totals_report_write_markdown_table(&table, 0, overview->redact, out);
+		totals_report_write_markdown_table(&table, 0, out);
 	}
-	totals_report_write_markdown_footer(overview->summary, overview->selected_count, overview->warnings,
-	                                    overview->redact, out);
+	totals_report_write_markdown_footer(overview->summary, overview->selected_count, overview->warnings, out);
 }

@@ -38,7 +38,7 @@ static void add_csv_row(struct table *table, const struct exec *exec)
 	table_add(table, STYLE_PLAIN, label_of(exec, &text));
 	table_add(table, STYLE_PLAIN, exec_path(exec));
 	text.length = 0;
-	command_line_add(&text, exec, false);
+	command_line_add(&text, exec);
 	table_add(table, STYLE_PLAIN, buffer_slice(&text));
 	add_fields(table, exec, FIELD_FIRST_UNNAMED, exec_field_count);
 }

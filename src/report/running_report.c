@@ -84,7 +84,7 @@ void running_report_write_text(const struct running *running, const struct fores
 		const struct running_exec *item = &running->execs.items[i];
 		fprintf(terminal->file, "%*s  ", AGE_WIDTH, duration_format(item->age_ns).text);
 		command_line_add_fitted(&text, forest->execs.items[item->exec].exec,
-		                        MAX(terminal->width, INDENT + MIN_COMMAND_WIDTH) - INDENT, false);
+		                        MAX(terminal->width, INDENT + MIN_COMMAND_WIDTH) - INDENT);
 		write_line(terminal, STYLE_STRONG, &text);
 		fprintf(terminal->file, "%*s", INDENT, "");
 		add_state(&wording, item);
@@ -111,7 +111,7 @@ void running_report_write_markdown(const struct running *running, const struct f
 	for (size_t i = 0; i < MIN(running->execs.count, MAX_SHOWN); i++) {
 		const struct running_exec *item = &running->execs.items[i];
 		AUTO_BUFFER struct buffer command = {0};
-		command_line_add_fitted(&command, forest->execs.items[item->exec].exec, MARKDOWN_COMMAND_WIDTH, false);
+		command_line_add_fitted(&command, forest->execs.items[item->exec].exec, MARKDOWN_COMMAND_WIDTH);
 		buffer_addf(&text, "\n- **%s** ", duration_format(item->age_ns).text);
 		finding_text_add_name(&wording, buffer_slice(&command));
 		buffer_add_string(&text, "\n  - ");

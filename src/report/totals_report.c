@@ -104,12 +104,12 @@ void totals_report_write_footer(const struct summary *summary, uint64_t selected
 }
 
 void totals_report_write_markdown_footer(const struct summary *summary, uint64_t selected_count,
-                                         const struct strings *warnings, bool redact, FILE *out)
+                                         const struct strings *warnings, FILE *out)
 {
 	AUTO_FREE char *counts = describe_counts(summary, selected_count);
 	fprintf(out, "**Total time %s**, %s\n", duration_format(summary->log.last_ns).text, counts);
 	write_tracer_share(summary, "\n", out);
-	table_write_markdown_warnings(warnings, redact, out);
+	table_write_markdown_warnings(warnings, out);
 }
 
 void totals_report_write_table(const struct table *table, const struct table_hooks *hooks, size_t shown_count,
@@ -123,12 +123,10 @@ void totals_report_write_table(const struct table *table, const struct table_hoo
 	fputc('\n', terminal->file);
 }
 
-void totals_report_write_markdown_table(struct table *table, size_t left_out_count, bool redact, FILE *out)
+void totals_report_write_markdown_table(struct table *table, size_t left_out_count, FILE *out)
 {
 	if (!table->cells.count)
 		return;
-	if (redact)
-		table_redact(table);
 	table_write_markdown(table, out);
 	if (left_out_count)
 		fprintf(out, "\nAnd %zu more.\n", left_out_count);
@@ -147,10 +145,9 @@ void totals_report_write_markdown(const struct totals_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill_full(report, &table);
-	totals_report_write_markdown_table(&table, report->totals->rows.count - row_count(report), report->redact,
+	totals_report_write_markdown_table(&table, report->totals->rows.count - row_count(report),
 	                                   out);
-	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings,
-	                                    report->redact, out);
+	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
 }
 
 void totals_report_write_json(const struct totals_report *report, FILE *out)

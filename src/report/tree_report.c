@@ -103,7 +103,7 @@ static void compose_name(struct writer *writer, const struct outline_line *line,
 	if (line->is_remainder) {
 		buffer_addf(&writer->name, "%s %" PRIu32 " more", terminal_ellipsis(), line->count);
 	} else if (line->count == 1) {
-		command_line_add_fitted(&writer->name, node->exec, width, false);
+		command_line_add_fitted(&writer->name, node->exec, width);
 	} else {
 		char times[16];
 		int length = snprintf(times, sizeof(times), " x%" PRIu32, line->count);

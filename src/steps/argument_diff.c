@@ -11,10 +11,9 @@ enum {
 /* The words of a step's commands in both runs. */
 struct word_tally {
 	const struct checkouts *checkouts;
-	argument_mask *mask;
 	struct map raw;   /* from a word as it was given to its entry in `words` */
 	struct map words; /* from "WORD" or "NUMBER\0OPTION", normalised, to the sides that have it */
-	struct buffer key, masked;
+	struct buffer key;
 };
 
 /* What strace cut from one side. The other side may only seem to have gained such arguments. */
@@ -54,11 +53,6 @@ static bool precedes_a_script(struct slice option)
 static void add_exec(struct word_tally *tally, const struct exec *exec, unsigned side, struct unseen *unseen)
 {
 	struct slice rest = exec_arguments(exec), argument, before = SLICE(""), word;
-	if (tally->mask) {
-		tally->masked.length = 0;
-		tally->mask(&tally->masked, rest, exec_extras(exec)->cut_arguments);
-		rest = buffer_slice(&tally->masked);
-	}
 	unseen->list_cut |= exec->list_cut;
 	for (size_t i = 0; slice_split(&rest, '\0', &argument); i++) {
 		if (exec_argument_is_cut(exec, i)) {
@@ -130,7 +124,7 @@ static bool has_program(const struct exec_list *execs, struct slice path)
 }
 
 struct argument_diff argument_diff_of(const struct exec_list *old, const struct exec_list *new,
-                                      const struct checkouts *checkouts, argument_mask *mask)
+                                      const struct checkouts *checkouts)
 {
 	struct argument_diff diff = {0};
 	if (!has_program(new, exec_path(old->items[0])))
@@ -139,7 +133,7 @@ struct argument_diff argument_diff_of(const struct exec_list *old, const struct 
 		return diff;
 
 	/* Each list is in its own side's order, which decides what lies beyond the end of a cut one. */
-	struct word_tally tally = {checkouts, mask};
+	struct word_tally tally = {checkouts};
 	struct unseen in_old = {SIZE_MAX}, in_new = {SIZE_MAX};
 	VECTOR_EACH(exec, old)
 		add_exec(&tally, *exec, IN_OLD, &in_old);
@@ -158,7 +152,6 @@ struct argument_diff argument_diff_of(const struct exec_list *old, const struct 
 	map_deinit(&tally.raw);
 	map_deinit(&tally.words);
 	buffer_deinit(&tally.key);
-	buffer_deinit(&tally.masked);
 	return diff;
 }
 

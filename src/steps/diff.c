@@ -118,10 +118,10 @@ static struct slice subject_of(const struct step *step)
 	return slice_drop(map_key(step), step->program_length + 1);
 }
 
-static void compare_arguments(const struct diff *diff, struct diff_row *row, argument_mask *mask)
+static void compare_arguments(const struct diff *diff, struct diff_row *row)
 {
 	struct exec_list old = list_execs(diff->old, row->old_step), new = list_execs(diff->new, row->new_step);
-	row->arguments = argument_diff_of(&old, &new, &diff->checkouts, mask);
+	row->arguments = argument_diff_of(&old, &new, &diff->checkouts);
 	VECTOR_FREE(&old);
 	VECTOR_FREE(&new);
 	if (row->change == DIFF_RENAMED)
@@ -130,7 +130,7 @@ static void compare_arguments(const struct diff *diff, struct diff_row *row, arg
 		argument_diff_drop_own_files(&row->arguments, subject_of(row->new_step));
 }
 
-void diff_init(struct diff *diff, const struct diff_run *old, const struct diff_run *new, argument_mask *mask)
+void diff_init(struct diff *diff, const struct diff_run *old, const struct diff_run *new)
 {
 	*diff = (struct diff){old, new};
 	checkouts_add_roots(&diff->checkouts, diff_run_exec(old, 0), diff_run_exec(new, 0));
@@ -139,7 +139,7 @@ void diff_init(struct diff *diff, const struct diff_run *old, const struct diff_
 	checkouts_finish(&diff->checkouts);
 	VECTOR_EACH(row, &diff->steps)
 		if (has_execs(row->old_step) && has_execs(row->new_step))
-			compare_arguments(diff, row, mask);
+			compare_arguments(diff, row);
 	diff_rows_sort(&diff->steps);
 	for (uint32_t i = 0; i < diff->steps.count; i++)
 		diff->steps.items[i].folded_into = i;

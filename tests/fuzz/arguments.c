@@ -1,7 +1,6 @@
 /* Compares two commands, parted by a NUL, each a path and its arguments a line each. The first byte says which
  * were cut. */
 #include "../support/fuzzed_exec.h"
-#include "format/redact.h"
 #include "steps/argument_diff.h"
 #include "steps/command_digest.h"
 
@@ -30,13 +29,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	checkouts_finish(&checkouts);
 	struct exec_list before = {(const struct exec *[]){old}, 1}, after = {(const struct exec *[]){new}, 1};
 	CLEANUP(argument_diff_deinit)
-	struct argument_diff diff = argument_diff_of(&before, &after, &checkouts, redact_arguments);
+	struct argument_diff diff = argument_diff_of(&before, &after, &checkouts);
 	argument_diff_drop_own_files(&diff, exec_path(new));
 
 	/* A command that is only run once more has not changed. */
 	struct exec_list twice = {(const struct exec *[]){old, old}, 2};
 	CLEANUP(argument_diff_deinit)
-	struct argument_diff none = argument_diff_of(&before, &twice, &checkouts, NULL);
+	struct argument_diff none = argument_diff_of(&before, &twice, &checkouts);
 	if (!argument_diff_is_empty(&none))
 		abort();
 	return 0;

@@ -16,7 +16,7 @@ static void check_exec(void *context, struct exec *exec)
 	assert(exec_is_sane(exec));
 	AUTO_BUFFER struct buffer text = {0};
 	size_t width = 8 + exec->arguments_length % 64;
-	command_line_add_fitted(&text, exec, width, exec->id % 2);
+	command_line_add_fitted(&text, exec, width);
 	assert(terminal_text_width(buffer_slice(&text)) <= width);
 	label_of(exec, &text);
 	const struct exec_context *known = exec_context(exec);

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "format/escape.h"
-#include "format/redact.h"
 #include "format/table.h"
 #include "report/diff_words.h"
 #include "report/launch_chain.h"
@@ -220,8 +219,6 @@ static void write_markdown_table(const struct diff_view *view, const struct diff
 			table_add(&table, STYLE_PLAIN, buffer_slice(&text));
 		}
 	}
-	if (view->redact)
-		table_redact(&table);
 	table_write_markdown(&table, out);
 	fputc('\n', out);
 }
@@ -230,11 +227,9 @@ static void write_paragraph(const struct diff_view *view, void (*add)(struct buf
                             FILE *out)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	AUTO_BUFFER struct buffer shared = {0};
-	add(&text, view->diff);
-	(view->redact ? redact_text : buffer_add)(&shared, buffer_slice(&text));
-	text.length = 0;
-	escape_markdown(&text, buffer_slice(&shared));
+	AUTO_BUFFER struct buffer plain = {0};
+	add(&plain, view->diff);
+	escape_markdown(&text, buffer_slice(&plain));
 	if (text.length)
 		fprintf(out, "%s\n\n", buffer_string(&text));
 }
@@ -253,8 +248,6 @@ static void write_markdown_causes(const struct diff_view *view, FILE *out)
 		table_addf(&table, STYLE_PLAIN, "%s", diff_words_share(view->diff, cause).text);
 		table_add(&table, STYLE_PLAIN, buffer_slice(&text));
 	}
-	if (view->redact)
-		table_redact(&table);
 	table_write_markdown(&table, out);
 	fputc('\n', out);
 }
@@ -273,5 +266,5 @@ void diff_report_write_markdown(const struct diff_view *view, FILE *out)
 		fprintf(out, "And %zu more.\n\n", view->diff->more_others);
 	write_paragraph(view, add_checkouts, out);
 	fputs(NOISE_REMARK "\n", out);
-	table_write_markdown_warnings(view->warnings, view->redact, out);
+	table_write_markdown_warnings(view->warnings, out);
 }

@@ -36,7 +36,7 @@ static json_t *finding_json(const struct verdict_view *view, const struct gate_f
 	json_set(object, "metric", json_from_text(metric_key(finding->metric)));
 	json_set(object, "old", json_from_measure(finding->old));
 	json_set(object, "new", json_from_measure(finding->new));
-	json_set(object, "message", json_from_slice(verdict_message(view, finding, false, &message)));
+	json_set(object, "message", json_from_slice(verdict_message(view, finding, &message)));
 	return object;
 }
 
@@ -87,14 +87,14 @@ static void write_test_case(const struct verdict_view *view, const struct gate_f
                             struct map *names, FILE *out)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	verdict_shareable(finding->label, view->redact, &text);
+	buffer_add_string(&text, finding->label);
 	buffer_addf(&text, ": %s", finding->rule);
 	size_t *uses = map_obtain(names, buffer_slice(&text), sizeof(*uses));
 	if (++*uses > 1)
 		buffer_addf(&text, " (%zu)", *uses);
 	write_xml(out, "    <testcase classname=\"exectime\" name=\"", buffer_slice(&text));
 
-	struct slice message = verdict_message(view, finding, view->redact, &text);
+	struct slice message = verdict_message(view, finding, &text);
 	if (finding->level == FINDING_FAILURE) {
 		fprintf(out, "\"><failure type=\"%s\"", finding->rule);
 		write_xml(out, " message=\"", message);
@@ -129,7 +129,7 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 	for (size_t i = 0; i < view->warnings->count; i++) {
 		fprintf(out, "    <testcase classname=\"exectime\" name=\"warning %zu about the input\">", i + 1);
 		write_xml(out,
-		          "<system-out>warning: ", verdict_shareable(view->warnings->items[i], view->redact, &text));
+		          "<system-out>warning: ", slice_from_string(view->warnings->items[i]));
 		fputs("</system-out></testcase>\n", out);
 	}
 	write_xml(out, "    <system-out>", verdict_headline(view, &text));
@@ -181,16 +181,16 @@ static void write_annotations(const struct verdict_view *view, enum finding_leve
 			continue;
 		if (++seen <= shown) {
 			write_annotation(out, command, finding->rule, verdict_workspace_file(view, finding),
-			                 finding->line.number, verdict_message(view, finding, view->redact, &text));
+			                 finding->line.number, verdict_message(view, finding, &text));
 		} else if (seen <= shown + MAX_LABELS_LISTED) {
 			buffer_add_string(&rest, seen == shown + 1 ? ": " : ", ");
-			buffer_add(&rest, verdict_shareable(finding->label, view->redact, &text));
+			buffer_add_string(&rest, finding->label);
 		}
 	}
 	VECTOR_EACH(warning, warnings)
 		if (++seen <= shown)
 			write_annotation(out, command, "input", SLICE(""), 0,
-			                 verdict_shareable(*warning, view->redact, &text));
+			                 slice_from_string(*warning));
 	buffer_add_string(&rest, "; -n all shows every one in the text or the Markdown");
 	if (total > shown)
 		write_annotation(out, command, "summary", SLICE(""), 0, buffer_slice(&rest));

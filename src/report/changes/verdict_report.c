@@ -128,14 +128,13 @@ static void write_markdown_section(const struct verdict_view *view, const struct
 	                                        {"Started at", COLUMN_CODE, true},
 	                                        {"Under", COLUMN_CODE, true}};
 	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns)};
-	AUTO_BUFFER struct buffer cell = {0};
 	AUTO_BUFFER struct buffer line = {0};
 	for (const struct gate_finding *finding = section->first; finding < section->first + section->shown;
 	     finding++) {
 		const char *texts[] = {finding->rule, finding->label, finding->change,
 		                       verdict_describe_line(view, finding, &line), finding->under};
 		for (size_t i = 0; i < COUNT_OF(texts); i++)
-			table_add(&table, STYLE_PLAIN, verdict_shareable(texts[i], view->redact, &cell));
+			table_add(&table, STYLE_PLAIN, slice_from_string(texts[i]));
 	}
 
 	/* Sections that need no action are collapsed, to keep a pull request readable. */
@@ -162,10 +161,10 @@ void verdict_report_write_markdown(const struct verdict_view *view, FILE *out)
 			write_markdown_section(view, &section, out);
 		if (extra_follows(view, level)) {
 			fprintf(out, "\n**%s**\n\n", view->extra->title);
-			table_write_markdown(view->extra->shareable_table, out);
+			table_write_markdown(view->extra->table, out);
 		}
 	}
 	for (size_t i = 0; remark(view, i); i++)
 		fprintf(out, "%s%s\n", i ? "" : "\n", remark(view, i));
-	table_write_markdown_warnings(view->warnings, view->redact, out);
+	table_write_markdown_warnings(view->warnings, out);
 }

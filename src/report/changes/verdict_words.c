@@ -1,14 +1,6 @@
 #include "verdict_words.h"
 
-#include "format/redact.h"
 #include "report/launch_chain.h"
-
-struct slice verdict_shareable(const char *text, bool redact, struct buffer *out)
-{
-	out->length = 0;
-	(redact ? redact_text : buffer_add)(out, slice_from_string(text));
-	return buffer_slice(out);
-}
 
 struct slice verdict_workspace_file(const struct verdict_view *view, const struct gate_finding *finding)
 {
@@ -31,11 +23,10 @@ const char *verdict_describe_line(const struct verdict_view *view, const struct 
 	return buffer_string(out);
 }
 
-struct slice verdict_message(const struct verdict_view *view, const struct gate_finding *finding, bool redact,
+struct slice verdict_message(const struct verdict_view *view, const struct gate_finding *finding,
                              struct buffer *out)
 {
 	AUTO_BUFFER struct buffer line = {0};
-	AUTO_BUFFER struct buffer part = {0};
 	const char *parts[][2] = {{"", finding->label},
 	                          {" ", finding->change},
 	                          {"; started at ", verdict_describe_line(view, finding, &line)},
@@ -43,7 +34,7 @@ struct slice verdict_message(const struct verdict_view *view, const struct gate_
 	out->length = 0;
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
 		buffer_add_string(out, *parts[i][1] ? parts[i][0] : "");
-		buffer_add(out, verdict_shareable(parts[i][1], redact, &part));
+		buffer_add_string(out, parts[i][1]);
 	}
 	return buffer_slice(out);
 }

@@ -143,5 +143,5 @@ void predict_report_write_markdown(const struct predict_report *report, FILE *ou
 {
 	AUTO_BUFFER struct buffer text = {0};
 	write_report(&(struct predict_writer){NULL, out, {report->forest, &text, escape_markdown_code}}, report);
-	table_write_markdown_warnings(report->warnings, false, out);
+	table_write_markdown_warnings(report->warnings, out);
 }
