@@ -27,7 +27,6 @@ struct block {
 	bool ends_mid_line;        /* the log's last line had no newline */
 	bool before_overlong_line; /* a line past LINE_LIMIT comes next */
 	bool found_file_shorter;
-	uint64_t offset;   /* of `text` in the text of the log */
 	uint64_t position; /* how far into the file or pipe it reaches */
 
 	uint64_t start; /* of its claim on a plain file */
@@ -39,7 +38,6 @@ struct blocks {
 	size_t block_size;
 	bool (*long_line_matters)(struct slice start);
 	uint64_t next_start;   /* in a plain file; may be set to that of an earlier reader of the same file */
-	uint64_t streamed;     /* of anything else: how much text has been handed out */
 	struct buffer carried; /* of anything else: the start of the next line */
 	struct mapping mapping;
 };

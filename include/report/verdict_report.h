@@ -9,7 +9,7 @@ struct verdict_extra {
 	const char *basis; /* stands in the headline for the numbers of runs and their totals */
 	const char *title;
 	const struct table *table; /* left out if it has no cells */
-	json_t *members;                             /* more keys for the head of the JSON */
+	json_t *members;           /* more keys for the head of the JSON */
 };
 
 struct verdict_view {

@@ -4,8 +4,6 @@
 
 struct exec_list VECTOR_OF(const struct exec *);
 
-
-
 struct argument_list {
 	struct strings words;
 	struct strings options; /* for each word that is a number or a switch, the option before it; else empty */

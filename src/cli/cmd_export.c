@@ -103,8 +103,7 @@ static struct error *write_timeline(struct export_job *job, const struct stack_o
 	if (is_page)
 		timeline_add_analyses(&timeline);
 
-	struct export_source source = {&timeline, &reading->warnings, stacks->detail,
-	                               job->forest.threads};
+	struct export_source source = {&timeline, &reading->warnings, stacks->detail, job->forest.threads};
 	(is_page ? export_html : export_perfetto)(job->output.file, &source);
 	return NULL;
 }

@@ -152,8 +152,8 @@ static void write_execs(const struct report_settings *settings, const struct rep
                         const struct terminal *terminal)
 {
 	struct overview overview = {&collector->reading.summary, &collector->reading.warnings, &collector->rows,
-	                            &collector->totals,          collector->selected_count,
-	                            collector->launches,         settings->stacks.detail};
+	                            &collector->totals,          collector->selected_count,    collector->launches,
+	                            settings->stacks.detail};
 	static void (*const writers[])(const struct overview *, FILE *) = {
 	    [FORMAT_JSON] = overview_write_json,
 	    [FORMAT_CSV] = overview_write_csv,
@@ -170,8 +170,7 @@ static void write_totals(const struct report_settings *settings, const struct re
                          const struct terminal *terminal)
 {
 	struct totals_report report = {&collector->reading.summary, &collector->reading.warnings,
-	                               &collector->totals,          settings->limit,
-	                               collector->selected_count};
+	                               &collector->totals, settings->limit, collector->selected_count};
 	static void (*const writers[])(const struct totals_report *, FILE *) = {
 	    [FORMAT_JSON] = totals_report_write_json,
 	    [FORMAT_CSV] = totals_report_write_csv,
@@ -186,9 +185,8 @@ static void write_totals(const struct report_settings *settings, const struct re
 static void write_sites(const struct report_settings *settings, const struct report_collector *collector,
                         const struct terminal *terminal)
 {
-	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings,
-	                              &collector->sites,           settings->limit,
-	                              collector->selected_count};
+	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings, &collector->sites,
+	                              settings->limit, collector->selected_count};
 	static void (*const writers[])(const struct sites_report *, FILE *) = {
 	    [FORMAT_JSON] = sites_report_write_json,
 	    [FORMAT_CSV] = sites_report_write_csv,

@@ -1,7 +1,7 @@
 /* The page in assets/, with one run in it as JSON, or two and what changed between them. */
 #include "html_data.h"
-#include "secret/redact.h"
 #include "report/exec_fields.h"
+#include "secret/redact.h"
 #include "tree/blame.h"
 #include "tree/main_groups.h"
 

@@ -3,10 +3,10 @@
  * with up to three decimals, which a double would round.
  */
 #include "batches.h"
-#include "secret/redact.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
 #include "report/finding_text.h"
+#include "secret/redact.h"
 
 /* Viewers take thread 0 for the kernel's idle task. */
 #define FIRST_THREAD 1
@@ -74,8 +74,8 @@ static void add_markers(struct export_writer *writer, const struct export_source
 	for (size_t i = 0; timeline->path && i < timeline->path->doubts.count; i++) {
 		const struct path_doubt *doubt = &timeline->path->doubts.items[i];
 		writer->raw.length = 0;
-		finding_text_add_doubt(&(struct wording){timeline->forest, &writer->raw, buffer_add},
-		                       doubt, timeline->summary->log.from_recorder);
+		finding_text_add_doubt(&(struct wording){timeline->forest, &writer->raw, buffer_add}, doubt,
+		                       timeline->summary->log.from_recorder);
 		add_marker(writer, "In doubt", forest_exec_span(timeline->forest, doubt->charged).start_ns,
 		           buffer_slice(&writer->raw));
 	}

@@ -126,8 +126,6 @@ static struct error *read_from_stream(struct blocks *blocks, struct block *block
 		buffer_add(&blocks->carried, slice_drop(buffer_slice(storage), end));
 	block->text = storage->data;
 	block->length = end;
-	block->offset = blocks->streamed;
-	blocks->streamed += end;
 	block->is_last = source_ended || block->ends_mid_line || block->before_overlong_line;
 	block->position = source_file(blocks->source)->position;
 	return NULL;
@@ -171,7 +169,6 @@ struct error *blocks_fill(const struct blocks *blocks, struct block *block)
 		TRY(complete_line(blocks, block, origin, start_of_last_line(storage), &end));
 	block->text = storage->data + first;
 	block->length = end - first;
-	block->offset = origin + first - source_file(blocks->source)->text_start;
 	return NULL;
 }
 
@@ -196,7 +193,6 @@ void blocks_fill_mapped(const struct blocks *blocks, struct block *block)
 	block->mapped = before + 1;
 	block->length = (size_t)(end - before);
 	block->text = buffer_reserve(&block->storage, blocks->block_size + OVERRUN);
-	block->offset = (uint64_t)(block->mapped - bytes) - text_start;
 }
 
 void blocks_note_read(struct blocks *blocks, const struct block *block)

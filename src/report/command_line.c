@@ -108,7 +108,8 @@ static void split_into_words(struct words *words, const struct exec *exec, bool 
 	if (argument.length && names_program(exec, argument))
 		add_word(words, argument, "", for_terminal);
 	else
-		add_word(words, exec->path_length ? exec_path(exec) : (struct slice){0}, exec->path_length ? "" : "?", for_terminal);
+		add_word(words, exec->path_length ? exec_path(exec) : (struct slice){0}, exec->path_length ? "" : "?",
+		         for_terminal);
 	for (size_t index = 1; slice_split(&rest, '\0', &argument); index++)
 		add_word(words, argument, index < 63 && exec_argument_is_cut(exec, index) ? "..." : "", for_terminal);
 	if (exec->list_cut)

@@ -211,8 +211,7 @@ static void write_markdown(const struct sites_report *report, FILE *out)
 		fill_with_text(report, &table, SIZE_MAX);
 	else
 		fill_without_text(report, &table, SIZE_MAX);
-	totals_report_write_markdown_table(&table, report->sites->rows.count - row_count(report),
-	                                   out);
+	totals_report_write_markdown_table(&table, report->sites->rows.count - row_count(report), out);
 	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
 }
 

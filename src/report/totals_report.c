@@ -145,8 +145,7 @@ void totals_report_write_markdown(const struct totals_report *report, FILE *out)
 {
 	CLEANUP(table_deinit) struct table table;
 	fill_full(report, &table);
-	totals_report_write_markdown_table(&table, report->totals->rows.count - row_count(report),
-	                                   out);
+	totals_report_write_markdown_table(&table, report->totals->rows.count - row_count(report), out);
 	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
 }
 

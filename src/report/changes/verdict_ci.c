@@ -128,8 +128,7 @@ void verdict_report_write_junit(const struct verdict_view *view, FILE *out)
 	/* GitLab reads only the output of a test case. */
 	for (size_t i = 0; i < view->warnings->count; i++) {
 		fprintf(out, "    <testcase classname=\"exectime\" name=\"warning %zu about the input\">", i + 1);
-		write_xml(out,
-		          "<system-out>warning: ", slice_from_string(view->warnings->items[i]));
+		write_xml(out, "<system-out>warning: ", slice_from_string(view->warnings->items[i]));
 		fputs("</system-out></testcase>\n", out);
 	}
 	write_xml(out, "    <system-out>", verdict_headline(view, &text));
@@ -189,8 +188,7 @@ static void write_annotations(const struct verdict_view *view, enum finding_leve
 	}
 	VECTOR_EACH(warning, warnings)
 		if (++seen <= shown)
-			write_annotation(out, command, "input", SLICE(""), 0,
-			                 slice_from_string(*warning));
+			write_annotation(out, command, "input", SLICE(""), 0, slice_from_string(*warning));
 	buffer_add_string(&rest, "; -n all shows every one in the text or the Markdown");
 	if (total > shown)
 		write_annotation(out, command, "summary", SLICE(""), 0, buffer_slice(&rest));
