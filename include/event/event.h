@@ -1,6 +1,6 @@
 /*
  * What happened in a trace, free of strace's syntax: the parser's output and the model's input. Plain data.
- * Slices hold only during the call that delivers the event.
+ * Slices are valid only during the call that delivers the event.
  */
 #pragma once
 #include "base/duration.h"
@@ -26,17 +26,18 @@ enum event_kind {
 	EVENT_EXIT_GROUP,
 	EVENT_DEATH,       /* the tracer saw this task die */
 	EVENT_CHILD_DEATH, /* the task learned from SIGCHLD or a wait that a child of its died */
-	EVENT_WAIT,        /* a wait began, or ended without news of a death */
+	EVENT_WAIT,        /* a wait began, or ended without reporting a death */
 	EVENT_CHDIR,
 	EVENT_ALIVE, /* something else that shows the task to be there, such as a signal that it received */
 	EVENT_NAMED, /* the task known so far as TID_UNNAMED has this id */
 
-	/* Details. They are no sign of life, and the processes and their ids are the same with and without them. */
+	/* Details. They do not show that a task is alive, and the processes and their ids are the same with and
+	 * without them. */
 	EVENT_FACTS, /* first of all */
 	EVENT_FIRST_DETAIL = EVENT_FACTS,
 	EVENT_STACK,   /* the stack of the event just before, which was an exec, a fork or a wait */
 	EVENT_USAGE,   /* what the task has used since its fork or its last exec, measured as that stretch ends */
-	EVENT_CONTEXT, /* the setting in which the task's current exec began */
+	EVENT_CONTEXT, /* the folder, package and script line of the task's current exec */
 	EVENT_WAIT_EVIDENCE,
 	EVENT_LET_GO,          /* the recorder has stopped tracing the task, at its current exec */
 	EVENT_BLOCKED,         /* its times count from the start of the process */
@@ -57,8 +58,8 @@ enum end_kind {
 
 struct fate {
 	uint8_t kind;      /* enum end_kind */
-	uint8_t signal;    /* for signal_name(); 0 if not told */
-	int16_t exit_code; /* -1 if not told */
+	uint8_t signal;    /* for signal_name(); 0 if unknown */
+	int16_t exit_code; /* -1 if unknown */
 };
 
 struct event_exec {
@@ -84,7 +85,7 @@ struct event_child_death {
 	int32_t child; /* as the parent sees it */
 	struct fate fate;
 	bool by_wait, blocking;
-	int64_t returned_after_ns; /* a wait on one line bears the time at which it began; UNKNOWN without -T */
+	int64_t returned_after_ns; /* a wait on one line has the time at which it began; UNKNOWN without -T */
 	int64_t own_cpu_ns, family_cpu_ns; /* without and with the children that it reaped; or UNKNOWN */
 };
 
@@ -106,7 +107,7 @@ struct event_folder {
 	enum folder_source source;
 };
 
-/** An empty slice is what the log does not tell. */
+/** A slice is empty if the log does not record it. */
 struct event_context {
 	struct slice cwd, package, hook;
 	const struct script_frame *frames; /* innermost first */
@@ -126,9 +127,9 @@ struct event_usage {
 };
 
 enum call_part {
-	CALL_WHOLE, /* bears the time at which the call began */
+	CALL_WHOLE, /* has the time at which the call began */
 	CALL_START,
-	CALL_RESUMED, /* bears the time at which it returned */
+	CALL_RESUMED, /* has the time at which the call returned */
 };
 
 struct event_call {
@@ -149,7 +150,7 @@ struct event {
 		struct event_child_death child_death;
 		struct event_wait wait;
 		struct event_folder folder;    /* EVENT_CHDIR and EVENT_FOLDER */
-		const struct log_facts *facts; /* they fill up as the log is read, and hold until it ends */
+		const struct log_facts *facts; /* filled in as the log is read, and valid until it ends */
 		struct event_context context;
 		struct wait_evidence wait_evidence;
 		enum let_go let_go;

@@ -28,7 +28,7 @@ struct log_facts {
 	bool guessed_root;  /* a stderr log that does not show which pid the bare lines belong to */
 	bool clock_stepped; /* time ran backwards by more than any strace option explains */
 	bool lacks_deltas;  /* -r times of one file of a -ff set, which leave out what passed in the other files */
-	uint64_t lost_result_count; /* execs whose task went on without the line that tells their result */
+	uint64_t lost_result_count; /* execs whose task went on without the line that has their result */
 	uint64_t unreadable_count;  /* lines that should be events and could not be read */
 	uint64_t first_unreadable_line;
 	const char *first_unreadable_file; /* in a -ff set, else NULL; borrowed from the run */

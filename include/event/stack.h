@@ -67,9 +67,8 @@ static inline bool stack_depends_on_process(const struct stack *stack)
 }
 
 /**
- * Where a system call's stub has no unwind entry, as clone3's has none, libdw follows a frame pointer that is
- * none. It prints the result as the caller, under whichever file and symbol it lands in, and only then
- * complains.
+ * Where a system call's stub has no unwind entry, as clone3's has none, libdw follows an invalid frame pointer.
+ * It prints the result as the caller, under whichever file and symbol it lands in, and only then complains.
  */
 static inline bool stack_has_false_caller(const struct stack *stack)
 {

@@ -17,13 +17,13 @@ json_t *json_from_slice_or_null(struct slice text);
 /** An integer, or null for UNKNOWN. */
 json_t *json_from_measure(int64_t value);
 json_t *json_from_strings(const struct strings *strings);
-/** Sets a member, taking over `value`. `key` is ASCII. */
+/** Sets a member, and takes ownership of `value`. `key` is ASCII. */
 void json_set(json_t *object, const char *key, json_t *value);
-/** Appends, taking over `value`. */
+/** Appends, and takes ownership of `value`. */
 void json_push(json_t *array, json_t *value);
 
 /** Writes on one line, in printable ASCII and with no raw '<', so it suits a terminal or a script element.
- * Takes over `value`. */
+ * Takes ownership of `value`. */
 void json_write(FILE *out, json_t *value);
 
 /** Appends what json_write() writes for json_from_slice(text), for writers that have a string for every exec.
@@ -36,9 +36,9 @@ struct json_stream {
 	bool has_elements;
 };
 
-/** Writes the members of `head`, which it takes over, and opens the array `key`. */
+/** Writes the members of `head`, of which it takes ownership, and opens the array `key`. */
 struct json_stream json_stream_begin(FILE *out, json_t *head, const char *key);
-/** Writes an element on a line of its own, taking it over. */
+/** Writes an element on a line of its own, and takes ownership of it. */
 void json_stream_add(struct json_stream *stream, json_t *element);
 /** Likewise for an object that has members, with `more` after them: JSON that is empty or starts with a comma.
  */

@@ -12,16 +12,17 @@
 
 /** Small enough to stay in a core's own cache between the read and the search. */
 #define BLOCK_SIZE ((size_t)256 << 10)
-/** A line that does not matter is cut to this length. */
+/** A line that the parser will skip is cut to this length. */
 #define LONG_LINE_SIZE ((size_t)256 << 10)
-/** A line that matters may be this long. */
+/** The longest line that the parser accepts. */
 #define LINE_LIMIT ((size_t)64 << 20)
 
 /** All zeroes is ready for use, and a block may be used again and again. */
 struct block {
 	char *text; /* writable; every line ends in a newline */
 	size_t length;
-	/* Unless NULL, the lines lie here, in a mapping. `text` is then only room to copy each to, at its place. */
+	/* Unless NULL, the lines lie here, in a mapping. `text` is then only scratch space, to which a line is
+	 * copied at the same offset. */
 	const char *mapped;
 	bool is_last;
 	bool ends_mid_line;        /* the log's last line had no newline */
@@ -29,7 +30,7 @@ struct block {
 	bool found_file_shorter;
 	uint64_t position; /* how far into the file or pipe it reaches */
 
-	uint64_t start; /* of its claim on a plain file */
+	uint64_t start; /* of the byte range that it covers in a plain file */
 	struct buffer storage;
 };
 
@@ -38,7 +39,7 @@ struct blocks {
 	size_t block_size;
 	bool (*long_line_matters)(struct slice start);
 	uint64_t next_start;   /* in a plain file; may be set to that of an earlier reader of the same file */
-	struct buffer carried; /* of anything else: the start of the next line */
+	struct buffer carried; /* for a stream: the start of the next line */
 	struct mapping mapping;
 };
 

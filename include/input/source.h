@@ -1,4 +1,4 @@
-/* The text of a file or pipe: unpacked, and turned from UTF-16 into UTF-8, as its first bytes ask. */
+/* The text of a file or pipe: unpacked, and turned from UTF-16 into UTF-8, according to its first bytes. */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>

@@ -14,7 +14,7 @@ struct run {
 
 struct runs VECTOR_OF(struct run);
 
-/** Groups files, folders and -ff prefixes into runs, in the order given. runs_deinit() is always due. */
+/** Groups files, folders and -ff prefixes into runs, in the order given. Always call runs_deinit(). */
 MUST_CHECK struct error *runs_find(const char *const *operands, size_t count, struct runs *runs);
 void runs_deinit(struct runs *runs);
 

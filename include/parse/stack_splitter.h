@@ -9,7 +9,7 @@
 struct stack_splitter_sink {
 	/** Any number of lines, or part of one. */
 	void (*on_text)(void *context, struct slice text);
-	/** `tid` is 0 and the Unix time is UNKNOWN where the line before does not tell. */
+	/** `tid` is 0 and the Unix time is UNKNOWN where the line before does not have them. */
 	void (*on_stack)(void *context, const struct stack *stack, int32_t tid, int64_t time_ns);
 	void *context;
 };
@@ -27,7 +27,7 @@ bool stack_splitter_saw_log(const struct stack_splitter *splitter);
 /** Fails if no strace line was read. `name` is for the message. */
 MUST_CHECK struct error *stack_splitter_require_log(const struct stack_splitter *splitter, const char *name);
 
-/** Gives the stacks so far the names that the recorder has noted for them. */
+/** Applies the recorder's `name` lines to the stacks read so far. */
 void stack_splitter_name_stacks(struct stack_splitter *splitter);
 /** Frees the stacks so far. */
 void stack_splitter_forget_stacks(struct stack_splitter *splitter);

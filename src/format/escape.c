@@ -128,7 +128,8 @@ void escape_markdown(struct buffer *out, struct slice text)
 {
 	AUTO_BUFFER struct buffer printable = {0};
 	escape_controls(&printable, text);
-	/* Forges find mentions and bare links after unescaping, so those are broken with an invisible joiner. */
+	/* GitHub and GitLab find mentions and bare links after unescaping, so those are broken with an invisible
+	 * joiner. */
 	static const char *const replacements[] = {"&#92;", "\\`",   "\\*",    "\\_", "\\[", "\\]", "&lt;",
 	                                           "&gt;",  "&amp;", "&#124;", "\\~", "\\$", "\\#", "@&#8288;"};
 	struct slice rest = buffer_slice(&printable);

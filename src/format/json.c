@@ -33,7 +33,7 @@ json_t *json_from_strings(const struct strings *strings)
 	return array;
 }
 
-/* Jansson reports exhausted memory as a NULL value, which these two refuse. */
+/* Jansson reports exhausted memory as a NULL value, which these two functions treat as fatal. */
 void json_set(json_t *object, const char *key, json_t *value)
 {
 	if (json_object_set_new_nocheck(object, key, value) != 0)

@@ -67,7 +67,7 @@ static bool find_newline(const struct buffer *storage, size_t from, size_t *afte
 }
 
 /*
- * Reads on to the end of the line at offset `line`, which has no newline yet, and gives the offset after it.
+ * Reads on to the end of the line at offset `line`, which has no newline yet, and returns the offset after it.
  * What was read beyond that stays in the storage.
  */
 static struct error *complete_line(const struct blocks *blocks, struct block *block, uint64_t origin,
@@ -149,7 +149,7 @@ struct error *blocks_claim(struct blocks *blocks, struct block *block)
 
 /*
  * A block of a plain file has the lines that start within its claim.
- * The byte before tells whether one starts at once.
+ * The byte before the range shows whether a line starts at its first byte.
  */
 struct error *blocks_fill(const struct blocks *blocks, struct block *block)
 {

@@ -14,7 +14,7 @@ struct decompressor;
 
 struct codec {
 	const char *name;
-	const char *large_option; /* what lets its own tool use more memory */
+	const char *large_option; /* the option that lets the format's own tool use more memory */
 	void (*init)(struct decompressor *stage);
 	/** Moves what it can from `input` to the output, and sets `at_boundary`. Returns NULL, or what is wrong. */
 	const char *(*step)(struct decompressor *stage, char *into, size_t capacity, size_t *count);
@@ -31,7 +31,7 @@ struct decompressor {
 	};
 	struct slice input;
 	bool input_ended;
-	bool needs_more_memory; /* the data may be sound */
+	bool needs_more_memory; /* the data may be valid */
 	bool at_boundary;       /* between members, where the file may end */
 	char storage[INPUT_SIZE];
 };

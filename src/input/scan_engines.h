@@ -9,7 +9,7 @@ extern const struct scan_engine scan_portable, scan_avx2, scan_avx512, scan_neon
 size_t scan_portable_list_newlines(const char *text, size_t length, uint16_t *offsets);
 size_t scan_avx2_list_newlines(const char *text, size_t length, uint16_t *offsets);
 
-/** A mapped block comes from memory, and the processor's own guesses stop at the end of each page. */
+/** A mapped block comes from memory, and the hardware prefetcher stops at the end of each page. */
 static inline void scan_prefetch(const char *at)
 {
 	// NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the text, which a prefetch allows
@@ -26,7 +26,8 @@ static inline bool scanner_has_word_at(const struct scanner *scanner, const char
 	return false;
 }
 
-/** The first true word among `candidates`, which has one bit set in every `bits_per_byte` for each; or NULL. */
+/** The first real match among `candidates`, which has one bit set in every `bits_per_byte` for each; or NULL.
+ */
 static inline const char *scanner_confirm(const struct scanner *scanner, const char *at, uint64_t candidates,
                                           int bits_per_byte)
 {

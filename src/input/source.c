@@ -17,7 +17,7 @@
 #define STOP_CHECK_MS 50
 #define PIPE_SIZE (1 << 20)
 
-/* The bottom stage, which is also what the caller holds. */
+/* The bottom stage, which is also the handle that the caller has. */
 struct source {
 	struct stream stream;
 	struct stream *top;
@@ -32,7 +32,7 @@ static bool is_stopped(const struct source *source)
 	return atomic_load(&source->cancelled) || interrupt_requested();
 }
 
-/* A pipe may stay silent for ever, so it is never read blindly. */
+/* A pipe may stay silent for ever, so it is polled before each read. */
 static bool await_input(const struct source *source)
 {
 	struct pollfd watched = {source->file.descriptor, POLLIN, 0};
@@ -70,7 +70,7 @@ static void descriptor_deinit(struct stream *stream)
 	free(source->name);
 }
 
-/* An interrupted pipe stops in mid-stream, which is no fault of the data. */
+/* An interrupted pipe stops in mid-stream, which does not mean that the data is damaged. */
 static struct error *unless_stopped(const struct source *source, struct error *error)
 {
 	if (!error || !is_stopped(source))
@@ -118,7 +118,7 @@ static void inspect_descriptor(struct source *source)
 struct error *source_open(const char *path, struct source **out)
 {
 	bool is_standard_input = strcmp(path, "-") == 0;
-	/* Without O_NONBLOCK, opening a FIFO waits for its writer, deaf to the first Ctrl-C. */
+	/* Without O_NONBLOCK, opening a FIFO waits for its writer, and ignores the first Ctrl-C. */
 	int descriptor =
 	    is_standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 	if (descriptor < 0)

@@ -5,7 +5,7 @@
 
 /** The first member of each stage's own struct. */
 struct stream {
-	/** Gives at least one byte, or none at the end. */
+	/** Reads at least one byte, or none at the end. */
 	struct error *(*read)(struct stream *stream, char *into, size_t capacity, size_t *count);
 	void (*deinit)(struct stream *stream); /* may be NULL */
 	struct stream *below;

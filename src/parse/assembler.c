@@ -19,7 +19,7 @@ void assembler_init(struct assembler *assembler, struct event_sink sink, struct 
 	                                .infers_pids = layout && layout_is_shared(layout),
 	                                .checks_deltas = layout && layout->clock == CLOCK_RELATIVE &&
 	                                                 layout->resolution_ns <= NS_PER_US,
-	                                .unglues_pids = layout && layout->has_glued_pids};
+	                                .strips_pid_digits = layout && layout->has_glued_pids};
 	stderr_pids_init(&assembler->pids);
 	stop_costs_init(&assembler->calls.costs, facts->traced_call_ns);
 }
@@ -31,8 +31,8 @@ void assembler_deinit(struct assembler *assembler)
 	stderr_pids_deinit(&assembler->pids);
 	patterns_deinit(&assembler->patterns);
 	buffer_deinit(&assembler->cut_text);
-	buffer_deinit(&assembler->doubtful_tail);
-	buffer_deinit(&assembler->mended_text);
+	buffer_deinit(&assembler->ambiguous_tail);
+	buffer_deinit(&assembler->joined_text);
 	buffer_deinit(&assembler->frames);
 	idmap_deinit(&assembler->sigprocmask_stacks, NULL);
 }
@@ -69,7 +69,8 @@ static void end_strays(struct assembler *assembler, bool are_unreadable)
 	assembler->strays.count = assembler->whole_stray_count = 0;
 }
 
-/* Before or after the log, several bare events are no quotation but a run that was recorded without times. */
+/* Before or after the log, several events with no time are not a quotation: they are a run that was recorded
+ * without times. */
 static void end_outer_strays(struct assembler *assembler)
 {
 	end_strays(assembler, assembler->whole_stray_count > 1);
@@ -117,37 +118,39 @@ static void accept_whole(struct assembler *assembler, const struct parsed_line *
  * Parses the cut call with `tail` after it.
  * Stray text may remain between them, which the patterns allow for.
  */
-static bool mend(struct assembler *assembler, struct slice tail)
+static bool join_cut_call(struct assembler *assembler, struct slice tail)
 {
 	size_t cut_length = assembler->cut_text.length;
 	buffer_add(&assembler->cut_text, tail);
 	struct parsed_line parsed = {.tid = assembler->cut.tid, .stamp = assembler->cut.stamp};
-	assembler->mended_text.length = 0;
-	bool is_whole = body_parse_mended(&assembler->patterns, buffer_slice(&assembler->cut_text),
-	                                  assembler->cut.call, &assembler->mended_text, &parsed);
+	assembler->joined_text.length = 0;
+	bool is_whole = body_parse_joined(&assembler->patterns, buffer_slice(&assembler->cut_text),
+	                                  assembler->cut.call, &assembler->joined_text, &parsed);
 	assembler->cut_text.length = cut_length;
 	if (!is_whole)
 		return false;
 	assembler->cut.kind = LINE_TICK;
-	accept_whole(assembler, &parsed, slice_take(buffer_slice(&assembler->mended_text), parsed.text_length));
+	accept_whole(assembler, &parsed, slice_take(buffer_slice(&assembler->joined_text), parsed.text_length));
 	return true;
 }
 
-/* No better end has come, so the doubtful one was strace's, after program output with an open parenthesis. */
-static void trust_doubtful_end(struct assembler *assembler)
+/* No clearer end of the call followed. So the ambiguous end was strace's, and the program had printed a "("
+ * before it. */
+static void accept_ambiguous_end(struct assembler *assembler)
 {
-	if (assembler->cut.kind == LINE_CUT_CALL && assembler->doubtful_end_count &&
-	    mend(assembler, buffer_slice(&assembler->doubtful_tail)) && assembler->doubtful_end_count > 1)
+	if (assembler->cut.kind == LINE_CUT_CALL && assembler->ambiguous_end_count &&
+	    join_cut_call(assembler, buffer_slice(&assembler->ambiguous_tail)) &&
+	    assembler->ambiguous_end_count > 1)
 		tally(&assembler->unreadable, 1, assembler->cut_place);
 }
 
 /*
- * No tail came. What there is may still be a whole first half.
+ * The rest of the cut call never came. Its text may still be a complete first half.
  * A log that stops in mid-call has lost nothing else.
  */
 static void end_cut(struct assembler *assembler, bool at_end_of_log)
 {
-	trust_doubtful_end(assembler);
+	accept_ambiguous_end(assembler);
 	if (assembler->cut.kind != LINE_CUT_CALL)
 		return;
 	/* Under -qq a dead task's frames can take the place of "<unfinished ...>". */
@@ -155,7 +158,7 @@ static void end_cut(struct assembler *assembler, bool at_end_of_log)
 	bool ends_in_frame = slice_find(text, " > ") && slice_find(text, ") [0x");
 	if (!assembler->cut.ends_log && !at_end_of_log && !ends_in_frame)
 		tally(&assembler->unreadable, 1, assembler->cut_place);
-	if (!mend(assembler, SLICE(" <unfinished ...>")))
+	if (!join_cut_call(assembler, SLICE(" <unfinished ...>")))
 		assembler->cut.kind = LINE_TICK;
 }
 
@@ -170,9 +173,9 @@ static void accept_bare_second_half(struct assembler *assembler, struct slice ta
 	if (!continues_a_call)
 		return;
 	struct parsed_line parsed = {.tid = assembler->first_half.tid, .stamp = assembler->first_half.stamp};
-	assembler->mended_text.length = 0;
+	assembler->joined_text.length = 0;
 	body_parse(&assembler->patterns, &(struct columns){.kind = BODY_RESUMED, .body = tail, .arguments = tail},
-	           assembler->first_half.call, &assembler->mended_text, &parsed);
+	           assembler->first_half.call, &assembler->joined_text, &parsed);
 	assembler->first_half.kind = LINE_TICK;
 	if (line_is_wait(&parsed) && parsed.child_death.blocking)
 		parsed.child_death.returned_after_ns = UNKNOWN;
@@ -184,12 +187,12 @@ static void accept_tail(struct assembler *assembler, const struct parsed_line *p
 	if (assembler->cut.kind != LINE_CUT_CALL) {
 		if (assembler->first_half.kind == LINE_CALL)
 			accept_bare_second_half(assembler, tail);
-	} else if (parsed->has_doubtful_end) {
-		assembler->doubtful_end_count++;
-		assembler->doubtful_tail.length = 0;
-		buffer_add(&assembler->doubtful_tail, tail);
+	} else if (parsed->has_ambiguous_end) {
+		assembler->ambiguous_end_count++;
+		assembler->ambiguous_tail.length = 0;
+		buffer_add(&assembler->ambiguous_tail, tail);
 	} else {
-		mend(assembler, tail);
+		join_cut_call(assembler, tail);
 	}
 }
 
@@ -197,7 +200,7 @@ static void accept_frame(struct assembler *assembler, struct slice frame)
 {
 	if (assembler->has_origin && slice_find(frame, " [0x")) {
 		assembler->facts->has_stacks = true;
-		trust_doubtful_end(assembler);
+		accept_ambiguous_end(assembler);
 	}
 	/* Under -qq, a dead task's last stack comes with no line of its own, after whatever was printed last. */
 	if (slice_find(frame, "(_exit+0x") || slice_find(frame, "(_Exit+0x"))
@@ -208,7 +211,7 @@ static void accept_frame(struct assembler *assembler, struct slice frame)
 	buffer_add_char(&assembler->frames, '\n');
 }
 
-/* The task of a line that is only a detail, from which nothing is learned about who is alive. */
+/* Finds the task of a detail line, without updating which tasks are alive. */
 static int32_t task_of_detail(const struct assembler *assembler, int32_t tid)
 {
 	if (!assembler->infers_pids)
@@ -287,8 +290,8 @@ static void accept_line(struct assembler *assembler, const struct batch *batch,
 	note_time(assembler, &parsed);
 	if (assembler->strays.count)
 		end_strays(assembler, true);
-	if (assembler->unglues_pids)
-		parsed.tid = stderr_pids_unglue(&assembler->pids, parsed.tid);
+	if (assembler->strips_pid_digits)
+		parsed.tid = stderr_pids_strip_digits(&assembler->pids, parsed.tid);
 	assembler->facts->names_tasks |= parsed.tid != TID_UNNAMED;
 
 	if (parsed.kind == LINE_ANY_CALL)
@@ -314,9 +317,9 @@ static void accept_line(struct assembler *assembler, const struct batch *batch,
 		return;
 	}
 	assembler->cut = parsed;
-	assembler->doubtful_end_count = parsed.has_doubtful_end;
+	assembler->ambiguous_end_count = parsed.has_ambiguous_end;
 	assembler->cut_place = place_of(&parsed, origin);
-	assembler->cut_text.length = assembler->doubtful_tail.length = 0;
+	assembler->cut_text.length = assembler->ambiguous_tail.length = 0;
 	buffer_add(&assembler->cut_text, batch_text(batch, &parsed));
 }
 

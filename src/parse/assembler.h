@@ -1,6 +1,6 @@
 /*
  * Takes the parsed lines of a run in order, and gives events:
- * mends cut lines, finds each line's task, gathers frames.
+ * joins cut lines, finds each line's task, gathers frames.
  */
 #pragma once
 #include "calls.h"
@@ -28,19 +28,20 @@ struct assembler {
 	struct stderr_pids pids;
 	struct recorder_lines recorder;
 	struct patterns patterns;
-	bool infers_pids;    /* a line's columns do not tell its task by themselves */
-	bool unglues_pids;   /* a program's output may have run into the pid column */
-	bool checks_deltas;  /* the times are those of -r, fine enough to check against -T */
-	int64_t wait_end_ns; /* when the latest wait returned, by -T */
-	bool has_origin;     /* the first timestamp has been seen */
+	bool infers_pids;       /* a line's columns alone do not identify its task */
+	bool strips_pid_digits; /* a program's output may have run into the pid column */
+	bool checks_deltas;     /* the times are those of -r, fine enough to check against -T */
+	int64_t wait_end_ns;    /* when the latest wait returned, by -T */
+	bool has_origin;        /* the first timestamp has been seen */
 	int64_t origin_ns, latest_event_ns, latest_line_ns;
 
 	struct parsed_line cut; /* LINE_CUT_CALL while one waits for its tail */
 	struct batch_origin cut_place;
 	struct parsed_line first_half; /* the last line with columns, if it was one; else a LINE_TICK */
-	struct buffer cut_text, mended_text;
-	struct buffer doubtful_tail; /* the last of the cut call's; empty if that ends the cut text itself */
-	size_t doubtful_end_count;
+	struct buffer cut_text, joined_text;
+	struct buffer
+	    ambiguous_tail; /* the cut call's last ambiguous ending; empty if that is the end of the cut text */
+	size_t ambiguous_end_count;
 
 	enum stack_role stack_role;
 	int32_t stack_tid;
@@ -53,7 +54,7 @@ struct assembler {
 	uint64_t whole_stray_count; /* those of them that are nothing but an event */
 };
 
-/** Fills in `facts` as it goes. `layout` is NULL for a -ff set, where a file's name tells the task. */
+/** Fills in `facts` as it goes. `layout` is NULL for a -ff set, where a file's name identifies the task. */
 void assembler_init(struct assembler *assembler, struct event_sink sink, struct stack_table *stacks,
                     const struct layout *layout, struct log_facts *facts);
 void assembler_deinit(struct assembler *assembler);

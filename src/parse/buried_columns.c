@@ -43,7 +43,7 @@ bool buried_columns_parse(const struct layout *layout, struct patterns *patterns
 		if (!match)
 			return false;
 		struct slice found = regex_group(match, 0);
-		/* A run with -f was added to one without. Its tasks must not be taken for one. */
+		/* A run with -f was added to one without. Its tasks must not be mistaken for a single task. */
 		if (!layout->pid_column && is_pid_column(slice_between(line.data, found.data)))
 			return false;
 		const char *start = layout->pid_column ? start_of_glued_pid(line.data, found.data) : found.data;

@@ -38,7 +38,7 @@ static void emit_plain(struct pending_calls *calls, enum event_kind kind, const 
 	emit(calls, &(struct event){kind, parsed->tid, parsed->stamp});
 }
 
-/* `start` tells when and how the fork began, and `result`, unless it is NULL, what it returned. */
+/* `start` shows when and how the fork began, and `result`, unless it is NULL, what it returned. */
 static void emit_fork(struct pending_calls *calls, const struct parsed_line *start,
                       const struct parsed_line *result)
 {
@@ -96,8 +96,9 @@ static struct open_call *remove_open(struct pending_calls *calls, int32_t tid)
 	return call;
 }
 
-/* The task went on, so its exec has returned. strace prints that, but a filter such as grep may drop it. */
-static void note_going_on(struct pending_calls *calls, int32_t tid)
+/* The task made another call, so its exec has returned. strace prints that, but a filter such as grep may drop
+ * it. */
+static void note_task_continued(struct pending_calls *calls, int32_t tid)
 {
 	if (calls->pending_exec_count)
 		calls->lost_result_count += is_pending_exec(idmap_get(&calls->open, tid));
@@ -245,7 +246,7 @@ static enum stack_role accept_call(struct pending_calls *calls, const struct par
                                    struct slice text)
 {
 	if (!parsed->resumed && (line_is_exec(parsed) || line_is_fork(parsed)))
-		note_going_on(calls, parsed->tid);
+		note_task_continued(calls, parsed->tid);
 	switch ((enum call_kind)parsed->call) {
 	case CALL_EXECVE:
 	case CALL_EXECVEAT:
@@ -293,7 +294,7 @@ enum stack_role calls_accept(struct pending_calls *calls, const struct parsed_li
 		break;
 	case LINE_DEATH:
 		if (parsed->fate.kind == END_EXIT)
-			note_going_on(calls, parsed->tid);
+			note_task_continued(calls, parsed->tid);
 		abandon(calls, parsed->tid);
 		emit(calls, &(struct event){EVENT_DEATH, parsed->tid, parsed->stamp, .fate = parsed->fate});
 		break;

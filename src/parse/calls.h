@@ -27,7 +27,7 @@ enum stack_role {
 void calls_deinit(struct pending_calls *calls);
 /** `parsed` has its task and its final time, and `text` is its text. */
 enum stack_role calls_accept(struct pending_calls *calls, const struct parsed_line *parsed, struct slice text);
-/** Moves what TID_UNNAMED has open to `tid`, and tells the sink. */
+/** Moves what TID_UNNAMED has open to `tid`, and sends EVENT_NAMED. */
 void calls_name_task(struct pending_calls *calls, int32_t tid, int64_t time_ns);
 /** Ends the calls that are still open when the log ends. */
 void calls_finish(struct pending_calls *calls);

@@ -77,7 +77,7 @@ static bool take_stamp(const struct layout *layout, struct cursor *cur, int64_t 
 		return true;
 	if (!(clock == CLOCK_OF_DAY ? take_time_of_day(cur, stamp) : columns_take_seconds(cur, stamp)))
 		return false;
-	if (*stamp < EARLIEST_EPOCH && count_decimals(slice_between(start, cur->at)) < layout->least_decimals)
+	if (*stamp < EARLIEST_EPOCH && count_decimals(slice_between(start, cur->at)) < layout->min_decimals)
 		return false;
 	if (!cursor_skip_blanks(cur))
 		return false;

@@ -68,7 +68,7 @@ static ALWAYS_INLINE bool columns_take_usual(struct cursor *cur, bool has_pid, i
 	return true;
 }
 
-/** False if the line is none of strace's. */
+/** Returns false if strace did not write the line. */
 bool columns_parse(const struct layout *layout, struct slice line, struct columns *columns);
 /** The part of columns_parse() that follows the columns. */
 void columns_parse_body(struct slice body, struct columns *columns);

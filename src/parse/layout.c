@@ -11,14 +11,14 @@
 
 #define SAMPLE_LIMIT 200
 /* Fewer untimed lines than this could be source code or prose that comes before the log. */
-#define CONVINCING_COUNT 5
+#define MIN_UNTIMED_LINES 5
 /* -r prints its seconds right-aligned in this many columns. */
 #define DELTA_WIDTH 6
 #define USUAL_DECIMALS 6
 /* Lines further apart than this, or than the second under -k, may be spaced by the program and not by strace.
  */
-#define LONGEST_STOP_NS (150 * NS_PER_US)
-#define LONGEST_UNWINDING_STOP_NS (5 * NS_PER_MS)
+#define MAX_STOP_NS (150 * NS_PER_US)
+#define MAX_UNWINDING_STOP_NS (5 * NS_PER_MS)
 
 struct samples VECTOR_OF(struct slice);
 
@@ -58,7 +58,7 @@ static void vote_on_seconds(struct votes *votes, struct regex *match)
 }
 
 /*
- * A board without a clock counts from 1970, and an indented log of it is padded too.
+ * A machine with no real-time clock counts from 1970, and an indented log of it is padded too.
  * But its times only rise.
  */
 static bool looks_like_deltas(const struct votes *votes)
@@ -66,7 +66,7 @@ static bool looks_like_deltas(const struct votes *votes)
 	return !votes->large && (votes->drops || (votes->is_padded && votes->first_ns < NS_PER_SECOND));
 }
 
-static uint8_t least_decimals(const struct votes *votes, enum clock_style clock)
+static uint8_t min_decimals(const struct votes *votes, enum clock_style clock)
 {
 	size_t decimals = MIN(votes->fraction_digits, USUAL_DECIMALS);
 	if (clock == CLOCK_EPOCH)
@@ -108,7 +108,7 @@ static void count_votes(const struct votes *votes, struct layout *layout)
 	layout->has_all_calls = votes->has_brk && votes->has_close; /* no class of calls holds both */
 	layout->pid_column =
 	    !numbers_are_deltas && votes->numbered > votes->bracketed && votes->numbered * 4 >= votes->lines;
-	layout->least_decimals = least_decimals(votes, layout->clock);
+	layout->min_decimals = min_decimals(votes, layout->clock);
 	layout->resolution_ns = NS_PER_SECOND;
 	for (size_t digit = 0; digit < votes->fraction_digits; digit++)
 		layout->resolution_ns /= 10;
@@ -135,7 +135,7 @@ static int64_t measure_traced_call(const struct samples *samples, const struct l
 	if (!count)
 		return UNKNOWN;
 	int64_t median_ns = median_upper(gaps, count);
-	return MIN(median_ns, layout->has_stacks ? LONGEST_UNWINDING_STOP_NS : LONGEST_STOP_NS);
+	return MIN(median_ns, layout->has_stacks ? MAX_UNWINDING_STOP_NS : MAX_STOP_NS);
 }
 
 static bool has_descriptor_paths(const struct samples *samples)
@@ -198,7 +198,7 @@ bool layout_detect(struct slice text, bool is_last, struct layout *layout)
 	layout->traced_call_ns = measure_traced_call(&samples, layout);
 	VECTOR_FREE(&samples);
 	if (votes.lines &&
-	    (is_last || layout->clock != CLOCK_ABSENT || votes.has_exec || votes.lines >= CONVINCING_COUNT))
+	    (is_last || layout->clock != CLOCK_ABSENT || votes.has_exec || votes.lines >= MIN_UNTIMED_LINES))
 		return true;
 	layout_deinit(layout);
 	return false;

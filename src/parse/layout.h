@@ -21,7 +21,7 @@ struct layout {
 	enum clock_style clock;
 	int64_t resolution_ns, traced_call_ns; /* as in struct log_facts */
 	/* A time below EARLIEST_EPOCH with fewer decimals is a number in foreign text, as in "2 error(s)". */
-	uint8_t least_decimals;
+	uint8_t min_decimals;
 	bool pid_column;   /* "1234 ", as -f -o writes it */
 	bool pid_brackets; /* "[pid 1234] " was seen, as on standard error */
 	/* --always-show-pid on standard error: a program's output can run into the pid column. */
@@ -34,13 +34,13 @@ struct layout {
 
 /**
  * Whether a program's output may come before a line's columns,
- * which then do not tell its task by themselves.
+ * so that the columns alone do not identify its task.
  */
 static inline bool layout_is_shared(const struct layout *layout)
 {
 	return !layout->pid_column || layout->has_glued_pids;
 }
 
-/** False if `text` has no strace lines. Unless it `is_last`, a few doubtful ones do not count. */
+/** False if `text` has no strace lines. Unless it `is_last`, a few lines that could be prose do not count. */
 bool layout_detect(struct slice text, bool is_last, struct layout *layout);
 void layout_deinit(struct layout *layout);

@@ -25,14 +25,14 @@ struct line_walk {
 	const char *original; /* the text from `start` on, to search in; in a mapped block it lies elsewhere */
 	bool ends_mid_line;
 	bool following;
-	bool owes_tick;        /* the next line with columns is kept whatever it is */
+	bool keeps_next_line;  /* the next line with columns is kept whatever it is */
 	bool may_be_cut;       /* the last line with columns lacked its end, or lies in the block before */
 	const char *last_kept; /* the start of the last line with columns that was kept */
 	int64_t kept_stamp;
 	struct line_counter *counter; /* NULL if the log does not show what strace cost */
 	struct slice folder;          /* the arguments, up to the path, of the last call that showed a folder */
 	int32_t folder_tid;
-	const char *counted; /* the batch's line count holds up to here */
+	const char *counted; /* lines have been counted up to here */
 };
 
 void line_parser_init(struct line_parser *parser, const struct layout *layout, bool wants_calls)
@@ -164,7 +164,7 @@ static void stamp(struct line_walk *walk, struct slice line, const struct column
 	parsed->stamp = walk->parser->layout->clock == CLOCK_RELATIVE ? walk->batch->delta_sum : columns->stamp;
 	walk->last_kept = line.data;
 	walk->kept_stamp = parsed->stamp;
-	walk->owes_tick = false;
+	walk->keeps_next_line = false;
 }
 
 static bool parse_columns(const struct line_walk *walk, struct slice line, struct columns *columns)
@@ -230,8 +230,8 @@ static void visit_strace_line(struct line_walk *walk, struct slice line, const s
 	walk->may_be_cut = false;
 	walk->following = call != CALL_OTHER || columns->kind == BODY_SIGNAL || columns->kind == BODY_DEATH;
 	if (!walk->following) {
-		/* Midnight can only be told by seeing the hours go by. */
-		if (walk->owes_tick ||
+		/* To detect midnight, the clock needs at least one line from each hour. */
+		if (walk->keeps_next_line ||
 		    (layout->clock == CLOCK_OF_DAY && columns->stamp / NS_PER_HOUR != walk->kept_stamp / NS_PER_HOUR))
 			stamp(walk, line, columns, add_line(walk, LINE_TICK));
 		if (is_call && (layout->has_descriptor_paths || slice_is(columns->name, "getcwd")))
@@ -278,7 +278,7 @@ static void visit_other_line(struct line_walk *walk, struct slice line)
 		stray->is_whole_event = patterns_match(&walk->parser->patterns, PATTERN_WHOLE_EVENT, line);
 		locate(walk, line, stray);
 	} else if (walk->may_be_cut && body_parse_call_end(&walk->parser->patterns, line, &end)) {
-		add_text_line(walk, LINE_TAIL, line)->has_doubtful_end = body_end_is_doubtful(&end, line.data);
+		add_text_line(walk, LINE_TAIL, line)->has_ambiguous_end = body_end_is_ambiguous(&end, line.data);
 	}
 }
 
@@ -327,7 +327,8 @@ static void visit(struct line_walk *walk, struct slice whole_line)
 		add_line(walk, message.kind)->other_tid = message.tid;
 }
 
-/* Takes lines for as long as they have a usual spelling, and returns the start of the first that has not. */
+/* Parses lines for as long as usual_lines.h accepts them, and returns the start of the first that it does not.
+ */
 static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 {
 	bool has_pid_column = walk->parser->layout->pid_column;
@@ -345,7 +346,7 @@ static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 			take_line_count(walk, parsed);
 			walk->last_kept = at;
 			walk->following = true;
-			walk->owes_tick = false;
+			walk->keeps_next_line = false;
 			walk->may_be_cut = line_is_first_half(parsed);
 			walk->folder.length = 0;
 		}
@@ -353,7 +354,8 @@ static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 	}
 }
 
-/* The last line with columns may be the log's last, and tells the next block whose frames it starts with. */
+/* The last line with columns may be the log's last, and shows which task owns the frames at the start of the
+ * next block. */
 static void add_closing_tick(struct line_walk *walk)
 {
 	for (const char *end = walk->end; end > walk->start;) {
@@ -387,7 +389,7 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	                         block->mapped ? block->mapped : block->text,
 	                         block->ends_mid_line,
 	                         .following = true,
-	                         .owes_tick = true,
+	                         .keeps_next_line = true,
 	                         .may_be_cut = true,
 	                         .counted = block->text};
 	struct line_counter counter;

@@ -1,4 +1,4 @@
-/* Says what a file is instead, when it is no strace log. */
+/* Says what a file is instead, when it is not an strace log. */
 #include "readers.h"
 
 static bool has_line(struct slice text, const char *hint, enum pattern pattern)
@@ -18,7 +18,7 @@ struct error *reader_refuse_lookalike(const char *name, struct slice start)
 		    "%s is in the quoted-printable encoding of mail, with =3D for each '='; save it from a "
 		    "mail program, or decode it with `python3 -m quopri -d`",
 		    name);
-	/* Lines that only strace writes show that it traced an ltrace. */
+	/* If there are lines that only strace writes, the log is of strace running ltrace. */
 	bool has_strace_exec = slice_find(start, "execve(\"") && !slice_find(start, "SYS_execve(\"");
 	if (!has_strace_exec && !slice_find(start, "+++ exited with ") && has_line(start, "(", PATTERN_LTRACE_LINE))
 		return error_format(

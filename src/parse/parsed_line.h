@@ -10,7 +10,7 @@
 
 enum line_kind {
 	/* Lines with columns. */
-	LINE_TICK, /* it does not matter, but its time or its mere presence does */
+	LINE_TICK, /* only its time, or its position among the lines, is needed */
 	LINE_CALL,
 	LINE_CUT_CALL, /* foreign text or the end of the log came before its end; `text` is the body */
 	LINE_ANY_CALL, /* for EVENT_CALL; `text` is the body */
@@ -75,7 +75,7 @@ struct script_frame_line {
 	uint8_t flags;
 };
 
-/** Where strace does not give the seconds too. It holds on every processor but Alpha. */
+/** Where strace does not give the seconds too. The value is right on every processor but Alpha. */
 #define NS_PER_TICK (10 * NS_PER_MS)
 #define NO_CHILD_DEATH                                                                                         \
 	((struct event_child_death){                                                                               \
@@ -88,8 +88,8 @@ struct parsed_line {
 	bool resumed : 1;
 	bool ends_log : 1; /* of a cut or unreadable line: no newline followed it */
 	/* Of a cut call or a tail: it ends like a call, but as a program's own "f(x) = 0" would. */
-	bool has_doubtful_end : 1;
-	bool is_stamped : 1;     /* of a stray event: it has a time of some kind, so it is no prose */
+	bool has_ambiguous_end : 1;
+	bool is_stamped : 1;     /* of a stray event: it has a time of some kind, so it is not prose */
 	bool is_whole_event : 1; /* of a stray event: the line holds nothing else but perhaps a pid */
 	int32_t tid;
 	int64_t stamp; /* as printed, or for -r summed since the batch began; clock.h makes it absolute */

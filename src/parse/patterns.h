@@ -87,7 +87,7 @@ struct patterns {
 void patterns_deinit(struct patterns *patterns);
 /** The regex, for its groups, if it matches; else NULL. */
 struct regex *patterns_match(struct patterns *patterns, enum pattern pattern, struct slice text);
-/** A group's decimal or "0x" number; `fallback` if it took no part or is not one. */
+/** A group's decimal or "0x" number; `fallback` if the group did not match or is not a number. */
 int64_t pattern_number(const struct regex *match, unsigned group, int64_t fallback);
 /** Likewise, for a number that can be a pid. */
 int32_t pattern_pid(const struct regex *match, unsigned group, int32_t fallback);

@@ -26,7 +26,7 @@ struct read_ahead {
 	struct blocks *blocks;
 	struct block_reader readers[PARSE_THREAD_LIMIT]; /* the caller's, and then the workers' */
 	size_t reader_count;
-	size_t slot_count; /* a lone thread keeps to one, which then stays in its cache */
+	size_t slot_count; /* a single thread reuses one slot, which then stays in its cache */
 
 	pthread_mutex_t lock; /* guards the rest, apart from a slot that a thread has taken on */
 	pthread_cond_t changed;
@@ -146,7 +146,7 @@ static void *work_ahead(void *argument)
 	return NULL;
 }
 
-/* If no thread can be had, the caller's does everything. */
+/* If no thread can be started, the calling thread does all the work. */
 static bool start_thread(struct block_reader *reader)
 {
 	pthread_attr_t attributes;

@@ -16,12 +16,12 @@ struct parsed_block {
 };
 
 /**
- * `first` is a block that was already read from `blocks`; it is taken over.
+ * `first` is a block that was already read from `blocks`; ownership passes to the result.
  * The other two must outlive the result.
  */
 struct read_ahead *read_ahead_create(struct blocks *blocks, struct block *first, const struct layout *layout,
                                      bool wants_calls, size_t thread_count);
 /** Stops the workers, wherever they are. */
 void read_ahead_destroy(struct read_ahead *ahead);
-/** The next block, which holds until the next call. Not to be called after the last block or a failure. */
+/** The next block, which is valid until the next call. Not to be called after the last block or a failure. */
 MUST_CHECK struct error *read_ahead_next(struct read_ahead *ahead, struct parsed_block **next);

@@ -13,7 +13,7 @@ MUST_CHECK struct error *read_log(const char *path, const struct parse_request *
 MUST_CHECK struct error *read_task_files(const struct run *run, const struct parse_request *request,
                                          struct log_facts *facts);
 
-/** Copies what the layout tells into the facts. Fails if the request needs timestamps that it lacks. */
+/** Copies what is known from the layout into the facts. Fails if the request needs timestamps that it lacks. */
 MUST_CHECK struct error *reader_adopt_layout(const struct layout *layout, const char *name,
                                              const struct parse_request *request, struct log_facts *facts);
 /** Whether every system call has to be parsed. The layout has been adopted. */

@@ -80,7 +80,7 @@ static void drop_repeats(struct strings *sorted)
 	sorted->count = kept;
 }
 
-/* Takes over `paths`, which share a prefix. */
+/* Takes ownership of `paths`, which share a prefix. */
 static void add_numbered_files(struct runs *runs, struct strings *paths, size_t least_for_a_set)
 {
 	if (paths->count >= least_for_a_set && !has_pid_column(paths)) {

@@ -9,9 +9,9 @@
 #include "wrappers.h"
 
 #define READ_SIZE ((size_t)256 << 10)
-/* Past these, a line is no frame and is passed on in parts, and a stack is split. */
-#define LONGEST_LINE ((size_t)1 << 20)
-#define LONGEST_STACK ((size_t)4 << 20)
+/* Past these, a line is not a frame and is passed on in parts, and a stack is split. */
+#define MAX_LINE_LENGTH ((size_t)1 << 20)
+#define MAX_STACK_LENGTH ((size_t)4 << 20)
 
 struct stack_splitter {
 	struct stack_splitter_sink sink;
@@ -86,7 +86,7 @@ static void end_stack(struct stack_splitter *splitter)
 
 static void add_frame(struct stack_splitter *splitter, struct slice text)
 {
-	if (splitter->frames.length > LONGEST_STACK)
+	if (splitter->frames.length > MAX_STACK_LENGTH)
 		end_stack(splitter);
 	buffer_add(&splitter->frames, slice_trim(text));
 	buffer_add_char(&splitter->frames, '\n');
@@ -183,7 +183,7 @@ struct error *stack_splitter_read(struct stack_splitter *splitter, struct source
 	const char *newline = memrchr(unread->data + unread->length, '\n', *count);
 	unread->length += *count;
 	size_t ready = newline ? (size_t)(newline + 1 - unread->data) : 0;
-	if (!*count || (!newline && unread->length > LONGEST_LINE))
+	if (!*count || (!newline && unread->length > MAX_LINE_LENGTH))
 		ready = unread->length;
 
 	if (!splitter->is_a_log && (ready || !*count))

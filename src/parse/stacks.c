@@ -11,7 +11,7 @@ struct location_list VECTOR_OF(struct source_location);
 /* The latest stack made from one text. */
 struct interned {
 	struct stack *stack;
-	uint64_t checked_at; /* the table's `object_notes` when its build ids were last known to hold */
+	uint64_t checked_at; /* the table's `object_notes` when its build ids were last known to be current */
 };
 
 struct stack_table {

@@ -63,7 +63,7 @@ static bool is_exiting(const struct stderr_pids *pids, const struct stderr_task 
 }
 
 /*
- * While the oldest task lives strace knows it, so it is the one.
+ * strace traces the oldest task for as long as it lives, so a line with no pid belongs to that task.
  * A task that has had no line may not be traced at all.
  */
 static struct stderr_task *only_task(const struct stderr_pids *pids, bool may_be_exiting, int32_t known_dead)
@@ -82,7 +82,7 @@ int32_t stderr_pids_peek(const struct stderr_pids *pids)
 	return task ? task->tid : TID_UNNAMED;
 }
 
-int32_t stderr_pids_unglue(const struct stderr_pids *pids, int32_t number)
+int32_t stderr_pids_strip_digits(const struct stderr_pids *pids, int32_t number)
 {
 	for (int32_t modulus = 10000000; modulus > 1; modulus /= 10)
 		if (number % modulus && idmap_get(&pids->by_tid, number % modulus))
@@ -100,7 +100,7 @@ static struct stderr_task *identify_bare(struct stderr_pids *pids, const struct 
 		only = obtain(pids, TID_UNNAMED);
 	}
 
-	/* Any other that strace once knew has gone with no line to say so. */
+	/* Every other task has ended, although no line reported it. */
 	struct stderr_task *other = pids->with_lines.first;
 	while (other) {
 		struct stderr_task *next = other->next;
@@ -184,7 +184,7 @@ static void note_call(struct stderr_pids *pids, const struct parsed_line *parsed
 	struct stderr_task *task = obtain(pids, parsed->tid);
 	if (!parsed->resumed)
 		task->opens_thread = line_is_fork(parsed) && parsed->fork.thread;
-	/* A leader that calls exit leaves its threads running, which is_exiting() tells by the open call. */
+	/* A leader that calls exit leaves its threads running, which is_exiting() detects from the open call. */
 	task->open_call =
 	    parsed->outcome == OUTCOME_UNFINISHED || parsed->call == CALL_EXIT ? parsed->call : CALL_OTHER;
 	pids->saw_fork |= line_is_fork(parsed);

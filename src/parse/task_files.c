@@ -1,8 +1,8 @@
 /*
  * Reads the files of one `strace -ff`, merged by time.
  *
- * A file joins the merge when its first line is due and leaves it after its last, and no descriptor stays open
- * between blocks. So memory follows the live tasks, and the number of files is no limit.
+ * A file joins the merge when its first line comes next in time and leaves it after its last, and no descriptor
+ * stays open between blocks. So memory follows the live tasks, and any number of files can be read.
  */
 #include "base/heap.h"
 #include "clock.h"

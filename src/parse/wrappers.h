@@ -10,7 +10,7 @@
  * strace escapes both in strings.
  */
 bool wrappers_has_decoration(struct slice text);
-/** Removes the first and makes the second plain, in place, and returns the new length. */
+/** Removes escape sequences and replaces no-break spaces, in place, and returns the new length. */
 size_t wrappers_strip_decoration(char *text, size_t length);
 /** Removes what `prefix` matches from the start of each line, in place, and returns the new length. */
 size_t wrappers_strip_prefix(struct regex *prefix, char *text, size_t length);

@@ -108,7 +108,7 @@ static ALWAYS_INLINE bool any_of(bool (*test)(struct slice, const char *), struc
 	return false;
 }
 
-/* `ending` starts with a sign, which has no case. */
+/* `ending` starts with punctuation, which has no case. */
 static ALWAYS_INLINE bool ends_in_any_case(struct slice text, const char *ending)
 {
 	return text.length >= strlen(ending) && slice_end(text)[-(ptrdiff_t)strlen(ending)] == ending[0] &&

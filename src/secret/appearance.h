@@ -20,7 +20,7 @@ enum secrecy secret_judge_field(struct slice name);
 enum secrecy secret_judge_variable(struct slice name);
 /** Whether a value under such a name is to be masked. Switches such as 1 and "off" never are. */
 bool secret_judge_value(enum secrecy secrecy, struct slice value, bool is_cut);
-/** If `word` has the shape of a well-known token, the length of the prefix that tells which; else 0. */
+/** If `word` has the shape of a well-known token, the length of its prefix; else 0. */
 size_t secret_token_prefix(struct slice word, bool is_cut);
 /** Whether `word` is such a prefix and nothing else, as it is once the token has been masked. */
 bool secret_is_token_prefix(struct slice word);

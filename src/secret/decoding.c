@@ -40,7 +40,7 @@ static char peek(const struct decoder *decoder, size_t ahead)
 	return decoder->position + ahead < text.length ? text.data[decoder->position + ahead] : '\0';
 }
 
-/* Gives `byte` in place of the next `length` bytes of the source. */
+/* Writes `byte` in place of the next `length` bytes of the source. */
 static void emit(struct decoder *decoder, char byte, size_t length)
 {
 	const char *from = decoder->source->text.data + decoder->position;

@@ -26,7 +26,7 @@ bool decoded_had_quote_before(const struct decoded *decoded, const char *byte);
 /** Whether decoding removed bytes from inside the text. */
 bool decoded_is_rewritten(const struct decoded *decoded);
 
-/** Set `source`, and zero the rest. It owns what it decodes, which holds until the next call. */
+/** Set `source`, and zero the rest. It owns what it decodes, which is valid until the next call. */
 struct decoder {
 	const struct decoded *source;
 	size_t position;

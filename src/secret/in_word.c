@@ -7,9 +7,9 @@
 #include "secret/redact.h"
 
 /* A name in a URL that is longer than this is a token. */
-#define LONGEST_USER_NAME 19
-/* What is not masked is scanned again, so a judgement must not read further than this. */
-#define JUDGED_LENGTH 128
+#define MAX_USER_NAME_LENGTH 19
+/* What is not masked is scanned again, so to stay linear, a test reads no further than this. */
+#define MAX_TESTED_LENGTH 128
 
 static bool is_name_byte(char byte)
 {
@@ -125,20 +125,20 @@ void secret_mark_login(struct secret_marks *marks, const struct decoded *word, s
 		if (slice_end(password) == slice_end(authority) && !word->is_cut) /* git@host:project */
 			password.length = 0;
 	}
-	if (!slice_find(user, ".") && (may_be_host ? ends_at_cut(word, user) : user.length > LONGEST_USER_NAME))
+	if (!slice_find(user, ".") && (may_be_host ? ends_at_cut(word, user) : user.length > MAX_USER_NAME_LENGTH))
 		secret_mark_value(marks, word, user, SECRECY_CERTAIN);
 	if (!is_reference(word, password))
 		secret_mark(marks, word, password);
 }
 
-/* These return where the scan goes on. */
+/* The functions below return the position at which the scan continues. */
 
 static const char *mark_until(struct secret_marks *marks, const struct decoded *word, struct slice rest,
                               enum secrecy secrecy, const char *stops)
 {
 	if (secrecy != SECRECY_CERTAIN)
 		stops = " \t\n,;&:)}]";
-	struct slice start = slice_until(slice_take(rest, JUDGED_LENGTH), stops);
+	struct slice start = slice_until(slice_take(rest, MAX_TESTED_LENGTH), stops);
 	if (!secrecy || !secret_mark_value(marks, word, start, secrecy))
 		return rest.data;
 	struct slice value = slice_until(rest, stops);
@@ -157,7 +157,7 @@ static const char *mark_field(struct secret_marks *marks, const struct decoded *
 	                   (!slice_starts_with(value, " ") && secret_may_name_an_image(name))))
 		return rest.data;
 	value = slice_drop(value, slice_span(value, " "));
-	struct slice scheme = slice_until(slice_take(value, JUDGED_LENGTH), " ");
+	struct slice scheme = slice_until(slice_take(value, MAX_TESTED_LENGTH), " ");
 	if (secret_is_scheme(scheme))
 		value = slice_drop(value, scheme.length + 1);
 	return mark_until(marks, word, value, secret_judge_field(name), is_quoted ? "" : "\n");
@@ -170,7 +170,7 @@ static const char *mark_field(struct secret_marks *marks, const struct decoded *
 static void mark_bare_login(struct secret_marks *marks, const struct decoded *word, struct slice name,
                             struct slice rest)
 {
-	struct slice login = slice_until(slice_take(slice_drop(rest, 1), JUDGED_LENGTH), " \t\n");
+	struct slice login = slice_until(slice_take(slice_drop(rest, 1), MAX_TESTED_LENGTH), " \t\n");
 	const char *sign = memrchr(login.data, '@', login.length);
 	bool starts_value = name.data == word->text.data || is_one_of(name.data[-1], "=,@");
 	if (!sign || !starts_value || slice_is_in_list(name, "npm jsr workspace patch github file mailto sip"))

@@ -1,4 +1,4 @@
-/* Secrets that one word gives away by itself: settings, headers, URLs and well-known tokens. */
+/* Finds the secrets that can be recognised within one word: settings, headers, URLs and well-known tokens. */
 #pragma once
 #include "appearance.h"
 #include "decoding.h"
@@ -14,7 +14,8 @@ struct secret_marks {
 void secret_mark_anywhere(struct secret_marks *marks, const struct decoded *text);
 /** `part` lies in `word`. */
 void secret_mark(struct secret_marks *marks, const struct decoded *word, struct slice part);
-/** Marks `value` unless it is a switch, a reference to a variable, or too plain for its name. Says if it did.
+/** Marks `value` unless it is a switch, a reference to a variable, or too plain for its name. Returns whether
+ * it did.
  */
 bool secret_mark_value(struct secret_marks *marks, const struct decoded *word, struct slice value,
                        enum secrecy secrecy);

@@ -11,11 +11,12 @@
 
 /* Each layer of real quoting lengthens the next, so no command has this many. What is deeper is masked whole.
  */
-#define DEEPEST 24
-/* A layer of %XX costs its writer two bytes and us a copy of the word, so it counts for several. */
+#define MAX_DEPTH 24
+/* A layer of %XX adds only two bytes to the input but costs a copy of the word, so it counts as several layers.
+ */
 #define PERCENT_DEPTH 5
 
-/* What one word said about the next. */
+/* What one word implies about the next. */
 struct expectation {
 	enum secrecy secrecy;
 	enum secret_form form;
@@ -111,7 +112,7 @@ static bool take_program_option(struct word_sequence *words, const struct decode
 	return false;
 }
 
-/* For `name = value`, `name: value` and `"name" : "value"`, where blanks part what belongs together. */
+/* For `name = value`, `name: value` and `"name" : "value"`, where spaces separate the name from its value. */
 static void take_separator(struct word_sequence *words, const struct decoded *word)
 {
 	struct slice text = word->text, name = {words->last_name.bytes, words->last_name.length};
@@ -149,7 +150,7 @@ static void take_name(struct word_sequence *words, struct slice text)
 		words->expected = (struct expectation){secret_judge_name(name), SECRET_EITHER};
 }
 
-/* In a script's own text, a program may follow make's signs (@-mysql), or be a variable named after it
+/* In a script's own text, a program may follow make's prefixes (@-mysql), or be a variable named after it
  * ($(CURL)). */
 static uint64_t contexts_of_script_word(struct slice text, bool starts_command)
 {
@@ -164,7 +165,7 @@ static uint64_t contexts_of_script_word(struct slice text, bool starts_command)
 	return secret_contexts_of((struct slice){lower, name.length});
 }
 
-// NOLINTBEGIN(misc-no-recursion): DEEPEST bounds it
+// NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it
 static void take_word(struct word_sequence *words, const struct decoded *word)
 {
 	struct slice text = word->text;
@@ -202,7 +203,7 @@ static void search_parts(struct secret_marks *marks, const struct decoded *text,
 
 static void search_word(struct secret_marks *marks, const struct decoded *word, bool is_script, unsigned depth)
 {
-	if (depth > DEEPEST) {
+	if (depth > MAX_DEPTH) {
 		secret_mark(marks, word, word->text);
 		return;
 	}

@@ -29,8 +29,8 @@ static struct call_cause of_transfer(enum open_file_kind kind)
 }
 
 /* A socket among the descriptors says more than a pipe, which event loops keep for waking themselves. */
-static enum open_file_kind most_telling(const struct open_files *table, struct slice list,
-                                        const char *separator, struct buffer *on)
+static enum open_file_kind pick_descriptor(const struct open_files *table, struct slice list,
+                                           const char *separator, struct buffer *on)
 {
 	enum open_file_kind best = OPEN_UNKNOWN;
 	struct slice chosen = SLICE("");
@@ -54,7 +54,7 @@ static struct call_cause of_poll(const struct open_files *table, struct slice na
 	                    : is_select ? call_text_after(given, "[")
 	                                : call_text_after(given, "fd=");
 	enum open_file_kind kind =
-	    most_telling(table, is_select ? slice_until(list, "{") : list, is_select ? " " : "fd=", on);
+	    pick_descriptor(table, is_select ? slice_until(list, "{") : list, is_select ? " " : "fd=", on);
 	struct call_cause cause = waits_for(list.length ? of_transfer(kind).cause : CAUSE_TIMER);
 	cause.timeout_ns = call_text_duration_ns(given);
 	const char *comma =

@@ -20,7 +20,7 @@ enum {
 	CODE_DUMPED
 };
 #define UNFINISHED "<unfinished ...>"
-/* Thirty years. A larger count is no measurement, and could overflow. */
+/* Thirty years. A larger count cannot be a real measurement, and could overflow. */
 #define COUNT_LIMIT INT64_C(1000000000)
 
 static bool parse_marker(struct patterns *patterns, struct slice text, struct call_end *end)
@@ -99,7 +99,7 @@ bool body_parse_call_end(struct patterns *patterns, struct slice text, struct ca
 	return false;
 }
 
-bool body_end_is_doubtful(const struct call_end *end, const char *from)
+bool body_end_is_ambiguous(const struct call_end *end, const char *from)
 {
 	const char *opening = *end->start == ')' ? memchr(from, '(', (size_t)(end->start - from)) : NULL;
 	size_t depth = 0;
@@ -288,7 +288,7 @@ static bool parse_exec(struct slice arguments, const struct call_end *end, struc
 	if (!exec_arguments_parse(&cur, parsed->call == CALL_EXECVEAT, text, &parsed->exec))
 		return false;
 	parsed->text_length = (uint32_t)(text->length - parsed->text_offset);
-	parsed->has_doubtful_end = body_end_is_doubtful(end, cur.at);
+	parsed->has_ambiguous_end = body_end_is_ambiguous(end, cur.at);
 	return true;
 }
 
@@ -325,7 +325,7 @@ static bool parse_call(struct patterns *patterns, struct slice text_after_name, 
 	default:
 		break;
 	}
-	parsed->has_doubtful_end = !parsed->resumed && body_end_is_doubtful(&end, arguments.data);
+	parsed->has_ambiguous_end = !parsed->resumed && body_end_is_ambiguous(&end, arguments.data);
 	return true;
 }
 
@@ -374,7 +374,7 @@ static bool parse_call_body(struct patterns *patterns, const struct columns *col
 	return parse_call(patterns, columns->arguments, text, parsed);
 }
 
-bool body_parse_mended(struct patterns *patterns, struct slice body, enum call_kind call, struct buffer *text,
+bool body_parse_joined(struct patterns *patterns, struct slice body, enum call_kind call, struct buffer *text,
                        struct parsed_line *parsed)
 {
 	struct columns columns;
@@ -393,9 +393,9 @@ void body_parse(struct patterns *patterns, const struct columns *columns, enum c
 		parsed->kind = (uint8_t)parse_death(patterns, columns->body, parsed);
 		return;
 	}
-	if (parse_call_body(patterns, columns, call, text, parsed) && !parsed->has_doubtful_end)
+	if (parse_call_body(patterns, columns, call, text, parsed) && !parsed->has_ambiguous_end)
 		return;
-	/* A cut one costs only the folder, which is not worth a warning. */
+	/* A chdir that was cut only loses the folder, which is not worth a warning. */
 	if (line_is_chdir(parsed)) {
 		parsed->outcome = OUTCOME_NO_RETURN;
 		return;

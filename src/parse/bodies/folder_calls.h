@@ -1,4 +1,4 @@
-/* The system calls that tell a task's working folder: chdir, fchdir, getcwd, and AT_FDCWD as -y shows it. */
+/* The system calls that show a task's working folder: chdir, fchdir, getcwd, and AT_FDCWD as -y shows it. */
 #pragma once
 #include "../parsed_line.h"
 #include "base/idmap.h"

@@ -10,7 +10,7 @@ struct key_value {
 
 /**
  * Takes the next pair. False at the end of the text, and also before a string that has no end: so the text was
- * sound if cursor_at_end() holds afterwards.
+ * valid if cursor_at_end() is true afterwards.
  */
 bool key_value_next(struct cursor *cur, struct key_value *pair);
 /** The value as a whole decimal number, which is never negative; else UNKNOWN. */

@@ -338,7 +338,7 @@ static bool accept_unparsed(struct recorder_lines *reader, struct slice rest, in
 		return accept_machine(reader, cursor_from_slice(rest));
 	if (slice_is(kind, "format"))
 		return accept_format(reader, cursor_from_slice(rest));
-	/* Had one of these been sound, it would have been parsed. */
+	/* A valid line of one of these kinds would have been parsed, so this one is damaged. */
 	reader->lacks_frame |= slice_is(kind, "script");
 	return !slice_is(kind, "script") && !slice_is(kind, "context") && !slice_is(kind, "usage") &&
 	       !slice_is(kind, "wait");

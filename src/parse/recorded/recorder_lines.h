@@ -30,7 +30,7 @@ void recorder_lines_parse(struct slice line, struct buffer *text, struct parsed_
 /** The second step, in order. `time_ns` is that of the line before. False if the line is damaged. */
 bool recorder_lines_accept(struct recorder_lines *reader, const struct parsed_line *parsed, struct slice text,
                            int64_t time_ns);
-/** Delivers what is gathered. If there is any, it is due before the next event and at the end of the log. */
+/** Delivers what is gathered. Call it before the next event and at the end of the log. */
 void recorder_lines_flush(struct recorder_lines *reader, int64_t time_ns);
 /** Adds what the `time` lines said to the facts, whose `epoch_ns` must be set by then. */
 void recorder_lines_finish(struct recorder_lines *reader);

@@ -6,7 +6,7 @@
 
 /**
  * `cur` holds the line's keys. False if the line is damaged. `*pid` is TID_UNNAMED for a kind of wait that only
- * a later release knows, which is to be passed over.
+ * a later release knows, which the caller skips.
  */
 bool wait_notes_parse(struct cursor cur, int32_t *pid, struct wait_evidence *evidence);
 /** Fills in an EVENT_BLOCKED, whose `on` is kept in `text`. False if the line is damaged. */
