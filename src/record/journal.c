@@ -336,6 +336,11 @@ static void read_status(struct journal *journal, struct traced_process *process,
 	process->reaper = (pid_t)proc_status_number(buffer_slice(&journal->scratch), "PPid");
 }
 
+bool journal_is_brief(const struct journal *journal, struct stamp task)
+{
+	return task.epoch_ns - find(journal, task.tid)->forked_at_ns < LIFETIME_PER_LOOK_NS;
+}
+
 void journal_note_exit(struct journal *journal, struct stamp task, int wait_status)
 {
 	struct traced_process *process = find(journal, task.tid);

@@ -46,6 +46,8 @@ void journal_adopt(struct journal *journal, struct stamp task);
 /* These take a known task. Unless it is dead, it is stopped at the event. */
 void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child, bool is_vfork);
 void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller);
+/** Whether the task's process is so young that measuring it further would cost more than it shows. */
+bool journal_is_brief(const struct journal *journal, struct stamp task);
 void journal_note_exit(struct journal *journal, struct stamp task, int wait_status);
 void journal_note_signal(struct journal *journal, struct stamp task, int signal_number);
 void journal_note_death(struct journal *journal, struct stop stop);

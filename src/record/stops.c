@@ -52,7 +52,8 @@ static int take(struct stop_collector *collector, pid_t tid, int options)
 	if (found.si_code != CLD_TRAPPED || found.si_status >> 8 == PTRACE_EVENT_EXEC)
 		stop.cpu_ns = proc_cpu_ns(found.si_pid);
 	if (found.si_code != CLD_TRAPPED)
-		stop.core_wait_ns = proc_read_schedule(found.si_pid).core_wait_ns;
+		stop.core_wait_ns =
+		    found.si_pid == collector->brief_task ? 0 : proc_read_schedule(found.si_pid).core_wait_ns;
 	struct rusage usage = {0};
 	if (wait4(found.si_pid, &stop.status, __WALL | WNOHANG, stop.cpu_ns == UNKNOWN ? NULL : &usage) <= 0)
 		return 1;

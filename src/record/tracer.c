@@ -276,6 +276,7 @@ static void handle(struct tracer *tracer, struct stop stop)
 	} else if (event == PTRACE_EVENT_EXEC) {
 		handle_exec(tracer, stop);
 	} else if (event == PTRACE_EVENT_EXIT) {
+		tracer->stops.brief_task = journal_is_brief(&tracer->journal, stop.stamp) ? tid : 0;
 		journal_note_exit(&tracer->journal, stop.stamp, event_message(tid));
 		request(PTRACE_CONT, tid, 0);
 	} else if (WSTOPSIG(stop.status) == STOPS_SYSCALL) {
