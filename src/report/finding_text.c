@@ -69,9 +69,8 @@ void finding_text_add_profiler(const struct wording *wording, uint32_t exec, int
 {
 	const struct forest *forest = wording->forest;
 	const struct forest_exec *node = &forest->execs.items[exec];
-	int64_t runnable_ns = duration_add(MAX(node->exec->cpu_ns, 0), MAX(node->exec->core_wait_ns, 0));
-	if (percent_of_run(forest, path_ns) < MIN_PROFILED_PERCENT || runnable_ns <= node->exec->self_ns / 2 ||
-	    !runnable_ns)
+	if (percent_of_run(forest, path_ns) < MIN_PROFILED_PERCENT ||
+	    node->exec->cpu_ns <= MAX(node->exec->self_ns, 0) / 2)
 		return;
 	/* The module of `python -m pytest` is the last word of its label. */
 	struct slice label = forest_label(forest, node->label);
