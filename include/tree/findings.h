@@ -72,9 +72,18 @@ struct findings {
 	uint32_t costliest_exec; /* on the critical path; or FOREST_NONE */
 };
 
-/** If `kinds_by_exec` is not NULL, bit `1 << kind` is set in it for each exec that a finding is about. */
+/** An exec that a finding's sentence counts. No two findings have the same kind and tool. */
+struct finding_mark {
+	const struct tool *tool;
+	uint32_t exec;
+	enum finding_kind kind;
+};
+
+struct finding_marks VECTOR_OF(struct finding_mark);
+
+/** Also appends to `marks`, unless that is NULL. Some may belong to findings that were too small to keep. */
 struct findings findings_collect_marking(const struct forest *forest, const struct critical_path *path,
-                                         const struct summary *summary, uint32_t *kinds_by_exec);
+                                         const struct summary *summary, struct finding_marks *marks);
 
 static inline struct findings findings_collect(const struct forest *forest, const struct critical_path *path,
                                                const struct summary *summary)

@@ -27,7 +27,8 @@ struct timeline {
 	struct slice home; /* see exec_site_home() */
 	VECTOR(struct timeline_grouping) groupings;
 	struct findings findings;
-	uint32_t *findings_by_exec;         /* see findings_collect_marking(); NULL unless findings were sought */
+	struct finding_marks finding_marks;
+	bool is_analysed;                   /* by timeline_add_analyses() */
 	struct resolved_launches *launches; /* NULL without stacks */
 };
 

@@ -15,6 +15,13 @@ static json_t *id_json(const struct forest *forest, uint32_t exec)
 	return json_integer(forest->execs.items[exec].exec->id);
 }
 
+/* A `#!/usr/bin/env` script is counted at its first exec, but its time is in that of its interpreter. */
+static uint32_t working_exec(const struct forest *forest, uint32_t exec)
+{
+	uint32_t next = forest->execs.items[exec].successor;
+	return next != FOREST_NONE && exec_env_script(forest->execs.items[next].exec) ? next : exec;
+}
+
 static json_t *describe_examples(const struct wording *wording, const struct blame_finding *finding)
 {
 	json_t *examples = json_array();
@@ -23,10 +30,23 @@ static json_t *describe_examples(const struct wording *wording, const struct bla
 		finding_text_add_example(wording, finding, i);
 		json_set(example, "text", take_text(wording));
 		json_set(example, "ns", json_integer(finding->examples[i].ns));
-		json_set(example, "exec", id_json(wording->forest, finding->examples[i].exec));
+		json_set(example, "exec",
+		         id_json(wording->forest, working_exec(wording->forest, finding->examples[i].exec)));
 		json_push(examples, example);
 	}
 	return examples;
+}
+
+/* It lists those that are not on the page too, so that the page can say how many it lacks. */
+static void write_counted_execs(struct export_writer *writer, const struct timeline *timeline,
+                                const struct blame_finding *finding)
+{
+	const struct forest *forest = timeline->forest;
+	struct page_list execs = page_list_begin(writer, "execs");
+	VECTOR_EACH(mark, &timeline->finding_marks)
+		if (mark->kind == finding->kind && mark->tool == finding->tool)
+			page_list_add_number(&execs, forest->execs.items[working_exec(forest, mark->exec)].exec->id);
+	page_list_end(&execs);
 }
 
 static void write_finding(struct export_writer *writer, const struct wording *wording,
@@ -44,11 +64,7 @@ static void write_finding(struct export_writer *writer, const struct wording *wo
 	export_write_value(writer, take_text(wording));
 	export_add_key(writer, "examples");
 	export_write_value(writer, describe_examples(wording, finding));
-	struct page_list execs = page_list_begin(writer, "execs");
-	for (uint32_t i = 0; i < timeline->forest->execs.count; i++)
-		if (timeline->findings_by_exec[i] >> finding->kind & 1 && lanes_show(&timeline->lanes, i))
-			page_list_add_number(&execs, timeline->forest->execs.items[i].exec->id);
-	page_list_end(&execs);
+	write_counted_execs(writer, timeline, finding);
 	export_add(writer, "}");
 }
 

@@ -86,7 +86,7 @@ static void write_prediction(struct export_writer *writer, const struct timeline
 
 void page_write_prediction(struct export_writer *writer, const struct timeline *timeline)
 {
-	if (!timeline->findings_by_exec || !has_long_runner(timeline->forest))
+	if (!timeline->is_analysed || !timeline->path || !has_long_runner(timeline->forest))
 		return;
 	CLEANUP(prediction_deinit) struct prediction prediction;
 	struct error *refusal =

@@ -41,7 +41,7 @@ void timeline_deinit(struct timeline *timeline)
 		VECTOR_FREE(&grouped->exceptions);
 	}
 	VECTOR_FREE(&timeline->groupings);
-	free(timeline->findings_by_exec);
+	VECTOR_FREE(&timeline->finding_marks);
 	lanes_deinit(&timeline->lanes);
 	if (timeline->path)
 		critical_path_deinit(timeline->path);
@@ -73,12 +73,10 @@ void timeline_add_analyses(struct timeline *timeline)
 	static const enum grouping_key keys[] = {GROUP_BY_LABEL, GROUP_BY_PROGRAM, GROUP_BY_PHASE, GROUP_BY_FOLDER,
 	                                         GROUP_BY_SITE};
 	/* The findings come first, so that their working memory is gone before the groupings take theirs. */
-	if (timeline->path) {
-		timeline->findings_by_exec =
-		    xcalloc(timeline->forest->execs.count, sizeof(*timeline->findings_by_exec));
+	if (timeline->path)
 		timeline->findings = findings_collect_marking(timeline->forest, timeline->path, timeline->summary,
-		                                              timeline->findings_by_exec);
-	}
+		                                              &timeline->finding_marks);
+	timeline->is_analysed = true;
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		timeline_add_grouping(timeline, keys[i]);
 }

@@ -144,6 +144,33 @@ def test_the_findings_are_those_of_blame_and_lead_to_their_execs(show):
     assert selected(page) == 'sleep 0.2'
 
 
+def configure_and_serial_make():
+    story = Story()
+    configure = story.run(story.root, 'sh ./configure', 10, 300)
+    story.run(configure, 'sed', 12, 18)
+    for i in range(6):
+        story.run(configure, 'cc -c conftest.c', 20 + 40 * i, 55 + 40 * i)
+    make = story.run(story.root, 'make', 310, 990)
+    for i in range(4):
+        story.run(make, f'cc -c {i}.c', 320 + 160 * i, 475 + 160 * i)
+    return str(story)
+
+
+@pytest.mark.parametrize('log, kind, label', [
+    (configure_and_serial_make(), 'configure', 'cc conftest.c'), (configure_and_serial_make(), 'no_jobs', 'cc 0.c'),
+    ((WORKLOADS / 'pyenv-shim.log').read_text(), 'wrapper', 'python'), (BUILD_LOG.read_text(), 'generator', 'cmake')],
+    ids=['configure', 'jobs', 'shim', 'build'])
+def test_a_finding_picks_the_execs_that_its_words_count(show, log, kind, label):
+    page, findings = show(stdin=log), run_json('blame', stdin=log)['findings']
+    assert kind in [finding['kind'] for finding in findings]
+    for number, finding in enumerate(findings, 1):
+        page.click(f'[data-key="finding:{number}"] > button')
+        if finding['kind'] != 'path_probe':  # a probe is no exec
+            assert len(set(page.evaluate('page.matches.execs.map(exec => exec.id)'))) == finding['count']
+        assert selected(page) in picked_out(page)
+        assert finding['kind'] != kind or picked_out(page)[0].startswith(label)
+
+
 def test_a_guess_is_shown_as_one(show):
     story = Story('node job.js')
     story.run(story.root, 'helper', 10, 600, wait='polling')

@@ -22,7 +22,7 @@ function describeDoubt(run, {text, execs}, page) {
 }
 
 function describeFinding(run, finding, key, page) {
-  const heading = link('', () => page.toggle(key));
+  const heading = finding.execs.length ? link('', () => page.toggle(key)) : element('p');
   heading.append(element('b', '', findingTime(run, finding)), ' ', finding.text);
   const examples = finding.examples.map(({text, ns, exec: id}) => {
     const exec = run.exec(id);

@@ -5,13 +5,15 @@
 
 class Matches {
   /** `execs` is null while nothing is picked out. Stepping takes the longest first, unless `isOrdered`. */
-  constructor({execs, title = '', isOrdered = false}) {
+  constructor({execs, title = '', isOrdered = false, hasTime = false, missing = 0}) {
+    this.missing = missing; // how many more there are, which are not on the page
     this.execs = execs;
     this.set = execs && new Set(execs);
     this.title = title;
     this.isOrdered = isOrdered;
     const [first] = execs || [];
-    const canSum = first && execs.every(exec => exec.self !== null && exec.run === first.run);
+    const canSum = first && !hasTime &&
+      execs.every(exec => exec.self !== null && exec.run === first.run);
     const self = canSum && execs.reduce((sum, exec) => sum + exec.self, 0);
     this.time = canSum ? `, ${formatTime(self, execs.some(exec => exec.isUnfinished))} of self time` : '';
   }
@@ -44,7 +46,8 @@ class Matches {
       return;
     }
     const place = current && this.set.has(current) ? `${formatCount(this.placeOf(current) + 1)} of ` : '';
-    byId('matches').replaceChildren(place + plural(execs.length, 'exec') + this.time,
+    const missing = this.missing ? `, and ${formatCount(this.missing)} not on this page` : '';
+    byId('matches').replaceChildren(place + plural(execs.length, 'exec') + this.time + missing,
       ...this.title ? [' · ', element('b', '', this.title)] : []);
   }
 }

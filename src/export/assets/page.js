@@ -219,10 +219,11 @@ class Page {
 
   updateMatches(gesture) {
     let {execs = null} = this.query ? {execs: search(this.execs, this.query)} : this.pick || {};
-    if (byId('path-only').checked) {
+    const isPathOnly = byId('path-only').checked;
+    if (isPathOnly) {
       execs = (execs || this.execs).filter(exec => exec.passes);
     }
-    this.matches = new Matches({...this.pick, execs});
+    this.matches = new Matches({...this.pick, execs, ...isPathOnly && {missing: 0}});
     this.isStepping = false;
     this.matches.show(null);
     this.charts.forEach(chart => chart.highlight(this.matches.set));

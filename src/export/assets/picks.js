@@ -1,6 +1,7 @@
 // The sets of execs that can be picked out by name, other than the rows of the table.
 // A pick is {title, execs, best}: `best` is selected first, and `isOrdered` keeps the order when stepping.
-/* global greatest */
+// `missing` counts the execs that are not on the page, and `hasTime` says that the title has a time.
+/* global findingTime, greatest */
 /* exported MARKS, costliest, pickFinding, pickMarked */
 'use strict';
 
@@ -30,12 +31,13 @@ function pickMarked(allExecs, name) {
   return {title, execs, best: execs[0], isOrdered: true};
 }
 
+/** The execs that its sentence counts. Null if it counts none, as when the machine was overloaded. */
 function pickFinding(run, number) {
   const finding = run.data.findings[number - 1];
-  if (!finding) {
+  if (!finding || !finding.execs.length) {
     return null;
   }
-  const examples = finding.examples.map(example => run.exec(example.exec)).filter(Boolean);
-  const execs = [...new Set([...examples, ...finding.execs.map(id => run.exec(id)).filter(Boolean)])];
-  return {title: `Finding ${number}`, execs, best: examples[0] || costliest(execs)};
+  const execs = finding.execs.map(id => run.exec(id)).filter(Boolean);
+  return {title: `${findingTime(run, finding)} ${finding.text}`, execs, missing: finding.execs.length - execs.length,
+    best: costliest(execs), hasTime: true};
 }

@@ -8,11 +8,12 @@
 /* Even with a full cache, a configure script compiles three or four programs to try the compiler. */
 #define MIN_CHECKS 5
 
-/* Returns how many checks the exec ran, and sets `span` from the start of the first to the end of the last. */
-static uint32_t count_checks(const struct forest *forest, uint32_t exec, const struct tool *tool,
-                             struct span *span)
+/* Appends the checks that the exec ran, and returns the span from the start of the first to the end of the
+ * last. */
+static struct span list_checks(const struct forest *forest, uint32_t exec, const struct tool *tool,
+                               struct indexes *checks)
 {
-	uint32_t count = 0;
+	struct span span = {0};
 	for (uint32_t child = forest->execs.items[exec].first_child; child != FOREST_NONE;
 	     child = forest->execs.items[child].next_sibling) {
 		const struct tool *checker = forest_tool(forest, child);
@@ -22,28 +23,33 @@ static uint32_t count_checks(const struct forest *forest, uint32_t exec, const s
 		    !tool_has_any_mark(exec_arguments(forest->execs.items[child].exec), tool->check_marks))
 			continue;
 		struct span life = finders_life_of(forest, child);
-		*span = (struct span){count++ ? span->start_ns : life.start_ns, life.end_ns};
+		span = (struct span){checks->count ? span.start_ns : life.start_ns, life.end_ns};
+		VECTOR_PUSH(checks, child);
 	}
-	return count;
+	return span;
 }
 
 void find_configure(struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
+	struct indexes checks = {0};
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		if (forest->execs.items[i].first_child == FOREST_NONE)
 			continue;
 		const struct tool *tool = ownership_tool_of(forest, i);
-		struct span span = {0};
-		uint32_t count = tool->check_marks ? count_checks(forest, i, tool, &span) : 0;
-		search->is_explained[i] |= count > 0;
-		if (count < MIN_CHECKS)
+		if (!tool->check_marks)
+			continue;
+		checks.count = 0;
+		struct span span = list_checks(forest, i, tool, &checks);
+		search->is_explained[i] |= checks.count > 0;
+		if (checks.count < MIN_CHECKS)
 			continue;
 		struct tally *tally = tally_for(search, FINDING_CONFIGURE, tool);
-		uint64_t before = tally->finding.count;
-		tally_add_exec(tally, i, span);
-		tally->finding.count = before + count;
+		uint32_t key = tally_group(search, i);
+		tally_count_parts(tally, key, i, &checks);
+		tally_add_span(tally, key, span);
 	}
+	VECTOR_FREE(&checks);
 	finders_explain_descendants(search);
 }
 

@@ -157,7 +157,7 @@ void find_survivors(struct finding_search *search)
 			continue;
 		finding.count++;
 		finding.ns = MAX(finding.ns, beyond);
-		search->kinds[i] |= 1U << FINDING_SURVIVOR;
+		findings_mark(search, &finding, i);
 		tally_offer_example(&finding, (struct finding_example){beyond, i, 1});
 	}
 	findings_add(search, finding);

@@ -14,8 +14,9 @@ struct finding_search {
 	VECTOR(struct tally *) tallies; /* see tally_for() */
 	struct map groups;              /* see tally_group() */
 	const uint32_t *label_counts;   /* by label: its execs */
+	struct finding_marks *marks;    /* NULL if they are not wanted */
 	/* By exec. */
-	uint32_t *kinds;      /* see findings_collect_marking() */
+	uint32_t *kinds;      /* bit `1 << kind` is set once a tally of that kind has it */
 	const bool *is_users; /* see ownership.h */
 	bool *is_explained;   /* an earlier finder has the remedy for it, so that later ones leave it alone */
 	bool *is_polling;     /* it is a sleep in a polling loop, or the check beside that sleep */
@@ -23,6 +24,8 @@ struct finding_search {
 
 /** Keeps the finding if it is large enough to report. */
 void findings_add(struct finding_search *search, struct blame_finding finding);
+/** Notes that the finding's sentence counts this exec. */
+void findings_mark(struct finding_search *search, const struct blame_finding *finding, uint32_t exec);
 
 typedef void finder(struct finding_search *search);
 

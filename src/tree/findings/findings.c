@@ -27,6 +27,12 @@ void findings_add(struct finding_search *search, struct blame_finding finding)
 		search->findings.items[search->findings.count++] = finding;
 }
 
+void findings_mark(struct finding_search *search, const struct blame_finding *finding, uint32_t exec)
+{
+	if (search->marks)
+		VECTOR_PUSH(search->marks, {finding->tool, exec, finding->kind});
+}
+
 void finders_explain_descendants(struct finding_search *search)
 {
 	const uint32_t *above = search->forest->attribution.above;
@@ -58,7 +64,7 @@ static uint32_t find_costliest_exec(const struct forest *forest, const struct cr
 }
 
 struct findings findings_collect_marking(const struct forest *forest, const struct critical_path *path,
-                                         const struct summary *summary, uint32_t *kinds_by_exec)
+                                         const struct summary *summary, struct finding_marks *marks)
 {
 	size_t count = forest->execs.count;
 	AUTO_FREE uint32_t *kinds = xcalloc(count, sizeof(*kinds));
@@ -75,6 +81,7 @@ struct findings findings_collect_marking(const struct forest *forest, const stru
 	    {.load = machine_load_of(forest, summary), .costliest_exec = find_costliest_exec(forest, path)},
 	    .gains = {forest, &summary->log},
 	    .label_counts = label_counts,
+	    .marks = marks,
 	    .kinds = kinds,
 	    .is_users = is_users,
 	    .is_explained = is_explained,
@@ -89,10 +96,5 @@ struct findings findings_collect_marking(const struct forest *forest, const stru
 
 	struct findings *findings = &search.findings;
 	qsort(findings->items, findings->count, sizeof(*findings->items), compare_findings);
-	uint32_t kept = 0;
-	for (size_t i = 0; i < findings->count; i++)
-		kept |= 1U << findings->items[i].kind;
-	for (size_t i = 0; kinds_by_exec && i < count; i++)
-		kinds_by_exec[i] = kinds[i] & kept;
 	return *findings;
 }

@@ -109,7 +109,7 @@ void find_late_start(struct finding_search *search)
 		finding.example_count = 1;
 	}
 	if (finding.example_count) {
-		search->kinds[finding.examples[0].exec] |= 1U << FINDING_LATE_START;
+		findings_mark(search, &finding, finding.examples[0].exec);
 		finding.examples[0].exec = find_costliest_below(search, above, finding.examples[0].exec);
 	}
 	findings_add(search, finding);

@@ -12,7 +12,8 @@
 
 /* Jobs in order of start. The commands of one recipe count as one job. */
 struct job_set {
-	uint32_t count, last;
+	struct indexes firsts; /* the first command of each */
+	uint32_t last;
 	int64_t total_ns;
 };
 
@@ -92,9 +93,10 @@ static bool is_same_recipe(const struct forest *forest, uint32_t a, uint32_t b)
 static bool add_job(struct job_set *set, const struct family_search *work, uint32_t job)
 {
 	const struct forest *forest = work->search->forest;
-	bool is_new = !set->count || !is_same_recipe(forest, set->last, job);
+	bool is_new = !set->firsts.count || !is_same_recipe(forest, set->last, job);
 	int64_t ns = span_length(finders_life_of(forest, job));
-	set->count += is_new;
+	if (is_new)
+		VECTOR_PUSH(&set->firsts, job);
 	set->last = job;
 	set->total_ns = duration_add(set->total_ns, ns);
 	return is_new;
@@ -104,7 +106,7 @@ static void report(struct finding_search *search, enum finding_kind kind, uint32
                    const struct job_set *jobs)
 {
 	const struct forest *forest = search->forest;
-	if (jobs->count < 2 || !search->path->passes[runner])
+	if (jobs->firsts.count < 2 || !search->path->passes[runner])
 		return;
 	/* A chain must first be broken, and the log cannot show what that would gain. */
 	int64_t gain_ns = kind == FINDING_JOB_CHAIN
@@ -118,10 +120,9 @@ static void report(struct finding_search *search, enum finding_kind kind, uint32
 		span.end_ns = MAX(span.end_ns, finders_life_of(forest, job).end_ns);
 	}
 	struct tally *tally = tally_for(search, kind, forest_tool(forest, runner));
-	tally_count(tally, runner, runner);
+	tally_count_parts(tally, runner, runner, &jobs->firsts);
 	tally_add_span(tally, runner, span);
 	tally_note_job(tally, runner, jobs->last);
-	tally->finding.count += jobs->count - 1;
 	tally->finding.is_uncertain = search->findings.load.millicores == UNKNOWN;
 	tally->gain_ns = duration_add_known(tally->gain_ns, gain_ns);
 }
@@ -162,15 +163,16 @@ static void add_jobs_of(struct family_search *work, uint32_t runner)
 		until_ns = life.end_ns;
 		/* CMake writes a .NOTPARALLEL of its own, above the make that does the work. */
 		if (is_pooled(forest, job) && (!is_make || work->search->is_users[job])) {
-			pool_overlaps |= pooled.count && life.start_ns < finders_life_of(forest, pooled.last).end_ns;
+			pool_overlaps |= pooled.firsts.count && life.start_ns < finders_life_of(forest, pooled.last).end_ns;
 			add_job(&pooled, work, job);
 		}
 		if (!work->leads_to_member[job] && add_job(&family->jobs, work, job))
 			count_long_job(family, forest, job);
 	}
-	family->has_pool |= pooled.count > 1;
+	family->has_pool |= pooled.firsts.count > 1;
 	if (!pool_overlaps && (family->has_slots || is_make))
 		report(work->search, FINDING_POOL, runner, &pooled);
+	VECTOR_FREE(&pooled.firsts);
 }
 
 /* A tool that starts a runner may still let its user set the number of jobs. */
@@ -209,7 +211,9 @@ void find_serial_jobs(struct finding_search *search)
 	for (uint32_t i = 0; i < count; i++)
 		if (family_of[i] < work.families.count && is_runner(search, i))
 			add_jobs_of(&work, i);
-	VECTOR_EACH(family, &work.families)
+	VECTOR_EACH(family, &work.families) {
 		report_family(search, family);
+		VECTOR_FREE(&family->jobs.firsts);
+	}
 	VECTOR_FREE(&work.families);
 }

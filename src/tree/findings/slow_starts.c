@@ -86,10 +86,7 @@ void find_launchers(struct finding_search *search)
 	for (uint32_t i = 0; i < search->forest->execs.count; i++) {
 		if (shim_of[i] == i && !search->is_explained[i])
 			add_shim(search, i);
-		if (shim_of[i] != FOREST_NONE) {
-			search->kinds[i] |= search->kinds[shim_of[i]] & 1U << FINDING_WRAPPER;
-			search->is_explained[i] = true;
-		}
+		search->is_explained[i] |= shim_of[i] != FOREST_NONE;
 	}
 	tally_path(search, choose_launcher);
 }
@@ -157,7 +154,7 @@ void find_probes(struct finding_search *search)
 			continue;
 		finding.count += exec->probe_count;
 		finding.ns = duration_add(finding.ns, MAX(exec_extras(exec)->probing_ns, 0));
-		search->kinds[i] |= 1U << FINDING_PROBE;
+		findings_mark(search, &finding, i);
 	}
 	finding.max_gain_ns = MIN(finding.ns, forest_elapsed_ns(forest));
 	findings_add(search, finding);

@@ -51,19 +51,38 @@ static bool has_counted_script_of(const struct tally *tally, uint32_t exec)
 	return script != FOREST_NONE && tally->search->kinds[script] >> tally->finding.kind & 1;
 }
 
-void tally_count(struct tally *tally, size_t key, uint32_t exec)
+/* Returns whether the exec added to its example's count. */
+static bool add_to_example(struct tally *tally, size_t key, uint32_t exec)
 {
 	if (!tally->by_key)
 		tally->by_key = xcalloc(tally->search->forest->execs.count, sizeof(*tally->by_key));
 	struct tally_entry *entry = &tally->by_key[key];
 	if (!entry->count)
 		entry->exec = exec;
-	if (!entry->count || !has_counted_script_of(tally, exec)) {
-		entry->count++;
-		tally->finding.count++;
-	}
+	bool is_new = !entry->count || !has_counted_script_of(tally, exec);
+	entry->count += is_new;
 	tally->meets_path |= tally->search->path->passes[exec];
 	tally->search->kinds[exec] |= 1U << tally->finding.kind;
+	return is_new;
+}
+
+static void add_to_count(struct tally *tally, uint32_t exec)
+{
+	tally->finding.count++;
+	findings_mark(tally->search, &tally->finding, exec);
+}
+
+void tally_count(struct tally *tally, size_t key, uint32_t exec)
+{
+	if (add_to_example(tally, key, exec))
+		add_to_count(tally, exec);
+}
+
+void tally_count_parts(struct tally *tally, size_t key, uint32_t exec, const struct indexes *parts)
+{
+	add_to_example(tally, key, exec);
+	VECTOR_EACH(part, parts)
+		add_to_count(tally, *part);
 }
 
 void tally_add_span(struct tally *tally, size_t key, struct span span)

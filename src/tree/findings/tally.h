@@ -1,5 +1,6 @@
 /* Adds up a finding from the execs that it is about, and picks its examples. */
 #pragma once
+#include "../indexes.h"
 #include "finders.h"
 
 /** The time in which at least one of some spans runs. Add them in order of start. */
@@ -30,6 +31,8 @@ void tally_add_findings(struct finding_search *search);
 uint32_t tally_group(struct finding_search *search, uint32_t exec);
 /** Counts an exec. Execs with the same key, which is less than the number of execs, make one example. */
 void tally_count(struct tally *tally, size_t key, uint32_t exec);
+/** The same for an exec that is only the example, while the sentence counts its `parts`, such as its jobs. */
+void tally_count_parts(struct tally *tally, size_t key, uint32_t exec, const struct indexes *parts);
 /** Adds time to the finding and to a key that has been counted. Spans must come in order of start. */
 void tally_add_span(struct tally *tally, size_t key, struct span span);
 /** Sets the `job` of the example for a key that has been counted. */
