@@ -88,7 +88,6 @@ AVX2 size_t scan_avx2_list_newlines(const char *text, size_t length, uint16_t *o
 {
 	size_t count = 0, done = 0;
 	for (; length - done >= 2 * WIDTH; done += 2 * WIDTH) {
-		scan_prefetch(text + done);
 		uint64_t found = newlines_at(text + done) | newlines_at(text + done + WIDTH) << WIDTH;
 		uint16_t *out = offsets + count;
 		count += (size_t)__builtin_popcountll(found);

@@ -33,6 +33,7 @@ void secret_mark(struct secret_marks *marks, const struct decoded *word, struct 
 		return;
 	if (!marks->is_secret)
 		marks->is_secret = xcalloc(marks->length, sizeof(bool));
+	marks->count++;
 	size_t end = decoded_origin(word, slice_end(part) - 1).end;
 	for (size_t i = decoded_origin(word, part.data).start; i < end; i++)
 		marks->is_secret[i] = true;

@@ -68,6 +68,11 @@ void known_values_learn(struct slice variable)
 			add_value(line);
 }
 
+size_t known_values_version(void)
+{
+	return known.added;
+}
+
 static void mark_start_at_cut(struct secret_marks *marks, const struct decoded *text, struct slice value)
 {
 	for (size_t length = MIN(value.length - 1, text->text.length); length >= MIN_CUT_LENGTH; length--) {

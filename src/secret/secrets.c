@@ -7,6 +7,9 @@
 #include <ctype.h>
 
 #include "base/cursor.h"
+#include "base/hash.h"
+#include "known_values.h"
+#include "random_words.h"
 #include "search.h"
 
 /* Each layer of real quoting lengthens the next, so no command has this many. What is deeper is masked whole.
@@ -15,6 +18,8 @@
 /* A layer of %XX adds only two bytes to the input but costs a copy of the word, so it counts as several layers.
  */
 #define PERCENT_DEPTH 5
+
+#define HARMLESS_SLOTS 4096
 
 /* What one word implies about the next. */
 struct expectation {
@@ -29,6 +34,7 @@ struct word_sequence {
 	struct secret_marks *marks;
 	unsigned depth;
 	bool is_script;
+	struct slice arguments; /* all of them, if the words are arguments in which to find random words */
 	/* These start anew with each command. */
 	size_t word_count;
 	uint64_t contexts; /* see secret_contexts_of() */
@@ -36,7 +42,7 @@ struct word_sequence {
 	struct {
 		char bytes[64];
 		size_t length;
-	} last_name; /* with which the last word ended */
+	} last_word; /* its end */
 	bool follows_shell, next_is_script;
 };
 
@@ -115,7 +121,7 @@ static bool take_program_option(struct word_sequence *words, const struct decode
 /* For `name = value`, `name: value` and `"name" : "value"`, where spaces separate the name from its value. */
 static void take_separator(struct word_sequence *words, const struct decoded *word)
 {
-	struct slice text = word->text, name = {words->last_name.bytes, words->last_name.length};
+	struct slice text = word->text, name = secret_last_name((struct slice){words->last_word.bytes, words->last_word.length});
 	size_t leading = slice_starts_with(text, "=>") ? 2 : slice_span(slice_take(text, 2), ":=");
 	if (leading && name.length) {
 		if (leading == text.length)
@@ -165,8 +171,16 @@ static uint64_t contexts_of_script_word(struct slice text, bool starts_command)
 	return secret_contexts_of((struct slice){lower, name.length});
 }
 
+/* The search sees the argument before, which may say that this one is a digest. */
+static void mark_random_words(const struct word_sequence *words, const struct decoded *argument)
+{
+	struct slice text = slice_between(words->arguments.data, slice_end(argument->text));
+	for (struct slice word = slice_take(argument->text, 0); (word = random_word_find(text, slice_end(word), false)).length;)
+		secret_mark(words->marks, argument, word);
+}
+
 // NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it
-static void take_word(struct word_sequence *words, const struct decoded *word)
+static void examine_word(struct word_sequence *words, const struct decoded *word)
 {
 	struct slice text = word->text;
 	take_expected(words, word);
@@ -175,14 +189,42 @@ static void take_word(struct word_sequence *words, const struct decoded *word)
 		take_separator(words, word);
 	}
 	search_word(words->marks, word, words->next_is_script, words->depth + 1);
+	if (words->arguments.length)
+		mark_random_words(words, word);
 
-	struct slice name = secret_last_name(text);
-	name = slice_drop(name, name.length - MIN(name.length, sizeof(words->last_name.bytes)));
-	memcpy(words->last_name.bytes, name.data, words->last_name.length = name.length);
 	if (!slice_starts_with(text, "-") && !slice_find(text, "://"))
-		words->contexts |= secret_contexts_of(name);
+		words->contexts |= secret_contexts_of(secret_last_name(text));
 	if (words->depth)
 		words->contexts |= contexts_of_script_word(text, !words->word_count);
+}
+
+/* A hash of the word and of everything that examine_word() would look at, or 0 if that is too much. */
+static uint64_t hash_in_context(const struct word_sequence *words, const struct decoded *word)
+{
+	if (words->expected.secrecy || word->is_cut || slice_span(word->text, ":=") || decoded_is_rewritten(word))
+		return 0;
+	uint64_t state = words->depth << 8 | words->is_script << 5 | words->next_is_script << 4 | !words->word_count << 3 |
+	                 word->expands << 2 | !words->arguments.length << 1 | words->marks->has_general_rules;
+	return hash_add(hash_add_word(hash_add_word(state, words->contexts), known_values_version()), word->text);
+}
+
+static void take_word(struct word_sequence *words, const struct decoded *word)
+{
+	/* A build repeats most of its words, so those that had no effect are remembered and skipped. */
+	static _Thread_local uint64_t harmless[HARMLESS_SLOTS];
+	struct slice text = word->text;
+	uint64_t hash = hash_in_context(words, word), contexts = words->contexts;
+	if (hash && harmless[hash % HARMLESS_SLOTS] == hash) {
+		words->expected = (struct expectation){0};
+	} else {
+		size_t mark_count = words->marks->count;
+		examine_word(words, word);
+		if (hash && words->marks->count == mark_count && words->contexts == contexts && !words->expected.secrecy)
+			harmless[hash % HARMLESS_SLOTS] = hash;
+	}
+
+	struct slice end = slice_drop(text, text.length - MIN(text.length, sizeof(words->last_word.bytes)));
+	memcpy(words->last_word.bytes, end.data, words->last_word.length = end.length);
 	words->next_is_script = words->follows_shell && slice_starts_with(text, "-") && slice_ends_with(text, "c");
 	words->follows_shell |= slice_ends_with(text, "sh");
 	words->word_count++;
@@ -231,7 +273,8 @@ static void search_word(struct secret_marks *marks, const struct decoded *word, 
 void secret_search_arguments(struct secret_marks *marks, struct slice arguments, uint64_t cut_arguments)
 {
 	struct word_sequence words = {marks};
-	secret_mark_anywhere(marks, &(struct decoded){arguments});
+	if (marks->has_general_rules)
+		known_values_mark(marks, &(struct decoded){words.arguments = arguments});
 	for (struct slice rest = arguments, argument; slice_split(&rest, '\0', &argument);)
 		take_word(&words, &(struct decoded){argument, .offset = (size_t)(argument.data - arguments.data),
 		                                    .is_cut = cut_arguments >> MIN(words.word_count, 63) & 1});

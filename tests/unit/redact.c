@@ -30,8 +30,10 @@ static void check_cut(const char *marked, uint64_t cut_arguments)
 	assert_string_equal(buffer_string(&actual), buffer_string(&expected));
 }
 
+/* The second time, the words that seemed harmless are skipped. */
 static void check(const char *marked)
 {
+	check_cut(marked, 0);
 	check_cut(marked, 0);
 }
 
@@ -276,11 +278,13 @@ static void nearly_every_generated_token_is_masked(void **state)
 static void values_from_the_environment_are_masked_anywhere(void **state)
 {
 	(void)state;
+	check("sh\t-c\tdeploy https://host/it%27s%20a%2Fword");
 	redact_learn_variable(SLICE("DEPLOY_TOKEN=winter-blue-kettle"));
 	redact_learn_variable(SLICE("DB_PASSWORD_PROD=it's a/word"));
 	redact_learn_variable(SLICE("SIGNING_KEY=the first line of the key\nthe second line of the key\n"));
 	check("deploy\t-k<<winter-blue-kettle>>\t/srv/<<winter-blue-kettle>>/a\t<<it's a/word>>");
 	check("sh\t-c\tdeploy '<<it'\\''s a/word>>' https://host/<<it%27s%20a%2Fword>>");
+	check("sh\t-c\tdeploy https://host/<<it%27s%20a%2Fword>>");
 	check("echo\t<<the second line of the key>>");
 	check_cut("deploy\t-k<<winter-bl>>\twinter-bl", 2);
 }
