@@ -22,6 +22,7 @@ struct log_facts {
 	bool has_all_calls;   /* and such a mix of them that no -e trace seems to have been given */
 	bool shows_waits;   /* every call was examined, so a process that was not reported as blocked was running */
 	bool from_recorder; /* `exectime record` wrote it */
+	bool is_masked;     /* and masked its secrets */
 	bool interrupted;   /* Ctrl-C stopped the reading */
 	bool changed_size;  /* the file shrank or grew meanwhile */
 	bool ends_mid_line;

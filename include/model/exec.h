@@ -134,6 +134,7 @@ struct exec {
 	bool is_first : 1;   /* of its process */
 	bool is_compact : 1;
 	bool has_extras : 1;    /* they come before the text */
+	bool was_masked : 1;    /* by the recorder, which knew every rule but not this environment */
 	bool needs_masking : 1; /* see exec_arguments() */
 	uint8_t
 	    let_go : 3; /* enum let_go; if set, what it started is not in the log, and is part of its self time */

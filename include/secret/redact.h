@@ -39,3 +39,5 @@ void redact_add(struct buffer *out, struct slice text, enum redact_kind kind);
  * there are none. It must never be written out, since it would let a reader test guesses.
  */
 size_t redact_argv(char *arguments, size_t length, uint64_t cut_arguments, uint64_t *fingerprint);
+/** Like redact_argv(), with only the known values. It is far quicker. */
+size_t redact_known_values(char *arguments, size_t length, uint64_t *fingerprint);

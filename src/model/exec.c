@@ -31,8 +31,11 @@ void exec_mask_arguments(struct exec *exec)
 {
 	uint64_t fingerprint;
 	exec->needs_masking = false;
-	exec->arguments_length = (uint32_t)redact_argv((char *)exec_arguments(exec).data, exec->arguments_length,
+	char *arguments = (char *)exec_arguments(exec).data;
+	size_t length = exec->was_masked ? redact_known_values(arguments, exec->arguments_length, &fingerprint)
+	                                 : redact_argv(arguments, exec->arguments_length,
 	                                               exec_extras(exec)->cut_arguments, &fingerprint);
+	exec->arguments_length = (uint32_t)length;
 	exec->secrets_id ^= (uint16_t)fingerprint;
 }
 

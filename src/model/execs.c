@@ -49,6 +49,7 @@ static struct exec *exec_create(struct model *model, struct process *process, co
 	    .probe_count = process->probe_count,
 	    .fate = {END_UNKNOWN, 0, -1},
 	    .list_cut = call->list_cut,
+	    .was_masked = model->facts && model->facts->is_masked,
 	    .needs_masking = true,
 	    .is_first = !process->current,
 	    .hides_child = call->detached,

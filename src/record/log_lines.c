@@ -196,6 +196,8 @@ void log_lines_add_wait(struct buffer *out, struct stamp stamp, pid_t child, int
 void log_lines_add_format(struct buffer *out)
 {
 	buffer_add_string(out, EXTRA "format 1\n");
+	if (redact_is_enabled())
+		buffer_add_string(out, EXTRA "masked\n");
 }
 
 void log_lines_add_time(struct buffer *out, int64_t epoch_ns)

@@ -7,7 +7,7 @@
 struct secret_marks {
 	size_t length;
 	bool has_general_rules; /* known values and random words are marked too */
-	size_t count; /* of the parts that have been marked */
+	size_t count;           /* of the parts that have been marked */
 	bool *is_secret;        /* made at the first mark */
 };
 

@@ -92,3 +92,10 @@ size_t redact_argv(char *arguments, size_t length, uint64_t cut_arguments, uint6
 		secret_search_arguments(&marks, (struct slice){arguments, length}, cut_arguments);
 	return apply_marks(arguments, &marks, fingerprint);
 }
+
+size_t redact_known_values(char *arguments, size_t length, uint64_t *fingerprint)
+{
+	struct secret_marks marks = {length};
+	known_values_mark(&marks, &(struct decoded){{arguments, length}});
+	return apply_marks(arguments, &marks, fingerprint);
+}

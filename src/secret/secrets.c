@@ -121,7 +121,8 @@ static bool take_program_option(struct word_sequence *words, const struct decode
 /* For `name = value`, `name: value` and `"name" : "value"`, where spaces separate the name from its value. */
 static void take_separator(struct word_sequence *words, const struct decoded *word)
 {
-	struct slice text = word->text, name = secret_last_name((struct slice){words->last_word.bytes, words->last_word.length});
+	struct slice text = word->text,
+	             name = secret_last_name((struct slice){words->last_word.bytes, words->last_word.length});
 	size_t leading = slice_starts_with(text, "=>") ? 2 : slice_span(slice_take(text, 2), ":=");
 	if (leading && name.length) {
 		if (leading == text.length)
@@ -175,7 +176,8 @@ static uint64_t contexts_of_script_word(struct slice text, bool starts_command)
 static void mark_random_words(const struct word_sequence *words, const struct decoded *argument)
 {
 	struct slice text = slice_between(words->arguments.data, slice_end(argument->text));
-	for (struct slice word = slice_take(argument->text, 0); (word = random_word_find(text, slice_end(word), false)).length;)
+	for (struct slice word = slice_take(argument->text, 0);
+	     (word = random_word_find(text, slice_end(word), false)).length;)
 		secret_mark(words->marks, argument, word);
 }
 
@@ -203,8 +205,9 @@ static uint64_t hash_in_context(const struct word_sequence *words, const struct 
 {
 	if (words->expected.secrecy || word->is_cut || slice_span(word->text, ":=") || decoded_is_rewritten(word))
 		return 0;
-	uint64_t state = words->depth << 8 | words->is_script << 5 | words->next_is_script << 4 | !words->word_count << 3 |
-	                 word->expands << 2 | !words->arguments.length << 1 | words->marks->has_general_rules;
+	uint64_t state = words->depth << 8 | words->is_script << 5 | words->next_is_script << 4 |
+	                 !words->word_count << 3 | word->expands << 2 | !words->arguments.length << 1 |
+	                 words->marks->has_general_rules;
 	return hash_add(hash_add_word(hash_add_word(state, words->contexts), known_values_version()), word->text);
 }
 
@@ -219,7 +222,8 @@ static void take_word(struct word_sequence *words, const struct decoded *word)
 	} else {
 		size_t mark_count = words->marks->count;
 		examine_word(words, word);
-		if (hash && words->marks->count == mark_count && words->contexts == contexts && !words->expected.secrecy)
+		if (hash && words->marks->count == mark_count && words->contexts == contexts &&
+		    !words->expected.secrecy)
 			harmless[hash % HARMLESS_SLOTS] = hash;
 	}
 

@@ -49,6 +49,11 @@ def test_the_recorder_masks_what_a_script_exports(tmp_path):
     assert all_execs(tmp_path / 'run.log')['execs'][1]['argv'] == ['mkdir', '***']
 
 
+def test_a_masked_log_is_masked_further_by_the_readers_environment(tmp_path):
+    run('record', '-q', '-o', tmp_path / 'run.log', '--', 'sh', '-c', 'exec /bin/true winter-"blue"-kettle')
+    assert all_execs(tmp_path / 'run.log', env={'API_TOKEN': WORDS})['execs'][1]['argv'] == ['/bin/true', '***']
+
+
 def test_a_log_with_secrets_is_private(tmp_path):
     run('record', '-q', '--no-redact', '-o', tmp_path / 'run.log', '--', 'true', '--token=abc')
     assert '--token=abc' in (tmp_path / 'run.log').read_text()

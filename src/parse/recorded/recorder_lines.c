@@ -336,6 +336,8 @@ static bool accept_unparsed(struct recorder_lines *reader, struct slice rest, in
 		return accept_jobs(reader, cursor_from_slice(rest), time_ns);
 	if (slice_is(kind, "machine"))
 		return accept_machine(reader, cursor_from_slice(rest));
+	if (slice_is(kind, "format") || slice_is(kind, "masked"))
+		reader->facts->is_masked = slice_is(kind, "masked");
 	if (slice_is(kind, "format"))
 		return accept_format(reader, cursor_from_slice(rest));
 	/* A valid line of one of these kinds would have been parsed, so this one is damaged. */
