@@ -66,7 +66,7 @@ SHELL = {
 }
 FORMS = {
     'sh': SHELL,
-    'bash': SHELL | {'capture': SHELL['capture'] + ['source <({A})'], 'idle': ['read -rt {SECONDS}']},
+    'bash': SHELL | {'capture': SHELL['capture'] + ['source <({A})'], 'idle': ['read -rt {SECONDS} <>never.pipe']},
     'python': {
         'run': ['run({A})', 'run({A}, timeout=60)'],
         'capture': ['check_output({A})', 'run({A}, capture_output=True, timeout=60)'],
@@ -180,7 +180,7 @@ class Writer:
         inner, ms = '', self.duration()
         if kind in ('compute', 'idle'):
             path = Counter({name: ms})
-            self.causes[name].add('cpu' if kind == 'compute' else 'pipe' if language == 'bash' else 'timer')
+            self.causes[name].add('cpu' if kind == 'compute' else 'timer')
         elif kind in BESIDE:
             simple = [kind for kind in kinds if kind in ('run', 'capture', 'compute', 'idle', 'pipe')]
             inner, path = self.statement(language, name, depth, simple)
@@ -243,10 +243,9 @@ def check(job: Job, exectime: str, folder: Path, tracer: str) -> Outcome:
         os.mkfifo(folder / 'never.pipe')
     log = str(folder / f'{tracer}.log')
     prefix = [exectime, 'record', '-q', '-o', log, '--'] if tracer == 'record' else [*LEAN_STRACE, '-o', log]
-    # Standard input stays open and silent, for `read -t`.
     with open(folder / HELD_LOCK, 'w') as held:
         fcntl.flock(held, fcntl.LOCK_EX)
-        with subprocess.Popen(prefix + job.argv, cwd=folder, env=ENVIRONMENT, stdin=subprocess.PIPE,
+        with subprocess.Popen(prefix + job.argv, cwd=folder, env=ENVIRONMENT, stdin=subprocess.DEVNULL,
                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             if process.wait() != 0:
                 raise RuntimeError(f'status {process.returncode} from {job.argv} in {folder}')
