@@ -11,8 +11,9 @@ $(UNIT_TESTS): %: %.o $(ARCHIVE)
 
 test: test-unit test-cli
 
-test-unit: $(UNIT_TESTS)
-	@set -e; for program in $^; do $$program; done
+# Optimising across files would compile the library again for each unit test, so they then get a plain one.
+test-unit: $(if $(LTO),,$(UNIT_TESTS))
+	@$(if $(LTO),$(MAKE) BUILD=$(BUILD)/unit LTO= CFLAGS='-O0 -g' $@,set -e; for program in $^; do $$program; done)
 
 test-cli: $(BUILD)/exectime
 	EXECTIME=$(abspath $<) EXECTIME_SANITIZED=$(if $(SANITIZE),1) $(PYTEST) -q $(PYTEST_WORKERS) tests/cli $(PYTEST_FLAGS)
