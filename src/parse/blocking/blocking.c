@@ -203,17 +203,26 @@ static struct blocking_task *begin_line(struct blocking *blocking, const struct 
 	return task;
 }
 
+/* A line can say more about the call before it, and so about the gap that it ends. */
+static void look_back(struct blocking *blocking, struct blocking_task *task, const struct event_call *call)
+{
+	if (call->part == CALL_RESUMED && task->return_ns == INT64_MAX) {
+		buffer_add(&task->call, call_text_after(call->text, " resumed>"));
+	} else if (slice_starts_with(name_of(task), "open") && slice_find(call->text, "st_mode=S_IFIFO")) {
+		call_text_string(arguments_of(task), &blocking->on);
+		map_obtain(&blocking->fifos, buffer_slice(&blocking->on), 1);
+	}
+}
+
 static void accept_call(struct blocking *blocking, const struct event *event)
 {
 	const struct event_call *call = &event->call;
+	look_back(blocking, obtain(blocking, event->tid, event->time_ns), call);
 	struct blocking_task *task = begin_line(blocking, event);
 	struct slice text = call->text;
 	if (call->part == CALL_START && slice_ends_with(text, " <unfinished ...>"))
 		text.length -= strlen(" <unfinished ...>");
-	if (call->part == CALL_RESUMED) {
-		if (task->return_ns == INT64_MAX)
-			buffer_add(&task->call, call_text_after(text, " resumed>"));
-	} else if (!slice_is(call->name, "restart_syscall") || !task->call.length) {
+	if (call->part != CALL_RESUMED && (!slice_is(call->name, "restart_syscall") || !task->call.length)) {
 		task->follows_poll = (slice_ends_with(name_of(task), "poll") || slice_find(name_of(task), "select")) &&
 		                     slice_starts_with(call->name, "re") && call_text_result(arguments_of(task)) > 0;
 		task->call.length = 0;

@@ -55,7 +55,9 @@ static struct call_cause of_poll(const struct open_files *table, struct slice na
 	                                : call_text_after(given, "fd=");
 	enum open_file_kind kind =
 	    pick_descriptor(table, is_select ? slice_until(list, "{") : list, is_select ? " " : "fd=", on);
-	struct call_cause cause = waits_for(list.length ? of_transfer(kind).cause : CAUSE_TIMER);
+	/* An event loop with no socket is waiting for a timer if its wait times out. */
+	bool is_timer = !list.length || (is_epoll && kind == OPEN_UNKNOWN && call_text_result(arguments) == 0);
+	struct call_cause cause = waits_for(is_timer ? CAUSE_TIMER : of_transfer(kind).cause);
 	cause.timeout_ns = call_text_duration_ns(given);
 	const char *comma =
 	    slice_is(name, "poll") || slice_is(name, "epoll_wait") ? slice_find_last(given, ", ") : NULL;
@@ -68,9 +70,9 @@ static struct call_cause of_poll(const struct open_files *table, struct slice na
 static struct call_cause of_open(const struct map *fifos, struct slice arguments, struct buffer *on)
 {
 	call_text_string(arguments, on);
-	/* Opening a named pipe that the log did not make looks like a slow file system. */
+	/* Opening a named pipe that the log does not show to be one looks like a slow file system. */
 	return map_find(fifos, buffer_slice(on)) ? waits_for(CAUSE_PIPE)
-	                                         : (struct call_cause){CAUSE_UNKNOWN, GAP_IS_COMPUTING, INT64_MAX};
+	                                         : (struct call_cause){CAUSE_UNKNOWN, GAP_IS_UNCLEAR, INT64_MAX};
 }
 
 struct call_cause call_cause_of(const struct open_files *table, const struct map *fifos, struct slice name,
