@@ -12,13 +12,13 @@
 #define MIN_CUT_LENGTH 4
 /* A job may make a new token for each command. Past this many, the newer half is reused in turn. */
 #define MAX_VALUES 1024
-#define ORDINARY_NAME_SLOTS 1024
+#define SEEN_SLOTS 1024
 
 static struct {
 	struct slice values[MAX_VALUES];
 	size_t count, added;
-	/* The recorder offers every variable of every exec, so names that were judged are remembered by hash. */
-	uint64_t ordinary_names[ORDINARY_NAME_SLOTS];
+	/* The recorder offers every variable of every exec, so hashes are kept of ordinary names and of whole secret variables. */
+	uint64_t seen[SEEN_SLOTS];
 } known;
 
 static bool is_path(struct slice value)
@@ -44,18 +44,23 @@ static void add_value(struct slice value)
 	known.values[slot] = (struct slice){slice_dup(value), value.length};
 }
 
+static bool was_seen(struct slice text)
+{
+	uint64_t hash = hash_add(0, text);
+	return known.seen[hash % SEEN_SLOTS] == hash;
+}
+
 void known_values_learn(struct slice variable)
 {
 	const char *sign = memchr(variable.data, '=', variable.length);
 	if (!sign || (size_t)(slice_end(variable) - sign) <= MIN_LENGTH)
 		return;
 	struct slice name = slice_between(variable.data, sign);
-	uint64_t hash = hash_add(0, name), *ordinary = &known.ordinary_names[hash % ORDINARY_NAME_SLOTS];
-	if (*ordinary == hash)
+	if (was_seen(name) || was_seen(variable))
 		return;
 	enum secrecy secrecy = secret_judge_variable(name);
-	if (!secrecy)
-		*ordinary = hash;
+	uint64_t hash = hash_add(0, secrecy ? variable : name);
+	known.seen[hash % SEEN_SLOTS] = hash;
 
 	struct slice value = slice_trim(slice_between(sign + 1, slice_end(variable)));
 	bool is_plain_word = slice_span(value, "abcdefghijklmnopqrstuvwxyz") == value.length;
