@@ -31,7 +31,7 @@ void exec_mask_arguments(struct exec *exec)
 {
 	uint64_t fingerprint;
 	exec->needs_masking = false;
-	char *arguments = (char *)exec_arguments(exec).data;
+	char *arguments = (char *)slice_end(exec_path(exec)) + 1;
 	size_t length = exec->was_masked ? redact_known_values(arguments, exec->arguments_length, &fingerprint)
 	                                 : redact_argv(arguments, exec->arguments_length,
 	                                               exec_extras(exec)->cut_arguments, &fingerprint);

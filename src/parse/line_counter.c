@@ -120,25 +120,45 @@ static void list_more(struct line_counter *counter)
 	counter->at = counter->end;
 }
 
+/* Most lines are of the same task as the line before. Counts those, and returns the index of the first other.
+ */
+static ALWAYS_INLINE size_t count_same_task(struct line_counter *counter, size_t next, const char **at,
+                                            const char *limit)
+{
+	struct counted_task *task = counter->latest;
+	if (!task || task->reports_next || !counter->layout->pid_column || !task->digits_at)
+		return next;
+	const char *line = *at, *listed = counter->listed;
+	ptrdiff_t digits_at = task->digits_at, min_length = MAX(digits_at + 2, MIN_LINE_LENGTH);
+	size_t first = next;
+	for (; next < counter->listed_count && line < limit; next++) {
+		const char *newline = listed + counter->newlines[next];
+		if (newline - line < min_length || key_of(line, true) != task->key ||
+		    memcmp(line + digits_at, SAMPLED_DIGITS, 2) == 0)
+			break;
+		line = newline + 1;
+	}
+	task->count += (uint32_t)(next - first);
+	*at = line;
+	return next;
+}
+
 void line_counter_advance(struct line_counter *counter, const char *limit)
 {
 	bool has_pid_column = counter->layout->pid_column;
 	while (counter->at < limit) {
 		if (counter->next == counter->listed_count)
 			list_more(counter);
-		/* Copies, which the compiler can keep in registers. */
-		const char *at = counter->at, *listed = counter->listed;
-		size_t next = counter->next, count = counter->listed_count;
-		struct counted_task *latest = NULL;
-		for (; next < count && at < limit; next++) {
-			const char *newline = listed + counter->newlines[next];
-			latest = count_line(counter, at, newline, has_pid_column);
+		const char *at = counter->at;
+		size_t next = counter->next;
+		while ((next = count_same_task(counter, next, &at, limit)) < counter->listed_count && at < limit) {
+			const char *newline = counter->listed + counter->newlines[next++];
+			counter->latest = count_line(counter, at, newline, has_pid_column);
 			at = newline + 1;
 		}
 		counter->batch->line_count += next - counter->next;
 		counter->at = at;
 		counter->next = next;
-		counter->latest = latest;
 	}
 }
 

@@ -17,7 +17,8 @@
 static struct {
 	struct slice values[MAX_VALUES];
 	size_t count, added;
-	/* The recorder offers every variable of every exec, so hashes are kept of ordinary names and of whole secret variables. */
+	/* The recorder offers every variable of every exec, so hashes are kept of ordinary names and of whole
+	 * secret variables. */
 	uint64_t seen[SEEN_SLOTS];
 } known;
 

@@ -102,8 +102,9 @@ def test_a_threads_exec_may_be_the_first_line_to_name_its_leader(announcement):
 
 @pytest.mark.parametrize('time', ['1700000000.', '10:00:00.'])
 def test_the_time_may_come_before_the_pid(time):
-    lines = [(10, 'execve("/bin/sh", ["sh"], NULL) = 0'), (10, 'vfork() = 11'), (11, 'execve("/bin/a", ["a"], NULL) = 0'),
-             (11, '+++ exited with 0 +++'), (10, '+++ exited with 0 +++')]
+    lines = [(10, 'execve("/bin/sh", ["sh"], NULL) = 0'), (10, 'vfork() = 11'),
+             (11, 'execve("/bin/a", ["a"], NULL) = 0'), (11, '+++ exited with 0 +++'),
+             (10, '+++ exited with 0 +++')]
     usual = ''.join(f'{pid}  {time}{i}00000 {body}\n' for i, (pid, body) in enumerate(lines))
     swapped = ''.join(f'{time}{i}00000 {pid}  {body}\n' for i, (pid, body) in enumerate(lines))
     assert all_execs(stdin=swapped) == all_execs(stdin=usual)

@@ -68,7 +68,8 @@ def test_the_main_cause(lines, expected):
 def test_a_real_wait_for_the_network(tmp_path, flags):
     with socket.create_server(('127.0.0.1', 0)) as server:
         port = server.getsockname()[1]
-        code = f'import _socket, select; s = _socket.socket(); s.connect(("127.0.0.1", {port})); select.select([s], [], [], .3)'
+        code = f'import _socket, select; s = _socket.socket(); s.connect(("127.0.0.1", {port}))\n'
+        code += 'select.select([s], [], [], .3)'
         log = strace(tmp_path / 'log', sys.executable, '-ISc', code, flags=['-f', '-ttt', *flags])
     waits = {(cause['cause'], cause['on']): cause['path_ns'] for cause in run_json('blame', log)['causes']}
     assert waits['network', f'127.0.0.1:{port}'] >= 290_000_000
