@@ -28,8 +28,8 @@ static bool shows_drift(const struct judged_step *step, enum metric metric)
 {
 	struct series old = judged_old(step, METRIC_COUNT), new = judged_new(step, METRIC_COUNT);
 	return judged_is_constant(step) && old.least <= new.most &&new.least <= old.most &&
-	       !step->arguments_changed && !judged_first_stage(step) && judged_old(step, metric).least > 0 &&
-	       judged_new(step, metric).least > 0;
+	       !step->arguments_changed && !judged_first_stage(step) && judged_old(step, metric).count && judged_new(step, metric).count &&
+	       judged_old(step, METRIC_SELF).least > 0 && judged_new(step, METRIC_SELF).least > 0;
 }
 
 static void add_times(double sums[2], const struct judged_step *step, enum metric metric, double sign)
@@ -104,9 +104,10 @@ static double drift_of_others(const struct comparison *comparison, const struct 
 	double others[2] = {drift->sums[metric][0], drift->sums[metric][1]}, machine = drift->machine[swapped];
 	if (shows_drift(step, metric))
 		add_times(others, step, metric, -1);
-	double factor = fmin(others[0], others[1]) < MIN_OTHERS_NS ? machine : others[!swapped] / others[swapped];
+	bool is_known = fmin(others[0], others[1]) >= MIN_OTHERS_NS;
+	double factor = is_known ? others[!swapped] / others[swapped] : 1;
 	if (machine >= MIN_MACHINE_FACTOR)
-		return fmax(fmin(factor, machine), 1);
+		return is_known ? fmax(fmin(factor, machine), 1) : machine;
 
 	/* Several runs show how steady the step is. CPU time and a steady self time do not follow the load. */
 	struct series old = judged_old(step, metric), new = judged_new(step, metric);
