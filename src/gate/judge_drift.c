@@ -28,8 +28,12 @@ static bool shows_drift(const struct judged_step *step, enum metric metric)
 {
 	struct series old = judged_old(step, METRIC_COUNT), new = judged_new(step, METRIC_COUNT);
 	return judged_is_constant(step) && old.least <= new.most &&new.least <= old.most &&
-	       !step->arguments_changed && !judged_first_stage(step) && judged_old(step, metric).count && judged_new(step, metric).count &&
-	       judged_old(step, METRIC_SELF).least > 0 && judged_new(step, METRIC_SELF).least > 0;
+	       !step->arguments_changed && !judged_first_stage(step) &&
+	       judged_old(step, metric)
+	               .count &&judged_new(step, metric)
+	               .count &&judged_old(step, METRIC_SELF)
+	               .least > 0 &&
+	       judged_new(step, METRIC_SELF).least > 0;
 }
 
 static void add_times(double sums[2], const struct judged_step *step, enum metric metric, double sign)
