@@ -13,6 +13,14 @@ void command_line_add(struct buffer *out, const struct exec *exec);
  * exec. */
 void command_line_add_fitted(struct buffer *out, const struct exec *exec, size_t width);
 
+/** Appends one word, quoted as those of command_line_add() are. */
+void command_line_add_word(struct buffer *out, struct slice word);
+/**
+ * Appends what must replace the first word of command_line_add() for bash to run the same file under the same
+ * name: "/usr/bin/cc", or "exec -a sh /bin/busybox". Appends nothing if the log does not show the path.
+ */
+void command_line_add_program(struct buffer *out, const struct exec *exec);
+
 struct fate_text {
 	char text[24];
 	enum style style;

@@ -42,6 +42,7 @@ struct forest_process {
 	struct fate fate;
 	uint16_t reap_delay_ms; /* as in struct process */
 	bool awaited;
+	bool ends_in_failed_exec; /* the last exec that it tried failed */
 };
 
 /** A label's text lies in `label_text`, from the previous label's `end` to its own. */

@@ -10,28 +10,20 @@
 #include "report/exec_fields.h"
 #include "secret/redact.h"
 
-enum page_flag {
-	FLAG_PASSES = 1,
-	FLAG_CUT = 2,
-	FLAG_FAILED = 4,
-	FLAG_UNFINISHED = 8,
-	FLAG_TRACER = 16,
-};
-
 /* What the rows so far refer to. */
 struct shared_parts {
 	const struct timeline *timeline;
 	struct map texts;      /* the number of each, from 1 */
 	struct idmap contexts; /* the number of each, by address */
 	VECTOR(const struct exec_context *) context_list;
-	struct buffer causes; /* of the row that is being written */
-	struct idmap stacks;  /* resolved stacks, by their index */
+	struct buffer text;  /* of the cell that is being written */
+	struct idmap stacks; /* resolved stacks, by their index */
 };
 
 static void parts_deinit(struct shared_parts *parts)
 {
 	map_deinit(&parts->texts);
-	buffer_deinit(&parts->causes);
+	buffer_deinit(&parts->text);
 	idmap_deinit(&parts->contexts, free);
 	VECTOR_FREE(&parts->context_list);
 	idmap_deinit(&parts->stacks, NULL);
@@ -61,14 +53,11 @@ static int64_t context_number(struct shared_parts *parts, const struct exec_cont
 	return (int64_t)*number;
 }
 
-static int64_t flags_of(const struct timeline *timeline, uint32_t index, const struct exec *exec)
+static int64_t program_number(struct shared_parts *parts, const struct exec *exec)
 {
-	struct fate fate = exec->fate;
-	bool is_failed = fate.kind == END_SIGNAL || (fate.kind == END_EXIT && fate.exit_code > 0);
-	return (timeline->path && timeline->path->passes[index] ? FLAG_PASSES : 0) |
-	       (exec_is_truncated(exec) ? FLAG_CUT : 0) | (is_failed ? FLAG_FAILED : 0) |
-	       (fate.kind == END_UNKNOWN ? FLAG_UNFINISHED : 0) |
-	       (exec_is_slowed_by_tracer(exec) ? FLAG_TRACER : 0);
+	parts->text.length = 0;
+	command_line_add_program(&parts->text, exec);
+	return text_number(parts, buffer_slice(&parts->text));
 }
 
 /* Takes the cells of one row, or their names. */
@@ -116,15 +105,16 @@ static void add_cells(struct row_cells *row, struct shared_parts *parts, uint32_
 	add_cell(row, "start", span.start_ns);
 	add_cell(row, "duration", span_length(span));
 	add_cell(row, "onPath", timeline->path ? timeline->path->charged_ns[index] : UNKNOWN);
-	add_cell(row, "flags", flags_of(timeline, index, exec));
+	add_cell(row, "flags", page_flags_of(timeline, index));
 	add_cell(row, "lane", timeline->lanes.places[index].lane);
 	add_cell(row, "depth", timeline->lanes.places[index].depth);
 	add_cell(row, "label", node->label);
 	add_cell(row, "path", text_number(parts, exec_path(exec)));
+	add_cell(row, "quotedProgram", program_number(parts, exec));
 	add_cell(row, "context", context_number(parts, exec->context));
 	for (size_t i = FIELD_FIRST_USAGE; i < exec_field_count; i++)
 		add_cell(row, exec_fields[i].key, exec_fields[i].get(exec));
-	add_cell(row, "causes", text_number(parts, export_describe_causes(timeline, index, &parts->causes)));
+	add_cell(row, "causes", text_number(parts, export_describe_causes(timeline, index, &parts->text)));
 	add_cell(row, "fate", text_number(parts, slice_from_string(fate.text)));
 	add_cell(row, "envScript", exec_env_script(exec) ? exec_env_script(exec)->id : UNKNOWN);
 	if (timeline->launches) {
@@ -243,6 +233,11 @@ static void write_contexts(struct export_writer *writer, struct shared_parts *pa
 		export_add(page_list_next(&list), "{\"number\": ");
 		buffer_add_integer(&writer->out, context_number(parts, context));
 		add_text_member(writer, "cwd", context->cwd);
+		if (context->cwd.length) {
+			writer->raw.length = 0;
+			command_line_add_word(&writer->raw, context->cwd);
+			add_text_member(writer, "quotedCwd", buffer_slice(&writer->raw));
+		}
 		add_text_member(writer, "package", context->package);
 		add_text_member(writer, "hook", context->hook);
 		if (context->script)
@@ -273,10 +268,6 @@ static void write_stacks(struct export_writer *writer, const struct idmap *stack
 void page_write_execs(struct export_writer *writer, const struct export_source *source)
 {
 	CLEANUP(parts_deinit) struct shared_parts parts = {source->timeline};
-	export_add_key(writer, "flags");
-	export_write_value(writer, json_pack("{s: i, s: i, s: i, s: i, s: i}", "passes", FLAG_PASSES, "isCut",
-	                                     FLAG_CUT, "isFailed", FLAG_FAILED, "isUnfinished", FLAG_UNFINISHED,
-	                                     "isTracer", FLAG_TRACER));
 	write_rows(writer, &parts);
 	write_commands(writer, source);
 	write_labels(writer, source->timeline);

@@ -12,7 +12,7 @@ static json_t *take_text(const struct wording *wording)
 
 static json_t *id_json(const struct forest *forest, uint32_t exec)
 {
-	return json_integer(forest->execs.items[exec].exec->id);
+	return json_integer(page_id_of(forest, exec));
 }
 
 /* A `#!/usr/bin/env` script is counted at its first exec, but its time is in that of its interpreter. */
@@ -45,7 +45,7 @@ static void write_counted_execs(struct export_writer *writer, const struct timel
 	struct page_list execs = page_list_begin(writer, "execs");
 	VECTOR_EACH(mark, &timeline->finding_marks)
 		if (mark->kind == finding->kind && mark->tool == finding->tool)
-			page_list_add_number(&execs, forest->execs.items[working_exec(forest, mark->exec)].exec->id);
+			page_list_add_number(&execs, page_id_of(forest, working_exec(forest, mark->exec)));
 	page_list_end(&execs);
 }
 

@@ -14,11 +14,6 @@ static bool has_long_runner(const struct forest *forest)
 	return false;
 }
 
-static int64_t id_of_exec(const struct forest *forest, uint32_t exec)
-{
-	return forest->execs.items[exec].exec->id;
-}
-
 static void write_chain(struct export_writer *writer, const struct forest *forest,
                         const struct prediction *prediction)
 {
@@ -30,7 +25,7 @@ static void write_chain(struct export_writer *writer, const struct forest *fores
 		json_t *label = json_from_slice(forest_label(forest, forest->execs.items[step->costliest].label));
 		export_write_value(page_list_next(&list),
 		                   json_pack("{s: I, s: o, s: I}", "exec",
-		                             (json_int_t)id_of_exec(forest, step->costliest), "label", label, "ns",
+		                             (json_int_t)page_id_of(forest, step->costliest), "label", label, "ns",
 		                             (json_int_t)step->duration_ns));
 	}
 	page_list_end(&list);
@@ -48,8 +43,8 @@ static void write_inputs(struct export_writer *writer, const struct timeline *ti
 			continue;
 		size_t count = map_count(&paths), *index = map_obtain(&paths, file->path, sizeof(*index));
 		*index = map_count(&paths) > count ? count : *index;
-		page_list_add_number(&list, id_of_exec(timeline->forest, file->reader));
-		page_list_add_number(&list, id_of_exec(timeline->forest, file->writer));
+		page_list_add_number(&list, page_id_of(timeline->forest, file->reader));
+		page_list_add_number(&list, page_id_of(timeline->forest, file->writer));
 		page_list_add_number(&list, (int64_t)*index);
 	}
 	page_list_end(&list);

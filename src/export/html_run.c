@@ -2,9 +2,13 @@
 #include "html_data.h"
 #include "report/blame_report.h"
 
-static int64_t id_of(const struct timeline *timeline, uint32_t index)
+const char *page_grouping_name(enum grouping_key key)
 {
-	return index == FOREST_NONE ? UNKNOWN : timeline->forest->execs.items[index].exec->id;
+	static const char *const names[] = {
+	    [GROUP_BY_LABEL] = "label",    [GROUP_BY_PHASE] = "phase",   [GROUP_BY_FOLDER] = "folder",
+	    [GROUP_BY_SITE] = "site",      [GROUP_BY_SOURCE] = "source", [GROUP_BY_TARGET] = "target",
+	    [GROUP_BY_PROGRAM] = "program"};
+	return names[key];
 }
 
 /* Three numbers for each segment: its length, its exec, and its pipeline or -1. One that is not shown has exec
@@ -20,7 +24,7 @@ static void write_path(struct export_writer *writer, const struct timeline *time
 		while (!is_shown && i + 1 < path->segments.count && !timeline_shows_segment(timeline, i + 1))
 			span.end_ns = critical_path_span(path, ++i).end_ns;
 		page_list_add_number(&list, span_length(span));
-		page_list_add_number(&list, is_shown ? id_of(timeline, segment->exec) : 0);
+		page_list_add_number(&list, is_shown ? page_id_of(timeline->forest, segment->exec) : 0);
 		page_list_add_number(&list,
 		                     segment->pipeline < path->pipelines.count ? (int64_t)segment->pipeline : -1);
 	}
@@ -37,7 +41,7 @@ static void write_pipelines(struct export_writer *writer, const struct timeline 
 		export_add(page_list_next(&list), "[");
 		struct page_list ids = {writer};
 		VECTOR_EACH(stage, &stages)
-			page_list_add_number(&ids, id_of(timeline, *stage));
+			page_list_add_number(&ids, page_id_of(timeline->forest, *stage));
 		page_list_end(&ids);
 	}
 	VECTOR_FREE(&stages);
@@ -48,14 +52,9 @@ static void write_pipelines(struct export_writer *writer, const struct timeline 
 static void write_grouping(struct export_writer *writer, const struct timeline *timeline,
                            const struct timeline_grouping *grouped)
 {
-	static const char *const keys[] = {[GROUP_BY_LABEL] = "label",
-	                                   [GROUP_BY_PHASE] = "phase",
-	                                   [GROUP_BY_FOLDER] = "folder",
-	                                   [GROUP_BY_SITE] = "site",
-	                                   [GROUP_BY_PROGRAM] = "program"};
 	const struct grouping *grouping = &grouped->grouping;
 	AUTO_FREE bool *is_used = xcalloc(grouping_count(grouping), sizeof(*is_used));
-	buffer_addf(&writer->out, "{\"key\": \"%s\"", keys[grouping->key]);
+	buffer_addf(&writer->out, "{\"key\": \"%s\"", page_grouping_name(grouping->key));
 	struct page_list list = page_list_begin(writer, "execs");
 	for (uint32_t i = 0; i < timeline->forest->execs.count; i++) {
 		if (lanes_show(&timeline->lanes, i)) {
@@ -126,6 +125,8 @@ void page_write_run(struct export_writer *writer, const struct export_source *so
 	struct activity_list activity = {page_list_begin(writer, "activity")};
 	timeline_each_activity(timeline, add_activity, &activity);
 	page_list_end(&activity.list);
+	page_write_marks(writer, timeline);
+	page_write_leads(writer, timeline);
 	page_write_findings(writer, timeline);
 	page_write_prediction(writer, timeline);
 	export_add(writer, "}");

@@ -127,6 +127,27 @@ void command_line_add(struct buffer *out, const struct exec *exec)
 	}
 }
 
+void command_line_add_word(struct buffer *out, struct slice word)
+{
+	add_shell_quoted(out, word, escape_controls);
+}
+
+void command_line_add_program(struct buffer *out, const struct exec *exec)
+{
+	struct slice path = exec_path(exec), rest = exec_arguments(exec), name;
+	if (!path.length)
+		return;
+	if (slice_split(&rest, '\0', &name) && !exec_argument_is_cut(exec, 0) && !names_program(exec, name)) {
+		buffer_add_string(out, "exec -a ");
+		command_line_add_word(out, name);
+		buffer_add_char(out, ' ');
+	}
+	/* The shell would look for a bare name in PATH. */
+	if (path.data[0] != '/' && !slice_starts_with(path, "./"))
+		buffer_add_string(out, "./");
+	command_line_add_word(out, path);
+}
+
 /* Each run of hidden words becomes one ellipsis. */
 static size_t shown_width(const struct words *words)
 {

@@ -142,6 +142,7 @@ static struct serial_index take_processes(struct forest *forest)
 		    .fate = process->fate,
 		    .reap_delay_ms = process->reap_delay_ms,
 		    .awaited = process->awaited,
+		    .ends_in_failed_exec = process->probe_count > 0,
 		};
 	}
 	VECTOR_FREE(&forest->processes_by_serial);

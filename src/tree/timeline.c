@@ -71,7 +71,7 @@ void timeline_add_grouping(struct timeline *timeline, enum grouping_key key)
 void timeline_add_analyses(struct timeline *timeline)
 {
 	static const enum grouping_key keys[] = {GROUP_BY_LABEL, GROUP_BY_PROGRAM, GROUP_BY_PHASE, GROUP_BY_FOLDER,
-	                                         GROUP_BY_SITE};
+	                                         GROUP_BY_SITE,  GROUP_BY_SOURCE,  GROUP_BY_TARGET};
 	/* The findings come first, so that their working memory is gone before the groupings take theirs. */
 	if (timeline->path)
 		timeline->findings = findings_collect_marking(timeline->forest, timeline->path, timeline->summary,

@@ -149,9 +149,11 @@ class Browser:
         self.mouse('Released', *end, button='left', clickCount=1)
 
     def press(self, *keys):
-        for key in keys:
+        """A key may be written as 'Shift+Tab'."""
+        for name in keys:
+            key = name.removeprefix('Shift+')
             details = {'key': key, 'windowsVirtualKeyCode': KEY_CODES.get(key, 0),
-                       'modifiers': SHIFT if key.isupper() else 0}
+                       'modifiers': SHIFT if key.isupper() or key != name else 0}
             text = '\r' if key == 'Enter' else key if len(key) == 1 else ''
             self.call('Input.dispatchKeyEvent', type='keyDown', text=text, **details)
             self.call('Input.dispatchKeyEvent', type='keyUp', **details)

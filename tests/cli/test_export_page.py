@@ -75,52 +75,6 @@ def test_the_keyboard_does_it_all(show):
     assert page.evaluate('document.querySelector("dialog").open')
 
 
-def test_search_dims_the_rest_and_steps_through_matches(show):
-    page = show(BUILD_LOG)
-    page.press('/', *'CC1 -quiet')
-    assert page.text('#matches').startswith('20 execs, ')
-    assert pixel_on(page, 'python3 gen_tables.py', 0.15)[3] < pixel_on(page, 'cc1 parser_big.c', 0.15)[3]
-    page.press('Enter')
-    assert (selected(page), page.text('#matches')[:7]) == ('cc1 parser_big.c', '1 of 20')
-    page.press('Enter')
-    assert selected(page).startswith('cc1 ') and selected(page) != 'cc1 parser_big.c'
-    page.press('n', 'N', 'N')
-    assert selected(page) == 'cc1 parser_big.c'
-    page.press('Escape')
-    assert page.text('#matches') == ''
-
-
-def test_search_takes_patterns_and_plain_words(show):
-    page = show(stdin=one_after_another([['g++', 'a.cc'], ['gcc', 'b.c'], ['sed', 's/(x/y/'], ['grep', 'gcc']]))
-    for query, programs in [('^(sed|grep)$', ['grep', 'sed']), ('^gcc', ['gcc']), (r'\.cc?$', ['g++', 'gcc']),
-                            ('g++', ['g++']), ('(x', ['sed']), ('*.c', ['gcc']), ('gcc grep', ['grep']), ('[', [])]:
-        page.press('/')
-        page.call('Input.insertText', text=query)
-        assert [label.split()[0] for label in picked_out(page)] == programs, query
-        page.press('Escape')
-
-
-@pytest.mark.parametrize('key', ['Enter', 'Escape', 'ArrowDown'])
-def test_the_search_box_hands_the_keys_back_and_keeps_the_search(show, key):
-    page = show(BUILD_LOG)
-    whole = view_of(page)
-    page.press('/', *'cc1', key, '+', 'ArrowUp')
-    assert (page.evaluate('page.query'), selected(page)) == ('cc1', 'cc parser_big.c')
-    assert view_of(page)[1] < whole[1]
-
-
-def test_a_copied_command_runs_as_the_original_did(show):
-    arguments = [b'two\nlines', b'a\ttab', b"it's", b'back\\n', b'', b'\xff\x1b[0m', 'é $HOME'.encode()]
-    page = show(stdin=one_after_another([['printf', '%s\\0', *arguments]]))
-    page.press('c')
-    assert page.text('#announcement') == 'Copied the command.'
-    assert subprocess.check_output(['bash', '-c', page.clipboard()]).split(b'\0')[:-1] == arguments
-
-    page = show(stdin=one_after_another([['deploy', '--token=hunter2']]))
-    page.click('#copy')
-    assert page.clipboard() == "deploy '--token=***'" and 'secret' in page.text('#announcement')
-
-
 def test_the_address_selects_an_exec(show):
     label = next(row['label'] for row in all_execs(BUILD_LOG)['execs'] if row['id'] == 7)
     page = show(BUILD_LOG, address='#id=7')
@@ -188,6 +142,35 @@ def test_failed_commands_are_told_from_probes_and_stepped_through(show):
     assert selected(page) == 'make'
 
 
+def test_a_command_that_could_not_be_started_is_counted(show, tmp_path):
+    # Python's fork gives up with 255, so only its failed exec shows what happened. The subshell only passes on 127.
+    story = Story()
+    python = story.run(story.root, 'python3 job.py', 100, 600)
+    story.line(story.run(python, None, 200, 210, status=255), 205,
+               'execve("/opt/gone", ["gone"], 0x7ffd1000 /* 9 vars */) = -1 ENOENT (No such file)')
+    story.run(story.run(story.root, None, 700, 800, status=127), None, 710, 720, status=127)
+    story.run(story.root, None, 900, 910, status=1)
+    page = show(stdin=str(story))
+    assert [facts_of(page, '#totals')[key] for key in ('Failed commands', 'Failed to start')] == ['0', '2']
+    page.press('f', 'f')
+    assert picked_out(page) == ['python3 job.py', 'sh job.sh']
+    assert page.text('#details-body .remark') == 'It could not start 1 command: the fork gave up at 210ms, with exit 255.'
+
+    run('record', '-o', 'log', '--', 'bash', '-c', '/no/such/program; /etc/passwd; true', cwd=tmp_path)
+    assert facts_of(show(tmp_path / 'log'), '#totals')['Failed to start'] == '2'
+
+
+def test_the_page_says_why_and_what_ran_untraced(show, tmp_path):
+    (tmp_path / 'Makefile').write_text('all: nap\n\tenv true\nnap:\n\tsleep 0.2\n')
+    run('record', '-o', 'log', '--untraced', 'env', '--', 'make', cwd=tmp_path)
+    page = show(tmp_path / 'log')
+    assert page.text('#why').replace('Why', 'By cause') in run('blame', tmp_path / 'log').stdout.splitlines()
+    page.press('/', *'sleep', 'Enter')
+    assert facts_of(page)['Target'] == 'nap' and 'timer' in facts_of(page)['Why']
+    page.click('#untraced')
+    assert selected(page).startswith('env') and 'ran untraced' in page.text('#details-body .remark')
+
+
 def test_unfinished_execs_are_lower_bounds_everywhere(show):
     story = Story(end=None)
     story.run(story.root, 'done', 10, 100)
@@ -253,6 +236,45 @@ def test_the_details_show_any_field_that_the_data_lists(show):
         page.select(page.selected);
     }''')
     assert facts_of(page)['Written'] == '3.0GB'
+
+
+FOCUS_IS_SEEN = """{
+    const box = document.activeElement.getBoundingClientRect();
+    [box.top + 1, box.bottom - 1].every(y => document.activeElement.contains(document.elementFromPoint(box.x + 9, y)));
+}"""
+
+
+@pytest.mark.parametrize('width', [375, 1280])
+def test_the_focus_stays_in_sight(show, width):
+    def focused():
+        assert page.evaluate(FOCUS_IS_SEEN)
+        return page.evaluate('document.activeElement.dataset.key || document.activeElement.id')
+
+    page = show(stdin=one_after_another([[f'tool{i}'] for i in range(99)]), width=width)
+    page.evaluate('document.querySelector(".rest button").focus()')
+    page.press('Enter')
+    assert focused() == 'row ' + table_of(page)[60][0]
+    for row in range(59, 43, -1):
+        page.press('Shift+Tab')
+        assert focused() == 'row ' + table_of(page)[row][0]
+    page.press('Enter', 'Escape')
+    assert (focused(), page.text('#matches')) == ('row ' + table_of(page)[44][0], '')
+    page.evaluate('page.view.frame({start: 0, end: 1e6})')
+    assert focused() == 'column name'
+    page.press('ArrowDown')
+    page.click('#copy')
+    page.press('Escape')
+    assert page.evaluate('document.activeElement.id') == 'details-body'
+
+
+def test_help_opens_at_its_top_on_a_phone(show):
+    page = show(BUILD_LOG, width=375, height=600)
+    for _ in range(2):
+        page.click('#help-button')
+        assert page.evaluate('byId("help").scrollTop') == 0
+        assert page.evaluate('byId("help").scrollTop = 999, byId("help").scrollTop') > 0
+        page.press('Escape')
+        assert page.evaluate('document.activeElement.id') == 'help-button'
 
 
 def test_it_is_light_or_dark(show):

@@ -3,7 +3,7 @@ import pytest
 
 from exported import BUILD_LOG, log_of, one_after_another, perfetto_events, scripted_log
 from harness import DATA, MS, run_json
-from page_tools import click_row, picked_out, point_on_strip, selected, table_of, view_of
+from page_tools import click_row, facts_of, picked_out, point_on_strip, selected, table_of, view_of
 from story import Story
 
 WORKLOADS = DATA / 'workloads'
@@ -16,7 +16,7 @@ def sums_of(page):
 
 @pytest.mark.parametrize('log, groupings', [
     (BUILD_LOG.read_text(), 'label phase'), ((WORKLOADS / 'pyenv-shim.log').read_text(), 'label phase'),
-    ((WORKLOADS / 'pipeline.log').read_text(), 'label phase'), (scripted_log(), 'phase folder site')],
+    ((WORKLOADS / 'pipeline.log').read_text(), 'label phase'), (scripted_log(), 'phase folder site source target')],
     ids=['build', 'shim', 'pipeline', 'scripted'])
 def test_the_totals_are_those_of_blame(show, log, groupings):
     page = show(stdin=log)
@@ -110,12 +110,51 @@ def test_the_leads_name_the_largest_step_phase_and_line(show):
     assert (page.text('#rows .chosen .text'), picked_out(page)) == ('sh gen.sh', ['sed', 'sed', 'sh gen.sh'])
 
 
-def test_a_program_leads_when_no_one_of_its_files_does(show):
-    page = show(stdin=one_after_another([['cc', f'{i}.c'] for i in range(10)]))
-    assert page.text('.lead .text') == 'cc in 10 execs' and table_of(page)[0][0] == 'cc'
-    page = show(stdin=log_of([(None, 0, 10000, ['make']), (0, 7000, 10000, ['cc', 'big.c'])] +
-                             [(0, 1 + 200 * i, 200 * (i + 1), ['cc', f'{i}.c']) for i in range(35)]))
-    assert table_of(page)[0][0] == 'cc (various)' and page.text('.lead .text') == selected(page) == 'cc big.c'
+@pytest.mark.parametrize('log', [
+    one_after_another([['cc', f'{i}.c'] for i in range(30)]), one_after_another([['cc', f'{i}.c'] for i in range(10)]),
+    log_of([(None, 0, 10000, ['make']), (0, 7000, 10000, ['cc', 'big.c'])] +
+           [(0, 1 + 200 * i, 200 * (i + 1), ['cc', f'{i}.c']) for i in range(35)])], ids=['small', 'equal', 'mixed'])
+def test_the_largest_cause_is_the_first_row_of_blame(show, log):
+    page, row = show(stdin=log), run_json('blame', stdin=log)['rows'][0]
+    page.click('.lead')
+    assert page.text('.lead .text') == page.text('#rows .chosen .text') == row['label']
+    assert len(picked_out(page)) == row['count']
+
+
+@pytest.mark.parametrize('selection, failed', [
+    (['-n', '3'], '0 of 30'), (['--min', '50ms'], '0 of 30'), (['--match', 'probe 1'], '11 of 30')])
+def test_a_page_of_some_execs_has_the_figures_of_the_whole_run(show, selection, failed):
+    story = Story()
+    for i in range(30):
+        story.run(story.root, f'probe {i}', 10 + 20 * i, 29 + 20 * i, status=1)
+    story.run(story.root, 'sleep 0.1', 620, 720)
+    story.run(story.root, 'ld', 730, 990)
+    leads = show(stdin=str(story)).texts('.lead')
+    page = show(*selection, stdin=str(story))
+    assert page.texts('.lead') == leads and leads[0].startswith('Largest cause 570ms, 57%probe')
+    assert facts_of(page, '#totals')['Failed commands'] == failed
+    page.press('f')
+    if failed.startswith('0'):
+        assert page.text('#announcement') == '30 commands failed, but this page shows none of them.'
+        page.click('.lead')
+        assert 'only a part of the run' in page.text('#announcement')
+    else:
+        assert 'and 19 not on this page' in page.text('#matches')
+
+
+@pytest.mark.parametrize('address', ['', '#t=0.0123-0.0777'])
+def test_a_row_keeps_its_execs_through_a_zoom_and_a_reload(show, address):
+    page = show(stdin=one_after_another([['cc', f'{i}.c'] for i in range(99)]), address=address)
+    click_row(page, 'cc (various)')
+    picked = picked_out(page)
+    assert len(picked) == (66 if address else 99)
+    page.press(*'++')
+    page.wait_until('!page.address.timer && !page.tableTimer')
+    page.reload()
+    assert picked_out(page) == picked
+    page.press('0')
+    page.go(-1)
+    assert picked_out(page) == picked
 
 
 def test_a_stretch_with_one_process_zooms_there(show):

@@ -1,5 +1,5 @@
 // Keeps the view in the address after "#", so that a link, a reload and the Back button all return to it.
-/* exported Address, formatRange, parseRange */
+/* exported Address, formatExactRange, formatRange, parseRange */
 'use strict';
 
 // Browsers refuse a page that rewrites its address on every frame.
@@ -10,6 +10,8 @@ function formatRange({start, end}) {
   const decimals = Math.min(Math.max(12 - Math.floor(Math.log10(end - start)), 0), 9);
   return [start, end].map(ns => (ns / 1e9).toFixed(decimals).replace(/\.0*$|(\.\d*?)0+$/, '$1')).join('-');
 }
+
+const formatExactRange = ({start, end}) => [start, end].map(ns => (ns / 1e9).toFixed(9)).join('-');
 
 function parseRange(text) {
   const [start, end] = (text || '').split('-').map(seconds => Number(seconds) * 1e9);

@@ -5,7 +5,9 @@
 
 const ROW_HEIGHT = 22;
 const WIDEST_SLIVER = 3;
+const NARROWEST_OUTLINE = 12;
 const DIMMED = 0.25;
+const LINE_WIDTH = 3;
 const CORNER = 8;
 
 class Painter {
@@ -36,13 +38,13 @@ class Painter {
     this.bars(highlighted || [], y, caption, true);
   }
 
-  /** A highlighted bar that is too thin for its colour to stand out gets that of links. */
+  /** A highlighted bar that is too thin for its colour to stand out is widened, and gets that of links. */
   bars(spans, y, caption, isHighlighted = false) {
     const {context, theme} = this;
     const slivers = new Slivers();
     this.view.eachVisible(spans, (span, x, width) => {
       if (width <= WIDEST_SLIVER) {
-        slivers.add(theme(isHighlighted ? 'link' : span.colour), x, width);
+        slivers.add(theme(isHighlighted ? 'link' : span.colour), x, isHighlighted ? WIDEST_SLIVER : width);
         return;
       }
       fill(context, theme(span.colour), x, y + 1, width - 1, ROW_HEIGHT - 1);
@@ -70,17 +72,37 @@ class Painter {
     context.fill();
   }
 
-  underline(spans, y) {
-    const slivers = new Slivers();
-    this.view.eachVisible(spans, (_, x, width) => slivers.add(this.theme('path'), x, width));
-    slivers.fill(this.context, y + ROW_HEIGHT - 3, 3);
+  /** It is dimmed while some execs are highlighted, so that it does not outshine them. */
+  underline(spans, y, isDimmed) {
+    this.context.globalAlpha = isDimmed ? 2 * DIMMED : 1;
+    this.line(spans, 'path', y + ROW_HEIGHT - LINE_WIDTH, 1);
+    this.context.globalAlpha = 1;
   }
 
-  outline(span, y) {
+  line(spans, colour, y, shortest) {
+    const [slivers, style] = [new Slivers(), this.theme(colour)];
+    this.view.eachVisible(spans, (_, x, width) => slivers.add(style, x, Math.max(width, shortest)));
+    slivers.fill(this.context, y, LINE_WIDTH);
+  }
+
+  /** Shows where highlighted execs lie, even those whose lanes are scrolled out of sight. */
+  markers(spans, bottom) {
+    this.line(spans, 'link', bottom - LINE_WIDTH, WIDEST_SLIVER);
+  }
+
+  /** A thin bar gets a frame that is wider than itself, and a pale column that leads the eye to it. */
+  outline(span, y, height) {
+    const {context, theme} = this;
     this.view.eachVisible([span], (_, x, width) => {
-      this.context.strokeStyle = this.theme('text');
-      this.context.lineWidth = 2;
-      this.context.strokeRect(x, y + 1, Math.max(width - 1, 1), ROW_HEIGHT - 1);
+      const margin = Math.max(NARROWEST_OUTLINE - width, 0) / 2;
+      if (margin) {
+        context.globalAlpha = 0.15;
+        fill(context, theme('text'), x - margin, 0, NARROWEST_OUTLINE - 1, height);
+        context.globalAlpha = 1;
+      }
+      context.strokeStyle = theme('text');
+      context.lineWidth = 2;
+      context.strokeRect(x - margin, y + 1, width + 2 * margin - 1, ROW_HEIGHT - 1);
     });
   }
 

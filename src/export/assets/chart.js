@@ -1,4 +1,5 @@
 // One run on the timeline: its overview, and below that its lanes, which scroll.
+/* global union */
 /* global Overview, Painter, ROW_HEIGHT, byId, fill, formatTime, groupBy, prepareCanvas, readTheme */
 /* exported Chart */
 'use strict';
@@ -48,8 +49,9 @@ class Chart {
 
   /** Dims all but the execs in a set; null dims none. */
   highlight(execs) {
-    this.highlighted = execs && groupByRow(this.run.execs.filter(exec => execs.has(exec)));
-    this.overview.highlight(execs);
+    const own = execs && this.run.execs.filter(exec => execs.has(exec));
+    this.highlighted = own && groupByRow(own);
+    this.overview.highlight(execs, union(own || []));
     this.invalidate();
   }
 
@@ -120,10 +122,10 @@ class Chart {
     for (let row = first; row <= last; row++) {
       const highlighted = this.highlighted && (this.highlighted.get(row) || []);
       painter.row(this.rows.get(row), highlighted, top(row), captionOf);
-      painter.underline(this.pathRows.get(row) || [], top(row));
+      painter.underline(this.pathRows.get(row) || [], top(row), Boolean(highlighted));
     }
     if (this.selected) {
-      painter.outline(this.selected, top(this.selected.row));
+      painter.outline(this.selected, top(this.selected.row), height);
     }
     painter.shade(this.range, height);
   }

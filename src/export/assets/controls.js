@@ -6,6 +6,11 @@
 const ZOOM_STEP = 1.6;
 const PAN_STEP = 120;
 
+function showHelp() {
+  byId('help').showModal();
+  byId('help').scrollTop = 0;
+}
+
 /** Each hands the keys back to the timeline, and keeps the search. */
 function searchKeys(page, shiftKey) {
   const leave = () => page.focusTimeline();
@@ -44,7 +49,7 @@ function generalKeys(page, shiftKey) {
     'o': () => page.goToOtherRun(),
     'c': () => page.copy(),
     '/': () => byId('search').select(),
-    '?': () => byId('help').showModal(),
+    '?': showHelp,
     'escape': () => page.clear(),
   };
 }
@@ -89,7 +94,7 @@ function listenForControls(page) {
     'next': () => page.step(1),
     'unpick': () => page.unpick(),
     'copy': () => page.copy(),
-    'help-button': () => byId('help').showModal(),
+    'help-button': showHelp,
     'path-only': () => page.updateMatches(),
   };
   for (const [id, action] of Object.entries(clicks)) {

@@ -35,12 +35,21 @@ function describeNumbers(exec, fields) {
     ['On the path', exec.onPath === null ? null : time(exec.onPath)], ...usage, ['End', describeEnd(exec)]]));
 }
 
+function describeUnstarted(attempts) {
+  const [first] = attempts || [];
+  return first && `It could not start ${plural(attempts.length, 'command')}: ` +
+    `${attempts.length > 1 ? 'the first' : 'the'} fork gave up at ${formatDuration(first.ns)}, ` +
+    `with exit ${first.status}.`;
+}
+
 function describeCaveats(exec) {
   const shared = exec.run.path.filter(({stages}) => stages && stages.includes(exec));
   const time = formatTime(shared.reduce((sum, {start, end}) => sum + end - start, 0), exec.isUnfinished);
   return [
     exec.isUnfinished && 'The log does not show its end, so these times are lower bounds.',
     exec.isTracer && 'Most of this time is strace’s, spent on its many system calls. Use exectime record.',
+    exec.isUntraced && 'It ran untraced, so what it started is not in the log and counts as its own time.',
+    describeUnstarted(exec.run.unstarted.get(exec)),
     shared.length > 0 && `A stage of ${shared[0].label}, which has ${time} on the path as a whole: ` +
       'the log does not show which stage held up the others.',
   ].filter(Boolean).map(remark);
@@ -74,11 +83,12 @@ function describeSetting(exec) {
   const context = exec.run.context(exec);
   const started = nearestWithSite(exec);
   const {site = null, text} = started ? exec.run.context(started) : {};
+  const target = exec.run.hasGrouping('target') ? exec.run.groupNames('target').ofExec(exec) : '(no target)';
   const line = site && element('span', '', site, ...text ? [element('code', '', text)] : []);
   return element('dl', 'setting', ...definitions([
-    ['Self time', exec.run.text('causes', exec) || null],
+    ['Why', exec.run.text('causes', exec) || null],
     [started === exec ? 'Started at' : 'Under', line], ['Chain', chainOf(exec)],
-    ['Folder', context.cwd || null],
+    ['Target', target.startsWith('(') ? null : target], ['Folder', context.cwd || null],
     ['Package', [context.package, context.hook].filter(Boolean).join(', ') || null]]));
 }
 
@@ -174,8 +184,8 @@ function describeChildren({children}, go) {
 /** `exec` may be null. Calls go(other) when a related exec is clicked. */
 function showDetails(exec, {fields, change, go}) {
   const [title, body] = [byId('details-title'), byId('details-body')];
-  if (body.contains(document.activeElement)) {
-    body.focus(); // the link that has the focus is about to go
+  if (body.contains(document.activeElement) || (!exec && document.activeElement === byId('copy'))) {
+    body.focus(); // the button that has the focus is about to go
   }
   body.scrollTop = 0;
   byId('copy').hidden = !exec;

@@ -40,9 +40,10 @@ function describeStretches(run, page) {
   const lengthOf = ({start, end}) => end - start;
   const longest = [...run.stretches].sort((a, b) => lengthOf(b) - lengthOf(a)).slice(0, MAX_STRETCHES);
   const items = longest.map(stretch => {
-    const {name} = greatest(sumRange(run, 'step', stretch).rows, row => row.onPath);
+    const {name, kind} = greatest(sumRange(run, 'step', stretch).rows, row => row.onPath);
+    const leader = kind === 'other' ? '' : `, led by ${name}`;
     return timedItem(formatDuration(lengthOf(stretch)),
-      link(`from ${formatDuration(stretch.start)}, led by ${name}`, () => page.view.frame(stretch, 0)));
+      link(`from ${formatDuration(stretch.start)}${leader}`, () => page.view.frame(stretch, 0)));
   });
   return element('li', 'stretches', element('b', '', 'The longest stretches with one process'),
     element('ul', 'timed', ...items));

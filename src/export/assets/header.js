@@ -1,8 +1,10 @@
 // The top of the page: the command, the counts, the warnings, and the leads to what took the time.
-/* global MARKS, byId, element, findingTime, greatest, link, pathText, plural, sumRange, tag */
+/* global MARKS, byId, countShown, element, findingTime, link, pathText, tag */
 /* global formatCount, formatDuration, formatShare, formatTime */
 /* exported formatElapsed, showHeader, showLeads */
 'use strict';
+
+const LEAD_TITLES = {label: 'Largest cause', phase: 'Largest phase', site: 'Costliest line'};
 
 const elapsedOf = ({about}) => about.end - about.start;
 const isCutOff = run => run.roots.some(root => root.isUnfinished);
@@ -27,21 +29,27 @@ function runFigures(run) {
   ];
 }
 
-/** The count of each run picks out that run's execs. */
+/** The count is that of the whole run, and picks out those of its execs that are on the page. */
+function markCount(run, name, page) {
+  const mark = MARKS.get(name);
+  const [shown, count] = [countShown(run, mark), mark.count(run)];
+  const text = (shown < count ? `${formatCount(shown)} of ` : '') + formatCount(count);
+  if (!shown) {
+    return text;
+  }
+  const key = run.side ? `${name}:${run.side}` : name;
+  const button = link(text, () => page.toggle(key));
+  button.id = key.replace(':', '-');
+  // Probes and tests fail all the time in a run that succeeds.
+  button.classList.toggle(mark.className, mark.className !== 'bad' || run.roots.some(root => root.isFailed));
+  button.setAttribute('aria-label', `${mark.title}${run.side ? ` in the ${run.side} run` : ''}: ${text}`);
+  return button;
+}
+
 function markFigures(page) {
-  return [...MARKS].map(([name, {title, test, className, hint}]) => {
-    const counts = page.runs.map(run => run.execs.filter(test).length);
-    const buttons = page.runs.map((run, i) => {
-      const key = run.side ? `${name}:${run.side}` : name;
-      const button = link(formatCount(counts[i]), () => page.toggle(key));
-      button.id = key.replace(':', '-');
-      // Probes and tests fail all the time in a run that succeeds.
-      button.classList.toggle(className, name !== 'failed' || run.roots.some(root => root.isFailed));
-      button.setAttribute('aria-label', `${title}${run.side ? ` in the ${run.side} run` : ''}: ${counts[i]}`);
-      return counts[i] ? button : '0';
-    });
-    const value = element('span', '', ...buttons.flatMap(button => [' → ', button]).slice(1));
-    return (name === 'failed' || counts.some(Boolean)) && figure(title, value, hint);
+  return [...MARKS].map(([name, {title, count, hint}]) => {
+    const counts = page.runs.flatMap(run => [' → ', markCount(run, name, page)]).slice(1);
+    return (name === 'failed' || page.runs.some(count)) && figure(title, element('span', '', ...counts), hint);
   });
 }
 
@@ -52,6 +60,8 @@ function showHeader(data, page) {
   byId('title').textContent = root ? (root.command || root.label).slice(0, 500) : 'No execs to show';
   byId('brand').textContent = [`exectime ${data.version}`, !data.redacted && 'secrets are not masked',
     !run.side && run.about.machine].filter(Boolean).join(' · ');
+  byId('why').append(run.data.why);
+  byId('why').hidden = !run.data.why;
   byId('totals').append(...[...run.side ? [] : runFigures(run), ...markFigures(page)]
     .filter(Boolean));
   byId('warnings').append(...data.warnings.map(warning => element('li', '', warning)));
@@ -68,41 +78,18 @@ function addLead(title, amounts, name, onClick) {
   byId('leads').hidden = false;
 }
 
-/** The single step, phase or the like with most time on the path, with its `grouping` and `rivals`; or null. */
-function largestRow(run, grouping) {
-  const rows = sumRange(run, grouping, {start: 0, end: run.end}).rows
-    .filter(row => (row.kind === 'group' || row.kind === 'pipeline') && row.onPath > 0);
-  const row = greatest(rows, ({onPath}) => onPath);
-  return row && {...row, grouping, rivals: rows.length - 1};
+function leadToRow(run, {grouping, name, ns, isTracer, isInDoubt, isLowerBound}, page) {
+  const amounts = [element('b', '', `${formatTime(ns, isLowerBound)}, ${formatShare(ns, elapsedOf(run))}`),
+    isTracer && tag('mostly tracer', 'caution'), isInDoubt && tag('in doubt', 'caution')];
+  addLead(LEAD_TITLES[grouping], amounts.filter(Boolean),
+    grouping === 'site' ? pathText(run.shorten(name)) : element('span', 'text', name),
+    () => page.chooseRow(grouping === 'label' ? 'step' : grouping, name));
 }
 
-function leadToRow(run, row, title, page) {
-  const doubted = new Set(run.data.doubts.flatMap(doubt => doubt.execs));
-  const amounts = [
-    element('b', '', `${formatTime(row.onPath, row.isLowerBound)}, ${formatShare(row.onPath, elapsedOf(run))}`),
-    row.tracerTime > row.wall / 2 && tag('mostly tracer', 'caution'),
-    row.segments.some(({exec}) => exec && doubted.has(exec.id)) && tag('in doubt', 'caution')];
-  const count = row.grouping === 'program' ? ` in ${plural(row.count, 'exec')}` : '';
-  addLead(title, amounts.filter(Boolean),
-    row.grouping === 'site' ? pathText(run.shorten(row.name)) : element('span', 'text', row.name + count),
-    () => page.chooseRow(row.grouping, row.key));
-}
-
-/** Gives the row of the largest cause, with its `grouping`, or null. */
 function showLeads(run, page) {
-  const [step, program] = [largestRow(run, 'step'), largestRow(run, 'program')];
-  // Where no one file stands out, the cause is the compiler that ran on them all.
-  const isSpread = !step || (step.onPath < elapsedOf(run) / 5 && program.onPath > 2 * step.onPath);
-  const cause = isSpread ? program : step;
-  if (cause) {
-    leadToRow(run, cause, 'Largest cause', page);
-  }
-  for (const [grouping, title] of [['phase', 'Largest phase'], ['site', 'Costliest line']]) {
-    const row = run.hasGrouping(grouping) && largestRow(run, grouping);
-    // Parentheses mark what is no phase or line, such as "(no script line)".
-    if (row && row.rivals && !row.name.startsWith('(') && !(cause && row.name === cause.name)) {
-      leadToRow(run, row, title, page);
-    }
+  const {leads} = run.data;
+  for (const lead of leads.filter(({name}, i) => i === 0 || name !== leads[0].name)) {
+    leadToRow(run, lead, page);
   }
   const [finding] = run.data.findings;
   if (finding) {
@@ -111,7 +98,7 @@ function showLeads(run, page) {
     addLead('Top finding', gain, element('span', 'text', sentence), () => {
       page.choose('finding:1');
       byId('findings').scrollIntoView({block: 'nearest'});
+      byId('findings-list').querySelector('.finding').scrollIntoView({block: 'nearest'});
     });
   }
-  return cause;
 }

@@ -1,5 +1,5 @@
 // The execs that are picked out, by a search or otherwise: their count and time, and stepping through them.
-/* global byId, element, formatCount, formatTime, plural */
+/* global byId, element, formatCount, formatTime, greatest, plural */
 /* exported Matches */
 'use strict';
 
@@ -16,6 +16,10 @@ class Matches {
       execs.every(exec => exec.self !== null && exec.run === first.run);
     const self = canSum && execs.reduce((sum, exec) => sum + exec.self, 0);
     this.time = canSum ? `, ${formatTime(self, execs.some(exec => exec.isUnfinished))} of self time` : '';
+  }
+
+  longest() {
+    return greatest(this.execs, exec => exec.duration);
   }
 
   /** -1 if the exec, which may be null, is not among them. */

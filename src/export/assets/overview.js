@@ -24,6 +24,7 @@ class Overview {
     ].filter(strip => strip.spans.length);
     this.height = this.stripTop(this.strips.length) + STRIP_GAP;
     this.highlightedPath = null;
+    this.highlightedSpans = [];
     canvas.style.height = `${this.height}px`;
   }
 
@@ -31,8 +32,9 @@ class Overview {
     return AXIS_HEIGHT + this.graphHeight + STRIP_GAP + index * (ROW_HEIGHT + STRIP_GAP);
   }
 
-  /** `execs` is a set, or null. */
-  highlight(execs) {
+  /** `execs` is a set, or null, and `spans` is the time in which any of them ran. */
+  highlight(execs, spans) {
+    this.highlightedSpans = spans;
     this.highlightedPath = execs && this.run.path.filter(segment => execs.has(segment.exec));
   }
 
@@ -56,6 +58,7 @@ class Overview {
     if (this.graphHeight) {
       this.drawActivity(painter);
     }
+    painter.markers(this.highlightedSpans, AXIS_HEIGHT + 2);
     this.strips.forEach(({kind, names, spans, caption}, i) => {
       const top = this.stripTop(i);
       painter.heading(names[Number(isNarrow)], top + ROW_HEIGHT / 2);

@@ -2,7 +2,7 @@
 /* global Address, ChangesCard, Chart, MARKS, Matches, Run, Table, TotalsCard, View */
 /* global announce, byId, copyCommand, formatRange, greatest, hull, listenForControls, markFinding */
 /* global pickFinding, pickMarked, search, showCauses, showChartTitle, showDetails, showFindings */
-/* global parseRange, showHeader, showLeads */
+/* global countShown, formatExactRange, parseRange, plural, showHeader, showLeads, sumRange */
 'use strict';
 
 // Summing a large run takes longer than a frame, so the table waits for a drag or the wheel to rest.
@@ -21,13 +21,16 @@ class Page {
     this.tableTimer = null;
 
     this.charts = this.runs.map(run => new Chart(run, this.view, Boolean(data.diff)));
-    const largest = data.diff ? this.arrangeDiff() : this.arrangeRun();
+    if (data.diff) {
+      this.arrangeDiff();
+    } else {
+      this.arrangeRun();
+    }
     showHeader(data, this);
     listenForControls(this);
     // What the page opens on, unless the address says otherwise.
-    this.firstGrouping = (largest && largest.grouping) || 'step';
-    this.card.groupBy(this.firstGrouping);
-    const pick = data.diff ? this.card.pickCause(1) : largest && this.card.pick(largest.key, this.view);
+    this.card.groupBy('step');
+    const pick = data.diff ? this.card.pickCause(1) : this.pickLargestStep();
     this.firstChoice = (pick && pick.best) ||
       greatest(this.runs[this.runs.length - 1].execs, exec => exec.duration);
     this.charts[0].measure();
@@ -38,7 +41,13 @@ class Page {
     const [run] = this.runs;
     this.card = new TotalsCard(run, this.table, grouping => this.regroup(grouping));
     showFindings(run, this);
-    return showLeads(run, this);
+    showLeads(run, this);
+  }
+
+  pickLargestStep() {
+    const [run] = this.runs;
+    const rows = sumRange(run, 'step', this.view).rows.filter(row => row.kind !== 'other' && row.onPath > 0);
+    return rows.length ? this.card.pick(greatest(rows, row => row.onPath).key, this.view) : null;
   }
 
   arrangeDiff() {
@@ -47,7 +56,6 @@ class Page {
     this.card = new ChangesCard(this.runs, this.data.diff, this.table, grouping => this.regroup(grouping));
     this.charts.forEach(showChartTitle);
     showCauses(this.data.diff, this);
-    return null;
   }
 
   get query() {
@@ -67,24 +75,26 @@ class Page {
       id: selected ? String(selected.id) : 'none',
       run: selected && selected.run.side === 'old' && 'old',
       t: view.isWhole ? 'all' : formatRange(view),
-      by: card.grouping !== this.firstGrouping && card.grouping,
+      by: card.grouping !== 'step' && card.grouping,
       sort: this.table.sort,
       pick: this.pick && this.pick.key,
+      in: this.pick && this.pick.range && formatExactRange(this.pick.range),
       q: this.query,
       path: byId('path-only').checked && 'only',
     };
   }
 
-  restore({id, run, t, by = this.firstGrouping, sort = '', pick = '', q = '', path}) {
-    const range = parseRange(t) || {start: 0, end: this.view.limit};
+  restore({id, run, t, by = 'step', sort = '', pick = '', in: pickedIn, q = '', path}) {
+    const whole = {start: 0, end: this.view.limit};
     this.card.groupBy(by);
     this.table.sort = sort;
-    this.view.frame(range, 0);
+    this.view.frame(parseRange(t) || whole, 0);
     byId('search').value = q;
     byId('path-only').checked = path === 'only' && !byId('path-switch').hidden;
-    this.setPick(q ? '' : pick);
+    this.setPick(q ? '' : pick, null, parseRange(pickedIn) || whole);
     const named = this.runs[run === 'old' ? 0 : this.runs.length - 1].exec(Number(id));
-    this.select(id === undefined ? (this.pick && this.pick.best) || this.firstChoice : named);
+    const best = q ? this.matches.longest() : (this.pick && this.pick.best) || this.firstChoice;
+    this.select(id === undefined ? best : named);
     if (this.data.diff && id === undefined) {
       // The two runs can be compared at a glance only if both show their top lanes.
       this.charts.forEach(chart => chart.scroller.scrollTo(0, 0));
@@ -164,9 +174,9 @@ class Page {
     }
   }
 
-  findPick(key) {
+  findPick(key, range) {
     if (key.startsWith('row:')) {
-      return this.card.pick(key.slice('row:'.length), this.view);
+      return this.card.pick(key.slice('row:'.length), range);
     }
     if (key.startsWith('finding:')) {
       return pickFinding(this.runs[0], Number(key.slice('finding:'.length)));
@@ -176,13 +186,19 @@ class Page {
       return this.data.diff ? this.card.pickCause(Number(detail)) : null;
     }
     const run = this.runs.find(({side}) => side === detail);
-    return run && MARKS.has(name) ? pickMarked(run.execs, name) : null;
+    return run && MARKS.has(name) ? pickMarked(run, name) : null;
   }
 
-  /** An empty key, like any that names nothing, leaves nothing picked. */
-  setPick(key, gesture) {
-    const pick = this.findPick(key);
-    this.pick = pick && {...pick, key};
+  /**
+   * An empty key, like any that names nothing, leaves nothing picked. Which steps share a row depends on the
+   * range in view, so a row's pick keeps the range in which it was made.
+   */
+  setPick(key, gesture, {start, end} = this.view) {
+    // Whole nanoseconds survive the trip through the address.
+    const range = {start: Math.round(start), end: Math.round(end)};
+    const pick = this.findPick(key, range);
+    const needsRange = key.startsWith('row:') && !this.data.diff && range.end - range.start < this.view.limit;
+    this.pick = pick && {...pick, key, range: needsRange && range};
     this.table.choose(pick && key.startsWith('row:') ? key.slice('row:'.length) : null);
     markFinding(pick && key);
     this.updateMatches(gesture);
@@ -207,14 +223,26 @@ class Page {
   }
 
   /** A row of the whole run. */
-  chooseRow(grouping, key) {
+  chooseRow(grouping, name) {
     this.regroup(grouping);
     this.view.fit();
-    this.choose(`row:${key}`);
+    const row = this.table.rows.find(other => other.name === name);
+    this.choose(row ? `row:${row.key}` : '');
+    if (!row) {
+      announce(`This page shows only a part of the run, and has no row for ${name}.`);
+    }
   }
 
+  /** Selects the longest match. While the reader types, the view may pan to it but does not zoom. */
   search() {
     this.setPick('', 'typing');
+    if (this.query) {
+      const hit = this.matches.longest();
+      this.select(hit, 'typing');
+      if (hit) {
+        this.view.panTo(hit);
+      }
+    }
   }
 
   updateMatches(gesture) {
@@ -238,9 +266,13 @@ class Page {
 
   stepThroughFailures(direction) {
     const {run} = this.activeChart;
-    const key = run.side ? `failed:${run.side}` : 'failed';
-    if (!run.execs.some(exec => exec.isFailed)) {
-      announce(run.side ? `No command failed in the ${run.side} run.` : 'No command failed.');
+    const names = ['failed', 'unstarted'];
+    const name = names.find(other => countShown(run, MARKS.get(other)));
+    const key = run.side ? `${name}:${run.side}` : name;
+    if (!name) {
+      const count = names.reduce((sum, other) => sum + MARKS.get(other).count(run), 0);
+      announce(count ? `${plural(count, 'command')} failed, but this page shows none of them.` :
+        `The log${run.side ? ` of the ${run.side} run` : ''} shows no failed command.`);
       return;
     }
     if (!this.pick || this.pick.key !== key) {
@@ -250,10 +282,13 @@ class Page {
     this.step(direction);
   }
 
+  /** The focus stays where it is, unless that is on a button which is about to go. */
   unpick() {
+    if (byId('stepper').contains(document.activeElement)) {
+      this.focusTimeline();
+    }
     byId('path-only').checked = false;
     this.choose('');
-    this.focusTimeline();
   }
 
   clear() {

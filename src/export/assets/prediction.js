@@ -4,6 +4,7 @@
 'use strict';
 
 const MAX_INPUTS = 12;
+const CURVE_TITLES = ['Jobs', '', 'Elapsed', 'Range'];
 
 /** The bar is the estimate, and the line under it is the range. */
 function describeCurvePoint(point, longest) {
@@ -24,12 +25,14 @@ function describePrediction(run, page) {
   const longest = Math.max(1, ...curve.map(point => point.high_ns));
   const steps = chain.map(({exec, label, ns}) =>
     timedItem(formatDuration(ns), execLink(run.exec(exec), label, page)));
-  const chainHeading = element('p', '', element('b', '', 'The chain of steps that no machine can shorten'));
-  return element('li', 'prediction', element('b', '', 'With other numbers of jobs and cores'),
-    element('ul', 'curve', ...curve.map(point => describeCurvePoint(point, longest))),
+  const chainHeading = element('p', 'chain-title',
+    element('b', '', 'The chain of steps that no machine can shorten'));
+  return element('li', 'prediction', element('b', '', 'Predicted, with as many cores as jobs'),
     element('p', 'remedy', conclusion),
-    ...steps.length ? [chainHeading, element('ul', 'timed chain', ...steps)] : [],
-    ...[basis, ...warnings.map(warning => `Note: ${warning}.`)].map(text => element('p', 'hint', text)));
+    element('ul', 'curve', element('li', '', ...CURVE_TITLES.map(title => element('small', '', title))),
+      ...curve.map(point => describeCurvePoint(point, longest))),
+    ...[basis, ...warnings.map(warning => `Note: ${warning}.`)].map(text => element('p', 'hint', text)),
+    ...steps.length ? [chainHeading, element('ul', 'timed chain', ...steps)] : []);
 }
 
 /** The inputs of the exec's own process, or else those of the nearest job above it that has any. */
@@ -39,7 +42,7 @@ function findInputs(exec) {
     const found = [];
     for (let i = 0; i < inputs.length; i += 3) {
       const reader = exec.run.exec(inputs[i]);
-      if (reader.pid === job.pid && reader.parent === job.parent && reader.start <= job.start) {
+      if (reader && reader.pid === job.pid && reader.parent === job.parent && reader.start <= job.start) {
         found.push({path: paths[inputs[i + 2]], writer: exec.run.exec(inputs[i + 1])});
       }
     }

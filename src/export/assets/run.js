@@ -1,5 +1,5 @@
 // A run as html_run.c wrote it, arranged for drawing. Times are nanoseconds from the log's first timestamp.
-/* global Activity */
+/* global Activity, groupBy */
 /* exported Run */
 'use strict';
 
@@ -15,12 +15,13 @@ function readExec(run, at, row, index) {
   const {commands, flags, labels, texts} = run.data;
   const [start, duration, bits] = [row[at.start], row[at.duration], row[at.flags]];
   const [label, program] = labels[row[at.label]];
+  const has = flag => Boolean(bits & flag.bit);
   return {
     run, index, id: row[at.id], pid: row[at.pid], parent: null, children: null, position: 0,
     start, end: start + duration, duration, self: row[at.self_ns], cpu: cell(row, at.cpu_ns),
-    onPath: row[at.onPath], passes: Boolean(bits & flags.passes), isCut: Boolean(bits & flags.isCut),
-    isFailed: Boolean(bits & flags.isFailed), isUnfinished: Boolean(bits & flags.isUnfinished),
-    isTracer: Boolean(bits & flags.isTracer), fate: textAt(texts, cell(row, at.fate)), program, label,
+    onPath: row[at.onPath], passes: has(flags.passes), isCut: has(flags.isCut), isFailed: has(flags.isFailed),
+    isUnfinished: has(flags.isUnfinished), isTracer: has(flags.isTracer), isUntraced: has(flags.isUntraced),
+    fate: textAt(texts, cell(row, at.fate)), program, label,
     path: textAt(texts, cell(row, at.path)), command: commands[index],
     lane: row[at.lane], row: row[at.depth], colour: 'other', searchText: null,
   };
@@ -56,6 +57,9 @@ class Run {
       this.byId[exec.id] = exec;
     }
     this.linkFamilies();
+    // The commands that could not be started, by the exec that tried.
+    this.unstarted = groupBy(data.unstarted.map(([id, ns, status]) => ({exec: this.exec(id), ns, status})),
+      ({exec}) => exec);
     this.isPartial = this.execs.length < this.about.execCount;
     this.end = this.execs.reduce((latest, exec) => Math.max(latest, exec.end), Math.max(this.about.end, 1));
     this.assignRows();

@@ -1,5 +1,5 @@
 // Spans of time, which are anything with a `start` and an `end`, and searches in lists of them.
-/* exported bisect, greatest, groupBy, hull, overlap, spansWithin */
+/* exported bisect, greatest, groupBy, hull, overlap, spansWithin, union */
 'use strict';
 
 /** The first index below `count` that passes `test`, which fails for all before it; else `count`. */
@@ -28,6 +28,20 @@ function spansWithin(spans, range) {
 function hull(spans) {
   return {start: spans.reduce((earliest, span) => Math.min(earliest, span.start), Infinity),
     end: spans.reduce((latest, span) => Math.max(latest, span.end), 0)};
+}
+
+/** Joins those that overlap, of spans that are in order of start. */
+function union(spans) {
+  const joined = [];
+  for (const {start, end} of spans) {
+    const last = joined[joined.length - 1];
+    if (last && start <= last.end) {
+      last.end = Math.max(last.end, end);
+    } else {
+      joined.push({start, end});
+    }
+  }
+  return joined;
 }
 
 /** The first item that measures most; null if there is none. */

@@ -40,10 +40,10 @@ class Table {
     byId('columns').replaceChildren(...columns.map(column => this.heading(column, column === sorted && sign)));
     byId('rows').replaceChildren(...rows.slice(0, this.limit).map(row => this.line(row)), ...this.rest());
     this.choose(this.chosenKey);
-    for (const button of focused ? byId('table').querySelectorAll('button') : []) {
-      if (button.dataset.key === focused) {
-        button.focus({preventScroll: true});
-      }
+    if (focused) {
+      // The row may have left the range in view, and the focus must not go with it.
+      const buttons = [...byId('table').querySelectorAll('button')];
+      (buttons.find(button => button.dataset.key === focused) || buttons[0]).focus({preventScroll: true});
     }
   }
 
@@ -89,8 +89,11 @@ class Table {
       return [];
     }
     const more = link(`${formatCount(rest.length)} more…`, () => {
+      const firstNew = this.limit;
       this.limit += 5 * ROWS_AT_ONCE;
       this.redraw();
+      const buttons = [...byId('rows').children].map(line => line.querySelector('button'));
+      (buttons.slice(firstNew).find(Boolean) || buttons.filter(Boolean).pop()).focus();
     });
     more.dataset.key = 'more';
     return [element('tr', 'rest', element('td', '', more),

@@ -13,6 +13,8 @@ const GROUPINGS = new Map([
   ['folder', ['Folder', 'By working folder', 'This log has no folders; exectime record gives them']],
   ['site', ['Script line', 'By the line that started it',
     'This log has no script lines; exectime record gives them']],
+  ['target', ['Target', 'By the target or package that it was started for', 'This log has no targets']],
+  ['source', ['Source', 'By the folder of the source file that it compiles', 'This log has no compiles']],
 ]);
 
 function shareBar(share, className = '') {
@@ -57,7 +59,7 @@ class TotalsCard {
   }
 
   nameCell(row, total) {
-    const isPath = this.grouping === 'folder' || this.grouping === 'site';
+    const isPath = ['folder', 'site', 'source', 'target'].includes(this.grouping);
     const hasColour = row.exec && !isPath && this.grouping !== 'phase';
     return [hasColour && chip(row.exec.colour),
       isPath && row.kind === 'group' ? pathText(this.run.shorten(row.name)) : element('span', 'text', row.name),
@@ -92,23 +94,22 @@ class TotalsCard {
       return [columns[1].cell({onPath: sum('onPath'), wall: sum('wall'), isLowerBound})];
     };
     this.table.show(columns, rows, sumRest);
-    byId('range').textContent = view.isWhole ? 'in the whole run' :
+    const range = view.isWhole ? 'in the whole run' :
       `in the ${formatDuration(view.length)} in view, from ${formatDuration(view.start)}`;
+    byId('range').textContent = range + (this.run.isPartial ? ', for the execs on this page' : '');
     byId('range').classList.toggle('zoomed', !view.isWhole);
     for (const button of byId('groupings').children) {
       button.setAttribute('aria-pressed', button.dataset.grouping === this.grouping);
     }
   }
 
-  /** What choosing the row with this key picks out, or null. It may have left the range since it was chosen. */
-  pick(key, view) {
-    for (const range of [view, {start: 0, end: view.limit}]) {
-      const row = sumRange(this.run, this.grouping, range).rows.find(other => other.key === key);
-      if (row && row.kind !== 'other') {
-        const execs = execsOfRow(this.run, this.grouping, row);
-        return {title: row.name, execs, best: costliestExec(row, execs, range)};
-      }
+  /** What choosing the row with this key picks out while `range` is in view, or null. */
+  pick(key, range) {
+    const row = sumRange(this.run, this.grouping, range).rows.find(other => other.key === key);
+    if (!row || row.kind === 'other') {
+      return null;
     }
-    return null;
+    const execs = execsOfRow(this.run, this.grouping, row);
+    return {title: row.name, execs, best: costliestExec(row, execs, range)};
   }
 }

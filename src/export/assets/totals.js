@@ -1,4 +1,4 @@
-// Sums a stretch of a run by step, program, label, phase, folder or script line.
+// Sums a stretch of a run by step, or by one of the groupings of `exectime blame`.
 // Over the whole run, the times on the path are those of `exectime blame`.
 /* global greatest, groupBy, overlap, spansWithin */
 /* exported costliestExec, execsOfRow, sumRange */

@@ -4,6 +4,7 @@
 'use strict';
 
 const SHORTEST_VIEW = 1000;
+const MIN_REVEALED_WIDTH = 6;
 const TICK_SPACING = 100;
 const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600].map(seconds => seconds * 1e9);
 
@@ -70,9 +71,15 @@ class View {
 
   /** Moves as little as it takes for the span to be seen. */
   reveal(span) {
-    if (span.end - span.start < 2 * this.nsPerPixel) {
+    if (span.end - span.start < MIN_REVEALED_WIDTH * this.nsPerPixel) {
       this.frame(span, 10);
-    } else if (span.end <= this.start || span.start >= this.end) {
+    } else {
+      this.panTo(span);
+    }
+  }
+
+  panTo(span) {
+    if (span.end <= this.start || span.start >= this.end) {
       this.show(span.start - this.length / 4, this.length);
     }
   }
