@@ -42,6 +42,7 @@ struct budget_rule {
 	const char *keyword;
 	char *origin;        /* "FILE:LINE", or an option */
 	char *pattern;       /* as written; NULL matches everything */
+	char *shown_pattern; /* with secrets masked, for messages */
 	struct regex *regex; /* NULL if the pattern is a glob */
 	enum metric metric;
 	int64_t limit;

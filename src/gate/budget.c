@@ -31,6 +31,7 @@ void budget_deinit(struct budget *budget)
 	VECTOR_EACH(rule, &budget->rules) {
 		free(rule->origin);
 		free(rule->pattern);
+		free(rule->shown_pattern);
 		regex_destroy(rule->regex);
 		budget_tally_destroy(rule->tally);
 	}

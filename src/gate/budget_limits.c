@@ -225,7 +225,8 @@ static void judge_limit(const struct budget *budget, const struct budget_rule *r
 	if (value > rule->limit && names_labels &&
 	    (report_offenders(budget, rule, true, verdict) || report_offenders(budget, rule, false, verdict)))
 		return;
-	report(rule, value, slice_from_string(rule->pattern ? rule->pattern : VERDICT_WHOLE_RUN), "", verdict);
+	report(rule, value, slice_from_string(rule->pattern ? rule->shown_pattern : VERDICT_WHOLE_RUN), "",
+	       verdict);
 }
 
 /* "forbid curl wget" is one pattern, and would let both through without a word. */
@@ -237,7 +238,7 @@ static void warn_of_list(const struct budget_rule *rule, const struct run_set *s
 			strings_addf(warnings,
 			             "%s: '%s' is one pattern and matches nothing, but '%.*s' ran; to forbid several "
 			             "programs, give one a line",
-			             rule->origin, rule->pattern, SLICE_ARGS(word));
+			             rule->origin, rule->shown_pattern, SLICE_ARGS(word));
 			return;
 		}
 	}
@@ -249,7 +250,7 @@ struct error *budget_judge(struct budget *budget, const struct run_set *set, str
 	VECTOR_EACH(rule, &budget->rules) {
 		if (rule->is_undecided)
 			return error_format("%s: %s backtracks too much to be decided; simplify it", rule->origin,
-			                    rule->pattern);
+			                    rule->shown_pattern);
 		const struct budget_tally *tally = tally_of(rule);
 		if (tally->replaced_count)
 			strings_addf(warnings,
@@ -261,7 +262,7 @@ struct error *budget_judge(struct budget *budget, const struct run_set *set, str
 		if (rule->kind == BUDGET_FORBID && !rule->has_matched && !rule->regex)
 			warn_of_list(rule, set, warnings);
 		if (rule->pattern && !rule->has_matched && rule->kind != BUDGET_FORBID)
-			strings_addf(warnings, "%s: '%s' matches nothing%s", rule->origin, rule->pattern,
+			strings_addf(warnings, "%s: '%s' matches nothing%s", rule->origin, rule->shown_pattern,
 			             rule->kind >= BUDGET_THRESHOLD ? " that was compared with a baseline"
 			                                            : "; exectime --by label lists the labels");
 		else if (budget_rule_is_limit(rule))

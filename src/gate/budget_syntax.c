@@ -5,6 +5,7 @@
 #include "base/cursor.h"
 #include "base/utf8.h"
 #include "gate/budget.h"
+#include "secret/redact.h"
 #include "steps/statistics.h"
 
 #define RULE_NAMES "count, new, wait, gross, changed, slower, memory or parallelism"
@@ -214,6 +215,8 @@ static struct error *parse_pattern(struct slice text, struct budget_rule *rule)
 		return error_format("%s: '%.*s' looks like a list; give one pattern a line, or put it in quotes",
 		                    rule->origin, SLICE_ARGS(text));
 	rule->pattern = text.length ? slice_dup(text) : NULL;
+	rule->shown_pattern = slice_dup(text);
+	rule->shown_pattern[redact_in_place(rule->shown_pattern, text.length, REDACT_SCRIPT)] = '\0';
 	if (!is_regex)
 		return NULL;
 
