@@ -128,6 +128,12 @@ def test_what_a_tool_runs_inside_itself_is_no_loop_of_the_user():
     assert findings(in_turn(story, ['sed 1p file'] * 30, 20, parent=libtool)) == {}
 
 
+def test_a_recorded_make_runs_commands_without_a_line_for_someone_else():
+    story = Recorded('make -j2')
+    story.note(0, f'jobs pid={story.root} source=default')
+    assert findings(in_turn(story, ['dpkg-buildflags'] * 2)) == {}
+
+
 def test_a_command_that_reads_its_input_or_has_no_result_is_no_repeat():
     for command in 'gcc -c -x c -', 'rm -f stamp', 'date':
         assert findings(in_turn(Recorded(), [command] * 3)) == {}

@@ -40,8 +40,11 @@ static bool runs_users_commands(const struct forest *forest, uint32_t exec, bool
 		return false;
 	if (tool->label == LABEL_WRAPPER || tool_has_role(tool, ROLE_RUNS_GIVEN_COMMAND))
 		return is_users;
+	/* In a recorded log, a command without a line may as well come from an installed makefile that is included.
+	 */
 	if (tool_has_role(tool, ROLE_READS_MAKEFILE))
-		return is_users && !slice_find(command.arguments, "CMakeFiles/");
+		return is_users && exec_context(forest->execs.items[exec].exec)->jobs.source == JOB_SOURCE_UNKNOWN &&
+		       !slice_find(command.arguments, "CMakeFiles/");
 	if (!is_interpreter(tool))
 		return !tool->names && !path_is_installed(command.path);
 	struct slice script = script_of(forest, exec);
