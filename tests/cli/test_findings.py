@@ -132,6 +132,8 @@ def test_a_recorded_make_runs_commands_without_a_line_for_someone_else():
     story = Recorded('make -j2')
     story.note(0, f'jobs pid={story.root} source=default')
     assert findings(in_turn(story, ['dpkg-buildflags'] * 2)) == {}
+    story = in_turn(Recorded('debian/rules build'), ['dpkg-buildflags'] * 2)
+    assert findings(str(story).replace('/usr/bin/debian', 'debian')) == {}
 
 
 def test_a_command_that_reads_its_input_or_has_no_result_is_no_repeat():

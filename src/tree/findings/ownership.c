@@ -36,7 +36,8 @@ static bool runs_users_commands(const struct forest *forest, uint32_t exec, bool
 {
 	const struct tool *tool = forest_tool(forest, exec);
 	struct tool_command command = tool_command_of(forest->execs.items[exec].exec);
-	if (tool_has_role(tool, ROLE_GENERATED))
+	/* debian/rules is a makefile that is run as a script, and most of its commands are from those of dpkg. */
+	if (tool_has_role(tool, ROLE_GENERATED) || slice_ends_with(command.path, "debian/rules"))
 		return false;
 	if (tool->label == LABEL_WRAPPER || tool_has_role(tool, ROLE_RUNS_GIVEN_COMMAND))
 		return is_users;
