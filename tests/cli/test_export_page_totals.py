@@ -222,11 +222,13 @@ def test_a_guess_is_shown_as_one(show):
 
 def test_names_can_be_read_at_any_width(show):
     page = show(BUILD_LOG)
+    page.click('.lead')
     for width in 320, 375, 420, 600, 800, 870, 940, 1024, 1260, 1440:
         page.resize(width)
         page.settle()
         assert page.evaluate("""[...document.querySelectorAll('#rows .text')].slice(0, 6).map(
             name => name.clientWidth > 0 && name.clientWidth >= Math.min(name.scrollWidth, 140))
             """) == [True] * 6, width
+        assert page.evaluate('byId("matches").clientWidth') >= 150, width
         assert page.evaluate("""[...document.querySelectorAll('html, #blame .scroll, .toolbar')].map(
             box => box.scrollWidth - box.clientWidth)""") == [0] * 3, width

@@ -5,6 +5,7 @@
 
 const ROW_HEIGHT = 22;
 const WIDEST_SLIVER = 3;
+const MAX_WIDENED = 20;
 const NARROWEST_OUTLINE = 12;
 const DIMMED = 0.25;
 const LINE_WIDTH = 3;
@@ -38,13 +39,15 @@ class Painter {
     this.bars(highlighted || [], y, caption, true);
   }
 
-  /** A highlighted bar that is too thin for its colour to stand out is widened, and gets that of links. */
+  /** A highlighted bar that is too thin for its colour to stand out gets that of links. */
   bars(spans, y, caption, isHighlighted = false) {
     const {context, theme} = this;
     const slivers = new Slivers();
+    // Widening many bars would make their time look longer than it was.
+    const narrowest = isHighlighted && spans.length <= MAX_WIDENED ? WIDEST_SLIVER : 1;
     this.view.eachVisible(spans, (span, x, width) => {
       if (width <= WIDEST_SLIVER) {
-        slivers.add(theme(isHighlighted ? 'link' : span.colour), x, isHighlighted ? WIDEST_SLIVER : width);
+        slivers.add(theme(isHighlighted ? 'link' : span.colour), x, Math.max(width, narrowest));
         return;
       }
       fill(context, theme(span.colour), x, y + 1, width - 1, ROW_HEIGHT - 1);
