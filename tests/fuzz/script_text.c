@@ -4,7 +4,7 @@
 #include "record/scripts/make_recipe.h"
 #include "record/scripts/python_helpers.h"
 #include "record/scripts/python_lines.h"
-#include "record/scripts/shell_script.h"
+#include "record/shell/shell_script.h"
 #include "tools/paths.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

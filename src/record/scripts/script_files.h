@@ -3,10 +3,10 @@
 #include <sys/stat.h>
 #include <sys/types.h>
 
+#include "../shell/shell_script.h"
 #include "base/buffer.h"
 #include "base/map.h"
 #include "event/script.h"
-#include "shell_script.h"
 
 #define SCRIPT_MAX_FOLDERS 8
 

@@ -1,10 +1,10 @@
 /* The interface of an interpreter's reader. To add a reader, write one file and list it in interpreters.c. */
 #pragma once
 #include "../elf_lookup.h"
+#include "../shell/shell_helpers.h"
 #include "base/vector.h"
 #include "peek.h"
 #include "script_files.h"
-#include "shell_helpers.h"
 #include "site_candidates.h"
 
 /** The maximum number of frames that are logged for an exec. */

@@ -2,15 +2,15 @@
 #include <assert.h>
 #include <unistd.h>
 
+#include "../command.h"
+#include "../files.h"
+#include "../reading.h"
 #include "analysis/log_warnings.h"
 #include "base/output.h"
 #include "base/side_task.h"
 #include "base/text_locale.h"
-#include "command.h"
 #include "export/export.h"
-#include "files.h"
 #include "gate/baseline.h"
-#include "reading.h"
 #include "report/diff_report.h"
 
 enum diff_format {

@@ -1,11 +1,11 @@
 /* exectime explain: what one exec, or a whole run, spent its time on. */
 #include "analysis/explain.h"
 
+#include "../command.h"
+#include "../reading.h"
+#include "../unfinished.h"
 #include "base/output.h"
-#include "command.h"
-#include "reading.h"
 #include "report/explain_report.h"
-#include "unfinished.h"
 
 #define ANY_ID SIZE_MAX
 #define FULL_TRACE "`strace -f -ttt -T -o full.log COMMAND`"

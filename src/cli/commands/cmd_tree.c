@@ -1,9 +1,9 @@
 /* exectime tree: who ran what. */
+#include "../command.h"
+#include "../reading.h"
+#include "../stack_options.h"
 #include "base/output.h"
-#include "command.h"
-#include "reading.h"
 #include "report/tree_report.h"
-#include "stack_options.h"
 
 enum tree_format {
 	TREE_AS_TEXT,

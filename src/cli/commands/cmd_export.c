@@ -1,14 +1,14 @@
 /* exectime export: the whole run, for a browser, Perfetto or a flame graph. */
 #include <unistd.h>
 
+#include "../command.h"
+#include "../files.h"
+#include "../reading.h"
+#include "../stack_options.h"
 #include "analysis/log_warnings.h"
 #include "base/output.h"
 #include "base/text_locale.h"
-#include "command.h"
 #include "export/export.h"
-#include "files.h"
-#include "reading.h"
-#include "stack_options.h"
 
 enum export_format {
 	EXPORT_BY_NAME = -1,

@@ -1,10 +1,10 @@
 /* exectime baseline: saves what each label cost, for `check` to compare with. */
 #include "report/baseline_writer.h"
 
+#include "../command.h"
+#include "../files.h"
+#include "../gate_input.h"
 #include "base/output.h"
-#include "command.h"
-#include "files.h"
-#include "gate_input.h"
 #include "steps/comparable.h"
 
 struct baseline_settings {

@@ -1,15 +1,15 @@
 /* exectime [report] */
 #include "cmd_report.h"
 
+#include "../command.h"
+#include "../reading.h"
+#include "../stack_options.h"
+#include "../unfinished.h"
 #include "base/output.h"
-#include "command.h"
-#include "reading.h"
 #include "report/overview.h"
 #include "report/running_report.h"
 #include "report/sites_report.h"
 #include "report/totals_report.h"
-#include "stack_options.h"
-#include "unfinished.h"
 
 #define DEFAULT_LIMIT 10
 /* The value of -n when it is not given. A table of totals is then shown in full. */

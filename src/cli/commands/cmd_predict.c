@@ -1,8 +1,8 @@
 /* exectime predict: what more jobs, more cores or a faster step would save. */
+#include "../command.h"
+#include "../reading.h"
 #include "base/cursor.h"
 #include "base/output.h"
-#include "command.h"
-#include "reading.h"
 #include "report/predict_report.h"
 
 #define MAX_COUNT 1000000

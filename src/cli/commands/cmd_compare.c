@@ -1,14 +1,14 @@
 /* exectime compare: run a command on the old and the new code at once, and gate on small slowdowns. */
 #include <unistd.h>
 
+#include "../command.h"
+#include "../files.h"
+#include "../gate_input.h"
+#include "../reading.h"
+#include "../verdict_options.h"
 #include "base/output.h"
-#include "command.h"
 #include "compare/rounds.h"
-#include "files.h"
-#include "gate_input.h"
-#include "reading.h"
 #include "report/compare_report.h"
-#include "verdict_options.h"
 
 #define NOT_GIVEN SIZE_MAX
 

@@ -4,14 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../command.h"
+#include "../files.h"
+#include "../reading.h"
+#include "../stack_options.h"
 #include "base/interrupt.h"
 #include "base/output.h"
-#include "command.h"
-#include "files.h"
 #include "parse/stack_splitter.h"
-#include "reading.h"
 #include "report/resolved_log.h"
-#include "stack_options.h"
 
 /* A pipe that is silent for this long is a live trace, so the output so far is flushed. */
 #define LULL_MS 100

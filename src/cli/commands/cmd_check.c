@@ -1,8 +1,8 @@
 /* exectime check: the gate. */
-#include "command.h"
-#include "gate_input.h"
+#include "../command.h"
+#include "../gate_input.h"
+#include "../verdict_options.h"
 #include "steps/comparable.h"
-#include "verdict_options.h"
 
 struct check_settings {
 	struct arguments baselines;

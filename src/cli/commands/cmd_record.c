@@ -7,14 +7,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../command.h"
+#include "../default_log.h"
+#include "../files.h"
+#include "../shared.h"
+#include "../unfinished.h"
 #include "cmd_report.h"
-#include "command.h"
-#include "default_log.h"
-#include "files.h"
 #include "report/running_report.h"
 #include "secret/redact.h"
-#include "shared.h"
-#include "unfinished.h"
 
 #define DEFAULT_FRAMES 64
 /* Compared by address, to distinguish the default from "-o exectime.log". */

@@ -1,10 +1,10 @@
 /* exectime blame: where the elapsed time went. */
+#include "../command.h"
+#include "../reading.h"
+#include "../stack_options.h"
 #include "analysis/log_warnings.h"
 #include "base/output.h"
-#include "command.h"
-#include "reading.h"
 #include "report/blame_report.h"
-#include "stack_options.h"
 
 enum blame_format {
 	BLAME_AS_TEXT,
