@@ -30,7 +30,7 @@ ARCHIVE := $(BUILD)/libexectime.a
 all: $(BUILD)/exectime
 
 # A part with build rules of its own keeps them beside its sources.
-include $(wildcard src/*/rules.mk tests/rules.mk tests/*/rules.mk scripts/*/rules.mk)
+include scripts/build/aarch64.mk $(wildcard src/*/rules.mk tests/rules.mk tests/*/rules.mk scripts/*/rules.mk)
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 

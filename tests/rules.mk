@@ -37,11 +37,4 @@ sanitize-threads:
 	TSAN_OPTIONS='halt_on_error=1' EXECTIME=$(abspath $(BUILD)/tsan/exectime) EXECTIME_SANITIZED=1 $(PYTEST) -q -n auto tests/cli \
 		-k 'many_blocks or ctrl_c_on_a_pipe or damaged_compression or cannot_be_read or long-preamble or threads_do_not_change'
 
-# The NEON search, under an emulator.
-cross-scan:
-	@mkdir -p $(BUILD)
-	$(CROSS_CC) -std=gnu11 -O2 $(WARNINGS) -Werror -D_GNU_SOURCE -Iinclude -static -o $(BUILD)/scan-aarch64 \
-		tests/cross/scan.c $(wildcard src/input/scan*.c)
-	qemu-aarch64 $(BUILD)/scan-aarch64
-
-.PHONY: sanitize-threads cross-scan
+.PHONY: sanitize-threads

@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [lint, test, sanitize, package]
+        part: [lint, test, sanitize, package, aarch64]
     steps:
       - name: Install what the checkout needs
         run: apt-get update -qq && apt-get install -y -qq --no-install-recommends git ca-certificates curl bzip2

@@ -106,7 +106,7 @@ struct elf_summary elf_tables_summary(struct elf_tables *file)
 		return (struct elf_summary){0};
 	struct elf_summary summary = {
 	    .entry = header.e_entry,
-	    .is_x86_64 = header.e_machine == EM_X86_64 && header.e_ident[EI_CLASS] == ELFCLASS64,
+	    .machine = header.e_ident[EI_CLASS] == ELFCLASS64 ? header.e_machine : EM_NONE,
 	};
 	GElf_Phdr segment;
 	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {

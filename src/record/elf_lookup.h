@@ -22,7 +22,7 @@ struct elf_layout {
 struct elf_summary {
 	uint64_t entry;
 	uint64_t first_address; /* where the start of the file is mapped */
-	bool is_x86_64;
+	uint16_t machine;       /* EM_X86_64 and so on; EM_NONE for a 32-bit object */
 };
 
 struct elf_tables;

@@ -1,62 +1,18 @@
 #include "restarts.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "memory.h"
 #include "proc.h"
 
-/* The kernel's internal code for a call that restarts unless a signal handler runs. */
-#define ERESTARTNOHAND 514
 #ifndef SYS_epoll_pwait2
 #define SYS_epoll_pwait2 441
-#endif
-
-struct call_registers {
-	long number, result;
-	uint64_t arguments[5];
-};
-
-#if defined(__x86_64__) && defined(__LP64__)
-
-static bool read_call(pid_t tid, struct call_registers *call)
-{
-	struct user_regs_struct r;
-	struct iovec all = {&r, sizeof(r)};
-	if (ptrace(PTRACE_GETREGSET, tid, (long)NT_PRSTATUS, &all) != 0 || all.iov_len != sizeof(r))
-		return false;
-	*call = (struct call_registers){(long)r.orig_rax, (long)r.rax, {r.rdi, r.rsi, r.rdx, r.r10, r.r8}};
-	return true;
-}
-
-static void set_result(pid_t tid, long result)
-{
-	ptrace(PTRACE_POKEUSER, tid, offsetof(struct user_regs_struct, rax), result);
-}
-
-#else
-
-/* On Arm the result has overwritten the call's first argument by the time of the signal, so it cannot restart.
- */
-static bool read_call(pid_t tid, struct call_registers *call)
-{
-	(void)tid, (void)call;
-	return false;
-}
-
-static void set_result(pid_t tid, long result)
-{
-	(void)tid, (void)result;
-}
-
 #endif
 
 enum timeout_kind {
@@ -125,8 +81,8 @@ static int64_t socket_timeout_ns(pid_t pid, int descriptor, int option)
 }
 
 /* UNKNOWN if the call has none. */
-static int64_t timeout_ns_of(const struct interruptible_call *kind, const struct call_registers *call,
-                             pid_t pid, pid_t tid)
+static int64_t timeout_ns_of(const struct interruptible_call *kind, const struct returned_call *call, pid_t pid,
+                             pid_t tid)
 {
 	if (kind->timeout == TIMEOUT_SOCKET)
 		return socket_timeout_ns(pid, (int)call->arguments[0], kind->where);
@@ -143,7 +99,7 @@ static int64_t timeout_ns_of(const struct interruptible_call *kind, const struct
 static struct restarted_call *find(const struct restarted_calls *calls, pid_t tid)
 {
 	VECTOR_EACH(call, calls)
-		if (call->tid == tid)
+		if (call->original.tid == tid)
 			return call;
 	return NULL;
 }
@@ -160,26 +116,29 @@ bool restarts_note_signal(struct restarted_calls *calls, struct stop stop, pid_t
 {
 	pid_t tid = stop.stamp.tid;
 	struct restarted_call *known = find(calls, tid);
-	struct call_registers call = {0};
+	/* A second signal decides anew: if it has a handler, the call must fail after all. */
+	if (known && known->phase == CALL_RESTARTING)
+		returned_call_finish(&known->original, -EINTR);
+	struct returned_call call;
 	const struct interruptible_call *kind =
-	    read_call(tid, &call) && call.result == -EINTR ? find_interruptible(call.number) : NULL;
-	if ((!kind && !known) || !proc_ignores_signal(tid, WSTOPSIG(stop.status))) {
+	    returned_call_read(tid, &call) && call.result == -EINTR ? find_interruptible(call.number) : NULL;
+	if (!kind || !proc_ignores_signal(tid, WSTOPSIG(stop.status)) ||
+	    !returned_call_complete(&call, known ? &known->original : NULL, watcher)) {
 		restarts_forget(calls, tid);
 		return false;
 	}
-	if (kind)
-		set_result(tid, -ERESTARTNOHAND);
+	returned_call_repeat(&call);
 	if (known) {
+		known->original = call;
 		known->phase = CALL_RESTARTING;
 		return true;
 	}
 
 	int64_t timeout_ns = timeout_ns_of(kind, &call, pid, tid);
-	if (timeout_ns == UNKNOWN)
-		return false;
 	/* The call's start was not seen. The latest possible one is taken, so that it never times out early. */
-	int64_t start_ns = watcher_asleep_since(watcher, stop.stamp);
-	VECTOR_PUSH(calls, {tid, duration_add(start_ns, timeout_ns), kind->timeout_result, CALL_RESTARTING});
+	int64_t deadline_ns =
+	    timeout_ns == UNKNOWN ? INT64_MAX : duration_add(watcher_asleep_since(watcher, stop.stamp), timeout_ns);
+	VECTOR_PUSH(calls, {call, deadline_ns, kind->timeout_result, CALL_RESTARTING});
 	return true;
 }
 
@@ -190,12 +149,13 @@ bool restarts_note_syscall(struct restarted_calls *calls, struct stamp thread)
 		known->phase = CALL_RUNNING;
 		return true;
 	}
-	struct call_registers call = {0};
-	if (known && known->phase == CALL_RUNNING && read_call(thread.tid, &call) && call.result == -EINTR) {
+	struct returned_call call;
+	if (known && known->phase == CALL_RUNNING && returned_call_read(thread.tid, &call) &&
+	    call.result == -EINTR) {
 		known->phase = CALL_INTERRUPTED;
 		if (thread.epoch_ns < known->deadline_ns)
 			return true;
-		set_result(thread.tid, known->timeout_result);
+		returned_call_finish(&call, known->timeout_result);
 	}
 	restarts_forget(calls, thread.tid);
 	return false;
@@ -205,5 +165,5 @@ void restarts_tick(const struct restarted_calls *calls, int64_t epoch_ns)
 {
 	VECTOR_EACH(call, calls)
 		if (call->phase == CALL_RUNNING && epoch_ns >= call->deadline_ns)
-			ptrace(PTRACE_INTERRUPT, call->tid, 0L, 0L);
+			ptrace(PTRACE_INTERRUPT, call->original.tid, 0L, 0L);
 }

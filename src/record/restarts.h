@@ -7,12 +7,12 @@
  * deadline.
  */
 #pragma once
+#include "returned_call.h"
 #include "stops.h"
-#include "waits/watcher.h"
 
 struct restarted_call {
-	pid_t tid;
-	int64_t deadline_ns;
+	struct returned_call original;
+	int64_t deadline_ns; /* INT64_MAX if it has none */
 	long timeout_result; /* what the call returns when its time is up */
 	enum {
 		CALL_RESTARTING,

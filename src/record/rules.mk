@@ -6,7 +6,7 @@ RECORD_ARCH := $(shell $(CC) $(CFLAGS) -dM -E - </dev/null 2>/dev/null | \
 LIBUNWIND := $(shell $(PKG_CONFIG) --exists libunwind-generic 2>/dev/null && echo yes)
 
 RECORD_ARCH_FILE := $(wildcard src/record/stacks/arch/$(RECORD_ARCH).c)
-RECORD_UNWINDER := $(addprefix src/record/stacks/unwind/,library.c tables.c walk.c)
+RECORD_UNWINDER := $(addprefix src/record/stacks/unwind/,library.c signing.c tables.c walk.c)
 
 ifeq ($(and $(RECORD_ARCH_FILE),$(LIBUNWIND)),yes)
 RECORD_CHOSEN := $(RECORD_ARCH_FILE) $(RECORD_UNWINDER)
@@ -30,13 +30,4 @@ ifneq ($(RECORD_ARCH),x86_64)
 TIDY_FOREIGN += src/record/stacks/arch/x86_64.c
 endif
 
-# Compiles the aarch64 file, and each part of the recorder that needs only libc, for aarch64.
-# It takes gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
-CROSS_CC ?= aarch64-linux-gnu-gcc
-CROSS_SOURCES := src/record/stacks/arch/aarch64.c src/record/stacks/unwind/none.c \
-	$(filter-out $(shell grep -rlE "<(gelf|libelf)\.h>" src/record),$(wildcard src/record/*.c src/record/*/*.c))
-
-cross-record:
-	$(MAKE) BUILD=$(BUILD)/aarch64 CC=$(CROSS_CC) WERROR=1 $(CROSS_SOURCES:%.c=$(BUILD)/aarch64/%.o)
-
-.PHONY: cross-record record-choose
+.PHONY: record-choose

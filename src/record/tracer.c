@@ -252,7 +252,7 @@ static void handle_signal(struct tracer *tracer, struct stop stop)
 		                         pid == tracer->job->command);
 	if (relay_lend_terminal(pid, signal_number, tracer->job->supervisor, tracer->job->command))
 		signal_number = 0;
-	bool follows_call = transfers_note_signal(&tracer->transfers, stop, pid) ||
+	bool follows_call = transfers_note_signal(&tracer->transfers, stop, pid, tracer->journal.watcher) ||
 	                    restarts_note_signal(&tracer->restarts, stop, pid, tracer->journal.watcher);
 	request(follows_call ? PTRACE_SYSCALL : PTRACE_CONT, tid, (unsigned long)signal_number);
 }

@@ -1,41 +1,35 @@
 #include "transfers.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 
 #include "proc.h"
+#include "returned_call.h"
 
-#if defined(__x86_64__) && defined(__LP64__)
-
-#define SYSCALL_INSTRUCTION_SIZE 2
 /* The kernel moves no more than about this in one call. */
 #define MAX_TRANSFER_BYTES (INT32_MAX / 2)
 
 struct transfer {
-	pid_t tid;
-	bool has_entered;
-	struct user_regs_struct returned; /* as the original call left them */
+	struct returned_call original;
+	enum {
+		TRANSFER_REPEATING,
+		TRANSFER_RUNNING,
+		TRANSFER_RETURNED, /* its registers are restored, and a signal that cut it short again is about to show
+		                    */
+	} phase;
 };
 
-static bool read_registers(pid_t tid, struct user_regs_struct *registers)
+static bool is_short_transfer(const struct returned_call *call)
 {
-	struct iovec all = {registers, sizeof(*registers)};
-	return ptrace(PTRACE_GETREGSET, tid, (long)NT_PRSTATUS, &all) == 0 && all.iov_len == sizeof(*registers);
-}
-
-static bool is_short_transfer(const struct user_regs_struct *r)
-{
-	bool moves_all = r->orig_rax == SYS_write || (r->orig_rax == SYS_sendto && !(r->r10 & MSG_DONTWAIT)) ||
-	                 (r->orig_rax == SYS_recvfrom && (int)r->r10 == MSG_WAITALL);
-	return moves_all && (long)r->rax > 0 && r->rax < r->rdx && r->rdx <= MAX_TRANSFER_BYTES;
+	uint64_t size = call->arguments[2], flags = call->arguments[3];
+	bool moves_all = call->number == SYS_write || (call->number == SYS_sendto && !(flags & MSG_DONTWAIT)) ||
+	                 (call->number == SYS_recvfrom && (int)flags == MSG_WAITALL);
+	return moves_all && call->result > 0 && (uint64_t)call->result < size && size <= MAX_TRANSFER_BYTES;
 }
 
 /* On any other descriptor, a short count can have another cause than the signal. */
@@ -54,33 +48,24 @@ static bool blocks_until_done(pid_t pid, int descriptor, bool is_receiving)
 	return type == SOCK_STREAM && !limit.tv_sec && !limit.tv_usec;
 }
 
-bool transfers_note_signal(struct transfers *transfers, struct stop stop, pid_t pid)
-{
-	pid_t tid = stop.stamp.tid;
-	transfers_abandon(transfers, tid);
-	struct user_regs_struct r;
-	if (WSTOPSIG(stop.status) == SIGPIPE || !read_registers(tid, &r) || !is_short_transfer(&r) ||
-	    !proc_ignores_signal(tid, WSTOPSIG(stop.status)) ||
-	    !blocks_until_done(pid, (int)r.rdi, r.orig_rax == SYS_recvfrom))
-		return false;
-
-	struct transfer *transfer = xmalloc(sizeof(*transfer));
-	*transfer = (struct transfer){tid, .returned = r};
-	VECTOR_PUSH(transfers, transfer);
-	r.rsi += r.rax;
-	r.rdx -= r.rax;
-	r.rax = r.orig_rax;
-	r.rip -= SYSCALL_INSTRUCTION_SIZE;
-	ptrace(PTRACE_SETREGS, tid, 0L, &r);
-	return true;
-}
-
 static struct transfer **find(const struct transfers *transfers, pid_t tid)
 {
 	VECTOR_EACH(transfer, transfers)
-		if ((*transfer)->tid == tid)
+		if ((*transfer)->original.tid == tid)
 			return transfer;
 	return NULL;
+}
+
+static void restore_registers(struct transfer *transfer)
+{
+	const struct returned_call *original = &transfer->original;
+	struct returned_call now = {0};
+	bool has_moved_more =
+	    returned_call_read(original->tid, &now) && transfer->phase == TRANSFER_RUNNING && now.result > 0;
+	/* Another thread's exec can have given the id to a new program, which is somewhere else. */
+	if (transfer->phase != TRANSFER_RETURNED && now.stack_pointer == original->stack_pointer)
+		returned_call_finish(original, original->result + (has_moved_more ? now.result : 0));
+	transfer->phase = TRANSFER_RETURNED;
 }
 
 void transfers_abandon(struct transfers *transfers, pid_t tid)
@@ -88,34 +73,55 @@ void transfers_abandon(struct transfers *transfers, pid_t tid)
 	struct transfer **slot = find(transfers, tid);
 	if (!slot)
 		return;
-	struct transfer *transfer = *slot;
+	restore_registers(*slot);
+	free(*slot);
 	*slot = transfers->items[--transfers->count];
-	/* Another thread's exec can have given the id to a new program, which is somewhere else. */
-	struct user_regs_struct now;
-	if (read_registers(tid, &now) && now.rsp == transfer->returned.rsp) {
-		if (transfer->has_entered && (long)now.rax > 0)
-			transfer->returned.rax += now.rax;
-		ptrace(PTRACE_SETREGS, tid, 0L, &transfer->returned);
-	}
-	free(transfer);
+}
+
+bool transfers_note_signal(struct transfers *transfers, struct stop stop, pid_t pid,
+                           const struct wait_watcher *watcher)
+{
+	pid_t tid = stop.stamp.tid;
+	struct transfer **known = find(transfers, tid);
+	struct returned_call call, earlier = known ? (*known)->original : (struct returned_call){0};
+	transfers_abandon(transfers, tid);
+	if (WSTOPSIG(stop.status) == SIGPIPE || !returned_call_read(tid, &call) || !is_short_transfer(&call) ||
+	    !proc_ignores_signal(tid, WSTOPSIG(stop.status)) ||
+	    !returned_call_complete(&call, earlier.tid ? &earlier : NULL, watcher) ||
+	    !blocks_until_done(pid, (int)call.arguments[0], call.number == SYS_recvfrom))
+		return false;
+
+	struct transfer *transfer = xmalloc(sizeof(*transfer));
+	*transfer = (struct transfer){call, TRANSFER_REPEATING};
+	VECTOR_PUSH(transfers, transfer);
+	call.arguments[1] += (uint64_t)call.result;
+	call.arguments[2] -= (uint64_t)call.result;
+	returned_call_repeat(&call);
+	return true;
 }
 
 bool transfers_note_syscall(struct transfers *transfers, pid_t tid)
 {
 	struct transfer **slot = find(transfers, tid);
-	if (slot && !(*slot)->has_entered) {
-		(*slot)->has_entered = true;
-		return true;
+	if (!slot || (*slot)->phase == TRANSFER_RETURNED) {
+		transfers_abandon(transfers, tid);
+		return false;
 	}
-	/* If the count is short again, the signal that caused that comes next and starts another round. */
-	transfers_abandon(transfers, tid);
-	return false;
+	if ((*slot)->phase == TRANSFER_REPEATING)
+		(*slot)->phase = TRANSFER_RUNNING;
+	else
+		restore_registers(*slot);
+	return true;
 }
 
 void transfers_finish(struct transfers *transfers)
 {
 	while (transfers->count) {
-		pid_t tid = transfers->items[0]->tid;
+		pid_t tid = transfers->items[0]->original.tid;
+		if (transfers->items[0]->phase == TRANSFER_RETURNED) {
+			transfers_abandon(transfers, tid);
+			continue;
+		}
 		int status = 0;
 		ptrace(PTRACE_INTERRUPT, tid, 0L, 0L);
 		RETRY_ON_EINTR(waitpid(tid, &status, __WALL));
@@ -129,29 +135,3 @@ void transfers_finish(struct transfers *transfers)
 	}
 	VECTOR_FREE(transfers);
 }
-
-#else
-
-bool transfers_note_signal(struct transfers *transfers, struct stop stop, pid_t pid)
-{
-	(void)transfers, (void)stop, (void)pid;
-	return false;
-}
-
-bool transfers_note_syscall(struct transfers *transfers, pid_t tid)
-{
-	(void)transfers, (void)tid;
-	return false;
-}
-
-void transfers_abandon(struct transfers *transfers, pid_t tid)
-{
-	(void)transfers, (void)tid;
-}
-
-void transfers_finish(struct transfers *transfers)
-{
-	(void)transfers;
-}
-
-#endif

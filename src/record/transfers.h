@@ -6,13 +6,15 @@
  */
 #pragma once
 #include "stops.h"
+#include "waits/watcher.h"
 
 struct transfers VECTOR_OF(struct transfer *);
 
 /* If one of these two returns true, the thread must be resumed with PTRACE_SYSCALL. */
 
 /** The thread of the process `pid` is stopped on receiving a signal. */
-bool transfers_note_signal(struct transfers *transfers, struct stop stop, pid_t pid);
+bool transfers_note_signal(struct transfers *transfers, struct stop stop, pid_t pid,
+                           const struct wait_watcher *watcher);
 /** The thread is stopped as it enters or leaves a system call. */
 bool transfers_note_syscall(struct transfers *transfers, pid_t tid);
 

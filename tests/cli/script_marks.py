@@ -20,7 +20,8 @@ from recording import record
 
 INSTALLED = Path(os.environ.get('EXECTIME_INTERPRETERS', ROOT / 'build' / 'interpreters'))
 MARK = re.compile(r'\b((?:must|may)\d+)(?::([\w.:-]*\w))?')
-x86_64_only = pytest.mark.skipif(os.uname().machine != 'x86_64', reason='scripts are read only on x86-64')
+readable_cpu_only = pytest.mark.skipif(os.uname().machine not in ('x86_64', 'aarch64'),
+                                       reason='scripts are read only on x86-64 and aarch64')
 
 
 def versions(name, system, *numbers):

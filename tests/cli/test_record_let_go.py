@@ -1,7 +1,6 @@
 """A recorded command behaves as it does untraced."""
 import errno
 import os
-import platform
 import shlex
 import shutil
 import subprocess
@@ -123,14 +122,16 @@ def interrupted(tmp_path_factory):
     return compile_program('record_interrupted.c', tmp_path_factory.mktemp('signals') / 'interrupted')
 
 
-@pytest.mark.skipif(platform.machine() != 'x86_64', reason='calls are restarted only on x86-64')
-@pytest.mark.parametrize('call, code', [('epoll_wait', 0), ('read', errno.EAGAIN), ('sigtimedwait', errno.EAGAIN),
-                                        ('handled', errno.EINTR)])
+INTERRUPTED_CALLS = [('epoll_wait', 0), ('read', errno.EAGAIN), ('sigtimedwait', errno.EAGAIN),
+                     ('handled', errno.EINTR), ('handled-first', errno.EINTR), ('handled-second', errno.EINTR)]
+
+
+@pytest.mark.parametrize('call, code', INTERRUPTED_CALLS)
 def test_an_ignored_signal_neither_ends_a_call_nor_restarts_its_timeout(tmp_path, interrupted, call, code):
     result, milliseconds = map(int, run('record', '-q', interrupted, call, cwd=tmp_path).stdout.split())
     assert result == code
     # Starting again at each of the three signals would take 1,100 ms.
-    assert call == 'handled' or 600 <= milliseconds < 1100
+    assert code == errno.EINTR or 600 <= milliseconds < 1100
 
 
 WRITES_WHILE_CHILDREN_END = """
@@ -143,7 +144,6 @@ print(os.write(1, bytes(range(250)) * 4000), file=sys.stderr)
 READS_LATE = 'import sys, time; time.sleep(0.4); print(sys.stdin.buffer.read() == bytes(range(250)) * 4000)'
 
 
-@pytest.mark.skipif(platform.machine() != 'x86_64', reason='calls are resumed only on x86-64')
 def test_an_ignored_signal_does_not_cut_a_write_short(tmp_path):
     script = f'{shlex.join(python(WRITES_WHILE_CHILDREN_END))} | {shlex.join(python(READS_LATE))}'
     result = run('record', '-q', 'sh', '-c', script, cwd=tmp_path)

@@ -10,9 +10,9 @@ import pytest
 
 from harness import all_execs, environment, run
 from recording import record
-from script_marks import frames_of_true, write_files, x86_64_only
+from script_marks import frames_of_true, write_files, readable_cpu_only
 
-pytestmark = x86_64_only
+pytestmark = readable_cpu_only
 PYTHON = '/usr/bin/python3'
 SAMPLES = {
     '/bin/bash': ('main.sh', '\n/bin/true\n/bin/true\n'),

@@ -1,11 +1,14 @@
 """The lines of scripts that `exectime record` finds, with each version of each interpreter."""
+import os
+
 import pytest
 
 from harness import all_execs
 from recording import record, write_script
-from script_marks import BASHES, MAKES, PYTHONS, SHELLS, ZSHS, check_marks, frames_of_true, write_files, x86_64_only
+from script_marks import (BASHES, MAKES, PYTHONS, SHELLS, ZSHS, check_marks, frames_of_true, readable_cpu_only,
+                          write_files)
 
-pytestmark = x86_64_only
+pytestmark = readable_cpu_only
 
 
 @pytest.mark.parametrize('shell', SHELLS)
@@ -85,14 +88,16 @@ def test_a_string_is_not_taken_for_the_same_command_in_the_file(tmp_path, shell)
 
 
 @pytest.mark.parametrize('shell', SHELLS)
-def test_the_same_command_on_many_lines(tmp_path, shell):
+def test_the_same_command_on_many_lines(tmp_path, shell, machine=os.uname().machine):
     forms = ['/bin/true', 'value=$(/bin/true)', '/bin/true | :', '( /bin/true )', '/bin/true & wait', '$T'] * 3
     write_files(tmp_path, {'main.sh': '\n'.join(['T=/bin/true', *forms, 'all() {', *forms, '}', 'all\n'])})
     lines = [frames[0][1] if frames else None for frames in frames_of_true(tmp_path, shell, 'main.sh')]
     top, inside = range(2, 2 + len(forms)), range(3 + len(forms), 3 + 2 * len(forms))
     assert lines[:len(forms)] == list(top)
+    # On aarch64 the frame of fork() can still hold the previous command, and then either may be the one.
+    uncertain = ['( /bin/true )', *(['/bin/true & wait'] if machine == 'aarch64' else [])]
     for form, line, right in zip(forms, lines[len(forms):], inside, strict=True):
-        assert line == right or (line is None and form == '( /bin/true )')
+        assert line == right or (line is None and form in uncertain)
 
 
 @pytest.mark.parametrize('bash', BASHES)

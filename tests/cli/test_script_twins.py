@@ -10,9 +10,9 @@ import pytest
 
 from harness import all_execs
 from recording import record, write_script
-from script_marks import SHELLS, write_files, x86_64_only
+from script_marks import SHELLS, write_files, readable_cpu_only
 
-pytestmark = x86_64_only
+pytestmark = readable_cpu_only
 ROUNDS = int(os.environ.get('EXECTIME_TWIN_ROUNDS', 1))
 COMMANDS = ['./say <@', './say <@', '$say <@', './say <@ | :', ': | ./say <@', './say <@ & wait', '( ./say <@ )',
             'value=$(./say <@)', 'value=`./say <@`', "eval './say <@'", '( eval "./say <@" )', ': "$(./say <@; :)"',

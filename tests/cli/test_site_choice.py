@@ -5,9 +5,9 @@ import pytest
 
 from harness import all_execs, run_json
 from recording import record, write_script
-from script_marks import write_files, x86_64_only
+from script_marks import write_files, readable_cpu_only
 
-pytestmark = x86_64_only
+pytestmark = readable_cpu_only
 SHELLS = ['/bin/bash', '/bin/dash', '/usr/bin/zsh']
 
 

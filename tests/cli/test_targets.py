@@ -6,9 +6,9 @@ import pytest
 
 from harness import all_execs, environment, run, run_json
 from recording import record
-from script_marks import write_files, x86_64_only
+from script_marks import write_files, readable_cpu_only
 
-pytestmark = x86_64_only
+pytestmark = readable_cpu_only
 SOURCES = {'lib/a.c': 'int a;\n', 'b.c': 'int main(void) { return 0; }\n'}
 
 

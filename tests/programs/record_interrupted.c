@@ -14,6 +14,30 @@ static void handle(int number)
 	(void)number;
 }
 
+/* SIGCHLD is blocked in this handler, and arrives as it returns. */
+static void raise_ignored(int number)
+{
+	(void)number;
+	raise(SIGCHLD);
+}
+
+/* The signals that are raised here arrive during the call, lowest number first. */
+static long block_with_pending(void (*handler)(int), int first, int second)
+{
+	struct sigaction action = {.sa_handler = handler};
+	sigset_t none;
+	sigemptyset(&none);
+	sigfillset(&action.sa_mask);
+	sigaction(SIGWINCH, &action, NULL);
+	sigset_t blocked = none;
+	sigaddset(&blocked, first);
+	sigaddset(&blocked, second);
+	sigprocmask(SIG_BLOCK, &blocked, NULL);
+	raise(first);
+	raise(second);
+	return epoll_pwait(epoll_create1(0), &(struct epoll_event){0}, 1, 600, &none);
+}
+
 static long block(const char *call)
 {
 	if (strcmp(call, "read") == 0) {
@@ -28,6 +52,10 @@ static long block(const char *call)
 		sigemptyset(&none);
 		return sigtimedwait(&none, NULL, &(struct timespec){0, 600000000});
 	}
+	if (strcmp(call, "handled-second") == 0)
+		return block_with_pending(handle, SIGCHLD, SIGWINCH);
+	if (strcmp(call, "handled-first") == 0)
+		return block_with_pending(raise_ignored, SIGWINCH, SIGWINCH);
 	if (strcmp(call, "handled") == 0)
 		signal(SIGCHLD, handle);
 	return epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, 600);

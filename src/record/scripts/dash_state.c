@@ -1,5 +1,7 @@
 #include "dash_state.h"
 
+#include "native_frames.h"
+
 #define MAX_DATA_BYTES (256 << 10)
 #define MAX_CHECKS 16
 #define MAX_BUFFER_BYTES 8200
@@ -10,7 +12,7 @@
 #define MAX_NODES 512
 #define MAX_PENDING_NODES 64
 #define MAX_FORK_FRAME_WORDS 128
-#define VFORK_CALLER_WORDS 8
+#define VFORK_CALLER_WORDS (PEEK_SAVED_REGISTERS + 2)
 #define PIPELINE_CALLER_WORDS 24
 /* dash moves the descriptors of its scripts up to here. */
 #define FIRST_SCRIPT_DESCRIPTOR 10
@@ -54,13 +56,8 @@ enum {
 	VARIABLE_MARK = 0x82,
 };
 
-/* A handler of errors is a jmp_buf on the stack: eight registers, and then room for a signal mask. */
+/* A handler of errors is a jmp_buf on the stack. */
 enum {
-	HANDLER_REGISTERS = 8,
-	HANDLER_STACK = 48,
-	HANDLER_CODE = 56,
-	SCRAMBLED_TOP_BITS = (1 << 17) - 1, /* an address is rotated left by 17 */
-	HANDLER_WORDS = 25,
 	WORDS_BEFORE_HANDLER = 32,
 	WORDS_AFTER_HANDLER = 48,
 	MAX_BYTES_TO_HANDLER = 16 << 10,
@@ -266,30 +263,18 @@ static void note_pipeline(struct peek *peek, uint64_t node, struct dash_commands
 	}
 }
 
-/* Returns the target of the 32-bit displacement at the end of the instruction that ends at `end`. */
-static uint64_t relative_target(struct peek *peek, uint64_t end)
+static bool is_return_from_fork(const struct script_fork *fork, uint64_t word)
 {
-	return end + (uint64_t)(int32_t)peek_u32(peek, end - sizeof(uint32_t));
-}
-
-/* A call goes through the import's slot, directly or by way of a stub that jumps through it. */
-static bool is_return_from_fork(const struct script_fork *fork, uint64_t address)
-{
-	static const char jump_through[] = "\xff\x25";
 	const struct dash_layout *layout = fork->layout;
-	if (address - fork->bias - layout->code.address >= layout->code.size)
-		return false;
-	uint64_t slot = fork->bias + layout->fork_slot, target = relative_target(fork->peek, address);
-	char stub[8];
-	const char *jump =
-	    peek_bytes(fork->peek, target, stub, sizeof(stub)) ? memmem(stub, sizeof(stub), jump_through, 2) : NULL;
-	return target == slot ||
-	       (jump && relative_target(fork->peek, target + (uint64_t)(jump - stub) + 6) == slot);
+	/* On Arm, the high bits may hold a signature. */
+	uint64_t address = word & PEEK_ADDRESS_MASK;
+	return address - fork->bias - layout->code.address < layout->code.size &&
+	       native_follows_call_through(fork->peek, address, fork->bias + layout->fork_slot);
 }
 
 /*
  * The caller of fork() holds the node in a callee-saved register. So the node is either still in a register,
- * or among the first words that fork() pushed. The rest of fork()'s frame holds stale nodes.
+ * or among those that fork() saved beside its return address. The rest of fork()'s frame holds stale nodes.
  */
 static void add_forked_trees(const struct script_fork *fork, struct dash_commands *commands)
 {
@@ -298,10 +283,11 @@ static void add_forked_trees(const struct script_fork *fork, struct dash_command
 	       !is_return_from_fork(fork, peek_caller_word(fork->peek, &fork->registers, end)))
 		end++;
 	commands->is_incomplete = end == MAX_FORK_FRAME_WORDS;
-	for (size_t i = 0; i < end; i++)
-		if (i < PEEK_SAVED_REGISTERS || i + PEEK_SAVED_REGISTERS >= end)
+	size_t saved = NATIVE_SAVES_ABOVE_RETURN ? end + 1 : end - PEEK_SAVED_REGISTERS;
+	for (size_t i = 0; i < saved + PEEK_SAVED_REGISTERS; i++)
+		if (i < PEEK_SAVED_REGISTERS || i >= saved)
 			add_tree(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), commands);
-	for (size_t i = 0; i < end + PIPELINE_CALLER_WORDS; i++)
+	for (size_t i = 0; i < saved + PEEK_SAVED_REGISTERS + PIPELINE_CALLER_WORDS; i++)
 		note_pipeline(fork->peek, peek_caller_word(fork->peek, &fork->registers, i), commands);
 }
 
@@ -328,8 +314,9 @@ static bool is_handler(struct peek *peek, uint64_t address)
 {
 	if (!could_be_pointer(address))
 		return false;
-	uint64_t stack = peek_u64(peek, address + HANDLER_STACK), code = peek_u64(peek, address + HANDLER_CODE);
-	bool is_scrambled = stack != code && stack >> 32 && code >> 32 && !((stack ^ code) & SCRAMBLED_TOP_BITS);
+	uint64_t stack = peek_u64(peek, address + JUMP_STACK), code = peek_u64(peek, address + JUMP_CODE);
+	bool is_scrambled = stack != code && stack > PEEK_ADDRESS_MASK && code > PEEK_ADDRESS_MASK &&
+	                    !((stack ^ code) & JUMP_SCRAMBLED_TOP_BITS);
 	return is_scrambled || address - stack < MAX_BYTES_TO_HANDLER;
 }
 
@@ -349,9 +336,9 @@ static uint64_t find_handler(const struct script_fork *fork)
 /* The function that set a handler has its command in a saved register, or in its frame after the handler. */
 static bool find_command_of(const struct script_fork *fork, uint64_t handler, struct dash_command *command)
 {
-	for (size_t i = 0; handler && i < HANDLER_WORDS + WORDS_AFTER_HANDLER; i++) {
+	for (size_t i = 0; handler && i < JUMP_WORDS + WORDS_AFTER_HANDLER; i++) {
 		uint64_t node =
-		    i < HANDLER_REGISTERS || i >= HANDLER_WORDS ? peek_u64(fork->peek, handler + i * sizeof(node)) : 0;
+		    i < JUMP_REGISTERS || i >= JUMP_WORDS ? peek_u64(fork->peek, handler + i * sizeof(node)) : 0;
 		if (read_command(fork->peek, node, command))
 			return true;
 	}
@@ -370,8 +357,7 @@ static uint64_t find_previous_handler(struct peek *peek, uint64_t handler)
 	uint64_t nearest = MAX_BYTES_TO_HANDLER;
 	for (uint64_t at = handler - WORDS_BEFORE_HANDLER * sizeof(at); at < handler; at += sizeof(at)) {
 		uint64_t distance = peek_u64(peek, at) - handler;
-		if (distance >= HANDLER_WORDS * sizeof(at) && distance < nearest &&
-		    is_handler(peek, handler + distance))
+		if (distance >= JUMP_WORDS * sizeof(at) && distance < nearest && is_handler(peek, handler + distance))
 			nearest = distance;
 	}
 	return nearest < MAX_BYTES_TO_HANDLER ? handler + nearest : 0;

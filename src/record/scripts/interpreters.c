@@ -33,8 +33,8 @@ static void recognise(struct interpreter *interpreter, struct elf_tables *file)
 	struct elf_summary summary = elf_tables_summary(file);
 	interpreter->entry = summary.entry;
 	interpreter->first_address = summary.first_address;
-	if (interpreter->reader && !(PEEK_SUPPORTS_CPU && summary.is_x86_64))
-		buffer_add_string(&interpreter->why_unreadable, "only 64-bit x86 programs can be read");
+	if (interpreter->reader && (summary.machine == EM_NONE || summary.machine != PEEK_MACHINE))
+		buffer_add_string(&interpreter->why_unreadable, "only native 64-bit x86 and Arm programs can be read");
 }
 
 static struct interpreter *inspect(struct interpreters *interpreters, const char *path)

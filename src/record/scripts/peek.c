@@ -1,6 +1,5 @@
 #include "peek.h"
 
-#include <elf.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/user.h>
@@ -76,13 +75,21 @@ bool peek_string_is(struct peek *peek, uint64_t address, struct slice text)
 
 bool peek_registers(pid_t tid, struct peek_registers *registers)
 {
-#if PEEK_SUPPORTS_CPU
+#if PEEK_MACHINE == EM_X86_64
 	struct user_regs_struct r;
 	struct iovec into = {&r, sizeof(r)};
 	if (ptrace(PTRACE_GETREGSET, tid, (long)NT_PRSTATUS, &into) != 0 || into.iov_len != sizeof(r))
 		return false;
 	*registers = (struct peek_registers){r.rsp, r.fs_base, {r.rbx, r.rbp, r.r12, r.r13, r.r14, r.r15}};
 	return true;
+#elif PEEK_MACHINE == EM_AARCH64
+	struct user_regs_struct r;
+	struct iovec into = {&r, sizeof(r)}, pointer = {&registers->thread_pointer, sizeof(uint64_t)};
+	if (ptrace(PTRACE_GETREGSET, tid, (long)NT_PRSTATUS, &into) != 0 || into.iov_len != sizeof(r))
+		return false;
+	registers->stack_pointer = r.sp;
+	memcpy(registers->callee_saved, &r.regs[19], sizeof(registers->callee_saved));
+	return ptrace(PTRACE_GETREGSET, tid, (long)NT_ARM_TLS, &pointer) == 0;
 #else
 	(void)tid, (void)registers;
 	return false;

@@ -5,14 +5,22 @@
  * on one budget, after which they give zeroes too: no list, however long or circular, can stall the recorder.
  */
 #pragma once
+#include <elf.h>
+
 #include "../memory.h"
 
+/* The processor whose programs can be read, and the number of its callee-saved registers. */
 #if defined(__x86_64__) && defined(__LP64__)
-#define PEEK_SUPPORTS_CPU 1
-#else
-#define PEEK_SUPPORTS_CPU 0
-#endif
+#define PEEK_MACHINE EM_X86_64
 #define PEEK_SAVED_REGISTERS 6
+#elif defined(__AARCH64EL__) && defined(__LP64__)
+#define PEEK_MACHINE EM_AARCH64
+#define PEEK_SAVED_REGISTERS 10
+#else
+#define PEEK_MACHINE EM_NONE
+#define PEEK_SAVED_REGISTERS 1
+#endif
+#define PEEK_ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
 
 /** All zeroes is an empty one. */
 struct peek {
@@ -22,7 +30,7 @@ struct peek {
 
 struct peek_registers {
 	uint64_t stack_pointer, thread_pointer;
-	uint64_t callee_saved[PEEK_SAVED_REGISTERS]; /* the callee-saved registers */
+	uint64_t callee_saved[PEEK_SAVED_REGISTERS];
 };
 
 /** Call this at each stop, before any read. */
@@ -45,5 +53,5 @@ uint64_t peek_caller_word(struct peek *peek, const struct peek_registers *regist
 /** Avoids a system call for a value that is clearly a number or text. */
 static inline bool could_be_pointer(uint64_t value)
 {
-	return value >= 0x10000 && value < UINT64_C(1) << 47 && value % sizeof(value) == 0;
+	return value >= 0x10000 && value <= PEEK_ADDRESS_MASK && value % sizeof(value) == 0;
 }

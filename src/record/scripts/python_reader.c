@@ -5,6 +5,8 @@
 #include "tools/paths.h"
 
 #define MAX_THREADS 8192
+/* A thread's id is the address of a record, which starts at the thread pointer on x86 and ends there on Arm. */
+#define MAX_THREAD_RECORD_BYTES 4096
 #define MAX_WALKED_FRAMES 2000
 /* Library frames are limited, so that there is always room for the user's frames. */
 #define MAX_LIBRARY_FRAMES (SCRIPT_MAX_FRAMES / 2)
@@ -150,7 +152,7 @@ static uint64_t innermost_frame(const struct python_walk *walk, uint64_t thread)
 	return minor == 11 || minor == 12 ? peek_u64(walk->fork->peek, frame + (minor == 11 ? 8 : 0)) : frame;
 }
 
-/* A thread's id is its thread pointer. Returns 0 if the thread is running code in two interpreters. */
+/* Returns 0 if the thread is running code in two interpreters. */
 static uint64_t find_forking_frame(const struct python_walk *walk)
 {
 	uint64_t found = 0,
@@ -159,7 +161,8 @@ static uint64_t find_forking_frame(const struct python_walk *walk)
 	     interpreter = field(walk, interpreter, INTERPRETER_NEXT)) {
 		uint64_t thread = field(walk, interpreter, INTERPRETER_THREADS);
 		for (; thread && seen++ < MAX_THREADS; thread = field(walk, thread, THREAD_NEXT)) {
-			bool is_forking = field(walk, thread, THREAD_ID) == walk->fork->registers.thread_pointer;
+			uint64_t distance = walk->fork->registers.thread_pointer - field(walk, thread, THREAD_ID);
+			bool is_forking = distance < MAX_THREAD_RECORD_BYTES;
 			uint64_t frame = is_forking ? innermost_frame(walk, thread) : 0;
 			if (frame && found)
 				return 0;

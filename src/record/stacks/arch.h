@@ -12,13 +12,15 @@ struct registers {
 struct arch_layout {
 	int register_count;
 	int instruction_pointer, stack_pointer, frame_pointer;
-	uint64_t address_mask; /* the bits of a return address that are the address */
+	bool can_sign_returns;
 };
 
 extern const struct arch_layout arch_layout;
 
 /** False if the thread is gone, or runs code of another word size. */
 bool arch_read_registers(pid_t tid, struct registers *registers);
+/** The bits of a return address that hold its signature, if any. */
+uint64_t arch_signature_bits(pid_t tid);
 /** Returns from a function that has not touched the stack. */
 bool arch_unwind_leaf(struct registers *registers, struct memory *memory);
 /** Returns from a function that keeps a frame pointer. */

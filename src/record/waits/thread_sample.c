@@ -1,6 +1,12 @@
 /* One sample of a thread: whether it sleeps, in which call, and on which pipes. */
 #include "watched.h"
 
+/* On Arm, a call's result overwrites its first argument before the thread stops for a signal. */
+#ifdef __aarch64__
+#define SIGNAL_HIDES_CALL true
+#else
+#define SIGNAL_HIDES_CALL false
+#endif
 /* A process that used less than this part of a core was nearly idle. */
 #define IDLE_PARTS 10
 /* A thread is computing once it has been awake for this long and has used this much, and not merely been woken.
@@ -74,6 +80,39 @@ static void note_sleep(struct wait_watcher *watcher, struct watched_thread *thre
 		    (struct thread_sleep){call, timeout_ns, thread->sampled_ns + timeout_ns, now_ns + timeout_ns};
 }
 
+/* How many calls of the read and write families the thread has completed. */
+static int64_t count_transfers(pid_t tid)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	AUTO_FREE char *name = xasprintf("task/%d/io", (int)tid);
+	proc_read(tid, name, &text);
+	return proc_status_number(buffer_slice(&text), "syscr:") +
+	       proc_status_number(buffer_slice(&text), "syscw:");
+}
+
+void thread_sample_keep_call(struct wait_watcher *watcher, struct watched_thread *thread)
+{
+	if (!SIGNAL_HIDES_CALL || thread->process->is_foreign)
+		return;
+	/* The counts are read first, so that they are too low if the thread runs meanwhile. */
+	struct kept_call kept = {.wakeups = proc_read_schedule(thread->tid).wakeups};
+	if (kept.wakeups == thread->kept.wakeups)
+		return;
+	kept.transfers = count_transfers(thread->tid);
+	kept.call = blocked_call_read(thread->tid, &watcher->scratch);
+	if (kept.call.kind != BLOCKED_NOT && kept.call.kind != BLOCKED_UNKNOWN)
+		thread->kept = kept;
+}
+
+/* One wakeup is enough to finish a write and begin another to a second descriptor, which the count shows. */
+const struct blocked_call *thread_sample_interrupted_call(const struct watched_thread *thread)
+{
+	const struct kept_call *kept = &thread->kept;
+	bool is_current = kept->wakeups > 0 && proc_read_schedule(thread->tid).wakeups == kept->wakeups + 1 &&
+	                  count_transfers(thread->tid) <= kept->transfers + 1;
+	return is_current ? &kept->call : NULL;
+}
+
 void thread_sample(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns, int64_t cpu_ns)
 {
 	struct watched_process *process = thread->process;
@@ -92,6 +131,8 @@ void thread_sample(struct wait_watcher *watcher, struct watched_thread *thread, 
 		if (call.kind != BLOCKED_NOT || thread->awake_cpu_ns == UNKNOWN)
 			thread->awake_cpu_ns = cpu_ns;
 		thread->awake_number = call.number;
+		if (call.kind != BLOCKED_NOT && call.kind != BLOCKED_WAIT)
+			thread_sample_keep_call(watcher, thread);
 	}
 	thread->sampled_ns = now_ns;
 	thread->cpu_ns = cpu_ns;

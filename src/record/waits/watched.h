@@ -34,13 +34,20 @@ struct open_question {
 	bool kept_its_timer;
 };
 
+/** A call in which a thread slept, with counts that show whether the thread has left it since. */
+struct kept_call {
+	struct blocked_call call;
+	int64_t wakeups, transfers;
+};
+
 /** A process's leader, or another thread that has forked. Times are those of samples. */
 struct watched_thread {
 	pid_t tid;
 	struct watched_process *process;
 	struct watched_thread *next; /* in the same process */
 
-	struct thread_sleep sleep;    /* the last that was seen since the thread forked */
+	struct thread_sleep sleep; /* the last that was seen since the thread forked */
+	struct kept_call kept;
 	struct channel_ends far_ends; /* of the pipes and sockets in that call */
 	bool polls_input;             /* the first of those is standard input's */
 	bool polls_nothing_else;
@@ -174,6 +181,10 @@ static inline pid_t watched_pid(const struct watched_process *process)
 void thread_sample(struct wait_watcher *watcher, struct watched_thread *thread, int64_t now_ns, int64_t cpu_ns);
 /** The thread is running, and what it was blocked on before is past. */
 void thread_sample_forget(struct watched_thread *thread, int64_t now_ns);
+/** Keeps the call that the thread sleeps in, on processors where a signal would hide its first argument. */
+void thread_sample_keep_call(struct wait_watcher *watcher, struct watched_thread *thread);
+/** See watcher_interrupted_call(). */
+const struct blocked_call *thread_sample_interrupted_call(const struct watched_thread *thread);
 bool thread_sample_is_computing(const struct watched_thread *thread);
 
 /* stretches.c */

@@ -246,6 +246,8 @@ void watcher_note_exit(struct wait_watcher *watcher, struct stamp leader, pid_t 
 		child_ends_judge_exit(watcher, forker, process, waiter, leader.epoch_ns);
 	if (parent && !parent->exit_ns && !process->signalled_ns)
 		background_judge_exit(watcher, parent, process, waiter, leader.epoch_ns);
+	if (forker && !waiter)
+		thread_sample_keep_call(watcher, forker);
 }
 
 void watcher_note_death(struct wait_watcher *watcher, struct stamp task)
@@ -344,6 +346,12 @@ void watcher_flush(struct wait_watcher *watcher, int64_t epoch_ns)
 		blocked_times_flush(watcher, *process);
 	}
 	watcher->flushed_ns = epoch_ns;
+}
+
+const struct blocked_call *watcher_interrupted_call(const struct wait_watcher *watcher, pid_t tid)
+{
+	const struct watched_thread *thread = watcher ? idmap_get(&watcher->threads, tid) : NULL;
+	return thread ? thread_sample_interrupted_call(thread) : NULL;
 }
 
 int64_t watcher_asleep_since(const struct wait_watcher *watcher, struct stamp thread)

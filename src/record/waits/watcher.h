@@ -8,6 +8,7 @@
 #pragma once
 #include "../log_lines.h"
 #include "base/vector.h"
+#include "blocked_call.h"
 
 struct wait_watcher;
 
@@ -39,5 +40,10 @@ void watcher_tick(struct wait_watcher *watcher, int64_t epoch_ns);
 /** Writes the waits that are still open. The watcher does so by itself twice a second. */
 void watcher_flush(struct wait_watcher *watcher, int64_t epoch_ns);
 
+/**
+ * For a stopped thread on Arm: the call that a signal has just woken it from. NULL unless the thread was
+ * sampled in that call, and has run only once since.
+ */
+const struct blocked_call *watcher_interrupted_call(const struct wait_watcher *watcher, pid_t tid);
 /** For a stopped thread: a time by which it was in the call that a signal has just woken it from. */
 int64_t watcher_asleep_since(const struct wait_watcher *watcher, struct stamp thread);

@@ -12,8 +12,7 @@ enum {
 	PC = 32,
 };
 
-/* Pointer authentication signs a return address in the bits above the 48 that programs get by default. */
-const struct arch_layout arch_layout = {PC + 1, PC, SP, FP, (UINT64_C(1) << 48) - 1};
+const struct arch_layout arch_layout = {PC + 1, PC, SP, FP, true};
 
 bool arch_read_registers(pid_t tid, struct registers *registers)
 {
@@ -24,6 +23,16 @@ bool arch_read_registers(pid_t tid, struct registers *registers)
 		return false;
 	memcpy(registers->values, words, (PC + 1) * sizeof(*words));
 	return true;
+}
+
+/* They depend on the size of the address space. The request fails if the processor signs nothing. */
+uint64_t arch_signature_bits(pid_t tid)
+{
+	struct {
+		uint64_t data, code;
+	} masks = {0};
+	ptrace(PTRACE_GETREGSET, tid, (long)NT_ARM_PAC_MASK, &(struct iovec){&masks, sizeof(masks)});
+	return masks.code;
 }
 
 bool arch_unwind_leaf(struct registers *registers, struct memory *memory)

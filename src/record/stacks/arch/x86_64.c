@@ -12,7 +12,7 @@ enum {
 	RIP = 16,
 };
 
-const struct arch_layout arch_layout = {RIP + 1, RIP, RSP, RBP, UINT64_MAX};
+const struct arch_layout arch_layout = {RIP + 1, RIP, RSP, RBP, false};
 
 bool arch_read_registers(pid_t tid, struct registers *registers)
 {
@@ -23,6 +23,12 @@ bool arch_read_registers(pid_t tid, struct registers *registers)
 	*registers = (struct registers){{r.rax, r.rdx, r.rcx, r.rbx, r.rsi, r.rdi, r.rbp, r.rsp, r.r8, r.r9, r.r10,
 	                                 r.r11, r.r12, r.r13, r.r14, r.r15, r.rip}};
 	return true;
+}
+
+uint64_t arch_signature_bits(pid_t tid)
+{
+	(void)tid;
+	return 0;
 }
 
 /* Does what `ret` does. */

@@ -4,6 +4,7 @@
  * by lld.
  */
 #include "../arch.h"
+#include "signing.h"
 #include "tables.h"
 
 /*
@@ -16,6 +17,8 @@ struct unwind_cache {
 	/* The state of the current walk. */
 	const struct unwind_target *target;
 	struct registers start; /* where the cursor was last started */
+	uint64_t signature_bits;
+	struct addresses hidden_rules; /* of the entry that libunwind is reading */
 	bool has_used_entry, has_followed_pointer;
 };
 
@@ -26,7 +29,12 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
 	struct unwind_cache *cache = argument;
 	struct unwind_section section = cache->target->find_section(cache->target->context, address);
 	/* If this reported a missing entry, libunwind would guess, and continue with a wrong stack pointer. */
-	return unwind_tables_search(&cache->tables, section, address, out, wants_rules) < 0 ? -UNW_ESTOPUNWIND : 0;
+	cache->hidden_rules.count = 0;
+	if (unwind_tables_search(&cache->tables, section, address, out, wants_rules) < 0)
+		return -UNW_ESTOPUNWIND;
+	if (arch_layout.can_sign_returns && wants_rules)
+		signing_find_rules(cache->target->memory, out, &cache->hidden_rules);
+	return 0;
 }
 
 static void release_procedure(unw_addr_space_t space, unw_proc_info_t *info, void *argument)
@@ -49,7 +57,10 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
 		*value = unwind_tables_row();
 		return 0;
 	}
-	return !writes && memory_read(cache->target->memory, address, value, sizeof(*value)) ? 0 : -UNW_EINVAL;
+	if (writes || !memory_read(cache->target->memory, address, value, sizeof(*value)))
+		return -UNW_EINVAL;
+	signing_hide_rules(&cache->hidden_rules, address, value);
+	return 0;
 }
 
 static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int writes,
@@ -93,6 +104,7 @@ void unwind_cache_destroy(struct unwind_cache *cache)
 {
 	unwind_tables_forget(&cache->tables);
 	cache->tables.library->destroy_space(cache->tables.space);
+	VECTOR_FREE(&cache->hidden_rules);
 	free(cache);
 }
 
@@ -102,9 +114,9 @@ void unwind_cache_flush(struct unwind_cache *cache)
 	cache->tables.library->flush_cache(cache->tables.space, 0, 0);
 }
 
-static uint64_t code_address(const struct registers *registers)
+static uint64_t code_address(const struct unwind_cache *cache, const struct registers *registers)
 {
-	return registers->values[arch_layout.instruction_pointer] & arch_layout.address_mask;
+	return registers->values[arch_layout.instruction_pointer] & ~cache->signature_bits;
 }
 
 static bool is_return_address(const struct unwind_cache *cache, uint64_t address)
@@ -129,7 +141,7 @@ static struct registers registers_at(const struct unwind_cache *cache, unw_curso
  */
 static uint64_t restart_in_caller(struct unwind_cache *cache, unw_cursor_t *cursor, struct registers caller)
 {
-	uint64_t address = code_address(&caller);
+	uint64_t address = code_address(cache, &caller);
 	cache->start = caller;
 	cache->start.values[arch_layout.instruction_pointer] = address - 1;
 	return cache->tables.library->start(cursor, cache->tables.space, cache) == 0 ? address : 0;
@@ -143,7 +155,8 @@ static uint64_t step_without_entry(struct unwind_cache *cache, unw_cursor_t *cur
 {
 	struct registers callee = registers_at(cache, cursor), caller = callee;
 	struct memory *memory = cache->target->memory;
-	if (is_innermost && arch_unwind_leaf(&caller, memory) && is_return_address(cache, code_address(&caller)))
+	if (is_innermost && arch_unwind_leaf(&caller, memory) &&
+	    is_return_address(cache, code_address(cache, &caller)))
 		return restart_in_caller(cache, cursor, caller);
 
 	caller = callee;
@@ -165,8 +178,13 @@ static uint64_t step(struct unwind_cache *cache, unw_cursor_t *cursor, bool is_i
 	unw_word_t address;
 	if (status <= 0 || library->get_register(cursor, UNW_REG_IP, &address) != 0)
 		return 0;
-	return address & ~arch_layout.address_mask ? restart_in_caller(cache, cursor, registers_at(cache, cursor))
-	                                           : address;
+	if (!(address & cache->signature_bits))
+		return address;
+	/* On Arm, libunwind keeps the return address in the link register, and never updates the program counter.
+	 */
+	struct registers caller = registers_at(cache, cursor);
+	caller.values[arch_layout.instruction_pointer] = address;
+	return restart_in_caller(cache, cursor, caller);
 }
 
 enum unwind_outcome unwind_walk(struct unwind_cache *cache, const struct unwind_target *target, size_t limit,
@@ -175,13 +193,15 @@ enum unwind_outcome unwind_walk(struct unwind_cache *cache, const struct unwind_
 	out->count = 0;
 	cache->target = target;
 	cache->tables.memory = target->memory;
+	cache->signature_bits = arch_signature_bits(target->memory->tid);
+	cache->hidden_rules.count = 0;
 	cache->has_used_entry = cache->has_followed_pointer = false;
 	unw_cursor_t cursor;
 	if (!arch_read_registers(target->memory->tid, &cache->start) ||
 	    cache->tables.library->start(&cursor, cache->tables.space, cache) != 0)
 		return UNWIND_NO_REGISTERS;
 
-	uint64_t address = code_address(&cache->start);
+	uint64_t address = code_address(cache, &cache->start);
 	while (out->count < limit && address && is_return_address(cache, address)) {
 		VECTOR_PUSH(out, address);
 		bool is_guess = cache->has_followed_pointer && !cache->has_used_entry;

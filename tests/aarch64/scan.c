@@ -1,4 +1,4 @@
-/* The scan engines' test, for an emulator that has no cmocka. */
+/* The scan engines' test, for the emulated system, which has no cmocka. */
 #include <stdio.h>
 
 #include "../support/scan_agreement.h"
