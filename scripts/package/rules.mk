@@ -1,5 +1,6 @@
 # make install, make uninstall    under PREFIX, staged in DESTDIR
 # make dist, make deb             a source archive, a Debian package; both in build/
+# make release                    those, static programs for x86-64 and aarch64, and checksums; in build/release
 # make manuals                    bring the man page and the completions in step with --help
 # make test-install               use the package, a clone and the static program as their users would
 PREFIX ?= /usr/local
@@ -43,6 +44,17 @@ dist:
 deb: dist
 	scripts/package/make-deb $(VERSION) $(SOURCE_ARCHIVE)
 
+# The static programs have build folders of their own, so that no object of a development build gets into them.
+release-x86_64:
+	$(MAKE) BUILD=$(BUILD)/x86_64 static
+
+release-aarch64: $(AARCH64)/sysroot.done
+	$(AARCH64_ENVIRONMENT) $(MAKE) $(AARCH64_VARIABLES) BUILD=$(AARCH64)/release static
+
+release: deb release-x86_64 release-aarch64
+	scripts/package/make-release $(VERSION) $(BUILD)/release $(SOURCE_ARCHIVE) $(BUILD)/exectime_$(VERSION)-1_amd64.deb \
+		$(BUILD)/x86_64/static/exectime $(AARCH64)/release/static/exectime
+
 test-install: deb static
 	scripts/package/test-install $(BUILD)/exectime_$(VERSION)-1_$$(dpkg --print-architecture).deb $(BUILD)/static/exectime
 
@@ -58,4 +70,4 @@ lint-manuals:
 	zsh -n scripts/package/completions/exectime.zsh
 	fish --no-execute scripts/package/completions/exectime.fish
 
-.PHONY: install uninstall dist deb test-install manuals lint-manuals
+.PHONY: install uninstall dist deb release release-x86_64 release-aarch64 test-install manuals lint-manuals
