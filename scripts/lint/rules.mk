@@ -9,7 +9,7 @@ ANALYZER_NODES ?= 20000
 COMPILE_FLAGS = -std=gnu11 $(ALL_CPPFLAGS) -Isrc
 # What differs from BASE, committed or not.
 BASE ?= $(shell git merge-base HEAD '@{upstream}' 2>/dev/null || echo HEAD)
-CHANGED = $(wildcard $(shell git diff --name-only $(BASE); git ls-files --others --exclude-standard))
+CHANGED = $(if $(wildcard .git),$(wildcard $(shell git diff --name-only $(BASE); git ls-files --others --exclude-standard)))
 
 lint: lint-format lint-tidy lint-scripts lint-includes lint-names
 
