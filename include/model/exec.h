@@ -182,6 +182,12 @@ static inline const struct script_frame *exec_script_site(const struct exec *exe
 	return script_stack_site(exec_context(exec)->script);
 }
 
+/** Its self time, or its whole duration if the log does not show that. */
+static inline int64_t exec_own_ns(const struct exec *exec)
+{
+	return exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns;
+}
+
 #define WHOLE_TRACER_SHARE UINT16_MAX
 
 /** The estimated part of its self time that is strace's own, or UNKNOWN. */

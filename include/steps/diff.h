@@ -68,7 +68,7 @@ static inline const struct step *diff_row_step(const struct diff_row *row)
 
 static inline struct slice diff_row_program(const struct diff_row *row)
 {
-	return slice_take(map_key(diff_row_step(row)), diff_row_step(row)->program_length);
+	return step_program(diff_row_step(row));
 }
 
 /** Whether it was added or removed, or has another name, count or arguments. */

@@ -79,6 +79,18 @@ struct step {
 	bool names_source; /* see label_names_source(); a stored baseline does not keep this */
 };
 
+/** The start of its label. */
+static inline struct slice step_program(const struct step *step)
+{
+	return slice_take(map_key(step), step->program_length);
+}
+
+/** What follows the program in its label, such as a source file. May be empty. */
+static inline struct slice step_subject(const struct step *step)
+{
+	return slice_drop(map_key(step), step->program_length + 1);
+}
+
 NEVER_NULL struct step_extras *step_obtain_extras(struct step *step);
 /** The first place for NULL, and NULL after the last. */
 const struct step_place *step_next_place(const struct step *step, const struct step_place *place);

@@ -133,6 +133,11 @@ static inline struct slice forest_label(const struct forest *forest, uint32_t la
 	return slice_between(text + (label ? labels[label - 1].end : 0), text + labels[label].end);
 }
 
+static inline struct slice forest_exec_label(const struct forest *forest, uint32_t exec)
+{
+	return forest_label(forest, forest->execs.items[exec].label);
+}
+
 /** The start of a label that names the program. */
 static inline struct slice forest_program(const struct forest *forest, uint32_t label)
 {
@@ -177,6 +182,33 @@ static inline uint32_t forest_owner(const struct forest *forest, uint32_t proces
 	return forest->processes.items[process].owner;
 }
 
+/** The last exec of a process, or for a subshell the script that it is part of; or FOREST_NONE. */
+static inline uint32_t forest_final_program(const struct forest *forest, uint32_t process)
+{
+	uint32_t exec = forest_last_exec(forest, process);
+	return exec == FOREST_NONE ? forest_owner(forest, process) : exec;
+}
+
+/** The folder that the run's paths are shown relative to. Empty if it is not known. */
+static inline struct slice forest_home(const struct forest *forest)
+{
+	return forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
+}
+
+/** The innermost frame that started the exec, even in a file that the user does not maintain; or NULL. */
+static inline const struct script_frame *forest_innermost_frame(const struct forest *forest, uint32_t exec)
+{
+	const struct script_stack *script = exec_context(forest->execs.items[exec].exec)->script;
+	return script && script->count ? &script->frames[0] : NULL;
+}
+
+/** Whether make ran the exec for a $(shell), and not for a recipe. */
+static inline bool forest_is_shell_function(const struct forest *forest, uint32_t exec)
+{
+	const struct script_frame *frame = forest_innermost_frame(forest, exec);
+	return frame && frame->language == SCRIPT_MAKE && !frame->function.length;
+}
+
 /** Cuts off the part of the span that lies before `earliest_ns`. */
 static inline struct span span_from(int64_t earliest_ns, struct span span)
 {
@@ -200,4 +232,10 @@ static inline struct span forest_exec_span(const struct forest *forest, uint32_t
 static inline struct span forest_process_span(const struct forest *forest, uint32_t index)
 {
 	return forest->processes.items[index].span;
+}
+
+/** The span of the exec's process. */
+static inline struct span forest_life_of(const struct forest *forest, uint32_t exec)
+{
+	return forest_process_span(forest, forest->execs.items[exec].process);
 }

@@ -66,11 +66,6 @@ static void take_blocked(void *context, const struct process *process, struct ex
 	VECTOR_PUSH(&profile->causes, {time->cause, map_intern(&profile->cause_names, time->on), time->ns});
 }
 
-static int64_t own_time(const struct exec *exec)
-{
-	return exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns;
-}
-
 static int64_t own_call_time(const struct profile *profile)
 {
 	return profile->in_calls_ns - profile->in_waits_ns;
@@ -87,7 +82,7 @@ static void take_exec(void *context, struct exec *exec)
 {
 	struct explainer *explainer = context;
 	struct profile *profile = idmap_remove(&explainer->running, exec->id);
-	int order = explainer->exec ? COMPARE(own_time(exec), own_time(explainer->exec)) : 1;
+	int order = explainer->exec ? COMPARE(exec_own_ns(exec), exec_own_ns(explainer->exec)) : 1;
 	if (explainer->wants_whole_run || (explainer->id && explainer->id != exec->id) || order < 0 ||
 	    !filter_accepts(explainer->filter, exec)) {
 		destroy_profile(profile);

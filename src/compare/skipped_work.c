@@ -75,7 +75,7 @@ static bool is_idle_build(const struct run_set *set)
 	if (cpu_of_first_run(set) >= PAIRED_LARGE_NS || set->runs.items[0].total_ns > MAX_IDLE_BUILD_NS)
 		return false;
 	for (const struct step *step = map_first(&set->steps); step; step = map_next(step))
-		if (tool_has_role(tool_find(slice_take(map_key(step), step->program_length)), ROLE_HAS_TARGETS))
+		if (tool_has_role(tool_find(step_program(step)), ROLE_HAS_TARGETS))
 			return true;
 	return false;
 }
@@ -118,7 +118,7 @@ static void add_exec(void *context, struct exec *exec)
 	/* A program with a sanitizer does its own work. */
 	bool hides_work =
 	    (exec->let_go && exec->let_go != LET_GO_SANITIZER) || tool_has_role(tool_of(exec), ROLE_CLIENT);
-	int64_t waited_ns = (exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns) - runnable_ns;
+	int64_t waited_ns = exec_own_ns(exec) - runnable_ns;
 	if (!hides_work || waited_ns <= 0)
 		return;
 	work->unseen_ns += waited_ns;

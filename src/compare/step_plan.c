@@ -31,7 +31,7 @@ static void add_exec(void *context, struct exec *exec)
 	struct step_plan *plan = context;
 	struct slice label = label_of_call(exec_path(exec), exec_arguments(exec), &plan->label);
 	struct planned_step *step = map_obtain(&plan->steps, label, sizeof(*step));
-	int64_t self_ns = exec->self_ns == UNKNOWN ? exec->duration_ns : exec->self_ns;
+	int64_t self_ns = exec_own_ns(exec);
 	step->counts[plan->side]++;
 	step->cpu_ns += MAX(exec->cpu_ns, 0);
 	step->self_ns += self_ns;

@@ -74,23 +74,14 @@ static void notice_hang(const struct comparison *comparison, struct judged_step 
 	verdict_set_line(comparison->verdict, match_line(step->match, METRIC_SELF));
 }
 
-static struct slice program_of(const struct step *step)
-{
-	return slice_take(map_key(step), step->program_length);
-}
-
-static struct slice subject_without_folders(const struct step *step)
-{
-	return slice_basename(slice_drop(map_key(step), step->program_length + 1));
-}
-
 /* Digests are compared only if each side's runs agree on them, and they sum the same number of execs. */
 static bool have_other_arguments(const struct match *match)
 {
 	/* Another program or script name counts as a change. A file that only moved to another folder does not. */
 	if (match->old_step && match->new_step &&
-	    (!slice_equals(program_of(match->old_step), program_of(match->new_step)) ||
-	     !slice_equals(subject_without_folders(match->old_step), subject_without_folders(match->new_step))))
+	    (!slice_equals(step_program(match->old_step), step_program(match->new_step)) ||
+	     !slice_equals(slice_basename(step_subject(match->old_step)),
+	                   slice_basename(step_subject(match->new_step)))))
 		return true;
 	if (!match->old_step || !match->new_step ||
 	    cost_series(&match->old, METRIC_COUNT).most != cost_series(&match->new, METRIC_COUNT).most)

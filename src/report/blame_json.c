@@ -13,7 +13,7 @@ static json_t *id_of(const struct forest *forest, uint32_t exec)
 
 static json_t *label_json(const struct forest *forest, uint32_t exec)
 {
-	return json_from_slice(forest_label(forest, forest->execs.items[exec].label));
+	return json_from_slice(forest_exec_label(forest, exec));
 }
 
 /* Each doubt is also listed as a warning, for scripts that read only the warnings. */

@@ -71,11 +71,6 @@ static void add_part(struct table *table, const struct blame *blame, size_t row,
 	table_add(table, STYLE_FAINT, buffer_slice(text));
 }
 
-static struct slice home_of(const struct forest *forest)
-{
-	return forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
-}
-
 static void add_main_cause(struct table *table, const struct blame_report *report, size_t row,
                            struct buffer *text)
 {
@@ -83,7 +78,7 @@ static void add_main_cause(struct table *table, const struct blame_report *repor
 	blame_row_causes(report->blame, row, &causes);
 	text->length = 0;
 	if (causes_are_known(report->forest))
-		cause_text_add_main(text, &causes, home_of(report->forest));
+		cause_text_add_main(text, &causes, forest_home(report->forest));
 	table_add(table, STYLE_PLAIN, buffer_slice(text));
 	VECTOR_FREE(&causes);
 }
@@ -144,8 +139,7 @@ static void add_headline(const struct blame_report *report, const struct wording
 	buffer_addf(wording->out, "%s elapsed", duration_format(report->blame->total_ns).text);
 	if (forest->is_narrowed) {
 		buffer_add_string(wording->out, " in ");
-		finding_text_add_name(wording,
-		                      forest_label(forest, forest->execs.items[forest->first_root_exec].label));
+		finding_text_add_name(wording, forest_exec_label(forest, forest->first_root_exec));
 	}
 	buffer_addf(wording->out, ", %zu exec%s. ", forest->execs.count, plural(forest->execs.count));
 	blame_report_add_machine(wording->out, &report->findings->load);
@@ -176,7 +170,8 @@ static void add_causes(const struct blame_report *report, const struct wording *
 	if (!causes_are_known(report->forest) || !report->blame->causes.count)
 		return;
 	buffer_add_string(wording->out, "By cause: ");
-	cause_text_add_shares(wording->out, &report->blame->causes, home_of(report->forest), wording->add_quoted);
+	cause_text_add_shares(wording->out, &report->blame->causes, forest_home(report->forest),
+	                      wording->add_quoted);
 }
 
 static void add_costliest(const struct blame_report *report, const struct wording *wording)

@@ -25,14 +25,14 @@ static const struct exec *exec_of(const struct remedy *remedy)
 static uint32_t starter_of(const struct forest *forest, uint32_t exec)
 {
 	uint32_t parent = forest->execs.items[exec].parent;
-	bool is_inline = exec_has_role(forest, parent, ROLE_SHELL) &&
-	                 slice_find(forest_label(forest, forest->execs.items[parent].label), " -c");
+	bool is_inline =
+	    exec_has_role(forest, parent, ROLE_SHELL) && slice_find(forest_exec_label(forest, parent), " -c");
 	return is_inline ? forest->execs.items[parent].parent : parent;
 }
 
 static struct slice label_at(const struct forest *forest, uint32_t exec)
 {
-	return exec == FOREST_NONE ? SLICE("?") : forest_label(forest, forest->execs.items[exec].label);
+	return exec == FOREST_NONE ? SLICE("?") : forest_exec_label(forest, exec);
 }
 
 static struct slice target_of_job(const struct remedy *remedy)
@@ -104,11 +104,11 @@ static struct slice text_of_fact(const struct remedy *remedy, struct slice name)
 static void add_place(const struct remedy *remedy, struct slice name)
 {
 	const struct forest *forest = remedy->wording->forest;
-	const struct script_stack *script = exec_context(exec_of(remedy))->script;
+	const struct script_frame *innermost = forest_innermost_frame(forest, remedy->exec);
 	const struct script_frame *frame =
 	    attribution_line(forest, slice_is(name, "rule") ? remedy->finding->examples[0].job : remedy->exec);
-	if (slice_is(name, "loop") && script && script->frames[0].line)
-		frame = &script->frames[0];
+	if (slice_is(name, "loop") && innermost && innermost->line)
+		frame = innermost;
 	else if (!script_frame_is_maintained(frame))
 		return;
 	buffer_add_string(remedy->wording->out, frame->line ? " at " : " in ");
@@ -176,8 +176,8 @@ static const char *choose_for_lost_jobserver(const struct remedy *remedy)
 		return "Write `$(MAKE)` in place of `{program}`{at}, or begin that line with `+`. The line then also "
 		       "runs "
 		       "under `make -n`.";
-	const struct script_stack *script = exec_context(exec_of(remedy))->script;
-	if (script && script->frames[0].language == SCRIPT_PYTHON)
+	const struct script_frame *innermost = forest_innermost_frame(forest, remedy->exec);
+	if (innermost && innermost->language == SCRIPT_PYTHON)
 		return "Pass `close_fds=False` to the subprocess call{at}, and begin the recipe line that runs the "
 		       "script "
 		       "with `+`, as for `$(MAKE)`. That line then also runs under `make -n`.";
@@ -192,9 +192,9 @@ static const char *choose_for_loop(const struct remedy *remedy)
 	uint32_t parent = forest->execs.items[remedy->exec].parent;
 	if (forest_tool(forest, parent)->batch)
 		return forest_tool(forest, parent)->batch;
-	const struct script_stack *script = exec_context(exec_of(remedy))->script;
+	const struct script_frame *innermost = forest_innermost_frame(forest, remedy->exec);
 	bool is_in_shell =
-	    script ? script->frames[0].language == SCRIPT_SHELL : exec_has_role(forest, parent, ROLE_SHELL);
+	    innermost ? innermost->language == SCRIPT_SHELL : exec_has_role(forest, parent, ROLE_SHELL);
 	if (is_in_shell && forest_tool(forest, remedy->exec)->builtin)
 		return "Replace `{program}`{at} with the shell's own `{builtin}`, which starts no process. Check the "
 		       "edge "

@@ -28,11 +28,6 @@ static void add_heading(struct buffer *out, const struct running *running)
 		buffer_addf(out, "Timed out after %s. Still running then:", elapsed.text);
 }
 
-static struct slice label_at(const struct forest *forest, uint32_t exec)
-{
-	return forest_label(forest, forest->execs.items[exec].label);
-}
-
 /* Appends "blocked on pipe, waiting for cat; from ci.sh:3; id 4, pid 812". */
 static void add_state(const struct wording *wording, const struct running_exec *item)
 {
@@ -46,7 +41,7 @@ static void add_state(const struct wording *wording, const struct running_exec *
 		finding_text_add_name(wording, buffer_slice(&text));
 		if (item->peer != FOREST_NONE) {
 			buffer_add_string(wording->out, ", waiting for ");
-			finding_text_add_name(wording, label_at(wording->forest, item->peer));
+			finding_text_add_name(wording, forest_exec_label(wording->forest, item->peer));
 		}
 		buffer_add_string(wording->out, "; ");
 	} else if (item->is_blocked) {
@@ -131,7 +126,7 @@ json_t *running_report_json(const struct running *running, const struct forest *
 		const struct exec *exec = forest->execs.items[item->exec].exec;
 		json_t *object = json_object();
 		json_set(object, "id", json_integer(exec->id));
-		json_set(object, "label", json_from_slice(label_at(forest, item->exec)));
+		json_set(object, "label", json_from_slice(forest_exec_label(forest, item->exec)));
 		json_set(object, "age_ns", json_integer(item->age_ns));
 		json_set(object, "site", launch_site_json(NULL, exec));
 		json_set(object, "cause", json_string(cause_name(item->cause)));

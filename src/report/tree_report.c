@@ -161,8 +161,7 @@ void tree_report_write_text(const struct tree_report *report, const struct outli
 	int id_width = snprintf(NULL, 0, "%zu", report->forest->id_limit);
 	struct writer writer = {report, terminal, terminal_is_utf8() ? &unicode : &ascii, MAX(id_width, 2),
 	                        path->segments.count > 0};
-	if (report->forest->execs.count)
-		writer.home = exec_site_home(report->forest->execs.items[0].exec);
+	writer.home = forest_home(report->forest);
 	write_titles(&writer);
 	outline_walk(report->forest, path, report->selected, options, write_line, &writer);
 	buffer_deinit(&writer.columns);

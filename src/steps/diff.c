@@ -113,11 +113,6 @@ static struct exec_list list_execs(const struct diff_run *run, const struct step
 	return execs;
 }
 
-static struct slice subject_of(const struct step *step)
-{
-	return slice_drop(map_key(step), step->program_length + 1);
-}
-
 static void compare_arguments(const struct diff *diff, struct diff_row *row)
 {
 	struct exec_list old = list_execs(diff->old, row->old_step), new = list_execs(diff->new, row->new_step);
@@ -125,9 +120,9 @@ static void compare_arguments(const struct diff *diff, struct diff_row *row)
 	VECTOR_FREE(&old);
 	VECTOR_FREE(&new);
 	if (row->change == DIFF_RENAMED)
-		argument_diff_drop_own_files(&row->arguments, subject_of(row->old_step));
+		argument_diff_drop_own_files(&row->arguments, step_subject(row->old_step));
 	if (row->change == DIFF_RENAMED || row->new_step->names_source)
-		argument_diff_drop_own_files(&row->arguments, subject_of(row->new_step));
+		argument_diff_drop_own_files(&row->arguments, step_subject(row->new_step));
 }
 
 void diff_init(struct diff *diff, const struct diff_run *old, const struct diff_run *new)

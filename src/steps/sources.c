@@ -13,7 +13,7 @@ static struct slice object_name(struct slice path)
 
 struct slice sources_object_name(const struct step *step)
 {
-	return object_name(slice_drop(map_key(step), step->program_length + 1));
+	return object_name(step_subject(step));
 }
 
 /* An absolute path is that of a temporary file, or of the C library's start-up code. */

@@ -147,7 +147,7 @@ static void add_recorded_waits(struct attribution *attribution, const struct for
 
 static struct in_step_span life_of(const struct forest *forest, uint32_t exec)
 {
-	struct span life = forest_process_span(forest, forest->execs.items[exec].process);
+	struct span life = forest_life_of(forest, exec);
 	return (struct in_step_span){life.start_ns, life.end_ns};
 }
 

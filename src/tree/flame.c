@@ -68,7 +68,7 @@ void flame_init(struct flame *flame, const struct forest *forest, struct filter 
 	*flame = (struct flame){0};
 	CLEANUP(index_set_deinit) struct index_set known = {0};
 	AUTO_BUFFER struct buffer name = {0};
-	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
+	struct slice home = forest_home(forest);
 	AUTO_FREE uint32_t *above_children = indexes_create_unset(forest->execs.count);
 
 	for (uint32_t exec = forest->first_root_exec; exec != FOREST_NONE; exec = next_exec(forest, exec)) {

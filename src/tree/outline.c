@@ -71,11 +71,6 @@ static void gather_siblings(struct outliner *outliner, uint32_t first)
 			VECTOR_PUSH(&outliner->members, at);
 }
 
-static int64_t process_time(const struct forest *forest, uint32_t exec)
-{
-	return span_length(forest_process_span(forest, forest->execs.items[exec].process));
-}
-
 static bool is_on_path(const struct outliner *outliner, uint32_t exec)
 {
 	return outliner->path->passes && outliner->path->passes[exec];
@@ -85,7 +80,7 @@ static bool is_on_path(const struct outliner *outliner, uint32_t exec)
 static bool stands_out(const struct outliner *outliner, uint32_t exec)
 {
 	const struct forest *forest = outliner->forest;
-	return process_time(forest, exec) > forest_elapsed_ns(forest) / STANDS_OUT_DIVISOR &&
+	return span_length(forest_life_of(forest, exec)) > forest_elapsed_ns(forest) / STANDS_OUT_DIVISOR &&
 	       (is_on_path(outliner, exec) ||
 	        is_on_path(outliner, forest_last_exec(forest, forest->execs.items[exec].process)));
 }
@@ -172,7 +167,8 @@ static void push_fold(struct outliner *outliner, size_t begin, size_t end, struc
 	fold.count = (uint32_t)(end - begin);
 	fold.first_exec = outliner->members.items[begin];
 	for (size_t i = begin; i < end; i++)
-		fold.weight = duration_add(fold.weight, process_time(outliner->forest, outliner->members.items[i]));
+		fold.weight = duration_add(fold.weight,
+		                           span_length(forest_life_of(outliner->forest, outliner->members.items[i])));
 	if (fold.count == 1 && !fold.is_successor && stands_out(outliner, fold.first_exec))
 		fold.weight = INT64_MAX;
 	VECTOR_PUSH(&outliner->pending, fold);

@@ -44,8 +44,7 @@ static uint32_t exec_running_in(const struct moment *moment, uint32_t process)
 {
 	if (process == FOREST_NONE)
 		return FOREST_NONE;
-	uint32_t exec = forest_last_exec(moment->forest, process);
-	exec = exec == FOREST_NONE ? forest_owner(moment->forest, process) : exec;
+	uint32_t exec = forest_final_program(moment->forest, process);
 	return is_running(moment, exec) ? exec : FOREST_NONE;
 }
 

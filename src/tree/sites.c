@@ -189,8 +189,7 @@ void sites_init(struct sites *sites, const struct forest *forest, struct filter 
 			walk_from(&walk, i);
 	VECTOR_FREE(&walk.visits);
 	buffer_deinit(&walk.key);
-	if (count)
-		sites->home = exec_site_home(forest->execs.items[0].exec);
+	sites->home = forest_home(forest);
 
 	for (struct site *site = map_first(&sites->by_key); site; site = map_next(site))
 		if (site->count)

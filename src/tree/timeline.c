@@ -29,8 +29,7 @@ void timeline_init(struct timeline *timeline, const struct forest *forest, const
 		critical_path_init(timeline->path, forest);
 	}
 	lanes_init(&timeline->lanes, forest, filter);
-	if (forest->execs.count)
-		timeline->home = exec_site_home(forest->execs.items[0].exec);
+	timeline->home = forest_home(forest);
 }
 
 void timeline_deinit(struct timeline *timeline)

@@ -3,11 +3,6 @@
 
 #define RECORD_IT "`exectime record -- COMMAND`"
 
-static struct slice label_of(const struct forest *forest, uint32_t exec)
-{
-	return forest_label(forest, forest->execs.items[exec].label);
-}
-
 void predict_report_add_warnings(const struct forest *forest, const struct prediction *prediction,
                                  struct strings *warnings)
 {
@@ -34,7 +29,7 @@ void predict_report_add_warnings(const struct forest *forest, const struct predi
 		    warnings,
 		    "%.*s ran jobs at once by rules that are not known, so they keep their recorded order and the "
 		    "ranges are wide; to measure another number of jobs, run " RECORD_IT " with it",
-		    SLICE_ARGS(label_of(forest, prediction->unknown_runner)));
+		    SLICE_ARGS(forest_exec_label(forest, prediction->unknown_runner)));
 }
 
 static void add_machine(struct buffer *out, uint32_t jobs, int64_t millicores)
@@ -91,7 +86,7 @@ void predict_report_add_basis(const struct wording *wording, const struct predic
 	}
 	buffer_addf(out, "That rests on %zu job%s, chiefly of ", prediction->job_count,
 	            plural(prediction->job_count));
-	finding_text_add_name(wording, label_of(wording->forest, prediction->runner));
+	finding_text_add_name(wording, forest_exec_label(wording->forest, prediction->runner));
 	buffer_addf(out, ", with %zu %s shown by files and %zu by free job slots.",
 	            prediction->file_dependency_count,
 	            prediction->file_dependency_count == 1 ? "dependency" : "dependencies",

@@ -22,7 +22,7 @@ static struct span list_checks(const struct forest *forest, uint32_t exec, const
 		if (!can_compile || !forest_starts_process(forest, child) ||
 		    !tool_has_any_mark(exec_arguments(forest->execs.items[child].exec), tool->check_marks))
 			continue;
-		struct span life = finders_life_of(forest, child);
+		struct span life = forest_life_of(forest, child);
 		span = (struct span){checks->count ? span.start_ns : life.start_ns, life.end_ns};
 		VECTOR_PUSH(checks, child);
 	}

@@ -13,7 +13,7 @@
 
 static size_t *count_of_sleeps(struct map *counts, const struct forest *forest, uint32_t sleep)
 {
-	const struct script_frame *frame = finders_frame_of(forest, sleep);
+	const struct script_frame *frame = forest_innermost_frame(forest, sleep);
 	const struct forest_exec *node = &forest->execs.items[sleep];
 	uint32_t key[] = {node->parent, node->label, frame ? frame->line : 0};
 	return map_obtain(counts, (struct slice){(const char *)key, sizeof(key)}, sizeof(size_t));
@@ -150,7 +150,7 @@ void find_survivors(struct finding_search *search)
 	const struct forest *forest = search->forest;
 	struct blame_finding finding = {FINDING_SURVIVOR, .max_gain_ns = UNKNOWN};
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		if (forest_process_span(forest, forest->execs.items[i].process).end_ns <= forest->end_ns)
+		if (forest_life_of(forest, i).end_ns <= forest->end_ns)
 			continue;
 		int64_t beyond = forest_exec_span(forest, i).end_ns - forest->end_ns;
 		if (beyond <= PROMPTLY_NS)

@@ -43,23 +43,3 @@ void finders_explain_descendants(struct finding_search *search);
 
 /** Whether a process that has an exec was a subshell first, which ran other commands. */
 bool finders_forked_before_exec(const struct forest *forest, uint32_t process);
-
-/** The span of the exec's process. */
-static inline struct span finders_life_of(const struct forest *forest, uint32_t exec)
-{
-	return forest_process_span(forest, forest->execs.items[exec].process);
-}
-
-/** The innermost frame that started the exec, even in a file that the user does not maintain; or NULL. */
-static inline const struct script_frame *finders_frame_of(const struct forest *forest, uint32_t exec)
-{
-	const struct script_stack *script = exec_context(forest->execs.items[exec].exec)->script;
-	return script && script->count ? &script->frames[0] : NULL;
-}
-
-/** Whether make ran it for a $(shell), and not for a recipe. */
-static inline bool finders_is_shell_function(const struct forest *forest, uint32_t exec)
-{
-	const struct script_frame *frame = finders_frame_of(forest, exec);
-	return frame && frame->language == SCRIPT_MAKE && !frame->function.length;
-}

@@ -5,7 +5,7 @@
 static inline uint32_t job_from(const struct forest *forest, uint32_t exec)
 {
 	while (exec != FOREST_NONE &&
-	       (!forest_starts_process(forest, exec) || finders_is_shell_function(forest, exec)))
+	       (!forest_starts_process(forest, exec) || forest_is_shell_function(forest, exec)))
 		exec = forest->execs.items[exec].next_sibling;
 	return exec;
 }

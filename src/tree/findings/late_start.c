@@ -29,12 +29,12 @@ struct job_timing {
 
 static struct job_timing time_job(const struct forest *forest, uint32_t runner, uint32_t job)
 {
-	struct span life = finders_life_of(forest, job);
+	struct span life = forest_life_of(forest, job);
 	int64_t first_start_ns = life.start_ns, others_end_ns = life.start_ns, last_end_before_ns = 0;
 	struct job_timing timing = {0};
 	EACH_JOB(other, forest, runner)
 	{
-		struct span span = finders_life_of(forest, other);
+		struct span span = forest_life_of(forest, other);
 		if (other == job || span.start_ns >= life.end_ns)
 			continue;
 		first_start_ns = MIN(first_start_ns, span.start_ns);
@@ -45,7 +45,7 @@ static struct job_timing time_job(const struct forest *forest, uint32_t runner, 
 	size_t just_ended = 0;
 	EACH_JOB(other, forest, runner)
 	{
-		struct span span = finders_life_of(forest, other);
+		struct span span = forest_life_of(forest, other);
 		timing.joined_others |= span.start_ns < last_end_before_ns && span.end_ns > life.start_ns;
 		just_ended +=
 		    span.start_ns < last_end_before_ns - PROMPTLY_NS && span.end_ns >= last_end_before_ns - PROMPTLY_NS;

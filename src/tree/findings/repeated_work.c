@@ -39,7 +39,7 @@ static bool can_be_in_loop(const struct finding_search *search, uint32_t exec)
 	const struct forest_exec *node = &forest->execs.items[exec];
 	return node->parent != FOREST_NONE && search->label_counts[node->label] >= MIN_LOOP_EXECS &&
 	       forest->processes.items[node->process].first_child == FOREST_NONE &&
-	       (!exec_has_role(forest, node->parent, ROLE_HAS_TARGETS) || finders_is_shell_function(forest, exec));
+	       (!exec_has_role(forest, node->parent, ROLE_HAS_TARGETS) || forest_is_shell_function(forest, exec));
 }
 
 static bool is_loop_of_tiny_execs(const struct loop *loop)
@@ -122,7 +122,7 @@ static bool can_repeat(const struct finding_search *search, uint32_t index)
 	const struct exec *exec = search->forest->execs.items[index].exec;
 	/* A recipe runs to make its own target, even if that of another target is the same. */
 	if (exec_has_role(search->forest, search->forest->execs.items[index].parent, ROLE_HAS_TARGETS) &&
-	    finders_frame_of(search->forest, index) && !finders_is_shell_function(search->forest, index))
+	    forest_innermost_frame(search->forest, index) && !forest_is_shell_function(search->forest, index))
 		return false;
 	return is_open_to_advice(search, index) && exec->path_length && !exec_is_truncated(exec) &&
 	       !exec_env_script(exec) && !exec_has_role(search->forest, index, ROLE_NO_FIXED_RESULT);
@@ -144,7 +144,7 @@ static struct span span_of_command(const struct forest *forest, uint32_t exec)
 static bool is_retried(const struct forest *forest, uint32_t first, uint32_t again)
 {
 	struct fate fate = forest->processes.items[forest->execs.items[first].process].fate;
-	return fate.kind == END_EXIT && fate.exit_code > 0 && !finders_is_shell_function(forest, again);
+	return fate.kind == END_EXIT && fate.exit_code > 0 && !forest_is_shell_function(forest, again);
 }
 
 /* By process, for the caller to free. */
@@ -191,9 +191,9 @@ static uint32_t *find_previous_runs(const struct finding_search *search)
 /* make expands a variable that was defined with = at every use, and each expansion runs its $(shell) again. */
 static bool is_expanded_again(const struct forest *forest, uint32_t first, uint32_t again)
 {
-	return finders_is_shell_function(forest, first) && finders_is_shell_function(forest, again) &&
+	return forest_is_shell_function(forest, first) && forest_is_shell_function(forest, again) &&
 	       forest->execs.items[first].parent == forest->execs.items[again].parent &&
-	       finders_frame_of(forest, first)->line == finders_frame_of(forest, again)->line;
+	       forest_innermost_frame(forest, first)->line == forest_innermost_frame(forest, again)->line;
 }
 
 void find_repeats(struct finding_search *search)

@@ -83,7 +83,8 @@ static void find_families(struct family_search *work)
 
 static bool is_same_recipe(const struct forest *forest, uint32_t a, uint32_t b)
 {
-	const struct script_frame *first = finders_frame_of(forest, a), *second = finders_frame_of(forest, b);
+	const struct script_frame *first = forest_innermost_frame(forest, a),
+	                          *second = forest_innermost_frame(forest, b);
 	return first && second && first->language == SCRIPT_MAKE &&
 	       slice_equals(first->function, second->function) &&
 	       forest->execs.items[a].parent == forest->execs.items[b].parent;
@@ -94,7 +95,7 @@ static bool add_job(struct job_set *set, const struct family_search *work, uint3
 {
 	const struct forest *forest = work->search->forest;
 	bool is_new = !set->firsts.count || !is_same_recipe(forest, set->last, job);
-	int64_t ns = span_length(finders_life_of(forest, job));
+	int64_t ns = span_length(forest_life_of(forest, job));
 	if (is_new)
 		VECTOR_PUSH(&set->firsts, job);
 	set->last = job;
@@ -114,10 +115,10 @@ static void report(struct finding_search *search, enum finding_kind kind, uint32
 	                      : gains_from_more_jobs(&search->gains, runner, kind == FINDING_POOL);
 	if (gain_ns != UNKNOWN && gain_ns <= jobs->total_ns / MIN_GAIN_DIVISOR)
 		return;
-	struct span span = {.start_ns = finders_life_of(forest, forest->execs.items[runner].first_child).start_ns};
+	struct span span = {.start_ns = forest_life_of(forest, forest->execs.items[runner].first_child).start_ns};
 	EACH_JOB(job, forest, runner)
 	{
-		span.end_ns = MAX(span.end_ns, finders_life_of(forest, job).end_ns);
+		span.end_ns = MAX(span.end_ns, forest_life_of(forest, job).end_ns);
 	}
 	struct tally *tally = tally_for(search, kind, forest_tool(forest, runner));
 	tally_count_parts(tally, runner, runner, &jobs->firsts);
@@ -129,7 +130,7 @@ static void report(struct finding_search *search, enum finding_kind kind, uint32
 
 static void count_long_job(struct family *family, const struct forest *forest, uint32_t job)
 {
-	if (span_length(finders_life_of(forest, job)) < forest_elapsed_ns(forest) / CHAIN_JOB_DIVISOR)
+	if (span_length(forest_life_of(forest, job)) < forest_elapsed_ns(forest) / CHAIN_JOB_DIVISOR)
 		return;
 	const struct forest_exec *execs = forest->execs.items;
 	bool is_similar =
@@ -158,12 +159,12 @@ static void add_jobs_of(struct family_search *work, uint32_t runner)
 	int64_t until_ns = 0;
 	EACH_JOB(job, forest, runner)
 	{
-		struct span life = finders_life_of(forest, job);
+		struct span life = forest_life_of(forest, job);
 		family->overlaps |= life.start_ns < until_ns;
 		until_ns = life.end_ns;
 		/* CMake writes a .NOTPARALLEL of its own, above the make that does the work. */
 		if (is_pooled(forest, job) && (!is_make || work->search->is_users[job])) {
-			pool_overlaps |= pooled.firsts.count && life.start_ns < finders_life_of(forest, pooled.last).end_ns;
+			pool_overlaps |= pooled.firsts.count && life.start_ns < forest_life_of(forest, pooled.last).end_ns;
 			add_job(&pooled, work, job);
 		}
 		if (!work->leads_to_member[job] && add_job(&family->jobs, work, job))

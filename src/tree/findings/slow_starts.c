@@ -37,7 +37,7 @@ void find_shell_init(struct finding_search *search)
 		if (!search->is_users[i] || !forest_starts_process(forest, i) || !is_under_startup_file(exec) ||
 		    !has_argument_in(exec, SHELL_CODE_WORDS))
 			continue;
-		tally_add_exec(tally_for(search, FINDING_SHELL_INIT, NULL), i, finders_life_of(forest, i));
+		tally_add_exec(tally_for(search, FINDING_SHELL_INIT, NULL), i, forest_life_of(forest, i));
 		for (uint32_t hop = i; hop != FOREST_NONE; hop = forest->execs.items[hop].successor)
 			search->is_explained[hop] = true;
 	}

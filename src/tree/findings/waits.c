@@ -6,13 +6,6 @@
 /* From closing its descriptors to its death, a process can take this long on a busy machine. */
 #define MAX_EXIT_NS (200 * NS_PER_MS)
 
-/* The exec that a person would name for the process: its own, or else the script that it is a subshell of. */
-static uint32_t exec_of(const struct forest *forest, uint32_t process)
-{
-	uint32_t exec = forest_last_exec(forest, process);
-	return exec == FOREST_NONE ? forest_owner(forest, process) : exec;
-}
-
 static void add_wait(struct finding_search *search, enum finding_kind kind, uint32_t exec, uint32_t other,
                      struct span span)
 {
@@ -51,7 +44,7 @@ static void add_held_pipe(struct finding_search *search, const struct path_wait 
 	uint32_t reader = attribution_exec_at(forest, wait->waiter, wait->span.end_ns);
 	if (orphaned_ns < wait->span.end_ns &&
 	    orphaned_ns >= forest_process_span(forest, wait->waiter).start_ns - PROMPTLY_NS)
-		add_wait(search, FINDING_HELD_PIPE, exec_of(forest, wait->peer), reader,
+		add_wait(search, FINDING_HELD_PIPE, forest_final_program(forest, wait->peer), reader,
 		         span_from(orphaned_ns, wait->span));
 }
 

@@ -27,11 +27,6 @@ uint32_t grouping_add_leftovers(struct grouping *grouping, struct slice name)
 	return (uint32_t)grouping_count(grouping) - 1;
 }
 
-static struct slice label_of_exec(const struct forest *forest, uint32_t exec)
-{
-	return forest_label(forest, forest->execs.items[exec].label);
-}
-
 static bool has_long_self_time(const struct forest *forest, uint32_t exec)
 {
 	return forest->execs.items[exec].exec->self_ns > forest_elapsed_ns(forest) / LONG_PHASE_DIVISOR;
@@ -44,7 +39,7 @@ static uint32_t group_of_itself(struct grouping *grouping, uint32_t exec, struct
 		return group_named(grouping, SLICE("(other wrappers)"), BLAME_OTHER);
 	name->length = 0;
 	buffer_add_char(name, '(');
-	buffer_add(name, label_of_exec(grouping->forest, exec));
+	buffer_add(name, forest_exec_label(grouping->forest, exec));
 	buffer_add_string(name, " itself)");
 	return group_named(grouping, buffer_slice(name), BLAME_OTHER);
 }
@@ -80,8 +75,7 @@ static void group_by_label(struct grouping *grouping, struct buffer *name)
 
 static bool lasts_long(const struct forest *forest, uint32_t exec)
 {
-	return span_length(forest_process_span(forest, forest->execs.items[exec].process)) >
-	       forest_elapsed_ns(forest) / LONG_PHASE_DIVISOR;
+	return span_length(forest_life_of(forest, exec)) > forest_elapsed_ns(forest) / LONG_PHASE_DIVISOR;
 }
 
 static uint32_t group_of_phase(struct grouping *grouping, uint32_t head, bool shares_label, struct buffer *name)
@@ -91,10 +85,10 @@ static uint32_t group_of_phase(struct grouping *grouping, uint32_t head, bool sh
 	if (target.length)
 		return group_named(grouping, target, BLAME_PHASE);
 	name->length = 0;
-	buffer_add(name, label_of_exec(forest, head));
+	buffer_add(name, forest_exec_label(forest, head));
 	if (phases_has_targets(forest, head) || (shares_label && lasts_long(forest, head)))
 		phases_add_words(forest, head, name);
-	return name->length == label_of_exec(forest, head).length
+	return name->length == forest_exec_label(forest, head).length
 	           ? forest->execs.items[head].label
 	           : group_named(grouping, buffer_slice(name), BLAME_PHASE);
 }
@@ -133,7 +127,7 @@ static void group_by_site(struct grouping *grouping, struct resolved_launches *l
 {
 	const struct forest *forest = grouping->forest;
 	AUTO_FREE uint32_t *site_of = attribution_find_sites(forest, launches);
-	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
+	struct slice home = forest_home(forest);
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		if (site_of[i] == i) {
 			struct exec_site site = exec_site_of(launches, forest->execs.items[i].exec);
@@ -158,7 +152,7 @@ static void group_by_site(struct grouping *grouping, struct resolved_launches *l
 static void group_by_source(struct grouping *grouping, struct buffer *name)
 {
 	const struct forest *forest = grouping->forest;
-	struct slice home = forest->execs.count ? exec_site_home(forest->execs.items[0].exec) : SLICE("");
+	struct slice home = forest_home(forest);
 	uint32_t none = group_named(grouping, SLICE("(not compiling)"), BLAME_OTHER);
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		uint32_t above = forest->attribution.above[i];
@@ -260,7 +254,7 @@ void grouping_add_pipeline_name(struct buffer *out, const struct forest *forest,
 	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
 		uint32_t exec = forest_last_exec(forest, stage);
 		buffer_add_string(out, i ? " | " : "");
-		buffer_add(out, exec == FOREST_NONE ? SLICE("(subshell)") : label_of_exec(forest, exec));
+		buffer_add(out, exec == FOREST_NONE ? SLICE("(subshell)") : forest_exec_label(forest, exec));
 	}
 }
 
@@ -270,9 +264,7 @@ static bool holds_every_stage(const struct grouping *grouping, uint32_t group,
 	const struct forest *forest = grouping->forest;
 	uint32_t stage = pipeline->first_process;
 	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
-		uint32_t exec = forest_last_exec(forest, stage);
-		if (exec == FOREST_NONE)
-			exec = forest_owner(forest, stage);
+		uint32_t exec = forest_final_program(forest, stage);
 		if (exec == FOREST_NONE || grouping->group_of[exec] != group)
 			return false;
 	}

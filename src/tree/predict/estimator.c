@@ -53,7 +53,7 @@ static bool runs_children_at_once(const struct forest *forest, uint32_t exec)
 	     child = forest->execs.items[child].next_sibling) {
 		if (!forest_starts_process(forest, child) || forest->attribution.is_server[child])
 			continue;
-		struct span life = forest_process_span(forest, forest->execs.items[child].process);
+		struct span life = forest_life_of(forest, child);
 		overlapping += life.start_ns < until_ns;
 		until_ns = MAX(until_ns, life.end_ns);
 	}

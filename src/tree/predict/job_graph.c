@@ -7,15 +7,6 @@
 /* A runner below this many others counts as an ordinary program, which bounds every walk up the jobs. */
 #define MAX_DEPTH 64
 
-/* The frame of make's recipe or $(shell) that started the process, or NULL. */
-static const struct script_frame *make_frame_of(const struct forest *forest, uint32_t process)
-{
-	uint32_t exec = forest->processes.items[process].first_exec;
-	const struct script_stack *stack =
-	    exec == FOREST_NONE ? NULL : exec_context(forest->execs.items[exec].exec)->script;
-	return stack && stack->count && stack->frames[0].language == SCRIPT_MAKE ? &stack->frames[0] : NULL;
-}
-
 static void add_command(struct job_graph *graph, uint32_t index, uint32_t process)
 {
 	struct runner_job *job = &graph->jobs.items[index];
@@ -65,13 +56,14 @@ static void follow_package(struct job_graph *graph, struct job_sorter *sorter, u
 
 static void sort_child(struct job_graph *graph, struct job_sorter *sorter, uint32_t process, bool is_first)
 {
-	const struct script_frame *frame = make_frame_of(graph->forest, process);
-	bool is_expansion = frame && !frame->function.length;
+	uint32_t exec = graph->forest->processes.items[process].first_exec;
+	const struct script_frame *frame = exec == FOREST_NONE ? NULL : forest_innermost_frame(graph->forest, exec);
+	bool is_expansion = frame && forest_is_shell_function(graph->forest, exec);
+	bool is_recipe = frame && frame->language == SCRIPT_MAKE && !is_expansion;
 	/* While make reads its files, it runs each $(shell) in turn, as a script would. */
 	if (is_expansion && is_first)
 		return;
-	uint32_t *recipe =
-	    frame && !is_expansion ? map_obtain(&sorter->by_target, frame->function, sizeof(*recipe)) : NULL;
+	uint32_t *recipe = is_recipe ? map_obtain(&sorter->by_target, frame->function, sizeof(*recipe)) : NULL;
 	uint32_t job = recipe && has_ended(graph, *recipe - 1, process) ? *recipe - 1 : sorter->expanding;
 	if (!has_ended(graph, job, process)) {
 		job = add_job(graph, process);

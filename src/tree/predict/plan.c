@@ -140,7 +140,7 @@ static void list_exec_cuts(struct planner *planner, uint32_t exec, struct span l
 	}
 	if (peer == FOREST_NONE)
 		return;
-	struct span other = forest_process_span(forest, forest->execs.items[peer].process);
+	struct span other = forest_life_of(forest, peer);
 	if (span_length(other) && other.end_ns > life.start_ns && other.end_ns < life.end_ns)
 		VECTOR_PUSH(&planner->cuts, {other.end_ns, CUT_JOIN_PEER, forest->execs.items[peer].process});
 }
