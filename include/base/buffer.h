@@ -40,6 +40,16 @@ static inline void buffer_add_char(struct buffer *buffer, char byte)
 	buffer->length++;
 }
 
+/** Appends `name`, after `folder` and a slash unless it is an absolute path. */
+static inline void buffer_add_path(struct buffer *buffer, struct slice folder, struct slice name)
+{
+	if (!slice_starts_with(name, "/")) {
+		buffer_add(buffer, folder);
+		buffer_add_char(buffer, '/');
+	}
+	buffer_add(buffer, name);
+}
+
 /** In decimal, several times faster than buffer_addf(). */
 void buffer_add_integer(struct buffer *buffer, int64_t value);
 void buffer_addf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);

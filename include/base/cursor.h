@@ -79,6 +79,20 @@ static inline bool is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
+static inline bool is_alphanumeric(char c)
+{
+	return is_lower(c) || is_upper(c) || is_digit(c);
+}
+
+/** Takes letters, digits and the bytes in `others`. The result is empty if there are none. */
+static inline struct slice cursor_take_name(struct cursor *cur, const char *others)
+{
+	const char *start = cur->at;
+	while (is_alphanumeric(cursor_peek(cur)) || is_one_of(cursor_peek(cur), others))
+		cur->at++;
+	return slice_between(start, cur->at);
+}
+
 /** The value of a hexadecimal digit, or -1. */
 static inline int hex_digit_value(char c)
 {

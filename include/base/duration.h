@@ -40,6 +40,12 @@ static inline int64_t duration_add_known(int64_t a, int64_t b)
 	return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : duration_add(a, b);
 }
 
+/** 100 times `part_ns` over `whole_ns`, which may be 0. */
+static inline double duration_percent(int64_t part_ns, int64_t whole_ns)
+{
+	return 100.0 * (double)part_ns / (double)MAX(whole_ns, 1);
+}
+
 /** Saturates, since a file can have any timestamp. */
 int64_t duration_from_timespec(struct timespec time);
 

@@ -13,6 +13,8 @@ struct slice {
 };
 
 #define SLICE(literal) ((struct slice){"" literal, sizeof(literal) - 1})
+/** The bytes of a variable or an array, as for the key of a map. */
+#define SLICE_OF_BYTES(object) ((struct slice){(const char *)&(object), sizeof(object)})
 /** The two arguments of a "%.*s". */
 #define SLICE_ARGS(slice) (int)(slice).length, (slice).data
 

@@ -29,3 +29,5 @@ bool tool_find_option(const struct tool *tool, struct slice arguments, const cha
 
 /** Whether the arguments contain any text in one of a row's lists of marks. The list may be NULL. */
 bool tool_has_any_mark(struct slice arguments, const char *marks);
+/** Whether any argument is, as a whole, one of the words in `list`. */
+bool tool_has_argument(struct slice arguments, const char *list);

@@ -14,11 +14,6 @@ static bool is_hex(char c)
 	return is_digit(c) || (c >= 'a' && c <= 'f');
 }
 
-static bool is_alphanumeric(char c)
-{
-	return is_lower(c) || is_upper(c) || is_digit(c);
-}
-
 static bool is_identifier(char c)
 {
 	return is_alphanumeric(c) || c == '_';

@@ -34,7 +34,7 @@ void context_release(const struct exec_context *context)
 
 static void add_number(struct buffer *key, uint64_t number)
 {
-	buffer_add(key, (struct slice){(const char *)&number, sizeof(number)});
+	buffer_add(key, SLICE_OF_BYTES(number));
 }
 
 /* No decoded string holds a NUL. */

@@ -160,21 +160,12 @@ static pid_t end_hold(struct lockstep *lockstep, size_t index)
 	return hold.pid;
 }
 
-/* Returns the state letter that ps shows, or 0. It follows the program's name, which may hold parentheses. */
-static char state_of(pid_t tid, struct buffer *scratch)
-{
-	proc_read(tid, "stat", scratch);
-	buffer_string(scratch);
-	const char *name_end = slice_find_last(buffer_slice(scratch), ") ");
-	return name_end ? name_end[2] : '\0';
-}
-
 /* CPU clocks would not do: on a busy machine a task can be ready for long without getting the core. */
 static bool is_busy(struct lockstep *lockstep, const struct idmap *tasks)
 {
 	size_t stopped = 0;
 	for (const struct idmap_slot *slot = tasks->slots; slot < tasks->slots + tasks->capacity; slot++) {
-		char state = slot->value ? state_of((pid_t)slot->key, &lockstep->scratch) : '\0';
+		char state = slot->value ? proc_state((pid_t)slot->key, &lockstep->scratch) : '\0';
 		stopped += state == 't';
 		/* A wait for the disk ends by itself, and a stop that is not a hold is about to be served. */
 		if (state == 'R' || state == 'D' || stopped > lockstep->holds.count)

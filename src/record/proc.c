@@ -44,14 +44,20 @@ bool proc_read_path(const char *path, struct buffer *out)
 	return count == 0;
 }
 
-void proc_read_folder(pid_t tid, struct buffer *out)
+bool proc_read_link(pid_t tid, const char *name, struct buffer *out)
 {
 	char path[64];
-	snprintf(path, sizeof(path), "/proc/%d/cwd", (int)tid);
+	snprintf(path, sizeof(path), "/proc/%d/%s", (int)tid, name);
 	out->length = 0;
 	ssize_t length = readlink(path, buffer_reserve(out, PATH_MAX), PATH_MAX);
 	if (length > 0 && length < PATH_MAX && out->data[0] == '/')
 		out->length = (size_t)length;
+	return out->length;
+}
+
+void proc_read_folder(pid_t tid, struct buffer *out)
+{
+	proc_read_link(tid, "cwd", out);
 	if (slice_ends_with(buffer_slice(out), DELETED) && access(buffer_string(out), F_OK) != 0)
 		out->length -= strlen(DELETED);
 }

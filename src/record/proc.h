@@ -13,7 +13,9 @@
 bool proc_read(pid_t tid, const char *name, struct buffer *out);
 /** Likewise for any file of the kernel's. */
 bool proc_read_path(const char *path, struct buffer *out);
-/** Replaces the buffer's contents with the task's working folder. Leaves it empty on failure. */
+/** Likewise with the target of the link /proc/TID/NAME. Fails unless that is an absolute path. */
+bool proc_read_link(pid_t tid, const char *name, struct buffer *out);
+/** Likewise with the task's working folder. */
 void proc_read_folder(pid_t tid, struct buffer *out);
 /** The last number on the line of a status file that starts with `key`; or UNKNOWN. */
 int64_t proc_status_number(struct slice status, const char *key);

@@ -19,11 +19,6 @@ enum {
 	COLUMN_COUNT = 9
 };
 
-static double percent_of(int64_t part_ns, int64_t whole_ns)
-{
-	return 100.0 * (double)part_ns / (double)MAX(whole_ns, 1);
-}
-
 static void name_columns(struct column columns[COLUMN_COUNT], enum grouping_key key)
 {
 	static const char *const titles[] = {
@@ -61,7 +56,7 @@ static void add_part(struct table *table, const struct blame *blame, size_t row,
 {
 	const struct blame_row *whole = &blame->rows.items[row];
 	struct blame_part part = blame->parts ? blame->parts[row] : (struct blame_part){0};
-	double percent = percent_of(part.path_ns, whole->path_ns);
+	double percent = duration_percent(part.path_ns, whole->path_ns);
 	text->length = 0;
 	if (percent >= MIN_PART_PERCENT && whole->kind != BLAME_OTHER) {
 		buffer_add(text, part.name);
@@ -97,7 +92,7 @@ static struct table make_table(const struct blame_report *report, struct column 
 	for (size_t i = 0; i < blame->rows.count; i++) {
 		const struct blame_row *row = &blame->rows.items[i];
 		table_add_duration(&table, STYLE_STRONG, row->path_ns);
-		table_addf(&table, STYLE_PLAIN, "%.0f%%", percent_of(row->path_ns, blame->total_ns));
+		table_addf(&table, STYLE_PLAIN, "%.0f%%", duration_percent(row->path_ns, blame->total_ns));
 		add_measure(&table, has_execs(row), row->self_ns);
 		add_measure(&table, has_execs(row) && knows_cpu, row->cpu_ns);
 		table_addf(&table, STYLE_PLAIN, "%.0" PRIu32, row->count);
@@ -161,7 +156,7 @@ static void add_groups(const struct main_groups *groups, const struct wording *w
 	for (size_t i = 0; i < groups->count; i++) {
 		buffer_add_string(wording->out, i ? ", " : title);
 		finding_text_add_name(wording, buffer_slice(&groups->items[i].name));
-		buffer_addf(wording->out, " %.0f%%", percent_of(groups->items[i].ns, groups->whole_ns));
+		buffer_addf(wording->out, " %.0f%%", duration_percent(groups->items[i].ns, groups->whole_ns));
 	}
 }
 
@@ -206,7 +201,8 @@ static void write_finding(const struct terminal *terminal, const struct wording 
 	terminal_printf(terminal, STYLE_STRONG, "%*s  ", TIME_WIDTH, duration_format(finding->ns).text);
 	add_finding(wording, finding);
 	terminal_write_wrapped(terminal, STYLE_PLAIN, INDENT, wording->out);
-	size_t room = percent_of(finding->ns, forest_elapsed_ns(wording->forest)) < LARGE_FINDING_PERCENT ? 1 : 2;
+	size_t room =
+	    duration_percent(finding->ns, forest_elapsed_ns(wording->forest)) < LARGE_FINDING_PERCENT ? 1 : 2;
 	for (size_t i = 0; i < MIN(finding->example_count, room); i++) {
 		fprintf(terminal->file, "%*s  ", INDENT + TIME_WIDTH, duration_format(finding->examples[i].ns).text);
 		finding_text_add_example(wording, finding, i);

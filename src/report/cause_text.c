@@ -62,7 +62,7 @@ static struct cause_totals total_by_cause(const struct cause_times *times)
 
 static double percent_of(const struct cause_totals *totals, size_t index)
 {
-	return 100.0 * (double)totals->items[index].ns / (double)MAX(totals->ns, 1);
+	return duration_percent(totals->items[index].ns, totals->ns);
 }
 
 void cause_text_add_shares(struct buffer *out, const struct cause_times *times, struct slice home,

@@ -16,7 +16,7 @@ const char *finding_text_kind(enum finding_kind kind)
 
 static double percent_of_run(const struct forest *forest, int64_t ns)
 {
-	return 100.0 * (double)ns / (double)MAX(forest_elapsed_ns(forest), 1);
+	return duration_percent(ns, forest_elapsed_ns(forest));
 }
 
 void finding_text_add_sentence(const struct wording *wording, const struct blame_finding *finding)

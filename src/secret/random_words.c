@@ -61,11 +61,6 @@ struct scored_text {
 	bool has_upper, has_lower, is_hex;
 };
 
-static bool is_alphanumeric(char byte)
-{
-	return is_lower((char)(byte | 0x20)) || is_digit(byte);
-}
-
 /* `previous` is the score of the pair before. A capital after usual pairs is only the next word of a name. */
 static int score_pair(char first, char second, int previous)
 {

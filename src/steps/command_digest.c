@@ -14,7 +14,7 @@ static bool take_generated(struct cursor *cur)
 {
 	const char *start = cur->at;
 	size_t digits = 0, lower = 0, inner_upper = 0;
-	for (char c; is_lower(c = cursor_peek(cur)) || is_upper(c) || is_digit(c); cur->at++) {
+	for (char c; is_alphanumeric(c = cursor_peek(cur)); cur->at++) {
 		digits += is_digit(c);
 		lower += is_lower(c);
 		inner_upper += is_upper(c) && cur->at > start;

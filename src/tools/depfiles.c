@@ -1,5 +1,7 @@
 #include "tools/depfiles.h"
 
+#include "tools/tool_options.h"
+
 /* Finds the last value of an option, whether it is attached, follows "=" or is the next argument. */
 static struct slice value_of(struct slice arguments, const char *option)
 {
@@ -15,20 +17,12 @@ static struct slice value_of(struct slice arguments, const char *option)
 	return value;
 }
 
-static bool has_word(struct slice arguments, const char *list)
-{
-	for (struct slice word; slice_split(&arguments, '\0', &word);)
-		if (slice_is_in_list(word, list))
-			return true;
-	return false;
-}
-
 static void find_for_c(struct slice arguments, struct buffer *path)
 {
 	static const char *const options[] = {"-MF", "-Wp,-MD,", "-Wp,-MMD,"};
 	for (size_t i = 0; i < COUNT_OF(options) && !path->length; i++)
 		buffer_add(path, value_of(arguments, options[i]));
-	if (path->length || !has_word(arguments, "-MD -MMD"))
+	if (path->length || !tool_has_argument(arguments, "-MD -MMD"))
 		return;
 
 	/* The file is named after the object, or else after the source and in the working folder. */

@@ -83,3 +83,11 @@ bool tool_has_any_mark(struct slice arguments, const char *marks)
 			return true;
 	return false;
 }
+
+bool tool_has_argument(struct slice arguments, const char *list)
+{
+	for (struct slice word; slice_split(&arguments, '\0', &word);)
+		if (slice_is_in_list(word, list))
+			return true;
+	return false;
+}

@@ -288,7 +288,7 @@ void blame_find_parts(struct blame *blame)
 		if (blame->rows.items[row].group == blame->rejected_group ||
 		    blame->rows.items[row].group == blame->rest_group || part.kind == BLAME_OTHER)
 			continue;
-		int64_t *sum = map_obtain(&sums, (struct slice){(const char *)key, sizeof(key)}, sizeof(*sum));
+		int64_t *sum = map_obtain(&sums, SLICE_OF_BYTES(key), sizeof(*sum));
 		*sum += span_length(critical_path_span(blame->path, i));
 		if (*sum > blame->parts[row].path_ns)
 			blame->parts[row] = (struct blame_part){part.name, *sum};

@@ -6,8 +6,6 @@
 
 #include "launch/line_text.h"
 
-#define ADD_TO_KEY(key, value) buffer_add(key, (struct slice){(const char *)&(value), sizeof(value)})
-
 /* An exec on the way from a root to the one being visited. */
 struct site_visit {
 	uint32_t exec, next_child;
@@ -44,13 +42,13 @@ static struct slice key_of(const struct exec_site *where, const struct launch *l
 		buffer_add(key, slice_basename(launch->path));
 	}
 	buffer_add_char(key, '\0');
-	ADD_TO_KEY(key, where->location.line);
+	buffer_add(key, SLICE_OF_BYTES(where->location.line));
 	if (where->script || where->location.line) {
 		buffer_add(key, where->location.file);
 	} else if (where->location.function.length) {
 		buffer_add(key, where->location.function);
 	} else if (where->call.frame) {
-		ADD_TO_KEY(key, where->call.frame->address);
+		buffer_add(key, SLICE_OF_BYTES(where->call.frame->address));
 		buffer_add(key, where->call.frame->object);
 	}
 	return buffer_slice(key);

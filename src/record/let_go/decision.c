@@ -73,8 +73,7 @@ static struct program_traits *inspect(struct let_go_decider *decider, const char
 	uint64_t identity[] = {file->st_dev, file->st_ino, (uint64_t)file->st_size, (uint64_t)file->st_ctim.tv_sec,
 	                       (uint64_t)file->st_ctim.tv_nsec};
 	size_t known_count = map_count(&decider->programs);
-	struct program_traits *traits = map_obtain(
-	    &decider->programs, (struct slice){(const char *)identity, sizeof(identity)}, sizeof(*traits));
+	struct program_traits *traits = map_obtain(&decider->programs, SLICE_OF_BYTES(identity), sizeof(*traits));
 	if (map_count(&decider->programs) > known_count) {
 		AUTO_ELF_TABLES struct elf_tables *tables = elf_tables_open(path);
 		*traits = (struct program_traits){read_file_capabilities(path), links_leak_checker(tables),

@@ -234,7 +234,7 @@ static void read_dash(const struct script_fork *fork)
 		add_forked_commands(&search);
 	if (has_helper && !fork->is_vfork)
 		find_calls(&search);
-	buffer_add(fork->for_child, (struct slice){(const char *)&search.position, sizeof(search.position)});
+	buffer_add(fork->for_child, SLICE_OF_BYTES(search.position));
 }
 
 const struct script_reader dash_reader = {

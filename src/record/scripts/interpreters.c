@@ -46,8 +46,7 @@ static struct interpreter *inspect(struct interpreters *interpreters, const char
 	                       (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
 	size_t known = map_count(&interpreters->by_identity);
 	struct interpreter *interpreter =
-	    map_obtain(&interpreters->by_identity, (struct slice){(const char *)identity, sizeof(identity)},
-	               sizeof(*interpreter));
+	    map_obtain(&interpreters->by_identity, SLICE_OF_BYTES(identity), sizeof(*interpreter));
 	if (map_count(&interpreters->by_identity) > known) {
 		AUTO_ELF_TABLES struct elf_tables *file = elf_tables_open(path);
 		recognise(interpreter, file);

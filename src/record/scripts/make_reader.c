@@ -130,9 +130,7 @@ static struct script_file *find_file(const struct script_fork *fork, uint64_t lo
 	AUTO_BUFFER struct buffer name = {0}, path = {0};
 	if (!peek_string(fork->peek, peek_u64(fork->peek, location), SCRIPT_MAX_NAME_BYTES, &name))
 		return NULL;
-	if (!slice_starts_with(buffer_slice(&name), "/"))
-		buffer_addf(&path, "%.*s/", SLICE_ARGS(fork->folder));
-	buffer_add(&path, buffer_slice(&name));
+	buffer_add_path(&path, fork->folder, buffer_slice(&name));
 	return script_files_get(fork->files, fork->tid, buffer_slice(&path));
 }
 

@@ -4,14 +4,6 @@
 
 #define MAX_SEARCHED_BYTES 1024
 
-static struct slice take_name(struct cursor *cur)
-{
-	const char *start = cur->at;
-	for (char byte; is_lower(byte = cursor_peek(cur)) || is_upper(byte) || is_digit(byte) || byte == '_';)
-		cur->at++;
-	return slice_between(start, cur->at);
-}
-
 static void skip_any(struct cursor *cur, const char *bytes)
 {
 	cur->at += slice_span(cursor_rest(cur), bytes);
@@ -28,7 +20,7 @@ static struct slice first_argument_of(struct slice call)
 	skip_any(&cur, " \t\r\n*");
 	if (!cursor_skip(&cur, "list("))
 		cursor_skip(&cur, "shlex.split(");
-	struct slice name = take_name(&cur);
+	struct slice name = cursor_take_name(&cur, "_");
 	skip_any(&cur, " \t\r\n");
 	return is_one_of(cursor_peek(&cur), ",)") ? name : SLICE("");
 }
@@ -43,7 +35,7 @@ bool python_helpers_passes_parameter(struct slice definition, struct slice call)
 	struct cursor cur = {keyword, slice_end(definition)};
 	for (bool has_more = cursor_skip_past(&cur, '('); has_more; has_more = cursor_skip_char(&cur, ',')) {
 		skip_any(&cur, " \t\r\n*");
-		if (slice_equals(take_name(&cur), argument))
+		if (slice_equals(cursor_take_name(&cur, "_"), argument))
 			return true;
 		cur.at += slice_until(cursor_rest(&cur), ",)").length;
 	}

@@ -100,7 +100,7 @@ static struct script_file *get_joined(struct script_files *files, pid_t pid, con
 	uint64_t version[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
 	                      (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
 	buffer_add_char(key, '\0');
-	buffer_add(key, (struct slice){(const char *)version, sizeof(version)});
+	buffer_add(key, SLICE_OF_BYTES(version));
 	size_t known = map_count(&files->by_version);
 	struct script_file *file =
 	    map_obtain(&files->by_version, slice_drop(buffer_slice(key), root_length), sizeof(*file));

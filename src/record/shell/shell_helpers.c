@@ -3,14 +3,6 @@
 #include "base/cursor.h"
 #include "tools/tool.h"
 
-static struct slice take_name(struct cursor *cur)
-{
-	const char *start = cur->at;
-	while (cursor_peek(cur) == '_' || shell_signature_add(0, cursor_peek(cur)))
-		cur->at++;
-	return slice_between(start, cur->at);
-}
-
 /* Returns the variable of a word that is one expansion and nothing else, such as "$1" or ("${list[@]}"). */
 static struct slice only_variable_of(struct slice word)
 {
@@ -20,7 +12,7 @@ static struct slice only_variable_of(struct slice word)
 	bool has_braces = cursor_skip_char(&cur, '{');
 	/* ${1+"$@"} is how old scripts write "$@". */
 	bool is_all = cursor_skip(&cur, "@") || cursor_skip(&cur, "*") || cursor_skip(&cur, "1+\"$@\"");
-	struct slice name = is_all ? SLICE("@") : take_name(&cur);
+	struct slice name = is_all ? SLICE("@") : cursor_take_name(&cur, "_");
 	if (has_braces && !cursor_skip_past(&cur, '}'))
 		return SLICE("");
 	return slice_span(cursor_rest(&cur), "\")") == cursor_rest(&cur).length ? name : SLICE("");
@@ -40,7 +32,7 @@ void shell_helpers_add_word(struct shell_argument_variables *variables, struct s
                             struct slice word, bool is_program)
 {
 	struct cursor cur = cursor_from_slice(word);
-	struct slice assigned = take_name(&cur);
+	struct slice assigned = cursor_take_name(&cur, "_");
 	if (assigned.length && cursor_skip_char(&cur, '=')) {
 		if (is_argument(variables, only_variable_of(cursor_rest(&cur))))
 			variables->hashes[variables->count++ % SHELL_MAX_ARGUMENT_VARIABLES] = shell_hash(assigned);

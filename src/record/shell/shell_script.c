@@ -39,7 +39,7 @@ struct slice shell_script_function_of(const struct shell_script *script, const s
 struct slice shell_words_any(void)
 {
 	static const uint32_t any = SHELL_ANY_WORDS;
-	return (struct slice){(const char *)&any, sizeof(any)};
+	return SLICE_OF_BYTES(any);
 }
 
 struct slice shell_script_words_of(const struct shell_script *script, const struct shell_command *command)

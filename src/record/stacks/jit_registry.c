@@ -27,8 +27,7 @@ static uint64_t descriptor_in_file(struct map *searched_files, const char *path)
 		return 0;
 	const uint64_t identity[] = {status.st_dev, status.st_ino, (uint64_t)status.st_ctim.tv_sec,
 	                             (uint64_t)status.st_ctim.tv_nsec};
-	struct searched_file *file =
-	    map_obtain(searched_files, (struct slice){(const char *)identity, sizeof(identity)}, sizeof(*file));
+	struct searched_file *file = map_obtain(searched_files, SLICE_OF_BYTES(identity), sizeof(*file));
 	if (!file->is_searched) {
 		AUTO_ELF_TABLES struct elf_tables *tables = elf_tables_open(path);
 		*file = (struct searched_file){true, elf_tables_variable(tables, DESCRIPTOR_NAME)};
@@ -72,8 +71,7 @@ static void read_list(struct jit_registry *registry, const struct jit_process *p
 	for (uint64_t at = descriptor.first_entry; at && memory_read(process->memory, at, &entry, sizeof(entry));
 	     at = entry.next) {
 		const uint64_t key[] = {at, entry.image_address, entry.image_size};
-		struct jit_object *object =
-		    map_obtain(&registry->objects, (struct slice){(const char *)key, sizeof(key)}, sizeof(*object));
+		struct jit_object *object = map_obtain(&registry->objects, SLICE_OF_BYTES(key), sizeof(*object));
 		if (object->listed_at == process->stop_count)
 			return;
 		if (!object->listed_at) {

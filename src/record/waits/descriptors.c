@@ -47,10 +47,9 @@ struct open_file descriptors_describe(pid_t tid, int number)
 
 void descriptors_read_path(pid_t tid, int number, struct buffer *out)
 {
-	out->length = 0;
-	ssize_t length = readlink(link_of(tid, number).text, buffer_reserve(out, PATH_MAX), PATH_MAX);
-	if (length > 0 && length < PATH_MAX && out->data[0] == '/')
-		out->length = (size_t)length;
+	char name[32];
+	snprintf(name, sizeof(name), "fd/%d", number);
+	proc_read_link(tid, name, out);
 }
 
 void descriptors_read_info(pid_t tid, int number, struct buffer *out)

@@ -70,7 +70,7 @@ void predict_report_add_answer(const struct wording *wording, const struct quest
 	else
 		buffer_addf(out, ". That %s %s (%.0f%%).", saving_ns > 0 ? "saves" : "adds",
 		            duration_format(llabs(saving_ns)).text,
-		            100 * (double)llabs(saving_ns) / (double)MAX(prediction->replay_ns, 1));
+		            duration_percent(llabs(saving_ns), prediction->replay_ns));
 }
 
 void predict_report_add_basis(const struct wording *wording, const struct prediction *prediction,

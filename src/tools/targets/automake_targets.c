@@ -47,9 +47,7 @@ static struct slice folder_in(const struct make_job *job, struct slice assignmen
 	if (next_at_line_start(&cur, job->text, assignment))
 		value = slice_trim(slice_until(cursor_rest(&cur), "\n"));
 	out->length = 0;
-	if (!slice_starts_with(value, "/"))
-		buffer_addf(out, "%.*s/", SLICE_ARGS(build_text_folder(job->path)));
-	buffer_add(out, value);
+	buffer_add_path(out, build_text_folder(job->path), value);
 	return buffer_slice(out);
 }
 
@@ -102,8 +100,7 @@ static bool find_program(const struct sources *sources, const struct make_job *j
 	AUTO_BUFFER struct buffer variable = {0};
 	for (size_t i = 0; i < name.length; i++) {
 		char byte = name.data[i];
-		buffer_add_char(&variable,
-		                is_lower(byte) || is_upper(byte) || is_digit(byte) || byte == '@' ? byte : '_');
+		buffer_add_char(&variable, is_alphanumeric(byte) || byte == '@' ? byte : '_');
 	}
 	buffer_add_string(&variable, "_OBJECTS =");
 	struct cursor cur = cursor_from_slice(job->text);

@@ -9,11 +9,7 @@ struct slice build_text_read(struct build_files files, struct slice folder, stru
                              struct buffer *path)
 {
 	path->length = 0;
-	if (!slice_starts_with(name, "/")) {
-		buffer_add(path, folder);
-		buffer_add_char(path, '/');
-	}
-	buffer_add(path, name);
+	buffer_add_path(path, folder, name);
 	return files.read(files.context, buffer_slice(path));
 }
 
@@ -56,8 +52,7 @@ static struct slice function_called(struct slice before)
 		return SLICE("");
 	drop_trailing(&before, "( \t");
 	const char *start = slice_end(before);
-	while (start > before.data &&
-	       (is_lower(start[-1]) || is_upper(start[-1]) || is_digit(start[-1]) || start[-1] == '_'))
+	while (start > before.data && (is_alphanumeric(start[-1]) || start[-1] == '_'))
 		start--;
 	const char *newline = slice_find_last(before, "\n");
 	bool is_comment = slice_find(slice_between(newline ? newline : before.data, start), "#");

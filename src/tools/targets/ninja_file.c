@@ -12,6 +12,7 @@
 #define MAX_STORED_BYTES (32 << 20)
 #define MAX_BINDINGS 64
 #define MAX_DEPTH 8
+#define NAME_PUNCTUATION "_-."
 
 /* The indented `name = value` lines of a rule or a build statement, not yet expanded. */
 struct bindings {
@@ -52,15 +53,6 @@ static struct slice take_line(struct slice *text, uint32_t *line_count)
 	return whole;
 }
 
-static struct slice take_name(struct cursor *cur, bool allows_dots)
-{
-	const char *start = cur->at;
-	for (char byte; is_lower(byte = cursor_peek(cur)) || is_upper(byte) || is_digit(byte) || byte == '_' ||
-	                byte == '-' || (allows_dots && byte == '.');)
-		cur->at++;
-	return slice_between(start, cur->at);
-}
-
 static void skip_spaces(struct cursor *cur)
 {
 	while (cursor_skip_blanks(cur) || cursor_skip(cur, "$\n") || cursor_skip(cur, "$\r\n"))
@@ -71,7 +63,7 @@ static bool split_binding(struct slice line, struct slice *name, struct slice *v
 {
 	struct cursor cur = cursor_from_slice(line);
 	skip_spaces(&cur);
-	*name = take_name(&cur, true);
+	*name = cursor_take_name(&cur, NAME_PUNCTUATION);
 	skip_spaces(&cur);
 	bool is_binding = name->length && cursor_skip_char(&cur, '=');
 	skip_spaces(&cur);
@@ -125,7 +117,8 @@ static void expand(struct ninja_reader *reader, const struct statement *statemen
 			cursor_skip_blanks(cur);
 		} else {
 			bool has_braces = cursor_skip_char(cur, '{');
-			add_variable(reader, statement, take_name(cur, has_braces), depth + 1, out);
+			add_variable(reader, statement, cursor_take_name(cur, has_braces ? NAME_PUNCTUATION : "_-"),
+			             depth + 1, out);
 			if (has_braces)
 				cursor_skip_char(cur, '}');
 		}
@@ -145,8 +138,7 @@ static struct slice take_path(struct ninja_reader *reader, struct cursor *cur, s
 static bool needs_quotes(struct slice path)
 {
 	for (size_t i = 0; i < path.length; i++)
-		if (!is_lower(path.data[i]) && !is_upper(path.data[i]) && !is_digit(path.data[i]) &&
-		    !is_one_of(path.data[i], "_+-./"))
+		if (!is_alphanumeric(path.data[i]) && !is_one_of(path.data[i], "_+-./"))
 			return true;
 	return false;
 }
@@ -200,7 +192,7 @@ static void read_statement(struct ninja_reader *reader, struct cursor cur, struc
 	while (!cursor_at_end(&cur) && !cursor_skip_char(&cur, ':'))
 		cur.at += *cur.at == '$' && cur.end - cur.at > 1 ? 2 : 1;
 	skip_spaces(&cur);
-	const struct slice *rule = map_find(&reader->rules, take_name(&cur, true));
+	const struct slice *rule = map_find(&reader->rules, cursor_take_name(&cur, NAME_PUNCTUATION));
 	if (!rule)
 		return;
 	statement->inputs = cursor_rest(&cur);
@@ -245,8 +237,8 @@ static void read_file(struct ninja_reader *reader, struct slice name, int depth)
 			read_statement(reader, cur, &statement, found);
 		} else if (cursor_skip(&cur, "rule ")) {
 			skip_spaces(&cur);
-			*(struct slice *)map_obtain(&reader->rules, take_name(&cur, true), sizeof(after)) =
-			    slice_take(after, after.length - text.length);
+			*(struct slice *)map_obtain(&reader->rules, cursor_take_name(&cur, NAME_PUNCTUATION),
+			                            sizeof(after)) = slice_take(after, after.length - text.length);
 		} else if (cursor_skip(&cur, "include ") || cursor_skip(&cur, "subninja ")) {
 			if (depth < MAX_DEPTH)
 				read_file(reader, take_path(reader, &cur, &included), depth + 1);

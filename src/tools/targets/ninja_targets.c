@@ -30,8 +30,7 @@ static void add_job(void *context, const struct ninja_statement *statement)
 	if (map_count(&build->jobs) == MAX_JOBS || output.length + statement->pool.length > MAX_NAME_BYTES)
 		return;
 	uint64_t hash = hash_add(0, statement->command);
-	struct ninja_job *job =
-	    map_obtain(&build->jobs, (struct slice){(const char *)&hash, sizeof(hash)}, sizeof(*job));
+	struct ninja_job *job = map_obtain(&build->jobs, SLICE_OF_BYTES(hash), sizeof(*job));
 	struct slice pool = job->line && !slice_equals(job->pool, statement->pool) ? SLICE("") : statement->pool;
 	*job = (struct ninja_job){map_intern(&build->strings, statement->file), map_intern(&build->strings, output),
 	                          map_intern(&build->strings, pool), statement->line, job->line != 0};
@@ -65,7 +64,7 @@ void ninja_build_destroy(struct ninja_build *build)
 static const struct ninja_job *find_job(const struct ninja_build *build, struct slice command)
 {
 	uint64_t hash = hash_add(0, command);
-	return map_find(&build->jobs, (struct slice){(const char *)&hash, sizeof(hash)});
+	return map_find(&build->jobs, SLICE_OF_BYTES(hash));
 }
 
 void targets_find_for_ninja(struct build_files files, const struct ninja_build *build, struct slice command,

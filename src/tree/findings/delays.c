@@ -16,7 +16,7 @@ static size_t *count_of_sleeps(struct map *counts, const struct forest *forest, 
 	const struct script_frame *frame = forest_innermost_frame(forest, sleep);
 	const struct forest_exec *node = &forest->execs.items[sleep];
 	uint32_t key[] = {node->parent, node->label, frame ? frame->line : 0};
-	return map_obtain(counts, (struct slice){(const char *)key, sizeof(key)}, sizeof(size_t));
+	return map_obtain(counts, SLICE_OF_BYTES(key), sizeof(size_t));
 }
 
 /* A job runner's sleeps are separate jobs, and not a loop. */

@@ -2,6 +2,7 @@
 #include "../indexes.h"
 #include "base/hash.h"
 #include "tally.h"
+#include "tools/tool_options.h"
 #include "tree/shims.h"
 
 /* Starting a program costs a millisecond or two, and ten times that under a tracer on a busy machine. */
@@ -98,15 +99,13 @@ static struct index_slot *find_command(struct index_set *commands, const struct 
  * not in its arguments. */
 static bool reads_standard_input(const struct forest *forest, uint32_t exec)
 {
-	for (struct slice rest = exec_arguments(forest->execs.items[exec].exec), word;
-	     slice_split(&rest, '\0', &word);)
-		if (slice_is_in_list(word, "- /dev/stdin"))
-			return true;
+	struct slice rest = exec_arguments(forest->execs.items[exec].exec);
+	if (tool_has_argument(rest, "- /dev/stdin"))
+		return true;
 	bool has_script = exec_has_role(forest, exec, ROLE_READS_AFTER_SCRIPT);
 	if (!has_script && !exec_has_role(forest, exec, ROLE_READS_FILES))
 		return exec_has_role(forest, exec, ROLE_READS_INPUT);
-	struct slice rest = exec_arguments(forest->execs.items[exec].exec), word, previous = SLICE(""),
-	             last = SLICE("");
+	struct slice word, previous = SLICE(""), last = SLICE("");
 	size_t operands = 0;
 	for (slice_split(&rest, '\0', &word); slice_split(&rest, '\0', &word); previous = word) {
 		last = slice_is(previous, "-e") || slice_is(previous, "-f") ? SLICE("") : word;

@@ -3,6 +3,7 @@
 #include "tally.h"
 #include "tools/command.h"
 #include "tools/paths.h"
+#include "tools/tool_options.h"
 #include "tree/shims.h"
 
 /* A fork takes well under a millisecond to reach its exec, and a few on a busy machine. */
@@ -11,14 +12,6 @@
 #define MIN_SLOW_LAUNCHES 2
 /* The arguments with which tools print shell code that is the same at every start. */
 #define SHELL_CODE_WORDS "init completion completions hook shellenv --completion --completions --bash --zsh"
-
-static bool has_argument_in(const struct exec *exec, const char *words)
-{
-	for (struct slice rest = tool_command_of(exec).arguments, word; slice_split(&rest, '\0', &word);)
-		if (slice_is_in_list(word, words))
-			return true;
-	return false;
-}
 
 static bool is_under_startup_file(const struct exec *exec)
 {
@@ -35,7 +28,7 @@ void find_shell_init(struct finding_search *search)
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		const struct exec *exec = forest->execs.items[i].exec;
 		if (!search->is_users[i] || !forest_starts_process(forest, i) || !is_under_startup_file(exec) ||
-		    !has_argument_in(exec, SHELL_CODE_WORDS))
+		    !tool_has_argument(tool_command_of(exec).arguments, SHELL_CODE_WORDS))
 			continue;
 		tally_add_exec(tally_for(search, FINDING_SHELL_INIT, NULL), i, forest_life_of(forest, i));
 		for (uint32_t hop = i; hop != FOREST_NONE; hop = forest->execs.items[hop].successor)

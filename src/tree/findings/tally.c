@@ -36,8 +36,7 @@ uint32_t tally_group(struct finding_search *search, uint32_t exec)
 	                  site                          ? site->line
 	                  : node->parent == FOREST_NONE ? 0
 	                                                : forest->execs.items[node->parent].label};
-	uint32_t *first =
-	    map_obtain(&search->groups, (struct slice){(const char *)key, sizeof(key)}, sizeof(*first));
+	uint32_t *first = map_obtain(&search->groups, SLICE_OF_BYTES(key), sizeof(*first));
 	if (!*first)
 		*first = exec + 1;
 	return *first - 1;
