@@ -71,7 +71,7 @@ struct summary {
 	uint64_t string_limit;      /* the -s at which strace cut arguments, or 0 if it cut none */
 	uint64_t run_count;         /* commands that the log saw start when nothing else in it was running */
 	bool lacks_head;            /* its first process did something before any exec, as after an attach */
-	bool has_forks, has_waits;
+	bool has_forks;
 	bool has_untraced_children;
 	bool hides_deaths;      /* -qq */
 	bool cut_off;           /* a root that the log saw start has no end */

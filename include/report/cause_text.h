@@ -4,12 +4,7 @@
 #include "format/json.h"
 
 /** Appends "network 127.0.0.1:5432", or just "timer". A file is named as from `home`. Raw bytes. */
-void cause_text_add_from(struct buffer *out, enum cause cause, struct slice on, struct slice home);
-
-static inline void cause_text_add(struct buffer *out, enum cause cause, struct slice on)
-{
-	cause_text_add_from(out, cause, on, SLICE(""));
-}
+void cause_text_add(struct buffer *out, enum cause cause, struct slice on, struct slice home);
 
 /**
  * Appends "CPU 70%, network 127.0.0.1:53 28%", for a sorted list. Each cause comes once, with the file or peer

@@ -13,8 +13,6 @@ struct wording {
 	void (*add_quoted)(struct buffer *out, struct slice text);
 };
 
-/** The name that JSON gives to a kind. */
-const char *finding_text_kind(enum finding_kind kind);
 /** An element of `findings` in blame's JSON. */
 json_t *finding_text_json(const struct forest *forest, const struct blame_finding *finding);
 

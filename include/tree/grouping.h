@@ -71,8 +71,5 @@ struct group grouping_get(const struct grouping *grouping, uint32_t group);
  * but by label and by phase it is a group of its own unless all its stages share one.
  */
 uint32_t grouping_of_segment(struct grouping *grouping, const struct critical_path *path, size_t segment);
-/** Appends "sed | grep". Raw bytes. */
-void grouping_add_pipeline_name(struct buffer *out, const struct forest *forest,
-                                const struct path_pipeline *pipeline);
 /** Adds a group that no exec and no segment is in, for a row that sums what is left. `name` must last. */
 uint32_t grouping_add_leftovers(struct grouping *grouping, struct slice name);

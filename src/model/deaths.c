@@ -74,7 +74,6 @@ void deaths_accept_wait(struct model *model, struct process *parent, const struc
 struct process *deaths_accept_report(struct model *model, struct process *parent, const struct event *event)
 {
 	const struct event_child_death *death = &event->child_death;
-	model->summary.has_waits |= death->by_wait;
 	parent->waits_for_any &= !death->by_wait;
 	bool has_returned = death->returned_after_ns == 0;
 	struct process *child = family_find_child(model, parent, death->child, has_returned);

@@ -36,7 +36,7 @@ static void add_cause(struct buffer *out, struct cause_time time, struct slice h
 	add_quoted(out, buffer_slice(&name));
 }
 
-void cause_text_add_from(struct buffer *out, enum cause cause, struct slice on, struct slice home)
+void cause_text_add(struct buffer *out, enum cause cause, struct slice on, struct slice home)
 {
 	add_cause(out, (struct cause_time){cause, on}, home, buffer_add);
 }

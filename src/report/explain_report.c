@@ -132,7 +132,7 @@ static void write_causes(const struct explanation *explanation, const struct ter
 		table_addf(&table, STYLE_PLAIN, "%.0f%%",
 		           100.0 * (double)time->ns / (double)explanation->exec->self_ns);
 		text.length = 0;
-		cause_text_add_from(&text, time->cause, time->on, exec_site_home(explanation->exec));
+		cause_text_add(&text, time->cause, time->on, exec_site_home(explanation->exec));
 		table_add(&table, STYLE_PLAIN, buffer_slice(&text));
 	}
 	finish_table(&table, terminal);

@@ -9,11 +9,6 @@
 #define MAX_LINKS 6
 #define MIN_PROFILED_PERCENT 40
 
-const char *finding_text_kind(enum finding_kind kind)
-{
-	return finding_words[kind].name;
-}
-
 static double percent_of_run(const struct forest *forest, int64_t ns)
 {
 	return duration_percent(ns, forest_elapsed_ns(forest));
@@ -182,7 +177,7 @@ json_t *finding_text_json(const struct forest *forest, const struct blame_findin
 	AUTO_BUFFER struct buffer text = {0};
 	struct wording wording = {forest, &text, buffer_add};
 	json_t *object = json_object(), *examples = json_array();
-	json_set(object, "kind", json_string(finding_text_kind(finding->kind)));
+	json_set(object, "kind", json_string(finding_words[finding->kind].name));
 	json_set(object, "cost_ns", json_integer(finding->ns));
 	json_set(object, "max_gain_ns", json_from_measure(finding->max_gain_ns));
 	json_set(object, "count", json_from_measure(finding->count ? (int64_t)finding->count : UNKNOWN));

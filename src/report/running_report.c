@@ -37,7 +37,7 @@ static void add_state(const struct wording *wording, const struct running_exec *
 		buffer_add_string(wording->out, "computing; ");
 	} else if (item->cause != CAUSE_UNKNOWN) {
 		buffer_add_string(wording->out, item->cause == CAUSE_STOPPED ? "" : "blocked on ");
-		cause_text_add(&text, item->cause, item->on);
+		cause_text_add(&text, item->cause, item->on, SLICE(""));
 		finding_text_add_name(wording, buffer_slice(&text));
 		if (item->peer != FOREST_NONE) {
 			buffer_add_string(wording->out, ", waiting for ");

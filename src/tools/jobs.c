@@ -9,7 +9,7 @@ static uint32_t parse_jobs(struct slice text)
 {
 	struct cursor cur = cursor_from_slice(text);
 	int64_t jobs = 0;
-	if (text.length && (!cursor_decimal(&cur, &jobs) || !cursor_at_end(&cur) || jobs < 0))
+	if (text.length && (!cursor_decimal(&cur, &jobs) || !cursor_at_end(&cur)))
 		return 0;
 	return jobs && jobs < JOBS_UNLIMITED ? (uint32_t)jobs : JOBS_UNLIMITED;
 }

@@ -247,8 +247,9 @@ struct group grouping_get(const struct grouping *grouping, uint32_t group)
 	                      grouping->key == GROUP_BY_PHASE ? BLAME_PHASE : BLAME_LABEL};
 }
 
-void grouping_add_pipeline_name(struct buffer *out, const struct forest *forest,
-                                const struct path_pipeline *pipeline)
+/* Appends "sed | grep". */
+static void add_pipeline_name(struct buffer *out, const struct forest *forest,
+                              const struct path_pipeline *pipeline)
 {
 	uint32_t stage = pipeline->first_process;
 	for (uint32_t i = 0; i < pipeline->stage_count; i++, stage = forest->processes.items[stage].next_sibling) {
@@ -281,7 +282,7 @@ uint32_t grouping_of_segment(struct grouping *grouping, const struct critical_pa
 	if (charged->pipeline != PATH_NO_PIPELINE && names_pipelines &&
 	    !holds_every_stage(grouping, group, &path->pipelines.items[charged->pipeline])) {
 		AUTO_BUFFER struct buffer name = {0};
-		grouping_add_pipeline_name(&name, grouping->forest, &path->pipelines.items[charged->pipeline]);
+		add_pipeline_name(&name, grouping->forest, &path->pipelines.items[charged->pipeline]);
 		return group_named(grouping, buffer_slice(&name), BLAME_PIPELINE);
 	}
 	return group != FOREST_NONE ? group
