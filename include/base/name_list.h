@@ -8,10 +8,10 @@ struct name_list {
 	size_t count, unnamed_count;
 };
 
-/** Only the first `most_named` are spelled out. */
-static inline void name_list_add(struct name_list *list, struct slice name, size_t most_named)
+/** Only the first `max_named` are spelled out. */
+static inline void name_list_add(struct name_list *list, struct slice name, size_t max_named)
 {
-	if (list->count++ < most_named)
+	if (list->count++ < max_named)
 		buffer_addf(&list->text, "%s%.*s", list->count > 1 ? ", " : "", SLICE_ARGS(name));
 	else
 		list->unnamed_count++;

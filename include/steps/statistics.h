@@ -7,8 +7,8 @@
 /** One measure over the runs of one side. */
 struct series {
 	size_t count; /* 0 if it is not known; all else is 0 then */
-	double least, most;
-	double floor;        /* the least to expect from as many runs as the other side has */
+	double min, max;
+	double floor;        /* the minimum to expect from as many runs as the other side has */
 	double typical;      /* the geometric mean: noise multiplies times */
 	double log_variance; /* of the sample */
 };

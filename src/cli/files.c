@@ -26,7 +26,7 @@ struct error *files_read_text(const char *path, size_t enough, struct buffer *ou
 	return error;
 }
 
-bool files_begin_like(const char *path, bool (*test)(struct slice start))
+bool files_start_matches(const char *path, bool (*test)(struct slice start))
 {
 	AUTO_BUFFER struct buffer start = {0};
 	if (strcmp(path, "-") != 0 && source_is_regular_file(path))
@@ -178,7 +178,7 @@ struct error *files_check_log_output(const char *path, const struct arguments *c
 	if (stat(path, &status) != 0)
 		return error_format("'%s' is a link that leads nowhere; remove it, or give -o another name", path);
 	if (S_ISBLK(status.st_mode) ||
-	    (is_nonempty_file(path, &status) && !files_begin_like(path, starts_with_traced_call)))
+	    (is_nonempty_file(path, &status) && !files_start_matches(path, starts_with_traced_call)))
 		return error_format("'%s' is not a log, and would be overwritten; remove it, or give -o another name",
 		                    path);
 	return NULL;
@@ -197,17 +197,17 @@ static struct error *check_output(const char *path, const struct arguments *inpu
 	if (!is_nonempty_file(path, &output) || output_names_a_descriptor(path))
 		return NULL;
 	TRY(output_check_writable(path));
-	if (files_begin_like(path, is_own_document))
+	if (files_start_matches(path, is_own_document))
 		return NULL;
 	/* If the output's name is forgotten, "-o run-*.log" makes the first run the output. */
 	if (is_protected_log(path, protects_symbolized))
 		return error_format("'%s' is a log, and would be overwritten; give the output another name", path);
-	if (files_begin_like(path, is_program) ||
+	if (files_start_matches(path, is_program) ||
 	    slice_is_in_list(slice_basename(slice_from_string(path)), "Makefile makefile GNUmakefile"))
 		return error_format(
 		    "'%s' is a script or a program, and would be overwritten; give the output another name", path);
 	/* A log that symbolize wrote is none of these, and reading the runs twice is slow. */
-	if (!files_begin_like(path, starts_with_traced_call) && run_files_include(inputs, path))
+	if (!files_start_matches(path, starts_with_traced_call) && run_files_include(inputs, path))
 		return error_format("'%s' is a file that the recorded command used; give the output another name",
 		                    path);
 	return NULL;
@@ -215,7 +215,7 @@ static struct error *check_output(const char *path, const struct arguments *inpu
 
 static struct error *protect_baseline(const char *path)
 {
-	if (path && !output_names_a_descriptor(path) && files_begin_like(path, baseline_names_its_kind))
+	if (path && !output_names_a_descriptor(path) && files_start_matches(path, baseline_names_its_kind))
 		return error_format("'%s' is a baseline, and would be overwritten; give the output another name", path);
 	return NULL;
 }

@@ -6,7 +6,7 @@
 /** Decompresses and decodes, as for a log. Reads on until the end, or until `out` holds `enough` bytes. */
 MUST_CHECK struct error *files_read_text(const char *path, size_t enough, struct buffer *out);
 /** Whether it is a regular file whose text starts with bytes that pass the test. */
-bool files_begin_like(const char *path, bool (*test)(struct slice start));
+bool files_start_matches(const char *path, bool (*test)(struct slice start));
 /**
  * Fails if writing `path`, which may be NULL, would destroy a log in any form, a baseline, a script, a
  * read-only file, one of `inputs` or a file that their runs used. `inputs` are all the files that the command

@@ -66,7 +66,7 @@ struct error *gate_read_runs(struct gate_input *input, const struct arguments *o
                              struct run_set *set)
 {
 	VECTOR_EACH(operand, operands)
-		if (files_begin_like(*operand, baseline_is_likely))
+		if (files_start_matches(*operand, baseline_is_likely))
 			return error_format("'%s' is JSON, not a log; a stored baseline goes after check --baseline",
 			                    *operand);
 	CLEANUP(runs_deinit) struct runs runs = {0};
@@ -105,8 +105,8 @@ static struct error *read_piped(struct gate_input *input, const char *name, stru
 			return error_errno("cannot keep a copy of '%s'", name);
 
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", copy);
-	return files_begin_like(path, baseline_is_likely) ? read_stored(path, name, set)
-	                                                  : gate_read_named_run(input, name, path, false, set);
+	return files_start_matches(path, baseline_is_likely) ? read_stored(path, name, set)
+	                                                     : gate_read_named_run(input, name, path, false, set);
 }
 
 void gate_expand_wildcards(const struct arguments *operands, struct strings *paths)
@@ -156,7 +156,7 @@ struct error *gate_read_baselines(struct gate_input *input, const struct argumen
 		const char *path = paths->items[i];
 		if (is_stream(path))
 			error = read_piped(input, path, set);
-		else if (files_begin_like(path, baseline_is_likely))
+		else if (files_start_matches(path, baseline_is_likely))
 			error = read_stored(path, path, set);
 		else
 			VECTOR_PUSH(&logs, path);

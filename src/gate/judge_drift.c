@@ -27,13 +27,11 @@ struct program_times {
 static bool shows_drift(const struct judged_step *step, enum metric metric)
 {
 	struct series old = judged_old(step, METRIC_COUNT), new = judged_new(step, METRIC_COUNT);
-	return judged_is_constant(step) && old.least <= new.most &&new.least <= old.most &&
-	       !step->arguments_changed && !judged_first_stage(step) &&
-	       judged_old(step, metric)
-	               .count &&judged_new(step, metric)
-	               .count &&judged_old(step, METRIC_SELF)
-	               .least > 0 &&
-	       judged_new(step, METRIC_SELF).least > 0;
+	if (!judged_is_constant(step) || old.min > new.max || new.min > old.max || step->arguments_changed ||
+	    judged_first_stage(step))
+		return false;
+	bool is_measured = MIN(judged_old(step, metric).count, judged_new(step, metric).count) > 0;
+	return is_measured && fmin(judged_old(step, METRIC_SELF).min, judged_new(step, METRIC_SELF).min) > 0;
 }
 
 static void add_times(double sums[2], const struct judged_step *step, enum metric metric, double sign)
@@ -53,8 +51,8 @@ static void measure_machine(const struct judged_steps *steps, double factors[2])
 		struct program_times *times = map_obtain(&programs, match_program(step->match), sizeof(*times));
 		struct series old = judged_old(step, METRIC_SELF), new = judged_new(step, METRIC_SELF);
 		add_times(times->typical, step, METRIC_SELF, 1);
-		times->rise_in_every_run += new.least - old.most;
-		times->fall_in_every_run += old.least - new.most;
+		times->rise_in_every_run += new.min - old.max;
+		times->fall_in_every_run += old.min - new.max;
 		labels++;
 	}
 	if (labels < MIN_LABELS || map_count(&programs) < MIN_PROGRAMS)

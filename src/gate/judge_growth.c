@@ -37,8 +37,8 @@ static void collect_siblings(const struct judged_steps *steps, struct map *progr
 		for (enum metric metric = METRIC_SELF; step->match->old_step && metric <= METRIC_CPU; metric++) {
 			struct series time = judged_new(step, metric);
 			if (time.count)
-				VECTOR_PUSH(&siblings->of[metric].sorted, time.least);
-			siblings->of[metric].sum += time.least;
+				VECTOR_PUSH(&siblings->of[metric].sorted, time.min);
+			siblings->of[metric].sum += time.min;
 		}
 	}
 	for (struct source_siblings *siblings = map_first(programs); siblings; siblings = map_next(siblings))
@@ -56,7 +56,7 @@ static enum metric ordinary_by(const struct judged_step *step, const struct sour
 		if (!own.count || times->sorted.count < MIN_SIBLINGS)
 			continue;
 		double usual = times->sorted.items[(size_t)(ORDINARY_QUANTILE * (double)(times->sorted.count - 1))];
-		if (own.least <= fmax(ORDINARY_FACTOR * usual, (double)step->thresholds[RULE_NEW].amount))
+		if (own.min <= fmax(ORDINARY_FACTOR * usual, (double)step->thresholds[RULE_NEW].amount))
 			return metric;
 	}
 	return METRIC_COUNT;
@@ -65,7 +65,7 @@ static enum metric ordinary_by(const struct judged_step *step, const struct sour
 static void add_note(const struct comparison *comparison, const struct judged_step *step,
                      const struct sibling_times *times, enum metric metric)
 {
-	double own = judged_new(step, metric).least, middle = times->sorted.items[times->sorted.count / 2];
+	double own = judged_new(step, metric).min, middle = times->sorted.items[times->sorted.count / 2];
 	struct gate_finding finding = {FINDING_GROWTH, "growth", metric, UNKNOWN, statistics_round(own), own};
 	verdict_add(comparison->verdict, finding, step->match->label, judged_under(step, METRIC_SELF),
 	            "is new, %s %s; the median of its %zu siblings is %s", metric_name(metric),
@@ -81,7 +81,7 @@ void excuse_ordinary_growth(struct comparison *comparison)
 		struct source_siblings *siblings = map_find(&programs, match_program(step->match));
 		enum metric metric = is_new_source(step) ? ordinary_by(step, siblings) : METRIC_COUNT;
 		if (metric != METRIC_COUNT)
-			siblings->growth += judged_new(step, metric).least / fmax(siblings->of[metric].sum, 1);
+			siblings->growth += judged_new(step, metric).min / fmax(siblings->of[metric].sum, 1);
 	}
 	VECTOR_EACH(step, &comparison->steps) {
 		const struct source_siblings *siblings = map_find(&programs, match_program(step->match));

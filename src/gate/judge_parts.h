@@ -110,7 +110,7 @@ static inline bool judged_is_constant(const struct judged_step *step)
 
 static inline bool judged_runs_more_often(const struct judged_step *step)
 {
-	return judged_new(step, METRIC_COUNT).least > judged_old(step, METRIC_COUNT).most;
+	return judged_new(step, METRIC_COUNT).min > judged_old(step, METRIC_COUNT).max;
 }
 
 static inline bool judged_has_level(const struct judged_step *step, enum finding_level level)

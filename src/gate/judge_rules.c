@@ -53,16 +53,14 @@ static struct rule_outcome exceeds_threshold(const struct trial *trial, enum com
 static struct rule_outcome every_run_exceeds(const struct trial *trial, enum comparison_rule rule,
                                              enum metric metric, double scale)
 {
-	return exceeds_threshold(trial, rule, metric, trial->before[metric].most, trial->after[metric].least,
-	                         scale);
+	return exceeds_threshold(trial, rule, metric, trial->before[metric].max, trial->after[metric].min, scale);
 }
 
 /* Noise only adds time, so each side's best run is the most accurate. */
 static struct rule_outcome best_run_exceeds(const struct trial *trial, enum comparison_rule rule,
                                             enum metric metric, double scale)
 {
-	return exceeds_threshold(trial, rule, metric, trial->before[metric].floor, trial->after[metric].least,
-	                         scale);
+	return exceeds_threshold(trial, rule, metric, trial->before[metric].floor, trial->after[metric].min, scale);
 }
 
 static bool has_cpu_time(const struct trial *trial)
@@ -74,7 +72,7 @@ static bool has_cpu_time(const struct trial *trial)
 static enum metric steadiest_metric(const struct trial *trial)
 {
 	const struct series *cpu = &trial->before[METRIC_CPU];
-	bool computes = cpu->typical >= MIN_SIGNIFICANT_NS && 3 * cpu->least >= trial->before[METRIC_SELF].least;
+	bool computes = cpu->typical >= MIN_SIGNIFICANT_NS && 3 * cpu->min >= trial->before[METRIC_SELF].min;
 	return has_cpu_time(trial) && computes ? METRIC_CPU : METRIC_SELF;
 }
 
@@ -92,7 +90,7 @@ static struct rule_outcome rule_wait(const struct trial *trial)
 		bounded.before[METRIC_TIMER] = bounded.before[METRIC_SELF];
 	struct rule_outcome outcome = every_run_exceeds(&bounded, RULE_WAIT, METRIC_TIMER, 1);
 	/* The number of times that a loop polls does depend on the load. */
-	bool may_poll = trial->after[METRIC_COUNT].least > trial->before[METRIC_COUNT].most;
+	bool may_poll = trial->after[METRIC_COUNT].min > trial->before[METRIC_COUNT].max;
 	outcome.level = may_poll && !knows_the_noise(trial->comparison) ? FINDING_WARNING : FINDING_FAILURE;
 	return outcome;
 }
@@ -110,8 +108,8 @@ static struct rule_outcome rule_gross(const struct trial *trial)
 static struct rule_outcome rule_changed(const struct trial *trial)
 {
 	/* A retry or a poll can run twice as often by chance, so repeats must also add half to all the time. */
-	double added_ns = trial->after[METRIC_SELF].least - trial->before[METRIC_SELF].most;
-	bool is_repeated = trial->after[METRIC_COUNT].least >= 2 * trial->before[METRIC_COUNT].most &&
+	double added_ns = trial->after[METRIC_SELF].min - trial->before[METRIC_SELF].max;
+	bool is_repeated = trial->after[METRIC_COUNT].min >= 2 * trial->before[METRIC_COUNT].max &&
 	                   2 * added_ns >= trial->comparison->old_self_ns;
 	if (!(trial->step->arguments_changed || is_repeated) || trial->step->thresholds[RULE_GROSS].is_off)
 		return (struct rule_outcome){0};
@@ -122,9 +120,9 @@ static struct rule_outcome rule_changed(const struct trial *trial)
 static struct rule_outcome coarse_rules(const struct trial *trial, double scale)
 {
 	struct rule_outcome count = every_run_exceeds(trial, RULE_COUNT, METRIC_COUNT, scale);
-	if (count.fired || trial->after[METRIC_COUNT].least == 0)
+	if (count.fired || trial->after[METRIC_COUNT].min == 0)
 		return count;
-	if (trial->before[METRIC_COUNT].most == 0 ||
+	if (trial->before[METRIC_COUNT].max == 0 ||
 	    (trial->step->group && !trial->step->thresholds[RULE_NEW].is_off))
 		return every_run_exceeds(trial, RULE_NEW, METRIC_SELF, scale);
 	struct rule_outcome wait = rule_wait(trial);
@@ -141,7 +139,7 @@ static struct rule_outcome rule_slower(const struct trial *trial)
 	const struct series *before = &trial->before[metric], *after = &trial->after[metric];
 	struct rule_outcome outcome =
 	    exceeds_threshold(trial, RULE_SLOWER, metric, before->typical, after->typical, 1);
-	if (!outcome.fired || after->least <= before->most || trial->after[METRIC_COUNT].least == 0 ||
+	if (!outcome.fired || after->min <= before->max || trial->after[METRIC_COUNT].min == 0 ||
 	    MIN(before->count, after->count) < VERDICT_RUNS_FOR_NOISE)
 		return (struct rule_outcome){0};
 

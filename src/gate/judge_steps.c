@@ -23,7 +23,7 @@ static bool is_ignored(void *context, const struct step *step)
 
 static void warn_if_partly_ignored(const struct comparison *comparison, const struct judged_step *step)
 {
-	double before = judged_old(step, METRIC_COUNT).least, after = judged_new(step, METRIC_COUNT).most;
+	double before = judged_old(step, METRIC_COUNT).min, after = judged_new(step, METRIC_COUNT).max;
 	if (before <= after || !map_find(&comparison->new->left_out, step->match->label) ||
 	    !comparison->old->has_stored_runs || comparison->old->runs.items[0].left_out_ns)
 		return;
@@ -37,13 +37,13 @@ static void warn_if_partly_ignored(const struct comparison *comparison, const st
 /* The longest time for which the step was left running in any run; UNKNOWN if a run does not record it. */
 static int64_t left_running_ns(const struct cost *cost)
 {
-	int64_t most = 0;
+	int64_t longest = 0;
 	for (size_t run = 0; cost->samples && run < cost->run_count; run++) {
 		if (cost->samples[run].left_running_ms < 0)
 			return UNKNOWN;
-		most = MAX(most, cost->samples[run].left_running_ms * NS_PER_MS);
+		longest = MAX(longest, cost->samples[run].left_running_ms * NS_PER_MS);
 	}
-	return most;
+	return longest;
 }
 
 /* A step that is left running on both sides is a server. If that happens only on the new side, it may hang. */
@@ -51,8 +51,8 @@ static void notice_hang(const struct comparison *comparison, struct judged_step 
 {
 	struct match *match = step->match;
 	int64_t before = left_running_ns(&match->old), after = left_running_ns(&match->new);
-	bool used_to_end = before == 0 || (before == UNKNOWN && cost_series(&match->old, METRIC_SELF).least > 0 &&
-	                                   cost_series(&match->new, METRIC_SELF).most == 0);
+	bool used_to_end = before == 0 || (before == UNKNOWN && cost_series(&match->old, METRIC_SELF).min > 0 &&
+	                                   cost_series(&match->new, METRIC_SELF).max == 0);
 	if (before > 0 && after == 0 && match->new.samples)
 		match->old.counts_servers = true;
 	if (!used_to_end || after <= 0 || (!match->old.samples && after < step->thresholds[RULE_NEW].amount))
@@ -84,7 +84,7 @@ static bool have_other_arguments(const struct match *match)
 	                   slice_basename(step_subject(match->new_step)))))
 		return true;
 	if (!match->old_step || !match->new_step ||
-	    cost_series(&match->old, METRIC_COUNT).most != cost_series(&match->new, METRIC_COUNT).most)
+	    cost_series(&match->old, METRIC_COUNT).max != cost_series(&match->new, METRIC_COUNT).max)
 		return false;
 	uint32_t before = step_arguments_digest(match->old_step), after = step_arguments_digest(match->new_step);
 	return before && after && before != after;

@@ -79,7 +79,7 @@ static bool has_lost_parallelism(const struct comparison *comparison, const stru
                                  const struct run_shape *after, bool swapped)
 {
 	const struct threshold *threshold = &comparison->thresholds[RULE_PARALLELISM];
-	double rise = after->total_ns.least - longest_total(&comparison->steps, before, after, swapped);
+	double rise = after->total_ns.min - longest_total(&comparison->steps, before, after, swapped);
 	return !threshold->is_off &&
 	       rise > before->total_ns.floor * share_without_load(before, after) * threshold->fraction &&
 	       rise >= (double)threshold->amount &&
@@ -99,11 +99,11 @@ static const struct judged_step *find_changed_job_runner(const struct judged_ste
 		}
 	}
 	const struct judged_step *best = NULL;
-	double most = 0;
+	double longest = 0;
 	VECTOR_EACH(step, steps) {
 		const double *below = step->arguments_changed ? map_find(&time_below, step->match->label) : NULL;
-		if (below && *below > most) {
-			most = *below;
+		if (below && *below > longest) {
+			longest = *below;
 			best = step;
 		}
 	}
@@ -148,8 +148,8 @@ static double measure_saving(const struct comparison *comparison)
 		if (judged_is_constant(step) && !judged_runs_more_often(step) &&
 		    (!step->outcome.fired || step->outcome.level == FINDING_NEAR_MISS))
 			continue;
-		double growth = judged_new(step, METRIC_SELF).least -
-		                judged_old(step, METRIC_SELF).least / drift_of(comparison, step, METRIC_SELF, true);
+		double growth = judged_new(step, METRIC_SELF).min -
+		                judged_old(step, METRIC_SELF).min / drift_of(comparison, step, METRIC_SELF, true);
 		*(growth > 0 ? &added : &saved) += fabs(growth);
 	}
 	bool is_clear =

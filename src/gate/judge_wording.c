@@ -60,8 +60,8 @@ static void describe_circumstances(const struct judged_step *step, struct buffer
 	if (step->arguments_changed)
 		buffer_add_string(out, ", with other arguments");
 	else if (step->outcome.rule != RULE_COUNT && step->outcome.rule != RULE_NEW && judged_runs_more_often(step))
-		buffer_addf(out, ", with %.0f -> %.0f execs", judged_old(step, METRIC_COUNT).most,
-		            judged_new(step, METRIC_COUNT).least);
+		buffer_addf(out, ", with %.0f -> %.0f execs", judged_old(step, METRIC_COUNT).max,
+		            judged_new(step, METRIC_COUNT).min);
 	if (step->group && step->group->largest)
 		buffer_addf(out, "; in %s", step->group->largest);
 	if (step->is_rebuilt)

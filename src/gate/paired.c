@@ -42,8 +42,8 @@ static double chance_of_look(const struct paired_runs *runs)
 static bool is_testable(const struct judged_step *step)
 {
 	struct series old = judged_old(step, METRIC_CPU), new = judged_new(step, METRIC_CPU);
-	return step->cpu_match->old.is_always_there && step->cpu_match->new.is_always_there &&old.least > 0 &&
-	       new.least > 0 && fmax(old.typical, new.typical) >= PAIRED_LARGE_NS;
+	return step->cpu_match->old.is_always_there && step->cpu_match->new.is_always_there &&old.min > 0 &&
+	       new.min > 0 && fmax(old.typical, new.typical) >= PAIRED_LARGE_NS;
 }
 
 /* One more source file means one more run of the assembler, which is no slowdown of the assembler. */

@@ -21,7 +21,8 @@ static void free_open_block(void *value)
 	free(open);
 }
 
-static void hold(struct model *model, struct process *process, struct exec *exec, struct blocked_time time)
+static void keep_open_block(struct model *model, struct process *process, struct exec *exec,
+                            struct blocked_time time)
 {
 	struct open_block *open = xmalloc(sizeof(*open) + time.on.length);
 	*open = (struct open_block){process_retain(process), exec_retain(exec), time};
@@ -41,7 +42,7 @@ void blocked_accept(struct model *model, struct process *process, struct blocked
 	time.until_ns = duration_add(origin_ns, time.until_ns);
 	time.ns = MIN(time.ns, time.until_ns - time.from_ns);
 	if (time.is_open)
-		hold(model, process, exec, time);
+		keep_open_block(model, process, exec, time);
 	else if (time.ns)
 		model->consumer.on_blocked(model->consumer.context, process, exec, &time);
 }

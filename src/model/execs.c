@@ -124,17 +124,17 @@ static struct slice either(struct slice first, struct slice second)
 	return first.length ? first : second;
 }
 
-void execs_accept_context(struct model *model, struct exec *exec, const struct event_context *told)
+void execs_accept_context(struct model *model, struct exec *exec, const struct event_context *logged)
 {
 	const struct exec_context *before = exec->context, *known = exec_context(exec);
-	struct event_context all = {either(told->cwd, known->cwd), either(told->package, known->package),
-	                            either(told->hook, known->hook), told->frames, told->frame_count};
-	all.jobs = told->jobs.source == JOB_SOURCE_UNKNOWN ? known->jobs : told->jobs;
+	struct event_context all = {either(logged->cwd, known->cwd), either(logged->package, known->package),
+	                            either(logged->hook, known->hook), logged->frames, logged->frame_count};
+	all.jobs = logged->jobs.source == JOB_SOURCE_UNKNOWN ? known->jobs : logged->jobs;
 	if (!all.frame_count && known->script) {
 		all.frames = known->script->frames;
 		all.frame_count = known->script->count;
 	}
-	exec->secrets_id ^= told->secrets_id;
+	exec->secrets_id ^= logged->secrets_id;
 	exec->context = contexts_obtain(&model->contexts, &all, before);
 	context_release(before);
 }

@@ -93,8 +93,8 @@ void process_note_death(struct process *process, enum evidence evidence, int64_t
 		process->evidence = (uint8_t)evidence;
 		process->end_ns = time_ns;
 	}
-	bool tells_more = process->fate.exit_code < 0 && !process->fate.signal;
-	if (fate.kind != END_UNKNOWN && (is_better || tells_more))
+	bool lacks_status = process->fate.exit_code < 0 && !process->fate.signal;
+	if (fate.kind != END_UNKNOWN && (is_better || lacks_status))
 		process->fate = fate;
 	/* The wait did not ask for the status. Even -qq shows a death by a signal, so this was an exit. */
 	if (process->fate.kind == END_UNKNOWN)

@@ -54,13 +54,13 @@ static void drop_first(int64_t *times, uint32_t *count, uint32_t dropped)
 }
 
 /* Folds at most `most` of the oldest edges, and none later than `limit_ns`. */
-static void fold(struct child_spans *spans, size_t most, int64_t limit_ns)
+static void fold(struct child_spans *spans, size_t max_count, int64_t limit_ns)
 {
 	int64_t *starts = spans->times, *ends = ends_of(spans);
 	sort(starts, spans->start_count);
 	sort(ends, spans->end_count);
 	uint32_t started = 0, ended = 0;
-	while (started + ended < most) {
+	while (started + ended < max_count) {
 		bool is_start =
 		    ended == spans->end_count || (started < spans->start_count && starts[started] <= ends[ended]);
 		int64_t time_ns = is_start ? starts[started] : ends[ended];

@@ -200,7 +200,7 @@ void deaths_finish(struct model *model);
 
 struct exec *execs_accept(struct model *model, struct process *process, const struct event *event);
 void execs_accept_failure(struct model *model, struct process *process, const struct event *event);
-void execs_accept_context(struct model *model, struct exec *exec, const struct event_context *told);
+void execs_accept_context(struct model *model, struct exec *exec, const struct event_context *logged);
 
 /* usage.c */
 

@@ -81,9 +81,9 @@ static void drop_repeats(struct strings *sorted)
 }
 
 /* Takes ownership of `paths`, which share a prefix. */
-static void add_numbered_files(struct runs *runs, struct strings *paths, size_t least_for_a_set)
+static void add_numbered_files(struct runs *runs, struct strings *paths, size_t min_set_size)
 {
-	if (paths->count >= least_for_a_set && !has_pid_column(paths)) {
+	if (paths->count >= min_set_size && !has_pid_column(paths)) {
 		VECTOR_SORT(paths, compare_tasks);
 		drop_repeats(paths);
 		VECTOR_PUSH(runs, {slice_dup(prefix_of(paths->items[0])), *paths, true});

@@ -81,18 +81,18 @@ static int64_t limit_under_mount(struct slice mount, struct slice cgroup, bool i
 
 	AUTO_BUFFER struct buffer folder = {0};
 	add_unescaped(&folder, field(mount, 4));
-	int64_t least = limit_of_folder(buffer_slice(&folder), is_v2);
+	int64_t lowest = limit_of_folder(buffer_slice(&folder), is_v2);
 	for (struct slice name; slice_split(&below, '/', &name);) {
 		buffer_addf(&folder, "/%.*s", SLICE_ARGS(name));
 		int64_t limit = limit_of_folder(buffer_slice(&folder), is_v2);
-		least = MIN(least, limit);
+		lowest = MIN(lowest, limit);
 	}
-	return least;
+	return lowest;
 }
 
 int64_t machine_cgroup_millicores(struct slice cgroups, struct slice mounts)
 {
-	int64_t least = NO_LIMIT;
+	int64_t lowest = NO_LIMIT;
 	for (struct slice path, number, controllers; slice_split(&cgroups, '\n', &path);) {
 		if (!slice_split(&path, ':', &number) || !slice_split(&path, ':', &controllers))
 			continue;
@@ -101,10 +101,10 @@ int64_t machine_cgroup_millicores(struct slice cgroups, struct slice mounts)
 			continue;
 		for (struct slice rest = mounts, mount; slice_split(&rest, '\n', &mount);) {
 			int64_t limit = limit_under_mount(mount, path, is_v2);
-			least = MIN(least, limit);
+			lowest = MIN(lowest, limit);
 		}
 	}
-	return least;
+	return lowest;
 }
 
 int64_t machine_millicores(void)

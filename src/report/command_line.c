@@ -177,14 +177,14 @@ static void add_part_of(struct buffer *out, struct slice text, size_t width)
 }
 
 /* Shows `word` if there is room, if need be only in part. Returns whether all of it fits. */
-static bool show(struct words *words, struct word *word, size_t width, size_t least)
+static bool show(struct words *words, struct word *word, size_t width, size_t min_width)
 {
 	word->is_shown = true;
 	size_t needed = shown_width(words);
 	if (needed <= width)
 		return true;
 	size_t excess = needed - width;
-	if (word->width >= excess + least)
+	if (word->width >= excess + min_width)
 		word->width -= excess;
 	else
 		word->is_shown = false;

@@ -174,16 +174,13 @@ static const char *choose_for_lost_jobserver(const struct remedy *remedy)
 	uint32_t starter = starter_of(forest, remedy->exec);
 	if (exec_has_role(forest, starter, ROLE_READS_MAKEFILE))
 		return "Write `$(MAKE)` in place of `{program}`{at}, or begin that line with `+`. The line then also "
-		       "runs "
-		       "under `make -n`.";
+		       "runs under `make -n`.";
 	const struct script_frame *innermost = forest_innermost_frame(forest, remedy->exec);
 	if (innermost && innermost->language == SCRIPT_PYTHON)
 		return "Pass `close_fds=False` to the subprocess call{at}, and begin the recipe line that runs the "
-		       "script "
-		       "with `+`, as for `$(MAKE)`. That line then also runs under `make -n`.";
+		       "script with `+`, as for `$(MAKE)`. That line then also runs under `make -n`.";
 	return "Begin the recipe line that leads to `{program}`{at} with `+`, as for `$(MAKE)`, and let no program "
-	       "in "
-	       "between close its descriptors. That line then also runs under `make -n`.";
+	       "in between close its descriptors. That line then also runs under `make -n`.";
 }
 
 static const char *choose_for_loop(const struct remedy *remedy)
@@ -197,11 +194,9 @@ static const char *choose_for_loop(const struct remedy *remedy)
 	    innermost ? innermost->language == SCRIPT_SHELL : exec_has_role(forest, parent, ROLE_SHELL);
 	if (is_in_shell && forest_tool(forest, remedy->exec)->builtin)
 		return "Replace `{program}`{at} with the shell's own `{builtin}`, which starts no process. Check the "
-		       "edge "
-		       "cases, such as empty text or a final slash.";
+		       "edge cases, such as empty text or a final slash.";
 	return "Take `{label}`{at} out of its loop and run it once on all the input, or do that work in the "
-	       "script's "
-	       "own language. One run has only one exit status.";
+	       "script's own language. One run has only one exit status.";
 }
 
 static const char *choose_for_shim(const struct remedy *remedy)
@@ -210,13 +205,11 @@ static const char *choose_for_shim(const struct remedy *remedy)
 	    tool_has_role(tool_find(shims_manager(remedy->wording->forest, remedy->exec)), ROLE_VERSION_MANAGER);
 	if (is_managed && slice_find(text_of_fact(remedy, SLICE("real")), "/bin/"))
 		return "Run `{real}` directly{at}, or put its folder first in `PATH`. It then no longer follows the "
-		       "version "
-		       "that `{manager}` selects.";
+		       "version that `{manager}` selects.";
 	/* The shim led to a hook of the manager, and not yet to the program. */
 	if (is_managed)
 		return "Put the folder of the program that `{manager} which {program}` prints first in `PATH`. It then "
-		       "no "
-		       "longer follows the version that `{manager}` selects.";
+		       "no longer follows the version that `{manager}` selects.";
 	return "Run `{real}` directly{at}, or put its folder first in `PATH`. If the shim sets variables or adds "
 	       "options, set those yourself.";
 }

@@ -44,15 +44,15 @@ struct series series_from(int64_t *values, size_t count, size_t other_count)
 
 	struct series series = {count, (double)values[0], (double)values[count - 1],
 	                        (double)values[matching_rank(count, other_count) - 1]};
-	series.typical = fmin(fmax(exp(mean), series.least), series.most);
+	series.typical = fmin(fmax(exp(mean), series.min), series.max);
 	series.log_variance = squares / (double)(count - 1);
 	return series;
 }
 
 struct series series_scaled(struct series series, double factor)
 {
-	series.least *= factor;
-	series.most *= factor;
+	series.min *= factor;
+	series.max *= factor;
 	series.floor *= factor;
 	series.typical *= factor;
 	return series;

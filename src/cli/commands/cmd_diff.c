@@ -79,7 +79,7 @@ static struct error *read_side(const struct diff_settings *settings, struct diff
 	forest->threads = shared_thread_count(&settings->general);
 	const char *name = side->source->name;
 	TRY(shared_make_filter(&settings->filter, &side->filter));
-	if (files_begin_like(name, baseline_is_likely))
+	if (files_start_matches(name, baseline_is_likely))
 		return error_format(
 		    "'%s' is JSON, not a log; diff needs two logs, and check --baseline takes a stored baseline", name);
 	return reading_read(side->source, &(struct reading_request){&settings->general, forest_consumer(forest)},

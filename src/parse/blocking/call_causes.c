@@ -7,8 +7,7 @@
 #define SYNCS "fsync fdatasync sync syncfs msync sync_file_range"
 #define OTHER_WAITS                                                                                            \
 	"wait4 waitid waitpid futex pause rt_sigsuspend rt_sigtimedwait vfork semop semtimedop msgrcv "            \
-	"mq_timedreceive "                                                                                         \
-	"io_getevents io_uring_enter"
+	"mq_timedreceive io_getevents io_uring_enter"
 
 static struct call_cause waits_for(enum cause cause)
 {

@@ -193,8 +193,8 @@ static uint32_t find_suspect(struct shell_pipeline_finder *finder, struct siblin
 	if (!(is_script || is_filter(forest, reader)) || fed.end_ns > read.end_ns ||
 	    wait_rules_was_stopped(forest, feeder) || ignores_input)
 		return FOREST_NONE;
-	int64_t idle_at_most = span_length(read) - family_cpu_ns(finder, reader);
-	return idle_at_most >= span_length(fed) / 2 ? feeder : FOREST_NONE;
+	int64_t max_idle_ns = span_length(read) - family_cpu_ns(finder, reader);
+	return max_idle_ns >= span_length(fed) / 2 ? feeder : FOREST_NONE;
 }
 
 /* As in `a | (cat; b)`: the first thing that the reader ran was idle, and ended with the feeder. */
