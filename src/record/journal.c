@@ -8,6 +8,7 @@
 #include "job_variables.h"
 #include "machine.h"
 #include "proc.h"
+#include "traced_tasks.h"
 #include "waits/blocked_call.h"
 
 /*
@@ -20,81 +21,14 @@
 /* A fork that was off its core for less is not worth a read of /proc. Its wait counts toward its first exec. */
 #define BRIEF_LAUNCH_NS (500 * NS_PER_US)
 
-struct traced_task {
-	pid_t tid;
-	struct traced_process *process;
-	size_t index; /* among its process's threads */
-	bool has_exited;
-};
-
-struct traced_process {
-	pid_t pid;
-	struct traced_task leader;
-	VECTOR(struct traced_task *) threads; /* besides the leader */
-	size_t running_count;                 /* of its tasks that have not reached their exit */
-	pid_t forker;                         /* the thread that forked it, or 0 */
-	pid_t waiter;                         /* the thread that was blocked in a wait for it as it exited, or 0 */
-	pid_t reaper;                         /* its parent as it exited, or 0 */
-	int64_t forked_at_ns;
-	struct program_origin origin;
-	struct capture_space *space; /* from its first fork until its next exec */
-	bool has_exec, is_vforked;
-	bool cargo_came_first; /* an ancestor had the variables of cargo and not yet those of npm */
-
-	struct event_usage usage; /* of its current program */
-	int64_t cpu_at_exec_ns;   /* or UNKNOWN */
-	int64_t core_wait_ns;     /* of its threads that have ended, less the leader's at the last exec */
-	int64_t known_peak_bytes; /* the greatest of its earlier programs and its children */
-};
-
-static struct traced_process *find(const struct journal *journal, pid_t tid)
-{
-	const struct traced_task *task = idmap_get(&journal->tasks, tid);
-	return task ? task->process : NULL;
-}
-
 bool journal_knows(const struct journal *journal, pid_t tid)
 {
-	return find(journal, tid);
+	return traced_find(&journal->tasks, tid);
 }
 
 pid_t journal_process_of(const struct journal *journal, pid_t tid)
 {
-	return find(journal, tid)->pid;
-}
-
-static struct traced_process *add_process(struct journal *journal, pid_t pid, int64_t epoch_ns)
-{
-	struct traced_process *process = xmalloc(sizeof(*process));
-	*process = (struct traced_process){pid, {pid, process}, .running_count = 1, .forked_at_ns = epoch_ns};
-	usage_set_unknown(process->usage.usage);
-	idmap_put(&journal->tasks, pid, &process->leader);
-	return process;
-}
-
-static void add_thread(struct journal *journal, struct traced_process *process, pid_t tid)
-{
-	struct traced_task *thread = xmalloc(sizeof(*thread));
-	*thread = (struct traced_task){tid, process, process->threads.count};
-	VECTOR_PUSH(&process->threads, thread);
-	process->running_count++;
-	idmap_put(&journal->tasks, tid, thread);
-}
-
-static void mark_exited(struct traced_task *task)
-{
-	task->process->running_count -= !task->has_exited;
-	task->has_exited = true;
-}
-
-static void remove_thread(struct journal *journal, struct traced_task *thread)
-{
-	struct traced_process *process = thread->process;
-	struct traced_task *last = process->threads.items[--process->threads.count];
-	last->index = thread->index;
-	process->threads.items[last->index] = last;
-	mark_exited(thread);
-	free(idmap_remove(&journal->tasks, thread->tid));
+	return traced_find(&journal->tasks, tid)->pid;
 }
 
 /* An exec and a death both end the other threads and the address space. */
@@ -115,22 +49,9 @@ static void remove_process(struct journal *journal, struct traced_process *proce
 	free(process);
 }
 
-struct traced_processes VECTOR_OF(struct traced_process *);
-
-static struct traced_processes list_processes(const struct journal *journal)
-{
-	struct traced_processes processes = {0};
-	for (size_t i = 0; i < journal->tasks.capacity; i++) {
-		const struct traced_task *task = journal->tasks.slots[i].value;
-		if (task && task == &task->process->leader)
-			VECTOR_PUSH(&processes, task->process);
-	}
-	return processes;
-}
-
 void journal_deinit(struct journal *journal)
 {
-	struct traced_processes processes = list_processes(journal);
+	struct traced_processes processes = traced_list(&journal->tasks);
 	VECTOR_EACH(process, &processes)
 		remove_process(journal, *process);
 	VECTOR_FREE(&processes);
@@ -146,14 +67,14 @@ void journal_deinit(struct journal *journal)
 
 static void add_child(struct journal *journal, struct stamp stamp, pid_t child, enum fork_kind kind)
 {
-	struct traced_process *parent = find(journal, stamp.tid);
+	struct traced_process *parent = traced_find(&journal->tasks, stamp.tid);
 	log_lines_add_fork(&journal->lines, stamp, kind, child);
 	if (kind == FORK_THREAD) {
-		add_thread(journal, parent, child);
+		traced_add_thread(&journal->tasks, parent, child);
 		watcher_note_thread(journal->watcher, parent->pid);
 		return;
 	}
-	struct traced_process *process = add_process(journal, child, stamp.epoch_ns);
+	struct traced_process *process = traced_add_process(&journal->tasks, child, stamp.epoch_ns);
 	process->forker = stamp.tid;
 	process->origin = parent->origin;
 	process->cargo_came_first = parent->cargo_came_first;
@@ -167,18 +88,19 @@ void journal_adopt(struct journal *journal, struct stamp task)
 	proc_read(task.tid, "status", &journal->scratch);
 	int64_t group = proc_status_number(buffer_slice(&journal->scratch), "Tgid");
 	int64_t creator = group != task.tid ? group : proc_status_number(buffer_slice(&journal->scratch), "PPid");
-	if (creator != UNKNOWN && find(journal, (pid_t)creator)) {
+	if (creator != UNKNOWN && traced_find(&journal->tasks, (pid_t)creator)) {
 		add_child(journal, (struct stamp){(pid_t)creator, task.epoch_ns}, task.tid,
 		          group != task.tid ? FORK_THREAD : FORK_PROCESS);
 		return;
 	}
-	add_process(journal, task.tid, task.epoch_ns)->origin = (struct program_origin){task.tid, task.epoch_ns};
+	traced_add_process(&journal->tasks, task.tid, task.epoch_ns)->origin =
+	    (struct program_origin){task.tid, task.epoch_ns};
 	watcher_note_fork(journal->watcher, 0, task, task.tid);
 }
 
 void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child, bool is_vfork)
 {
-	struct traced_process *process = find(journal, parent.tid);
+	struct traced_process *process = traced_find(&journal->tasks, parent.tid);
 	/* The event does not say what a clone made. */
 	enum fork_kind kind = proc_is_thread_of(process->pid, child) ? FORK_THREAD
 	                      : is_vfork                             ? FORK_VFORK
@@ -262,7 +184,7 @@ static bool is_hidden(struct journal *journal, pid_t pid)
 void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 {
 	struct stamp leader = stop.stamp;
-	struct traced_process *process = find(journal, leader.tid);
+	struct traced_process *process = traced_find(&journal->tasks, leader.tid);
 	if (process->has_exec || leader.epoch_ns - process->forked_at_ns - MAX(stop.cpu_ns, 0) > BRIEF_LAUNCH_NS)
 		stop.core_wait_ns = proc_read_schedule(process->pid).core_wait_ns;
 	note_replaced_peak(process, stop.peak_bytes);
@@ -276,7 +198,8 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 	invocation_read(&journal->invocation, &journal->memory);
 	journal->hidden_count += is_hidden(journal, process->pid);
 	uint64_t fingerprint = log_lines_add_exec(
-	    &journal->lines, leader, find(journal, caller) == process ? caller : leader.tid, &journal->invocation);
+	    &journal->lines, leader, traced_find(&journal->tasks, caller) == process ? caller : leader.tid,
+	    &journal->invocation);
 	if (!journal->has_begun) {
 		log_lines_add_format(&journal->lines);
 		log_lines_add_machine(&journal->lines, journal->millicores);
@@ -308,14 +231,14 @@ static bool is_waiting(struct journal *journal, pid_t tid, pid_t child)
 static pid_t find_waiter(struct journal *journal, const struct traced_process *process, struct slice status,
                          int64_t looks)
 {
-	const struct traced_process *parent = looks < 1 ? NULL : find(journal, process->reaper);
+	const struct traced_process *parent = looks < 1 ? NULL : traced_find(&journal->tasks, process->reaper);
 	if (!parent)
 		return 0;
 	int64_t inner_pid = proc_status_number(status, "NStgid");
 	/* The first process of a PID namespace has a parent outside it. */
 	pid_t child = inner_pid > 1 ? (pid_t)inner_pid : process->pid;
 
-	pid_t likeliest = find(journal, process->forker) == parent ? process->forker : parent->pid;
+	pid_t likeliest = traced_find(&journal->tasks, process->forker) == parent ? process->forker : parent->pid;
 	if (is_waiting(journal, likeliest, child))
 		return likeliest;
 	for (size_t i = 0; i <= parent->threads.count && (int64_t)i + 1 < looks; i++) {
@@ -338,13 +261,13 @@ static void read_status(struct journal *journal, struct traced_process *process,
 
 bool journal_is_brief(const struct journal *journal, struct stamp task)
 {
-	return task.epoch_ns - find(journal, task.tid)->forked_at_ns < LIFETIME_PER_LOOK_NS;
+	return task.epoch_ns - traced_find(&journal->tasks, task.tid)->forked_at_ns < LIFETIME_PER_LOOK_NS;
 }
 
 void journal_note_exit(struct journal *journal, struct stamp task, int wait_status)
 {
-	struct traced_process *process = find(journal, task.tid);
-	mark_exited(idmap_get(&journal->tasks, task.tid));
+	struct traced_process *process = traced_find(&journal->tasks, task.tid);
+	traced_mark_exited(idmap_get(&journal->tasks, task.tid));
 	/* A thread that is killed while it exits has no exit stop, so the last thread may never be seen. */
 	if (task.tid != process->pid && process->running_count)
 		return;
@@ -364,7 +287,7 @@ void journal_note_exit(struct journal *journal, struct stamp task, int wait_stat
 
 void journal_sample_untraced(struct journal *journal, pid_t pid)
 {
-	struct traced_process *process = find(journal, pid);
+	struct traced_process *process = traced_find(&journal->tasks, pid);
 	read_status(journal, process, pid);
 	/* A zombie has no memory, and its parent has been woken. */
 	if (proc_status_number(buffer_slice(&journal->scratch), "VmHWM") != UNKNOWN)
@@ -380,22 +303,23 @@ void journal_note_signal(struct journal *journal, struct stamp task, int signal_
 void journal_note_death(struct journal *journal, struct stop stop)
 {
 	struct stamp task = stop.stamp;
-	struct traced_process *process = find(journal, task.tid);
+	struct traced_process *process = traced_find(&journal->tasks, task.tid);
 	watcher_note_death(journal->watcher, task);
 	if (task.tid != process->pid) {
 		process->core_wait_ns += MAX(stop.core_wait_ns, 0);
 		log_lines_add_death(&journal->lines, task, stop.status);
-		remove_thread(journal, idmap_get(&journal->tasks, task.tid));
+		traced_remove_thread(&journal->tasks, idmap_get(&journal->tasks, task.tid));
 		return;
 	}
 	if (journal->has_begun) {
 		add_usage(journal, process, stop.cpu_ns, stop.core_wait_ns);
 		log_lines_add_death(&journal->lines, task, stop.status);
 	}
-	if (process->waiter && find(journal, process->waiter) && stop.status != STATUS_NOT_KNOWN)
+	if (process->waiter && traced_find(&journal->tasks, process->waiter) && stop.status != STATUS_NOT_KNOWN)
 		log_lines_add_wait(&journal->lines, (struct stamp){process->waiter, task.epoch_ns}, task.tid,
 		                   stop.status);
-	struct traced_process *parent = find(journal, process->reaper > 0 ? process->reaper : process->forker);
+	struct traced_process *parent =
+	    traced_find(&journal->tasks, process->reaper > 0 ? process->reaper : process->forker);
 	if (parent)
 		parent->known_peak_bytes = MAX(parent->known_peak_bytes, stop.peak_bytes);
 	job_files_note_death(&journal->files, process->pid);
@@ -405,7 +329,7 @@ void journal_note_death(struct journal *journal, struct stop stop)
 
 void journal_signal_all(const struct journal *journal, int signal_number)
 {
-	struct traced_processes processes = list_processes(journal);
+	struct traced_processes processes = traced_list(&journal->tasks);
 	VECTOR_EACH(process, &processes)
 		kill((*process)->pid, signal_number);
 	VECTOR_FREE(&processes);
@@ -416,7 +340,7 @@ void journal_finish(struct journal *journal, int64_t epoch_ns, struct strings *w
 	if (!journal->has_begun)
 		return;
 	watcher_flush(journal->watcher, epoch_ns);
-	struct traced_processes processes = list_processes(journal);
+	struct traced_processes processes = traced_list(&journal->tasks);
 	VECTOR_EACH(process, &processes) {
 		read_status(journal, *process, (*process)->pid);
 		add_usage(journal, *process, proc_cpu_ns((*process)->pid),

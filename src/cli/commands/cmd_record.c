@@ -2,14 +2,12 @@
 #include "record/record.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "../command.h"
-#include "../default_log.h"
-#include "../files.h"
+#include "../record_series.h"
 #include "../shared.h"
 #include "../unfinished.h"
 #include "cmd_report.h"
@@ -84,36 +82,26 @@ static struct error *check_usage(const struct record_settings *settings, const s
 	return NULL;
 }
 
-static char *log_path_of_run(const struct record_settings *settings, size_t run)
-{
-	if (settings->repeat == NOT_GIVEN)
-		return xstrdup(settings->log_path);
-	struct slice name = slice_from_string(settings->log_path);
-	const char *packing = slice_ends_with(name, ".zst") ? ".zst" : "";
-	name.length -= strlen(packing);
-	if (slice_ends_with(name, ".log"))
-		name.length -= strlen(".log");
-	return xasprintf("%.*s-%zu.log%s", SLICE_ARGS(name), run, packing);
-}
-
 static void print_warning(const char *message)
 {
 	shared_print_message("warning: ", message);
 }
 
 /* `exectime check NAME-*.log` would take such a file for one of these runs. */
-static void warn_of_leftover(const struct record_settings *settings, size_t next_run)
+static void warn_of_leftover(const struct record_series *series)
 {
-	AUTO_FREE char *path = log_path_of_run(settings, next_run);
+	AUTO_FREE char *path = record_series_path(series, series->runs + 1);
 	AUTO_FREE char *message =
 	    xasprintf("'%s' is left from an earlier recording; remove it and any after it", path);
 	if (access(path, F_OK) == 0)
 		print_warning(message);
 }
 
-static struct error *print_report(const struct record_settings *settings, const char *log_path, size_t runs)
+static struct error *print_report(const struct record_series *series, enum color_choice color)
 {
-	AUTO_FREE char *first_path = log_path_of_run(settings, 1);
+	const char *log_path = series->log_path;
+	size_t runs = series->runs;
+	AUTO_FREE char *first_path = record_series_path(series, 1);
 	AUTO_FREE char *where =
 	    runs > 1 ? xasprintf("%zu runs in %s to %s; this is the last", runs, first_path, log_path)
 	             : xasprintf("in %s", log_path);
@@ -123,8 +111,7 @@ static struct error *print_report(const struct record_settings *settings, const 
 	 * interleave.
 	 */
 	FILE *out = fdopen(dup(STDERR_FILENO), "w");
-	struct error *error =
-	    report_print_default(log_path, out ? out : stderr, (enum color_choice)settings->color);
+	struct error *error = report_print_default(log_path, out ? out : stderr, color);
 	if (out)
 		fclose(out);
 	return error;
@@ -157,98 +144,6 @@ static int choose_status(const struct record_outcome *outcome, bool failed)
 	return STATUS_SIGNAL_BASE + WTERMSIG(outcome->wait_status);
 }
 
-/* The runs of one `exectime record`. */
-struct record_series {
-	const struct record_settings *settings;
-	const struct arguments *command;
-	struct record_request request;
-	size_t wanted_runs, runs;
-	VECTOR(struct staged_log) staged;
-	char *log_path; /* these two are of the latest run */
-	struct record_outcome outcome;
-};
-
-static void series_deinit(struct record_series *recording)
-{
-	VECTOR_EACH(pattern, &recording->request.untraced)
-		regex_destroy(*pattern);
-	VECTOR_FREE(&recording->request.untraced);
-	free(recording->log_path);
-}
-
-/* The earlier logs of this run and of the following ones would be in the command's way too. */
-static struct error *list_replaced_logs(const struct record_series *recording, struct strings *paths)
-{
-	for (size_t run = recording->runs; run <= recording->wanted_runs; run++) {
-		AUTO_FREE char *path = log_path_of_run(recording->settings, run);
-		if (access(path, F_OK) != 0 || !default_log_can_be_staged(path))
-			break;
-		TRY(files_check_log_output(path, recording->command));
-		strings_addf(paths, "%s", path);
-	}
-	return NULL;
-}
-
-static struct error *record_staged(struct record_series *recording, struct record_request request)
-{
-	CLEANUP(strings_deinit) struct strings replaced = {0};
-	TRY(list_replaced_logs(recording, &replaced));
-	struct staged_log log;
-	TRY(default_log_stage(recording->log_path, &log));
-	AUTO_FREE char *note = xasprintf("%s, to be moved to %s at the end", log.temporary_path, log.path);
-	request.log_path = log.temporary_path;
-	request.replaced_logs = &replaced;
-	/* A broken pipe on standard error must not keep the command from running. */
-	sighandler_t inherited = signal(SIGPIPE, SIG_IGN);
-	if (!recording->settings->quiet)
-		shared_print_message("recording in ", note);
-	signal(SIGPIPE, inherited);
-
-	struct error *error = record_run(&request, &recording->outcome);
-	if (recording->outcome.ran) {
-		VECTOR_PUSH(&recording->staged, log);
-	} else {
-		unlink(log.temporary_path);
-		default_log_deinit(&log);
-	}
-	return error;
-}
-
-static struct error *record_next_run(struct record_series *recording)
-{
-	free(recording->log_path);
-	recording->log_path = log_path_of_run(recording->settings, ++recording->runs);
-	recording->outcome = (struct record_outcome){0};
-	TRY(files_check_log_output(recording->log_path, recording->command));
-	struct record_request request = recording->request;
-	request.log_path = recording->log_path;
-	request.is_last = recording->runs == recording->wanted_runs;
-	if (recording->settings->log_path == default_log_path && default_log_can_be_staged(recording->log_path))
-		return record_staged(recording, request);
-	return record_run(&request, &recording->outcome);
-}
-
-static struct error *publish_staged_logs(struct record_series *recording)
-{
-	struct error *error = NULL;
-	VECTOR_EACH(log, &recording->staged) {
-		AUTO_FREE char *wanted_path = xstrdup(log->path);
-		error = error_first(error, default_log_publish(log, recording->request.no_redact));
-		if (strcmp(log->path, wanted_path) != 0) {
-			AUTO_FREE char *message =
-			    xasprintf("'%s' appeared while the command ran, so the log is '%s'", wanted_path, log->path);
-			print_warning(message);
-		}
-		if (strcmp(recording->log_path, wanted_path) == 0) {
-			free(recording->log_path);
-			recording->log_path = xstrdup(log->path);
-		}
-		default_log_deinit(log);
-	}
-	VECTOR_FREE(&recording->staged);
-	return error;
-}
-
 static struct error *run_record(const void *untyped_settings, const struct arguments *operands, int *status)
 {
 	const struct record_settings *settings = untyped_settings;
@@ -257,9 +152,12 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	memcpy(argv, operands->items, operands->count * sizeof(*argv));
 	size_t frames = settings->frames != NOT_GIVEN ? settings->frames : settings->stacks ? DEFAULT_FRAMES : 0;
 	size_t wanted = settings->repeat == NOT_GIVEN ? 1 : settings->repeat;
-	CLEANUP(series_deinit)
-	struct record_series recording = {
-	    settings,
+	CLEANUP(record_series_deinit)
+	struct record_series series = {
+	    settings->log_path,
+	    settings->log_path == default_log_path,
+	    settings->repeat != NOT_GIVEN,
+	    settings->quiet,
 	    operands,
 	    {.argv = argv,
 	     .frame_limit = frames,
@@ -273,30 +171,20 @@ static struct error *run_record(const void *untyped_settings, const struct argum
 	VECTOR_EACH(pattern, &settings->untraced) {
 		struct regex *regex;
 		TRY(regex_create(*pattern, &regex));
-		VECTOR_PUSH(&recording.request.untraced, regex);
+		VECTOR_PUSH(&series.request.untraced, regex);
 	}
-	struct error *error;
-	do {
-		error = record_next_run(&recording);
-	} while (recording.runs < wanted && !error && recording.outcome.wait_status == 0 &&
-	         !recording.outcome.interrupted && !recording.outcome.timed_out);
-
-	/* Nothing more will inherit these, and a closed standard error must not change the status. */
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	error = error_first(error, publish_staged_logs(&recording));
-	const char *log_path = recording.log_path;
-	struct record_outcome outcome = recording.outcome;
-	size_t runs = recording.runs;
+	struct error *error = record_series_run(&series);
+	struct record_outcome outcome = series.outcome;
+	size_t runs = series.runs;
 	if (!error && runs < wanted && outcome.wait_status == 0 && !outcome.timed_out)
 		error = error_format("interrupted after %zu of %zu runs; record them again", runs, wanted);
 	if (settings->repeat != NOT_GIVEN && outcome.ran)
-		warn_of_leftover(settings, runs + 1);
+		warn_of_leftover(&series);
 	bool failed = error;
 	if (!error && outcome.log_is_file && !settings->quiet)
-		error = print_report(settings, log_path, runs);
+		error = print_report(&series, (enum color_choice)settings->color);
 	else if (!error && outcome.log_is_file && outcome.timed_out)
-		print_running(log_path);
+		print_running(series.log_path);
 	else if (outcome.timed_out)
 		shared_print_message("the command timed out after ", duration_format(settings->timeout_ns).text);
 	if (error)

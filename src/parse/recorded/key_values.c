@@ -76,3 +76,9 @@ void key_value_add_text(const struct key_value *pair, struct buffer *out)
 		quoted_take(&cur, '"', out);
 	}
 }
+
+uint32_t key_value_positive(const struct key_value *pair)
+{
+	int64_t number = key_value_number(pair);
+	return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
+}

@@ -15,6 +15,8 @@ struct key_value {
 bool key_value_next(struct cursor *cur, struct key_value *pair);
 /** The value as a whole decimal number, which is never negative; else UNKNOWN. */
 int64_t key_value_number(const struct key_value *pair);
+/** The value as a number above 0 that fits; else 0. */
+uint32_t key_value_positive(const struct key_value *pair);
 /** The value as a pid; else TID_UNNAMED. */
 int32_t key_value_pid(const struct key_value *pair);
 /** Appends the value to `out`, with its quotes and escapes undone. */

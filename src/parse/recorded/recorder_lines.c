@@ -1,6 +1,5 @@
 #include "recorder_lines.h"
 
-#include "base/signals.h"
 #include "key_values.h"
 #include "wait_notes.h"
 
@@ -9,7 +8,6 @@
 /* Far more than the recorder writes for one exec. They only bound what a damaged log can cost. */
 #define FRAME_LIMIT 4096
 #define FRAME_TEXT_LIMIT ((size_t)1 << 20)
-#define CORE_LIMIT 1000000
 
 static bool parse_usage(struct cursor cur, struct parsed_line *parsed)
 {
@@ -74,12 +72,6 @@ static enum script_language language_named(struct slice name)
 	return language;
 }
 
-static uint32_t positive_number_in(const struct key_value *pair)
-{
-	int64_t number = key_value_number(pair);
-	return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
-}
-
 static uint64_t digest_in(const struct key_value *pair)
 {
 	struct cursor cur = cursor_from_slice(pair->value);
@@ -108,7 +100,7 @@ static bool parse_script(struct cursor cur, struct buffer *text, struct parsed_l
 		else if (slice_is(pair.key, "file"))
 			file = pair;
 		else if (slice_is(pair.key, "line"))
-			frame->line = positive_number_in(&pair);
+			frame->line = key_value_positive(&pair);
 		else if (slice_is(pair.key, "function"))
 			function = pair;
 		else if (slice_is(pair.key, "digest"))
@@ -143,11 +135,6 @@ void recorder_lines_parse(struct slice line, struct buffer *text, struct parsed_
 	parsed->text_length = (uint32_t)(text->length - parsed->text_offset);
 }
 
-static void emit(struct recorder_lines *reader, const struct event *event)
-{
-	reader->sink.accept(reader->sink.context, event);
-}
-
 static struct slice take_front(struct slice *rest, size_t length)
 {
 	struct slice front = slice_take(*rest, length);
@@ -172,7 +159,7 @@ void recorder_lines_flush(struct recorder_lines *reader, int64_t time_ns)
 		frame->file = take_front(&rest, frame->file.length);
 		frame->function = take_front(&rest, frame->function.length);
 	}
-	emit(reader, &event);
+	recorder_lines_emit(reader, &event);
 	reader->gathered_pid = TID_UNNAMED;
 	reader->context_text.length = reader->frame_text.length = reader->frames.count = 0;
 	reader->lacks_frame = false;
@@ -201,163 +188,19 @@ static void gather(struct recorder_lines *reader, const struct parsed_line *pars
 	}
 }
 
-static bool accept_machine(struct recorder_lines *reader, struct cursor cur)
-{
-	for (struct key_value pair; key_value_next(&cur, &pair);) {
-		struct cursor value = cursor_from_slice(pair.value);
-		int64_t billionths;
-		if (slice_is(pair.key, "cores") && columns_take_seconds(&value, &billionths) && cursor_at_end(&value) &&
-		    billionths >= 1000000 && billionths / 1000000000 <= CORE_LIMIT)
-			reader->facts->millicores = billionths / 1000000;
-		else if (slice_is(pair.key, "other_cpu_ns"))
-			reader->facts->other_cpu_ns = key_value_number(&pair);
-	}
-	return cursor_at_end(&cur);
-}
-
-static bool accept_format(struct recorder_lines *reader, struct cursor cur)
-{
-	int64_t version;
-	if (!cursor_decimal(&cur, &version))
-		return false;
-	reader->facts->from_recorder |= version > 0;
-	return true;
-}
-
-static bool accept_file(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
-{
-	AUTO_BUFFER struct buffer path = {0};
-	struct event event = {EVENT_FILE, .time_ns = time_ns, .file = {.inode = UNKNOWN, .mtime_ns = UNKNOWN}};
-	for (struct key_value pair; key_value_next(&cur, &pair);) {
-		if (slice_is(pair.key, "pid"))
-			event.tid = key_value_pid(&pair);
-		else if (slice_is(pair.key, "inode"))
-			event.file.inode = key_value_number(&pair);
-		else if (slice_is(pair.key, "mtime_ns"))
-			event.file.mtime_ns = key_value_number(&pair);
-		else if (slice_is(pair.key, "path"))
-			add_string(&path, &pair);
-	}
-	event.file.path = buffer_slice(&path);
-	if (event.tid == TID_UNNAMED || event.file.inode == UNKNOWN || event.file.mtime_ns == UNKNOWN ||
-	    !cursor_at_end(&cur))
-		return false;
-	emit(reader, &event);
-	return true;
-}
-
-static bool accept_blocked(struct recorder_lines *reader, struct cursor cur)
-{
-	AUTO_BUFFER struct buffer on = {0};
-	struct event event = {EVENT_BLOCKED};
-	bool is_sound = wait_notes_parse_blocked(cur, &on, &event);
-	if (is_sound)
-		emit(reader, &event);
-	return is_sound;
-}
-
-/* A reason that only a later release knows is skipped. */
-static bool accept_jobs(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
-{
-	struct event event = {EVENT_CONTEXT, TID_UNNAMED, time_ns, .context = {.jobs = {0}}};
-	for (struct key_value pair; key_value_next(&cur, &pair);) {
-		if (slice_is(pair.key, "pid"))
-			event.tid = key_value_pid(&pair);
-		else if (slice_is(pair.key, "limit"))
-			event.context.jobs.jobs = positive_number_in(&pair);
-		for (enum job_source source = 0; slice_is(pair.key, "source") && source < JOB_SOURCE_COUNT; source++)
-			if (slice_is(pair.value, job_source_name(source)))
-				event.context.jobs.source = source;
-	}
-	if (event.tid != TID_UNNAMED)
-		emit(reader, &event);
-	return event.tid != TID_UNNAMED && cursor_at_end(&cur);
-}
-
-static bool accept_let_go(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
-{
-	struct event event = {EVENT_LET_GO, TID_UNNAMED, time_ns};
-	for (struct key_value pair; key_value_next(&cur, &pair);) {
-		if (slice_is(pair.key, "pid"))
-			event.tid = key_value_pid(&pair);
-		for (enum let_go reason = LET_GO_NO + 1; slice_is(pair.key, "why") && reason < LET_GO_COUNT; reason++)
-			if (slice_is(pair.value, let_go_name(reason)))
-				event.let_go = reason;
-	}
-	if (event.tid != TID_UNNAMED && event.let_go)
-		emit(reader, &event);
-	return event.tid != TID_UNNAMED && cursor_at_end(&cur);
-}
-
-static bool accept_time(struct recorder_lines *reader, struct cursor cur)
-{
-	int64_t epoch_ns = UNKNOWN;
-	struct slice cancelled_by = {0};
-	for (struct key_value pair; key_value_next(&cur, &pair);) {
-		if (slice_is(pair.key, "epoch_ns"))
-			epoch_ns = key_value_number(&pair);
-		else if (slice_is(pair.key, "cancelled_by"))
-			cancelled_by = pair.value;
-	}
-	reader->latest_epoch_ns = MAX(reader->latest_epoch_ns, epoch_ns);
-	if (cancelled_by.length && epoch_ns != UNKNOWN) {
-		reader->cancelled_epoch_ns = epoch_ns;
-		reader->facts->cancel_signal = signal_from_name(cancelled_by);
-	}
-	return cursor_at_end(&cur);
-}
-
-void recorder_lines_finish(struct recorder_lines *reader)
-{
-	struct log_facts *facts = reader->facts;
-	if (facts->epoch_ns == UNKNOWN)
-		return;
-	facts->last_ns = MAX(facts->last_ns, reader->latest_epoch_ns - facts->epoch_ns);
-	facts->cancelled_ns = MAX(reader->cancelled_epoch_ns - facts->epoch_ns, 0);
-}
-
-static bool accept_unparsed(struct recorder_lines *reader, struct slice rest, int64_t time_ns)
-{
-	struct slice kind = {0};
-	slice_split(&rest, ' ', &kind);
-	if (slice_is(kind, "object"))
-		return stack_table_note_object(reader->stacks, rest);
-	if (slice_is(kind, "name"))
-		return stack_table_note_name(reader->stacks, rest);
-	if (slice_is(kind, "blocked"))
-		return accept_blocked(reader, cursor_from_slice(rest));
-	if (slice_is(kind, "file"))
-		return accept_file(reader, cursor_from_slice(rest), time_ns);
-	if (slice_is(kind, "let_go"))
-		return accept_let_go(reader, cursor_from_slice(rest), time_ns);
-	if (slice_is(kind, "time"))
-		return accept_time(reader, cursor_from_slice(rest));
-	if (slice_is(kind, "jobs"))
-		return accept_jobs(reader, cursor_from_slice(rest), time_ns);
-	if (slice_is(kind, "machine"))
-		return accept_machine(reader, cursor_from_slice(rest));
-	if (slice_is(kind, "format") || slice_is(kind, "masked"))
-		reader->facts->is_masked = slice_is(kind, "masked");
-	if (slice_is(kind, "format"))
-		return accept_format(reader, cursor_from_slice(rest));
-	/* A valid line of one of these kinds would have been parsed, so this one is damaged. */
-	reader->lacks_frame |= slice_is(kind, "script");
-	return !slice_is(kind, "script") && !slice_is(kind, "context") && !slice_is(kind, "usage") &&
-	       !slice_is(kind, "wait");
-}
-
 bool recorder_lines_accept(struct recorder_lines *reader, const struct parsed_line *parsed, struct slice text,
                            int64_t time_ns)
 {
 	if (parsed->kind == LINE_RECORDER)
-		return accept_unparsed(reader, text, time_ns);
+		return recorder_lines_accept_rare(reader, text, time_ns);
 	if (parsed->kind == LINE_USAGE)
-		emit(reader, &(struct event){EVENT_USAGE, parsed->other_tid, time_ns, .usage = parsed->usage});
+		recorder_lines_emit(reader,
+		                    &(struct event){EVENT_USAGE, parsed->other_tid, time_ns, .usage = parsed->usage});
 	else if (parsed->kind != LINE_WAIT_NOTE)
 		gather(reader, parsed, text, time_ns);
 	else if (parsed->other_tid != TID_UNNAMED)
-		emit(reader, &(struct event){EVENT_WAIT_EVIDENCE, parsed->other_tid, time_ns,
-		                             .wait_evidence = parsed->wait_evidence});
+		recorder_lines_emit(reader, &(struct event){EVENT_WAIT_EVIDENCE, parsed->other_tid, time_ns,
+		                                            .wait_evidence = parsed->wait_evidence});
 	return true;
 }
 

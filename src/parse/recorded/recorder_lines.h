@@ -22,6 +22,11 @@ struct recorder_lines {
 	bool lacks_frame;                   /* a stack with a frame missing would name the wrong line */
 };
 
+static inline void recorder_lines_emit(struct recorder_lines *reader, const struct event *event)
+{
+	reader->sink.accept(reader->sink.context, event);
+}
+
 /**
  * The first step, on any thread. `line` follows the " * exectime ". Fills in `parsed`, which is zeroed, and
  * appends its strings to `text`. The rare kinds, and any damaged line, are left whole as a LINE_RECORDER.
@@ -30,6 +35,8 @@ void recorder_lines_parse(struct slice line, struct buffer *text, struct parsed_
 /** The second step, in order. `time_ns` is that of the line before. False if the line is damaged. */
 bool recorder_lines_accept(struct recorder_lines *reader, const struct parsed_line *parsed, struct slice text,
                            int64_t time_ns);
+/** The part of that step for a LINE_RECORDER. */
+bool recorder_lines_accept_rare(struct recorder_lines *reader, struct slice rest, int64_t time_ns);
 /** Delivers what is gathered. Call it before the next event and at the end of the log. */
 void recorder_lines_flush(struct recorder_lines *reader, int64_t time_ns);
 /** Adds what the `time` lines said to the facts, whose `epoch_ns` must be set by then. */
