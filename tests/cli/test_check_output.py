@@ -157,6 +157,6 @@ def test_the_documented_commands_make_a_working_gate(tmp_path):
         assert result.returncode == 0 or is_slow, script + result.stderr
 
     write_script('for n in $(seq 40); do echo a | sed s/a/b/; done')
-    [gate] = [script for script in scripts if 'strace' in script and 'check --baseline' in script]
+    [gate] = [script for script in scripts if 'check --baseline' in script]
     result = shell(gate)
     assert result.returncode == 1 and 'sed 1 -> 40 execs' in result.stdout, result.stderr
