@@ -15,6 +15,6 @@ void gains_deinit(struct gains *gains);
  * If the job runner started every job as soon as it was ready, on the recorded cores.
  * With `ignores_free_slots`, only files order the jobs, as they would without a .NOTPARALLEL.
  */
-int64_t gains_from_more_jobs(struct gains *gains, uint32_t runner, bool ignores_free_slots);
+int64_t gains_from_more_jobs(struct gains *gains, uint32_t exec, bool ignores_free_slots);
 /** If the job that this exec is part of started as soon as its inputs were ready. */
 int64_t gains_from_earlier_start(struct gains *gains, uint32_t exec);

@@ -48,6 +48,17 @@ def test_recursive_makes_count_as_one():
     assert 'no_jobs' not in findings(story)
 
 
+def test_many_short_serial_makes_all_count_and_do_not_hide_a_long_one():
+    story = Recorded(end=9260)
+    for start in range(0, 1250, 25):
+        in_turn(story, ['cc -c a.c', 'cc -c b.c'], 10, start, story.run(story.root, 'make', start, start + 22), cpu=10)
+    long = story.run(story.root, 'make -C long', 1250, 9255)
+    in_turn(story, [f'cc -c {name}.c' for name in 'cdef'], 2000, 1250, long, cpu=2000)
+    finding = findings(story)['no_jobs']
+    assert figures(finding) == (9000, 104, 4500)
+    assert 'long' in finding['examples'][0]['text']
+
+
 def test_without_the_cores_more_jobs_are_advised_with_a_reservation():
     assert 'cores to spare' in findings(in_turn(Story('make'), ['one', 'two', 'three'], 300))['no_jobs']['remedy']
 
