@@ -5,13 +5,15 @@ import resource
 import sys
 
 import pytest
-from harness import ROOT, SANITIZED, run
+from blamed import Recorded, blame
+from harness import MS, ROOT, SANITIZED, run
 from story import Story
 
 sys.path.insert(0, str(ROOT / 'scripts/bench'))
 import tree_shapes  # noqa: E402
 
 COUNT = 100_000
+WAITS = 20_000
 
 
 @pytest.fixture(scope='module', params=['deep', 'wide'])
@@ -80,3 +82,16 @@ def test_processes_keep_their_parents_among_thousands_of_threads():
     names = {row['id']: row['argv'][0] for row in execs}
     parents = {row['argv'][0]: names.get(row['parent']) for row in execs}
     assert all((parents[f'under{n}'], parents[f'job{n}']) == (f'job{n}', 'sh') for n in range(1, 4000, 2))
+
+
+def test_many_short_waits_beside_a_long_one():
+    """A subshell is blocked throughout, while the script itself waits on a timer between its commands."""
+    story = Recorded(end=2 * WAITS)
+    subshell = Story.run(story, story.root, None, 0, None)
+    story.note(0, f'blocked pid={subshell} cause=pipe from_ns=0 until_ns={2 * WAITS * MS} ns={2 * WAITS * MS} count=1')
+    for start in range(0, 2 * WAITS, 2):
+        times = f'from_ns={start * MS} until_ns={(start + 1) * MS} ns={MS}'
+        story.note(start + 1, f'blocked pid={story.root} cause=timer {times} count=1')
+        Story.run(story, story.root, 'true', start + 1, start + 2)
+    causes = {cause['cause']: cause['path_ns'] for cause in blame(story)['causes']}
+    assert causes['timer'] == WAITS * MS

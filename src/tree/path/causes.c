@@ -3,29 +3,34 @@
 
 #include "base/idmap.h"
 
-/* The windows of one process of an exec, read once from front to back for spans that come in order. */
+/* The windows of an exec, read once from front to back for spans that come in order. */
 struct window_cursor {
 	const struct forest_blocked *at, *end;
+	VECTOR(const struct forest_blocked *) open; /* those before `at` that may reach into a later span */
 };
 
 /* Appends what `process` was blocked on within `span`, and returns how much of the span is left. */
 static int64_t add_blocked(struct cause_times *times, struct window_cursor *cursor, uint32_t process,
                            struct span span)
 {
-	while (cursor->at < cursor->end && cursor->at->time.until_ns <= span.start_ns)
-		cursor->at++;
+	for (; cursor->at < cursor->end && cursor->at->time.from_ns < span.end_ns; cursor->at++)
+		VECTOR_PUSH(&cursor->open, cursor->at);
 	int64_t left_ns = span_length(span);
-	for (const struct forest_blocked *window = cursor->at;
-	     window < cursor->end && window->time.from_ns < span.end_ns && left_ns; window++) {
-		const struct blocked_time *time = &window->time;
+	size_t kept = 0;
+	VECTOR_EACH(window, &cursor->open) {
+		const struct blocked_time *time = &(*window)->time;
+		if (time->until_ns <= span.start_ns)
+			continue;
+		cursor->open.items[kept++] = *window;
 		int64_t shared_ns = MIN(time->until_ns, span.end_ns) - MAX(time->from_ns, span.start_ns);
-		if (window->process != process || shared_ns <= 0)
+		if ((*window)->process != process || shared_ns <= 0)
 			continue;
 		int64_t ns = MIN(causes_share(shared_ns, time->ns, time->until_ns - time->from_ns), left_ns);
 		if (ns)
 			VECTOR_PUSH(times, {time->cause, time->on, ns});
 		left_ns -= ns;
 	}
+	cursor->open.count = kept;
 	return left_ns;
 }
 
@@ -44,7 +49,8 @@ static int64_t add_own_blocked(struct cause_times *times, const struct forest *f
 	struct span life = forest_exec_span(forest, exec);
 	int64_t left_ns = execs[exec].exec->self_ns, from_ns = life.start_ns;
 	size_t first = times->count;
-	for (uint32_t child = execs[exec].first_child; cursor.at < cursor.end && from_ns < life.end_ns;
+	for (uint32_t child = execs[exec].first_child;
+	     (cursor.at < cursor.end || cursor.open.count) && from_ns < life.end_ns;
 	     child = execs[child].next_sibling) {
 		struct span busy =
 		    child == FOREST_NONE ? (struct span){life.end_ns, life.end_ns} : forest_exec_span(forest, child);
@@ -55,6 +61,7 @@ static int64_t add_own_blocked(struct cause_times *times, const struct forest *f
 		if (child == FOREST_NONE)
 			break;
 	}
+	VECTOR_FREE(&cursor.open);
 	for (size_t i = first; i < times->count; i++)
 		left_ns -= times->items[i].ns = MIN(times->items[i].ns, left_ns);
 	return left_ns;
@@ -81,6 +88,13 @@ struct path_pass {
 	size_t next_fork;           /* among the path's `forks` */
 	struct cause_times parts;
 };
+
+static void free_blocked_exec(void *value)
+{
+	struct blocked_exec *blocked = value;
+	VECTOR_FREE(&blocked->cursor.open);
+	free(blocked);
+}
 
 static void find_blocked_execs(struct path_pass *pass)
 {
@@ -147,7 +161,7 @@ void causes_visit_path(const struct forest *forest, const struct critical_path *
 			visit(context, i, *part);
 		pass.parts.count = 0;
 	}
-	idmap_deinit(&pass.blocked_execs, free);
+	idmap_deinit(&pass.blocked_execs, free_blocked_exec);
 	VECTOR_FREE(&pass.parts);
 }
 
