@@ -22,7 +22,7 @@ bool redact_is_enabled(void);
 void redact_learn_variable(struct slice variable);
 
 enum redact_kind {
-	REDACT_FOLDER,  /* only known values: exectime opens scripts by such paths, and compares them */
+	REDACT_FOLDER,  /* only known values and tokens: exectime opens scripts by such paths, and compares them */
 	REDACT_NAME,    /* also random words */
 	REDACT_MESSAGE, /* also what a single word reveals, such as --token=VALUE or a URL's password */
 	REDACT_SCRIPT,  /* every rule, with the text split as a shell would split it */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/buffer.h"
+#include "secret/redact.h"
 
 #define USUAL_STRING_LIMIT UINT64_C(4096)
 /* Linux refuses a longer argument. */
@@ -16,13 +17,15 @@ void log_warnings_collect_on_reading(const struct log_facts *log, struct strings
 		strings_addf(warnings, "the log changed size while it was read, so this covers only a part; read it "
 		                       "again once strace has finished");
 	if (log->unreadable_count) {
-		const char *file = log->first_unreadable_file;
+		AUTO_BUFFER struct buffer file = {0};
+		if (log->first_unreadable_file)
+			redact_add(&file, slice_from_string(log->first_unreadable_file), REDACT_MESSAGE);
 		strings_addf(warnings,
 		             "%" PRIu64 " event line%s could not be read, the first at line %" PRIu64
 		             "%s%s, so execs may be missing "
 		             "or mistimed; record with -o FILE and pass the file on unchanged",
 		             log->unreadable_count, plural(log->unreadable_count), log->first_unreadable_line,
-		             file ? " of " : "", file ? file : "");
+		             file.length ? " of " : "", buffer_string(&file));
 	}
 	if (log->lost_result_count)
 		strings_addf(warnings,

@@ -227,3 +227,18 @@ void secret_mark_in_word(struct secret_marks *marks, const struct decoded *word,
 		at = at > name ? mark_after_name(marks, word, slice_between(name, at)) : at + 1;
 	}
 }
+
+void secret_mark_tokens(struct secret_marks *marks, const struct decoded *text)
+{
+	for (const char *at = text->text.data, *end = slice_end(text->text); at < end; at++) {
+		const char *start = at;
+		while (at < end && is_name_byte(*at))
+			at++;
+		struct slice name = slice_between(start, at);
+		size_t prefix = name.length ? secret_token_prefix(name, false) : 0;
+		if (prefix)
+			secret_mark(marks, text, slice_drop(name, prefix));
+		if (at == end)
+			break;
+	}
+}

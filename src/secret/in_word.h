@@ -24,6 +24,8 @@ bool secret_mark_value(struct secret_marks *marks, const struct decoded *word, s
 void secret_mark_login(struct secret_marks *marks, const struct decoded *word, struct slice authority);
 /** Looks at the names in the first `length` bytes of a word. Their values may run to the word's end. */
 void secret_mark_in_word(struct secret_marks *marks, const struct decoded *word, size_t length);
+/** Marks only the tokens that have a well-known prefix. */
+void secret_mark_tokens(struct secret_marks *marks, const struct decoded *text);
 
 /** The name with which `text` ends, such as "password" in "user[password]". It may be empty. */
 struct slice secret_last_name(struct slice text);

@@ -67,7 +67,9 @@ size_t redact_in_place(char *text, size_t length, enum redact_kind kind)
 		known_values_mark(&marks, &whole);
 	else
 		secret_mark_anywhere(&marks, &whole);
-	if (kind == REDACT_MESSAGE)
+	if (kind == REDACT_FOLDER || kind == REDACT_NAME)
+		secret_mark_tokens(&marks, &whole);
+	else if (kind == REDACT_MESSAGE)
 		mark_message(&marks, whole.text);
 	else if (kind == REDACT_SCRIPT)
 		secret_search_script(&marks, whole.text);

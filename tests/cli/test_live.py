@@ -66,7 +66,12 @@ def test_a_file_per_task(tmp_path):
 
 def test_the_merge_of_those_files(tmp_path):
     prefix = strace(tmp_path / 'trace', *COMMAND, flags=['-ff', '-ttt'])
-    assert all_execs(stdin=subprocess.check_output(['strace-log-merge', prefix]))['execs'] == all_execs(prefix)['execs']
+    merged, apart = all_execs(stdin=subprocess.check_output(['strace-log-merge', prefix])), all_execs(prefix)
+    # The cost of a call is estimated from neighbouring lines, which are others once the files are merged.
+    assert .3 < merged['tracer_ns'] / apart['tracer_ns'] < 3
+    for row in *merged['execs'], *apart['execs']:
+        del row['tracer_ns'], row['mostly_tracer']
+    assert merged['execs'] == apart['execs']
 
 
 @pytest.mark.parametrize('options', ['', '--pidns-translation'])
