@@ -7,6 +7,7 @@
 #include "base/cursor.h"
 #include "base/map.h"
 #include "lines.h"
+#include "secret/redact.h"
 
 #define PID_LIMIT 4194304
 #define LOOK_SIZE ((size_t)64 << 10)
@@ -61,9 +62,17 @@ static bool has_pid_column(const struct strings *paths)
 	return false;
 }
 
+/* The name is shown in reports and stored in baselines. The caller frees it. */
+static char *shown_name(struct slice path)
+{
+	char *name = slice_dup(path);
+	name[redact_in_place(name, path.length, REDACT_FOLDER)] = '\0';
+	return name;
+}
+
 static void add_log(struct runs *runs, const char *path)
 {
-	struct run run = {xstrdup(path)};
+	struct run run = {shown_name(slice_from_string(path))};
 	strings_addf(&run.paths, "%s", path);
 	VECTOR_PUSH(runs, run);
 }
@@ -86,7 +95,7 @@ static void add_numbered_files(struct runs *runs, struct strings *paths, size_t 
 	if (paths->count >= min_set_size && !has_pid_column(paths)) {
 		VECTOR_SORT(paths, compare_tasks);
 		drop_repeats(paths);
-		VECTOR_PUSH(runs, {slice_dup(prefix_of(paths->items[0])), *paths, true});
+		VECTOR_PUSH(runs, {shown_name(prefix_of(paths->items[0])), *paths, true});
 		*paths = (struct strings){0};
 		return;
 	}
