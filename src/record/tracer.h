@@ -1,4 +1,4 @@
-/* The ptrace loop: collects stops, passes them to the journal, and resumes each task. */
+/* The tracer: one thread follows the command and writes its log, while another keeps time. */
 #pragma once
 #include <stdatomic.h>
 
