@@ -10,7 +10,6 @@
 #include "files.h"
 #include "gate/admit.h"
 #include "gate/baseline.h"
-#include "input/source.h"
 #include "reading.h"
 #include "report/command_line.h"
 

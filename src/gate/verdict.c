@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/median.h"
-#include "steps/statistics.h"
 
 void verdict_deinit(struct verdict *verdict)
 {

@@ -1,7 +1,6 @@
 #include "self_time.h"
 
 #include "base/median.h"
-#include "base/vector.h"
 
 #ifndef FOLD_THRESHOLD
 #define FOLD_THRESHOLD 8192

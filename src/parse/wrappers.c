@@ -1,6 +1,5 @@
 #include "wrappers.h"
 
-#include "base/buffer.h"
 #include "base/vector.h"
 
 /* A line may have passed through several systems, such as docker compose inside a CI job. */

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "format/escape.h"
 #include "report/exec_json.h"
 
 /* clang-format off */

@@ -1,6 +1,5 @@
 #include "known_values.h"
 
-#include "base/cursor.h"
 #include "base/hash.h"
 #include "random_words.h"
 

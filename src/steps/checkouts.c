@@ -1,6 +1,5 @@
 #include "steps/checkouts.h"
 
-#include "base/cursor.h"
 #include "label/label.h"
 
 #define MAX_PAIRS 8

@@ -4,7 +4,6 @@
 #include <elfutils/libdw.h>
 #include <limits.h>
 
-#include "base/buffer.h"
 #include "base/map.h"
 
 struct unit_range {

@@ -4,8 +4,6 @@
  */
 #include "line_program.h"
 
-#include "base/alloc.h"
-
 enum opcode {
 	OP_EXTENDED = 0,
 	OP_COPY = 1,

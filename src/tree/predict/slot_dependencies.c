@@ -2,7 +2,6 @@
  * Dependencies from free slots. While a runner leaves a slot free, every job that it has yet to start is
  * waiting for one that is running. This finds orderings that no file shows, such as those of phony targets.
  */
-#include "event/job_limit.h"
 #include "job_graph.h"
 
 /* A slot that is free for less than this may only be waiting for the runner to get to the next job. */
