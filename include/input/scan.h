@@ -10,9 +10,15 @@
 #define SCAN_WORD_LENGTH 4
 #define SCAN_WORD_LIMIT 16
 
-/** The most bytes that `list_newlines` takes, and how many offsets it may write beyond the last. */
+/** The most bytes that `list` takes. */
 #define SCAN_LIST_LENGTH 4096
-#define SCAN_LIST_SLACK 2
+
+/** The offsets of the newlines and of the words in a piece of text. */
+struct scan_list {
+	size_t newline_count, word_count;
+	uint16_t newlines[SCAN_LIST_LENGTH + 2]; /* an engine may write two beyond the last */
+	uint16_t words[SCAN_LIST_LENGTH];
+};
 
 struct scanner;
 
@@ -23,8 +29,9 @@ struct scan_engine {
 	/** The start of the first word, or `end`. */
 	const char *(*find)(const struct scanner *scanner, const char *at, const char *end);
 	size_t (*count_lines)(const char *at, const char *end);
-	/** Stores the offset of each newline, and returns their number. */
-	size_t (*list_newlines)(const char *text, size_t length, uint16_t *offsets);
+	/** Lists the first `length` bytes in one pass. A word may run beyond them. */
+	void (*list)(const struct scanner *scanner, const char *at, size_t length, const char *end,
+	             struct scan_list *list);
 };
 
 /*
@@ -34,7 +41,6 @@ struct scan_engine {
 struct scanner {
 	uint8_t by_low_nibble[SCAN_WORD_LENGTH][16];
 	uint8_t by_high_nibble[SCAN_WORD_LENGTH][16];
-	uint8_t by_low_six_bits[SCAN_WORD_LENGTH][64];
 	uint32_t by_byte[256]; /* a byte of buckets for each place */
 	uint32_t words[SCAN_WORD_LIMIT];
 	size_t word_count;

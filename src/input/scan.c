@@ -10,7 +10,6 @@ void scanner_init(struct scanner *scanner, const char *const *words, size_t coun
 			unsigned char byte = (unsigned char)words[i][place];
 			scanner->by_low_nibble[place][byte & 15] |= bucket;
 			scanner->by_high_nibble[place][byte >> 4] |= bucket;
-			scanner->by_low_six_bits[place][byte & 63] |= bucket;
 			scanner->by_byte[byte] |= bucket << 8 * place;
 		}
 	}
@@ -40,21 +39,30 @@ static size_t portable_count_lines(const char *at, const char *end)
 	return count;
 }
 
-size_t scan_portable_list_newlines(const char *text, size_t length, uint16_t *offsets)
+void scan_list_rest(const struct scan_engine *engine, const struct scanner *scanner, const char *at,
+                    size_t done, size_t length, const char *end, struct scan_list *list)
 {
-	size_t count = 0;
-	for (const char *at = text, *end = text + length; at < end && (at = memchr(at, '\n', (size_t)(end - at)));
-	     at++)
-		offsets[count++] = (uint16_t)(at - text);
-	return count;
+	const char *limit = at + length;
+	for (const char *found = at + done; found < limit && (found = memchr(found, '\n', (size_t)(limit - found)));
+	     found++)
+		list->newlines[list->newline_count++] = (uint16_t)(found - at);
+	const char *word_limit = end - limit < SCAN_WORD_LENGTH ? end : limit + SCAN_WORD_LENGTH - 1;
+	for (const char *found = at + done; (found = engine->find(scanner, found, word_limit)) < limit; found++)
+		list->words[list->word_count++] = (uint16_t)(found - at);
+}
+
+static void portable_list(const struct scanner *scanner, const char *at, size_t length, const char *end,
+                          struct scan_list *list)
+{
+	list->newline_count = list->word_count = 0;
+	scan_list_rest(&scan_portable, scanner, at, 0, length, end, list);
 }
 
 const struct scan_engine scan_portable = {"portable", always, portable_find, portable_count_lines,
-                                          scan_portable_list_newlines};
+                                          portable_list};
 
 const struct scan_engine *const scan_engines[] = {
 #if defined(__x86_64__)
-    &scan_avx512,
     &scan_avx2,
 #elif defined(__AARCH64EL__)
     &scan_neon,

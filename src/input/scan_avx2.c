@@ -4,6 +4,8 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
+#include "base/compiler.h"
+
 #define AVX2 __attribute__((target("avx2,bmi,popcnt")))
 #define WIDTH ((ptrdiff_t)32)
 
@@ -26,6 +28,15 @@ struct scan_tables {
 	__m256i low[SCAN_WORD_LENGTH], first_high;
 };
 
+AVX2 static inline struct scan_tables load_tables(const struct scanner *scanner)
+{
+	return (struct scan_tables){
+	    {load_table(scanner->by_low_nibble[0]), load_table(scanner->by_low_nibble[1]),
+	     load_table(scanner->by_low_nibble[2]), load_table(scanner->by_low_nibble[3])},
+	    load_table(scanner->by_high_nibble[0]),
+	};
+}
+
 /*
  * A shuffle looks up the low nibble by itself, and gives 0 for a byte that is not ASCII. Four low nibbles are
  * selective enough, once the first byte's high nibble has ruled out the digits that fill a log.
@@ -47,11 +58,7 @@ AVX2 static inline uint64_t nonzero_bytes(__m256i bytes)
 
 AVX2 static const char *find(const struct scanner *scanner, const char *at, const char *end)
 {
-	const struct scan_tables tables = {
-	    {load_table(scanner->by_low_nibble[0]), load_table(scanner->by_low_nibble[1]),
-	     load_table(scanner->by_low_nibble[2]), load_table(scanner->by_low_nibble[3])},
-	    load_table(scanner->by_high_nibble[0]),
-	};
+	const struct scan_tables tables = load_tables(scanner);
 	for (; end - at >= 2 * WIDTH + SCAN_WORD_LENGTH - 1; at += 2 * WIDTH) {
 		scan_prefetch(at);
 		__m256i front = buckets_at(&tables, at), back = buckets_at(&tables, at + WIDTH);
@@ -84,25 +91,44 @@ AVX2 static inline uint64_t newlines_at(const char *at)
 	return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load(at), _mm256_set1_epi8('\n')));
 }
 
-AVX2 size_t scan_avx2_list_newlines(const char *text, size_t length, uint16_t *offsets)
+/* Stores `base` plus the position of each bit, and returns the end of them. */
+AVX2 static inline uint16_t *list_bits(uint16_t *out, size_t base, uint64_t bits)
 {
-	size_t count = 0, done = 0;
-	for (; length - done >= 2 * WIDTH; done += 2 * WIDTH) {
-		uint64_t found = newlines_at(text + done) | newlines_at(text + done + WIDTH) << WIDTH;
-		uint16_t *out = offsets + count;
-		count += (size_t)__builtin_popcountll(found);
-		/* Two are stored whether or not they exist, since a branch on their number could not be predicted. */
-		*out++ = (uint16_t)(done + _tzcnt_u64(found));
-		found = _blsr_u64(found);
-		do {
-			*out++ = (uint16_t)(done + _tzcnt_u64(found));
-		} while ((found = _blsr_u64(found)));
-	}
-	for (; done < length; done++)
-		if (text[done] == '\n')
-			offsets[count++] = (uint16_t)done;
-	return count;
+	uint16_t *end = out + __builtin_popcountll(bits);
+	/* Two are stored whether or not they exist, since a branch on their number could not be predicted. */
+	*out++ = (uint16_t)(base + _tzcnt_u64(bits));
+	bits = _blsr_u64(bits);
+	do {
+		*out++ = (uint16_t)(base + _tzcnt_u64(bits));
+	} while (__builtin_expect((bits = _blsr_u64(bits)) != 0, 0));
+	return end;
 }
 
-const struct scan_engine scan_avx2 = {"avx2", is_supported, find, count_lines, scan_avx2_list_newlines};
+AVX2 static void list(const struct scanner *scanner, const char *at, size_t length, const char *end,
+                      struct scan_list *list)
+{
+	const struct scan_tables tables = load_tables(scanner);
+	uint16_t *out = list->newlines;
+	/* A step reads the rest of a word that starts in its last byte. */
+	ptrdiff_t done = 0, last = MIN((ptrdiff_t)length, end - at - (SCAN_WORD_LENGTH - 1)) - 2 * WIDTH;
+	list->word_count = 0;
+	for (; done <= last; done += 2 * WIDTH) {
+		const char *step = at + done;
+		scan_prefetch(step);
+		out = list_bits(out, (size_t)done, newlines_at(step) | newlines_at(step + WIDTH) << WIDTH);
+		__m256i front = buckets_at(&tables, step), back = buckets_at(&tables, step + WIDTH);
+		if (__builtin_expect(!nonzero_bytes(front | back), 1))
+			continue;
+		for (uint64_t bits = nonzero_bytes(front) | nonzero_bytes(back) << WIDTH; bits; bits = _blsr_u64(bits)) {
+			const char *candidate = step + _tzcnt_u64(bits);
+			if (scanner_has_word_at(scanner, candidate))
+				list->words[list->word_count++] = (uint16_t)(candidate - at);
+		}
+	}
+	list->newline_count = (size_t)(out - list->newlines);
+	if ((size_t)done < length)
+		scan_list_rest(&scan_portable, scanner, at, (size_t)done, length, end, list);
+}
+
+const struct scan_engine scan_avx2 = {"avx2", is_supported, find, count_lines, list};
 #endif

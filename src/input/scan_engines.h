@@ -4,10 +4,11 @@
 
 #include "input/scan.h"
 
-extern const struct scan_engine scan_portable, scan_avx2, scan_avx512, scan_neon;
+extern const struct scan_engine scan_portable, scan_avx2, scan_neon;
 
-size_t scan_portable_list_newlines(const char *text, size_t length, uint16_t *offsets);
-size_t scan_avx2_list_newlines(const char *text, size_t length, uint16_t *offsets);
+/** Adds to `list` what lies from offset `done` on, with the engine's `find`. */
+void scan_list_rest(const struct scan_engine *engine, const struct scanner *scanner, const char *at,
+                    size_t done, size_t length, const char *end, struct scan_list *list);
 
 /** A mapped block comes from memory, and the hardware prefetcher stops at the end of each page. */
 static inline void scan_prefetch(const char *at)

@@ -53,5 +53,12 @@ static size_t count_lines(const char *at, const char *end)
 	return sum + scan_portable.count_lines(at, end);
 }
 
-const struct scan_engine scan_neon = {"neon", is_supported, find, count_lines, scan_portable_list_newlines};
+static void list(const struct scanner *scanner, const char *at, size_t length, const char *end,
+                 struct scan_list *list)
+{
+	list->newline_count = list->word_count = 0;
+	scan_list_rest(&scan_neon, scanner, at, 0, length, end, list);
+}
+
+const struct scan_engine scan_neon = {"neon", is_supported, find, count_lines, list};
 #endif

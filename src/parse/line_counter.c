@@ -5,15 +5,16 @@
 #define SAMPLED_DIGITS "37"
 #define DECIMALS 6
 
-void line_counter_init(struct line_counter *counter, const struct layout *layout, struct slice text,
+void line_counter_init(struct line_counter *counter, const struct layout *layout, const struct scanner *scanner, struct slice text,
                        struct batch *batch)
 {
 	counter->layout = layout;
 	counter->engine = scan_best_engine();
+	counter->scanner = scanner;
 	counter->batch = batch;
-	counter->at = counter->listed = text.data;
+	counter->at = counter->listed = counter->listed_end = text.data;
 	counter->end = slice_end(text);
-	counter->next = counter->listed_count = 0;
+	counter->next = counter->next_word = counter->list.newline_count = counter->list.word_count = 0;
 	counter->latest = NULL;
 	memset(counter->tasks, 0, sizeof(counter->tasks));
 }
@@ -107,17 +108,18 @@ static ALWAYS_INLINE struct counted_task *count_line(struct line_counter *counte
 }
 _Static_assert(LINE_COUNTER_SLOTS == 64, "the hash has six bits");
 
-static void list_more(struct line_counter *counter)
+/* Returns false at the end of the text. */
+static bool list_more(struct line_counter *counter)
 {
-	counter->listed += counter->next ? SCAN_LIST_LENGTH : 0;
-	for (counter->next = 0; counter->listed < counter->end; counter->listed += SCAN_LIST_LENGTH) {
-		size_t length = MIN((size_t)(counter->end - counter->listed), SCAN_LIST_LENGTH);
-		counter->listed_count = counter->engine->list_newlines(counter->listed, length, counter->newlines);
-		if (counter->listed_count)
-			return;
-	}
-	counter->listed_count = 0;
-	counter->at = counter->end;
+	const char *start = counter->listed = counter->listed_end;
+	/* Pieces after the first start on a cache line. */
+	size_t length = MIN((size_t)(counter->end - start), SCAN_LIST_LENGTH - (uintptr_t)start % 64);
+	counter->engine->list(counter->scanner, start, length, counter->end, &counter->list);
+	counter->listed_end = start + length;
+	counter->next = counter->next_word = 0;
+	if (!length)
+		counter->at = counter->end;
+	return length;
 }
 
 /* Most lines are of the same task as the line before. Counts those, and returns the index of the first other.
@@ -131,8 +133,8 @@ static ALWAYS_INLINE size_t count_same_task(struct line_counter *counter, size_t
 	const char *line = *at, *listed = counter->listed;
 	ptrdiff_t digits_at = task->digits_at, min_length = MAX(digits_at + 2, MIN_LINE_LENGTH);
 	size_t first = next;
-	for (; next < counter->listed_count && line < limit; next++) {
-		const char *newline = listed + counter->newlines[next];
+	for (; next < counter->list.newline_count && line < limit; next++) {
+		const char *newline = listed + counter->list.newlines[next];
 		if (newline - line < min_length || key_of(line, true) != task->key ||
 		    memcmp(line + digits_at, SAMPLED_DIGITS, 2) == 0)
 			break;
@@ -143,23 +145,40 @@ static ALWAYS_INLINE size_t count_same_task(struct line_counter *counter, size_t
 	return next;
 }
 
-void line_counter_advance(struct line_counter *counter, const char *limit)
+/* Counts the lines that start before `limit` and end in the listed piece. */
+static void count_listed(struct line_counter *counter, const char *limit)
 {
 	bool has_pid_column = counter->layout->pid_column;
-	while (counter->at < limit) {
-		if (counter->next == counter->listed_count)
-			list_more(counter);
-		const char *at = counter->at;
-		size_t next = counter->next;
-		while ((next = count_same_task(counter, next, &at, limit)) < counter->listed_count && at < limit) {
-			const char *newline = counter->listed + counter->newlines[next++];
-			counter->latest = count_line(counter, at, newline, has_pid_column);
-			at = newline + 1;
-		}
-		counter->batch->line_count += next - counter->next;
-		counter->at = at;
-		counter->next = next;
+	const char *at = counter->at;
+	size_t next = counter->next;
+	while ((next = count_same_task(counter, next, &at, limit)) < counter->list.newline_count && at < limit) {
+		const char *newline = counter->listed + counter->list.newlines[next++];
+		counter->latest = count_line(counter, at, newline, has_pid_column);
+		at = newline + 1;
 	}
+	counter->batch->line_count += next - counter->next;
+	counter->at = at;
+	counter->next = next;
+}
+
+void line_counter_advance(struct line_counter *counter, const char *limit)
+{
+	while (counter->at < limit)
+		if (counter->next < counter->list.newline_count || list_more(counter))
+			count_listed(counter, limit);
+}
+
+const char *line_counter_find(struct line_counter *counter)
+{
+	do {
+		for (; counter->next_word < counter->list.word_count; counter->next_word++) {
+			const char *word = counter->listed + counter->list.words[counter->next_word];
+			if (word >= counter->at)
+				return word;
+		}
+		count_listed(counter, counter->end);
+	} while (list_more(counter));
+	return counter->end;
 }
 
 uint32_t line_counter_take(struct line_counter *counter)

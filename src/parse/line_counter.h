@@ -23,20 +23,26 @@ struct counted_task {
 struct line_counter {
 	const struct layout *layout;
 	const struct scan_engine *engine;
+	const struct scanner *scanner;
 	struct batch *batch;
 	const char *at, *end; /* the whole lines that are left, which may lie in a mapping */
-	const char *listed;   /* `newlines` holds offsets from here */
-	size_t next, listed_count;
-	uint16_t newlines[SCAN_LIST_LENGTH + SCAN_LIST_SLACK];
+	const char *listed, *listed_end; /* the piece of text that `list` describes */
+	struct scan_list list;
+	size_t next, next_word; /* indexes in `list` */
 	struct counted_task *latest; /* the task of the last line, or NULL */
 	struct counted_task tasks[LINE_COUNTER_SLOTS];
 };
 
 /** Adds LINE_SAMPLEs to `batch` as it goes, and keeps its `line_count`. */
-void line_counter_init(struct line_counter *counter, const struct layout *layout, struct slice text,
+void line_counter_init(struct line_counter *counter, const struct layout *layout, const struct scanner *scanner, struct slice text,
                        struct batch *batch);
 /** Counts every line that starts before `limit`. */
 void line_counter_advance(struct line_counter *counter, const char *limit);
+/**
+ * Like the engine's `find`, from the first line that is not counted yet. It shares one pass over the text with
+ * the counting, and may count lines before the word's.
+ */
+const char *line_counter_find(struct line_counter *counter);
 /** How many lines the task of the last line has had since they were last taken or reported. */
 uint32_t line_counter_take(struct line_counter *counter);
 /** Counts the rest of the block, and reports what has not been taken. */

@@ -138,6 +138,15 @@ static void count_through(struct line_walk *walk, const char *at)
 		line_counter_advance(walk->counter, in_original(walk, at) + 1);
 }
 
+/* The next word of the search from the line at `at` on, or the end. A counter has passed the lines before. */
+static const char *find_word(struct line_walk *walk, const char *at)
+{
+	const struct line_parser *parser = walk->parser;
+	return from_original(walk, walk->counter ? line_counter_find(walk->counter)
+	                                         : parser->engine->find(&parser->scanner, in_original(walk, at),
+	                                                                in_original(walk, walk->end)));
+}
+
 static void take_line_count(struct line_walk *walk, struct parsed_line *parsed)
 {
 	parsed->line_count = walk->counter ? line_counter_take(walk->counter) : 0;
@@ -394,15 +403,14 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	                         .counted = block->text};
 	struct line_counter counter;
 	if (parser->layout->traced_call_ns != UNKNOWN)
-		line_counter_init(walk.counter = &counter, parser->layout, (struct slice){walk.original, length},
+		line_counter_init(walk.counter = &counter, parser->layout, &parser->scanner, (struct slice){walk.original, length},
 		                  batch);
 	bool skips_lines = !needs_every_line(parser->layout, parser->wants_calls);
 	bool takes_shortcut = parser->layout->clock == CLOCK_EPOCH && !parser->wants_calls && !block->ends_mid_line;
 	for (const char *at = walk.start; at < walk.end;) {
 		const char *within = at;
 		if (!walk.following && skips_lines) {
-			within = from_original(
-			    &walk, parser->engine->find(&parser->scanner, in_original(&walk, at), walk.original + length));
+			within = find_word(&walk, at);
 			if (within == walk.end)
 				break;
 			const char *start = start_of_line(&walk, within);

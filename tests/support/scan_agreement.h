@@ -41,6 +41,22 @@ static void fill_with_near_misses(char *text, size_t length, size_t newline_odds
 	}
 }
 
+/* Lists the first `length` bytes of a text that ends at `end`. */
+static size_t count_list_errors(const struct scan_engine *engine, const struct scanner *scanner,
+                                const char *text, size_t length, const char *end)
+{
+	struct scan_list list;
+	engine->list(scanner, text, length, end, &list);
+	size_t errors = 0, newlines = 0, words = 0;
+	for (size_t i = 0; i < length; i++) {
+		if (text[i] == '\n')
+			errors += newlines >= list.newline_count || list.newlines[newlines++] != i;
+		if (plain_find(text + i, MIN(end, text + i + SCAN_WORD_LENGTH)) == text + i)
+			errors += words >= list.word_count || list.words[words++] != i;
+	}
+	return errors + (newlines != list.newline_count) + (words != list.word_count);
+}
+
 static size_t count_disagreements(const struct scan_engine *engine)
 {
 	struct scanner scanner;
@@ -60,12 +76,8 @@ static size_t count_disagreements(const struct scan_engine *engine)
 		for (size_t i = 0; i < length; i++)
 			lines += text[i] == '\n';
 		disagreements += engine->count_lines(text, end) != lines;
-		uint16_t offsets[SCAN_LIST_LENGTH + SCAN_LIST_SLACK];
-		size_t listed = engine->list_newlines(text, MIN(length, SCAN_LIST_LENGTH), offsets), seen = 0;
-		for (size_t i = 0; i < MIN(length, SCAN_LIST_LENGTH); i++)
-			if (text[i] == '\n')
-				disagreements += seen >= listed || offsets[seen++] != i;
-		disagreements += seen != listed;
+		size_t listed = MIN(length - random_below(&seed, MIN(length, 6)), SCAN_LIST_LENGTH);
+		disagreements += count_list_errors(engine, &scanner, text, listed, end);
 		free(text);
 	}
 	return disagreements;
