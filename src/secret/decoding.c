@@ -3,6 +3,7 @@
 #include "base/quoted.h"
 
 #define WORD_ENDS " \t\r\n;|&"
+#define QUOTING "\"'\\"
 
 struct byte_origin decoded_origin(const struct decoded *decoded, const char *byte)
 {
@@ -50,6 +51,30 @@ static void emit(struct decoder *decoder, char byte, size_t length)
 	decoder->position += length;
 }
 
+/* The rest of the source, up to the first of `stops`. */
+static ALWAYS_INLINE struct slice peek_until(const struct decoder *decoder, const char *stops)
+{
+	return slice_until(slice_drop(decoder->source->text, decoder->position), stops);
+}
+
+/* Writes the next `length` bytes of the source as they are. */
+static void copy(struct decoder *decoder, size_t length)
+{
+	const struct decoded *source = decoder->source;
+	buffer_add(&decoder->text, (struct slice){source->text.data + decoder->position, length});
+	VECTOR_RESERVE(&decoder->origins, decoder->origins.count + length);
+	struct byte_origin *origins = decoder->origins.items + decoder->origins.count;
+	if (source->origins) {
+		memcpy(origins, source->origins + decoder->position, length * sizeof(*origins));
+	} else {
+		uint32_t start = (uint32_t)(source->offset + decoder->position);
+		for (uint32_t i = 0; i < length; i++)
+			origins[i] = (struct byte_origin){start + i, start + i + 1};
+	}
+	decoder->origins.count += length;
+	decoder->position += length;
+}
+
 /* At a backslash. One at the end of a line joins it to the next. */
 static void take_escape(struct decoder *decoder)
 {
@@ -70,7 +95,7 @@ static void take_quoted(struct decoder *decoder, char quote, const char *escapes
 		if (is_escape)
 			take_escape(decoder);
 		else
-			emit(decoder, peek(decoder, 0), 1);
+			copy(decoder, MAX(peek_until(decoder, QUOTING "$").length, 1));
 	}
 	decoder->position += !at_end(decoder);
 }
@@ -102,7 +127,7 @@ static enum word_start pass_separators(struct decoder *decoder)
 
 size_t decoder_plain_length(struct slice text)
 {
-	return slice_until(text, WORD_ENDS "\"'\\").length;
+	return slice_until(text, WORD_ENDS QUOTING).length;
 }
 
 static struct decoded result(const struct decoder *decoder, bool expands)
@@ -111,9 +136,25 @@ static struct decoded result(const struct decoder *decoder, bool expands)
 	                        .is_cut = decoder->source->is_cut && at_end(decoder), .expands = expands};
 }
 
+/* A word without quotes or escapes needs no copy. */
+static bool take_plain_word(struct decoder *decoder, struct decoded *word)
+{
+	const struct decoded *source = decoder->source;
+	struct slice text = peek_until(decoder, WORD_ENDS QUOTING);
+	if (is_one_of(peek(decoder, text.length), QUOTING))
+		return false;
+	size_t start = decoder->position;
+	decoder->position += text.length;
+	*word = (struct decoded){text, source->origins ? source->origins + start : NULL, source->offset + start,
+	                         .is_cut = source->is_cut && at_end(decoder), .expands = true};
+	return true;
+}
+
 enum word_start decoder_next_word(struct decoder *decoder, struct decoded *word)
 {
 	enum word_start start = pass_separators(decoder);
+	if (start && take_plain_word(decoder, word))
+		return start;
 	decoder->text.length = decoder->origins.count = 0;
 	bool expands = true;
 	while (!at_end(decoder) && !is_one_of(peek(decoder, 0), WORD_ENDS)) {
@@ -132,7 +173,7 @@ enum word_start decoder_next_word(struct decoder *decoder, struct decoded *word)
 			if (pass_list_punctuation(decoder))
 				break;
 		} else {
-			emit(decoder, byte, 1);
+			copy(decoder, MAX(peek_until(decoder, WORD_ENDS QUOTING "$").length, 1));
 		}
 	}
 	*word = result(decoder, expands);

@@ -5,6 +5,8 @@
  */
 #include "random_words.h"
 
+#include <pthread.h>
+
 #include "base/cursor.h"
 
 #define MIN_LENGTH 20
@@ -55,6 +57,16 @@ static const char usual_followers[26][20] = {
     "e",
 };
 
+/* The same with a bit for each letter. Made once, and then only read, by any thread. */
+static uint32_t follower_bits[26];
+
+static void index_followers(void)
+{
+	for (size_t i = 0; i < COUNT_OF(usual_followers); i++)
+		for (const char *letter = usual_followers[i]; *letter; letter++)
+			follower_bits[i] |= 1U << (*letter - 'a');
+}
+
 struct scored_text {
 	struct slice text;
 	int score;
@@ -70,7 +82,7 @@ static int score_pair(char first, char second, int previous)
 		return previous < 0 ? -2 : -1;
 	if (is_lower(first) && is_upper(second))
 		return previous < 0 ? 2 : 6;
-	if (strchr(usual_followers[(first | 0x20) - 'a'], second | 0x20))
+	if (follower_bits[(first | 0x20) - 'a'] >> ((second | 0x20) - 'a') & 1)
 		return previous >= 0 ? -1 : is_upper(second) ? -3 : -5;
 	return is_upper(first) && is_upper(second) ? 3 : 4;
 }
@@ -167,6 +179,8 @@ static bool is_mangled_name(struct slice run)
 /* By chance a piece of a token may read like a name, so neighbours in mixed case are taken with it. */
 static struct slice find_in_run(struct slice text, struct slice run, bool is_cut)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, index_followers);
 	struct scored_text current = {0};
 	struct slice found = {0};
 	const char *mixed_from = NULL, *start = NULL;
@@ -196,12 +210,32 @@ static struct slice find_in_run(struct slice text, struct slice run, bool is_cut
 	return found;
 }
 
+static bool is_run_byte(char byte)
+{
+	return is_alphanumeric(byte) || is_one_of(byte, SEPARATORS);
+}
+
+/* The start of the first run of `length` bytes, or `end`. Looking backwards passes over most bytes. */
+static const char *find_long_run(const char *at, const char *end, size_t length)
+{
+	for (const char *checked = at; (size_t)(end - at) >= length;) {
+		const char *limit = at + length, *start = limit;
+		while (start > checked && is_run_byte(start[-1]))
+			start--;
+		if (start == checked)
+			return at;
+		at = start;
+		checked = limit;
+	}
+	return end;
+}
+
 struct slice random_word_find(struct slice text, const char *from, bool is_cut)
 {
 	for (const char *at = from, *end = slice_end(text); at < end; at += at < end) {
-		const char *start = at;
+		const char *start = at = find_long_run(at, end, is_cut ? MIN_CUT_LENGTH : MIN_LENGTH);
 		size_t longest_piece = 0, piece = 0;
-		for (; at < end && (is_alphanumeric(*at) || is_one_of(*at, SEPARATORS)); at++) {
+		for (; at < end && is_run_byte(*at); at++) {
 			piece = is_alphanumeric(*at) ? piece + 1 : 0;
 			longest_piece = MAX(longest_piece, piece);
 		}
