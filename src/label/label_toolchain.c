@@ -20,11 +20,11 @@ static struct argument *field_for_option(struct compilation *found, struct slice
 {
 	if (slice_is(option, "-o"))
 		return &found->output;
-	if (slice_is_in_list(option, "-MT -MQ -auxbase-strip"))
+	if (slice_is(option, "-MT") || slice_is(option, "-MQ") || slice_is(option, "-auxbase-strip"))
 		return &found->target;
 	if (slice_is(option, "-dumpdir"))
 		return &found->dump_folder;
-	return slice_is_in_list(option, "-dumpbase -main-file-name") ? &found->dump_name : NULL;
+	return slice_is(option, "-dumpbase") || slice_is(option, "-main-file-name") ? &found->dump_name : NULL;
 }
 
 static struct compilation read_compilation(struct labelling *work)
@@ -34,7 +34,7 @@ static struct compilation read_compilation(struct labelling *work)
 	for (struct slice previous = {0}; label_walk_next(&work->walk, &argument); previous = argument.text) {
 		/* cc1 takes a file of dependencies after these, though cc does not. It must not be taken for D source.
 		 */
-		if (slice_is_in_list(previous, "-MD -MMD") && slice_ends_with(argument.text, ".d"))
+		if (slice_ends_with(argument.text, ".d") && slice_is_in_list(previous, "-MD -MMD"))
 			continue;
 		struct argument *field = field_for_option(&found, argument.text);
 		if (field && !label_walk_next(&work->walk, &argument))

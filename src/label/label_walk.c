@@ -2,7 +2,10 @@
 
 #include <strings.h>
 
+#include "base/hash.h"
 #include "secret/secrets.h"
+
+#define SWITCH_SLOTS 1024
 
 bool label_walk_next(struct label_walk *walk, struct argument *argument)
 {
@@ -38,11 +41,18 @@ static bool takes_secret_value(struct slice option)
 	return secrets_may_follow(option);
 }
 
+/* A build repeats its options, and the lists are long, so those that take no value are remembered. */
 void label_skip_value(struct labelling *work, struct slice option)
 {
+	static _Thread_local uint64_t switches[SWITCH_SLOTS];
+	uint64_t hash = hash_add(hash_add_word(0, (uintptr_t)work->tool->valued), option) | UINT64_C(1) << 63;
 	struct argument value;
+	if (switches[hash % SWITCH_SLOTS] == hash)
+		return;
 	if (slice_is_in_list(option, work->tool->valued) || takes_secret_value(option))
 		label_walk_next(&work->walk, &value);
+	else
+		switches[hash % SWITCH_SLOTS] = hash;
 }
 
 bool label_is_name(const struct argument *argument)
