@@ -8,7 +8,19 @@
 
 bool slice_is_any_case(struct slice slice, const char *text)
 {
-	return slice.length == strlen(text) && (!slice.length || strncasecmp(slice.data, text, slice.length) == 0);
+	if (!slice.length)
+		return !*text;
+	/* The first byte settles nearly every comparison, without a call. */
+	return (slice.data[0] | 0x20) == (text[0] | 0x20) && slice.length == strlen(text) &&
+	       strncasecmp(slice.data, text, slice.length) == 0;
+}
+
+/* Needles are short and mostly differ at once, so this is quicker than strlen() and memcmp(). */
+static bool continues_with(const char *at, const char *end, const char *text)
+{
+	while (*text && at < end && *at == *text)
+		at++, text++;
+	return !*text;
 }
 
 const char *slice_find(struct slice slice, const char *needle)
@@ -17,7 +29,7 @@ const char *slice_find(struct slice slice, const char *needle)
 		return slice.length ? memmem(slice.data, slice.length, needle, strlen(needle)) : NULL;
 	for (const char *at; slice.length && (at = memchr(slice.data, *needle, slice.length));) {
 		slice = slice_between(at + 1, slice_end(slice));
-		if (slice_starts_with(slice, needle + 1))
+		if (continues_with(at + 1, slice_end(slice), needle + 1))
 			return at;
 	}
 	return NULL;
@@ -27,7 +39,7 @@ const char *slice_find_last(struct slice slice, const char *needle)
 {
 	for (size_t limit = slice.length; limit > 0;) {
 		const char *candidate = memrchr(slice.data, needle[0], limit);
-		if (!candidate || slice_starts_with(slice_between(candidate, slice_end(slice)), needle))
+		if (!candidate || continues_with(candidate, slice_end(slice), needle))
 			return candidate;
 		limit = (size_t)(candidate - slice.data);
 	}

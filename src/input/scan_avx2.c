@@ -119,7 +119,8 @@ AVX2 static void list(const struct scanner *scanner, const char *at, size_t leng
 		__m256i front = buckets_at(&tables, step), back = buckets_at(&tables, step + WIDTH);
 		if (__builtin_expect(!nonzero_bytes(front | back), 1))
 			continue;
-		for (uint64_t bits = nonzero_bytes(front) | nonzero_bytes(back) << WIDTH; bits; bits = _blsr_u64(bits)) {
+		for (uint64_t bits = nonzero_bytes(front) | nonzero_bytes(back) << WIDTH; bits;
+		     bits = _blsr_u64(bits)) {
 			const char *candidate = step + _tzcnt_u64(bits);
 			if (scanner_has_word_at(scanner, candidate))
 				list->words[list->word_count++] = (uint16_t)(candidate - at);

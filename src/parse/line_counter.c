@@ -5,8 +5,8 @@
 #define SAMPLED_DIGITS "37"
 #define DECIMALS 6
 
-void line_counter_init(struct line_counter *counter, const struct layout *layout, const struct scanner *scanner, struct slice text,
-                       struct batch *batch)
+void line_counter_init(struct line_counter *counter, const struct layout *layout, const struct scanner *scanner,
+                       struct slice text, struct batch *batch)
 {
 	counter->layout = layout;
 	counter->engine = scan_best_engine();

@@ -25,17 +25,17 @@ struct line_counter {
 	const struct scan_engine *engine;
 	const struct scanner *scanner;
 	struct batch *batch;
-	const char *at, *end; /* the whole lines that are left, which may lie in a mapping */
+	const char *at, *end;            /* the whole lines that are left, which may lie in a mapping */
 	const char *listed, *listed_end; /* the piece of text that `list` describes */
 	struct scan_list list;
-	size_t next, next_word; /* indexes in `list` */
+	size_t next, next_word;      /* indexes in `list` */
 	struct counted_task *latest; /* the task of the last line, or NULL */
 	struct counted_task tasks[LINE_COUNTER_SLOTS];
 };
 
 /** Adds LINE_SAMPLEs to `batch` as it goes, and keeps its `line_count`. */
-void line_counter_init(struct line_counter *counter, const struct layout *layout, const struct scanner *scanner, struct slice text,
-                       struct batch *batch);
+void line_counter_init(struct line_counter *counter, const struct layout *layout, const struct scanner *scanner,
+                       struct slice text, struct batch *batch);
 /** Counts every line that starts before `limit`. */
 void line_counter_advance(struct line_counter *counter, const char *limit);
 /**

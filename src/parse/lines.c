@@ -195,6 +195,8 @@ static void add_any_call(struct line_walk *walk, struct slice line, const struct
 	parsed->resumed = columns->kind == BODY_RESUMED;
 	parsed->outcome = slice_ends_with(columns->body, " ...>") ? OUTCOME_UNFINISHED : OUTCOME_SUCCESS;
 	parsed->elapsed_ns = UNKNOWN;
+	if (parsed->outcome == OUTCOME_UNFINISHED || !slice_ends_with(columns->body, ">"))
+		return;
 
 	const char *opening = slice_find_last(columns->body, " <");
 	struct cursor cur = {opening ? opening + 2 : slice_end(columns->body), slice_end(columns->body)};
@@ -403,8 +405,8 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	                         .counted = block->text};
 	struct line_counter counter;
 	if (parser->layout->traced_call_ns != UNKNOWN)
-		line_counter_init(walk.counter = &counter, parser->layout, &parser->scanner, (struct slice){walk.original, length},
-		                  batch);
+		line_counter_init(walk.counter = &counter, parser->layout, &parser->scanner,
+		                  (struct slice){walk.original, length}, batch);
 	bool skips_lines = !needs_every_line(parser->layout, parser->wants_calls);
 	bool takes_shortcut = parser->layout->clock == CLOCK_EPOCH && !parser->wants_calls && !block->ends_mid_line;
 	for (const char *at = walk.start; at < walk.end;) {
