@@ -18,7 +18,7 @@ void job_files_deinit(struct file_tracker *files);
 
 void job_files_note_fork(struct file_tracker *files, pid_t parent, pid_t child);
 /** `folder` is the working folder, or empty if it is not known. */
-void job_files_note_exec(struct file_tracker *files, struct stamp process, const struct invocation *invocation,
+void job_files_note_exec(struct file_tracker *files, struct stamp stamp, const struct invocation *invocation,
                          struct slice folder);
 /** Call it while the process is stopped at its exit, before its parent can remove any file. */
 void job_files_note_exit(struct file_tracker *files, pid_t pid, struct buffer *lines);

@@ -22,4 +22,4 @@ int64_t simulation_run(struct simulation *simulation, const struct scenario *sce
 /** The last to end of the tasks that `task` needed in the latest run, or FOREST_NONE. */
 uint32_t simulation_blocker_of(const struct simulation *simulation, uint32_t task);
 /** How long a task of the latest run takes when it has all the cores that it can use. */
-int64_t simulation_length_of(const struct simulation *simulation, uint32_t task);
+int64_t simulation_length_of(const struct simulation *simulation, uint32_t index);
