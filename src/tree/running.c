@@ -10,6 +10,7 @@
 #define LAST_LOOK_NS (50 * NS_PER_MS)
 /* An open wait for another process is logged at least this often. */
 #define MAX_UNLOGGED_NS NS_PER_SECOND
+#define MAX_SUBSHELL_DEPTH 64
 
 struct moment {
 	const struct forest *forest;
@@ -28,14 +29,31 @@ static bool is_running(const struct moment *moment, uint32_t exec)
 	       (span.end_ns > moment->time_ns || (has_no_end && span.end_ns == moment->time_ns));
 }
 
-/* A job runner is held up by its oldest job. Any other program's older children are in the background. */
+/* The process that the parent itself forked, on the way to this child. Processes are in order of start. */
+static uint32_t fork_leading_to(const struct forest *forest, uint32_t child)
+{
+	const struct forest_exec *node = &forest->execs.items[child];
+	uint32_t process = node->process, own_process = forest->execs.items[node->parent].process;
+	for (int depth = 0; depth < MAX_SUBSHELL_DEPTH; depth++) {
+		uint32_t above = forest->processes.items[process].parent;
+		if (above == own_process || above == FOREST_NONE)
+			break;
+		process = above;
+	}
+	return process;
+}
+
+/* A job runner is held up by its oldest job. Any other program's older children are in the background. Age goes
+ * by the fork, since a background command may reach its exec after the next one has. */
 static uint32_t find_awaited_child(const struct moment *moment, uint32_t exec)
 {
 	const struct forest_exec *execs = moment->forest->execs.items;
 	bool takes_oldest = exec_has_role(moment->forest, exec, ROLE_RUNS_JOBS);
 	uint32_t found = FOREST_NONE;
 	for (uint32_t child = execs[exec].first_child; child != FOREST_NONE; child = execs[child].next_sibling)
-		if (is_running(moment, child) && (found == FOREST_NONE || !takes_oldest))
+		if (is_running(moment, child) &&
+		    (found == FOREST_NONE || (!takes_oldest && fork_leading_to(moment->forest, child) >=
+		                                                   fork_leading_to(moment->forest, found))))
 			found = child;
 	return found;
 }

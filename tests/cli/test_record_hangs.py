@@ -8,6 +8,7 @@ import pytest
 
 from harness import run, run_json, wait_until
 from recording import job, write_script
+from story import Story
 
 SECOND = 1_000_000_000
 # The first sleep has the most self time, and tee is blocked too: neither is what the job is stuck on.
@@ -98,3 +99,12 @@ def test_the_gate_refuses_a_run_that_timed_out_but_exited_with_0(tmp_path):
     run('record', '--timeout', '0.3s', '-o', 'run.log', 'sh', '-c', 'trap "exit 0" TERM; sleep 100 & wait',
         cwd=tmp_path, status=124)
     assert 'record it again' in run('check', '--max-total', '1min', tmp_path / 'run.log', status=2).stderr
+
+
+def test_a_background_command_that_execs_late_is_not_what_the_script_waits_for(folder):
+    story = Story(end=None)
+    subshell = story.run(story.root, None, 10, 40, wait=None)
+    story.run(story.root, 'cat never', 20, None)
+    story.run(subshell, 'server', 30, None)
+    (folder / 'run.log').write_text(str(story))
+    assert [row['label'] for row in running(folder / 'run.log')] == ['cat', 'server']
