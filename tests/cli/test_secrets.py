@@ -99,3 +99,8 @@ def test_the_recorders_numbers_tell_commands_apart():
                       lambda line: f'{line[0]} * exectime context pid={line[1]} secrets={number(line[1])}\n',
                       log_of(*[['fetch', '--token=***']] * 30))
     assert repeats(stdin=numbered(lambda pid: 1)) and not repeats(stdin=numbered(lambda pid: pid))
+
+
+@pytest.mark.parametrize('name, shown', [('DEPLOY_PSW', '***'), ('ALL_SECRETS', '***'), ('SECRET_REGION', WORDS)])
+def test_names_of_variables(name, shown):
+    assert run_json('tree', stdin=log_of(['tool', WORDS]), env={name: WORDS})['execs'][1]['argv'][1] == shown
