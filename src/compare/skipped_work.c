@@ -14,7 +14,7 @@
 #define MIN_UNSEEN_NS (250 * NS_PER_MS)
 #define MIN_UNSEEN_FACTOR 4
 
-/* CPU time that the warm-up spent and the next run did not. */
+/* Time that the warm-up spent and the next run did not. */
 struct skipped_work {
 	int64_t cpu_ns;
 	struct slice label; /* of the step that lost the most */
@@ -45,6 +45,9 @@ static bool find_skipped_work(const struct run_set *warm_up, const struct run_se
 		struct sample first = first_sample(warm_up, map_key(step)),
 		              later = first_sample(measured, map_key(step));
 		int64_t first_ns = first.of[METRIC_CPU], later_ns = later.of[METRIC_CPU];
+		/* Waits vary, as when a server is polled, so one counts only if it was much of the run and is gone. */
+		if (!later.of[METRIC_COUNT] && first.of[METRIC_TIMER] > warm_up->runs.items[0].total_ns / 4)
+			first_ns += first.of[METRIC_TIMER];
 		int64_t missing = first.of[METRIC_COUNT] - later.of[METRIC_COUNT];
 		bool has_shrunk =
 		    first_ns - later_ns >= PAIRED_LARGE_NS && (double)later_ns <= MAX_SKIPPED_SHARE * (double)first_ns;
@@ -64,7 +67,7 @@ static bool find_skipped_work(const struct run_set *warm_up, const struct run_se
 
 static char *describe(const struct skipped_work *skipped, enum side_index side)
 {
-	return xasprintf("the %s side did %s of work only in its first run (%.*s: %s of CPU, then %s)",
+	return xasprintf("the %s side did %s of work only in its first run (%.*s: %s, then %s)",
 	                 side_name(side), duration_format(skipped->cpu_ns).text, SLICE_ARGS(skipped->label),
 	                 duration_format(skipped->first_ns).text,
 	                 skipped->later_ns ? duration_format(skipped->later_ns).text : "none");

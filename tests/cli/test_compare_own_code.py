@@ -106,3 +106,9 @@ def test_work_that_a_daemon_does_gives_no_verdict(tmp_path):
         make_side(tmp_path / side, './docker build', docker='#!/bin/bash\nread -t 0.6 <><(:) || true\n')
     complaint = compare(tmp_path, 'old', 'new', '--', './job', status=2).stderr
     assert "in 'docker build'" in complaint and '--in-turns' in complaint
+
+
+def test_a_waiting_step_that_a_cache_saves_gives_no_verdict(tmp_path):
+    for side in 'old', 'new':
+        make_side(tmp_path / side, '[ -e ../done ] || { sleep 0.5; : >../done; }')
+    assert 'only in its first run (sleep' in compare(tmp_path, 'old', 'new', '--', './job', status=2).stderr
