@@ -121,3 +121,8 @@ def test_recording_the_daemon_too(tmp_path):
     log = record(tmp_path, 'sh', '-c', './daemon & ./docker; wait')
     daemon_id = next(row['id'] for row in blame(log)['rows'] if row['label'] == 'daemon')
     assert waited(log, '--id', daemon_id)['sleep 0.2'] >= 200
+
+
+def test_the_site_is_the_caller_of_a_helper_on_one_line_of_zsh(tmp_path):
+    project = Project(tmp_path, job__zsh='run() { "$@" }\nrun sleep 0.01\ntrue\n')
+    assert project.record('zsh -f job.zsh').matching('sleep')[0]['site']['line'] == 2

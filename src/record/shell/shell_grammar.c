@@ -268,11 +268,13 @@ void shell_grammar_end_word(struct shell_parser *parser)
 		add_redirection_target(parser, &word);
 		return;
 	}
+	/* zsh needs no semicolon in `f() { command }`, which no other shell's script has a use for. */
+	bool ends_function = list->is_function_body && list->first_line == parser->line && slice_is(text, "}");
 	switch (list->expects) {
 	case EXPECT_COMMAND:
 	case EXPECT_ARGUMENT:
 		if (!is_descriptor(parser, text) &&
-		    (list->expects == EXPECT_ARGUMENT || !read_reserved_word(parser, text)))
+		    ((list->expects == EXPECT_ARGUMENT && !ends_function) || !read_reserved_word(parser, text)))
 			add_word(parser, &word, text);
 		break;
 	case EXPECT_FUNCTION_NAME:
