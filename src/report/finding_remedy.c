@@ -146,6 +146,16 @@ static void add_template(const struct remedy *remedy, const char *template)
 		add_part(remedy, part, is_code);
 }
 
+/* As in `make clean all`, which relies on their order. */
+static bool has_several_goals(const struct exec *exec)
+{
+	size_t goals = 0;
+	struct option_reader reader = option_reader_begin(tool_of(exec), tool_command_of(exec).arguments);
+	for (struct tool_argument argument; option_reader_next(&reader, &argument);)
+		goals += !argument.name.length && !slice_find(argument.value, "=");
+	return goals > 1 && tool_has_role(tool_of(exec), ROLE_HAS_TARGETS);
+}
+
 static void add_for_no_jobs(const struct remedy *remedy)
 {
 	const struct forest *forest = remedy->wording->forest;
@@ -163,6 +173,8 @@ static void add_for_no_jobs(const struct remedy *remedy)
 	if (!remedy->finding->tool->jobs.uses_jobserver && exec_has_role(forest, starter, ROLE_HAS_TARGETS))
 		add_template(remedy, ", since `{program}` does not take the `-j` of the build");
 	add_template(remedy, remedy->finding->is_uncertain ? ", if there are cores to spare." : ".");
+	if (remedy->finding->examples[0].is_users && has_several_goals(exec_of(remedy)))
+		add_template(remedy, " First give each goal a `{program}` of its own, or they will all run at once.");
 	add_template(remedy, " Jobs that write the same files, or whose order is not declared, may then fail.");
 	if (limit.source == JOB_SOURCE_UNKNOWN)
 		add_template(remedy, " This log does not show whether `{variable}` allows more jobs already.");

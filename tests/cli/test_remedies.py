@@ -126,3 +126,15 @@ def test_recording_the_daemon_too(tmp_path):
 def test_the_site_is_the_caller_of_a_helper_on_one_line_of_zsh(tmp_path):
     project = Project(tmp_path, job__zsh='run() { "$@" }\nrun sleep 0.01\ntrue\n')
     assert project.record('zsh -f job.zsh').matching('sleep')[0]['site']['line'] == 2
+
+
+def test_a_shell_function_that_reads_a_file_of_the_tree_stays_lazy(tmp_path):
+    project = Project(tmp_path, Makefile='RELEASE = $(shell sleep 0.05; cat release 2>/dev/null)\n'
+                                         'all: release\n\t@: $(RELEASE) $(RELEASE) $(RELEASE)\n'
+                                         'release:\n\techo 1 >$@\n')
+    assert 'repeat' not in project.record('make').kinds
+
+
+def test_a_build_after_a_clean_is_no_repeat(tmp_path):
+    project = Project(tmp_path, Makefile='out:\n\tsleep 0.1; touch out\nclean:\n\trm out\n')
+    assert 'repeat' not in project.record('make; make clean; make').kinds

@@ -105,3 +105,9 @@ def test_the_long_job_first(tmp_path):
     after = project.record('make -j2')
     assert before.matching('sleep')[2]['label'] == 'sleep 1.2' != after.matching('sleep')[2]['label']
     assert 'late_start' not in after.kinds
+
+
+def test_goals_that_rely_on_their_order_are_separated_first(tmp_path):
+    project = Project(tmp_path, Makefile='both: clean all\nclean all:\n\tsleep 0.3\n')
+    assert 'each goal a make of its own' in project.record('make clean all').remedy('no_jobs')
+    assert 'each goal' not in project.record('make -C . both A=b').remedy('no_jobs')

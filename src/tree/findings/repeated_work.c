@@ -2,6 +2,8 @@
 #include "../indexes.h"
 #include "base/hash.h"
 #include "tally.h"
+#include "tools/paths.h"
+#include "tools/tool_options.h"
 #include "tools/tool_options.h"
 #include "tree/shims.h"
 
@@ -195,6 +197,31 @@ static bool is_expanded_again(const struct forest *forest, uint32_t first, uint3
 	       forest_innermost_frame(forest, first)->line == forest_innermost_frame(forest, again)->line;
 }
 
+/* Whether it is a text tool that is given a file by a relative path, which the build may write. */
+static bool reads_file_of_tree(const struct forest *forest, uint32_t exec)
+{
+	struct slice arguments = exec_arguments(forest->execs.items[exec].exec);
+	if (exec_has_role(forest, exec, ROLE_SHELL))
+		return tool_has_any_mark(arguments, "<");
+	if (!exec_has_role(forest, exec, ROLE_READS_FILES | ROLE_READS_AFTER_SCRIPT) ||
+	    reads_standard_input(forest, exec))
+		return false;
+	const char *end = memrchr(arguments.data, '\0', arguments.length - 1);
+	return end && !path_is_installed(slice_between(end + 1, slice_end(arguments) - 1));
+}
+
+/* By exec, for the caller to free: whether it or an exec below it may give another result later in a build. */
+static bool *find_changing_results(const struct forest *forest)
+{
+	bool *may_change = xcalloc(forest->execs.count, sizeof(*may_change));
+	for (uint32_t i = (uint32_t)forest->execs.count; i-- > 0;) {
+		may_change[i] = may_change[i] || reads_file_of_tree(forest, i);
+		if (forest->attribution.above[i] != FOREST_NONE)
+			may_change[forest->attribution.above[i]] |= may_change[i];
+	}
+	return may_change;
+}
+
 void find_repeats(struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
@@ -208,6 +235,7 @@ void find_repeats(struct finding_search *search)
 			repeats_ns[first_runs[i]] =
 			    duration_add(repeats_ns[first_runs[i]], span_length(span_of_command(forest, i)));
 	}
+	AUTO_FREE bool *may_change = find_changing_results(forest);
 	AUTO_FREE bool *is_in_repeat = xcalloc(forest->execs.count, sizeof(*is_in_repeat));
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		is_in_repeat[i] = above[i] != FOREST_NONE && is_in_repeat[above[i]];
@@ -216,6 +244,11 @@ void find_repeats(struct finding_search *search)
 			continue;
 		is_in_repeat[i] = true;
 		search->is_explained[i] = is_expanded_again(forest, previous_runs[i], i);
+		if (forest_is_shell_function(forest, i) && may_change[i])
+			continue;
+		/* A build tool keeps its own results. If it did its work again, they were removed or out of date. */
+		if (exec_has_role(forest, i, ROLE_HAS_TARGETS) && forest->execs.items[i].first_child != FOREST_NONE)
+			continue;
 		struct tally *tally =
 		    tally_for(search, search->is_explained[i] ? FINDING_MAKE_SHELL : FINDING_REPEAT, NULL);
 		tally_count(tally, first_runs[i], i);
