@@ -111,3 +111,10 @@ def test_goals_that_rely_on_their_order_are_separated_first(tmp_path):
     project = Project(tmp_path, Makefile='both: clean all\nclean all:\n\tsleep 0.3\n')
     assert 'each goal a make of its own' in project.record('make clean all').remedy('no_jobs')
     assert 'each goal' not in project.record('make -C . both A=b').remedy('no_jobs')
+
+
+@pytest.mark.parametrize('depth, order', [(1, ''), (4, '|| 1')])
+def test_only_a_pool_of_one_job_makes_jobs_serial(tmp_path, depth, order):
+    project = Project(tmp_path, build__ninja=f'pool few\n  depth = {depth}\n'
+                      f'rule step\n  command = sleep 0.3$out\n  pool = few\nbuild 1: step\nbuild 2: step {order}\n')
+    assert ('no_jobs' in project.record('ninja -j4').kinds) == (depth == 1)

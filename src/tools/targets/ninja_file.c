@@ -36,6 +36,7 @@ struct ninja_reader {
 	size_t stored_bytes;
 	struct map variables; /* struct buffer */
 	struct map rules;     /* struct slice: the text from the rule's first binding on */
+	struct map deep_pools; /* bool: the pool lets several jobs run at once */
 	struct buffer command, output, pool, object_folder;
 };
 
@@ -204,6 +205,8 @@ static void read_statement(struct ninja_reader *reader, struct cursor cur, struc
 	found.first_output = take_path(reader, &cur, &reader->output);
 	found.command = value_of(reader, statement, SLICE("command"), &reader->command);
 	found.pool = value_of(reader, statement, SLICE("pool"), &reader->pool);
+	if (map_find(&reader->deep_pools, found.pool))
+		found.pool.length = 0;
 	found.object_folder = value_of(reader, statement, SLICE("OBJECT_DIR"), &reader->object_folder);
 	if (found.command.length && reader->budget > 0)
 		reader->visit(reader->context, &found);
@@ -239,6 +242,11 @@ static void read_file(struct ninja_reader *reader, struct slice name, int depth)
 			skip_spaces(&cur);
 			*(struct slice *)map_obtain(&reader->rules, cursor_take_name(&cur, NAME_PUNCTUATION),
 			                            sizeof(after)) = slice_take(after, after.length - text.length);
+		} else if (cursor_skip(&cur, "pool ") && statement.own.count) {
+			skip_spaces(&cur);
+			statement.of_rule.count = 0;
+			if (!slice_is(slice_trim(value_of(reader, &statement, SLICE("depth"), &reader->pool)), "1"))
+				map_obtain(&reader->deep_pools, cursor_take_name(&cur, NAME_PUNCTUATION), sizeof(bool));
 		} else if (cursor_skip(&cur, "include ") || cursor_skip(&cur, "subninja ")) {
 			if (depth < MAX_DEPTH)
 				read_file(reader, take_path(reader, &cur, &included), depth + 1);
@@ -257,6 +265,7 @@ void ninja_file_read(struct build_files files, struct slice folder, struct slice
 		buffer_deinit(value);
 	map_deinit(&reader.variables);
 	map_deinit(&reader.rules);
+	map_deinit(&reader.deep_pools);
 	buffer_deinit(&reader.command);
 	buffer_deinit(&reader.output);
 	buffer_deinit(&reader.pool);
