@@ -149,7 +149,7 @@ struct exec {
 	bool shows_waits : 1;  /* as in struct log_facts */
 	uint8_t measured;      /* bit N: usage[N] holds its own figure, and not only that of its forks */
 	uint16_t tracer_share; /* of its self time: read it with exec_tracer_ns() */
-	uint16_t secrets_id;   /* distinguishes commands that differ only in what is masked; 0 if nothing is */
+	uint16_t secrets_id;   /* distinguishes commands that differ only in what is masked, or in environment */
 	_Alignas(struct exec_extras) char data[]; /* any extras, then the path and each argument with a NUL */
 };
 

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "proc.h"
 #include "secret/redact.h"
 
@@ -53,6 +54,13 @@ static uint64_t take_word(struct stack_reader *reader)
 	return narrow | wide;
 }
 
+/* Shells and make change these by themselves from one command to the next. */
+static bool is_bookkeeping(struct slice variable)
+{
+	return variable.length && is_one_of(variable.data[0], "_OSM") &&
+	       slice_is_in_list(slice_until(variable, "="), "_ OLDPWD SHLVL MAKELEVEL MAKEFLAGS MFLAGS");
+}
+
 static void note_variable(struct invocation *invocation, struct memory *memory, uint64_t address)
 {
 	static const char *const names[VARIABLE_COUNT] = {
@@ -66,6 +74,8 @@ static void note_variable(struct invocation *invocation, struct memory *memory, 
 		return;
 	struct slice variable = buffer_slice(&invocation->variable);
 	redact_learn_variable(variable);
+	if (!is_bookkeeping(variable))
+		invocation->environment_hash += hash_add(0, variable);
 	for (size_t i = 0; variable.length && i < VARIABLE_COUNT; i++) {
 		if (variable.data[0] != names[i][0] || !slice_starts_with(variable, names[i]))
 			continue;
@@ -144,6 +154,7 @@ void invocation_read(struct invocation *invocation, struct memory *memory)
 	    invocation->word_size = 0;
 	for (size_t i = 0; i < VARIABLE_COUNT; i++)
 		invocation->variables[i].length = 0;
+	invocation->environment_hash = 0;
 	uint64_t flags = 0;
 	if (read_stack(invocation, memory, &flags)) {
 		drop_interpreter(invocation, memory->tid, flags & KEPT_ARGV0);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/duration.h"
+#include "base/hash.h"
 #include "job_variables.h"
 #include "machine.h"
 #include "proc.h"
@@ -30,6 +31,13 @@ pid_t journal_process_of(const struct journal *journal, pid_t tid)
 {
 	return traced_find(&journal->tasks, tid)->pid;
 }
+
+/* Hashes of a command and of the environment that it first ran with. A later command may take its slot. */
+struct first_run {
+	uint32_t command, environment;
+};
+
+#define FIRST_RUN_SLOTS 65536
 
 /* An exec and a death both end the other threads and the address space. */
 static void end_program(struct journal *journal, struct traced_process *process)
@@ -58,6 +66,7 @@ void journal_deinit(struct journal *journal)
 
 	idmap_deinit(&journal->tasks, NULL);
 	idmap_deinit(&journal->secrets_ids, free);
+	free(journal->first_runs);
 	job_files_deinit(&journal->files);
 	invocation_deinit(&journal->invocation);
 	memory_deinit(&journal->memory);
@@ -127,6 +136,23 @@ static void add_usage(struct journal *journal, struct traced_process *process, i
 		process->usage.cpu_ns = cpu_ns - process->cpu_at_exec_ns;
 	journal->cpu_ns += MAX(process->usage.cpu_ns, 0);
 	log_lines_add_usage(&journal->lines, process->pid, process->usage);
+}
+
+/*
+ * `CC=clang ./test` does not repeat `CC=gcc ./test`, though the log shows no difference. Returns a hash of the
+ * environment if the same command first ran with another one, and otherwise 0.
+ */
+static uint64_t find_other_environment(struct journal *journal)
+{
+	const struct invocation *invocation = &journal->invocation;
+	if (!journal->first_runs)
+		journal->first_runs = xcalloc(FIRST_RUN_SLOTS, sizeof(*journal->first_runs));
+	uint64_t command = hash_add(0, buffer_slice(&invocation->arguments));
+	struct first_run now = {(uint32_t)(command >> 32), (uint32_t)invocation->environment_hash};
+	struct first_run *first = &journal->first_runs[command % FIRST_RUN_SLOTS];
+	if (first->command != now.command)
+		*first = now;
+	return first->environment == now.environment ? 0 : invocation->environment_hash;
 }
 
 /* A serial number tells masked commands apart, and unlike a hash it reveals nothing about them. */
@@ -205,6 +231,7 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 		log_lines_add_machine(&journal->lines, journal->millicores);
 	}
 	journal->has_begun = true;
+	fingerprint ^= find_other_environment(journal);
 	add_context(journal, process, leader.epoch_ns, number_secrets(journal, fingerprint));
 	job_variables_add_line(&journal->lines, process->pid, buffer_slice(&journal->invocation.path));
 	script_sites_note_exec(journal->scripts, process->pid, &journal->invocation, &journal->lines);

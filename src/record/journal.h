@@ -25,6 +25,7 @@ struct journal {
 	int64_t cpu_ns;           /* of the programs that have ended */
 	int64_t busy_at_start_ns; /* machine_busy_ns() at the first exec */
 	struct file_tracker files;
+	struct first_run *first_runs; /* by the hash of the command */
 	struct invocation invocation;
 	struct buffer scratch;
 	struct memory memory;
