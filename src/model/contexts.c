@@ -59,11 +59,11 @@ static void make_key(const struct event_context *content, struct buffer *key)
 	}
 }
 
-static struct slice copy_string(struct slice text, char **room)
+static struct slice copy_string(struct slice text, enum redact_kind kind, char **room)
 {
 	if (text.length)
 		memcpy(*room, text.data, text.length);
-	struct slice copy = {*room, redact_in_place(*room, text.length, REDACT_FOLDER)};
+	struct slice copy = {*room, redact_in_place(*room, text.length, kind)};
 	(*room)[copy.length] = '\0';
 	*room += copy.length + 1;
 	return copy;
@@ -79,17 +79,17 @@ static struct shared_context *create(struct arena *arena, const struct event_con
 	struct script_stack *script = (struct script_stack *)(shared + 1);
 	char *room = (char *)script + script_size;
 	*shared = (struct shared_context){.references = arena ? 2 : 1};
-	shared->context.cwd = copy_string(content->cwd, &room);
-	shared->context.package = copy_string(content->package, &room);
-	shared->context.hook = copy_string(content->hook, &room);
+	shared->context.cwd = copy_string(content->cwd, REDACT_FOLDER, &room);
+	shared->context.package = copy_string(content->package, REDACT_NAME, &room);
+	shared->context.hook = copy_string(content->hook, REDACT_NAME, &room);
 	shared->context.jobs = content->jobs;
 	shared->context.script = count ? script : NULL;
 	if (count)
 		script->count = count;
 	for (uint32_t i = 0; i < count; i++) {
 		script->frames[i] = content->frames[i];
-		script->frames[i].file = copy_string(content->frames[i].file, &room);
-		script->frames[i].function = copy_string(content->frames[i].function, &room);
+		script->frames[i].file = copy_string(content->frames[i].file, REDACT_FOLDER, &room);
+		script->frames[i].function = copy_string(content->frames[i].function, REDACT_NAME, &room);
 	}
 	return shared;
 }

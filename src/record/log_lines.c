@@ -58,10 +58,10 @@ static void add_escaped(struct buffer *out, struct slice text)
 }
 
 /* Every string but an exec's path and arguments is written by this, so none holds a known secret. */
-static void add_quoted(struct buffer *out, struct slice text)
+static void add_quoted(struct buffer *out, struct slice text, enum redact_kind kind)
 {
 	AUTO_BUFFER struct buffer masked = {0};
-	redact_add(&masked, text, REDACT_FOLDER);
+	redact_add(&masked, text, kind);
 	add_escaped(out, buffer_slice(&masked));
 }
 
@@ -220,12 +220,12 @@ void log_lines_add_machine(struct buffer *out, int64_t millicores)
 	buffer_add_char(out, '\n');
 }
 
-static void add_text(struct buffer *out, const char *key, struct slice text)
+static void add_text(struct buffer *out, const char *key, struct slice text, enum redact_kind kind)
 {
 	if (!text.length)
 		return;
 	buffer_add_string(out, key);
-	add_quoted(out, text);
+	add_quoted(out, text, kind);
 }
 
 void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, struct slice package,
@@ -234,9 +234,9 @@ void log_lines_add_context(struct buffer *out, pid_t pid, struct slice cwd, stru
 	if (!cwd.length && !package.length && !hook.length && !secrets_id)
 		return;
 	add_number(out, EXTRA "context pid=", pid);
-	add_text(out, " cwd=", cwd);
-	add_text(out, " package=", package);
-	add_text(out, " hook=", hook);
+	add_text(out, " cwd=", cwd, REDACT_FOLDER);
+	add_text(out, " package=", package, REDACT_NAME);
+	add_text(out, " hook=", hook, REDACT_NAME);
 	if (secrets_id)
 		add_number(out, " secrets=", secrets_id);
 	buffer_add_char(out, '\n');
@@ -256,7 +256,7 @@ void log_lines_add_file(struct buffer *out, pid_t pid, struct file_version file)
 	add_number(out, EXTRA "file pid=", pid);
 	add_amount(out, "inode", file.inode);
 	add_amount(out, "mtime_ns", file.mtime_ns);
-	add_text(out, " path=", file.path);
+	add_text(out, " path=", file.path, REDACT_FOLDER);
 	buffer_add_char(out, '\n');
 }
 
@@ -292,7 +292,7 @@ void log_lines_add_evidence(struct buffer *out, pid_t pid, struct wait_evidence 
 void log_lines_add_blocked(struct buffer *out, pid_t pid, const struct blocked_time *time)
 {
 	buffer_addf(out, EXTRA "blocked pid=%d cause=%s", (int)pid, cause_name(time->cause));
-	add_text(out, " on=", time->on);
+	add_text(out, " on=", time->on, REDACT_NAME);
 	add_amount(out, "from_ns", time->from_ns);
 	add_amount(out, "until_ns", time->until_ns);
 	add_amount(out, "ns", time->ns);
@@ -337,10 +337,10 @@ void log_lines_describe_script_frame(struct buffer *out, const struct script_fra
 {
 	buffer_add_string(out, " language=");
 	buffer_add_string(out, script_language_name(frame->language));
-	add_text(out, " file=", frame->file);
+	add_text(out, " file=", frame->file, REDACT_FOLDER);
 	if (frame->line)
 		add_number(out, " line=", frame->line);
-	add_text(out, " function=", frame->function);
+	add_text(out, " function=", frame->function, REDACT_NAME);
 	if (frame->file_digest)
 		buffer_addf(out, " digest=%016" PRIx64, frame->file_digest);
 	for (unsigned bit = 0; bit < SCRIPT_FLAG_COUNT; bit++)

@@ -104,3 +104,16 @@ def test_the_recorders_numbers_tell_commands_apart():
 @pytest.mark.parametrize('name, shown', [('DEPLOY_PSW', '***'), ('ALL_SECRETS', '***'), ('SECRET_REGION', WORDS)])
 def test_names_of_variables(name, shown):
     assert run_json('tree', stdin=log_of(['tool', WORDS]), env={name: WORDS})['execs'][1]['argv'][1] == shown
+
+
+@pytest.mark.parametrize('flags', [[], ['--no-redact']])
+def test_targets_locks_and_files_are_masked(tmp_path, flags):
+    (tmp_path / 'Makefile').write_text(
+        f'all: first {GENERATED}\nfirst:\n\tflock $$API_TOKEN sleep 0.3 & sleep 0.1; flock $$API_TOKEN true\n'
+        f'\t@cp Makefile $(API_TOKEN).txt\n{GENERATED}:\n\t@cat $(API_TOKEN).txt\n')
+    env = {'API_TOKEN': WORDS}
+    run('record', '-q', *flags, '-o', 'run.log', '--', 'make', cwd=tmp_path, env=env)
+    shown = '' if flags else (tmp_path / 'run.log').read_text()
+    for command in (['blame', '--by', 'target', '--format', 'json'], ['predict'], ['export', '--format', 'html']):
+        shown += run(*command, tmp_path / 'run.log', env=env).stdout
+    assert WORDS not in shown and GENERATED not in shown and '***.txt' in shown

@@ -107,7 +107,7 @@ static void report_window(struct blocking *blocking, struct blocking_process *pr
 		return;
 	struct event event = {EVENT_BLOCKED_IN_CALL, process->tasks.items[0]->tid, .blocked = process->window};
 	event.blocked.on = buffer_slice(&process->on);
-	event.blocked.on.length = redact_in_place(process->on.data, process->on.length, REDACT_FOLDER);
+	event.blocked.on.length = redact_in_place(process->on.data, process->on.length, REDACT_NAME);
 	blocking->sink.accept(blocking->sink.context, &event);
 	process->window.ns = 0;
 }

@@ -1,6 +1,7 @@
 /* Reads the recorder's lines that most execs do not have. They are parsed in order, on one thread. */
 #include "base/signals.h"
 #include "key_values.h"
+#include "secret/redact.h"
 #include "recorder_lines.h"
 #include "wait_notes.h"
 
@@ -43,6 +44,7 @@ static bool accept_file(struct recorder_lines *reader, struct cursor cur, int64_
 		else if (slice_is(pair.key, "path") && pair.value.length)
 			key_value_add_text(&pair, &path);
 	}
+	path.length = redact_in_place(path.data, path.length, REDACT_FOLDER);
 	event.file.path = buffer_slice(&path);
 	if (event.tid == TID_UNNAMED || event.file.inode == UNKNOWN || event.file.mtime_ns == UNKNOWN ||
 	    !cursor_at_end(&cur))

@@ -1,6 +1,7 @@
 #include "wait_notes.h"
 
 #include "key_values.h"
+#include "secret/redact.h"
 
 static enum wait_kind kind_named(struct slice name)
 {
@@ -68,6 +69,7 @@ bool wait_notes_parse_blocked(struct cursor cur, struct buffer *text, struct eve
 		else if (slice_is(pair.key, "open"))
 			time->is_open = number > 0;
 	}
+	text->length = redact_in_place(text->data, text->length, REDACT_NAME);
 	time->on = buffer_slice(text);
 	return cursor_at_end(&cur) && event->tid != TID_UNNAMED && time->from_ns >= 0 &&
 	       time->until_ns >= time->from_ns && time->ns >= 0;
