@@ -239,3 +239,9 @@ static inline struct span forest_life_of(const struct forest *forest, uint32_t e
 {
 	return forest_process_span(forest, forest->execs.items[exec].process);
 }
+
+/** Whether it is a shell that was given its script with -c. */
+static inline bool exec_is_inline_shell(const struct forest *forest, uint32_t exec)
+{
+	return exec_has_role(forest, exec, ROLE_SHELL) && slice_find(forest_exec_label(forest, exec), " -c");
+}

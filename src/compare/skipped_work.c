@@ -67,8 +67,8 @@ static bool find_skipped_work(const struct run_set *warm_up, const struct run_se
 
 static char *describe(const struct skipped_work *skipped, enum side_index side)
 {
-	return xasprintf("the %s side did %s of work only in its first run (%.*s: %s, then %s)",
-	                 side_name(side), duration_format(skipped->cpu_ns).text, SLICE_ARGS(skipped->label),
+	return xasprintf("the %s side did %s of work only in its first run (%.*s: %s, then %s)", side_name(side),
+	                 duration_format(skipped->cpu_ns).text, SLICE_ARGS(skipped->label),
 	                 duration_format(skipped->first_ns).text,
 	                 skipped->later_ns ? duration_format(skipped->later_ns).text : "none");
 }

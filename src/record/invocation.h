@@ -18,7 +18,7 @@ struct invocation {
 	struct buffer arguments;                    /* each followed by a NUL */
 	uint64_t path_address, environment_address; /* in the process; 0 if they are not known */
 	size_t environment_count;
-	uint64_t environment_hash; /* of the variables that a user may have set, in any order */
+	uint64_t environment_hash;               /* of the variables that a user may have set, in any order */
 	struct buffer variables[VARIABLE_COUNT]; /* their values; empty if unset */
 	size_t word_size;                        /* of the program, in bytes; 0 if it is not known */
 };

@@ -25,9 +25,7 @@ static const struct exec *exec_of(const struct remedy *remedy)
 static uint32_t starter_of(const struct forest *forest, uint32_t exec)
 {
 	uint32_t parent = forest->execs.items[exec].parent;
-	bool is_inline =
-	    exec_has_role(forest, parent, ROLE_SHELL) && slice_find(forest_exec_label(forest, parent), " -c");
-	return is_inline ? forest->execs.items[parent].parent : parent;
+	return exec_is_inline_shell(forest, parent) ? forest->execs.items[parent].parent : parent;
 }
 
 static struct slice label_at(const struct forest *forest, uint32_t exec)

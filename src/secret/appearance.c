@@ -24,11 +24,13 @@ static const char *const possible_parts[] = {"key", "token", "secret", "passw", 
 static const char *const possible_endings[] = {"sig", "signature", "session", "sessionid", "pass", "pwd"};
 
 /* These are whole parts of a variable's name, between underscores. */
-static const char *const variable_endings[] = {"key", "creds", "jwt", "dsn", "webhook", "pw", "psw", "pat", "auth", "secrets"};
+static const char *const variable_endings[] = {"key", "creds", "jwt", "dsn",  "webhook",
+                                               "pw",  "psw",   "pat", "auth", "secrets"};
 static const char *const public_parts[] = {"cache", "public"};
 static const char *const descriptive_parts[] = {
-    "file",     "path", "dir",  "sock",   "url",  "uri",      "endpoint", "host",  "name",    "user",
-    "username", "id",   "type", "method", "mode", "provider", "helper",   "store", "backend", "domain", "region", "permissions", "scope", "version",
+    "file",   "path",  "dir",      "sock",   "url",    "uri",         "endpoint", "host",
+    "name",   "user",  "username", "id",     "type",   "method",      "mode",     "provider",
+    "helper", "store", "backend",  "domain", "region", "permissions", "scope",    "version",
 };
 
 static const char *const switch_values[] = {"0", "1", "on", "off", "yes", "no", "true", "false", "none"};

@@ -54,3 +54,13 @@ def test_independent_jobs(tmp_path, command):
 
 def test_nothing_is_looked_up_outside_a_job_runner(tmp_path):
     assert not files_of(record(tmp_path, 'sh', '-c', 'touch a; cat a'))
+
+
+def test_faster_means_the_command_and_not_the_shell_text_that_quotes_it(tmp_path):
+    log = record(tmp_path, 'sh', '-c', 'sleep 0.1; sleep 0.3; true')
+    assert run_json('predict', '--faster', 'sleep 0.1=100%', log)['predicted_ns'] > 2.5e8
+
+
+def test_the_range_allows_for_slow_input_to_xargs(tmp_path):
+    log = record(tmp_path, 'sh', '-c', 'for n in 1 2 3; do sleep 0.2; echo 0.3; done | xargs -n1 sleep')
+    assert run_json('predict', '--jobs', '8', log)['high_ns'] > 8.5e8

@@ -1,8 +1,8 @@
 /* Reads the recorder's lines that most execs do not have. They are parsed in order, on one thread. */
 #include "base/signals.h"
 #include "key_values.h"
-#include "secret/redact.h"
 #include "recorder_lines.h"
+#include "secret/redact.h"
 #include "wait_notes.h"
 
 #define MAX_CORES 1000000

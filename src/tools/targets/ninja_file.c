@@ -34,8 +34,8 @@ struct ninja_reader {
 	void *context;
 	int64_t budget;
 	size_t stored_bytes;
-	struct map variables; /* struct buffer */
-	struct map rules;     /* struct slice: the text from the rule's first binding on */
+	struct map variables;  /* struct buffer */
+	struct map rules;      /* struct slice: the text from the rule's first binding on */
 	struct map deep_pools; /* bool: the pool lets several jobs run at once */
 	struct buffer command, output, pool, object_folder;
 };

@@ -12,7 +12,7 @@ struct ninja_statement {
 	struct slice file; /* absolute */
 	uint32_t line;
 	struct slice command, first_output;
-	struct slice pool; /* only one that runs a single job at a time */
+	struct slice pool;          /* only one that runs a single job at a time */
 	struct slice object_folder; /* CMake's variable OBJECT_DIR */
 };
 

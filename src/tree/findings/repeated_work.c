@@ -4,7 +4,6 @@
 #include "tally.h"
 #include "tools/paths.h"
 #include "tools/tool_options.h"
-#include "tools/tool_options.h"
 #include "tree/shims.h"
 
 /* Starting a program costs a millisecond or two, and ten times that under a tracer on a busy machine. */

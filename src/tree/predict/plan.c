@@ -105,12 +105,33 @@ static void link_in_observed_order(struct planner *planner)
 	}
 }
 
+/* xargs may be waiting for its input. The jobs that began after its feeder ended may have needed all of that.
+ */
+static void link_feeder(struct planner *planner, uint32_t feeder)
+{
+	const struct job_graph *graph = &planner->plan->graph;
+	const struct forest *forest = graph->forest;
+	uint32_t next = forest->processes.items[feeder].next_sibling;
+	uint32_t exec = next == FOREST_NONE ? FOREST_NONE : forest->processes.items[next].first_exec;
+	if (exec == FOREST_NONE || graph->runner_of[exec] == FOREST_NONE)
+		return;
+	const struct job_runner *runner = &graph->runners.items[graph->runner_of[exec]];
+	int64_t end_ns = forest_process_span(forest, feeder).end_ns;
+	if (!runner->has_independent_jobs || end_ns <= runner->span.start_ns)
+		return;
+	for (uint32_t job = runner->first_job; job < runner->first_job + runner->job_count; job++)
+		if (graph->jobs.items[job].span.start_ns > end_ns)
+			add_link(planner, END_OF(feeder), planner->plan->job_starts[job], ORDER_OBSERVED);
+}
+
 static void plan_jobs(struct planner *planner)
 {
 	const struct job_graph *graph = &planner->plan->graph;
 	for (uint32_t job = 0; job < graph->jobs.count; job++)
 		plan_job(planner, job);
 	link_in_observed_order(planner);
+	for (uint32_t process = 0; process < graph->forest->processes.count; process++)
+		link_feeder(planner, process);
 	for (uint32_t i = 0; i < graph->dependencies.count; i++) {
 		const struct job_dependency *dependency = &graph->dependencies.items[i];
 		uint32_t start = planner->plan->job_starts[dependency->job];

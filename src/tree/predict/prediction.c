@@ -20,19 +20,31 @@ static struct error *check_recording(const struct summary *summary, const struct
 	return NULL;
 }
 
+/* The text of `sh -c` quotes the commands that it runs, so a match on one of those is meant for that command.
+ */
+static bool apply_speedup(const struct forest *forest, struct speedup *speedup, float *factors)
+{
+	AUTO_FREE bool *has_match = xcalloc(forest->execs.count, sizeof(*has_match)); /* at or below the exec */
+	bool is_found = false;
+	for (uint32_t i = (uint32_t)forest->execs.count; i-- > 0;) {
+		bool only_quotes = has_match[i] && exec_is_inline_shell(forest, i);
+		if (!only_quotes && filter_accepts(&speedup->filter, forest->execs.items[i].exec)) {
+			factors[i] = MIN(factors[i], speedup->factor);
+			is_found = has_match[i] = true;
+		}
+		if (forest->attribution.above[i] != FOREST_NONE)
+			has_match[forest->attribution.above[i]] |= has_match[i];
+	}
+	return is_found;
+}
+
 /* A step that several options match, itself or through an exec above it, takes the shortest of their times. */
 static struct error *find_factors(const struct forest *forest, struct question *question, float *factors)
 {
 	for (size_t i = 0; i < forest->execs.count; i++)
 		factors[i] = 1;
 	VECTOR_EACH(speedup, &question->speedups) {
-		bool has_match = false;
-		for (size_t i = 0; i < forest->execs.count; i++) {
-			if (filter_accepts(&speedup->filter, forest->execs.items[i].exec)) {
-				factors[i] = MIN(factors[i], speedup->factor);
-				has_match = true;
-			}
-		}
+		bool has_match = apply_speedup(forest, speedup, factors);
 		TRY(filter_check(&speedup->filter));
 		if (!has_match)
 			return error_format("--faster '%.*s' matches no exec; `exectime tree` lists their command lines",
