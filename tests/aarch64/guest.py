@@ -6,6 +6,7 @@ import os
 import py_compile
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tarfile
@@ -21,7 +22,7 @@ LIFETIME_SECONDS = 1800
 # With -icount the system's clock counts instructions, so neither the host's speed nor its load shows in it.
 QEMU = ['qemu-system-aarch64', '-M', 'virt', '-cpu', 'max,pauth-impdef=on,sve=off', '-icount', 'shift=0,sleep=off',
         '-m', '512', '-nodefaults', '-nic', 'none', '-display', 'none', '-serial', 'stdio', '-no-reboot',
-        '-append', 'console=ttyAMA0 loglevel=1 panic=-1 nowatchdog cryptomgr.notests init_on_alloc=0']
+        '-append', 'console=ttyAMA0 loglevel=1 panic=-1 nowatchdog cryptomgr.notests init_on_alloc=0 mitigations=off']
 LEFT_OUT = ('boot', 'usr/lib/modules', 'usr/lib/udev', 'usr/lib/systemd', 'usr/lib/klibc',
             'usr/lib/aarch64-linux-gnu/gconv', 'usr/share')
 
@@ -70,6 +71,8 @@ class Guest:
         while not (line := self.qemu.stdout.readline()).startswith(b'@@ready'):
             assert line, f'the emulator ended after {b"".join(lines).decode(errors="replace")}'
             lines.append(line)
+        # An idle system would spin, since its clock skips ahead to the next timer.
+        self.qemu.send_signal(signal.SIGSTOP)
         return b''.join(lines)
 
     def run(self, folder, script, status=0):
@@ -81,6 +84,7 @@ class Guest:
             member.size = len(script.encode())
             archive.addfile(member, io.BytesIO(script.encode()))
         files = base64.b64encode(gzip.compress(sent.getvalue()))
+        self.qemu.send_signal(signal.SIGCONT)
         self.qemu.stdin.write(f'{len(files)} {folder}\n'.encode() + files)
         self.qemu.stdin.flush()
         found_status, reply = self.read_reply().split(b'\n', 1)

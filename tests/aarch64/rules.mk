@@ -8,12 +8,15 @@ $(AARCH64)/system.done: tests/aarch64/rules.mk | $(AARCH64)/sysroot.done
 	scripts/build/aarch64-root $(AARCH64)/system $(AARCH64_PACKAGES)
 	@touch $@
 
-$(BUILD)/tests/aarch64/scan: %: %.o $(ARCHIVE)
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^
+# Optimised, since the emulator is slow to compare the engines.
+$(BUILD)/tests/aarch64/scan: tests/aarch64/scan.c $(wildcard src/input/scan*.[ch] tests/support/scan*.h)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -O2 $(LDFLAGS) -o $@ $(filter %.c,$^)
 
 # Without optimisation, since the build takes longer than the tests.
 aarch64-programs: $(AARCH64)/sysroot.done
-	$(AARCH64_ENVIRONMENT) $(MAKE) $(AARCH64_VARIABLES) BUILD=$(AARCH64)/tested CFLAGS=-O0 LTO= $(AARCH64_TESTED)
+	$(AARCH64_ENVIRONMENT) $(MAKE) $(AARCH64_VARIABLES) BUILD=$(AARCH64)/tested CFLAGS='-O0 -pipe' LTO= \
+		$(AARCH64_TESTED)
 
 test-aarch64: $(BUILD)/exectime aarch64-programs $(AARCH64)/system.done
 	EXECTIME=$(abspath $<) EXECTIME_AARCH64=$(abspath $(AARCH64)) PYTHONPATH=tests/cli \

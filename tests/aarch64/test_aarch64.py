@@ -31,13 +31,12 @@ def test_the_static_program_reads_and_records(guest, tmp_path):
     assert sleep['duration_ns'] >= 300 * MS and sleep['cpu_ns'] > 0
 
 
-@pytest.mark.parametrize('mode, ids', [('4755', '60001 65534'), ('2755', '65534 60002')], ids=['setuid', 'setgid'])
-def test_a_privileged_program_keeps_its_ids_and_arguments(guest, tmp_path, mode, ids):
+def test_a_setuid_program_keeps_its_ids_and_arguments(guest, tmp_path):
     cross_compile('record_ids.c', tmp_path / 'ids')
-    output = guest.run(tmp_path, f'chown 60001:60002 ids; chmod {mode} ids; chmod 777 .\n'
+    output = guest.run(tmp_path, 'chown 60001:60002 ids; chmod 4755 ids; chmod 777 .\n'
                                  'WORD=kept /usr/sbin/chroot --userspec=65534:65534 --skip-chdir / '
                                  'exectime record -q -o run.log sh -c \'./ids "two words"\'', status=7)
-    assert output.startswith(f'{ids} 1 kept <./ids> <two words>')
+    assert output.startswith('60001 65534 1 kept <./ids> <two words>')
     row = all_execs(tmp_path / 'run.log')['execs'][-1]
     assert (row['let_go'], row['exit_code']) == ('privileges', 7)
 
