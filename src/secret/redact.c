@@ -5,6 +5,8 @@
 #include "known_values.h"
 #include "search.h"
 
+#define HARMLESS_SLOTS 256
+
 static bool is_disabled;
 
 void redact_disable(void)
@@ -61,6 +63,11 @@ size_t redact_in_place(char *text, size_t length, enum redact_kind kind)
 {
 	if (is_disabled || !length)
 		return length;
+	/* Every exec has a path and a folder, and they repeat, so texts that held no secret are remembered. */
+	static _Thread_local uint64_t harmless[HARMLESS_SLOTS];
+	uint64_t hash = hash_add(hash_add_word(kind, known_values_version() << 8), (struct slice){text, length});
+	if (hash && harmless[hash % HARMLESS_SLOTS] == hash)
+		return length;
 	struct secret_marks marks = {length, .has_general_rules = true};
 	struct decoded whole = {{text, length}};
 	if (kind == REDACT_FOLDER)
@@ -75,6 +82,8 @@ size_t redact_in_place(char *text, size_t length, enum redact_kind kind)
 		secret_search_script(&marks, whole.text);
 	else if (kind == REDACT_TRACE)
 		secret_search_trace(&marks, whole.text);
+	if (!marks.is_secret)
+		harmless[hash % HARMLESS_SLOTS] = hash;
 	uint64_t unused;
 	return apply_marks(text, &marks, &unused);
 }
