@@ -59,8 +59,10 @@ static __attribute__((noinline)) void inspect_line(struct line_counter *counter,
                                                    uint64_t key, struct slice line)
 {
 	char copy[COLUMNS_LENGTH];
+	/* A copy of a constant size is much quicker. */
+	size_t room = (size_t)(counter->end - line.data);
+	line.data = room >= sizeof(copy) ? memcpy(copy, line.data, sizeof(copy)) : memcpy(copy, line.data, room);
 	line.length = MIN(line.length, sizeof(copy));
-	line.data = memcpy(copy, line.data, line.length);
 	struct columns columns;
 	bool is_readable = columns_parse(counter->layout, line, &columns);
 	if (task->key != key || task->is_foreign) {
@@ -133,9 +135,10 @@ static ALWAYS_INLINE size_t count_same_task(struct line_counter *counter, size_t
 	const char *line = *at, *listed = counter->listed;
 	ptrdiff_t digits_at = task->digits_at, min_length = MAX(digits_at + 2, MIN_LINE_LENGTH);
 	size_t first = next;
-	for (; next < counter->list.newline_count && line < limit; next++) {
+	uint64_t start = task->key & ~(UINT64_C(1) << 63);
+	for (size_t count = counter->list.newline_count; next < count; next++) {
 		const char *newline = listed + counter->list.newlines[next];
-		if (newline - line < min_length || key_of(line, true) != task->key ||
+		if (line >= limit || newline - line < min_length || word_load(line) != start ||
 		    memcmp(line + digits_at, SAMPLED_DIGITS, 2) == 0)
 			break;
 		line = newline + 1;

@@ -35,14 +35,14 @@ struct simulation {
 	struct heap computing, idle;
 	struct indexes done;    /* tasks whose end is yet to be passed on */
 	struct indexes changed; /* runners that may be able to start a job */
-	double now, computed, threads;
+	double cores, now, computed, threads;
 	bool is_first_job_ready;
 };
 
 static int compare_tasks(const void *left, const void *right)
 {
 	const struct task_state *a = left, *b = right;
-	return a->done_at != b->done_at ? COMPARE(a->done_at, b->done_at) : COMPARE(a, b);
+	return a->done_at < b->done_at ? -1 : a->done_at > b->done_at ? 1 : COMPARE(a, b);
 }
 
 static int compare_jobs(const void *left, const void *right)
@@ -216,7 +216,7 @@ static bool advance(struct simulation *simulation)
 	const struct task_state *computing = heap_top(&simulation->computing), *idle = heap_top(&simulation->idle);
 	if (!computing && !idle)
 		return false;
-	double cores = (double)simulation->scenario.millicores / 1000;
+	double cores = simulation->cores;
 	double rate = cores > 0 && simulation->threads > cores ? cores / simulation->threads : 1;
 	double computed_at = computing ? simulation->now + (computing->done_at - simulation->computed) / rate : 0;
 	if (idle && (!computing || idle->done_at < computed_at)) {
@@ -238,6 +238,7 @@ static void reset(struct simulation *simulation, const struct scenario *scenario
 {
 	const struct plan *plan = simulation->plan;
 	simulation->scenario = *scenario;
+	simulation->cores = (double)scenario->millicores / 1000;
 	simulation->now = simulation->computed = simulation->threads = 0;
 	simulation->is_first_job_ready = false;
 	simulation->computing.items.count = simulation->idle.items.count = 0;
