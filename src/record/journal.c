@@ -173,7 +173,7 @@ static uint32_t number_secrets(struct journal *journal, uint64_t fingerprint)
  * nearer ancestor.
  */
 static void add_context(struct journal *journal, struct traced_process *process, int64_t epoch_ns,
-                        uint32_t secrets_id)
+                        struct slice folder, uint32_t secrets_id)
 {
 	const struct buffer *values = journal->invocation.variables;
 	bool has_cargo = values[VARIABLE_CARGO_PACKAGE].length;
@@ -182,10 +182,8 @@ static void add_context(struct journal *journal, struct traced_process *process,
 		process->cargo_came_first = has_cargo;
 	bool is_npm = has_npm && (!has_cargo || process->cargo_came_first);
 
-	proc_read_folder(process->pid, &journal->scratch);
-	job_files_note_exec(&journal->files, (struct stamp){process->pid, epoch_ns}, &journal->invocation,
-	                    buffer_slice(&journal->scratch));
-	log_lines_add_context(&journal->lines, process->pid, buffer_slice(&journal->scratch),
+	job_files_note_exec(&journal->files, (struct stamp){process->pid, epoch_ns}, &journal->invocation, folder);
+	log_lines_add_context(&journal->lines, process->pid, folder,
 	                      buffer_slice(&values[is_npm ? VARIABLE_NPM_PACKAGE : VARIABLE_CARGO_PACKAGE]),
 	                      is_npm ? buffer_slice(&values[VARIABLE_NPM_HOOK]) : SLICE(""), secrets_id);
 }
@@ -232,9 +230,11 @@ void journal_note_exec(struct journal *journal, struct stop stop, pid_t caller)
 	}
 	journal->has_begun = true;
 	fingerprint ^= find_other_environment(journal);
-	add_context(journal, process, leader.epoch_ns, number_secrets(journal, fingerprint));
+	proc_read_folder(process->pid, &journal->scratch);
+	struct slice folder = buffer_slice(&journal->scratch);
+	add_context(journal, process, leader.epoch_ns, folder, number_secrets(journal, fingerprint));
 	job_variables_add_line(&journal->lines, process->pid, buffer_slice(&journal->invocation.path));
-	script_sites_note_exec(journal->scripts, process->pid, &journal->invocation, &journal->lines);
+	script_sites_note_exec(journal->scripts, process->pid, &journal->invocation, folder, &journal->lines);
 	watcher_note_exec(journal->watcher, leader, journal->invocation.word_size);
 
 	end_program(journal, process);

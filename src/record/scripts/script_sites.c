@@ -177,7 +177,7 @@ static void add_target(struct script_sites *sites, struct script_process *proces
 }
 
 void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct invocation *invocation,
-                            struct buffer *lines)
+                            struct slice folder, struct buffer *lines)
 {
 	if (!sites)
 		return;
@@ -199,7 +199,7 @@ void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct 
 	run->users = 1;
 	ninja_run_init(&run->ninja, buffer_slice(&invocation->path), arguments);
 	clock_gettime(CLOCK_REALTIME, &run->started_at);
-	script_files_read_link(pid, "cwd", SLICE(""), &run->first_folder);
+	buffer_add(&run->first_folder, folder);
 }
 
 void script_sites_note_death(struct script_sites *sites, pid_t pid)
