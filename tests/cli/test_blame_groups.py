@@ -110,7 +110,8 @@ def test_where_execs_were_started():
     text = screen(build())
     assert re.search(r'cc a\.c +lib/Makefile:7\n', text) and re.search(r'suite +ci\.sh:4\n', text)
     assert 'cc a.c (300ms, id 6), started at lib/Makefile:7\n' in text
-    assert 'suite (220ms, id 9), under ci.sh:4. It mostly computed.\n' in screen(build(), '--id', id_of(build(), 'suite') - 1)
+    text = screen(build(), '--id', id_of(build(), 'suite') - 1)
+    assert 'suite (220ms, id 9), under ci.sh:4. It mostly computed.\n' in text
     assert blame(build())['rows'][0]['site'] == {'label': 'lib/Makefile:7', 'path_ns': 300 * MS}
 
 

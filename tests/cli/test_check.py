@@ -308,7 +308,8 @@ def test_a_run_on_both_sides_is_pointed_out(logs, tmp_path):
 
 def test_resampled_real_runs():
     """A small seeded draw, which can show a broken rule but not a rate of 1%: the script's default draw does that."""
-    result = subprocess.run([sys.executable, ROOT / 'scripts/measure/gate-resample', '--exectime', EXECTIME, '--trials=5'],
+    script = ROOT / 'scripts/measure/gate-resample'
+    result = subprocess.run([sys.executable, script, '--exectime', EXECTIME, '--trials=5'],
                             capture_output=True, text=True, env=environment())
     rates = {line[:24].strip(): list(map(float, re.findall(r'([\d.]+)%', line)))
              for line in result.stdout.splitlines()}

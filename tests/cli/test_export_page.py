@@ -154,7 +154,8 @@ def test_a_command_that_could_not_be_started_is_counted(show, tmp_path):
     assert [facts_of(page, '#totals')[key] for key in ('Failed commands', 'Failed to start')] == ['0', '2']
     page.press('f', 'f')
     assert picked_out(page) == ['python3 job.py', 'sh job.sh']
-    assert page.text('#details-body .remark') == 'It could not start 1 command: the fork gave up at 210ms, with exit 255.'
+    assert page.text('#details-body .remark') == (
+        'It could not start 1 command: the fork gave up at 210ms, with exit 255.')
 
     run('record', '-o', 'log', '--', 'bash', '-c', '/no/such/program; /etc/passwd; true', cwd=tmp_path)
     assert facts_of(show(tmp_path / 'log'), '#totals')['Failed to start'] == '2'

@@ -23,10 +23,11 @@ static void check_cut(const char *marked, uint64_t cut_arguments)
 	buffer_add_char(&expected, '\t');
 
 	uint64_t fingerprint;
-	buffer_add(&actual, buffer_slice(&arguments));
-	actual.length = redact_argv(actual.data, actual.length, cut_arguments, &fingerprint);
+	char *text = buffer_reserve(&actual, arguments.length);
+	memcpy(text, buffer_slice(&arguments).data, arguments.length);
+	actual.length = redact_argv(text, arguments.length, cut_arguments, &fingerprint);
 	for (size_t i = 0; i < actual.length; i++)
-		actual.data[i] = actual.data[i] ? actual.data[i] : '\t';
+		text[i] = text[i] ? text[i] : '\t';
 	assert_string_equal(buffer_string(&actual), buffer_string(&expected));
 }
 
