@@ -73,7 +73,7 @@ static struct error *check_complete(const struct admission *admission, const cha
 	if (summary->cut_off || log->ends_mid_line)
 		return error_format(
 		    "'%s' is cut off before its command ends; record it again, to the end and without -qq", name);
-	if (log->cancelled_ns && !summary->root_failed)
+	if (log->cancelled_ns && (!summary->root_failed || admission->allows_failure))
 		return error_format("the command in '%s' was cancelled or timed out; record it again, to the end",
 		                    name);
 	if (summary->root_failed && !admission->allows_failure)

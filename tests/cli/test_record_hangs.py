@@ -73,6 +73,8 @@ def test_a_timeout_ends_everything_and_says_what_was_stuck(folder):
     assert result.stderr.startswith('Timed out after') and 'cat never' in result.stderr
     assert [is_alive(pid) for pid in result.stdout.split()] == [False, False]
     assert running(folder / 'run.log')[0]['label'] == 'cat'
+    refusal = run('check', '--allow-failure', '--max-total', '1min', folder / 'run.log', status=2)
+    assert 'cancelled or timed out' in refusal.stderr
 
 
 def test_a_run_within_its_timeout_is_not_affected(tmp_path):
