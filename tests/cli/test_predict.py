@@ -154,8 +154,13 @@ def test_an_strace_log_gives_a_wide_range_or_no_answer():
     assert answer['predicted_ns'] == 201 * MS and answer['high_ns'] > 400 * MS
     assert 'exectime record' in answer['warnings'][0]
     assert 'exectime record' in run('predict', '--cores', 4, stdin=str(story), status=2).stderr
-    unfinished = Story('make', None)
-    assert 'had not ended' in run('predict', stdin=str(unfinished), status=2).stderr
+
+
+def test_a_run_that_did_not_finish_has_no_answer():
+    cancelled = library()
+    cancelled.line(None, 1500, 'time epoch_ns=1700000001500000000 cancelled_by=timeout')
+    for log in Story('make', None), cancelled:
+        assert 'cancelled or had not ended' in run('predict', stdin=str(log), status=2).stderr
 
 
 @pytest.mark.parametrize('options, message', [

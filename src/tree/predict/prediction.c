@@ -10,8 +10,8 @@ static struct error *check_recording(const struct summary *summary, const struct
 {
 	if (!forest->execs.count || (forest->processes.count > 1 && !summary->has_forks))
 		return error_format("the log does not show which program started which; " RECORD_IT);
-	if (summary->cut_off)
-		return error_format("the run had not ended when the log did, so the rest of its work is not known; "
+	if (summary->cut_off || summary->log.cancelled_ns)
+		return error_format("the run was cancelled or had not ended, so the rest of its work is not known; "
 		                    "record a whole run");
 	if (summary->log.has_all_calls)
 		return error_format("strace stopped at every system call, which distorts each step's time; " RECORD_IT);
