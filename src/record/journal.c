@@ -74,10 +74,12 @@ void journal_deinit(struct journal *journal)
 	buffer_deinit(&journal->lines);
 }
 
-static void add_child(struct journal *journal, struct stamp stamp, pid_t child, enum fork_kind kind)
+/* `frames` is the fork's stack, which must follow its line before any other. */
+static void add_child(struct journal *journal, struct stamp stamp, pid_t child, enum fork_kind kind, struct slice frames)
 {
 	struct traced_process *parent = traced_find(&journal->tasks, stamp.tid);
 	log_lines_add_fork(&journal->lines, stamp, kind, child);
+	buffer_add(&journal->lines, frames);
 	if (kind == FORK_THREAD) {
 		traced_add_thread(&journal->tasks, parent, child);
 		watcher_note_thread(journal->watcher, parent->pid);
@@ -99,7 +101,7 @@ void journal_adopt(struct journal *journal, struct stamp task)
 	int64_t creator = group != task.tid ? group : proc_status_number(buffer_slice(&journal->scratch), "PPid");
 	if (creator != UNKNOWN && traced_find(&journal->tasks, (pid_t)creator)) {
 		add_child(journal, (struct stamp){(pid_t)creator, task.epoch_ns}, task.tid,
-		          group != task.tid ? FORK_THREAD : FORK_PROCESS);
+		          group != task.tid ? FORK_THREAD : FORK_PROCESS, SLICE(""));
 		return;
 	}
 	traced_add_process(&journal->tasks, task.tid, task.epoch_ns)->origin =
@@ -122,8 +124,7 @@ void journal_note_fork(struct journal *journal, struct stamp parent, pid_t child
 	}
 	if (kind != FORK_THREAD)
 		script_sites_note_fork(journal->scripts, process->pid, parent.tid, child, is_vfork);
-	add_child(journal, parent, child, kind);
-	buffer_add(&journal->lines, frames);
+	add_child(journal, parent, child, kind, frames);
 }
 
 /* Writes what the program that is ending has used. The figures are those of a struct stop. */
