@@ -138,6 +138,7 @@ def test_a_shell_function_that_reads_a_file_of_the_tree_stays_lazy(tmp_path):
 def test_a_build_after_a_clean_is_no_repeat(tmp_path):
     project = Project(tmp_path, Makefile='out:\n\tsleep 0.1; touch out\nclean:\n\trm out\n')
     assert 'repeat' not in project.record('make; make clean; make').kinds
+    assert 'repeat' in project.record('make -B; make -B').kinds
 
 
 def test_a_command_with_another_environment_is_no_repeat(tmp_path):

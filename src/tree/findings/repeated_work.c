@@ -221,6 +221,16 @@ static bool *find_changing_results(const struct forest *forest)
 	return may_change;
 }
 
+/* Whether a command such as `make clean` or `rm` came between two runs of a build. */
+static bool may_be_undone(const struct forest *forest, uint32_t first, uint32_t again)
+{
+	const struct forest_exec *execs = forest->execs.items;
+	for (uint32_t exec = execs[first].next_sibling; exec < again; exec = execs[exec].next_sibling)
+		if (exec_has_role(forest, exec, ROLE_HAS_TARGETS | ROLE_NO_FIXED_RESULT))
+			return true;
+	return false;
+}
+
 void find_repeats(struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
@@ -245,8 +255,7 @@ void find_repeats(struct finding_search *search)
 		search->is_explained[i] = is_expanded_again(forest, previous_runs[i], i);
 		if (forest_is_shell_function(forest, i) && may_change[i])
 			continue;
-		/* A build tool keeps its own results. If it did its work again, they were removed or out of date. */
-		if (exec_has_role(forest, i, ROLE_HAS_TARGETS) && forest->execs.items[i].first_child != FOREST_NONE)
+		if (exec_has_role(forest, i, ROLE_HAS_TARGETS) && may_be_undone(forest, previous_runs[i], i))
 			continue;
 		struct tally *tally =
 		    tally_for(search, search->is_explained[i] ? FINDING_MAKE_SHELL : FINDING_REPEAT, NULL);
