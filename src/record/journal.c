@@ -75,7 +75,8 @@ void journal_deinit(struct journal *journal)
 }
 
 /* `frames` is the fork's stack, which must follow its line before any other. */
-static void add_child(struct journal *journal, struct stamp stamp, pid_t child, enum fork_kind kind, struct slice frames)
+static void add_child(struct journal *journal, struct stamp stamp, pid_t child, enum fork_kind kind,
+                      struct slice frames)
 {
 	struct traced_process *parent = traced_find(&journal->tasks, stamp.tid);
 	log_lines_add_fork(&journal->lines, stamp, kind, child);

@@ -180,8 +180,8 @@ def test_plain_computing_gets_its_profiler_and_no_finding():
     assert findings(story) == {}
 
 
-def launches(*delays):
-    story = Story(end=200 * len(delays))
+def launches(*delays, root=()):
+    story = Story(*root, end=200 * len(delays))
     for i, delay in enumerate(delays):
         story.execute(story.run(story.root, None, 200 * i, 200 * i + 190), 200 * i + delay, f'cat {i}')
     return findings(story)
@@ -191,6 +191,7 @@ def test_time_between_fork_and_exec():
     assert figures(launches(30, 30, 1, 30)['before_exec']) == (90, 3, 90)
     assert figures(launches(1, 150, 1)['before_exec']) == (150, 1, 150)
     assert 'before_exec' not in launches(1, 30, 1, 30, 1), 'a busy machine does that'
+    assert 'before_exec' not in launches(30, 30, 30, root=['make'])
 
 
 def test_a_client_that_only_waited_for_its_daemon():

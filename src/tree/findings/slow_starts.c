@@ -121,6 +121,10 @@ void find_before_exec(struct finding_search *search)
 		uint32_t exec = forest->processes.items[i].first_exec;
 		if (exec == FOREST_NONE || forest->execs.items[exec].parent == FOREST_NONE)
 			continue;
+		/* make and ninja do no work of their own there, so their launches only waited for a core or a tracer.
+		 */
+		if (exec_has_role(forest, forest->execs.items[exec].parent, ROLE_HAS_TARGETS))
+			continue;
 		bool is_slow = span_length(launch_of_process(forest, i)) >= SLOW_LAUNCH_NS;
 		slow_less_quick[forest->execs.items[exec].parent] += is_slow ? 1 : -1;
 		if (is_slow)
