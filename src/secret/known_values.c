@@ -1,6 +1,8 @@
 #include "known_values.h"
 
+#include "base/alloc.h"
 #include "base/hash.h"
+#include "in_word.h"
 #include "random_words.h"
 
 #define MIN_LENGTH 8
@@ -50,6 +52,39 @@ static bool was_seen(struct slice text)
 	return known.seen[hash % SEEN_SLOTS] == hash;
 }
 
+static void learn_value(struct slice value, enum secrecy secrecy)
+{
+	bool is_plain_word = slice_span(value, "abcdefghijklmnopqrstuvwxyz") == value.length;
+	if (value.length < (is_plain_word ? MIN_PLAIN_WORD_LENGTH : MIN_LENGTH) ||
+	    !secret_judge_value(secrecy, value, false) || is_path(value))
+		return;
+	add_value(value);
+	for (struct slice line; slice_split(&value, '\n', &line);)
+		if ((line = slice_trim(line)).length >= MIN_LINE_LENGTH && !slice_starts_with(line, "-----"))
+			add_value(line);
+}
+
+static bool names_an_address(struct slice name)
+{
+	for (struct slice part; slice_split(&name, '_', &part);)
+		if (slice_is_in_list(part, "URL URI DSN PROXY CONNECTION CONN url uri proxy"))
+			return true;
+	return false;
+}
+
+/* A script may take the password out of an address such as DATABASE_URL, and pass it on by itself. */
+static void learn_parts(struct slice value)
+{
+	struct secret_marks marks = {value.length};
+	secret_mark_in_word(&marks, &(struct decoded){value}, value.length);
+	AUTO_FREE bool *is_secret = marks.is_secret;
+	for (size_t start = 0, end; is_secret && start < value.length; start = end + 1) {
+		for (end = start; end < value.length && is_secret[end]; end++)
+			continue;
+		learn_value(slice_until(slice_drop(slice_take(value, end), start), ";"), SECRECY_CERTAIN);
+	}
+}
+
 void known_values_learn(struct slice variable)
 {
 	const char *sign = memchr(variable.data, '=', variable.length);
@@ -59,18 +94,14 @@ void known_values_learn(struct slice variable)
 	if (was_seen(name) || was_seen(variable))
 		return;
 	enum secrecy secrecy = secret_judge_variable(name);
-	uint64_t hash = hash_add(0, secrecy ? variable : name);
+	bool is_address = names_an_address(name);
+	uint64_t hash = hash_add(0, secrecy || is_address ? variable : name);
 	known.seen[hash % SEEN_SLOTS] = hash;
 
 	struct slice value = slice_trim(slice_between(sign + 1, slice_end(variable)));
-	bool is_plain_word = slice_span(value, "abcdefghijklmnopqrstuvwxyz") == value.length;
-	if (value.length < (is_plain_word ? MIN_PLAIN_WORD_LENGTH : MIN_LENGTH) ||
-	    !secret_judge_value(secrecy, value, false) || is_path(value))
-		return;
-	add_value(value);
-	for (struct slice line; slice_split(&value, '\n', &line);)
-		if ((line = slice_trim(line)).length >= MIN_LINE_LENGTH && !slice_starts_with(line, "-----"))
-			add_value(line);
+	learn_value(value, secrecy);
+	if (is_address)
+		learn_parts(value);
 }
 
 size_t known_values_version(void)

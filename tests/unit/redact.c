@@ -311,6 +311,17 @@ static void ordinary_variables_are_not_learned(void **state)
 	}
 }
 
+static void the_password_in_an_address_is_learned(void **state)
+{
+	(void)state;
+	redact_learn_variable(SLICE("DATABASE_URL=postgres://me:green-oak-ladder@db/app"));
+	redact_learn_variable(SLICE("CONNECTION_STRING=Server=db;Password=quiet-river-lamp;User=me"));
+	redact_learn_variable(SLICE("SITE_URL=https://plain-host-name.example/app"));
+	AUTO_BUFFER struct buffer masked = {0};
+	redact_add(&masked, SLICE("green-oak-ladder quiet-river-lamp plain-host-name"), REDACT_FOLDER);
+	assert_string_equal(buffer_string(&masked), "*** *** plain-host-name");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -330,6 +341,7 @@ int main(void)
 	    cmocka_unit_test(nearly_every_generated_token_is_masked),
 	    cmocka_unit_test(values_from_the_environment_are_masked_anywhere),
 	    cmocka_unit_test(ordinary_variables_are_not_learned),
+	    cmocka_unit_test(the_password_in_an_address_is_learned),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
