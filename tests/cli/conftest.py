@@ -1,4 +1,6 @@
 """Fixtures that several files share, and which tests are slow."""
+import signal
+
 import pytest
 
 from browser import Browser
@@ -7,6 +9,11 @@ from harness import SANITIZED, run
 # Besides those that need the browser, `make quick` leaves out the tests in these files.
 SLOW_FILES = {'test_action.py', 'test_examples.py', 'test_install.py', 'test_large_trees.py', 'test_remedies.py',
               'test_record_stacks.py', 'test_stack_addresses.py', 'test_debug_files.py'}
+
+
+def pytest_configure():
+    """A shell starts a background job with SIGINT ignored, and the programs under test would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
