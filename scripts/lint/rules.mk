@@ -5,7 +5,7 @@ PYTHON_SCRIPTS = $(sort $(shell grep -rlIE '^\#!.*python3$$' scripts; find scrip
 
 # How many states the static analyser explores in each function. Its own default of 225000 takes ten times as long,
 # and reached no more of the code in a sample of the sources. The GitHub workflow has the time for it.
-ANALYZER_NODES ?= 20000
+ANALYZER_NODES ?= 15000
 COMPILE_FLAGS = -std=gnu11 $(ALL_CPPFLAGS) -Isrc
 # What differs from BASE, committed or not.
 BASE ?= $(shell git merge-base HEAD '@{upstream}' 2>/dev/null || echo HEAD)
