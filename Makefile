@@ -2,7 +2,7 @@
 # make test       unit and command-line tests       make sanitize   the same under ASan and UBSan
 # make quick      build, lint what changed, and run the fast tests
 # make lint       formatting and static checks      make format     rewrite the C sources in place
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
