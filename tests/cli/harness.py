@@ -15,7 +15,8 @@ MS = 1_000_000
 def environment(**changes):
     """The same for every developer. A sanitizer's finding gets a status that exectime never uses."""
     kept = {name: value for name, value in os.environ.items()
-            if name not in ('NO_COLOR', 'COLUMNS', 'MAKEFLAGS', 'MAKELEVEL', 'MFLAGS', 'DEBUGINFOD_URLS')}
+            if name not in ('NO_COLOR', 'COLUMNS', 'MAKEFLAGS', 'MAKELEVEL', 'MFLAGS', 'CC', 'CFLAGS',
+                            'DEBUGINFOD_URLS')}
     return {**kept, 'LC_ALL': 'C.UTF-8', 'TERM': 'xterm', 'ASAN_OPTIONS': 'exitcode=99',
             'UBSAN_OPTIONS': 'exitcode=99:print_stacktrace=1', **changes}
 

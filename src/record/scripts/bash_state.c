@@ -242,7 +242,7 @@ size_t bash_state_bytes_read(const struct script_fork *fork, const struct bash_f
 		uint64_t buffer = peek_u64(fork->peek, frame->file_input - SAVED_INPUT + SAVED_BUFFER);
 		uint32_t unused =
 		    peek_u32(fork->peek, buffer + BUFFER_FILLED) - peek_u32(fork->peek, buffer + BUFFER_CONSUMED);
-		offset = buffer ? offset - unused : 0;
+		offset = buffer && offset != UNKNOWN ? offset - unused : 0;
 	}
 	return offset > 0 && (size_t)offset <= file_size ? (size_t)offset : 0;
 }
