@@ -169,7 +169,8 @@ static struct blocked_time wait_of_process(struct blocking *blocking, const stru
 /* Accounts for the gap since the process's last line. */
 static void advance(struct blocking *blocking, struct blocking_process *process, int64_t now_ns)
 {
-	int64_t from_ns = process->last_ns,
+	/* A time is negative after the clock was set back. */
+	int64_t from_ns = MAX(process->last_ns, 0),
 	        min_gap_ns = MAX(MIN_GAP_NS, MIN_GAP_STOPS * MAX(blocking->facts->traced_call_ns, 0));
 	if (now_ns - from_ns >= min_gap_ns) {
 		struct blocked_time wait = wait_of_process(blocking, process, now_ns), *window = &process->window;
