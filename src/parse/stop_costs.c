@@ -14,8 +14,12 @@
 #define MAX_BUSY_GAP_NS (15 * NS_PER_MS)
 /* A program that is this much slower between its calls than the loader was is computing. */
 #define MAX_MEDIAN_FACTOR 4
-/* The rest of such a gap is the call itself, and the program's work before the next. */
-#define TRACER_PERCENT 96
+/*
+ * About this much of a gap is the call itself and the program's work before the next, whatever a stop costs.
+ * Where the gaps are very short, the machine is faster at that too.
+ */
+#define UNTRACED_GAP_NS (6 * NS_PER_US)
+#define MAX_UNTRACED_DIVISOR 3
 
 struct task_stops {
 	int64_t ns;
@@ -58,7 +62,8 @@ static void add_gap(struct stop_costs *costs, int64_t gap_ns, bool is_startup)
 
 static void price_lines(const struct stop_costs *costs, struct task_stops *task)
 {
-	task->ns = duration_add(task->ns, (int64_t)task->line_count * costs->mean_ns / 100 * TRACER_PERCENT);
+	int64_t stop_ns = costs->mean_ns - MIN(UNTRACED_GAP_NS, costs->mean_ns / MAX_UNTRACED_DIVISOR);
+	task->ns = duration_add(task->ns, (int64_t)task->line_count * stop_ns);
 	task->line_count = 0;
 }
 

@@ -32,12 +32,13 @@ def job(gaps, count, child_ms=0):
 
 
 @pytest.mark.parametrize('gaps, count, tracer_ms', [
-    ([0.031], 100, 3.1),  # a short exec
-    ([0.051], 5000, 255),  # stops have become dearer since the log began
-    ([0.031] * 400 + [400], 5000, 155),  # it computes now and then
-    ([2.001], 500, 18),  # it computes between all its calls
+    ([0.031], 300, 7.5),  # a short exec
+    ([0.051], 5000, 225),  # stops have become dearer since the log began
+    ([0.031] * 400 + [400], 5000, 125),  # it computes now and then
+    ([2.001], 500, 15),  # it computes between all its calls
 ])
 def test_each_line_costs_one_stop(gaps, count, tracer_ms):
+    """A stop is the usual gap between two calls, less 6 microseconds for the program's own work."""
     tool = all_execs(stdin=job(gaps, count))['execs'][1]
     assert tool['tracer_ns'] == pytest.approx(tracer_ms * MS, rel=0.25)
     assert tool['mostly_tracer'] == (len(gaps) == 1 and gaps[0] < 1)
