@@ -196,9 +196,9 @@ static void a_program_that_a_build_cuts_short_has_no_more_symbols(void **state)
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", copy);
 	struct elf_tables *whole = elf_tables_open(path), *cut = elf_tables_open(path);
 
-	assert_true(elf_tables_imports(whole, "waitpid"));
+	assert_true(elf_tables_imports(whole, "elf_begin"));
 	assert_int_equal(ftruncate(copy, 0), 0);
-	assert_false(elf_tables_imports(cut, "waitpid"));
+	assert_false(elf_tables_imports(cut, "elf_begin"));
 
 	elf_tables_close(whole);
 	elf_tables_close(cut);
