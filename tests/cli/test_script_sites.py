@@ -1,5 +1,6 @@
 """The lines of scripts that `exectime record` finds, with each version of each interpreter."""
 import os
+import random
 
 import pytest
 
@@ -134,6 +135,18 @@ def test_parallel_jobs_with_the_same_command(tmp_path, make):
     found = [(run['argv'][1], run['script'][0]['function'], run['script'][0]['line'])
              for run in execs if run['path'] == '/bin/true']
     assert sorted(found) == sorted((f't{n}', f't{n}', 4 + 3 * n + i) for n in range(30) for i in (0, 1))
+
+
+def test_a_job_is_found_however_the_memory_of_make_is_laid_out(tmp_path):
+    """What lies on make's heap depends on the lengths of its commands and of its environment."""
+    chance = random.Random(1)
+    builds = 100
+    for n in range(builds):
+        rules = ''.join(f't{k}:\n\texec /bin/true {"x" * chance.randint(1, 90)}\n' for k in range(4))
+        write_files(tmp_path, {f'{n}.mk': f'all: t0 t1 t2 t3\n{rules}'})
+    script = ''.join(f'PADDING={"y" * chance.randint(0, 300)} make -sf {n}.mk\n' for n in range(builds))
+    assert frames_of_true(tmp_path, 'sh', '-c', script) == [
+        [(f'{n}.mk', 3 + 2 * k, f't{k}')] for n in range(builds) for k in range(4)]
 
 
 @pytest.mark.parametrize('make', MAKES)

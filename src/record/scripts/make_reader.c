@@ -58,6 +58,11 @@ static uint64_t pointer_in(const struct script_fork *fork, enum make_symbol symb
 	return peek_u64(fork->peek, fork->bias + layout->symbols[symbol]);
 }
 
+static bool is_on_stack(const struct script_fork *fork, uint64_t address)
+{
+	return address - fork->registers.stack_pointer < MAX_STACK_BYTES;
+}
+
 static uint8_t pool_flag(const struct script_fork *fork)
 {
 	const struct make_layout *layout = fork->layout;
@@ -232,7 +237,10 @@ static bool add_job(const struct script_fork *fork, uint64_t job)
 {
 	const struct make_job_layout *layout = ((const struct make_layout *)fork->layout)->job;
 	struct peek *peek = fork->peek;
-	uint32_t begun = could_be_pointer(job) ? peek_u32(peek, job + layout->commands_begun) : 0;
+	/* A job is on the heap. The arguments of posix_spawn(), on the stack, can look like one. */
+	if (!could_be_pointer(job) || is_on_stack(fork, job))
+		return false;
+	uint32_t begun = peek_u32(peek, job + layout->commands_begun);
 	uint64_t target = begun && begun <= UINT16_MAX ? peek_u64(peek, job + layout->target) : 0;
 	uint64_t recipe = could_be_pointer(target) ? peek_u64(peek, target + TARGET_RECIPE) : 0;
 	if (!could_be_pointer(recipe) || begun > count_commands(peek, recipe) ||
@@ -290,10 +298,9 @@ static void add_expansion(const struct script_fork *fork, uint64_t location)
 	if (!file)
 		return;
 	uint32_t index = peek_u32(fork->peek, location + LOCATION_COMMAND_INDEX);
-	uint32_t line = location - fork->registers.stack_pointer >= MAX_STACK_BYTES
-	                    ? find_command_line(fork->peek, file, location, index)
-	                : index ? 0
-	                        : peek_u32(fork->peek, location + LOCATION_LINE);
+	uint32_t line = !is_on_stack(fork, location) ? find_command_line(fork->peek, file, location, index)
+	                : index                      ? 0
+	                                             : peek_u32(fork->peek, location + LOCATION_LINE);
 	struct slice text = line_at(file, line);
 	if (slice_find(text, "$") || slice_find(text, "!=")) {
 		site_candidates_add_fallback(fork->candidates, SLICE(""));
