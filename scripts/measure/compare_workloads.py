@@ -56,7 +56,7 @@ for _ in range(ROUNDS):
 STAGES_MAKEFILE = '''\
 all: a b c d
 a b c d:
-\tawk 'BEGIN { for (i = 0; i < 2000000; i++) s += i }'
+\tawk 'BEGIN { for (i = 0; i < 5000000; i++) s += i }'
 '''
 
 

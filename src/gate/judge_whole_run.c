@@ -10,10 +10,13 @@
 #define MIN_SAVING_FACTOR 1.2
 /* Its total may still rise by this factor, as noise, but by no more. */
 #define MAX_TOTAL_NOISE 1.2
+/* The parallel part of a run is taken to last at most this many times what running at once saved. */
+#define MAX_PARALLEL_PART_FACTOR 3
 
 struct run_shape {
 	struct series total_ns;
 	double work_ns, left_out_ns; /* the mean self time of all execs, and of those that are in no step */
+	double overlap_ns;           /* what running at once saved: the self time less the total */
 	double parallelism;          /* how many execs ran at once */
 	double stretch;              /* see stretch_of() */
 	int64_t millicores;          /* the fewest, or UNKNOWN */
@@ -30,6 +33,7 @@ static struct run_shape shape_of(const struct run_set *set, size_t other_count)
 		shape.left_out_ns += (double)run->left_out_ns / (double)count;
 		double work_ns = (double)run_set_work_ns(set, i);
 		shape.work_ns += work_ns / (double)count;
+		shape.overlap_ns += fmax(work_ns - (double)run->total_ns, 0) / (double)count;
 		shape.parallelism += work_ns / fmax((double)run->total_ns, 1) / (double)count;
 		shape.millicores = MIN(shape.millicores, run->millicores);
 	}
@@ -75,15 +79,24 @@ static double longest_total(const struct judged_steps *steps, const struct run_s
 	return total;
 }
 
+/* How many execs ran at once, apart from `serial_ns` of the run. */
+static double parallelism_without(const struct run_shape *shape, double serial_ns)
+{
+	return 1 + shape->overlap_ns / fmax(shape->work_ns - shape->overlap_ns - serial_ns, 1);
+}
+
+/* The threshold applies to the parallel part, so that long serial steps beside a build do not hide its loss. */
 static bool has_lost_parallelism(const struct comparison *comparison, const struct run_shape *before,
                                  const struct run_shape *after, bool swapped)
 {
 	const struct threshold *threshold = &comparison->thresholds[RULE_PARALLELISM];
 	double rise = after->total_ns.min - longest_total(&comparison->steps, before, after, swapped);
-	return !threshold->is_off &&
-	       rise > before->total_ns.floor * share_without_load(before, after) * threshold->fraction &&
-	       rise >= (double)threshold->amount &&
-	       before->parallelism >= (1 + threshold->fraction) * fmax(after->parallelism, 1);
+	double parallel_ns = fmin(before->total_ns.floor, MAX_PARALLEL_PART_FACTOR * before->overlap_ns);
+	double serial_ns = before->total_ns.floor - parallel_ns;
+	return !threshold->is_off && rise >= (double)threshold->amount &&
+	       rise > parallel_ns * share_without_load(before, after) * threshold->fraction &&
+	       parallelism_without(before, serial_ns) >=
+	           (1 + threshold->fraction) * parallelism_without(after, serial_ns);
 }
 
 /* Of the steps whose arguments changed, the one with the most time below it, as make has; or NULL. */

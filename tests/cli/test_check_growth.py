@@ -91,6 +91,22 @@ def test_lost_parallelism_fails_and_names_what_changed(judge, scale):
     assert finding['rule'] == 'parallelism' and 'the arguments of make changed' in finding['message']
 
 
+@pytest.mark.parametrize('tests_ms, jobs, failures', [
+    (60_000, 1, [('parallelism', '(whole run)')]),
+    (600_000, 1, [('parallelism', '(whole run)')]),
+    (60_000, 4, []),
+])
+def test_a_long_serial_step_does_not_hide_lost_parallelism(judge, tests_ms, jobs, failures):
+    old, new = (job(build(jobs=count), Step('pytest', tests_ms)) for count in (4, jobs))
+    assert found(judge(old, new)) == failures
+
+
+def test_a_parallel_step_that_became_faster_is_not_lost_parallelism(judge):
+    old, new = (job(Step('xargs', children=[Step('xz', 3000), Step('gzip', gzip_ms)], jobs=2), Step('pytest', tests_ms))
+                for gzip_ms, tests_ms in ((3000, 60_000), (100, 63_000)))
+    assert not found(judge(old, new))
+
+
 def test_more_parallelism_is_an_improvement(judge):
     assert noted(judge(build(), build(jobs=4)), 'improvement') == [('parallelism', '(whole run)')]
 
