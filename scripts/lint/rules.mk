@@ -16,10 +16,12 @@ lint: lint-format lint-tidy lint-scripts lint-includes lint-names
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
 
-lint-tidy: $(addprefix tidy/,$(TIDY_FILES))
+# Starting clang-tidy costs a third as much as checking a file, so it takes a folder at a time.
+lint-tidy: $(addprefix tidy/,$(sort $(patsubst %/,%,$(dir $(TIDY_FILES)))))
 
+# The name is that of a file or of a folder.
 tidy/%:
-	scripts/lint/cached-tidy $(BUILD)/tidy $(ANALYZER_NODES) $* $(COMPILE_FLAGS)
+	scripts/lint/cached-tidy $(BUILD)/tidy $(ANALYZER_NODES) $(filter $* $(wildcard $*/*.c),$(TIDY_FILES)) -- $(COMPILE_FLAGS)
 
 lint-changed: lint-format lint-includes lint-names $(addprefix tidy/,$(filter $(TIDY_FILES),$(CHANGED)))
 	$(if $(filter $(SHELL_SCRIPTS) $(PYTHON_SCRIPTS) %.py,$(CHANGED)),$(MAKE) lint-scripts)

@@ -12,7 +12,8 @@ from story import Story
 sys.path.insert(0, str(ROOT / 'scripts/bench'))
 import tree_shapes  # noqa: E402
 
-COUNT = 100_000
+# The sanitizers need the shapes, not the size: the plain build shows that nothing recurses or grows too fast.
+COUNT = 10_000 if SANITIZED else 100_000
 WAITS = 20_000
 
 

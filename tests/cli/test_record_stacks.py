@@ -146,10 +146,10 @@ def test_a_tmpdir_that_cannot_be_written_costs_only_the_names(tmp_path):
 def test_a_build_without_an_unwinder_records_and_says_why_k_cannot(tmp_path_factory, setting, reason):
     """Both settings share a build folder, so this also shows that a change of setting takes effect."""
     build = tmp_path_factory.getbasetemp() / 'no-unwinder'
-    objects = Path(EXECTIME).parent / 'src'
+    objects = Path(EXECTIME).parent / 'unit' / 'src'
     if objects.is_dir() and not build.exists():
         shutil.copytree(objects, build / 'src')
-    subprocess.run(['make', '-s', '-j2', '-C', ROOT, f'BUILD={build}',  setting],
+    subprocess.run(['make', '-s', '-j2', '-C', ROOT, f'BUILD={build}', 'LTO=', 'CFLAGS=-O0', setting],
                    check=True, env=environment())
     command = [build / 'exectime', 'record', '-o', build / 'trace.log']
     subprocess.run([*command, 'true'], check=True)

@@ -194,7 +194,9 @@ def test_ctrl_c_on_a_pipe_prints_the_report_so_far(threads):
         env=environment(),
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        process.stdin.write((DATA / 'forms' / 'truncated-strace-killed.log').read_bytes() + b'\n' * 2_000_000)
+        # More than a pipe holds, so that exectime is reading by the time of the signal.
+        padding = (b' ' * 999 + b'\n') * 2000
+        process.stdin.write((DATA / 'forms' / 'truncated-strace-killed.log').read_bytes() + padding)
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=60) == 0

@@ -1,7 +1,6 @@
 # make fuzz              a short run of every libFuzzer target, the same each time
 # make fuzz-NAME FUZZ_FLAGS=-max_total_time=600      a long run of one; what it finds is left in build/fuzz/
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
-FUZZ_FLAGS ?= -seed=1 -runs=5000
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_SEEDS_log := tests/data/forms
 FUZZ_SEEDS_script_text := tests/data/scripts
@@ -28,6 +27,6 @@ fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzers
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*
 	$(ASAN_BUILD)/tests/fuzz/$* -verbosity=0 -print_funcs=0 -entropic=0 -max_len=4096 -timeout=20 -artifact_prefix=$(FUZZ_BUILD)/$*- \
-		$(FUZZ_FLAGS) $(FUZZ_BUILD)/corpus/$* $(wildcard tests/fuzz/seeds/$*) $(FUZZ_SEEDS_$*)
+		$(or $(FUZZ_FLAGS),-seed=1 -runs=5000) $(FUZZ_BUILD)/corpus/$* $(wildcard tests/fuzz/seeds/$*) $(FUZZ_SEEDS_$*)
 
 .PHONY: fuzzers fuzz $(FUZZ_TARGETS:%=fuzz-%)
