@@ -47,16 +47,11 @@ struct blame {
  */
 void blame_init_grouped(struct blame *blame, struct grouping *grouping, const struct critical_path *path,
                         struct filter *filter);
-void blame_init_by(struct blame *blame, const struct forest *forest, const struct critical_path *path,
-                   struct filter *filter, enum grouping_key key);
+/** Groups by label. */
+void blame_init(struct blame *blame, const struct forest *forest, const struct critical_path *path,
+                struct filter *filter);
 /** Safe on all zeroes. */
 void blame_deinit(struct blame *blame);
-
-static inline void blame_init(struct blame *blame, const struct forest *forest,
-                              const struct critical_path *path, struct filter *filter)
-{
-	blame_init_by(blame, forest, path, filter, GROUP_BY_LABEL);
-}
 
 /** Groups small labels by program, and sums the rows past `limit` or off the path in one more row, the last. */
 void blame_condense(struct blame *blame, size_t limit);
@@ -77,10 +72,3 @@ struct slice blame_row_label(const struct blame *blame, const struct blame_row *
 struct slice blame_row_name(const struct blame *blame, const struct blame_row *row, struct buffer *out);
 /** What JSON calls the kind of the row. */
 const char *blame_row_kind(const struct blame_row *row);
-
-/**
- * By exec, for the caller to free: its time on the path, where a pipeline's goes to its last stage to end.
- * With `unowned_ns`, the time that belongs to no exec, they add up to the elapsed time.
- */
-NEVER_NULL int64_t *blame_times_by_exec(const struct forest *forest, const struct critical_path *path,
-                                        int64_t *unowned_ns);

@@ -1,6 +1,5 @@
 #include "tree/attribution.h"
 
-#include "analysis/in_step.h"
 #include "guess/wait_rules.h"
 #include "indexes.h"
 #include "tree/shims.h"
@@ -145,12 +144,6 @@ static void add_recorded_waits(struct attribution *attribution, const struct for
 			attribution->waited_for[i] = FOREST_NONE;
 }
 
-static struct in_step_span life_of(const struct forest *forest, uint32_t exec)
-{
-	struct span life = forest_life_of(forest, exec);
-	return (struct in_step_span){life.start_ns, life.end_ns};
-}
-
 /* Siblings that started and ended together are taken for a pipeline, unless a job runner started them. */
 static void guess_pipelines(struct attribution *attribution, const struct forest *forest, uint32_t parent)
 {
@@ -161,14 +154,13 @@ static void guess_pipelines(struct attribution *attribution, const struct forest
 		if (node->successor != FOREST_NONE || node->exec->duration_ns < MIN_STAGE_NS ||
 		    waited_for[i] != FOREST_NONE || wait_rules_is_job(forest, node->process))
 			continue;
-		struct in_step_span own = life_of(forest, i),
-		                    other = first == FOREST_NONE ? own : life_of(forest, first);
-		bool is_together = first != FOREST_NONE && in_step_started_together(other, own);
-		if (is_together && in_step_ended_together(other, own)) {
+		uint32_t other = first == FOREST_NONE ? FOREST_NONE : forest->execs.items[first].process;
+		bool is_together = other != FOREST_NONE && wait_rules_forked_together(forest, other, node->process);
+		if (is_together && wait_rules_ended_together(forest, other, node->process)) {
 			waited_for[i] = first;
 			continue;
 		}
-		if (is_together && in_step_ended_together(own, other))
+		if (is_together && wait_rules_ended_together(forest, node->process, other))
 			waited_for[first] = i;
 		first = i;
 	}

@@ -169,11 +169,11 @@ void blame_init_grouped(struct blame *blame, struct grouping *grouping, const st
 	sort_rows(blame, 0, compare_by_time);
 }
 
-void blame_init_by(struct blame *blame, const struct forest *forest, const struct critical_path *path,
-                   struct filter *filter, enum grouping_key key)
+void blame_init(struct blame *blame, const struct forest *forest, const struct critical_path *path,
+                struct filter *filter)
 {
 	struct grouping grouping;
-	grouping_init(&grouping, forest, path, key);
+	grouping_init(&grouping, forest, path, GROUP_BY_LABEL);
 	blame_init_grouped(blame, &grouping, path, filter);
 }
 
@@ -313,15 +313,4 @@ const char *blame_row_kind(const struct blame_row *row)
 	    [BLAME_TARGET] = "target",
 	};
 	return kinds[row->kind];
-}
-
-int64_t *blame_times_by_exec(const struct forest *forest, const struct critical_path *path, int64_t *unowned_ns)
-{
-	int64_t *times = xcalloc(forest->execs.count, sizeof(*times));
-	*unowned_ns = 0;
-	for (size_t i = 0; i < path->segments.count; i++) {
-		uint32_t exec = path->segments.items[i].exec;
-		*(exec == FOREST_NONE ? unowned_ns : &times[exec]) += span_length(critical_path_span(path, i));
-	}
-	return times;
 }

@@ -1,7 +1,5 @@
 #include "wait_index.h"
 
-#include "analysis/in_step.h"
-
 /* Fewer may be chance: libuv asks after every child of its own whenever one ends. */
 #define MIN_POLLS 3
 /* A loop that polls does so at least this often. */

@@ -2,6 +2,9 @@
 #pragma once
 #include "tree/forest.h"
 
+/** One event within this time of another is taken to follow from it. It allows for a busy machine. */
+#define PROMPTLY_NS (20 * NS_PER_MS)
+
 /** A time, never empty, in which `waiter` was blocked on another process and both were alive. */
 struct blocked_stretch {
 	uint32_t waiter, peer;

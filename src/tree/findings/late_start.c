@@ -1,6 +1,5 @@
 /* Finds a long job that waited for a slot, and then ran alone at the end. */
 #include "../guess/wait_rules.h"
-#include "../lineage.h"
 #include "jobs_of.h"
 
 /* The job must start late, and then run alone, for this part of the run. */
@@ -85,7 +84,7 @@ void find_late_start(struct finding_search *search)
 	struct blame_finding finding = {FINDING_LATE_START, .count = 1};
 	int64_t long_ns = forest_elapsed_ns(forest) / LONG_DIVISOR;
 	const uint32_t *above = forest->attribution.above;
-	AUTO_FREE int64_t *path_ns = lineage_sum_path(forest, search->path);
+	AUTO_FREE int64_t *path_ns = critical_path_sum_below(search->path, forest);
 	AUTO_FREE bool *links = find_ancestors_of(forest, ROLE_LINKER);
 	/* An inner runner fills the free slots with jobs of its own. */
 	AUTO_FREE bool *runs_jobs = find_ancestors_of(forest, ROLE_RUNS_JOBS);

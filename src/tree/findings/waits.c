@@ -1,5 +1,5 @@
 /* Findings of processes that were blocked on each other: locks, pipes that were left open, and deadlocks. */
-#include "analysis/in_step.h"
+#include "../wait_index.h"
 #include "tally.h"
 #include "tree/causes.h"
 

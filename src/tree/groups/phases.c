@@ -1,7 +1,6 @@
 #include "phases.h"
 
 #include "../indexes.h"
-#include "../lineage.h"
 #include "build_jobs.h"
 #include "label/label.h"
 #include "tools/command.h"
@@ -91,7 +90,7 @@ static void look_below(struct phase_search *search, uint32_t exec)
 uint32_t *phases_find(const struct forest *forest, const struct critical_path *path)
 {
 	const uint32_t *above = forest->attribution.above;
-	AUTO_FREE int64_t *times = lineage_sum_path(forest, path);
+	AUTO_FREE int64_t *times = critical_path_sum_below(path, forest);
 	AUTO_FREE bool *is_above_phases = xcalloc(forest->execs.count, sizeof(*is_above_phases));
 	struct phase_search search = {forest, above, times, forest_elapsed_ns(forest) / SIGNIFICANT_DIVISOR,
 	                              is_above_phases};

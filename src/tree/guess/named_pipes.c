@@ -1,7 +1,6 @@
 #include "named_pipes.h"
 
 #include "../indexes.h"
-#include "analysis/in_step.h"
 
 /* Among shorter waits and processes, ends coincide by chance. */
 #define MIN_GUESSED_NS (30 * NS_PER_MS)

@@ -5,6 +5,8 @@
 /* SIGCHLD counts in ticks of 10 ms, and one tick can be an accident. */
 #define MIN_SIGNIFICANT_CPU_NS (20 * NS_PER_MS)
 #define MIN_EXECS_OF_A_DRIVER 4
+/* The recorder may have had no look at the pipes of a process with a shorter life. */
+#define MIN_WATCHED_NS (40 * NS_PER_MS)
 
 /* A process and all its descendants. */
 struct stage_family {
@@ -12,11 +14,10 @@ struct stage_family {
 	uint32_t exec_count;
 };
 
-void shell_pipeline_finder_deinit(struct shell_pipeline_finder *finder)
-{
-	free(finder->families);
-	finder->families = NULL;
-}
+struct shell_pipeline_finder {
+	const struct forest *forest;
+	struct stage_family *families; /* by process; made when first needed */
+};
 
 static void add_to_family(struct stage_family *family, int64_t cpu_ms, uint32_t exec_count)
 {
@@ -57,19 +58,13 @@ static bool kept_a_core_busy(struct shell_pipeline_finder *finder, uint32_t proc
 	       cpu >= span_length(forest_process_span(finder->forest, process)) / 3 * 2;
 }
 
-static struct in_step_span times_of(struct span span)
-{
-	return (struct in_step_span){span.start_ns, span.end_ns};
-}
-
-static bool ended_with(const struct forest *forest, uint32_t process, struct span last)
+static bool ended_with(const struct forest *forest, uint32_t process, uint32_t last)
 {
 	const struct forest_process *node = &forest->processes.items[process];
-	struct span span = forest_process_span(forest, process);
 	/* The subshell of `echo text | command` would come and go from the name by chance. */
-	if (node->first_exec == FOREST_NONE && span_length(span) <= PROMPTLY_NS)
+	if (node->first_exec == FOREST_NONE && span_length(node->span) <= PROMPTLY_NS)
 		return false;
-	return in_step_ended_together(times_of(span), times_of(last)) && !wait_rules_was_stopped(forest, process);
+	return wait_rules_ended_together(forest, process, last) && !wait_rules_was_stopped(forest, process);
 }
 
 static uint32_t label_of_stage(const struct forest *forest, uint32_t process)
@@ -82,7 +77,7 @@ static struct siblings find_stages(const struct forest *forest, struct siblings 
 {
 	const uint32_t *all = siblings.items;
 	struct siblings alone = {all + position, 1};
-	struct span last = forest_process_span(forest, all[position]);
+	uint32_t last = all[position];
 	size_t first = position, end = position + 1;
 	while (first > 0 && end - first <= MAX_STAGES &&
 	       wait_rules_forked_together(forest, all[first - 1], all[first]) &&
@@ -91,7 +86,7 @@ static struct siblings find_stages(const struct forest *forest, struct siblings 
 	while (end < siblings.count && end - first <= MAX_STAGES &&
 	       wait_rules_forked_together(forest, all[end - 1], all[end]) && ended_with(forest, all[end], last))
 		end++;
-	if (end - first > MAX_STAGES || wait_rules_was_stopped(forest, all[position]))
+	if (end - first > MAX_STAGES || wait_rules_was_stopped(forest, last))
 		return alone;
 
 	/* Copies of one command are workers too. */
@@ -204,13 +199,12 @@ static bool began_by_reading(struct shell_pipeline_finder *finder, uint32_t read
 	uint32_t first = forest->processes.items[reader].first_child;
 	if (first == FOREST_NONE || !is_filter(forest, first) || kept_a_core_busy(finder, first))
 		return false;
-	struct in_step_span fed = times_of(forest_process_span(forest, feeder));
-	struct in_step_span read = times_of(forest_process_span(forest, first));
-	return in_step_ended_together(fed, read) || in_step_ended_together(read, fed);
+	return wait_rules_ended_together(forest, feeder, first) || wait_rules_ended_together(forest, first, feeder);
 }
 
-struct pipe_edge shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
-                                     size_t position)
+/* The pipeline in which the sibling at `position` was the last to end. */
+static struct pipe_edge find_pipeline(struct shell_pipeline_finder *finder, struct siblings siblings,
+                                      size_t position)
 {
 	struct siblings stages = find_stages(finder->forest, siblings, position);
 	struct pipe_edge found = {{siblings.items[position], 1}, FOREST_NONE, FOREST_NONE};
@@ -230,4 +224,31 @@ struct pipe_edge shell_pipeline_find(struct shell_pipeline_finder *finder, struc
 	found.has_read_suspect =
 	    found.suspect != FOREST_NONE && began_by_reading(finder, siblings.items[position], found.suspect);
 	return found;
+}
+
+static void add_pipe_edges(struct wait_edges *edges, struct shell_pipeline_finder *finder, uint32_t parent)
+{
+	struct siblings children = process_lists_children(&edges->lists, parent);
+	for (size_t i = 0; children.count > 1 && i < children.count; i++) {
+		uint32_t child = children.items[i];
+		struct child_edge *edge = &edges->children[child];
+		struct span life = forest_process_span(edges->forest, child);
+		if (edge->waited < WAITED_PERHAPS || edge->since_ns != life.start_ns || edge->is_job ||
+		    (edges->forest->is_watched && span_length(life) >= MIN_WATCHED_NS))
+			continue;
+		struct pipe_edge pipe = find_pipeline(finder, children, i);
+		if (pipe.holder == child ||
+		    (pipe.holder == FOREST_NONE && pipe.stages.stage_count == 1 && pipe.suspect == FOREST_NONE))
+			continue;
+		edge->pipe = (uint32_t)edges->pipes.count;
+		VECTOR_PUSH(&edges->pipes, pipe);
+	}
+}
+
+void shell_pipelines_guess(struct wait_edges *edges)
+{
+	struct shell_pipeline_finder finder = {edges->forest};
+	for (uint32_t parent = 0; parent < edges->forest->processes.count; parent++)
+		add_pipe_edges(edges, &finder, parent);
+	free(finder.families);
 }

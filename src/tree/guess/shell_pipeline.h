@@ -6,13 +6,5 @@
 #pragma once
 #include "wait_rules.h"
 
-/** Set `forest`, and zero the rest. */
-struct shell_pipeline_finder {
-	const struct forest *forest;
-	struct stage_family *families; /* by process; made when first needed */
-};
-
-/** The pipeline in which the sibling at `position` was the last to end. */
-struct pipe_edge shell_pipeline_find(struct shell_pipeline_finder *finder, struct siblings siblings,
-                                     size_t position);
-void shell_pipeline_finder_deinit(struct shell_pipeline_finder *finder);
+/** Adds the pipe edges, once every child has its edge. */
+void shell_pipelines_guess(struct wait_edges *edges);

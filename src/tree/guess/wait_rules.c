@@ -6,6 +6,9 @@
 #define SHUTDOWN_DIVISOR 20
 /* What a runtime such as Node or Python takes from its last statement to its death. */
 #define SHUTDOWN_NS (30 * NS_PER_MS)
+/* Long stages rarely coincide by chance, so their lifetime divided by these numbers is added to PROMPTLY_NS. */
+#define START_TOLERANCE_DIVISOR 10
+#define END_TOLERANCE_DIVISOR 25
 
 bool wait_rules_was_stopped(const struct forest *forest, uint32_t process)
 {
@@ -15,8 +18,15 @@ bool wait_rules_was_stopped(const struct forest *forest, uint32_t process)
 bool wait_rules_forked_together(const struct forest *forest, uint32_t earlier, uint32_t later)
 {
 	struct span first = forest_process_span(forest, earlier), second = forest_process_span(forest, later);
-	return in_step_started_together((struct in_step_span){first.start_ns, first.end_ns},
-	                                (struct in_step_span){second.start_ns, second.end_ns});
+	return second.start_ns - first.start_ns <= PROMPTLY_NS + span_length(second) / START_TOLERANCE_DIVISOR &&
+	       first.end_ns > second.start_ns;
+}
+
+bool wait_rules_ended_together(const struct forest *forest, uint32_t earlier, uint32_t last)
+{
+	struct span first = forest_process_span(forest, earlier), second = forest_process_span(forest, last);
+	return first.end_ns <= second.end_ns &&
+	       second.end_ns - first.end_ns <= PROMPTLY_NS + span_length(second) / END_TOLERANCE_DIVISOR;
 }
 
 bool wait_rules_is_job(const struct forest *forest, uint32_t child)
