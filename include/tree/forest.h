@@ -107,13 +107,6 @@ void forest_finish(struct forest *forest);
 MUST_CHECK struct error *forest_finish_below(struct forest *forest, size_t id);
 void forest_deinit(struct forest *forest);
 
-/** Gives each file's process its new index, and drops the files of those whose index is FOREST_NONE. */
-void forest_renumber_files(struct forest *forest, const uint32_t *new_processes, size_t count);
-/** Adds a window to a finished forest, and copies its `on`. Call forest_sort_blocked() after the last. */
-void forest_add_blocked(struct forest *forest, uint32_t process, uint32_t exec,
-                        const struct blocked_time *time);
-/** Also drops the windows whose exec or process is FOREST_NONE. */
-void forest_sort_blocked(struct forest *forest);
 struct forest_blocked_list forest_blocked_of(const struct forest *forest, uint32_t exec);
 
 /** The index of an exec; FOREST_NONE for NULL, and for one that forest_finish_below() left out. */
@@ -187,6 +180,13 @@ static inline uint32_t forest_final_program(const struct forest *forest, uint32_
 {
 	uint32_t exec = forest_last_exec(forest, process);
 	return exec == FOREST_NONE ? forest_owner(forest, process) : exec;
+}
+
+/** Sets `marks`, which is by exec, for an exec and its ancestors. `exec` may be FOREST_NONE. */
+static inline void forest_mark_ancestry(const struct forest *forest, uint32_t exec, bool *marks)
+{
+	for (; exec != FOREST_NONE && !marks[exec]; exec = forest->execs.items[exec].parent)
+		marks[exec] = true;
 }
 
 /** The folder that the run's paths are shown relative to. Empty if it is not known. */

@@ -7,6 +7,7 @@ struct machine_load {
 	int64_t cpu_ns;       /* of every exec; UNKNOWN unless the log records it for each */
 	int64_t known_cpu_ns; /* the sum over the execs for which it does */
 	int64_t millicores;   /* or UNKNOWN */
+	int64_t core_wait_ns; /* of the execs for which it is known */
 };
 
 struct machine_load machine_load_of(const struct forest *forest, const struct summary *summary);

@@ -125,7 +125,7 @@ static void add_recorded_waits(struct attribution *attribution, const struct for
 	AUTO_FREE int64_t *longest_ns = xcalloc(forest->execs.count, sizeof(*longest_ns));
 	VECTOR_EACH(wait, &forest->waits) {
 		struct span span = span_from(0, (struct span){wait->evidence.from_ns, wait->evidence.until_ns});
-		if (!wait_kind_is_stretch(wait->evidence.kind) || wait->peer == FOREST_NONE)
+		if (!wait_kind_is_stretch(wait->evidence.kind))
 			continue;
 		uint32_t waiter = attribution_exec_at(forest, wait->waiter, span.start_ns + span_length(span) / 2);
 		uint32_t worker = find_worker(forest, wait->peer, span);

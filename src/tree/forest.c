@@ -1,8 +1,6 @@
 #include "tree/forest.h"
 
-#include "forest_labels.h"
-#include "forest_narrow.h"
-#include "indexes.h"
+#include "forest_parts.h"
 
 /* Ids and serials are nearly in order of start, so indexing by them leaves little to sort. */
 static void file_arrival(struct forest_arrivals *arrivals, size_t number, void *item)
@@ -34,10 +32,13 @@ static void keep_wait(void *context, const struct process *waiter, const struct 
 		VECTOR_PUSH(&forest->waits, {waiter->serial, peer->serial, *evidence});
 }
 
-static void keep_blocked(void *forest, const struct process *process, struct exec *exec,
+static void keep_blocked(void *context, const struct process *process, struct exec *exec,
                          const struct blocked_time *time)
 {
-	forest_add_blocked(forest, process->serial, exec->id, time);
+	struct forest *forest = context;
+	struct forest_blocked window = {exec->id, process->serial, *time};
+	window.time.on = time->on.length ? map_intern(&forest->blocked_names, time->on) : SLICE("");
+	VECTOR_PUSH(&forest->blocked, window);
 }
 
 static void keep_file(void *context, const struct process *process, const struct file_version *version)
@@ -106,23 +107,12 @@ static struct indexes sort_arrivals(const struct forest_arrivals *arrivals, inde
 	return numbers;
 }
 
-/* The indexes of processes, by their serials. */
-struct serial_index {
-	uint32_t *items;
-	size_t limit;
-};
-
-static uint32_t index_of_serial(struct serial_index index, uint32_t serial)
-{
-	return serial < index.limit ? index.items[serial] : FOREST_NONE;
-}
-
-/* Until take_execs(), each `owner` is the id of an exec, or 0. The caller frees the items of the result. */
-static struct serial_index take_processes(struct forest *forest)
+/* Until take_execs(), each `owner` is the id of an exec, or 0. Returns the indexes by serial, to be freed. */
+static struct indexes take_processes(struct forest *forest)
 {
 	struct indexes serials = sort_arrivals(&forest->processes_by_serial, compare_processes);
 	size_t limit = forest->processes_by_serial.count;
-	struct serial_index by_serial = {indexes_create_unset(limit), limit};
+	struct indexes by_serial = {indexes_create_unset(limit), limit};
 	for (uint32_t i = 0; i < serials.count; i++)
 		by_serial.items[serials.items[i]] = i;
 	VECTOR_RESERVE(&forest->processes, serials.count);
@@ -137,7 +127,7 @@ static struct serial_index take_processes(struct forest *forest)
 		forest->processes.items[by_serial.items[serial]] = (struct forest_process){
 		    .span = span_from(0, (struct span){process->start_ns, process->end_ns}),
 		    .cpu_ns = process->cpu_ns,
-		    .parent = process->parent ? index_of_serial(by_serial, process->parent->serial) : FOREST_NONE,
+		    .parent = process->parent ? renumbered(by_serial, process->parent->serial) : FOREST_NONE,
 		    .owner = owner ? owner->id : 0,
 		    .fate = process->fate,
 		    .reap_delay_ms = process->reap_delay_ms,
@@ -158,7 +148,7 @@ static void drop_model_processes(struct forest *forest)
 	arena_deinit(&forest->store.processes);
 }
 
-static void take_execs(struct forest *forest, struct serial_index by_serial)
+static void take_execs(struct forest *forest, struct indexes by_serial)
 {
 	struct indexes ids = sort_arrivals(&forest->execs_by_id, compare_execs);
 	forest->id_limit = forest->execs_by_id.count;
@@ -167,8 +157,8 @@ static void take_execs(struct forest *forest, struct serial_index by_serial)
 	VECTOR_EACH(id, &ids) {
 		struct exec *exec = forest->execs_by_id.items[*id];
 		forest->index_by_id[*id] = (uint32_t)forest->execs.count;
-		VECTOR_PUSH(&forest->execs, {exec, index_of_serial(by_serial, exec->compact.serial),
-		                             .start_ns = MAX(exec->start_ns, 0)});
+		VECTOR_PUSH(&forest->execs,
+		            {exec, renumbered(by_serial, exec->compact.serial), .start_ns = MAX(exec->start_ns, 0)});
 	}
 	VECTOR_FREE(&ids);
 	VECTOR_FREE(&forest->execs_by_id);
@@ -176,49 +166,18 @@ static void take_execs(struct forest *forest, struct serial_index by_serial)
 		node->owner = node->owner ? forest->index_by_id[node->owner] : FOREST_NONE;
 }
 
-static void take_waits(struct forest *forest, struct serial_index by_serial)
-{
-	size_t kept = 0;
-	VECTOR_EACH(logged, &forest->waits) {
-		struct forest_wait wait = {index_of_serial(by_serial, logged->waiter),
-		                           index_of_serial(by_serial, logged->peer), logged->evidence};
-		if (wait.waiter == FOREST_NONE || wait.peer == FOREST_NONE)
-			continue;
-		int64_t start_ns = forest_process_span(forest, wait.waiter).start_ns;
-		wait.evidence.from_ns = duration_add(start_ns, wait.evidence.from_ns);
-		wait.evidence.until_ns = duration_add(start_ns, wait.evidence.until_ns);
-		forest->waits.items[kept++] = wait;
-	}
-	forest->waits.count = kept;
-}
-
-static void take_blocked(struct forest *forest, struct serial_index by_serial)
-{
-	VECTOR_EACH(window, &forest->blocked) {
-		window->exec = window->exec < forest->id_limit ? forest->index_by_id[window->exec] : FOREST_NONE;
-		window->process = index_of_serial(by_serial, window->process);
-	}
-	forest_sort_blocked(forest);
-}
-
-void forest_renumber_files(struct forest *forest, const uint32_t *new_processes, size_t count)
-{
-	size_t kept = 0;
-	VECTOR_EACH(file, &forest->files)
-		if (file->process < count && new_processes[file->process] != FOREST_NONE)
-			forest->files.items[kept++] = (struct forest_file){new_processes[file->process], file->version};
-	forest->files.count = kept;
-}
-
 static void take_arrivals(struct forest *forest)
 {
-	struct serial_index by_serial = take_processes(forest);
+	struct indexes by_serial = take_processes(forest);
 	drop_model_processes(forest);
 	take_execs(forest, by_serial);
-	take_waits(forest, by_serial);
-	take_blocked(forest, by_serial);
-	forest_renumber_files(forest, by_serial.items, by_serial.limit);
+	forest_renumber_evidence(forest, by_serial, (struct indexes){forest->index_by_id, forest->id_limit});
 	free(by_serial.items);
+	VECTOR_EACH(wait, &forest->waits) {
+		int64_t start_ns = forest_process_span(forest, wait->waiter).start_ns;
+		wait->evidence.from_ns = duration_add(start_ns, wait->evidence.from_ns);
+		wait->evidence.until_ns = duration_add(start_ns, wait->evidence.until_ns);
+	}
 }
 
 /* Each list is built from its end, so that it comes out in order of start. */

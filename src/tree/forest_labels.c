@@ -1,8 +1,8 @@
-#include "forest_labels.h"
+/* Gives each exec of a forest its label, on several cores where there are many. */
+#include "forest_parts.h"
 
 #include "base/hash.h"
 #include "base/side_task.h"
-#include "indexes.h"
 #include "label/label.h"
 
 #define MAX_THREADS 8

@@ -1,6 +1,5 @@
-#include "forest_narrow.h"
-
-#include "indexes.h"
+/* Cuts a forest down to one exec, those that replaced it, and all that they started. */
+#include "forest_parts.h"
 
 /* By process, for the caller to free: whether it is the exec's own, or was forked by it or later below it. */
 static bool *find_processes_below(const struct forest *forest, uint32_t exec)
@@ -53,33 +52,18 @@ static uint32_t *keep_execs(struct forest *forest, uint32_t exec, const uint32_t
 	return moved_to;
 }
 
-static void keep_waits(struct forest *forest, const uint32_t *new_processes)
-{
-	size_t kept = 0;
-	VECTOR_EACH(old, &forest->waits) {
-		struct forest_wait wait = {new_processes[old->waiter], new_processes[old->peer], old->evidence};
-		if (wait.waiter != FOREST_NONE && wait.peer != FOREST_NONE)
-			forest->waits.items[kept++] = wait;
-	}
-	forest->waits.count = kept;
-}
-
 void forest_narrow(struct forest *forest, uint32_t exec)
 {
 	int64_t start_ns = forest_exec_span(forest, exec).start_ns;
-	size_t process_count = forest->processes.count;
+	size_t process_count = forest->processes.count, exec_count = forest->execs.count;
 	AUTO_FREE uint32_t *new_processes = keep_processes(forest, exec);
 	AUTO_FREE uint32_t *new_execs = keep_execs(forest, exec, new_processes);
-	keep_waits(forest, new_processes);
-	forest_renumber_files(forest, new_processes, process_count);
-	VECTOR_EACH(window, &forest->blocked)
-		*window =
-		    (struct forest_blocked){new_execs[window->exec], new_processes[window->process], window->time};
-	forest_sort_blocked(forest);
+	struct indexes processes = {new_processes, process_count}, execs = {new_execs, exec_count};
+	forest_renumber_evidence(forest, processes, execs);
 	VECTOR_EACH(node, &forest->processes) {
 		node->span = span_from(start_ns, node->span);
-		node->parent = node->parent == FOREST_NONE ? FOREST_NONE : new_processes[node->parent];
-		node->owner = node->owner == FOREST_NONE ? FOREST_NONE : new_execs[node->owner];
+		node->parent = renumbered(processes, node->parent);
+		node->owner = renumbered(execs, node->owner);
 	}
 	forest->is_narrowed = true;
 }

@@ -17,6 +17,24 @@ void indexes_sort(uint32_t *indexes, size_t count, index_order *order, const voi
 /** Processes by their end, then by their start. The context is the forest. */
 int indexes_by_process_end(const void *a, const void *b, void *forest);
 
+/** The time by which an index is sorted. */
+typedef int64_t index_time(const void *context, uint32_t index);
+
+/** How many of the indexes, which are sorted by `time_of`, have a time before `time_ns`. */
+static ALWAYS_INLINE size_t indexes_count_before(const uint32_t *indexes, size_t count, index_time *time_of,
+                                                 const void *context, int64_t time_ns)
+{
+	size_t low = 0, high = count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (time_of(context, indexes[middle]) < time_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 struct index_slot {
 	uint32_t index; /* FOREST_NONE in a free slot */
 	uint32_t hash;

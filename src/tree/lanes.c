@@ -21,21 +21,13 @@ static uint32_t occupy_first_empty_lane(struct vacancies *vacancies, struct span
 	return lane;
 }
 
-static bool *choose_shown(const struct forest *forest, struct filter *filter)
-{
-	const struct forest_exec *execs = forest->execs.items;
-	bool *shown = xcalloc(forest->execs.count, sizeof(*shown));
-	for (uint32_t i = 0; i < forest->execs.count; i++)
-		if (filter_accepts(filter, execs[i].exec))
-			for (uint32_t above = i; above != FOREST_NONE && !shown[above]; above = execs[above].parent)
-				shown[above] = true;
-	return shown;
-}
-
 void lanes_init(struct lanes *lanes, const struct forest *forest, struct filter *filter)
 {
-	AUTO_FREE bool *shown = choose_shown(forest, filter);
 	size_t count = forest->execs.count;
+	AUTO_FREE bool *shown = xcalloc(count, sizeof(*shown));
+	for (uint32_t i = 0; i < count; i++)
+		if (filter_accepts(filter, forest->execs.items[i].exec))
+			forest_mark_ancestry(forest, i, shown);
 	*lanes = (struct lanes){.places = xcalloc(count, sizeof(*lanes->places))};
 	struct vacancies vacancies = {.first_leaf = 1};
 	while (vacancies.first_leaf < count)

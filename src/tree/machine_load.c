@@ -7,6 +7,7 @@ struct machine_load machine_load_of(const struct forest *forest, const struct su
 	VECTOR_EACH(node, &forest->execs) {
 		load.cpu_ns = duration_add_known(load.cpu_ns, node->exec->cpu_ns);
 		load.known_cpu_ns = duration_add(load.known_cpu_ns, MAX(node->exec->cpu_ns, 0));
+		load.core_wait_ns = duration_add(load.core_wait_ns, MAX(node->exec->core_wait_ns, 0));
 	}
 	return load;
 }

@@ -56,8 +56,8 @@ static bool *find_shown(const struct forest *forest, const bool *selected)
 	const struct forest_exec *execs = forest->execs.items;
 	bool *shown = xcalloc(forest->execs.count, sizeof(*shown));
 	for (uint32_t i = 0; i < forest->execs.count; i++)
-		for (uint32_t at = i; selected[i] && at != FOREST_NONE && !shown[at]; at = execs[at].parent)
-			shown[at] = true;
+		if (selected[i])
+			forest_mark_ancestry(forest, i, shown);
 	for (size_t i = forest->execs.count; i-- > 0;)
 		shown[i] |= execs[i].successor != FOREST_NONE && shown[execs[i].successor];
 	return shown;

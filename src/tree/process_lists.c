@@ -8,12 +8,6 @@ static struct packed_lists allocate(size_t process_count, size_t item_count)
 	                             xcalloc(item_count, sizeof(uint32_t))};
 }
 
-static void release(struct packed_lists *lists)
-{
-	free(lists->first);
-	free(lists->items);
-}
-
 static void append(struct packed_lists *lists, uint32_t process, uint32_t item)
 {
 	lists->items[lists->first[process + 1]++] = item;
@@ -43,58 +37,43 @@ void process_lists_init(struct process_lists *lists, const struct forest *forest
 
 void process_lists_deinit(struct process_lists *lists)
 {
-	release(&lists->children);
-	release(&lists->execs);
+	free(lists->children.first);
+	free(lists->children.items);
+	free(lists->execs.first);
+	free(lists->execs.items);
 	free(lists->children_by_end);
 }
 
-typedef int64_t start_getter(const struct forest *forest, uint32_t index);
-
-static int64_t start_of_process(const struct forest *forest, uint32_t process)
+static int64_t start_of_process(const void *forest, uint32_t process)
 {
 	return forest_process_span(forest, process).start_ns;
 }
 
-static int64_t start_of_exec(const struct forest *forest, uint32_t exec)
+static int64_t start_of_exec(const void *forest, uint32_t exec)
 {
-	return forest->execs.items[exec].start_ns;
-}
-
-static ALWAYS_INLINE size_t count_before(const struct forest *forest, struct siblings list,
-                                         start_getter *start_of, int64_t time_ns)
-{
-	size_t low = 0, high = list.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (start_of(forest, list.items[middle]) < time_ns)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return ((const struct forest *)forest)->execs.items[exec].start_ns;
 }
 
 size_t process_lists_children_before(const struct process_lists *lists, uint32_t process, int64_t time_ns)
 {
-	return count_before(lists->forest, process_lists_children(lists, process), start_of_process, time_ns);
+	struct siblings children = process_lists_children(lists, process);
+	return indexes_count_before(children.items, children.count, start_of_process, lists->forest, time_ns);
 }
 
 size_t process_lists_execs_before(const struct process_lists *lists, uint32_t process, int64_t time_ns)
 {
-	return count_before(lists->forest, process_lists_execs(lists, process), start_of_exec, time_ns);
-}
-
-static ALWAYS_INLINE int64_t next_start(const struct forest *forest, struct siblings list,
-                                        start_getter *start_of, int64_t time_ns)
-{
-	size_t at = count_before(forest, list, start_of, time_ns);
-	return at < list.count ? start_of(forest, list.items[at]) : INT64_MAX;
+	struct siblings execs = process_lists_execs(lists, process);
+	return indexes_count_before(execs.items, execs.count, start_of_exec, lists->forest, time_ns);
 }
 
 int64_t process_lists_next_action(const struct process_lists *lists, uint32_t process, int64_t time_ns)
 {
 	const struct forest *forest = lists->forest;
-	int64_t fork_ns = next_start(forest, process_lists_children(lists, process), start_of_process, time_ns);
-	int64_t exec_ns = next_start(forest, process_lists_execs(lists, process), start_of_exec, time_ns);
+	struct siblings children = process_lists_children(lists, process),
+	                execs = process_lists_execs(lists, process);
+	size_t child = process_lists_children_before(lists, process, time_ns),
+	       exec = process_lists_execs_before(lists, process, time_ns);
+	int64_t fork_ns = child < children.count ? start_of_process(forest, children.items[child]) : INT64_MAX;
+	int64_t exec_ns = exec < execs.count ? start_of_exec(forest, execs.items[exec]) : INT64_MAX;
 	return MIN(MIN(fork_ns, exec_ns), forest_process_span(forest, process).end_ns);
 }

@@ -60,8 +60,6 @@ static uint32_t find_awaited_child(const struct moment *moment, uint32_t exec)
 
 static uint32_t exec_running_in(const struct moment *moment, uint32_t process)
 {
-	if (process == FOREST_NONE)
-		return FOREST_NONE;
 	uint32_t exec = forest_final_program(moment->forest, process);
 	return is_running(moment, exec) ? exec : FOREST_NONE;
 }

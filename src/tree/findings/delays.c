@@ -108,7 +108,7 @@ void find_blocked(struct finding_search *search)
 		return;
 	AUTO_FREE uint32_t *timer_counts = xcalloc(forest->execs.count, sizeof(*timer_counts));
 	VECTOR_EACH(blocked, &forest->blocked)
-		if (blocked->time.cause == CAUSE_TIMER && blocked->exec != FOREST_NONE)
+		if (blocked->time.cause == CAUSE_TIMER)
 			timer_counts[blocked->exec] += blocked->time.count;
 	causes_visit_path(forest, search->path, add_blocked, &(struct blocked_search){search, timer_counts});
 }

@@ -25,9 +25,7 @@ static enum finding_kind find_culprit(const struct finding_search *search)
 	if (machine_load_percent(load) < SATURATED_PERCENT)
 		return (double)search->summary->log.other_cpu_ns >= MIN_OTHER_LOAD * offered_ns ? FINDING_OTHER_LOAD
 		                                                                                : FINDING_KIND_COUNT;
-	double wanted_ns = (double)load->known_cpu_ns;
-	VECTOR_EACH(node, &search->forest->execs)
-		wanted_ns += (double)MAX(node->exec->core_wait_ns, 0);
+	double wanted_ns = (double)load->known_cpu_ns + (double)load->core_wait_ns;
 	return wanted_ns >= MIN_JOBS_PER_CORE * offered_ns ? FINDING_TOO_MANY_JOBS : FINDING_KIND_COUNT;
 }
 

@@ -98,22 +98,12 @@ static struct span launch_of_process(const struct forest *forest, uint32_t proce
 	    MAX(fork_ns, exec_ns - MAX(exec_extras(forest->execs.items[node->first_exec].exec)->probing_ns, 0))};
 }
 
-/* Where processes wait that long for a core, a slow launch says nothing about its parent. */
-static bool is_short_of_cores(const struct forest *forest)
-{
-	int64_t cpu_ns = 0, core_wait_ns = 0;
-	VECTOR_EACH(node, &forest->execs) {
-		cpu_ns = duration_add(cpu_ns, MAX(node->exec->cpu_ns, 0));
-		core_wait_ns = duration_add(core_wait_ns, MAX(node->exec->core_wait_ns, 0));
-	}
-	return core_wait_ns > cpu_ns / 2;
-}
-
 /* A busy machine delays a launch here and there, while a cause in the parent delays most of its launches. */
 void find_before_exec(struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
-	if (is_short_of_cores(forest))
+	/* Where processes wait that long for a core, a slow launch says nothing about its parent. */
+	if (search->findings.load.core_wait_ns > search->findings.load.known_cpu_ns / 2)
 		return;
 	AUTO_FREE int32_t *slow_less_quick = xcalloc(forest->execs.count, sizeof(*slow_less_quick)); /* by parent */
 	struct indexes slow = {0};

@@ -140,7 +140,6 @@ void tally_add_findings(struct finding_search *search)
 		free(*tally);
 	}
 	VECTOR_FREE(&search->tallies);
-	search->tallies.count = 0;
 }
 
 void tally_offer_example(struct blame_finding *finding, struct finding_example example)

@@ -27,25 +27,19 @@ static uint32_t branch_of(const struct forest *forest, uint32_t process, uint32_
 	return branch;
 }
 
-static size_t count_ended_before(const struct forest *forest, const uint32_t *by_end, int64_t time_ns)
+static int64_t end_of_process(const void *forest, uint32_t process)
 {
-	size_t low = 0, high = forest->processes.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (forest_process_span(forest, by_end[middle]).end_ns < time_ns)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return forest_process_span(forest, process).end_ns;
 }
 
 static uint32_t find_opener(const struct forest *forest, const uint32_t *by_end,
                             const struct forest_blocked *wait)
 {
 	int64_t until_ns = wait->time.until_ns;
-	size_t first = count_ended_before(forest, by_end, until_ns - 2 * PROMPTLY_NS);
-	size_t end = count_ended_before(forest, by_end, duration_add(until_ns, PROMPTLY_NS));
+	size_t count = forest->processes.count;
+	size_t first = indexes_count_before(by_end, count, end_of_process, forest, until_ns - 2 * PROMPTLY_NS);
+	size_t end =
+	    indexes_count_before(by_end, count, end_of_process, forest, duration_add(until_ns, PROMPTLY_NS));
 	uint32_t opener = FOREST_NONE;
 	for (size_t i = first; end - first <= MAX_CANDIDATES && i < end; i++) {
 		uint32_t branch = branch_of(forest, by_end[i], wait->process);

@@ -294,19 +294,13 @@ static void walk_roots(struct path_walk *walk)
 	VECTOR_FREE(&roots);
 }
 
-static void mark_with_ancestors(struct critical_path *path, const struct forest *forest, uint32_t exec)
-{
-	for (; exec != FOREST_NONE && !path->passes[exec]; exec = forest->execs.items[exec].parent)
-		path->passes[exec] = true;
-}
-
 static void total_by_exec(struct critical_path *path, const struct forest *forest)
 {
 	path->charged_ns = xcalloc(forest->execs.count, sizeof(*path->charged_ns));
 	path->passes = xcalloc(forest->execs.count, sizeof(*path->passes));
 	for (size_t i = 0; i < path->segments.count; i++) {
 		const struct path_segment *segment = &path->segments.items[i];
-		mark_with_ancestors(path, forest, segment->exec);
+		forest_mark_ancestry(forest, segment->exec, path->passes);
 		if (segment->exec != FOREST_NONE && segment->pipeline == PATH_NO_PIPELINE)
 			path->charged_ns[segment->exec] += span_length(critical_path_span(path, i));
 	}
@@ -314,7 +308,7 @@ static void total_by_exec(struct critical_path *path, const struct forest *fores
 		uint32_t stage = pipeline->first_process;
 		for (uint32_t i = 0; i < pipeline->stage_count;
 		     i++, stage = forest->processes.items[stage].next_sibling)
-			mark_with_ancestors(path, forest, forest_last_exec(forest, stage));
+			forest_mark_ancestry(forest, forest_last_exec(forest, stage), path->passes);
 	}
 }
 

@@ -25,17 +25,15 @@ static int by_version(const void *left, const void *right, void *forest)
 	return a->inode != b->inode ? COMPARE(a->inode, b->inode) : COMPARE(i, j);
 }
 
+static int64_t end_of_job(const void *graph, uint32_t job)
+{
+	return ((const struct job_graph *)graph)->jobs.items[job].span.end_ns;
+}
+
 /* A program usually ends soon after it has written its output, so this takes the first job to end. */
 static uint32_t command_running_at(const struct job_graph *graph, int64_t time_ns)
 {
-	size_t low = 0, high = graph->jobs.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (graph->jobs.items[graph->jobs_by_end[middle]].span.end_ns < time_ns)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = indexes_count_before(graph->jobs_by_end, graph->jobs.count, end_of_job, graph, time_ns);
 	for (size_t i = low; i < graph->jobs.count && i < low + MAX_CANDIDATES; i++)
 		if (graph->jobs.items[graph->jobs_by_end[i]].span.start_ns <= time_ns)
 			return graph->jobs.items[graph->jobs_by_end[i]].last_command;

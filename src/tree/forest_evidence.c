@@ -1,12 +1,5 @@
-/* Keeps a forest's windows of blocked time, and finds those of one exec. */
-#include "tree/forest.h"
-
-void forest_add_blocked(struct forest *forest, uint32_t process, uint32_t exec, const struct blocked_time *time)
-{
-	struct forest_blocked window = {exec, process, *time};
-	window.time.on = time->on.length ? map_intern(&forest->blocked_names, time->on) : SLICE("");
-	VECTOR_PUSH(&forest->blocked, window);
-}
+/* Keeps the waits, files and windows of blocked time of a forest in step with its processes and execs. */
+#include "forest_parts.h"
 
 static int compare_windows(const void *left, const void *right)
 {
@@ -21,13 +14,29 @@ static int compare_windows(const void *left, const void *right)
 	                                      : slice_compare(a->time.on, b->time.on);
 }
 
-void forest_sort_blocked(struct forest *forest)
+void forest_renumber_evidence(struct forest *forest, struct indexes processes, struct indexes execs)
 {
-	size_t kept = 0;
-	VECTOR_EACH(window, &forest->blocked)
+	size_t wait_count = 0, file_count = 0, window_count = 0;
+	VECTOR_EACH(wait, &forest->waits) {
+		wait->waiter = renumbered(processes, wait->waiter);
+		wait->peer = renumbered(processes, wait->peer);
+		if (wait->waiter != FOREST_NONE && wait->peer != FOREST_NONE)
+			forest->waits.items[wait_count++] = *wait;
+	}
+	VECTOR_EACH(file, &forest->files) {
+		file->process = renumbered(processes, file->process);
+		if (file->process != FOREST_NONE)
+			forest->files.items[file_count++] = *file;
+	}
+	VECTOR_EACH(window, &forest->blocked) {
+		window->exec = renumbered(execs, window->exec);
+		window->process = renumbered(processes, window->process);
 		if (window->exec != FOREST_NONE && window->process != FOREST_NONE)
-			forest->blocked.items[kept++] = *window;
-	forest->blocked.count = kept;
+			forest->blocked.items[window_count++] = *window;
+	}
+	forest->waits.count = wait_count;
+	forest->files.count = file_count;
+	forest->blocked.count = window_count;
 	VECTOR_SORT(&forest->blocked, compare_windows);
 }
 
