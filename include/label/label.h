@@ -17,6 +17,8 @@ struct slice label_program(const struct exec *exec, struct buffer *out);
 /** The index of the argument that distinguishes this exec from others of its program, such as a source file;
  * else 0. */
 size_t label_subject_index(const struct exec *exec);
+/** The arguments from that index on, each followed by a NUL. */
+struct slice label_subject_onwards(const struct exec *exec);
 /** Whether the subject is what a compiler or an assembler translates, also through a wrapper such as ccache. */
 bool label_names_source(const struct exec *exec);
 /** Appends the base name of `path`, with * for each part that looks made up for one run. */

@@ -66,18 +66,20 @@ struct tool {
 	const char *shown;  /* options or subcommands that the label shows with the word after them: "-m pip" */
 	const char *code;   /* options that the label shows alone, since their value is a program's text */
 	unsigned skipped;   /* how many operands of a wrapper come before its command */
-	bool names_source;  /* the value of `naming` is what it compiles */
+	const char *source_suffixes; /* if `naming` gives a unit that it compiles: those of the files that follow */
 	struct job_options jobs;
-	const char *no_daemon;           /* options with which a client does the work itself */
-	const char *profiler;            /* a command that shows where the tool's own time goes */
-	const char *builtin;             /* what a shell can do in its place */
-	const char *batch;               /* the remedy if it starts a short command for each item */
-	const char *no_sync, *skip_sync; /* the options that stop it waiting for the disk, and that remedy */
-	const char *always_synced;       /* a folder whose files it flushes even then */
+	const char *launching, *scripting; /* with ROLE_RUNS_SCRIPTS: subcommands that run a program, or a script */
+	const char *no_daemon;             /* options with which a client does the work itself */
+	const char *profiler;              /* a command that shows where the tool's own time goes */
+	const char *builtin;               /* what a shell can do in its place */
+	const char *batch;                 /* the remedy if it starts a short command for each item */
+	const char *no_sync, *skip_sync;   /* the options that stop it waiting for the disk, and that remedy */
+	const char *always_synced;         /* a folder whose files it flushes even then */
 	/* Lists of texts, one of which occurs in the arguments. */
 	const char *check_marks;       /* of a child that is a configure check */
 	const char *dependency_marks;  /* of the tool itself, when it compiles someone else's code */
 	const char *bookkeeping_marks; /* of the tool itself, when a generated Makefile runs it to keep records */
+	const char *generated_marks;   /* of the tool itself, when it reads a build file that a generator wrote */
 	const char *cache;             /* the remedy for its checks or its dependencies */
 };
 
@@ -91,6 +93,16 @@ const struct tool *tool_find(struct slice program);
 static inline bool tool_has_role(const struct tool *tool, unsigned roles)
 {
 	return tool->roles & roles;
+}
+
+static inline bool tool_compiles(const struct tool *tool)
+{
+	return tool->label == LABEL_COMPILER || tool->source_suffixes;
+}
+
+static inline bool tool_is_interpreter(const struct tool *tool)
+{
+	return tool->label == LABEL_SHELL || tool->label == LABEL_SCRIPT;
 }
 
 /** Whether `name` is one of the names in the tool's row. */

@@ -29,5 +29,12 @@ bool tool_find_option(const struct tool *tool, struct slice arguments, const cha
 
 /** Whether the arguments contain any text in one of a row's lists of marks. The list may be NULL. */
 bool tool_has_any_mark(struct slice arguments, const char *marks);
+/** Whether the text starts with any word of a list. */
+bool tool_has_any_prefix(struct slice text, const char *prefixes);
 /** Whether any argument is, as a whole, one of the words in `list`. */
 bool tool_has_argument(struct slice arguments, const char *list);
+/** Whether the arguments ask a tool to print shell code that is the same at every start. */
+bool tool_asks_for_shell_code(struct slice arguments);
+/** The last value of an option that no row lists, whether it is attached, follows "=" or is the next argument.
+ */
+struct slice tool_value_of(struct slice arguments, const char *option);

@@ -137,6 +137,13 @@ static inline struct slice forest_program(const struct forest *forest, uint32_t 
 	return slice_take(forest_label(forest, label), forest->labels.items[label].program_length);
 }
 
+/** What follows the program in an exec's label. */
+static inline struct slice forest_subject(const struct forest *forest, uint32_t exec)
+{
+	uint32_t label = forest->execs.items[exec].label;
+	return slice_drop(forest_label(forest, label), forest_program(forest, label).length + 1);
+}
+
 static inline const struct tool *forest_tool(const struct forest *forest, uint32_t exec)
 {
 	return forest->tools[forest->execs.items[exec].label];

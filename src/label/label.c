@@ -1,6 +1,7 @@
 #include "label/label.h"
 
 #include "label_walk.h"
+#include "tools/packages.h"
 
 #define MAX_WORD_LENGTH 40
 #define MAX_WRAPPERS 4
@@ -67,7 +68,7 @@ static bool apply_option(struct labelling *work, const struct argument *option)
 		label_take_verbatim(work, &found);
 	if (found.text.length || slice_is_in_list(option->text, work->tool->naming)) {
 		label_take_script(work, work->walk);
-		work->names_source = work->tool->names_source;
+		work->names_source = work->tool->source_suffixes;
 		return true;
 	}
 	label_skip_value(work, option->text);
@@ -184,7 +185,7 @@ static struct labelling make_label(const struct exec *exec, struct buffer *out)
 	struct labelling work = {
 	    {exec, command.arguments, command.first_index}, tool_find(add_program(command.path, out)), out};
 	add_subject(&work);
-	label_package(&work);
+	package_add_to_label(out, exec, work.tool);
 	return work;
 }
 
@@ -215,6 +216,14 @@ size_t label_subject_index(const struct exec *exec)
 	/* The interpreter's arguments end with those of its script, of which the first is the script itself. */
 	uint32_t own_count = exec_named(exec)->argument_count;
 	return exec->argument_count >= own_count ? subject + exec->argument_count - own_count : 0;
+}
+
+struct slice label_subject_onwards(const struct exec *exec)
+{
+	struct slice rest = exec_arguments(exec), skipped;
+	for (size_t index = label_subject_index(exec); index > 0; index--)
+		slice_split(&rest, '\0', &skipped);
+	return rest;
 }
 
 bool label_names_source(const struct exec *exec)

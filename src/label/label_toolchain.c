@@ -31,11 +31,7 @@ static struct compilation read_compilation(struct labelling *work)
 {
 	struct argument none = {SLICE("")}, argument;
 	struct compilation found = {none, none, none, none, none};
-	for (struct slice previous = {0}; label_walk_next(&work->walk, &argument); previous = argument.text) {
-		/* cc1 takes a file of dependencies after these, though cc does not. It must not be taken for D source.
-		 */
-		if (slice_ends_with(argument.text, ".d") && slice_is_in_list(previous, "-MD -MMD"))
-			continue;
+	while (label_walk_next(&work->walk, &argument)) {
 		struct argument *field = field_for_option(&found, argument.text);
 		if (field && !label_walk_next(&work->walk, &argument))
 			break;

@@ -42,5 +42,3 @@ void label_take_script(struct labelling *work, struct label_walk walk);
 void label_shell(struct labelling *work);
 void label_compiler(struct labelling *work);
 void label_linker(struct labelling *work);
-/** Ends a finished label with its package, for a build script or an install hook. */
-void label_package(struct labelling *work);

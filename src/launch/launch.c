@@ -1,6 +1,6 @@
 #include "launch/launch.h"
 
-#include "interest.h"
+#include "tools/runtimes.h"
 
 /* In glibc's clone3 the child's first call lies this close behind the system call. */
 #define CLONE_STUB_SIZE 64
@@ -11,7 +11,7 @@ static bool reaches_program(const struct stack *stack)
 	if (!stack || stack_has_false_caller(stack))
 		return false;
 	for (uint32_t i = 1; i < stack->count; i++)
-		if (stack->frames[i]->object.length && !interest_is_c_library(stack->frames[i]))
+		if (stack->frames[i]->object.length && !runtime_is_c_library(stack->frames[i]))
 			return true;
 	return false;
 }
@@ -69,7 +69,7 @@ struct launch launch_replacement_of(const struct exec *exec)
 	/* The earlier exec is forgotten by now, but the outermost frames are its program's. */
 	for (uint32_t i = 0; i < stack->count; i++)
 		if (!frame_is_generated(stack->frames[i]) && stack->frames[i]->object.length &&
-		    !interest_is_c_library(stack->frames[i]))
+		    !runtime_is_c_library(stack->frames[i]))
 			launch.path = stack->frames[i]->object;
 	return launch;
 }
@@ -77,6 +77,40 @@ struct launch launch_replacement_of(const struct exec *exec)
 struct launch launch_origin_of(const struct exec *exec)
 {
 	return exec_parent(exec) ? launch_of(exec) : launch_replacement_of(exec);
+}
+
+/* How useful a call is for explaining a launch, in rising order. */
+enum interest {
+	INTEREST_NONE, /* the C library */
+	INTEREST_ADDRESS,
+	INTEREST_LIBRARY, /* native code that comes with a compiler, a runtime or a package */
+	INTEREST_NAME,
+	INTEREST_LINE,
+	/* Generated code, which the native frames around it only serve. */
+	INTEREST_RUNTIME_SCRIPT, /* where strace stops, this may be the only sign of a script */
+	INTEREST_PACKAGE_SCRIPT,
+	INTEREST_SCRIPT,
+};
+
+/* `innermost` is the first frame of the call's stack. */
+static enum interest interest_of(const struct call *call, const struct frame *innermost)
+{
+	const struct source_location *location = call->location;
+	if (runtime_is_c_library(call->frame))
+		return INTEREST_NONE;
+	if (!location)
+		return call->frame == innermost || !call->frame->object.length ? INTEREST_NONE : INTEREST_ADDRESS;
+	bool is_static = !runtime_is_c_library(innermost);
+	if (slice_is(location->function, "_start") ||
+	    (is_static && !location->line && runtime_is_c_library_function(location->function)))
+		return INTEREST_NONE;
+	if (frame_is_generated(call->frame))
+		return runtime_is_package_script(location)   ? INTEREST_PACKAGE_SCRIPT
+		       : runtime_is_builtin_script(location) ? INTEREST_RUNTIME_SCRIPT
+		                                             : INTEREST_SCRIPT;
+	if (runtime_is_native_library(call->frame, location))
+		return INTEREST_LIBRARY;
+	return location->line ? INTEREST_LINE : INTEREST_NAME;
 }
 
 static void list_calls(const struct resolved_stack *stack, struct calls *out)
@@ -141,7 +175,7 @@ static bool is_in_the_program(const struct frame *frame, const struct resolved_s
 {
 	for (uint32_t i = stack->count; i-- > 0;) {
 		const struct frame *outer = stack->frames[i].frame;
-		if (outer->kind == FRAME_OBJECT && !interest_is_c_library(outer))
+		if (outer->kind == FRAME_OBJECT && !runtime_is_c_library(outer))
 			return slice_equals(outer->object, frame->object);
 	}
 	return true;
@@ -157,7 +191,7 @@ struct native_site launch_native_site(const struct resolved_stack *stack)
 		enum interest interest = interest_of(&site.call, stack->frames->frame);
 		site.is_own =
 		    interest == INTEREST_SCRIPT || ((interest == INTEREST_LINE || interest == INTEREST_NAME) &&
-		                                    !interest_is_system_object(site.call.frame));
+		                                    !runtime_is_system_object(site.call.frame));
 		site.is_in_an_extension =
 		    site.is_own && interest == INTEREST_LINE && !is_in_the_program(site.call.frame, stack);
 	}

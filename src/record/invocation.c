@@ -63,12 +63,6 @@ static bool is_bookkeeping(struct slice variable)
 
 static void note_variable(struct invocation *invocation, struct memory *memory, uint64_t address)
 {
-	static const char *const names[VARIABLE_COUNT] = {
-	    [VARIABLE_CARGO_PACKAGE] = "CARGO_PKG_NAME=",
-	    [VARIABLE_NPM_PACKAGE] = "npm_package_name=",
-	    [VARIABLE_NPM_HOOK] = "npm_lifecycle_event=",
-	    [VARIABLE_PRELOAD] = "LD_PRELOAD=",
-	};
 	invocation->variable.length = 0;
 	if (!memory_add_string(memory, address, &invocation->variable))
 		return;
@@ -77,9 +71,10 @@ static void note_variable(struct invocation *invocation, struct memory *memory, 
 	if (!is_bookkeeping(variable))
 		invocation->environment_hash += hash_add(0, variable);
 	for (size_t i = 0; variable.length && i < VARIABLE_COUNT; i++) {
-		if (variable.data[0] != names[i][0] || !slice_starts_with(variable, names[i]))
+		const char *name = i == VARIABLE_PRELOAD ? "LD_PRELOAD=" : package_variables[i];
+		if (variable.data[0] != name[0] || !slice_starts_with(variable, name))
 			continue;
-		struct slice value = slice_drop(variable, strlen(names[i]));
+		struct slice value = slice_drop(variable, strlen(name));
 		if (!invocation->variables[i].length && value.length <= LONGEST_VALUE)
 			buffer_add(&invocation->variables[i], value);
 	}

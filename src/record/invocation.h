@@ -1,13 +1,11 @@
 /* Recovers what was passed to execve from the stack that the kernel has just built for the new program. */
 #pragma once
 #include "memory.h"
+#include "tools/packages.h"
 
 /** The only variables that are kept from an environment, since any other may hold a secret. */
 enum known_variable {
-	VARIABLE_CARGO_PACKAGE,
-	VARIABLE_NPM_PACKAGE,
-	VARIABLE_NPM_HOOK,
-	VARIABLE_PRELOAD,
+	VARIABLE_PRELOAD = PACKAGE_VARIABLE_COUNT, /* after those of enum package_variable */
 	VARIABLE_COUNT,
 };
 

@@ -89,7 +89,7 @@ static void add_child(struct journal *journal, struct stamp stamp, pid_t child, 
 	struct traced_process *process = traced_add_process(&journal->tasks, child, stamp.epoch_ns);
 	process->forker = stamp.tid;
 	process->origin = parent->origin;
-	process->cargo_came_first = parent->cargo_came_first;
+	process->package_order = parent->package_order;
 	process->is_vforked = kind == FORK_VFORK;
 	job_files_note_fork(&journal->files, parent->pid, child);
 	watcher_note_fork(journal->watcher, parent->pid, stamp, child);
@@ -170,24 +170,13 @@ static uint32_t number_secrets(struct journal *journal, uint64_t fingerprint)
 	return *id;
 }
 
-/*
- * Each of cargo and npm can run the other, whose variables are then inherited. The one that ran later is the
- * nearer ancestor.
- */
 static void add_context(struct journal *journal, struct traced_process *process, int64_t epoch_ns,
                         struct slice folder, uint32_t secrets_id)
 {
-	const struct buffer *values = journal->invocation.variables;
-	bool has_cargo = values[VARIABLE_CARGO_PACKAGE].length;
-	bool has_npm = values[VARIABLE_NPM_PACKAGE].length || values[VARIABLE_NPM_HOOK].length;
-	if (!has_cargo || !has_npm)
-		process->cargo_came_first = has_cargo;
-	bool is_npm = has_npm && (!has_cargo || process->cargo_came_first);
+	struct package package = package_of_variables(journal->invocation.variables, &process->package_order);
 
 	job_files_note_exec(&journal->files, (struct stamp){process->pid, epoch_ns}, &journal->invocation, folder);
-	log_lines_add_context(&journal->lines, process->pid, folder,
-	                      buffer_slice(&values[is_npm ? VARIABLE_NPM_PACKAGE : VARIABLE_CARGO_PACKAGE]),
-	                      is_npm ? buffer_slice(&values[VARIABLE_NPM_HOOK]) : SLICE(""), secrets_id);
+	log_lines_add_context(&journal->lines, process->pid, folder, package.name, package.hook, secrets_id);
 }
 
 /*

@@ -24,7 +24,7 @@ struct traced_process {
 	struct program_origin origin;
 	struct capture_space *space; /* from its first fork until its next exec */
 	bool has_exec, is_vforked;
-	bool cargo_came_first; /* an ancestor had the variables of cargo and not yet those of npm */
+	bool package_order; /* see package_of_variables() */
 
 	struct event_usage usage; /* of its current program */
 	int64_t cpu_at_exec_ns;   /* or UNKNOWN */

@@ -1,22 +1,15 @@
 #include "tools/paths.h"
 
 #include "base/regex.h"
+#include "tools/tool_options.h"
 
 #define MAX_HEADER_BYTES 2048
 #define MAX_HEADER_LINES 8
 #define MAX_LAUNCHER_BYTES 1024
 
-static bool starts_with_any(struct slice path, const char *prefixes)
-{
-	for (struct slice rest = slice_from_string(prefixes), prefix; slice_split(&rest, ' ', &prefix);)
-		if (slice_equals(slice_take(path, prefix.length), prefix))
-			return true;
-	return false;
-}
-
 bool path_is_library(struct slice path)
 {
-	if (starts_with_any(path, "/usr/lib/ /usr/lib64/ /usr/libexec/ /usr/share/"))
+	if (tool_has_any_prefix(path, "/usr/lib/ /usr/lib64/ /usr/libexec/ /usr/share/"))
 		return true;
 	/* Python's packages, and its standard library in PREFIX/lib/python3.N. */
 	for (struct slice part, previous = SLICE(""); slice_split(&path, '/', &part) && path.length;
@@ -31,7 +24,7 @@ bool path_is_installed(struct slice path)
 {
 	/* Not all of /usr, since containers keep projects in /usr/src. */
 	if (path_is_library(path) ||
-	    starts_with_any(
+	    tool_has_any_prefix(
 	        path, "/bin/ /sbin/ /lib/ /usr/bin/ /usr/sbin/ /usr/include/ /usr/local/bin/ /usr/local/sbin/ "
 	              "/usr/local/lib/ /usr/local/libexec/ /usr/local/share/ /nix/store/ /gnu/store/ /snap/ "
 	              "/home/linuxbrew/ /opt/conda/ /opt/hostedtoolcache/"))
@@ -42,6 +35,17 @@ bool path_is_installed(struct slice path)
 		                     ".rustup .cargo .venv .tox miniconda3 miniforge3 anaconda3"))
 			return true;
 	return false;
+}
+
+bool path_is_in_package(struct slice path)
+{
+	return tool_has_any_mark(
+	    path, "/node_modules/ /site-packages/ /dist-packages/ /.cargo/registry/ /.cargo/git/ /pkg/mod/");
+}
+
+bool path_is_packaging_rules(struct slice path)
+{
+	return slice_ends_with(path, "debian/rules");
 }
 
 bool path_is_shell_startup_file(struct slice path)
@@ -61,6 +65,15 @@ struct slice path_version_manager_root(struct slice path)
 		if (slice_is_in_list(part, "shims libexec plugins versions installs pyenv.d rbenv.d"))
 			return slice_between(path.data, part.data);
 	return SLICE("");
+}
+
+struct slice path_shim_manager(struct slice shim, struct slice real)
+{
+	const char *shims = slice_find_last(shim, "/shims/");
+	if (!shims)
+		return slice_find(real, "rustup/toolchains/") ? SLICE("rustup") : SLICE("");
+	struct slice folder = slice_basename(slice_between(shim.data, shims));
+	return slice_drop(folder, slice_starts_with(folder, "."));
 }
 
 bool text_is_launcher(struct slice text)

@@ -79,7 +79,15 @@ bool tool_find_option(const struct tool *tool, struct slice arguments, const cha
 bool tool_has_any_mark(struct slice arguments, const char *marks)
 {
 	for (struct slice rest = slice_from_string(marks ? marks : ""), mark; slice_split(&rest, ' ', &mark);)
-		if (memmem(arguments.data, arguments.length, mark.data, mark.length))
+		if (arguments.length && memmem(arguments.data, arguments.length, mark.data, mark.length))
+			return true;
+	return false;
+}
+
+bool tool_has_any_prefix(struct slice text, const char *prefixes)
+{
+	for (struct slice rest = slice_from_string(prefixes), prefix; slice_split(&rest, ' ', &prefix);)
+		if (slice_equals(slice_take(text, prefix.length), prefix))
 			return true;
 	return false;
 }
@@ -90,4 +98,24 @@ bool tool_has_argument(struct slice arguments, const char *list)
 		if (slice_is_in_list(word, list))
 			return true;
 	return false;
+}
+
+bool tool_asks_for_shell_code(struct slice arguments)
+{
+	return tool_has_argument(
+	    arguments, "init completion completions hook shellenv --completion --completions --bash --zsh");
+}
+
+struct slice tool_value_of(struct slice arguments, const char *option)
+{
+	struct slice value = {0};
+	for (struct slice word; slice_split(&arguments, '\0', &word);) {
+		if (slice_is(word, option)) {
+			slice_split(&arguments, '\0', &value);
+		} else if (slice_starts_with(word, option)) {
+			value = slice_drop(word, strlen(option));
+			value = slice_drop(value, slice_starts_with(value, "="));
+		}
+	}
+	return value;
 }

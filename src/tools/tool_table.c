@@ -45,13 +45,13 @@ static const struct tool tools[] = {
     /* Unlike their driver, these take a file after -MD, whose name looks like that of a D source. */
     {"cc1 cc1plus cc1obj cc1objplus f951 d21 gnat1", LABEL_COMPILER, .valued = COMPILER_VALUED " -MD -MMD",
      .profiler = "gcc -ftime-report"},
-    {"rustc rustdoc clippy-driver", LABEL_OPTION, .naming = "--crate-name", .names_source = true,
+    {"rustc rustdoc clippy-driver", LABEL_OPTION, .naming = "--crate-name", .source_suffixes = ".rs",
      .profiler = "cargo build --timings", .dependency_marks = "--cap-lints",
      .cache =
          "Keep the `target` folder of the cargo{at}, and `~/.cargo`, between runs, with `Cargo.lock` as the "
          "key of the cache. It grows until you run `cargo clean`."},
     /* Go's compiler, assembler and checker. */
-    {"compile asm vet", LABEL_OPTION, .naming = "-p", .names_source = true,
+    {"compile asm vet", LABEL_OPTION, .naming = "-p", .source_suffixes = ".go .s",
      .dependency_marks = "-std /pkg/mod/ /vendor/",
      .cache =
          "Keep the folder that `go env GOCACHE` prints between runs of the go{at}, with `go.sum` as the key of "
@@ -61,7 +61,7 @@ static const struct tool tools[] = {
 
     /* Job runners */
     {"make gmake bmake", LABEL_NAME, BUILDS_TARGETS | ROLE_READS_MAKEFILE,
-     "-C -f -I -o -W -E --directory --file --makefile",
+     "-C -f -I -o -W -E --directory --file --makefile", .generated_marks = "CMakeFiles/",
      .jobs = {"-j --jobs", "MAKEFLAGS", .uses_jobserver = true, .setting = "MAKEFLAGS=-j$(nproc)",
               .reorder =
                   "List `{job}` first among the prerequisites that lead to it, so that make starts it first. "
@@ -117,7 +117,7 @@ static const struct tool tools[] = {
     {"npx", LABEL_SUBCOMMAND, ROLE_LAUNCHER, SUBCOMMAND_VALUED},
     {"npm pnpm yarn bun deno", LABEL_SUBCOMMAND, ROLE_RUNS_SCRIPTS,
      .valued = "-C --prefix --cwd --dir -w --workspace --filter --registry",
-     .shown = "run run-script exec task"},
+     .shown = "run run-script exec task", .launching = "exec", .scripting = "run run-script test"},
     {"rustup", LABEL_SUBCOMMAND, ROLE_VERSION_MANAGER, CARGO_VALUED},
     {"pyenv rbenv", LABEL_SUBCOMMAND, ROLE_VERSION_MANAGER, PACKAGE_VALUED, .shown = "run exec pip"},
     {"asdf mise nodenv goenv jenv", LABEL_NAME, ROLE_VERSION_MANAGER},

@@ -1,6 +1,7 @@
 #include "tree/shims.h"
 
 #include "indexes.h"
+#include "tools/paths.h"
 
 /* pyenv takes six. The limit keeps the cost linear where a process replaces itself for ever. */
 #define MAX_HOPS 16
@@ -10,15 +11,6 @@
 static struct slice path_of(const struct forest *forest, uint32_t exec)
 {
 	return exec_path(forest->execs.items[exec].exec);
-}
-
-static struct slice manager_of(struct slice shim, struct slice real)
-{
-	const char *shims = slice_find_last(shim, "/shims/");
-	if (!shims)
-		return slice_find(real, "rustup/toolchains/") ? SLICE("rustup") : SLICE("");
-	struct slice folder = slice_basename(slice_between(shim.data, shims));
-	return slice_drop(folder, slice_starts_with(folder, "."));
 }
 
 static bool is_same_file(const struct exec *exec, struct slice other)
@@ -46,7 +38,7 @@ uint32_t shims_real_program(const struct forest *forest, uint32_t exec)
 		if (is_same_file(execs[exec].exec, real))
 			return FOREST_NONE;
 		int64_t delay_ns = forest_exec_span(forest, later).start_ns - forest_exec_span(forest, exec).start_ns;
-		return manager_of(path, real).length || delay_ns <= MAX_UNKNOWN_SHIM_NS ? later : FOREST_NONE;
+		return path_shim_manager(path, real).length || delay_ns <= MAX_UNKNOWN_SHIM_NS ? later : FOREST_NONE;
 	}
 	return FOREST_NONE;
 }
@@ -79,5 +71,5 @@ uint32_t shims_skip_wrappers(const struct forest *forest, uint32_t exec)
 
 struct slice shims_manager(const struct forest *forest, uint32_t shim)
 {
-	return manager_of(path_of(forest, shim), path_of(forest, shims_real_program(forest, shim)));
+	return path_shim_manager(path_of(forest, shim), path_of(forest, shims_real_program(forest, shim)));
 }

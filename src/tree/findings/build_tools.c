@@ -62,8 +62,7 @@ static struct tally *choose_overhead(struct finding_search *search, uint32_t exe
 	if (tool_has_any_mark(arguments, tool->bookkeeping_marks))
 		return tally_for(search, FINDING_GENERATOR, tool);
 	struct slice folder = exec_context(search->forest->execs.items[exec].exec)->cwd;
-	bool is_in_dependency =
-	    tool->dependency_marks && (path_is_installed(folder) || slice_find(folder, "/pkg/mod/"));
+	bool is_in_dependency = tool->dependency_marks && (path_is_installed(folder) || path_is_in_package(folder));
 	return is_in_dependency || tool_has_any_mark(arguments, tool->dependency_marks)
 	           ? tally_for(search, FINDING_DEPENDENCIES, tool)
 	           : NULL;

@@ -5,29 +5,20 @@
 #include "tools/paths.h"
 #include "tools/tool_options.h"
 
-static bool is_interpreter(const struct tool *tool)
-{
-	return tool->label == LABEL_SHELL || tool->label == LABEL_SCRIPT;
-}
-
 /* The script that an interpreter was given. Empty if it runs code from its arguments or its standard input. */
 static struct slice script_of(const struct forest *forest, uint32_t exec)
 {
-	uint32_t label = forest->execs.items[exec].label;
-	struct slice subject = slice_drop(forest_label(forest, label), forest_program(forest, label).length + 1);
+	struct slice subject = forest_subject(forest, exec);
 	if (!subject.length || slice_starts_with(subject, "-"))
 		return SLICE("");
-	const struct exec *interpreter = forest->execs.items[exec].exec;
-	struct slice rest = exec_arguments(interpreter), script = SLICE("");
-	for (size_t i = 0, index = label_subject_index(interpreter); i <= index; i++)
-		slice_split(&rest, '\0', &script);
-	return script;
+	struct slice rest = label_subject_onwards(forest->execs.items[exec].exec), script;
+	return slice_split(&rest, '\0', &script) ? script : SLICE("");
 }
 
 const struct tool *ownership_tool_of(const struct forest *forest, uint32_t exec)
 {
 	const struct tool *tool = forest_tool(forest, exec);
-	struct slice script = is_interpreter(tool) ? script_of(forest, exec) : SLICE("");
+	struct slice script = tool_is_interpreter(tool) ? script_of(forest, exec) : SLICE("");
 	return script.length ? tool_find(slice_basename(script)) : tool;
 }
 
@@ -36,8 +27,7 @@ static bool runs_users_commands(const struct forest *forest, uint32_t exec, bool
 {
 	const struct tool *tool = forest_tool(forest, exec);
 	struct tool_command command = tool_command_of(forest->execs.items[exec].exec);
-	/* debian/rules is a makefile that is run as a script, and most of its commands are from those of dpkg. */
-	if (tool_has_role(tool, ROLE_GENERATED) || slice_ends_with(command.path, "debian/rules"))
+	if (tool_has_role(tool, ROLE_GENERATED) || path_is_packaging_rules(command.path))
 		return false;
 	if (tool->label == LABEL_WRAPPER || tool_has_role(tool, ROLE_RUNS_GIVEN_COMMAND))
 		return is_users;
@@ -45,8 +35,8 @@ static bool runs_users_commands(const struct forest *forest, uint32_t exec, bool
 	 */
 	if (tool_has_role(tool, ROLE_READS_MAKEFILE))
 		return is_users && exec_context(forest->execs.items[exec].exec)->jobs.source == JOB_SOURCE_UNKNOWN &&
-		       !slice_find(command.arguments, "CMakeFiles/");
-	if (!is_interpreter(tool))
+		       !tool_has_any_mark(command.arguments, tool->generated_marks);
+	if (!tool_is_interpreter(tool))
 		return !tool->names && !path_is_installed(command.path);
 	struct slice script = script_of(forest, exec);
 	if (!script.length)

@@ -10,8 +10,6 @@
 #define SLOW_LAUNCH_NS (10 * NS_PER_MS)
 #define VERY_SLOW_LAUNCH_NS (100 * NS_PER_MS)
 #define MIN_SLOW_LAUNCHES 2
-/* The arguments with which tools print shell code that is the same at every start. */
-#define SHELL_CODE_WORDS "init completion completions hook shellenv --completion --completions --bash --zsh"
 
 static bool is_under_startup_file(const struct exec *exec)
 {
@@ -28,7 +26,7 @@ void find_shell_init(struct finding_search *search)
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		const struct exec *exec = forest->execs.items[i].exec;
 		if (!search->is_users[i] || !forest_starts_process(forest, i) || !is_under_startup_file(exec) ||
-		    !tool_has_argument(tool_command_of(exec).arguments, SHELL_CODE_WORDS))
+		    !tool_asks_for_shell_code(tool_command_of(exec).arguments))
 			continue;
 		tally_add_exec(tally_for(search, FINDING_SHELL_INIT, NULL), i, forest_life_of(forest, i));
 		for (uint32_t hop = i; hop != FOREST_NONE; hop = forest->execs.items[hop].successor)
@@ -64,10 +62,11 @@ static struct tally *choose_launcher(struct finding_search *search, uint32_t exe
 	if (!exec_has_role(forest, exec, ROLE_LAUNCHER | ROLE_RUNS_SCRIPTS) || node->first_child == FOREST_NONE ||
 	    search->is_explained[exec] || path_is_installed(exec_context(node->exec)->cwd))
 		return NULL;
-	struct slice label = forest_label(forest, node->label);
-	if (exec_has_role(forest, exec, ROLE_LAUNCHER) || slice_find(label, " exec "))
+	const struct tool *tool = forest_tool(forest, exec);
+	struct slice subcommand = slice_until(forest_subject(forest, exec), " ");
+	if (tool_has_role(tool, ROLE_LAUNCHER) || slice_is_in_list(subcommand, tool->launching))
 		return tally_for(search, FINDING_LAUNCHER, NULL);
-	bool runs_script = slice_find(label, " run") || slice_ends_with(label, " test");
+	bool runs_script = slice_is_in_list(subcommand, tool->scripting);
 	return runs_script && forest->attribution.above[exec] != FOREST_NONE && is_nested_script(forest, exec)
 	           ? tally_for(search, FINDING_NESTED_SCRIPTS, NULL)
 	           : NULL;

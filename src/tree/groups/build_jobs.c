@@ -5,15 +5,13 @@
 
 static struct slice source_of(const struct exec *exec)
 {
-	struct slice rest = exec_arguments(exec), subject = SLICE(""), word;
-	for (size_t index = label_subject_index(exec) + 1; index--;)
-		slice_split(&rest, '\0', &subject);
-	/* The subject of rustc is a crate and that of Go's compiler a package. Their files follow. */
-	if (!tool_find(slice_basename(exec_path(exec)))->names_source)
-		return subject;
-	while (slice_split(&rest, '\0', &word))
-		if (slice_ends_with(word, ".rs") || slice_ends_with(word, ".go") || slice_ends_with(word, ".s"))
+	const char *suffixes = tool_find(slice_basename(exec_path(exec)))->source_suffixes;
+	struct slice rest = label_subject_onwards(exec);
+	for (struct slice word; slice_split(&rest, '\0', &word);) {
+		const char *dot = slice_find_last(word, ".");
+		if (!suffixes || (dot && slice_is_in_list(slice_between(dot, slice_end(word)), suffixes)))
 			return word;
+	}
 	return SLICE("");
 }
 
@@ -36,7 +34,7 @@ bool build_jobs_source_folder(const struct forest *forest, uint32_t index, struc
 {
 	const struct exec *exec = forest->execs.items[index].exec;
 	const struct tool *tool = forest_tool(forest, index);
-	bool may_compile = tool->label == LABEL_COMPILER || tool->label == LABEL_WRAPPER || tool->names_source;
+	bool may_compile = tool_compiles(tool) || tool->label == LABEL_WRAPPER;
 	struct slice source = may_compile && label_names_source(exec) ? source_of(exec) : SLICE("");
 	if (!source.length)
 		return false;

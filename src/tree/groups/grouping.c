@@ -86,7 +86,7 @@ static uint32_t group_of_phase(struct grouping *grouping, uint32_t head, bool sh
 		return group_named(grouping, target, BLAME_PHASE);
 	name->length = 0;
 	buffer_add(name, forest_exec_label(forest, head));
-	if (phases_has_targets(forest, head) || (shares_label && lasts_long(forest, head)))
+	if (exec_has_role(forest, head, ROLE_HAS_TARGETS) || (shares_label && lasts_long(forest, head)))
 		phases_add_words(forest, head, name);
 	return name->length == forest_exec_label(forest, head).length
 	           ? forest->execs.items[head].label

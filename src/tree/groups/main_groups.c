@@ -90,10 +90,8 @@ void main_groups_of_compiles(struct main_groups *groups, const struct forest *fo
 {
 	*groups = (struct main_groups){0};
 	int64_t compiling_ns = 0;
-	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		const struct tool *tool = forest_tool(forest, i);
-		compiling_ns += tool->label == LABEL_COMPILER || tool->names_source ? path->charged_ns[i] : 0;
-	}
+	for (uint32_t i = 0; i < forest->execs.count; i++)
+		compiling_ns += tool_compiles(forest_tool(forest, i)) ? path->charged_ns[i] : 0;
 	if (compiling_ns <= forest_elapsed_ns(forest) / MIN_COMPILES_DIVISOR)
 		return;
 	CLEANUP(grouping_deinit) struct grouping sources, targets = {0};

@@ -4,6 +4,7 @@
 #include "build_jobs.h"
 #include "label/label.h"
 #include "tools/command.h"
+#include "tools/paths.h"
 #include "tools/tool_options.h"
 #include "tree/shims.h"
 
@@ -20,11 +21,11 @@ struct phase_search {
 	struct indexes steps, pending;
 };
 
-/* Debian's tools only call the steps of a package build in turn, under several levels of targets. */
+/* Packaging tools only call the steps of a package build in turn, under several levels of targets. */
 static bool only_calls_steps(const struct forest *forest, uint32_t exec)
 {
 	const struct exec *named = exec_named(forest->execs.items[exec].exec);
-	return slice_ends_with(exec_path(named), "debian/rules") || exec_has_role(forest, exec, ROLE_CALLS_STEPS);
+	return path_is_packaging_rules(exec_path(named)) || exec_has_role(forest, exec, ROLE_CALLS_STEPS);
 }
 
 /* Lists the execs directly below `exec`, or the roots for FOREST_NONE, and returns their time. */
@@ -110,11 +111,6 @@ uint32_t *phases_find(const struct forest *forest, const struct critical_path *p
 	return head_of;
 }
 
-bool phases_has_targets(const struct forest *forest, uint32_t head)
-{
-	return exec_has_role(forest, head, ROLE_HAS_TARGETS);
-}
-
 static void add_word(struct buffer *out, struct slice word)
 {
 	buffer_add_char(out, ' ');
@@ -145,13 +141,12 @@ static void add_targets(const struct exec *exec, struct buffer *out)
 void phases_add_words(const struct forest *forest, uint32_t head, struct buffer *out)
 {
 	const struct exec *exec = exec_named(forest->execs.items[head].exec);
-	if (phases_has_targets(forest, head)) {
+	if (exec_has_role(forest, head, ROLE_HAS_TARGETS)) {
 		add_targets(exec, out);
 		return;
 	}
-	struct slice rest = exec_arguments(exec), word;
-	for (size_t i = 0, subject = label_subject_index(exec); i <= subject; i++)
-		slice_split(&rest, '\0', &word);
+	struct slice rest = label_subject_onwards(exec), word;
+	slice_split(&rest, '\0', &word);
 	if (slice_split(&rest, '\0', &word) && is_made_of(word, "abcdefghijklmnopqrstuvwxyz_-") &&
 	    word.data[0] != '-')
 		add_word(out, word);

@@ -11,8 +11,6 @@
  */
 NEVER_NULL uint32_t *phases_find(const struct forest *forest, const struct critical_path *path);
 
-/** Whether the words of a program such as make are always part of its phase's name. */
-bool phases_has_targets(const struct forest *forest, uint32_t head);
 /** Appends the words that distinguish `make install` from `make`, or `ci.sh test` from `ci.sh build`, each word
  * after a space.
  */
