@@ -19,6 +19,8 @@ struct question {
 	int64_t millicores; /* 0 for those of the recording */
 	VECTOR(struct speedup) speedups;
 	size_t saving_count; /* how many steps to find whose removal would save most */
+	bool wants_overview; /* the curve, the chain and `enough_jobs` */
+	bool wants_files;
 };
 
 static inline bool question_is_asked(const struct question *question)
@@ -54,6 +56,8 @@ struct job_file {
 	struct slice path;
 };
 
+struct job_inputs VECTOR_OF(struct job_file);
+
 /** What the recording lacks. Each widens the ranges. */
 enum prediction_gap {
 	GAP_NO_CPU_TIMES = 1 << 0,   /* an strace log */
@@ -73,7 +77,7 @@ struct prediction {
 	uint32_t enough_jobs; /* more jobs and cores than this gain under ENOUGH_PERCENT */
 	VECTOR(struct chain_step) chain;
 	VECTOR(struct step_saving) savings; /* largest first */
-	VECTOR(struct job_file) files;
+	struct job_inputs files;
 
 	/* What it rests on. */
 	uint32_t runner;         /* the exec of the longest runner that --jobs applies to, or FOREST_NONE */

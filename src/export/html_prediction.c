@@ -84,8 +84,8 @@ void page_write_prediction(struct export_writer *writer, const struct timeline *
 	if (!timeline->is_analysed || !timeline->path || !has_long_runner(timeline->forest))
 		return;
 	CLEANUP(prediction_deinit) struct prediction prediction;
-	struct error *refusal =
-	    prediction_init(&prediction, timeline->forest, timeline->summary, &(struct question){0});
+	struct error *refusal = prediction_init(&prediction, timeline->forest, timeline->summary,
+	                                        &(struct question){.wants_overview = true, .wants_files = true});
 	if (!refusal && prediction.runner != FOREST_NONE) {
 		export_add_key(writer, "prediction");
 		write_prediction(writer, timeline, &prediction);

@@ -71,8 +71,8 @@ static struct error *make_question(const struct predict_settings *settings, stru
 	question->millicores = settings->cores == NOT_GIVEN ? 0 : (int64_t)settings->cores * 1000;
 	VECTOR_EACH(text, &settings->faster)
 		TRY(add_speedup(question, *text));
-	bool shows_savings = settings->format == PREDICT_AS_JSON || !question_is_asked(question);
-	question->saving_count = shows_savings ? settings->limit : 0;
+	question->wants_overview = settings->format == PREDICT_AS_JSON || !question_is_asked(question);
+	question->saving_count = question->wants_overview ? settings->limit : 0;
 	return NULL;
 }
 

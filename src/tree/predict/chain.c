@@ -25,22 +25,23 @@ static uint32_t *find_steps(const struct job_graph *graph)
 	return steps;
 }
 
-void chain_find(const struct estimator *estimator, struct prediction *prediction)
+void chain_find(const struct estimator *estimator, const struct scenario *scenario,
+                struct prediction *prediction)
 {
 	const struct plan *plan = &estimator->plan;
 	const struct forest *forest = plan->forest;
-	AUTO_FREE uint32_t *steps = find_steps(&plan->graph);
+	AUTO_FREE uint32_t *steps = find_steps(plan->graph);
 	AUTO_FREE int64_t *exec_ns = xcalloc(forest->execs.count, sizeof(*exec_ns));
 	struct indexes tasks = {0};
+	simulation_run(estimator->simulation, scenario);
 	for (uint32_t task = plan->last_task; task != FOREST_NONE;
 	     task = simulation_blocker_of(estimator->simulation, task))
 		VECTOR_PUSH(&tasks, task);
 
 	uint32_t current = FOREST_NONE;
 	while (tasks.count) {
-		uint32_t index = tasks.items[--tasks.count];
-		const struct task *task = &plan->tasks.items[index];
-		int64_t ns = simulation_length_of(estimator->simulation, index);
+		const struct task *task = &plan->tasks.items[tasks.items[--tasks.count]];
+		int64_t ns = simulation_length_of(scenario, task);
 		if (task->exec == FOREST_NONE || steps[task->process] == FOREST_NONE)
 			continue;
 		if (steps[task->process] != current) {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tree/machine_load.h"
+
 /* Two runs of one build differ by about this much. */
 #define BASE_MARGIN 0.05
 /* Without the waits for a core, a step's recorded time may include any amount of them. */
@@ -22,7 +24,7 @@ static int64_t pool_length_ns(const struct job_graph *graph, uint32_t pool)
  */
 static void choose_pools(struct estimator *estimator)
 {
-	const struct job_graph *graph = &estimator->plan.graph;
+	const struct job_graph *graph = estimator->plan.graph;
 	double parallel_ns = 0, outermost_ns = 0;
 	for (uint32_t i = 0; i < graph->pools.count; i++) {
 		parallel_ns += graph->pools.items[i].limit > 1 ? (double)pool_length_ns(graph, i) : 0;
@@ -74,16 +76,14 @@ static void find_unknown_runner(struct estimator *estimator)
 	}
 }
 
-static void measure_load(struct estimator *estimator, const struct log_facts *log)
+static void measure_load(struct estimator *estimator, const struct summary *summary)
 {
 	const struct forest *forest = estimator->plan.forest;
-	double cpu_ns = 0, core_wait_ns = 0, idle_ns = 0;
+	struct machine_load load = machine_load_of(forest, summary);
+	double cpu_ns = (double)load.known_cpu_ns, core_wait_ns = (double)load.core_wait_ns, idle_ns = 0;
 	bool has_core_waits = false;
-	VECTOR_EACH(node, &forest->execs) {
-		cpu_ns += (double)MAX(node->exec->cpu_ns, 0);
-		core_wait_ns += (double)MAX(node->exec->core_wait_ns, 0);
+	VECTOR_EACH(node, &forest->execs)
 		has_core_waits |= node->exec->core_wait_ns != UNKNOWN;
-	}
 	VECTOR_EACH(task, &estimator->plan.tasks)
 		idle_ns += (double)task->idle_ns;
 
@@ -91,7 +91,7 @@ static void measure_load(struct estimator *estimator, const struct log_facts *lo
 	double elapsed_ns = (double)MAX(forest_elapsed_ns(forest), 1);
 	estimator->computing_share = cpu_ns / MAX(cpu_ns + idle_ns, 1);
 	basis->core_wait_share = core_wait_ns / MAX(cpu_ns + core_wait_ns + idle_ns, 1);
-	basis->gaps |= !log->from_recorder ? GAP_NO_CPU_TIMES : !has_core_waits ? GAP_NO_CORE_WAITS : 0;
+	basis->gaps |= !summary->log.from_recorder ? GAP_NO_CPU_TIMES : !has_core_waits ? GAP_NO_CORE_WAITS : 0;
 	basis->gaps |= basis->core_wait_share > CROWDED_SHARE ? GAP_CROWDED : 0;
 	estimator->margin =
 	    BASE_MARGIN + basis->core_wait_share / 2 +
@@ -99,15 +99,14 @@ static void measure_load(struct estimator *estimator, const struct log_facts *lo
 	    fabs((double)basis->replay_ns - elapsed_ns) / MAX(MIN((double)basis->replay_ns, elapsed_ns), 1);
 }
 
-void estimator_init(struct estimator *estimator, const struct forest *forest, const struct log_facts *log,
+void estimator_init(struct estimator *estimator, struct job_graph *graph, const struct summary *summary,
                     struct prediction *basis)
 {
+	const struct log_facts *log = &summary->log;
 	*estimator = (struct estimator){.basis = basis};
-	plan_init(&estimator->plan, forest, log);
-	const struct job_graph *graph = &estimator->plan.graph;
+	plan_init(&estimator->plan, graph, log);
 	estimator->simulation = simulation_create(&estimator->plan);
 	estimator->takes_jobs = xcalloc(graph->pools.count, sizeof(*estimator->takes_jobs));
-	estimator->limits = xcalloc(graph->pools.count, sizeof(*estimator->limits));
 
 	basis->runner = basis->unknown_runner = FOREST_NONE;
 	basis->recorded_millicores = log->millicores;
@@ -116,10 +115,10 @@ void estimator_init(struct estimator *estimator, const struct forest *forest, co
 	VECTOR_EACH(dependency, &graph->dependencies)
 		basis->slot_dependency_count += dependency->kind != NEEDS_EARLIER;
 	basis->slot_dependency_count -= graph->file_dependency_count;
-	basis->replay_ns = estimator_simulate(estimator, (struct what_if){0, log->millicores}, ORDER_LIKELY);
+	basis->replay_ns = simulation_run(estimator->simulation, &(struct scenario){ORDER_LIKELY, log->millicores});
 	choose_pools(estimator);
 	find_unknown_runner(estimator);
-	measure_load(estimator, log);
+	measure_load(estimator, summary);
 }
 
 void estimator_deinit(struct estimator *estimator)
@@ -127,29 +126,25 @@ void estimator_deinit(struct estimator *estimator)
 	simulation_destroy(estimator->simulation);
 	plan_deinit(&estimator->plan);
 	free(estimator->takes_jobs);
-	free(estimator->limits);
 }
 
-int64_t estimator_simulate(struct estimator *estimator, struct what_if what_if, enum ordering ordering)
+struct outcomes estimator_simulate(const struct estimator *estimator, struct scenario scenario)
 {
-	const struct job_graph *graph = &estimator->plan.graph;
-	for (size_t i = 0; i < graph->pools.count; i++)
-		estimator->limits[i] =
-		    what_if.jobs && estimator->takes_jobs[i] ? what_if.jobs : graph->pools.items[i].limit;
-	return simulation_run(estimator->simulation,
-	                      &(struct scenario){ordering, what_if.millicores, estimator->limits, what_if.factors});
+	int64_t ns[ORDER_OBSERVED + 1];
+	for (scenario.ordering = ORDER_PROVEN; scenario.ordering <= ORDER_OBSERVED; scenario.ordering++)
+		ns[scenario.ordering] = simulation_run(estimator->simulation, &scenario);
+	return (struct outcomes){ns[ORDER_PROVEN], ns[ORDER_LIKELY], ns[ORDER_OBSERVED]};
 }
 
-struct estimate estimator_estimate(struct estimator *estimator, struct what_if what_if)
+struct estimate estimator_estimate(const struct estimator *estimator, const struct scenario *scenario,
+                                   struct outcomes outcomes)
 {
 	const struct prediction *basis = estimator->basis;
-	int64_t proven_ns = estimator_simulate(estimator, what_if, ORDER_PROVEN);
-	int64_t observed_ns = estimator_simulate(estimator, what_if, ORDER_OBSERVED);
-	int64_t ns = estimator_simulate(estimator, what_if, ORDER_LIKELY);
-	double low_ns = (double)MIN(ns, proven_ns), high_ns = (double)MAX(ns, observed_ns);
+	int64_t ns = outcomes.likely_ns;
+	double low_ns = (double)MIN(ns, outcomes.proven_ns), high_ns = (double)MAX(ns, outcomes.observed_ns);
 
 	double margin = estimator->margin;
-	if (what_if.jobs || what_if.millicores != basis->recorded_millicores) {
+	if (scenario->jobs || scenario->millicores != basis->recorded_millicores) {
 		double speed = (double)MIN(ns, basis->replay_ns) / (double)MAX(MAX(ns, basis->replay_ns), 1);
 		margin += SHARED_HARDWARE_MARGIN * estimator->computing_share * (1 - speed);
 		low_ns -= (double)estimator->unknown_runner_ns;

@@ -25,6 +25,14 @@ static int by_version(const void *left, const void *right, void *forest)
 	return a->inode != b->inode ? COMPARE(a->inode, b->inode) : COMPARE(i, j);
 }
 
+static int by_job_end(const void *left, const void *right, void *graph)
+{
+	const struct runner_job *jobs = ((const struct job_graph *)graph)->jobs.items;
+	uint32_t i = *(const uint32_t *)left, j = *(const uint32_t *)right;
+	return jobs[i].span.end_ns != jobs[j].span.end_ns ? COMPARE(jobs[i].span.end_ns, jobs[j].span.end_ns)
+	                                                  : COMPARE(i, j);
+}
+
 static int64_t end_of_job(const void *graph, uint32_t job)
 {
 	return ((const struct job_graph *)graph)->jobs.items[job].span.end_ns;
@@ -62,10 +70,11 @@ static const struct job_runner *runner_of_job(const struct job_graph *graph, uin
 }
 
 /* A runner orders only its own jobs, so a file that crosses sub-makes ties the two jobs that contain them. */
-static void add_dependency(struct mention_search *search, struct job_input input, int64_t written_ns)
+static void add_dependency(struct mention_search *search, uint32_t reader, uint32_t writing_job,
+                           int64_t written_ns)
 {
 	struct job_graph *graph = search->graph;
-	uint32_t reader = graph->job_of[input.reading_process], writer = graph->job_of[input.writing_process];
+	uint32_t writer = writing_job;
 	while (runner_of_job(graph, reader) != runner_of_job(graph, writer)) {
 		uint32_t *deeper =
 		    runner_of_job(graph, reader)->depth >= runner_of_job(graph, writer)->depth ? &reader : &writer;
@@ -83,9 +92,8 @@ static void add_dependency(struct mention_search *search, struct job_input input
 		VECTOR_PUSH(&graph->dependencies, {reader, writer, NEEDS_JOB});
 		job->inputs_ready_ns = MAX(job->inputs_ready_ns, needed->span.end_ns);
 		search->last_needed[reader] = writer;
-	} else if (writer == graph->job_of[input.writing_process] &&
-	           needed->first_command == needed->last_command && written_ns > needed->span.start_ns &&
-	           written_ns <= job->span.start_ns) {
+	} else if (writer == writing_job && needed->first_command == needed->last_command &&
+	           written_ns > needed->span.start_ns && written_ns <= job->span.start_ns) {
 		VECTOR_PUSH(&graph->dependencies, {reader, writer, NEEDS_OUTPUT, written_ns});
 		job->inputs_ready_ns = MAX(job->inputs_ready_ns, written_ns);
 	}
@@ -96,24 +104,29 @@ static void follow_version(struct mention_search *search, const uint32_t *mentio
 {
 	struct job_graph *graph = search->graph;
 	const struct forest_file *files = graph->forest->files.items;
+	const struct forest_process *processes = graph->forest->processes.items;
 	int64_t written_ns = files[mentions[0]].version.mtime_ns - epoch_ns;
 	uint32_t writer = find_writer(graph, mentions, count, written_ns);
 	if (writer == FOREST_NONE || graph->job_of[writer] == FOREST_NONE)
 		return;
 	for (size_t i = 0; i < count; i++) {
-		struct job_input input = {files[mentions[i]].process, writer, files[mentions[i]].version.path};
-		uint32_t job = graph->job_of[input.reading_process];
+		const struct forest_file *file = &files[mentions[i]];
+		uint32_t job = graph->job_of[file->process];
 		if (job == FOREST_NONE || job == graph->job_of[writer] ||
 		    graph->jobs.items[job].span.start_ns < written_ns - STAMP_ERROR_NS)
 			continue;
-		VECTOR_PUSH(&graph->inputs, input);
-		add_dependency(search, input, written_ns);
+		add_dependency(search, job, graph->job_of[writer], written_ns);
+		struct job_file input = {processes[file->process].first_exec, processes[writer].first_exec,
+		                         file->version.path};
+		if (graph->inputs && input.reader != FOREST_NONE && input.writer != FOREST_NONE)
+			VECTOR_PUSH(graph->inputs, input);
 	}
 }
 
 void job_graph_follow_files(struct job_graph *graph, int64_t epoch_ns)
 {
 	const struct forest *forest = graph->forest;
+	graph->jobs_by_end = indexes_create_sorted(graph->jobs.count, by_job_end, graph);
 	if (epoch_ns < 0 || epoch_ns > INT64_MAX / 2 || !forest->files.count)
 		return;
 	AUTO_FREE uint32_t *mentions = indexes_create_sorted(forest->files.count, by_version, forest);

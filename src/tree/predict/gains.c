@@ -12,6 +12,7 @@
 #define SHORT_RUNNER_DIVISOR 32
 
 struct gain_simulator {
+	struct job_graph jobs;
 	struct plan plan;
 	struct simulation *simulation;
 	int64_t replay_ns;
@@ -24,7 +25,8 @@ static struct gain_simulator *simulator_of(struct gains *gains)
 	if (gains->simulator)
 		return gains->simulator;
 	struct gain_simulator *simulator = gains->simulator = xcalloc(1, sizeof(*simulator));
-	plan_init(&simulator->plan, gains->forest, gains->log);
+	job_graph_init(&simulator->jobs, gains->forest, gains->log->millicores);
+	plan_init(&simulator->plan, &simulator->jobs, gains->log);
 	simulator->simulation = simulation_create(&simulator->plan);
 	simulator->replay_ns =
 	    simulation_run(simulator->simulation, &(struct scenario){ORDER_LIKELY, gains->log->millicores});
@@ -37,6 +39,7 @@ void gains_deinit(struct gains *gains)
 		return;
 	simulation_destroy(gains->simulator->simulation);
 	plan_deinit(&gains->simulator->plan);
+	job_graph_deinit(&gains->simulator->jobs);
 	free(gains->simulator);
 }
 
@@ -50,18 +53,18 @@ static int64_t gain_of(struct gain_simulator *simulator, const struct scenario *
 
 static int64_t gain_without_limit(struct gain_simulator *simulator, uint32_t pool, struct scenario scenario)
 {
-	const struct job_graph *graph = &simulator->plan.graph;
-	AUTO_FREE uint32_t *limits = xcalloc(graph->pools.count, sizeof(*limits));
-	for (size_t i = 0; i < graph->pools.count; i++)
-		limits[i] = i == pool ? JOBS_UNLIMITED : graph->pools.items[i].limit;
-	scenario.limits = limits;
+	const struct job_graph *graph = simulator->plan.graph;
+	AUTO_FREE bool *is_chosen = xcalloc(graph->pools.count, sizeof(*is_chosen));
+	is_chosen[pool] = true;
+	scenario.jobs = JOBS_UNLIMITED;
+	scenario.is_chosen = is_chosen;
 	return gain_of(simulator, &scenario);
 }
 
 int64_t gains_from_more_jobs(struct gains *gains, uint32_t exec, bool ignores_free_slots)
 {
 	struct gain_simulator *simulator = simulator_of(gains);
-	const struct job_graph *graph = &simulator->plan.graph;
+	const struct job_graph *graph = simulator->plan.graph;
 	if (graph->runner_of[exec] == FOREST_NONE)
 		return 0;
 	const struct job_runner *runner = &graph->runners.items[graph->runner_of[exec]];
@@ -82,10 +85,15 @@ int64_t gains_from_more_jobs(struct gains *gains, uint32_t exec, bool ignores_fr
 int64_t gains_from_earlier_start(struct gains *gains, uint32_t exec)
 {
 	struct gain_simulator *simulator = simulator_of(gains);
-	const struct job_graph *graph = &simulator->plan.graph;
+	const struct job_graph *graph = simulator->plan.graph;
 	uint32_t job = graph->job_of[gains->forest->execs.items[exec].process];
 	if (job == FOREST_NONE || simulator->long_count++ >= MAX_SIMULATIONS)
 		return 0;
-	return gain_of(simulator, &(struct scenario){ORDER_LIKELY, gains->log->millicores,
-	                                             .first_job = &graph->jobs.items[job]});
+	/* A runner starts its ready jobs in the order of these times. */
+	struct runner_job *moved = &graph->jobs.items[job];
+	int64_t start_ns = moved->span.start_ns;
+	moved->span.start_ns = graph->runners.items[moved->runner].span.start_ns - 1;
+	int64_t gain_ns = gain_of(simulator, &(struct scenario){ORDER_LIKELY, gains->log->millicores});
+	moved->span.start_ns = start_ns;
+	return gain_ns;
 }

@@ -153,15 +153,7 @@ static bool is_configure_check(const struct forest *forest, uint32_t process)
 	                         forest_tool(forest, owner)->check_marks);
 }
 
-static int by_job_end(const void *left, const void *right, void *graph)
-{
-	const struct runner_job *jobs = ((const struct job_graph *)graph)->jobs.items;
-	uint32_t i = *(const uint32_t *)left, j = *(const uint32_t *)right;
-	return jobs[i].span.end_ns != jobs[j].span.end_ns ? COMPARE(jobs[i].span.end_ns, jobs[j].span.end_ns)
-	                                                  : COMPARE(i, j);
-}
-
-void job_graph_init(struct job_graph *graph, const struct forest *forest, const struct log_facts *log)
+void job_graph_init(struct job_graph *graph, const struct forest *forest, int64_t millicores)
 {
 	*graph = (struct job_graph){forest, .runner_of = indexes_create_unset(forest->execs.count),
 	                            .job_of = indexes_create_unset(forest->processes.count),
@@ -173,12 +165,8 @@ void job_graph_init(struct job_graph *graph, const struct forest *forest, const 
 			graph->job_of[process] = graph->job_of[parent];
 		is_in_check[process] = (parent < process && is_in_check[parent]) || is_configure_check(forest, process);
 		if (!is_in_check[process])
-			add_runners_of(graph, process, log->millicores);
+			add_runners_of(graph, process, millicores);
 	}
-	graph->jobs_by_end = indexes_create_sorted(graph->jobs.count, by_job_end, graph);
-	job_graph_follow_files(graph, log->epoch_ns);
-	graph->file_dependency_count = graph->dependencies.count;
-	job_graph_follow_slots(graph);
 }
 
 void job_graph_deinit(struct job_graph *graph)
@@ -187,7 +175,6 @@ void job_graph_deinit(struct job_graph *graph)
 	VECTOR_FREE(&graph->runners);
 	VECTOR_FREE(&graph->jobs);
 	VECTOR_FREE(&graph->dependencies);
-	VECTOR_FREE(&graph->inputs);
 	free(graph->jobs_by_end);
 	free(graph->runner_of);
 	free(graph->job_of);

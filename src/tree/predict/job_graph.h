@@ -1,6 +1,6 @@
 /* The jobs that the run's job runners started, the slots that they shared, and which job needs which. */
 #pragma once
-#include "tree/forest.h"
+#include "tree/prediction.h"
 
 /** Slots that one runner has, or that several share through a jobserver. */
 struct job_pool {
@@ -40,12 +40,6 @@ struct job_dependency {
 	int64_t written_ns; /* for NEEDS_OUTPUT */
 };
 
-/** A file that a command of one job read and a command of another wrote. They may have different runners. */
-struct job_input {
-	uint32_t reading_process, writing_process;
-	struct slice path;
-};
-
 struct job_graph {
 	const struct forest *forest;
 	VECTOR(struct job_pool) pools;
@@ -53,16 +47,18 @@ struct job_graph {
 	VECTOR(struct runner_job) jobs;
 	VECTOR(struct job_dependency) dependencies;
 	size_t file_dependency_count; /* those come first */
-	VECTOR(struct job_input) inputs;
-	uint32_t *jobs_by_end;  /* every job, by its end and then by its index */
-	uint32_t *runner_of;    /* by exec, or FOREST_NONE */
-	uint32_t *job_of;       /* by process: the innermost job that it is part of, or FOREST_NONE */
-	uint32_t *next_command; /* by process */
+	struct job_inputs *inputs;    /* if the caller sets it, it gets the files that tie jobs together */
+	uint32_t *jobs_by_end;        /* every job, by its end and then by its index */
+	uint32_t *runner_of;          /* by exec, or FOREST_NONE */
+	uint32_t *job_of;             /* by process: the innermost job that it is part of, or FOREST_NONE */
+	uint32_t *next_command;       /* by process */
 };
 
-void job_graph_init(struct job_graph *graph, const struct forest *forest, const struct log_facts *log);
+/** Finds the runners, pools and jobs, but no dependencies. `millicores` may be UNKNOWN. */
+void job_graph_init(struct job_graph *graph, const struct forest *forest, int64_t millicores);
 void job_graph_deinit(struct job_graph *graph);
 
-/* The two sources of dependencies, in the order in which job_graph_init() calls them. */
+/* The two sources of dependencies, in the order in which plan_init() calls them. The first sets `jobs_by_end`.
+ */
 void job_graph_follow_files(struct job_graph *graph, int64_t epoch_ns);
 void job_graph_follow_slots(struct job_graph *graph);

@@ -61,7 +61,7 @@ static void add_link(struct planner *planner, uint32_t from, uint32_t to, enum o
 
 static void plan_job(struct planner *planner, uint32_t index)
 {
-	const struct job_graph *graph = &planner->plan->graph;
+	const struct job_graph *graph = planner->plan->graph;
 	const struct forest *forest = graph->forest;
 	const struct runner_job *job = &graph->jobs.items[index];
 	uint32_t exec = graph->runners.items[job->runner].exec, process = forest->execs.items[exec].process;
@@ -85,7 +85,7 @@ static void plan_job(struct planner *planner, uint32_t index)
 /* With a chain of empty tasks in the order of the jobs' ends, one link can stand for all the jobs before. */
 static void link_in_observed_order(struct planner *planner)
 {
-	const struct job_graph *graph = &planner->plan->graph;
+	const struct job_graph *graph = planner->plan->graph;
 	AUTO_FREE uint32_t *started = xcalloc(graph->runners.count, sizeof(*started));
 	for (size_t i = 0; i < graph->jobs.count; i++) {
 		uint32_t ended = graph->jobs_by_end[i], index = graph->jobs.items[ended].runner;
@@ -109,7 +109,7 @@ static void link_in_observed_order(struct planner *planner)
  */
 static void link_feeder(struct planner *planner, uint32_t feeder)
 {
-	const struct job_graph *graph = &planner->plan->graph;
+	const struct job_graph *graph = planner->plan->graph;
 	const struct forest *forest = graph->forest;
 	uint32_t next = forest->processes.items[feeder].next_sibling;
 	uint32_t exec = next == FOREST_NONE ? FOREST_NONE : forest->processes.items[next].first_exec;
@@ -126,7 +126,7 @@ static void link_feeder(struct planner *planner, uint32_t feeder)
 
 static void plan_jobs(struct planner *planner)
 {
-	const struct job_graph *graph = &planner->plan->graph;
+	const struct job_graph *graph = planner->plan->graph;
 	for (uint32_t job = 0; job < graph->jobs.count; job++)
 		plan_job(planner, job);
 	link_in_observed_order(planner);
@@ -150,7 +150,7 @@ static void plan_jobs(struct planner *planner)
 
 static void list_exec_cuts(struct planner *planner, uint32_t exec, struct span life)
 {
-	const struct job_graph *graph = &planner->plan->graph;
+	const struct job_graph *graph = planner->plan->graph;
 	const struct forest *forest = graph->forest;
 	VECTOR_PUSH(&planner->cuts, {forest->execs.items[exec].start_ns, CUT_EXEC, exec});
 	uint32_t runner = graph->runner_of[exec], peer = forest->attribution.waited_for[exec];
@@ -176,7 +176,7 @@ static int compare_cuts(const void *left, const void *right)
 
 static void list_cuts(struct planner *planner, uint32_t process)
 {
-	const struct job_graph *graph = &planner->plan->graph;
+	const struct job_graph *graph = planner->plan->graph;
 	const struct forest *forest = graph->forest;
 	const struct forest_process *node = &forest->processes.items[process];
 	planner->cuts.count = planner->ended.count = 0;
@@ -210,7 +210,7 @@ static void link_cut(struct planner *planner, const struct cut *cut, uint32_t be
 	} else if (cut->kind == CUT_OUTPUT) {
 		add_link(planner, before, planner->plan->job_starts[cut->index], ORDER_FILES);
 	} else if (cut->kind == CUT_RUN_JOBS) {
-		const struct job_runner *runner = &planner->plan->graph.runners.items[cut->index];
+		const struct job_runner *runner = &planner->plan->graph->runners.items[cut->index];
 		for (uint32_t i = 0; i < runner->job_count; i++)
 			add_link(planner, before, planner->plan->job_starts[runner->first_job + i], ORDER_FILES);
 	} else if (cut->kind == CUT_JOBS_DONE) {
@@ -286,16 +286,18 @@ static void pack_links(const struct planner *planner)
 		    (struct task_link){task_at(planner, link->to), link->ordering};
 }
 
-void plan_init(struct plan *plan, const struct forest *forest, const struct log_facts *log)
+void plan_init(struct plan *plan, struct job_graph *graph, const struct log_facts *log)
 {
-	*plan = (struct plan){forest};
-	job_graph_init(&plan->graph, forest, log);
-	size_t processes = forest->processes.count, jobs = plan->graph.jobs.count;
+	const struct forest *forest = graph->forest;
+	*plan = (struct plan){forest, graph};
+	job_graph_follow_files(graph, log->epoch_ns);
+	job_graph_follow_slots(graph);
+	size_t processes = forest->processes.count, jobs = plan->graph->jobs.count;
 	AUTO_FREE uint32_t *by_process = indexes_create_unset(3 * processes);
 	AUTO_FREE uint32_t *by_job = indexes_create_unset(2 * jobs);
 	plan->job_starts = indexes_create_unset(jobs);
-	AUTO_FREE uint32_t *all_jobs = indexes_create_unset(plan->graph.runners.count);
-	AUTO_FREE uint32_t *next_output = indexes_create_unset(plan->graph.dependencies.count);
+	AUTO_FREE uint32_t *all_jobs = indexes_create_unset(plan->graph->runners.count);
+	AUTO_FREE uint32_t *next_output = indexes_create_unset(plan->graph->dependencies.count);
 	AUTO_FREE int64_t *peer_wait_ns = xcalloc(forest->execs.count, sizeof(*peer_wait_ns));
 	CLEANUP(wait_edges_deinit) struct wait_edges edges;
 	wait_edges_init(&edges, forest);
@@ -325,7 +327,6 @@ void plan_init(struct plan *plan, const struct forest *forest, const struct log_
 
 void plan_deinit(struct plan *plan)
 {
-	job_graph_deinit(&plan->graph);
 	VECTOR_FREE(&plan->tasks);
 	free(plan->first_link);
 	free(plan->job_starts);

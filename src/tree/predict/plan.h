@@ -36,7 +36,7 @@ struct task_link {
 
 struct plan {
 	const struct forest *forest;
-	struct job_graph graph;
+	const struct job_graph *graph;
 	VECTOR(struct task) tasks;
 	uint32_t last_task;
 	uint32_t *job_starts;    /* by job: its TASK_JOB_START */
@@ -45,7 +45,8 @@ struct plan {
 	float *threads;          /* by exec: how many cores it could use while it computed; at least 1 */
 };
 
-void plan_init(struct plan *plan, const struct forest *forest, const struct log_facts *log);
+/** Adds the dependencies to `graph`, which it borrows. */
+void plan_init(struct plan *plan, struct job_graph *graph, const struct log_facts *log);
 void plan_deinit(struct plan *plan);
 
 /**

@@ -56,21 +56,14 @@ static struct error *find_factors(const struct forest *forest, struct question *
 	return NULL;
 }
 
-static struct what_if with_jobs_and_cores(uint32_t jobs, const float *factors)
+static struct scenario with_jobs_and_cores(struct scenario scenario, uint32_t jobs)
 {
-	return (struct what_if){jobs, jobs == JOBS_UNLIMITED ? UNKNOWN : jobs * INT64_C(1000), factors};
+	scenario.jobs = jobs;
+	scenario.millicores = jobs == JOBS_UNLIMITED ? UNKNOWN : jobs * INT64_C(1000);
+	return scenario;
 }
 
-static void draw_curve(struct estimator *estimator, const float *factors, struct prediction *prediction)
-{
-	for (size_t i = 0; i < CURVE_POINTS; i++) {
-		uint32_t jobs = i + 1 == CURVE_POINTS ? JOBS_UNLIMITED : 1U << i;
-		prediction->curve[i] =
-		    (struct curve_point){jobs, estimator_estimate(estimator, with_jobs_and_cores(jobs, factors))};
-	}
-}
-
-static uint32_t find_enough_jobs(struct estimator *estimator, const float *factors,
+static uint32_t find_enough_jobs(const struct estimator *estimator, struct scenario asked,
                                  const struct curve_point *curve)
 {
 	double enough_ns = (double)curve[CURVE_POINTS - 1].elapsed.ns * 100 / (100 - ENOUGH_PERCENT);
@@ -81,8 +74,8 @@ static uint32_t find_enough_jobs(struct estimator *estimator, const float *facto
 	uint32_t high = (uint32_t)MIN(curve[point].jobs, estimator->plan.forest->processes.count + 1024);
 	while (low < high) {
 		uint32_t middle = low + (high - low) / 2;
-		if ((double)estimator_simulate(estimator, with_jobs_and_cores(middle, factors), ORDER_LIKELY) >
-		    enough_ns)
+		struct scenario scenario = with_jobs_and_cores(asked, middle);
+		if ((double)simulation_run(estimator->simulation, &scenario) > enough_ns)
 			low = middle + 1;
 		else
 			high = middle;
@@ -90,15 +83,17 @@ static uint32_t find_enough_jobs(struct estimator *estimator, const float *facto
 	return low;
 }
 
-static void list_files(const struct job_graph *graph, struct prediction *prediction)
+static void add_overview(const struct estimator *estimator, struct scenario asked,
+                         struct prediction *prediction)
 {
-	const struct forest_process *processes = graph->forest->processes.items;
-	VECTOR_EACH(input, &graph->inputs) {
-		struct job_file file = {processes[input->reading_process].first_exec,
-		                        processes[input->writing_process].first_exec, input->path};
-		if (file.reader != FOREST_NONE && file.writer != FOREST_NONE)
-			VECTOR_PUSH(&prediction->files, file);
+	for (size_t i = 0; i < CURVE_POINTS; i++) {
+		struct scenario scenario = with_jobs_and_cores(asked, i + 1 == CURVE_POINTS ? JOBS_UNLIMITED : 1U << i);
+		prediction->curve[i] = (struct curve_point){
+		    scenario.jobs, estimator_estimate(estimator, &scenario, estimator_simulate(estimator, scenario))};
 	}
+	struct scenario unlimited = with_jobs_and_cores(asked, JOBS_UNLIMITED);
+	chain_find(estimator, &unlimited, prediction);
+	prediction->enough_jobs = find_enough_jobs(estimator, asked, prediction->curve);
 }
 
 struct error *prediction_init(struct prediction *prediction, const struct forest *forest,
@@ -108,24 +103,27 @@ struct error *prediction_init(struct prediction *prediction, const struct forest
 	TRY(check_recording(summary, forest, question));
 	AUTO_FREE float *factors = xcalloc(forest->execs.count, sizeof(*factors));
 	TRY(find_factors(forest, question, factors));
+	CLEANUP(job_graph_deinit) struct job_graph graph;
+	job_graph_init(&graph, forest, summary->log.millicores);
+	graph.inputs = question->wants_files ? &prediction->files : NULL;
 	CLEANUP(estimator_deinit) struct estimator estimator;
-	estimator_init(&estimator, forest, &summary->log, prediction);
-	struct what_if asked = {question->jobs,
-	                        question->millicores ? question->millicores : summary->log.millicores, factors};
-	if (estimator_simulate(&estimator, asked, ORDER_OBSERVED) == UNKNOWN)
+	estimator_init(&estimator, &graph, summary, prediction);
+	struct scenario asked = {ORDER_LIKELY,
+	                         question->millicores ? question->millicores : summary->log.millicores,
+	                         question->jobs, estimator.takes_jobs, factors};
+	struct outcomes outcomes = estimator_simulate(&estimator, asked);
+	if (outcomes.observed_ns == UNKNOWN)
 		return error_format("the times in the log contradict each other; " RECORD_IT);
 	if (question->jobs && prediction->runner == FOREST_NONE)
 		return error_format(
 		    "--jobs has nothing to change, since no make, ninja, ctest, xargs or cargo ran jobs; "
 		    "ask with --cores or --faster");
 
-	prediction->answer = estimator_estimate(&estimator, asked);
-	draw_curve(&estimator, factors, prediction);
-	chain_find(&estimator, prediction);
-	prediction->enough_jobs = find_enough_jobs(&estimator, factors, prediction->curve);
+	prediction->answer = estimator_estimate(&estimator, &asked, outcomes);
+	if (question->wants_overview)
+		add_overview(&estimator, asked, prediction);
 	if (question->saving_count)
-		savings_find(&estimator, asked, question->saving_count, prediction);
-	list_files(&estimator.plan.graph, prediction);
+		savings_find(&estimator, asked, outcomes, question->saving_count, prediction);
 	return NULL;
 }
 

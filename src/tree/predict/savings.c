@@ -19,61 +19,52 @@ static int by_saving(const void *left, const void *right)
 	return a->saving.ns != b->saving.ns ? COMPARE(b->saving.ns, a->saving.ns) : COMPARE(a->label, b->label);
 }
 
-struct saving_search {
-	struct estimator *estimator;
-	struct what_if what_if;
-	float *factors;
-	int64_t base_ns[ORDER_OBSERVED + 1];
-};
-
-static int64_t saving_without(struct saving_search *search, uint32_t label, enum ordering ordering)
+/* Returns the scenario in which the execs of one label take no time. It borrows `factors`. */
+static struct scenario without_label(const struct forest *forest, struct scenario scenario, uint32_t label,
+                                     float *factors)
 {
-	const struct forest *forest = search->estimator->plan.forest;
-	struct what_if without = search->what_if;
 	for (size_t i = 0; i < forest->execs.count; i++)
-		search->factors[i] = forest->execs.items[i].label == label ? 0
-		                     : without.factors                     ? without.factors[i]
-		                                                           : 1;
-	without.factors = search->factors;
-	return MAX(search->base_ns[ordering] - estimator_simulate(search->estimator, without, ordering), 0);
+		factors[i] = forest->execs.items[i].label == label ? 0 : scenario.factors[i];
+	scenario.factors = factors;
+	return scenario;
 }
 
-static void add_range(struct saving_search *search, struct step_saving *step)
+static void add_range(const struct estimator *estimator, struct scenario without, struct outcomes base,
+                      struct estimate *saving)
 {
-	int64_t proven_ns = saving_without(search, step->label, ORDER_PROVEN);
-	int64_t observed_ns = saving_without(search, step->label, ORDER_OBSERVED);
-	double factor = 1 + search->estimator->margin;
-	double high_ns = (double)MAX(step->saving.ns, MAX(proven_ns, observed_ns)) * factor;
-	step->saving.low_ns = (int64_t)((double)MIN(step->saving.ns, MIN(proven_ns, observed_ns)) / factor);
-	step->saving.high_ns = (int64_t)MIN(high_ns, (double)search->base_ns[ORDER_LIKELY]);
+	without.ordering = ORDER_PROVEN;
+	int64_t proven_ns = base.proven_ns - simulation_run(estimator->simulation, &without);
+	without.ordering = ORDER_OBSERVED;
+	int64_t observed_ns = base.observed_ns - simulation_run(estimator->simulation, &without);
+	int64_t low_ns = MIN(saving->ns, MIN(proven_ns, observed_ns));
+	double factor = 1 + estimator->margin;
+	double high_ns = (double)MAX(saving->ns, MAX(proven_ns, observed_ns)) * factor;
+	saving->low_ns = (int64_t)((double)MAX(low_ns, 0) / factor);
+	saving->high_ns = (int64_t)MIN(high_ns, (double)base.likely_ns);
 }
 
-void savings_find(struct estimator *estimator, struct what_if what_if, size_t count,
-                  struct prediction *prediction)
+void savings_find(const struct estimator *estimator, struct scenario scenario, struct outcomes base,
+                  size_t count, struct prediction *prediction)
 {
-	const struct plan *plan = &estimator->plan;
-	const struct forest *forest = plan->forest;
-	AUTO_FREE float *factors = xcalloc(forest->execs.count, sizeof(*factors));
-	struct saving_search search = {estimator, what_if, factors};
-	for (enum ordering ordering = ORDER_PROVEN; ordering <= ORDER_OBSERVED; ordering++)
-		search.base_ns[ordering] = estimator_simulate(estimator, what_if, ordering);
-
+	const struct forest *forest = estimator->plan.forest;
 	AUTO_FREE int64_t *own_ns = xcalloc(forest->labels.count, sizeof(*own_ns));
-	for (uint32_t i = 0; i < plan->tasks.count; i++) {
-		if (plan->tasks.items[i].exec == FOREST_NONE)
+	VECTOR_EACH(task, &estimator->plan.tasks) {
+		if (task->exec == FOREST_NONE)
 			continue;
-		int64_t *sum = &own_ns[forest->execs.items[plan->tasks.items[i].exec].label];
-		*sum = duration_add(*sum, simulation_length_of(estimator->simulation, i));
+		int64_t *sum = &own_ns[forest->execs.items[task->exec].label];
+		*sum = duration_add(*sum, simulation_length_of(&scenario, task));
 	}
 	AUTO_FREE uint32_t *labels = indexes_create_sorted(forest->labels.count, by_own_time, own_ns);
+	AUTO_FREE float *factors = xcalloc(forest->execs.count, sizeof(*factors));
 	size_t tried = MIN(MIN(count, MAX_CANDIDATES) + EXTRA_CANDIDATES, forest->labels.count);
 	for (size_t i = 0; i < tried; i++) {
-		int64_t ns = saving_without(&search, labels[i], ORDER_LIKELY);
-		if (ns)
+		struct scenario without = without_label(forest, scenario, labels[i], factors);
+		int64_t ns = base.likely_ns - simulation_run(estimator->simulation, &without);
+		if (ns > 0)
 			VECTOR_PUSH(&prediction->savings, {labels[i], own_ns[labels[i]], {ns}});
 	}
 	VECTOR_SORT(&prediction->savings, by_saving);
 	prediction->savings.count = MIN(prediction->savings.count, count);
 	VECTOR_EACH(step, &prediction->savings)
-		add_range(&search, step);
+		add_range(estimator, without_label(forest, scenario, step->label, factors), base, &step->saving);
 }

@@ -36,7 +36,6 @@ struct simulation {
 	struct indexes done;    /* tasks whose end is yet to be passed on */
 	struct indexes changed; /* runners that may be able to start a job */
 	double cores, now, computed, threads;
-	bool is_first_job_ready;
 };
 
 static int compare_tasks(const void *left, const void *right)
@@ -63,8 +62,8 @@ struct simulation *simulation_create(const struct plan *plan)
 	*simulation = (struct simulation){
 	    .plan = plan,
 	    .tasks = xcalloc(plan->tasks.count, sizeof(struct task_state)),
-	    .runners = xcalloc(plan->graph.runners.count, sizeof(struct runner_slots)),
-	    .pools = xcalloc(plan->graph.pools.count, sizeof(struct pool_slots)),
+	    .runners = xcalloc(plan->graph->runners.count, sizeof(struct runner_slots)),
+	    .pools = xcalloc(plan->graph->pools.count, sizeof(struct pool_slots)),
 	    .computing = {compare_tasks},
 	    .idle = {compare_tasks},
 	};
@@ -78,9 +77,9 @@ struct simulation *simulation_create(const struct plan *plan)
 
 void simulation_destroy(struct simulation *simulation)
 {
-	for (size_t i = 0; i < simulation->plan->graph.runners.count; i++)
+	for (size_t i = 0; i < simulation->plan->graph->runners.count; i++)
 		heap_deinit(&simulation->runners[i].ready);
-	for (size_t i = 0; i < simulation->plan->graph.pools.count; i++)
+	for (size_t i = 0; i < simulation->plan->graph->pools.count; i++)
 		heap_deinit(&simulation->pools[i].queue);
 	for (size_t i = 0; i < COUNT_OF(simulation->need_counts); i++)
 		free(simulation->need_counts[i]);
@@ -94,16 +93,16 @@ void simulation_destroy(struct simulation *simulation)
 	free(simulation);
 }
 
-static double scaled(const struct simulation *simulation, const struct task *task, int64_t ns)
+static double scaled(const struct scenario *scenario, const struct task *task, int64_t ns)
 {
-	const float *factors = simulation->scenario.factors;
+	const float *factors = scenario->factors;
 	return factors && task->exec != FOREST_NONE ? (double)ns * factors[task->exec] : (double)ns;
 }
 
 static void begin_idling(struct simulation *simulation, uint32_t index)
 {
 	const struct task *task = &simulation->plan->tasks.items[index];
-	double ns = scaled(simulation, task, task->idle_ns);
+	double ns = scaled(&simulation->scenario, task, task->idle_ns);
 	if (ns <= 0) {
 		VECTOR_PUSH(&simulation->done, index);
 		return;
@@ -115,7 +114,7 @@ static void begin_idling(struct simulation *simulation, uint32_t index)
 static void begin_task(struct simulation *simulation, uint32_t index)
 {
 	const struct task *task = &simulation->plan->tasks.items[index];
-	double ns = scaled(simulation, task, task->compute_ns);
+	double ns = scaled(&simulation->scenario, task, task->compute_ns);
 	if (ns <= 0) {
 		begin_idling(simulation, index);
 		return;
@@ -139,11 +138,8 @@ static void make_ready(struct simulation *simulation, uint32_t index)
 		begin_task(simulation, index);
 		return;
 	}
-	struct runner_job *job = &simulation->plan->graph.jobs.items[task->job];
-	if (job == simulation->scenario.first_job)
-		simulation->is_first_job_ready = true;
-	else
-		heap_push(&simulation->runners[job->runner].ready, job);
+	struct runner_job *job = &simulation->plan->graph->jobs.items[task->job];
+	heap_push(&simulation->runners[job->runner].ready, job);
 	mark_changed(simulation, job->runner);
 }
 
@@ -152,11 +148,11 @@ static void pass_on_end(struct simulation *simulation, uint32_t index)
 	const struct plan *plan = simulation->plan;
 	const struct task *task = &plan->tasks.items[index];
 	if (task->kind == TASK_JOB_START || task->kind == TASK_JOB_END) {
-		uint32_t runner = plan->graph.jobs.items[task->job].runner;
+		uint32_t runner = plan->graph->jobs.items[task->job].runner;
 		if (task->kind == TASK_JOB_START)
 			simulation->runners[runner].is_launching = false;
 		else if (--simulation->runners[runner].running)
-			simulation->pools[plan->graph.runners.items[runner].pool].free_tokens++;
+			simulation->pools[plan->graph->runners.items[runner].pool].free_tokens++;
 		mark_changed(simulation, runner);
 	}
 	for (uint32_t i = plan->first_link[index]; i < plan->first_link[index + 1]; i++) {
@@ -169,39 +165,30 @@ static void pass_on_end(struct simulation *simulation, uint32_t index)
 }
 
 /* The job that a runner would start now if it had a slot, or NULL. */
-static const struct runner_job *next_job(const struct simulation *simulation, const struct runner_slots *runner)
+static const struct runner_job *next_job(const struct runner_slots *runner)
 {
-	const struct runner_job *first = simulation->scenario.first_job;
-	if (runner->is_launching)
-		return NULL;
-	if (simulation->is_first_job_ready && runner == &simulation->runners[first->runner])
-		return first;
-	return heap_top(&runner->ready);
+	return runner->is_launching ? NULL : heap_top(&runner->ready);
 }
 
 static void launch(struct simulation *simulation, struct runner_slots *runner, struct pool_slots *pool)
 {
-	const struct runner_job *job = next_job(simulation, runner);
-	if (!job)
+	if (!next_job(runner))
 		return;
-	if (job == simulation->scenario.first_job)
-		simulation->is_first_job_ready = false;
-	else
-		heap_pop(&runner->ready);
+	const struct runner_job *job = heap_pop(&runner->ready);
 	pool->free_tokens -= runner->running++ > 0;
 	runner->is_launching = true;
-	begin_task(simulation, simulation->plan->job_starts[job - simulation->plan->graph.jobs.items]);
+	begin_task(simulation, simulation->plan->job_starts[job - simulation->plan->graph->jobs.items]);
 }
 
 /* A runner's first job needs no token. Of the runners that need one, that with the earliest job gets it. */
 static void start_jobs(struct simulation *simulation, uint32_t index)
 {
 	struct runner_slots *runner = &simulation->runners[index];
-	struct pool_slots *pool = &simulation->pools[simulation->plan->graph.runners.items[index].pool];
+	struct pool_slots *pool = &simulation->pools[simulation->plan->graph->runners.items[index].pool];
 	runner->is_marked = false;
 	if (!runner->running)
 		launch(simulation, runner, pool);
-	if (!runner->queued_for && (runner->queued_for = next_job(simulation, runner)))
+	if (!runner->queued_for && (runner->queued_for = next_job(runner)))
 		heap_push(&pool->queue, runner);
 	while (pool->free_tokens && heap_top(&pool->queue)) {
 		struct runner_slots *next = heap_pop(&pool->queue);
@@ -240,17 +227,17 @@ static void reset(struct simulation *simulation, const struct scenario *scenario
 	simulation->scenario = *scenario;
 	simulation->cores = (double)scenario->millicores / 1000;
 	simulation->now = simulation->computed = simulation->threads = 0;
-	simulation->is_first_job_ready = false;
 	simulation->computing.items.count = simulation->idle.items.count = 0;
 	simulation->done.count = simulation->changed.count = 0;
-	for (size_t i = 0; i < plan->graph.runners.count; i++) {
+	for (size_t i = 0; i < plan->graph->runners.count; i++) {
 		struct runner_slots *runner = &simulation->runners[i];
 		*runner = (struct runner_slots){{compare_jobs, runner->ready.items}};
 		runner->ready.items.count = 0;
 	}
-	for (size_t i = 0; i < plan->graph.pools.count; i++) {
+	for (size_t i = 0; i < plan->graph->pools.count; i++) {
 		struct pool_slots *pool = &simulation->pools[i];
-		uint32_t limit = scenario->limits ? scenario->limits[i] : plan->graph.pools.items[i].limit;
+		uint32_t limit =
+		    scenario->jobs && scenario->is_chosen[i] ? scenario->jobs : plan->graph->pools.items[i].limit;
 		*pool = (struct pool_slots){{compare_runners, pool->queue.items}, limit - 1};
 		pool->queue.items.count = 0;
 	}
@@ -284,8 +271,7 @@ uint32_t simulation_blocker_of(const struct simulation *simulation, uint32_t tas
 	return simulation->tasks[task].blocker;
 }
 
-int64_t simulation_length_of(const struct simulation *simulation, uint32_t index)
+int64_t simulation_length_of(const struct scenario *scenario, const struct task *task)
 {
-	const struct task *task = &simulation->plan->tasks.items[index];
-	return (int64_t)scaled(simulation, task, MIN(task->compute_ns + task->idle_ns, INT64_MAX / 2));
+	return (int64_t)scaled(scenario, task, MIN(task->compute_ns + task->idle_ns, INT64_MAX / 2));
 }

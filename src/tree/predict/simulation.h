@@ -5,10 +5,10 @@
 
 struct scenario {
 	enum ordering ordering;
-	int64_t millicores;                 /* UNKNOWN for as many as can be used */
-	const uint32_t *limits;             /* by pool; NULL for those that were recorded */
-	const float *factors;               /* by exec: what its time is multiplied by; NULL for 1 */
-	const struct runner_job *first_job; /* starts before the other jobs of its runner; may be NULL */
+	int64_t millicores;    /* UNKNOWN for as many as can be used */
+	uint32_t jobs;         /* the limit of the chosen pools; 0 leaves each as it was recorded */
+	const bool *is_chosen; /* by pool */
+	const float *factors;  /* by exec: what its time is multiplied by; NULL for 1 */
 };
 
 /** Holds the memory for playing one plan many times. */
@@ -21,5 +21,5 @@ void simulation_destroy(struct simulation *simulation);
 int64_t simulation_run(struct simulation *simulation, const struct scenario *scenario);
 /** The last to end of the tasks that `task` needed in the latest run, or FOREST_NONE. */
 uint32_t simulation_blocker_of(const struct simulation *simulation, uint32_t task);
-/** How long a task of the latest run takes when it has all the cores that it can use. */
-int64_t simulation_length_of(const struct simulation *simulation, uint32_t index);
+/** How long a task takes in a scenario when it has all the cores that it can use. */
+int64_t simulation_length_of(const struct scenario *scenario, const struct task *task);

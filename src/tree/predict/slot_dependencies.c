@@ -128,6 +128,7 @@ static void infer_limits(struct job_graph *graph, const struct slot_events *even
 
 void job_graph_follow_slots(struct job_graph *graph)
 {
+	graph->file_dependency_count = graph->dependencies.count;
 	struct slot_events events = {0};
 	for (uint32_t i = 0; i < graph->jobs.count; i++) {
 		VECTOR_PUSH(&events, {graph->jobs.items[i].span.start_ns, i, true});
