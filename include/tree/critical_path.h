@@ -72,12 +72,6 @@ static inline struct span critical_path_span(const struct critical_path *path, s
 }
 
 /**
- * By exec, for the caller to free: the path's time in it and in all below it, as `above` in tree/attribution.h
- * links them. A pipeline's time goes to its last stage to end.
- */
-NEVER_NULL int64_t *critical_path_sum_below(const struct critical_path *path, const struct forest *forest);
-
-/**
  * Whether the log has what the path is inferred from. If not, the path still adds up but says little: several
  * processes ran and no line shows who forked them.
  */

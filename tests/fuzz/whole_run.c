@@ -32,7 +32,9 @@ static void check_blame(const struct forest *forest, const struct summary *summa
 static void check_prediction(const struct forest *forest, const struct summary *summary)
 {
 	CLEANUP(prediction_deinit) struct prediction prediction;
-	struct error *error = prediction_init(&prediction, forest, summary, &(struct question){.saving_count = 2, .wants_overview = true, .wants_files = true});
+	struct error *error =
+	    prediction_init(&prediction, forest, summary,
+	                    &(struct question){.saving_count = 2, .wants_overview = true, .wants_files = true});
 	for (size_t i = 0; i < CURVE_POINTS && !error; i++) {
 		struct estimate elapsed = prediction.curve[i].elapsed;
 		assert(elapsed.low_ns >= 0 && elapsed.low_ns <= elapsed.ns && elapsed.ns <= elapsed.high_ns);

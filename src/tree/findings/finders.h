@@ -1,15 +1,16 @@
 /* What the finders share. Each finder looks for one family of findings, and adds what it finds to the search.
  */
 #pragma once
+#include "../predict/gains.h"
 #include "base/map.h"
 #include "tree/findings.h"
-#include "tree/gains.h"
 
 struct finding_search {
 	const struct forest *forest;
 	const struct critical_path *path;
 	const struct summary *summary;
 	struct findings findings;
+	struct job_graph jobs; /* empty with one core, where no order or number of jobs gains anything */
 	struct gains gains;
 	VECTOR(struct tally *) tallies; /* see tally_for() */
 	struct map groups;              /* see tally_group() */

@@ -79,7 +79,7 @@ struct findings findings_collect_marking(const struct forest *forest, const stru
 	    path,
 	    summary,
 	    {.load = machine_load_of(forest, summary), .costliest_exec = find_costliest_exec(forest, path)},
-	    .gains = {forest, &summary->log},
+	    .gains = {&search.jobs, &summary->log},
 	    .label_counts = label_counts,
 	    .marks = marks,
 	    .kinds = kinds,
@@ -87,12 +87,16 @@ struct findings findings_collect_marking(const struct forest *forest, const stru
 	    .is_explained = is_explained,
 	    .is_polling = is_polling,
 	};
+	int64_t millicores = search.findings.load.millicores;
+	if (millicores == UNKNOWN || millicores > 1000)
+		job_graph_init(&search.jobs, forest, millicores);
 	for (size_t i = 0; i < COUNT_OF(finders); i++) {
 		finders[i](&search);
 		tally_add_findings(&search);
 	}
 	map_deinit(&search.groups);
 	gains_deinit(&search.gains);
+	job_graph_deinit(&search.jobs);
 
 	struct findings *findings = &search.findings;
 	qsort(findings->items, findings->count, sizeof(*findings->items), compare_findings);

@@ -1,8 +1,5 @@
 /* Finds job runners that ran one job at a time, and why they did. */
-#include "../indexes.h"
-#include "jobs_of.h"
 #include "tally.h"
-#include "tools/jobs.h"
 
 /* More jobs must be able to save this part of their time. */
 #define MIN_GAIN_DIVISOR 10
@@ -10,211 +7,193 @@
 #define MIN_CHAIN_JOBS 3
 #define CHAIN_JOB_DIVISOR 10
 
-/* Jobs in order of start. The commands of one recipe count as one job. */
+/* The jobs of one runner, or of all those that share its slots. */
 struct job_set {
-	struct indexes firsts; /* the first command of each */
-	uint32_t last;
+	uint32_t runner;
+	enum finding_kind kind;
+	struct indexes execs; /* one for each job */
 	int64_t total_ns;
 };
 
-/* A job runner, together with the makes below it that share its slots. */
-struct family {
-	uint32_t runner;
-	struct job_limit limit;
-	bool has_slots; /* some runner in it may run several jobs */
-	bool overlaps, has_pool;
-	struct job_set jobs; /* those that lead to no other runner of the family */
-	uint32_t long_jobs, last_long_job;
+struct job_sets VECTOR_OF(struct job_set);
+
+/* How the runners of one pool used its slots. */
+struct pool_use {
+	struct job_set jobs; /* those that lead to no other runner of the pool */
+	bool has_slots;      /* a runner in it, or a make directly below it, may run several jobs */
+	bool overlaps, has_pooled_jobs;
 };
 
-struct family_search {
-	struct finding_search *search;
-	VECTOR(struct family) families;
-	uint32_t *family_of;   /* by exec: that of the nearest runner at or above it */
-	bool *leads_to_member; /* by exec: a make that joined a family lies at or below it */
-};
-
-static bool is_runner(const struct finding_search *search, uint32_t exec)
+static void add_job(struct job_set *set, const struct runner_job *job)
 {
-	return exec_has_role(search->forest, exec, ROLE_RUNS_JOBS) && !search->is_explained[exec] &&
-	       search->forest->execs.items[exec].first_child != FOREST_NONE;
+	VECTOR_PUSH(&set->execs, job->exec);
+	set->total_ns = duration_add(set->total_ns, span_length(job->span));
 }
 
-static bool shares_slots(const struct family *family, struct job_limit limit)
+static const struct tool *tool_of_set(const struct finding_search *search, const struct job_set *set)
 {
-	return limit.source != JOB_SOURCE_ARGUMENT && limit.source != JOB_SOURCE_LOST_JOBSERVER &&
-	       (limit.source != JOB_SOURCE_DEFAULT || !family->has_slots);
+	return forest_tool(search->forest, search->jobs.runners.items[set->runner].exec);
 }
 
-static void place_runner(struct family_search *work, uint32_t runner)
+/* Takes over the set, and keeps it if it could be a finding. */
+static void offer(const struct finding_search *search, struct job_set set, struct job_sets *candidates)
 {
-	const struct forest *forest = work->search->forest;
-	struct job_limit limit;
-	job_limit_of(forest->execs.items[runner].exec, work->search->findings.load.millicores, &limit);
-	if (work->family_of[runner] < work->families.count) {
-		struct family *outer = &work->families.items[work->family_of[runner]];
-		bool is_nested = exec_has_role(forest, runner, ROLE_READS_MAKEFILE) &&
-		                 exec_has_role(forest, outer->runner, ROLE_READS_MAKEFILE);
-		work->leads_to_member[runner] = is_nested && shares_slots(outer, limit);
-		outer->has_slots |= is_nested && limit.jobs != 1;
-		if (work->leads_to_member[runner])
-			return;
-	}
-	work->family_of[runner] = (uint32_t)work->families.count;
-	VECTOR_PUSH(&work->families, {runner, limit, limit.jobs != 1});
+	uint32_t exec = search->jobs.runners.items[set.runner].exec;
+	if (set.kind != FINDING_KIND_COUNT && set.execs.count > 1 && search->path->passes[exec] &&
+	    !search->is_explained[exec])
+		VECTOR_PUSH(candidates, set);
+	else
+		VECTOR_FREE(&set.execs);
 }
 
-static void find_families(struct family_search *work)
-{
-	const struct forest *forest = work->search->forest;
-	const uint32_t *above = forest->attribution.above;
-	for (uint32_t i = 0; i < forest->execs.count; i++) {
-		work->family_of[i] = above[i] == FOREST_NONE ? FOREST_NONE : work->family_of[above[i]];
-		if (is_runner(work->search, i))
-			place_runner(work, i);
-	}
-	for (uint32_t i = (uint32_t)forest->execs.count; i-- > 0;) {
-		if (above[i] == FOREST_NONE)
-			continue;
-		work->leads_to_member[above[i]] |=
-		    work->leads_to_member[i] && work->family_of[i] == work->family_of[above[i]];
-	}
-}
-
-static bool is_same_recipe(const struct forest *forest, uint32_t a, uint32_t b)
-{
-	const struct script_frame *first = forest_innermost_frame(forest, a),
-	                          *second = forest_innermost_frame(forest, b);
-	return first && second && first->language == SCRIPT_MAKE &&
-	       slice_equals(first->function, second->function) &&
-	       forest->execs.items[a].parent == forest->execs.items[b].parent;
-}
-
-/* Returns whether it begins a job, and does not just continue a recipe. */
-static bool add_job(struct job_set *set, const struct family_search *work, uint32_t job)
-{
-	const struct forest *forest = work->search->forest;
-	bool is_new = !set->firsts.count || !is_same_recipe(forest, set->last, job);
-	int64_t ns = span_length(forest_life_of(forest, job));
-	if (is_new)
-		VECTOR_PUSH(&set->firsts, job);
-	set->last = job;
-	set->total_ns = duration_add(set->total_ns, ns);
-	return is_new;
-}
-
-static void report(struct finding_search *search, enum finding_kind kind, uint32_t runner,
-                   const struct job_set *jobs)
+/* Whether the build file keeps the job apart from others, in a way that the user can change. */
+static bool is_pooled(const struct finding_search *search, uint32_t runner, uint32_t job)
 {
 	const struct forest *forest = search->forest;
-	if (jobs->firsts.count < 2 || !search->path->passes[runner])
-		return;
-	/* A chain must first be broken, and the log cannot show what that would gain. */
-	int64_t gain_ns = kind == FINDING_JOB_CHAIN
-	                      ? UNKNOWN
-	                      : gains_from_more_jobs(&search->gains, runner, kind == FINDING_POOL);
-	if (gain_ns != UNKNOWN && gain_ns <= jobs->total_ns / MIN_GAIN_DIVISOR)
-		return;
-	struct span span = {.start_ns = forest_life_of(forest, forest->execs.items[runner].first_child).start_ns};
-	EACH_JOB(job, forest, runner)
-	{
-		span.end_ns = MAX(span.end_ns, forest_life_of(forest, job).end_ns);
-	}
-	struct tally *tally = tally_for(search, kind, forest_tool(forest, runner));
-	tally_count_parts(tally, runner, runner, &jobs->firsts);
-	tally_add_span(tally, runner, span);
-	tally_note_job(tally, runner, jobs->last);
-	tally->finding.is_uncertain = search->findings.load.millicores == UNKNOWN;
-	tally->gain_ns = duration_add_known(tally->gain_ns, gain_ns);
-}
-
-static void count_long_job(struct family *family, const struct forest *forest, uint32_t job)
-{
-	if (span_length(forest_life_of(forest, job)) < forest_elapsed_ns(forest) / CHAIN_JOB_DIVISOR)
-		return;
-	const struct forest_exec *execs = forest->execs.items;
-	bool is_similar =
-	    family->long_jobs && slice_equals(forest_program(forest, execs[job].label),
-	                                      forest_program(forest, execs[family->last_long_job].label));
-	family->long_jobs = is_similar ? family->long_jobs + 1 : MAX(family->long_jobs, 1);
-	family->last_long_job = job;
-}
-
-static bool is_pooled(const struct forest *forest, uint32_t job)
-{
+	/* CMake writes a .NOTPARALLEL of its own, above the make that does the work. */
+	if (!search->is_users[job] && exec_has_role(forest, runner, ROLE_READS_MAKEFILE))
+		return false;
 	const struct script_stack *script = exec_context(forest->execs.items[job].exec)->script;
 	for (uint32_t i = 0; script && i < script->count; i++)
 		if (script->frames[i].flags & SCRIPT_POOLED)
-			return forest_tool(forest, forest->execs.items[job].parent)->jobs.unpool;
+			return forest_tool(forest, runner)->jobs.unpool;
 	return false;
 }
 
-static void add_jobs_of(struct family_search *work, uint32_t runner)
+static void add_jobs_of(const struct finding_search *search, uint32_t index, const bool *leads_to_member,
+                        struct pool_use *use, struct job_sets *candidates)
 {
-	const struct forest *forest = work->search->forest;
-	struct family *family = &work->families.items[work->family_of[runner]];
-	bool is_make = exec_has_role(forest, runner, ROLE_READS_MAKEFILE);
-	struct job_set pooled = {0};
-	bool pool_overlaps = false;
-	int64_t until_ns = 0;
-	EACH_JOB(job, forest, runner)
-	{
-		struct span life = forest_life_of(forest, job);
-		family->overlaps |= life.start_ns < until_ns;
-		until_ns = life.end_ns;
-		/* CMake writes a .NOTPARALLEL of its own, above the make that does the work. */
-		if (is_pooled(forest, job) && (!is_make || work->search->is_users[job])) {
-			pool_overlaps |= pooled.firsts.count && life.start_ns < forest_life_of(forest, pooled.last).end_ns;
-			add_job(&pooled, work, job);
+	const struct job_runner *runner = &search->jobs.runners.items[index];
+	struct job_set pooled = {index, FINDING_POOL};
+	if (!use->has_slots && !exec_has_role(search->forest, runner->exec, ROLE_READS_MAKEFILE))
+		pooled.kind = FINDING_KIND_COUNT;
+	int64_t until_ns = 0, pooled_until_ns = 0;
+	for (uint32_t i = runner->first_job; i < runner->first_job + runner->job_count; i++) {
+		const struct runner_job *job = &search->jobs.jobs.items[i];
+		if (job->exec == FOREST_NONE)
+			continue;
+		use->overlaps |= job->span.start_ns < until_ns;
+		until_ns = job->span.end_ns;
+		if (is_pooled(search, runner->exec, job->exec)) {
+			pooled.kind = job->span.start_ns < pooled_until_ns ? FINDING_KIND_COUNT : pooled.kind;
+			pooled_until_ns = job->span.end_ns;
+			add_job(&pooled, job);
 		}
-		if (!work->leads_to_member[job] && add_job(&family->jobs, work, job))
-			count_long_job(family, forest, job);
+		if (!leads_to_member[i])
+			add_job(&use->jobs, job);
 	}
-	family->has_pool |= pooled.firsts.count > 1;
-	if (!pool_overlaps && (family->has_slots || is_make))
-		report(work->search, FINDING_POOL, runner, &pooled);
-	VECTOR_FREE(&pooled.firsts);
+	use->has_pooled_jobs |= pooled.execs.count > 1;
+	offer(search, pooled, candidates);
 }
 
-/* A tool that starts a runner may still let its user set the number of jobs. */
-static bool can_be_given_jobs(const struct finding_search *search, const struct family *family)
+/* Whether the set has several long jobs of one program. Short jobs do not count. */
+static bool has_long_chain(const struct finding_search *search, const struct job_set *set)
 {
 	const struct forest *forest = search->forest;
-	return search->is_users[family->runner] ||
-	       (family->limit.source != JOB_SOURCE_ARGUMENT && forest_tool(forest, family->runner)->jobs.variable);
+	size_t count = 0;
+	struct slice previous = SLICE("");
+	VECTOR_EACH(exec, &set->execs) {
+		const struct forest_exec *node = &forest->execs.items[*exec];
+		if (span_length(search->jobs.jobs.items[search->jobs.job_of[node->process]].span) <
+		    forest_elapsed_ns(forest) / CHAIN_JOB_DIVISOR)
+			continue;
+		count += !count || slice_equals(forest_program(forest, node->label), previous);
+		previous = forest_program(forest, node->label);
+	}
+	return count >= MIN_CHAIN_JOBS;
 }
 
-static void report_family(struct finding_search *search, const struct family *family)
+/* FINDING_KIND_COUNT if there is no advice for the pool. */
+static enum finding_kind choose_kind(const struct finding_search *search, const struct pool_use *use)
 {
-	const struct exec *runner = search->forest->execs.items[family->runner].exec;
-	if (family->overlaps || family->has_pool)
-		return;
-	if (family->limit.source == JOB_SOURCE_LOST_JOBSERVER)
-		report(search, FINDING_LOST_JOBSERVER, family->runner, &family->jobs);
-	else if (!family->has_slots && can_be_given_jobs(search, family))
-		report(search, FINDING_NO_JOBS, family->runner, &family->jobs);
-	else if (family->limit.jobs > 1 && family->limit.source != JOB_SOURCE_JOBSERVER &&
-	         family->long_jobs >= MIN_CHAIN_JOBS &&
-	         exec_has_role(search->forest, family->runner, ROLE_HAS_TARGETS) &&
-	         exec_context(runner)->jobs.source != JOB_SOURCE_UNKNOWN)
-		report(search, FINDING_JOB_CHAIN, family->runner, &family->jobs);
+	const struct job_runner *runner = &search->jobs.runners.items[use->jobs.runner];
+	const struct tool *tool = tool_of_set(search, &use->jobs);
+	struct job_limit limit = runner->limit;
+	if (use->overlaps || use->has_pooled_jobs)
+		return FINDING_KIND_COUNT;
+	if (limit.source == JOB_SOURCE_LOST_JOBSERVER)
+		return FINDING_LOST_JOBSERVER;
+	/* A tool that starts a runner may still let its user set the number of jobs. */
+	if (!use->has_slots &&
+	    (search->is_users[runner->exec] || (limit.source != JOB_SOURCE_ARGUMENT && tool->jobs.variable)))
+		return FINDING_NO_JOBS;
+	bool is_recorded =
+	    exec_context(search->forest->execs.items[runner->exec].exec)->jobs.source != JOB_SOURCE_UNKNOWN;
+	return limit.jobs > 1 && limit.source != JOB_SOURCE_JOBSERVER && tool_has_role(tool, ROLE_HAS_TARGETS) &&
+	               is_recorded && has_long_chain(search, &use->jobs)
+	           ? FINDING_JOB_CHAIN
+	           : FINDING_KIND_COUNT;
+}
+
+static struct job_sets find_candidates(const struct finding_search *search)
+{
+	const struct job_graph *graph = &search->jobs;
+	AUTO_FREE struct pool_use *uses = xcalloc(graph->pools.count, sizeof(*uses));
+	AUTO_FREE bool *leads_to_member = xcalloc(graph->jobs.count, sizeof(*leads_to_member));
+	VECTOR_EACH(runner, &graph->runners) {
+		uses[runner->pool].has_slots |= runner->limit.jobs != 1;
+		if (runner->job == FOREST_NONE)
+			continue;
+		const struct job_runner *outer = &graph->runners.items[graph->jobs.items[runner->job].runner];
+		leads_to_member[runner->job] |= runner->pool == outer->pool;
+		uses[outer->pool].has_slots |= runner->limit.jobs != 1 &&
+		                               exec_has_role(search->forest, runner->exec, ROLE_READS_MAKEFILE) &&
+		                               exec_has_role(search->forest, outer->exec, ROLE_READS_MAKEFILE);
+	}
+	struct job_sets candidates = {0};
+	for (uint32_t i = 0; i < graph->runners.count; i++)
+		add_jobs_of(search, i, leads_to_member, &uses[graph->runners.items[i].pool], &candidates);
+	for (uint32_t i = 0; i < graph->pools.count; i++) {
+		uses[i].jobs.runner = graph->pools.items[i].runner;
+		uses[i].jobs.kind = choose_kind(search, &uses[i]);
+		offer(search, uses[i].jobs, &candidates);
+	}
+	return candidates;
+}
+
+static bool has_same_remedy(const struct finding_search *search, const struct job_set *a,
+                            const struct job_set *b)
+{
+	return a->kind == b->kind && tool_of_set(search, a) == tool_of_set(search, b);
+}
+
+/* One simulation applies a remedy to all the candidates that it is for, and shows which of them gain. This
+ * empties those candidates. */
+static void report_remedy(struct finding_search *search, const struct job_sets *candidates,
+                          struct job_set first)
+{
+	const struct job_graph *graph = &search->jobs;
+	AUTO_FREE bool *is_chosen = xcalloc(graph->pools.count, sizeof(*is_chosen));
+	AUTO_FREE double *gains_ns = xcalloc(graph->runners.count, sizeof(*gains_ns));
+	VECTOR_EACH(set, candidates)
+		is_chosen[graph->runners.items[set->runner].pool] |= has_same_remedy(search, set, &first);
+	/* A chain must first be broken, and the log cannot show what that would gain. */
+	int64_t gain_ns =
+	    first.kind == FINDING_JOB_CHAIN
+	        ? UNKNOWN
+	        : gains_from_more_jobs(&search->gains, is_chosen,
+	                               first.kind == FINDING_POOL ? ORDER_FILES : ORDER_LIKELY, gains_ns);
+	struct tally *tally = tally_for(search, first.kind, tool_of_set(search, &first));
+	tally->finding.is_uncertain = search->findings.load.millicores == UNKNOWN;
+	VECTOR_EACH(set, candidates) {
+		if (!has_same_remedy(search, set, &first))
+			continue;
+		const struct job_runner *runner = &graph->runners.items[set->runner];
+		if (gain_ns == UNKNOWN || gains_ns[set->runner] > (double)set->total_ns / MIN_GAIN_DIVISOR) {
+			tally_count_parts(tally, runner->exec, runner->exec, &set->execs);
+			tally_add_span(tally, runner->exec, runner->span);
+			tally_note_job(tally, runner->exec, set->execs.items[set->execs.count - 1]);
+			tally->gain_ns = MIN(duration_add(tally->gain_ns, (int64_t)gains_ns[set->runner]), gain_ns);
+		}
+		VECTOR_FREE(&set->execs);
+	}
 }
 
 void find_serial_jobs(struct finding_search *search)
 {
-	if (has_one_core(search))
-		return;
-	size_t count = search->forest->execs.count;
-	AUTO_FREE uint32_t *family_of = indexes_create_unset(count);
-	AUTO_FREE bool *leads_to_member = xcalloc(count, sizeof(*leads_to_member));
-	struct family_search work = {search, {0}, family_of, leads_to_member};
-	find_families(&work);
-	for (uint32_t i = 0; i < count; i++)
-		if (family_of[i] < work.families.count && is_runner(search, i))
-			add_jobs_of(&work, i);
-	VECTOR_EACH(family, &work.families) {
-		report_family(search, family);
-		VECTOR_FREE(&family->jobs.firsts);
-	}
-	VECTOR_FREE(&work.families);
+	struct job_sets candidates = find_candidates(search);
+	VECTOR_EACH(set, &candidates)
+		if (set->execs.count)
+			report_remedy(search, &candidates, *set);
+	VECTOR_FREE(&candidates);
 }

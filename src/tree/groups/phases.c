@@ -88,10 +88,23 @@ static void look_below(struct phase_search *search, uint32_t exec)
 		go_through(search, only);
 }
 
+/* By exec, for the caller to free: the path's time in it and in all below it. */
+static int64_t *sum_path_below(const struct critical_path *path, const struct forest *forest)
+{
+	int64_t *sums = xcalloc(forest->execs.count, sizeof(*sums));
+	for (size_t i = 0; i < path->segments.count; i++)
+		if (path->segments.items[i].exec != FOREST_NONE)
+			sums[path->segments.items[i].exec] += span_length(critical_path_span(path, i));
+	for (size_t i = forest->execs.count; i-- > 0;)
+		if (forest->attribution.above[i] != FOREST_NONE)
+			sums[forest->attribution.above[i]] += sums[i];
+	return sums;
+}
+
 uint32_t *phases_find(const struct forest *forest, const struct critical_path *path)
 {
 	const uint32_t *above = forest->attribution.above;
-	AUTO_FREE int64_t *times = critical_path_sum_below(path, forest);
+	AUTO_FREE int64_t *times = sum_path_below(path, forest);
 	AUTO_FREE bool *is_above_phases = xcalloc(forest->execs.count, sizeof(*is_above_phases));
 	struct phase_search search = {forest, above, times, forest_elapsed_ns(forest) / SIGNIFICANT_DIVISOR,
 	                              is_above_phases};

@@ -360,18 +360,6 @@ void critical_path_deinit(struct critical_path *path)
 	*path = (struct critical_path){0};
 }
 
-int64_t *critical_path_sum_below(const struct critical_path *path, const struct forest *forest)
-{
-	int64_t *sums = xcalloc(forest->execs.count, sizeof(*sums));
-	for (size_t i = 0; i < path->segments.count; i++)
-		if (path->segments.items[i].exec != FOREST_NONE)
-			sums[path->segments.items[i].exec] += span_length(critical_path_span(path, i));
-	for (size_t i = forest->execs.count; i-- > 0;)
-		if (forest->attribution.above[i] != FOREST_NONE)
-			sums[forest->attribution.above[i]] += sums[i];
-	return sums;
-}
-
 bool critical_path_is_possible(const struct forest *forest, const struct summary *summary)
 {
 	if (summary->has_forks)

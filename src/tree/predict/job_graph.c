@@ -20,7 +20,7 @@ static void add_command(struct job_graph *graph, uint32_t index, uint32_t proces
 static uint32_t add_job(struct job_graph *graph, uint32_t process)
 {
 	VECTOR_PUSH(&graph->jobs, {(uint32_t)graph->runners.count, process, process,
-	                           forest_process_span(graph->forest, process)});
+	                           forest_process_span(graph->forest, process), FOREST_NONE});
 	return (uint32_t)graph->jobs.count - 1;
 }
 
@@ -76,6 +76,8 @@ static void sort_child(struct job_graph *graph, struct job_sorter *sorter, uint3
 		graph->jobs.items[job].expansion_ns += span_length(life);
 	else if (job == sorter->expanding)
 		graph->jobs.items[job].span.start_ns = life.start_ns;
+	if (!is_expansion && graph->jobs.items[job].exec == FOREST_NONE)
+		graph->jobs.items[job].exec = exec;
 	if (recipe)
 		*recipe = job + 1;
 	if (is_expansion || job == sorter->expanding)
@@ -100,8 +102,12 @@ static uint32_t add_runner(struct job_graph *graph, uint32_t exec, uint32_t chil
 	uint32_t process = forest->execs.items[exec].process, enclosing = graph->job_of[process];
 	const struct job_runner *outer =
 	    enclosing == FOREST_NONE ? NULL : &graph->runners.items[graph->jobs.items[enclosing].runner];
-	struct job_runner runner = {exec, (uint32_t)graph->pools.count, enclosing, outer ? outer->depth + 1 : 0,
-	                            (uint32_t)graph->jobs.count};
+	struct job_runner runner = {exec,
+	                            (uint32_t)graph->pools.count,
+	                            enclosing,
+	                            outer ? outer->depth + 1 : 0,
+	                            (uint32_t)graph->jobs.count,
+	                            .limit = limit};
 	runner.has_independent_jobs = forest_tool(forest, exec)->label == LABEL_WRAPPER;
 	if (runner.depth >= MAX_DEPTH)
 		return child;

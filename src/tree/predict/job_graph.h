@@ -14,6 +14,7 @@ struct job_runner {
 	uint32_t job, depth;           /* the job that it is part of, or FOREST_NONE; the runners above it */
 	uint32_t first_job, job_count; /* never 0; in order of start */
 	struct span span;              /* from the start of its first job to the end of its last */
+	struct job_limit limit;        /* its own */
 	bool has_independent_jobs;
 };
 
@@ -22,6 +23,7 @@ struct runner_job {
 	uint32_t runner;
 	uint32_t first_command, last_command; /* processes, linked by `next_command` */
 	struct span span;
+	uint32_t exec;           /* the first of its first command that is not a $(shell), or FOREST_NONE */
 	int64_t inputs_ready_ns; /* when the last of the files that it needs was there, or 0 */
 	int64_t expansion_ns;    /* in the $(shell) commands with which it begins */
 	int64_t launch_ns;       /* how long the runner took to start it, once it could */

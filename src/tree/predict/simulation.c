@@ -143,6 +143,13 @@ static void make_ready(struct simulation *simulation, uint32_t index)
 	mark_changed(simulation, job->runner);
 }
 
+/* `sign` is -1 when the runner stops being idle, and 1 when it is idle again. */
+static void add_busy_time(struct simulation *simulation, uint32_t runner, int sign)
+{
+	if (simulation->scenario.busy_ns)
+		simulation->scenario.busy_ns[runner] += sign * simulation->now;
+}
+
 static void pass_on_end(struct simulation *simulation, uint32_t index)
 {
 	const struct plan *plan = simulation->plan;
@@ -153,6 +160,8 @@ static void pass_on_end(struct simulation *simulation, uint32_t index)
 			simulation->runners[runner].is_launching = false;
 		else if (--simulation->runners[runner].running)
 			simulation->pools[plan->graph->runners.items[runner].pool].free_tokens++;
+		else
+			add_busy_time(simulation, runner, 1);
 		mark_changed(simulation, runner);
 	}
 	for (uint32_t i = plan->first_link[index]; i < plan->first_link[index + 1]; i++) {
@@ -175,7 +184,10 @@ static void launch(struct simulation *simulation, struct runner_slots *runner, s
 	if (!next_job(runner))
 		return;
 	const struct runner_job *job = heap_pop(&runner->ready);
-	pool->free_tokens -= runner->running++ > 0;
+	if (runner->running++)
+		pool->free_tokens--;
+	else
+		add_busy_time(simulation, job->runner, -1);
 	runner->is_launching = true;
 	begin_task(simulation, simulation->plan->job_starts[job - simulation->plan->graph->jobs.items]);
 }

@@ -9,6 +9,7 @@ struct scenario {
 	uint32_t jobs;         /* the limit of the chosen pools; 0 leaves each as it was recorded */
 	const bool *is_chosen; /* by pool */
 	const float *factors;  /* by exec: what its time is multiplied by; NULL for 1 */
+	double *busy_ns;       /* by runner, unless NULL: the time for which it had a job running is added here */
 };
 
 /** Holds the memory for playing one plan many times. */
