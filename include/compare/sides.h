@@ -53,6 +53,9 @@ MUST_CHECK struct error *sides_run_in_turns(struct sides *sides, enum side_index
 MUST_CHECK struct error *sides_run_at_once(struct sides *sides, enum side_index first,
                                            struct lockstep *lockstep);
 
+/** After two pairs in turns: fails if both sides used one build of a program that the change may affect. */
+MUST_CHECK struct error *sides_check_programs(const struct sides *sides);
+
 /** The log of a side's last run. */
 const char *sides_log(const struct sides *sides, enum side_index side);
 /** Translates a path in a temporary copy into the user's working tree. The caller frees the result. */

@@ -90,6 +90,18 @@ static struct error *warn_of_untracked(struct exporter *exporter, const char *re
 	return NULL;
 }
 
+static struct error *list_ignored(struct exporter *exporter, const char *repository)
+{
+	struct git_runner *git = &exporter->git;
+	TRY(GIT(git, repository, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"));
+	for (struct slice rest = buffer_slice(&git->output), name; slice_split(&rest, '\0', &name);) {
+		name.length -= slice_ends_with(name, "/");
+		AUTO_FREE char *path = xasprintf("%s/%.*s", repository, SLICE_ARGS(name));
+		map_intern(&exporter->checkout->ignored, slice_from_string(path));
+	}
+	return NULL;
+}
+
 static struct error *copy_tracked(struct exporter *exporter, const struct tree_export *tree, struct slice path,
                                   bool *is_absent)
 {
@@ -140,6 +152,7 @@ static struct error *export_working_tree(struct exporter *exporter, const struct
 	TRY(git_set_input(git, buffer_slice(&git->output)));
 	TRY(GIT_WITH_INPUT(git, tree->copy.to, "update-index", "-z", "--index-info"));
 	TRY(copy_all_tracked(exporter, tree));
+	TRY(list_ignored(exporter, tree->copy.from));
 	return warn_of_untracked(exporter, tree->copy.from);
 }
 
@@ -205,6 +218,7 @@ void checkout_deinit(struct checkout *checkout)
 		free(acceptance->pattern);
 	}
 	VECTOR_FREE(&checkout->acceptances.list);
+	map_deinit(&checkout->ignored);
 	free(checkout->top);
 	free(checkout->subfolder);
 }

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "base/map.h"
 #include "base/vector.h"
 #include "compare/sides.h"
 
@@ -14,8 +15,9 @@ struct checkout {
 	char *originals[SIDES]; /* no command runs in these */
 	char *copies[SIDES];    /* the latest of each side, or NULL */
 	unsigned copy_counts[SIDES];
-	char *top;       /* of the user's working tree */
-	char *subfolder; /* the current folder, relative to `top`; empty, or starts with a slash */
+	char *top;          /* of the user's working tree */
+	char *subfolder;    /* the current folder, relative to `top`; empty, or starts with a slash */
+	struct map ignored; /* the absolute paths in the working tree that git ignores, with no values */
 	struct timespec time;
 	struct acceptances acceptances;
 };

@@ -253,6 +253,9 @@ static struct error *run_all(struct rounds_work *work)
 	TRY(run_first_pairs(work));
 	TRY(work->request->in_turns ? compare_in_turns(work) : compare_at_once(work));
 	TRY(budget_judge(work->request->budget, &rounds->in_turns[SIDE_NEW], &rounds->verdict, work->warnings));
+	/* A failure stands, whatever else went unmeasured. */
+	if (!verdict_fails(&rounds->verdict))
+		TRY(sides_check_programs(work->sides));
 	if (acceptances->may_be_incomplete && verdict_fails(&rounds->verdict))
 		strings_addf(work->warnings,
 		             "this shallow clone may lack commits between the two sides, so an " ACCEPT_TRAILER

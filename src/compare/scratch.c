@@ -135,3 +135,32 @@ struct slice scratch_read_file(const char *path, size_t limit, struct buffer *ou
 	buffer_string(out);
 	return buffer_slice(out);
 }
+
+bool scratch_files_are_equal(const char *one_path, const char *other_path)
+{
+	AUTO_CLOSE int one = open(one_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	AUTO_CLOSE int other = open(other_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char one_chunk[BUFSIZ], other_chunk[BUFSIZ];
+	for (ssize_t count; one >= 0 && other >= 0 && (count = read(one, one_chunk, BUFSIZ)) >= 0;) {
+		if (read(other, other_chunk, BUFSIZ) != count || memcmp(one_chunk, other_chunk, (size_t)count) != 0)
+			return false;
+		if (count == 0)
+			return true;
+	}
+	return false;
+}
+
+bool scratch_file_starts_with(const char *path, const char *magic)
+{
+	AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);
+	char start[8];
+	ssize_t count = file < 0 ? 0 : read(file, start, sizeof(start));
+	return count > 0 && slice_starts_with((struct slice){start, (size_t)count}, magic);
+}
+
+struct slice scratch_file_ending(const char *path)
+{
+	struct slice name = slice_basename(slice_from_string(path));
+	const char *dot = slice_find_last(name, ".");
+	return dot ? slice_between(dot + 1, slice_end(name)) : name;
+}

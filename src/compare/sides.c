@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "built_programs.h"
 #include "checkout.h"
 #include "job.h"
 #include "redirect.h"
@@ -50,6 +51,16 @@ static struct error *find_folder(const char *path, enum side_index side, char **
 	return NULL;
 }
 
+/* `own` and `other` hold the two versions of the source. `foreign` is where the side might find the wrong one.
+ */
+static void set_tripwire(struct sides *sides, enum side_index side, const char *own, const char *other,
+                         const char *foreign)
+{
+	tripwire_init(&sides->tripwires[side], own, other, sides->request->git_ref);
+	built_programs_find(&(struct built_search){foreign, {other, own}, sides->scratch, &sides->checkout.ignored},
+	                    &sides->tripwires[side]);
+}
+
 struct error *sides_open(const struct sides_request *request, struct strings *warnings, struct sides **out)
 {
 	struct sides *sides = *out = xcalloc(1, sizeof(*sides));
@@ -70,13 +81,13 @@ struct error *sides_open(const struct sides_request *request, struct strings *wa
 	/* The working tree holds the new side's files, so with --git only the old side can run the wrong ones. */
 	char *const *originals = sides->checkout.originals;
 	if (request->git_ref)
-		tripwire_init(&sides->tripwires[SIDE_OLD], originals[SIDE_OLD], originals[SIDE_NEW], true);
+		set_tripwire(sides, SIDE_OLD, originals[SIDE_OLD], originals[SIDE_NEW], sides->checkout.top);
 	else if (strcmp(sides->paths[SIDE_OLD].folder, sides->paths[SIDE_NEW].folder) == 0)
 		strings_addf(warnings, "both sides are the folder '%s'", request->folders[SIDE_OLD]);
 	else
 		for (enum side_index side = 0; side < SIDES; side++)
-			tripwire_init(&sides->tripwires[side], sides->paths[side].folder, sides->paths[!side].folder,
-			              false);
+			set_tripwire(sides, side, sides->paths[side].folder, sides->paths[!side].folder,
+			             sides->paths[!side].folder);
 	return NULL;
 }
 
@@ -232,7 +243,8 @@ static struct error *run_watched(struct sides *sides, enum side_index side)
 	struct error *error = start_command(sides, side, NULL);
 	if (!error)
 		error = await_command(sides, side, 1);
-	const char *opened = tripwire_disarm(&sides->tripwires[side], &sides->python_folders);
+	tripwire_disarm(&sides->tripwires[side], &sides->python_folders);
+	const char *opened = tripwire_find_used(&sides->tripwires[side], false);
 	if (error || !opened)
 		return error;
 	return error_format(
@@ -255,6 +267,20 @@ struct error *sides_run_in_turns(struct sides *sides, enum side_index first)
 {
 	TRY(run_alone(sides, first));
 	return run_alone(sides, !first);
+}
+
+struct error *sides_check_programs(const struct sides *sides)
+{
+	for (enum side_index side = 0; side < SIDES; side++) {
+		const char *name = tripwire_find_used(&sides->tripwires[side], true);
+		if (name)
+			return error_format(
+			    "the %s side uses '%s%s', which was not built from that side's source, so there is no verdict; "
+			    "build or install it with --prepare and use it by a relative path, or if it is not part of "
+			    "this project, move it out of '%s'",
+			    side_name(side), sides->tripwires[side].folder, name, sides->tripwires[side].folder);
+	}
+	return NULL;
 }
 
 const char *sides_log(const struct sides *sides, enum side_index side)

@@ -2,27 +2,11 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "scratch.h"
-
-#define CHUNK_SIZE 16384
-
-static bool have_same_contents(const char *one_path, const char *other_path)
-{
-	AUTO_CLOSE int one = open(one_path, O_RDONLY | O_CLOEXEC);
-	AUTO_CLOSE int other = open(other_path, O_RDONLY | O_CLOEXEC);
-	char one_chunk[CHUNK_SIZE], other_chunk[CHUNK_SIZE];
-	if (one < 0 || other < 0)
-		return false;
-	for (ssize_t count; (count = read(one, one_chunk, CHUNK_SIZE)) > 0;)
-		if (read(other, other_chunk, CHUNK_SIZE) != count || memcmp(one_chunk, other_chunk, (size_t)count) != 0)
-			return false;
-	return true;
-}
 
 static bool is_changed(const FTSENT *entry, const char *own_path, bool includes_added)
 {
@@ -30,7 +14,7 @@ static bool is_changed(const FTSENT *entry, const char *own_path, bool includes_
 	if (lstat(own_path, &status) != 0)
 		return includes_added;
 	return S_ISREG(status.st_mode) &&
-	       (status.st_size != entry->fts_statp->st_size || !have_same_contents(entry->fts_path, own_path));
+	       (status.st_size != entry->fts_statp->st_size || !scratch_files_are_equal(entry->fts_path, own_path));
 }
 
 void tripwire_init(struct tripwire *tripwire, const char *own, const char *other, bool includes_added)
@@ -47,6 +31,11 @@ void tripwire_init(struct tripwire *tripwire, const char *own, const char *other
 		else if (entry->fts_info == FTS_F && is_changed(entry, own_path, includes_added))
 			VECTOR_PUSH(&tripwire->files, {xstrdup(name)});
 	}
+}
+
+void tripwire_add_built(struct tripwire *tripwire, const char *name, const char *original)
+{
+	VECTOR_PUSH(&tripwire->files, {xstrdup(name), original, .is_built = true});
 }
 
 void tripwire_deinit(struct tripwire *tripwire)
@@ -116,7 +105,7 @@ static void add_python_folder(const struct tripwire *tripwire, const char *modul
 	strings_addf(folders, "%s", folder);
 }
 
-const char *tripwire_disarm(struct tripwire *tripwire, struct strings *python_folders)
+void tripwire_disarm(struct tripwire *tripwire, struct strings *python_folders)
 {
 	/* An event on a watched file has no name, so each has the same size. */
 	struct inotify_event event;
@@ -128,13 +117,18 @@ const char *tripwire_disarm(struct tripwire *tripwire, struct strings *python_fo
 	close_pointee(&tripwire->inotify);
 	idmap_deinit(&tripwire->by_watch, NULL);
 
-	const char *repeated = NULL;
 	VECTOR_EACH(file, &tripwire->files) {
 		file->runs = file->is_open ? file->runs + 1 : 0;
-		if (file->runs > 1 && !repeated)
-			repeated = file->name;
-		if (file->is_open && is_python(file))
-			add_python_folder(tripwire, file->name, python_folders);
+		const char *source = file->is_built ? file->original : file->name;
+		if (file->is_open && is_python(file) && source)
+			add_python_folder(tripwire, source, python_folders);
 	}
-	return repeated;
+}
+
+const char *tripwire_find_used(const struct tripwire *tripwire, bool is_built)
+{
+	VECTOR_EACH(file, &tripwire->files)
+		if (file->runs > 1 && file->is_built == is_built)
+			return file->name;
+	return NULL;
 }

@@ -71,6 +71,50 @@ def test_an_installed_link_to_a_changed_file_gives_no_verdict(project, tmp_path)
     compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', 'job', **options)  # it is the same on both sides
 
 
+def ignore(project, *patterns):
+    (project / '.git/info/exclude').write_text('\n'.join(patterns))
+
+
+def test_an_ignored_program_that_was_built_in_the_working_tree_gives_no_pass(project, tmp_path):
+    ignore(project, 'built')
+    make_side(project / 'built', 'true')
+    options = {'cwd': project, 'env': {'PATH': f'{project}/built:{os.environ["PATH"]}'}}
+    complaint = compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', 'job', status=2, **options).stderr
+    assert f"uses '{project}/built/job'" in complaint and '--prepare' in complaint
+    compare(tmp_path, '--git', 'HEAD~', *QUICK, '--prepare', 'mkdir built; cp job built', '--', 'job', **options)
+    commit(project, 'true', **{'NEWS.md': 'Words.'})
+    compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', 'job', **options)
+
+
+def test_a_binary_that_only_the_other_folder_has_gives_no_pass(tmp_path):
+    for side in 'old', 'new':
+        make_side(tmp_path / side, f'{tmp_path}/new/tool', **{'tool.c': side})
+    shutil.copy('/bin/true', tmp_path / 'new/tool')
+    assert 'new/tool' in compare(tmp_path, 'old', 'new', *QUICK, '--', './job', status=2).stderr
+
+
+def test_third_party_tools_and_an_untracked_script_keep_the_verdict(project, tmp_path):
+    ignore(project, 'env', 'node_modules')
+    make_side(project / 'env', 'true', **{'pyvenv.cfg': ''})
+    make_side(project / 'node_modules', 'true')
+    make_side(project / 'bench', f'"{project}/env/job"; "{project}/node_modules/job"')
+    compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', project / 'bench/job', cwd=project)
+
+
+def test_the_project_installed_in_its_virtualenv(project, tmp_path):
+    ignore(project, 'env')
+    site = project / 'env/site-packages'
+    shutil.copytree(project / 'src/pkg', site / 'pkg')
+    command = (sys.executable, '-S', '-c', f'import sys; sys.path.append("{site}"); import pkg.part')
+    assert sides_that_ran(project, *command) == BOTH
+
+    (site / 'pkg/part.py').write_text('"An older version."')
+    make_side(site / 'pkg-1.dist-info', '', RECORD='pkg/part.py,,\n',
+              **{'direct_url.json': f'{{"dir_info": {{}}, "url": "{project.as_uri()}"}}'})
+    complaint = compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', *command, cwd=project, status=2).stderr
+    assert 'site-packages/pkg/part.py' in complaint
+
+
 def test_no_two_runs_share_a_folder_or_ccache(project, tmp_path):
     """Go's cache is keyed by the folder."""
     compare(tmp_path, '--git', 'HEAD', *QUICK, '--', 'sh', '-c', f'echo $CCACHE_DISABLE $PWD >>{tmp_path}/said',
