@@ -105,7 +105,7 @@ static struct error *run_first_pairs(struct rounds_work *work)
 	else
 		announce(work, 0, "a pair in turns, for the elapsed times");
 	TRY(run_pair(work, work->rounds->in_turns));
-	return skipped_work_check(warm_up, work->rounds->in_turns, work->warnings);
+	return skipped_work_check(work->sides, warm_up, work->rounds->in_turns, work->warnings);
 }
 
 /* This and plan_lockstep() read the logs that the last pair in turns left. */
@@ -244,6 +244,25 @@ static void use_working_tree_paths(const struct sides *sides, struct verdict *ve
 	}
 }
 
+static struct error *check_change_was_measured(const struct rounds_work *work)
+{
+	const struct rounds_request *request = work->request;
+	TRY(sides_check_programs(work->sides));
+	if (!sides_can_probe(work->sides))
+		return NULL;
+	request->report_progress(request->context, "a last run of the new side, to rule out a cache");
+	bool has_succeeded;
+	TRY(sides_run_probe(work->sides, &has_succeeded));
+	if (!has_succeeded) {
+		strings_addf(work->warnings, "the job fails once a comment is added to the changed files, so it is not "
+		                             "known whether a cache held their results from before this comparison");
+		return NULL;
+	}
+	CLEANUP(run_set_deinit) struct run_set probe = {0};
+	TRY(request->add_log(request->context, SIDE_NEW, sides_log(work->sides, SIDE_NEW), false, &probe));
+	return skipped_work_check_probe(&probe, &work->rounds->in_turns[SIDE_NEW]);
+}
+
 static struct error *run_all(struct rounds_work *work)
 {
 	struct rounds *rounds = work->rounds;
@@ -255,7 +274,7 @@ static struct error *run_all(struct rounds_work *work)
 	TRY(budget_judge(work->request->budget, &rounds->in_turns[SIDE_NEW], &rounds->verdict, work->warnings));
 	/* A failure stands, whatever else went unmeasured. */
 	if (!verdict_fails(&rounds->verdict))
-		TRY(sides_check_programs(work->sides));
+		TRY(check_change_was_measured(work));
 	if (acceptances->may_be_incomplete && verdict_fails(&rounds->verdict))
 		strings_addf(work->warnings,
 		             "this shallow clone may lack commits between the two sides, so an " ACCEPT_TRAILER

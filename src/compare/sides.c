@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "built_programs.h"
+#include "cache_probe.h"
 #include "checkout.h"
 #include "job.h"
 #include "redirect.h"
@@ -19,7 +20,7 @@
 #define LAST_BYTES 8192
 
 struct side_paths {
-	char *folder, *log, *output, *prepare_output;
+	char *folder, *log, *output, *prepare_output, *go_cache;
 };
 
 struct sides {
@@ -32,6 +33,7 @@ struct sides {
 	/* What --prepare leaves running, such as a server, lasts until the command has ended. */
 	struct job_handle preparations[SIDES], commands[SIDES];
 	struct strings last_output;
+	bool is_probing; /* see cache_probe.h */
 };
 
 const char *side_name(enum side_index side)
@@ -77,6 +79,7 @@ struct error *sides_open(const struct sides_request *request, struct strings *wa
 		paths->log = xasprintf("%s/%s.log", sides->scratch, side_name(side));
 		paths->output = xasprintf("%s/%s.out", sides->scratch, side_name(side));
 		paths->prepare_output = xasprintf("%s/%s.prepared", sides->scratch, side_name(side));
+		paths->go_cache = xasprintf("%s/%s.go-cache", sides->scratch, side_name(side));
 	}
 	/* The working tree holds the new side's files, so with --git only the old side can run the wrong ones. */
 	char *const *originals = sides->checkout.originals;
@@ -102,6 +105,7 @@ void sides_close(struct sides *sides, struct strings *warnings)
 		free(paths->log);
 		free(paths->output);
 		free(paths->prepare_output);
+		free(paths->go_cache);
 	}
 	for (enum side_index side = 0; side < SIDES; side++)
 		tripwire_deinit(&sides->tripwires[side]);
@@ -144,6 +148,25 @@ static struct redirect redirect_of(const struct sides *sides, enum side_index si
 	return (struct redirect){sides->paths[!side].folder, sides->paths[side].folder, &sides->python_folders};
 }
 
+static void set_environment(const struct sides *sides, enum side_index side, struct strings *environment)
+{
+	struct redirect redirect = redirect_of(sides, side);
+	redirect_environment(&redirect, environment);
+	/* Go's cache is keyed by the folder, and only --git gives each run a new one. */
+	if (!sides->request->git_ref)
+		strings_addf(environment, "GOCACHE=%s", sides->paths[side].go_cache);
+}
+
+static struct error *mark_changed_files(const struct sides *sides)
+{
+	VECTOR_EACH(file, &sides->tripwires[SIDE_OLD].files) {
+		AUTO_FREE char *path = xasprintf("%s%s", sides->checkout.copies[SIDE_NEW], file->name);
+		if (!file->is_built)
+			TRY(cache_probe_mark(path, sides->checkout.time));
+	}
+	return NULL;
+}
+
 static struct error *prepare(struct sides *sides, enum side_index side)
 {
 	const struct sides_request *request = sides->request;
@@ -157,12 +180,12 @@ static struct error *prepare(struct sides *sides, enum side_index side)
 			    "the %s side has no folder '%s'; run this from one that git tracks on both sides",
 			    side_name(side), sides->checkout.subfolder + 1);
 	}
+	TRY(sides->is_probing ? mark_changed_files(sides) : scratch_remove(paths->go_cache));
 	if (!request->prepare)
 		return NULL;
 	struct job_handle *job = &sides->preparations[side];
-	struct redirect redirect = redirect_of(sides, side);
 	CLEANUP(strings_deinit) struct strings environment = {0};
-	redirect_environment(&redirect, &environment);
+	set_environment(sides, side, &environment);
 	size_t index;
 	TRY(job_start(job, &(struct job_plan){(const char *const[]){"/bin/sh", "-c", request->prepare, NULL},
 	                                      paths->folder, paths->prepare_output, .environment = &environment}));
@@ -179,7 +202,7 @@ static struct error *start_command(struct sides *sides, enum side_index side, st
 	for (const char *const *word = sides->request->argv; *word; word++)
 		VECTOR_PUSH(&argv, redirect_text(&redirect, *word));
 	VECTOR_PUSH(&argv, NULL);
-	redirect_environment(&redirect, &environment);
+	set_environment(sides, side, &environment);
 	/* ccache would answer every run but the first from its cache. */
 	if (!getenv("CCACHE_NODISABLE"))
 		strings_addf(&environment, "CCACHE_DISABLE=1");
@@ -267,6 +290,39 @@ struct error *sides_run_in_turns(struct sides *sides, enum side_index first)
 {
 	TRY(run_alone(sides, first));
 	return run_alone(sides, !first);
+}
+
+bool sides_can_probe(const struct sides *sides)
+{
+	VECTOR_EACH(file, &sides->tripwires[SIDE_OLD].files) {
+		if (!sides->request->git_ref || file->is_built)
+			break;
+		AUTO_FREE char *path = xasprintf("%s%s", sides->checkout.originals[SIDE_NEW], file->name);
+		if (cache_probe_can_mark(path))
+			return true;
+	}
+	return false;
+}
+
+struct error *sides_run_probe(struct sides *sides, bool *has_succeeded)
+{
+	sides->is_probing = true;
+	struct error *error = run_alone(sides, SIDE_NEW);
+	sides->is_probing = false;
+	*has_succeeded = !error;
+	error_destroy(error);
+	strings_deinit(&sides->last_output);
+	return stop_signals_check();
+}
+
+bool sides_names_changed_file(const struct sides *sides, struct slice label)
+{
+	for (struct slice word; slice_split(&label, ' ', &word);)
+		VECTOR_EACH(file, &sides->tripwires[SIDE_OLD].files)
+			if (!file->is_built &&
+			    slice_equals(slice_basename(word), slice_basename(slice_from_string(file->name))))
+				return true;
+	return false;
 }
 
 struct error *sides_check_programs(const struct sides *sides)

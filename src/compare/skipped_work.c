@@ -85,17 +85,20 @@ static bool is_idle_build(const struct run_set *set)
 
 /*
  * The old side runs first, so it pays for what both sides need, such as downloads or a compiled standard
- * library. What the new side does only once is specific to the change, and no pair would measure it.
+ * library. What the new side does only once is specific to the change, and no pair would measure it. Nor
+ * can both sides share the work on a changed file: if only the old side did it, the new result was already
+ * cached.
  */
-struct error *skipped_work_check(const struct run_set warm_up[SIDES], const struct run_set measured[SIDES],
-                                 struct strings *warnings)
+struct error *skipped_work_check(const struct sides *sides, const struct run_set warm_up[SIDES],
+                                 const struct run_set measured[SIDES], struct strings *warnings)
 {
 	for (enum side_index side = SIDES; side-- > 0;) {
 		struct skipped_work skipped;
 		if (!find_skipped_work(&warm_up[side], &measured[side], &skipped))
 			continue;
 		AUTO_FREE char *what = describe(&skipped, side);
-		if (side == SIDE_NEW || cpu_of_first_run(&measured[side]) < PAIRED_LARGE_NS)
+		if (side == SIDE_NEW || sides_names_changed_file(sides, skipped.label) ||
+		    cpu_of_first_run(&measured[side]) < PAIRED_LARGE_NS)
 			return error_format(
 			    "%s, so there is no verdict; turn off the cache that keeps its result, undo the "
 			    "work with --prepare 'make clean' or the like, or move set-up into --prepare",
@@ -106,6 +109,18 @@ struct error *skipped_work_check(const struct run_set warm_up[SIDES], const stru
 		return error_format("the build has nothing to do on either side, so there is no verdict; undo its work "
 		                    "with --prepare, as in --prepare 'make clean'");
 	return NULL;
+}
+
+struct error *skipped_work_check_probe(const struct run_set *probe, const struct run_set *measured)
+{
+	struct skipped_work skipped;
+	if (!find_skipped_work(probe, measured, &skipped))
+		return NULL;
+	return error_format(
+	    "a cache already held the result of the change: with a comment added to the changed files, "
+	    "the job did %s more work (mostly %.*s), so there is no verdict; turn that cache off "
+	    "(for Go, set GOFLAGS=-a), or keep it inside the project's folder",
+	    duration_format(skipped.cpu_ns).text, SLICE_ARGS(skipped.label));
 }
 
 void unseen_work_deinit(struct unseen_work *work)

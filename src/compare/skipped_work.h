@@ -5,8 +5,10 @@
 #include "steps/run_set.h"
 
 /** Compares each side's warm-up with its first measured run. Fails if there can be no verdict. */
-MUST_CHECK struct error *skipped_work_check(const struct run_set warm_up[SIDES],
+MUST_CHECK struct error *skipped_work_check(const struct sides *sides, const struct run_set warm_up[SIDES],
                                             const struct run_set measured[SIDES], struct strings *warnings);
+/** Fails if the run of sides_run_probe() did work that the new side's measured runs were spared. */
+MUST_CHECK struct error *skipped_work_check_probe(const struct run_set *probe, const struct run_set *measured);
 
 /** Time in which a run waited for work outside its log: that of a daemon, or of a program that was let go. */
 struct unseen_work {

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from comparing import QUICK, burn, commit, compare, make_side, verdict
+from comparing import QUICK, burn, commit, compare, make_side, snapshot, verdict
 
 
 @pytest.fixture
@@ -22,9 +22,10 @@ def project(tmp_path):
 
 
 def sides_that_ran(project, *command, flags=('--git', 'HEAD~'), **options):
-    """In the last two pairs."""
+    """In the last two pairs, which --git follows with one more run of the new side."""
     compare(project.parent, *flags, *QUICK, '--', *command, cwd=project, **options)
-    return sorted((project.parent / 'said').read_text().split()[-4:])
+    said = (project.parent / 'said').read_text().split()
+    return sorted(said[-5:-1] if '--git' in flags else said[-4:])
 
 
 BOTH = ['new', 'new', 'old', 'old']
@@ -42,8 +43,8 @@ def test_a_folder_on_path_that_the_job_builds(project):
 
 
 def test_arguments_and_other_variables(project):
-    assert sides_that_ran(project, 'sh', '-c', f'"{project}/src/tool"; "$WORKSPACE/src/tool"',
-                          env={'WORKSPACE': str(project)}) == BOTH
+    assert sides_that_ran(project, 'sh', '-c', f'"{project}/src/tool"') == BOTH
+    assert sides_that_ran(project, 'sh', '-c', '"$WORKSPACE/src/tool"', env={'WORKSPACE': str(project)}) == BOTH
 
 
 def test_two_folders_each_get_their_own_pythonpath(project, tmp_path):
@@ -131,6 +132,34 @@ def test_work_that_a_cache_saves_the_new_side_gives_no_verdict(tmp_path):
         make_side(tmp_path / side, CACHED, key=f'{side}.cached', work=burn(50 * (side == 'new')), rest=burn(0))
     complaint = compare(tmp_path, 'old', 'new', '--', './job', status=2).stderr
     assert 'the new side did' in complaint and '(work: ' in complaint and 'cache' in complaint
+
+
+def test_a_cache_that_held_both_results_before_gives_no_pass(tmp_path):
+    job = f'key={tmp_path}/$(cksum <step | tr -d " "); [ -e $key ] || {{ ./step; : >$key; }}'
+    for seconds in 0.1, 0.3:
+        commit(tmp_path / 'project', job, step=f'#!/bin/sh\nsleep {seconds}\n' + burn(60))
+        subprocess.run('./job', cwd=tmp_path / 'project', check=True)
+    before = snapshot(tmp_path / 'project')
+    complaint = compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', './job', cwd=tmp_path / 'project', status=2).stderr
+    assert 'a cache already held' in complaint and snapshot(tmp_path / 'project') == before
+
+
+def test_a_cache_that_held_only_the_new_result_gives_no_verdict(tmp_path):
+    for side in 'old', 'new':
+        make_side(tmp_path / side, CACHED, key=f'{side}.cached', work=burn(50) + f'# {side}\n', rest=burn(40))
+    (tmp_path / 'new.cached').touch()
+    assert '(work: ' in compare(tmp_path, 'old', 'new', *QUICK, '--', './job', status=2).stderr
+
+
+def test_a_job_that_rejects_the_added_comment_keeps_its_verdict(project, tmp_path):
+    result = compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', 'git', 'diff', '--exit-code', cwd=project)
+    assert 'fails once a comment is added' in result.stderr and 'diff --git' not in result.stderr
+
+
+def test_two_folders_get_an_empty_go_cache_for_each_run(tmp_path):
+    for side in 'old', 'new':
+        make_side(tmp_path / side, 'mkdir "$GOCACHE"')
+    verdict(tmp_path, *QUICK)
 
 
 def test_set_up_that_both_sides_share_is_only_a_warning(tmp_path):
