@@ -2,6 +2,8 @@
 #pragma once
 #include "base/buffer.h"
 
+typedef void escape_function(struct buffer *out, struct slice text);
+
 /** Control characters, and bytes that the locale cannot show, become \n, \x1b and the like. */
 void escape_terminal(struct buffer *out, struct slice text);
 /** One whole field: quoted where needed, and never the start of a spreadsheet formula. */

@@ -5,8 +5,7 @@
 #pragma once
 #include <stdint.h>
 
-#include "base/vector.h"
-#include "format/terminal.h"
+#include "format/document.h"
 
 enum column_kind {
 	COLUMN_NUMBER, /* aligned right, and written by this program: never escaped */
@@ -46,15 +45,13 @@ void table_add_measure(struct table *table, int64_t value);
 /** Lets a caller draw the last column itself, now that its width is known, and add lines below a row. */
 struct table_hooks {
 	/** Writes at most `width` columns and no newline. */
-	void (*write_last_cell)(void *context, const struct terminal *terminal, size_t row, size_t width);
-	void (*after_row)(void *context, const struct terminal *terminal, size_t row);
+	void (*write_last_cell)(void *context, const struct document *document, size_t row, size_t width);
+	void (*after_row)(void *context, const struct document *document, size_t row);
 	void *context;
 };
 
-/** Columns that are not numbers are shortened to fit the terminal. `hooks`, or either hook, may be NULL. */
-void table_write_text(const struct table *table, const struct terminal *terminal,
-                      const struct table_hooks *hooks);
-void table_write_markdown(const struct table *table, FILE *out);
-void table_write_csv(const struct table *table, FILE *out);
-/** A quoted paragraph for each, since whoever reads a pasted report does not see standard error. */
-void table_write_markdown_warnings(const struct strings *warnings, FILE *out);
+/**
+ * In text, columns that are not numbers are shortened to fit. Only text uses `hooks`. It, or either hook, may
+ * be NULL.
+ */
+void table_write(const struct table *table, const struct document *document, const struct table_hooks *hooks);

@@ -1,6 +1,6 @@
 /* The output of `exectime blame`. */
 #pragma once
-#include "format/terminal.h"
+#include "format/document.h"
 #include "tree/blame.h"
 #include "tree/findings.h"
 #include "tree/main_groups.h"
@@ -17,8 +17,7 @@ struct blame_report {
 	const struct running *running;
 };
 
-void blame_report_write_text(const struct blame_report *report, const struct terminal *terminal);
-void blame_report_write_markdown(const struct blame_report *report, FILE *out);
+void blame_report_write(const struct blame_report *report, const struct document *document);
 void blame_report_write_json(const struct blame_report *report, FILE *out);
 
 /** Appends "CPU time 21.0s on 2 cores, which it kept 44% busy.", or as much of that as is known. */

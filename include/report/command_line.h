@@ -1,7 +1,7 @@
 /* An exec's command line and its ending, as people read them. */
 #pragma once
 #include "base/buffer.h"
-#include "format/terminal.h"
+#include "format/document.h"
 #include "model/exec.h"
 
 /**

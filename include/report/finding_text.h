@@ -1,5 +1,6 @@
 /* Findings and doubts as sentences, for each of blame's formats and for the page. */
 #pragma once
+#include "format/escape.h"
 #include "format/json.h"
 #include "tree/findings.h"
 
@@ -10,7 +11,7 @@ struct wording {
 	const struct forest *forest;
 	struct buffer *out;
 	/** Appends text from the log: buffer_add(), or one of escape.h. The other words are safe anywhere. */
-	void (*add_quoted)(struct buffer *out, struct slice text);
+	escape_function *add_quoted;
 };
 
 /** An element of `findings` in blame's JSON. */
@@ -30,6 +31,8 @@ void finding_text_add_profiler(const struct wording *wording, uint32_t exec, int
 
 /** Appends text from the log, quoted and masked as `wording` asks. */
 void finding_text_add_name(const struct wording *wording, struct slice name);
+/** Appends the command line, shortened to `width` columns. */
+void finding_text_add_command(const struct wording *wording, uint32_t exec, size_t width);
 /** Appends "cmake > gmake x3 > cc > cc1 parser.c". */
 void finding_text_add_ancestry(const struct wording *wording, uint32_t exec);
 /** Appends "gen.sh:7" for a frame of the exec or of one above it. */

@@ -3,7 +3,7 @@
  * `launches` may be NULL throughout, as it is for a log without native stacks: script lines are shown anyway.
  */
 #pragma once
-#include "format/terminal.h"
+#include "format/document.h"
 #include "report/launch_call.h"
 
 /** Appends "gen.sh:7 in build". `home` is from exec_site_home(); a long path outside it loses its start. */
@@ -17,9 +17,6 @@ bool launch_summary_add(struct buffer *out, const struct resolved_launches *laun
 
 /** Whether there is no chain to write, as for a root. */
 bool launch_chain_is_empty(const struct resolved_launches *launches, const struct exec *exec);
-/** Whole lines, each after `indent` spaces; nothing for a root. */
-void launch_chain_write_text(const struct resolved_launches *launches, const struct exec *exec,
-                             enum stack_detail detail, const struct terminal *terminal, size_t indent);
-/** The items of a list that is nested in another. */
-void launch_chain_write_markdown(const struct resolved_launches *launches, const struct exec *exec,
-                                 enum stack_detail detail, FILE *out);
+/** Whole lines, each after `indent` spaces, or in Markdown the items of a nested list. Nothing for a root. */
+void launch_chain_write(const struct resolved_launches *launches, const struct exec *exec,
+                        enum stack_detail detail, const struct document *document, size_t indent);

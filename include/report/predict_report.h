@@ -1,6 +1,6 @@
 /* The output of `exectime predict`. */
 #pragma once
-#include "format/terminal.h"
+#include "format/document.h"
 #include "report/finding_text.h"
 #include "tree/prediction.h"
 
@@ -11,8 +11,7 @@ struct predict_report {
 	const struct strings *warnings;
 };
 
-void predict_report_write_text(const struct predict_report *report, const struct terminal *terminal);
-void predict_report_write_markdown(const struct predict_report *report, FILE *out);
+void predict_report_write(const struct predict_report *report, const struct document *document);
 void predict_report_write_json(const struct predict_report *report, FILE *out);
 
 /** Adds a warning, with a remedy, for each gap in the recording. */

@@ -14,5 +14,5 @@ struct tree_report {
 };
 
 void tree_report_write_text(const struct tree_report *report, const struct outline_options *options,
-                            const struct critical_path *path, const struct terminal *terminal);
+                            const struct critical_path *path, const struct document *document);
 void tree_report_write_json(const struct tree_report *report, const struct strings *warnings, FILE *out);

@@ -14,16 +14,14 @@ struct verdict_extra {
 
 struct verdict_view {
 	const struct verdict *verdict;
-	const struct strings *warnings; /* about the logs and the budget; text leaves them to standard error */
-	size_t limit;                   /* of findings in each section of text and Markdown */
-	enum color_choice color;
+	const struct strings *warnings;    /* about the logs and the budget; text leaves them to standard error */
+	size_t limit;                      /* of findings in each section of text and Markdown */
 	const struct verdict_extra *extra; /* or NULL */
 	const char *workspace;             /* the folder that scripts are named from, or NULL */
 };
 
-void verdict_report_write_text(const struct verdict_view *view, FILE *out);
+void verdict_report_write(const struct verdict_view *view, const struct document *document);
 void verdict_report_write_json(const struct verdict_view *view, FILE *out);
-void verdict_report_write_markdown(const struct verdict_view *view, FILE *out);
 void verdict_report_write_junit(const struct verdict_view *view, FILE *out);
 /** GitHub Actions' workflow commands. */
 void verdict_report_write_github(const struct verdict_view *view, FILE *out);

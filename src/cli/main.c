@@ -10,7 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/output.h"
 #include "base/text_locale.h"
 #include "command.h"
 #include "secret/redact.h"
@@ -44,13 +43,6 @@ static const char *memory_advice(const struct command *command)
 	return "use `exectime report`, which streams the log, while this command keeps every process";
 }
 
-static struct error *flush_stdout(void)
-{
-	struct output output;
-	TRY(output_open(&output, NULL));
-	return output_commit(&output);
-}
-
 static const char main_uses[] =
     "\nWhich programs made this slow, and who started them?\n"
     "\n"
@@ -80,7 +72,7 @@ static struct error *print_help(const struct command *command, bool named)
 	options_print_help(command->options, named, stdout);
 	if (!named)
 		printf("\n`exectime %s --help` also has the options for stacks and symbols.\n", command->name);
-	return flush_stdout();
+	return shared_flush_stdout();
 }
 
 static struct error *dispatch(int argc, char **argv, int *status)
@@ -114,7 +106,7 @@ static struct error *dispatch(int argc, char **argv, int *status)
 		text_locale_use_utf8();
 	if (!error && parsed.wants_version) {
 		printf("exectime %s\n", EXECTIME_VERSION);
-		error = flush_stdout();
+		error = shared_flush_stdout();
 	} else if (!error) {
 		error =
 		    parsed.wants_help ? print_help(command, named) : command->run(settings, &parsed.operands, status);

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 #include "base/duration.h"
+#include "format/document.h"
 
 /* getopt's code for the option at index N of the flattened tables is this plus N. */
 #define FIRST_CODE 256
@@ -90,6 +91,13 @@ static const char *apply(const struct bound_option *option, const char *text)
 		return NULL;
 	case OPTION_CHOICE:
 		return parse_choice(option->spec->value, text, option->field) ? NULL : option->spec->value;
+	case OPTION_FORMAT: {
+		int index;
+		if (!parse_choice(option->spec->value, text, &index) || !parse_choice(FORMAT_NAMES, text, &index))
+			return option->spec->value;
+		*(enum format *)option->field = (enum format)index;
+		return NULL;
+	}
 	case OPTION_NUMBER:
 		return parse_number(text, option->field) ? NULL : "a whole number";
 	case OPTION_LIMIT:
@@ -154,7 +162,7 @@ struct error *options_parse(const struct option_group *groups, bool stop_at_oper
 		if (code >= FIRST_CODE && is_abbreviated(option->spec, word))
 			return error_format("unknown option '%s'; did you mean --%s?", word, option->spec->name);
 		const char *expected = apply(option, optarg);
-		if (strcmp(option->spec->name, "format") == 0)
+		if (option->spec->kind == OPTION_FORMAT)
 			out->wants_document = strcmp(optarg, "text") != 0;
 		if (expected && code < FIRST_CODE)
 			return error_format("-%c cannot be '%s'; give %s", code, optarg, expected);

@@ -15,6 +15,7 @@ enum option_kind {
 	OPTION_TEXT,     /* const char * */
 	OPTION_TEXTS,    /* struct arguments: the option may be repeated */
 	OPTION_CHOICE,   /* int: the index of the word among those of `value`, which reads "a|b|c" */
+	OPTION_FORMAT,   /* enum format: one of those that `value` lists in the same way */
 	OPTION_NUMBER,   /* size_t */
 	OPTION_LIMIT,    /* size_t: a number, or "all" for SIZE_MAX */
 	OPTION_DURATION, /* int64_t nanoseconds */

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/duration.h"
-#include "format/terminal.h"
+#include "format/document.h"
 
 #define FIRST_DELAY_NS (500 * NS_PER_MS)
 #define INTERVAL_NS (100 * NS_PER_MS)
@@ -29,7 +29,8 @@ void progress_update(void *context, uint64_t done, uint64_t total)
 		return;
 	}
 	double part = (double)MIN(done, total) / (double)total;
-	size_t width = MIN(terminal_for(stderr, COLOR_NEVER).width - strlen("reading [] 100% "), WIDEST_BAR);
+	size_t width =
+	    MIN(document_for(stderr, FORMAT_TEXT, COLOR_NEVER).width - strlen("reading [] 100% "), WIDEST_BAR);
 	char bar[WIDEST_BAR + 1] = "";
 	memset(bar, '#', (size_t)(part * (double)width));
 	fprintf(stderr, WIPE_LINE "reading [%-*s] %3.0f%%", (int)width, bar, part * 100);

@@ -1,7 +1,9 @@
 #include "shared.h"
 
+#include <unistd.h>
+
 #include "base/cores.h"
-#include "format/escape.h"
+#include "base/output.h"
 #include "secret/redact.h"
 
 /* Up to a third of the work on a dense log is done in order, so further threads gain little. */
@@ -38,6 +40,24 @@ struct error *shared_make_filter(const struct filter_options *options, struct fi
 	VECTOR_EACH(pattern, &options->exclude)
 		TRY(filter_add_pattern(filter, *pattern, false));
 	return NULL;
+}
+
+struct error *shared_choose_format(const char *output, const char *const endings[FORMAT_COUNT],
+                                   enum format *format)
+{
+	for (enum format other = 0; *format == FORMAT_BY_NAME && output && other < FORMAT_COUNT; other++)
+		if (endings[other] && slice_ends_with(slice_from_string(output), endings[other]))
+			*format = other;
+	if (*format == FORMAT_HTML && !output && isatty(STDOUT_FILENO))
+		return error_format("a page is not for a terminal; give -o FILE.html and open that in a browser");
+	return NULL;
+}
+
+struct error *shared_flush_stdout(void)
+{
+	struct output output;
+	TRY(output_open(&output, NULL));
+	return output_commit(&output);
 }
 
 void shared_print_message(const char *prefix, const char *message)

@@ -36,12 +36,12 @@ const struct option_spec verdict_budget_specs[] = {
 };
 
 const struct option_spec verdict_output_specs[] = {
-    {"format", 0, OPTION_CHOICE, FIELD(format), "text|json|markdown|junit|github", "default: text"},
+    {"format", 0, OPTION_FORMAT, FIELD(format), "text|json|markdown|junit|github", "default: text"},
     {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", "write that to a file instead of standard output"},
-    {"json", 0, OPTION_TEXT, FIELD(copies[VERDICT_AS_JSON]), "FILE", "also write JSON"},
-    {"markdown", 0, OPTION_TEXT, FIELD(copies[VERDICT_AS_MARKDOWN]), "FILE", "also write Markdown"},
-    {"junit", 0, OPTION_TEXT, FIELD(copies[VERDICT_AS_JUNIT]), "FILE", "also write JUnit XML"},
-    {"github", 0, OPTION_TEXT, FIELD(copies[VERDICT_AS_GITHUB]), "FILE",
+    {"json", 0, OPTION_TEXT, FIELD(copies[FORMAT_JSON]), "FILE", "also write JSON"},
+    {"markdown", 0, OPTION_TEXT, FIELD(copies[FORMAT_MARKDOWN]), "FILE", "also write Markdown"},
+    {"junit", 0, OPTION_TEXT, FIELD(copies[FORMAT_JUNIT]), "FILE", "also write JUnit XML"},
+    {"github", 0, OPTION_TEXT, FIELD(copies[FORMAT_GITHUB]), "FILE",
      "also write GitHub annotations; - is standard output, where the runner looks for them"},
     {"limit", 'n', OPTION_LIMIT, FIELD(limit), "N|all",
      "findings in each section of text and Markdown (default: 10)"},
@@ -90,15 +90,20 @@ static struct error *open_job_summary(struct output *output, const char *path)
 	return NULL;
 }
 
-static struct error *write_verdict(const struct verdict_view *view, enum verdict_format format,
-                                   const char *path)
+static struct error *write_verdict(const struct verdict_view *view, enum format format, const char *path,
+                                   enum color_choice color)
 {
-	static void (*const writers[VERDICT_FORMATS])(const struct verdict_view *, FILE *) = {
-	    verdict_report_write_text, verdict_report_write_json, verdict_report_write_markdown,
-	    verdict_report_write_junit, verdict_report_write_github};
 	CLEANUP(output_deinit) struct output output = {0};
 	TRY(is_job_summary(path) ? open_job_summary(&output, path) : output_open(&output, path));
-	writers[format](view, output.file);
+	struct document document = document_for(output.file, format, color);
+	if (format == FORMAT_JSON)
+		verdict_report_write_json(view, output.file);
+	else if (format == FORMAT_JUNIT)
+		verdict_report_write_junit(view, output.file);
+	else if (format == FORMAT_GITHUB)
+		verdict_report_write_github(view, output.file);
+	else
+		verdict_report_write(view, &document);
 	return output_commit(&output);
 }
 
@@ -130,37 +135,38 @@ static char *find_workspace(const struct verdict *verdict)
 	return workspace;
 }
 
-struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view)
+struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view,
+                                    enum color_choice color)
 {
 	view.limit = options->limit;
 	AUTO_FREE char *workspace = find_workspace(view.verdict);
 	view.workspace = workspace;
 	/* If one output cannot be written, the others still are. */
-	struct error *error = write_verdict(&view, options->format, options->output);
-	for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)
+	struct error *error = write_verdict(&view, options->format, options->output, color);
+	for (enum format format = 0; format < FORMAT_COUNT; format++)
 		if (options->copies[format])
-			error = error_first(error, write_verdict(&view, format, options->copies[format]));
+			error = error_first(error, write_verdict(&view, format, options->copies[format], color));
 	return error;
 }
 
 /* The index after the last format stands for -o. */
-static const char *output_path(const struct verdict_options *options, enum verdict_format format)
+static const char *output_path(const struct verdict_options *options, enum format format)
 {
-	return format < VERDICT_FORMATS ? options->copies[format] : options->output;
+	return format < FORMAT_COUNT ? options->copies[format] : options->output;
 }
 
 struct error *verdict_options_check_outputs(const struct verdict_options *options,
                                             const struct arguments *inputs)
 {
-	for (enum verdict_format format = 0; format <= VERDICT_FORMATS; format++) {
+	for (enum format format = 0; format <= FORMAT_COUNT; format++) {
 		const char *path = output_path(options, format);
 		if (!path || is_job_summary(path))
 			continue;
 		TRY(files_check_output(path, inputs));
 		if (options->budgets.count)
 			TRY(files_check_not_read(path, &options->budgets));
-		for (enum verdict_format other = format + 1; other <= VERDICT_FORMATS; other++)
-			if (output_path(options, other) || other == VERDICT_FORMATS)
+		for (enum format other = format + 1; other <= FORMAT_COUNT; other++)
+			if (output_path(options, other) || other == FORMAT_COUNT)
 				TRY(files_check_distinct(path, output_path(options, other)));
 	}
 	return NULL;

@@ -4,15 +4,6 @@
 #include "options.h"
 #include "report/verdict_report.h"
 
-enum verdict_format {
-	VERDICT_AS_TEXT,
-	VERDICT_AS_JSON,
-	VERDICT_AS_MARKDOWN,
-	VERDICT_AS_JUNIT,
-	VERDICT_AS_GITHUB,
-	VERDICT_FORMATS,
-};
-
 struct verdict_options {
 	struct arguments accepted, thresholds;
 	struct judge_options judge;
@@ -21,9 +12,9 @@ struct verdict_options {
 	int64_t max_total_ns, max_exec_ns;
 	size_t max_execs;
 
-	int format; /* enum verdict_format */
+	enum format format;
 	const char *output;
-	const char *copies[VERDICT_FORMATS];
+	const char *copies[FORMAT_COUNT];
 	size_t limit;
 };
 
@@ -42,4 +33,5 @@ MUST_CHECK struct error *verdict_options_add_rules(const struct verdict_options 
 MUST_CHECK struct error *verdict_options_check_outputs(const struct verdict_options *options,
                                                        const struct arguments *inputs);
 /** Writes every format that was asked for. It gives the view its `limit` and `workspace`. */
-MUST_CHECK struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view);
+MUST_CHECK struct error *verdict_options_write(const struct verdict_options *options, struct verdict_view view,
+                                               enum color_choice color);

@@ -1,7 +1,6 @@
 #include "format/table.h"
 
 #include "base/duration.h"
-#include "format/escape.h"
 
 #define GAP 2
 #define MIN_TEXT_WIDTH 10
@@ -71,13 +70,6 @@ static bool *find_shown_columns(const struct table *table)
 	return shown;
 }
 
-static struct slice safe_text_at(const struct table *table, size_t line, size_t column, struct buffer *scratch)
-{
-	scratch->length = 0;
-	escape_terminal(scratch, text_at(table, line, column));
-	return buffer_slice(scratch);
-}
-
 /* For the caller to free. A column that is not shown has width 0. */
 static size_t *measure(const struct table *table, size_t available, bool last_takes_the_rest)
 {
@@ -86,7 +78,9 @@ static size_t *measure(const struct table *table, size_t available, bool last_ta
 	size_t *widths = xcalloc(table->column_count, sizeof(*widths)), total = 0;
 	for (size_t column = 0; column < table->column_count; column++) {
 		for (size_t line = 0; shown[column] && line < line_count(table); line++) {
-			size_t width = terminal_text_width(safe_text_at(table, line, column, &scratch));
+			scratch.length = 0;
+			escape_terminal(&scratch, text_at(table, line, column));
+			size_t width = terminal_text_width(buffer_slice(&scratch));
 			widths[column] = MAX(widths[column], MIN(width, available));
 		}
 		if (last_takes_the_rest && column + 1 == table->column_count)
@@ -106,51 +100,47 @@ static size_t *measure(const struct table *table, size_t available, bool last_ta
 	return widths;
 }
 
-static void write_text_line(const struct table *table, const struct terminal *terminal, const size_t *widths,
+static void write_text_line(const struct table *table, const struct document *document, const size_t *widths,
                             size_t line, const struct table_hooks *hooks)
 {
-	AUTO_BUFFER struct buffer scratch = {0};
 	AUTO_BUFFER struct buffer fitted = {0};
 	size_t owed = 0; /* spaces are written only once something follows them */
 	for (size_t column = 0; column < table->column_count; column++) {
 		if (!widths[column])
 			continue;
 		if (line > 0 && column + 1 == table->column_count && hooks->write_last_cell) {
-			fprintf(terminal->file, "%*s", (int)owed, "");
-			hooks->write_last_cell(hooks->context, terminal, line - 1, widths[column]);
+			fprintf(document->file, "%*s", (int)owed, "");
+			hooks->write_last_cell(hooks->context, document, line - 1, widths[column]);
 			break;
 		}
 		fitted.length = 0;
-		terminal_add_fitted(&fitted, safe_text_at(table, line, column, &scratch), widths[column]);
+		terminal_add_fitted(&fitted, text_at(table, line, column), widths[column], CUT_MIDDLE);
 		size_t slack = widths[column] - terminal_text_width(buffer_slice(&fitted));
 		size_t before = table->columns[column].kind == COLUMN_NUMBER ? slack : 0;
 		owed += before;
 		if (fitted.length) {
-			fprintf(terminal->file, "%*s", (int)owed, "");
-			terminal_write(terminal, line ? cell_at(table, line, column)->style : STYLE_FAINT,
+			fprintf(document->file, "%*s", (int)owed, "");
+			document_write(document, line ? cell_at(table, line, column)->style : STYLE_FAINT,
 			               buffer_slice(&fitted));
 			owed = 0;
 		}
 		owed += slack - before + GAP;
 	}
-	fputc('\n', terminal->file);
+	fputc('\n', document->file);
 }
 
-void table_write_text(const struct table *table, const struct terminal *terminal,
-                      const struct table_hooks *hooks)
+static void write_text(const struct table *table, const struct document *document,
+                       const struct table_hooks *hooks)
 {
-	static const struct table_hooks no_hooks;
-	if (!hooks)
-		hooks = &no_hooks;
-	AUTO_FREE size_t *widths = measure(table, MIN(terminal->width, 1U << 20), hooks->write_last_cell);
+	AUTO_FREE size_t *widths = measure(table, MIN(document->width, 1U << 20), hooks->write_last_cell);
 	for (size_t line = 0; line < line_count(table); line++) {
-		write_text_line(table, terminal, widths, line, hooks);
+		write_text_line(table, document, widths, line, hooks);
 		if (line > 0 && hooks->after_row)
-			hooks->after_row(hooks->context, terminal, line - 1);
+			hooks->after_row(hooks->context, document, line - 1);
 	}
 }
 
-void table_write_markdown(const struct table *table, FILE *out)
+static void write_markdown(const struct table *table, FILE *out)
 {
 	AUTO_FREE bool *shown = find_shown_columns(table);
 	AUTO_BUFFER struct buffer text = {0};
@@ -175,16 +165,7 @@ void table_write_markdown(const struct table *table, FILE *out)
 	}
 }
 
-void table_write_markdown_warnings(const struct strings *warnings, FILE *out)
-{
-	VECTOR_EACH(warning, warnings) {
-		AUTO_BUFFER struct buffer escaped = {0};
-		escape_markdown(&escaped, slice_from_string(*warning));
-		fprintf(out, "\n> Warning: %s\n", buffer_string(&escaped));
-	}
-}
-
-void table_write_csv(const struct table *table, FILE *out)
+static void write_csv(const struct table *table, FILE *out)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	for (size_t line = 0; line < line_count(table); line++) {
@@ -197,4 +178,14 @@ void table_write_csv(const struct table *table, FILE *out)
 		}
 		fprintf(out, "%s\n", buffer_string(&text));
 	}
+}
+
+void table_write(const struct table *table, const struct document *document, const struct table_hooks *hooks)
+{
+	if (document->format == FORMAT_CSV)
+		write_csv(table, document->file);
+	else if (document->format == FORMAT_MARKDOWN)
+		write_markdown(table, document->file);
+	else
+		write_text(table, document, hooks ? hooks : &(struct table_hooks){0});
 }

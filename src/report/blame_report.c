@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "format/escape.h"
 #include "format/table.h"
 #include "report/cause_text.h"
 #include "report/command_line.h"
@@ -14,30 +13,6 @@
 /* To keep the first screen short, a smaller finding gets one example there, and a larger one two. */
 #define LARGE_FINDING_PERCENT 10
 #define MIN_PART_PERCENT 20
-
-enum {
-	COLUMN_COUNT = 9
-};
-
-static void name_columns(struct column columns[COLUMN_COUNT], enum grouping_key key)
-{
-	static const char *const titles[] = {
-	    [GROUP_BY_LABEL] = "WHAT",      [GROUP_BY_PHASE] = "PHASE",          [GROUP_BY_FOLDER] = "FOLDER",
-	    [GROUP_BY_SITE] = "STARTED AT", [GROUP_BY_SOURCE] = "SOURCE FOLDER", [GROUP_BY_TARGET] = "TARGET",
-	    [GROUP_BY_PROGRAM] = "PROGRAM"};
-	const struct column all[COLUMN_COUNT] = {
-	    {"WAITED", COLUMN_NUMBER},
-	    {"%", COLUMN_NUMBER},
-	    {"SELF", COLUMN_NUMBER},
-	    {"CPU", COLUMN_NUMBER, true},
-	    {"N", COLUMN_NUMBER},
-	    {"ID", COLUMN_NUMBER, true},
-	    {titles[key], COLUMN_CODE},
-	    {"WHY", COLUMN_CODE, true},
-	    {key == GROUP_BY_LABEL ? "STARTED AT" : "MOSTLY IN", COLUMN_CODE, true},
-	};
-	memcpy(columns, all, sizeof(all));
-}
 
 static bool has_execs(const struct blame_row *row)
 {
@@ -78,16 +53,29 @@ static void add_main_cause(struct table *table, const struct blame_report *repor
 	VECTOR_FREE(&causes);
 }
 
-/* For the caller to deinit. It borrows `columns`. */
-static struct table make_table(const struct blame_report *report, struct column columns[COLUMN_COUNT])
+static void write_table(const struct blame_report *report, const struct document *document)
 {
+	static const char *const titles[] = {
+	    [GROUP_BY_LABEL] = "WHAT",      [GROUP_BY_PHASE] = "PHASE",          [GROUP_BY_FOLDER] = "FOLDER",
+	    [GROUP_BY_SITE] = "STARTED AT", [GROUP_BY_SOURCE] = "SOURCE FOLDER", [GROUP_BY_TARGET] = "TARGET",
+	    [GROUP_BY_PROGRAM] = "PROGRAM"};
 	const struct blame *blame = report->blame;
+	const struct column columns[] = {
+	    {"WAITED", COLUMN_NUMBER},
+	    {"%", COLUMN_NUMBER},
+	    {"SELF", COLUMN_NUMBER},
+	    {"CPU", COLUMN_NUMBER, true},
+	    {"N", COLUMN_NUMBER},
+	    {"ID", COLUMN_NUMBER, true},
+	    {titles[blame->grouping.key], COLUMN_CODE},
+	    {"WHY", COLUMN_CODE, true},
+	    {blame->grouping.key == GROUP_BY_LABEL ? "STARTED AT" : "MOSTLY IN", COLUMN_CODE, true},
+	};
 	bool knows_cpu = false;
 	VECTOR_EACH(row, &blame->rows)
 		knows_cpu |= row->cpu_ns != UNKNOWN;
 
-	name_columns(columns, blame->grouping.key);
-	struct table table = {columns, COLUMN_COUNT};
+	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns)};
 	AUTO_BUFFER struct buffer text = {0};
 	for (size_t i = 0; i < blame->rows.count; i++) {
 		const struct blame_row *row = &blame->rows.items[i];
@@ -106,7 +94,7 @@ static struct table make_table(const struct blame_report *report, struct column 
 		add_main_cause(&table, report, i, &text);
 		add_part(&table, blame, i, &text);
 	}
-	return table;
+	table_write(&table, document, NULL);
 }
 
 void blame_report_add_machine(struct buffer *out, const struct machine_load *load)
@@ -126,7 +114,7 @@ void blame_report_add_machine(struct buffer *out, const struct machine_load *loa
 	buffer_add_char(out, '.');
 }
 
-/* The paragraphs below are the same in text and Markdown. Each appends nothing if it has nothing to say. */
+/* Each of the paragraphs below appends nothing if it has nothing to say. */
 
 static void add_headline(const struct blame_report *report, const struct wording *wording)
 {
@@ -182,124 +170,60 @@ static void add_costliest(const struct blame_report *report, const struct wordin
 	finding_text_add_profiler(wording, exec, report->path->charged_ns[exec]);
 }
 
-static void add_finding(const struct wording *wording, const struct blame_finding *finding)
+static void write_finding(const struct document *document, const struct wording *wording,
+                          const struct blame_finding *finding)
 {
+	document_begin_item(document, STYLE_STRONG, false, TIME_WIDTH, duration_format(finding->ns).text);
 	finding_text_add_sentence(wording, finding);
 	if (finding->max_gain_ns != UNKNOWN)
 		buffer_addf(wording->out, "; a fix gains at most %s", duration_format(finding->max_gain_ns).text);
-}
+	document_write_lines(document, STYLE_PLAIN, INDENT, wording->out);
 
-static void add_fix(const struct wording *wording, const struct blame_finding *finding)
-{
+	bool is_large = duration_percent(finding->ns, forest_elapsed_ns(wording->forest)) >= LARGE_FINDING_PERCENT;
+	size_t room = document->format == FORMAT_MARKDOWN ? SIZE_MAX : is_large ? 2 : 1;
+	for (size_t i = 0; i < MIN(finding->example_count, room); i++) {
+		document_begin_item(document, STYLE_PLAIN, true, INDENT + TIME_WIDTH,
+		                    duration_format(finding->examples[i].ns).text);
+		finding_text_add_example(wording, finding, i);
+		document_write_lines(document, STYLE_PLAIN, 2 * INDENT, wording->out);
+	}
+	document_begin_item(document, STYLE_PLAIN, true, TIME_WIDTH, "");
 	buffer_add_string(wording->out, "Fix: ");
 	finding_text_add_remedy(wording, finding);
+	document_write_lines(document, STYLE_ACCENT, INDENT, wording->out);
 }
 
-static void write_finding(const struct terminal *terminal, const struct wording *wording,
-                          const struct blame_finding *finding)
+void blame_report_write(const struct blame_report *report, const struct document *document)
 {
-	terminal_printf(terminal, STYLE_STRONG, "%*s  ", TIME_WIDTH, duration_format(finding->ns).text);
-	add_finding(wording, finding);
-	terminal_write_wrapped(terminal, STYLE_PLAIN, INDENT, wording->out);
-	size_t room =
-	    duration_percent(finding->ns, forest_elapsed_ns(wording->forest)) < LARGE_FINDING_PERCENT ? 1 : 2;
-	for (size_t i = 0; i < MIN(finding->example_count, room); i++) {
-		fprintf(terminal->file, "%*s  ", INDENT + TIME_WIDTH, duration_format(finding->examples[i].ns).text);
-		finding_text_add_example(wording, finding, i);
-		terminal_write_wrapped(terminal, STYLE_PLAIN, 2 * INDENT, wording->out);
-	}
-	fprintf(terminal->file, "%*s", INDENT, "");
-	add_fix(wording, finding);
-	terminal_write_wrapped(terminal, STYLE_ACCENT, INDENT, wording->out);
-}
-
-void blame_report_write_text(const struct blame_report *report, const struct terminal *terminal)
-{
+	bool is_text = document->format == FORMAT_TEXT;
 	AUTO_BUFFER struct buffer text = {0};
-	struct wording wording = {report->forest, &text, escape_terminal};
-	running_report_write_text(report->running, report->forest, terminal);
+	struct wording wording = {report->forest, &text, document_quoter(document)};
+	running_report_write(report->running, report->forest, document);
 	add_headline(report, &wording);
-	terminal_write_wrapped(terminal, STYLE_PLAIN, 0, &text);
+	document_write_paragraph(document, STYLE_PLAIN, 0, &text);
 	add_failure(report, &wording);
-	terminal_write_wrapped(terminal, STYLE_BAD, 0, &text);
+	document_write_paragraph(document, STYLE_BAD, 0, &text);
 	add_groups(report->phases, &wording);
-	terminal_write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	document_write_paragraph(document, STYLE_PLAIN, 2, &text);
 	add_groups(report->compiles, &wording);
-	terminal_write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	document_write_paragraph(document, STYLE_PLAIN, 2, &text);
 	add_causes(report, &wording);
-	terminal_write_wrapped(terminal, STYLE_PLAIN, 2, &text);
+	document_write_paragraph(document, STYLE_PLAIN, 2, &text);
 
-	fputc('\n', terminal->file);
-	struct column columns[COLUMN_COUNT];
-	struct table table = make_table(report, columns);
-	table_write_text(&table, terminal, NULL);
-	table_deinit(&table);
-	fputc('\n', terminal->file);
+	fputs(is_text ? "\n" : "", document->file);
+	write_table(report, document);
+	fputc('\n', document->file);
 
 	for (size_t i = 0; i < MIN(report->path->doubts.count, FINDING_TEXT_DOUBTS_SHOWN); i++) {
-		buffer_add_string(&text, "In doubt: ");
+		buffer_add_string(&text, is_text ? "In doubt: " : "**In doubt:** ");
 		finding_text_add_doubt(&wording, &report->path->doubts.items[i], report->is_recorded);
-		terminal_write_wrapped(terminal, STYLE_CAUTION, 2, &text);
+		document_write_paragraph(document, STYLE_CAUTION, 2, &text);
 	}
 	add_costliest(report, &wording);
-	terminal_write_wrapped(terminal, STYLE_PLAIN, 2, &text);
-	fputs(report->findings->count ? "\nFindings:\n" : "", terminal->file);
+	document_write_lines(document, STYLE_PLAIN, 2, &text);
+	if (report->findings->count)
+		fputs(is_text ? "\nFindings:\n" : "\nFindings:\n\n", document->file);
 	for (size_t i = 0; i < report->findings->count; i++)
-		write_finding(terminal, &wording, &report->findings->items[i]);
-}
-
-/* Writes `text`, unless it is empty, and empties it. */
-static void write_paragraph(FILE *out, struct buffer *text)
-{
-	if (text->length)
-		fprintf(out, "%s\n\n", buffer_string(text));
-	text->length = 0;
-}
-
-static void add_finding_item(const struct wording *wording, const struct blame_finding *finding)
-{
-	buffer_addf(wording->out, "- **%s** ", duration_format(finding->ns).text);
-	add_finding(wording, finding);
-	for (size_t i = 0; i < finding->example_count; i++) {
-		buffer_addf(wording->out, "\n  - %s ", duration_format(finding->examples[i].ns).text);
-		finding_text_add_example(wording, finding, i);
-	}
-	buffer_add_string(wording->out, "\n  - ");
-	add_fix(wording, finding);
-	buffer_add_char(wording->out, '\n');
-}
-
-void blame_report_write_markdown(const struct blame_report *report, FILE *out)
-{
-	AUTO_BUFFER struct buffer text = {0};
-	struct wording wording = {report->forest, &text, escape_markdown_code};
-	running_report_write_markdown(report->running, report->forest, out);
-	add_headline(report, &wording);
-	write_paragraph(out, &text);
-	add_failure(report, &wording);
-	write_paragraph(out, &text);
-	add_groups(report->phases, &wording);
-	write_paragraph(out, &text);
-	add_groups(report->compiles, &wording);
-	write_paragraph(out, &text);
-	add_causes(report, &wording);
-	write_paragraph(out, &text);
-
-	struct column columns[COLUMN_COUNT];
-	struct table table = make_table(report, columns);
-	table_write_markdown(&table, out);
-	table_deinit(&table);
-	fputc('\n', out);
-
-	for (size_t i = 0; i < MIN(report->path->doubts.count, FINDING_TEXT_DOUBTS_SHOWN); i++) {
-		buffer_add_string(&text, "**In doubt:** ");
-		finding_text_add_doubt(&wording, &report->path->doubts.items[i], report->is_recorded);
-		write_paragraph(out, &text);
-	}
-	add_costliest(report, &wording);
-	buffer_add_string(&text, report->findings->count ? "\n\nFindings:\n\n" : "\n");
-	for (size_t i = 0; i < report->findings->count; i++)
-		add_finding_item(&wording, &report->findings->items[i]);
-	fputs(buffer_string(&text), out);
-	table_write_markdown_warnings(report->warnings, out);
+		write_finding(document, &wording, &report->findings->items[i]);
+	document_write_warnings(document, report->warnings);
 }

@@ -22,7 +22,7 @@ static const char *word_for(enum cause cause)
 }
 
 static void add_cause(struct buffer *out, struct cause_time time, struct slice home,
-                      void (*add_quoted)(struct buffer *out, struct slice text))
+                      escape_function *add_quoted)
 {
 	buffer_add_string(out, word_for(time.cause));
 	if (!time.on.length)
@@ -66,7 +66,7 @@ static double percent_of(const struct cause_totals *totals, size_t index)
 }
 
 void cause_text_add_shares(struct buffer *out, const struct cause_times *times, struct slice home,
-                           void (*add_quoted)(struct buffer *out, struct slice text))
+                           escape_function *add_quoted)
 {
 	struct cause_totals totals = total_by_cause(times);
 	for (size_t i = 0; i < CAUSE_COUNT && percent_of(&totals, i) >= MIN_LISTED_PERCENT; i++) {

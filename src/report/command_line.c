@@ -55,8 +55,7 @@ static void add_quoted(struct buffer *out, struct slice argument)
 }
 
 /* As it would be typed. A newline needs $'...', the only quotes in which a shell reads \n. */
-static void add_shell_quoted(struct buffer *out, struct slice argument,
-                             void (*escape)(struct buffer *, struct slice))
+static void add_shell_quoted(struct buffer *out, struct slice argument, escape_function *escape)
 {
 	bool is_printable =
 	    utf8_printable_ascii_length(argument) == argument.length && !slice_find(argument, "##[");
@@ -161,19 +160,9 @@ static size_t shown_width(const struct words *words)
 }
 
 /* Keeps the end of a path and the start of any other word, since those parts distinguish them. */
-static void add_part_of(struct buffer *out, struct slice text, size_t width)
+static enum text_cut cut_for(struct slice word)
 {
-	struct slice ellipsis = slice_from_string(terminal_ellipsis());
-	size_t marker = terminal_text_width(ellipsis);
-	if (terminal_text_width(text) <= width || width <= marker) {
-		buffer_add(out, terminal_text_head(text, width));
-	} else if (!is_one_of(text.data[0], "'$-") && slice_find(text, "/")) {
-		buffer_add(out, ellipsis);
-		buffer_add(out, terminal_text_tail(text, width - marker));
-	} else {
-		buffer_add(out, terminal_text_head(text, width - marker));
-		buffer_add(out, ellipsis);
-	}
+	return !is_one_of(word.data[0], "'$-") && slice_find(word, "/") ? CUT_START : CUT_END;
 }
 
 /* Shows `word` if there is room, if need be only in part. Returns whether all of it fits. */
@@ -237,7 +226,7 @@ void command_line_add_fitted(struct buffer *out, const struct exec *exec, size_t
 		if (word != words.list.items)
 			buffer_add_char(&line, ' ');
 		if (word->is_shown)
-			add_part_of(&line, word_text(&words, word), word->width);
+			terminal_add_fitted(&line, word_text(&words, word), word->width, cut_for(word_text(&words, word)));
 		else
 			buffer_add_string(&line, terminal_ellipsis());
 	}

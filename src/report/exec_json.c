@@ -5,7 +5,8 @@
 #include "report/exec_fields.h"
 #include "report/launch_json.h"
 
-json_t *exec_json_head(const struct summary *summary, const struct strings *warnings)
+struct json_stream exec_json_begin(FILE *out, const struct summary *summary, const struct strings *warnings,
+                                   const char *key)
 {
 	json_t *head = json_object();
 	json_set(head, "format_version", json_integer(JSON_FORMAT_VERSION));
@@ -14,12 +15,7 @@ json_t *exec_json_head(const struct summary *summary, const struct strings *warn
 	json_set(head, "failed_exec_count", json_from_measure(summary_failed_exec_count(summary)));
 	json_set(head, "tracer_ns", json_from_measure(summary_tracer_ns(summary)));
 	json_set(head, "warnings", json_from_strings(warnings));
-	return head;
-}
-
-struct json_stream exec_json_begin(FILE *out, const struct summary *summary, const struct strings *warnings)
-{
-	return json_stream_begin(out, exec_json_head(summary, warnings), "execs");
+	return json_stream_begin(out, head, key);
 }
 
 const char *exec_end_name(struct fate fate)

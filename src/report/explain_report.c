@@ -15,31 +15,31 @@ static int64_t if_timed(const struct explanation *explanation, int64_t ns)
 	return explanation->summary->log.timed ? ns : UNKNOWN;
 }
 
-static void write_exec_heading(const struct exec *exec, bool timed, const struct terminal *terminal)
+static void write_exec_heading(const struct exec *exec, bool timed, const struct document *document)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	command_line_add_fitted(&text, exec, terminal->width);
-	terminal_write(terminal, STYLE_STRONG, buffer_slice(&text));
-	fprintf(terminal->file, "\nid %" PRIu32, exec->id);
+	command_line_add_fitted(&text, exec, document->width);
+	document_write(document, STYLE_STRONG, buffer_slice(&text));
+	fprintf(document->file, "\nid %" PRIu32, exec->id);
 	if (timed)
-		fprintf(terminal->file, ", started at %s, ran for %s, self %s", duration_format(exec->start_ns).text,
+		fprintf(document->file, ", started at %s, ran for %s, self %s", duration_format(exec->start_ns).text,
 		        duration_format(exec->duration_ns).text, duration_format(exec->self_ns).text);
 	if (exec->cpu_ns != UNKNOWN)
-		fprintf(terminal->file, ", CPU %s", duration_format(exec->cpu_ns).text);
+		fprintf(document->file, ", CPU %s", duration_format(exec->cpu_ns).text);
 	struct fate_text ending = fate_describe(exec->fate);
 	if (ending.text[0])
-		terminal_printf(terminal, ending.style, " [%s]", ending.text);
+		document_printf(document, ending.style, " [%s]", ending.text);
 	if (exec_is_slowed_by_tracer(exec))
-		terminal_printf(terminal, STYLE_FAINT, " [mostly strace's time]");
+		document_printf(document, STYLE_FAINT, " [mostly strace's time]");
 }
 
-static void write_run_heading(const struct summary *summary, const struct terminal *terminal)
+static void write_run_heading(const struct summary *summary, const struct document *document)
 {
-	terminal_printf(terminal, STYLE_STRONG, "The whole log");
-	fputc('\n', terminal->file);
+	document_printf(document, STYLE_STRONG, "The whole log");
+	fputc('\n', document->file);
 	if (summary->log.timed)
-		fprintf(terminal->file, "%s, ", duration_format(summary->log.last_ns).text);
-	fprintf(terminal->file, "%" PRIu64 " exec%s", summary->exec_count, plural(summary->exec_count));
+		fprintf(document->file, "%s, ", duration_format(summary->log.last_ns).text);
+	fprintf(document->file, "%" PRIu64 " exec%s", summary->exec_count, plural(summary->exec_count));
 }
 
 static void write_call_summary(const struct profile *profile, bool timed, FILE *out)
@@ -94,16 +94,16 @@ static void add_time(struct table *table, int64_t ns, bool is_bound)
 }
 
 /* Writes the table unless it is empty, and frees it. */
-static void finish_table(struct table *table, const struct terminal *terminal)
+static void finish_table(struct table *table, const struct document *document)
 {
 	if (table->cells.count) {
-		fputc('\n', terminal->file);
-		table_write_text(table, terminal, NULL);
+		fputc('\n', document->file);
+		table_write(table, document, NULL);
 	}
 	table_deinit(table);
 }
 
-static void write_totals(const struct profile *profile, const struct terminal *terminal)
+static void write_totals(const struct profile *profile, const struct document *document)
 {
 	static const struct column columns[] = {{"TIME", COLUMN_NUMBER},
 	                                        {"LONGEST", COLUMN_NUMBER},
@@ -116,10 +116,10 @@ static void write_totals(const struct profile *profile, const struct terminal *t
 		table_addf(&table, STYLE_PLAIN, "%" PRIu64, total->count);
 		table_add(&table, STYLE_PLAIN, total->name);
 	}
-	finish_table(&table, terminal);
+	finish_table(&table, document);
 }
 
-static void write_causes(const struct explanation *explanation, const struct terminal *terminal)
+static void write_causes(const struct explanation *explanation, const struct document *document)
 {
 	static const struct column columns[] = {
 	    {"TIME", COLUMN_NUMBER}, {"%", COLUMN_NUMBER}, {"SELF TIME, BY CAUSE", COLUMN_CODE}};
@@ -135,11 +135,11 @@ static void write_causes(const struct explanation *explanation, const struct ter
 		cause_text_add(&text, time->cause, time->on, exec_site_home(explanation->exec));
 		table_add(&table, STYLE_PLAIN, buffer_slice(&text));
 	}
-	finish_table(&table, terminal);
+	finish_table(&table, document);
 }
 
 static void write_stretches(const struct explanation *explanation, const struct stretches *list,
-                            const char *title, const struct terminal *terminal)
+                            const char *title, const struct document *document)
 {
 	const struct column columns[] = {{"TIME", COLUMN_NUMBER},
 	                                 {"AT", COLUMN_NUMBER, true},
@@ -157,7 +157,7 @@ static void write_stretches(const struct explanation *explanation, const struct 
 		table_addf(&table, STYLE_PLAIN, "%s%s", stretch->text,
 		           stretch->is_unfinished ? " [never returned]" : "");
 	}
-	finish_table(&table, terminal);
+	finish_table(&table, document);
 }
 
 static bool has_bounds(const struct stretches *list)
@@ -168,27 +168,27 @@ static bool has_bounds(const struct stretches *list)
 	return false;
 }
 
-void explain_report_write_text(const struct explanation *explanation, const struct terminal *terminal)
+void explain_report_write_text(const struct explanation *explanation, const struct document *document)
 {
 	const struct log_facts *log = &explanation->summary->log;
 	const struct profile *profile = explanation->profile;
 	if (explanation->exec)
-		write_exec_heading(explanation->exec, log->timed, terminal);
+		write_exec_heading(explanation->exec, log->timed, document);
 	else
-		write_run_heading(explanation->summary, terminal);
+		write_run_heading(explanation->summary, document);
 	if (explanation->exec && log->from_recorder) {
-		write_recorded(explanation, terminal->file);
-		write_causes(explanation, terminal);
+		write_recorded(explanation, document->file);
+		write_causes(explanation, document);
 		return;
 	}
-	write_call_summary(profile, log->timed, terminal->file);
-	write_totals(profile, terminal);
-	write_stretches(explanation, &profile->calls, "LONGEST CALLS", terminal);
-	write_stretches(explanation, &profile->gaps, "LONGEST GAPS, AFTER", terminal);
+	write_call_summary(profile, log->timed, document->file);
+	write_totals(profile, document);
+	write_stretches(explanation, &profile->calls, "LONGEST CALLS", document);
+	write_stretches(explanation, &profile->gaps, "LONGEST GAPS, AFTER", document);
 	if (!has_bounds(&profile->calls) && !has_bounds(&profile->gaps))
 		return;
-	fputc('\n', terminal->file);
-	terminal_printf(terminal, STYLE_FAINT, "<= marks an upper bound: the time to the next line.%s\n",
+	fputc('\n', document->file);
+	document_printf(document, STYLE_FAINT, "<= marks an upper bound: the time to the next line.%s\n",
 	                has_bounds(&profile->calls) ? " Record with strace -T for exact times." : "");
 }
 

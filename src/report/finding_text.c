@@ -81,10 +81,10 @@ void finding_text_add_profiler(const struct wording *wording, uint32_t exec, int
 	buffer_add_char(wording->out, '.');
 }
 
-static void add_command(const struct wording *wording, uint32_t exec)
+void finding_text_add_command(const struct wording *wording, uint32_t exec, size_t width)
 {
 	AUTO_BUFFER struct buffer text = {0};
-	command_line_add_fitted(&text, wording->forest->execs.items[exec].exec, FINDING_TEXT_COMMAND_WIDTH);
+	command_line_add_fitted(&text, wording->forest->execs.items[exec].exec, width);
 	wording->add_quoted(wording->out, buffer_slice(&text));
 }
 
@@ -103,7 +103,7 @@ void finding_text_add_example(const struct wording *wording, const struct blame_
 		buffer_add_string(wording->out, "the shim ");
 		finding_text_add_name(wording, exec_path(node->exec));
 	} else if (shows_command(finding->kind)) {
-		add_command(wording, shown->exec);
+		finding_text_add_command(wording, shown->exec, FINDING_TEXT_COMMAND_WIDTH);
 	} else {
 		add_label(wording, node->label);
 	}

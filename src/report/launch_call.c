@@ -70,8 +70,8 @@ void launch_call_fit(struct buffer *out, const struct call *call, size_t width)
 	raw.length = 0;
 	escape_terminal(&raw, fitted.function);
 	size_t full_width = terminal_text_width(buffer_slice(&raw));
-	terminal_add_fitted(&function, buffer_slice(&raw),
-	                    MAX(full_width - MIN(excess, full_width), MIN_FUNCTION_WIDTH));
+	terminal_add_fitted(&function, fitted.function,
+	                    MAX(full_width - MIN(excess, full_width), MIN_FUNCTION_WIDTH), CUT_MIDDLE);
 	fitted.function = buffer_slice(&function);
 	out->length = 0;
 	location_add(out, &fitted);

@@ -1,6 +1,5 @@
 #include "report/launch_chain.h"
 
-#include "format/escape.h"
 #include "launch_summary.h"
 
 #define MAX_HEAD_WIDTH 32
@@ -19,93 +18,86 @@ static struct slice program_of(const struct launch *launch)
 
 static struct slice format_head(const struct launch *launch, struct buffer *out)
 {
-	AUTO_BUFFER struct buffer program = {0};
-	escape_terminal(&program, program_of(launch));
 	out->length = 0;
 	buffer_addf(out, "%s ", verb_of(launch));
-	terminal_add_fitted(out, buffer_slice(&program), MAX_HEAD_WIDTH);
+	terminal_add_fitted(out, program_of(launch), MAX_HEAD_WIDTH, CUT_MIDDLE);
 	return buffer_slice(out);
 }
 
-static void write_call(const struct call *call, const struct terminal *terminal, size_t width)
+struct step_writer {
+	const struct document *document;
+	enum stack_detail detail;
+	size_t indent, column; /* in text: where a step's head starts, and where its calls do */
+	size_t padding;        /* from the end of what the current line holds to `column` */
+};
+
+/* `remark` may be NULL. */
+static void write_head(struct step_writer *writer, const struct launch *launch, const char *remark)
 {
+	const struct document *document = writer->document;
 	AUTO_BUFFER struct buffer text = {0};
-	launch_call_fit(&text, call, width);
-	terminal_write(terminal, call->location && call->location->line ? STYLE_ACCENT : STYLE_PLAIN,
-	               buffer_slice(&text));
+	if (document->format == FORMAT_MARKDOWN) {
+		escape_markdown_code(&text, program_of(launch));
+		if (remark)
+			buffer_addf(&text, " (%s)", remark);
+		fprintf(document->file, "  - %s %s\n", verb_of(launch), buffer_string(&text));
+		return;
+	}
+	struct slice head = format_head(launch, &text);
+	fprintf(document->file, "%*s", (int)writer->indent, "");
+	document_write(document, STYLE_FAINT, head);
+	writer->padding = writer->column - writer->indent - terminal_text_width(head);
+	if (remark) {
+		fprintf(document->file, "%*s", (int)writer->padding, "");
+		document_printf(document, STYLE_CAUTION, "(%s)\n", remark);
+		writer->padding = writer->column;
+	}
 }
 
-/* One line under an ancestor: a native call, or a frame of a script. */
-struct shown_line {
-	const struct frame *frame; /* NULL for a script's */
-	struct source_location location;
-	bool is_located;
-};
-
-struct shown_step {
-	VECTOR(struct shown_line) lines;
-	const char *remark; /* or NULL */
-};
-
-static struct call call_of(const struct shown_line *line)
+static void write_call(struct step_writer *writer, const struct call *call)
 {
-	return (struct call){line->frame, line->is_located ? &line->location : NULL};
+	const struct document *document = writer->document;
+	AUTO_BUFFER struct buffer raw = {0};
+	AUTO_BUFFER struct buffer text = {0};
+	if (document->format == FORMAT_MARKDOWN) {
+		launch_call_add(&raw, call);
+		escape_markdown_code(&text, buffer_slice(&raw));
+		fprintf(document->file, "    - %s\n", buffer_string(&text));
+		return;
+	}
+	size_t width = MAX(document->width - MIN(writer->column, document->width), MIN_CALL_WIDTH);
+	launch_call_fit(&text, call, writer->detail == STACKS_FULL ? SIZE_MAX : width);
+	fprintf(document->file, "%*s", (int)writer->padding, "");
+	document_write(document, call->location && call->location->line ? STYLE_ACCENT : STYLE_PLAIN,
+	               buffer_slice(&text));
+	fputc('\n', document->file);
+	writer->padding = writer->column;
 }
 
 /* A script's frames come first. In the short form they replace the interpreter's native ones. */
-static struct shown_step show_step(const struct resolved_launch *step, enum stack_detail detail)
+static void write_step(struct step_writer *writer, const struct resolved_launch *step)
 {
-	struct shown_step shown = {0};
-	struct exec_site site = exec_site_choose(step->script, step->stack);
-	bool has_script = step->script && step->script->count && (detail == STACKS_FULL || site.script);
-	for (uint32_t i = 0; has_script && i < step->script->count; i++) {
+	bool is_full = writer->detail == STACKS_FULL;
+	bool has_script =
+	    step->script && step->script->count && (is_full || exec_site_choose(step->script, step->stack).script);
+	struct calls calls = {0};
+	const char *remark = NULL;
+	if (!has_script || (is_full && step->stack)) {
+		launch_list_shown_calls(step->stack, writer->detail, &calls);
+		remark = step->has_native_stacks ? launch_remark(step->launch.evidence, calls.count) : "no line";
+	}
+
+	write_head(writer, &step->launch, remark);
+	for (uint32_t i = 0, shown = 0; has_script && i < step->script->count; i++) {
 		const struct script_frame *frame = &step->script->frames[i];
 		struct source_location location = {frame->function.length ? frame->function : SLICE("(top level)"),
 		                                   frame->file, frame->line};
-		if (detail == STACKS_FULL ||
-		    (!script_stack_hides(step->script, frame) && shown.lines.count < SHORT_CALL_COUNT))
-			VECTOR_PUSH(&shown.lines, {NULL, location, true});
+		if (is_full || (!script_stack_hides(step->script, frame) && shown++ < SHORT_CALL_COUNT))
+			write_call(writer, &(struct call){.location = &location});
 	}
-	if (has_script && (detail != STACKS_FULL || !step->stack))
-		return shown;
-
-	struct calls calls = {0};
-	launch_list_shown_calls(step->stack, detail, &calls);
-	VECTOR_EACH(call, &calls) {
-		struct shown_line line = {call->frame, .is_located = call->location};
-		if (call->location)
-			line.location = *call->location;
-		VECTOR_PUSH(&shown.lines, line);
-	}
-	shown.remark = step->has_native_stacks ? launch_remark(step->launch.evidence, calls.count) : "no line";
+	VECTOR_EACH(call, &calls)
+		write_call(writer, call);
 	VECTOR_FREE(&calls);
-	return shown;
-}
-
-static void write_step(const struct resolved_launch *step, enum stack_detail detail,
-                       const struct terminal *terminal, size_t indent, size_t column)
-{
-	AUTO_BUFFER struct buffer text = {0};
-	struct slice head = format_head(&step->launch, &text);
-	fprintf(terminal->file, "%*s", (int)indent, "");
-	terminal_write(terminal, STYLE_FAINT, head);
-	size_t padding = column - indent - terminal_text_width(head);
-
-	struct shown_step shown = show_step(step, detail);
-	if (shown.remark) {
-		fprintf(terminal->file, "%*s", (int)padding, "");
-		terminal_printf(terminal, STYLE_CAUTION, "(%s)\n", shown.remark);
-		padding = column;
-	}
-	size_t width = MAX(terminal->width - MIN(column, terminal->width), MIN_CALL_WIDTH);
-	VECTOR_EACH(line, &shown.lines) {
-		fprintf(terminal->file, "%*s", (int)padding, "");
-		struct call call = call_of(line);
-		write_call(&call, terminal, detail == STACKS_FULL ? SIZE_MAX : width);
-		fputc('\n', terminal->file);
-		padding = column;
-	}
-	VECTOR_FREE(&shown.lines);
 }
 
 static bool has_script_site(const struct launch_chain *chain)
@@ -133,15 +125,18 @@ bool launch_chain_is_empty(const struct resolved_launches *launches, const struc
 	return launches ? !chain.count : !has_script_site(&chain);
 }
 
-void launch_chain_write_text(const struct resolved_launches *launches, const struct exec *exec,
-                             enum stack_detail detail, const struct terminal *terminal, size_t indent)
+void launch_chain_write(const struct resolved_launches *launches, const struct exec *exec,
+                        enum stack_detail detail, const struct document *document, size_t indent)
 {
 	if (detail == STACKS_NONE)
 		return;
 	struct launch_chain chain;
 	resolved_launches_chain(launches, exec, &chain);
-	if (has_script_site(&chain))
-		launch_summary_write_text(&chain, exec, terminal, indent);
+	bool is_text = document->format == FORMAT_TEXT;
+	if (has_script_site(&chain) && is_text)
+		launch_summary_write_text(&chain, exec, document, indent);
+	else if (has_script_site(&chain))
+		launch_summary_write_markdown(&chain, exec, document->file);
 	if (!lists_steps(launches, &chain, detail))
 		return;
 
@@ -151,47 +146,10 @@ void launch_chain_write_text(const struct resolved_launches *launches, const str
 		size_t width = terminal_text_width(format_head(&chain.steps[i].launch, &head));
 		widest = MAX(widest, width);
 	}
+	struct step_writer writer = {document, detail, indent, indent + widest + 2};
 	for (size_t i = 0; i < chain.count; i++)
-		write_step(&chain.steps[i], detail, terminal, indent, indent + widest + 2);
+		write_step(&writer, &chain.steps[i]);
 	if (chain.is_cut)
-		terminal_printf(terminal, STYLE_FAINT, "%*s(further ancestors left out)\n", (int)indent, "");
-}
-
-static void add_markdown_step(struct buffer *out, const struct resolved_launch *step, enum stack_detail detail)
-{
-	buffer_addf(out, "  - %s ", verb_of(&step->launch));
-	escape_markdown_code(out, program_of(&step->launch));
-	struct shown_step shown = show_step(step, detail);
-	if (shown.remark)
-		buffer_addf(out, " (%s)", shown.remark);
-	buffer_add_char(out, '\n');
-	AUTO_BUFFER struct buffer raw = {0};
-	VECTOR_EACH(line, &shown.lines) {
-		raw.length = 0;
-		struct call call = call_of(line);
-		launch_call_add(&raw, &call);
-		buffer_add_string(out, "    - ");
-		escape_markdown_code(out, buffer_slice(&raw));
-		buffer_add_char(out, '\n');
-	}
-	VECTOR_FREE(&shown.lines);
-}
-
-void launch_chain_write_markdown(const struct resolved_launches *launches, const struct exec *exec,
-                                 enum stack_detail detail, FILE *out)
-{
-	if (detail == STACKS_NONE)
-		return;
-	struct launch_chain chain;
-	resolved_launches_chain(launches, exec, &chain);
-	AUTO_BUFFER struct buffer text = {0};
-	if (has_script_site(&chain))
-		launch_summary_add_markdown(&text, &chain, exec);
-	if (lists_steps(launches, &chain, detail)) {
-		for (size_t i = 0; i < chain.count; i++)
-			add_markdown_step(&text, &chain.steps[i], detail);
-		if (chain.is_cut)
-			buffer_add_string(&text, "  - (further ancestors left out)\n");
-	}
-	fputs(buffer_string(&text), out);
+		document_printf(document, STYLE_FAINT, "%*s(further ancestors left out)\n", is_text ? (int)indent : 0,
+		                is_text ? "" : "  - ");
 }

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "format/escape.h"
-
 #define STARTED_AT "started at "
 #define ARROW " > "
 #define MAX_PATH_WIDTH 32
@@ -69,14 +67,6 @@ void launch_script_frame_fit(struct buffer *out, const struct script_frame *fram
 	}
 }
 
-static bool add_own_line(struct buffer *out, const struct exec *exec)
-{
-	const struct script_frame *frame = exec_script_site(exec);
-	if (frame)
-		launch_script_frame_add(out, frame, home_if_near(exec));
-	return frame;
-}
-
 static void add_program(struct buffer *out, struct slice path)
 {
 	buffer_add(out, path.length ? slice_basename(path) : SLICE("?"));
@@ -114,24 +104,11 @@ bool launch_summary_add(struct buffer *out, const struct resolved_launches *laun
 	return add_path_down(out, &chain, exec);
 }
 
-/* Either may be empty. Raw bytes. */
-struct summary_parts {
-	struct buffer line, path;
-};
-
-static void parts_deinit(struct summary_parts *parts)
+/* Appends nothing if the path would only repeat the exec's own line. */
+static void add_path_beyond_site(struct buffer *out, const struct launch_chain *chain, const struct exec *exec)
 {
-	buffer_deinit(&parts->line);
-	buffer_deinit(&parts->path);
-}
-
-static struct summary_parts summarize(const struct launch_chain *chain, const struct exec *exec)
-{
-	struct summary_parts parts = {0};
-	bool has_line = add_own_line(&parts.line, exec);
-	if (add_path_down(&parts.path, chain, exec) == 1 && has_line)
-		parts.path.length = 0;
-	return parts;
+	if (add_path_down(out, chain, exec) == 1 && exec_script_site(exec))
+		out->length = 0;
 }
 
 /* Leaves out whole links from the start, since half a line number would mislead. Returns the width. */
@@ -152,44 +129,47 @@ static size_t escape_and_fit_path(struct buffer *text, size_t width)
 }
 
 void launch_summary_write_text(const struct launch_chain *chain, const struct exec *exec,
-                               const struct terminal *terminal, size_t indent)
+                               const struct document *document, size_t indent)
 {
-	CLEANUP(parts_deinit) struct summary_parts parts = summarize(chain, exec);
-	size_t room = MAX(terminal->width - MIN(indent, terminal->width), MIN_LINE_WIDTH);
-	parts.line.length = 0;
+	AUTO_BUFFER struct buffer line = {0};
+	AUTO_BUFFER struct buffer path = {0};
+	add_path_beyond_site(&path, chain, exec);
+	size_t room = MAX(document->width - MIN(indent, document->width), MIN_LINE_WIDTH);
 	if (exec_script_site(exec))
-		launch_script_frame_fit(&parts.line, exec_script_site(exec), home_if_near(exec),
-		                        room - strlen(STARTED_AT));
-	size_t line_width = terminal_text_width(buffer_slice(&parts.line));
-	size_t path_width = escape_and_fit_path(&parts.path, room);
-	fprintf(terminal->file, "%*s", (int)indent, "");
+		launch_script_frame_fit(&line, exec_script_site(exec), home_if_near(exec), room - strlen(STARTED_AT));
+	size_t line_width = terminal_text_width(buffer_slice(&line));
+	size_t path_width = escape_and_fit_path(&path, room);
+	fprintf(document->file, "%*s", (int)indent, "");
 	if (line_width) {
-		terminal_write(terminal, STYLE_FAINT, SLICE(STARTED_AT));
-		terminal_write(terminal, STYLE_ACCENT, buffer_slice(&parts.line));
+		document_write(document, STYLE_FAINT, SLICE(STARTED_AT));
+		document_write(document, STYLE_ACCENT, buffer_slice(&line));
 	}
 	bool shares_line = line_width && strlen(STARTED_AT "  ()") + line_width + path_width <= room;
 	if (path_width && shares_line) {
-		terminal_write(terminal, STYLE_FAINT, SLICE("  ("));
-		buffer_add_char(&parts.path, ')');
+		document_write(document, STYLE_FAINT, SLICE("  ("));
+		buffer_add_char(&path, ')');
 	} else if (path_width && line_width) {
-		fprintf(terminal->file, "\n%*s", (int)indent, "");
+		fprintf(document->file, "\n%*s", (int)indent, "");
 	}
 	if (path_width)
-		terminal_write(terminal, STYLE_FAINT, buffer_slice(&parts.path));
-	fputc('\n', terminal->file);
+		document_write(document, STYLE_FAINT, buffer_slice(&path));
+	fputc('\n', document->file);
 }
 
-void launch_summary_add_markdown(struct buffer *out, const struct launch_chain *chain, const struct exec *exec)
+void launch_summary_write_markdown(const struct launch_chain *chain, const struct exec *exec, FILE *out)
 {
-	CLEANUP(parts_deinit) struct summary_parts parts = summarize(chain, exec);
-	buffer_add_string(out, "  - ");
-	if (parts.line.length) {
-		buffer_add_string(out, STARTED_AT);
-		escape_markdown_code(out, buffer_slice(&parts.line));
+	AUTO_BUFFER struct buffer line = {0};
+	AUTO_BUFFER struct buffer path = {0};
+	AUTO_BUFFER struct buffer text = {0};
+	if (exec_script_site(exec)) {
+		launch_script_frame_add(&line, exec_script_site(exec), home_if_near(exec));
+		buffer_add_string(&text, STARTED_AT);
+		escape_markdown_code(&text, buffer_slice(&line));
 	}
-	if (parts.path.length) {
-		buffer_add_string(out, parts.line.length ? ", through " : "started through ");
-		escape_markdown_code(out, buffer_slice(&parts.path));
+	add_path_beyond_site(&path, chain, exec);
+	if (path.length) {
+		buffer_add_string(&text, line.length ? ", through " : "started through ");
+		escape_markdown_code(&text, buffer_slice(&path));
 	}
-	buffer_add_char(out, '\n');
+	fprintf(out, "  - %s\n", buffer_string(&text));
 }

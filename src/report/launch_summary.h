@@ -4,6 +4,6 @@
 
 /** Whole lines, each after `indent` spaces. */
 void launch_summary_write_text(const struct launch_chain *chain, const struct exec *exec,
-                               const struct terminal *terminal, size_t indent);
+                               const struct document *document, size_t indent);
 /** An item of a nested list. */
-void launch_summary_add_markdown(struct buffer *out, const struct launch_chain *chain, const struct exec *exec);
+void launch_summary_write_markdown(const struct launch_chain *chain, const struct exec *exec, FILE *out);

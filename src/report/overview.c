@@ -1,15 +1,15 @@
-/* The default report for people: text and Markdown. */
+/* The slowest execs as text and Markdown, and the choice among the forms of `exectime report`. */
 #include "report/overview.h"
 
-#include "format/escape.h"
+#include <inttypes.h>
+
 #include "label/label.h"
+#include "overview_parts.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
-#include "report/totals_report.h"
 
 #define PROGRAM_ROWS 5
 #define CHAIN_INDENT 8
-#define MARKDOWN_COMMAND_WIDTH 120
 /* In a terminal narrower than this, the start, pid and usage columns are dropped to leave room for the command.
  */
 #define NARROW_WIDTH 64
@@ -85,32 +85,30 @@ static void add_wrappers(struct buffer *out, const struct chained_exec *row)
 	}
 }
 
-static void write_command(void *context, const struct terminal *terminal, size_t index, size_t width)
+static void write_command(void *context, const struct document *document, size_t index, size_t width)
 {
 	const struct chained_exec *row = &((const struct overview *)context)->rows->items[index];
 	AUTO_BUFFER struct buffer text = {0};
-	AUTO_BUFFER struct buffer safe = {0};
-	add_wrappers(&text, row);
-	escape_terminal(&safe, buffer_slice(&text));
-	text.length = 0;
-	terminal_add_fitted(&text, buffer_slice(&safe), width * 2 / 5);
-	terminal_write(terminal, STYLE_FAINT, buffer_slice(&text));
+	AUTO_BUFFER struct buffer wrappers = {0};
+	add_wrappers(&wrappers, row);
+	terminal_add_fitted(&text, buffer_slice(&wrappers), width * 2 / 5, CUT_MIDDLE);
+	document_write(document, STYLE_FAINT, buffer_slice(&text));
 	width -= terminal_text_width(buffer_slice(&text));
 
 	text.length = 0;
 	command_line_add_fitted(&text, row->exec, width);
-	terminal_write(terminal, STYLE_PLAIN, buffer_slice(&text));
+	document_write(document, STYLE_PLAIN, buffer_slice(&text));
 }
 
-static void write_chain(void *context, const struct terminal *terminal, size_t row)
+static void write_chain(void *context, const struct document *document, size_t row)
 {
 	const struct overview *overview = context;
-	launch_chain_write_text(overview->launches, overview->rows->items[row].exec, overview->stack_detail,
-	                        terminal, CHAIN_INDENT);
+	launch_chain_write(overview->launches, overview->rows->items[row].exec, overview->stack_detail, document,
+	                   CHAIN_INDENT);
 }
 
 /* A table cell cannot hold a list, so the chains follow the table. */
-static void write_markdown_chains(const struct overview *overview, FILE *out)
+static void write_markdown_chains(const struct overview *overview, const struct document *document)
 {
 	AUTO_BUFFER struct buffer command = {0};
 	AUTO_BUFFER struct buffer code = {0};
@@ -119,67 +117,78 @@ static void write_markdown_chains(const struct overview *overview, FILE *out)
 		if (launch_chain_is_empty(overview->launches, row->exec))
 			continue;
 		command.length = code.length = 0;
-		command_line_add_fitted(&command, row->exec, MARKDOWN_COMMAND_WIDTH);
+		command_line_add_fitted(&command, row->exec, document->width);
 		escape_markdown_code(&code, buffer_slice(&command));
-		fprintf(out, "- %s %s\n", duration_format(row->exec->duration_ns).text, buffer_string(&code));
-		launch_chain_write_markdown(overview->launches, row->exec, overview->stack_detail, out);
+		fprintf(document->file, "- %s %s\n", duration_format(row->exec->duration_ns).text,
+		        buffer_string(&code));
+		launch_chain_write(overview->launches, row->exec, overview->stack_detail, document, 0);
 		has_any = true;
 	}
 	if (has_any)
-		fputc('\n', out);
+		fputc('\n', document->file);
 }
 
-/* With a single exec, or none, the second table would only repeat the first. */
-static bool shows_programs(const struct overview *overview)
+static void write_execs(const struct overview *overview, const struct document *document)
 {
-	return overview->selected_count > 1;
-}
-
-void overview_write_text(const struct overview *overview, const struct terminal *terminal)
-{
-	if (overview->rows->count) {
-		bool is_narrow = terminal->width < NARROW_WIDTH;
-		struct table_columns columns = choose_columns(overview, is_narrow);
-		CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
-		VECTOR_EACH(row, overview->rows) {
-			add_figures(&table, overview, row->exec, is_narrow);
-			table_add(&table, STYLE_PLAIN, SLICE(""));
-		}
-		table_write_text(&table, terminal, &(struct table_hooks){write_command, write_chain, (void *)overview});
-		VECTOR_FREE(&columns);
-		fputc('\n', terminal->file);
-	}
-	if (shows_programs(overview)) {
-		CLEANUP(table_deinit) struct table table;
-		totals_report_fill_brief(overview->programs, overview->summary, PROGRAM_ROWS, &table);
-		table_write_text(&table, terminal, NULL);
-		fputc('\n', terminal->file);
-	}
-	totals_report_write_footer(overview->summary, overview->selected_count, terminal);
-}
-
-void overview_write_markdown(const struct overview *overview, FILE *out)
-{
-	if (overview->rows->count) {
-		struct table_columns columns = choose_columns(overview, false);
-		CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
-		VECTOR_EACH(row, overview->rows) {
-			AUTO_BUFFER struct buffer command = {0};
+	bool is_narrow = document->width < NARROW_WIDTH;
+	struct table_columns columns = choose_columns(overview, is_narrow);
+	CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
+	VECTOR_EACH(row, overview->rows) {
+		AUTO_BUFFER struct buffer command = {0};
+		/* In text, write_command() draws this cell once its width is known. */
+		if (document->format == FORMAT_MARKDOWN) {
 			add_wrappers(&command, row);
-			command_line_add_fitted(&command, row->exec, MARKDOWN_COMMAND_WIDTH);
-			add_figures(&table, overview, row->exec, false);
-			table_add(&table, STYLE_PLAIN, buffer_slice(&command));
+			command_line_add_fitted(&command, row->exec, document->width);
 		}
-		table_write_markdown(&table, out);
-		VECTOR_FREE(&columns);
-		fputc('\n', out);
+		add_figures(&table, overview, row->exec, is_narrow);
+		table_add(&table, STYLE_PLAIN, buffer_slice(&command));
 	}
-	if (overview->stack_detail != STACKS_NONE)
-		write_markdown_chains(overview, out);
-	if (shows_programs(overview)) {
-		CLEANUP(table_deinit) struct table table;
-		totals_report_fill_brief(overview->programs, overview->summary, PROGRAM_ROWS, &table);
-		totals_report_write_markdown_table(&table, 0, out);
-	}
-	totals_report_write_markdown_footer(overview->summary, overview->selected_count, overview->warnings, out);
+	totals_report_write_table(&table, &(struct table_hooks){write_command, write_chain, (void *)overview}, 0,
+	                          document);
+	VECTOR_FREE(&columns);
+	if (document->format == FORMAT_MARKDOWN && overview->stack_detail != STACKS_NONE)
+		write_markdown_chains(overview, document);
+	/* With a single exec, or none, the second table would only repeat the first. */
+	if (overview->selected_count > 1)
+		totals_report_write_brief(overview, PROGRAM_ROWS, document);
+}
+
+/* "Total time 2.85s, 121 execs, 180 failed execs", and how many of them the filter selected if not all. */
+static void write_footer(const struct overview *overview, const struct document *document)
+{
+	const struct summary *summary = overview->summary;
+	AUTO_BUFFER struct buffer counts = {0};
+	buffer_addf(&counts, "%" PRIu64 " exec%s", summary->exec_count, plural(summary->exec_count));
+	if (overview->selected_count != summary->exec_count)
+		buffer_addf(&counts, " (%" PRIu64 " selected)", overview->selected_count);
+	int64_t failed_count = summary_failed_exec_count(summary);
+	if (failed_count != UNKNOWN)
+		buffer_addf(&counts, ", %" PRId64 " failed exec%s", failed_count, plural((uint64_t)failed_count));
+
+	bool is_text = document->format == FORMAT_TEXT;
+	struct duration_text total = duration_format(summary->log.last_ns);
+	bool fits = strlen("Total time , ") + strlen(total.text) + counts.length <= document->width;
+	document_printf(document, STYLE_STRONG, is_text ? "Total time %s" : "**Total time %s**", total.text);
+	fprintf(document->file, "%s%s\n", fits ? ", " : "\n", buffer_string(&counts));
+	if (summary_shows_tracer(summary))
+		fprintf(document->file, "%sEstimate: %.0f%% of the self time (%s of %s) is strace's own\n",
+		        is_text ? "" : "\n", 100.0 * (double)summary->tracer_ns / (double)summary->self_ns,
+		        duration_format(summary->tracer_ns).text, duration_format(summary->self_ns).text);
+	document_write_warnings(document, overview->warnings);
+}
+
+void overview_write(const struct overview *overview, const struct document *document)
+{
+	static void (*const writers[][BY_SITE + 1])(const struct overview *, const struct document *) = {
+	    [FORMAT_TEXT] = {write_execs, totals_report_write, totals_report_write, sites_report_write},
+	    [FORMAT_MARKDOWN] = {write_execs, totals_report_write, totals_report_write, sites_report_write},
+	    [FORMAT_JSON] = {overview_write_json, totals_report_write_json, totals_report_write_json,
+	                     sites_report_write_json},
+	    [FORMAT_CSV] = {overview_write_csv, totals_report_write_csv, totals_report_write_csv,
+	                    sites_report_write_csv},
+	    [FORMAT_SNAPD] = {overview_write_snapd},
+	};
+	writers[document->format][overview->by](overview, document);
+	if (document->format == FORMAT_TEXT || document->format == FORMAT_MARKDOWN)
+		write_footer(overview, document);
 }

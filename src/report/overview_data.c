@@ -1,18 +1,16 @@
 /* The default report for programs: JSON, CSV and snapd's format. */
-#include "report/overview.h"
 
 #include "base/signals.h"
-#include "format/escape.h"
-#include "format/table.h"
 #include "label/label.h"
+#include "overview_parts.h"
 #include "report/command_line.h"
 #include "report/exec_fields.h"
 #include "report/exec_json.h"
 #include "report/launch_json.h"
 
-void overview_write_json(const struct overview *overview, FILE *out)
+void overview_write_json(const struct overview *overview, const struct document *document)
 {
-	struct json_stream stream = exec_json_begin(out, overview->summary, overview->warnings);
+	struct json_stream stream = exec_json_begin(document->file, overview->summary, overview->warnings, "execs");
 	CLEANUP(launch_json_deinit) struct launch_json chains = {overview->launches};
 	VECTOR_EACH(row, overview->rows)
 		json_stream_add_more(&stream, exec_json_create(row->exec, true, overview->launches),
@@ -50,7 +48,7 @@ static void add_field_columns(struct table_columns *columns, size_t first, size_
 }
 
 /* Scripts read columns by position, so a new field goes at the end. */
-void overview_write_csv(const struct overview *overview, FILE *out)
+void overview_write_csv(const struct overview *overview, const struct document *document)
 {
 	struct table_columns columns = {0};
 	add_field_columns(&columns, FIELD_ID, FIELD_EXIT_CODE);
@@ -66,7 +64,7 @@ void overview_write_csv(const struct overview *overview, FILE *out)
 	CLEANUP(table_deinit) struct table table = {columns.items, columns.count};
 	VECTOR_EACH(row, overview->rows)
 		add_csv_row(&table, row->exec);
-	table_write_csv(&table, out);
+	table_write(&table, document, NULL);
 	VECTOR_FREE(&columns);
 }
 
@@ -77,7 +75,7 @@ static int compare_ends(const void *left, const void *right)
 	                                        : exec_compare_start(a, b);
 }
 
-void overview_write_snapd(const struct overview *overview, FILE *out)
+void overview_write_snapd(const struct overview *overview, const struct document *document)
 {
 	if (!overview->rows->count)
 		return;
@@ -86,12 +84,14 @@ void overview_write_snapd(const struct overview *overview, FILE *out)
 		VECTOR_PUSH(&by_end, row->exec);
 	VECTOR_SORT(&by_end, compare_ends);
 
-	fprintf(out, "Slowest %zu exec calls during snap run:\n", by_end.count);
+	fprintf(document->file, "Slowest %zu exec calls during snap run:\n", by_end.count);
 	VECTOR_EACH(exec, &by_end) {
 		AUTO_BUFFER struct buffer path = {0};
 		escape_controls(&path, exec_path(*exec));
-		fprintf(out, "  %ss %s\n", duration_format_seconds((*exec)->duration_ns, 3).text, buffer_string(&path));
+		fprintf(document->file, "  %ss %s\n", duration_format_seconds((*exec)->duration_ns, 3).text,
+		        buffer_string(&path));
 	}
-	fprintf(out, "Total time: %ss\n", duration_format_seconds(overview->summary->log.last_ns, 3).text);
+	fprintf(document->file, "Total time: %ss\n",
+	        duration_format_seconds(overview->summary->log.last_ns, 3).text);
 	VECTOR_FREE(&by_end);
 }

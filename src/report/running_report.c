@@ -3,9 +3,7 @@
 #include <inttypes.h>
 
 #include "base/signals.h"
-#include "format/escape.h"
 #include "report/cause_text.h"
-#include "report/command_line.h"
 #include "report/finding_text.h"
 #include "report/launch_chain.h"
 #include "report/launch_json.h"
@@ -59,64 +57,43 @@ static void add_state(const struct wording *wording, const struct running_exec *
 	buffer_addf(wording->out, "id %" PRIu32 ", pid %" PRId32, exec->id, exec_pid(exec));
 }
 
-static void write_line(const struct terminal *terminal, enum style style, struct buffer *text)
+static void write_line(const struct document *document, enum style style, struct buffer *text)
 {
-	terminal_write(terminal, style, buffer_slice(text));
-	fputc('\n', terminal->file);
+	document_write(document, style, buffer_slice(text));
+	fputc('\n', document->file);
 	text->length = 0;
 }
 
-void running_report_write_text(const struct running *running, const struct forest *forest,
-                               const struct terminal *terminal)
+void running_report_write(const struct running *running, const struct forest *forest,
+                          const struct document *document)
 {
 	if (!running->execs.count)
 		return;
+	bool is_text = document->format == FORMAT_TEXT;
+	size_t width = is_text ? MAX(document->width, INDENT + MIN_COMMAND_WIDTH) - INDENT : MARKDOWN_COMMAND_WIDTH;
 	AUTO_BUFFER struct buffer text = {0};
-	struct wording wording = {forest, &text, escape_terminal};
+	struct wording wording = {forest, &text, document_quoter(document)};
 	add_heading(&text, running);
-	write_line(terminal, STYLE_CAUTION, &text);
+	buffer_add_string(&text, is_text ? "" : "\n");
+	write_line(document, STYLE_CAUTION, &text);
 	for (size_t i = 0; i < MIN(running->execs.count, MAX_SHOWN); i++) {
 		const struct running_exec *item = &running->execs.items[i];
-		fprintf(terminal->file, "%*s  ", AGE_WIDTH, duration_format(item->age_ns).text);
-		command_line_add_fitted(&text, forest->execs.items[item->exec].exec,
-		                        MAX(terminal->width, INDENT + MIN_COMMAND_WIDTH) - INDENT);
-		write_line(terminal, STYLE_STRONG, &text);
-		fprintf(terminal->file, "%*s", INDENT, "");
+		document_begin_item(document, STYLE_PLAIN, false, AGE_WIDTH, duration_format(item->age_ns).text);
+		finding_text_add_command(&wording, item->exec, width);
+		write_line(document, STYLE_STRONG, &text);
+		document_begin_item(document, STYLE_PLAIN, true, AGE_WIDTH, "");
 		add_state(&wording, item);
-		write_line(terminal, STYLE_PLAIN, &text);
-		if (forest->execs.items[item->exec].parent == FOREST_NONE)
+		write_line(document, STYLE_PLAIN, &text);
+		if (is_text && forest->execs.items[item->exec].parent == FOREST_NONE)
 			continue;
-		fprintf(terminal->file, "%*s", INDENT, "");
+		document_begin_item(document, STYLE_PLAIN, true, AGE_WIDTH, "");
 		finding_text_add_ancestry(&wording, item->exec);
-		write_line(terminal, STYLE_FAINT, &text);
+		write_line(document, STYLE_FAINT, &text);
 	}
 	if (running->execs.count > MAX_SHOWN)
-		fprintf(terminal->file, "%*sand %zu more\n", INDENT, "", running->execs.count - MAX_SHOWN);
-	fputc('\n', terminal->file);
-}
-
-void running_report_write_markdown(const struct running *running, const struct forest *forest, FILE *out)
-{
-	if (!running->execs.count)
-		return;
-	AUTO_BUFFER struct buffer text = {0};
-	struct wording wording = {forest, &text, escape_markdown_code};
-	add_heading(&text, running);
-	buffer_add_char(&text, '\n');
-	for (size_t i = 0; i < MIN(running->execs.count, MAX_SHOWN); i++) {
-		const struct running_exec *item = &running->execs.items[i];
-		AUTO_BUFFER struct buffer command = {0};
-		command_line_add_fitted(&command, forest->execs.items[item->exec].exec, MARKDOWN_COMMAND_WIDTH);
-		buffer_addf(&text, "\n- **%s** ", duration_format(item->age_ns).text);
-		finding_text_add_name(&wording, buffer_slice(&command));
-		buffer_add_string(&text, "\n  - ");
-		add_state(&wording, item);
-		buffer_add_string(&text, "\n  - ");
-		finding_text_add_ancestry(&wording, item->exec);
-	}
-	if (running->execs.count > MAX_SHOWN)
-		buffer_addf(&text, "\n- and %zu more", running->execs.count - MAX_SHOWN);
-	fprintf(out, "%s\n\n", buffer_string(&text));
+		fprintf(document->file, "%*sand %zu more\n", is_text ? INDENT : 0, is_text ? "" : "- ",
+		        running->execs.count - MAX_SHOWN);
+	fputc('\n', document->file);
 }
 
 json_t *running_report_json(const struct running *running, const struct forest *forest)

@@ -1,13 +1,12 @@
-#include "report/sites_report.h"
+/* The table of `--by site`. */
 
 #include <inttypes.h>
 
-#include "format/escape.h"
 #include "label/label.h"
+#include "overview_parts.h"
 #include "report/exec_json.h"
 #include "report/launch_chain.h"
 #include "report/launch_json.h"
-#include "report/totals_report.h"
 #include "secret/redact.h"
 
 /* In text, the example's label is cut short to leave room for the site. */
@@ -16,7 +15,7 @@
 #define FIGURES_WIDTH 36
 #define MIN_TABLE_WIDTH 56
 
-static size_t row_count(const struct sites_report *report)
+static size_t row_count(const struct overview *report)
 {
 	return MIN(report->limit, report->sites->rows.count);
 }
@@ -38,7 +37,7 @@ static bool is_root(const struct site *site)
 	return !is_known(site) && !site->launch.parent && !site->launch.stack;
 }
 
-static const char *why_unknown(const struct sites_report *report, const struct site *site)
+static const char *why_unknown(const struct overview *report, const struct site *site)
 {
 	if (is_root(site))
 		return "no parent";
@@ -52,7 +51,7 @@ static struct script_frame frame_of(const struct site *site)
 	    .file = location->file, .line = location->line, .function = location->function};
 }
 
-static void add_site(struct buffer *out, const struct sites_report *report, const struct site *site)
+static void add_site(struct buffer *out, const struct overview *report, const struct site *site)
 {
 	struct script_frame frame = frame_of(site);
 	if (site->where.script)
@@ -64,7 +63,7 @@ static void add_site(struct buffer *out, const struct sites_report *report, cons
 }
 
 /* Escaped for a terminal. */
-static void add_fitted_site(struct buffer *out, const struct sites_report *report, const struct site *site,
+static void add_fitted_site(struct buffer *out, const struct overview *report, const struct site *site,
                             size_t width)
 {
 	struct script_frame frame = frame_of(site);
@@ -76,19 +75,12 @@ static void add_fitted_site(struct buffer *out, const struct sites_report *repor
 		add_site(out, report, site);
 }
 
-static bool shows_text(const struct sites_report *report)
+static bool shows_text(const struct overview *report)
 {
 	for (size_t i = 0; i < row_count(report); i++)
 		if (report->sites->rows.items[i]->text.length)
 			return true;
 	return false;
-}
-
-static void add_figures(struct table *table, const struct site *site)
-{
-	table_add_duration(table, STYLE_STRONG, site->total_ns);
-	table_add_duration(table, STYLE_PLAIN, site->max_ns);
-	table_addf(table, STYLE_PLAIN, "%" PRIu64, site->count);
 }
 
 /* The line's text, or else what it started. */
@@ -108,140 +100,86 @@ static void add_source(struct buffer *out, const struct site *site)
 	buffer_add_char(out, ')');
 }
 
-/* The text of the lines, where it is shown, replaces the SLOWEST and FROM columns. */
-static void fill_with_text(const struct sites_report *report, struct table *table, size_t site_width)
+static void add_row(struct table *table, const struct overview *report, const struct site *site, bool has_text,
+                    const struct document *document)
 {
-	static const struct column columns[] = {{"TOTAL"},
-	                                        {"MAX"},
-	                                        {"EXECS"},
-	                                        {"NOTE", COLUMN_WORDS, true},
-	                                        {"SITE", COLUMN_CODE},
-	                                        {"SOURCE", COLUMN_CODE}};
-	*table = (struct table){columns, COUNT_OF(columns)};
+	bool is_fitted = document->format == FORMAT_TEXT;
+	table_add_duration(table, STYLE_STRONG, site->total_ns);
+	table_add_duration(table, STYLE_PLAIN, site->max_ns);
+	table_addf(table, STYLE_PLAIN, "%" PRIu64, site->count);
 	AUTO_BUFFER struct buffer text = {0};
-	for (size_t i = 0; i < row_count(report); i++) {
-		const struct site *site = report->sites->rows.items[i];
-		add_figures(table, site);
-		table_add(table, STYLE_CAUTION, slice_from_string(note_on(site)));
-		text.length = 0;
-		if (site_width == SIZE_MAX)
-			add_site(&text, report, site);
-		else
-			add_fitted_site(&text, report, site, site_width);
-		table_add(table, site->where.is_own ? STYLE_ACCENT : STYLE_FAINT, buffer_slice(&text));
+	AUTO_BUFFER struct buffer label = {0};
+	if (!has_text)
+		terminal_add_fitted(&text, label_of(site->slowest, &label), is_fitted ? MAX_LABEL_WIDTH : SIZE_MAX,
+		                    CUT_MIDDLE);
+	table_add(table, STYLE_PLAIN, buffer_slice(&text));
+	table_add(table, STYLE_PLAIN, has_text ? SLICE("") : slice_basename(site->launch.path));
+	table_add(table, STYLE_CAUTION, slice_from_string(note_on(site)));
+
+	text.length = 0;
+	if (has_text && is_fitted)
+		add_fitted_site(&text, report, site, (MAX(document->width, MIN_TABLE_WIDTH) - FIGURES_WIDTH) / 2);
+	else
+		add_site(&text, report, site);
+	table_add(table, site->where.is_own ? STYLE_ACCENT : STYLE_FAINT, buffer_slice(&text));
+	if (has_text) {
 		text.length = 0;
 		add_source(&text, site);
 		table_add(table, STYLE_PLAIN, buffer_slice(&text));
 	}
 }
 
-static void fill_without_text(const struct sites_report *report, struct table *table, size_t label_width)
+static void write_site(void *context, const struct document *document, size_t row, size_t width)
 {
-	static const struct column columns[] = {{"TOTAL"},
-	                                        {"MAX"},
-	                                        {"EXECS"},
-	                                        {"SLOWEST", COLUMN_CODE},
-	                                        {"FROM", COLUMN_CODE},
-	                                        {"NOTE", COLUMN_WORDS, true},
-	                                        {"SITE", COLUMN_CODE}};
-	*table = (struct table){columns, COUNT_OF(columns)};
-	AUTO_BUFFER struct buffer text = {0};
-	AUTO_BUFFER struct buffer label = {0};
-	for (size_t i = 0; i < row_count(report); i++) {
-		const struct site *site = report->sites->rows.items[i];
-		add_figures(table, site);
-		text.length = 0;
-		escape_terminal(&text, label_of(site->slowest, &label));
-		label.length = 0;
-		terminal_add_fitted(&label, buffer_slice(&text), label_width);
-		table_add(table, STYLE_PLAIN, buffer_slice(&label));
-		table_add(table, STYLE_PLAIN, slice_basename(site->launch.path));
-		table_add(table, STYLE_CAUTION, slice_from_string(note_on(site)));
-		text.length = 0;
-		add_site(&text, report, site);
-		table_add(table, STYLE_PLAIN, buffer_slice(&text));
-	}
-}
-
-static void write_site(void *context, const struct terminal *terminal, size_t row, size_t width)
-{
-	const struct sites_report *report = context;
+	const struct overview *report = context;
 	const struct site *site = report->sites->rows.items[row];
 	AUTO_BUFFER struct buffer text = {0};
 	add_fitted_site(&text, report, site, width);
 	enum style style = site->where.location.line ? STYLE_ACCENT : is_known(site) ? STYLE_PLAIN : STYLE_FAINT;
-	terminal_write(terminal, style, buffer_slice(&text));
+	document_write(document, style, buffer_slice(&text));
 }
 
 /* A long command is cut at its end. */
-static void write_source(void *context, const struct terminal *terminal, size_t row, size_t width)
+static void write_source(void *context, const struct document *document, size_t row, size_t width)
 {
-	const struct site *site = ((const struct sites_report *)context)->sites->rows.items[row];
+	const struct site *site = ((const struct overview *)context)->sites->rows.items[row];
 	AUTO_BUFFER struct buffer raw = {0};
 	AUTO_BUFFER struct buffer text = {0};
 	add_source(&raw, site);
-	escape_terminal(&text, buffer_slice(&raw));
-	if (terminal_text_width(buffer_slice(&text)) > width) {
-		size_t mark_width = terminal_text_width(slice_from_string(terminal_ellipsis()));
-		text.length = terminal_text_head(buffer_slice(&text), width - MIN(width, mark_width)).length;
-		buffer_add_string(&text, terminal_ellipsis());
-	}
-	terminal_write(terminal, site->text.length ? STYLE_PLAIN : STYLE_FAINT, buffer_slice(&text));
+	terminal_add_fitted(&text, buffer_slice(&raw), width, CUT_END);
+	document_write(document, site->text.length ? STYLE_PLAIN : STYLE_FAINT, buffer_slice(&text));
 }
 
-static void write_text(const struct sites_report *report, const struct terminal *terminal)
+static void write_table(const struct overview *report, const struct document *document)
 {
-	CLEANUP(table_deinit) struct table table;
-	bool has_text = shows_text(report);
-	if (has_text)
-		fill_with_text(report, &table, (MAX(terminal->width, MIN_TABLE_WIDTH) - FIGURES_WIDTH) / 2);
-	else
-		fill_without_text(report, &table, MAX_LABEL_WIDTH);
+	/* A script may hold a secret in a form that no rule knows, and Markdown is made to be shared. */
+	bool has_text = shows_text(report) && (document->format == FORMAT_TEXT || !redact_is_enabled());
+	/* The text of the lines, where it is shown, replaces the SLOWEST and FROM columns. */
+	const struct column columns[] = {{"TOTAL"},
+	                                 {"MAX"},
+	                                 {"EXECS"},
+	                                 {"SLOWEST", COLUMN_CODE, has_text},
+	                                 {"FROM", COLUMN_CODE, has_text},
+	                                 {"NOTE", COLUMN_WORDS, true},
+	                                 {"SITE", COLUMN_CODE},
+	                                 {"SOURCE", COLUMN_CODE}};
+	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns) - !has_text};
+	for (size_t i = 0; i < row_count(report); i++)
+		add_row(&table, report, report->sites->rows.items[i], has_text, document);
 	totals_report_write_table(&table,
 	                          &(struct table_hooks){has_text ? write_source : write_site, NULL, (void *)report},
-	                          row_count(report), report->sites->rows.count, terminal);
-	totals_report_write_footer(report->summary, report->selected_count, terminal);
+	                          report->sites->rows.count - row_count(report), document);
 }
 
-static void write_markdown(const struct sites_report *report, FILE *out)
+/* This leaves out the root command, which has no site and whose time is in the footer. */
+void sites_report_write(const struct overview *report, const struct document *document)
 {
-	CLEANUP(table_deinit) struct table table;
-	/* A script may hold a secret in a form that no rule knows, and Markdown is made to be shared. */
-	if (shows_text(report) && !redact_is_enabled())
-		fill_with_text(report, &table, SIZE_MAX);
-	else
-		fill_without_text(report, &table, SIZE_MAX);
-	totals_report_write_markdown_table(&table, report->sites->rows.count - row_count(report), out);
-	totals_report_write_markdown_footer(report->summary, report->selected_count, report->warnings, out);
-}
-
-/* Text leaves out the root command, which has no site and whose time is in the footer. The caller frees
- * `shown->rows`.
- */
-static struct sites_report without_root(struct sites_report report, struct sites *shown)
-{
-	const struct sites *all = report.sites;
-	*shown = (struct sites){.home = all->home, .has_native_stacks = all->has_native_stacks};
+	const struct sites *all = report->sites;
+	struct sites shown = {.home = all->home, .has_native_stacks = all->has_native_stacks};
 	VECTOR_EACH(row, &all->rows)
 		if (!is_root(*row) || all->rows.count == 1)
-			VECTOR_PUSH(&shown->rows, *row);
-	report.sites = shown;
-	return report;
-}
-
-void sites_report_write_text(const struct sites_report *report, const struct terminal *terminal)
-{
-	struct sites shown;
-	struct sites_report lines = without_root(*report, &shown);
-	write_text(&lines, terminal);
-	VECTOR_FREE(&shown.rows);
-}
-
-void sites_report_write_markdown(const struct sites_report *report, FILE *out)
-{
-	struct sites shown;
-	struct sites_report lines = without_root(*report, &shown);
-	write_markdown(&lines, out);
+			VECTOR_PUSH(&shown.rows, *row);
+	write_table(&(struct overview){.sites = &shown, .limit = report->limit}, document);
 	VECTOR_FREE(&shown.rows);
 }
 
@@ -261,10 +199,9 @@ static json_t *site_json(const struct exec_site *where)
 	return object;
 }
 
-void sites_report_write_json(const struct sites_report *report, FILE *out)
+void sites_report_write_json(const struct overview *report, const struct document *document)
 {
-	struct json_stream stream =
-	    json_stream_begin(out, exec_json_head(report->summary, report->warnings), "rows");
+	struct json_stream stream = exec_json_begin(document->file, report->summary, report->warnings, "rows");
 	AUTO_BUFFER struct buffer label = {0};
 	for (size_t i = 0; i < row_count(report); i++) {
 		const struct site *site = report->sites->rows.items[i];
@@ -283,7 +220,7 @@ void sites_report_write_json(const struct sites_report *report, FILE *out)
 	json_stream_end(&stream);
 }
 
-void sites_report_write_csv(const struct sites_report *report, FILE *out)
+void sites_report_write_csv(const struct overview *report, const struct document *document)
 {
 	static const struct column columns[] = {{"site", COLUMN_CODE},
 	                                        {"function", COLUMN_CODE},
@@ -318,5 +255,5 @@ void sites_report_write_csv(const struct sites_report *report, FILE *out)
 		table_add(&table, STYLE_PLAIN, label_of(site->slowest, &text));
 		table_add(&table, STYLE_PLAIN, buffer_slice(&site->text));
 	}
-	table_write_csv(&table, out);
+	table_write(&table, document, NULL);
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "format/escape.h"
 #include "report/command_line.h"
 #include "report/exec_json.h"
 #include "report/launch_json.h"
@@ -21,13 +20,13 @@ static const struct branches unicode = {"\u2502  ",      "\u251c\u2500 ", "\u251
 
 struct writer {
 	const struct tree_report *report;
-	const struct terminal *terminal;
+	const struct document *document;
 	const struct branches *branches;
 	int id_width;
 	bool marks_path;
 	struct slice home;                   /* of the scripts */
 	bool continues[TREE_MAX_INDENT + 1]; /* by depth: the latest line there has siblings to come */
-	struct buffer columns, indent, name, notes, site, scratch;
+	struct buffer columns, indent, name, notes, site;
 };
 
 static void compose_columns(struct writer *writer, const struct outline_line *line)
@@ -107,9 +106,9 @@ static void compose_name(struct writer *writer, const struct outline_line *line,
 	} else {
 		char times[16];
 		int length = snprintf(times, sizeof(times), " x%" PRIu32, line->count);
-		escape_terminal(&writer->scratch,
-		                (line->has_one_label ? forest_label : forest_program)(forest, node->label));
-		terminal_add_fitted(&writer->name, buffer_slice(&writer->scratch), width - (size_t)length);
+		terminal_add_fitted(&writer->name,
+		                    (line->has_one_label ? forest_label : forest_program)(forest, node->label),
+		                    width - (size_t)length, CUT_MIDDLE);
 		buffer_add_string(&writer->name, times);
 	}
 }
@@ -117,9 +116,9 @@ static void compose_name(struct writer *writer, const struct outline_line *line,
 static void write_line(void *context, const struct outline_line *line)
 {
 	struct writer *writer = context;
-	const struct terminal *terminal = writer->terminal;
+	const struct document *document = writer->document;
 	writer->columns.length = writer->indent.length = writer->name.length = 0;
-	writer->notes.length = writer->site.length = writer->scratch.length = 0;
+	writer->notes.length = writer->site.length = 0;
 	compose_columns(writer, line);
 	compose_indent(writer, line);
 	enum style notes_style = compose_notes(writer, line);
@@ -127,39 +126,39 @@ static void write_line(void *context, const struct outline_line *line)
 	struct slice mark = !writer->marks_path ? SLICE(" ") : marked ? SLICE("* ") : SLICE("  ");
 	size_t used = writer->columns.length + mark.length + terminal_text_width(buffer_slice(&writer->indent)) +
 	              writer->notes.length;
-	size_t room = MAX(terminal->width, used + MIN_COMMAND_WIDTH) - used;
+	size_t room = MAX(document->width, used + MIN_COMMAND_WIDTH) - used;
 	compose_site(writer, line, room);
 	compose_name(writer, line, room - terminal_text_width(buffer_slice(&writer->site)));
 
-	terminal_write(terminal, STYLE_PLAIN, buffer_slice(&writer->columns));
-	terminal_write(terminal, marked ? STYLE_ACCENT : STYLE_PLAIN, mark);
-	terminal_write(terminal, STYLE_FAINT, buffer_slice(&writer->indent));
-	terminal_write(terminal,
+	document_write(document, STYLE_PLAIN, buffer_slice(&writer->columns));
+	document_write(document, marked ? STYLE_ACCENT : STYLE_PLAIN, mark);
+	document_write(document, STYLE_FAINT, buffer_slice(&writer->indent));
+	document_write(document,
 	               !line->is_selected || line->is_remainder ? STYLE_FAINT
 	               : marked                                 ? STYLE_STRONG
 	                                                        : STYLE_PLAIN,
 	               buffer_slice(&writer->name));
-	terminal_write(terminal, notes_style, buffer_slice(&writer->notes));
-	terminal_write(terminal, STYLE_FAINT, buffer_slice(&writer->site));
-	fputc('\n', terminal->file);
+	document_write(document, notes_style, buffer_slice(&writer->notes));
+	document_write(document, STYLE_FAINT, buffer_slice(&writer->site));
+	fputc('\n', document->file);
 }
 
 static void write_titles(const struct writer *writer)
 {
-	const struct terminal *terminal = writer->terminal;
-	terminal_printf(terminal, STYLE_FAINT, "%*s ", writer->id_width, "ID");
+	const struct document *document = writer->document;
+	document_printf(document, STYLE_FAINT, "%*s ", writer->id_width, "ID");
 	if (writer->report->summary->log.timed)
-		terminal_printf(terminal, STYLE_FAINT, "%*s %*s %*s ", TIME_WIDTH, "START", TIME_WIDTH, "TIME",
+		document_printf(document, STYLE_FAINT, "%*s %*s %*s ", TIME_WIDTH, "START", TIME_WIDTH, "TIME",
 		                TIME_WIDTH, "SELF");
-	terminal_printf(terminal, STYLE_FAINT, "%s\n",
+	document_printf(document, STYLE_FAINT, "%s\n",
 	                writer->marks_path ? "  COMMAND (* on the critical path)" : " COMMAND");
 }
 
 void tree_report_write_text(const struct tree_report *report, const struct outline_options *options,
-                            const struct critical_path *path, const struct terminal *terminal)
+                            const struct critical_path *path, const struct document *document)
 {
 	int id_width = snprintf(NULL, 0, "%zu", report->forest->id_limit);
-	struct writer writer = {report, terminal, terminal_is_utf8() ? &unicode : &ascii, MAX(id_width, 2),
+	struct writer writer = {report, document, terminal_is_utf8() ? &unicode : &ascii, MAX(id_width, 2),
 	                        path->segments.count > 0};
 	writer.home = forest_home(report->forest);
 	write_titles(&writer);
@@ -169,12 +168,11 @@ void tree_report_write_text(const struct tree_report *report, const struct outli
 	buffer_deinit(&writer.name);
 	buffer_deinit(&writer.notes);
 	buffer_deinit(&writer.site);
-	buffer_deinit(&writer.scratch);
 }
 
 void tree_report_write_json(const struct tree_report *report, const struct strings *warnings, FILE *out)
 {
-	struct json_stream stream = exec_json_begin(out, report->summary, warnings);
+	struct json_stream stream = exec_json_begin(out, report->summary, warnings, "execs");
 	CLEANUP(launch_json_deinit) struct launch_json chains = {report->launches};
 	for (size_t i = 0; i < report->forest->execs.count && !ferror(out); i++) {
 		if (!report->selected[i])

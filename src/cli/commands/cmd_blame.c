@@ -3,19 +3,12 @@
 #include "../reading.h"
 #include "../stack_options.h"
 #include "analysis/log_warnings.h"
-#include "base/output.h"
 #include "report/blame_report.h"
-
-enum blame_format {
-	BLAME_AS_TEXT,
-	BLAME_AS_JSON,
-	BLAME_AS_MARKDOWN,
-};
 
 struct blame_settings {
 	size_t limit, id;
-	int key;    /* enum grouping_key */
-	int format; /* enum blame_format */
+	int key; /* enum grouping_key */
+	enum format format;
 	struct filter_options filter;
 	struct stack_options stacks;
 	struct general_options general;
@@ -29,7 +22,7 @@ static const struct option_spec specs[] = {
      "take the exec with this id as the root"},
     {"limit", 'n', OPTION_LIMIT, offsetof(struct blame_settings, limit), "N|all",
      "how many rows to show before one that sums the rest (default: 10)"},
-    {"format", 0, OPTION_CHOICE, offsetof(struct blame_settings, format), "text|json|markdown",
+    {"format", 0, OPTION_FORMAT, offsetof(struct blame_settings, format), "text|json|markdown",
      "how to write the result (default: text)"},
     {0},
 };
@@ -44,16 +37,12 @@ static const struct option_group groups[] = {
 
 static struct error *write_report(const struct blame_settings *settings, const struct blame_report *report)
 {
-	struct output output;
-	TRY(output_open(&output, NULL));
-	struct terminal terminal = terminal_for(output.file, settings->general.color);
-	if (settings->format == BLAME_AS_JSON)
-		blame_report_write_json(report, output.file);
-	else if (settings->format == BLAME_AS_MARKDOWN)
-		blame_report_write_markdown(report, output.file);
+	struct document document = document_for(stdout, settings->format, settings->general.color);
+	if (settings->format == FORMAT_JSON)
+		blame_report_write_json(report, stdout);
 	else
-		blame_report_write_text(report, &terminal);
-	return output_commit(&output);
+		blame_report_write(report, &document);
+	return shared_flush_stdout();
 }
 
 static struct error *check_usable(const struct forest *forest, const struct summary *summary)
@@ -106,7 +95,7 @@ static struct error *analyse(const struct blame_settings *settings, struct fores
 	critical_path_init(&path, forest);
 	struct findings findings = findings_collect(forest, &path, &reading->summary);
 	CLEANUP(main_groups_deinit) struct main_groups phases = {0}, compiles = {0};
-	if (settings->key == GROUP_BY_LABEL && settings->format != BLAME_AS_JSON) {
+	if (settings->key == GROUP_BY_LABEL && settings->format != FORMAT_JSON) {
 		main_groups_of_phases(&phases, forest, &path);
 		main_groups_of_compiles(&compiles, forest, &path);
 	}
@@ -116,7 +105,7 @@ static struct error *analyse(const struct blame_settings *settings, struct fores
 	CLEANUP(blame_deinit) struct blame blame;
 	blame_init_grouped(&blame, &grouping, &path, filter);
 	TRY(filter_check(filter));
-	if (settings->format != BLAME_AS_JSON || settings->limit != SIZE_MAX)
+	if (settings->format != FORMAT_JSON || settings->limit != SIZE_MAX)
 		blame_condense(&blame, settings->limit);
 	blame_find_parts(&blame);
 	blame_find_causes(&blame);

@@ -106,9 +106,8 @@ static struct error *run(const void *untyped_settings, const struct arguments *o
 	struct gate_input input = {&settings->gate, &budget, .is_compared = settings->baselines.count};
 	struct error *error = judge(settings, operands, &input, &verdict);
 	if (!error) {
-		error = verdict_options_write(
-		    &settings->verdict,
-		    (struct verdict_view){&verdict, &input.warnings, .color = settings->gate.general.color});
+		error = verdict_options_write(&settings->verdict, (struct verdict_view){&verdict, &input.warnings},
+		                              settings->gate.general.color);
 		*status = verdict_fails(&verdict) ? STATUS_GATE_FAILED : STATUS_DONE;
 	}
 	shared_print_warnings(&input.warnings);

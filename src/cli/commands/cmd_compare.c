@@ -133,10 +133,10 @@ static struct error *write_verdict(const struct compare_context *context, const 
 	CLEANUP(compare_report_deinit) struct compare_report report;
 	compare_report_init(&report, &(struct compare_view){&rounds->paired, &rounds->verdict, settings->in_turns,
 	                                                    settings->verdict.limit});
-	return verdict_options_write(&settings->verdict,
-	                             (struct verdict_view){&rounds->verdict, &context->input.warnings,
-	                                                   .color = settings->gate.general.color,
-	                                                   .extra = &report.extra});
+	return verdict_options_write(
+	    &settings->verdict,
+	    (struct verdict_view){&rounds->verdict, &context->input.warnings, .extra = &report.extra},
+	    settings->gate.general.color);
 }
 
 static struct error *check_output(const char *path, const struct compare_settings *settings,
@@ -163,7 +163,7 @@ static struct error *check_usage(const struct compare_settings *settings, const 
 	CLEANUP(filter_deinit) struct filter filter = {0};
 	TRY(shared_make_filter(&settings->gate.filter, &filter));
 	TRY(check_output(settings->verdict.output, settings, operands));
-	for (enum verdict_format format = 0; format < VERDICT_FORMATS; format++)
+	for (enum format format = 0; format < FORMAT_COUNT; format++)
 		TRY(check_output(settings->verdict.copies[format], settings, operands));
 	return verdict_options_check_outputs(&settings->verdict, &(struct arguments){0});
 }

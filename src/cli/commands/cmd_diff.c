@@ -13,18 +13,9 @@
 #include "gate/baseline.h"
 #include "report/diff_report.h"
 
-enum diff_format {
-	DIFF_BY_NAME = -1,
-	DIFF_AS_TEXT,
-	DIFF_AS_JSON,
-	DIFF_AS_MARKDOWN,
-	DIFF_AS_CSV,
-	DIFF_AS_HTML,
-};
-
 struct diff_settings {
 	size_t limit;
-	int format; /* enum diff_format */
+	enum format format;
 	const char *output;
 	struct filter_options filter;
 	struct general_options general;
@@ -35,7 +26,7 @@ struct diff_settings {
 static const struct option_spec specs[] = {
     {"limit", 'n', OPTION_LIMIT, FIELD(limit), "N|all",
      "how many rows to show before one that sums the rest (default: 10)"},
-    {"format", 0, OPTION_CHOICE, FIELD(format), "text|json|markdown|csv|html",
+    {"format", 0, OPTION_FORMAT, FIELD(format), "text|json|markdown|csv|html",
      "how to write the result (default: by the ending of FILE, or else text)"},
     {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", "write to this file (default: standard output)"},
     {0},
@@ -47,6 +38,9 @@ static const struct option_group groups[] = {
     {"General", general_option_specs, FIELD(general)},
     {0},
 };
+
+static const char *const endings[FORMAT_COUNT] = {
+    [FORMAT_JSON] = ".json", [FORMAT_MARKDOWN] = ".md", [FORMAT_CSV] = ".csv", [FORMAT_HTML] = ".html"};
 
 struct diff_side {
 	const struct run *source;
@@ -62,15 +56,6 @@ static void side_deinit(struct diff_side *side)
 	forest_deinit(&side->forest);
 	reading_deinit(&side->reading);
 	filter_deinit(&side->filter);
-}
-
-static enum diff_format choose_format(const struct diff_settings *settings)
-{
-	static const char *const endings[] = {".txt", ".json", ".md", ".csv", ".html"};
-	for (size_t i = 0; settings->format == DIFF_BY_NAME && settings->output && i < COUNT_OF(endings); i++)
-		if (slice_ends_with(slice_from_string(settings->output), endings[i]))
-			return (enum diff_format)i;
-	return settings->format == DIFF_BY_NAME ? DIFF_AS_TEXT : settings->format;
 }
 
 static struct error *read_side(const struct diff_settings *settings, struct diff_side *side)
@@ -137,26 +122,27 @@ static void collect_warnings(const struct diff_side *old, const struct diff_side
 }
 
 static struct error *write_diff(const struct diff_settings *settings, const struct diff_side *old,
-                                const struct diff_side *new, struct output *output)
+                                const struct diff_side *new, enum format format, struct output *output)
 {
-	static void (*const writers[])(const struct diff_view *, FILE *) = {
-	    diff_report_write_text, diff_report_write_json, diff_report_write_markdown, diff_report_write_csv};
-	enum diff_format format = choose_format(settings);
 	CLEANUP(diff_deinit) struct diff diff;
 	diff_init(&diff, &old->run, &new->run);
 	CLEANUP(strings_deinit) struct strings warnings = {0};
 	collect_warnings(old, new, &diff, &warnings);
-	struct diff_view view = {&diff, &warnings, settings->general.color};
-	if (settings->limit != SIZE_MAX || (format != DIFF_AS_JSON && format != DIFF_AS_CSV))
+	struct document document = document_for(output->file, format, settings->general.color);
+	if (settings->limit != SIZE_MAX || (format != FORMAT_JSON && format != FORMAT_CSV))
 		diff_condense(&diff, settings->limit);
 	diff_find_lines(&diff);
-	if (format == DIFF_AS_HTML)
+	if (format == FORMAT_HTML)
 		export_html_diff(output->file,
 		                 &(struct export_diff){&diff, &old->reading.summary, &new->reading.summary,
 		                                       slice_from_string(old->source->name),
 		                                       slice_from_string(new->source->name), &warnings});
+	else if (format == FORMAT_JSON)
+		diff_report_write_json(&diff, &warnings, output->file);
+	else if (format == FORMAT_CSV)
+		diff_report_write_csv(&diff, &document);
 	else
-		writers[format](&view, output->file);
+		diff_report_write(&diff, &warnings, &document);
 	struct error *error = output_commit(output);
 	shared_print_warnings(&warnings);
 	return error;
@@ -180,9 +166,10 @@ static struct error *run_diff(const void *untyped, const struct arguments *opera
 {
 	(void)status;
 	const struct diff_settings *settings = untyped;
-	if (choose_format(settings) == DIFF_AS_HTML && !settings->output && isatty(STDOUT_FILENO))
-		return error_format("a page is not for a terminal; give -o FILE.html and open that in a browser");
-	if (choose_format(settings) != DIFF_AS_TEXT)
+	enum format format = settings->format;
+	TRY(shared_choose_format(settings->output, endings, &format));
+	format = format == FORMAT_BY_NAME ? FORMAT_TEXT : format;
+	if (format != FORMAT_TEXT)
 		text_locale_use_utf8();
 	TRY(files_check_output(settings->output, operands));
 	CLEANUP(runs_deinit) struct runs runs = {0};
@@ -194,7 +181,7 @@ static struct error *run_diff(const void *untyped, const struct arguments *opera
 	CLEANUP(side_deinit) struct diff_side old = {&runs.items[0]};
 	CLEANUP(side_deinit) struct diff_side new = {&runs.items[1]};
 	TRY(read_sides(settings, &old, &new));
-	return write_diff(settings, &old, &new, &output);
+	return write_diff(settings, &old, &new, format, &output);
 }
 
 const struct command diff_command = {
@@ -207,7 +194,7 @@ const struct command diff_command = {
         "new step, a longer wait. Then it sets the rows of `exectime blame` for the two runs side by side.\n"
         "The status is 0 whatever differs.\n",
     .options = groups,
-    .defaults = &(const struct diff_settings){.limit = 10, .format = DIFF_BY_NAME},
+    .defaults = &(const struct diff_settings){.limit = 10, .format = FORMAT_BY_NAME},
     .settings_size = sizeof(struct diff_settings),
     .run = run_diff,
 };

@@ -4,21 +4,15 @@
 #include "../command.h"
 #include "../reading.h"
 #include "../unfinished.h"
-#include "base/output.h"
 #include "report/explain_report.h"
 
 #define ANY_ID SIZE_MAX
 #define FULL_TRACE "`strace -f -ttt -T -o full.log COMMAND`"
 
-enum explain_format {
-	EXPLAIN_AS_TEXT,
-	EXPLAIN_AS_JSON,
-};
-
 struct explain_settings {
 	size_t limit, id;
 	bool all;
-	int format; /* enum explain_format */
+	enum format format;
 	struct filter_options filter;
 	struct general_options general;
 };
@@ -30,7 +24,7 @@ static const struct option_spec specs[] = {
      "sum the system calls of the whole run"},
     {"limit", 'n', OPTION_LIMIT, offsetof(struct explain_settings, limit), "N|all",
      "how many rows to show in each list (default: 10)"},
-    {"format", 0, OPTION_CHOICE, offsetof(struct explain_settings, format), "text|json",
+    {"format", 0, OPTION_FORMAT, offsetof(struct explain_settings, format), "text|json",
      "how to write the result (default: text)"},
     {0},
 };
@@ -118,14 +112,12 @@ static struct error *run_explain(const void *untyped, const struct arguments *op
 	TRY(check_explanation(settings, selects, explainer.saw_call_time, &explanation));
 	add_advice(selects, &explanation, &reading.warnings);
 
-	struct output output;
-	TRY(output_open(&output, NULL));
-	struct terminal terminal = terminal_for(output.file, settings->general.color);
-	if (settings->format == EXPLAIN_AS_JSON)
-		explain_report_write_json(&explanation, &reading.warnings, output.file);
+	struct document document = document_for(stdout, settings->format, settings->general.color);
+	if (settings->format == FORMAT_JSON)
+		explain_report_write_json(&explanation, &reading.warnings, stdout);
 	else
-		explain_report_write_text(&explanation, &terminal);
-	TRY(output_commit(&output));
+		explain_report_write_text(&explanation, &document);
+	TRY(shared_flush_stdout());
 	shared_print_warnings(&reading.warnings);
 	return NULL;
 }

@@ -10,15 +10,8 @@
 #include "base/text_locale.h"
 #include "export/export.h"
 
-enum export_format {
-	EXPORT_BY_NAME = -1,
-	EXPORT_PERFETTO,
-	EXPORT_HTML,
-	EXPORT_FOLDED,
-};
-
 struct export_settings {
-	int format; /* enum export_format */
+	enum format format;
 	const char *output;
 	size_t limit;
 	struct filter_options filter;
@@ -27,7 +20,7 @@ struct export_settings {
 };
 
 static const struct option_spec specs[] = {
-    {"format", 0, OPTION_CHOICE, offsetof(struct export_settings, format), "perfetto|html|folded",
+    {"format", 0, OPTION_FORMAT, offsetof(struct export_settings, format), "perfetto|html|folded",
      "what to write (default: by the ending of FILE, which is .json, .html or .folded)"},
     {"output", 'o', OPTION_TEXT, offsetof(struct export_settings, output), "FILE",
      "write to this file (default: standard output)"},
@@ -44,8 +37,11 @@ static const struct option_group groups[] = {
     {0},
 };
 
+static const char *const endings[FORMAT_COUNT] = {
+    [FORMAT_PERFETTO] = ".json", [FORMAT_HTML] = ".html", [FORMAT_FOLDED] = ".folded"};
+
 struct export_job {
-	enum export_format format;
+	enum format format;
 	struct output output;
 	struct filter filter;
 	struct reading reading;
@@ -58,21 +54,6 @@ static void job_deinit(struct export_job *job)
 	reading_deinit(&job->reading);
 	filter_deinit(&job->filter);
 	output_deinit(&job->output);
-}
-
-static struct error *choose_format(const struct export_settings *settings, enum export_format *format)
-{
-	static const char *const endings[] = {
-	    [EXPORT_PERFETTO] = ".json", [EXPORT_HTML] = ".html", [EXPORT_FOLDED] = ".folded"};
-	*format = settings->format;
-	for (size_t i = 0; *format == EXPORT_BY_NAME && settings->output && i < COUNT_OF(endings); i++)
-		if (slice_ends_with(slice_from_string(settings->output), endings[i]))
-			*format = (enum export_format)i;
-	if (*format == EXPORT_BY_NAME)
-		return error_format("no format is chosen; give --format perfetto, html or folded");
-	if (*format == EXPORT_HTML && !settings->output && isatty(STDOUT_FILENO))
-		return error_format("a page is not for a terminal; give -o FILE.html and open that in a browser");
-	return NULL;
 }
 
 static struct error *write_folded(struct export_job *job, const struct stack_options *stacks)
@@ -97,7 +78,7 @@ static struct error *write_timeline(struct export_job *job, const struct stack_o
 	TRY(filter_check(&job->filter));
 	if (!timeline.lanes.count && job->forest.execs.count)
 		strings_addf(&reading->warnings, "no exec passes --match, --exclude and --min");
-	bool is_page = job->format == EXPORT_HTML;
+	bool is_page = job->format == FORMAT_HTML;
 	timeline_add_stacks(&timeline, stack_options_launches(stacks, &reading->summary.log), is_page,
 	                    &reading->warnings);
 	if (is_page)
@@ -113,8 +94,10 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	(void)status;
 	const struct export_settings *settings = untyped;
 	CLEANUP(job_deinit)
-	struct export_job job = {.forest.threads = shared_thread_count(&settings->general)};
-	TRY(choose_format(settings, &job.format));
+	struct export_job job = {settings->format, .forest.threads = shared_thread_count(&settings->general)};
+	TRY(shared_choose_format(settings->output, endings, &job.format));
+	if (job.format == FORMAT_BY_NAME)
+		return error_format("no format is chosen; give --format perfetto, html or folded");
 	text_locale_use_utf8();
 	TRY(shared_make_filter(&settings->filter, &job.filter));
 	TRY(stack_options_check(&settings->stacks));
@@ -125,7 +108,7 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	TRY(reading_read_one(operands, &request, &job.reading));
 	forest_finish(&job.forest);
 	timeline_keep_slowest(&job.forest, &job.filter, settings->limit);
-	TRY(job.format == EXPORT_FOLDED ? write_folded(&job, &settings->stacks)
+	TRY(job.format == FORMAT_FOLDED ? write_folded(&job, &settings->stacks)
 	                                : write_timeline(&job, &settings->stacks));
 	TRY(output_commit(&job.output));
 	shared_print_warnings(&job.reading.warnings);
@@ -140,7 +123,7 @@ const struct command export_command = {
                    "Chrome trace JSON for ui.perfetto.dev, and folded is the input of flame graph tools.\n"
                    "Selected execs are shown with their ancestors.\n",
     .options = groups,
-    .defaults = &(const struct export_settings){.format = EXPORT_BY_NAME, .limit = SIZE_MAX},
+    .defaults = &(const struct export_settings){.format = FORMAT_BY_NAME, .limit = SIZE_MAX},
     .settings_size = sizeof(struct export_settings),
     .run = run_export,
 };

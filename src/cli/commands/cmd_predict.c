@@ -2,22 +2,15 @@
 #include "../command.h"
 #include "../reading.h"
 #include "base/cursor.h"
-#include "base/output.h"
 #include "report/predict_report.h"
 
 #define MAX_COUNT 1000000
 #define NOT_GIVEN (SIZE_MAX - 1)
 
-enum predict_format {
-	PREDICT_AS_TEXT,
-	PREDICT_AS_JSON,
-	PREDICT_AS_MARKDOWN,
-};
-
 struct predict_settings {
 	size_t jobs, cores, limit;
 	struct arguments faster;
-	int format; /* enum predict_format */
+	enum format format;
 	struct general_options general;
 };
 
@@ -30,7 +23,7 @@ static const struct option_spec specs[] = {
      "the execs that match, and all that they start, take this much less time; 100% removes them"},
     {"limit", 'n', OPTION_LIMIT, offsetof(struct predict_settings, limit), "N|all",
      "how many steps of the chain, and how many savings, to show (default: 10)"},
-    {"format", 0, OPTION_CHOICE, offsetof(struct predict_settings, format), "text|json|markdown",
+    {"format", 0, OPTION_FORMAT, offsetof(struct predict_settings, format), "text|json|markdown",
      "how to write the result (default: text)"},
     {0},
 };
@@ -71,7 +64,7 @@ static struct error *make_question(const struct predict_settings *settings, stru
 	question->millicores = settings->cores == NOT_GIVEN ? 0 : (int64_t)settings->cores * 1000;
 	VECTOR_EACH(text, &settings->faster)
 		TRY(add_speedup(question, *text));
-	question->wants_overview = settings->format == PREDICT_AS_JSON || !question_is_asked(question);
+	question->wants_overview = settings->format == FORMAT_JSON || !question_is_asked(question);
 	question->saving_count = question->wants_overview ? settings->limit : 0;
 	return NULL;
 }
@@ -85,16 +78,12 @@ static void question_deinit(struct question *question)
 
 static struct error *write_report(const struct predict_settings *settings, const struct predict_report *report)
 {
-	struct output output;
-	TRY(output_open(&output, NULL));
-	struct terminal terminal = terminal_for(output.file, settings->general.color);
-	if (settings->format == PREDICT_AS_JSON)
-		predict_report_write_json(report, output.file);
-	else if (settings->format == PREDICT_AS_MARKDOWN)
-		predict_report_write_markdown(report, output.file);
+	struct document document = document_for(stdout, settings->format, settings->general.color);
+	if (settings->format == FORMAT_JSON)
+		predict_report_write_json(report, stdout);
 	else
-		predict_report_write_text(report, &terminal);
-	return output_commit(&output);
+		predict_report_write(report, &document);
+	return shared_flush_stdout();
 }
 
 static struct error *run_predict(const void *untyped, const struct arguments *operands, int *status)

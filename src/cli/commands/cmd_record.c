@@ -121,8 +121,8 @@ static void print_running(const char *log_path)
 {
 	struct unfinished_run run;
 	unfinished_read(&run, &(struct arguments){&log_path, 1}, &(struct general_options){0}, NULL);
-	struct terminal terminal = terminal_for(stderr, COLOR_AUTO);
-	running_report_write_text(&run.running, &run.forest, &terminal);
+	struct document document = document_for(stderr, FORMAT_TEXT, COLOR_AUTO);
+	running_report_write(&run.running, &run.forest, &document);
 	unfinished_deinit(&run);
 }
 

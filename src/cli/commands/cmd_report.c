@@ -5,38 +5,22 @@
 #include "../reading.h"
 #include "../stack_options.h"
 #include "../unfinished.h"
-#include "base/output.h"
 #include "report/overview.h"
 #include "report/running_report.h"
-#include "report/sites_report.h"
-#include "report/totals_report.h"
 
 #define DEFAULT_LIMIT 10
 /* The value of -n when it is not given. A table of totals is then shown in full. */
 #define LIMIT_NOT_GIVEN (SIZE_MAX - 1)
 
-enum report_format {
-	FORMAT_TEXT,
-	FORMAT_JSON,
-	FORMAT_CSV,
-	FORMAT_MARKDOWN,
-	FORMAT_SNAPD
-};
-enum report_rows {
-	BY_EXEC,
-	BY_PROGRAM,
-	BY_LABEL,
-	BY_SITE
-};
 enum {
 	SORT_NOT_GIVEN = -1
 };
 
 struct report_settings {
 	size_t limit;
-	int format; /* enum report_format */
-	int sort;   /* enum slowest_order */
-	int by;     /* enum report_rows */
+	enum format format;
+	int sort; /* enum slowest_order */
+	int by;   /* enum overview_rows */
 	struct filter_options filter;
 	struct stack_options stacks;
 	struct general_options general;
@@ -52,7 +36,7 @@ static const struct option_spec report_specs[] = {
      "order by elapsed time, or by the part of it in which no child ran (default: wall; with --by, self)"},
     {"by", 0, OPTION_CHOICE, offsetof(struct report_settings, by), "exec|program|label|site",
      "what a row stands for; a site is the line that started the execs (default: one exec)"},
-    {"format", 0, OPTION_CHOICE, offsetof(struct report_settings, format), "text|json|csv|markdown|snapd",
+    {"format", 0, OPTION_FORMAT, offsetof(struct report_settings, format), "text|json|csv|markdown|snapd",
      "the form of the output; snapd is that of `snap run --trace-exec` (default: text)"},
     {0},
 };
@@ -148,67 +132,14 @@ static void resolve_stacks(const struct report_settings *settings, struct report
 	resolved_launches_resolve(collector->launches, &collector->reading.warnings);
 }
 
-static void write_execs(const struct report_settings *settings, const struct report_collector *collector,
-                        const struct terminal *terminal)
-{
-	struct overview overview = {&collector->reading.summary, &collector->reading.warnings, &collector->rows,
-	                            &collector->totals,          collector->selected_count,    collector->launches,
-	                            settings->stacks.detail};
-	static void (*const writers[])(const struct overview *, FILE *) = {
-	    [FORMAT_JSON] = overview_write_json,
-	    [FORMAT_CSV] = overview_write_csv,
-	    [FORMAT_MARKDOWN] = overview_write_markdown,
-	    [FORMAT_SNAPD] = overview_write_snapd,
-	};
-	if (settings->format == FORMAT_TEXT)
-		overview_write_text(&overview, terminal);
-	else
-		writers[settings->format](&overview, terminal->file);
-}
-
-static void write_totals(const struct report_settings *settings, const struct report_collector *collector,
-                         const struct terminal *terminal)
-{
-	struct totals_report report = {&collector->reading.summary, &collector->reading.warnings,
-	                               &collector->totals, settings->limit, collector->selected_count};
-	static void (*const writers[])(const struct totals_report *, FILE *) = {
-	    [FORMAT_JSON] = totals_report_write_json,
-	    [FORMAT_CSV] = totals_report_write_csv,
-	    [FORMAT_MARKDOWN] = totals_report_write_markdown,
-	};
-	if (settings->format == FORMAT_TEXT)
-		totals_report_write_text(&report, terminal);
-	else
-		writers[settings->format](&report, terminal->file);
-}
-
-static void write_sites(const struct report_settings *settings, const struct report_collector *collector,
-                        const struct terminal *terminal)
-{
-	struct sites_report report = {&collector->reading.summary, &collector->reading.warnings, &collector->sites,
-	                              settings->limit, collector->selected_count};
-	static void (*const writers[])(const struct sites_report *, FILE *) = {
-	    [FORMAT_JSON] = sites_report_write_json,
-	    [FORMAT_CSV] = sites_report_write_csv,
-	    [FORMAT_MARKDOWN] = sites_report_write_markdown,
-	};
-	if (settings->format == FORMAT_TEXT)
-		sites_report_write_text(&report, terminal);
-	else
-		writers[settings->format](&report, terminal->file);
-}
-
 static void write_running(const struct report_settings *settings, const struct arguments *operands,
-                          const struct summary *summary, const struct terminal *terminal)
+                          const struct summary *summary, const struct document *document)
 {
 	if (settings->by != BY_EXEC || (settings->format != FORMAT_TEXT && settings->format != FORMAT_MARKDOWN))
 		return;
 	CLEANUP(unfinished_deinit) struct unfinished_run run;
 	unfinished_read(&run, operands, &settings->general, summary);
-	if (settings->format == FORMAT_TEXT)
-		running_report_write_text(&run.running, &run.forest, terminal);
-	else
-		running_report_write_markdown(&run.running, &run.forest, terminal->file);
+	running_report_write(&run.running, &run.forest, document);
 }
 
 static struct error *report(const struct report_settings *settings, const struct arguments *operands, FILE *out)
@@ -228,12 +159,13 @@ static struct error *report(const struct report_settings *settings, const struct
 		resolve_stacks(settings, &collector);
 
 	shared_print_warnings(&collector.reading.warnings);
-	struct terminal terminal = terminal_for(out, settings->general.color);
-	write_running(settings, operands, &collector.reading.summary, &terminal);
-	if (settings->by == BY_SITE)
-		write_sites(settings, &collector, &terminal);
-	else
-		(settings->by == BY_EXEC ? write_execs : write_totals)(settings, &collector, &terminal);
+	struct document document = document_for(out, settings->format, settings->general.color);
+	write_running(settings, operands, &collector.reading.summary, &document);
+	struct overview overview = {settings->by,           &collector.reading.summary, &collector.reading.warnings,
+	                            &collector.rows,        &collector.totals,          &collector.sites,
+	                            settings->limit,        collector.selected_count,   collector.launches,
+	                            settings->stacks.detail};
+	overview_write(&overview, &document);
 	return NULL;
 }
 
@@ -247,10 +179,8 @@ struct error *report_print_default(const char *log_path, FILE *out, enum color_c
 static struct error *run(const void *settings, const struct arguments *operands, int *status)
 {
 	(void)status;
-	CLEANUP(output_deinit) struct output output;
-	TRY(output_open(&output, NULL));
-	TRY(report(settings, operands, output.file));
-	return output_commit(&output);
+	TRY(report(settings, operands, stdout));
+	return shared_flush_stdout();
 }
 
 const struct command report_command = {

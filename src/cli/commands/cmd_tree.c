@@ -2,17 +2,11 @@
 #include "../command.h"
 #include "../reading.h"
 #include "../stack_options.h"
-#include "base/output.h"
 #include "report/tree_report.h"
-
-enum tree_format {
-	TREE_AS_TEXT,
-	TREE_AS_JSON,
-};
 
 struct tree_settings {
 	size_t limit, depth, id;
-	int format; /* enum tree_format */
+	enum format format;
 	bool no_fold;
 	struct filter_options filter;
 	struct stack_options stacks;
@@ -28,7 +22,7 @@ static const struct option_spec specs[] = {
      "how many levels to show below the roots (default: all)"},
     {"no-fold", 0, OPTION_FLAG, offsetof(struct tree_settings, no_fold), NULL,
      "give similar siblings, and the execs of a shim, a line each; add -n all to see every exec"},
-    {"format", 0, OPTION_CHOICE, offsetof(struct tree_settings, format), "text|json",
+    {"format", 0, OPTION_FORMAT, offsetof(struct tree_settings, format), "text|json",
      "how to write the result (default: text)"},
     {0},
 };
@@ -41,18 +35,18 @@ static const struct option_group groups[] = {
     {0},
 };
 
-static void write_text(const struct tree_settings *settings, const struct tree_report *report, FILE *out)
+static void write_text(const struct tree_settings *settings, const struct tree_report *report)
 {
 	CLEANUP(critical_path_deinit) struct critical_path path = {0};
 	if (critical_path_is_possible(report->forest, report->summary))
 		critical_path_init(&path, report->forest);
-	struct terminal terminal = terminal_for(out, settings->general.color);
+	struct document document = document_for(stdout, FORMAT_TEXT, settings->general.color);
 	tree_report_write_text(report, &(struct outline_options){settings->limit, !settings->no_fold}, &path,
-	                       &terminal);
+	                       &document);
 }
 
 static void write_json(const struct tree_settings *settings, struct tree_report report,
-                       struct strings *warnings, FILE *out)
+                       struct strings *warnings)
 {
 	struct resolved_launches *launches = stack_options_launches(&settings->stacks, &report.summary->log);
 	for (size_t i = 0; launches && i < report.forest->execs.count; i++)
@@ -61,7 +55,7 @@ static void write_json(const struct tree_settings *settings, struct tree_report 
 	if (launches)
 		resolved_launches_resolve(launches, warnings);
 	report.launches = launches;
-	tree_report_write_json(&report, warnings, out);
+	tree_report_write_json(&report, warnings, stdout);
 	resolved_launches_destroy(launches);
 }
 
@@ -84,13 +78,11 @@ static struct error *run_tree(const void *untyped, const struct arguments *opera
 	TRY(filter_check(&filter));
 
 	struct tree_report report = {&forest, selected, &reading.summary};
-	struct output output;
-	TRY(output_open(&output, NULL));
-	if (settings->format == TREE_AS_JSON)
-		write_json(settings, report, &reading.warnings, output.file);
+	if (settings->format == FORMAT_JSON)
+		write_json(settings, report, &reading.warnings);
 	else
-		write_text(settings, &report, output.file);
-	TRY(output_commit(&output));
+		write_text(settings, &report);
+	TRY(shared_flush_stdout());
 	shared_print_warnings(&reading.warnings);
 	return NULL;
 }

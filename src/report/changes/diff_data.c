@@ -83,12 +83,11 @@ static json_t *cause_json(const struct diff_cause *cause)
 	return object;
 }
 
-void diff_report_write_json(const struct diff_view *view, FILE *out)
+void diff_report_write_json(const struct diff *diff, const struct strings *warnings, FILE *out)
 {
-	const struct diff *diff = view->diff;
 	json_t *head = json_object();
 	json_set(head, "format_version", json_integer(JSON_FORMAT_VERSION));
-	json_set(head, "warnings", json_from_strings(view->warnings));
+	json_set(head, "warnings", json_from_strings(warnings));
 	json_set(head, "old_total_ns", json_integer(diff->old->total_ns));
 	json_set(head, "new_total_ns", json_integer(diff->new->total_ns));
 	json_set(head, "old_parallelism_percent", json_integer((json_int_t)(100 * diff->old->parallelism + 0.5)));
@@ -111,10 +110,10 @@ static void add_joined(struct table *table, const struct strings *words)
 	table_add(table, STYLE_PLAIN, buffer_slice(&text));
 }
 
-void diff_report_write_csv(const struct diff_view *view, FILE *out)
+void diff_report_write_csv(const struct diff *diff, const struct document *document)
 {
 	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns)};
-	VECTOR_EACH(row, &view->diff->rows) {
+	VECTOR_EACH(row, &diff->rows) {
 		table_add(&table, STYLE_PLAIN, row->label);
 		table_add(&table, STYLE_PLAIN, row->old_label);
 		table_add(&table, STYLE_PLAIN, slice_from_string(diff_change_name(row->change)));
@@ -129,5 +128,5 @@ void diff_report_write_csv(const struct diff_view *view, FILE *out)
 		else
 			table_add(&table, STYLE_PLAIN, SLICE(""));
 	}
-	table_write_csv(&table, out);
+	table_write(&table, document, NULL);
 }

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "format/escape.h"
 #include "format/table.h"
 #include "report/diff_words.h"
 #include "report/launch_chain.h"
@@ -79,16 +78,17 @@ static void add_name(struct buffer *out, const struct diff_row *row)
 		buffer_addf(out, "  [%s]", diff_words_mark(row));
 }
 
+static enum style style_of(int64_t change_ns)
+{
+	return change_ns > 0 ? STYLE_BAD : change_ns < 0 ? STYLE_GOOD : STYLE_PLAIN;
+}
+
 static void add_cells(struct table *table, const struct diff *diff, const struct diff_row *row, bool shows_both)
 {
 	int64_t change = diff_row_change_ns(row);
 	/* A step that got slower may still have left the critical path. */
-	bool is_notable = change && diff_row_trend(diff, row) == COMPARE(change, 0);
-	table_addf(table,
-	           !is_notable  ? STYLE_PLAIN
-	           : change > 0 ? STYLE_BAD
-	                        : STYLE_GOOD,
-	           "%s", diff_words_change(change).text);
+	bool is_notable = diff_row_trend(diff, row) == COMPARE(change, 0);
+	table_addf(table, is_notable ? style_of(change) : STYLE_PLAIN, "%s", diff_words_change(change).text);
 	table_addf(table, STYLE_PLAIN, "%s -> %s", duration_format(row->old.path_ns).text,
 	           duration_format(row->new.path_ns).text);
 	add_times(table, row, row->old.of[METRIC_SELF], row->new.of[METRIC_SELF], shows_both);
@@ -125,7 +125,7 @@ static void add_checkouts(struct buffer *out, const struct diff *diff)
 		            SLICE_ARGS(pair->new));
 }
 
-static void write_details(const struct diff *diff, const struct diff_row *row, const struct terminal *terminal,
+static void write_details(const struct diff *diff, const struct diff_row *row, const struct document *document,
                           int indent)
 {
 	AUTO_BUFFER struct buffer text = {0};
@@ -133,48 +133,77 @@ static void write_details(const struct diff *diff, const struct diff_row *row, c
 		text.length = 0;
 		detail->add(&text, diff, row);
 		if (text.length)
-			terminal_printf(terminal, detail->add == add_arguments ? STYLE_ACCENT : STYLE_FAINT, "%*s%s %s\n",
+			document_printf(document, detail->add == add_arguments ? STYLE_ACCENT : STYLE_FAINT, "%*s%s %s\n",
 			                indent, "", detail->title, buffer_string(&text));
 	}
 }
 
-static void after_row(void *context, const struct terminal *terminal, size_t row)
+static void after_row(void *context, const struct document *document, size_t row)
 {
 	const struct diff *diff = context;
-	write_details(diff, &diff->rows.items[row], terminal, DETAIL_INDENT);
+	write_details(diff, &diff->rows.items[row], document, DETAIL_INDENT);
 }
 
-static void write_line(const struct terminal *terminal, enum style style,
-                       void (*add)(struct buffer *, const struct diff *), const struct diff *diff)
+static void write_table(const struct diff *diff, const struct diff_rows *rows, const struct document *document)
+{
+	size_t detail_count = document->format == FORMAT_MARKDOWN ? COUNT_OF(details) : 0;
+	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns) - COUNT_OF(details) + detail_count};
+	AUTO_BUFFER struct buffer text = {0};
+	VECTOR_EACH(row, rows) {
+		add_cells(&table, diff, row, document->width >= WIDTH_FOR_BOTH_TIMES);
+		for (size_t i = 0; i < detail_count; i++) {
+			text.length = 0;
+			details[i].add(&text, diff, row);
+			table_add(&table, STYLE_PLAIN, buffer_slice(&text));
+		}
+	}
+	table_write(&table, document, &(struct table_hooks){.after_row = after_row, .context = (void *)diff});
+	fputc('\n', document->file);
+}
+
+static void write_paragraph(const struct document *document, enum style style,
+                            void (*add)(struct buffer *, const struct diff *), const struct diff *diff)
 {
 	AUTO_BUFFER struct buffer text = {0};
+	AUTO_BUFFER struct buffer escaped = {0};
 	add(&text, diff);
-	if (text.length)
-		terminal_printf(terminal, style, "%s\n", buffer_string(&text));
-}
-
-static void write_causes(const struct diff *diff, const struct terminal *terminal)
-{
-	AUTO_BUFFER struct buffer text = {0};
-	VECTOR_EACH(cause, &diff->causes) {
-		text.length = 0;
-		diff_words_add_cause(&text, cause);
-		terminal_printf(terminal,
-		                cause->ns > 0   ? STYLE_BAD
-		                : cause->ns < 0 ? STYLE_GOOD
-		                                : STYLE_PLAIN,
-		                "%8s", diff_words_change(cause->ns).text);
-		terminal_printf(terminal, STYLE_PLAIN, " %5s  %s\n", diff_words_share(diff, cause).text,
-		                buffer_string(&text));
+	if (document->format == FORMAT_MARKDOWN) {
+		escape_markdown(&escaped, buffer_slice(&text));
+		document_write_paragraph(document, style, 0, &escaped);
+	} else if (text.length) {
+		document_printf(document, style, "%s\n", buffer_string(&text));
 	}
 }
 
-static void write_others(const struct diff *diff, const struct terminal *terminal)
+/* Markdown has them in a table, and text on lines that are never shortened. */
+static void write_causes(const struct diff *diff, const struct document *document)
+{
+	static const struct column titles[] = {{"CHANGE"}, {"SHARE"}, {"CAUSE", COLUMN_CODE}};
+	CLEANUP(table_deinit) struct table table = {titles, COUNT_OF(titles)};
+	VECTOR_EACH(cause, &diff->causes) {
+		AUTO_BUFFER struct buffer text = {0};
+		diff_words_add_cause(&text, cause);
+		struct duration_text change = diff_words_change(cause->ns), share = diff_words_share(diff, cause);
+		if (document->format == FORMAT_TEXT) {
+			document_printf(document, style_of(cause->ns), "%8s", change.text);
+			document_printf(document, STYLE_PLAIN, " %5s  %s\n", share.text, buffer_string(&text));
+			continue;
+		}
+		table_addf(&table, STYLE_PLAIN, "%s", change.text);
+		table_addf(&table, STYLE_PLAIN, "%s", share.text);
+		table_add(&table, STYLE_PLAIN, buffer_slice(&text));
+	}
+	if (table.cells.count) {
+		table_write(&table, document, NULL);
+		fputc('\n', document->file);
+	}
+}
+
+static void write_others(const struct diff *diff, const struct document *document)
 {
 	if (!diff->others.count)
 		return;
-	fputc('\n', terminal->file);
-	terminal_printf(terminal, STYLE_STRONG, "Also changed, within everything else:\n");
+	document_printf(document, STYLE_STRONG, "Also changed, within everything else:\n");
 	AUTO_BUFFER struct buffer text = {0};
 	VECTOR_EACH(row, &diff->others) {
 		text.length = 0;
@@ -182,89 +211,34 @@ static void write_others(const struct diff *diff, const struct terminal *termina
 		if (row->change == DIFF_KEPT && row->old.of[METRIC_COUNT] != row->new.of[METRIC_COUNT])
 			buffer_addf(&text, "  %" PRId64 " -> %" PRId64 " execs", row->old.of[METRIC_COUNT],
 			            row->new.of[METRIC_COUNT]);
-		terminal_printf(terminal, STYLE_PLAIN, "  %s\n", buffer_string(&text));
-		write_details(diff, row, terminal, 4);
+		document_printf(document, STYLE_PLAIN, "  %s\n", buffer_string(&text));
+		write_details(diff, row, document, 4);
 	}
 	if (diff->more_others)
-		terminal_printf(terminal, STYLE_FAINT, "  and %zu more; -n all shows them\n", diff->more_others);
+		document_printf(document, STYLE_FAINT, "  and %zu more; -n all shows them\n", diff->more_others);
+	fputc('\n', document->file);
 }
 
-void diff_report_write_text(const struct diff_view *view, FILE *out)
+static void write_markdown_others(const struct diff *diff, const struct document *document)
 {
-	const struct diff *diff = view->diff;
-	struct terminal terminal = terminal_for(out, view->color);
-	write_line(&terminal, STYLE_STRONG, diff_words_add_headline, diff);
-	write_causes(diff, &terminal);
-	write_line(&terminal, STYLE_CAUTION, diff_words_add_note, diff);
-	fputc('\n', out);
-	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns) - COUNT_OF(details)};
-	VECTOR_EACH(row, &diff->rows)
-		add_cells(&table, diff, row, terminal.width >= WIDTH_FOR_BOTH_TIMES);
-	table_write_text(&table, &terminal, &(struct table_hooks){.after_row = after_row, .context = (void *)diff});
-	write_others(diff, &terminal);
-	fputc('\n', out);
-	write_line(&terminal, STYLE_FAINT, add_checkouts, diff);
-	terminal_printf(&terminal, STYLE_FAINT, "%s\n", NOISE_REMARK);
-}
-
-static void write_markdown_table(const struct diff_view *view, const struct diff_rows *rows, FILE *out)
-{
-	CLEANUP(table_deinit) struct table table = {columns, COUNT_OF(columns)};
-	AUTO_BUFFER struct buffer text = {0};
-	VECTOR_EACH(row, rows) {
-		add_cells(&table, view->diff, row, true);
-		for (const struct detail *detail = details; detail < details + COUNT_OF(details); detail++) {
-			text.length = 0;
-			detail->add(&text, view->diff, row);
-			table_add(&table, STYLE_PLAIN, buffer_slice(&text));
-		}
+	if (diff->others.count) {
+		fputs("Also changed, within everything else:\n\n", document->file);
+		write_table(diff, &diff->others, document);
 	}
-	table_write_markdown(&table, out);
-	fputc('\n', out);
+	if (diff->more_others)
+		fprintf(document->file, "And %zu more.\n\n", diff->more_others);
 }
 
-static void write_paragraph(const struct diff_view *view, void (*add)(struct buffer *, const struct diff *),
-                            FILE *out)
+void diff_report_write(const struct diff *diff, const struct strings *warnings, const struct document *document)
 {
-	AUTO_BUFFER struct buffer text = {0};
-	AUTO_BUFFER struct buffer plain = {0};
-	add(&plain, view->diff);
-	escape_markdown(&text, buffer_slice(&plain));
-	if (text.length)
-		fprintf(out, "%s\n\n", buffer_string(&text));
-}
-
-static void write_markdown_causes(const struct diff_view *view, FILE *out)
-{
-	static const struct column titles[] = {{"CHANGE"}, {"SHARE"}, {"CAUSE", COLUMN_CODE}};
-	if (!view->diff->causes.count)
-		return;
-	CLEANUP(table_deinit) struct table table = {titles, COUNT_OF(titles)};
-	AUTO_BUFFER struct buffer text = {0};
-	VECTOR_EACH(cause, &view->diff->causes) {
-		text.length = 0;
-		diff_words_add_cause(&text, cause);
-		table_addf(&table, STYLE_PLAIN, "%s", diff_words_change(cause->ns).text);
-		table_addf(&table, STYLE_PLAIN, "%s", diff_words_share(view->diff, cause).text);
-		table_add(&table, STYLE_PLAIN, buffer_slice(&text));
-	}
-	table_write_markdown(&table, out);
-	fputc('\n', out);
-}
-
-void diff_report_write_markdown(const struct diff_view *view, FILE *out)
-{
-	write_paragraph(view, diff_words_add_headline, out);
-	write_markdown_causes(view, out);
-	write_paragraph(view, diff_words_add_note, out);
-	write_markdown_table(view, &view->diff->rows, out);
-	if (view->diff->others.count) {
-		fputs("Also changed, within everything else:\n\n", out);
-		write_markdown_table(view, &view->diff->others, out);
-	}
-	if (view->diff->more_others)
-		fprintf(out, "And %zu more.\n\n", view->diff->more_others);
-	write_paragraph(view, add_checkouts, out);
-	fputs(NOISE_REMARK "\n", out);
-	table_write_markdown_warnings(view->warnings, out);
+	bool is_text = document->format == FORMAT_TEXT;
+	write_paragraph(document, STYLE_STRONG, diff_words_add_headline, diff);
+	write_causes(diff, document);
+	write_paragraph(document, STYLE_CAUTION, diff_words_add_note, diff);
+	fputs(is_text ? "\n" : "", document->file);
+	write_table(diff, &diff->rows, document);
+	(is_text ? write_others : write_markdown_others)(diff, document);
+	write_paragraph(document, STYLE_FAINT, add_checkouts, diff);
+	document_printf(document, STYLE_FAINT, NOISE_REMARK "\n");
+	document_write_warnings(document, warnings);
 }

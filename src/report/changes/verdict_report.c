@@ -1,5 +1,4 @@
 /* The verdict for people: text and Markdown. */
-#include "format/escape.h"
 #include "format/table.h"
 #include "verdict_words.h"
 
@@ -19,8 +18,7 @@ static const struct {
     [FINDING_KEPT] = {"Limits kept", STYLE_GOOD},
 };
 
-/* The remarks at the end of the verdict, by their index; NULL past the last. */
-static const char *remark(const struct verdict_view *view, size_t index)
+static void write_remarks(const struct verdict_view *view, const struct document *document)
 {
 	const struct verdict *verdict = view->verdict;
 	bool is_compare = view->extra && view->extra->basis, is_check = verdict->old_runs && !is_compare;
@@ -39,10 +37,12 @@ static const char *remark(const struct verdict_view *view, size_t index)
 	    {verdict->has_regression && is_compare, "If a change is intended, give --accept 'STEP', or add "
 	                                            "'Exectime-Accept: STEP' to its commit message."},
 	};
-	for (size_t i = 0; i < COUNT_OF(remarks); i++)
-		if (remarks[i].applies && index-- == 0)
-			return remarks[i].text;
-	return NULL;
+	for (size_t i = 0, written = 0; i < COUNT_OF(remarks); i++) {
+		if (!remarks[i].applies)
+			continue;
+		fputs(written++ ? "" : "\n", document->file);
+		document_printf(document, STYLE_FAINT, "%s\n", remarks[i].text);
+	}
 }
 
 /* The findings of one level. */
@@ -52,22 +52,14 @@ struct section {
 	size_t shown, left_out;
 };
 
-static struct section section_of(const struct verdict_view *view, enum finding_level level)
+static void write_title(const struct document *document, const char *title)
 {
-	const struct verdict *verdict = view->verdict;
-	size_t before = 0, count = verdict->counts[level], shown = MIN(count, view->limit);
-	for (enum finding_level earlier = 0; earlier < level; earlier++)
-		before += verdict->counts[earlier];
-	return (struct section){level, count ? &verdict->findings.items[before] : NULL, shown, count - shown};
+	fputc('\n', document->file);
+	document_printf(document, STYLE_STRONG, document->format == FORMAT_TEXT ? "%s:\n" : "**%s**\n", title);
+	fputs(document->format == FORMAT_TEXT ? "" : "\n", document->file);
 }
 
-/* A command's own table comes after the findings that need attention, and before the others. */
-static bool extra_follows(const struct verdict_view *view, enum finding_level level)
-{
-	return level == FINDING_OFFSET && view->extra && view->extra->table && view->extra->table->cells.count;
-}
-
-static void write_text_section(const struct verdict_view *view, const struct terminal *terminal,
+static void write_text_section(const struct verdict_view *view, const struct document *document,
                                const struct section *section)
 {
 	AUTO_BUFFER struct buffer line = {0};
@@ -77,50 +69,27 @@ static void write_text_section(const struct verdict_view *view, const struct ter
 	for (size_t i = 0; shows_rule && i < section->shown; i++)
 		width = MAX(width, (int)strlen(section->first[i].rule));
 
-	fputc('\n', terminal->file);
-	terminal_printf(terminal, STYLE_STRONG, "%s:\n", sections[section->level].title);
+	write_title(document, sections[section->level].title);
 	for (const struct gate_finding *finding = section->first; finding < section->first + section->shown;
 	     finding++) {
-		fputs("  ", terminal->file);
+		fputs("  ", document->file);
 		if (width)
-			terminal_printf(terminal, sections[section->level].style, "%-*s  ", width, finding->rule);
-		terminal_printf(terminal, section->level == FINDING_FAILURE ? STYLE_STRONG : STYLE_PLAIN, "%s",
+			document_printf(document, sections[section->level].style, "%-*s  ", width, finding->rule);
+		document_printf(document, section->level == FINDING_FAILURE ? STYLE_STRONG : STYLE_PLAIN, "%s",
 		                finding->label);
-		terminal_printf(terminal, STYLE_PLAIN, " %s\n", finding->change);
+		document_printf(document, STYLE_PLAIN, " %s\n", finding->change);
 		int indent = width ? width + 6 : 4;
 		if (*verdict_describe_line(view, finding, &line))
-			terminal_printf(terminal, STYLE_PLAIN, "%*sstarted at %s\n", indent, "", buffer_string(&line));
+			document_printf(document, STYLE_PLAIN, "%*sstarted at %s\n", indent, "", buffer_string(&line));
 		if (*finding->under && section->level <= FINDING_NEAR_MISS)
-			terminal_printf(terminal, STYLE_FAINT, "%*sunder %s\n", indent, "", finding->under);
+			document_printf(document, STYLE_FAINT, "%*sunder %s\n", indent, "", finding->under);
 	}
 	if (section->left_out)
-		terminal_printf(terminal, STYLE_FAINT, "  and %zu more; -n all shows them\n", section->left_out);
+		document_printf(document, STYLE_FAINT, "  and %zu more; -n all shows them\n", section->left_out);
 }
 
-void verdict_report_write_text(const struct verdict_view *view, FILE *out)
-{
-	struct terminal terminal = terminal_for(out, view->color);
-	AUTO_BUFFER struct buffer headline = {0};
-	bool fails = verdict_fails(view->verdict);
-	terminal_printf(&terminal, fails ? STYLE_BAD : STYLE_GOOD, "%s", fails ? "FAIL" : "PASS");
-	terminal_printf(&terminal, STYLE_PLAIN, "  %.*s\n", SLICE_ARGS(verdict_headline(view, &headline)));
-	for (enum finding_level level = 0; level < FINDING_LEVELS; level++) {
-		struct section section = section_of(view, level);
-		if (section.first)
-			write_text_section(view, &terminal, &section);
-		if (extra_follows(view, level)) {
-			fputc('\n', out);
-			terminal_printf(&terminal, STYLE_STRONG, "%s:\n", view->extra->title);
-			table_write_text(view->extra->table, &terminal, NULL);
-		}
-	}
-	if (remark(view, 0))
-		fputc('\n', out);
-	for (size_t i = 0; remark(view, i); i++)
-		terminal_printf(&terminal, STYLE_FAINT, "%s\n", remark(view, i));
-}
-
-static void write_markdown_section(const struct verdict_view *view, const struct section *section, FILE *out)
+static void write_markdown_section(const struct verdict_view *view, const struct document *document,
+                                   const struct section *section)
 {
 	static const struct column columns[] = {{"Rule", COLUMN_WORDS},
 	                                        {"Step", COLUMN_CODE},
@@ -139,32 +108,49 @@ static void write_markdown_section(const struct verdict_view *view, const struct
 
 	/* Sections that need no action are collapsed, to keep a pull request readable. */
 	bool is_folded = section->level > FINDING_ACCEPTED;
+	FILE *out = document->file;
 	fprintf(out, is_folded ? "\n<details><summary>%s</summary>\n\n" : "\n**%s**\n\n",
 	        sections[section->level].title);
-	table_write_markdown(&table, out);
+	table_write(&table, document, NULL);
 	if (section->left_out)
 		fprintf(out, "\nAnd %zu more.\n", section->left_out);
 	if (is_folded)
 		fputs("\n</details>\n", out);
 }
 
-void verdict_report_write_markdown(const struct verdict_view *view, FILE *out)
+static void write_headline(const struct verdict_view *view, const struct document *document)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	AUTO_BUFFER struct buffer escaped = {0};
-	escape_markdown(&escaped, verdict_headline(view, &text));
-	fprintf(out, "### exectime: %s\n\n%s\n", verdict_fails(view->verdict) ? "FAIL" : "PASS",
-	        buffer_string(&escaped));
-	for (enum finding_level level = 0; level < FINDING_LEVELS; level++) {
-		struct section section = section_of(view, level);
-		if (section.first)
-			write_markdown_section(view, &section, out);
-		if (extra_follows(view, level)) {
-			fprintf(out, "\n**%s**\n\n", view->extra->title);
-			table_write_markdown(view->extra->table, out);
+	bool fails = verdict_fails(view->verdict);
+	if (document->format == FORMAT_TEXT) {
+		document_printf(document, fails ? STYLE_BAD : STYLE_GOOD, "%s", fails ? "FAIL" : "PASS");
+		document_printf(document, STYLE_PLAIN, "  %.*s\n", SLICE_ARGS(verdict_headline(view, &text)));
+	} else {
+		escape_markdown(&escaped, verdict_headline(view, &text));
+		fprintf(document->file, "### exectime: %s\n\n%s\n", fails ? "FAIL" : "PASS", buffer_string(&escaped));
+	}
+}
+
+void verdict_report_write(const struct verdict_view *view, const struct document *document)
+{
+	write_headline(view, document);
+	struct section section = {.first = view->verdict->findings.items};
+	for (; section.level < FINDING_LEVELS; section.level++) {
+		size_t count = view->verdict->counts[section.level];
+		section.shown = MIN(count, view->limit);
+		section.left_out = count - section.shown;
+		if (count) {
+			(document->format == FORMAT_TEXT ? write_text_section : write_markdown_section)(view, document,
+			                                                                                &section);
+			section.first += count;
+		}
+		/* A command's own table comes after the findings that need attention, and before the others. */
+		if (section.level == FINDING_OFFSET && view->extra && view->extra->table->cells.count) {
+			write_title(document, view->extra->title);
+			table_write(view->extra->table, document, NULL);
 		}
 	}
-	for (size_t i = 0; remark(view, i); i++)
-		fprintf(out, "%s%s\n", i ? "" : "\n", remark(view, i));
-	table_write_markdown_warnings(view->warnings, out);
+	write_remarks(view, document);
+	document_write_warnings(document, view->warnings);
 }
