@@ -13,13 +13,11 @@ MUST_CHECK struct error *elf_file_open(const char *path, struct elf_file **out);
 /** NULL is allowed. */
 void elf_file_close(struct elf_file *file);
 
-/** In lower-case hexadecimal, or empty. It lasts as long as the file is open. */
-struct slice elf_file_build_id(const struct elf_file *file);
-
 /** Slices last as long as the file is open. */
 struct elf_facts {
-	struct slice bytes; /* the whole file */
-	uint16_t machine;   /* EM_X86_64 and so on */
+	struct slice bytes;    /* the whole file */
+	struct slice build_id; /* in lower-case hexadecimal, or empty */
+	uint16_t machine;      /* EM_X86_64 and so on */
 	bool is_big_endian;
 	bool is_relocated;               /* a shared object or a PIE */
 	uint64_t first_address;          /* of the first page that is loaded */

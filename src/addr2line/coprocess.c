@@ -26,20 +26,9 @@ static bool open_pipe(int *reader, int *writer)
 	return ends[0] >= 0 && ends[1] >= 0;
 }
 
-static char **environment_without(const char *name)
-{
-	size_t count = 0, length = name ? strlen(name) : 0;
-	while (environ[count])
-		count++;
-	char **kept = xcalloc(count + 1, sizeof(*kept)), **next = kept;
-	for (char **entry = environ; *entry; entry++)
-		if (!name || strncmp(*entry, name, length) != 0 || (*entry)[length] != '=')
-			*next++ = *entry;
-	return kept;
-}
-
 /* Runs in the child, and returns only on failure. posix_spawn() could not ask for the parent-death signal. */
-static void exec_child(const char *const *argv, char **environment, pid_t parent, int input, int output)
+static void exec_child(const char *const *argv, const char *hidden_variable, pid_t parent, int input,
+                       int output)
 {
 	/* With its own process group, one kill() also reaches the children of a wrapper script. */
 	if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
@@ -50,7 +39,8 @@ static void exec_child(const char *const *argv, char **environment, pid_t parent
 	close(STDERR_FILENO);
 	if (open("/dev/null", O_WRONLY) < 0 && errno != ENOENT)
 		return;
-	execvpe(argv[0], (char *const *)argv, environment);
+	unsetenv(hidden_variable);
+	execvp(argv[0], (char *const *)argv);
 }
 
 static int spawn(struct coprocess *child, const char *const *argv, const char *hidden_variable)
@@ -63,14 +53,13 @@ static int spawn(struct coprocess *child, const char *const *argv, const char *h
 	    fcntl(child->output, F_SETFL, O_NONBLOCK) != 0)
 		return errno;
 
-	AUTO_FREE char **environment = environment_without(hidden_variable);
 	pid_t parent = getpid();
 	child->pid = fork();
 	if (child->pid < 0)
 		return errno;
 	int code = 0;
 	if (child->pid == 0) {
-		exec_child(argv, environment, parent, child->input_reader, output_writer);
+		exec_child(argv, hidden_variable, parent, child->input_reader, output_writer);
 		code = errno;
 		_exit(write(failure_writer, &code, sizeof(code)) < 0 ? 126 : 127);
 	}

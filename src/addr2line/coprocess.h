@@ -11,10 +11,7 @@ struct coprocess {
 	struct buffer unsent;
 };
 
-/**
- * Looks up argv[0] in PATH, and removes `hidden_variable`, if any, from its environment. Returns 0 or an
- * errno.
- */
+/** Looks up argv[0] in PATH, and removes `hidden_variable` from its environment. Returns 0 or an errno. */
 int coprocess_start(struct coprocess *child, const char *const *argv, const char *hidden_variable);
 /** Kills the child and its process group, and returns its wait status. */
 int coprocess_stop(struct coprocess *child);

@@ -10,8 +10,8 @@ static bool belongs_to(const struct elf_file *candidate, const struct elf_file *
 	/* A debug link may name the object's own base name, and so lead back to it. */
 	if (!facts->has_lines && (!facts->has_all_symbols || wanted->has_all_symbols))
 		return false;
-	if (elf_file_build_id(object).length && elf_file_build_id(candidate).length)
-		return slice_equals(elf_file_build_id(candidate), elf_file_build_id(object));
+	if (wanted->build_id.length && facts->build_id.length)
+		return slice_equals(facts->build_id, wanted->build_id);
 	return wanted->debug_link.length &&
 	       crc32_z(0, (const unsigned char *)facts->bytes.data, facts->bytes.length) == wanted->debug_link_crc;
 }
@@ -41,7 +41,7 @@ static struct strings list_candidates(const struct elf_file *object, const char 
 	const char *root = options->sysroot ? options->sysroot : "";
 	CLEANUP(strings_deinit) struct strings folders = list_folders(options);
 	struct strings paths = {0};
-	list_by_build_id(elf_file_build_id(object), &folders, &paths);
+	list_by_build_id(elf_file_facts(object)->build_id, &folders, &paths);
 
 	struct slice link = elf_file_facts(object)->debug_link;
 	struct slice name = slice_basename(slice_from_string(logged_path));
@@ -65,7 +65,7 @@ static struct strings list_candidates(const struct elf_file *object, const char 
 static bool is_shared_by(const struct elf_file *candidate, const struct elf_file *file)
 {
 	struct slice id = elf_file_facts(file)->shared_build_id;
-	return id.length && slice_equals(elf_file_build_id(candidate), id);
+	return id.length && slice_equals(elf_file_facts(candidate)->build_id, id);
 }
 
 static struct strings list_shared_candidates(const struct elf_file *file, const char *path,
@@ -124,7 +124,7 @@ struct debug_file debug_file_find(const struct elf_file *object, const char *log
                                   const struct resolver_options *options, struct debug_server *server)
 {
 	CLEANUP(strings_deinit) struct strings paths = list_candidates(object, logged_path, options);
-	return find(&(struct debug_search){object, belongs_to, elf_file_build_id(object)}, &paths, server);
+	return find(&(struct debug_search){object, belongs_to, elf_file_facts(object)->build_id}, &paths, server);
 }
 
 struct elf_file *debug_file_find_shared(const struct elf_file *file, const char *path,

@@ -147,6 +147,7 @@ struct error *elf_file_open(const char *path, struct elf_file **out)
 	                                 .changed_ns = duration_from_timespec(status.st_ctim)};
 	read_sections(file);
 	read_segments(file);
+	file->facts.build_id = buffer_slice(&file->build_id);
 	*out = file;
 	return NULL;
 }
@@ -160,11 +161,6 @@ void elf_file_close(struct elf_file *file)
 	buffer_deinit(&file->shared_build_id);
 	VECTOR_FREE(&file->code);
 	free(file);
-}
-
-struct slice elf_file_build_id(const struct elf_file *file)
-{
-	return buffer_slice(&file->build_id);
 }
 
 const struct elf_facts *elf_file_facts(const struct elf_file *file)

@@ -4,33 +4,9 @@
  */
 #include "line_program.h"
 
-enum opcode {
-	OP_EXTENDED = 0,
-	OP_COPY = 1,
-	OP_ADVANCE_PC = 2,
-	OP_SET_FILE = 4,
-	OP_CONST_ADD_PC = 8,
-	OP_FIXED_ADVANCE_PC = 9,
-};
+#include <dwarf.h>
 
-enum extended_opcode {
-	OP_END_SEQUENCE = 1,
-	OP_SET_ADDRESS = 2,
-};
-
-enum content {
-	CONTENT_PATH = 1,
-	CONTENT_FOLDER_INDEX = 2,
-};
-
-enum form {
-	FORM_DATA2 = 0x05,
-	FORM_STRING = 0x08,
-	FORM_DATA1 = 0x0b,
-	FORM_UDATA = 0x0f,
-	FORM_DATA16 = 0x1e,
-	FORM_LINE_STRP = 0x1f,
-};
+#define EXTENDED_OPCODE 0
 
 /* Reading past the end returns zeroes. */
 struct reader {
@@ -81,14 +57,14 @@ struct line_file_entry {
 /* Returns false for a form of unknown size. */
 static bool read_field(struct reader *reader, uint64_t form, struct slice *text, uint64_t *number)
 {
-	if (form == FORM_STRING)
+	if (form == DW_FORM_string)
 		*text = string_at_start(read_bytes(reader, string_at_start(reader->rest).length + 1));
-	else if (form == FORM_LINE_STRP)
+	else if (form == DW_FORM_line_strp)
 		*text = string_at_start(slice_drop(reader->strings, (size_t)read_fixed(reader, reader->offset_size)));
-	else if (form == FORM_UDATA)
+	else if (form == DW_FORM_udata)
 		*number = read_leb128(reader);
-	else if (form == FORM_DATA1 || form == FORM_DATA2 || form == FORM_DATA16)
-		*number = read_fixed(reader, form == FORM_DATA1 ? 1 : form == FORM_DATA2 ? 2 : 16);
+	else if (form == DW_FORM_data1 || form == DW_FORM_data2 || form == DW_FORM_data16)
+		*number = read_fixed(reader, form == DW_FORM_data1 ? 1 : form == DW_FORM_data2 ? 2 : 16);
 	else
 		return false;
 	return true;
@@ -112,9 +88,9 @@ static struct line_file_entry read_table(struct reader *reader, uint64_t wanted)
 				reader->rest.length = 0;
 				return (struct line_file_entry){0};
 			}
-			if (content == CONTENT_PATH)
+			if (content == DW_LNCT_path)
 				entry.path = text;
-			else if (content == CONTENT_FOLDER_INDEX)
+			else if (content == DW_LNCT_directory_index)
 				entry.folder_index = number;
 		}
 		if (index == wanted)
@@ -180,25 +156,25 @@ struct machine {
 static bool execute(const struct line_program *program, struct reader *reader, struct machine *machine)
 {
 	uint64_t opcode = read_fixed(reader, 1), base = program->operand_counts.length + 1;
-	if (opcode >= base || opcode == OP_CONST_ADD_PC) {
+	if (opcode >= base || opcode == DW_LNS_const_add_pc) {
 		uint64_t special = (opcode >= base ? opcode : UINT8_MAX) - base;
 		machine->address += special / program->line_range * program->instruction_length;
-	} else if (opcode == OP_EXTENDED) {
+	} else if (opcode == EXTENDED_OPCODE) {
 		struct reader operands = {read_bytes(reader, read_leb128(reader)), reader->is_big_endian};
 		uint64_t extended = read_fixed(&operands, 1);
-		if (extended == OP_SET_ADDRESS)
+		if (extended == DW_LNE_set_address)
 			machine->address = read_fixed(&operands, operands.rest.length);
-		machine->has_ended = extended == OP_END_SEQUENCE;
-	} else if (opcode == OP_ADVANCE_PC) {
+		machine->has_ended = extended == DW_LNE_end_sequence;
+	} else if (opcode == DW_LNS_advance_pc) {
 		machine->address += read_leb128(reader) * program->instruction_length;
-	} else if (opcode == OP_FIXED_ADVANCE_PC) {
+	} else if (opcode == DW_LNS_fixed_advance_pc) {
 		machine->address += read_fixed(reader, 2);
 	} else {
-		machine->has_named_file |= opcode == OP_SET_FILE;
+		machine->has_named_file |= opcode == DW_LNS_set_file;
 		for (uint8_t left = (uint8_t)program->operand_counts.data[opcode - 1]; left; left--)
 			read_leb128(reader);
 	}
-	return opcode >= base || opcode == OP_COPY || machine->has_ended;
+	return opcode >= base || opcode == DW_LNS_copy || machine->has_ended;
 }
 
 bool line_program_run(struct line_program *program, struct line_sequence *sequence)

@@ -26,7 +26,7 @@ static void open_object(struct object *object, const struct frame *frame, const 
 	struct error *error = elf_file_open(object->path, &object->file);
 	if (error)
 		refuse(object, error->message);
-	else if (frame->build_id.length && !slice_equals(frame->build_id, elf_file_build_id(object->file)))
+	else if (frame->build_id.length && !slice_equals(frame->build_id, elf_file_facts(object->file)->build_id))
 		refuse(object, "its build id has changed since the trace");
 	else if (frame->deleted && !frame->build_id.length && !options->sysroot)
 		refuse(object, "deleted or changed while it ran");
@@ -143,9 +143,4 @@ const char *object_rejection_reason(const struct objects *objects, const struct 
 	    MAX(object_known_good_ns(objects, object), objects->options->log_written_ns))
 		return "changed since the trace, going by its time; if it is only a copy, pass --sysroot /";
 	return NULL;
-}
-
-bool object_is_usable(const struct objects *objects, const struct object *object)
-{
-	return !object_rejection_reason(objects, object);
 }

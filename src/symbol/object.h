@@ -55,4 +55,3 @@ struct elf_file *object_file_with_lines(const struct object *object);
 int64_t object_known_good_ns(const struct objects *objects, const struct object *object);
 /** Returns why the evidence so far makes the object unusable, or NULL. */
 const char *object_rejection_reason(const struct objects *objects, const struct object *object);
-bool object_is_usable(const struct objects *objects, const struct object *object);

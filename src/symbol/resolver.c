@@ -220,7 +220,7 @@ static struct source_locations locate_in_file(struct resolver *resolver, const s
                                               const struct frame *frame)
 {
 	struct source_locations found = {0};
-	if (slot->place && object_is_usable(&resolver->objects, slot->object))
+	if (slot->place && !object_rejection_reason(&resolver->objects, slot->object))
 		found = slot->place->answer;
 	if (found.count && (found.items->line || !frame->given.count))
 		return found;
