@@ -7,8 +7,6 @@
 #include "base/map.h"
 #include "secret/redact.h"
 
-#define ANY_OF(test, text, list) any_of(test, text, list, COUNT_OF(list))
-
 /* Names are compared in lower case and without separators, so "apikey" stands for API_KEY and --api-key. */
 static const char *const certain_endings[] = {
     "password",  "passwd",        "passphrase",    "secret",     "token",      "apikey",        "accesskey",
@@ -37,23 +35,17 @@ static const char *const switch_values[] = {"0", "1", "on", "off", "yes", "no", 
 static const char *const switch_beginnings[] = {"no-",     "ask-",     "with-", "without-", "use-", "skip-",
                                                 "enable-", "disable-", "show-", "print-",   "fno-"};
 
-#define SHAPE(prefix, shortest)                                                                                \
-	{                                                                                                          \
-		prefix, sizeof(prefix) - 1, shortest                                                                   \
-	}
-
 /*
  * Tokens that may be too short or too regular to count as random words. `shortest` counts what follows the
  * prefix. It is well below the real length, since strace cuts arguments.
  */
 static const struct token_shape {
 	const char *prefix;
-	size_t prefix_length, shortest;
+	size_t shortest;
 } token_shapes[] = {
-    SHAPE("ghp_", 8),     SHAPE("gho_", 8),  SHAPE("ghs_", 8),   SHAPE("github_pat_", 8),
-    SHAPE("glpat-", 8),   SHAPE("glrt-", 8), SHAPE("glcbt-", 8), SHAPE("gldt-", 8),
-    SHAPE("xoxb-", 8),    SHAPE("xoxp-", 8), SHAPE("AKIA", 12),  SHAPE("ASIA", 16),
-    SHAPE("sk_live_", 8), SHAPE("sk-", 24),  SHAPE("hvs.", 16),  SHAPE("eyJ", 16),
+    {"ghp_", 8},     {"gho_", 8},  {"ghs_", 8},  {"github_pat_", 8}, {"glpat-", 8}, {"glrt-", 8},
+    {"glcbt-", 8},   {"gldt-", 8}, {"xoxb-", 8}, {"xoxp-", 8},       {"AKIA", 12},  {"ASIA", 16},
+    {"sk_live_", 8}, {"sk-", 24},  {"hvs.", 16}, {"eyJ", 16},
 };
 
 #define CURL_SWITCHES "fgiIjkLnNOsSv46#"
@@ -98,17 +90,6 @@ _Static_assert(COUNT_OF(secret_options) < 64, "each entry has a bit");
 static const char *const schemes[] = {"Bearer", "Basic", "Token", "Digest", "Negotiate"};
 static const char *const image_endings[] = {"token", "secret", "credential", "credentials", "key", "auth"};
 static const char *const compiler_suffixes[] = {".o", ".a", ".so", ".c", ".cc", ".cpp", ".s", ".lo", ".la"};
-
-/* Unrolled, each test is against a literal, and takes a few instructions. */
-static ALWAYS_INLINE bool any_of(bool (*test)(struct slice, const char *), struct slice text,
-                                 const char *const *list, size_t count)
-{
-	UNROLLED
-	for (size_t i = 0; i < count; i++)
-		if (test(text, list[i]))
-			return true;
-	return false;
-}
 
 /* `ending` starts with punctuation, which has no case. */
 static ALWAYS_INLINE bool ends_in_any_case(struct slice text, const char *ending)
@@ -215,8 +196,8 @@ size_t secret_token_prefix(struct slice word, bool is_cut)
 		return 0;
 	for (const struct token_shape *shape = token_shapes; shape < token_shapes + COUNT_OF(token_shapes); shape++)
 		if (word.data[0] == shape->prefix[0] && slice_starts_with(word, shape->prefix) &&
-		    starts_like_token(slice_drop(word, shape->prefix_length), is_cut ? 1 : shape->shortest))
-			return shape->prefix_length;
+		    starts_like_token(slice_drop(word, strlen(shape->prefix)), is_cut ? 1 : shape->shortest))
+			return strlen(shape->prefix);
 	return 0;
 }
 

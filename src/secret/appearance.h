@@ -4,6 +4,20 @@
 
 #include "base/slice.h"
 
+/* Whether a text passes `test` with any entry of a list. Unrolled, each test is against a literal, and takes a
+ * few instructions. */
+static ALWAYS_INLINE bool any_of(bool (*test)(struct slice, const char *), struct slice text,
+                                 const char *const *list, size_t count)
+{
+	UNROLLED
+	for (size_t i = 0; i < count; i++)
+		if (test(text, list[i]))
+			return true;
+	return false;
+}
+
+#define ANY_OF(test, text, list) any_of(test, text, list, COUNT_OF(list))
+
 enum secrecy {
 	SECRECY_NONE,
 	SECRECY_POSSIBLE, /* CACHE_KEY, TOKEN_PROD: it depends on the value */

@@ -205,9 +205,9 @@ bool decoder_undo_percents(struct decoder *decoder, struct decoded *out)
 	if (!slice_find(source, "%"))
 		return false;
 	while (!at_end(decoder)) {
-		char digits[] = {peek(decoder, 1), peek(decoder, 2), '\0'};
-		if (peek(decoder, 0) == '%' && strspn(digits, "0123456789abcdefABCDEF") == 2)
-			emit(decoder, (char)strtol(digits, NULL, 16), 3);
+		int high = hex_digit_value(peek(decoder, 1)), low = hex_digit_value(peek(decoder, 2));
+		if (peek(decoder, 0) == '%' && high >= 0 && low >= 0)
+			emit(decoder, (char)(high * 16 + low), 3);
 		else
 			emit(decoder, peek(decoder, 0), 1);
 	}

@@ -39,6 +39,12 @@ void secret_mark(struct secret_marks *marks, const struct decoded *word, struct 
 		marks->is_secret[i] = true;
 }
 
+size_t secret_marks_run_end(const struct secret_marks *marks, size_t start)
+{
+	const bool *change = memchr(marks->is_secret + start, !marks->is_secret[start], marks->length - start);
+	return change ? (size_t)(change - marks->is_secret) : marks->length;
+}
+
 void secret_mark_anywhere(struct secret_marks *marks, const struct decoded *text)
 {
 	if (!marks->has_general_rules)
@@ -52,12 +58,8 @@ void secret_mark_anywhere(struct secret_marks *marks, const struct decoded *text
 /* $NAME and ${NAME} in a script say where the secret is, not what. */
 static bool is_reference(const struct decoded *word, struct slice value)
 {
-	if (!word->expands || value.length < 2 || value.data[0] != '$')
-		return false;
-	for (size_t i = 1; i < value.length; i++)
-		if (!is_upper(value.data[i]) && !is_one_of(value.data[i], "_{}0123456789"))
-			return false;
-	return true;
+	return word->expands && value.length > 1 && value.data[0] == '$' &&
+	       slice_span(slice_drop(value, 1), "ABCDEFGHIJKLMNOPQRSTUVWXYZ_{}0123456789") == value.length - 1;
 }
 
 bool secret_mark_value(struct secret_marks *marks, const struct decoded *word, struct slice value,
@@ -81,9 +83,7 @@ struct slice secret_last_name(struct slice text)
 
 static bool is_port(struct slice text)
 {
-	size_t digits = 0;
-	while (digits < text.length && is_digit(text.data[digits]))
-		digits++;
+	size_t digits = slice_span(text, "0123456789");
 	return digits <= 5 && (digits == text.length || is_one_of(text.data[digits], digits ? "/?#,;)" : "/$"));
 }
 
@@ -218,27 +218,30 @@ static const char *mark_after_name(struct secret_marks *marks, const struct deco
 	return mark_field(marks, word, name, rest);
 }
 
+/* It is empty if there is none. */
+static ALWAYS_INLINE struct slice next_name(const char *at, const char *end)
+{
+	while (at < end && !is_name_byte(*at))
+		at++;
+	const char *start = at;
+	while (at < end && is_name_byte(*at))
+		at++;
+	return slice_between(start, at);
+}
+
 void secret_mark_in_word(struct secret_marks *marks, const struct decoded *word, size_t length)
 {
-	for (const char *at = word->text.data, *end = at + length; at < end;) {
-		const char *name = at;
-		while (at < end && is_name_byte(*at))
-			at++;
-		at = at > name ? mark_after_name(marks, word, slice_between(name, at)) : at + 1;
-	}
+	const char *at = word->text.data, *end = at + length;
+	for (struct slice name; (name = next_name(at, end)).length;)
+		at = mark_after_name(marks, word, name);
 }
 
 void secret_mark_tokens(struct secret_marks *marks, const struct decoded *text)
 {
-	for (const char *at = text->text.data, *end = slice_end(text->text); at < end; at++) {
-		const char *start = at;
-		while (at < end && is_name_byte(*at))
-			at++;
-		struct slice name = slice_between(start, at);
-		size_t prefix = name.length ? secret_token_prefix(name, false) : 0;
+	for (struct slice name = slice_take(text->text, 0);
+	     (name = next_name(slice_end(name), slice_end(text->text))).length;) {
+		size_t prefix = secret_token_prefix(name, false);
 		if (prefix)
 			secret_mark(marks, text, slice_drop(name, prefix));
-		if (at == end)
-			break;
 	}
 }

@@ -11,6 +11,8 @@ struct secret_marks {
 	bool *is_secret;        /* made at the first mark */
 };
 
+/** Where the run of bytes ends that are all marked, or all unmarked, from `start` on. Some must be marked. */
+size_t secret_marks_run_end(const struct secret_marks *marks, size_t start);
 /** Applies the general rules, which hold in any position, if `marks` asks for them. */
 void secret_mark_anywhere(struct secret_marks *marks, const struct decoded *text);
 /** `part` lies in `word`. */

@@ -78,10 +78,10 @@ static void learn_parts(struct slice value)
 	struct secret_marks marks = {value.length};
 	secret_mark_in_word(&marks, &(struct decoded){value}, value.length);
 	AUTO_FREE bool *is_secret = marks.is_secret;
-	for (size_t start = 0, end; is_secret && start < value.length; start = end + 1) {
-		for (end = start; end < value.length && is_secret[end]; end++)
-			continue;
-		learn_value(slice_until(slice_drop(slice_take(value, end), start), ";"), SECRECY_CERTAIN);
+	for (size_t start = 0, end; is_secret && start < value.length; start = end) {
+		end = secret_marks_run_end(&marks, start);
+		if (is_secret[start])
+			learn_value(slice_until(slice_drop(slice_take(value, end), start), ";"), SECRECY_CERTAIN);
 	}
 }
 

@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 
+#include "appearance.h"
 #include "base/cursor.h"
 
 #define MIN_LENGTH 20
@@ -150,13 +151,8 @@ static bool names_digest(struct slice piece, char separator)
 {
 	static const char *const algorithms[] = {"sha1", "sha256", "sha384", "sha512", "md5", "h1"};
 	static const char *const nouns[] = {"buildid", "checksum", "digest", "integrity"};
-	for (size_t i = 0; i < COUNT_OF(algorithms); i++)
-		if (is_one_of(separator, "-:=") && slice_is_any_case(piece, algorithms[i]))
-			return true;
-	for (size_t i = 0; i < COUNT_OF(nouns); i++)
-		if (slice_is_any_case(piece, nouns[i]))
-			return true;
-	return false;
+	return (is_one_of(separator, "-:=") && ANY_OF(slice_is_any_case, piece, algorithms)) ||
+	       ANY_OF(slice_is_any_case, piece, nouns);
 }
 
 static bool follows_digest_name(struct slice text, const char *run)

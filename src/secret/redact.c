@@ -34,8 +34,7 @@ static size_t apply_marks(char *text, struct secret_marks *marks, uint64_t *fing
 		return marks->length;
 	size_t kept = 0;
 	for (size_t start = 0, end; start < marks->length; start = end) {
-		const bool *change = memchr(is_secret + start, !is_secret[start], marks->length - start);
-		end = change ? (size_t)(change - is_secret) : marks->length;
+		end = secret_marks_run_end(marks, start);
 		struct slice run = {text + start, end - start};
 		if (is_secret[start]) {
 			/* The recorder's logs are masked a second time when they are read. */
