@@ -26,6 +26,8 @@ void json_push(json_t *array, json_t *value);
  * Takes ownership of `value`. */
 void json_write(FILE *out, json_t *value);
 
+/** The same into a buffer. */
+void json_add(struct buffer *out, json_t *value);
 /** Appends what json_write() writes for json_from_slice(text), for writers that have a string for every exec.
  */
 void json_add_string(struct buffer *out, struct slice text);
@@ -36,11 +38,13 @@ struct json_stream {
 	bool has_elements;
 };
 
-/** Writes the members of `head`, of which it takes ownership, and opens the array `key`. */
+/** Takes ownership of `head`, which is not empty, writes its members, and opens the array `key`. */
 struct json_stream json_stream_begin(FILE *out, json_t *head, const char *key);
-/** Writes an element on a line of its own, and takes ownership of it. */
-void json_stream_add(struct json_stream *stream, json_t *element);
-/** Likewise for an object that has members, with `more` after them: JSON that is empty or starts with a comma.
+/** Writes an object on a line of its own, and takes ownership of it. */
+void json_stream_add(struct json_stream *stream, json_t *object);
+/** Likewise, with `more` after its members: JSON that is empty or starts with a comma.
  */
 void json_stream_add_more(struct json_stream *stream, json_t *object, struct slice more);
+/** Closes the array, and opens another after it. */
+void json_stream_next_array(struct json_stream *stream, const char *key);
 void json_stream_end(struct json_stream *stream);

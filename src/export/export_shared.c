@@ -28,6 +28,13 @@ json_t *export_text(struct slice text)
 	return json_from_slice(buffer_slice(&printable));
 }
 
+json_t *export_take_text(struct buffer *text)
+{
+	json_t *string = export_text(buffer_slice(text));
+	text->length = 0;
+	return string;
+}
+
 json_t *export_texts(const struct strings *texts)
 {
 	json_t *list = json_array();
@@ -56,10 +63,18 @@ void export_writer_deinit(struct export_writer *writer)
 	free(writer->commands);
 }
 
-void export_write_value(struct export_writer *writer, json_t *value)
+void export_add_member(struct export_writer *writer, const char *key, json_t *value)
 {
-	export_writer_flush(writer);
-	json_write(writer->file, value);
+	export_add_key(writer, key);
+	json_add(&writer->out, value);
+}
+
+void export_add_text_member(struct export_writer *writer, const char *key, struct slice text)
+{
+	if (text.length) {
+		export_add_key(writer, key);
+		export_add_common_string(writer, text);
+	}
 }
 
 void export_add_string(struct export_writer *writer, struct slice text)

@@ -8,6 +8,8 @@
 
 /** A string of text from the log that a viewer can show: UTF-8 with no control character. */
 json_t *export_text(struct slice text);
+/** The same, and empties `text`. */
+json_t *export_take_text(struct buffer *text);
 /** An array of such strings. `texts` may be NULL. */
 json_t *export_texts(const struct strings *texts);
 
@@ -44,11 +46,13 @@ static inline void export_add_key(struct export_writer *writer, const char *key)
 	export_add(writer, "\": ");
 }
 
-/** Flushes and writes `value`, taking it over. For what occurs only a few times. */
-void export_write_value(struct export_writer *writer, json_t *value);
+/** Appends a member, and takes ownership of `value`. For what occurs only a few times. */
+void export_add_member(struct export_writer *writer, const char *key, json_t *value);
+/** Appends a member whose value is a text that is likely to recur, unless that is empty. */
+void export_add_text_member(struct export_writer *writer, const char *key, struct slice text);
 /** Appends what export_text() makes. */
 void export_add_string(struct export_writer *writer, struct slice text);
-/** The same for text that is likely to recur, such as a path. It is masked only once. */
+/** The same for text that is likely to recur, such as a path. It is escaped only once. */
 void export_add_common_string(struct export_writer *writer, struct slice text);
 /** Appends the arguments as one would type them, as a string. The exec must outlive the writer. */
 void export_add_command(struct export_writer *writer, const struct exec *exec);

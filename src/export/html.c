@@ -27,16 +27,13 @@ static void begin_page(struct export_writer *writer, const struct export_source 
 {
 	export_add(writer, (const char *)page_before_run);
 	export_add(writer, "{\"version\": \"" EXECTIME_VERSION "\"");
-	export_add_key(writer, "redacted");
-	export_add(writer, redact_is_enabled() ? "true" : "false");
-	export_add_key(writer, "warnings");
-	export_write_value(writer, export_texts(sources->warnings));
-	export_add_key(writer, "fields");
-	export_write_value(writer, describe_usage_fields());
+	export_add_member(writer, "redacted", json_boolean(redact_is_enabled()));
+	export_add_member(writer, "warnings", export_texts(sources->warnings));
+	export_add_member(writer, "fields", describe_usage_fields());
 	/* The page sums the range in view for itself, by the same thresholds as blame. */
-	export_add_key(writer, "divisors");
-	export_write_value(writer, json_pack("{s: i, s: i, s: i}", "ownRow", BLAME_OWN_ROW_DIVISOR, "phase",
-	                                     MIN_PHASE_DIVISOR, "phaseDepth", MIN_PHASE_DEPTH_DIVISOR));
+	export_add_member(writer, "divisors",
+	                  json_pack("{s: i, s: i, s: i}", "ownRow", BLAME_OWN_ROW_DIVISOR, "phase",
+	                            MIN_PHASE_DIVISOR, "phaseDepth", MIN_PHASE_DEPTH_DIVISOR));
 	struct page_list runs = page_list_begin(writer, "runs");
 	for (size_t i = 0; i < count; i++)
 		page_write_run(page_list_next(&runs), &sources[i], names ? names[i] : SLICE(""));

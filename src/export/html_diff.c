@@ -2,19 +2,10 @@
 #include "html_data.h"
 #include "report/diff_words.h"
 
-/* Empties `writer->raw`. */
-static json_t *take_text(struct export_writer *writer)
-{
-	json_t *text = export_text(buffer_slice(&writer->raw));
-	writer->raw.length = 0;
-	return text;
-}
-
-static json_t *describe_side(struct export_writer *writer, struct slice label, const struct sample *sample)
+static json_t *describe_side(struct slice label, const struct sample *sample)
 {
 	json_t *side = json_object();
-	buffer_add(&writer->raw, label);
-	json_set(side, "label", take_text(writer));
+	json_set(side, "label", export_text(label));
 	json_set(side, "count", json_integer(sample->of[METRIC_COUNT]));
 	json_set(side, "onPath", json_integer(sample->path_ns));
 	json_set(side, "self", json_from_measure(sample->of[METRIC_SELF]));
@@ -35,15 +26,15 @@ static const char *colour_of(const struct diff *diff, const struct diff_row *row
 static json_t *describe_row(struct export_writer *writer, const struct diff *diff, const struct diff_row *row)
 {
 	json_t *object = json_object();
-	json_set(object, "old", describe_side(writer, row->old_label, &row->old));
-	json_set(object, "new", describe_side(writer, row->label, &row->new));
+	json_set(object, "old", describe_side(row->old_label, &row->old));
+	json_set(object, "new", describe_side(row->label, &row->new));
 	json_set(object, "change", json_string(diff_change_name(row->change)));
 	json_set(object, "mark", diff_words_mark(row) ? json_string(diff_words_mark(row)) : json_null());
 	json_set(object, "colour", json_string(colour_of(diff, row)));
 	json_set(object, "foldedInto", diff_row_step(row) ? json_integer(row->folded_into) : json_null());
 	json_set(object, "cause", json_integer(row->cause));
 	diff_words_add_arguments(&writer->raw, &row->arguments);
-	json_set(object, "arguments", take_text(writer));
+	json_set(object, "arguments", export_take_text(&writer->raw));
 	json_set(object, "argumentsAdded", export_texts(&row->arguments.added.words));
 	json_set(object, "argumentsRemoved", export_texts(&row->arguments.removed.words));
 	return object;
@@ -54,7 +45,7 @@ static void write_rows(struct export_writer *writer, const char *key, const stru
 {
 	struct page_list list = page_list_begin(writer, key);
 	VECTOR_EACH(row, rows)
-		export_write_value(page_list_next(&list), describe_row(writer, diff, row));
+		json_add(&page_list_next(&list)->out, describe_row(writer, diff, row));
 	page_list_end(&list);
 }
 
@@ -67,7 +58,7 @@ static json_t *describe_cause(struct export_writer *writer, const struct diff *d
 	json_set(object, "colour", json_string(cause->ns > 0 ? "slower" : cause->ns < 0 ? "faster" : "other"));
 	json_set(object, "step", cause->step ? json_integer(cause->step - diff->steps.items) : json_null());
 	diff_words_add_cause(&writer->raw, cause);
-	json_set(object, "text", take_text(writer));
+	json_set(object, "text", export_take_text(&writer->raw));
 	return object;
 }
 
@@ -76,13 +67,12 @@ void page_write_diff(struct export_writer *writer, const struct diff *diff)
 	writer->raw.length = 0;
 	export_add(writer, "{\"headline\": ");
 	diff_words_add_headline(&writer->raw, diff);
-	export_write_value(writer, take_text(writer));
-	export_add_key(writer, "note");
+	json_add(&writer->out, export_take_text(&writer->raw));
 	diff_words_add_note(&writer->raw, diff);
-	export_write_value(writer, take_text(writer));
+	export_add_member(writer, "note", export_take_text(&writer->raw));
 	struct page_list causes = page_list_begin(writer, "causes");
 	VECTOR_EACH(cause, &diff->causes)
-		export_write_value(page_list_next(&causes), describe_cause(writer, diff, cause));
+		json_add(&page_list_next(&causes)->out, describe_cause(writer, diff, cause));
 	page_list_end(&causes);
 	write_rows(writer, "rows", diff, &diff->rows);
 	write_rows(writer, "steps", diff, &diff->steps);

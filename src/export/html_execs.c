@@ -185,14 +185,6 @@ static void write_labels(struct export_writer *writer, const struct timeline *ti
 	page_list_end(&list);
 }
 
-static void add_text_member(struct export_writer *writer, const char *key, struct slice text)
-{
-	if (text.length) {
-		export_add_key(writer, key);
-		export_add_common_string(writer, text);
-	}
-}
-
 static void add_script(struct export_writer *writer, const struct script_stack *script, struct slice home,
                        struct line_text *lines)
 {
@@ -212,7 +204,7 @@ static void add_script(struct export_writer *writer, const struct script_stack *
 		return;
 	writer->raw.length = 0;
 	line_text_add(lines, site, &writer->raw);
-	add_text_member(writer, "text", buffer_slice(&writer->raw));
+	export_add_text_member(writer, "text", buffer_slice(&writer->raw));
 }
 
 static int compare_by_file(const void *left, const void *right)
@@ -232,14 +224,14 @@ static void write_contexts(struct export_writer *writer, struct shared_parts *pa
 		const struct exec_context *context = parts->context_list.items[i];
 		export_add(page_list_next(&list), "{\"number\": ");
 		buffer_add_integer(&writer->out, context_number(parts, context));
-		add_text_member(writer, "cwd", context->cwd);
+		export_add_text_member(writer, "cwd", context->cwd);
 		if (context->cwd.length) {
 			writer->raw.length = 0;
 			command_line_add_word(&writer->raw, context->cwd);
-			add_text_member(writer, "quotedCwd", buffer_slice(&writer->raw));
+			export_add_text_member(writer, "quotedCwd", buffer_slice(&writer->raw));
 		}
-		add_text_member(writer, "package", context->package);
-		add_text_member(writer, "hook", context->hook);
+		export_add_text_member(writer, "package", context->package);
+		export_add_text_member(writer, "hook", context->hook);
 		if (context->script)
 			add_script(writer, context->script, parts->timeline->home, &lines);
 		export_add(writer, "}\n");

@@ -2,14 +2,6 @@
 #include "html_data.h"
 #include "report/finding_text.h"
 
-/* Empties the text. */
-static json_t *take_text(const struct wording *wording)
-{
-	json_t *text = export_text(buffer_slice(wording->out));
-	wording->out->length = 0;
-	return text;
-}
-
 static json_t *id_json(const struct forest *forest, uint32_t exec)
 {
 	return json_integer(page_id_of(forest, exec));
@@ -28,7 +20,7 @@ static json_t *describe_examples(const struct wording *wording, const struct bla
 	for (size_t i = 0; i < finding->example_count; i++) {
 		json_t *example = json_object();
 		finding_text_add_example(wording, finding, i);
-		json_set(example, "text", take_text(wording));
+		json_set(example, "text", export_take_text(wording->out));
 		json_set(example, "ns", json_integer(finding->examples[i].ns));
 		json_set(example, "exec",
 		         id_json(wording->forest, working_exec(wording->forest, finding->examples[i].exec)));
@@ -54,16 +46,12 @@ static void write_finding(struct export_writer *writer, const struct wording *wo
 {
 	export_add(writer, "{\"ns\": ");
 	buffer_add_integer(&writer->out, finding->ns);
-	export_add_key(writer, "gain");
-	export_write_value(writer, json_from_measure(finding->max_gain_ns));
+	export_add_member(writer, "gain", json_from_measure(finding->max_gain_ns));
 	finding_text_add_sentence(wording, finding);
-	export_add_key(writer, "text");
-	export_write_value(writer, take_text(wording));
+	export_add_member(writer, "text", export_take_text(wording->out));
 	finding_text_add_remedy(wording, finding);
-	export_add_key(writer, "remedy");
-	export_write_value(writer, take_text(wording));
-	export_add_key(writer, "examples");
-	export_write_value(writer, describe_examples(wording, finding));
+	export_add_member(writer, "remedy", export_take_text(wording->out));
+	export_add_member(writer, "examples", describe_examples(wording, finding));
 	write_counted_execs(writer, timeline, finding);
 	export_add(writer, "}");
 }
@@ -84,9 +72,9 @@ void page_write_findings(struct export_writer *writer, const struct timeline *ti
 	     i++) {
 		const struct path_doubt *doubt = &timeline->path->doubts.items[i];
 		finding_text_add_doubt(&wording, doubt, timeline->summary->log.from_recorder);
-		export_write_value(page_list_next(&list),
-		                   json_pack("{s: o, s: [o, o]}", "text", take_text(&wording), "execs",
-		                             id_json(forest, doubt->charged), id_json(forest, doubt->other)));
+		json_add(&page_list_next(&list)->out,
+		         json_pack("{s: o, s: [o, o]}", "text", export_take_text(&text), "execs",
+		                   id_json(forest, doubt->charged), id_json(forest, doubt->other)));
 	}
 	page_list_end(&list);
 }

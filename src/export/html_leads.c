@@ -68,8 +68,7 @@ void page_write_leads(struct export_writer *writer, const struct timeline *timel
 			cause_text_add_shares(&why, &blame.causes, timeline->home, buffer_add);
 		}
 	}
-	export_add_key(writer, "leads");
-	export_write_value(writer, leads);
+	export_add_member(writer, "leads", leads);
 	export_add_key(writer, "why");
 	export_add_string(writer, buffer_slice(&why));
 }

@@ -34,8 +34,7 @@ static void write_flags(struct export_writer *writer, const struct timeline *tim
 	for (size_t flag = 0; flag < COUNT_OF(flags); flag++)
 		json_set(described, flags[flag].name,
 		         json_pack("{s: i, s: I}", "bit", flags[flag].bit, "count", counts[flag]));
-	export_add_key(writer, "flags");
-	export_write_value(writer, described);
+	export_add_member(writer, "flags", described);
 }
 
 /* The recorder does not see an exec that fails, so in its logs the fork's status is the only evidence. */

@@ -23,10 +23,9 @@ static void write_chain(struct export_writer *writer, const struct forest *fores
 		if (step->duration_ns < min_ns)
 			continue;
 		json_t *label = json_from_slice(forest_label(forest, forest->execs.items[step->costliest].label));
-		export_write_value(page_list_next(&list),
-		                   json_pack("{s: I, s: o, s: I}", "exec",
-		                             (json_int_t)page_id_of(forest, step->costliest), "label", label, "ns",
-		                             (json_int_t)step->duration_ns));
+		json_add(&page_list_next(&list)->out,
+		         json_pack("{s: I, s: o, s: I}", "exec", (json_int_t)page_id_of(forest, step->costliest),
+		                   "label", label, "ns", (json_int_t)step->duration_ns));
 	}
 	page_list_end(&list);
 }
@@ -70,10 +69,8 @@ static void write_prediction(struct export_writer *writer, const struct timeline
 
 	CLEANUP(strings_deinit) struct strings warnings = {0};
 	predict_report_add_warnings(timeline->forest, prediction, &warnings);
-	export_add_key(writer, "warnings");
-	export_write_value(writer, json_from_strings(&warnings));
-	export_add_key(writer, "curve");
-	export_write_value(writer, predict_report_curve_json(prediction));
+	export_add_member(writer, "warnings", json_from_strings(&warnings));
+	export_add_member(writer, "curve", predict_report_curve_json(prediction));
 	write_chain(writer, timeline->forest, prediction);
 	write_inputs(writer, timeline, prediction);
 	export_add(writer, "}");

@@ -114,7 +114,7 @@ void page_write_run(struct export_writer *writer, const struct export_source *so
 {
 	const struct timeline *timeline = source->timeline;
 	export_add(writer, "{\"about\": ");
-	export_write_value(writer, describe_run(source, name));
+	json_add(&writer->out, describe_run(source, name));
 	page_write_execs(writer, source);
 	write_path(writer, timeline);
 	write_pipelines(writer, timeline);

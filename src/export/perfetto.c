@@ -96,10 +96,7 @@ static void add_context(struct export_writer *writer, const struct perfetto_trac
 	size_t start = writer->out.length;
 	if (!context || export_recall(writer, &writer->fragments, key))
 		return;
-	if (context->cwd.length) {
-		export_add_key(writer, "cwd");
-		export_add_common_string(writer, context->cwd);
-	}
+	export_add_text_member(writer, "cwd", context->cwd);
 	const struct script_frame *site = exec_script_site(exec);
 	if (site) {
 		export_add_key(writer, "started_at");
@@ -110,15 +107,6 @@ static void add_context(struct export_writer *writer, const struct perfetto_trac
 		export_add_frames(writer, context->script, trace->stack_detail);
 	}
 	export_remember(writer, &writer->fragments, key, start);
-}
-
-static void add_chain(struct export_writer *writer, const struct perfetto_trace *trace, const struct exec *exec)
-{
-	writer->raw.length = 0;
-	if (trace->has_chains && launch_summary_add(&writer->raw, trace->timeline->launches, exec)) {
-		export_add_key(writer, "chain");
-		export_add_common_string(writer, buffer_slice(&writer->raw));
-	}
 }
 
 static void add_stacks(struct export_writer *writer, const struct perfetto_trace *trace,
@@ -162,12 +150,11 @@ static void add_details(struct export_writer *writer, const struct perfetto_trac
 		export_add(writer, ", \"argv_truncated\": true");
 	if (exec_mostly_tracer(exec) == 1)
 		export_add(writer, ", \"mostly_tracer\": true");
-	if (export_describe_causes(timeline, index, &writer->raw).length) {
-		export_add_key(writer, "causes");
-		export_add_common_string(writer, buffer_slice(&writer->raw));
-	}
+	export_add_text_member(writer, "causes", export_describe_causes(timeline, index, &writer->raw));
 	add_context(writer, trace, exec);
-	add_chain(writer, trace, exec);
+	writer->raw.length = 0;
+	if (trace->has_chains && launch_summary_add(&writer->raw, timeline->launches, exec))
+		export_add_text_member(writer, "chain", buffer_slice(&writer->raw));
 	if (timeline->launches)
 		add_stacks(writer, trace, exec);
 	export_add(writer, "}");
@@ -255,10 +242,8 @@ static void write_metadata(struct export_writer *writer, const struct export_sou
 	json_set(about, "redacted", json_boolean(redact_is_enabled()));
 	json_set(about, "warnings", export_texts(source->warnings));
 	/* Perfetto reads the first of these, and chrome://tracing the second. */
-	export_add_key(writer, "metadata");
-	export_write_value(writer, json_incref(about));
-	export_add_key(writer, "otherData");
-	export_write_value(writer, about);
+	export_add_member(writer, "metadata", json_incref(about));
+	export_add_member(writer, "otherData", about);
 }
 
 void export_perfetto(FILE *out, const struct export_source *source)

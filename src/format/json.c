@@ -78,6 +78,11 @@ void json_write(FILE *out, json_t *value)
 	dump(out, value, 0);
 }
 
+void json_add(struct buffer *out, json_t *value)
+{
+	add_value(out, value, 0);
+}
+
 void json_add_string(struct buffer *out, struct slice text)
 {
 	if (utf8_printable_ascii_length(text) < text.length) {
@@ -97,33 +102,30 @@ void json_add_string(struct buffer *out, struct slice text)
 
 struct json_stream json_stream_begin(FILE *out, json_t *head, const char *key)
 {
-	bool has_members = json_object_size(head) > 0;
 	fputc('{', out);
 	dump(out, head, JSON_EMBED);
-	fprintf(out, "%s\"%s\": [", has_members ? ", " : "", key);
+	fprintf(out, ", \"%s\": [", key);
 	return (struct json_stream){out, false};
 }
 
-static void begin_element(struct json_stream *stream)
+void json_stream_add(struct json_stream *stream, json_t *object)
 {
-	fputs(stream->has_elements ? ",\n " : "\n ", stream->out);
-	stream->has_elements = true;
-}
-
-void json_stream_add(struct json_stream *stream, json_t *element)
-{
-	begin_element(stream);
-	json_write(stream->out, element);
+	json_stream_add_more(stream, object, SLICE(""));
 }
 
 void json_stream_add_more(struct json_stream *stream, json_t *object, struct slice more)
 {
-	begin_element(stream);
-	fputc('{', stream->out);
+	fputs(stream->has_elements ? ",\n {" : "\n {", stream->out);
+	stream->has_elements = true;
 	dump(stream->out, object, JSON_EMBED);
-	if (more.length)
-		fwrite(more.data, 1, more.length, stream->out);
+	fwrite(more.data, 1, more.length, stream->out);
 	fputc('}', stream->out);
+}
+
+void json_stream_next_array(struct json_stream *stream, const char *key)
+{
+	fprintf(stream->out, "%s], \"%s\": [", stream->has_elements ? "\n" : "", key);
+	stream->has_elements = false;
 }
 
 void json_stream_end(struct json_stream *stream)

@@ -63,12 +63,11 @@ json_t *launch_site_json(const struct resolved_launches *launches, const struct 
 json_t *launch_call_json(const struct call *call)
 {
 	struct source_location location = call->location ? *call->location : (struct source_location){0};
-	char address[sizeof("0x") + 16];
-	snprintf(address, sizeof(address), "0x%" PRIx64, call->frame->address);
 	json_t *object = json_object();
+	const struct frame *frame = call->frame;
 	json_set(object, "object",
-	         frame_has_run_time_address(call->frame) ? json_null() : json_from_slice(call->frame->object));
-	json_set(object, "address", json_string(address));
+	         !frame || frame_has_run_time_address(frame) ? json_null() : json_from_slice(frame->object));
+	json_set(object, "address", frame ? json_sprintf("0x%" PRIx64, frame->address) : json_null());
 	json_set(object, "function", json_from_slice_or_null(location.function));
 	json_set(object, "file", json_from_slice_or_null(location.file));
 	json_set(object, "line", location.line ? json_integer(location.line) : json_null());
@@ -91,18 +90,13 @@ void launch_json_deinit(struct launch_json *writer)
 static struct buffer *render_frames(const struct resolved_stack *stack)
 {
 	struct buffer *frames = xcalloc(1, sizeof(*frames));
-	FILE *out = open_memstream(&frames->data, &frames->length);
-	if (!out)
-		alloc_failed();
 	struct calls calls = {0};
 	launch_list_shown_calls(stack, STACKS_FULL, &calls);
 	VECTOR_EACH(call, &calls) {
-		fputs(call == calls.items ? "" : ", ", out);
-		json_write(out, launch_call_json(call));
+		buffer_add_string(frames, call == calls.items ? "" : ", ");
+		json_add(frames, launch_call_json(call));
 	}
 	VECTOR_FREE(&calls);
-	if (ferror(out) || fclose(out) != 0)
-		alloc_failed();
 	return frames;
 }
 

@@ -188,13 +188,7 @@ static json_t *site_json(const struct exec_site *where)
 {
 	if (!where->script)
 		return where->call.frame ? launch_call_json(&where->call) : json_null();
-	json_t *object = json_object();
-	json_set(object, "object", json_null());
-	json_set(object, "address", json_null());
-	json_set(object, "function", json_from_slice_or_null(where->location.function));
-	json_set(object, "file", json_from_slice(where->location.file));
-	json_set(object, "line", where->location.line ? json_integer(where->location.line) : json_null());
-	json_set(object, "inlined", json_false());
+	json_t *object = launch_call_json(&(struct call){.location = &where->location});
 	json_set(object, "language", json_string(script_language_name(where->script->language)));
 	return object;
 }

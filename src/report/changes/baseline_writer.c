@@ -133,16 +133,13 @@ static json_t *step_json(const struct step *step)
 	return object;
 }
 
-static void write_strings(const char *key, const struct strings *strings, FILE *out)
+static void set_unless_empty(json_t *object, const char *key, const struct strings *strings)
 {
-	if (!strings->count)
-		return;
-	fprintf(out, "\"%s\": ", key);
-	json_write(out, json_from_strings(strings));
-	fputs(", ", out);
+	if (strings->count)
+		json_set(object, key, json_from_strings(strings));
 }
 
-static void write_reused_objects(const struct run_set *set, FILE *out)
+static void set_reused_objects(json_t *head, const struct run_set *set)
 {
 	CLEANUP(strings_deinit) struct strings names = {0};
 	struct baseline_entries objects = sorted_entries(&set->objects, compare_keys);
@@ -150,22 +147,20 @@ static void write_reused_objects(const struct run_set *set, FILE *out)
 		if (!((const struct object_file *)*object)->was_compiled)
 			VECTOR_PUSH(&names, slice_dup(map_key(*object)));
 	VECTOR_FREE(&objects);
-	write_strings("reused_objects", &names, out);
+	set_unless_empty(head, "reused_objects", &names);
 }
 
 void baseline_write(const struct run_set *set, FILE *out)
 {
-	fprintf(out, "{\"kind\": \"" BASELINE_KIND "\", \"format_version\": %d, ", BASELINE_VERSION);
-	write_strings("match", &set->match, out);
-	write_strings("exclude", &set->exclude, out);
-	write_reused_objects(set, out);
-	fputs("\"runs\": [", out);
-	struct json_stream stream = {out};
+	json_t *head = json_pack("{s: s, s: i}", "kind", BASELINE_KIND, "format_version", BASELINE_VERSION);
+	set_unless_empty(head, "match", &set->match);
+	set_unless_empty(head, "exclude", &set->exclude);
+	set_reused_objects(head, set);
+	struct json_stream stream = json_stream_begin(out, head, "runs");
 	VECTOR_EACH(run, &set->runs)
 		json_stream_add(&stream, run_json(run));
 
-	fputs("\n], \"steps\": [", out);
-	stream.has_elements = false;
+	json_stream_next_array(&stream, "steps");
 	struct baseline_entries steps = sorted_entries(&set->steps, compare_keys);
 	VECTOR_EACH(step, &steps)
 		json_stream_add(&stream, step_json(*step));

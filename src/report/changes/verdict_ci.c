@@ -61,8 +61,7 @@ void verdict_report_write_json(const struct verdict_view *view, FILE *out)
 	VECTOR_EACH(finding, &verdict->findings)
 		if (finding->level == FINDING_FAILURE)
 			json_stream_add(&stream, finding_json(view, finding));
-	fputs(stream.has_elements ? "\n], \"notes\": [" : "], \"notes\": [", out);
-	stream.has_elements = false;
+	json_stream_next_array(&stream, "notes");
 	VECTOR_EACH(finding, &verdict->findings) {
 		if (finding->level == FINDING_FAILURE)
 			continue;
