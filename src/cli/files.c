@@ -189,7 +189,7 @@ static bool is_program(struct slice start)
 	return slice_starts_with(start, "#!") || slice_starts_with(start, "\177ELF");
 }
 
-static struct error *check_output(const char *path, const struct arguments *inputs, bool protects_symbolized)
+struct error *files_check_output(const char *path, enum output_kind kind, const struct arguments *inputs)
 {
 	TRY(files_check_not_read(path, inputs));
 	struct stat output;
@@ -197,10 +197,12 @@ static struct error *check_output(const char *path, const struct arguments *inpu
 	if (!is_nonempty_file(path, &output) || output_names_a_descriptor(path))
 		return NULL;
 	TRY(output_check_writable(path));
+	if (kind != OUTPUT_BASELINE && files_start_matches(path, baseline_names_its_kind))
+		return error_format("'%s' is a baseline, and would be overwritten; give the output another name", path);
 	if (files_start_matches(path, is_own_document))
 		return NULL;
 	/* If the output's name is forgotten, "-o run-*.log" makes the first run the output. */
-	if (is_protected_log(path, protects_symbolized))
+	if (is_protected_log(path, kind != OUTPUT_SYMBOLIZED_LOG))
 		return error_format("'%s' is a log, and would be overwritten; give the output another name", path);
 	if (files_start_matches(path, is_program) ||
 	    slice_is_in_list(slice_basename(slice_from_string(path)), "Makefile makefile GNUmakefile"))
@@ -211,28 +213,4 @@ static struct error *check_output(const char *path, const struct arguments *inpu
 		return error_format("'%s' is a file that the recorded command used; give the output another name",
 		                    path);
 	return NULL;
-}
-
-static struct error *protect_baseline(const char *path)
-{
-	if (path && !output_names_a_descriptor(path) && files_start_matches(path, baseline_names_its_kind))
-		return error_format("'%s' is a baseline, and would be overwritten; give the output another name", path);
-	return NULL;
-}
-
-struct error *files_check_output(const char *path, const struct arguments *inputs)
-{
-	TRY(check_output(path, inputs, true));
-	return protect_baseline(path);
-}
-
-struct error *files_check_baseline_output(const char *path, const struct arguments *inputs)
-{
-	return check_output(path, inputs, true);
-}
-
-struct error *files_check_symbolize_output(const char *path, const struct arguments *inputs)
-{
-	TRY(check_output(path, inputs, false));
-	return protect_baseline(path);
 }

@@ -7,16 +7,20 @@
 MUST_CHECK struct error *files_read_text(const char *path, size_t enough, struct buffer *out);
 /** Whether it is a regular file whose text starts with bytes that pass the test. */
 bool files_start_matches(const char *path, bool (*test)(struct slice start));
+/** The kind of file that a command writes, and so may replace. */
+enum output_kind {
+	OUTPUT_REPORT,
+	OUTPUT_BASELINE,
+	OUTPUT_SYMBOLIZED_LOG,
+};
+
 /**
- * Fails if writing `path`, which may be NULL, would destroy a log in any form, a baseline, a script, a
+ * Fails if writing `path`, which may be NULL, would destroy a log or a baseline of another `kind`, a script, a
  * read-only file, one of `inputs` or a file that their runs used. `inputs` are all the files that the command
  * reads, with wildcards expanded.
  */
-MUST_CHECK struct error *files_check_output(const char *path, const struct arguments *inputs);
-/** The same, but a baseline may be replaced. */
-MUST_CHECK struct error *files_check_baseline_output(const char *path, const struct arguments *inputs);
-/** The same, but a log that `exectime symbolize` wrote may be replaced. */
-MUST_CHECK struct error *files_check_symbolize_output(const char *path, const struct arguments *inputs);
+MUST_CHECK struct error *files_check_output(const char *path, enum output_kind kind,
+                                            const struct arguments *inputs);
 /** Only the part of those checks that fails if the output is one of `inputs`. */
 MUST_CHECK struct error *files_check_not_read(const char *path, const struct arguments *inputs);
 /** Fails if a word of `command`, which is about to run in `folder`, names the output. */

@@ -30,18 +30,12 @@ const struct option_spec gate_option_specs[] = {
 static struct error *read_run(struct gate_input *input, const struct run *run, struct filter *filter,
                               bool holds_limits, struct run_set *set)
 {
-	const struct general_options *general = &input->options->general;
 	CLEANUP(reading_deinit) struct reading reading = {0};
-	CLEANUP(forest_deinit) struct forest forest = {.threads = shared_thread_count(general)};
-	TRY(reading_read(run, &(struct reading_request){general, forest_consumer(&forest)}, &reading));
-	forest_finish(&forest);
-	struct admission admission = {&forest,
-	                              sampler_create(set, &forest),
-	                              filter,
-	                              input->budget,
-	                              holds_limits,
-	                              input->is_compared,
-	                              input->options->allow_failure};
+	TRY(reading_read(run, &(struct reading_request){&input->options->general, .keeps_forest = true}, &reading));
+	forest_finish(&reading.forest);
+	struct admission admission = {
+	    &reading.forest,    sampler_create(set, &reading.forest), filter, input->budget, holds_limits,
+	    input->is_compared, input->options->allow_failure};
 	struct error *error = admit_run(&admission, run->name, &reading.summary,
 	                                fate_describe(reading.summary.root_fate).text, &reading.warnings);
 	sampler_destroy(admission.sampler);

@@ -21,8 +21,10 @@ struct error *reading_find_runs(const struct arguments *operands, struct runs *r
 struct error *reading_read(const struct run *run, const struct reading_request *request,
                            struct reading *reading)
 {
-	*reading = (struct reading){.stacks = stack_table_create()};
-	struct model *model = model_create(request->consumer);
+	size_t threads = shared_thread_count(request->general);
+	*reading = (struct reading){.stacks = stack_table_create(), .forest.threads = threads};
+	struct model *model =
+	    model_create(request->keeps_forest ? forest_consumer(&reading->forest) : request->consumer);
 	struct progress progress = progress_begin();
 	struct parse_request parse = {
 	    .sink = model_sink(model),
@@ -30,7 +32,7 @@ struct error *reading_read(const struct run *run, const struct reading_request *
 	    .wants_calls = request->consumer.on_call,
 	    .wants_blocked = request->wants_causes,
 	    .allows_untimed = request->allows_untimed,
-	    .thread_count = shared_thread_count(request->general),
+	    .thread_count = threads,
 	    .on_progress = progress_update,
 	    .progress_context = &progress,
 	};
@@ -69,6 +71,7 @@ struct error *reading_read_one(const struct arguments *operands, const struct re
 
 void reading_deinit(struct reading *reading)
 {
+	forest_deinit(&reading->forest);
 	strings_deinit(&reading->warnings);
 	if (reading->stacks)
 		stack_table_destroy(reading->stacks);

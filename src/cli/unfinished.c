@@ -27,17 +27,17 @@ static struct error *read_forest(struct unfinished_run *run, const struct argume
 	if (runs.count != 1 || !is_worth_reading(&runs.items[0], summary))
 		return NULL;
 	TRY(reading_read(&runs.items[0],
-	                 &(struct reading_request){general, forest_consumer(&run->forest), .wants_causes = true},
+	                 &(struct reading_request){general, .keeps_forest = true, .wants_causes = true},
 	                 &run->reading));
-	forest_finish(&run->forest);
-	running_init(&run->running, &run->forest, &run->reading.summary);
+	forest_finish(&run->reading.forest);
+	running_init(&run->running, &run->reading.forest, &run->reading.summary);
 	return NULL;
 }
 
 void unfinished_read(struct unfinished_run *run, const struct arguments *operands,
                      const struct general_options *general, const struct summary *summary)
 {
-	*run = (struct unfinished_run){.forest.threads = shared_thread_count(general)};
+	*run = (struct unfinished_run){0};
 	/* The first reading succeeded, so its report is still of use if the log has gone since. */
 	if (!summary || running_applies(summary))
 		error_destroy(read_forest(run, operands, general, summary));
@@ -46,6 +46,5 @@ void unfinished_read(struct unfinished_run *run, const struct arguments *operand
 void unfinished_deinit(struct unfinished_run *run)
 {
 	running_deinit(&run->running);
-	forest_deinit(&run->forest);
 	reading_deinit(&run->reading);
 }

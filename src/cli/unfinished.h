@@ -8,7 +8,6 @@
 
 struct unfinished_run {
 	struct reading reading;
-	struct forest forest;
 	struct running running;
 };
 

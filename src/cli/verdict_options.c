@@ -162,7 +162,7 @@ struct error *verdict_options_check_outputs(const struct verdict_options *option
 		const char *path = output_path(options, format);
 		if (!path || is_job_summary(path))
 			continue;
-		TRY(files_check_output(path, inputs));
+		TRY(files_check_output(path, OUTPUT_REPORT, inputs));
 		if (options->budgets.count)
 			TRY(files_check_not_read(path, &options->budgets));
 		for (enum format other = format + 1; other <= FORMAT_COUNT; other++)

@@ -45,7 +45,7 @@ static struct error *run(const void *untyped_settings, const struct arguments *o
 {
 	(void)status;
 	const struct baseline_settings *settings = untyped_settings;
-	TRY(files_check_baseline_output(settings->output, operands));
+	TRY(files_check_output(settings->output, OUTPUT_BASELINE, operands));
 	CLEANUP(budget_deinit) struct budget no_budget = {0};
 	struct gate_input input = {&settings->gate, &no_budget, .is_compared = true};
 	struct error *error = save(settings, operands, &input);

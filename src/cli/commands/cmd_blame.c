@@ -85,9 +85,10 @@ static void group(struct grouping *grouping, const struct blame_settings *settin
 	}
 }
 
-static struct error *analyse(const struct blame_settings *settings, struct forest *forest,
-                             struct filter *filter, struct reading *reading)
+static struct error *analyse(const struct blame_settings *settings, struct filter *filter,
+                             struct reading *reading)
 {
+	struct forest *forest = &reading->forest;
 	TRY(forest_finish_below(forest, settings->id));
 	TRY(check_usable(forest, &reading->summary));
 
@@ -127,11 +128,10 @@ static struct error *run_blame(const void *untyped, const struct arguments *oper
 	CLEANUP(filter_deinit) struct filter filter;
 	TRY(shared_make_filter(&settings->filter, &filter));
 	CLEANUP(reading_deinit) struct reading reading = {0};
-	CLEANUP(forest_deinit) struct forest forest = {.threads = shared_thread_count(&settings->general)};
 	TRY(reading_read_one(
-	    operands, &(struct reading_request){&settings->general, forest_consumer(&forest), .wants_causes = true},
+	    operands, &(struct reading_request){&settings->general, .keeps_forest = true, .wants_causes = true},
 	    &reading));
-	return analyse(settings, &forest, &filter, &reading);
+	return analyse(settings, &filter, &reading);
 }
 
 const struct command blame_command = {

@@ -46,28 +46,25 @@ struct diff_side {
 	const struct run *source;
 	struct filter filter;
 	struct reading reading;
-	struct forest forest;
 	struct diff_run run;
 };
 
 static void side_deinit(struct diff_side *side)
 {
 	diff_run_deinit(&side->run);
-	forest_deinit(&side->forest);
 	reading_deinit(&side->reading);
 	filter_deinit(&side->filter);
 }
 
 static struct error *read_side(const struct diff_settings *settings, struct diff_side *side)
 {
-	struct forest *forest = &side->forest;
-	forest->threads = shared_thread_count(&settings->general);
+
 	const char *name = side->source->name;
 	TRY(shared_make_filter(&settings->filter, &side->filter));
 	if (files_start_matches(name, baseline_is_likely))
 		return error_format(
 		    "'%s' is JSON, not a log; diff needs two logs, and check --baseline takes a stored baseline", name);
-	return reading_read(side->source, &(struct reading_request){&settings->general, forest_consumer(forest)},
+	return reading_read(side->source, &(struct reading_request){&settings->general, .keeps_forest = true},
 	                    &side->reading);
 }
 
@@ -75,7 +72,7 @@ static struct error *read_side(const struct diff_settings *settings, struct diff
 static void analyse_side(void *untyped)
 {
 	struct diff_side *side = untyped;
-	struct forest *forest = &side->forest;
+	struct forest *forest = &side->reading.forest;
 	forest_finish(forest);
 	if (!forest->execs.count)
 		return;
@@ -86,7 +83,7 @@ static void analyse_side(void *untyped)
 
 static struct error *check_side(const struct diff_side *side)
 {
-	const struct forest *forest = &side->forest;
+	const struct forest *forest = &side->reading.forest;
 	if (!forest->execs.count || !critical_path_is_possible(forest, &side->reading.summary))
 		return error_format(
 		    "'%s' has no %s, so it does not show what the run waited for; record it with " ADVICE_LEAN_STRACE,
@@ -99,7 +96,7 @@ static struct error *read_sides(const struct diff_settings *settings, struct dif
 {
 	TRY(read_side(settings, old));
 	struct side_task task;
-	side_task_start(&task, analyse_side, old, old->forest.threads > 1);
+	side_task_start(&task, analyse_side, old, old->reading.forest.threads > 1);
 	struct error *error = read_side(settings, new);
 	if (!error)
 		analyse_side(new);
@@ -171,7 +168,7 @@ static struct error *run_diff(const void *untyped, const struct arguments *opera
 	format = format == FORMAT_BY_NAME ? FORMAT_TEXT : format;
 	if (format != FORMAT_TEXT)
 		text_locale_use_utf8();
-	TRY(files_check_output(settings->output, operands));
+	TRY(files_check_output(settings->output, OUTPUT_REPORT, operands));
 	CLEANUP(runs_deinit) struct runs runs = {0};
 	TRY(find_two_runs(operands, &runs));
 	assert(runs.items);

@@ -77,7 +77,8 @@ static size_t find_stuck_exec(const struct explain_settings *settings, const str
 {
 	CLEANUP(unfinished_deinit) struct unfinished_run run;
 	unfinished_read(&run, operands, &settings->general, summary);
-	return run.running.execs.count ? run.forest.execs.items[run.running.execs.items[0].exec].exec->id : 0;
+	return run.running.execs.count ? run.reading.forest.execs.items[run.running.execs.items[0].exec].exec->id
+	                               : 0;
 }
 
 static struct error *run_explain(const void *untyped, const struct arguments *operands, int *status)

@@ -45,12 +45,10 @@ struct export_job {
 	struct output output;
 	struct filter filter;
 	struct reading reading;
-	struct forest forest;
 };
 
 static void job_deinit(struct export_job *job)
 {
-	forest_deinit(&job->forest);
 	reading_deinit(&job->reading);
 	filter_deinit(&job->filter);
 	output_deinit(&job->output);
@@ -59,14 +57,14 @@ static void job_deinit(struct export_job *job)
 static struct error *write_folded(struct export_job *job, const struct stack_options *stacks)
 {
 	CLEANUP(flame_deinit) struct flame flame;
-	flame_init(&flame, &job->forest, &job->filter, stacks->detail != STACKS_NONE);
+	flame_init(&flame, &job->reading.forest, &job->filter, stacks->detail != STACKS_NONE);
 	TRY(filter_check(&job->filter));
 	if (flame.estimated_count)
 		strings_addf(&job->reading.warnings,
 		             "the log does not record the self time of %zu of the execs, so those with no known child "
 		             "count in full and others not at all; record with " ADVICE_LEAN_STRACE,
 		             flame.estimated_count);
-	export_folded(job->output.file, &job->forest, &flame);
+	export_folded(job->output.file, &job->reading.forest, &flame);
 	return NULL;
 }
 
@@ -74,9 +72,9 @@ static struct error *write_timeline(struct export_job *job, const struct stack_o
 {
 	struct reading *reading = &job->reading;
 	CLEANUP(timeline_deinit) struct timeline timeline;
-	timeline_init(&timeline, &job->forest, &reading->summary, &job->filter);
+	timeline_init(&timeline, &job->reading.forest, &reading->summary, &job->filter);
 	TRY(filter_check(&job->filter));
-	if (!timeline.lanes.count && job->forest.execs.count)
+	if (!timeline.lanes.count && job->reading.forest.execs.count)
 		strings_addf(&reading->warnings, "no exec passes --match, --exclude and --min");
 	bool is_page = job->format == FORMAT_HTML;
 	timeline_add_stacks(&timeline, stack_options_launches(stacks, &reading->summary.log), is_page,
@@ -84,7 +82,7 @@ static struct error *write_timeline(struct export_job *job, const struct stack_o
 	if (is_page)
 		timeline_add_analyses(&timeline);
 
-	struct export_source source = {&timeline, &reading->warnings, stacks->detail, job->forest.threads};
+	struct export_source source = {&timeline, &reading->warnings, stacks->detail, job->reading.forest.threads};
 	(is_page ? export_html : export_perfetto)(job->output.file, &source);
 	return NULL;
 }
@@ -94,20 +92,20 @@ static struct error *run_export(const void *untyped, const struct arguments *ope
 	(void)status;
 	const struct export_settings *settings = untyped;
 	CLEANUP(job_deinit)
-	struct export_job job = {settings->format, .forest.threads = shared_thread_count(&settings->general)};
+	struct export_job job = {settings->format};
 	TRY(shared_choose_format(settings->output, endings, &job.format));
 	if (job.format == FORMAT_BY_NAME)
 		return error_format("no format is chosen; give --format perfetto, html or folded");
 	text_locale_use_utf8();
 	TRY(shared_make_filter(&settings->filter, &job.filter));
 	TRY(stack_options_check(&settings->stacks));
-	TRY(files_check_output(settings->output, operands));
+	TRY(files_check_output(settings->output, OUTPUT_REPORT, operands));
 	TRY(output_open(&job.output, settings->output));
 
-	struct reading_request request = {&settings->general, forest_consumer(&job.forest), .wants_causes = true};
+	struct reading_request request = {&settings->general, .keeps_forest = true, .wants_causes = true};
 	TRY(reading_read_one(operands, &request, &job.reading));
-	forest_finish(&job.forest);
-	timeline_keep_slowest(&job.forest, &job.filter, settings->limit);
+	forest_finish(&job.reading.forest);
+	timeline_keep_slowest(&job.reading.forest, &job.filter, settings->limit);
 	TRY(job.format == FORMAT_FOLDED ? write_folded(&job, &settings->stacks)
 	                                : write_timeline(&job, &settings->stacks));
 	TRY(output_commit(&job.output));

@@ -122,7 +122,7 @@ static void print_running(const char *log_path)
 	struct unfinished_run run;
 	unfinished_read(&run, &(struct arguments){&log_path, 1}, &(struct general_options){0}, NULL);
 	struct document document = document_for(stderr, FORMAT_TEXT, COLOR_AUTO);
-	running_report_write(&run.running, &run.forest, &document);
+	running_report_write(&run.running, &run.reading.forest, &document);
 	unfinished_deinit(&run);
 }
 

@@ -54,7 +54,6 @@ struct report_collector {
 	struct slowest slowest;
 	struct chained_execs rows;
 	struct totals totals;
-	struct forest forest; /* only --by site keeps the whole run */
 	struct sites sites;
 	struct resolved_launches *launches; /* or NULL */
 	uint64_t selected_count;
@@ -65,7 +64,6 @@ static void collector_deinit(struct report_collector *collector)
 {
 	resolved_launches_destroy(collector->launches);
 	sites_deinit(&collector->sites);
-	forest_deinit(&collector->forest);
 	filter_deinit(&collector->filter);
 	VECTOR_FREE(&collector->rows);
 	slowest_deinit(&collector->slowest);
@@ -111,12 +109,11 @@ static struct error *collect_sites(const struct report_settings *settings, const
                                    struct report_collector *collector)
 {
 	struct reading *reading = &collector->reading;
-	collector->forest.threads = shared_thread_count(&settings->general);
-	struct reading_request request = {&settings->general, forest_consumer(&collector->forest)};
+	struct reading_request request = {&settings->general, .keeps_forest = true};
 	TRY(reading_read_one(operands, &request, reading));
-	forest_finish(&collector->forest);
+	forest_finish(&reading->forest);
 	collector->launches = stack_options_launches(&settings->stacks, &reading->summary.log);
-	sites_init(&collector->sites, &collector->forest, &collector->filter, collector->launches,
+	sites_init(&collector->sites, &reading->forest, &collector->filter, collector->launches,
 	           &reading->warnings);
 	collector->selected_count = collector->sites.selected_count;
 	return sites_check(&collector->sites, &reading->summary.log, &reading->warnings);
@@ -139,7 +136,7 @@ static void write_running(const struct report_settings *settings, const struct a
 		return;
 	CLEANUP(unfinished_deinit) struct unfinished_run run;
 	unfinished_read(&run, operands, &settings->general, summary);
-	running_report_write(&run.running, &run.forest, document);
+	running_report_write(&run.running, &run.reading.forest, document);
 }
 
 static struct error *report(const struct report_settings *settings, const struct arguments *operands, FILE *out)

@@ -112,7 +112,7 @@ static struct error *symbolize_file(struct symbolizer *symbolizer, const char *p
 
 static struct error *check_output(const char *output, const char *input)
 {
-	return files_check_symbolize_output(output, &(struct arguments){&input, 1});
+	return files_check_output(output, OUTPUT_SYMBOLIZED_LOG, &(struct arguments){&input, 1});
 }
 
 static struct error *symbolize_set(struct symbolizer *symbolizer, const struct run *run, const char *folder)

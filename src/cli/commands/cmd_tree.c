@@ -67,17 +67,16 @@ static struct error *run_tree(const void *untyped, const struct arguments *opera
 	CLEANUP(filter_deinit) struct filter filter;
 	TRY(shared_make_filter(&settings->filter, &filter));
 	CLEANUP(reading_deinit) struct reading reading = {0};
-	CLEANUP(forest_deinit) struct forest forest = {.threads = shared_thread_count(&settings->general)};
-	struct reading_request request = {&settings->general, forest_consumer(&forest), .allows_untimed = true};
+	struct reading_request request = {&settings->general, .keeps_forest = true, .allows_untimed = true};
 	TRY(reading_read_one(operands, &request, &reading));
 	if (filter.min_ns && !reading.summary.log.timed)
 		return error_format("--min needs timestamps, and the log has none; record it with strace -ttt");
 
-	TRY(forest_finish_below(&forest, settings->id));
-	AUTO_FREE bool *selected = outline_select(&forest, &filter, settings->depth);
+	TRY(forest_finish_below(&reading.forest, settings->id));
+	AUTO_FREE bool *selected = outline_select(&reading.forest, &filter, settings->depth);
 	TRY(filter_check(&filter));
 
-	struct tree_report report = {&forest, selected, &reading.summary};
+	struct tree_report report = {&reading.forest, selected, &reading.summary};
 	if (settings->format == FORMAT_JSON)
 		write_json(settings, report, &reading.warnings);
 	else
