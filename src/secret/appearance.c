@@ -71,7 +71,7 @@ const struct secret_option secret_options[] = {
     {"redis-cli valkey-cli", "-a"},
     {"redis-cli valkey-cli", "auth", SECRET_REST_OF_COMMAND},
     {"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", "-w", SECRET_EITHER, "xLZv"},
-    {"openssl", "-k"},
+    {"openssl", "-k", SECRET_SEPARATE},
     {"openssl", "-pass"},
     {"cargo vault", "login", SECRET_REST_OF_COMMAND},
     {"keytool", "-new"},

@@ -51,6 +51,7 @@ bool secret_is_for_compiler(struct slice word);
 enum secret_form {
 	SECRET_EITHER,          /* -pSECRET or -p SECRET */
 	SECRET_ATTACHED,        /* -pSECRET; what follows a bare -p is no secret */
+	SECRET_SEPARATE,        /* -k SECRET, where -key is another option */
 	SECRET_AFTER_COLON,     /* -u name:SECRET */
 	SECRET_AFTER_EQUALS,    /* --from-literal name=SECRET */
 	SECRET_LOGIN_AT_HOST,   /* -x name:SECRET@host */

@@ -91,6 +91,8 @@ static void take_expected(struct word_sequence *words, const struct decoded *wor
 static size_t match_option(struct slice word, const struct secret_option *entry)
 {
 	struct slice option = slice_from_string(entry->option);
+	if (entry->form == SECRET_SEPARATE)
+		return slice_equals(word, option) ? word.length : 0;
 	if (option.data[0] != '-')
 		return slice_is_any_case(word, entry->option) ? word.length : 0;
 	if (option.length > 2)

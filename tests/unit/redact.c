@@ -62,6 +62,7 @@ static void short_options_are_masked_only_for_their_program(void **state)
 	check("mysql\t-p<<abc>>\t-p\tshop");
 	check("docker\tlogin\t-u\tme\t-p\t<<abc>>");
 	check("sshpass\t-p\t<<abc>>\tssh\thost");
+	check("openssl\tenc\t-k\t<<abc>>\t-kfile\ta\t-key\ta.pem\t-keyout\tb.pem");
 	check("docker\trun\t-u\t1000:1000\t-p\t80:80");
 	check("sh\t-c\tsshpass -p <<abc>> true && mkdir -p out");
 }
