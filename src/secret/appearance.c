@@ -4,8 +4,12 @@
 #include <pthread.h>
 #include <strings.h>
 
+#include "base/cursor.h"
 #include "base/map.h"
 #include "secret/redact.h"
+
+#define MIN_HEX_KEY_LENGTH 32
+#define COMMIT_ID_LENGTH 40
 
 /* Names are compared in lower case and without separators, so "apikey" stands for API_KEY and --api-key. */
 static const char *const certain_endings[] = {
@@ -72,6 +76,7 @@ const struct secret_option secret_options[] = {
     {"redis-cli valkey-cli", "auth", SECRET_REST_OF_COMMAND},
     {"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", "-w", SECRET_EITHER, "xLZv"},
     {"openssl", "-k", SECRET_SEPARATE},
+    {"openssl", "-K", SECRET_SEPARATE},
     {"openssl", "-pass"},
     {"cargo vault", "login", SECRET_REST_OF_COMMAND},
     {"keytool", "-new"},
@@ -82,6 +87,8 @@ const struct secret_option secret_options[] = {
     {"secret", "--body"},                                    /* of gh */
     {"machine login ALTER CREATE alter create", "password"}, /* in .netrc, and in SQL */
     {"IDENTIFIED identified", "by"},
+    {"sqlplus sqlldr expdp impdp rman dgmgrl", "", SECRET_AFTER_SLASH},
+    {"sql exp imp connect CONNECT conn", "", SECRET_AFTER_SLASH_AT_HOST}, /* these are ordinary words too */
 };
 
 const size_t secret_option_count = COUNT_OF(secret_options);
@@ -218,6 +225,26 @@ struct slice secret_private_key(struct slice text)
 		start = found ? MIN(start, found + strlen(openings[i])) : start;
 	}
 	return slice_between(start, slice_end(text));
+}
+
+/* A checksum may follow the name of a file, such as signing.key, or of a cache's key. */
+bool secret_names_hex_key(struct slice name)
+{
+	if (slice_until(name, "./").length < name.length)
+		return false;
+	bool is_key = name.length >= 3 && slice_is_any_case(slice_drop(name, name.length - 3), "key");
+	for (struct slice rest = name, part; is_key && rest.length; rest = slice_drop(rest, part.length + 1))
+		is_key = !ANY_OF(slice_is_any_case, part = slice_until(rest, "-_"), public_parts);
+	return is_key || secret_judge_name(name) == SECRECY_CERTAIN;
+}
+
+struct slice secret_hex_key(struct slice text)
+{
+	struct slice digits = slice_drop(text, slice_starts_with(text, "0x") ? 2 : 0);
+	size_t count = slice_span(digits, "0123456789abcdefABCDEF");
+	bool is_key = count >= MIN_HEX_KEY_LENGTH && count != COMMIT_ID_LENGTH &&
+	              (count == digits.length || !is_alphanumeric(digits.data[count]));
+	return slice_take(digits, is_key ? count : 0);
 }
 
 bool secret_is_scheme(struct slice word)

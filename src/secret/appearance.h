@@ -41,6 +41,11 @@ bool secret_is_token_prefix(struct slice word);
 /** What follows the first line of a private key in `text`; or nothing. */
 struct slice secret_private_key(struct slice text);
 
+/** Whether a hexadecimal word after this plain name, such as "key" or "set-token", is a secret. */
+bool secret_names_hex_key(struct slice name);
+/** The hexadecimal key that `text` starts with, or nothing. A word as long as a commit id is not one. */
+struct slice secret_hex_key(struct slice text);
+
 /** Whether it is a word such as Bearer, which comes before the secret in a header. */
 bool secret_is_scheme(struct slice word);
 /** Whether `name:word`, with no space, is more often an image and its tag than a header. */
@@ -49,19 +54,22 @@ bool secret_may_name_an_image(struct slice name);
 bool secret_is_for_compiler(struct slice word);
 
 enum secret_form {
-	SECRET_EITHER,          /* -pSECRET or -p SECRET */
-	SECRET_ATTACHED,        /* -pSECRET; what follows a bare -p is no secret */
-	SECRET_SEPARATE,        /* -k SECRET, where -key is another option */
-	SECRET_AFTER_COLON,     /* -u name:SECRET */
-	SECRET_AFTER_EQUALS,    /* --from-literal name=SECRET */
-	SECRET_LOGIN_AT_HOST,   /* -x name:SECRET@host */
-	SECRET_REST_OF_COMMAND, /* AUTH SECRET SECRET */
+	SECRET_EITHER,              /* -pSECRET or -p SECRET */
+	SECRET_ATTACHED,            /* -pSECRET; what follows a bare -p is no secret */
+	SECRET_SEPARATE,            /* -k SECRET, where -key is another option */
+	SECRET_AFTER_COLON,         /* -u name:SECRET */
+	SECRET_AFTER_EQUALS,        /* --from-literal name=SECRET */
+	SECRET_LOGIN_AT_HOST,       /* -x name:SECRET@host */
+	SECRET_REST_OF_COMMAND,     /* AUTH SECRET SECRET */
+	SECRET_AFTER_SLASH,         /* name/SECRET or name/SECRET@database, as Oracle's programs take a login */
+	SECRET_AFTER_SLASH_AT_HOST, /* only name/SECRET@database */
+	SECRET_HEX_KEY,             /* key 000102030405060708090a0b0c0d0e0f */
 };
 
 /** An option or keyword that introduces a secret in some commands, and means something else in others. */
 struct secret_option {
 	const char *context; /* programs, subcommands or keywords, of which one comes earlier in the command */
-	const char *option;
+	const char *option;  /* empty if any operand may be the secret */
 	enum secret_form form;
 	const char *switches; /* the one-letter options that may stand before it in a cluster, or NULL */
 };

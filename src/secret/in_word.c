@@ -132,6 +132,31 @@ void secret_mark_login(struct secret_marks *marks, const struct decoded *word, s
 		secret_mark(marks, word, password);
 }
 
+static bool looks_like_path(struct slice text)
+{
+	const char *dot = slice_find_last(text, ".");
+	return slice_find(text, "/") ||
+	       (dot && slice_span(slice_between(dot, slice_end(text)), ".abcdefghijklmnopqrstuvwxyz") ==
+	                   (size_t)(slice_end(text) - dot));
+}
+
+void secret_mark_oracle_login(struct secret_marks *marks, const struct decoded *word, struct slice login,
+                              bool needs_database)
+{
+	/* Quotes around "sys/password as sysdba" are for Oracle's program, and so reach it. */
+	struct cursor cur =
+	    cursor_from_slice(slice_drop(slice_take(login, MAX_TESTED_LENGTH), slice_span(login, "\\\"'")));
+	if (!cursor_take_name(&cur, "_$#[]{}").length || !cursor_skip_char(&cur, '/'))
+		return;
+	bool is_quoted = cursor_peek(&cur) == '"';
+	struct slice password = is_quoted ? cursor_rest(&cur) : slice_until(cursor_rest(&cur), " \t\n");
+	const char *sign = slice_find_last(password, "@");
+	if (sign)
+		password = slice_between(password.data, sign);
+	if (sign || ends_at_cut(word, password) || (!needs_database && (is_quoted || !looks_like_path(password))))
+		secret_mark_value(marks, word, password, SECRECY_CERTAIN);
+}
+
 /* The functions below return the position at which the scan continues. */
 
 static const char *mark_until(struct secret_marks *marks, const struct decoded *word, struct slice rest,
@@ -154,6 +179,8 @@ static const char *mark_field(struct secret_marks *marks, const struct decoded *
 	struct slice value = slice_drop(rest, 1);
 	bool is_quoted = decoded_had_quote_before(word, rest.data) || decoded_had_quote_before(word, value.data);
 	bool is_in_path = name.data > word->text.data && name.data[-1] == '/';
+	if (!is_in_path && secret_hex_key(value).length && secret_names_hex_key(name))
+		secret_mark(marks, word, secret_hex_key(value));
 	if (!is_quoted && (is_in_path || slice_starts_with(value, ":") ||
 	                   (!slice_starts_with(value, " ") && secret_may_name_an_image(name))))
 		return rest.data;
@@ -204,6 +231,9 @@ static const char *mark_after_name(struct secret_marks *marks, const struct deco
 	}
 	if (name.data > word->text.data && name.data[-1] == '<' && slice_starts_with(rest, ">")) /* in XML */
 		return mark_until(marks, word, slice_drop(rest, 1), secret_judge_name(name), "<");
+
+	if (slice_starts_with(rest, "=") && slice_is_any_case(name, "userid"))
+		secret_mark_oracle_login(marks, word, slice_drop(rest, 1), false);
 
 	/* As in a web form, in CMake, and in make. */
 	static const char *const assignments[] = {"=", "]=", ":STRING=", ":=", "?=", "+="};

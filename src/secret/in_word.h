@@ -24,6 +24,9 @@ bool secret_mark_value(struct secret_marks *marks, const struct decoded *word, s
                        enum secrecy secrecy);
 /** In "name:password@host", which `authority` starts with. The name may be a token or an email address. */
 void secret_mark_login(struct secret_marks *marks, const struct decoded *word, struct slice authority);
+/** In "name/password@database", which `login` starts with. Unless `needs_database`, that part is optional. */
+void secret_mark_oracle_login(struct secret_marks *marks, const struct decoded *word, struct slice login,
+                              bool needs_database);
 /** Looks at the names in the first `length` bytes of a word. Their values may run to the word's end. */
 void secret_mark_in_word(struct secret_marks *marks, const struct decoded *word, size_t length);
 /** Marks only the tokens that have a well-known prefix. */

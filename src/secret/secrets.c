@@ -56,6 +56,10 @@ static bool looks_like_option(struct slice word)
 static void mark_in_form(struct secret_marks *marks, const struct decoded *word, struct slice value,
                          struct expectation expected)
 {
+	if (expected.form == SECRET_HEX_KEY) {
+		secret_mark(marks, word, secret_hex_key(value));
+		return;
+	}
 	if (expected.form == SECRET_LOGIN_AT_HOST) {
 		if (!slice_find(value, "://") && (slice_find(value, "@") || word->is_cut))
 			secret_mark_login(marks, word, value);
@@ -107,7 +111,17 @@ static bool take_program_option(struct word_sequence *words, const struct decode
 {
 	for (size_t i = 0; i < secret_option_count && words->contexts >> i; i++) {
 		const struct secret_option *entry = &secret_options[i];
-		size_t length = words->contexts >> i & 1 ? match_option(word->text, entry) : 0;
+		if (!(words->contexts >> i & 1))
+			continue;
+		if (!entry->option[0]) {
+			/* The login may have a keyword, as in target=sys/password. */
+			size_t keyword = slice_until(word->text, "=/").length;
+			bool has_keyword = slice_starts_with(slice_drop(word->text, keyword), "=");
+			secret_mark_oracle_login(words->marks, word, slice_drop(word->text, has_keyword ? keyword + 1 : 0),
+			                         entry->form == SECRET_AFTER_SLASH_AT_HOST);
+			continue;
+		}
+		size_t length = match_option(word->text, entry);
 		if (!length)
 			continue;
 		struct expectation expected = {SECRECY_CERTAIN, entry->form};
@@ -157,6 +171,8 @@ static void take_name(struct word_sequence *words, struct slice text)
 		                         .may_be_a_file = name.length > 1 && is_one_of(name.data[1], "flo")};
 	else if (secret_names_next_word(name, words->contexts, words->depth && !words->word_count))
 		words->expected = (struct expectation){secret_judge_name(name), SECRET_EITHER};
+	else if (secret_names_hex_key(text))
+		words->expected = (struct expectation){SECRECY_POSSIBLE, SECRET_HEX_KEY};
 }
 
 /* In a script's own text, a program may follow make's prefixes (@-mysql), or be a variable named after it

@@ -170,6 +170,43 @@ static void other_common_forms_are_masked(void **state)
 	check("sh\t-c\tcurl \\\n '-u' me:\"<<abc>>\"");
 }
 
+static void oracle_logins_lose_their_passwords(void **state)
+{
+	(void)state;
+	check("/u01/bin/sqlplus\t-S\tscott/<<tiger>>@db\t@sql/run.sql\tout/result.txt");
+	check("sqlplus\tscott/<<tiger>>");
+	check("sqlplus\tscott[app]/<<ti.g@er>>@//db:1521/shop");
+	check("sqlplus\tscott/<<\"ti ger\">>@db");
+	check("expdp\t\"sys/<<tiger>>@db\tas\tsysdba\"\tdumpfile=a.dmp");
+	check("impdp\t'sys/<<tiger>> as sysdba'\tparfile=par/a.par");
+	check("rman\ttarget\tsys/<<tiger>>\tcatalog=rcat/<<tiger>>@cat\tlog=/tmp/a");
+	check("exp\tscott/<<tiger>>@db");
+	check("load.sh\tuserid=scott/<<tiger>>@db\tUSERID=scott/<<tiger>>");
+	check("sh\t-c\techo 'connect scott/<<tiger>>@db' | sqlplus /nolog; sqlplus $USER/<<tiger>>@db; ls a/b");
+	check_cut("sqlplus\tscott/<<ti.ger>>", 2);
+
+	check("sqlplus\t/\tas\tsysdba\t/@wallet\tscott@db");
+	check("sh\t-c\tsqlplus scott/$PASSWORD@db");
+	check("mkdir\texp\tdata/lang");
+	check("tool\tactions/checkout@v4\tlibrary/alpine@sha256:ab12\tuserid=1000");
+}
+
+#define HEX "00112233445566778899aabbccddeeff"
+
+static void hexadecimal_words_are_masked_only_after_the_name_of_a_key(void **state)
+{
+	(void)state;
+	check("md5check\t" HEX);
+	check("openssl\tenc\t-K\t<<" HEX ">>\t-iv\t" HEX);
+	check("openssl\tdgst\t-macopt\thexkey:<<" HEX ">>");
+	check("tool\tset-key\t<<" HEX HEX ">>\ttoken\t<<" HEX ">>\tKEY\t0x<<" HEX ">>");
+	check("sh\t-c\ttool key <<" HEX ">> next");
+
+	check("git\tbranch\tfix-token\t" HEX "01234567");
+	check("docker\tpull\ttoken:" HEX "01234567\tteam/token:" HEX);
+	check("verify\tsigning.key\t" HEX HEX "\tcache-key\t" HEX "\tkey\t0123456789abcdef");
+}
+
 static void add_quoted(struct buffer *out, struct slice text, char quote)
 {
 	buffer_add_char(out, quote);
@@ -335,6 +372,8 @@ int main(void)
 	    cmocka_unit_test(cut_arguments_are_masked_up_to_the_cut),
 	    cmocka_unit_test(ordinary_arguments_are_left_alone),
 	    cmocka_unit_test(other_common_forms_are_masked),
+	    cmocka_unit_test(oracle_logins_lose_their_passwords),
+	    cmocka_unit_test(hexadecimal_words_are_masked_only_after_the_name_of_a_key),
 	    cmocka_unit_test(secrets_are_masked_at_any_depth_of_quoting),
 	    cmocka_unit_test(each_kind_of_text_has_its_rules),
 	    cmocka_unit_test(random_words_are_masked_anywhere),
