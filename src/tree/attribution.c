@@ -38,6 +38,7 @@ uint32_t *attribution_find_sites(const struct forest *forest, struct resolved_la
 	const struct attribution *attribution = &forest->attribution;
 	uint32_t *site = indexes_create_unset(forest->execs.count);
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
+		const struct exec *exec = forest->execs.items[i].exec;
 		uint32_t above = attribution->above[i];
 		/* The line that started a narrowed forest's root would take all the root's own time. */
 		if (above == FOREST_NONE && forest->is_narrowed)
@@ -46,7 +47,7 @@ uint32_t *attribution_find_sites(const struct forest *forest, struct resolved_la
 		uint32_t shim = above == FOREST_NONE ? FOREST_NONE : attribution->shim[above];
 		if (shim != FOREST_NONE && site[shim] != FOREST_NONE && shims_manager(forest, shim).length)
 			site[i] = site[shim];
-		else if (exec_site_of(launches, forest->execs.items[i].exec).is_own)
+		else if (launches ? exec_site_of(launches, exec).is_own : exec_script_site(exec) != NULL)
 			site[i] = i;
 		else if (above != FOREST_NONE)
 			site[i] = site[above];
@@ -57,7 +58,7 @@ uint32_t *attribution_find_sites(const struct forest *forest, struct resolved_la
 const struct script_frame *attribution_line(const struct forest *forest, uint32_t exec)
 {
 	uint32_t site = forest->attribution.site[exec];
-	return site == FOREST_NONE ? NULL : exec_site_of(NULL, forest->execs.items[site].exec).script;
+	return site == FOREST_NONE ? NULL : exec_script_site(forest->execs.items[site].exec);
 }
 
 /* A process that was killed is a server if a sibling that was forked after it had already ended. */

@@ -1,5 +1,5 @@
-/* Finds time in which no work was done: sleeps, polling, and waits for a daemon, the disk or a name server. */
-#include "../guess/wait_rules.h"
+/* Finds idle time: sleeps, polling, and waits for a daemon, the disk, a lock or a name server. */
+#include "../wait_index.h"
 #include "tally.h"
 #include "tools/command.h"
 #include "tools/tool_options.h"
@@ -83,6 +83,8 @@ static struct tally *choose_blocked(const struct blocked_search *work, uint32_t 
 		return tally_for(search, FINDING_NAME_LOOKUP, NULL);
 	if (time.cause == CAUSE_TIMER && work->timer_counts[exec] >= MIN_POLLING_TIMERS)
 		return polling_tally(search, FINDING_TIMER_POLLING);
+	if (time.cause == CAUSE_LOCK && !(search->kinds[exec] & (1U << FINDING_LOCK | 1U << FINDING_LOCK_DEADLOCK)))
+		return tally_for(search, FINDING_OUTSIDE_LOCK, NULL);
 	if (time.cause == CAUSE_DISK && tool->no_sync && time.on.length &&
 	    !slice_find(time.on, tool->always_synced) &&
 	    !tool_find_option(tool, tool_command_of(forest->execs.items[exec].exec).arguments, tool->no_sync, NULL))

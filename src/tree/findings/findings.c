@@ -9,12 +9,13 @@
 
 _Static_assert(FINDING_KIND_COUNT <= 32, "each kind needs a bit in a uint32_t");
 
-/* The first three mark the execs that they explain, and find_sleeps() marks the polling loops. */
+/* The first three mark the execs that they explain, find_sleeps() marks the polling loops, and find_waits() the
+ * locks whose holder is known. */
 static finder *const finders[] = {
-    find_shell_init,     find_launchers,  find_configure,   find_build_overheads,
-    find_serial_jobs,    find_late_start, find_sleeps,      find_blocked,
-    find_repeats,        find_tiny_execs, find_before_exec, find_probes,
-    find_daemon_clients, find_survivors,  find_waits,       find_overload,
+    find_shell_init,  find_launchers,      find_configure,  find_build_overheads,
+    find_serial_jobs, find_late_start,     find_sleeps,     find_waits,
+    find_blocked,     find_repeats,        find_tiny_execs, find_before_exec,
+    find_probes,      find_daemon_clients, find_survivors,  find_overload,
 };
 
 void findings_add(struct finding_search *search, struct blame_finding finding)

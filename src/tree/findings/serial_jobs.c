@@ -1,4 +1,6 @@
 /* Finds job runners that ran one job at a time, and why they did. */
+#include <math.h>
+
 #include "tally.h"
 
 /* More jobs must be able to save this part of their time. */
@@ -183,7 +185,7 @@ static void report_remedy(struct finding_search *search, const struct job_sets *
 			tally_count_parts(tally, runner->exec, runner->exec, &set->execs);
 			tally_add_span(tally, runner->exec, runner->span);
 			tally_note_job(tally, runner->exec, set->execs.items[set->execs.count - 1]);
-			tally->gain_ns = MIN(duration_add(tally->gain_ns, (int64_t)gains_ns[set->runner]), gain_ns);
+			tally->gain_ns = MIN(duration_add(tally->gain_ns, llround(gains_ns[set->runner])), gain_ns);
 		}
 		VECTOR_FREE(&set->execs);
 	}

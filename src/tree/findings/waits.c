@@ -48,18 +48,6 @@ static void add_held_pipe(struct finding_search *search, const struct path_wait 
 		         span_from(orphaned_ns, wait->span));
 }
 
-static void add_unheld_lock(void *context, size_t segment, struct cause_time time)
-{
-	struct finding_search *search = context;
-	uint32_t exec = search->path->segments.items[segment].exec;
-	if (time.cause != CAUSE_LOCK || search->kinds[exec] & (1U << FINDING_LOCK | 1U << FINDING_LOCK_DEADLOCK))
-		return;
-	struct tally *tally = tally_for(search, FINDING_OUTSIDE_LOCK, NULL);
-	/* The parts of one segment are laid end to end. */
-	int64_t start_ns = MAX(search->path->segments.items[segment].start_ns, tally->coverage.until_ns);
-	tally_add_exec(tally, exec, (struct span){start_ns, start_ns + time.ns});
-}
-
 void find_waits(struct finding_search *search)
 {
 	const struct forest *forest = search->forest;
@@ -74,6 +62,4 @@ void find_waits(struct finding_search *search)
 		else if (wait->kind == WAIT_READ || wait->kind == WAIT_POLL)
 			add_held_pipe(search, wait);
 	}
-	if (forest->blocked.count)
-		causes_visit_path(forest, search->path, add_unheld_lock, search);
 }

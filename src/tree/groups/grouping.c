@@ -126,7 +126,8 @@ static void group_by_folder(struct grouping *grouping)
 static void group_by_site(struct grouping *grouping, struct resolved_launches *launches, struct buffer *name)
 {
 	const struct forest *forest = grouping->forest;
-	AUTO_FREE uint32_t *site_of = attribution_find_sites(forest, launches);
+	AUTO_FREE uint32_t *with_native = launches ? attribution_find_sites(forest, launches) : NULL;
+	const uint32_t *site_of = launches ? with_native : forest->attribution.site;
 	struct slice home = forest_home(forest);
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		if (site_of[i] == i) {
