@@ -115,6 +115,15 @@ static inline uint32_t forest_index_of(const struct forest *forest, const struct
 	return exec ? forest->index_by_id[exec->id] : FOREST_NONE;
 }
 
+/**
+ * If the exec is the interpreter of a `#!/usr/bin/env` script, that script; else FOREST_NONE. The two are one
+ * run of a program, so a count that holds the script leaves out the interpreter.
+ */
+static inline uint32_t forest_env_script(const struct forest *forest, uint32_t exec)
+{
+	return forest_index_of(forest, exec_env_script(forest->execs.items[exec].exec));
+}
+
 /** How the first root that failed ended; if none did, how the last did. */
 struct fate forest_root_fate(const struct forest *forest);
 

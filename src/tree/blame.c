@@ -50,7 +50,7 @@ static void add_execs(struct blame *blame, struct blame_row *rejected)
 	for (uint32_t i = 0; i < forest->execs.count; i++) {
 		const struct exec *exec = forest->execs.items[i].exec;
 		struct blame_row *row = row_of_exec(blame, i, rejected);
-		uint32_t script = forest_index_of(forest, exec_env_script(exec));
+		uint32_t script = forest_env_script(forest, i);
 		bool is_counted = script != FOREST_NONE && row_of_exec(blame, script, rejected) == row;
 		add_to_row(row,
 		           &(struct blame_row){.self_ns = exec->self_ns, .cpu_ns = exec->cpu_ns, .count = !is_counted});

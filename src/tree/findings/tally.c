@@ -42,12 +42,9 @@ uint32_t tally_group(struct finding_search *search, uint32_t exec)
 	return *first - 1;
 }
 
-/* A `#!/usr/bin/env` script and its interpreter are one run. */
-static bool has_counted_script_of(const struct tally *tally, uint32_t exec)
+static bool has_exec(const struct tally *tally, uint32_t exec)
 {
-	const struct forest *forest = tally->search->forest;
-	uint32_t script = forest_index_of(forest, exec_env_script(forest->execs.items[exec].exec));
-	return script != FOREST_NONE && tally->search->kinds[script] >> tally->finding.kind & 1;
+	return tally->search->kinds[exec] >> tally->finding.kind & 1;
 }
 
 /* Returns whether the exec added to its example's count. */
@@ -58,7 +55,8 @@ static bool add_to_example(struct tally *tally, size_t key, uint32_t exec)
 	struct tally_entry *entry = &tally->by_key[key];
 	if (!entry->count)
 		entry->exec = exec;
-	bool is_new = !entry->count || !has_counted_script_of(tally, exec);
+	uint32_t script = forest_env_script(tally->search->forest, exec);
+	bool is_new = !entry->count || script == FOREST_NONE || !has_exec(tally, script);
 	entry->count += is_new;
 	tally->meets_path |= tally->search->path->passes[exec];
 	tally->search->kinds[exec] |= 1U << tally->finding.kind;
@@ -99,7 +97,7 @@ void tally_note_job(struct tally *tally, size_t key, uint32_t job)
 void tally_add_exec(struct tally *tally, uint32_t exec, struct span span)
 {
 	uint32_t key = tally_group(tally->search, exec);
-	if (!tally->by_key || !tally->by_key[key].count || !(tally->search->kinds[exec] >> tally->finding.kind & 1))
+	if (!tally->by_key || !tally->by_key[key].count || !has_exec(tally, exec))
 		tally_count(tally, key, exec);
 	tally_add_span(tally, key, span);
 }

@@ -29,7 +29,6 @@ struct simulation {
 	const struct plan *plan;
 	struct scenario scenario;
 	struct task_state *tasks;
-	uint32_t *need_counts[ORDER_OBSERVED + 1]; /* by ordering, then by task */
 	struct runner_slots *runners;
 	struct pool_slots *pools;
 	struct heap computing, idle;
@@ -67,11 +66,6 @@ struct simulation *simulation_create(const struct plan *plan)
 	    .computing = {compare_tasks},
 	    .idle = {compare_tasks},
 	};
-	for (enum ordering ordering = ORDER_FILES; ordering <= ORDER_OBSERVED; ordering++) {
-		uint32_t *counts = simulation->need_counts[ordering] = xcalloc(plan->tasks.count, sizeof(*counts));
-		for (size_t i = 0; i < plan->first_link[plan->tasks.count]; i++)
-			counts[plan->links[i].task] += plan->links[i].ordering <= ordering;
-	}
 	return simulation;
 }
 
@@ -81,8 +75,6 @@ void simulation_destroy(struct simulation *simulation)
 		heap_deinit(&simulation->runners[i].ready);
 	for (size_t i = 0; i < simulation->plan->graph->pools.count; i++)
 		heap_deinit(&simulation->pools[i].queue);
-	for (size_t i = 0; i < COUNT_OF(simulation->need_counts); i++)
-		free(simulation->need_counts[i]);
 	heap_deinit(&simulation->computing);
 	heap_deinit(&simulation->idle);
 	VECTOR_FREE(&simulation->done);
@@ -253,12 +245,13 @@ static void reset(struct simulation *simulation, const struct scenario *scenario
 		*pool = (struct pool_slots){{compare_runners, pool->queue.items}, limit - 1};
 		pool->queue.items.count = 0;
 	}
-	const uint32_t *need_counts = simulation->need_counts[scenario->ordering];
-	for (uint32_t i = 0; i < plan->tasks.count; i++) {
-		simulation->tasks[i] = (struct task_state){.unmet_count = need_counts[i], .blocker = FOREST_NONE};
-		if (!need_counts[i])
+	for (uint32_t i = 0; i < plan->tasks.count; i++)
+		simulation->tasks[i] = (struct task_state){.blocker = FOREST_NONE};
+	for (uint32_t i = 0; i < plan->first_link[plan->tasks.count]; i++)
+		simulation->tasks[plan->links[i].task].unmet_count += plan->links[i].ordering <= scenario->ordering;
+	for (uint32_t i = 0; i < plan->tasks.count; i++)
+		if (!simulation->tasks[i].unmet_count)
 			make_ready(simulation, i);
-	}
 }
 
 int64_t simulation_run(struct simulation *simulation, const struct scenario *scenario)
