@@ -11,11 +11,13 @@ class Build(Story):
         self.cores, self.versions = cores, {}
         self.root = self.run(None, command, 0, end)
 
-    def run(self, parent, command, start, end, cpu=0, core_wait=0, target=None, reads=(), writes=None, written=None):
+    def run(self, parent, command, start, end, cpu=0, core_wait=0, target=None, reads=(), writes=None, written=None,
+            line=1):
         """`target` is that of make's recipe, or '' for a $(shell). The file `writes` gets its time from `written`."""
         pid = super().run(parent, command, start, None)
         if target is not None:
-            self.line(None, start, f'script pid={pid} language=make file="/src/Makefile" line=1 function="{target}"')
+            self.line(None, start, f'script pid={pid} language=make file="/src/Makefile" line={line} '
+                                   f'function="{target}"')
         if writes:
             self.versions[writes] = len(self.versions) + 1, EPOCH_NS + MS * (end - 1 if written is None else written)
         for path in (*reads, *filter(None, [writes])):

@@ -97,6 +97,16 @@ def test_the_commands_of_a_recipe_and_the_steps_of_a_script_keep_their_order():
     assert [step['label'] for step in answer['chain']] == ['configure', 'uname', 'step', 'step', 'pack']
 
 
+def test_double_colon_rules_of_one_target_are_separate_jobs():
+    build = Build('make', 1200)
+    for number, target in enumerate('xcxa'):
+        build.run(build.root, f'cc {number}.c', 300 * number, 300 * number + 300, cpu=300, target=target,
+                  line=number + 1)
+    assert build.predict()['replay_ns'] == 1200 * MS
+    [finding] = run_json('blame', stdin=str(build))['findings']
+    assert (finding['kind'], finding['count'], finding['max_gain_ns']) == ('no_jobs', 4, 600 * MS)
+
+
 def test_sub_makes_share_the_slots_and_a_file_ties_the_jobs_that_hold_them():
     build = Build('make -j1', 1200)
     for number, folder in enumerate(('lib', 'app', 'docs')):

@@ -54,6 +54,22 @@ static void follow_package(struct job_graph *graph, struct job_sorter *sorter, u
 	*previous = job + 1;
 }
 
+/*
+ * make starts each command of a recipe when it sees that the one before has ended. If a whole job came in
+ * between, a command on another line belongs to another double-colon rule for the same target.
+ */
+static bool continues_recipe(const struct job_graph *graph, uint32_t job, uint32_t process, uint32_t line)
+{
+	if (!has_ended(graph, job, process))
+		return false;
+	uint32_t latest = (uint32_t)graph->jobs.count - 1;
+	const struct runner_job *jobs = graph->jobs.items;
+	bool is_interrupted = latest != job && jobs[latest].exec != FOREST_NONE &&
+	                      jobs[latest].span.start_ns >= jobs[job].span.end_ns &&
+	                      has_ended(graph, latest, process);
+	return !is_interrupted || jobs[job].line == line;
+}
+
 static void sort_child(struct job_graph *graph, struct job_sorter *sorter, uint32_t process, bool is_first)
 {
 	uint32_t exec = graph->forest->processes.items[process].first_exec;
@@ -64,7 +80,8 @@ static void sort_child(struct job_graph *graph, struct job_sorter *sorter, uint3
 	if (is_expansion && is_first)
 		return;
 	uint32_t *recipe = is_recipe ? map_obtain(&sorter->by_target, frame->function, sizeof(*recipe)) : NULL;
-	uint32_t job = recipe && has_ended(graph, *recipe - 1, process) ? *recipe - 1 : sorter->expanding;
+	uint32_t job =
+	    recipe && continues_recipe(graph, *recipe - 1, process, frame->line) ? *recipe - 1 : sorter->expanding;
 	if (!has_ended(graph, job, process)) {
 		job = add_job(graph, process);
 		follow_package(graph, sorter, job, process);
@@ -78,8 +95,10 @@ static void sort_child(struct job_graph *graph, struct job_sorter *sorter, uint3
 		graph->jobs.items[job].span.start_ns = life.start_ns;
 	if (!is_expansion && graph->jobs.items[job].exec == FOREST_NONE)
 		graph->jobs.items[job].exec = exec;
-	if (recipe)
+	if (recipe) {
 		*recipe = job + 1;
+		graph->jobs.items[job].line = frame->line;
+	}
 	if (is_expansion || job == sorter->expanding)
 		sorter->expanding = is_expansion ? job : FOREST_NONE;
 }

@@ -24,6 +24,7 @@ struct runner_job {
 	uint32_t first_command, last_command; /* processes, linked by `next_command` */
 	struct span span;
 	uint32_t exec;           /* the first of its first command that is not a $(shell), or FOREST_NONE */
+	uint32_t line;           /* of the last command of its recipe */
 	int64_t inputs_ready_ns; /* when the last of the files that it needs was there, or 0 */
 	int64_t expansion_ns;    /* in the $(shell) commands with which it begins */
 	int64_t launch_ns;       /* how long the runner took to start it, once it could */
