@@ -117,6 +117,17 @@ def test_sub_makes_share_the_slots_and_a_file_ties_the_jobs_that_hold_them():
     assert [build.ms('--jobs', jobs) for jobs in (1, 2, 16)] == [1200, 600, 400]
 
 
+def test_blame_names_only_the_serial_makes_that_would_gain_however_many_there_are():
+    build = Build('sh ci.sh', 80 * 200)
+    for number in range(80):
+        start, is_chain = 200 * number, number % 2
+        make = build.run(build.root, f'make -C d{number}', start, start + 200)
+        build.run(make, 'cc a.c', start, start + 100, cpu=100, target='a', writes=f'a{number}')
+        build.run(make, 'cc b.c', start + 100, start + 200, cpu=100, target='b', reads=[f'a{number}'] * is_chain)
+    [finding] = (row for row in run_json('blame', stdin=str(build))['findings'] if row['kind'] == 'no_jobs')
+    assert (finding['count'], finding['max_gain_ns']) == (40 * 2, 40 * 100 * MS)
+
+
 def test_jobs_apply_to_the_parallel_runner_of_a_script():
     build = Build('sh ci.sh', 1000)
     make = build.run(build.root, 'make -j2', 0, 800)

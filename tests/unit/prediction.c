@@ -4,14 +4,25 @@
 #include "../support/story.h"
 
 /* Each job starts as soon as one of two slots is free. */
-static const struct story two_slots = {{{0, "make", 0, 800}, {1, "a", 1, 400}, {1, "b", 1, 400}, {1, "c", 400, 800}, {1, "d", 400, 800}}};
+static const struct story two_slots = {
+    {{0, "make", 0, 800}, {1, "a", 1, 400}, {1, "b", 1, 400}, {1, "c", 400, 800}, {1, "d", 400, 800}}};
 /* A slot was free while b ran, so c needs b. */
-static const struct story free_slot = {{{0, "make", 0, 800}, {1, "a", 1, 100}, {1, "b", 1, 600}, {1, "c", 600, 800}}};
-static const struct story sub_makes = {{{0, "make", 0, 800}, {1, "make", 1, 800}, {1, "make", 1, 800}, {2, "a", 1, 400}, {3, "b", 1, 400}, {2, "c", 400, 800}, {3, "d", 400, 800}}};
-static const struct story script = {{{0, "sh", 0, 1000}, {1, "a", 1, 200}, {1, "make", 200, 1000}, {3, "b", 200, 600}, {3, "c", 600, 1000}}};
-static const struct story computing = {
-    {{0, "make", 0, 400}, {1, "a", 1, 400}, {1, "b", 1, 400}},
-    {{1, 0, "format 1"}, {1, 0, "machine cores=2"}, {400, 0, "usage pid=2 cpu_ns=399000000 core_wait_ns=0"}, {400, 0, "usage pid=3 cpu_ns=399000000 core_wait_ns=0"}}};
+static const struct story free_slot = {
+    {{0, "make", 0, 800}, {1, "a", 1, 100}, {1, "b", 1, 600}, {1, "c", 600, 800}}};
+static const struct story sub_makes = {{{0, "make", 0, 800},
+                                        {1, "make", 1, 800},
+                                        {1, "make", 1, 800},
+                                        {2, "a", 1, 400},
+                                        {3, "b", 1, 400},
+                                        {2, "c", 400, 800},
+                                        {3, "d", 400, 800}}};
+static const struct story script = {
+    {{0, "sh", 0, 1000}, {1, "a", 1, 200}, {1, "make", 200, 1000}, {3, "b", 200, 600}, {3, "c", 600, 1000}}};
+static const struct story computing = {{{0, "make", 0, 400}, {1, "a", 1, 400}, {1, "b", 1, 400}},
+                                       {{1, 0, "format 1"},
+                                        {1, 0, "machine cores=2"},
+                                        {400, 0, "usage pid=2 cpu_ns=399000000 core_wait_ns=0"},
+                                        {400, 0, "usage pid=3 cpu_ns=399000000 core_wait_ns=0"}}};
 
 static const struct prediction_case {
 	const char *name;
@@ -39,7 +50,8 @@ static void check_case(const struct prediction_case *row)
 	struct summary summary = {0};
 	story_read(row->story, &forest, &summary);
 	struct speedup removal = {0};
-	struct question question = {row->jobs, row->cores * INT64_C(1000), {&removal, row->removed != NULL}, .wants_overview = true};
+	struct question question = {
+	    row->jobs, row->cores * INT64_C(1000), {&removal, row->removed != NULL}, .wants_overview = true};
 	if (row->removed)
 		assert_ok(filter_add_pattern(&removal.filter, row->removed, true));
 	CLEANUP(prediction_deinit) struct prediction prediction;
