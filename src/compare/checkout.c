@@ -149,8 +149,7 @@ static struct error *export_working_tree(struct exporter *exporter, const struct
 	TRY(repository_set_head(&tree->copy, head));
 	/* A job that asks git for its sources must see which were added or removed. */
 	TRY(GIT(git, tree->copy.from, "ls-files", "--stage", "-z"));
-	TRY(git_set_input(git, buffer_slice(&git->output)));
-	TRY(GIT_WITH_INPUT(git, tree->copy.to, "update-index", "-z", "--index-info"));
+	TRY(GIT_WITH_INPUT(git, tree->copy.to, buffer_slice(&git->output), "update-index", "-z", "--index-info"));
 	TRY(copy_all_tracked(exporter, tree));
 	TRY(list_ignored(exporter, tree->copy.from));
 	return warn_of_untracked(exporter, tree->copy.from);
@@ -159,7 +158,6 @@ static struct error *export_working_tree(struct exporter *exporter, const struct
 static struct error *export_all(struct exporter *exporter)
 {
 	struct git_runner *git = &exporter->git;
-	const struct checkout *checkout = exporter->checkout;
 	/* The list grows as submodules are found. */
 	for (size_t i = 0; i < exporter->exports.count; i++) {
 		struct tree_export tree = exporter->exports.items[i];
@@ -168,10 +166,8 @@ static struct error *export_all(struct exporter *exporter)
 		TRY(repository_match_lfs(git, &tree.copy));
 	}
 	strings_deinit(&git->environment);
-	VECTOR_EACH(tree, &exporter->exports) {
-		struct link_roots roots = {checkout->top, checkout->originals[tree->side], checkout->scratch};
-		TRY(links_redirect(git, &roots, tree->copy.to));
-	}
+	VECTOR_EACH(tree, &exporter->exports)
+		TRY(links_redirect(git, exporter->checkout, tree->side, tree->copy.to));
 	return NULL;
 }
 

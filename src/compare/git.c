@@ -1,51 +1,31 @@
 #include "git.h"
 
-#include <stdio.h>
-
-#include "base/output.h"
 #include "job.h"
 #include "scratch.h"
 
 #define MAX_GIT_ERROR_BYTES 1024
 #define GIT_SHA1_LENGTH 40
 
-/* Inside a git hook these are set, and would lead every git in the copies back to the user's repository. */
-static void unset_repository_variables(void)
+void git_runner_init(struct git_runner *git, const char *scratch)
 {
+	/* Inside a git hook these are set, and would lead every git in the copies back to the user's repository. */
 	static const char *const names[] = {"GIT_DIR",    "GIT_WORK_TREE",  "GIT_INDEX_FILE",
 	                                    "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"};
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		unsetenv(names[i]);
-}
-
-void git_runner_init(struct git_runner *git, const char *scratch)
-{
-	unset_repository_variables();
-	*git = (struct git_runner){xasprintf("%s/git.in", scratch), xasprintf("%s/git.out", scratch),
-	                           xasprintf("%s/git.err", scratch)};
+	*git = (struct git_runner){scratch};
 }
 
 void git_runner_deinit(struct git_runner *git)
 {
 	buffer_deinit(&git->output);
-	free(git->input_path);
-	free(git->output_path);
-	free(git->errors_path);
 	strings_deinit(&git->environment);
 }
 
-struct error *git_set_input(const struct git_runner *git, struct slice input)
-{
-	CLEANUP(output_deinit) struct output output = {0};
-	TRY(output_open(&output, git->input_path));
-	fwrite(input.data, 1, input.length, output.file);
-	return output_commit(&output);
-}
-
-static struct error *error_from_git(struct git_runner *git)
+static struct error *error_from_git(struct git_runner *git, const char *errors_path)
 {
 	AUTO_BUFFER struct buffer words = {0};
-	struct slice rest = scratch_read_file(git->errors_path, MAX_GIT_ERROR_BYTES, &git->output), line;
+	struct slice rest = scratch_read_file(errors_path, MAX_GIT_ERROR_BYTES, &git->output), line;
 	while (slice_split(&rest, '\n', &line))
 		if (slice_trim(line).length)
 			buffer_addf(&words, " %.*s", SLICE_ARGS(slice_trim(line)));
@@ -53,17 +33,20 @@ static struct error *error_from_git(struct git_runner *git)
 	                    words.length ? buffer_string(&words) : " nothing");
 }
 
-struct error *git_run(struct git_runner *git, const char *folder, const char *input_path,
-                      const char *const *argv)
+struct error *git_run(struct git_runner *git, const char *folder, struct slice input, const char *const *argv)
 {
+	AUTO_FREE char *input_path = xasprintf("%s/git.in", git->scratch);
+	AUTO_FREE char *output_path = xasprintf("%s/git.out", git->scratch);
+	AUTO_FREE char *errors_path = xasprintf("%s/git.err", git->scratch);
+	TRY(scratch_write_file(input_path, input));
 	CLEANUP(job_end) struct job_handle job = {0};
 	size_t index;
-	TRY(job_start(&job, &(struct job_plan){argv, folder, git->output_path, git->errors_path,
-	                                       .input_path = input_path, .environment = &git->environment}));
+	TRY(job_start(&job, &(struct job_plan){argv, folder, output_path, errors_path, .input_path = input_path,
+	                                       .environment = &git->environment}));
 	TRY(job_await(&job, 1, &index));
 	if (job.wait_status)
-		return error_from_git(git);
-	git->output.length -= slice_ends_with(scratch_read_file(git->output_path, SIZE_MAX, &git->output), "\n");
+		return error_from_git(git, errors_path);
+	git->output.length -= slice_ends_with(scratch_read_file(output_path, SIZE_MAX, &git->output), "\n");
 	return NULL;
 }
 

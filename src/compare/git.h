@@ -5,7 +5,7 @@
 #include "base/vector.h"
 
 struct git_runner {
-	char *input_path, *output_path, *errors_path;
+	const char *scratch;        /* holds its temporary files; borrowed */
 	struct strings environment; /* NAME=VALUE entries for each command */
 	struct buffer output;       /* of the last command, without its final newline */
 };
@@ -15,16 +15,14 @@ struct git_runner {
 	((const char *const[]){"git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c",        \
 	                       "core.splitIndex=false", __VA_ARGS__, NULL})
 /** Runs git in `folder`. */
-#define GIT(git, folder, ...) git_run(git, folder, NULL, GIT_ARGUMENTS(__VA_ARGS__))
-/** Likewise, with what git_set_input() was given on its standard input. */
-#define GIT_WITH_INPUT(git, folder, ...) git_run(git, folder, (git)->input_path, GIT_ARGUMENTS(__VA_ARGS__))
+#define GIT(git, folder, ...) git_run(git, folder, SLICE(""), GIT_ARGUMENTS(__VA_ARGS__))
+/** Likewise, with `input` on its standard input. */
+#define GIT_WITH_INPUT(git, folder, input, ...) git_run(git, folder, input, GIT_ARGUMENTS(__VA_ARGS__))
 
-/** The runner keeps its temporary files in `scratch`. */
 void git_runner_init(struct git_runner *git, const char *scratch);
 void git_runner_deinit(struct git_runner *git);
-MUST_CHECK struct error *git_run(struct git_runner *git, const char *folder, const char *input_path,
+MUST_CHECK struct error *git_run(struct git_runner *git, const char *folder, struct slice input,
                                  const char *const *argv);
-MUST_CHECK struct error *git_set_input(const struct git_runner *git, struct slice input);
 /** Returns a copy of the output, which the caller frees. */
 char *git_copy_output(const struct git_runner *git);
 /** Hands the output over to the caller, so that it outlasts the next command. */

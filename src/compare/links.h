@@ -1,16 +1,11 @@
 /* Keeps a copy from reaching the user's working tree through its tracked symbolic links. */
 #pragma once
+#include "checkout.h"
 #include "git.h"
 
-struct link_roots {
-	const char *working_tree;
-	const char *copy;    /* of the whole working tree */
-	const char *scratch; /* holds the copy, and may itself lie in the working tree */
-};
-
 /**
- * Points each link that leads into the working tree at the same place in the copy. `repository` is the copy or
- * one of its submodules.
+ * Points each link that leads into the working tree at the same place in the side's original. `repository` is
+ * that original or one of its submodules.
  */
-MUST_CHECK struct error *links_redirect(struct git_runner *git, const struct link_roots *roots,
-                                        const char *repository);
+MUST_CHECK struct error *links_redirect(struct git_runner *git, const struct checkout *checkout,
+                                        enum side_index side, const char *repository);

@@ -57,8 +57,8 @@ char *redirect_text(const struct redirect *redirect, const char *text)
 static void add_python_path(const struct redirect *redirect, struct strings *changes)
 {
 	AUTO_BUFFER struct buffer value = {0};
-	VECTOR_EACH(folder, redirect->python_folders)
-		buffer_addf(&value, "%s%s:", redirect->own, *folder);
+	for (const void *folder = map_first(redirect->python_folders); folder; folder = map_next(folder))
+		buffer_addf(&value, "%s%s:", redirect->own, map_key(folder).data);
 	const char *given = getenv("PYTHONPATH");
 	if (given && *given)
 		add_text(redirect, slice_from_string(given), true, &value);
@@ -78,6 +78,6 @@ void redirect_environment(const struct redirect *redirect, struct strings *chang
 		if (!slice_equals(buffer_slice(&changed), value))
 			strings_addf(changes, "%.*s=%s", SLICE_ARGS(name), buffer_string(&changed));
 	}
-	if (redirect->python_folders->count)
+	if (map_count(redirect->python_folders))
 		add_python_path(redirect, changes);
 }

@@ -3,12 +3,13 @@
  * user's working tree, and then both sides would run the same files.
  */
 #pragma once
+#include "base/map.h"
 #include "base/vector.h"
 
 struct redirect {
 	const char *foreign; /* the working tree with --git, and otherwise the other side's folder */
 	const char *own;
-	const struct strings *python_folders; /* to put first in PYTHONPATH, each relative to `own` */
+	const struct map *python_folders; /* its keys go first in PYTHONPATH, each relative to `own` */
 };
 
 /** Replaces each path into `foreign` that also exists in `own`. The caller frees the result. */

@@ -1,10 +1,8 @@
 #include "repository.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/output.h"
 #include "scratch.h"
 
 #define LFS_POINTER_START "version https://git-lfs"
@@ -13,10 +11,8 @@
 static struct error *write_git_file(const struct repository_copy *copy, const char *name, struct slice text)
 {
 	AUTO_FREE char *path = xasprintf("%s/.git/%s", copy->to, name);
-	CLEANUP(output_deinit) struct output output = {0};
-	TRY(output_open(&output, path));
-	fprintf(output.file, "%.*s%s", SLICE_ARGS(text), text.length ? "\n" : "");
-	return output_commit(&output);
+	AUTO_FREE char *lines = xasprintf("%.*s%s", SLICE_ARGS(text), text.length ? "\n" : "");
+	return scratch_write_file(path, slice_from_string(lines));
 }
 
 static struct error *copy_git_file(struct git_runner *git, const struct repository_copy *copy, const char *name)
@@ -86,10 +82,10 @@ struct error *repository_set_head(const struct repository_copy *copy, const char
 	              __VA_ARGS__)
 
 static struct error *run_checkout(struct git_runner *git, const struct repository_copy *copy,
-                                  const char *input_path, const char *const *argv)
+                                  struct slice input, const char *const *argv)
 {
 	strings_addf(&git->environment, "GIT_INDEX_FILE=%s/.git/index", copy->to);
-	struct error *error = git_run(git, copy->from, input_path, argv);
+	struct error *error = git_run(git, copy->from, input, argv);
 	free(git->environment.items[--git->environment.count]);
 	return error;
 }
@@ -97,15 +93,14 @@ static struct error *run_checkout(struct git_runner *git, const struct repositor
 struct error *repository_check_out(struct git_runner *git, const struct repository_copy *copy,
                                    const char *commit)
 {
-	return run_checkout(git, copy, NULL,
+	return run_checkout(git, copy, SLICE(""),
 	                    INTO_COPY(copy, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit));
 }
 
 struct error *repository_check_out_files(struct git_runner *git, const struct repository_copy *copy,
                                          struct slice paths)
 {
-	TRY(git_set_input(git, paths));
-	return run_checkout(git, copy, git->input_path, INTO_COPY(copy, "checkout-index", "-z", "--stdin"));
+	return run_checkout(git, copy, paths, INTO_COPY(copy, "checkout-index", "-z", "--stdin"));
 }
 
 enum lfs_form {
@@ -139,10 +134,9 @@ static struct error *smudge_lfs_files(struct git_runner *git, const struct repos
 	AUTO_FREE char *include = xasprintf("include.path=%s", settings);
 	TRY(scratch_make_parents(settings));
 	TRY(copy_settings(git, copy, settings, affects_downloads));
-	TRY(git_set_input(git, paths));
 	strings_addf(&git->environment, "GIT_LFS_SKIP_SMUDGE=0");
-	TRY(GIT_WITH_INPUT(git, copy->to, "-c", include, "-c", "filter.lfs.process=git-lfs filter-process", "-c",
-	                   "filter.lfs.required=true", "checkout-index", "-z", "--stdin"));
+	TRY(GIT_WITH_INPUT(git, copy->to, paths, "-c", include, "-c", "filter.lfs.process=git-lfs filter-process",
+	                   "-c", "filter.lfs.required=true", "checkout-index", "-z", "--stdin"));
 	return scratch_remove(folder);
 }
 

@@ -108,25 +108,6 @@ static struct error *run_first_pairs(struct rounds_work *work)
 	return skipped_work_check(work->sides, warm_up, work->rounds->in_turns, work->warnings);
 }
 
-/* This and plan_lockstep() read the logs that the last pair in turns left. */
-static struct error *check_work_is_seen(const struct rounds_work *work)
-{
-	CLEANUP(unseen_work_deinit) struct unseen_work unseen = {0};
-	TRY(work->request->read_log(work->request->context, sides_log(work->sides, SIDE_OLD),
-	                            unseen_work_consumer(&unseen)));
-	return unseen_work_check(&unseen);
-}
-
-static struct error *plan_lockstep(const struct rounds_work *work)
-{
-	CLEANUP(step_plan_deinit) struct step_plan plan = {0};
-	for (enum side_index side = 0; side < SIDES; side++)
-		TRY(work->request->read_log(work->request->context, sides_log(work->sides, side),
-		                            step_plan_consumer(&plan, side)));
-	step_plan_apply(&plan, work->lockstep);
-	return NULL;
-}
-
 static bool old_side_has(void *sides, const char *path)
 {
 	return sides_old_has(sides, path);
@@ -201,8 +182,8 @@ static bool needs_another_pair(const struct rounds_work *work)
 static struct error *compare_at_once(struct rounds_work *work)
 {
 	struct rounds *rounds = work->rounds;
-	TRY(check_work_is_seen(work));
-	TRY(plan_lockstep(work));
+	TRY(skipped_work_check_unseen(work->request, work->sides));
+	TRY(step_plan_make(work->request, work->sides, work->lockstep));
 	do {
 		TRY(measure_pair(work, rounds->at_once));
 		TRY(judge(work, rounds->at_once));

@@ -136,6 +136,13 @@ struct slice scratch_read_file(const char *path, size_t limit, struct buffer *ou
 	return buffer_slice(out);
 }
 
+struct error *scratch_write_file(const char *path, struct slice text)
+{
+	AUTO_CLOSE int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	bool is_written = file >= 0 && write(file, text.data, text.length) == (ssize_t)text.length;
+	return is_written ? NULL : error_format("cannot write '%s'; check the space in TMPDIR", path);
+}
+
 bool scratch_files_are_equal(const char *one_path, const char *other_path)
 {
 	AUTO_CLOSE int one = open(one_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);

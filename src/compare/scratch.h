@@ -24,6 +24,7 @@ void scratch_end_walk(FTS **walk);
 
 /** Replaces the contents of `out` with at most the last `limit` bytes of a file. Unreadable means empty. */
 struct slice scratch_read_file(const char *path, size_t limit, struct buffer *out);
+MUST_CHECK struct error *scratch_write_file(const char *path, struct slice text);
 bool scratch_files_are_equal(const char *one_path, const char *other_path);
 /** `magic` has at most eight bytes. */
 bool scratch_file_starts_with(const char *path, const char *magic);

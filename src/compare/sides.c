@@ -29,7 +29,7 @@ struct sides {
 	struct checkout checkout; /* with a git_ref */
 	struct side_paths paths[SIDES];
 	struct tripwire tripwires[SIDES];
-	struct strings python_folders; /* from which a side imported the other side's modules */
+	struct map python_folders; /* from which a side imported the other side's modules */
 	/* What --prepare leaves running, such as a server, lasts until the command has ended. */
 	struct job_handle preparations[SIDES], commands[SIDES];
 	struct strings last_output;
@@ -109,7 +109,7 @@ void sides_close(struct sides *sides, struct strings *warnings)
 	}
 	for (enum side_index side = 0; side < SIDES; side++)
 		tripwire_deinit(&sides->tripwires[side]);
-	strings_deinit(&sides->python_folders);
+	map_deinit(&sides->python_folders);
 	checkout_deinit(&sides->checkout);
 	strings_deinit(&sides->last_output);
 	free(sides->scratch);

@@ -123,10 +123,12 @@ struct error *skipped_work_check_probe(const struct run_set *probe, const struct
 	    duration_format(skipped.cpu_ns).text, SLICE_ARGS(skipped.label));
 }
 
-void unseen_work_deinit(struct unseen_work *work)
-{
-	buffer_deinit(&work->label);
-}
+/* Time in which a run waited for work outside its log: that of a daemon, or of a program that was let go. */
+struct unseen_work {
+	int64_t unseen_ns, seen_ns;
+	int64_t longest_ns;
+	struct buffer *label; /* of the exec that waited longest */
+};
 
 static void add_exec(void *context, struct exec *exec)
 {
@@ -142,22 +144,21 @@ static void add_exec(void *context, struct exec *exec)
 	work->unseen_ns += waited_ns;
 	if (waited_ns > work->longest_ns) {
 		work->longest_ns = waited_ns;
-		label_of(exec, &work->label);
+		label_of(exec, work->label);
 	}
 }
 
-struct model_consumer unseen_work_consumer(struct unseen_work *work)
+struct error *skipped_work_check_unseen(const struct rounds_request *request, const struct sides *sides)
 {
-	return (struct model_consumer){.on_exec = add_exec, .context = work};
-}
-
-struct error *unseen_work_check(const struct unseen_work *work)
-{
-	if (work->unseen_ns < MAX(MIN_UNSEEN_NS, MIN_UNSEEN_FACTOR * work->seen_ns))
+	AUTO_BUFFER struct buffer label = {0};
+	struct unseen_work work = {.label = &label};
+	TRY(request->read_log(request->context, sides_log(sides, SIDE_OLD),
+	                      (struct model_consumer){.on_exec = add_exec, .context = &work}));
+	if (work.unseen_ns < MAX(MIN_UNSEEN_NS, MIN_UNSEEN_FACTOR * work.seen_ns))
 		return NULL;
 	return error_format(
 	    "the job spends most of its time in '%.*s', which hands its work to processes that cannot "
 	    "be traced, so there is no verdict; run compare where that work runs (inside the container, "
 	    "as root, or without the daemon), or give --in-turns to compare elapsed times",
-	    SLICE_ARGS(buffer_slice(&work->label)));
+	    SLICE_ARGS(buffer_slice(&label)));
 }

@@ -18,11 +18,24 @@ struct planned_step {
 	int64_t children_ns, descendants_ns;
 };
 
-void step_plan_deinit(struct step_plan *plan)
+struct planned_exec {
+	struct planned_step *step; /* NULL if the log has no exec with this id */
+	uint32_t parent;           /* its id, or 0 */
+	int64_t self_ns;
+	int64_t descendants_ns; /* their self time */
+};
+
+struct step_plan {
+	struct map steps;                  /* from a label to a struct planned_step */
+	VECTOR(struct planned_exec) execs; /* of the log that is being read, by id */
+	enum side_index side;
+	struct buffer label;
+};
+
+static void step_plan_deinit(struct step_plan *plan)
 {
 	map_deinit(&plan->steps);
-	for (enum side_index side = 0; side < SIDES; side++)
-		VECTOR_FREE(&plan->execs[side]);
+	VECTOR_FREE(&plan->execs);
 	buffer_deinit(&plan->label);
 }
 
@@ -37,16 +50,10 @@ static void add_exec(void *context, struct exec *exec)
 	step->self_ns += self_ns;
 	step->children_ns += exec->duration_ns - self_ns;
 
-	while (plan->execs[plan->side].count <= exec->id)
-		VECTOR_PUSH(&plan->execs[plan->side], {0});
+	while (plan->execs.count <= exec->id)
+		VECTOR_PUSH(&plan->execs, {0});
 	const struct exec *parent = exec_parent(exec);
-	plan->execs[plan->side].items[exec->id] = (struct planned_exec){step, parent ? parent->id : 0, self_ns};
-}
-
-struct model_consumer step_plan_consumer(struct step_plan *plan, enum side_index side)
-{
-	plan->side = side;
-	return (struct model_consumer){.on_exec = add_exec, .context = plan};
+	plan->execs.items[exec->id] = (struct planned_exec){step, parent ? parent->id : 0, self_ns};
 }
 
 /* A parent has a lower id than its children, so one pass backwards adds up each subtree. */
@@ -71,12 +78,19 @@ static size_t cores_to_share(const struct planned_step *step, size_t available)
 	return cores < available ? cores : 0;
 }
 
-void step_plan_apply(struct step_plan *plan, struct lockstep *lockstep)
+struct error *step_plan_make(const struct rounds_request *request, const struct sides *sides,
+                             struct lockstep *lockstep)
 {
-	for (enum side_index side = 0; side < SIDES; side++)
-		add_up_descendants(plan->execs[side].items, plan->execs[side].count);
+	CLEANUP(step_plan_deinit) struct step_plan plan = {0};
+	for (; plan.side < SIDES; plan.side++) {
+		plan.execs.count = 0;
+		TRY(request->read_log(request->context, sides_log(sides, plan.side),
+		                      (struct model_consumer){.on_exec = add_exec, .context = &plan}));
+		add_up_descendants(plan.execs.items, plan.execs.count);
+	}
 	size_t available = cores_count();
-	for (const struct planned_step *step = map_first(&plan->steps); step; step = map_next(step))
+	for (const struct planned_step *step = map_first(&plan.steps); step; step = map_next(step))
 		lockstep_expect(lockstep, map_key(step), MIN(step->counts[SIDE_OLD], step->counts[SIDE_NEW]),
 		                cores_to_share(step, available));
+	return NULL;
 }

@@ -24,10 +24,8 @@ struct error *stop_signals_check(void)
 {
 	sigset_t set = stop_signals(), pending;
 	sigpending(&pending);
-	for (int number = 1; number < NSIG; number++)
-		if (sigismember(&set, number) == 1 && sigismember(&pending, number) == 1)
-			return error_format("interrupted, so there is no verdict");
-	return NULL;
+	sigandset(&pending, &pending, &set);
+	return sigisemptyset(&pending) ? NULL : error_format("interrupted, so there is no verdict");
 }
 
 void stop_signals_deliver(void)

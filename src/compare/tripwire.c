@@ -91,7 +91,7 @@ struct error *tripwire_arm(struct tripwire *tripwire, const char *folder)
 }
 
 /* A module is imported from the nearest folder above it that is not a package. */
-static void add_python_folder(const struct tripwire *tripwire, const char *module, struct strings *folders)
+static void add_python_folder(const struct tripwire *tripwire, const char *module, struct map *folders)
 {
 	AUTO_FREE char *folder = xstrdup(module);
 	for (bool is_package = true; is_package && *folder;) {
@@ -99,13 +99,10 @@ static void add_python_folder(const struct tripwire *tripwire, const char *modul
 		AUTO_FREE char *marker = xasprintf("%s%s/__init__.py", tripwire->folder, folder);
 		is_package = access(marker, F_OK) == 0;
 	}
-	VECTOR_EACH(known, folders)
-		if (strcmp(*known, folder) == 0)
-			return;
-	strings_addf(folders, "%s", folder);
+	map_intern(folders, slice_from_string(folder));
 }
 
-void tripwire_disarm(struct tripwire *tripwire, struct strings *python_folders)
+void tripwire_disarm(struct tripwire *tripwire, struct map *python_folders)
 {
 	/* An event on a watched file has no name, so each has the same size. */
 	struct inotify_event event;

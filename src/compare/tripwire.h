@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/idmap.h"
+#include "base/map.h"
 #include "base/vector.h"
 
 struct watched_file {
@@ -33,7 +34,7 @@ void tripwire_deinit(struct tripwire *tripwire);
 /** Starts to watch those files in `folder`. */
 MUST_CHECK struct error *tripwire_arm(struct tripwire *tripwire, const char *folder);
 /** Stops watching. Adds the folder from which each opened Python module is imported to `python_folders`. */
-void tripwire_disarm(struct tripwire *tripwire, struct strings *python_folders);
+void tripwire_disarm(struct tripwire *tripwire, struct map *python_folders);
 /**
  * Returns a changed file, or a built one, that the side uses; or NULL. inotify does not say who opened a file,
  * and an editor may do so, so a file counts only if it was opened in both of the last two runs.
