@@ -5,6 +5,8 @@
 #pragma once
 #include "base/buffer.h"
 
+/** Takes the first label off a list of them, unless the list is empty. */
+bool label_chain_take(struct slice *rest, const char *separator, struct slice *part);
 /** Appends a label, which it makes valid UTF-8, to the ancestry in `ancestry`. */
 void ancestry_add_label(struct buffer *ancestry, struct slice label);
 /** Takes the outermost label off an ancestry, unless that is empty. */

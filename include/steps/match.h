@@ -26,21 +26,24 @@ struct match {
 
 struct matches VECTOR_OF(struct match);
 
-/** Chooses the steps that take part. All zeroes takes every one. */
+/** Chooses the steps that take part. */
 struct step_filter {
 	bool (*leaves_out)(void *context, const struct step *step);
 	void *context;
 };
 
-/**
- * Adds a match for each label, or for a label and its former name. It accepts a rename that avoids a false
- * alarm, but none that would hide a much slower step. The caller frees the vector.
- */
-void match_steps(const struct run_set *old, const struct run_set *new, struct step_filter filter,
-                 struct matches *matches);
-/** The same for diff, which accepts a rename only between similar names, however much the time changed. */
-void match_steps_to_explain(const struct run_set *old, const struct run_set *new, struct step_filter filter,
-                            struct matches *matches);
+enum match_purpose {
+	MATCH_TO_JUDGE,   /* accepts a rename that avoids a false alarm, but none that would hide a much slower step
+	                   */
+	MATCH_TO_EXPLAIN, /* accepts a rename only between similar names, however much the time changed */
+};
+
+/** Without either step, the match has no label. */
+struct match match_of(const struct step *old_step, const struct step *new_step, size_t old_runs,
+                      size_t new_runs);
+/** Returns a match for each label, or for a label and its former name. The caller frees the vector. */
+struct matches match_steps(const struct run_set *old, const struct run_set *new, struct step_filter filter,
+                           enum match_purpose purpose);
 
 /** The script line where the step's count grew most, or for any other metric its time; or NULL. */
 const struct script_line *match_line(const struct match *match, enum metric metric);
@@ -48,11 +51,6 @@ const struct script_line *match_line(const struct match *match, enum metric metr
 static inline struct slice match_program(const struct match *match)
 {
 	return slice_take(match->label, match->program_length);
-}
-
-static inline double match_growth(const struct match *match, enum metric metric)
-{
-	return cost_series(&match->new, metric).typical - cost_series(&match->old, metric).typical;
 }
 
 static inline bool match_is_renamed(const struct match *match)

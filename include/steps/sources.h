@@ -9,6 +9,8 @@ struct object_file {
 
 /** For a step that names a source file: the part of the name that its object file shares, such as "parser". */
 struct slice sources_object_name(const struct step *step);
+/** The argument that names the script or source file of its label; or empty. */
+struct slice sources_subject(const struct exec *exec);
 /** Notes the source file that an exec of `step` compiles, or else the object files among its arguments. */
 void sources_add_exec(struct run_set *set, struct step *step, const struct exec *exec);
 void sources_finish_run(struct run_set *set);

@@ -47,19 +47,6 @@ static struct admitted_roots find_roots(const struct forest *forest)
 	return roots;
 }
 
-/* A log that was cut at a child's exec begins like a whole one, but the true root outlives that child. */
-static bool misses_the_start(const struct admission *admission, const struct summary *summary)
-{
-	return summary->lacks_head || !find_roots(admission->forest).last_saw_start;
-}
-
-/* The summary misses a run that began while a daemon of the previous run was still alive. */
-static bool has_several_runs(const struct admission *admission, const struct summary *summary)
-{
-	struct admitted_roots roots = find_roots(admission->forest);
-	return summary->run_count > 1 || (summary->has_forks && roots.latest_command_ns > roots.first_end_ns);
-}
-
 static struct error *check_complete(const struct admission *admission, const char *name,
                                     const struct summary *summary, const char *root_fate)
 {
@@ -91,7 +78,7 @@ static struct error *check_complete(const struct admission *admission, const cha
 }
 
 static struct error *check_detailed(const struct admission *admission, const char *name,
-                                    const struct summary *summary)
+                                    const struct summary *summary, bool has_several_runs)
 {
 	if (!admission->is_compared && !budget_limits_execs(admission->budget))
 		return NULL;
@@ -107,7 +94,7 @@ static struct error *check_detailed(const struct admission *admission, const cha
 	if (!summary->has_forks && admission->without_self_count)
 		return error_format("'%s' has no fork lines, so it has no self times; record with " RECORDING_FLAGS,
 		                    name);
-	if (has_several_runs(admission, summary) && !misses_the_start(admission, summary))
+	if (has_several_runs)
 		return error_format(
 		    "'%s' holds more than one run, whose steps would be added up; give each run a log of its own",
 		    name);
@@ -124,15 +111,18 @@ struct error *admit_run(struct admission *admission, const char *name, const str
 		admit_exec(admission, node->exec);
 	TRY(filter_check(admission->filter));
 	TRY(check_complete(admission, name, summary, root_fate));
-	TRY(check_detailed(admission, name, summary));
-	bool is_attach = misses_the_start(admission, summary);
+	struct admitted_roots roots = find_roots(admission->forest);
+	/* A log that was cut at a child's exec begins like a whole one, but the true root outlives that child. */
+	bool is_attach = summary->lacks_head || !roots.last_saw_start;
+	/* The summary misses a run that began while a daemon of the previous run was still alive. */
+	bool has_several_runs =
+	    summary->run_count > 1 || (summary->has_forks && roots.latest_command_ns > roots.first_end_ns);
+	TRY(check_detailed(admission, name, summary, has_several_runs && !is_attach));
 	if (is_attach)
 		strings_addf(warnings, "the log lacks its command's start, so what ran before is not checked; unless "
 		                       "strace was attached, give the whole log");
 	/* strace goes on until the last daemon has ended, but nobody waited for that. */
-	int64_t total_ns = is_attach || has_several_runs(admission, summary)
-	                       ? summary->log.last_ns
-	                       : find_roots(admission->forest).first_end_ns;
+	int64_t total_ns = is_attach || has_several_runs ? summary->log.last_ns : roots.first_end_ns;
 	sampler_finish(admission->sampler, name, &summary->log, total_ns, is_attach);
 	return admission->holds_limits ? budget_end_run(admission->budget, name, total_ns) : NULL;
 }

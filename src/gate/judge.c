@@ -94,13 +94,8 @@ struct error *judge_runs(const struct run_set *old, const struct run_set *new, s
                          const struct judge_options *options, struct verdict *verdict)
 {
 	TRY(comparable_check(old, new));
-	struct comparison comparison = {old,
-	                                new,
-	                                options,
-	                                verdict,
-	                                budget,
-	                                options->paired ? paired_test : unpaired_test,
-	                                .why_slower_warns = why_slower_warns(old, new, options->slower)};
+	struct comparison comparison = {
+	    old, new, options, verdict, budget, .why_slower_warns = why_slower_warns(old, new, options->slower)};
 	budget_thresholds(budget, NULL, comparison.thresholds);
 	collect_steps(&comparison);
 	measure_drift(&comparison);

@@ -23,11 +23,6 @@ struct source_siblings {
 	double growth; /* what the ordinary new files add, as a share */
 };
 
-static bool is_new_source(const struct judged_step *step)
-{
-	return judged_names_source(step) && !step->match->old_step && !step->is_rebuilt;
-}
-
 static void collect_siblings(const struct judged_steps *steps, struct map *programs)
 {
 	VECTOR_EACH(step, steps) {
@@ -46,10 +41,11 @@ static void collect_siblings(const struct judged_steps *steps, struct map *progr
 			VECTOR_SORT(&siblings->of[metric].sorted, statistics_compare_doubles);
 }
 
-/* The metric by which a file is ordinary, or METRIC_COUNT. CPU time is tried first, as load disturbs it less.
- */
+/* The metric by which a new file is ordinary, or METRIC_COUNT. Load disturbs CPU time less, so it is first. */
 static enum metric ordinary_by(const struct judged_step *step, const struct source_siblings *siblings)
 {
+	if (!judged_names_source(step) || step->match->old_step || step->is_rebuilt)
+		return METRIC_COUNT;
 	for (enum metric metric = METRIC_CPU; metric >= METRIC_SELF; metric--) {
 		const struct sibling_times *times = &siblings->of[metric];
 		struct series own = judged_new(step, metric);
@@ -79,13 +75,13 @@ void excuse_ordinary_growth(struct comparison *comparison)
 	collect_siblings(&comparison->steps, &programs);
 	VECTOR_EACH(step, &comparison->steps) {
 		struct source_siblings *siblings = map_find(&programs, match_program(step->match));
-		enum metric metric = is_new_source(step) ? ordinary_by(step, siblings) : METRIC_COUNT;
+		enum metric metric = ordinary_by(step, siblings);
 		if (metric != METRIC_COUNT)
 			siblings->growth += judged_new(step, metric).min / fmax(siblings->of[metric].sum, 1);
 	}
 	VECTOR_EACH(step, &comparison->steps) {
 		const struct source_siblings *siblings = map_find(&programs, match_program(step->match));
-		enum metric metric = is_new_source(step) ? ordinary_by(step, siblings) : METRIC_COUNT;
+		enum metric metric = ordinary_by(step, siblings);
 		if (metric == METRIC_COUNT || siblings->growth > MAX_GROWTH ||
 		    (step->outcome.fired && step->outcome.rule == RULE_COUNT))
 			continue;

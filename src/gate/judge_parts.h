@@ -55,17 +55,11 @@ struct drift {
 	double machine[2];              /* how many times slower, and faster, most programs became; or 0 */
 };
 
-struct comparison;
-
-/** The statistical test behind the rule `slower`. The level may be a failure, a near miss or an improvement. */
-typedef struct rule_outcome slowdown_test(const struct comparison *comparison, const struct judged_step *step);
-
 struct comparison {
 	const struct run_set *old, *new;
 	const struct judge_options *options;
 	struct verdict *verdict;
 	struct budget *budget;
-	slowdown_test *test;
 	struct matches matches, cpu_matches;
 	struct judged_steps steps;
 	struct threshold thresholds[COMPARISON_RULES]; /* for groups and the whole run */
@@ -94,7 +88,7 @@ static inline struct series judged_new(const struct judged_step *step, enum metr
 
 static inline double judged_growth(const struct judged_step *step, enum metric metric)
 {
-	return match_growth(judged_match(step, metric), metric);
+	return judged_new(step, metric).typical - judged_old(step, metric).typical;
 }
 
 static inline bool judged_names_source(const struct judged_step *step)
@@ -153,7 +147,8 @@ double drift_of(const struct comparison *comparison, const struct judged_step *s
 void apply_rules(const struct comparison *comparison, struct judged_step *step);
 /** How many times slower the step would have to be to fail; 0 if it never would. */
 double detectable_factor(const struct comparison *comparison, const struct judged_step *step);
-slowdown_test unpaired_test, paired_test;
+/** The rule `slower` for paired runs. The level may be a failure, a near miss or an improvement. */
+struct rule_outcome paired_test(const struct comparison *comparison, const struct judged_step *step);
 /** Due before the first paired_test(). */
 void paired_begin(struct comparison *comparison);
 void paired_finish(struct paired_result *result);

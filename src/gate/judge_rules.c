@@ -164,18 +164,12 @@ static struct rule_outcome as_improvement(struct rule_outcome swapped)
 	                             swapped.before};
 }
 
-struct rule_outcome unpaired_test(const struct comparison *comparison, const struct judged_step *step)
-{
-	if (!knows_the_noise(comparison))
-		return (struct rule_outcome){0};
-	struct trial worse = trial_of(comparison, step, false), better = trial_of(comparison, step, true);
-	return first_fired(rule_slower(&worse), as_improvement(rule_slower(&better)));
-}
-
 void apply_rules(const struct comparison *comparison, struct judged_step *step)
 {
 	struct trial worse = trial_of(comparison, step, false), better = trial_of(comparison, step, true);
-	struct rule_outcome tested = comparison->test(comparison, step);
+	struct rule_outcome tested = comparison->options->paired
+	                                 ? paired_test(comparison, step)
+	                                 : first_fired(rule_slower(&worse), as_improvement(rule_slower(&better)));
 	step->outcome = coarse_rules(&worse, 1);
 	tested.level =
 	    tested.level == FINDING_FAILURE && comparison->why_slower_warns ? FINDING_WARNING : tested.level;

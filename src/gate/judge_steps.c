@@ -124,13 +124,7 @@ static struct match paired_match(const struct paired_runs *runs, const struct ma
 {
 	const struct step *old = match->old_step ? map_find(&runs->old->steps, map_key(match->old_step)) : NULL;
 	const struct step *new = match->new_step ? map_find(&runs->new->steps, match->label) : NULL;
-	size_t count = runs->new->runs.count;
-	return (struct match){match->label,
-	                      match->program_length,
-	                      old,
-	                      new,
-	                      cost_from(old ? old->samples.items : NULL, count, count),
-	                      cost_from(new ? new->samples.items : NULL, count, count)};
+	return match_of(old, new, runs->old->runs.count, runs->new->runs.count);
 }
 
 static int compare_longest_first(const void *a, const void *b)
@@ -143,8 +137,8 @@ static int compare_longest_first(const void *a, const void *b)
 void collect_steps(struct comparison *comparison)
 {
 	const struct paired_runs *paired = comparison->options->paired;
-	match_steps(comparison->old, comparison->new, (struct step_filter){is_ignored, comparison},
-	            &comparison->matches);
+	comparison->matches = match_steps(comparison->old, comparison->new,
+	                                  (struct step_filter){is_ignored, comparison}, MATCH_TO_JUDGE);
 	if (paired)
 		VECTOR_RESERVE(&comparison->cpu_matches, comparison->matches.count + 1);
 	VECTOR_EACH(match, &comparison->matches) {

@@ -190,25 +190,20 @@ static struct slice stem_of(struct slice path)
 	return slice_until(slice_basename(path), ".");
 }
 
-static void drop_own_files(struct argument_list *list, struct slice stem)
+static bool has_other_stem(const void *stem, const char *word, const char *option)
 {
-	size_t kept = 0;
-	for (size_t i = 0; i < list->words.count; i++) {
-		if (slice_equals(stem_of(slice_from_string(list->words.items[i])), stem)) {
-			free(list->words.items[i]);
-			free(list->options.items[i]);
-		} else {
-			list->words.items[kept] = list->words.items[i];
-			list->options.items[kept++] = list->options.items[i];
-		}
-	}
-	list->words.count = list->options.count = kept;
+	(void)option;
+	return !slice_equals(stem_of(slice_from_string(word)), *(const struct slice *)stem);
 }
 
 void argument_diff_drop_own_files(struct argument_diff *diff, struct slice subject)
 {
-	if (!stem_of(subject).length)
+	struct slice stem = stem_of(subject);
+	if (!stem.length)
 		return;
-	drop_own_files(&diff->removed, stem_of(subject));
-	drop_own_files(&diff->added, stem_of(subject));
+	struct argument_diff all = {diff->removed, diff->added},
+	                     kept = argument_diff_select(&all, has_other_stem, &stem);
+	diff->removed = kept.removed;
+	diff->added = kept.added;
+	argument_diff_deinit(&all);
 }

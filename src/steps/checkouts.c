@@ -1,6 +1,7 @@
 #include "steps/checkouts.h"
 
 #include "label/label.h"
+#include "steps/sources.h"
 
 #define MAX_PAIRS 8
 /* What separates an option from its value, or the items of a list. */
@@ -93,16 +94,6 @@ void checkouts_add_roots(struct checkouts *checkouts, const struct exec *old, co
 	}
 }
 
-static struct slice subject_of(const struct exec *exec)
-{
-	struct slice rest = exec_arguments(exec), argument;
-	size_t index = label_subject_index(exec);
-	for (size_t i = 0; index && slice_split(&rest, '\0', &argument); i++)
-		if (i == index)
-			return argument;
-	return SLICE("");
-}
-
 /* The folder that an option gives to make, git, cmake and similar tools. */
 static struct slice project_folder_of(const struct exec *exec)
 {
@@ -124,7 +115,7 @@ static void compare_folders(struct checkouts *checkouts, struct slice old, struc
 
 void checkouts_add_step(struct checkouts *checkouts, const struct exec *old, const struct exec *new)
 {
-	compare_paths(checkouts, outside_path(subject_of(old)), outside_path(subject_of(new)), true);
+	compare_paths(checkouts, outside_path(sources_subject(old)), outside_path(sources_subject(new)), true);
 	struct slice before = exec_arguments(old), after = exec_arguments(new), one, other;
 	while (!checkouts->has_sure_evidence && slice_split(&before, '\0', &one) &&
 	       slice_split(&after, '\0', &other))

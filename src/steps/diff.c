@@ -4,7 +4,6 @@
 #include "diff_parts.h"
 #include "steps/match.h"
 
-#define PIPELINE_SEPARATOR " | "
 #define NOTABLE_PARALLELISM_FACTOR 1.25
 
 const char *diff_change_name(enum diff_change change)
@@ -44,9 +43,8 @@ static bool cannot_be_renamed(void *context, const struct step *step)
 /* Adds the steps that only one run has under their label. */
 static void add_lone_steps(struct diff *diff)
 {
-	struct matches matches = {0};
-	match_steps_to_explain(&diff->old->set, &diff->new->set, (struct step_filter){cannot_be_renamed, diff},
-	                       &matches);
+	struct matches matches = match_steps(&diff->old->set, &diff->new->set,
+	                                     (struct step_filter){cannot_be_renamed, diff}, MATCH_TO_EXPLAIN);
 	VECTOR_EACH(match, &matches)
 		add_row(diff, match->old_step, match->new_step,
 		        !match->old_step   ? DIFF_ADDED
@@ -55,20 +53,12 @@ static void add_lone_steps(struct diff *diff)
 	VECTOR_FREE(&matches);
 }
 
-bool diff_take_stage(struct slice *rest, struct slice *stage)
-{
-	const char *end = slice_find(*rest, PIPELINE_SEPARATOR);
-	*stage = end ? slice_between(rest->data, end) : *rest;
-	*rest = slice_drop(*rest, stage->length + strlen(PIPELINE_SEPARATOR));
-	return stage->length;
-}
-
 /* A pipeline has a row only while it is on the path and its slow stage is unknown. It is new only if a stage
  * is. */
 static bool has_lone_stage(const struct step *step, const struct diff_run *run, const struct diff_run *other)
 {
 	for (struct slice rest = map_key(step), stage;
-	     step->kind == STEP_PIPELINE && diff_take_stage(&rest, &stage);)
+	     step->kind == STEP_PIPELINE && label_chain_take(&rest, PIPELINE_SEPARATOR, &stage);)
 		if (map_find(&run->set.steps, stage) && !map_find(&other->set.steps, stage))
 			return true;
 	return false;

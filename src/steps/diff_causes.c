@@ -99,7 +99,7 @@ static struct diff_cause classify(const struct diff *diff, const struct diff_row
 	if (row->change == DIFF_ADDED || row->change == DIFF_REMOVED)
 		return measured(row->change == DIFF_ADDED ? DIFF_CAUSE_ADDED : DIFF_CAUSE_REMOVED, old_count,
 		                new_count);
-	if (row->old.of[METRIC_SELF] == UNKNOWN || row->new.of[METRIC_SELF] == UNKNOWN)
+	if (!diff_row_knows(row, METRIC_SELF))
 		return measured(DIFF_CAUSE_SELF, row->old.path_ns, row->new.path_ns);
 	double each_ns = (double)(new_count > old_count ? &row->new : &row->old)->of[METRIC_SELF] /
 	                 (double)MAX(MAX(old_count, new_count), 1);
@@ -115,8 +115,8 @@ static struct diff_cause classify(const struct diff *diff, const struct diff_row
 	if (!argument_diff_is_empty(&row->arguments))
 		return measured(row->arguments.new_program ? DIFF_CAUSE_PROGRAM : DIFF_CAUSE_ARGUMENTS,
 		                row->old.of[METRIC_SELF], row->new.of[METRIC_SELF]);
-	bool knows_cpu = row->old.of[METRIC_CPU] != UNKNOWN && row->new.of[METRIC_CPU] != UNKNOWN;
-	if (knows_cpu && !explains((double)(new.of[CAUSE_UNKNOWN] - old.of[CAUSE_UNKNOWN]), row))
+	if (diff_row_knows(row, METRIC_CPU) &&
+	    !explains((double)(new.of[CAUSE_UNKNOWN] - old.of[CAUSE_UNKNOWN]), row))
 		return measured(DIFF_CAUSE_CPU, row->old.of[METRIC_CPU], row->new.of[METRIC_CPU]);
 	return measured(DIFF_CAUSE_SELF, row->old.of[METRIC_SELF], row->new.of[METRIC_SELF]);
 }

@@ -54,7 +54,7 @@ static void measure(struct similar_steps *group)
 	size_t files = 0, with_cpu = 0;
 	VECTOR_EACH(row, &group->members) {
 		files += diff_row_step(*row)->names_source;
-		with_cpu += (*row)->old.of[METRIC_CPU] != UNKNOWN && (*row)->new.of[METRIC_CPU] != UNKNOWN;
+		with_cpu += diff_row_knows(*row, METRIC_CPU);
 	}
 	group->by_cpu = 2 * files > count && with_cpu == count;
 	AUTO_FREE int64_t *permille = xcalloc(count, sizeof(*permille));

@@ -141,9 +141,8 @@ struct changed_runners diff_find_changed_runners(struct diff *diff)
 		struct diff_row *row = &diff->steps.items[i];
 		if (runners.above[i] && !causes_are_known(diff->new->forest) &&
 		    may_be_crowding(diff, row, &runners.list.items[runners.above[i] - 1].cause))
-			row->own_change_ns = row->old.of[METRIC_CPU] == UNKNOWN || row->new.of[METRIC_CPU] == UNKNOWN
-			                         ? 0
-			                         : row->new.of[METRIC_CPU] - row->old.of[METRIC_CPU];
+			row->own_change_ns =
+			    !diff_row_knows(row, METRIC_CPU) ? 0 : row->new.of[METRIC_CPU] - row->old.of[METRIC_CPU];
 		struct runner_totals *sum = &totals[runners.above[i]];
 		sum->old_path += (double)row->old.path_ns;
 		sum->new_path += (double)row->new.path_ns;

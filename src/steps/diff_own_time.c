@@ -58,11 +58,6 @@ static double cpu_stretch(const struct diff_run *run)
 	return cpu > 0 ? 1 + core / cpu : 1;
 }
 
-static bool knows_cpu(const struct sample *sample)
-{
-	return sample->of[METRIC_CPU] != UNKNOWN;
-}
-
 static int64_t path_ns_of(const struct diff_run *run, struct slice label)
 {
 	const struct step *step = map_find(&run->set.steps, label);
@@ -73,7 +68,7 @@ static int64_t path_ns_of(const struct diff_run *run, struct slice label)
 static int64_t pipeline_change_ns(const struct diff *diff, const struct diff_row *row)
 {
 	int64_t change = diff_row_change_ns(row);
-	for (struct slice rest = row->label, stage; diff_take_stage(&rest, &stage);)
+	for (struct slice rest = row->label, stage; label_chain_take(&rest, PIPELINE_SEPARATOR, &stage);)
 		change = duration_add(change, path_ns_of(diff->new, stage) - path_ns_of(diff->old, stage));
 	return change;
 }
@@ -82,11 +77,11 @@ static int64_t own_change_ns(const struct diff *diff, const struct diff_row *row
 {
 	if (row->kind == STEP_PIPELINE)
 		return pipeline_change_ns(diff, row);
-	if (row->old.of[METRIC_SELF] == UNKNOWN || row->new.of[METRIC_SELF] == UNKNOWN)
+	if (!diff_row_knows(row, METRIC_SELF))
 		return row->kind == STEP_EXECS ? diff_row_change_ns(row) : 0;
 	struct step_times old = diff_step_times(diff->old, row->old_step),
 	                  new = diff_step_times(diff->new, row->new_step);
-	bool is_comparable = row->old_step && row->new_step && knows_cpu(&row->old) && knows_cpu(&row->new);
+	bool is_comparable = row->old_step && row->new_step && diff_row_knows(row, METRIC_CPU);
 	double change = 0;
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		double weight = !is_comparable ? 1 : cause == CAUSE_CPU ? stretch : cause == CAUSE_CORE ? 0 : 1;
@@ -125,7 +120,7 @@ bool diff_is_significant(const struct diff *diff, int64_t change_ns, int64_t old
 
 int diff_row_trend(const struct diff *diff, const struct diff_row *row)
 {
-	bool has_self = row->old.of[METRIC_SELF] != UNKNOWN && row->new.of[METRIC_SELF] != UNKNOWN;
+	bool has_self = diff_row_knows(row, METRIC_SELF);
 	int64_t old_ns = has_self ? row->old.of[METRIC_SELF] : row->old.path_ns;
 	int64_t new_ns = has_self ? row->new.of[METRIC_SELF] : row->new.path_ns;
 	int trend = COMPARE(row->own_change_ns, 0);

@@ -2,6 +2,8 @@
 #pragma once
 #include "steps/diff_causes.h"
 
+#define PIPELINE_SEPARATOR " | "
+
 /** Loops over the indexes of the execs of a step, which may be NULL. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `exec` is a declarator
 #define DIFF_EACH_EXEC(exec, run, step)                                                                        \
@@ -10,13 +12,17 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 void diff_rows_sort(struct diff_rows *rows);
-/** Takes the first label off the name of a pipeline, unless that is empty. */
-bool diff_take_stage(struct slice *rest, struct slice *stage);
 
 /** The run that has diff_row_step(). */
 static inline const struct diff_run *diff_row_run(const struct diff *diff, const struct diff_row *row)
 {
 	return row->new_step ? diff->new : diff->old;
+}
+
+/** Whether both runs show the metric. */
+static inline bool diff_row_knows(const struct diff_row *row, enum metric metric)
+{
+	return row->old.of[metric] != UNKNOWN && row->new.of[metric] != UNKNOWN;
 }
 
 static inline int64_t diff_longer_run_ns(const struct diff *diff)

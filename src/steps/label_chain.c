@@ -5,7 +5,7 @@
 #define SEPARATOR "\xff"
 #define TEXT_SEPARATOR " > "
 
-static bool take_part(struct slice *rest, const char *separator, struct slice *part)
+bool label_chain_take(struct slice *rest, const char *separator, struct slice *part)
 {
 	if (!rest->length)
 		return false;
@@ -23,7 +23,7 @@ void ancestry_add_label(struct buffer *ancestry, struct slice label)
 
 bool ancestry_take_label(struct slice *rest, struct slice *label)
 {
-	return take_part(rest, SEPARATOR, label);
+	return label_chain_take(rest, SEPARATOR, label);
 }
 
 char *ancestry_to_text(struct slice ancestry)
@@ -39,7 +39,7 @@ char *ancestry_to_text(struct slice ancestry)
 struct slice ancestry_from_text(struct slice text, struct buffer *out)
 {
 	out->length = 0;
-	for (struct slice label; take_part(&text, TEXT_SEPARATOR, &label);)
+	for (struct slice label; label_chain_take(&text, TEXT_SEPARATOR, &label);)
 		ancestry_add_label(out, label);
 	return buffer_slice(out);
 }

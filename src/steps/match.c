@@ -32,40 +32,31 @@ struct series cost_series(const struct cost *cost, enum metric metric)
 	return series_from(values, count, cost->other_run_count);
 }
 
-static void add_match(const struct step *old_step, const struct step *new_step, size_t old_runs,
-                      size_t new_runs, struct step_filter filter, struct matches *matches)
+struct match match_of(const struct step *old_step, const struct step *new_step, size_t old_runs,
+                      size_t new_runs)
 {
 	const struct step *named = new_step ? new_step : old_step;
-	if (filter.leaves_out && filter.leaves_out(filter.context, named))
-		return;
-	VECTOR_PUSH(matches, {map_key(named), named->program_length, old_step, new_step,
+	return (struct match){named ? map_key(named) : SLICE(""),
+	                      named ? named->program_length : 0,
+	                      old_step,
+	                      new_step,
 	                      cost_from(old_step ? old_step->samples.items : NULL, old_runs, new_runs),
-	                      cost_from(new_step ? new_step->samples.items : NULL, new_runs, old_runs)});
+	                      cost_from(new_step ? new_step->samples.items : NULL, new_runs, old_runs)};
 }
 
-static void match_labels(const struct run_set *old, const struct run_set *new, struct step_filter filter,
-                         struct matches *matches)
+struct matches match_steps(const struct run_set *old, const struct run_set *new, struct step_filter filter,
+                           enum match_purpose purpose)
 {
+	struct matches matches = {0};
 	for (const struct step *step = map_first(&new->steps); step; step = map_next(step))
-		add_match(map_find(&old->steps, map_key(step)), step, old->runs.count, new->runs.count, filter,
-		          matches);
+		if (!filter.leaves_out(filter.context, step))
+			VECTOR_PUSH(&matches,
+			            match_of(map_find(&old->steps, map_key(step)), step, old->runs.count, new->runs.count));
 	for (const struct step *step = map_first(&old->steps); step; step = map_next(step))
-		if (!map_find(&new->steps, map_key(step)))
-			add_match(step, NULL, old->runs.count, new->runs.count, filter, matches);
-}
-
-void match_steps(const struct run_set *old, const struct run_set *new, struct step_filter filter,
-                 struct matches *matches)
-{
-	match_labels(old, new, filter, matches);
-	renames_join(matches, MATCH_TO_JUDGE);
-}
-
-void match_steps_to_explain(const struct run_set *old, const struct run_set *new, struct step_filter filter,
-                            struct matches *matches)
-{
-	match_labels(old, new, filter, matches);
-	renames_join(matches, MATCH_TO_EXPLAIN);
+		if (!map_find(&new->steps, map_key(step)) && !filter.leaves_out(filter.context, step))
+			VECTOR_PUSH(&matches, match_of(step, NULL, old->runs.count, new->runs.count));
+	renames_join(&matches, purpose);
+	return matches;
 }
 
 static struct script_lines_over_runs lines_of(const struct step *step, const struct cost *cost)

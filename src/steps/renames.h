@@ -2,10 +2,5 @@
 #pragma once
 #include "steps/match.h"
 
-enum match_purpose {
-	MATCH_TO_JUDGE,
-	MATCH_TO_EXPLAIN,
-};
-
 /** Each match has one side or both. A joined step takes the place of its new side. */
 void renames_join(struct matches *matches, enum match_purpose purpose);

@@ -23,22 +23,27 @@ static bool is_project_object(struct slice argument)
 	       !is_one_of(argument.data[0], "/-");
 }
 
-static char *absolute_path(struct slice folder, struct slice path)
+struct slice sources_subject(const struct exec *exec)
 {
-	if (slice_starts_with(path, "/"))
-		return slice_dup(path);
-	return folder.length ? xasprintf("%.*s/%.*s", SLICE_ARGS(folder), SLICE_ARGS(path)) : NULL;
+	struct slice rest = exec_arguments(exec), argument;
+	size_t index = label_subject_index(exec);
+	for (size_t i = 0; index && slice_split(&rest, '\0', &argument); i++)
+		if (i == index)
+			return argument;
+	return SLICE("");
 }
 
 void sources_add_exec(struct run_set *set, struct step *step, const struct exec *exec)
 {
-	size_t subject = step->names_source && !step->source_path ? label_subject_index(exec) : 0, index = 0;
-	for (struct slice rest = exec_arguments(exec), argument; slice_split(&rest, '\0', &argument); index++) {
-		if (subject && index == subject)
-			step->source_path = absolute_path(exec_context(exec)->cwd, argument);
-		else if (!step->names_source && is_project_object(argument))
+	struct slice path = step->names_source && !step->source_path ? sources_subject(exec) : SLICE("");
+	if (slice_starts_with(path, "/"))
+		step->source_path = slice_dup(path);
+	else if (path.length && exec_context(exec)->cwd.length)
+		step->source_path = xasprintf("%.*s/%.*s", SLICE_ARGS(exec_context(exec)->cwd), SLICE_ARGS(path));
+	for (struct slice rest = exec_arguments(exec), argument;
+	     !step->names_source && slice_split(&rest, '\0', &argument);)
+		if (is_project_object(argument))
 			map_obtain(&set->objects, object_name(argument), sizeof(struct object_file));
-	}
 }
 
 void sources_finish_run(struct run_set *set)
