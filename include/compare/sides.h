@@ -53,10 +53,13 @@ MUST_CHECK struct error *sides_run_in_turns(struct sides *sides, enum side_index
 MUST_CHECK struct error *sides_run_at_once(struct sides *sides, enum side_index first,
                                            struct lockstep *lockstep);
 
-/** Whether the new side is a temporary copy, with a changed file to which a comment can be added. */
+/** Whether the new side has a changed file to which a comment can be added. */
 bool sides_can_probe(const struct sides *sides);
-/** Runs the new side alone, with a unique comment in each changed source file. Fails only if interrupted. */
-MUST_CHECK struct error *sides_run_probe(struct sides *sides, bool *has_succeeded);
+/**
+ * Runs the new side alone in a temporary copy. With `marks_files`, each changed source file gets a unique
+ * comment first. Fails only if it is interrupted.
+ */
+MUST_CHECK struct error *sides_run_probe(struct sides *sides, bool marks_files, bool *has_succeeded);
 /** Whether a word of the label is the name of a file that differs between the sides. */
 bool sides_names_changed_file(const struct sides *sides, struct slice label);
 /** After two pairs in turns: fails if both sides used one build of a program that the change may affect. */

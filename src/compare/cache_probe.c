@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "scratch.h"
@@ -15,11 +16,14 @@ struct comment_syntax {
 };
 
 static const struct comment_syntax syntaxes[] = {
-    {"#", "", "sh bash py pyx rb pl awk r ex exs mk cmake bzl toml yaml yml Makefile GNUmakefile Dockerfile"},
+    {"#", "",
+     "sh bash py pyx rb pl awk r ex exs mk cmake bzl toml yaml yml cfg ini Makefile GNUmakefile Dockerfile"},
     /* A compiler cache may look only at preprocessed text, which has no comments. */
     {"extern char", ";", "c h cc cpp cxx hh hpp cu"},
     {"/*", " */", "css scss"},
     {"//", "", "go rs java kt scala gradle cs swift zig dart js jsx mjs cjs ts tsx proto"},
+    {"<!--", " -->", "xml html svg vue md"},
+    {"%", "", "tex erl"},
     {"--", "", "hs lua sql"},
 };
 
@@ -38,7 +42,7 @@ bool cache_probe_can_mark(const char *path)
 	return syntax_of(path);
 }
 
-struct error *cache_probe_mark(const char *path, struct timespec time)
+struct error *cache_probe_mark(const char *path)
 {
 	const struct comment_syntax *syntax = syntax_of(path);
 	struct stat status;
@@ -46,9 +50,9 @@ struct error *cache_probe_mark(const char *path, struct timespec time)
 		return NULL;
 	AUTO_CLOSE int file = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
 	if (file < 0 ||
-	    dprintf(file, "\n%s exectime_%" PRId64 "_%d%s\n", syntax->start, (int64_t)time.tv_sec, getpid(),
+	    dprintf(file, "\n%s exectime_%" PRId64 "_%d%s\n", syntax->start, (int64_t)time(NULL), getpid(),
 	            syntax->end) < 0 ||
-	    futimens(file, (struct timespec[]){time, time}) != 0)
+	    futimens(file, (struct timespec[]){status.st_atim, status.st_mtim}) != 0)
 		return error_errno("cannot write to '%s'", path);
 	return NULL;
 }

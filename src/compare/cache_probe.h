@@ -6,10 +6,9 @@
  */
 #pragma once
 #include <stdbool.h>
-#include <time.h>
 
 #include "base/error.h"
 
 bool cache_probe_can_mark(const char *path);
-/** Appends the comment, if the file's language is known, and sets the file's date to `time`. */
-MUST_CHECK struct error *cache_probe_mark(const char *path, struct timespec time);
+/** Appends the comment, if the file's language is known. The file keeps its date. */
+MUST_CHECK struct error *cache_probe_mark(const char *path);

@@ -111,6 +111,11 @@ struct error *skipped_work_check(const struct sides *sides, const struct run_set
 	return NULL;
 }
 
+bool skipped_work_is_between(const struct run_set *one, const struct run_set *other)
+{
+	return find_skipped_work(one, other, &(struct skipped_work){0});
+}
+
 struct error *skipped_work_check_probe(const struct run_set *probe, const struct run_set *measured)
 {
 	struct skipped_work skipped;
