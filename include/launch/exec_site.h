@@ -15,7 +15,7 @@ struct exec_site {
 struct exec_site exec_site_choose(const struct script_stack *script, const struct resolved_stack *stack);
 
 /** With native stacks, call this for each exec and then resolved_launches_resolve(). NULL does nothing. */
-void exec_site_request(struct resolved_launches *launches, const struct exec *exec);
+const struct resolved_stack *exec_site_request(struct resolved_launches *launches, const struct exec *exec);
 /** With NULL for `launches`, only a script's line is found. */
 struct exec_site exec_site_of(struct resolved_launches *launches, const struct exec *exec);
 

@@ -19,7 +19,8 @@ void resolved_launches_destroy(struct resolved_launches *launches);
 
 /** Adds the exec and all its ancestors. */
 void resolved_launches_add(struct resolved_launches *launches, const struct exec *exec);
-/** Adds one launch alone. The result, NULL without a stack, is filled in by resolved_launches_resolve(). */
+/** Adds one launch alone. The result, NULL without a stack or `launches`, is filled in by
+ * resolved_launches_resolve(). Asking again gives the same one. */
 const struct resolved_stack *resolved_launches_add_one(struct resolved_launches *launches,
                                                        const struct launch *launch);
 /** Call it after adding stacks. Waits for addr2line; Ctrl-C since the first addition ends the wait. */

@@ -82,11 +82,5 @@ struct finding_mark {
 struct finding_marks VECTOR_OF(struct finding_mark);
 
 /** Also appends to `marks`, unless that is NULL. Some may belong to findings that were too small to keep. */
-struct findings findings_collect_marking(const struct forest *forest, const struct critical_path *path,
-                                         const struct summary *summary, struct finding_marks *marks);
-
-static inline struct findings findings_collect(const struct forest *forest, const struct critical_path *path,
-                                               const struct summary *summary)
-{
-	return findings_collect_marking(forest, path, summary, NULL);
-}
+struct findings findings_collect(const struct forest *forest, const struct critical_path *path,
+                                 const struct summary *summary, struct finding_marks *marks);

@@ -46,15 +46,8 @@ struct grouping {
 };
 
 /** Only phases need `path`. With `launches`, unless NULL, the lines of compiled programs are sites too. */
-void grouping_init_resolved(struct grouping *grouping, const struct forest *forest,
-                            const struct critical_path *path, enum grouping_key key,
-                            struct resolved_launches *launches);
-
-static inline void grouping_init(struct grouping *grouping, const struct forest *forest,
-                                 const struct critical_path *path, enum grouping_key key)
-{
-	grouping_init_resolved(grouping, forest, path, key, NULL);
-}
+void grouping_init(struct grouping *grouping, const struct forest *forest, const struct critical_path *path,
+                   enum grouping_key key, struct resolved_launches *launches);
 
 /** Safe on all zeroes. */
 void grouping_deinit(struct grouping *grouping);

@@ -51,8 +51,6 @@ void timeline_add_analyses(struct timeline *timeline);
  */
 void timeline_add_stacks(struct timeline *timeline, struct resolved_launches *launches, bool needs_every_site,
                          struct strings *warnings);
-/** NULL if the launch has no stack, or none is wanted. */
-const struct resolved_stack *timeline_stack_of(const struct timeline *timeline, struct launch launch);
 
 /** Whether a segment of the path belongs to an exec that is shown, or to none at all. */
 bool timeline_shows_segment(const struct timeline *timeline, size_t segment);

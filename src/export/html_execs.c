@@ -83,7 +83,7 @@ static inline void add_cell(struct row_cells *row, const char *name, int64_t val
 static void add_launch_cells(struct row_cells *row, struct shared_parts *parts, const char *name,
                              const char *note_name, struct launch launch)
 {
-	const struct resolved_stack *stack = timeline_stack_of(parts->timeline, launch);
+	const struct resolved_stack *stack = resolved_launches_add_one(parts->timeline->launches, &launch);
 	const char *note = stack ? launch_caveat(launch.evidence) : NULL;
 	if (stack)
 		idmap_put(&parts->stacks, launch.stack->index, (void *)stack);

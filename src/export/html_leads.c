@@ -57,7 +57,7 @@ void page_write_leads(struct export_writer *writer, const struct timeline *timel
 	json_t *leads = json_array();
 	for (size_t i = 0; timeline->is_analysed && timeline->path && i < COUNT_OF(keys); i++) {
 		struct grouping grouping;
-		grouping_init_resolved(&grouping, forest, timeline->path, keys[i], timeline->launches);
+		grouping_init(&grouping, forest, timeline->path, keys[i], timeline->launches);
 		CLEANUP(blame_deinit) struct blame blame;
 		blame_init_grouped(&blame, &grouping, timeline->path, NULL);
 		blame_condense(&blame, SIZE_MAX);

@@ -116,7 +116,7 @@ static void add_stacks(struct export_writer *writer, const struct perfetto_trace
 	const struct launch launches[] = {launch_of(exec), launch_replacement_of(exec)};
 	const char *note = NULL;
 	for (size_t i = 0; i < COUNT_OF(launches); i++) {
-		const struct resolved_stack *stack = timeline_stack_of(trace->timeline, launches[i]);
+		const struct resolved_stack *stack = resolved_launches_add_one(trace->timeline->launches, &launches[i]);
 		if (!stack)
 			continue;
 		export_add_key(writer, keys[i]);

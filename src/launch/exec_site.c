@@ -18,7 +18,7 @@ struct exec_site exec_site_choose(const struct script_stack *script, const struc
 	return choose(script, stack ? launch_native_site(stack) : (struct native_site){0});
 }
 
-static const struct resolved_stack *stack_of(struct resolved_launches *launches, const struct exec *exec)
+const struct resolved_stack *exec_site_request(struct resolved_launches *launches, const struct exec *exec)
 {
 	if (!launches)
 		return NULL;
@@ -26,14 +26,9 @@ static const struct resolved_stack *stack_of(struct resolved_launches *launches,
 	return resolved_launches_add_one(launches, &launch);
 }
 
-void exec_site_request(struct resolved_launches *launches, const struct exec *exec)
-{
-	stack_of(launches, exec);
-}
-
 struct exec_site exec_site_of(struct resolved_launches *launches, const struct exec *exec)
 {
-	const struct resolved_stack *stack = stack_of(launches, exec);
+	const struct resolved_stack *stack = exec_site_request(launches, exec);
 	return choose(exec_context(exec)->script,
 	              stack ? resolved_launches_site(launches, stack) : (struct native_site){0});
 }

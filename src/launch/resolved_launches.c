@@ -43,7 +43,7 @@ void resolved_launches_destroy(struct resolved_launches *launches)
 const struct resolved_stack *resolved_launches_add_one(struct resolved_launches *launches,
                                                        const struct launch *launch)
 {
-	if (!launch->stack)
+	if (!launches || !launch->stack)
 		return NULL;
 	/* The first stack may start a tool, which Ctrl-C must end from then on. */
 	if (!launches->has_begun)

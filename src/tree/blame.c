@@ -173,7 +173,7 @@ void blame_init(struct blame *blame, const struct forest *forest, const struct c
                 struct filter *filter)
 {
 	struct grouping grouping;
-	grouping_init(&grouping, forest, path, GROUP_BY_LABEL);
+	grouping_init(&grouping, forest, path, GROUP_BY_LABEL, NULL);
 	blame_init_grouped(blame, &grouping, path, filter);
 }
 
@@ -275,7 +275,7 @@ void blame_find_parts(struct blame *blame)
 {
 	struct grouping *parts = &blame->part_grouping;
 	grouping_init(parts, blame->grouping.forest, blame->path,
-	              blame->grouping.key == GROUP_BY_LABEL ? GROUP_BY_SITE : GROUP_BY_PROGRAM);
+	              blame->grouping.key == GROUP_BY_LABEL ? GROUP_BY_SITE : GROUP_BY_PROGRAM, NULL);
 	if (!parts->is_informative)
 		return;
 	blame->parts = xcalloc(blame->rows.count, sizeof(*blame->parts));

@@ -53,7 +53,7 @@ void timeline_add_grouping(struct timeline *timeline, enum grouping_key key)
 	if (key == GROUP_BY_PHASE && !path)
 		return;
 	struct timeline_grouping grouped = {0};
-	grouping_init_resolved(&grouped.grouping, timeline->forest, path, key, timeline->launches);
+	grouping_init(&grouped.grouping, timeline->forest, path, key, timeline->launches);
 	if (!grouped.grouping.is_informative) {
 		grouping_deinit(&grouped.grouping);
 		return;
@@ -73,17 +73,11 @@ void timeline_add_analyses(struct timeline *timeline)
 	                                         GROUP_BY_SITE,  GROUP_BY_SOURCE,  GROUP_BY_TARGET};
 	/* The findings come first, so that their working memory is gone before the groupings take theirs. */
 	if (timeline->path)
-		timeline->findings = findings_collect_marking(timeline->forest, timeline->path, timeline->summary,
-		                                              &timeline->finding_marks);
+		timeline->findings =
+		    findings_collect(timeline->forest, timeline->path, timeline->summary, &timeline->finding_marks);
 	timeline->is_analysed = true;
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		timeline_add_grouping(timeline, keys[i]);
-}
-
-/* Asking again gives the same stack, so nothing needs to be kept for each exec. */
-const struct resolved_stack *timeline_stack_of(const struct timeline *timeline, struct launch launch)
-{
-	return timeline->launches ? resolved_launches_add_one(timeline->launches, &launch) : NULL;
 }
 
 void timeline_add_stacks(struct timeline *timeline, struct resolved_launches *launches, bool needs_every_site,

@@ -78,7 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	CLEANUP(critical_path_deinit) struct critical_path path = {0};
 	CLEANUP(blame_deinit) struct blame blame = {0};
 	critical_path_init(&path, &forest);
-	findings_collect(&forest, &path, &summary);
+	findings_collect(&forest, &path, &summary, NULL);
 	blame_init(&blame, &forest, &path, NULL);
 	int64_t sum_ns = 0;
 	VECTOR_EACH(row, &blame.rows)

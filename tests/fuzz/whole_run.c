@@ -13,7 +13,7 @@ static void check_blame(const struct forest *forest, const struct summary *summa
 {
 	CLEANUP(critical_path_deinit) struct critical_path path = {0};
 	critical_path_init(&path, forest);
-	struct findings findings = findings_collect(forest, &path, summary);
+	struct findings findings = findings_collect(forest, &path, summary, NULL);
 	for (size_t i = 0; i < findings.count; i++)
 		assert(findings.items[i].max_gain_ns <= findings.items[i].ns);
 

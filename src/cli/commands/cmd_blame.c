@@ -63,7 +63,7 @@ static void group(struct grouping *grouping, const struct blame_settings *settin
 	struct resolved_launches *launches =
 	    settings->key == GROUP_BY_SITE ? stack_options_launches(&settings->stacks, log) : NULL;
 	attribution_resolve_stacks(forest, launches, &reading->warnings);
-	grouping_init_resolved(grouping, forest, path, settings->key, launches);
+	grouping_init(grouping, forest, path, settings->key, launches);
 	resolved_launches_destroy(launches);
 	if (grouping->is_informative)
 		return;
@@ -94,7 +94,7 @@ static struct error *analyse(const struct blame_settings *settings, struct filte
 
 	CLEANUP(critical_path_deinit) struct critical_path path;
 	critical_path_init(&path, forest);
-	struct findings findings = findings_collect(forest, &path, &reading->summary);
+	struct findings findings = findings_collect(forest, &path, &reading->summary, NULL);
 	CLEANUP(main_groups_deinit) struct main_groups phases = {0}, compiles = {0};
 	if (settings->key == GROUP_BY_LABEL && settings->format != FORMAT_JSON) {
 		main_groups_of_phases(&phases, forest, &path);

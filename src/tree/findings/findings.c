@@ -64,8 +64,8 @@ static uint32_t find_costliest_exec(const struct forest *forest, const struct cr
 	return costliest;
 }
 
-struct findings findings_collect_marking(const struct forest *forest, const struct critical_path *path,
-                                         const struct summary *summary, struct finding_marks *marks)
+struct findings findings_collect(const struct forest *forest, const struct critical_path *path,
+                                 const struct summary *summary, struct finding_marks *marks)
 {
 	size_t count = forest->execs.count;
 	AUTO_FREE uint32_t *kinds = xcalloc(count, sizeof(*kinds));

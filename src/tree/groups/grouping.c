@@ -198,9 +198,8 @@ static bool goes_by_labels(enum grouping_key key)
 	return key == GROUP_BY_LABEL || key == GROUP_BY_PHASE;
 }
 
-void grouping_init_resolved(struct grouping *grouping, const struct forest *forest,
-                            const struct critical_path *path, enum grouping_key key,
-                            struct resolved_launches *launches)
+void grouping_init(struct grouping *grouping, const struct forest *forest, const struct critical_path *path,
+                   enum grouping_key key, struct resolved_launches *launches)
 {
 	*grouping = (struct grouping){forest, key, indexes_create_unset(forest->execs.count),
 	                              .is_informative = goes_by_labels(key) || key == GROUP_BY_PROGRAM,

@@ -46,7 +46,7 @@ void main_groups_of_phases(struct main_groups *groups, const struct forest *fore
 {
 	*groups = (struct main_groups){.whole_ns = forest_elapsed_ns(forest)};
 	CLEANUP(grouping_deinit) struct grouping grouping;
-	grouping_init(&grouping, forest, path, GROUP_BY_PHASE);
+	grouping_init(&grouping, forest, path, GROUP_BY_PHASE, NULL);
 	if (!phases_have_depth(&grouping, path))
 		return;
 	struct group_sums sums = {0};
@@ -95,11 +95,11 @@ void main_groups_of_compiles(struct main_groups *groups, const struct forest *fo
 	if (compiling_ns <= forest_elapsed_ns(forest) / MIN_COMPILES_DIVISOR)
 		return;
 	CLEANUP(grouping_deinit) struct grouping sources, targets = {0};
-	grouping_init(&sources, forest, path, GROUP_BY_SOURCE);
+	grouping_init(&sources, forest, path, GROUP_BY_SOURCE, NULL);
 	split_compiles(groups, &sources, &sources);
 	if (groups->count)
 		return;
-	grouping_init(&targets, forest, path, GROUP_BY_TARGET);
+	grouping_init(&targets, forest, path, GROUP_BY_TARGET, NULL);
 	split_compiles(groups, &sources, &targets);
 }
 
