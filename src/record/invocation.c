@@ -125,9 +125,8 @@ static bool is_interpreted(struct invocation *invocation, pid_t pid)
 	if (strcmp(path, buffer_string(&invocation->arguments)) == 0)
 		return false;
 	AUTO_FREE char *named_path = xasprintf("/proc/%d/%s/%s", (int)pid, path[0] == '/' ? "root" : "cwd", path);
-	AUTO_FREE char *running_path = xasprintf("/proc/%d/exe", (int)pid);
 	struct stat named, running;
-	return stat(named_path, &named) != 0 || stat(running_path, &running) != 0 ||
+	return stat(named_path, &named) != 0 || stat(proc_path(pid, "exe").text, &running) != 0 ||
 	       named.st_dev != running.st_dev || named.st_ino != running.st_ino;
 }
 

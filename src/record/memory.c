@@ -8,8 +8,7 @@
 
 static bool read_through_proc(pid_t tid, uint64_t address, void *out, size_t size)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/mem", (int)tid);
-	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE int descriptor = open(proc_path(tid, "mem").text, O_RDONLY | O_CLOEXEC);
 	return descriptor >= 0 && pread(descriptor, out, size, (off_t)address) == (ssize_t)size;
 }
 
@@ -40,6 +39,7 @@ bool memory_read_uncached(pid_t tid, uint64_t address, void *out, size_t size)
 void memory_deinit(struct memory *memory)
 {
 	free(memory->blocks);
+	proc_file_close(&memory->file);
 }
 
 void memory_reset(struct memory *memory, pid_t tid)
@@ -47,7 +47,16 @@ void memory_reset(struct memory *memory, pid_t tid)
 	if (!memory->blocks)
 		memory->blocks = xreallocarray(NULL, MEMORY_BLOCK_COUNT, MEMORY_BLOCK_SIZE);
 	memory->tid = tid;
+	memory->has_forked = false;
 	memset(memory->filled, 0, sizeof(memory->filled));
+}
+
+/* process_vm_readv() pins a page, so the kernel first copies one that the task shares with its new child. */
+static bool read_block(struct memory *memory, uint64_t address, char *block)
+{
+	return (memory->has_forked && proc_file_read(&memory->file, proc_path(memory->tid, "mem"), block,
+	                                             MEMORY_BLOCK_SIZE, address) == MEMORY_BLOCK_SIZE) ||
+	       memory_read_uncached(memory->tid, address, block, MEMORY_BLOCK_SIZE);
 }
 
 static const char *fetch_block(struct memory *memory, uint64_t address)
@@ -55,8 +64,7 @@ static const char *fetch_block(struct memory *memory, uint64_t address)
 	size_t slot = address / MEMORY_BLOCK_SIZE % MEMORY_BLOCK_COUNT;
 	if (!memory->filled[slot] || memory->addresses[slot] != address) {
 		memory->addresses[slot] = address;
-		memory->filled[slot] =
-		    memory_read_uncached(memory->tid, address, memory->blocks[slot], MEMORY_BLOCK_SIZE);
+		memory->filled[slot] = read_block(memory, address, memory->blocks[slot]);
 	}
 	return memory->filled[slot] ? memory->blocks[slot] : NULL;
 }

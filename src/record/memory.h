@@ -1,9 +1,6 @@
 /* Reads the memory of a traced task. */
 #pragma once
-#include <stdint.h>
-#include <sys/types.h>
-
-#include "base/buffer.h"
+#include "proc.h"
 
 /** No machine has smaller pages, so a block is readable whole or not at all. */
 #define MEMORY_BLOCK_SIZE 4096
@@ -12,6 +9,8 @@
 /** A cache for the many small reads during one stop. A zeroed cache is empty. */
 struct memory {
 	pid_t tid;
+	bool has_forked; /* set this after memory_reset() if the task is stopped at a fork that is not a vfork */
+	struct proc_file file;
 	uint64_t addresses[MEMORY_BLOCK_COUNT];
 	bool filled[MEMORY_BLOCK_COUNT];
 	char (*blocks)[MEMORY_BLOCK_SIZE];

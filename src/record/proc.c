@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,11 +21,46 @@
 #define SYS_pidfd_getfd 438
 #endif
 
+/* This does without printf, since every exec needs several paths. */
+struct proc_path proc_path(pid_t tid, const char *name)
+{
+	struct proc_path path = {"/proc/"};
+	char *end = path.text + strlen("/proc/");
+	for (pid_t rest = tid; rest > 0; rest /= 10)
+		end++;
+	for (char *digit = end; tid > 0; tid /= 10)
+		*--digit = (char)('0' + tid % 10);
+	*end++ = '/';
+	memccpy(end, name, '\0', sizeof(path.text) - 1 - (size_t)(end - path.text));
+	return path;
+}
+
+ssize_t proc_file_read(struct proc_file *file, struct proc_path path, void *out, size_t size, uint64_t offset)
+{
+	if (strcmp(file->path.text, path.text) == 0) {
+		ssize_t count = pread(file->descriptor, out, size, (off_t)offset);
+		/* An unmapped address gives EIO. Otherwise the path may now lead to another task or program. */
+		if (count > 0 || (count < 0 && errno == EIO))
+			return count;
+	}
+	proc_file_close(file);
+	int descriptor = open(path.text, O_RDONLY | O_CLOEXEC);
+	if (descriptor < 0)
+		return -1;
+	*file = (struct proc_file){path, descriptor};
+	return pread(descriptor, out, size, (off_t)offset);
+}
+
+void proc_file_close(struct proc_file *file)
+{
+	if (file->path.text[0])
+		close(file->descriptor);
+	file->path.text[0] = '\0';
+}
+
 bool proc_read(pid_t tid, const char *name, struct buffer *out)
 {
-	char path[64];
-	snprintf(path, sizeof(path), "/proc/%d/%s", (int)tid, name);
-	return proc_read_path(path, out);
+	return proc_read_path(proc_path(tid, name).text, out);
 }
 
 bool proc_read_path(const char *path, struct buffer *out)
@@ -46,10 +80,8 @@ bool proc_read_path(const char *path, struct buffer *out)
 
 bool proc_read_link(pid_t tid, const char *name, struct buffer *out)
 {
-	char path[64];
-	snprintf(path, sizeof(path), "/proc/%d/%s", (int)tid, name);
 	out->length = 0;
-	ssize_t length = readlink(path, buffer_reserve(out, PATH_MAX), PATH_MAX);
+	ssize_t length = readlink(proc_path(tid, name).text, buffer_reserve(out, PATH_MAX), PATH_MAX);
 	if (length > 0 && length < PATH_MAX && out->data[0] == '/')
 		out->length = (size_t)length;
 	return out->length;
@@ -128,19 +160,17 @@ int proc_copy_descriptor(pid_t pid, int descriptor)
 
 int64_t proc_cpu_ns(pid_t pid)
 {
-	clockid_t clock;
+	/* This is the kernel's numbering. clock_getcpuclockid() would spend a system call on checking it. */
+	clockid_t clock = (clockid_t)(~(unsigned)pid << 3 | 2);
 	struct timespec used;
-	if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
-		return UNKNOWN;
-	return duration_from_timespec(used);
+	return clock_gettime(clock, &used) == 0 ? duration_from_timespec(used) : UNKNOWN;
 }
 
 /* This is read twice for each exec, so it does without the second read that would find the file's end. */
 struct thread_schedule proc_read_schedule(pid_t tid)
 {
-	char path[32], text[SCHEDULE_SIZE];
-	snprintf(path, sizeof(path), "/proc/%d/schedstat", (int)tid);
-	AUTO_CLOSE int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	char text[SCHEDULE_SIZE];
+	AUTO_CLOSE int descriptor = open(proc_path(tid, "schedstat").text, O_RDONLY | O_CLOEXEC);
 	ssize_t length = descriptor < 0 ? 0 : read(descriptor, text, sizeof(text));
 	struct cursor cur = cursor_from_slice((struct slice){text, (size_t)MAX(length, 0)});
 	struct thread_schedule schedule;
@@ -161,9 +191,7 @@ char proc_state(pid_t tid, struct buffer *scratch)
 
 size_t proc_list_numbers(pid_t pid, const char *folder, int *out, size_t capacity)
 {
-	char path[64];
-	snprintf(path, sizeof(path), "/proc/%d/%s", (int)pid, folder);
-	DIR *entries = opendir(path);
+	DIR *entries = opendir(proc_path(pid, folder).text);
 	if (!entries)
 		return 0;
 	size_t count = 0;

@@ -9,6 +9,23 @@
 #include "base/buffer.h"
 #include "base/duration.h"
 
+struct proc_path {
+	char text[64];
+};
+
+/** "/proc/TID/NAME", for a short name. */
+struct proc_path proc_path(pid_t tid, const char *name);
+
+/** A file that stays open for as long as the same one is asked for, since opening costs more than reading. */
+struct proc_file {
+	struct proc_path path; /* empty if none is open */
+	int descriptor;
+};
+
+/** As pread() on that path. */
+ssize_t proc_file_read(struct proc_file *file, struct proc_path path, void *out, size_t size, uint64_t offset);
+void proc_file_close(struct proc_file *file);
+
 /** Replaces the buffer's contents with /proc/TID/NAME. Leaves it empty on failure. */
 bool proc_read(pid_t tid, const char *name, struct buffer *out);
 /** Likewise for any file of the kernel's. */

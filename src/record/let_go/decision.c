@@ -3,7 +3,6 @@
 #include <endian.h>
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <stdio.h>
 #include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -200,14 +199,13 @@ static enum let_go decide_by_file(struct let_go_decider *decider, pid_t pid,
 
 enum let_go let_go_decide(struct let_go_decider *decider, pid_t pid, const struct invocation *invocation)
 {
-	char exe[32];
-	snprintf(exe, sizeof(exe), "/proc/%d/exe", (int)pid);
+	struct proc_path exe = proc_path(pid, "exe");
 	struct stat file;
 	enum let_go reason = LET_GO_NO;
-	if (stat(exe, &file) == 0) {
-		reason = decide_by_file(decider, pid, invocation, exe, &file);
+	if (stat(exe.text, &file) == 0) {
+		reason = decide_by_file(decider, pid, invocation, exe.text, &file);
 	} else {
-		AUTO_CLOSE int opened = geteuid() == 0 ? open_as_its_user(decider, pid, exe) : -1;
+		AUTO_CLOSE int opened = geteuid() == 0 ? open_as_its_user(decider, pid, exe.text) : -1;
 		AUTO_FREE char *path = opened < 0 ? guess_path(invocation) : xasprintf("/proc/self/fd/%d", opened);
 		if (stat(path, &file) == 0)
 			reason = decide_by_file(decider, pid, invocation, path, &file);

@@ -1,8 +1,5 @@
 #include "bash_state.h"
 
-#include <stdio.h>
-
-#include "../proc.h"
 #include "base/cursor.h"
 
 #define MAX_PRINTED_BYTES (64 << 10)
@@ -234,10 +231,7 @@ size_t bash_state_bytes_read(const struct script_fork *fork, const struct bash_f
 	 * The script itself is read through a descriptor. Before a fork, bash seeks back to the first byte that it
 	 * has not used, unless it has set the buffer aside in order to run a string.
 	 */
-	char name[32];
-	snprintf(name, sizeof(name), "fdinfo/%d", (int)location);
-	proc_read(fork->tid, name, &text);
-	int64_t offset = proc_status_number(buffer_slice(&text), "pos");
+	int64_t offset = peek_file_position(fork->peek, (int)location);
 	if (frame->file_input != address_of(fork, BASH_CURRENT_INPUT)) {
 		uint64_t buffer = peek_u64(fork->peek, frame->file_input - SAVED_INPUT + SAVED_BUFFER);
 		uint32_t unused =

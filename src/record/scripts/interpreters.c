@@ -90,9 +90,7 @@ static uint64_t find_entry(struct interpreters *interpreters, pid_t pid)
 
 static struct interpreter *inspect_program(struct interpreters *interpreters, pid_t pid)
 {
-	char path[32];
-	snprintf(path, sizeof(path), "/proc/%d/exe", (int)pid);
-	return inspect(interpreters, path);
+	return inspect(interpreters, proc_path(pid, "exe").text);
 }
 
 static void note_path(struct interpreters *interpreters, struct interpreter *interpreter, pid_t pid)

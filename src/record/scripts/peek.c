@@ -1,5 +1,6 @@
 #include "peek.h"
 
+#include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/user.h>
@@ -17,6 +18,7 @@ void peek_begin(struct peek *peek, pid_t tid)
 void peek_deinit(struct peek *peek)
 {
 	memory_deinit(&peek->memory);
+	proc_file_close(&peek->fdinfo);
 }
 
 bool peek_bytes(struct peek *peek, uint64_t address, void *out, size_t size)
@@ -71,6 +73,14 @@ bool peek_string_is(struct peek *peek, uint64_t address, struct slice text)
 	char found[STRING_STEP];
 	return text.length < sizeof(found) && peek_bytes(peek, address, found, text.length + 1) &&
 	       !found[text.length] && slice_equals(text, (struct slice){found, text.length});
+}
+
+int64_t peek_file_position(struct peek *peek, int descriptor)
+{
+	char name[32], text[64];
+	snprintf(name, sizeof(name), "fdinfo/%d", descriptor);
+	ssize_t length = proc_file_read(&peek->fdinfo, proc_path(peek->memory.tid, name), text, sizeof(text), 0);
+	return proc_status_number((struct slice){text, (size_t)MAX(length, 0)}, "pos");
 }
 
 bool peek_registers(pid_t tid, struct peek_registers *registers)

@@ -25,6 +25,7 @@
 /** All zeroes is an empty one. */
 struct peek {
 	struct memory memory;
+	struct proc_file fdinfo;
 	size_t budget; /* in bytes, with a charge for each read */
 };
 
@@ -44,6 +45,9 @@ uint8_t peek_u8(struct peek *peek, uint64_t address);
 /** Replaces `out` with a string. False if it is unreadable or longer than `limit`; `out` then has its start. */
 bool peek_string(struct peek *peek, uint64_t address, size_t limit, struct buffer *out);
 bool peek_string_is(struct peek *peek, uint64_t address, struct slice text);
+
+/** The position of one of the task's descriptors in its file, or UNKNOWN. */
+int64_t peek_file_position(struct peek *peek, int descriptor);
 
 /** False if the thread is gone, or the processor is not known. */
 bool peek_registers(pid_t tid, struct peek_registers *registers);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "../proc.h"
 #include "base/digest.h"
 #include "tools/paths.h"
 
@@ -84,7 +85,7 @@ static struct script_file *get_joined(struct script_files *files, pid_t pid, con
 {
 	struct buffer *key = &files->scratch;
 	key->length = 0;
-	buffer_addf(key, "/proc/%d/root", (int)pid);
+	buffer_add_string(key, proc_path(pid, "root").text);
 	size_t root_length = key->length;
 	if (folder) {
 		buffer_add_string(key, strcmp(folder, "/") == 0 ? "" : folder);
@@ -205,9 +206,8 @@ struct slice script_path_under(struct slice root, struct slice path)
 
 bool script_files_read_link(pid_t pid, const char *name, struct slice root, struct buffer *out)
 {
-	char link[64], target[PATH_MAX];
-	snprintf(link, sizeof(link), "/proc/%d/%s", (int)pid, name);
-	ssize_t length = readlink(link, target, sizeof(target));
+	char target[PATH_MAX];
+	ssize_t length = readlink(proc_path(pid, name).text, target, sizeof(target));
 	out->length = 0;
 	if (length <= 0 || length == sizeof(target) || target[0] != '/')
 		return false;

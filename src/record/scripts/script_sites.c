@@ -115,6 +115,7 @@ static void read_interpreter(struct script_sites *sites, struct script_run *run,
 	script_folders_add(&run->folders, buffer_slice(&sites->folder));
 	script_files_trim(&sites->files);
 	peek_begin(&sites->peek, fork->tid);
+	sites->peek.memory.has_forked = !fork->is_vfork;
 
 	fork->peek = &sites->peek;
 	fork->bias = run->bias;
