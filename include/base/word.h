@@ -17,10 +17,14 @@ static inline uint64_t word_load(const char *at)
 
 /* These set the top bit of the first byte that qualifies, and of none before it. Later bytes may be wrong. */
 
+static inline uint64_t word_mark_below(uint64_t word, char limit)
+{
+	return (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
+}
+
 static inline uint64_t word_mark_byte(uint64_t word, char byte)
 {
-	word ^= EACH_BYTE(byte);
-	return (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
+	return word_mark_below(word ^ EACH_BYTE(byte), 1);
 }
 
 static inline uint64_t word_mark_non_digit(uint64_t word)

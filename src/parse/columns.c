@@ -93,24 +93,12 @@ static void skip_bracketed(struct cursor *cur)
 		cursor_skip_blanks(cur);
 }
 
-/* A name does not start with a digit. strace writes "???" for one that it could not read. */
-static inline struct slice take_name(struct cursor *cur)
-{
-	static const bool in_name[256] = {['0' ... '9'] = true, ['a' ... 'z'] = true, ['_'] = true, ['?'] = true};
-	const char *start = cur->at, *at = start;
-	if (!is_digit(cursor_peek(cur)))
-		while (at < cur->end && in_name[(unsigned char)*at])
-			at++;
-	cur->at = at;
-	return slice_between(start, at);
-}
-
 void columns_parse_body(struct slice body, struct columns *columns)
 {
 	struct cursor cur = cursor_from_slice(body);
 	bool resumed = cursor_skip(&cur, "<... ");
 	columns->body = body;
-	columns->name = take_name(&cur);
+	columns->name = columns_take_name(&cur);
 	if (cursor_peek(&cur) == '#')
 		cursor_skip(&cur, "#64"); /* the 64-bit call, made by an x32 program */
 	if (resumed)

@@ -68,6 +68,18 @@ static ALWAYS_INLINE bool columns_take_usual(struct cursor *cur, bool has_pid, i
 	return true;
 }
 
+/** The name of a call, which does not start with a digit. strace writes "???" if it cannot read one. */
+static inline struct slice columns_take_name(struct cursor *cur)
+{
+	static const bool in_name[256] = {['0' ... '9'] = true, ['a' ... 'z'] = true, ['_'] = true, ['?'] = true};
+	const char *start = cur->at, *at = start;
+	if (!is_digit(cursor_peek(cur)))
+		while (at < cur->end && in_name[(unsigned char)*at])
+			at++;
+	cur->at = at;
+	return slice_between(start, at);
+}
+
 /** Returns false if strace did not write the line. */
 bool columns_parse(const struct layout *layout, struct slice line, struct columns *columns);
 /** The part of columns_parse() that follows the columns. */

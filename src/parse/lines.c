@@ -338,8 +338,14 @@ static void visit(struct line_walk *walk, struct slice whole_line)
 		add_line(walk, message.kind)->other_tid = message.tid;
 }
 
-/* Parses lines for as long as usual_lines.h accepts them, and returns the start of the first that it does not.
- */
+static bool starts_usual_call(const struct line_walk *walk, const char *at)
+{
+	struct cursor cur = {in_original(walk, at), in_original(walk, walk->end)};
+	return columns_take_usual(&cur, walk->parser->layout->pid_column, &(int32_t){0}, &(int64_t){0}) &&
+	       columns_take_name(&cur).length && cursor_peek(&cur) == '(';
+}
+
+/* Parses the lines that usual_lines.h accepts, but only one in a full trace. Returns the start of the next. */
 static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 {
 	bool has_pid_column = walk->parser->layout->pid_column;
@@ -348,7 +354,8 @@ static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 		const char *end =
 		    walk->original == walk->start || at == walk->end ? walk->end : fetch_line(walk, at, at) + 1;
 		struct parsed_line *parsed = VECTOR_ADD(&walk->batch->lines);
-		const char *next = usual_line_parse((struct cursor){at, end}, has_pid_column, parsed);
+		const char *next =
+		    usual_line_parse((struct cursor){at, end}, has_pid_column, &walk->batch->text, parsed);
 		if (!next) {
 			walk->batch->lines.count--;
 			return at;
@@ -362,6 +369,8 @@ static const char *visit_usual_lines(struct line_walk *walk, const char *at)
 			walk->folder.length = 0;
 		}
 		at = next;
+		if (walk->counter)
+			return at;
 	}
 }
 
@@ -411,6 +420,10 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 	bool takes_shortcut = parser->layout->clock == CLOCK_EPOCH && !parser->wants_calls && !block->ends_mid_line;
 	for (const char *at = walk.start; at < walk.end;) {
 		const char *within = at;
+		/* In a full trace, the call after an event is seldom another, so the search is left to decide. */
+		if (walk.following && walk.counter && takes_shortcut && !walk.keeps_next_line &&
+		    starts_usual_call(&walk, at))
+			walk.following = walk.may_be_cut = false;
 		if (!walk.following && skips_lines) {
 			within = find_word(&walk, at);
 			if (within == walk.end)
@@ -418,12 +431,13 @@ void line_parser_parse(struct line_parser *parser, struct block *block, struct b
 			const char *start = start_of_line(&walk, within);
 			at = MAX(at, start);
 		}
+		const char *first = at;
 		if (takes_shortcut)
 			at = visit_usual_lines(&walk, at);
 		else
 			count_through(&walk, at);
-		if (at == walk.end)
-			break;
+		if (at == walk.end || (at != first && walk.counter))
+			continue;
 		const char *newline = fetch_line(&walk, at, MAX(within, at));
 		visit(&walk, without_line_end(at, newline));
 		at = newline + 1;

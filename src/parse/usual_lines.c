@@ -149,23 +149,85 @@ static bool take_body(struct cursor *cur, struct parsed_line *parsed)
 	}
 }
 
-/* With the keys that it has in the order of the table, as the recorder writes them. */
 static bool take_usage(struct cursor *cur, struct parsed_line *parsed)
 {
-	*parsed = (struct parsed_line){LINE_USAGE};
-	if (!take_number(cur, &parsed->other_tid))
-		return false;
 #define TAKE_METRIC(name, rule)                                                                                \
 	parsed->usage.name = UNKNOWN;                                                                              \
 	if (cursor_skip(cur, " " #name "=") && !cursor_decimal(cur, &parsed->usage.name))                          \
 		return false;
 	USAGE_METRICS(TAKE_METRIC)
-	return parsed->other_tid != TID_UNNAMED;
+	return true;
+}
+
+/* From just past the opening quote of a string without escapes. */
+static bool take_plain_string(struct cursor *cur, struct buffer *text)
+{
+	const char *start = cur->at;
+	for (unsigned plain = WORD_SIZE; plain == WORD_SIZE && cur->end - cur->at >= WORD_SIZE; cur->at += plain) {
+		uint64_t word = word_load(cur->at);
+		plain = word_unmarked_count(word_mark_byte(word, '"') | word_mark_byte(word, '\\') |
+		                            word_mark_below(word, ' '));
+	}
+	buffer_add(text, slice_between(start, cur->at));
+	return cursor_skip_char(cur, '"');
+}
+
+static bool take_path(struct cursor *cur, struct buffer *text, uint32_t *length)
+{
+	size_t start = text->length;
+	bool found = cursor_peek(cur) == '/' && take_plain_string(cur, text);
+	*length = (uint32_t)(text->length - start);
+	return found;
+}
+
+static bool take_script(struct cursor *cur, struct buffer *text, struct script_frame_line *frame)
+{
+	while (!cursor_skip(cur, script_language_name(frame->language)))
+		if (++frame->language == SCRIPT_LANGUAGE_COUNT)
+			return false;
+	int32_t line = 0;
+	if (!cursor_skip(cur, " file=\"") || !take_path(cur, text, &frame->file_length) ||
+	    (cursor_skip(cur, " line=") && !take_number(cur, &line)) ||
+	    (cursor_skip(cur, " function=\"") && !take_plain_string(cur, text)) ||
+	    (cursor_skip(cur, " digest=") && !cursor_hex(cur, &frame->file_digest)))
+		return false;
+	frame->line = (uint32_t)line;
+	UNROLLED
+	for (unsigned bit = 0; bit < SCRIPT_FLAG_COUNT; bit++) {
+		struct cursor after = *cur;
+		if (cursor_skip_char(&after, ' ') && cursor_skip(&after, script_flag_name(bit)) &&
+		    cursor_skip(&after, "=1")) {
+			frame->flags |= 1U << bit;
+			*cur = after;
+		}
+	}
+	return true;
+}
+
+/* The lines that come with every exec, with their keys in the order in which the recorder writes them. */
+static bool take_recorder_line(struct cursor *cur, struct buffer *text, struct parsed_line *parsed)
+{
+	enum line_kind kind = cursor_skip(cur, "usage")     ? LINE_USAGE
+	                      : cursor_skip(cur, "context") ? LINE_CONTEXT
+	                      : cursor_skip(cur, "script")  ? LINE_SCRIPT
+	                                                    : LINE_RECORDER;
+	*parsed = (struct parsed_line){(uint8_t)kind, .text_offset = text->length};
+	if (kind == LINE_RECORDER || !cursor_skip(cur, " pid=") || !take_number(cur, &parsed->other_tid) ||
+	    parsed->other_tid == TID_UNNAMED)
+		return false;
+	if (kind == LINE_USAGE)
+		return take_usage(cur, parsed);
+	memset(&parsed->script, 0, MAX(sizeof(parsed->script), sizeof(parsed->context)));
+	bool found = kind == LINE_CONTEXT
+	                 ? cursor_skip(cur, " cwd=\"") && take_path(cur, text, &parsed->context.cwd_length)
+	                 : cursor_skip(cur, " language=") && take_script(cur, text, &parsed->script);
+	parsed->text_length = (uint32_t)(text->length - parsed->text_offset);
+	return found;
 }
 
 /* Inlining everything keeps the cursor in registers and turns each literal into a few comparisons. */
 __attribute__((flatten)) const char *usual_line_parse(struct cursor text, bool has_pid_column,
-                                                      struct parsed_line *parsed)
+                                                      struct buffer *strings, struct parsed_line *parsed)
 {
 	int32_t tid;
 	int64_t stamp;
@@ -174,7 +236,7 @@ __attribute__((flatten)) const char *usual_line_parse(struct cursor text, bool h
 		*parsed = (struct parsed_line){LINE_CALL, .tid = tid, .stamp = stamp};
 		found = take_body(&text, parsed);
 	} else {
-		found = cursor_skip(&text, " * exectime usage pid=") && take_usage(&text, parsed);
+		found = cursor_skip(&text, " * exectime ") && take_recorder_line(&text, strings, parsed);
 	}
 	return found && cursor_skip_char(&text, '\n') ? text.at : NULL;
 }

@@ -5,5 +5,9 @@
 #pragma once
 #include "parsed_line.h"
 
-/** If `text` starts with such a line, fills in `parsed` and returns the start of the next. Else NULL. */
-const char *usual_line_parse(struct cursor text, bool has_pid_column, struct parsed_line *parsed);
+/**
+ * If `text` starts with such a line, fills in `parsed` and returns the start of the next. Else NULL. Either way
+ * it may add to `strings`, which is the text of the batch.
+ */
+const char *usual_line_parse(struct cursor text, bool has_pid_column, struct buffer *strings,
+                             struct parsed_line *parsed);

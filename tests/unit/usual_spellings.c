@@ -30,7 +30,21 @@ static const char *const usual_lines[] = {
     COLUMNS "wait4(7, 0x7f10, WNOHANG, NULL) = 0",
     COLUMNS "wait4(-1, 0x7f10, WNOHANG, NULL) = -1 ECHILD (No child processes)",
     " * exectime usage pid=7 cpu_ns=12345678901 max_rss_bytes=4",
+    " * exectime context pid=7 cwd=\"/home/me/a b\"",
+    " * exectime script pid=7 language=make file=\"/a/Makefile\"",
+    " * exectime script pid=7 language=shell file=\"/a\" line=12 function=\"f\" digest=0f1 library=1 helper=1",
 };
+
+static void describe_context(struct buffer *out, const struct event_context *context)
+{
+	buffer_addf(out, " %.*s|%.*s|%.*s|%d", SLICE_ARGS(context->cwd), SLICE_ARGS(context->package),
+	            SLICE_ARGS(context->hook), context->secrets_id);
+	for (uint32_t i = 0; i < context->frame_count; i++) {
+		const struct script_frame *frame = &context->frames[i];
+		buffer_addf(out, " %d %.*s:%" PRIu32 " %.*s %" PRIx64 " %d", frame->language, SLICE_ARGS(frame->file),
+		            frame->line, SLICE_ARGS(frame->function), frame->file_digest, frame->flags);
+	}
+}
 
 static void describe_event(void *out, const struct event *event)
 {
@@ -45,6 +59,8 @@ static void describe_event(void *out, const struct event *event)
 		buffer_addf(out, " %d %d", event->wait.child, event->wait.is_open);
 	else if (event->kind == EVENT_USAGE)
 		buffer_addf(out, " %" PRId64 " %" PRId64, event->usage.cpu_ns, event->usage.max_rss_bytes);
+	else if (event->kind == EVENT_CONTEXT)
+		describe_context(out, &event->context);
 	else if (event->kind == EVENT_CHILD_DEATH)
 		buffer_addf(out, " %d %d %d %d %d %" PRId64 " %" PRId64 " %" PRId64, death->child, death->fate.kind,
 		            death->fate.exit_code, death->by_wait, death->blocking, death->returned_after_ns,
@@ -54,7 +70,8 @@ static void describe_event(void *out, const struct event *event)
 /* With any `indent`, no line has a usual spelling. */
 static void describe_variants(const char *line, const char *indent, struct buffer *out)
 {
-	static const char *const changes[] = {"", "0", "9", " ", "  ", "-", "x", ",", "(", ")", "00"};
+	static const char *const changes[] = {"",  "0", "9", " ",  "  ", "-",  "x",
+	                                      ",", "(", ")", "00", "\"", "\\", "="};
 	AUTO_BUFFER struct buffer log = {0};
 	for (int i = 0; i < 200; i++)
 		buffer_add_string(&log, COLUMNS "exit(0) = ?\n");

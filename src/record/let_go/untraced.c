@@ -96,7 +96,8 @@ static bool has_exited(const struct untraced_process *process)
 static int read_zombie_status(pid_t pid)
 {
 	AUTO_BUFFER struct buffer stat = {0};
-	if (readlink(proc_path(pid, "cwd").text, buffer_reserve(&stat, 1), 1) >= 0 || errno != ENOENT || !proc_read(pid, "stat", &stat))
+	if (readlink(proc_path(pid, "cwd").text, buffer_reserve(&stat, 1), 1) >= 0 || errno != ENOENT ||
+	    !proc_read(pid, "stat", &stat))
 		return STATUS_NOT_KNOWN;
 	int64_t status = proc_stat_number(buffer_slice(&stat), PROC_STAT_EXIT_STATUS);
 	return status == UNKNOWN ? STATUS_NOT_KNOWN : (int)status;
