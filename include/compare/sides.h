@@ -60,7 +60,10 @@ bool sides_can_probe(const struct sides *sides);
  * comment first. Fails only if it is interrupted.
  */
 MUST_CHECK struct error *sides_run_probe(struct sides *sides, bool marks_files, bool *has_succeeded);
-/** Whether a word of the label is the name of a file that differs between the sides. */
+/**
+ * Whether a word of the label is the name of a file that differs between the sides. Always false if the warm-up
+ * imported the other side's Python modules, since its steps then ran other code than later ones.
+ */
 bool sides_names_changed_file(const struct sides *sides, struct slice label);
 /** After two pairs in turns: fails if both sides used one build of a program that the change may affect. */
 MUST_CHECK struct error *sides_check_programs(const struct sides *sides);

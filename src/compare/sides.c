@@ -345,6 +345,8 @@ struct error *sides_run_probe(struct sides *sides, bool marks_files, bool *has_s
 
 bool sides_names_changed_file(const struct sides *sides, struct slice label)
 {
+	if (map_count(&sides->python_folders))
+		return false;
 	for (struct slice word; slice_split(&label, ' ', &word);)
 		VECTOR_EACH(file, &sides->tripwires[SIDE_OLD].files)
 			if (!file->is_built &&

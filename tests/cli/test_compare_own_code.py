@@ -62,6 +62,15 @@ def test_an_editable_install_with_compiled_modules(project, tmp_path):
     assert sides_that_ran(project, sys.executable, '-S', '-c', code) == BOTH
 
 
+def test_a_slower_editable_install_is_not_taken_for_a_cache(tmp_path):
+    project = tmp_path / 'project'
+    for seconds in 0.06, 0.25:
+        commit(project, 'true', **{
+            'main.py': f'import sys; sys.path[0] = "{project}"; sys.path[:2] = sys.path[1::-1]; import part  # {seconds}\n',
+            'part.py': f'import time\nwhile time.process_time() < {seconds}: pass\n'})
+    compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', sys.executable, '-BS', 'main.py', cwd=project)
+
+
 def test_an_installed_link_to_a_changed_file_gives_no_verdict(project, tmp_path):
     (tmp_path / 'bin').mkdir()
     (tmp_path / 'bin/tool').symlink_to(project / 'src/tool')
