@@ -53,13 +53,6 @@ MUST_CHECK struct error *sides_run_in_turns(struct sides *sides, enum side_index
 MUST_CHECK struct error *sides_run_at_once(struct sides *sides, enum side_index first,
                                            struct lockstep *lockstep);
 
-/** Whether the new side has a changed file to which a comment can be added. */
-bool sides_can_probe(const struct sides *sides);
-/**
- * Runs the new side alone in a temporary copy. With `marks_files`, each changed source file gets a unique
- * comment first. Fails only if it is interrupted.
- */
-MUST_CHECK struct error *sides_run_probe(struct sides *sides, bool marks_files, bool *has_succeeded);
 /**
  * Whether a word of the label is the name of a file that differs between the sides. Always false if the warm-up
  * imported the other side's Python modules, since its steps then ran other code than later ones.

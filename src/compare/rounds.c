@@ -225,34 +225,6 @@ static void use_working_tree_paths(const struct sides *sides, struct verdict *ve
 	}
 }
 
-/* Leaves `set` empty if the job fails. */
-static struct error *run_probe(const struct rounds_work *work, bool marks_files, struct run_set *set)
-{
-	const struct rounds_request *request = work->request;
-	request->report_progress(request->context, "one more run of the new side, to rule out a cache");
-	bool has_succeeded;
-	TRY(sides_run_probe(work->sides, marks_files, &has_succeeded));
-	if (has_succeeded)
-		return request->add_log(request->context, SIDE_NEW, sides_log(work->sides, SIDE_NEW), false, set);
-	strings_addf(work->warnings,
-	             "the job fails in a copy with a comment added to the changed files, so it is not "
-	             "known whether a cache held their results from before this comparison");
-	return NULL;
-}
-
-static struct error *check_change_was_measured(const struct rounds_work *work)
-{
-	TRY(sides_check_programs(work->sides));
-	CLEANUP(run_set_deinit) struct run_set marked = {0}, unmarked = {0};
-	if (sides_can_probe(work->sides))
-		TRY(run_probe(work, true, &marked));
-	if (!marked.runs.count || !skipped_work_is_between(&marked, &work->rounds->in_turns[SIDE_NEW]))
-		return NULL;
-	/* The copy's new path, or noise, may have caused the extra work. */
-	TRY(run_probe(work, false, &unmarked));
-	return unmarked.runs.count ? skipped_work_check_probe(&marked, &unmarked) : NULL;
-}
-
 static struct error *run_all(struct rounds_work *work)
 {
 	struct rounds *rounds = work->rounds;
@@ -264,7 +236,7 @@ static struct error *run_all(struct rounds_work *work)
 	TRY(budget_judge(work->request->budget, &rounds->in_turns[SIDE_NEW], &rounds->verdict, work->warnings));
 	/* A failure stands, whatever else went unmeasured. */
 	if (!verdict_fails(&rounds->verdict))
-		TRY(check_change_was_measured(work));
+		TRY(sides_check_programs(work->sides));
 	if (acceptances->may_be_incomplete && verdict_fails(&rounds->verdict))
 		strings_addf(work->warnings,
 		             "this shallow clone may lack commits between the two sides, so an " ACCEPT_TRAILER

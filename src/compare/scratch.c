@@ -59,7 +59,6 @@ struct error *scratch_copy_file(const char *from, const char *to, struct timespe
 		return errno == ENOENT || errno == ENOTDIR ? NULL : error_errno("cannot read '%s'", from);
 	if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
 		return NULL;
-	time = time.tv_nsec == UTIME_OMIT ? status.st_mtim : time;
 	bool is_copied =
 	    S_ISLNK(status.st_mode) ? copy_link(from, to) : copy_contents(from, to, status.st_mode & 0777);
 	if (!is_copied || utimensat(AT_FDCWD, to, (struct timespec[]){time, time}, AT_SYMLINK_NOFOLLOW) != 0)

@@ -1,14 +1,10 @@
 /* Creates, copies and removes the temporary folders of a comparison. Symbolic links are never followed. */
 #pragma once
 #include <fts.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
-
-/** In place of a date, gives each copy the date of its original. */
-#define SCRATCH_KEEP_DATE ((struct timespec){.tv_nsec = UTIME_OMIT})
 
 /** Creates a private folder under TMPDIR. The caller frees its absolute path. */
 MUST_CHECK struct error *scratch_create(char **path);

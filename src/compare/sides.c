@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "built_programs.h"
-#include "cache_probe.h"
 #include "checkout.h"
 #include "job.h"
 #include "redirect.h"
@@ -33,7 +32,6 @@ struct sides {
 	/* What --prepare leaves running, such as a server, lasts until the command has ended. */
 	struct job_handle preparations[SIDES], commands[SIDES];
 	struct strings last_output;
-	char *probe_folder; /* without a git_ref, the copy in which the new side runs during a probe; else NULL */
 };
 
 const char *side_name(enum side_index side)
@@ -145,14 +143,7 @@ static struct redirect redirect_of(const struct sides *sides, enum side_index si
 {
 	if (sides->request->git_ref)
 		return (struct redirect){sides->checkout.top, sides->checkout.copies[side], &sides->python_folders};
-	if (sides->probe_folder)
-		return (struct redirect){sides->paths[side].folder, sides->probe_folder, &sides->python_folders};
 	return (struct redirect){sides->paths[!side].folder, sides->paths[side].folder, &sides->python_folders};
-}
-
-static const char *folder_of(const struct sides *sides, enum side_index side)
-{
-	return sides->probe_folder ? sides->probe_folder : sides->paths[side].folder;
 }
 
 static void set_environment(const struct sides *sides, enum side_index side, struct strings *environment)
@@ -189,8 +180,7 @@ static struct error *prepare(struct sides *sides, enum side_index side)
 	set_environment(sides, side, &environment);
 	size_t index;
 	TRY(job_start(job, &(struct job_plan){(const char *const[]){"/bin/sh", "-c", request->prepare, NULL},
-	                                      folder_of(sides, side), paths->prepare_output,
-	                                      .environment = &environment}));
+	                                      paths->folder, paths->prepare_output, .environment = &environment}));
 	TRY(job_await(job, 1, &index));
 	return job->wait_status
 	           ? explain_failure(sides, "--prepare", side, job->wait_status, paths->prepare_output, "fix it")
@@ -211,8 +201,8 @@ static struct error *start_command(struct sides *sides, enum side_index side, st
 
 	const struct side_paths *paths = &sides->paths[side];
 	return job_start(&sides->commands[side],
-	                 &(struct job_plan){(const char *const *)argv.items, folder_of(sides, side), paths->output,
-	                                    NULL, paths->log, lockstep, side, .environment = &environment});
+	                 &(struct job_plan){(const char *const *)argv.items, paths->folder, paths->output, NULL,
+	                                    paths->log, lockstep, side, .environment = &environment});
 }
 
 /* Waits for one of `count` sides from `first` on. */
@@ -295,52 +285,6 @@ struct error *sides_run_in_turns(struct sides *sides, enum side_index first)
 {
 	TRY(run_alone(sides, first));
 	return run_alone(sides, !first);
-}
-
-bool sides_can_probe(const struct sides *sides)
-{
-	bool has_git = sides->request->git_ref;
-	const char *folder = has_git ? sides->checkout.originals[SIDE_NEW] : sides->paths[SIDE_NEW].folder;
-	/* A folder that holds TMPDIR cannot be copied into it. */
-	if (path_below(sides->scratch, folder))
-		return false;
-	VECTOR_EACH(file, &sides->tripwires[SIDE_OLD].files) {
-		AUTO_FREE char *path = xasprintf("%s%s", folder, file->name);
-		if (!file->is_built && cache_probe_can_mark(path))
-			return true;
-	}
-	return false;
-}
-
-static struct error *run_probe(struct sides *sides, bool marks_files)
-{
-	TRY(refresh(sides, SIDE_NEW));
-	if (!sides->request->git_ref) {
-		const char *folder = sides->paths[SIDE_NEW].folder;
-		sides->probe_folder = xasprintf("%s/probe%s", sides->scratch, strrchr(folder, '/'));
-		TRY(scratch_remove(sides->probe_folder));
-		TRY(scratch_copy(folder, sides->probe_folder, SCRATCH_KEEP_DATE));
-	}
-	VECTOR_EACH(file, &sides->tripwires[SIDE_OLD].files) {
-		AUTO_FREE char *path = xasprintf("%s%s", redirect_of(sides, SIDE_NEW).own, file->name);
-		if (marks_files && !file->is_built)
-			TRY(cache_probe_mark(path));
-	}
-	TRY(prepare(sides, SIDE_NEW));
-	TRY(start_command(sides, SIDE_NEW, NULL));
-	return await_command(sides, SIDE_NEW, 1);
-}
-
-struct error *sides_run_probe(struct sides *sides, bool marks_files, bool *has_succeeded)
-{
-	struct error *error = run_probe(sides, marks_files);
-	end_jobs(sides);
-	free(sides->probe_folder);
-	sides->probe_folder = NULL;
-	*has_succeeded = !error;
-	error_destroy(error);
-	strings_deinit(&sides->last_output);
-	return stop_signals_check();
 }
 
 bool sides_names_changed_file(const struct sides *sides, struct slice label)

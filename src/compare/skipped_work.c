@@ -111,23 +111,6 @@ struct error *skipped_work_check(const struct sides *sides, const struct run_set
 	return NULL;
 }
 
-bool skipped_work_is_between(const struct run_set *one, const struct run_set *other)
-{
-	return find_skipped_work(one, other, &(struct skipped_work){0});
-}
-
-struct error *skipped_work_check_probe(const struct run_set *probe, const struct run_set *measured)
-{
-	struct skipped_work skipped;
-	if (!find_skipped_work(probe, measured, &skipped))
-		return NULL;
-	return error_format(
-	    "a cache already held the result of the change: with a comment added to the changed files, "
-	    "the job did %s more work (mostly %.*s), so there is no verdict; turn that cache off "
-	    "(for Go, set GOFLAGS=-a), or keep it inside the project's folder",
-	    duration_format(skipped.cpu_ns).text, SLICE_ARGS(skipped.label));
-}
-
 /* Time in which a run waited for work outside its log: that of a daemon, or of a program that was let go. */
 struct unseen_work {
 	int64_t unseen_ns, seen_ns;

@@ -5,10 +5,6 @@
 /** Compares each side's warm-up with its first measured run. Fails if there can be no verdict. */
 MUST_CHECK struct error *skipped_work_check(const struct sides *sides, const struct run_set warm_up[SIDES],
                                             const struct run_set measured[SIDES], struct strings *warnings);
-/** Whether the first run of `one` did work that the first run of `other` was spared. */
-bool skipped_work_is_between(const struct run_set *one, const struct run_set *other);
-/** Fails if a run with comments added did such work; see cache_probe.h. */
-MUST_CHECK struct error *skipped_work_check_probe(const struct run_set *probe, const struct run_set *measured);
 
 /** Reads the old side's last log. Fails if nearly all its work was done by processes that are not in it. */
 MUST_CHECK struct error *skipped_work_check_unseen(const struct rounds_request *request,

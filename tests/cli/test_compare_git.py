@@ -14,8 +14,7 @@ def seen(tmp_path, folder, ref, script, **options):
     """What a script prints on the old and on the new side, which must be the same in every run; and the result."""
     out = tmp_path / 'seen'
     out.mkdir()
-    job = ('grep -rqs --exclude-dir=.git exectime_ . && exit; '  # the last run, which looks for a cache, has other files
-           f'case $PWD in {tmp_path}/scratch/*/old/*) side=old;; *) side=new;; esac; ({script}) >{out}/$side-$$')
+    job = f'case $PWD in {tmp_path}/scratch/*/old/*) side=old;; *) side=new;; esac; ({script}) >{out}/$side-$$'
     result = compare(tmp_path, '--git', ref, '--in-turns', *QUICK, '--', 'sh', '-c', job, cwd=folder, **options)
     [old], [new] = ({path.read_text() for path in out.glob(f'{side}-*')} for side in ('old', 'new'))
     return old.split(), new.split(), result

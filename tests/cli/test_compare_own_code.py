@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from comparing import QUICK, burn, commit, compare, make_side, snapshot, verdict
+from comparing import QUICK, burn, commit, compare, make_side, verdict
 
 
 @pytest.fixture
@@ -22,10 +22,9 @@ def project(tmp_path):
 
 
 def sides_that_ran(project, *command, flags=('--git', 'HEAD~'), **options):
-    """In the last two pairs, which are followed by one more run of the new side."""
+    """In the last two pairs."""
     compare(project.parent, *flags, *QUICK, '--', *command, cwd=project, **options)
-    said = (project.parent / 'said').read_text().split()
-    return sorted(said[-5:-1])
+    return sorted((project.parent / 'said').read_text().split()[-4:])
 
 
 BOTH = ['new', 'new', 'old', 'old']
@@ -143,34 +142,11 @@ def test_work_that_a_cache_saves_the_new_side_gives_no_verdict(tmp_path):
     assert 'the new side did' in complaint and '(work: ' in complaint and 'cache' in complaint
 
 
-@pytest.mark.parametrize('sides', [('--git', 'HEAD~'), ('../0.1', '.')])
-def test_a_cache_that_held_both_results_before_gives_no_pass(tmp_path, sides):
-    job = f'key={tmp_path}/$(cksum <step | tr -d " "); [ -e $key ] || {{ ./step; : >$key; }}'
-    for seconds in 0.1, 0.3:
-        commit(tmp_path / 'project', job, step=f'#!/bin/sh\nsleep {seconds}\n' + burn(60))
-        subprocess.run('./job', cwd=tmp_path / 'project', check=True)
-        shutil.copytree(tmp_path / 'project', tmp_path / str(seconds))
-    before = snapshot(tmp_path / 'project')
-    complaint = compare(tmp_path, *sides, *QUICK, '--', './job', cwd=tmp_path / 'project', status=2).stderr
-    assert 'a cache already held' in complaint and snapshot(tmp_path / 'project') == before
-
-
 def test_a_cache_that_held_only_the_new_result_gives_no_verdict(tmp_path):
     for side in 'old', 'new':
         make_side(tmp_path / side, CACHED, key=f'{side}.cached', work=burn(50) + f'# {side}\n', rest=burn(40))
     (tmp_path / 'new.cached').touch()
     assert '(work: ' in compare(tmp_path, 'old', 'new', *QUICK, '--', './job', status=2).stderr
-
-
-def test_work_that_only_the_copys_new_path_causes_is_no_cache(tmp_path):
-    for side in 'old', 'new':
-        make_side(tmp_path / side, f'[ $PWD = {tmp_path}/{side} ] || ./work', work=burn(50))
-    verdict(tmp_path, *QUICK)
-
-
-def test_a_job_that_rejects_the_added_comment_keeps_its_verdict(project, tmp_path):
-    result = compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', 'git', 'diff', '--exit-code', cwd=project)
-    assert 'fails in a copy with a comment' in result.stderr and 'diff --git' not in result.stderr
 
 
 def test_two_folders_get_an_empty_go_cache_for_each_run(tmp_path):
