@@ -19,12 +19,18 @@ struct total {
 	struct durations env_durations; /* those that are in `durations` twice: alone, and with their interpreter */
 };
 
+struct recent_program {
+	uint64_t path_hash;
+	struct total *total; /* or NULL */
+};
+
 /** Set the flags and zero the rest. */
 struct totals {
 	bool by_label;
 	bool wants_medians; /* which costs 8 bytes an exec */
 	struct map by_name;
 	struct buffer name;
+	struct recent_program recent[256]; /* naming a program would take a tenth of the report's time */
 	VECTOR(const struct total *) rows; /* after totals_finish(): largest first */
 };
 

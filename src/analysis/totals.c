@@ -1,7 +1,9 @@
 #include "analysis/totals.h"
 
+#include "base/hash.h"
 #include "base/median.h"
 #include "label/label.h"
+#include "tools/command.h"
 
 void totals_deinit(struct totals *totals)
 {
@@ -14,10 +16,21 @@ void totals_deinit(struct totals *totals)
 	VECTOR_FREE(&totals->rows);
 }
 
+static struct total *obtain_total(struct totals *totals, const struct exec *exec)
+{
+	if (totals->by_label)
+		return map_obtain(&totals->by_name, label_of(exec, &totals->name), sizeof(struct total));
+	uint64_t path_hash = hash_add(0, tool_path_of(exec));
+	struct recent_program *recent = &totals->recent[path_hash % COUNT_OF(totals->recent)];
+	if (!recent->total || recent->path_hash != path_hash)
+		*recent = (struct recent_program){
+		    path_hash, map_obtain(&totals->by_name, label_program(exec, &totals->name), sizeof(struct total))};
+	return recent->total;
+}
+
 void totals_add(struct totals *totals, const struct exec *exec, const struct exec *env_script)
 {
-	struct slice name = (totals->by_label ? label_of : label_program)(exec, &totals->name);
-	struct total *total = map_obtain(&totals->by_name, name, sizeof(*total));
+	struct total *total = obtain_total(totals, exec);
 	int64_t run_ns = duration_add(exec->duration_ns, env_script ? env_script->duration_ns : 0);
 	total->count += !env_script;
 	total->tracer_ns = duration_add_known(total->tracer_ns, exec_tracer_ns(exec));

@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 
+#define SPARSE_CAPACITY 8192
+
 static size_t home_of(const struct idmap *map, int64_t key)
 {
 	return (size_t)(((uint64_t)key * UINT64_C(0x9e3779b97f4a7c15)) >> 32) & (map->capacity - 1);
@@ -34,7 +36,8 @@ void *idmap_get(const struct idmap *map, int64_t key)
 
 void *idmap_put(struct idmap *map, int64_t key, void *value)
 {
-	if (map->count * 2 >= map->capacity)
+	/* A collision is a mispredicted branch, so a map that is small enough for the cache is kept emptier. */
+	if (map->count * (map->capacity < SPARSE_CAPACITY ? 8 : 2) >= map->capacity)
 		grow(map);
 	struct idmap_slot *slot = probe(map, key);
 	void *replaced = slot->value;

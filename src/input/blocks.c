@@ -5,6 +5,11 @@
 
 /* Read past the end of a claim, in the hope of finding the end of its last line there. */
 #define OVERRUN ((size_t)4096)
+/*
+ * Read before the start of a claim. One byte would do, but AMD processors copy four times as slowly if the
+ * destination lies 1 to 31 bytes further into its page than the source, and malloc() puts a large buffer at 16.
+ */
+#define LEAD ((uint64_t)64)
 
 struct error *blocks_open(struct blocks *blocks, const char *path, size_t block_size,
                           bool (*long_line_matters)(struct slice start))
@@ -157,13 +162,13 @@ struct error *blocks_fill(const struct blocks *blocks, struct block *block)
 		return NULL;
 	struct buffer *storage = &block->storage;
 	bool is_first = block->start == source_file(blocks->source)->text_start;
-	uint64_t origin = block->start - !is_first;
+	uint64_t origin = block->start - (is_first ? 0 : MIN(LEAD, block->start));
 	size_t claimed = (size_t)(block->position - origin), count, first = 0, end;
 	TRY(read_more(blocks, block, origin, claimed + OVERRUN, &count));
 
 	block->text = storage->data;
 	claimed = MIN(claimed, count);
-	if ((!is_first && !find_newline(storage, 0, &first)) || first >= claimed)
+	if ((!is_first && !find_newline(storage, block->start - origin - 1, &first)) || first >= claimed)
 		return NULL;
 	if (!find_newline(storage, claimed - 1, &end))
 		TRY(complete_line(blocks, block, origin, start_of_last_line(storage), &end));

@@ -12,6 +12,7 @@ struct shared_context {
 	size_t references;
 	/* Holds the inherited site and target, or is NULL. It inherits from no other, so no chains form. */
 	const struct exec_context *inherited;
+	const struct exec_context *passed_on; /* the answer of contexts_inherit() for this one, once it is known */
 	bool is_inheritance; /* made by contexts_inherit(); its one frame is the site, and not a stack */
 };
 
@@ -22,14 +23,22 @@ const struct exec_context *context_retain(const struct exec_context *context)
 	return context;
 }
 
+/* An inheritance holds no other context. */
+static void release_inheritance(const struct exec_context *context)
+{
+	struct shared_context *shared = (struct shared_context *)context;
+	if (shared && --shared->references == 0)
+		free(shared);
+}
+
 void context_release(const struct exec_context *context)
 {
 	struct shared_context *shared = (struct shared_context *)context;
-	while (shared && --shared->references == 0) {
-		struct shared_context *inherited = (struct shared_context *)shared->inherited;
-		free(shared);
-		shared = inherited;
-	}
+	if (!shared || --shared->references)
+		return;
+	release_inheritance(shared->inherited);
+	release_inheritance(shared->passed_on);
+	free(shared);
 }
 
 static void add_number(struct buffer *key, uint64_t number)
@@ -154,6 +163,9 @@ const struct exec_context *contexts_inherit(struct contexts *contexts, const str
 {
 	if (!above || !above->script)
 		return context_retain(inheritance_of(above));
+	struct shared_context *source = (struct shared_context *)above;
+	if (source->passed_on)
+		return context_retain(source->passed_on);
 	/* The target is passed as a package, only to have it copied. */
 	struct event_context content = {
 	    .package = above->target, .frames = above->site, .frame_count = !!above->site};
@@ -166,6 +178,7 @@ const struct exec_context *contexts_inherit(struct contexts *contexts, const str
 		shared->is_inheritance = true;
 		*entry = &shared->context;
 	}
+	source->passed_on = context_retain(*entry);
 	return context_retain(*entry);
 }
 

@@ -13,7 +13,7 @@ struct model *model_create(struct model_consumer consumer)
 	return model;
 }
 
-static void set_stack_target(struct model *model, struct stack_target target)
+static ALWAYS_INLINE void set_stack_target(struct model *model, struct stack_target target)
 {
 	process_retain(target.process);
 	exec_retain(target.exec);
@@ -151,7 +151,8 @@ static void accept_detail(struct model *model, const struct event *event)
 		accept_detail_of(model, process, event);
 }
 
-static struct stack_target accept_action(struct model *model, struct process *process,
+/* The result is built in registers only if this is inlined, and copying it through memory stalls. */
+static ALWAYS_INLINE struct stack_target accept_action(struct model *model, struct process *process,
                                          const struct event *event)
 {
 	switch (event->kind) {

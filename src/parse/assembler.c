@@ -8,6 +8,7 @@
 #define CLOCK_STEP_NS (100 * NS_PER_MS)
 /* strace also stops a process when it is forked, inside its exec and at its exit, and reads its arguments. */
 #define EXTRA_STOPS_PER_EXEC 4
+#define PREFETCH_LINES 16
 
 void assembler_init(struct assembler *assembler, struct event_sink sink, struct stack_table *stacks,
                     const struct layout *layout, struct log_facts *facts)
@@ -334,11 +335,23 @@ static struct error *accept_recorder_line(struct assembler *assembler, const str
 	return NULL;
 }
 
+/* Another core wrote the batch. */
+static ALWAYS_INLINE void prefetch_ahead(const struct batch *batch, size_t index)
+{
+	if (index + PREFETCH_LINES >= batch->lines.count)
+		return;
+	const struct parsed_line *far = &batch->lines.items[index + PREFETCH_LINES], *near = far - PREFETCH_LINES / 2;
+	__builtin_prefetch(far);
+	__builtin_prefetch(&far->usage);
+	__builtin_prefetch(slice_end(batch_text(batch, near)));
+}
+
 struct error *assembler_accept(struct assembler *assembler, const struct batch *batch, size_t first,
                                size_t count, struct batch_origin origin)
 {
 	for (size_t i = first; i < first + count; i++) {
 		const struct parsed_line *parsed = &batch->lines.items[i];
+		prefetch_ahead(batch, i);
 		if (line_has_columns(parsed))
 			accept_line(assembler, batch, parsed, origin);
 		else if (parsed->kind >= LINE_RECORDER)

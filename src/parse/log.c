@@ -53,7 +53,8 @@ static struct error *assemble(struct log *log, struct read_ahead *ahead, struct 
 		struct parsed_block *parsed;
 		TRY(read_ahead_next(ahead, &parsed));
 		struct batch *batch = &parsed->batch;
-		clock_resolve(&clock, log->layout.clock, batch);
+		if (log->layout.clock != CLOCK_EPOCH)
+			clock_resolve(&clock, log->layout.clock, batch);
 		TRY(assembler_accept(assembler, batch, 0, batch->lines.count,
 		                     (struct batch_origin){NULL, log->next_line}));
 		log->next_line += batch->line_count;

@@ -1,15 +1,14 @@
 #include "usual_lines.h"
 
 #define UNFINISHED " <unfinished ...>"
-#define DIGIT_LIMIT 9
+#define MAX_NUMBER 999999999
 
-/* Most of these numbers have a digit or two, for which a plain loop is quickest. */
 static bool take_number(struct cursor *cur, int32_t *number)
 {
-	const char *start = cur->at;
-	for (*number = 0; is_digit(cursor_peek(cur)) && cur->at - start < DIGIT_LIMIT; cur->at++)
-		*number = *number * 10 + (*cur->at - '0');
-	return cur->at > start;
+	int64_t value = 0;
+	bool found = cursor_decimal(cur, &value) && value <= MAX_NUMBER;
+	*number = (int32_t)value;
+	return found;
 }
 
 static bool take_exit_code(struct cursor *cur, struct fate *fate)
@@ -180,8 +179,21 @@ static bool take_path(struct cursor *cur, struct buffer *text, uint32_t *length)
 	return found;
 }
 
+static bool take_context(struct cursor *cur, struct buffer *text, struct context_line *context)
+{
+	*context = (struct context_line){0};
+	int32_t secrets_id = 0;
+	bool found = cursor_skip(cur, " cwd=\"") && take_path(cur, text, &context->cwd_length) &&
+	             (!cursor_skip(cur, " secrets=") || take_number(cur, &secrets_id));
+	context->secrets_id = (uint16_t)secrets_id;
+	return found;
+}
+
 static bool take_script(struct cursor *cur, struct buffer *text, struct script_frame_line *frame)
 {
+	*frame = (struct script_frame_line){0};
+	if (!cursor_skip(cur, " language="))
+		return false;
 	while (!cursor_skip(cur, script_language_name(frame->language)))
 		if (++frame->language == SCRIPT_LANGUAGE_COUNT)
 			return false;
@@ -217,10 +229,7 @@ static bool take_recorder_line(struct cursor *cur, struct buffer *text, struct p
 		return false;
 	if (kind == LINE_USAGE)
 		return take_usage(cur, parsed);
-	memset(&parsed->script, 0, MAX(sizeof(parsed->script), sizeof(parsed->context)));
-	bool found = kind == LINE_CONTEXT
-	                 ? cursor_skip(cur, " cwd=\"") && take_path(cur, text, &parsed->context.cwd_length)
-	                 : cursor_skip(cur, " language=") && take_script(cur, text, &parsed->script);
+	bool found = kind == LINE_CONTEXT ? take_context(cur, text, &parsed->context) : take_script(cur, text, &parsed->script);
 	parsed->text_length = (uint32_t)(text->length - parsed->text_offset);
 	return found;
 }

@@ -44,8 +44,9 @@ void memory_deinit(struct memory *memory)
 
 void memory_reset(struct memory *memory, pid_t tid)
 {
-	if (!memory->blocks)
-		memory->blocks = xreallocarray(NULL, MEMORY_BLOCK_COUNT, MEMORY_BLOCK_SIZE);
+	/* AMD processors copy a page four times as slowly to a place that is slightly out of line with it. */
+	if (!memory->blocks && !(memory->blocks = aligned_alloc(MEMORY_BLOCK_SIZE, MEMORY_BLOCK_COUNT * sizeof(*memory->blocks))))
+		alloc_failed();
 	memory->tid = tid;
 	memory->has_forked = false;
 	memset(memory->filled, 0, sizeof(memory->filled));

@@ -30,7 +30,7 @@ static const char *const usual_lines[] = {
     COLUMNS "wait4(7, 0x7f10, WNOHANG, NULL) = 0",
     COLUMNS "wait4(-1, 0x7f10, WNOHANG, NULL) = -1 ECHILD (No child processes)",
     " * exectime usage pid=7 cpu_ns=12345678901 max_rss_bytes=4",
-    " * exectime context pid=7 cwd=\"/home/me/a b\"",
+    " * exectime context pid=7 cwd=\"/home/me/a b\" secrets=70000",
     " * exectime script pid=7 language=make file=\"/a/Makefile\"",
     " * exectime script pid=7 language=shell file=\"/a\" line=12 function=\"f\" digest=0f1 library=1 helper=1",
 };
