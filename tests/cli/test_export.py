@@ -48,6 +48,13 @@ def test_threads_do_not_change_the_output(format_):
     assert 'No space' in run('export', '--format', format_, '-o', '/dev/full', stdin=log, status=2).stderr
 
 
+@pytest.mark.parametrize('key', ['label', 'phase', 'source'])
+def test_threads_do_not_change_blame(key):
+    log = DATA / 'workloads' / 'cmake-build.log'
+    alone, together = (run('blame', '--by', key, '--threads', count, log).stdout for count in (1, 2))
+    assert 'Findings' in alone and together == alone
+
+
 def test_perfetto_keeps_nanoseconds():
     log = DATA / 'forms' / 'time-unix-ns.log'
     starts = [row['start_ns'] for row in all_execs(log)['execs']]

@@ -3,6 +3,7 @@
 #include "../reading.h"
 #include "../stack_options.h"
 #include "analysis/log_warnings.h"
+#include "base/side_task.h"
 #include "report/blame_report.h"
 
 struct blame_settings {
@@ -85,6 +86,32 @@ static void group(struct grouping *grouping, const struct blame_settings *settin
 	}
 }
 
+/* What does not depend on the rows, and is worked out beside them. */
+struct overview {
+	const struct blame_settings *settings;
+	const struct reading *reading;
+	const struct critical_path *path;
+	struct findings findings;
+	struct main_groups phases, compiles;
+};
+
+static void overview_deinit(struct overview *overview)
+{
+	main_groups_deinit(&overview->phases);
+	main_groups_deinit(&overview->compiles);
+}
+
+static void make_overview(void *context)
+{
+	struct overview *overview = context;
+	const struct forest *forest = &overview->reading->forest;
+	overview->findings = findings_collect(forest, overview->path, &overview->reading->summary, NULL);
+	if (overview->settings->key == GROUP_BY_LABEL && overview->settings->format != FORMAT_JSON) {
+		main_groups_of_phases(&overview->phases, forest, overview->path);
+		main_groups_of_compiles(&overview->compiles, forest, overview->path);
+	}
+}
+
 static struct error *analyse(const struct blame_settings *settings, struct filter *filter,
                              struct reading *reading)
 {
@@ -94,27 +121,25 @@ static struct error *analyse(const struct blame_settings *settings, struct filte
 
 	CLEANUP(critical_path_deinit) struct critical_path path;
 	critical_path_init(&path, forest);
-	struct findings findings = findings_collect(forest, &path, &reading->summary, NULL);
-	CLEANUP(main_groups_deinit) struct main_groups phases = {0}, compiles = {0};
-	if (settings->key == GROUP_BY_LABEL && settings->format != FORMAT_JSON) {
-		main_groups_of_phases(&phases, forest, &path);
-		main_groups_of_compiles(&compiles, forest, &path);
-	}
+	CLEANUP(overview_deinit) struct overview overview = {settings, reading, &path};
+	struct side_task task;
+	side_task_start(&task, make_overview, &overview, forest->threads > 1);
 
 	struct grouping grouping;
 	group(&grouping, settings, forest, &path, reading);
 	CLEANUP(blame_deinit) struct blame blame;
 	blame_init_grouped(&blame, &grouping, &path, filter);
-	TRY(filter_check(filter));
 	if (settings->format != FORMAT_JSON || settings->limit != SIZE_MAX)
 		blame_condense(&blame, settings->limit);
 	blame_find_parts(&blame);
 	blame_find_causes(&blame);
+	side_task_finish(&task);
+	TRY(filter_check(filter));
 
 	CLEANUP(running_deinit) struct running running;
 	running_init(&running, forest, &reading->summary);
 	struct error *error = write_report(
-	    settings, &(struct blame_report){forest, &path, &blame, &phases, &compiles, &findings,
+	    settings, &(struct blame_report){forest, &path, &blame, &overview.phases, &overview.compiles, &overview.findings,
 	                                     reading->summary.log.from_recorder, &reading->warnings, &running});
 	shared_print_warnings(&reading->warnings);
 	return error;
