@@ -17,7 +17,8 @@ static inline uint64_t hash_add(uint64_t hash, struct slice bytes)
 	hash += bytes.length;
 	/* The second word of each pair is multiplied beside the first, and not after it. */
 	for (; done + 2 * WORD_SIZE <= bytes.length; done += 2 * WORD_SIZE)
-		hash = hash_add_word(hash, word_load(bytes.data + done)) + hash_add_word(done, word_load(bytes.data + done + WORD_SIZE));
+		hash = hash_add_word(hash, word_load(bytes.data + done)) +
+		       hash_add_word(done, word_load(bytes.data + done + WORD_SIZE));
 	for (; done + WORD_SIZE <= bytes.length; done += WORD_SIZE)
 		hash = hash_add_word(hash, word_load(bytes.data + done));
 	for (; done < bytes.length; done++)

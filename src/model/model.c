@@ -153,7 +153,7 @@ static void accept_detail(struct model *model, const struct event *event)
 
 /* The result is built in registers only if this is inlined, and copying it through memory stalls. */
 static ALWAYS_INLINE struct stack_target accept_action(struct model *model, struct process *process,
-                                         const struct event *event)
+                                                       const struct event *event)
 {
 	switch (event->kind) {
 	case EVENT_EXEC:

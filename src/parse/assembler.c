@@ -340,7 +340,8 @@ static ALWAYS_INLINE void prefetch_ahead(const struct batch *batch, size_t index
 {
 	if (index + PREFETCH_LINES >= batch->lines.count)
 		return;
-	const struct parsed_line *far = &batch->lines.items[index + PREFETCH_LINES], *near = far - PREFETCH_LINES / 2;
+	const struct parsed_line *far = &batch->lines.items[index + PREFETCH_LINES],
+	                         *near = far - PREFETCH_LINES / 2;
 	__builtin_prefetch(far);
 	__builtin_prefetch(&far->usage);
 	__builtin_prefetch(slice_end(batch_text(batch, near)));

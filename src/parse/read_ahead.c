@@ -213,7 +213,8 @@ struct error *read_ahead_next(struct read_ahead *ahead, struct parsed_block **ne
 	bool may_claim = ahead->reader_count == 1 || blocks_are_independent(ahead->blocks);
 	pthread_mutex_lock(&ahead->lock);
 	ahead->released = ahead->handed_out;
-	/* Waking a worker takes time from this thread, which sets the pace, so it is done for several slots at once. */
+	/* Waking a worker takes time from this thread, which sets the pace, so it is done for several slots at
+	 * once. */
 	if (2 * free_slots(ahead) >= ahead->slot_count)
 		pthread_cond_broadcast(&ahead->changed);
 

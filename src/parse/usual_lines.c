@@ -229,7 +229,8 @@ static bool take_recorder_line(struct cursor *cur, struct buffer *text, struct p
 		return false;
 	if (kind == LINE_USAGE)
 		return take_usage(cur, parsed);
-	bool found = kind == LINE_CONTEXT ? take_context(cur, text, &parsed->context) : take_script(cur, text, &parsed->script);
+	bool found = kind == LINE_CONTEXT ? take_context(cur, text, &parsed->context)
+	                                  : take_script(cur, text, &parsed->script);
 	parsed->text_length = (uint32_t)(text->length - parsed->text_offset);
 	return found;
 }

@@ -67,9 +67,14 @@ static void note_variable(struct invocation *invocation, struct memory *memory, 
 	if (!memory_add_string(memory, address, &invocation->variable))
 		return;
 	struct slice variable = buffer_slice(&invocation->variable);
-	redact_learn_variable(variable);
+	uint64_t hash = hash_add(0, variable);
+	uint64_t *before =
+	    &invocation->last_hashes[invocation->environment_count % COUNT_OF(invocation->last_hashes)];
+	if (*before != hash)
+		redact_learn_variable(variable);
+	*before = hash;
 	if (!is_bookkeeping(variable))
-		invocation->environment_hash += hash_add(0, variable);
+		invocation->environment_hash += hash;
 	for (size_t i = 0; variable.length && i < VARIABLE_COUNT; i++) {
 		const char *name = i == VARIABLE_PRELOAD ? "LD_PRELOAD=" : package_variables[i];
 		if (variable.data[0] != name[0] || !slice_starts_with(variable, name))

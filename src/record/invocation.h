@@ -17,6 +17,7 @@ struct invocation {
 	uint64_t path_address, environment_address; /* in the process; 0 if they are not known */
 	size_t environment_count;
 	uint64_t environment_hash;               /* of the variables that a user may have set, in any order */
+	uint64_t last_hashes[256];               /* by position: most variables are those of the exec before */
 	struct buffer variables[VARIABLE_COUNT]; /* their values; empty if unset */
 	size_t word_size;                        /* of the program, in bytes; 0 if it is not known */
 };

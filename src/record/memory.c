@@ -45,11 +45,12 @@ void memory_deinit(struct memory *memory)
 void memory_reset(struct memory *memory, pid_t tid)
 {
 	/* AMD processors copy a page four times as slowly to a place that is slightly out of line with it. */
-	if (!memory->blocks && !(memory->blocks = aligned_alloc(MEMORY_BLOCK_SIZE, MEMORY_BLOCK_COUNT * sizeof(*memory->blocks))))
+	if (!memory->blocks &&
+	    !(memory->blocks = aligned_alloc(MEMORY_BLOCK_SIZE, MEMORY_BLOCK_COUNT * sizeof(*memory->blocks))))
 		alloc_failed();
 	memory->tid = tid;
 	memory->has_forked = false;
-	memset(memory->filled, 0, sizeof(memory->filled));
+	memory->read_count = 0;
 }
 
 /* process_vm_readv() pins a page, so the kernel first copies one that the task shares with its new child. */
@@ -62,12 +63,13 @@ static bool read_block(struct memory *memory, uint64_t address, char *block)
 
 static const char *fetch_block(struct memory *memory, uint64_t address)
 {
-	size_t slot = address / MEMORY_BLOCK_SIZE % MEMORY_BLOCK_COUNT;
-	if (!memory->filled[slot] || memory->addresses[slot] != address) {
-		memory->addresses[slot] = address;
-		memory->filled[slot] = read_block(memory, address, memory->blocks[slot]);
-	}
-	return memory->filled[slot] ? memory->blocks[slot] : NULL;
+	for (size_t slot = MIN(memory->read_count, MEMORY_BLOCK_COUNT); slot-- > 0;)
+		if (memory->addresses[slot] == address)
+			return memory->is_readable[slot] ? memory->blocks[slot] : NULL;
+	size_t slot = memory->read_count++ % MEMORY_BLOCK_COUNT;
+	memory->addresses[slot] = address;
+	memory->is_readable[slot] = read_block(memory, address, memory->blocks[slot]);
+	return memory->is_readable[slot] ? memory->blocks[slot] : NULL;
 }
 
 bool memory_read(struct memory *memory, uint64_t address, void *out, size_t size)

@@ -12,7 +12,8 @@ struct memory {
 	bool has_forked; /* set this after memory_reset() if the task is stopped at a fork that is not a vfork */
 	struct proc_file file;
 	uint64_t addresses[MEMORY_BLOCK_COUNT];
-	bool filled[MEMORY_BLOCK_COUNT];
+	bool is_readable[MEMORY_BLOCK_COUNT];
+	size_t read_count; /* of blocks, which take the slots in turn */
 	char (*blocks)[MEMORY_BLOCK_SIZE];
 };
 

@@ -14,6 +14,8 @@
 
 #include "proc.h"
 
+#define FEW_TASKS 4
+#define SINGLES_PER_SWEEP 16
 #define CROWD_SIZE 512
 /* Several times what a sweep spends on a task. */
 #define SWEEP_PAUSE_PER_TASK_NS INT64_C(500)
@@ -119,5 +121,9 @@ static bool collect_in_crowd(struct stop_collector *collector, size_t task_count
 bool stops_collect(struct stop_collector *collector, size_t task_count)
 {
 	collector->batch.count = 0;
-	return task_count < CROWD_SIZE ? sweep(collector, 0, SIZE_MAX) : collect_in_crowd(collector, task_count);
+	if (task_count >= CROWD_SIZE)
+		return collect_in_crowd(collector, task_count);
+	/* Of a few tasks, usually one runs. An occasional full sweep keeps it from starving the others. */
+	bool takes_one = task_count <= FEW_TASKS && ++collector->single_count % SINGLES_PER_SWEEP;
+	return sweep(collector, 0, takes_one ? 1 : SIZE_MAX);
 }

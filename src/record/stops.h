@@ -28,6 +28,7 @@ struct stop_collector {
 	pid_t recent[STOPS_RECENT_COUNT]; /* the tasks that are most likely to stop next, latest first */
 	pid_t brief_task; /* set by the caller: it is dying too young to have waited long for a core */
 	int64_t swept_ns;
+	unsigned single_count;
 	int pause_doublings;
 	bool may_have_missed;
 };

@@ -138,9 +138,10 @@ static struct error *analyse(const struct blame_settings *settings, struct filte
 
 	CLEANUP(running_deinit) struct running running;
 	running_init(&running, forest, &reading->summary);
-	struct error *error = write_report(
-	    settings, &(struct blame_report){forest, &path, &blame, &overview.phases, &overview.compiles, &overview.findings,
-	                                     reading->summary.log.from_recorder, &reading->warnings, &running});
+	struct error *error = write_report(settings, &(struct blame_report){forest, &path, &blame, &overview.phases,
+	                                                                    &overview.compiles, &overview.findings,
+	                                                                    reading->summary.log.from_recorder,
+	                                                                    &reading->warnings, &running});
 	shared_print_warnings(&reading->warnings);
 	return error;
 }
