@@ -87,7 +87,7 @@ static void group(struct grouping *grouping, const struct blame_settings *settin
 }
 
 /* What does not depend on the rows, and is worked out beside them. */
-struct overview {
+struct blame_overview {
 	const struct blame_settings *settings;
 	const struct reading *reading;
 	const struct critical_path *path;
@@ -95,7 +95,7 @@ struct overview {
 	struct main_groups phases, compiles;
 };
 
-static void overview_deinit(struct overview *overview)
+static void overview_deinit(struct blame_overview *overview)
 {
 	main_groups_deinit(&overview->phases);
 	main_groups_deinit(&overview->compiles);
@@ -103,7 +103,7 @@ static void overview_deinit(struct overview *overview)
 
 static void make_overview(void *context)
 {
-	struct overview *overview = context;
+	struct blame_overview *overview = context;
 	const struct forest *forest = &overview->reading->forest;
 	overview->findings = findings_collect(forest, overview->path, &overview->reading->summary, NULL);
 	if (overview->settings->key == GROUP_BY_LABEL && overview->settings->format != FORMAT_JSON) {
@@ -121,7 +121,7 @@ static struct error *analyse(const struct blame_settings *settings, struct filte
 
 	CLEANUP(critical_path_deinit) struct critical_path path;
 	critical_path_init(&path, forest);
-	CLEANUP(overview_deinit) struct overview overview = {settings, reading, &path};
+	CLEANUP(overview_deinit) struct blame_overview overview = {settings, reading, &path};
 	struct side_task task;
 	side_task_start(&task, make_overview, &overview, forest->threads > 1);
 
