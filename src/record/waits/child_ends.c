@@ -107,10 +107,8 @@ void child_ends_judge_exit(struct wait_watcher *watcher, struct watched_thread *
 	/* If the last sample found it on the child's pipe, it may have got to the end of that and gone on since. */
 	if (!is_on_pipe_of(parent, child) || thread_sample_is_computing(parent)) {
 		thread_sample(watcher, parent, now_ns, proc_cpu_ns(watched_pid(parent->process)));
-		if (parent->far_ends.count) {
-			stretches_list_held(parent->process, now_ns);
+		if (stretches_needs_holder(parent, now_ns))
 			stretches_list_held(child, now_ns);
-		}
 	}
 	write_verdict(watcher, parent, watched_pid(child), judge(parent, child, waiter, now_ns), waiter);
 }

@@ -14,6 +14,16 @@ void stretches_list_held(struct watched_process *process, int64_t now_ns)
 	process->listed_cpu_ns = process->leader.cpu_ns;
 }
 
+bool stretches_needs_holder(const struct watched_thread *thread, int64_t now_ns)
+{
+	VECTOR_EACH(end, &thread->far_ends) {
+		stretches_list_held(thread->process, now_ns);
+		if (!channels_contain(&thread->process->held, *end))
+			return true;
+	}
+	return false;
+}
+
 /* The oldest holder stands for the rest, which mostly are its descendants. */
 void stretches_find_holders(struct wait_watcher *watcher, int64_t now_ns)
 {

@@ -191,6 +191,8 @@ bool thread_sample_is_computing(const struct watched_thread *thread);
 
 /** Brings `held` up to date, unless it is unlikely to have changed. */
 void stretches_list_held(struct watched_process *process, int64_t now_ns);
+/** Whether it waits on an end that its own process does not hold, unlike make on its pool of jobs. */
+bool stretches_needs_holder(const struct watched_thread *thread, int64_t now_ns);
 void stretches_find_holders(struct wait_watcher *watcher, int64_t now_ns);
 /** Call it for each process in a round, once all have been sampled and the holders are known. */
 void stretches_update(struct wait_watcher *watcher, struct watched_process *process, int64_t now_ns);

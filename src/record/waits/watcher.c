@@ -296,8 +296,7 @@ static void sample_threads(struct wait_watcher *watcher, struct watched_process 
 	for (struct watched_thread *thread = &process->leader; thread; thread = thread->next) {
 		thread_sample(watcher, thread, now_ns, cpu_ns);
 		child_ends_follow_up(watcher, thread, false, now_ns);
-		if (thread->far_ends.count)
-			watcher->needs_holders = true;
+		watcher->needs_holders |= stretches_needs_holder(thread, now_ns);
 	}
 	update_reason(watcher, process, now_ns);
 	background_follow_up(watcher, process, now_ns);
