@@ -115,8 +115,10 @@ void built_programs_find(const struct built_search *search, struct tripwire *tri
 		    map_obtain(&changed, slice_basename(slice_from_string(file->name)), sizeof(*names));
 		VECTOR_PUSH(names, file->name);
 	}
+	if (!map_count(&changed))
+		return;
 	AUTO_WALK FTS *walk = scratch_walk(search->folder);
-	for (FTSENT *entry; map_count(&changed) && (entry = fts_read(walk));) {
+	for (FTSENT *entry; (entry = fts_read(walk));) {
 		if (entry->fts_level == FTS_ROOTLEVEL)
 			continue;
 		entry->fts_number = entry->fts_parent->fts_number;

@@ -65,7 +65,8 @@ def test_a_slower_editable_install_is_not_taken_for_a_cache(tmp_path):
     project = tmp_path / 'project'
     for seconds in 0.06, 0.25:
         commit(project, 'true', **{
-            'main.py': f'import sys; sys.path[0] = "{project}"; sys.path[:2] = sys.path[1::-1]; import part  # {seconds}\n',
+            'main.py': f'import sys; sys.path[0] = "{project}"; sys.path[:2] = sys.path[1::-1]\n'
+                       f'import part  # {seconds}\n',
             'part.py': f'import time\nwhile time.process_time() < {seconds}: pass\n'})
     compare(tmp_path, '--git', 'HEAD~', *QUICK, '--', sys.executable, '-BS', 'main.py', cwd=project)
 
