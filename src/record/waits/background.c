@@ -57,7 +57,11 @@ static bool sample_main_thread(struct wait_watcher *watcher, const struct watche
 		write_verdict(watcher, parent, question->child, WAIT_BUSY);
 		return false;
 	}
-	if (!may_await_thread(&call) && now.wakeups - main->schedule.wakeups < MIN_POLLING_WAKEUPS)
+	/* Just after the fork the threads may pass a lock to and fro, as Python's do, which is no polling. */
+	const struct watched_thread *leader = &parent->leader;
+	bool has_settled = main->tid == leader->tid && leader->wakeups == now.wakeups &&
+	                   leader->wakeups_since_ns < child->start_ns + (question->ended_ns - child->start_ns) / 4;
+	if (!may_await_thread(&call) && (has_settled || now.wakeups - main->schedule.wakeups < MIN_POLLING_WAKEUPS))
 		question->main = (struct main_thread){main->tid, now};
 	question->is_in_futex = call.kind == BLOCKED_FUTEX;
 	return true;
