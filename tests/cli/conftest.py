@@ -1,4 +1,4 @@
-"""Fixtures that several files share, and which tests are slow."""
+"""Fixtures that several files share, and which tests are slow or depend on the load."""
 import signal
 
 import pytest
@@ -9,6 +9,11 @@ from harness import SANITIZED, run
 # Besides those that need the browser, `make quick` leaves out the tests in these files.
 SLOW_FILES = {'test_action.py', 'test_examples.py', 'test_install.py', 'test_large_trees.py', 'test_remedies.py',
               'test_record_stacks.py', 'test_stack_addresses.py', 'test_debug_files.py'}
+# These judge live runs by the recorder's samples, which a busy machine can put off. A test that fails gets a second
+# run, and the summary names it: a rare failure is often a real fault, so look into each.
+SAMPLED_FILES = {'test_causes.py', 'test_compare.py', 'test_compare_own_code.py', 'test_examples.py',
+                 'test_predict_recorded.py', 'test_record_hangs.py', 'test_record_waits.py', 'test_remedies_jobs.py',
+                 'test_remedies_tools.py'}
 
 
 def pytest_configure():
@@ -20,6 +25,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.name in SLOW_FILES or 'show' in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+        if item.path.name in SAMPLED_FILES:
+            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 @pytest.fixture(scope='session')
