@@ -7,14 +7,6 @@
 #include "proc.h"
 #include "tools/jobs.h"
 
-static struct slice value_in(struct slice environment, const char *name)
-{
-	for (struct slice entry; name && slice_split(&environment, '\0', &entry);)
-		if (slice_starts_with(entry, name) && slice_starts_with(slice_drop(entry, strlen(name)), "="))
-			return slice_drop(entry, strlen(name) + 1);
-	return SLICE("");
-}
-
 /* The address is "fifo:PATH", which needs no descriptor, or "READ,WRITE". */
 static bool can_reach(pid_t pid, struct slice jobserver)
 {
@@ -22,11 +14,10 @@ static bool can_reach(pid_t pid, struct slice jobserver)
 		return true;
 	struct cursor cur = cursor_from_slice(jobserver);
 	int64_t descriptor;
-	if (!cursor_decimal(&cur, &descriptor))
-		return false;
-	AUTO_FREE char *path = xasprintf("/proc/%d/fd/%" PRId64, (int)pid, descriptor);
 	struct stat status;
-	return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+	return cursor_decimal(&cur, &descriptor) && descriptor <= INT32_MAX &&
+	       stat(proc_descriptor_path(pid, "fd", (int)descriptor).text, &status) == 0 &&
+	       S_ISFIFO(status.st_mode);
 }
 
 void job_variables_add_line(struct buffer *lines, pid_t pid, struct slice path)
@@ -35,9 +26,10 @@ void job_variables_add_line(struct buffer *lines, pid_t pid, struct slice path)
 	AUTO_BUFFER struct buffer environment = {0};
 	if (!tool_has_role(tool, ROLE_RUNS_JOBS) || !proc_read(pid, "environ", &environment))
 		return;
-	struct slice flags = value_in(buffer_slice(&environment), "MAKEFLAGS");
+	struct slice flags = proc_environment_value(buffer_slice(&environment), "MAKEFLAGS");
 	struct slice jobserver = tool->jobs.uses_jobserver ? jobserver_in_makeflags(flags) : SLICE("");
-	uint32_t jobs = jobs_in_variable(tool, value_in(buffer_slice(&environment), tool->jobs.variable));
+	uint32_t jobs =
+	    jobs_in_variable(tool, proc_environment_value(buffer_slice(&environment), tool->jobs.variable));
 	struct job_limit limit = {jobs ? JOB_SOURCE_VARIABLE : JOB_SOURCE_DEFAULT, jobs};
 	if (jobserver.length && can_reach(pid, jobserver))
 		limit = (struct job_limit){JOB_SOURCE_JOBSERVER, jobs_in_variable(tool_find(SLICE("make")), flags)};

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/cores.h"
-#include "base/cursor.h"
 #include "base/duration.h"
+#include "base/quoted.h"
 #include "proc.h"
 
 #define NO_LIMIT INT64_MAX
@@ -31,13 +31,9 @@ static struct slice field(struct slice line, int index)
 /* mountinfo writes a space in a path as \040. */
 static void add_unescaped(struct buffer *out, struct slice path)
 {
-	for (size_t i = 0; i < path.length; i++) {
-		char byte = path.data[i];
-		if (byte == '\\' && i + 3 < path.length) {
-			byte = (char)((path.data[i + 1] & 3) << 6 | (path.data[i + 2] & 7) << 3 | (path.data[i + 3] & 7));
-			i += 3;
-		}
-		buffer_add_char(out, byte);
+	for (struct cursor cur = cursor_from_slice(path); !cursor_at_end(&cur);) {
+		char byte = *cur.at++;
+		buffer_add_char(out, byte == '\\' && !cursor_at_end(&cur) ? quoted_take_escape(&cur) : byte);
 	}
 }
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,6 +33,13 @@ struct proc_path proc_path(pid_t tid, const char *name)
 		*--digit = (char)('0' + tid % 10);
 	*end++ = '/';
 	memccpy(end, name, '\0', sizeof(path.text) - 1 - (size_t)(end - path.text));
+	return path;
+}
+
+struct proc_path proc_descriptor_path(pid_t tid, const char *folder, int descriptor)
+{
+	struct proc_path path;
+	snprintf(path.text, sizeof(path.text), "/proc/%d/%s/%d", (int)tid, folder, descriptor);
 	return path;
 }
 
@@ -78,18 +86,19 @@ bool proc_read_path(const char *path, struct buffer *out)
 	return count == 0;
 }
 
-bool proc_read_link(pid_t tid, const char *name, struct buffer *out)
+bool proc_read_link(struct proc_path link, struct buffer *out)
 {
+	char target[PATH_MAX];
+	ssize_t length = readlink(link.text, target, sizeof(target));
 	out->length = 0;
-	ssize_t length = readlink(proc_path(tid, name).text, buffer_reserve(out, PATH_MAX), PATH_MAX);
-	if (length > 0 && length < PATH_MAX && out->data[0] == '/')
-		out->length = (size_t)length;
+	if (length > 0 && length < PATH_MAX && target[0] == '/')
+		buffer_add(out, (struct slice){target, (size_t)length});
 	return out->length;
 }
 
 void proc_read_folder(pid_t tid, struct buffer *out)
 {
-	proc_read_link(tid, "cwd", out);
+	proc_read_link(proc_path(tid, "cwd"), out);
 	if (slice_ends_with(buffer_slice(out), DELETED) && access(buffer_string(out), F_OK) != 0)
 		out->length -= strlen(DELETED);
 }
@@ -134,6 +143,14 @@ int64_t proc_stat_number(struct slice stat, enum proc_stat_field field)
 			return UNKNOWN;
 	int64_t number;
 	return cursor_decimal(&cur, &number) ? number : UNKNOWN;
+}
+
+struct slice proc_environment_value(struct slice environment, const char *name)
+{
+	for (struct slice entry; name && slice_split(&environment, '\0', &entry);)
+		if (slice_starts_with(entry, name) && slice_starts_with(slice_drop(entry, strlen(name)), "="))
+			return slice_drop(entry, strlen(name) + 1);
+	return SLICE("");
 }
 
 bool proc_ignores_signal(pid_t tid, int signal_number)
@@ -209,6 +226,12 @@ size_t proc_list_numbers(pid_t pid, const char *folder, int *out, size_t capacit
 bool proc_is_thread_of(pid_t pid, pid_t tid)
 {
 	return syscall(SYS_tgkill, pid, tid, 0) == 0 || errno == EPERM;
+}
+
+/* A zombie can still be signalled. */
+bool proc_is_reaped(pid_t pid)
+{
+	return kill(pid, 0) != 0 && errno == ESRCH;
 }
 
 bool proc_is_usable(void)

@@ -15,6 +15,8 @@ struct proc_path {
 
 /** "/proc/TID/NAME", for a short name. */
 struct proc_path proc_path(pid_t tid, const char *name);
+/** "/proc/TID/FOLDER/DESCRIPTOR", where the folder is "fd" or "fdinfo". */
+struct proc_path proc_descriptor_path(pid_t tid, const char *folder, int descriptor);
 
 /** A file that stays open for as long as the same one is asked for, since opening costs more than reading. */
 struct proc_file {
@@ -30,8 +32,8 @@ void proc_file_close(struct proc_file *file);
 bool proc_read(pid_t tid, const char *name, struct buffer *out);
 /** Likewise for any file of the kernel's. */
 bool proc_read_path(const char *path, struct buffer *out);
-/** Likewise with the target of the link /proc/TID/NAME. Fails unless that is an absolute path. */
-bool proc_read_link(pid_t tid, const char *name, struct buffer *out);
+/** Likewise with the target of a link. Fails unless that is an absolute path. */
+bool proc_read_link(struct proc_path link, struct buffer *out);
 /** Likewise with the task's working folder. */
 void proc_read_folder(pid_t tid, struct buffer *out);
 /** The last number on the line of a status file that starts with `key`; or UNKNOWN. */
@@ -48,6 +50,8 @@ enum proc_stat_field {
 
 /** UNKNOWN if the text of the stat file lacks the field. */
 int64_t proc_stat_number(struct slice stat, enum proc_stat_field field);
+/** The value of a variable in the text of an environ file. Empty if it is unset, or if `name` is NULL. */
+struct slice proc_environment_value(struct slice environment, const char *name);
 /** Whether the task has the signal set to be ignored, or ignores it by default and has no handler. */
 bool proc_ignores_signal(pid_t tid, int signal_number);
 /** Returns a pidfd, or -1 as before Linux 5.3. */
@@ -69,5 +73,6 @@ char proc_state(pid_t tid, struct buffer *scratch);
 /** Fills `out` with the first entries of /proc/PID/fd or /proc/PID/task, and returns their count. */
 size_t proc_list_numbers(pid_t pid, const char *folder, int *out, size_t capacity);
 bool proc_is_thread_of(pid_t pid, pid_t tid);
+bool proc_is_reaped(pid_t pid);
 /** Whether /proc is mounted and numbers tasks as this process does. */
 bool proc_is_usable(void);

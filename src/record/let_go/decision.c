@@ -105,17 +105,15 @@ static bool was_denied_privileges(struct let_go_decider *decider, pid_t pid, con
 /* The last setting counts, and LSAN_OPTIONS is read after ASAN_OPTIONS. */
 static bool turns_leak_check_off(struct let_go_decider *decider, pid_t pid)
 {
-	static const char *const variables[] = {"LSAN_OPTIONS=", "ASAN_OPTIONS="};
+	static const char *const variables[] = {"LSAN_OPTIONS", "ASAN_OPTIONS"};
 	proc_read(pid, "environ", &decider->scratch);
 	for (size_t i = 0; i < COUNT_OF(variables); i++) {
-		for (struct slice rest = buffer_slice(&decider->scratch), entry; slice_split(&rest, '\0', &entry);) {
-			const char *found =
-			    slice_starts_with(entry, variables[i]) ? slice_find_last(entry, "detect_leaks=") : NULL;
-			if (!found)
-				continue;
-			struct slice value = slice_between(found + strlen("detect_leaks="), slice_end(entry));
-			return slice_is_in_list(slice_until(value, ":, "), "0 false no");
-		}
+		struct slice options = proc_environment_value(buffer_slice(&decider->scratch), variables[i]);
+		const char *found = slice_find_last(options, "detect_leaks=");
+		if (!found)
+			continue;
+		struct slice value = slice_between(found + strlen("detect_leaks="), slice_end(options));
+		return slice_is_in_list(slice_until(value, ":, "), "0 false no");
 	}
 	return false;
 }

@@ -82,14 +82,10 @@ void untraced_sample(struct untraced_processes *processes, struct journal *journ
 	}
 }
 
-static bool is_reaped(const struct untraced_process *process)
-{
-	return kill(process->pid, 0) != 0 && errno == ESRCH;
-}
-
 static bool has_exited(const struct untraced_process *process)
 {
-	return process->pidfd < 0 ? is_reaped(process) : poll(&(struct pollfd){process->pidfd, POLLIN}, 1, 0) > 0;
+	return process->pidfd < 0 ? proc_is_reaped(process->pid)
+	                          : poll(&(struct pollfd){process->pidfd, POLLIN}, 1, 0) > 0;
 }
 
 /* /proc shows 0 to a reader that may not trace the process. Only such a reader gets EACCES from its links. */
@@ -120,7 +116,7 @@ static bool is_settled(struct untraced_process *process, int64_t epoch_ns)
 		return true;
 	if (!has_exited(process))
 		return false;
-	if (!process->gone_ns && is_reaped(process))
+	if (!process->gone_ns && proc_is_reaped(process->pid))
 		process->gone_ns = epoch_ns;
 	find_status(process);
 	return process->status != STATUS_NOT_KNOWN ||

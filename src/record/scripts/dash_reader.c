@@ -4,7 +4,6 @@
  * A command in dash's parse tree has a line but no file. So it is looked for in the statement that dash has
  * just read, and in the functions of each file that dash has been seen to read.
  */
-#include <stdio.h>
 
 #include "dash_state.h"
 
@@ -36,17 +35,16 @@ struct dash_matches VECTOR_OF(struct dash_match);
 
 static size_t note_script(const struct script_fork *fork, int descriptor)
 {
-	char name[32];
-	snprintf(name, sizeof(name), "fd/%d", descriptor);
-	AUTO_BUFFER struct buffer path = {0};
-	if (!script_files_read_link(fork->tid, name, fork->root, &path))
+	AUTO_BUFFER struct buffer target = {0};
+	if (!proc_read_link(proc_descriptor_path(fork->tid, "fd", descriptor), &target))
 		return DASH_MAX_SCRIPTS;
+	struct slice path = script_path_under(fork->root, buffer_slice(&target));
 	struct strings *seen = fork->seen_scripts;
 	size_t index = 0;
-	while (index < seen->count && !slice_is(buffer_slice(&path), seen->items[index]))
+	while (index < seen->count && !slice_is(path, seen->items[index]))
 		index++;
 	if (index == seen->count && index < DASH_MAX_SCRIPTS)
-		VECTOR_PUSH(seen, slice_dup(buffer_slice(&path)));
+		VECTOR_PUSH(seen, slice_dup(path));
 	return index;
 }
 

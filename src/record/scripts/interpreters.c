@@ -95,7 +95,7 @@ static struct interpreter *inspect_program(struct interpreters *interpreters, pi
 
 static void note_path(struct interpreters *interpreters, struct interpreter *interpreter, pid_t pid)
 {
-	if (!interpreter->path && script_files_read_link(pid, "exe", SLICE(""), &interpreters->scratch))
+	if (!interpreter->path && proc_read_link(proc_path(pid, "exe"), &interpreters->scratch))
 		interpreter->path = slice_dup(buffer_slice(&interpreters->scratch));
 }
 

@@ -1,6 +1,5 @@
 #include "peek.h"
 
-#include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/user.h>
@@ -77,9 +76,9 @@ bool peek_string_is(struct peek *peek, uint64_t address, struct slice text)
 
 int64_t peek_file_position(struct peek *peek, int descriptor)
 {
-	char name[32], text[64];
-	snprintf(name, sizeof(name), "fdinfo/%d", descriptor);
-	ssize_t length = proc_file_read(&peek->fdinfo, proc_path(peek->memory.tid, name), text, sizeof(text), 0);
+	char text[64];
+	ssize_t length = proc_file_read(&peek->fdinfo, proc_descriptor_path(peek->memory.tid, "fdinfo", descriptor),
+	                                text, sizeof(text), 0);
 	return proc_status_number((struct slice){text, (size_t)MAX(length, 0)}, "pos");
 }
 

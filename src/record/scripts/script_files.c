@@ -204,17 +204,6 @@ struct slice script_path_under(struct slice root, struct slice path)
 	return !rest.length ? SLICE("/") : rest.data[0] == '/' ? rest : path;
 }
 
-bool script_files_read_link(pid_t pid, const char *name, struct slice root, struct buffer *out)
-{
-	char target[PATH_MAX];
-	ssize_t length = readlink(proc_path(pid, name).text, target, sizeof(target));
-	out->length = 0;
-	if (length <= 0 || length == sizeof(target) || target[0] != '/')
-		return false;
-	buffer_add(out, script_path_under(root, (struct slice){target, (size_t)length}));
-	return true;
-}
-
 void script_folders_add(struct script_folders *folders, struct slice path)
 {
 	for (size_t i = 0; i < folders->count; i++)

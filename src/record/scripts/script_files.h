@@ -77,8 +77,6 @@ struct slice script_file_from_line(struct script_file *file, uint32_t line);
 
 /** Returns the path as a process with that root folder sees it. */
 struct slice script_path_under(struct slice root, struct slice path);
-/** Replaces `out` with the target of /proc/PID/NAME, as a path under the root of the process. */
-bool script_files_read_link(pid_t pid, const char *name, struct slice root, struct buffer *out);
 
 void script_folders_add(struct script_folders *folders, struct slice path);
 void script_folders_deinit(struct script_folders *folders);

@@ -28,7 +28,7 @@ struct script_fork {
 	void *layout;                    /* private to the reader; one for each interpreter binary */
 
 	struct script_files *files;
-	struct slice root;                    /* the process's root folder, for script_files_read_link() */
+	struct slice root;                    /* the process's root folder, for script_path_under() */
 	struct slice folder;                  /* the current working folder */
 	const struct script_folders *folders; /* all the working folders seen so far */
 	struct strings *seen_scripts;         /* paths that the reader keeps until the process execs */

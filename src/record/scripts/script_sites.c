@@ -98,7 +98,7 @@ static void identify(struct script_sites *sites, struct script_run *run, pid_t t
 		                                buffer_slice(&run->first_folder));
 		return;
 	}
-	script_files_read_link(tid, "root", SLICE(""), &run->root);
+	proc_read_link(proc_path(tid, "root"), &run->root);
 	if (run->first_folder.length)
 		script_folders_add(&run->folders,
 		                   script_path_under(buffer_slice(&run->root), buffer_slice(&run->first_folder)));
@@ -110,9 +110,10 @@ static void read_interpreter(struct script_sites *sites, struct script_run *run,
 	const struct script_reader *reader = interpreter->reader;
 	if (reader->needs_registers && !peek_registers(fork->tid, &fork->registers))
 		return;
-	if (!script_files_read_link(fork->tid, "cwd", buffer_slice(&run->root), &sites->folder))
+	if (!proc_read_link(proc_path(fork->tid, "cwd"), &sites->folder))
 		return;
-	script_folders_add(&run->folders, buffer_slice(&sites->folder));
+	fork->folder = script_path_under(buffer_slice(&run->root), buffer_slice(&sites->folder));
+	script_folders_add(&run->folders, fork->folder);
 	script_files_trim(&sites->files);
 	peek_begin(&sites->peek, fork->tid);
 	sites->peek.memory.has_forked = !fork->is_vfork;
@@ -122,7 +123,6 @@ static void read_interpreter(struct script_sites *sites, struct script_run *run,
 	fork->layout = interpreter->layout;
 	fork->files = &sites->files;
 	fork->root = buffer_slice(&run->root);
-	fork->folder = buffer_slice(&sites->folder);
 	fork->folders = &run->folders;
 	fork->seen_scripts = &run->seen_scripts;
 	fork->by_script = &run->by_script;
@@ -165,16 +165,16 @@ static void add_target(struct script_sites *sites, struct script_process *proces
 	struct slice npm_script = buffer_slice(&invocation->variables[VARIABLE_NPM_HOOK]);
 	bool is_of_ninja = process->run && process->run->ninja.file_name.length;
 	AUTO_BUFFER struct buffer root = {0};
-	if ((!is_of_ninja && !npm_script.length) || !script_files_read_link(pid, "root", SLICE(""), &root) ||
-	    !script_files_read_link(pid, "cwd", buffer_slice(&root), &sites->folder))
+	if ((!is_of_ninja && !npm_script.length) || !proc_read_link(proc_path(pid, "root"), &root) ||
+	    !proc_read_link(proc_path(pid, "cwd"), &sites->folder))
 		return;
+	struct slice folder = script_path_under(buffer_slice(&root), buffer_slice(&sites->folder));
 	script_files_trim(&sites->files);
 	struct job_files files = {&sites->files, pid};
 	if (is_of_ninja)
-		job_targets_add_for_ninja(files, &process->run->ninja, buffer_slice(&sites->folder), arguments,
-		                          &process->frames);
+		job_targets_add_for_ninja(files, &process->run->ninja, folder, arguments, &process->frames);
 	else
-		job_targets_add_for_npm(files, npm_script, buffer_slice(&sites->folder), arguments, &process->frames);
+		job_targets_add_for_npm(files, npm_script, folder, arguments, &process->frames);
 }
 
 void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct invocation *invocation,

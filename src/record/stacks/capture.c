@@ -2,7 +2,6 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <unistd.h>
 
 #include "../log_lines.h"
@@ -159,11 +158,10 @@ static void note_failure(struct capture *capture, pid_t tid, enum unwind_outcome
 	    outcome == UNWIND_NO_TABLES ? &capture->first_without_tables : &capture->first_32_bit_program;
 	if (*first)
 		return;
-	AUTO_FREE char *link = xasprintf("/proc/%d/exe", (int)tid);
-	char path[PATH_MAX];
-	ssize_t length = readlink(link, path, sizeof(path));
-	if (length > 0 && (outcome == UNWIND_NO_TABLES || is_32_bit(link)))
-		*first = slice_dup((struct slice){path, (size_t)length});
+	struct proc_path link = proc_path(tid, "exe");
+	AUTO_BUFFER struct buffer path = {0};
+	if (proc_read_link(link, &path) && (outcome == UNWIND_NO_TABLES || is_32_bit(link.text)))
+		*first = slice_dup(buffer_slice(&path));
 }
 
 struct slice capture_stack(struct capture *capture, struct capture_space *space, pid_t tid,

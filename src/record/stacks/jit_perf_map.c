@@ -41,11 +41,10 @@ static struct perf_map_runtime *runtime_create(const struct jit_process *process
 	AUTO_BUFFER struct buffer status = {0};
 	proc_read(process->origin.pid, "status", &status);
 	int64_t inner_pid = proc_status_number(buffer_slice(&status), "NStgid");
-	AUTO_FREE char *folder = xasprintf("/proc/%d/root/tmp", (int)process->memory->tid);
 
 	struct perf_map_runtime *runtime = xmalloc(sizeof(*runtime));
 	*runtime = (struct perf_map_runtime){
-	    .folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC),
+	    .folder = open(proc_path(process->memory->tid, "root/tmp").text, O_PATH | O_DIRECTORY | O_CLOEXEC),
 	    .map = -1,
 	    .name = xasprintf("perf-%d.map", inner_pid != UNKNOWN ? (int)inner_pid : (int)process->origin.pid),
 	    .started_ns = process->origin.epoch_ns,

@@ -12,7 +12,6 @@
 #include "../proc.h"
 #include "base/cursor.h"
 #include "base/duration.h"
-#include "descriptors.h"
 
 #define MAX_POLLED 64
 /* No timeout that matters is longer, and a sum of such cannot overflow. */
@@ -251,7 +250,7 @@ void blocked_call_list_polled(const struct blocked_call *call, pid_t tid, struct
 	} else if (form == FORM_SELECT) {
 		add_sets(call, tid, out);
 	} else {
-		descriptors_read_info(tid, int_argument(call, 0), scratch);
+		proc_read_path(proc_descriptor_path(tid, "fdinfo", int_argument(call, 0)).text, scratch);
 		blocked_call_add_epolled(buffer_slice(scratch), out);
 	}
 }

@@ -168,16 +168,10 @@ void child_ends_note_death(struct watched_thread *parent, pid_t child, int64_t n
 	}
 }
 
-/* A zombie can still be signalled. */
-static bool is_reaped(pid_t child)
-{
-	return kill(child, 0) != 0 && errno == ESRCH;
-}
-
 static enum wait_kind answer_for_naps(const struct watched_thread *parent, const struct open_question *question,
                                       bool has_acted, int64_t now_ns)
 {
-	if (is_reaped(question->child))
+	if (proc_is_reaped(question->child))
 		return WAIT_NAPPING;
 	bool is_overdue = now_ns - question->ended_ns > MAX(SLEEPING_ON_NS, 2 * question->nap_ns);
 	return has_acted || thread_sample_is_computing(parent) || (is_overdue && !parent->awake_since_ns)
@@ -219,7 +213,7 @@ static enum wait_kind answer_for_poll(const struct watched_thread *parent, struc
 		return has_timed_out ? WAIT_ELSEWHERE : WAIT_UNCLEAR;
 	if (question->slept_on_ns && has_timed_out)
 		return WAIT_UNCLEAR;
-	return question->polled_its_pipe || is_reaped(question->child) ? WAIT_WOKEN : WAIT_UNCLEAR;
+	return question->polled_its_pipe || proc_is_reaped(question->child) ? WAIT_WOKEN : WAIT_UNCLEAR;
 }
 
 void child_ends_follow_up(struct wait_watcher *watcher, struct watched_thread *parent, bool has_acted,

@@ -1,25 +1,11 @@
 #include "descriptors.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/major.h>
-#include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "../proc.h"
 #include "base/hash.h"
-
-struct link_path {
-	char text[48];
-};
-
-static struct link_path link_of(pid_t tid, int number)
-{
-	struct link_path link;
-	snprintf(link.text, sizeof(link.text), "/proc/%d/fd/%d", (int)tid, number);
-	return link;
-}
 
 static bool is_terminal(uint32_t major)
 {
@@ -31,7 +17,8 @@ static bool is_terminal(uint32_t major)
 struct open_file descriptors_describe(pid_t tid, int number)
 {
 	struct statx file;
-	if (statx(AT_FDCWD, link_of(tid, number).text, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, &file) != 0)
+	if (statx(AT_FDCWD, proc_descriptor_path(tid, "fd", number).text, AT_STATX_DONT_SYNC,
+	          STATX_TYPE | STATX_INO, &file) != 0)
 		return (struct open_file){DESCRIPTOR_OTHER};
 	if (S_ISSOCK(file.stx_mode))
 		return (struct open_file){DESCRIPTOR_SOCKET, (int64_t)(uint32_t)file.stx_ino};
@@ -45,25 +32,11 @@ struct open_file descriptors_describe(pid_t tid, int number)
 	return (struct open_file){is_input ? DESCRIPTOR_TERMINAL : DESCRIPTOR_OTHER, id};
 }
 
-void descriptors_read_path(pid_t tid, int number, struct buffer *out)
-{
-	char name[32];
-	snprintf(name, sizeof(name), "fd/%d", number);
-	proc_read_link(tid, name, out);
-}
-
-void descriptors_read_info(pid_t tid, int number, struct buffer *out)
-{
-	char name[32];
-	snprintf(name, sizeof(name), "fdinfo/%d", number);
-	proc_read(tid, name, out);
-}
-
 /* The permissions of the link itself show how the file was opened. */
 int descriptors_access_mode(pid_t tid, int number)
 {
 	struct stat link;
-	if (lstat(link_of(tid, number).text, &link) != 0 || !(link.st_mode & S_IWUSR))
+	if (lstat(proc_descriptor_path(tid, "fd", number).text, &link) != 0 || !(link.st_mode & S_IWUSR))
 		return O_RDONLY;
 	return link.st_mode & S_IRUSR ? O_RDWR : O_WRONLY;
 }

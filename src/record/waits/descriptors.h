@@ -1,8 +1,7 @@
 /* Finds out what a descriptor of another process refers to, without ever waiting for its file system. */
 #pragma once
+#include <stdint.h>
 #include <sys/types.h>
-
-#include "base/buffer.h"
 
 enum descriptor_kind {
 	DESCRIPTOR_OTHER, /* or closed */
@@ -18,9 +17,5 @@ struct open_file {
 };
 
 struct open_file descriptors_describe(pid_t tid, int number);
-/** Replaces the contents of `out` with the path of the file, or with nothing if it has none. */
-void descriptors_read_path(pid_t tid, int number, struct buffer *out);
-/** Replaces the contents of `out` with the text of the descriptor's fdinfo. */
-void descriptors_read_info(pid_t tid, int number, struct buffer *out);
 /** O_RDONLY, O_WRONLY or O_RDWR. */
 int descriptors_access_mode(pid_t tid, int number);

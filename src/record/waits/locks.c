@@ -11,7 +11,7 @@ static bool shows_lock(struct wait_watcher *watcher, const struct watched_proces
 {
 	if (descriptors_describe(watched_pid(process), descriptor).id != file)
 		return false;
-	descriptors_read_info(watched_pid(process), descriptor, &watcher->scratch);
+	proc_read_path(proc_descriptor_path(watched_pid(process), "fdinfo", descriptor).text, &watcher->scratch);
 	return slice_find(buffer_slice(&watcher->scratch), "\nlock:");
 }
 

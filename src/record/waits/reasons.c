@@ -41,7 +41,7 @@ static bool offer(struct search *search, enum rank rank, enum cause cause)
 static void offer_file(struct search *search, enum rank rank, enum cause cause, pid_t tid, int descriptor)
 {
 	if (offer(search, rank, cause))
-		descriptors_read_path(tid, descriptor, &search->process->reason.on);
+		proc_read_link(proc_descriptor_path(tid, "fd", descriptor), &search->process->reason.on);
 }
 
 /* An event loop wakes itself through a pipe of which it holds both ends. */
@@ -121,7 +121,7 @@ static void read_opened_path(struct search *search, pid_t tid, const struct bloc
 		if (opened.folder == AT_FDCWD)
 			proc_read_folder(tid, out);
 		else
-			descriptors_read_path(tid, opened.folder, out);
+			proc_read_link(proc_descriptor_path(tid, "fd", opened.folder), out);
 		buffer_add_string(out, out->length > 1 ? "/" : "");
 	}
 	buffer_add(out, slice_starts_with(path, "./") ? slice_drop(path, 2) : path);

@@ -128,9 +128,9 @@ static struct socket_peer look_up(struct socket_finder *finder, pid_t tid, int d
 	static const struct {
 		const char *protocol, *table;
 	} tables[] = {{"TCP", "net/tcp"}, {"TCPv6", "net/tcp6"}, {"UDP", "net/udp"}, {"UDPv6", "net/udp6"}};
-	char path[48], protocol[32] = "";
-	snprintf(path, sizeof(path), "/proc/%d/fd/%d", (int)tid, descriptor);
-	getxattr(path, "system.sockprotoname", protocol, sizeof(protocol) - 1);
+	char protocol[32] = "";
+	getxattr(proc_descriptor_path(tid, "fd", descriptor).text, "system.sockprotoname", protocol,
+	         sizeof(protocol) - 1);
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
 		if (strcmp(protocol, tables[i].protocol) == 0 && proc_read(tid, tables[i].table, &finder->scratch))
 			return sockets_search_table(buffer_slice(&finder->scratch), inode);
