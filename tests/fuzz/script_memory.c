@@ -128,6 +128,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	                           .peek = &peek,
 	                           .registers = {BASE, BASE, {BASE}},
 	                           .bias = BASE,
+	                           .symbols = (const uint64_t[SCRIPT_MAX_SYMBOLS]){0},
 	                           .layout = layout,
 	                           .files = &files,
 	                           .folder = slice_from_string(folder),

@@ -361,7 +361,8 @@ static void read_bash(const struct script_fork *fork)
 const struct script_reader bash_reader = {
     .name = "bash",
     .layout_size = sizeof(struct bash_layout),
-    .recognise = bash_state_recognise,
+    .symbols = {"dist_version", "line_number", "the_printed_command", "the_printed_command_except_trap",
+                "global_variables", "shell_functions", "shell_function_defs", "bash_input", "stream_list"},
     .check = bash_state_check,
     .read = read_bash,
     .matches = shell_words_match,

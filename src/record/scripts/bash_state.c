@@ -32,48 +32,24 @@ enum {
 
 static const struct {
 	const char *name;
-	uint32_t array_head_offset, hash_seed;
-	enum bash_drift drift;
+	struct bash_layout layout;
 } versions[] = {
-    {"4.4", 24, 0, BASH_NEVER_DRIFTS},
-    {"5.0", 32, FNV_SEED, BASH_DRIFTS_AFTER_ANY},
-    {"5.1", 24, FNV_SEED, BASH_DRIFTS_AFTER_PIPES},
-    {"5.2", 16, FNV_SEED, BASH_DRIFTS_AFTER_PIPES},
-    {"5.3", 16, FNV_SEED, BASH_NEVER_DRIFTS},
+    {"4.4", {24, 0, BASH_NEVER_DRIFTS}},
+    {"5.0", {32, FNV_SEED, BASH_DRIFTS_AFTER_ANY}},
+    {"5.1", {24, FNV_SEED, BASH_DRIFTS_AFTER_PIPES}},
+    {"5.2", {16, FNV_SEED, BASH_DRIFTS_AFTER_PIPES}},
+    {"5.3", {16, FNV_SEED, BASH_NEVER_DRIFTS}},
 };
-
-enum script_recognition bash_state_recognise(struct elf_tables *file, void *layout)
-{
-	static const char *const names[BASH_SYMBOL_COUNT + 1] = {
-	    "dist_version",     "line_number",     "the_printed_command", "the_printed_command_except_trap",
-	    "global_variables", "shell_functions", "shell_function_defs", "bash_input",
-	    "stream_list"};
-	struct bash_layout *bash = layout;
-	return script_find_symbols(file, names, bash->symbols) ? SCRIPT_RECOGNISED : SCRIPT_OTHER_PROGRAM;
-}
-
-static uint64_t address_of(const struct script_fork *fork, enum bash_symbol symbol)
-{
-	const struct bash_layout *layout = fork->layout;
-	return fork->bias + layout->symbols[symbol];
-}
-
-static uint64_t pointer_in(const struct script_fork *fork, enum bash_symbol symbol)
-{
-	return peek_u64(fork->peek, address_of(fork, symbol));
-}
 
 bool bash_state_check(const struct script_fork *fork, struct buffer *why)
 {
 	struct bash_layout *layout = fork->layout;
 	AUTO_BUFFER struct buffer version = {0};
-	if (!peek_string(fork->peek, pointer_in(fork, BASH_VERSION), SCRIPT_MAX_VERSION_BYTES, &version))
+	if (!peek_string(fork->peek, script_pointer_in(fork, BASH_VERSION), SCRIPT_MAX_VERSION_BYTES, &version))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(versions); i++) {
 		if (slice_is(buffer_slice(&version), versions[i].name)) {
-			layout->array_head_offset = versions[i].array_head_offset;
-			layout->hash_seed = versions[i].hash_seed;
-			layout->drift = versions[i].drift;
+			*layout = versions[i].layout;
 			return true;
 		}
 	}
@@ -100,7 +76,7 @@ static uint64_t look_up(const struct script_fork *fork, uint64_t table, struct s
 static uint64_t find_array_head(const struct script_fork *fork, struct slice name)
 {
 	const struct bash_layout *layout = fork->layout;
-	uint64_t table = peek_u64(fork->peek, pointer_in(fork, BASH_GLOBAL_VARIABLES) + SCOPE_TABLE);
+	uint64_t table = peek_u64(fork->peek, script_pointer_in(fork, BASH_GLOBAL_VARIABLES) + SCOPE_TABLE);
 	uint64_t array = peek_u64(fork->peek, look_up(fork, table, name) + VARIABLE_VALUE);
 	uint64_t head = peek_u64(fork->peek, array + layout->array_head_offset);
 	return peek_u64(fork->peek, head) == UINT64_MAX ? head : 0;
@@ -125,7 +101,7 @@ static void read_frames(const struct script_fork *fork, struct bash_state *state
 	uint64_t file = find_array_head(fork, SLICE("BASH_SOURCE"));
 	uint64_t function = find_array_head(fork, SLICE("FUNCNAME"));
 	uint64_t call = find_array_head(fork, SLICE("BASH_LINENO"));
-	uint32_t line = peek_u32(fork->peek, address_of(fork, BASH_LINE_NUMBER));
+	uint32_t line = peek_u32(fork->peek, script_address_of(fork, BASH_LINE_NUMBER));
 	AUTO_BUFFER struct buffer call_line = {0};
 	for (size_t i = 0; i < SCRIPT_MAX_FRAMES; i++) {
 		struct bash_frame *frame = &state->frames[i];
@@ -190,7 +166,8 @@ void bash_state_read(const struct script_fork *fork, struct bash_state *state)
 {
 	state->frame_count = 0;
 	read_frames(fork, state);
-	uint64_t input = address_of(fork, BASH_CURRENT_INPUT), saved = pointer_in(fork, BASH_SAVED_INPUTS);
+	uint64_t input = script_address_of(fork, BASH_CURRENT_INPUT),
+	         saved = script_pointer_in(fork, BASH_SAVED_INPUTS);
 	struct bash_input *next = state->inputs;
 	for (size_t first = 0, last = 0; last < state->frame_count; last++) {
 		if (state->frames[last].function.length && last + 1 < state->frame_count)
@@ -232,7 +209,7 @@ size_t bash_state_bytes_read(const struct script_fork *fork, const struct bash_f
 	 * has not used, unless it has set the buffer aside in order to run a string.
 	 */
 	int64_t offset = peek_file_position(fork->peek, (int)location);
-	if (frame->file_input != address_of(fork, BASH_CURRENT_INPUT)) {
+	if (frame->file_input != script_address_of(fork, BASH_CURRENT_INPUT)) {
 		uint64_t buffer = peek_u64(fork->peek, frame->file_input - SAVED_INPUT + SAVED_BUFFER);
 		uint32_t unused =
 		    peek_u32(fork->peek, buffer + BUFFER_FILLED) - peek_u32(fork->peek, buffer + BUFFER_CONSUMED);
@@ -243,21 +220,21 @@ size_t bash_state_bytes_read(const struct script_fork *fork, const struct bash_f
 
 bool bash_state_printed(const struct script_fork *fork, enum bash_symbol which, struct buffer *text)
 {
-	return peek_string(fork->peek, pointer_in(fork, which), MAX_PRINTED_BYTES, text);
+	return peek_string(fork->peek, script_pointer_in(fork, which), MAX_PRINTED_BYTES, text);
 }
 
 bool bash_state_input_ends_with(const struct script_fork *fork, struct slice text)
 {
-	uint64_t end = peek_u64(fork->peek, address_of(fork, BASH_CURRENT_INPUT) + INPUT_NEXT_BYTE);
+	uint64_t end = peek_u64(fork->peek, script_address_of(fork, BASH_CURRENT_INPUT) + INPUT_NEXT_BYTE);
 	text = slice_drop(text, text.length - MIN(text.length, MAX_COMPARED_BYTES));
 	return peek_string_is(fork->peek, end - text.length, text);
 }
 
 bool bash_state_function_file(const struct script_fork *fork, struct slice name, struct buffer *file)
 {
-	if (!look_up(fork, pointer_in(fork, BASH_FUNCTIONS), name))
+	if (!look_up(fork, script_pointer_in(fork, BASH_FUNCTIONS), name))
 		return false;
-	uint64_t definition = look_up(fork, pointer_in(fork, BASH_FUNCTION_DEFINITIONS), name);
+	uint64_t definition = look_up(fork, script_pointer_in(fork, BASH_FUNCTION_DEFINITIONS), name);
 	if (!peek_string(fork->peek, peek_u64(fork->peek, definition + DEFINITION_FILE), SCRIPT_MAX_NAME_BYTES,
 	                 file))
 		file->length = 0;

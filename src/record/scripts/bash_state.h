@@ -4,6 +4,7 @@
 
 #define BASH_MAX_INPUTS 64
 
+/** In the order of the `symbols` of bash_reader. */
 enum bash_symbol {
 	BASH_VERSION,
 	BASH_LINE_NUMBER,
@@ -14,7 +15,6 @@ enum bash_symbol {
 	BASH_FUNCTION_DEFINITIONS,
 	BASH_CURRENT_INPUT,
 	BASH_SAVED_INPUTS,
-	BASH_SYMBOL_COUNT,
 };
 
 /** The subshells after which a version's line counter falls behind: see bash_drift.h. */
@@ -25,7 +25,6 @@ enum bash_drift {
 };
 
 struct bash_layout {
-	uint64_t symbols[BASH_SYMBOL_COUNT];
 	uint32_t array_head_offset, hash_seed;
 	enum bash_drift drift;
 };
@@ -62,7 +61,6 @@ struct bash_state {
 	struct bash_input inputs[BASH_MAX_INPUTS];
 };
 
-enum script_recognition bash_state_recognise(struct elf_tables *file, void *layout);
 bool bash_state_check(const struct script_fork *fork, struct buffer *why);
 
 /** Leaves `state` without frames if the memory is unreadable, or if bash is not running a file. */

@@ -21,19 +21,29 @@ void interpreters_deinit(struct interpreters *interpreters)
 	buffer_deinit(&interpreters->scratch);
 }
 
+static enum script_recognition find_symbols(struct elf_tables *file, const char *const *names,
+                                            uint64_t *addresses)
+{
+	for (size_t i = 0; i < SCRIPT_MAX_SYMBOLS && names[i]; i++)
+		if (!(addresses[i] = elf_tables_address(file, names[i])))
+			return SCRIPT_OTHER_PROGRAM;
+	return SCRIPT_RECOGNISED;
+}
+
 static void recognise(struct interpreter *interpreter, struct elf_tables *file)
 {
 	for (size_t i = 0; i < COUNT_OF(readers) && !interpreter->reader; i++) {
 		free(interpreter->layout);
 		interpreter->layout = xcalloc(1, readers[i]->layout_size);
-		interpreter->recognition = readers[i]->recognise(file, interpreter->layout);
+		interpreter->recognition = readers[i]->recognise
+		                               ? readers[i]->recognise(file, interpreter->layout)
+		                               : find_symbols(file, readers[i]->symbols, interpreter->symbols);
 		if (interpreter->recognition != SCRIPT_OTHER_PROGRAM)
 			interpreter->reader = readers[i];
 	}
-	struct elf_summary summary = elf_tables_summary(file);
-	interpreter->entry = summary.entry;
-	interpreter->first_address = summary.first_address;
-	if (interpreter->reader && (summary.machine == EM_NONE || summary.machine != PEEK_MACHINE))
+	interpreter->file = elf_tables_summary(file);
+	if (interpreter->reader &&
+	    (interpreter->file.machine == EM_NONE || interpreter->file.machine != PEEK_MACHINE))
 		buffer_add_string(&interpreter->why_unreadable, "only native 64-bit x86 and Arm programs can be read");
 }
 
@@ -70,7 +80,7 @@ static struct interpreter *find_in_libraries(struct interpreters *interpreters, 
 			continue;
 		if (!interpreter->path)
 			interpreter->path = slice_dup(region.path);
-		*bias = region.start - interpreter->first_address;
+		*bias = region.start - interpreter->file.first_address;
 		return interpreter;
 	}
 	return NULL;
@@ -108,7 +118,7 @@ struct interpreter *interpreters_find(struct interpreters *interpreters, pid_t p
 		return find_in_libraries(interpreters, pid, bias);
 	note_path(interpreters, interpreter, pid);
 	uint64_t entry = find_entry(interpreters, pid);
-	*bias = entry - interpreter->entry;
+	*bias = entry - interpreter->file.entry;
 	return entry || interpreter->why_unreadable.length ? interpreter : NULL;
 }
 

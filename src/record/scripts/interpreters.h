@@ -12,7 +12,8 @@ struct interpreter {
 	enum script_recognition recognition;
 	void *layout;
 	char *path;
-	uint64_t entry, first_address; /* in the file's own addresses */
+	struct elf_summary file;
+	uint64_t symbols[SCRIPT_MAX_SYMBOLS];
 	bool is_checked;
 	struct buffer why_unreadable; /* empty if it can be read */
 };

@@ -20,12 +20,12 @@ enum {
 	RECIPE_PREFIX = 50,
 };
 
+/* In the order of the `symbols` of make_reader. */
 enum make_symbol {
 	MAKE_VERSION,
 	MAKE_READING_FILE,
 	MAKE_EXPANDING_VARIABLE,
 	MAKE_NOT_PARALLEL,
-	MAKE_SYMBOL_COUNT
 };
 
 struct make_job_layout {
@@ -39,25 +39,6 @@ static const struct make_job_layout job_layouts[] = {
     {"4.4", 8, 40, 56, 72},
 };
 
-struct make_layout {
-	uint64_t symbols[MAKE_SYMBOL_COUNT];
-	const struct make_job_layout *job;
-};
-
-static enum script_recognition recognise_make(struct elf_tables *file, void *layout)
-{
-	static const char *const names[] = {"version_string", "reading_file", "expanding_var", "not_parallel",
-	                                    NULL};
-	struct make_layout *make = layout;
-	return script_find_symbols(file, names, make->symbols) ? SCRIPT_RECOGNISED : SCRIPT_OTHER_PROGRAM;
-}
-
-static uint64_t pointer_in(const struct script_fork *fork, enum make_symbol symbol)
-{
-	const struct make_layout *layout = fork->layout;
-	return peek_u64(fork->peek, fork->bias + layout->symbols[symbol]);
-}
-
 static bool is_on_stack(const struct script_fork *fork, uint64_t address)
 {
 	return address - fork->registers.stack_pointer < MAX_STACK_BYTES;
@@ -65,15 +46,14 @@ static bool is_on_stack(const struct script_fork *fork, uint64_t address)
 
 static uint8_t pool_flag(const struct script_fork *fork)
 {
-	const struct make_layout *layout = fork->layout;
-	return peek_u32(fork->peek, fork->bias + layout->symbols[MAKE_NOT_PARALLEL]) ? SCRIPT_POOLED : 0;
+	return peek_u32(fork->peek, script_address_of(fork, MAKE_NOT_PARALLEL)) ? SCRIPT_POOLED : 0;
 }
 
 static bool check_make(const struct script_fork *fork, struct buffer *why)
 {
-	struct make_layout *layout = fork->layout;
+	struct make_job_layout *layout = fork->layout;
 	AUTO_BUFFER struct buffer text = {0};
-	if (!peek_string(fork->peek, pointer_in(fork, MAKE_VERSION), SCRIPT_MAX_VERSION_BYTES, &text))
+	if (!peek_string(fork->peek, script_pointer_in(fork, MAKE_VERSION), SCRIPT_MAX_VERSION_BYTES, &text))
 		return false;
 	/* 4.4.1 is a release of 4.4, but 4.4.90 leads up to the next one. */
 	struct slice version = buffer_slice(&text), release = version;
@@ -81,11 +61,11 @@ static bool check_make(const struct script_fork *fork, struct buffer *why)
 		release.length = 3;
 	for (size_t i = 0; i < COUNT_OF(job_layouts); i++)
 		if (slice_is(release, job_layouts[i].version))
-			layout->job = &job_layouts[i];
-	if (!layout->job)
+			*layout = job_layouts[i];
+	if (!layout->version)
 		script_report_unknown_version(why, version, job_layouts[0].version,
 		                              job_layouts[COUNT_OF(job_layouts) - 1].version);
-	return layout->job;
+	return layout->version;
 }
 
 /* make has split the command into arguments, or passed it to a shell, so only letters and digits are compared.
@@ -235,7 +215,7 @@ static void add_definition(const struct script_fork *fork, uint64_t target, stru
  */
 static bool add_job(const struct script_fork *fork, uint64_t job)
 {
-	const struct make_job_layout *layout = ((const struct make_layout *)fork->layout)->job;
+	const struct make_job_layout *layout = fork->layout;
 	struct peek *peek = fork->peek;
 	/* A job is on the heap. The arguments of posix_spawn(), on the stack, can look like one. */
 	if (!could_be_pointer(job) || is_on_stack(fork, job))
@@ -310,10 +290,10 @@ static void add_expansion(const struct script_fork *fork, uint64_t location)
 
 static void read_make(const struct script_fork *fork)
 {
-	uint64_t expanded_location = pointer_in(fork, MAKE_READING_FILE);
+	uint64_t expanded_location = script_pointer_in(fork, MAKE_READING_FILE);
 	if (expanded_location) {
 		add_expansion(fork, expanded_location);
-		uint64_t variable = peek_u64(fork->peek, pointer_in(fork, MAKE_EXPANDING_VARIABLE));
+		uint64_t variable = peek_u64(fork->peek, script_pointer_in(fork, MAKE_EXPANDING_VARIABLE));
 		add_variable_definition(fork, variable, !fork->candidates->list.count);
 		return;
 	}
@@ -325,9 +305,9 @@ static void read_make(const struct script_fork *fork)
 
 const struct script_reader make_reader = {
     .name = "GNU make",
-    .layout_size = sizeof(struct make_layout),
+    .layout_size = sizeof(struct make_job_layout),
     .needs_registers = true,
-    .recognise = recognise_make,
+    .symbols = {"version_string", "reading_file", "expanding_var", "not_parallel"},
     .check = check_make,
     .read = read_make,
     .matches = command_matches,

@@ -11,6 +11,7 @@
 #define SCRIPT_MAX_FRAMES 64
 #define SCRIPT_MAX_NAME_BYTES 4096
 #define SCRIPT_MAX_VERSION_BYTES 32
+#define SCRIPT_MAX_SYMBOLS 12
 
 enum script_recognition {
 	SCRIPT_OTHER_PROGRAM,
@@ -25,6 +26,7 @@ struct script_fork {
 	struct peek *peek;
 	struct peek_registers registers; /* if the reader `needs_registers` */
 	uint64_t bias;                   /* added to the addresses in the interpreter's file */
+	const uint64_t *symbols;         /* the addresses in that file of the reader's `symbols` */
 	void *layout;                    /* private to the reader; one for each interpreter binary */
 
 	struct script_files *files;
@@ -46,7 +48,9 @@ struct script_reader {
 	const char *name;
 	size_t layout_size;
 	bool needs_registers;
-	/** Called once for each binary. `layout` starts as zeroes. */
+	/** The variables that the reader needs. A binary that defines them all is recognised. */
+	const char *symbols[SCRIPT_MAX_SYMBOLS];
+	/** Set this in place of `symbols` to recognise a binary in another way. `layout` starts as zeroes. */
 	enum script_recognition (*recognise)(struct elf_tables *file, void *layout);
 	/**
 	 * Called at each fork until it succeeds; NULL if there is nothing to check. If the binary can never be
@@ -61,13 +65,15 @@ struct script_reader {
 
 extern const struct script_reader bash_reader, dash_reader, make_reader, python_reader, zsh_reader;
 
-/** Looks up a NULL-terminated list of symbols. Returns false unless the file defines them all. */
-static inline bool script_find_symbols(struct elf_tables *file, const char *const *names, uint64_t *addresses)
+/** `symbol` is an index into the reader's `symbols`. */
+static inline uint64_t script_address_of(const struct script_fork *fork, size_t symbol)
 {
-	for (; *names; names++)
-		if (!(*addresses++ = elf_tables_address(file, *names)))
-			return false;
-	return true;
+	return fork->bias + fork->symbols[symbol];
+}
+
+static inline uint64_t script_pointer_in(const struct script_fork *fork, size_t symbol)
+{
+	return peek_u64(fork->peek, script_address_of(fork, symbol));
 }
 
 static inline void script_report_unknown_version(struct buffer *why, struct slice version, const char *first,

@@ -120,6 +120,7 @@ static void read_interpreter(struct script_sites *sites, struct script_run *run,
 
 	fork->peek = &sites->peek;
 	fork->bias = run->bias;
+	fork->symbols = interpreter->symbols;
 	fork->layout = interpreter->layout;
 	fork->files = &sites->files;
 	fork->root = buffer_slice(&run->root);

@@ -24,6 +24,7 @@ enum {
 	TYPE_EVAL = 2,
 };
 
+/* In the order of the `symbols` of zsh_reader. */
 enum zsh_symbol {
 	ZSH_STACK,
 	ZSH_LINE,
@@ -32,11 +33,6 @@ enum zsh_symbol {
 	ZSH_TRAP_IS_FUNCTION,
 	ZSH_TRAP_LEVEL,
 	ZSH_LEVEL,
-	ZSH_SYMBOL_COUNT,
-};
-
-struct zsh_layout {
-	uint64_t symbols[ZSH_SYMBOL_COUNT];
 };
 
 struct zsh_frame {
@@ -47,23 +43,9 @@ struct zsh_frame {
 	bool is_innermost;
 };
 
-static enum script_recognition recognise_zsh(struct elf_tables *file, void *layout)
-{
-	static const char *const names[] = {"funcstack",  "lineno",         "scriptfilename", "intrap",
-	                                    "trapisfunc", "traplocallevel", "locallevel",     NULL};
-	struct zsh_layout *zsh = layout;
-	return script_find_symbols(file, names, zsh->symbols) ? SCRIPT_RECOGNISED : SCRIPT_OTHER_PROGRAM;
-}
-
-static uint64_t address_of(const struct script_fork *fork, enum zsh_symbol symbol)
-{
-	const struct zsh_layout *layout = fork->layout;
-	return fork->bias + layout->symbols[symbol];
-}
-
 static uint32_t int_in(const struct script_fork *fork, enum zsh_symbol symbol)
 {
-	return peek_u32(fork->peek, address_of(fork, symbol));
+	return peek_u32(fork->peek, script_address_of(fork, symbol));
 }
 
 /* Replaces `out` with the string that the pointer at `address` points to, and returns it. */
@@ -184,8 +166,8 @@ static void read_zsh(const struct script_fork *fork)
 	    int_in(fork, ZSH_TRAP_LEVEL) == int_in(fork, ZSH_LEVEL))
 		return;
 	AUTO_BUFFER struct buffer file_name = {0}, function = {0}, callee = {0};
-	uint64_t entry = peek_u64(fork->peek, address_of(fork, ZSH_STACK));
-	uint64_t script_name = address_of(fork, ZSH_SCRIPT_NAME);
+	uint64_t entry = script_pointer_in(fork, ZSH_STACK);
+	uint64_t script_name = script_address_of(fork, ZSH_SCRIPT_NAME);
 	uint32_t line = int_in(fork, ZSH_LINE);
 	for (int depth = 0; depth < SCRIPT_MAX_FRAMES; depth++) {
 		uint32_t type = peek_u32(fork->peek, entry + ENTRY_TYPE);
@@ -216,8 +198,8 @@ static void read_zsh(const struct script_fork *fork)
 
 const struct script_reader zsh_reader = {
     .name = "zsh",
-    .layout_size = sizeof(struct zsh_layout),
-    .recognise = recognise_zsh,
+    .symbols = {"funcstack", "lineno", "scriptfilename", "intrap", "trapisfunc", "traplocallevel",
+                "locallevel"},
     .read = read_zsh,
     .matches = shell_words_match,
 };
