@@ -49,5 +49,7 @@ static inline double duration_percent(int64_t part_ns, int64_t whole_ns)
 /** Saturates, since a file can have any timestamp. */
 int64_t duration_from_timespec(struct timespec time);
 
+/** UNKNOWN if there is no such clock, as for a process that is gone. */
+int64_t duration_on_clock(clockid_t clock);
 /** The monotonic clock. */
 int64_t duration_now(void);

@@ -107,9 +107,13 @@ int64_t duration_from_timespec(struct timespec time)
 	return MAX(MIN(time.tv_sec, limit), -limit) * NS_PER_SECOND + time.tv_nsec;
 }
 
+int64_t duration_on_clock(clockid_t clock)
+{
+	struct timespec time;
+	return clock_gettime(clock, &time) == 0 ? duration_from_timespec(time) : UNKNOWN;
+}
+
 int64_t duration_now(void)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return duration_from_timespec(now);
+	return duration_on_clock(CLOCK_MONOTONIC);
 }

@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/cursor.h"
@@ -178,9 +177,7 @@ int proc_copy_descriptor(pid_t pid, int descriptor)
 int64_t proc_cpu_ns(pid_t pid)
 {
 	/* This is the kernel's numbering. clock_getcpuclockid() would spend a system call on checking it. */
-	clockid_t clock = (clockid_t)(~(unsigned)pid << 3 | 2);
-	struct timespec used;
-	return clock_gettime(clock, &used) == 0 ? duration_from_timespec(used) : UNKNOWN;
+	return duration_on_clock((clockid_t)(~(unsigned)pid << 3 | 2));
 }
 
 /* This is read twice for each exec, so it does without the second read that would find the file's end. */

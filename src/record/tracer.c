@@ -104,12 +104,10 @@ static void serve_and_tick(struct tracer *tracer, pthread_t tracing)
 
 struct error *tracer_run(const struct tracer_job *job)
 {
-	struct timespec wall;
-	clock_gettime(CLOCK_REALTIME, &wall);
 	struct tracer tracer = {
 	    .job = job,
 	    .journal = {.capture = job->capture, .scripts = job->scripts, .millicores = machine_millicores()},
-	    .stops = {.epoch_offset_ns = duration_from_timespec(wall) - duration_now()},
+	    .stops = {.epoch_offset_ns = duration_on_clock(CLOCK_REALTIME) - duration_now()},
 	    .decider = {job->request},
 	    .leave_at_ns = NEVER,
 	    .main_thread = pthread_self(),

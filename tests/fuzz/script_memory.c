@@ -135,7 +135,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	                           .folders = &(struct script_folders){{folder}, 1},
 	                           .seen_scripts = &seen,
 	                           .by_script = &by_script,
-	                           .started_at = {INT32_MAX},
+	                           .started_ns = INT64_MAX,
 	                           .for_child = &for_child,
 	                           .candidates = &candidates};
 	peek_begin(&peek, fork.tid);

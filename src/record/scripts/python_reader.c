@@ -109,7 +109,7 @@ static bool resolve_frame_file(const struct python_walk *walk, uint32_t first_li
 	struct script_file *file = matches.files[0];
 	*frame = script_frame_in(SCRIPT_PYTHON, file, frame->line, frame->function);
 	/* Python keeps no source text to compare, so a file that changed after Python started gets no digest. */
-	if (!script_file_is_older(file, walk->fork->started_at))
+	if (file->changed_ns >= walk->fork->started_ns)
 		frame->file_digest = 0;
 	else if (frame->function.length &&
 	         python_helpers_passes_parameter(script_file_from_line(file, first_line),

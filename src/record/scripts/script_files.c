@@ -70,7 +70,7 @@ static void load(struct script_file *file, const char *path, const struct stat *
 	file->length = (size_t)status.st_size;
 	file->path = slice_dup((struct slice){target, (size_t)length});
 	file->flags = flags_of(slice_from_string(file->path), (struct slice){file->text, file->length});
-	file->changed_at = status.st_ctim; /* mv and cp -p preserve an old mtime */
+	file->changed_ns = duration_from_timespec(status.st_ctim); /* mv and cp -p preserve an old mtime */
 }
 
 /* These paths would open the recorder's own descriptors, not those of the traced process. */
@@ -166,12 +166,6 @@ struct script_frame script_frame_in(enum script_language language, struct script
 		file->digest = digest_of((struct slice){file->text, file->length});
 	return (struct script_frame){language, line,         slice_from_string(file->path),
 	                             function, file->digest, file->flags};
-}
-
-bool script_file_is_older(const struct script_file *file, struct timespec time)
-{
-	struct timespec own = file->changed_at;
-	return own.tv_sec != time.tv_sec ? own.tv_sec < time.tv_sec : own.tv_nsec < time.tv_nsec;
 }
 
 static void index_lines(struct script_file *file)

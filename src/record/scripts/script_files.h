@@ -19,7 +19,7 @@ struct script_file {
 	char *path; /* absolute, without links */
 	char *text;
 	size_t length;
-	struct timespec changed_at;
+	int64_t changed_ns;
 	uint8_t flags; /* SCRIPT_LIBRARY, SCRIPT_INSTALLED or SCRIPT_GENERATED */
 
 	/* These are computed on first use. */
@@ -66,8 +66,6 @@ struct script_matches script_files_find(struct script_files *files, pid_t pid,
 /** A frame at a line of the file, which may be 0. */
 struct script_frame script_frame_in(enum script_language language, struct script_file *file, uint32_t line,
                                     struct slice function);
-/** Whether the file last changed before that time. */
-bool script_file_is_older(const struct script_file *file, struct timespec time);
 /** The line, counted from 1, that holds the byte at `offset`. */
 uint32_t script_file_line_at(struct script_file *file, size_t offset);
 const struct shell_script *script_file_as_shell(struct script_file *file);

@@ -35,7 +35,7 @@ struct script_fork {
 	const struct script_folders *folders; /* all the working folders seen so far */
 	struct strings *seen_scripts;         /* paths that the reader keeps until the process execs */
 	struct map *by_script;                /* likewise for the reader's own values, by a script's path */
-	struct timespec started_at;           /* the wall-clock time of the interpreter's exec */
+	int64_t started_ns;                   /* the wall-clock time of the interpreter's exec */
 
 	/* The state that the reader saved when this process was forked, and the state to save for the child. */
 	struct slice from_parent;

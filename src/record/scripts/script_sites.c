@@ -10,7 +10,7 @@
 /* One run of a program, shared by the processes that it forks until they exec. */
 struct script_run {
 	size_t users;
-	struct timespec started_at;
+	int64_t started_ns;
 	struct buffer first_folder;
 	struct ninja_run ninja;
 
@@ -127,7 +127,7 @@ static void read_interpreter(struct script_sites *sites, struct script_run *run,
 	fork->folders = &run->folders;
 	fork->seen_scripts = &run->seen_scripts;
 	fork->by_script = &run->by_script;
-	fork->started_at = run->started_at;
+	fork->started_ns = run->started_ns;
 	if (!interpreter->is_checked)
 		interpreter->is_checked = !reader->check || reader->check(fork, &interpreter->why_unreadable);
 	if (interpreter->is_checked)
@@ -200,7 +200,7 @@ void script_sites_note_exec(struct script_sites *sites, pid_t pid, const struct 
 	struct script_run *run = process->run = xcalloc(1, sizeof(*run));
 	run->users = 1;
 	ninja_run_init(&run->ninja, buffer_slice(&invocation->path), arguments);
-	clock_gettime(CLOCK_REALTIME, &run->started_at);
+	run->started_ns = duration_on_clock(CLOCK_REALTIME);
 	buffer_add(&run->first_folder, folder);
 }
 

@@ -141,8 +141,8 @@ static void add_lines(const struct script_fork *fork, const struct zsh_frame *fr
 	if (is_parsed && frame->is_innermost)
 		add_candidates(fork, frame);
 	/* A trap interrupts any line, and a file that has changed may not be what zsh read. */
-	bool is_trusted = (frame->is_innermost || !int_in(fork, ZSH_IN_TRAP)) &&
-	                  script_file_is_older(frame->file, fork->started_at);
+	bool is_trusted =
+	    (frame->is_innermost || !int_in(fork, ZSH_IN_TRAP)) && frame->file->changed_ns < fork->started_ns;
 	uint32_t line = call ? call->first_line : is_trusted ? frame->line : 0;
 	add_frame(fork, frame_at(frame, line, call && call->passes_arguments), is_first);
 }

@@ -303,18 +303,11 @@ static void sample_threads(struct wait_watcher *watcher, struct watched_process 
 	watcher->needs_holders |= process->input_end != 0;
 }
 
-static int64_t own_cpu_ns(void)
-{
-	struct timespec used = {0};
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return duration_from_timespec(used);
-}
-
 void watcher_tick(struct wait_watcher *watcher, int64_t epoch_ns)
 {
 	if (!watcher || !watcher->has_begun || epoch_ns - watcher->round_ns < watcher->rest_ns)
 		return;
-	int64_t cpu_before_ns = own_cpu_ns();
+	int64_t cpu_before_ns = duration_on_clock(CLOCK_THREAD_CPUTIME_ID);
 	watcher->needs_holders = false;
 	VECTOR_EACH(process, &watcher->live)
 		if (is_watched(*process, epoch_ns))
@@ -333,7 +326,7 @@ void watcher_tick(struct wait_watcher *watcher, int64_t epoch_ns)
 	if (epoch_ns - watcher->flushed_ns >= FLUSH_INTERVAL_NS)
 		watcher_flush(watcher, epoch_ns);
 	watcher->round_ns = epoch_ns;
-	watcher->rest_ns = (own_cpu_ns() - cpu_before_ns) * REST_FACTOR;
+	watcher->rest_ns = (duration_on_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns) * REST_FACTOR;
 }
 
 void watcher_flush(struct wait_watcher *watcher, int64_t epoch_ns)
