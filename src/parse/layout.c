@@ -146,14 +146,6 @@ static bool has_descriptor_paths(const struct samples *samples)
 	return false;
 }
 
-static bool has_frames(struct slice text)
-{
-	struct regex *frame = pattern_compile(PATTERN_ANY_FRAME);
-	bool found = regex_matches(frame, text);
-	regex_destroy(frame);
-	return found;
-}
-
 /* These never go into a file that -o names. */
 static bool has_attach_message(struct slice text)
 {
@@ -193,7 +185,7 @@ bool layout_detect(struct slice text, bool is_last, struct layout *layout)
 
 	count_votes(&votes, layout);
 	layout->has_glued_pids = layout->pid_column && has_attach_message(text);
-	layout->has_stacks = votes.lines && has_frames(text);
+	layout->has_stacks = votes.lines && pattern_occurs_in(PATTERN_ANY_FRAME, text);
 	layout->has_descriptor_paths = has_descriptor_paths(&samples);
 	layout->traced_call_ns = measure_traced_call(&samples, layout);
 	VECTOR_FREE(&samples);

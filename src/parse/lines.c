@@ -73,10 +73,7 @@ bool line_parser_skips_most(const struct layout *layout, bool wants_calls)
 
 bool long_line_matters(struct slice start)
 {
-	struct regex *event = pattern_compile(PATTERN_LONG_EVENT);
-	bool matters = regex_matches(event, start);
-	regex_destroy(event);
-	return matters;
+	return pattern_occurs_in(PATTERN_LONG_EVENT, start);
 }
 
 static const char *in_original(const struct line_walk *walk, const char *at)

@@ -3,12 +3,7 @@
 
 static bool has_line(struct slice text, const char *hint, enum pattern pattern)
 {
-	if (!slice_find(text, hint))
-		return false;
-	struct regex *regex = pattern_compile(pattern);
-	bool found = regex_matches(regex, text);
-	regex_destroy(regex);
-	return found;
+	return slice_find(text, hint) && pattern_occurs_in(pattern, text);
 }
 
 struct error *reader_refuse_lookalike(const char *name, struct slice start)

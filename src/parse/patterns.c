@@ -90,6 +90,14 @@ struct regex *pattern_compile(enum pattern pattern)
 	return regex_create_builtin(sources[pattern]);
 }
 
+bool pattern_occurs_in(enum pattern pattern, struct slice text)
+{
+	struct regex *regex = pattern_compile(pattern);
+	bool found = regex_matches(regex, text);
+	regex_destroy(regex);
+	return found;
+}
+
 void patterns_deinit(struct patterns *patterns)
 {
 	for (size_t i = 0; i < PATTERN_COUNT; i++)

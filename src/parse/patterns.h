@@ -78,6 +78,8 @@ enum {
 };
 
 struct regex *pattern_compile(enum pattern pattern);
+/** Compiles the pattern for a single search. */
+bool pattern_occurs_in(enum pattern pattern, struct slice text);
 
 /** One thread's patterns, each compiled when it is first needed. All zeroes is ready for use. */
 struct patterns {
