@@ -3,7 +3,6 @@
 #include "key_values.h"
 #include "recorder_lines.h"
 #include "secret/redact.h"
-#include "wait_notes.h"
 
 #define MAX_CORES 1000000
 
@@ -53,17 +52,49 @@ static bool accept_file(struct recorder_lines *reader, struct cursor cur, int64_
 	return true;
 }
 
+/* A cause that only a later release knows is an unknown one. */
+static enum cause blocked_cause_named(struct slice name)
+{
+	enum cause cause = 0;
+	while (cause < CAUSE_UNKNOWN && !(cause_is_blocked(cause) && slice_is(name, cause_name(cause))))
+		cause++;
+	return cause;
+}
+
 static bool accept_blocked(struct recorder_lines *reader, struct cursor cur)
 {
 	AUTO_BUFFER struct buffer on = {0};
 	struct event event = {EVENT_BLOCKED};
-	bool is_sound = wait_notes_parse_blocked(cur, &on, &event);
-	if (is_sound)
-		recorder_lines_emit(reader, &event);
-	return is_sound;
+	struct blocked_time *time = &event.blocked;
+	*time = (struct blocked_time){CAUSE_UNKNOWN, .until_ns = UNKNOWN, .ns = INT64_MAX, .count = 1};
+	for (struct key_value pair; key_value_next(&cur, &pair);) {
+		int64_t number = key_value_number(&pair);
+		if (slice_is(pair.key, "pid"))
+			event.tid = key_value_pid(&pair);
+		else if (slice_is(pair.key, "cause"))
+			time->cause = blocked_cause_named(pair.value);
+		else if (slice_is(pair.key, "on") && !on.length)
+			key_value_add_text(&pair, &on);
+		else if (slice_is(pair.key, "from_ns"))
+			time->from_ns = number;
+		else if (slice_is(pair.key, "until_ns"))
+			time->until_ns = number;
+		else if (slice_is(pair.key, "ns"))
+			time->ns = number;
+		else if (slice_is(pair.key, "count"))
+			time->count = (uint32_t)MIN(MAX(number, 0), UINT32_MAX);
+		else if (slice_is(pair.key, "open"))
+			time->is_open = number > 0;
+	}
+	on.length = redact_in_place(on.data, on.length, REDACT_NAME);
+	time->on = buffer_slice(&on);
+	if (!cursor_at_end(&cur) || event.tid == TID_UNNAMED || time->from_ns < 0 ||
+	    time->until_ns < time->from_ns || time->ns < 0)
+		return false;
+	recorder_lines_emit(reader, &event);
+	return true;
 }
 
-/* A reason that only a later release knows is skipped. */
 static bool accept_jobs(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
 {
 	struct event event = {EVENT_CONTEXT, TID_UNNAMED, time_ns, .context = {.jobs = {0}}};
@@ -81,6 +112,7 @@ static bool accept_jobs(struct recorder_lines *reader, struct cursor cur, int64_
 	return event.tid != TID_UNNAMED && cursor_at_end(&cur);
 }
 
+/* A reason that only a later release knows is skipped. */
 static bool accept_let_go(struct recorder_lines *reader, struct cursor cur, int64_t time_ns)
 {
 	struct event event = {EVENT_LET_GO, TID_UNNAMED, time_ns};

@@ -1,7 +1,6 @@
 #include "recorder_lines.h"
 
 #include "key_values.h"
-#include "wait_notes.h"
 
 /* The newest version of these lines that is understood here. */
 #define RECORDER_FORMAT 1
@@ -113,6 +112,40 @@ static bool parse_script(struct cursor cur, struct buffer *text, struct parsed_l
 	return parsed->other_tid != TID_UNNAMED && cursor_at_end(&cur);
 }
 
+static enum wait_kind wait_kind_named(struct slice name)
+{
+	enum wait_kind kind = 0;
+	while (kind < WAIT_NOTED_KINDS && !slice_is(name, wait_kind_name(kind)))
+		kind++;
+	return kind;
+}
+
+/* A kind of wait that only a later release knows gets no pid, and is then skipped. */
+static bool parse_wait(struct cursor cur, struct parsed_line *parsed)
+{
+	struct wait_evidence *evidence = &parsed->wait_evidence;
+	*evidence = (struct wait_evidence){TID_UNNAMED, WAIT_NOTED_KINDS, 0, 0};
+	for (struct key_value pair; key_value_next(&cur, &pair);) {
+		if (slice_is(pair.key, "pid"))
+			parsed->other_tid = key_value_pid(&pair);
+		else if (slice_is(pair.key, "on"))
+			evidence->peer = key_value_pid(&pair);
+		else if (slice_is(pair.key, "how"))
+			evidence->kind = wait_kind_named(pair.value);
+		else if (slice_is(pair.key, "from_ns"))
+			evidence->from_ns = key_value_number(&pair);
+		else if (slice_is(pair.key, "until_ns"))
+			evidence->until_ns = key_value_number(&pair);
+	}
+	if (!cursor_at_end(&cur) || parsed->other_tid == TID_UNNAMED)
+		return false;
+	if (evidence->kind == WAIT_NOTED_KINDS) {
+		parsed->other_tid = TID_UNNAMED;
+		return true;
+	}
+	return evidence->peer != TID_UNNAMED && evidence->from_ns >= 0 && evidence->until_ns >= evidence->from_ns;
+}
+
 void recorder_lines_parse(struct slice line, struct buffer *text, struct parsed_line *parsed)
 {
 	struct cursor cur = cursor_from_slice(line);
@@ -124,8 +157,7 @@ void recorder_lines_parse(struct slice line, struct buffer *text, struct parsed_
 	else if (cursor_skip(&cur, "usage "))
 		parsed->kind = parse_usage(cur, parsed) ? LINE_USAGE : LINE_RECORDER;
 	else if (cursor_skip(&cur, "wait "))
-		parsed->kind =
-		    wait_notes_parse(cur, &parsed->other_tid, &parsed->wait_evidence) ? LINE_WAIT_NOTE : LINE_RECORDER;
+		parsed->kind = parse_wait(cur, parsed) ? LINE_WAIT_NOTE : LINE_RECORDER;
 	else
 		parsed->kind = LINE_RECORDER;
 	if (parsed->kind == LINE_RECORDER) {
