@@ -49,12 +49,8 @@ struct exec *exec_of_command(struct slice path, struct slice arguments, uint64_t
 
 bool fate_is_stop(struct fate fate)
 {
-	static const char *const requests[] = {"SIGTERM", "SIGKILL", "SIGINT", "SIGHUP", "SIGQUIT"};
 	const char *name = fate.kind == END_SIGNAL ? signal_name(fate.signal) : NULL;
-	for (size_t i = 0; name && i < COUNT_OF(requests); i++)
-		if (strcmp(name, requests[i]) == 0)
-			return true;
-	return false;
+	return name && slice_is_in_list(slice_from_string(name), "SIGTERM SIGKILL SIGINT SIGHUP SIGQUIT");
 }
 
 /*

@@ -12,11 +12,6 @@
 /* SIGKILL does not end a process of another user, or one that is stuck in the kernel. */
 #define GIVE_UP_AFTER_NS (KILL_AFTER_NS + 2 * NS_PER_SECOND)
 
-void cancellation_deinit(struct cancellation *cancellation)
-{
-	VECTOR_FREE(&cancellation->unseen);
-}
-
 void cancellation_note_signal(struct cancellation *cancellation, int64_t epoch_ns, int signal_number,
                               bool is_for_command)
 {

@@ -12,8 +12,6 @@ struct cancellation {
 	VECTOR(pid_t) unseen; /* descendants of the processes that were let go */
 };
 
-void cancellation_deinit(struct cancellation *cancellation);
-
 /**
  * A signal that asks a program to end has come from outside the recording. Those that reach other processes
  * only help to date the cancellation, since a signal to the whole group can end a child before the command sees

@@ -130,7 +130,7 @@ struct error *tracer_run(const struct tracer_job *job)
 	VECTOR_FREE(&tracer.stops.batch);
 	VECTOR_FREE(&tracer.held);
 	VECTOR_FREE(&tracer.restarts);
-	cancellation_deinit(&tracer.cancellation);
+	VECTOR_FREE(&tracer.cancellation.unseen);
 	let_go_decider_deinit(&tracer.decider);
 	untraced_deinit(&tracer.untraced);
 	return tracer.error;

@@ -45,7 +45,7 @@ struct error *capture_create(size_t frame_limit, struct capture **out)
 	capture->frame_limit = frame_limit;
 	capture->library = library;
 	for (size_t i = 0; i < COUNT_OF(backends); i++)
-		capture->backend_states[i] = backends[i]->create();
+		capture->backend_states[i] = xcalloc(1, backends[i]->state_size);
 	return NULL;
 }
 
@@ -53,8 +53,10 @@ void capture_destroy(struct capture *capture)
 {
 	if (!capture)
 		return;
-	for (size_t i = 0; i < COUNT_OF(backends); i++)
-		backends[i]->destroy(capture->backend_states[i]);
+	for (size_t i = 0; i < COUNT_OF(backends); i++) {
+		backends[i]->deinit(capture->backend_states[i]);
+		free(capture->backend_states[i]);
+	}
 	unwind_library_unload(capture->library);
 	map_deinit(&capture->build_ids);
 	VECTOR_FREE(&capture->addresses);

@@ -12,10 +12,10 @@ struct jit_process {
 	struct memory *memory;
 };
 
-/** `state` is what create() returned, and serves one recording. */
+/** `state` starts as zeroes, and serves one recording. */
 struct jit_backend {
-	void *(*create)(void);
-	void (*destroy)(void *state);
+	size_t state_size;
+	void (*deinit)(void *state);
 	/** The unwind entries for an address. NULL if this source never has any: frame pointers are followed. */
 	struct unwind_section (*find_section)(void *state, const struct jit_process *process, uint64_t address);
 	/** Saves what is needed to name a return address later. Returns false to leave it to the next back end. */

@@ -22,11 +22,6 @@ struct gdb_state {
 	struct map images; /* from the bytes of an object to its struct jit_sites */
 };
 
-static void *create(void)
-{
-	return xcalloc(1, sizeof(struct gdb_state));
-}
-
 static void destroy_registry(void *registry)
 {
 	if (registry)
@@ -34,7 +29,7 @@ static void destroy_registry(void *registry)
 	free(registry);
 }
 
-static void destroy(void *untyped)
+static void deinit(void *untyped)
 {
 	struct gdb_state *state = untyped;
 	idmap_deinit(&state->registries, destroy_registry);
@@ -42,7 +37,6 @@ static void destroy(void *untyped)
 	for (struct jit_sites *sites = map_first(&state->images); sites; sites = map_next(sites))
 		VECTOR_FREE(sites);
 	map_deinit(&state->images);
-	free(state);
 }
 
 static const struct jit_object *find_object(struct gdb_state *state, const struct jit_process *process,
@@ -128,8 +122,8 @@ static void add_names(void *untyped, struct buffer *lines, struct strings *warni
 }
 
 const struct jit_backend jit_gdb_backend = {
-    .create = create,
-    .destroy = destroy,
+    .state_size = sizeof(struct gdb_state),
+    .deinit = deinit,
     .find_section = find_section,
     .claim = claim,
     .leave = leave,

@@ -31,11 +31,6 @@ struct perf_map_state {
 	struct buffer names;
 };
 
-static void *create(void)
-{
-	return xcalloc(1, sizeof(struct perf_map_state));
-}
-
 static struct perf_map_runtime *runtime_create(const struct jit_process *process)
 {
 	AUTO_BUFFER struct buffer status = {0};
@@ -62,12 +57,11 @@ static void runtime_destroy(void *untyped)
 	free(runtime);
 }
 
-static void destroy(void *untyped)
+static void deinit(void *untyped)
 {
 	struct perf_map_state *state = untyped;
 	idmap_deinit(&state->runtimes, runtime_destroy);
 	buffer_deinit(&state->names);
-	free(state);
 }
 
 /*
@@ -131,8 +125,8 @@ static void add_names(void *untyped, struct buffer *lines, struct strings *warni
 }
 
 const struct jit_backend jit_perf_map_backend = {
-    .create = create,
-    .destroy = destroy,
+    .state_size = sizeof(struct perf_map_state),
+    .deinit = deinit,
     .claim = claim,
     .leave = leave,
     .add_names = add_names,

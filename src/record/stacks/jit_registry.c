@@ -15,11 +15,7 @@ struct list_entry {
 	uint64_t next, previous, image_address, image_size;
 };
 
-struct searched_file {
-	bool is_searched;
-	uint64_t descriptor; /* in the file's own addresses, or 0 */
-};
-
+/* In the file's own addresses, or 0. */
 static uint64_t descriptor_in_file(struct map *searched_files, const char *path)
 {
 	struct stat status;
@@ -27,12 +23,13 @@ static uint64_t descriptor_in_file(struct map *searched_files, const char *path)
 		return 0;
 	const uint64_t identity[] = {status.st_dev, status.st_ino, (uint64_t)status.st_ctim.tv_sec,
 	                             (uint64_t)status.st_ctim.tv_nsec};
-	struct searched_file *file = map_obtain(searched_files, SLICE_OF_BYTES(identity), sizeof(*file));
-	if (!file->is_searched) {
+	size_t known = map_count(searched_files);
+	uint64_t *descriptor = map_obtain(searched_files, SLICE_OF_BYTES(identity), sizeof(*descriptor));
+	if (map_count(searched_files) > known) {
 		AUTO_ELF_TABLES struct elf_tables *tables = elf_tables_open(path);
-		*file = (struct searched_file){true, elf_tables_variable(tables, DESCRIPTOR_NAME)};
+		*descriptor = elf_tables_variable(tables, DESCRIPTOR_NAME);
 	}
-	return file->descriptor;
+	return *descriptor;
 }
 
 static void find_descriptors(struct jit_registry *registry, struct map *searched_files,
