@@ -238,6 +238,9 @@ static void supervise(struct supervisor *supervisor, struct record_outcome *outc
 				supervisor->request->on_stuck(supervisor->log.path);
 		}
 	}
+	/* A signal that came during the last reap() must not end this process before the log is saved. */
+	for (int number; (number = sigtimedwait(&all, NULL, &(struct timespec){0})) > 0;)
+		outcome->interrupted |= signal_asks_to_end(number);
 	outcome->timed_out = link->has_timed_out;
 }
 

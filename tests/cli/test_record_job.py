@@ -143,6 +143,24 @@ def test_killing_a_stopped_command_ends_the_recording(tmp_path, stop):
         assert process.wait(timeout=60) == -signal.SIGKILL
 
 
+def test_ctrl_c_that_is_still_pending_at_the_end_does_not_lose_the_log(tmp_path):
+    """On a busy machine, the recorder may first run again after `fg` when both of its children have ended."""
+    with job(tmp_path, *WAITS_FOR_A_LINE, flags=['-q']) as process:
+        command = int(process.stdout.readline())
+        tracer = int(status_field(command, 'TracerPid'))
+        tracer = int(status_field(tracer, 'Tgid'))
+        os.kill(command, signal.SIGTSTP)
+        next_stop(process)
+        # The tracer goes first, since it would wake the recorder.
+        for child in tracer, command:
+            os.kill(child, signal.SIGKILL)
+            wait_until(lambda: (status_field(child, 'State'), status_field(child, 'Threads')) == ('Z', '1'))
+        os.kill(process.pid, signal.SIGINT)
+        os.kill(process.pid, signal.SIGCONT)
+        assert process.wait(timeout=60) == -signal.SIGKILL
+    assert (tmp_path / 'exectime.log').exists()
+
+
 @pytest.mark.parametrize('wrapper', ['', 'timeout 100'], ids=['plain', 'in-a-group-of-its-own'])
 def test_ctrl_z_fg_and_ctrl_c_at_a_real_shell(tmp_path, wrapper):
     def take_terminal():
