@@ -73,3 +73,11 @@ def test_a_real_wait_for_the_network(tmp_path, flags):
         log = strace(tmp_path / 'log', sys.executable, '-ISc', code, flags=['-f', '-ttt', *flags])
     waits = {(cause['cause'], cause['on']): cause['path_ns'] for cause in run_json('blame', log)['causes']}
     assert waits['network', f'127.0.0.1:{port}'] >= 290_000_000
+
+
+@pytest.mark.parametrize('count, expected', [(511, 'timer'), (512, 'unknown')])
+def test_the_calls_of_very_many_threads_are_not_looked_at(count, expected):
+    threads = [line for tid in range(11, 11 + count) for line in (
+        THREAD.replace('= 11', f'= {tid}'), f'{tid} futex(0x7f00, FUTEX_WAIT, 0, NULL <unfinished ...>')]
+    sleep = 'clock_nanosleep(CLOCK_REALTIME, 0, {tv_sec=2, tv_nsec=0}, NULL) = 0'
+    assert main_cause(*threads, sleep, 2) == (expected, None)

@@ -16,6 +16,8 @@
 #define MIN_FILE_WAIT_NS (20 * NS_PER_MS)
 /* Waits for one thing that are this close together share a window. */
 #define MAX_PAUSE_NS (20 * NS_PER_MS)
+/* Each gap costs a look at every thread, so with more than this the cause is left unknown. */
+#define MAX_THREADS 512
 
 struct blocking_task {
 	int32_t tid;
@@ -150,6 +152,10 @@ static struct blocked_time wait_of(const struct blocking *blocking, const struct
 static struct blocked_time wait_of_process(struct blocking *blocking, const struct blocking_process *process,
                                            int64_t now_ns)
 {
+	if (process->tasks.count > MAX_THREADS) {
+		blocking->on.length = 0;
+		return (struct blocked_time){CAUSE_UNKNOWN, .until_ns = now_ns};
+	}
 	struct blocked_time wait = wait_of(blocking, process->tasks.items[0], now_ns, &blocking->on);
 	for (size_t i = 1; i < process->tasks.count && wait.until_ns > process->last_ns; i++) {
 		struct blocked_time other = wait_of(blocking, process->tasks.items[i], now_ns, &blocking->other_on);
