@@ -45,6 +45,9 @@ $(BUILD)/%.o: %.c | $(BUILD)/libraries-found
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# These hold the version.
+$(addprefix $(BUILD)/src/,cli/main.o export/html.o export/perfetto.o): Makefile
+
 $(BUILD)/libraries-found:
 	@CC='$(CC) $(CPPFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' scripts/build/find-libraries $(LIBRARIES)
 	@mkdir -p $(@D) && touch $@

@@ -87,7 +87,7 @@ static int64_t count_transfers(pid_t tid)
 	AUTO_FREE char *name = xasprintf("task/%d/io", (int)tid);
 	proc_read(tid, name, &text);
 	return duration_add_known(proc_status_number(buffer_slice(&text), "syscr"),
-	       proc_status_number(buffer_slice(&text), "syscw"));
+	                          proc_status_number(buffer_slice(&text), "syscw"));
 }
 
 void thread_sample_keep_call(struct wait_watcher *watcher, struct watched_thread *thread)
