@@ -4,6 +4,7 @@
 #define MIN_LINE_LENGTH 24
 #define SAMPLED_DIGITS "37"
 #define DECIMALS 6
+#define MAX_PROBES 8
 
 void line_counter_init(struct line_counter *counter, const struct layout *layout, const struct scanner *scanner,
                        struct slice text, struct batch *batch)
@@ -92,6 +93,19 @@ static ALWAYS_INLINE uint64_t key_of(const char *line, bool has_pid_column)
 	return 1 + is_digit(line[0]);
 }
 
+/* Two tasks that took turns in one slot would each be reported at every line. */
+static ALWAYS_INLINE struct counted_task *find_slot(struct line_counter *counter, uint64_t key)
+{
+	_Static_assert(LINE_COUNTER_SLOTS == 256, "the hash has eight bits");
+	size_t home = key * UINT64_C(0x9e3779b97f4a7c15) >> 56;
+	for (size_t i = home; i < home + MAX_PROBES; i++) {
+		struct counted_task *task = &counter->tasks[i % LINE_COUNTER_SLOTS];
+		if (task->key == key || !task->key)
+			return task;
+	}
+	return &counter->tasks[home];
+}
+
 static ALWAYS_INLINE struct counted_task *count_line(struct line_counter *counter, const char *at,
                                                      const char *end, bool has_pid_column)
 {
@@ -100,7 +114,7 @@ static ALWAYS_INLINE struct counted_task *count_line(struct line_counter *counte
 	if (end - at < MIN_LINE_LENGTH)
 		return NULL;
 	uint64_t key = key_of(at, has_pid_column);
-	struct counted_task *task = &counter->tasks[key * UINT64_C(0x9e3779b97f4a7c15) >> 58];
+	struct counted_task *task = find_slot(counter, key);
 	if (task->key != key || task->reports_next ||
 	    (task->digits_at + 2 <= end - at && memcmp(at + task->digits_at, SAMPLED_DIGITS, 2) == 0 &&
 	     task->digits_at))
@@ -108,7 +122,6 @@ static ALWAYS_INLINE struct counted_task *count_line(struct line_counter *counte
 	task->count++;
 	return task;
 }
-_Static_assert(LINE_COUNTER_SLOTS == 64, "the hash has six bits");
 
 /* Returns false at the end of the text. */
 static bool list_more(struct line_counter *counter)

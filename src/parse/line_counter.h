@@ -9,7 +9,7 @@
 #include "input/scan.h"
 #include "parsed_line.h"
 
-#define LINE_COUNTER_SLOTS 64
+#define LINE_COUNTER_SLOTS 256
 
 struct counted_task {
 	uint64_t key; /* the bytes of a line that name its task; 0 for a free slot */
