@@ -1,7 +1,9 @@
 """What an exec used and where it began, from the recorder's own lines and from strace's ticks."""
+import subprocess
+
 import pytest
 
-from harness import EXECTIME, MS, SANITIZED, all_execs, run, run_json
+from harness import EXECTIME, MS, SANITIZED, all_execs, run_json
 from test_model import EXITED, FORK, execve, log, sigchld
 
 
@@ -112,8 +114,9 @@ def respawning(count, step):
 def test_a_process_that_respawns_itself_is_read_in_flat_memory(step, tmp_path):
     def peak(count):
         (tmp_path / 'chain.log').write_text(respawning(count, step))
-        run('record', '-q', '-o', tmp_path / 'peak.log', '--', EXECTIME, '--threads', 1, tmp_path / 'chain.log')
-        return all_execs(tmp_path / 'peak.log')['execs'][0]['max_rss_bytes']
+        timed = subprocess.run(['time', '-f', '%M', EXECTIME, '--threads', '1', tmp_path / 'chain.log'],
+                               capture_output=True, check=True)
+        return 1024 * int(timed.stderr.split()[-1])
 
     (tmp_path / 'short.log').write_text(respawning(6000, step))
     whole = {row['id']: row for row in run_json('tree', tmp_path / 'short.log')['execs']}
